@@ -1,0 +1,167 @@
+//! Loading the nine files: time, other clients' latency, and memory.
+
+use crate::data::{self, DATE, FILES};
+use crate::measure::{RUNS, Wire, compare, median, percentile, seconds, state};
+use crate::support::{Client, Server, Words, server_binary};
+use std::fs::{self, File};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+const MB: f64 = 1e6;
+const NEXT_DATE: &str = "20260102";
+
+fn load(client: &mut Client, date: &str, options: &str) -> f64 {
+    seconds(|| {
+        assert!(
+            client
+                .maps(&format!("RECO.LOADALL . DATE {date} {options}"))
+                .iter()
+                .all(|report| report["status"] == "loaded")
+        )
+    })
+}
+
+/// Every row key, its value, and its TTL in days.
+fn row_keys(client: &mut Client) -> Vec<(String, String, usize)> {
+    let mut rows = Vec::new();
+    for file in &FILES {
+        let mut keys: Vec<String> =
+            serde_json::from_value(client.run(&format!("KEYS {}*", file.row_prefix))).unwrap();
+        keys.sort();
+        let values = client.run_all(keys.iter().map(|key| ("GET", key)));
+        let ttls = client.run_all(keys.iter().map(|key| ("TTL", key)));
+        let days = ttls.iter().map(|ttl| (ttl.as_f64().unwrap() / 86_400.0).round() as usize);
+        rows.extend(
+            keys.into_iter()
+                .zip(values)
+                .zip(days)
+                .map(|((key, value), days)| (key, value.as_str().unwrap().into(), days)),
+        );
+        assert_eq!(rows.last().unwrap().2, file.days);
+    }
+    rows
+}
+
+/// The p99 and the longest `GET`, in milliseconds, of a client that asks every 0.2 ms while `work` runs.
+fn latency_during(server: &Server, work: impl FnOnce()) -> (f64, f64) {
+    let is_over = AtomicBool::new(false);
+    let mut times = std::thread::scope(|scope| {
+        let reader = scope.spawn(|| {
+            let (mut wire, mut times) = (Wire::to(server), Vec::new());
+            while !is_over.load(Ordering::Relaxed) {
+                let get = format!("GET item:similar:swing:{}", data::item(fastrand::usize(..data::ITEMS)));
+                let get = get.command().get_packed_command();
+                times.push(seconds(|| wire.exchange(&get, 1)) * 1e3);
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            times
+        });
+        work();
+        is_over.store(true, Ordering::Relaxed);
+        reader.join().unwrap()
+    });
+    (percentile(&mut times, 0.99), percentile(&mut times, 1.0))
+}
+
+pub fn run() {
+    let server = Server::start();
+    let mut client = server.client();
+    let file_bytes = data::write_all(&server, DATE, 1);
+    data::write_all(&server, NEXT_DATE, 1);
+    let empty = |client: &mut Client| {
+        client.run("FLUSHALL SYNC");
+        client.stat("used_memory")
+    };
+
+    let python = std::env::var("RECO_PYTHON").expect("run this through `make bench`");
+    let mut loader = Command::new(python);
+    loader.args(["benches/loader.py", &server.port.to_string()]).arg(server.file("")).arg(DATE);
+    let python = seconds(|| assert!(loader.status().unwrap().success()));
+    let expected = row_keys(&mut client);
+
+    let set = |(key, value, days): &(String, String, usize)| {
+        redis::cmd("SET").arg((key, value, "EX", days * 86_400)).get_packed_command()
+    };
+    fs::write(server.file("commands"), expected.iter().flat_map(set).collect::<Vec<_>>()).unwrap();
+    let pipe = || {
+        let mut cli = Command::new(server_binary().strip_suffix("server").unwrap().to_owned() + "cli");
+        cli.args(["-h", "127.0.0.1", "-p", &server.port.to_string(), "--pipe"]).stdout(Stdio::null());
+        seconds(|| {
+            assert!(cli.stdin(File::open(server.file("commands")).unwrap()).status().unwrap().success())
+        })
+    };
+
+    let [mut piped, mut piped_over, mut loaded, mut loaded_over, mut packed, mut p99, mut longest] =
+        Default::default();
+    let push = |samples: &mut Vec<f64>, value| samples.push(value);
+    let (mut row_key_bytes, mut index_bytes) = (0.0, 0.0);
+    for run in 0..RUNS {
+        let before = empty(&mut client);
+        push(&mut piped, pipe());
+        row_key_bytes = client.stat("used_memory") - before;
+        push(&mut piped_over, pipe());
+
+        empty(&mut client);
+        push(&mut loaded, load(&mut client, DATE, ""));
+        assert!(run > 0 || row_keys(&mut client) == expected, "the rows differ from the Python loader's");
+        push(&mut loaded_over, load(&mut client, NEXT_DATE, ""));
+
+        empty(&mut client);
+        load(&mut client, DATE, "");
+        let latency = latency_during(&server, || _ = load(&mut client, NEXT_DATE, ""));
+        push(&mut p99, latency.0);
+        push(&mut longest, latency.1);
+
+        let before = empty(&mut client);
+        push(&mut packed, load(&mut client, DATE, "NOKEYS"));
+        index_bytes = client.stat("used_memory") - before;
+    }
+    for (key, value, _) in expected.iter().step_by(97) {
+        let (index, row) = key.strip_prefix("item:similar:").map_or(("", &key[..]), |rest| ("i2i:", rest));
+        let (name, row) = row.split_at(row.match_indices(':').nth(usize::from(index.is_empty())).unwrap().0);
+        assert_eq!(client.run(&format!("RECO.TOPN reco:{index}{name} 1000 OF {} JSON", &row[1..])), **value);
+    }
+
+    let (piped, loaded) = (median(piped), median(loaded));
+    state("size of the nine files", file_bytes as f64 / MB, "MB");
+    compare("load, against pipelined Python with hiredis", loaded, python, "s");
+    compare("load, against `redis-cli --pipe` of commands encoded beforehand", loaded, piped, "s");
+    compare("load over the night before, against the same", median(loaded_over), median(piped_over), "s");
+    compare("load with `NOKEYS`, against `redis-cli --pipe`", median(packed), piped, "s");
+    state("`GET` p99 during a load", median(p99), "ms");
+    state("longest `GET` during a load", median(longest), "ms");
+    compare("packed indexes, against the row keys' memory", index_bytes / MB, row_key_bytes / MB, "MB");
+}
+
+pub fn run_at_scale() {
+    let [usual, large] = [1, 10].map(|scale| {
+        let mut server = Server::start();
+        let file_bytes = data::write_all(&server, DATE, scale) as f64;
+        let (mut times, mut passing) = (Vec::new(), 0.0_f64);
+        for _ in 0..3 {
+            server.restart();
+            let mut client = server.client();
+            times.push(load(&mut client, DATE, ""));
+            assert_eq!(
+                client.int("DBSIZE") as usize,
+                9 + scale * FILES.iter().map(|file| file.rows).sum::<usize>()
+            );
+            passing = passing.max(client.stat("used_memory_peak") - client.stat("used_memory"));
+        }
+        (median(times), passing, file_bytes)
+    });
+    println!(
+        "| ten times the size, against the usual | {:.2} s | {:.2} s | {:.1}× the time |",
+        large.0,
+        usual.0,
+        large.0 / usual.0
+    );
+    for (what, (_, passing, file_bytes)) in [("usual", usual), ("tenfold", large)] {
+        println!(
+            "| peak over final memory, against the {what} files' size | {:.1} MB | {:.1} MB | |",
+            passing / MB,
+            file_bytes / MB
+        );
+    }
+}

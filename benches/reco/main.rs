@@ -1,0 +1,24 @@
+//! `make bench`: each figure is a ratio to a baseline on the same server, with the answers checked equal.
+
+mod data;
+mod load;
+mod measure;
+#[allow(dead_code, unused_imports)]
+#[path = "../../tests/support/mod.rs"]
+mod support;
+mod top;
+
+fn main() {
+    let sections: [(&str, fn()); _] =
+        [("load", load::run), ("scale", load::run_at_scale), ("topn", top::run)];
+    let only: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let version =
+        std::process::Command::new(support::server_binary()).arg("--version").output().unwrap().stdout;
+    println!("{}{} cores", String::from_utf8_lossy(&version), std::thread::available_parallelism().unwrap());
+    for (name, run) in sections {
+        if only.is_empty() || only.iter().any(|only| only == name) {
+            println!("\n| {name} | Reco | baseline | ratio |\n|---|---|---|---|");
+            run();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Timing, server CPU, and the rows of the printed tables.
+
+use crate::support::{Server, Words};
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+pub const RUNS: usize = 5;
+/// Commands in flight. Enough that the server's time goes into commands more than into system calls.
+const PIPELINE: usize = 16;
+
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+pub fn percentile(values: &mut [f64], share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[((values.len() - 1) as f64 * share) as usize]
+}
+
+/// A row in which less is better.
+pub fn compare(what: &str, ours: f64, baseline: f64, unit: &str) {
+    println!("| {what} | {ours:.2} {unit} | {baseline:.2} {unit} | {:.2}× |", baseline / ours);
+}
+
+pub fn state(what: &str, value: f64, unit: &str) {
+    println!("| {what} | {value:.2} {unit} | | |");
+}
+
+/// A connection that skips replies without decoding them, to leave the server its core.
+pub struct Wire(BufReader<TcpStream>, Vec<u8>);
+
+impl Wire {
+    pub fn to(server: &Server) -> Self {
+        let stream = TcpStream::connect(("127.0.0.1", server.port)).unwrap();
+        stream.set_nodelay(true).unwrap();
+        Self(BufReader::with_capacity(1 << 20, stream), Vec::new())
+    }
+
+    pub fn exchange(&mut self, request: &[u8], mut replies: usize) {
+        self.0.get_mut().write_all(request).unwrap();
+        while replies > 0 {
+            self.1.clear();
+            self.0.read_until(b'\n', &mut self.1).unwrap();
+            let len = || str::from_utf8(&self.1[1..]).unwrap().trim().parse::<usize>().ok();
+            match self.1[0] {
+                b'*' => replies += len().unwrap_or(0),
+                b'$' => {
+                    let mut rest = len().map_or(0, |len| len + 2);
+                    while rest > 0 {
+                        let step = self.0.fill_buf().unwrap().len().min(rest);
+                        self.0.consume(step);
+                        rest -= step;
+                    }
+                }
+                b'-' => panic!("{}", String::from_utf8_lossy(&self.1)),
+                _ => {}
+            }
+            replies -= 1;
+        }
+    }
+}
+
+/// Operations, each of one or more commands, encoded beforehand.
+pub struct Workload(Vec<(Vec<u8>, usize, usize)>);
+
+impl Workload {
+    pub fn new<W: Words>(operations: impl IntoIterator<Item = Vec<W>>) -> Self {
+        let operations: Vec<_> = operations.into_iter().collect();
+        let batch = |operations: &[Vec<W>]| {
+            let commands: Vec<_> =
+                operations.iter().flatten().map(|words| words.command().get_packed_command()).collect();
+            (commands.concat(), commands.len(), operations.len())
+        };
+        Self(operations.chunks(PIPELINE).map(batch).collect())
+    }
+
+    pub fn of<W: Words>(commands: impl IntoIterator<Item = W>) -> Self {
+        Self::new(commands.into_iter().map(|command| vec![command]))
+    }
+}
+
+/// The server's CPU time, user and system, for one operation of each workload, in microseconds.
+/// Workloads take turns, so that a noisy moment hits them alike.
+pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) -> [f64; N] {
+    let (mut wire, mut client) = (Wire::to(server), server.client());
+    let mut cpu = || {
+        let info = client.run("INFO cpu");
+        let field = |line: &str| {
+            line.strip_prefix("used_cpu_sys:").or(line.strip_prefix("used_cpu_user:"))?.parse::<f64>().ok()
+        };
+        info.as_str().unwrap().lines().filter_map(field).sum::<f64>()
+    };
+    let mut batches = workloads.map(|workload| workload.0.iter().cycle());
+    let mut samples = [(); N].map(|()| Vec::new());
+    for _ in 0..RUNS {
+        for (batches, samples) in batches.iter_mut().zip(&mut samples) {
+            let (before, start, mut done) = (cpu(), Instant::now(), 0);
+            while start.elapsed() < Duration::from_millis(400) {
+                let (request, replies, operations) = batches.next().unwrap();
+                wire.exchange(request, *replies);
+                done += operations;
+            }
+            samples.push((cpu() - before) * 1e6 / done as f64);
+        }
+    }
+    samples.map(median)
+}

@@ -1,0 +1,56 @@
+#!/bin/sh
+# Starts a server with redis.conf on a free loopback port, and loads the sample files.
+# "demo" shows some answers and stops it; "run" leaves it running until Ctrl-C.
+set -eu
+
+server=${REDIS_SERVER:-redis-server}
+client=${server%-server}-cli
+log=target/server.log
+
+cli() { "$client" -h 127.0.0.1 -p "$port" "$@"; }
+
+show() {
+    printf '\n> %s\n' "$*"
+    cli --no-raw "$@"
+}
+
+# Succeeds once the server listens, and fails if it exits first.
+start() {
+    "$server" redis.conf --port "$port" --save '' >"$log" 2>&1 &
+    pid=$!
+    until grep -q 'Ready to accept connections' "$log"; do
+        kill -0 "$pid" 2>/dev/null || return 1
+        sleep 0.05
+    done
+}
+
+port=${PORT:-6379}
+trap 'kill "$pid" 2>/dev/null && wait "$pid"' EXIT
+trap 'exit 0' INT TERM
+until : >"$log" && start; do
+    if [ -n "${PORT:-}" ] || ! grep -q 'Address already in use' "$log"; then
+        cat "$log" >&2
+        exit 1
+    fi
+    port=$((port + 1))
+done
+
+printf '> RECO.LOADALL . DATE 20260101\n'
+cli --raw RECO.LOADALL . DATE 20260101 | awk '
+    previous == "status" { status = $0 }
+    previous == "index" { name = $0 }
+    previous == "rows" { printf "%-24s %-8s %s rows\n", name, status, $0 }
+    { previous = $0 }'
+
+if [ "$1" = run ]; then
+    printf '\nThe server is running; Ctrl-C stops it. In another terminal, try:\n'
+    printf '  %s -p %s RECO.TOPN item:similar:swing:101 3 WITHSCORES\n' "$client" "$port"
+    wait "$pid"
+    exit
+fi
+
+show GET item:similar:swing:101
+show TTL item:similar:swing:101
+show RECO.TOPN item:similar:swing:101 2 WITHSCORES
+show RECO.TOPN interest:hot:platform:pc 3 EXCLUDE 1 101
+show RECO.RANK reco:i2i:swing 202 OF 101

@@ -1,0 +1,50 @@
+//! `RECO.INFO` and `RECO.INDEXES`.
+
+use crate::error::{Result, fail, quoted};
+use crate::index::Index;
+use crate::record::Stored;
+use crate::reply::{Bytes, Writer, Written, json_if};
+use crate::server::{Access, Call, Flag, KeyType, User};
+use crate::types::{self, wrong_type};
+
+/// RECO.INDEXES
+pub fn indexes(call: &Call) -> Result<()> {
+    call.parse(|_| Ok(()))?;
+    let user = User::calling(call)?;
+    let keys = types::index_keys(call);
+    let visible =
+        keys.iter().filter(|key| user.may(call, Access::Read, key) || user.may(call, Access::Write, key));
+    call.reply(visible.map(|key| Bytes(key.bytes())).collect::<Vec<_>>())
+}
+
+/// RECO.INFO key [JSON]
+pub fn info(call: &Call) -> Result<()> {
+    let (name, as_json) = call.parse(|args| Ok((args.key("key", Access::Read)?, args.keyword("JSON"))))?;
+    let key = call.read(name);
+    if let Some(index) = key.value::<Index>() {
+        call.reply(json_if(as_json, Written(|out| describe_index(out, index, call.is(Flag::Replica)))))
+    } else if key.kind() == KeyType::Missing {
+        fail!("no such key {}", quoted(name.bytes()))
+    } else {
+        Err(wrong_type(&key, "an index"))
+    }
+}
+
+fn describe_index(out: &mut dyn Writer, index: &Index, on_replica: bool) {
+    let manifest = index.manifest();
+    let (live, shape) = (manifest.live(), index.live().map(|table| table.shape).unwrap_or_default());
+    out.fields(&[
+        ("type", &"index"),
+        ("bytes", &index.bytes()),
+        ("version", &manifest.live),
+        ("versions", &manifest.labels()),
+        ("rows", &shape.rows),
+        ("entries", &shape.entries),
+        ("loaded_at", &live.map(|live| live.loaded_at)),
+        ("published_at", &live.map(|_| manifest.published_at)),
+        ("expires_at", &manifest.expiry()),
+        ("state", &index.state(on_replica)),
+        ("row_prefix", &manifest.published().map(|_| manifest.family.row_prefix())),
+        ("staged_chunks", &index.staged_chunks()),
+    ]);
+}

@@ -1,0 +1,144 @@
+//! From keys to the ranked lists and the filters that they hold.
+
+use super::sorted_set::SortedSet;
+use crate::error::{Result, fail, quoted};
+use crate::index::Index;
+use crate::list::{Empty, Filters, JsonList, Membership, RankedList, Ties};
+use crate::server::{Access, Args, Context, Info, Key, KeyType, OwnedText, Text};
+use crate::types::wrong_type;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+const MOST_FILTER_KEYS: usize = 64;
+
+static HITS: AtomicU64 = AtomicU64::new(0);
+static MISSES: AtomicU64 = AtomicU64::new(0);
+
+/// Only called under the server's lock, which spares an atomic addition.
+#[inline]
+pub fn count_lookup(found: bool) {
+    let counter = if found { &HITS } else { &MISSES };
+    counter.store(counter.load(Relaxed) + 1, Relaxed);
+}
+
+pub fn describe(info: &Info) {
+    info.field("list_hits", HITS.load(Relaxed));
+    info.field("list_misses", MISSES.load(Relaxed));
+}
+
+/// A key, and for an index the row to read.
+pub struct ListName<'a> {
+    pub key: &'a Text,
+    pub row: Option<&'a [u8]>,
+}
+
+impl<'a> ListName<'a> {
+    #[inline]
+    pub fn parse(args: &mut Args<'a>) -> Result<Self> {
+        Ok(Self { key: args.key("key", Access::Read)?, row: None })
+    }
+
+    /// Takes `OF id` if it comes next.
+    #[inline]
+    pub fn take_row(&mut self, args: &mut Args<'a>) -> Result<bool> {
+        let found = args.option("OF")?;
+        if found {
+            self.row = Some(args.bytes("OF")?);
+        }
+        Ok(found)
+    }
+
+    /// Lends the list to `read`, which will rank ties in the given way.
+    #[inline]
+    pub fn open<R>(
+        &self,
+        context: &Context,
+        ties: Ties,
+        read: impl FnOnce(&dyn RankedList) -> Result<R>,
+    ) -> Result<R> {
+        let key = context.read(self.key);
+        let (string, json, sorted_set, row);
+        let list: Option<&dyn RankedList> = match (key.kind(), self.row) {
+            (KeyType::Missing, _) => None,
+            (KeyType::String, None) => {
+                string = key.string()?;
+                json = JsonList(&string);
+                Some(&json)
+            }
+            (KeyType::SortedSet, None) => {
+                SortedSet::require_supported(ties)?;
+                sorted_set = SortedSet(&key);
+                Some(&sorted_set)
+            }
+            (_, Some(id)) => {
+                let index =
+                    key.value::<Index>().ok_or_else(|| wrong_type(&key, "an index, which OF needs"))?;
+                row = index.live().and_then(|table| table.list(id));
+                row.as_ref().map(|row| row as _)
+            }
+            _ if key.value::<Index>().is_some() => {
+                fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(self.key.bytes()))
+            }
+            _ => return Err(wrong_type(&key, "a ranked list")),
+        };
+        count_lookup(list.is_some());
+        read(list.unwrap_or(&Empty))
+    }
+}
+
+#[derive(Default)]
+pub struct FilterArgs<'a> {
+    excluded: Vec<&'a [Text]>,
+    /// Each key, and whether it is an `IN`.
+    keys: Vec<(&'a Text, bool)>,
+}
+
+impl<'a> FilterArgs<'a> {
+    /// Takes one filter if one comes next.
+    pub fn take(&mut self, args: &mut Args<'a>) -> Result<bool> {
+        if args.keyword("EXCLUDE") {
+            self.excluded.push(args.counted("EXCLUDE")?);
+        } else if args.keyword("NOTIN") {
+            self.keys.push((args.key("NOTIN", Access::Read)?, false));
+        } else if args.keyword("IN") {
+            self.keys.push((args.key("IN", Access::Read)?, true));
+        } else {
+            return Ok(false);
+        }
+        if self.keys.len() > MOST_FILTER_KEYS {
+            fail!("NOTIN and IN may name at most {MOST_FILTER_KEYS} keys");
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    pub fn open(&self, context: &'a Context) -> Result<Filters<'a>> {
+        let mut filters = Filters::default();
+        for ids in &self.excluded {
+            filters.exclude(ids.iter().map(Text::bytes));
+        }
+        for &(name, inside) in &self.keys {
+            let key = context.read(name);
+            match key.kind() {
+                KeyType::Missing if !inside => {}
+                KeyType::Missing | KeyType::Set | KeyType::SortedSet | KeyType::Hash => {
+                    filters.require(key, inside)
+                }
+                _ => return Err(wrong_type(&key, "a set, a sorted set or a hash, which NOTIN and IN need")),
+            }
+        }
+        Ok(filters)
+    }
+}
+
+impl Membership for Key<'_> {
+    fn contains(&self, id: &[u8]) -> Result<bool> {
+        Ok(match self.kind() {
+            KeyType::Set => {
+                self.context.call(c"SISMEMBER", &[self.name, &OwnedText::new(id)])?.integer() == Some(1)
+            }
+            KeyType::SortedSet => self.member_score(id).is_some(),
+            KeyType::Hash => self.has_field(id),
+            _ => false,
+        })
+    }
+}

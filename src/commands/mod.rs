@@ -1,0 +1,13 @@
+//! The commands. Each handler parses all its arguments, calls a model or starts a job, and replies.
+
+mod apply;
+mod info;
+mod jobs;
+mod lists;
+mod load;
+mod read;
+mod sorted_set;
+mod table;
+
+pub use lists::describe;
+pub use table::TABLE;

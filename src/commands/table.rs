@@ -1,0 +1,161 @@
+//! Every command. This drives registration, `COMMAND DOCS`, key specs and ACL categories, and a
+//! test holds the manual to it.
+
+use super::{apply, info, jobs, load, read};
+use crate::server::Access::{Read, Write};
+use crate::server::{Command, Keys, handler};
+
+macro_rules! load_options {
+    () => {
+        "[TTL seconds] [VERSION label] [NOKEYS] [PREFIX text] [DRYRUN] [MAXBAD percent] [MAXSHRINK percent] \
+         [IDS (AUTO | INT | TEXT)] [SORT] [ENCODING label] [RATE keys_per_second] [ASYNC]"
+    };
+}
+
+const LOAD: Command = Command {
+    name: "RECO.LOADI2I",
+    syntax: concat!("file algorithm ", load_options!(), " [DATA bytes]"),
+    summary: "Loads an item-to-item file as an index and its row keys.",
+    complexity: "O(N) in the file's size, in the background",
+    flags: "write deny-oom deny-script",
+    categories: "write slow blocking",
+    keys: Keys::None,
+    handler: handler(load::load_i2i),
+};
+
+const READ: Command = Command {
+    name: "RECO.TOPN",
+    syntax: "key n [OF id] [OFFSET k] [BOTTOM] [MINSCORE score] [AMONG count id...] [EXCLUDE count id...]... \
+             [NOTIN key]... [IN key]... [WITHSCORES] [WITHRANKS [SHARED | DENSE]] [JSON]",
+    summary: "Returns the first entries of a ranked list that pass the filters.",
+    complexity: "O(M) for M entries read, plus O(log N) on a sorted set",
+    flags: "readonly",
+    categories: "read slow",
+    keys: Keys::Parsed,
+    handler: handler(read::top),
+};
+
+pub static TABLE: &[Command] = &[
+    LOAD,
+    Command {
+        name: "RECO.LOADINTEREST",
+        syntax: concat!("file list_type ", load_options!(), " [DATA bytes]"),
+        summary: "Loads an interest file as an index and its row keys.",
+        handler: handler(load::load_interest),
+        ..LOAD
+    },
+    Command {
+        name: "RECO.LOADALL",
+        syntax: concat!("directory [DATE yyyymmdd] [KIND (I2I | INTEREST)] ", load_options!()),
+        summary: "Loads a day's nine index files, or those of them that are there.",
+        complexity: "O(N) in the files' size, in the background",
+        handler: handler(load::load_all),
+        ..LOAD
+    },
+    Command {
+        name: "RECO.ROLLBACK",
+        syntax: "index [version]",
+        summary: "Makes an earlier version of an index live.",
+        complexity: "O(N) in the index's size, in the background",
+        keys: Keys::First(Write),
+        handler: handler(jobs::roll_back),
+        ..LOAD
+    },
+    Command {
+        name: "RECO.VERIFY",
+        syntax: "index [REPAIR]",
+        summary: "Compares every row key with the live version, and can repair them.",
+        complexity: "O(N) in the index's size, in the background",
+        // Not `write`, so that replicas can be verified.
+        flags: "deny-script",
+        keys: Keys::Parsed,
+        handler: handler(jobs::verify),
+        ..LOAD
+    },
+    Command {
+        name: "RECO.DROP",
+        syntax: "index",
+        summary: "Removes an index and its row keys.",
+        complexity: "O(N) in the index's rows, in the background",
+        flags: "write deny-script",
+        keys: Keys::First(Write),
+        handler: handler(jobs::drop_index),
+        ..LOAD
+    },
+    Command {
+        name: "RECO.JOBS",
+        syntax: "[job]",
+        summary: "Returns the unfinished jobs and the last 100 finished ones.",
+        complexity: "O(N) in the number of jobs",
+        keys: Keys::None,
+        handler: handler(jobs::list),
+        ..READ
+    },
+    Command {
+        name: "RECO.CANCEL",
+        syntax: "job",
+        summary: "Stops a job that has not switched yet.",
+        complexity: "O(N) in the number of jobs",
+        // Not `write`, so that it works during a write pause.
+        flags: "",
+        categories: "write slow",
+        keys: Keys::None,
+        handler: handler(jobs::cancel),
+    },
+    Command {
+        name: "RECO.INDEXES",
+        syntax: "",
+        summary: "Returns the index keys of the selected database.",
+        complexity: "O(N) in the number of indexes",
+        keys: Keys::None,
+        handler: handler(info::indexes),
+        ..READ
+    },
+    Command {
+        name: "RECO.INFO",
+        syntax: "key [JSON]",
+        summary: "Describes an index.",
+        complexity: "O(1)",
+        keys: Keys::First(Read),
+        handler: handler(info::info),
+        ..READ
+    },
+    READ,
+    Command {
+        name: "RECO.RANK",
+        syntax: "key member [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL]",
+        summary: "Returns a member's rank in a ranked list.",
+        complexity: "O(N) on a row, O(log N) on a sorted set",
+        keys: Keys::First(Read),
+        handler: handler(read::rank),
+        ..READ
+    },
+    Command {
+        name: "RECO.MRANK",
+        syntax: "key count member... [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL]",
+        summary: "Returns the ranks of several members of a ranked list.",
+        complexity: "O(N + M) for M members on a row, O(M log N) on a sorted set",
+        keys: Keys::First(Read),
+        handler: handler(read::ranks),
+        ..READ
+    },
+    Command {
+        name: "RECO.AROUND",
+        syntax: "key member n [OF id] [BOTTOM] [SHARED | DENSE]",
+        summary: "Returns a member of a ranked list with its neighbours.",
+        complexity: "O(N) on a row, O(log N + n) on a sorted set",
+        keys: Keys::First(Read),
+        handler: handler(read::around),
+        ..READ
+    },
+    Command {
+        name: "RECO.APPLY",
+        syntax: "key type format record",
+        summary: "Internal: carries stored data to replicas and through the AOF.",
+        complexity: "O(N) in the record's size",
+        flags: "write",
+        categories: "write slow",
+        keys: Keys::First(Write),
+        handler: handler(apply::apply),
+    },
+];

@@ -1,0 +1,70 @@
+//! The one error type: a Redis error code and a sentence for the user.
+
+use std::fmt;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Err,
+    WrongType,
+    NoPerm,
+    Oom,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+}
+
+impl Error {
+    /// The same error inside a longer sentence.
+    pub fn within(self, sentence: impl FnOnce(&str) -> String) -> Self {
+        Self { code: self.code, message: sentence(&self.message) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let code = match self.code {
+            Code::Err => "ERR",
+            Code::WrongType => "WRONGTYPE",
+            Code::NoPerm => "NOPERM",
+            Code::Oom => "OOM",
+        };
+        write!(f, "{code} {}", self.message)
+    }
+}
+
+/// Builds an [`Error`] as `format!` builds a string. The code is `ERR` unless one is given first.
+macro_rules! error {
+    ($code:ident, $($format:tt)+) => {
+        $crate::error::Error { code: $crate::error::Code::$code, message: format!($($format)+) }
+    };
+    ($($format:tt)+) => { $crate::error::error!(Err, $($format)+) };
+}
+pub(crate) use error;
+
+/// Returns an [`error!`].
+macro_rules! fail {
+    ($($error:tt)+) => { return Err($crate::error::error!($($error)+)) };
+}
+pub(crate) use fail;
+
+/// A user's bytes for a message: in quotes, cut short, with control characters escaped.
+pub fn quoted(bytes: impl AsRef<[u8]>) -> String {
+    const LONGEST: usize = 120;
+    let bytes = bytes.as_ref();
+    let shown = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)]);
+    format!("{shown:?}{}", if bytes.len() > LONGEST { "..." } else { "" })
+}
+
+/// Text that cannot break out of a reply line, a log line or an `INFO` field.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() { line.extend(c.escape_debug()) } else { line.push(c) }
+    }
+    line
+}

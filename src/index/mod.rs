@@ -1,0 +1,23 @@
+//! Packed indexes: immutable tables of rows, and the history of versions under one key.
+//!
+//! The live version is the source of truth, and row keys are a copy of it for clients that `GET`.
+
+mod bits;
+mod builder;
+mod family;
+mod manifest;
+mod names;
+mod render;
+mod row;
+mod table;
+#[cfg(test)]
+mod tests;
+mod value;
+
+pub use builder::{Batch, Builder, Interner};
+pub use family::{Family, Kind, NIGHTLY};
+pub use manifest::{Manifest, Serial, Version};
+pub use names::LONGEST_ID;
+pub use render::Renderer;
+pub use table::Table;
+pub use value::Index;

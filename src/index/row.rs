@@ -1,0 +1,146 @@
+//! One packed row. The same bytes serve in memory and on disk.
+//!
+//!     key, count, id width, score form, [score width, lowest score], ids, scores, padding
+//!
+//! Ids are dictionary numbers. Scores are integers above the row's lowest, scaled by a power of
+//! ten, when that gives back the very same doubles; otherwise they are the doubles.
+
+use super::bits::{self, Bits};
+use crate::error::Result;
+use crate::number::POWERS_OF_TEN;
+use crate::record::{Put, Reader, require};
+
+/// Rows start at multiples of this, so that 32 bits can address 16 GiB of them.
+pub const ALIGNMENT: usize = 4;
+
+/// Score forms below these are the number of decimals.
+const UNSCORED: u8 = 254;
+const DOUBLES: u8 = 255;
+
+/// Scaled scores have at most 15 digits, so their decimal text is also the double's shortest.
+const SCALED_LIMIT: f64 = 1e15;
+
+#[derive(Clone, Copy)]
+pub enum Scores<'a> {
+    None,
+    Scaled { decimals: u8, lowest: i64, above: Bits<'a> },
+    Doubles(Bits<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub key: &'a [u8],
+    pub len: usize,
+    ids: Bits<'a>,
+    pub scores: Scores<'a>,
+    /// The whole row, padding included.
+    pub bytes: &'a [u8],
+}
+
+/// The key of the row that starts `bytes`.
+#[inline]
+pub fn key_of(bytes: &[u8]) -> &[u8] {
+    Reader::new(bytes).bytes().unwrap_or_default()
+}
+
+impl<'a> Row<'a> {
+    /// Reads the row that starts `bytes`. Its accessors cannot panic afterwards.
+    #[inline]
+    pub fn read(bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        let (key, len, id_width, form) = (reader.bytes()?, reader.uint()?, reader.byte()?, reader.byte()?);
+        let (score_width, lowest) = match form {
+            UNSCORED => (0, 0),
+            DOUBLES => (64, 0),
+            _ => (reader.byte()?, reader.int()?),
+        };
+        let scale_is_valid = form < 16 && score_width <= 51 && lowest.unsigned_abs() < 1 << 50;
+        require((1..=32).contains(&id_width) && (form >= UNSCORED || scale_is_valid), "a row's header")?;
+        let ids = Bits::new(reader.rest, id_width);
+        reader.take(bits::byte_len(len, id_width))?;
+        let scores = match (form, Bits::new(reader.rest, score_width)) {
+            (UNSCORED, _) => Scores::None,
+            (DOUBLES, doubles) => Scores::Doubles(doubles),
+            (decimals, above) => Scores::Scaled { decimals, lowest, above },
+        };
+        reader.take(bits::byte_len(len, score_width))?;
+        let size = (bytes.len() - reader.rest.len()).next_multiple_of(ALIGNMENT);
+        Ok(Self { key, len, ids, scores, bytes: Reader::new(bytes).take(size)? })
+    }
+
+    /// The rows that fill `bytes`. An error is the last item.
+    pub fn read_all(mut bytes: &'a [u8]) -> impl Iterator<Item = Result<Self>> {
+        std::iter::from_fn(move || {
+            let row = (!bytes.is_empty()).then(|| Self::read(bytes))?;
+            bytes = row.as_ref().map_or(&[], |row| &bytes[row.bytes.len()..]);
+            Some(row)
+        })
+    }
+
+    #[inline]
+    pub fn id(&self, at: usize) -> usize {
+        self.ids.get(at) as usize
+    }
+
+    #[inline]
+    pub fn score(&self, at: usize) -> Option<f64> {
+        match self.scores {
+            Scores::None => None,
+            Scores::Scaled { decimals, lowest, above } => {
+                Some((lowest + above.get(at) as i64) as f64 / POWERS_OF_TEN[usize::from(decimals)])
+            }
+            Scores::Doubles(doubles) => Some(f64::from_bits(doubles.get(at))),
+        }
+    }
+}
+
+/// Appends rows, reusing its scratch space.
+#[derive(Default)]
+pub struct RowWriter {
+    pub out: Vec<u8>,
+    scaled: Vec<i64>,
+}
+
+impl RowWriter {
+    /// `scores` is empty, or finite and as long as `ids`.
+    pub fn put(&mut self, key: &[u8], ids: &[u32], scores: &[f64]) {
+        let decimals = self.scale(scores);
+        let (out, id_width) = (&mut self.out, bits::width_of(ids.iter().fold(1, |all, id| all | id).into()));
+        let put_ids = |out: &mut Vec<u8>| bits::put(out, id_width, ids.iter().map(|&id| id.into()));
+        out.put_bytes(key);
+        out.put_uint(ids.len() as u64);
+        out.push(id_width);
+        match (decimals, self.scaled.iter().min(), self.scaled.iter().max()) {
+            (Some(decimals), Some(&lowest), Some(&highest)) => {
+                let width = bits::width_of((highest - lowest) as u64);
+                out.extend([decimals, width]);
+                out.put_int(lowest);
+                put_ids(out);
+                bits::put(out, width, self.scaled.iter().map(|scaled| (scaled - lowest) as u64));
+            }
+            _ => {
+                out.push(if scores.is_empty() { UNSCORED } else { DOUBLES });
+                put_ids(out);
+                bits::put(out, 64, scores.iter().map(|score| score.to_bits()));
+            }
+        }
+        out.resize(out.len().next_multiple_of(ALIGNMENT), 0);
+    }
+
+    /// Fills `scaled` using the fewest decimals that keep every score exact, if any do.
+    fn scale(&mut self, scores: &[f64]) -> Option<u8> {
+        let exact = |score: f64, power: f64| {
+            let scaled = (score * power + 0.5_f64.copysign(score)) as i64;
+            let is_exact = (scaled as f64 / power).to_bits() == score.to_bits();
+            (is_exact && (scaled as f64).abs() < SCALED_LIMIT).then_some(scaled)
+        };
+        let mut decimals = 0;
+        loop {
+            self.scaled.clear();
+            self.scaled.extend(scores.iter().map_while(|&score| exact(score, POWERS_OF_TEN[decimals])));
+            let Some(&inexact) = scores.get(self.scaled.len()) else { return Some(decimals as u8) };
+            decimals = (decimals + 1..POWERS_OF_TEN.len())
+                .find(|&more| exact(inexact, POWERS_OF_TEN[more]).is_some())?;
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! The rows of one version: a dictionary of ids, pages of packed rows, and a hash table over them.
+//!
+//! A table travels as numbered chunks: its shape, its ids, then its pages. A receiver checks and
+//! hashes each chunk as it comes, so no step takes longer for a larger table.
+
+use super::names::{LONGEST_ID, Names};
+use super::row::{self, ALIGNMENT, Row};
+use crate::error::{Result, fail};
+use crate::list::{End, Entry, RankedList, Score, Spelling, Visit};
+use crate::record::{Put, Reader, require};
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry as Slot;
+
+/// A size class of the allocator. A longer row has a page to itself.
+const PAGE_BYTES: usize = 1 << 18;
+const MOST_PAGES: usize = 1 << 16;
+const IDS_PER_CHUNK: usize = 4096;
+
+/// What a complete table holds.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Shape {
+    pub ids: usize,
+    pub rows: usize,
+    pub entries: usize,
+    pub pages: usize,
+    /// `IDS TEXT`: integers too are JSON strings.
+    pub quotes_all: bool,
+}
+
+#[derive(Default)]
+pub struct Table {
+    pub shape: Shape,
+    pub(super) names: Names,
+    pages: Vec<Vec<u8>>,
+    /// Where each row is: its page, then its offset in units of `ALIGNMENT`, in 16 bits each.
+    places: HashTable<u32>,
+    hasher: ahash::RandomState,
+    entries: usize,
+}
+
+#[inline]
+fn bytes_at(pages: &[Vec<u8>], place: u32) -> &[u8] {
+    &pages[place as usize >> 16][(place as usize & 0xffff) * ALIGNMENT..]
+}
+
+impl Table {
+    #[inline]
+    pub fn row(&self, key: &[u8]) -> Option<Row<'_>> {
+        let is_it = |&place: &u32| row::key_of(bytes_at(&self.pages, place)) == key;
+        Row::read(bytes_at(&self.pages, *self.places.find(self.hasher.hash_one(key), is_it)?)).ok()
+    }
+
+    #[inline]
+    pub fn list(&self, key: &[u8]) -> Option<RowList<'_>> {
+        Some(RowList { table: self, row: self.row(key)? })
+    }
+
+    /// In the file's order.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.pages.iter().flat_map(|page| Row::read_all(page).flatten())
+    }
+
+    #[inline]
+    pub(super) fn is_quoted(&self, id: usize) -> bool {
+        self.shape.quotes_all || !self.names.is_integer(id)
+    }
+
+    /// How many distinct ids are written as JSON strings.
+    pub fn text_ids(&self) -> usize {
+        (0..self.names.len()).filter(|&id| self.is_quoted(id)).count()
+    }
+
+    /// True if both have the same rows, in whatever order.
+    pub fn same_content(&self, other: &Self) -> bool {
+        let same_row = |ours: Row, theirs: Row| {
+            let same_entry = |at| {
+                self.names.get(ours.id(at)) == other.names.get(theirs.id(at))
+                    && ours.score(at).map(f64::to_bits) == theirs.score(at).map(f64::to_bits)
+            };
+            ours.len == theirs.len && (0..ours.len).all(same_entry)
+        };
+        let summary = |shape: Shape| (shape.rows, shape.entries, shape.quotes_all);
+        summary(self.shape) == summary(other.shape)
+            && self.rows().all(|ours| other.row(ours.key).is_some_and(|theirs| same_row(ours, theirs)))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.names.bytes()
+            + self.pages.iter().map(Vec::capacity).sum::<usize>()
+            + self.places.allocation_size()
+    }
+
+    /// Adds a row at the end. Gives true if that hides an earlier row with the same key.
+    pub(super) fn append(&mut self, row: &Row) -> Result<bool> {
+        if self.pages.last().is_none_or(|page| page.len() + row.bytes.len() > PAGE_BYTES) {
+            if self.pages.len() == MOST_PAGES {
+                fail!("the packed index would be larger than 16 GiB");
+            }
+            self.trim_last_page();
+            self.pages.push(Vec::with_capacity(if self.pages.is_empty() { 0 } else { PAGE_BYTES }));
+        }
+        let page = self.pages.len() - 1;
+        let offset = self.pages[page].len();
+        self.pages[page].extend_from_slice(row.bytes);
+        Ok(self.enter(row, offset))
+    }
+
+    fn trim_last_page(&mut self) {
+        self.pages.last_mut().map(Vec::shrink_to_fit);
+    }
+
+    /// Makes a row of the last page findable. Gives true if its key was there already.
+    fn enter(&mut self, row: &Row, offset: usize) -> bool {
+        self.entries += row.len;
+        let place = ((self.pages.len() - 1) << 16 | (offset / ALIGNMENT)) as u32;
+        let key_at = |&place: &u32| row::key_of(bytes_at(&self.pages, place));
+        let hash_at = |place: &u32| self.hasher.hash_one(key_at(place));
+        let slot =
+            self.places.entry(self.hasher.hash_one(row.key), |place| key_at(place) == row.key, hash_at);
+        let was_there = matches!(slot, Slot::Occupied(_));
+        slot.insert(place);
+        was_there
+    }
+
+    /// Drops hidden and empty rows, freeing each page as soon as it is copied.
+    pub(super) fn compacted(mut self) -> Result<Self> {
+        let mut kept = Self::default();
+        for (number, page) in std::mem::take(&mut self.pages).into_iter().enumerate() {
+            let mut place = (number << 16) as u32;
+            for row in Row::read_all(&page).flatten() {
+                if row.len > 0
+                    && self.places.find(self.hasher.hash_one(row.key), |&found| found == place).is_some()
+                {
+                    kept.append(&row)?;
+                }
+                place = place.wrapping_add((row.bytes.len() / ALIGNMENT) as u32);
+            }
+        }
+        Ok(kept)
+    }
+
+    /// Completes a table that was built by `append`.
+    pub(super) fn seal(&mut self, names: Names, quotes_all: bool) {
+        self.names = names;
+        self.names.shrink_to_fit();
+        self.trim_last_page();
+        self.shape = self.present(quotes_all);
+    }
+
+    fn present(&self, quotes_all: bool) -> Shape {
+        let (ids, rows, pages) = (self.names.len(), self.places.len(), self.pages.len());
+        Shape { ids, rows, entries: self.entries, pages, quotes_all }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.shape == self.present(self.shape.quotes_all)
+    }
+
+    /// How many chunks are here.
+    pub fn chunks(&self) -> usize {
+        1 + self.names.len().div_ceil(IDS_PER_CHUNK) + self.pages.len()
+    }
+
+    pub fn put_chunk(&self, number: usize, out: &mut Vec<u8>) {
+        let Shape { ids, rows, entries, pages, quotes_all } = self.shape;
+        let id_chunks = ids.div_ceil(IDS_PER_CHUNK);
+        if number == 0 {
+            [ids, rows, entries, pages, quotes_all.into()].iter().for_each(|&part| out.put_uint(part as u64));
+        } else if number <= id_chunks {
+            let first = (number - 1) * IDS_PER_CHUNK;
+            (first..ids.min(first + IDS_PER_CHUNK)).for_each(|id| out.put_bytes(self.names.get(id)));
+        } else {
+            out.extend_from_slice(&self.pages[number - 1 - id_chunks]);
+        }
+    }
+
+    /// Starts a table from its chunk 0.
+    pub fn receiving(chunk: &[u8]) -> Result<Self> {
+        let mut reader = Reader::new(chunk);
+        let (ids, rows, entries, pages) =
+            (reader.uint::<u32>()?, reader.uint::<u32>()?, reader.uint()?, reader.uint()?);
+        require(pages <= MOST_PAGES && matches!(reader.rest, [0 | 1]), "a table's shape")?;
+        let mut table = Self::default();
+        table.shape =
+            Shape { ids: ids as usize, rows: rows as usize, entries, pages, quotes_all: reader.rest == [1] };
+        Ok(table)
+    }
+
+    /// Takes the next chunk, whole or not at all.
+    pub fn receive(&mut self, chunk: &[u8]) -> Result<()> {
+        if self.names.len() < self.shape.ids { self.receive_ids(chunk) } else { self.receive_page(chunk) }
+    }
+
+    fn receive_ids(&mut self, chunk: &[u8]) -> Result<()> {
+        let mut reader = Reader::new(chunk);
+        let count = IDS_PER_CHUNK.min(self.shape.ids - self.names.len());
+        let ids = (0..count).map(|_| reader.bytes()).collect::<Result<Vec<_>>>()?;
+        require(reader.rest.is_empty() && ids.iter().all(|id| is_id(id)), "a table's ids")?;
+        if is_credible(self.shape.ids, self.names.len() + count) {
+            self.names.reserve_for(self.shape.ids);
+        }
+        ids.iter().for_each(|id| self.names.push(id));
+        if self.names.len() == self.shape.ids {
+            self.names.shrink_to_fit();
+        }
+        Ok(())
+    }
+
+    fn receive_page(&mut self, chunk: &[u8]) -> Result<()> {
+        let rows = Row::read_all(chunk).collect::<Result<Vec<_>>>()?;
+        let fits = rows.len() == 1 || (1..=PAGE_BYTES).contains(&chunk.len());
+        require(fits && self.pages.len() < self.shape.pages, "a table's pages")?;
+        for row in &rows {
+            let is_entry = |at| row.id(at) < self.names.len() && row.score(at).is_none_or(f64::is_finite);
+            require(is_id(row.key) && row.len > 0 && (0..row.len).all(is_entry), "a row")?;
+        }
+        // Growing once, and early, spares a replica the pause of rehashing a large table.
+        if is_credible(self.shape.rows, self.places.len() + rows.len()) {
+            let hash_at = |&place: &u32| self.hasher.hash_one(row::key_of(bytes_at(&self.pages, place)));
+            self.places.reserve(self.shape.rows.saturating_sub(self.places.len()), hash_at);
+        }
+        self.pages.push(chunk.to_vec());
+        let mut offset = 0;
+        for row in &rows {
+            self.enter(row, offset);
+            offset += row.bytes.len();
+        }
+        Ok(())
+    }
+}
+
+fn is_id(bytes: &[u8]) -> bool {
+    (1..=LONGEST_ID).contains(&bytes.len()) && str::from_utf8(bytes).is_ok()
+}
+
+/// Memory is reserved for a claimed size only once a fair share of it has arrived.
+fn is_credible(claimed: usize, arrived: usize) -> bool {
+    claimed <= arrived * 64
+}
+
+impl Drop for Table {
+    /// A small table is freed at once, so that eviction sees its memory return. A large one would
+    /// hold up the server.
+    fn drop(&mut self) {
+        const MOST_PAGES_FREED_IN_PLACE: usize = 64;
+        if self.pages.len() > MOST_PAGES_FREED_IN_PLACE {
+            let parts = (
+                std::mem::take(&mut self.pages),
+                std::mem::take(&mut self.names),
+                std::mem::take(&mut self.places),
+            );
+            // If no thread can be had, the closure is dropped here, and the parts with it.
+            let _ = std::thread::Builder::new().name("reco-free".into()).spawn(move || drop(parts));
+        }
+    }
+}
+
+/// A row as a ranked list.
+pub struct RowList<'a> {
+    table: &'a Table,
+    row: Row<'a>,
+}
+
+impl RankedList for RowList<'_> {
+    fn len(&self) -> Result<usize> {
+        Ok(self.row.len)
+    }
+
+    fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
+        let Self { table, row } = self;
+        for position in skip..row.len {
+            let at = if from == End::Top { position } else { row.len - 1 - position };
+            let id = row.id(at);
+            let spelling = if table.is_quoted(id) { Spelling::String } else { Spelling::Number };
+            let score = row.score(at).map_or(Score::None, Score::Float);
+            if visit(Entry { id: table.names.get(id).into(), spelling, score })?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! The value under an index key: a manifest and the tables that it names.
+//!
+//! A new table is staged chunk by chunk, and a manifest that names it makes it part of the index in
+//! one step. Staged chunks are part of the value, because a save or a failover can fall anywhere.
+
+use super::manifest::Serial;
+use super::{Manifest, Table};
+use crate::error::Result;
+use crate::record::{Put, Reader, Stored, damaged, require};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+/// The first byte of a record. The manifest follows as JSON.
+const MANIFEST: u8 = b'M';
+/// The table's serial, the chunk's number and the chunk follow.
+const CHUNK: u8 = b'C';
+/// Only sent to replicas and the AOF: the primary is still at work on this index.
+const HEARTBEAT: u8 = b'H';
+
+/// A job writes at least once a second, unless it has to wait.
+const HEARTBEAT_LIFE: Duration = Duration::from_secs(3);
+
+struct Held {
+    table: Arc<Table>,
+    /// How much of the table belongs to the value. A primary has the rest too, but has not sent it.
+    chunks: usize,
+}
+
+pub struct Index {
+    manifest: Manifest,
+    tables: BTreeMap<Serial, Held>,
+    live: Option<Arc<Table>>,
+    /// Tells this value from any other that is, or later will be, under the same key.
+    identity: Arc<()>,
+    /// Alive while a job on this server is changing the index.
+    pub publisher: Weak<()>,
+    heartbeat: Option<Instant>,
+}
+
+impl Index {
+    pub const HEARTBEAT_RECORD: &[u8] = &[HEARTBEAT];
+
+    pub fn manifest_record(manifest: &Manifest) -> Vec<u8> {
+        let mut record = vec![MANIFEST];
+        serde_json::to_writer(&mut record, manifest).expect("a manifest is plain data");
+        record
+    }
+
+    fn chunk_record(serial: Serial, table: &Table, number: usize) -> Vec<u8> {
+        let mut record = vec![CHUNK];
+        record.put_uint(serial.into());
+        record.put_uint(number as u64);
+        table.put_chunk(number, &mut record);
+        record
+    }
+
+    fn empty(manifest: &Manifest) -> Self {
+        Self {
+            manifest: Manifest::new(manifest.family.clone()),
+            tables: BTreeMap::new(),
+            live: None,
+            identity: Arc::default(),
+            publisher: Weak::new(),
+            heartbeat: None,
+        }
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    #[inline]
+    pub fn live(&self) -> Option<&Table> {
+        self.live.as_deref()
+    }
+
+    /// The tables that the manifest names.
+    pub fn tables(&self) -> BTreeMap<Serial, Arc<Table>> {
+        self.manifest.tables().map(|serial| (serial, self.tables[&serial].table.clone())).collect()
+    }
+
+    pub fn identity(&self) -> Weak<()> {
+        Arc::downgrade(&self.identity)
+    }
+
+    /// The tables that the manifest does not name.
+    fn staged(&self) -> impl Iterator<Item = (&Serial, &Held)> {
+        let named = self.tables();
+        self.tables.iter().filter(move |(serial, _)| !named.contains_key(serial))
+    }
+
+    pub fn staged_chunks(&self) -> usize {
+        self.staged().map(|(_, held)| held.chunks).sum()
+    }
+
+    pub fn state(&self, on_replica: bool) -> &'static str {
+        let hears_primary = on_replica && self.heartbeat.is_some_and(|at| at.elapsed() < HEARTBEAT_LIFE);
+        if self.live.is_some() && !self.manifest.publishing && self.staged_chunks() == 0 {
+            "ready"
+        } else if self.publisher.strong_count() > 0 || hears_primary {
+            "publishing"
+        } else {
+            "interrupted"
+        }
+    }
+
+    /// Does what applying the chunk's record would, by sharing the table, and gives that record.
+    pub fn stage(&mut self, serial: Serial, table: &Arc<Table>, number: usize) -> Vec<u8> {
+        self.tables.insert(serial, Held { table: table.clone(), chunks: number + 1 });
+        Self::chunk_record(serial, table, number)
+    }
+
+    /// Replaces the manifest, and drops the tables that it does not name.
+    fn adopt(&mut self, manifest: Manifest) -> Result<()> {
+        let is_whole = |held: &Held| held.table.is_complete() && held.chunks == held.table.chunks();
+        require(
+            manifest.tables().all(|serial| self.tables.get(&serial).is_some_and(is_whole)),
+            "a table is missing",
+        )?;
+        require(manifest.live.is_some() == manifest.live().is_some(), "the live version is missing")?;
+        self.manifest = manifest;
+        let named = self.tables();
+        self.tables.retain(|serial, _| named.contains_key(serial));
+        self.live = self.manifest.live().map(|live| named[&live.table].clone());
+        Ok(())
+    }
+
+    fn receive(&mut self, mut reader: Reader) -> Result<()> {
+        let (serial, number): (Serial, usize) = (reader.uint()?, reader.uint()?);
+        if number == 0 {
+            require(!self.tables.contains_key(&serial), "a table is sent twice")?;
+            self.tables.insert(serial, Held { table: Table::receiving(reader.rest)?.into(), chunks: 1 });
+            return Ok(());
+        }
+        let held =
+            self.tables.get_mut(&serial).filter(|held| held.chunks == number && !held.table.is_complete());
+        let held = held.ok_or_else(|| damaged("a chunk is out of order"))?;
+        Arc::get_mut(&mut held.table)
+            .ok_or_else(|| damaged("a chunk is for a table in use"))?
+            .receive(reader.rest)?;
+        held.chunks += 1;
+        Ok(())
+    }
+}
+
+fn read_manifest(json: &[u8]) -> Result<Manifest> {
+    serde_json::from_slice(json).map_err(|_| damaged("the manifest"))
+}
+
+impl Stored for Index {
+    const FORMAT: u32 = 1;
+
+    fn records(&self, emit: &mut dyn FnMut(&[u8])) {
+        emit(&Self::manifest_record(&Manifest::new(self.manifest.family.clone())));
+        for (serial, table) in self.tables() {
+            (0..table.chunks()).for_each(|number| emit(&Self::chunk_record(serial, &table, number)));
+        }
+        emit(&Self::manifest_record(&self.manifest));
+        for (&serial, held) in self.staged() {
+            (0..held.chunks).for_each(|number| emit(&Self::chunk_record(serial, &held.table, number)));
+        }
+    }
+
+    fn from_record(record: &[u8]) -> Result<Self> {
+        let [MANIFEST, json @ ..] = record else { return Err(damaged("an index starts with its manifest")) };
+        let manifest = read_manifest(json)?;
+        let mut index = Self::empty(&manifest);
+        index.adopt(manifest)?;
+        Ok(index)
+    }
+
+    fn apply(&mut self, record: &[u8]) -> Result<()> {
+        self.heartbeat = Some(Instant::now());
+        match record {
+            [MANIFEST, json @ ..] => self.adopt(read_manifest(json)?),
+            [CHUNK, chunk @ ..] => self.receive(Reader::new(chunk)),
+            [HEARTBEAT] => Ok(()),
+            _ => Err(damaged("an unknown record")),
+        }
+    }
+
+    /// Shares the tables, and leaves out what is staged.
+    fn duplicate(&self) -> Self {
+        let whole = |(serial, table): (Serial, Arc<Table>)| (serial, Held { chunks: table.chunks(), table });
+        let tables = self.tables().into_iter().map(whole).collect();
+        Self {
+            manifest: self.manifest.clone(),
+            tables,
+            live: self.live.clone(),
+            ..Self::empty(&self.manifest)
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + self.tables.values().map(|held| held.table.bytes()).sum::<usize>()
+    }
+
+    fn allocations(&self) -> usize {
+        1 + self.tables.values().map(|held| held.chunks).sum::<usize>()
+    }
+}

@@ -1,0 +1,175 @@
+//! Decompresses and decodes a file's parts, and cuts them into blocks of whole lines.
+
+use super::layout::Layout;
+use super::{Options, Part, Progress, out_of_memory};
+use crate::error::{Result, error, fail};
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::atomic::Ordering;
+
+/// Small enough to stay in a core's cache while it is parsed.
+const BLOCK_BYTES: usize = 256 << 10;
+const LONGEST_LINE: usize = 16 << 20;
+/// At worst, the memory that one byte of a block takes while it is parsed.
+const PARSING_FACTOR: usize = 32;
+
+#[derive(Default)]
+pub struct Block {
+    pub text: Vec<u8>,
+    pub label: String,
+    pub starts_part: bool,
+}
+
+impl Block {
+    /// Each line without its ending.
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        let mut rest = &self.text[..];
+        std::iter::from_fn(move || {
+            let end = memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
+            rest.split_off(..end).filter(|line| !line.is_empty())
+        })
+        .map(|line| {
+            &line[..line.iter().rposition(|byte| !b"\r\n\x1a".contains(byte)).map_or(0, |last| last + 1)]
+        })
+    }
+}
+
+struct OpenPart<'a> {
+    label: String,
+    text: Box<dyn Read + Send + 'a>,
+    /// What the last block left for the next.
+    carried: Vec<u8>,
+    is_new: bool,
+    /// Lines end with CR alone, as in Excel's "CSV (Macintosh)".
+    ends_lines_with_cr: bool,
+}
+
+pub struct Blocks<'a, 'o, P> {
+    parts: P,
+    open: Option<OpenPart<'a>>,
+    options: &'o Options,
+    progress: &'a Progress,
+    text_bytes: u64,
+}
+
+impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
+    pub fn new(parts: P, options: &'o Options, progress: &'a Progress) -> Self {
+        Self { parts, open: None, options, progress, text_bytes: 0 }
+    }
+
+    /// The next blocks, in the buffers of an earlier wave. Empty at the end of the file.
+    pub fn next_wave(&mut self, mut spare: Vec<Block>, layout: Option<&Layout>) -> Result<Vec<Block>> {
+        let count = 2 * rayon::current_num_threads();
+        let affordable = self.options.max_memory / PARSING_FACTOR / 2;
+        let block_bytes = (affordable / count).clamp(1024, BLOCK_BYTES);
+        let (mut wave, mut bytes) = (Vec::new(), 0);
+        // Counting bytes keeps a wave of long lines as small as any other.
+        while bytes < count * block_bytes * 7 / 8 && wave.len() < 16 * count {
+            if self.progress.stop.load(Ordering::Relaxed) {
+                fail!("the job was stopped");
+            }
+            let mut block = spare.pop().unwrap_or_default();
+            if !self.fill(&mut block, block_bytes, layout)? {
+                break;
+            }
+            bytes += block.text.len();
+            wave.push(block);
+        }
+        Ok(wave)
+    }
+
+    /// Gives false at the end of the file.
+    fn fill(&mut self, block: &mut Block, block_bytes: usize, layout: Option<&Layout>) -> Result<bool> {
+        let mut part = match self.open.take() {
+            Some(part) => part,
+            None => {
+                let Some(Part { label, bytes }) = self.parts.next().transpose()? else { return Ok(false) };
+                let text = self.decoded(bytes).map_err(|cause| error!("{label}cannot be read: {cause}"))?;
+                OpenPart { label, text, carried: Vec::new(), is_new: true, ends_lines_with_cr: false }
+            }
+        };
+        block.label.clone_from(&part.label);
+        block.starts_part = part.is_new;
+        block.text.clear();
+        block.text.shrink_to(2 * BLOCK_BYTES);
+        block.text.append(&mut part.carried);
+        let mut line_start = memchr::memrchr(b'\n', &block.text).map_or(0, |at| at + 1);
+        loop {
+            let fresh = block.text.len();
+            let is_over = self.read_more(&mut part, &mut block.text, block_bytes)? < block_bytes;
+            let line_end = memchr::memchr(b'\n', &block.text[fresh..]).map(|at| fresh + at);
+            if line_end.unwrap_or(block.text.len()) - line_start > LONGEST_LINE {
+                fail!(
+                    "{}has a line longer than 16 MiB",
+                    if part.label.is_empty() { "it " } else { &part.label }
+                );
+            }
+            if block.text.len() > block_bytes.max(self.options.max_memory / PARSING_FACTOR) * 2 {
+                return Err(out_of_memory(self.options));
+            }
+            if is_over {
+                return Ok(true);
+            }
+            if let Some(last) = line_end.and_then(|_| memchr::memrchr(b'\n', &block.text)) {
+                line_start = last + 1;
+                break;
+            }
+        }
+        let cut = layout.map_or(line_start, |layout| layout.splitter.safe_cut(&block.text[..line_start]));
+        part.carried.extend(block.text.drain(cut..));
+        self.open = Some(part);
+        Ok(true)
+    }
+
+    fn read_more(&mut self, part: &mut OpenPart, text: &mut Vec<u8>, wanted: usize) -> Result<usize> {
+        let start = text.len();
+        let read = part.text.by_ref().take(wanted as u64).read_to_end(text).map_err(|cause| {
+            let what = if part.label.is_empty() { "it " } else { &part.label };
+            match cause.raw_os_error() {
+                Some(_) => error!("{what}cannot be read: {cause}"),
+                None => error!("{what}is a cut or corrupt gzip or zstd stream: {cause}"),
+            }
+        })?;
+        self.text_bytes += read as u64;
+        if self.text_bytes > self.options.max_bytes {
+            fail!("it is larger than reco.max-file-bytes ({})", self.options.max_bytes);
+        }
+        let fresh = &mut text[start..];
+        if std::mem::take(&mut part.is_new) {
+            part.ends_lines_with_cr = !fresh.contains(&b'\n') && fresh.trim_ascii_end().contains(&b'\r');
+        }
+        if part.ends_lines_with_cr {
+            fresh.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
+        Ok(read)
+    }
+
+    fn decoded(&self, bytes: Box<dyn Read + Send + 'a>) -> io::Result<Box<dyn Read + Send + 'a>> {
+        let mut stored = BufReader::with_capacity(32 << 10, Counted { bytes, progress: self.progress });
+        let plain: Box<dyn Read + Send> = match stored.fill_buf()? {
+            [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(stored)),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                Box::new(zstd::Decoder::with_buffer(stored)?)
+            }
+            _ => Box::new(stored),
+        };
+        // UTF-8 passes through unchecked, since a name need not be valid.
+        let encoding = self.options.encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
+        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+        Ok(Box::new(
+            decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(plain),
+        ))
+    }
+}
+
+struct Counted<'a> {
+    bytes: Box<dyn Read + Send + 'a>,
+    progress: &'a Progress,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.bytes.read(buffer)?;
+        self.progress.done.fetch_add(read as u64, Ordering::Relaxed);
+        Ok(read)
+    }
+}

@@ -1,0 +1,127 @@
+//! Files under the data directory, and nowhere else.
+
+use crate::error::{Error, Result, error, fail, quoted};
+use cap_std::fs::{Dir, Metadata, OpenOptions, OpenOptionsExt};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// One stream of a file: all of it, or one of the files in a directory of parts.
+pub struct Part<'a> {
+    /// What goes before "line 3" in a message.
+    pub label: String,
+    pub bytes: Box<dyn Read + Send + 'a>,
+}
+
+pub struct DataDir {
+    dir: Dir,
+    as_set: PathBuf,
+    canonical: PathBuf,
+}
+
+/// The files that make up an input, as they were when it was found.
+#[derive(PartialEq)]
+pub struct Listing {
+    path: PathBuf,
+    files: Vec<(PathBuf, Stamp)>,
+}
+
+#[derive(PartialEq)]
+struct Stamp {
+    len: u64,
+    modified: Option<cap_std::time::SystemTime>,
+}
+
+impl Listing {
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|(_, stamp)| stamp.len).sum()
+    }
+}
+
+fn outside() -> Error {
+    error!("the path is outside reco.data-dir")
+}
+
+fn unreadable(error: io::Error) -> Error {
+    match (error.kind(), error.raw_os_error()) {
+        // How cap-std reports an escape.
+        (io::ErrorKind::PermissionDenied, None) => outside(),
+        (io::ErrorKind::NotFound, _) => error!("there is no such file or directory under reco.data-dir"),
+        _ => error!("it cannot be read: {error}"),
+    }
+}
+
+fn stamp(path: &Path, metadata: &Metadata) -> Result<Stamp> {
+    if !metadata.is_file() {
+        fail!("{} is not a regular file", quoted(path.as_os_str().as_encoded_bytes()));
+    }
+    Ok(Stamp { len: metadata.len(), modified: metadata.modified().ok() })
+}
+
+impl DataDir {
+    pub fn open(path: PathBuf) -> Result<Self> {
+        let opened = path.canonicalize().and_then(|canonical| {
+            Ok((Dir::open_ambient_dir(&canonical, cap_std::ambient_authority())?, canonical))
+        });
+        let (dir, canonical) = opened.map_err(|error| error!("reco.data-dir cannot be opened: {error}"))?;
+        Ok(Self { dir, as_set: path, canonical })
+    }
+
+    /// The path relative to the directory. This lets absolute paths and links that stay inside
+    /// work; it is opening through `dir` that confines, also against a link swapped meanwhile.
+    fn relative(&self, path: &Path) -> Result<PathBuf> {
+        let joined = self.canonical.join(path);
+        let resolved = joined.canonicalize().unwrap_or(joined);
+        let inside = resolved.strip_prefix(&self.canonical).or_else(|_| resolved.strip_prefix(&self.as_set));
+        Ok(Path::new(".").join(inside.map_err(|_| outside())?))
+    }
+
+    /// The names in a directory, in order.
+    pub fn names(&self, path: &Path) -> Result<Vec<std::ffi::OsString>> {
+        let entries = self.dir.read_dir(self.relative(path)?).map_err(unreadable)?;
+        let mut names = entries
+            .map(|entry| Ok(entry?.file_name()))
+            .collect::<io::Result<Vec<_>>>()
+            .map_err(unreadable)?;
+        names.sort();
+        Ok(names)
+    }
+
+    /// A file, or a directory's part files.
+    pub fn list(&self, path: &Path) -> Result<Listing> {
+        let path = self.relative(path)?;
+        let stamped = |file: PathBuf| {
+            let metadata = self.dir.metadata(self.relative(&file)?).map_err(unreadable)?;
+            stamp(&file, &metadata).map(|stamp| (file, stamp))
+        };
+        if !self.dir.metadata(&path).map_err(unreadable)?.is_dir() {
+            return Ok(Listing { files: vec![stamped(path.clone())?], path });
+        }
+        let names = self.names(&path)?.into_iter();
+        let parts = names.filter(|name| !matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]));
+        Ok(Listing { files: parts.map(|name| stamped(path.join(name))).collect::<Result<_>>()?, path })
+    }
+
+    /// Opens the files one at a time, as they are needed.
+    pub fn parts<'a>(&'a self, listing: &'a Listing) -> impl Iterator<Item = Result<Part<'a>>> + Send + 'a {
+        listing.files.iter().map(|(path, _)| {
+            // Without O_NONBLOCK, a FIFO put in the file's place would hold the thread for ever.
+            let mut options = OpenOptions::new();
+            let file =
+                self.dir.open_with(self.relative(path)?, options.read(true).custom_flags(libc::O_NONBLOCK));
+            let file = file.map_err(unreadable)?;
+            stamp(path, &file.metadata().map_err(unreadable)?)?;
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            Ok(Part {
+                label: if *path == listing.path { String::new() } else { format!("{name} ") },
+                bytes: Box::new(file),
+            })
+        })
+    }
+
+    pub fn require_unchanged(&self, listing: &Listing) -> Result<()> {
+        if self.list(&listing.path).ok().as_ref() != Some(listing) {
+            fail!("it changed while it was being read; write it under another name, then rename it");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! The row keys that a manifest calls for, rendered by a worker and visited in slices.
+
+use super::Job;
+use super::pace::Throttle;
+use super::slices::{Effect, Slice, Step};
+use super::snapshot::Snapshot;
+use super::workers::{self, Stream};
+use crate::error::Result;
+use crate::index::{Kind, Manifest, Renderer, Table};
+use crate::server::{FreshText, Text};
+use std::sync::Arc;
+
+const BATCH_BYTES: usize = 128 << 10;
+const BATCHES_QUEUED: usize = 8;
+/// What the rendered rows take on their way to the main thread.
+pub const BYTES_IN_FLIGHT: usize = 3 * BATCH_BYTES * (BATCHES_QUEUED + 2) / 2;
+
+#[derive(Clone)]
+pub struct Plan {
+    pub row_prefix: String,
+    pub with_scores: bool,
+    /// Its rows are to be written.
+    pub live: Option<Arc<Table>>,
+    /// Their rows are to be removed, unless `live` has them.
+    pub owed: Vec<Arc<Table>>,
+}
+
+/// A key and its row, or no row if the key is to go.
+type Change = (FreshText, Option<FreshText>);
+
+impl Plan {
+    pub fn new(manifest: &Manifest, snapshot: &Snapshot) -> Self {
+        Self {
+            row_prefix: manifest.family.row_prefix(),
+            with_scores: manifest.family.kind == Kind::I2i,
+            live: manifest.published().map(|serial| snapshot.tables[&serial].clone()),
+            owed: manifest.owed.iter().map(|serial| snapshot.tables[serial].clone()).collect(),
+        }
+    }
+
+    /// The same keys, without the cost of rendering rows.
+    pub fn keys_only(mut self) -> Self {
+        self.owed.extend(self.live.take());
+        self
+    }
+
+    /// About how many keys there are. Stale ones are counted only as they are found.
+    pub fn len(&self) -> usize {
+        self.live.iter().chain(&self.owed).map(|table| table.shape.rows).max().unwrap_or(0)
+    }
+
+    /// Sends the changes in batches, and then an empty one.
+    fn produce(&self, send: &dyn Fn(Vec<Change>) -> bool) -> Option<()> {
+        let (mut batch, mut bytes, mut key) = (Vec::new(), 0, self.row_prefix.clone().into_bytes());
+        let mut add = |row_key: &[u8], value: Option<&[u8]>| {
+            key.truncate(self.row_prefix.len());
+            key.extend_from_slice(row_key);
+            batch.push((FreshText::new(&key), value.map(FreshText::new)));
+            bytes += 64 + key.len() + value.map_or(0, <[u8]>::len);
+            if bytes < BATCH_BYTES {
+                return Some(());
+            }
+            bytes = 0;
+            let next = Vec::with_capacity(batch.len() + 16);
+            send(std::mem::replace(&mut batch, next)).then_some(())
+        };
+        if let Some(live) = &self.live {
+            let mut renderer = Renderer::new(live, self.with_scores);
+            live.rows().try_for_each(|row| add(row.key, Some(renderer.render(&row))))?;
+        }
+        for (at, table) in self.owed.iter().enumerate() {
+            let is_covered =
+                |key| self.live.iter().chain(&self.owed[..at]).any(|other| other.row(key).is_some());
+            table.rows().filter(|row| !is_covered(row.key)).try_for_each(|row| add(row.key, None))?;
+        }
+        (batch.is_empty() || send(batch)).then(|| _ = send(Vec::new()))
+    }
+
+    /// Visits every change, as long as the index key still holds the snapshot's value.
+    pub async fn visit(
+        self,
+        job: &Job,
+        snapshot: &Snapshot<'_>,
+        effect: Effect,
+        rate: Option<u64>,
+        mut visit: impl FnMut(&Slice, &Text, Option<&Text>) -> Result<()>,
+    ) -> Result<()> {
+        if self.len() == 0 {
+            return Ok(());
+        }
+        let stream = Stream::spawn(BATCHES_QUEUED, move |send| _ = self.produce(send))?;
+        let (mut batch, mut throttle) = (Vec::<Change>::new().into_iter(), Throttle::new(rate));
+        job.slices(effect, |slice| {
+            drop(snapshot.open(slice)?);
+            let mut is_first = true;
+            loop {
+                if !throttle.is_open() {
+                    return Ok(Step::Idle(Throttle::WAIT));
+                }
+                let Some((key, value)) = batch.next() else {
+                    match stream.try_next()? {
+                        None => return Ok(Step::Wait(workers::WAIT)),
+                        Some(last) if last.is_empty() => return Ok(Step::Done(())),
+                        Some(next) => batch = next.into_iter(),
+                    }
+                    continue;
+                };
+                if std::mem::take(&mut is_first) && effect != Effect::Reads {
+                    snapshot.send_heartbeat(slice);
+                }
+                visit(slice, &key.into_owned(), value.map(FreshText::into_owned).as_deref())?;
+                throttle.spend(1.0);
+                job.advance(1);
+                if slice.is_over() {
+                    return Ok(Step::More);
+                }
+            }
+        })
+        .await
+    }
+}

@@ -1,0 +1,168 @@
+//! One job's identity, progress and outcome.
+
+use super::report::{Audit, Report, Status};
+use crate::error::{Error, Result, error, fail, quoted};
+use crate::reply::{Reply, Writer};
+use crate::server::{self, Context, OwnedText, User};
+use std::cell::{Cell, RefCell};
+use std::time::Instant;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Phase {
+    Queued,
+    /// Running, but another load is being read.
+    AwaitingReader,
+    Reading,
+    Checking,
+    Staging,
+    Verifying,
+    /// The switch is made, so the job can no longer be cancelled.
+    Publishing,
+    Done,
+}
+
+impl Phase {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Queued | Self::AwaitingReader => "queued",
+            Self::Reading => "reading",
+            Self::Checking => "checking",
+            Self::Staging => "staging",
+            Self::Verifying => "verifying",
+            Self::Publishing => "publishing",
+            Self::Done => "done",
+        }
+    }
+}
+
+pub struct Job {
+    pub command: &'static str,
+    /// What messages call the job: its file's name, or "the rollback of …".
+    pub(super) subject: String,
+    pub db: i32,
+    /// Empty for `LOADALL`'s search for its files.
+    pub key: OwnedText,
+    pub user: User,
+    pub(super) started: Cell<Instant>,
+    pub(super) phase: Cell<Phase>,
+    /// Units of the phase's work: done, and in all.
+    pub(super) progress: Cell<(u64, u64)>,
+    pub(super) waiting_for: Cell<Option<&'static str>>,
+    /// Bytes under `maxmemory` that other jobs must leave for this one's row keys.
+    pub(super) reserved: Cell<u64>,
+    /// Why the job must end at its next slice, and with which status.
+    pub(super) stop: Cell<Option<(Status, &'static str)>>,
+    pub report: RefCell<Report>,
+    pub audit: Cell<Audit>,
+    error: RefCell<Option<Error>>,
+}
+
+impl Job {
+    pub fn new(context: &Context, command: &'static str, subject: String, key: &[u8], user: User) -> Self {
+        Self {
+            command,
+            subject,
+            db: context.db(),
+            key: OwnedText::new(key),
+            user,
+            started: Instant::now().into(),
+            phase: Phase::Queued.into(),
+            progress: Cell::default(),
+            waiting_for: Cell::default(),
+            reserved: Cell::default(),
+            stop: Cell::default(),
+            report: Report { index: key.into(), ..Report::default() }.into(),
+            audit: Cell::default(),
+            error: RefCell::default(),
+        }
+    }
+
+    pub fn id(&self) -> u64 {
+        self.report.borrow().job.unwrap_or_default()
+    }
+
+    pub(super) fn enter(&self, phase: Phase, total: usize) {
+        self.phase.set(phase);
+        self.progress.set((0, total as u64));
+    }
+
+    pub(super) fn advance(&self, units: u64) {
+        self.progress.update(|(done, total)| (done + units, total));
+    }
+
+    pub(super) fn share_done(&self) -> f64 {
+        let (done, total) = self.progress.get();
+        (done as f64 / total.max(1) as f64).min(1.0)
+    }
+
+    /// Marks the job as ended by something other than its own input, and gives the error to return.
+    pub(super) fn interrupted(&self, cause: impl std::fmt::Display) -> Error {
+        self.stop.update(|stop| stop.or(Some((Status::Interrupted, ""))));
+        error!("{cause}")
+    }
+
+    pub fn cancel(&self) -> Result<()> {
+        match self.phase.get() {
+            Phase::Done => fail!("job {} has finished", self.id()),
+            Phase::Publishing => {
+                fail!("job {} has switched; let it finish, then use RECO.ROLLBACK", self.id())
+            }
+            _ => self.stop.set(Some((Status::Cancelled, "RECO.CANCEL was called"))),
+        }
+        server::wake();
+        Ok(())
+    }
+
+    pub(super) fn finish(&self, outcome: Result<Status>) {
+        let has_switched = self.phase.replace(Phase::Done) == Phase::Publishing;
+        let mut report = self.report.borrow_mut();
+        report.millis = self.started.get().elapsed().as_millis() as u64;
+        report.status = match (&outcome, self.stop.get()) {
+            (Ok(status), _) => *status,
+            (_, Some((status, _))) => status,
+            _ if has_switched => Status::Interrupted,
+            _ => Status::Refused,
+        };
+        let consequence = match report.status {
+            Status::Refused => "Nothing was changed".into(),
+            _ if has_switched => format!(
+                "If the index is still there, RECO.VERIFY {} REPAIR finishes the job",
+                quoted(&report.index)
+            ),
+            _ => "No version was switched".into(),
+        };
+        let sentence =
+            |cause: &str| format!("{} {}: {cause}. {consequence}", self.subject, report.status.name());
+        self.error.replace(outcome.err().map(|error| error.within(sentence)));
+        self.waiting_for.take();
+    }
+
+    /// The error of a job that has failed.
+    pub fn outcome(&self) -> Result<()> {
+        self.error.borrow().clone().map_or(Ok(()), Err)
+    }
+}
+
+/// A job as `RECO.JOBS` shows it: its report so far, and how far it is.
+impl Reply for Job {
+    fn write(&self, out: &mut dyn Writer) {
+        let mut report = self.report.borrow().clone();
+        let mut share = self.share_done();
+        match self.phase.get() {
+            Phase::Queued => {}
+            Phase::Done => share = if self.outcome().is_ok() { 1.0 } else { share },
+            _ => report.millis = self.started.get().elapsed().as_millis() as u64,
+        }
+        report.write_with(
+            out,
+            &[
+                ("command", &self.command),
+                ("db", &i64::from(self.db)),
+                ("phase", &self.phase.get().name()),
+                ("progress", &((share * 100.0) as u64)),
+                ("waiting_for", &self.waiting_for.get()),
+                ("error", &self.outcome().err().map(|error| error.to_string())),
+            ],
+        );
+    }
+}

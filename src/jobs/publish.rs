@@ -1,0 +1,155 @@
+//! The switch, and making the row keys match the version that it made live.
+
+use super::Job;
+use super::changes::Plan;
+use super::job::Phase;
+use super::report::Audit;
+use super::slices::{Effect, Slice};
+use super::snapshot::{Snapshot, remove, replicate_expiry};
+use crate::error::Result;
+use crate::index::Manifest;
+use crate::server::{self, Key, KeyType, OwnedText, Text};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// A different version: write every row, and start its TTL.
+    Replace,
+    /// The same version: write only wrong rows, and start its TTL again.
+    Renew,
+    /// The same version: write only wrong rows and wrong expiries.
+    Repair,
+}
+
+#[derive(PartialEq)]
+pub enum Finding {
+    Right,
+    Missing,
+    Different,
+    WrongExpiry,
+    Stale,
+    /// No longer a row key, as it should be.
+    Gone,
+}
+
+impl Audit {
+    pub(super) fn count(mut self, finding: &Finding) -> Self {
+        match finding {
+            Finding::Right => self.ok += 1,
+            Finding::Missing => self.missing += 1,
+            Finding::Different => self.different += 1,
+            Finding::WrongExpiry => self.no_ttl += 1,
+            Finding::Stale => self.stale += 1,
+            Finding::Gone => {}
+        }
+        self
+    }
+}
+
+/// Compares a key with the row that it should hold, if any.
+pub fn examine(key: &Key, row: Option<&Text>, expiry: Option<i64>) -> Result<Finding> {
+    Ok(match (key.kind(), row.map(Text::bytes)) {
+        (KeyType::String, None) => Finding::Stale,
+        // A key of another type is someone else's.
+        (_, None) => Finding::Gone,
+        (KeyType::Missing, _) => Finding::Missing,
+        (KeyType::String, Some(row)) if key.len() == row.len() && *key.string()? == *row => {
+            if key.expiry() == expiry { Finding::Right } else { Finding::WrongExpiry }
+        }
+        _ => Finding::Different,
+    })
+}
+
+struct RowWriter {
+    expiry: Option<i64>,
+    /// `PXAT` and the time.
+    expiry_words: Option<[OwnedText; 2]>,
+}
+
+impl RowWriter {
+    /// Does all that `SET … PXAT` does, without the cost of a command.
+    fn set(&self, slice: &Slice, name: &Text, row: &Text) {
+        let mut key = slice.write(name);
+        if !matches!(key.kind(), KeyType::String | KeyType::Missing) {
+            key.unlink();
+        }
+        key.set_string(row);
+        if self.expiry.is_some() {
+            key.set_expiry(self.expiry);
+        }
+        drop(key);
+        slice.signal_modified(name);
+        slice.notify(c"set", name);
+        match &self.expiry_words {
+            Some([pxat, at]) => {
+                slice.notify(c"expire", name);
+                slice.replicate(c"SET", &[name, row, pxat, at]);
+            }
+            None => slice.replicate(c"SET", &[name, row]),
+        }
+        slice.count_sent(name.bytes().len() + row.bytes().len());
+    }
+
+    fn set_expiry(&self, slice: &Slice, name: &Text) {
+        slice.write(name).set_expiry(self.expiry);
+        slice.signal_modified(name);
+        slice.notify(if self.expiry.is_some() { c"expire" } else { c"persist" }, name);
+        replicate_expiry(slice, name, self.expiry);
+        slice.count_sent(name.bytes().len());
+    }
+}
+
+/// Switches to `manifest`, writes its rows, removes stale ones, and records that all is done.
+pub async fn publish(
+    job: &Job,
+    snapshot: &mut Snapshot<'_>,
+    mut manifest: Manifest,
+    mode: Mode,
+    rate: Option<u64>,
+) -> Result<()> {
+    let plan = Plan::new(&manifest, snapshot);
+    let effect = if plan.live.is_some() { Effect::Grows } else { Effect::Shrinks };
+    job.slice(effect, |slice| {
+        let now = server::unix_millis();
+        // An index whose own TTL was extended can outlive its rows' time.
+        if mode != Mode::Repair || manifest.expiry().is_some_and(|at| at <= now) {
+            manifest.published_at = now;
+            manifest.publishing = true;
+        }
+        snapshot.commit(slice, manifest.clone())?;
+        job.enter(Phase::Publishing, plan.len());
+        if mode == Mode::Replace {
+            slice.notify(c"reco.switch", &job.key);
+        }
+        Ok(())
+    })
+    .await?;
+
+    let expiry = manifest.expiry();
+    let writer =
+        RowWriter { expiry, expiry_words: expiry.map(|at| ["PXAT", &at.to_string()].map(OwnedText::new)) };
+    plan.visit(job, snapshot, effect, rate, |slice, name, row| {
+        let finding = match row {
+            Some(_) if mode == Mode::Replace => Finding::Different,
+            _ => examine(&slice.inspect(name), row, expiry)?,
+        };
+        job.audit.update(|audit| audit.count(&finding));
+        match (finding, row) {
+            (Finding::Right | Finding::Gone, _) => {}
+            (Finding::WrongExpiry, _) => writer.set_expiry(slice, name),
+            (_, Some(row)) => {
+                writer.set(slice, name, row);
+                job.report.borrow_mut().written += 1;
+            }
+            (_, None) => {
+                remove(slice.write(name));
+                slice.count_sent(name.bytes().len());
+                job.report.borrow_mut().removed += 1;
+            }
+        }
+        Ok(())
+    })
+    .await?;
+
+    manifest.settle();
+    job.slice(Effect::Shrinks, |slice| snapshot.close(slice, manifest.clone())).await
+}

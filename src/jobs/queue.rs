@@ -1,0 +1,172 @@
+//! Which jobs run, in what order, and the tick that polls them.
+
+use super::job::Job;
+use super::report::Status;
+use super::stats;
+use crate::error::{Result, fail};
+use crate::server::{self, Context, Locked};
+use crate::settings;
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{self, Poll, Waker};
+use std::time::{Duration, Instant};
+
+const MOST_UNFINISHED: usize = 1024;
+/// Each can have a thread.
+const MOST_RUNNING: usize = 64;
+const FINISHED_KEPT: usize = 100;
+/// How often a job that waits looks again, if no worker wakes it first.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+type Work = Pin<Box<dyn Future<Output = Result<Status>>>>;
+type Completion = Box<dyn FnOnce(&Job)>;
+
+struct Task {
+    job: Rc<Job>,
+    work: Work,
+    completion: Completion,
+}
+
+struct Queue {
+    last_id: u64,
+    /// Running and waiting jobs, oldest first.
+    unfinished: Vec<Rc<Job>>,
+    waiting: Vec<Task>,
+    /// In the order in which they get their next turn.
+    running: VecDeque<Task>,
+    finished: VecDeque<Rc<Job>>,
+    deadline: Option<Instant>,
+}
+
+static QUEUE: Locked<Queue> = Locked::new(Queue {
+    last_id: 0,
+    unfinished: Vec::new(),
+    waiting: Vec::new(),
+    running: VecDeque::new(),
+    finished: VecDeque::new(),
+    deadline: None,
+});
+
+pub fn require_room(context: &Context, jobs: usize) -> Result<()> {
+    if QUEUE.with(context, |queue| queue.unfinished.len()) + jobs > MOST_UNFINISHED {
+        fail!("the queue is full ({MOST_UNFINISHED} jobs); see RECO.JOBS");
+    }
+    Ok(())
+}
+
+/// Queues a job behind those on the same index. `completion` runs when it has ended, however it did.
+pub fn submit(
+    context: &Context,
+    job: Job,
+    work: impl AsyncFnOnce(&Job) -> Result<Status> + 'static,
+    completion: impl FnOnce(&Job) + 'static,
+) -> Rc<Job> {
+    let job = Rc::new(job);
+    let worker = job.clone();
+    let work = Box::pin(async move {
+        worker.require_not_stopped()?;
+        work(&worker).await
+    });
+    QUEUE.with(context, |queue| {
+        queue.last_id += 1;
+        job.report.borrow_mut().job = Some(queue.last_id);
+        queue.unfinished.push(job.clone());
+        queue.waiting.push(Task { job: job.clone(), work, completion: Box::new(completion) });
+    });
+    server::wake();
+    job
+}
+
+/// Finished jobs, then the others, each oldest first.
+pub fn all(context: &Context) -> Vec<Rc<Job>> {
+    QUEUE.with(context, |queue| queue.finished.iter().chain(&queue.unfinished).cloned().collect())
+}
+
+pub(super) fn with_unfinished<R>(context: &Context, body: impl FnOnce(&[Rc<Job>]) -> R) -> R {
+    QUEUE.with(context, |queue| body(&queue.unfinished))
+}
+
+/// Ends the jobs in the chosen databases, before any of them writes again.
+pub fn interrupt(context: &Context, cause: &'static str, is_affected: impl Fn(i32) -> bool) {
+    with_unfinished(context, |jobs| {
+        for job in jobs.iter().filter(|job| is_affected(job.db)) {
+            job.stop.update(|stop| stop.or(Some((Status::Interrupted, cause))));
+        }
+    });
+}
+
+/// When the current tick's time is up.
+pub(super) fn deadline(context: &Context) -> Instant {
+    QUEUE.with(context, |queue| queue.deadline).unwrap_or_else(Instant::now)
+}
+
+impl Queue {
+    /// Starts each job that is first on its index, and each stopped one, which only has to end.
+    fn start_what_can(&mut self) {
+        let mut busy: ahash::AHashSet<_> =
+            self.running.iter().map(|task| (task.job.db, task.job.key.bytes())).collect();
+        let mut free = MOST_RUNNING.saturating_sub(self.running.len());
+        let may_start: Vec<bool> = (self.waiting.iter())
+            .map(|Task { job, .. }| {
+                let is_next = job.stop.get().is_none() && busy.insert((job.db, job.key.bytes())) && free > 0;
+                free -= usize::from(is_next);
+                is_next || job.stop.get().is_some()
+            })
+            .collect();
+        let mut may_start = may_start.into_iter();
+        for task in self.waiting.extract_if(.., |_| may_start.next() == Some(true)) {
+            task.job.started.set(Instant::now());
+            task.job.report.borrow_mut().status = Status::Running;
+            self.running.push_back(task);
+        }
+    }
+}
+
+/// Gives the running jobs turns, round robin, until the slice is used up.
+pub fn tick(context: &Context) {
+    let start = Instant::now();
+    let deadline = start + Duration::from_micros(settings::SLICE_MICROS.get());
+    let turns = QUEUE.with(context, |queue| {
+        if !queue.waiting.is_empty() {
+            queue.start_what_can();
+        }
+        queue.deadline = Some(deadline);
+        queue.running.len()
+    });
+    for turn in 0..turns {
+        if turn > 0 && Instant::now() >= deadline {
+            server::wake();
+            break;
+        }
+        // The task is out of the queue while it runs, so it may submit jobs and look at others.
+        let Some(mut task) = QUEUE.with(context, |queue| queue.running.pop_front()) else { break };
+        context.select_db(task.job.db);
+        let polled = server::guard(|| task.work.as_mut().poll(&mut task::Context::from_waker(Waker::noop())));
+        match polled.unwrap_or_else(|| Poll::Ready(Err(server::internal_error()))) {
+            Poll::Pending => QUEUE.with(context, |queue| queue.running.push_back(task)),
+            Poll::Ready(outcome) => finish(context, task, outcome),
+        }
+    }
+    if with_unfinished(context, |jobs| !jobs.is_empty()) {
+        server::wake_after(context, POLL_INTERVAL);
+    }
+    stats::note_slice(context, start.elapsed());
+}
+
+fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Result<Status>) {
+    drop(work);
+    // A search that found its files has handed over to their loads, which tell the rest.
+    let is_worth_telling = outcome.is_err() || !job.key.bytes().is_empty();
+    job.finish(outcome);
+    QUEUE.with(context, |queue| {
+        queue.unfinished.retain(|other| !Rc::ptr_eq(other, &job));
+        queue.finished.extend(is_worth_telling.then(|| job.clone()));
+        queue.finished.drain(..queue.finished.len().saturating_sub(FINISHED_KEPT));
+    });
+    if is_worth_telling {
+        stats::note_finished(context, &job);
+    }
+    completion(&job);
+    server::wake();
+}

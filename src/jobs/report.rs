@@ -1,0 +1,118 @@
+//! What a job tells its caller.
+
+use crate::index::{Table, Version};
+use crate::ingest::Tally;
+use crate::reply::{Bytes, Field, Reply, Writer};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Status {
+    #[default]
+    Queued,
+    Running,
+    Loaded,
+    Checked,
+    Repaired,
+    Dropped,
+    /// `LOADALL` found no such file.
+    Missing,
+    Refused,
+    Cancelled,
+    Interrupted,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Loaded => "loaded",
+            Self::Checked => "checked",
+            Self::Repaired => "repaired",
+            Self::Dropped => "dropped",
+            Self::Missing => "missing",
+            Self::Refused => "refused",
+            Self::Cancelled => "cancelled",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+/// Every report has every field, whatever its status, for the sake of typed clients.
+#[derive(Clone, Default)]
+pub struct Report {
+    pub job: Option<u64>,
+    pub status: Status,
+    pub index: Vec<u8>,
+    pub version: Option<String>,
+    pub rows: usize,
+    pub entries: usize,
+    pub lines: Tally,
+    pub text_ids: usize,
+    pub written: u64,
+    pub removed: u64,
+    pub ttl: u64,
+    pub millis: u64,
+}
+
+impl Report {
+    pub fn describe(&mut self, version: &Version, table: &Table) {
+        self.version = Some(version.label.clone());
+        (self.rows, self.entries, self.ttl) = (table.shape.rows, table.shape.entries, version.ttl);
+    }
+
+    pub fn write_with(&self, out: &mut dyn Writer, more: &[Field]) {
+        let fields: [Field; 17] = [
+            ("job", &self.job),
+            ("status", &self.status.name()),
+            ("index", &Bytes(&self.index)),
+            ("version", &self.version),
+            ("rows", &self.rows),
+            ("entries", &self.entries),
+            ("bad", &self.lines.bad),
+            ("empty", &self.lines.empty),
+            ("duplicates", &self.lines.duplicates),
+            ("unsorted", &self.lines.unsorted),
+            ("skipped", &self.lines.skipped),
+            ("text_ids", &self.text_ids),
+            ("written", &self.written),
+            ("removed", &self.removed),
+            ("ttl", &self.ttl),
+            ("millis", &self.millis),
+            ("errors", &self.lines.errors),
+        ];
+        out.fields(&[&fields, more].concat());
+    }
+}
+
+impl Reply for Report {
+    fn write(&self, out: &mut dyn Writer) {
+        self.write_with(out, &[]);
+    }
+}
+
+/// How the row keys compared with the live version, before any repair.
+#[derive(Clone, Copy, Default)]
+pub struct Audit {
+    pub ok: u64,
+    pub missing: u64,
+    pub different: u64,
+    /// The right row without the version's expiry.
+    pub no_ttl: u64,
+    /// Row keys of an earlier version that are still to be removed.
+    pub stale: u64,
+    pub repaired: u64,
+}
+
+impl Reply for Audit {
+    fn write(&self, out: &mut dyn Writer) {
+        out.fields(&[
+            ("rows", &(self.ok + self.missing + self.different + self.no_ttl)),
+            ("ok", &self.ok),
+            ("missing", &self.missing),
+            ("different", &self.different),
+            ("no_ttl", &self.no_ttl),
+            ("repaired", &self.repaired),
+            ("stale", &self.stale),
+        ]);
+    }
+}

@@ -1,0 +1,161 @@
+//! A job's view of its index key, and every write to that key.
+
+use super::Job;
+use super::slices::Slice;
+use crate::error::{Result, fail, quoted};
+use crate::index::{Family, Index, Manifest, Serial, Table};
+use crate::record::Stored;
+use crate::server::{self, Context, OwnedText, Text, WritableKey};
+use crate::types::value_of;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+/// How long a first load that never switches leaves its staged chunks behind.
+const STAGING_LIFE_MILLIS: i64 = 7 * 86_400_000;
+
+pub struct Snapshot<'a> {
+    job: &'a Job,
+    /// As last read from the key, or written to it.
+    pub manifest: Manifest,
+    pub tables: BTreeMap<Serial, Arc<Table>>,
+    /// `None` while the key does not exist.
+    identity: Option<Weak<()>>,
+    publisher: Arc<()>,
+}
+
+impl<'a> Snapshot<'a> {
+    /// `None` if the key is missing.
+    pub fn take(context: &Context, job: &'a Job) -> Result<Option<Self>> {
+        let key = context.inspect(&job.key);
+        Ok(value_of::<Index>(&key, "an index")?.map(|index| Self {
+            job,
+            manifest: index.manifest().clone(),
+            tables: index.tables(),
+            identity: Some(index.identity()),
+            publisher: Arc::default(),
+        }))
+    }
+
+    pub fn of_new_index(job: &'a Job, family: Family) -> Self {
+        Self {
+            job,
+            manifest: Manifest::new(family),
+            tables: BTreeMap::new(),
+            identity: None,
+            publisher: Arc::default(),
+        }
+    }
+
+    pub fn is_at_home(&self) -> bool {
+        self.manifest.family.index_key().as_bytes() == self.job.key.bytes()
+    }
+
+    /// A renamed or copied index can be read, but its row keys belong to its original name.
+    pub fn require_at_home(&self) -> Result<()> {
+        if !self.is_at_home() {
+            let (key, home) = (quoted(self.job.key.bytes()), quoted(self.manifest.family.index_key()));
+            fail!("{key} holds an index that was loaded as {home}; rename it back, or delete it");
+        }
+        Ok(())
+    }
+
+    /// Opens the key, unless it no longer holds the value that the job started with.
+    pub fn open<'k>(&'k self, context: &'k Context) -> Result<WritableKey<'k>> {
+        let key = context.write(&self.job.key);
+        let is_same = match (key.value::<Index>(), &self.identity) {
+            (Some(index), Some(identity)) => index.identity().ptr_eq(identity),
+            (None, None) => key.kind() == server::KeyType::Missing,
+            _ => false,
+        };
+        if !is_same {
+            return Err(self
+                .job
+                .interrupted("the index key was deleted, renamed, replaced, evicted or expired"));
+        }
+        Ok(key)
+    }
+
+    /// Replaces the manifest, which also discards staged chunks that it does not name.
+    pub fn commit(&mut self, context: &Context, manifest: Manifest) -> Result<()> {
+        let record = Index::manifest_record(&manifest);
+        let mut key = self.open(context)?;
+        let expiry = match (manifest.live(), key.value_mut::<Index>()) {
+            (_, None) => {
+                key.set_value(Index::from_record(&record)?);
+                Some(server::unix_millis() + STAGING_LIFE_MILLIS)
+            }
+            (live, Some(index)) => {
+                index.apply(&record)?;
+                let has_older_row_keys =
+                    self.manifest.published().is_some() || !self.manifest.owed.is_empty();
+                match live {
+                    None => key.expiry(),
+                    // The index must outlive every row key, also those not yet rewritten.
+                    Some(_) if manifest.publishing && has_older_row_keys => {
+                        key.expiry().zip(manifest.expiry()).map(|(a, b)| a.max(b))
+                    }
+                    Some(_) => manifest.expiry(),
+                }
+            }
+        };
+        let identity = key.value_mut::<Index>().map(|index| {
+            index.publisher = Arc::downgrade(&self.publisher);
+            index.identity()
+        });
+        let expiry_changed = key.expiry() != expiry;
+        key.set_expiry(expiry);
+        drop(key);
+        context.replicate_record::<Index>(&self.job.key, &record);
+        if expiry_changed {
+            replicate_expiry(context, &self.job.key, expiry);
+        }
+        context.signal_modified(&self.job.key);
+        (self.manifest, self.identity) = (manifest, identity);
+        Ok(())
+    }
+
+    pub fn stage(&self, slice: &Slice, serial: Serial, number: usize) -> Result<()> {
+        let record = self
+            .open(slice)?
+            .value_mut::<Index>()
+            .map(|index| index.stage(serial, &self.tables[&serial], number));
+        let record = record.ok_or_else(server::internal_error)?;
+        slice.replicate_record::<Index>(&self.job.key, &record);
+        slice.count_sent(record.len());
+        Ok(())
+    }
+
+    /// Lets replicas tell `publishing` from `interrupted`.
+    pub fn send_heartbeat(&self, context: &Context) {
+        context.replicate_record::<Index>(&self.job.key, Index::HEARTBEAT_RECORD);
+    }
+
+    /// Commits a manifest that needs no more work, or removes the key if nothing is left in it.
+    pub fn close(&mut self, context: &Context, manifest: Manifest) -> Result<()> {
+        if manifest.tables().next().is_some() {
+            return self.commit(context, manifest);
+        }
+        let key = self.open(context)?;
+        if self.identity.is_some() {
+            remove(key);
+        }
+        Ok(())
+    }
+}
+
+/// Does all that `UNLINK` does.
+pub fn remove(mut key: WritableKey) {
+    let (context, name) = (key.context, key.name);
+    key.unlink();
+    drop(key);
+    context.replicate(c"UNLINK", &[name]);
+    context.signal_modified(name);
+    context.notify(c"del", name);
+}
+
+pub fn replicate_expiry(context: &Context, key: &Text, expiry: Option<i64>) {
+    match expiry {
+        Some(at) => context.replicate(c"PEXPIREAT", &[key, &OwnedText::new(itoa::Buffer::new().format(at))]),
+        None => context.replicate(c"PERSIST", &[key]),
+    }
+}

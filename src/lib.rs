@@ -1,0 +1,55 @@
+//! Reco: ranked lists for recommendations, as a Redis module.
+//!
+//! | folder | job |
+//! |---|---|
+//! | `server` | the Redis API made safe; all `unsafe` |
+//! | `commands` | one file a family: parse wholly, call a model, reply |
+//! | `jobs` | background work: the queue, the workers, the main-thread slices |
+//! | `ingest` | bytes to rows and a tally |
+//! | `index` | packed tables and their versions |
+//! | `list` | the ranked list that `TOPN` and `RANK` read |
+//!
+//! `commands` and `jobs` use `server` and the models. The models, from `ingest` down, know nothing
+//! of Redis and are tested without it.
+
+mod commands;
+mod error;
+mod index;
+mod ingest;
+mod jobs;
+mod list;
+mod number;
+mod record;
+mod reply;
+mod server;
+mod settings;
+mod types;
+
+use server::{Context, Event, Info, Module};
+
+static MODULE: Module = Module { name: c"reco", version: 100, start, tick: jobs::tick, event, info };
+
+fn start(context: &Context) -> error::Result<()> {
+    settings::register(context)?;
+    types::register(context)?;
+    context.register_commands(commands::TABLE)
+}
+
+fn event(context: &Context, event: Event) {
+    match event {
+        Event::RoleChanged => jobs::interrupt(context, "the server's role changed", |_| true),
+        Event::Loading => jobs::interrupt(context, "the server is loading other data", |_| true),
+        Event::Flushed(db) => {
+            jobs::interrupt(context, "the database was flushed", |ours| db.is_none_or(|db| db == ours))
+        }
+        Event::Swapped(a, b) => {
+            jobs::interrupt(context, "the database was swapped", |ours| ours == a || ours == b)
+        }
+        Event::RenamedTo(key) => types::note_rename(context, key),
+    }
+}
+
+fn info(context: &Context, info: &Info) {
+    jobs::describe(context, info);
+    commands::describe(info);
+}

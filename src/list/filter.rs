@@ -1,0 +1,43 @@
+//! `EXCLUDE`, `NOTIN` and `IN`. A filter costs one probe for a candidate, whatever its own size.
+
+use crate::error::Result;
+use ahash::AHashSet;
+
+pub trait Membership {
+    fn contains(&self, id: &[u8]) -> Result<bool>;
+}
+
+#[derive(Default)]
+pub struct Filters<'a> {
+    excluded: Option<AHashSet<&'a [u8]>>,
+    /// Each set, and whether a candidate must be in it or out of it.
+    sets: Vec<(Box<dyn Membership + 'a>, bool)>,
+}
+
+impl<'a> Filters<'a> {
+    pub fn exclude(&mut self, ids: impl IntoIterator<Item = &'a [u8]>) {
+        self.excluded.get_or_insert_default().extend(ids);
+    }
+
+    pub fn require(&mut self, set: impl Membership + 'a, inside: bool) {
+        self.sets.push((Box::new(set), inside));
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.excluded.is_none() && self.sets.is_empty()
+    }
+
+    #[inline]
+    pub fn passes(&self, id: &[u8]) -> Result<bool> {
+        if self.excluded.as_ref().is_some_and(|excluded| excluded.contains(id)) {
+            return Ok(false);
+        }
+        for (set, inside) in &self.sets {
+            if set.contains(id)? != *inside {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

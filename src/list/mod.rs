@@ -1,0 +1,114 @@
+//! The ranked list: what `TOPN`, `RANK` and `AROUND` read, wherever it is kept.
+
+mod filter;
+mod json;
+mod rank;
+#[cfg(test)]
+mod tests;
+mod top;
+
+pub use filter::{Filters, Membership};
+pub use json::{JsonList, to_json};
+pub use rank::{Ranked, Ranking, Ties, around, find, locate};
+pub use top::Page;
+
+use crate::error::Result;
+use crate::reply::{Reply, Writer};
+use std::borrow::Cow;
+use std::ops::{ControlFlow, Range};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Score {
+    None,
+    Float(f64),
+}
+
+impl Score {
+    pub fn first_column(&self) -> Option<f64> {
+        match *self {
+            Self::None => None,
+            Self::Float(value) => Some(value),
+        }
+    }
+
+    fn ties_with(&self, other: &Self) -> bool {
+        *self != Self::None && self == other
+    }
+}
+
+impl Reply for Score {
+    fn write(&self, out: &mut dyn Writer) {
+        match *self {
+            Self::None => out.nil(),
+            Self::Float(value) => out.double(value),
+        }
+    }
+}
+
+/// How an id is written in JSON.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spelling {
+    /// As a number if it is a plain integer.
+    Auto,
+    Number,
+    String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry<'a> {
+    pub id: Cow<'a, [u8]>,
+    pub spelling: Spelling,
+    pub score: Score,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum End {
+    #[default]
+    Top,
+    Bottom,
+}
+
+pub type Visit<'v, T> = &'v mut dyn FnMut(T) -> Result<ControlFlow<()>>;
+
+/// What a visitor returns to go on only while a condition holds.
+#[inline]
+pub fn go_on_if(condition: bool) -> Result<ControlFlow<()>> {
+    Ok(if condition { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+}
+
+pub trait RankedList {
+    fn len(&self) -> Result<usize>;
+
+    /// Visits the entries from one end, after the first `skip`.
+    fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()>;
+
+    /// The shortcuts of a list that is kept in score order. Any other list is scanned.
+    fn sorted(&self) -> Option<&dyn SortedList> {
+        None
+    }
+}
+
+/// A list in score order, with distinct members that it can find without a scan.
+pub trait SortedList {
+    /// A member's position from one end, and its score.
+    fn find(&self, member: &[u8], from: End) -> Result<Option<(usize, Score)>>;
+
+    /// The `SHARED` or `DENSE` rank of the entry at a position, which has this score.
+    fn tied_rank(&self, position: usize, score: &Score, ranking: Ranking) -> Result<usize>;
+
+    /// The positions, from the top, whose first column is `least` or more.
+    fn at_least(&self, least: f64) -> Result<Range<usize>>;
+}
+
+/// A missing key or row.
+pub struct Empty;
+
+impl RankedList for Empty {
+    fn len(&self) -> Result<usize> {
+        Ok(0)
+    }
+
+    fn scan<'a>(&'a self, _: End, _: usize, _: Visit<Entry<'a>>) -> Result<()> {
+        Ok(())
+    }
+}

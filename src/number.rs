@@ -1,0 +1,71 @@
+//! Scores and numeric ids as text.
+
+/// Every one is an exact double.
+pub const POWERS_OF_TEN: [f64; 16] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+
+/// Reads a leading `123` or `0.456` of at most 15 digits, giving its value and its length.
+/// One division of two exact doubles rounds just as a full parser does.
+#[inline]
+pub fn leading_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
+    let (mut digits, mut at) = (0_i64, 0);
+    let mut read_digits = |at: &mut usize| {
+        let start = *at;
+        while let Some(digit @ b'0'..=b'9') = bytes.get(*at) {
+            digits = digits.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+            *at += 1;
+        }
+        *at - start
+    };
+    let whole = read_digits(&mut at);
+    let mut decimals = 0;
+    if bytes.get(at) == Some(&b'.') {
+        at += 1;
+        decimals = read_digits(&mut at);
+    }
+    (1..=15).contains(&(whole + decimals)).then(|| (digits as f64 / POWERS_OF_TEN[decimals], at))
+}
+
+/// Any spelling of a double, `inf` and `nan` included.
+pub fn parse(bytes: &[u8]) -> Option<f64> {
+    str::from_utf8(bytes).ok()?.parse().ok()
+}
+
+/// The shortest text that reads back as the same double: `0.8567`, `3`, `inf`.
+pub fn shortest(value: f64, buffer: &mut zmij::Buffer) -> &str {
+    let text = buffer.format(value);
+    text.strip_suffix(".0").unwrap_or(text)
+}
+
+/// Appends a double as JSON, which has no infinity: `0.8567`, `3.0`, `null`.
+pub fn put_json(out: &mut Vec<u8>, value: f64) {
+    let mut buffer = zmij::Buffer::new();
+    out.extend_from_slice(if value.is_finite() { buffer.format_finite(value) } else { "null" }.as_bytes());
+}
+
+/// True if a JSON reader would give the same text back: `0`, `-5`, but not `007` or `+5`.
+pub fn is_plain_integer(id: &[u8]) -> bool {
+    match id {
+        b"0" => true,
+        [b'1'..=b'9', rest @ ..] | [b'-', b'1'..=b'9', rest @ ..] => rest.iter().all(u8::is_ascii_digit),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_reader_agrees_with_the_full_one() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let mut digits = |most| (0..rng.usize(0..=most)).map(|_| rng.digit(10)).collect::<String>();
+            let text = format!("{}.{}", digits(6), digits(12));
+            match leading_decimal(text.as_bytes()) {
+                Some(read) => assert_eq!(read, (text.parse().unwrap(), text.len()), "{text}"),
+                None => assert!(text.len() == 1 || text.len() > 16, "{text}"),
+            }
+        }
+    }
+}

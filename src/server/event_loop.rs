@@ -1,0 +1,75 @@
+//! Ticks: the module's turns on the main thread, between the server's rounds of serving clients.
+//!
+//! A tick is a timer, because only timers flush what they replicate. A timer set from a timer waits
+//! a millisecond or more, so the next tick is asked for through a one-shot, which does not.
+
+use super::context::DETACHED;
+use super::entry::hooks;
+use super::{Context, guard};
+use redis_module::raw::RedisModuleCtx;
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+static TICK_REQUESTED: AtomicBool = AtomicBool::new(false);
+static ALARM_SET: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static TICK_CONTEXT: Cell<*mut RedisModuleCtx> = const { Cell::new(null_mut()) };
+}
+
+/// Asks for a tick as soon as waiting clients have been served. Any thread may call it.
+pub fn wake() {
+    if !TICK_REQUESTED.swap(true, Ordering::AcqRel) {
+        // SAFETY: one-shots may be added from any thread.
+        unsafe { api!(RedisModule_EventLoopAddOneShot)(Some(set_tick_timer), null_mut()) };
+    }
+}
+
+/// Asks for a tick after `delay`, unless such a request is already pending.
+pub fn wake_after(context: &Context, delay: Duration) {
+    extern "C" fn alarm(_: *mut RedisModuleCtx, _: *mut c_void) {
+        ALARM_SET.store(false, Ordering::Relaxed);
+        guard(wake);
+    }
+    if !ALARM_SET.swap(true, Ordering::Relaxed) {
+        // SAFETY: the context is live.
+        unsafe {
+            api!(RedisModule_CreateTimer)(context.0, delay.as_millis() as i64, Some(alarm), null_mut())
+        };
+    }
+}
+
+extern "C" fn set_tick_timer(_: *mut c_void) {
+    // SAFETY: a one-shot runs on the main thread with the lock held, and the context is never freed.
+    guard(|| unsafe {
+        api!(RedisModule_CreateTimer)(DETACHED.load(Ordering::Acquire), 0, Some(tick), null_mut())
+    });
+}
+
+extern "C" fn tick(context: *mut RedisModuleCtx, _: *mut c_void) {
+    TICK_REQUESTED.swap(false, Ordering::AcqRel);
+    TICK_CONTEXT.set(context);
+    guard(|| (hooks().tick)(&Context(context)));
+    TICK_CONTEXT.set(null_mut());
+}
+
+/// Lends the running tick's context to a future, which cannot keep one across an `await`.
+pub fn with_tick_context<R>(body: impl FnOnce(&Context) -> R) -> R {
+    let context = TICK_CONTEXT.get();
+    assert!(!context.is_null(), "jobs are polled only during a tick");
+    body(&Context(context))
+}
+
+/// Makes the calling thread give way to the server's own when they compete for a core.
+pub fn lower_thread_priority() {
+    // SAFETY: plain system calls. On Linux, process 0 means the calling thread alone.
+    unsafe {
+        #[cfg(target_os = "linux")]
+        libc::setpriority(libc::PRIO_PROCESS, 0, 19);
+        #[cfg(target_os = "macos")]
+        libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_UTILITY, 0);
+    }
+}

@@ -1,0 +1,106 @@
+//! What the server tells the module, and what it asks of it for `INFO`.
+
+use super::entry::hooks;
+use super::{Context, OK, Text, c_line, guard};
+use crate::error::{Result, fail};
+use redis_module::raw::{self, RedisModuleCtx, RedisModuleEvent, RedisModuleInfoCtx, RedisModuleString};
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::fmt::Display;
+
+pub enum Event<'a> {
+    RoleChanged,
+    /// An RDB or an AOF is about to replace the data.
+    Loading,
+    /// One database, or all of them.
+    Flushed(Option<i32>),
+    Swapped(i32, i32),
+    RenamedTo(&'a Text),
+}
+
+pub(super) fn subscribe(context: &Context) -> Result<()> {
+    let events = [
+        raw::REDISMODULE_EVENT_REPLICATION_ROLE_CHANGED,
+        raw::REDISMODULE_EVENT_LOADING,
+        raw::REDISMODULE_EVENT_FLUSHDB,
+        raw::REDISMODULE_EVENT_SWAPDB,
+    ];
+    // SAFETY: the context is live, and the callbacks have the signatures that the server expects.
+    let subscribed = unsafe {
+        let subscribe = api!(RedisModule_SubscribeToServerEvent);
+        events
+            .iter()
+            .all(|&id| subscribe(context.0, RedisModuleEvent { id, dataver: 1 }, Some(on_server_event)) == OK)
+            && api!(RedisModule_SubscribeToKeyspaceEvents)(
+                context.0,
+                raw::REDISMODULE_NOTIFY_GENERIC,
+                Some(on_key_event),
+            ) == OK
+            && api!(RedisModule_RegisterInfoFunc)(context.0, Some(on_info)) == OK
+    };
+    if !subscribed {
+        fail!("cannot subscribe to the server's events");
+    }
+    Ok(())
+}
+
+unsafe extern "C" fn on_server_event(
+    context: *mut RedisModuleCtx,
+    event: RedisModuleEvent,
+    phase: u64,
+    data: *mut c_void,
+) {
+    let event = match event.id {
+        raw::REDISMODULE_EVENT_REPLICATION_ROLE_CHANGED => Event::RoleChanged,
+        raw::REDISMODULE_EVENT_LOADING if phase < raw::REDISMODULE_SUBEVENT_LOADING_ENDED => Event::Loading,
+        raw::REDISMODULE_EVENT_FLUSHDB if phase == raw::REDISMODULE_SUBEVENT_FLUSHDB_START => {
+            // SAFETY: this event comes with this structure.
+            let db = unsafe { (*data.cast::<raw::RedisModuleFlushInfo>()).dbnum };
+            Event::Flushed((db >= 0).then_some(db))
+        }
+        raw::REDISMODULE_EVENT_SWAPDB => {
+            // SAFETY: this event comes with this structure.
+            let swap = unsafe { &*data.cast::<raw::RedisModuleSwapDbInfo>() };
+            Event::Swapped(swap.dbnum_first, swap.dbnum_second)
+        }
+        _ => return,
+    };
+    guard(|| (hooks().event)(&Context(context), event));
+}
+
+unsafe extern "C" fn on_key_event(
+    context: *mut RedisModuleCtx,
+    _class: c_int,
+    event: *const c_char,
+    key: *mut RedisModuleString,
+) -> c_int {
+    // SAFETY: an event's name is a C string.
+    if unsafe { CStr::from_ptr(event) } == c"rename_to" {
+        guard(|| (hooks().event)(&Context(context), Event::RenamedTo(&Text(key))));
+    }
+    OK
+}
+
+/// The module's section of `INFO`.
+pub struct Info(*mut RedisModuleInfoCtx);
+
+impl Info {
+    pub fn field(&self, name: &str, value: impl Display) {
+        // Clients read a value with `=` in it as a list of fields.
+        let value = c_line(&value.to_string().replace('=', "\\x3d"));
+        // SAFETY: the context is live during the callback, and both strings are copied.
+        unsafe { api!(RedisModule_InfoAddFieldCString)(self.0, c_line(name).as_ptr(), value.as_ptr()) };
+    }
+}
+
+unsafe extern "C" fn on_info(info: *mut RedisModuleInfoCtx, for_crash_report: c_int) {
+    // A crash report is written without the lock, and from any thread.
+    if for_crash_report == 0 {
+        guard(|| {
+            // SAFETY: the context is live. An empty name gives the section the module's.
+            if unsafe { api!(RedisModule_InfoAddSection)(info, c"".as_ptr()) } == OK {
+                let context = Context(super::context::DETACHED.load(std::sync::atomic::Ordering::Acquire));
+                (hooks().info)(&context, &Info(info));
+            }
+        });
+    }
+}

@@ -1,0 +1,19 @@
+//! Real servers on loopback, for the tests and the benchmarks.
+
+mod client;
+mod server;
+
+pub use client::{Client, Words};
+pub use server::{Server, server_binary};
+
+use std::time::{Duration, Instant};
+
+/// Waits for a condition. The limit only turns a hang into a failure.
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(180), "timed out waiting until {what}");
+        std::thread::sleep(Duration::from_millis(3));
+    }
+}

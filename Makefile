@@ -34,7 +34,7 @@ fuzz: setup ## Run the property tests ROUNDS times as long (100), from SEED (the
 valgrind: setup ## Run the server tests with each server under valgrind; ONLY= filters them
 	RECO_VALGRIND=1 cargo test --locked --test server -- $(ONLY)
 
-bench: build $(VENV)/ready ## Measure against baselines; ONLY= picks a section
+bench: setup $(VENV)/ready ## Measure against baselines; ONLY= picks a section
 	RECO_PYTHON=$(VENV)/bin/python cargo bench --locked --bench reco -- $(ONLY)
 
 $(VENV)/ready: benches/requirements.txt

@@ -6,7 +6,7 @@ pub const POWERS_OF_TEN: [f64; 16] =
 
 /// Reads a leading `123` or `0.456` of at most 15 digits, giving its value and its length.
 /// One division of two exact doubles rounds just as a full parser does.
-#[inline]
+#[inline(always)]
 pub fn leading_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     let (mut digits, mut at) = (0_i64, 0);
     let mut read_digits = |at: &mut usize| {

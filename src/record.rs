@@ -28,11 +28,13 @@ pub trait Stored: Sized + Send + 'static {
     fn allocations(&self) -> usize;
 }
 
+#[cold]
 pub fn damaged(what: &str) -> Error {
     error!("damaged data: {what}")
 }
 
 /// Fails as [`damaged`] unless the condition holds.
+#[inline]
 pub fn require(condition: bool, what: &str) -> Result<()> {
     if condition { Ok(()) } else { Err(damaged(what)) }
 }
@@ -82,10 +84,10 @@ impl<'a> Reader<'a> {
         Ok(self.take(1)?[0])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn uint<T: TryFrom<u64>>(&mut self) -> Result<T> {
         let mut value = 0;
-        for shift in (0..64).step_by(7) {
+        for shift in (0..10).map(|byte| 7 * byte) {
             let byte = self.byte()?;
             value |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {

@@ -17,16 +17,17 @@ pub fn byte_len(count: usize, width: u8) -> usize {
 }
 
 pub fn put(out: &mut Vec<u8>, width: u8, values: impl Iterator<Item = u64>) {
-    let (mut pending, mut filled) = (0_u128, 0);
+    let (mut pending, mut filled, width) = (0_u64, 0, u32::from(width));
     for value in values {
-        pending |= u128::from(value) << filled;
+        pending |= value << filled;
         filled += width;
         if filled >= 64 {
-            out.extend_from_slice(&(pending as u64).to_le_bytes());
-            (pending, filled) = (pending >> 64, filled - 64);
+            out.extend_from_slice(&pending.to_le_bytes());
+            filled -= 64;
+            pending = value.unbounded_shr(width - filled);
         }
     }
-    out.extend_from_slice(&pending.to_le_bytes()[..filled.div_ceil(8).into()]);
+    out.extend_from_slice(&pending.to_le_bytes()[..filled.div_ceil(8) as usize]);
 }
 
 impl<'a> Bits<'a> {

@@ -3,52 +3,12 @@
 //! Workers fill batches side by side while they only read the dictionary. The few ids that it
 //! lacked are then added in file order, so the same file always gives the same table.
 
-use super::names::{Names, short_word};
+use super::interner::Interner;
 use super::row::{Row, RowWriter};
 use super::table::Table;
-use crate::error::{Result, fail};
-use hashbrown::HashTable;
+use crate::error::Result;
 use rayon::prelude::*;
 use std::ops::Range;
-
-/// The dictionary while it grows: text to number as well.
-#[derive(Default)]
-pub struct Interner {
-    names: Names,
-    numbers: HashTable<u32>,
-    hasher: ahash::RandomState,
-}
-
-#[inline]
-fn hash_id(hasher: &ahash::RandomState, id: &[u8]) -> u64 {
-    short_word(id).map_or_else(|| hasher.hash_one(id), |word| hasher.hash_one(word))
-}
-
-impl Interner {
-    #[inline]
-    pub fn find(&self, id: &[u8]) -> Option<u32> {
-        match short_word(id) {
-            Some(word) => {
-                self.numbers.find(self.hasher.hash_one(word), |&n| self.names.word(n as usize) == word)
-            }
-            None => self.numbers.find(self.hasher.hash_one(id), |&n| self.names.get(n as usize) == id),
-        }
-        .copied()
-    }
-
-    fn intern(&mut self, id: &[u8]) -> Result<u32> {
-        if let Some(number) = self.find(id) {
-            return Ok(number);
-        }
-        let Ok(number) = u32::try_from(self.names.len()) else {
-            fail!("the file has more than {} distinct ids", u32::MAX);
-        };
-        self.names.push(id);
-        let Self { names, numbers, hasher } = self;
-        numbers.insert_unique(hash_id(hasher, id), number, |&n| hash_id(hasher, names.get(n as usize)));
-        Ok(number)
-    }
-}
 
 /// The rows of one block of a file. Entries are added to an open row, which is then ended or dropped.
 #[derive(Default)]
@@ -150,8 +110,7 @@ impl Batch {
 pub struct Builder {
     pub interner: Interner,
     table: Table,
-    /// Rows whose key an earlier row had.
-    pub duplicates: u64,
+    rows: usize,
     has_empty_rows: bool,
 }
 
@@ -159,16 +118,20 @@ impl Builder {
     /// Moves the batches' rows into the table, in order. With `sort`, each row is ordered by score.
     pub fn add(&mut self, batches: &mut [Batch], sort: bool) -> Result<()> {
         for batch in &mut *batches {
-            for (at, id) in &batch.unknown {
-                batch.ids[*at as usize] =
-                    self.interner.intern(&batch.text[id.start as usize..id.end as usize])?;
+            let text = |id: &Range<u32>| &batch.text[id.start as usize..id.end as usize];
+            for unknown in batch.unknown.chunks(32) {
+                self.interner.warm(unknown.iter().map(|(_, id)| self.interner.tag(text(id))));
+                for (at, id) in unknown {
+                    batch.ids[*at as usize] = self.interner.intern(text(id))?;
+                }
             }
         }
         batches.par_iter_mut().for_each(|batch| batch.pack(sort));
         for batch in batches {
             for row in Row::read_all(&batch.packed.out) {
                 let row = row?;
-                self.duplicates += u64::from(self.table.append(&row)?);
+                self.table.append(&row)?;
+                self.rows += 1;
                 self.has_empty_rows |= row.len == 0;
             }
             batch.clear();
@@ -176,14 +139,19 @@ impl Builder {
         Ok(())
     }
 
+    /// Including the hash table that `finish` will add.
     pub fn bytes(&self) -> usize {
-        self.table.bytes() + self.interner.names.bytes() + self.interner.numbers.allocation_size()
+        self.table.bytes() + self.interner.bytes() + 12 * self.rows
     }
 
-    pub fn finish(self, quotes_all: bool) -> Result<Table> {
-        let mut table =
-            if self.duplicates > 0 || self.has_empty_rows { self.table.compacted()? } else { self.table };
+    /// The table, and how many rows had the key of an earlier one.
+    pub fn finish(self, quotes_all: bool) -> Result<(Table, usize)> {
+        let mut table = self.table;
+        let duplicates = self.rows - table.hash_rows(self.rows);
+        if duplicates > 0 || self.has_empty_rows {
+            table = table.compacted()?;
+        }
         table.seal(self.interner.names, quotes_all);
-        Ok(table)
+        Ok((table, duplicates))
     }
 }

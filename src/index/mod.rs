@@ -5,6 +5,7 @@
 mod bits;
 mod builder;
 mod family;
+mod interner;
 mod manifest;
 mod names;
 mod render;
@@ -14,8 +15,9 @@ mod table;
 mod tests;
 mod value;
 
-pub use builder::{Batch, Builder, Interner};
+pub use builder::{Batch, Builder};
 pub use family::{Family, Kind, NIGHTLY};
+pub use interner::{Interner, Tag};
 pub use manifest::{Manifest, Serial, Version};
 pub use names::LONGEST_ID;
 pub use render::Renderer;

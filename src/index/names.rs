@@ -29,6 +29,12 @@ pub fn short_word(id: &[u8]) -> Option<u64> {
     Some(bytes | (len as u64) << 56)
 }
 
+/// The length of the id that starts this slot, if it is a short integer.
+#[inline]
+pub fn short_integer_len(slot: [u8; 8]) -> Option<usize> {
+    (slot[7] > INTEGER).then_some(usize::from(slot[7] & 7))
+}
+
 impl Names {
     pub fn len(&self) -> usize {
         self.slots.len()
@@ -57,10 +63,15 @@ impl Names {
         }
     }
 
-    /// Equal to [`short_word`] of the id if it is short, and to that of no id otherwise.
     #[inline]
-    pub fn word(&self, number: usize) -> u64 {
-        u64::from_le_bytes(self.slots[number]) & !(u64::from(INTEGER) << 56)
+    pub fn slot(&self, number: usize) -> [u8; 8] {
+        self.slots[number]
+    }
+
+    /// Brings these ids into the cache together, which is much faster than missing them in turn.
+    #[inline]
+    pub fn warm(&self, numbers: impl Iterator<Item = usize>) {
+        std::hint::black_box(numbers.fold(0, |all, number| all ^ self.slots[number][7]));
     }
 
     #[inline]

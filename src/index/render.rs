@@ -1,5 +1,6 @@
 //! A packed row as the JSON of its row key.
 
+use super::names::short_integer_len;
 use super::row::{Row, Scores};
 use super::table::Table;
 use crate::number;
@@ -9,7 +10,9 @@ pub struct Renderer<'a> {
     table: &'a Table,
     with_scores: bool,
     /// The text of every score from 0 to 1 with four decimals, which is what most files hold.
+    /// Each starts with a comma, and has its length in the last byte.
     common_scores: Vec<[u8; 8]>,
+    words: Vec<[u8; 8]>,
     json: Vec<u8>,
 }
 
@@ -24,7 +27,7 @@ impl<'a> Renderer<'a> {
         };
         let is_worth_it = with_scores && table.shape.entries > 50_000;
         let common_scores = if is_worth_it { (0..=10_000).map(common_score).collect() } else { Vec::new() };
-        Self { table, with_scores, common_scores, json: Vec::new() }
+        Self { table, with_scores, common_scores, words: Vec::new(), json: Vec::new() }
     }
 
     /// An upper bound on the bytes of all the table's rows.
@@ -36,52 +39,65 @@ impl<'a> Renderer<'a> {
 
     pub fn render(&mut self, row: &Row) -> &[u8] {
         let with_scores = self.with_scores && !matches!(row.scores, Scores::None);
-        self.json.clear();
-        self.json.push(b'[');
-        for at in 0..row.len {
-            if with_scores {
-                self.json.push(b'[');
-                self.put_id(row.id(at));
-                self.put_score(row, at);
-                self.json.extend_from_slice(b"],");
-            } else {
-                self.put_id(row.id(at));
-                self.json.push(b',');
-            }
+        // Fetching the ids in a loop of their own lets their cache misses overlap.
+        self.words.clear();
+        self.words.extend((0..row.len).map(|at| self.table.names.slot(row.id(at))));
+        if self.put_common_row(row, with_scores).is_none() {
+            self.put_any_row(row, with_scores);
         }
-        self.json.pop();
+        self.json[0] = b'[';
         self.json.push(b']');
         &self.json
     }
 
-    /// Appends up to seven bytes, whose count is in the eighth, with one store.
-    #[inline]
-    fn put_padded(&mut self, padded: [u8; 8]) {
-        let len = self.json.len() + usize::from(padded[7]);
-        self.json.extend_from_slice(&padded);
-        self.json.truncate(len);
+    /// Short integer ids and common scores are each copied with one store. Every entry follows a comma.
+    fn put_common_row(&mut self, row: &Row, with_scores: bool) -> Option<()> {
+        let (lowest, above, factor) = match row.scores {
+            _ if self.table.shape.quotes_all => return None,
+            Scores::Scaled { decimals: decimals @ ..=4, lowest, above } if with_scores => {
+                (lowest, Some(above), 10_i64.pow((4 - decimals).into()))
+            }
+            _ if with_scores => return None,
+            _ => (0, None, 0),
+        };
+        self.json.resize(row.len * 18 + 8, 0);
+        let (json, mut end) = (&mut self.json[..], 0);
+        for (at, &slot) in self.words.iter().enumerate() {
+            let (entry, id_len) = (json[end..].first_chunk_mut::<26>()?, short_integer_len(slot)?);
+            entry[..2].copy_from_slice(b",[");
+            let Some(above) = above else {
+                entry[1..9].copy_from_slice(&slot);
+                end += 1 + id_len;
+                continue;
+            };
+            let score =
+                self.common_scores.get((lowest + above.get(at) as i64).checked_mul(factor)? as usize)?;
+            let len = 2 + id_len + usize::from(score[7] & 7);
+            entry[2..10].copy_from_slice(&slot);
+            entry[2 + id_len..][..8].copy_from_slice(score);
+            entry[len] = b']';
+            end += len + 1;
+        }
+        self.json.truncate(end);
+        Some(())
     }
 
-    #[inline]
-    fn put_id(&mut self, id: usize) {
-        let names = &self.table.names;
-        match names.word(id).to_le_bytes() {
-            _ if self.table.is_quoted(id) => put_json_string(&mut self.json, names.get(id)),
-            [.., 0] => self.json.extend_from_slice(names.get(id)),
-            padded => self.put_padded(padded),
+    fn put_any_row(&mut self, row: &Row, with_scores: bool) {
+        let (table, json) = (self.table, &mut self.json);
+        json.clear();
+        for at in 0..row.len {
+            let (id, score) = (row.id(at), row.score(at).filter(|_| with_scores));
+            json.extend_from_slice(if with_scores { b",[" } else { b"," });
+            if table.is_quoted(id) {
+                put_json_string(json, table.names.get(id))
+            } else {
+                json.extend_from_slice(table.names.get(id))
+            }
+            if let Some(score) = score {
+                json.push(b',');
+                number::put_json(json, score);
+                json.push(b']');
+            }
         }
-    }
-
-    #[inline]
-    fn put_score(&mut self, row: &Row, at: usize) {
-        if let Scores::Scaled { decimals: decimals @ ..=4, lowest, above } = row.scores
-            && let scaled = (lowest + above.get(at) as i64)
-                .saturating_mul([10_000, 1000, 100, 10, 1][usize::from(decimals)])
-            && let Some(&padded) = self.common_scores.get(scaled as usize)
-        {
-            return self.put_padded(padded);
-        }
-        self.json.push(b',');
-        number::put_json(&mut self.json, row.score(at).unwrap_or_default());
     }
 }

@@ -82,7 +82,7 @@ impl<'a> Row<'a> {
         self.ids.get(at) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, at: usize) -> Option<f64> {
         match self.scores {
             Scores::None => None,
@@ -129,18 +129,27 @@ impl RowWriter {
 
     /// Fills `scaled` using the fewest decimals that keep every score exact, if any do.
     fn scale(&mut self, scores: &[f64]) -> Option<u8> {
-        let exact = |score: f64, power: f64| {
-            let scaled = (score * power + 0.5_f64.copysign(score)) as i64;
-            let is_exact = (scaled as f64 / power).to_bits() == score.to_bits();
-            (is_exact && (scaled as f64).abs() < SCALED_LIMIT).then_some(scaled)
+        // Adding this rounds to an integer, which is then the sum's low bits. Unlike a cast, it vectorises.
+        const ROUNDER: f64 = (3_u64 << 51) as f64;
+        let is_exact = |score: f64, power: f64| {
+            let scaled = (score * power + ROUNDER) - ROUNDER;
+            ((scaled / power).to_bits() == score.to_bits()) & (scaled.abs() < SCALED_LIMIT)
         };
         let mut decimals = 0;
-        loop {
-            self.scaled.clear();
-            self.scaled.extend(scores.iter().map_while(|&score| exact(score, POWERS_OF_TEN[decimals])));
-            let Some(&inexact) = scores.get(self.scaled.len()) else { return Some(decimals as u8) };
-            decimals = (decimals + 1..POWERS_OF_TEN.len())
-                .find(|&more| exact(inexact, POWERS_OF_TEN[more]).is_some())?;
-        }
+        let mut hardest = *scores.first()?;
+        let power = loop {
+            decimals =
+                (decimals..POWERS_OF_TEN.len()).find(|&more| is_exact(hardest, POWERS_OF_TEN[more]))?;
+            let power = POWERS_OF_TEN[decimals];
+            if scores.iter().fold(true, |all, &score| all & is_exact(score, power)) {
+                break power;
+            }
+            hardest = *scores.iter().find(|&&score| !is_exact(score, power))?;
+        };
+        self.scaled.clear();
+        self.scaled.extend(
+            scores.iter().map(|score| (score * power + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64),
+        );
+        Some(decimals as u8)
     }
 }

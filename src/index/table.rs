@@ -9,7 +9,6 @@ use crate::error::{Result, fail};
 use crate::list::{End, Entry, RankedList, Score, Spelling, Visit};
 use crate::record::{Put, Reader, require};
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry as Slot;
 
 /// A size class of the allocator. A longer row has a page to itself.
 const PAGE_BYTES: usize = 1 << 18;
@@ -43,10 +42,22 @@ fn bytes_at(pages: &[Vec<u8>], place: u32) -> &[u8] {
     &pages[place as usize >> 16][(place as usize & 0xffff) * ALIGNMENT..]
 }
 
+fn placed_rows(number: usize, page: &[u8]) -> impl Iterator<Item = (u32, Row<'_>)> {
+    Row::read_all(page).flatten().scan(number << 16, |next, row| {
+        let place = std::mem::replace(next, *next + row.bytes.len() / ALIGNMENT);
+        Some((place as u32, row))
+    })
+}
+
 impl Table {
     #[inline]
     pub fn row(&self, key: &[u8]) -> Option<Row<'_>> {
-        let is_it = |&place: &u32| row::key_of(bytes_at(&self.pages, place)) == key;
+        let is_it = |&place: &u32| {
+            let bytes = bytes_at(&self.pages, place);
+            // A usual row spans three cache lines; this fetches them together.
+            std::hint::black_box((bytes.get(64).copied(), bytes.get(128).copied()));
+            row::key_of(bytes) == key
+        };
         Row::read(bytes_at(&self.pages, *self.places.find(self.hasher.hash_one(key), is_it)?)).ok()
     }
 
@@ -90,8 +101,8 @@ impl Table {
             + self.places.allocation_size()
     }
 
-    /// Adds a row at the end. Gives true if that hides an earlier row with the same key.
-    pub(super) fn append(&mut self, row: &Row) -> Result<bool> {
+    /// Adds a row at the end. It cannot be found until `hash_rows`.
+    pub(super) fn append(&mut self, row: &Row) -> Result<()> {
         if self.pages.last().is_none_or(|page| page.len() + row.bytes.len() > PAGE_BYTES) {
             if self.pages.len() == MOST_PAGES {
                 fail!("the packed index would be larger than 16 GiB");
@@ -100,42 +111,46 @@ impl Table {
             self.pages.push(Vec::with_capacity(if self.pages.is_empty() { 0 } else { PAGE_BYTES }));
         }
         let page = self.pages.len() - 1;
-        let offset = self.pages[page].len();
         self.pages[page].extend_from_slice(row.bytes);
-        Ok(self.enter(row, offset))
+        Ok(())
     }
 
     fn trim_last_page(&mut self) {
         self.pages.last_mut().map(Vec::shrink_to_fit);
     }
 
-    /// Makes a row of the last page findable. Gives true if its key was there already.
-    fn enter(&mut self, row: &Row, offset: usize) -> bool {
-        self.entries += row.len;
-        let place = ((self.pages.len() - 1) << 16 | (offset / ALIGNMENT)) as u32;
+    /// Makes all of the `count` appended rows findable, and gives the number of distinct keys.
+    pub(super) fn hash_rows(&mut self, count: usize) -> usize {
+        self.places = HashTable::with_capacity(count);
+        (0..self.pages.len()).for_each(|page| self.hash_page(page));
+        self.places.len()
+    }
+
+    /// A row hides an earlier one with its key.
+    fn hash_page(&mut self, page: usize) {
         let key_at = |&place: &u32| row::key_of(bytes_at(&self.pages, place));
-        let hash_at = |place: &u32| self.hasher.hash_one(key_at(place));
-        let slot =
-            self.places.entry(self.hasher.hash_one(row.key), |place| key_at(place) == row.key, hash_at);
-        let was_there = matches!(slot, Slot::Occupied(_));
-        slot.insert(place);
-        was_there
+        for (place, row) in placed_rows(page, &self.pages[page]) {
+            let hash_at = |place: &u32| self.hasher.hash_one(key_at(place));
+            self.places
+                .entry(self.hasher.hash_one(row.key), |place| key_at(place) == row.key, hash_at)
+                .insert(place);
+            self.entries += row.len;
+        }
     }
 
     /// Drops hidden and empty rows, freeing each page as soon as it is copied.
     pub(super) fn compacted(mut self) -> Result<Self> {
         let mut kept = Self::default();
         for (number, page) in std::mem::take(&mut self.pages).into_iter().enumerate() {
-            let mut place = (number << 16) as u32;
-            for row in Row::read_all(&page).flatten() {
+            for (place, row) in placed_rows(number, &page) {
                 if row.len > 0
                     && self.places.find(self.hasher.hash_one(row.key), |&found| found == place).is_some()
                 {
                     kept.append(&row)?;
                 }
-                place = place.wrapping_add((row.bytes.len() / ALIGNMENT) as u32);
             }
         }
+        kept.hash_rows(self.places.len());
         Ok(kept)
     }
 
@@ -220,11 +235,7 @@ impl Table {
             self.places.reserve(self.shape.rows.saturating_sub(self.places.len()), hash_at);
         }
         self.pages.push(chunk.to_vec());
-        let mut offset = 0;
-        for row in &rows {
-            self.enter(row, offset);
-            offset += row.bytes.len();
-        }
+        self.hash_page(self.pages.len() - 1);
         Ok(())
     }
 }
@@ -268,8 +279,15 @@ impl RankedList for RowList<'_> {
 
     fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
         let Self { table, row } = self;
+        const WARMED: usize = 12;
+        let at = |position| if from == End::Top { position } else { row.len - 1 - position };
         for position in skip..row.len {
-            let at = if from == End::Top { position } else { row.len - 1 - position };
+            if (position - skip).is_multiple_of(WARMED) {
+                table
+                    .names
+                    .warm((position..row.len.min(position + WARMED)).map(|position| row.id(at(position))));
+            }
+            let at = at(position);
             let id = row.id(at);
             let spelling = if table.is_quoted(id) { Spelling::String } else { Spelling::Number };
             let score = row.score(at).map_or(Score::None, Score::Float);

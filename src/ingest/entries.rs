@@ -2,8 +2,11 @@
 
 use super::ids::{Fault, IdMode, bad, check_id, trim};
 use crate::error::quoted;
-use crate::index::{Batch, Interner, Kind};
+use crate::index::{Batch, Interner, Kind, Tag};
 use crate::number;
+use smallvec::SmallVec;
+
+const IDS_AT_ONCE: usize = 32;
 
 pub struct ListParser<'a> {
     pub kind: Kind,
@@ -20,17 +23,9 @@ pub fn is_null(list: &[u8]) -> bool {
 impl ListParser<'_> {
     /// Adds the list's entries to the batch's open row.
     pub fn parse(&self, list: &[u8], batch: &mut Batch) -> Result<(), Fault> {
-        let mut rest = if is_null(list) { &[] } else { list };
-        while !rest.is_empty() {
-            let len = match self.plain_entry(rest, batch) {
-                Some(len) => len,
-                None => {
-                    let len = memchr::memchr(b',', rest).unwrap_or(rest.len());
-                    self.any_entry(&rest[..len], batch)?;
-                    len
-                }
-            };
-            rest = rest.get(len + 1..).unwrap_or_default();
+        if !is_null(list) && self.plain_entries(list, batch).is_none() {
+            batch.drop_row();
+            list.split(|&byte| byte == b',').try_for_each(|entry| self.any_entry(entry, batch))?;
         }
         let (ids, scores) = batch.open_row();
         if scores.len() == ids || (scores.is_empty() && self.kind == Kind::Interest) {
@@ -47,21 +42,34 @@ impl ListParser<'_> {
         bad!("{} has no score; write id:score", quoted(entry))
     }
 
-    /// The usual entry, giving its length: an id met before, which needs no checking, and a plain score.
-    #[inline]
-    fn plain_entry(&self, rest: &[u8], batch: &mut Batch) -> Option<usize> {
-        let mut len = id_len(rest);
-        let number = self.interner.find(&rest[..len])?;
-        if let [b':', score @ ..] = &rest[len..] {
-            let (value, digits) = number::leading_decimal(score)?;
-            if score.get(digits).is_some_and(|&next| next != b',') {
-                return None;
+    /// The usual list, with no spaces and no faults. An id met before needs no checking.
+    #[inline(never)]
+    fn plain_entries(&self, mut rest: &[u8], batch: &mut Batch) -> Option<()> {
+        let mut ids = SmallVec::<[(Tag, &[u8]); IDS_AT_ONCE]>::new();
+        while !rest.is_empty() {
+            let id;
+            (id, rest) = rest.split_at(id_len(rest));
+            if let [b':', score @ ..] = rest {
+                let (value, len) = plain_score(score)?;
+                batch.push_score(value);
+                rest = &score[len..];
             }
-            batch.push_score(value);
-            len += 1 + digits;
+            rest = rest.get(1..).unwrap_or_default();
+            ids.push((self.interner.tag(id), id));
+            if ids.len() == IDS_AT_ONCE || rest.is_empty() {
+                self.interner.warm(ids.iter().map(|&(tag, _)| tag));
+                for &(tag, id) in &ids {
+                    match self.interner.find(tag, id) {
+                        Some(number) => batch.push_known(number),
+                        None => batch.push_unknown(
+                            &check_id(Some(id).filter(|id| trim(id).len() == id.len())?, self.mode).ok()?,
+                        ),
+                    }
+                }
+                ids.clear();
+            }
         }
-        batch.push_known(number);
-        Some(len)
+        Some(())
     }
 
     fn any_entry(&self, entry: &[u8], batch: &mut Batch) -> Result<(), Fault> {
@@ -85,12 +93,23 @@ impl ListParser<'_> {
                 _ => bad!("score {} is not a finite number", quoted(score)),
             }
         }
-        match self.interner.find(id) {
+        match self.interner.find(self.interner.tag(id), id) {
             Some(number) => batch.push_known(number),
             None => batch.push_unknown(&check_id(id, self.mode)?),
         }
         Ok(())
     }
+}
+
+/// The finite score that ends at the next comma, and its length.
+#[inline]
+fn plain_score(rest: &[u8]) -> Option<(f64, usize)> {
+    number::leading_decimal(rest).filter(|&(_, len)| rest.get(len).is_none_or(|&next| next == b',')).or_else(
+        || {
+            let len = memchr::memchr(b',', rest).unwrap_or(rest.len());
+            Some((number::parse(&rest[..len]).filter(|value| value.is_finite())?, len))
+        },
+    )
 }
 
 /// The bytes before the first `:` or `,`.

@@ -136,7 +136,7 @@ impl Reading<'_> {
             self.line += outcome.lines;
         }
         self.builder.add(&mut self.batches, options.sort)?;
-        self.tally.duplicates = self.builder.duplicates;
+
         // The other half is for the buffers, and for tables that double as they grow.
         if self.builder.bytes() > options.max_memory / 2 {
             return Err(out_of_memory(options));
@@ -151,12 +151,13 @@ impl Reading<'_> {
         if *good > 0 && *bad as f64 * 100.0 > limit * lines as f64 {
             fail!("{bad} of {lines} lines are bad (limit {limit}%){first_error}");
         }
-        let table = self.builder.finish(self.options.ids == IdMode::Text)?;
+        let (table, duplicates) = self.builder.finish(self.options.ids == IdMode::Text)?;
         if table.shape.rows == 0 {
             fail!(
                 "it has no good row ({bad} bad lines, {empty} empty lists, {skipped} headings){first_error}"
             );
         }
+        self.tally.duplicates = duplicates as u64;
         Ok(table)
     }
 }

@@ -217,8 +217,8 @@ impl Load {
     }
 }
 
-/// One file is read at a time, oldest job first, so that its memory can be accounted for. Gives
-/// the bytes that are free under `maxmemory`.
+/// Waits for a turn to read, oldest job first, and gives the bytes that are free under `maxmemory`.
+/// Two readers keep the parsers busy, but only one at a time can be held to a budget.
 async fn await_reader(job: &Job) -> Result<Option<i64>> {
     job.enter(Phase::AwaitingReader, 0);
     job.slices(Effect::Reads, |slice| {
@@ -226,7 +226,10 @@ async fn await_reader(job: &Job) -> Result<Option<i64>> {
             Phase::AwaitingReader => other.id() < job.id(),
             phase => phase == Phase::Reading || phase == Phase::Checking,
         };
-        if queue::with_unfinished(slice, |jobs| jobs.iter().any(|other| is_ahead(other))) {
+        let readers = if slice.is(Flag::MemoryLimited) { 1 } else { 2 };
+        if queue::with_unfinished(slice, |jobs| jobs.iter().filter(|other| is_ahead(other)).count())
+            >= readers
+        {
             return Ok(Step::Idle("another file to be read"));
         }
         job.enter(Phase::Reading, 0);

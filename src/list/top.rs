@@ -1,7 +1,7 @@
 //! Top-N: one page of the entries that pass.
 
 use super::rank::{find_sorted, walk};
-use super::{End, Entry, Filters, Ranked, RankedList, Ranking, SortedList, go_on_if};
+use super::{End, Entry, Filters, Ranked, RankedList, Ranking, SortedList, Ties, go_on_if};
 use crate::error::Result;
 use ahash::AHashSet;
 
@@ -33,6 +33,15 @@ impl<'a> Page<'a> {
             start = start.saturating_add(std::mem::take(&mut to_skip));
         }
         let mut page = Vec::with_capacity(self.count.min(64));
+        if !checks_entries && self.ranking.ties == Ties::Position && self.count > 0 && start < end {
+            let count = self.count.min(end - start);
+            let mut keep = |entry| {
+                let position = start + page.len();
+                page.push(Ranked { entry, position, rank: position });
+                go_on_if(page.len() < count)
+            };
+            return list.scan(self.ranking.from, start, &mut keep).map(|()| page);
+        }
         walk(list, self.ranking, start, |ranked| {
             if ranked.position >= end || self.count == 0 {
                 return go_on_if(false);

@@ -19,6 +19,9 @@ mod ingest;
 mod jobs;
 mod list;
 mod number;
+#[cfg(test)]
+#[path = "../tests/support/random.rs"]
+mod random;
 mod record;
 mod reply;
 mod server;

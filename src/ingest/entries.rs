@@ -14,10 +14,12 @@ pub struct ListParser<'a> {
     pub interner: &'a Interner,
 }
 
-/// How Hive, SQL exports and pandas write a missing value.
+/// How Hive, SQL exports, pandas, R and spreadsheets write a missing value.
 pub fn is_null(list: &[u8]) -> bool {
     list.len() <= 4
-        && ["", "\\N", "null", "nan", "none"].iter().any(|null| list.eq_ignore_ascii_case(null.as_bytes()))
+        && ["", "\\N", "null", "nan", "none", "NA", "N/A", "#N/A", "<NA>"]
+            .iter()
+            .any(|null| list.eq_ignore_ascii_case(null.as_bytes()))
 }
 
 impl ListParser<'_> {

@@ -108,10 +108,7 @@ impl Splitter {
         }
         let mut cells = cells(line, self.delimiter);
         let key = cells.nth(self.key_column).unwrap_or_default();
-        // `platform:pc 1,2` is not the key `platform:pc 1` and a comma.
-        if b",;".contains(&self.delimiter) && !cells.was_quoted && spaced::ends_like_a_list(&key) {
-            bad!("key {} runs into the list; put a tab between them", quoted(key));
-        }
+        let is_key_bare = !cells.was_quoted;
         let mut between = None;
         for _ in self.key_column + 1..self.list_column {
             between = cells.next().or(between);
@@ -126,9 +123,22 @@ impl Splitter {
             }
             return Ok(Fields { key, list: Cow::default() });
         };
+        // `platform:pc 1,2` is not the key `platform:pc 1` and a comma.
+        if b",;".contains(&self.delimiter)
+            && is_key_bare
+            && !cells.was_quoted
+            && spaced::ends_like_a_list(&key)
+        {
+            bad!("key {} runs into the list; put a tab between them", quoted(key));
+        }
+        if let Some(name) =
+            between.filter(|name| is_lone_entry(name) && (self.delimiter == b',' || name.contains(&b'.')))
+        {
+            bad!("{} stands where the name should; keep the list in one field", quoted(name));
+        }
         let may_be_split = !cells.was_quoted && !list.contains(&b',');
         match cells.find(|cell| !cell.is_empty()) {
-            Some(later) if !self.allows_later_columns || (may_be_split && is_scored_entry(&later)) => {
+            Some(later) if !self.allows_later_columns || (may_be_split && is_lone_entry(&later)) => {
                 bad!("{} follows the list in a column of its own; keep the list in one field", quoted(later))
             }
             _ => Ok(Fields { key, list }),
@@ -166,6 +176,11 @@ impl Splitter {
         }
         text.len()
     }
+}
+
+/// Unlike a name or a timestamp that ends the same way.
+fn is_lone_entry(cell: &[u8]) -> bool {
+    is_scored_entry(cell) && !cell.contains(&b' ')
 }
 
 pub fn is_scored_entry(text: &[u8]) -> bool {

@@ -46,6 +46,11 @@ pub fn has_digit(text: &[u8]) -> bool {
 
 pub fn check_key(key: &[u8], kind: Kind, mode: IdMode) -> Result<Cow<'_, [u8]>, Fault> {
     let text = as_text("key", key)?;
+    if kind == Kind::I2i
+        && (text.contains([',', ';', '|']) || text.contains('.') && super::fields::is_scored_entry(key))
+    {
+        bad!("key {} is not one id; the item comes first, and the list last", quoted(key));
+    }
     within_limit("key", if kind == Kind::I2i { as_item("key", text, mode)? } else { key.into() })
 }
 

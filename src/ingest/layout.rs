@@ -16,11 +16,11 @@ const SAMPLE_LINES: usize = 100;
 const SAMPLE_BYTES: usize = 64 << 10;
 const MOST_HEADINGS: usize = 20;
 
-/// In order of preference.
-const DELIMITERS: [u8; 6] = [b'\t', 1, b',', b';', b'|', b' '];
+/// In order of preference. The comma is late, because lists hold commas whatever the delimiter is.
+const DELIMITERS: [u8; 6] = [b'\t', 1, b';', b'|', b',', b' '];
 
 /// Column names that are never a row's key.
-const KEY_COLUMNS: [&str; 4] = ["item_id", "itemid", "dimension_key", "dimensionkey"];
+const KEY_COLUMNS: [&str; 6] = ["item_id", "itemid", "dimension_key", "dimensionkey", "column1", "_c0"];
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -57,6 +57,11 @@ impl Layout {
             {
                 fail!("it looks like an {} file; load it with {}", other.name(), other.load_command());
             }
+        }
+        if rows > 0 && is_key_ambiguous(&sample, &splitter) {
+            fail!(
+                "the item could be in its first or its second column; add a first line of column names with item_id among them"
+            );
         }
         let is_heading = |&at: &usize| is_heading(sample[at], &sample[at + 1..], &splitter);
         let headings = (0..sample.len().min(MOST_HEADINGS)).take_while(is_heading);
@@ -169,6 +174,19 @@ fn key_column(sample: &[&[u8]], delimiter: u8) -> usize {
     sample.iter().take(MOST_HEADINGS).find_map(named).unwrap_or_else(|| starts_unnamed().into())
 }
 
+/// True if the first column may be row numbers or a date, and no column name says that it is not.
+fn is_key_ambiguous(sample: &[&[u8]], splitter: &Splitter) -> bool {
+    let is_numbered = |(number, line): (usize, &&[u8])| {
+        let mut cells = cells(line, b',');
+        cells.next().is_some_and(|cell| *cell == *number.to_string().as_bytes())
+            && cells.next().is_some_and(|cell| is_plain_integer(&cell))
+    };
+    let has_row_numbers =
+        splitter.list_column == 2 && sample.len() > 2 && sample.iter().enumerate().take(3).all(is_numbered);
+    let is_named = sample.iter().take(MOST_HEADINGS).any(|line| is_key_column(&splitter.key_cell(line)));
+    !is_named && (splitter.list_column > splitter.key_column + 2 || has_row_numbers)
+}
+
 /// Tells a title or column names from a first row, good or bad.
 fn is_heading(line: &[u8], below: &[&[u8]], splitter: &Splitter) -> bool {
     let key = splitter.key_cell(line);
@@ -194,14 +212,19 @@ fn is_heading(line: &[u8], below: &[&[u8]], splitter: &Splitter) -> bool {
 fn names_columns(line: &[u8], below: &[&[u8]], splitter: &Splitter) -> bool {
     let ids = |list: &[u8]| list.split(|&byte| byte == b',').map(|id| trim(id).to_vec()).collect::<Vec<_>>();
     let Ok(ours) = splitter.split(line) else { return true };
-    let rows: Vec<_> = below.iter().filter_map(|line| splitter.split(line).ok()).collect();
+    let rows: Vec<_> =
+        below.iter().filter(|&&other| other != line).filter_map(|line| splitter.split(line).ok()).collect();
     let (our_ids, their_ids) =
         (ids(&ours.list), rows.iter().flat_map(|row| ids(&row.list)).collect::<ahash::AHashSet<_>>());
     let keys_differ = rows.iter().filter(|row| is_dimension(&row.key)).count() * 2 >= rows.len().max(1);
     let ids_have_digits = their_ids.iter().filter(|id| has_digit(id)).count() * 2 >= their_ids.len().max(1);
-    let is_wordy = our_ids.iter().all(|id| !has_digit(id) || id.contains(&b' '));
-    let is_numbered = (&*ours.key, &*ours.list) == (b"0", b"1");
+    let is_words = our_ids.iter().all(|id| !has_digit(id) || id.contains(&b' '))
+        && (our_ids.len() == 1 || ours.list.contains(&b' '));
+    let is_dated = our_ids.len() == 1 && ours.list.iter().filter(|byte| b"-/".contains(byte)).count() == 2;
+    let is_numbered =
+        (&*ours.key, &*ours.list) == (b"0", b"1") && !rows.iter().any(|row| is_plain_integer(&row.key));
     let is_foreign = !our_ids.iter().any(|id| is_plain_integer(id) || their_ids.contains(id));
-    (is_numbered && keys_differ)
-        || is_foreign && (keys_differ && (our_ids.len() == 1 || is_wordy) || is_wordy && ids_have_digits)
+    (is_numbered && !rows.is_empty())
+        || (keys_differ && splitter.delimiter == b' ' && ours.key.contains(&b' '))
+        || is_foreign && (keys_differ && (is_words || is_dated) || is_words && ids_have_digits)
 }

@@ -74,6 +74,7 @@ pub fn parse(
         if parsed.is_err() && layout.splitter.is_continued(line) {
             let (mut joined, mut ahead) = (line.to_vec(), lines.clone());
             for breaks in 1..=MOST_BREAKS as u64 {
+                joined.push(b'\n');
                 joined.extend(ahead.next().unwrap_or_default());
                 if !layout.splitter.is_continued(&joined) {
                     if let Ok(line) = parse_line(&joined, &layout.splitter, &lists, batch) {

@@ -40,14 +40,23 @@ fn last_word(text: &[u8], has_wide_gaps: bool) -> usize {
     wide_gap.map_or(word, |gap| gap + 2)
 }
 
+/// The last gap of three spaces or more that does not follow an entry: nothing before it is list.
+fn last_wide_gap(text: &[u8], has_wide_gaps: bool) -> Option<usize> {
+    memmem::rfind(text, b"   ").filter(|&gap| {
+        has_wide_gaps
+            && gap > 0
+            && !is_scored_entry(text[last_word(&text[..gap], false)..gap].trim_ascii_end())
+    })
+}
+
 type Split<'a> = Result<(&'a [u8], &'a [u8]), Fault>;
 
 fn split_i2i(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
     let wide_gap = memmem::find(line, b"  ").filter(|_| has_wide_gaps && !starts_with_digit(line));
     let (key, rest) = line.split_at(wide_gap.or_else(|| memchr::memchr(b' ', line)).unwrap_or(line.len()));
     // The list starts in the first piece between commas that ends with a score.
-    let mut piece_start = 0;
-    for piece in rest.split(|&byte| byte == b',') {
+    let mut piece_start = last_wide_gap(rest, has_wide_gaps).unwrap_or(0);
+    for piece in rest[piece_start..].split(|&byte| byte == b',') {
         if let Some(colon) = memchr::memrchr(b':', piece)
             && colon > 0
             && is_scored_entry(&piece[colon - 1..])
@@ -55,9 +64,9 @@ fn split_i2i(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
             let (name, list) = rest.split_at(last_word(&rest[..piece_start + colon], has_wide_gaps));
             let name = name.trim_ascii_end();
             let before = &name[last_word(name, false)..];
-            if before.ends_with(b",")
-                || (before.contains(&b':') && has_digit(before) && !rest[name.len()..].starts_with(b"  "))
-            {
+            let is_apart = rest[name.len()..].starts_with(b"  ");
+            let is_entry = before.contains(&b':') && has_digit(before);
+            if before.ends_with(b",") && is_entry || !is_apart && (before.ends_with(b",") || is_entry) {
                 bad!("{} is not an entry; write id:score,id:score", quoted(before));
             }
             return Ok((key, list));
@@ -75,7 +84,11 @@ fn split_i2i(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
 }
 
 fn split_interest(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
-    let mut first_entry = line[..memchr::memchr(b',', line).unwrap_or(line.len())].trim_ascii_end();
+    // A comma before a wide gap belongs to the key.
+    let key_end =
+        memmem::find(line, b"  ").filter(|&gap| has_wide_gaps && !line[..gap].contains(&b' ')).unwrap_or(0);
+    let first_comma = memchr::memchr(b',', &line[key_end..]).map_or(line.len(), |comma| key_end + comma);
+    let mut first_entry = line[..first_comma].trim_ascii_end();
     if let Some(colon) = memchr::memrchr(b':', first_entry)
         && first_entry[..colon].trim_ascii_end().contains(&b' ')
         && is_scored_entry(&first_entry[colon - 1..])

@@ -1,6 +1,7 @@
 //! Real servers on loopback, for the tests and the benchmarks.
 
 mod client;
+pub mod random;
 mod server;
 
 pub use client::{Client, Words};
@@ -13,7 +14,11 @@ use std::time::{Duration, Instant};
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(180), "timed out waiting until {what}");
+        assert!(
+            start.elapsed()
+                < Duration::from_secs(if std::env::var_os("RECO_VALGRIND").is_some() { 900 } else { 120 }),
+            "timed out waiting until {what}"
+        );
         std::thread::sleep(Duration::from_millis(3));
     }
 }

@@ -1,0 +1,84 @@
+//! No argument and no payload may panic, hang or crash the server.
+
+use crate::indexes::{INDEX, Night, ROWS};
+use crate::support::Server;
+use crate::support::random::{mutated, rounds};
+
+#[test]
+fn random_arguments_get_a_reply_or_a_clear_error() {
+    let server = Server::start();
+    let mut client = server.client();
+    let commands = crate::manual::commands(&server);
+    let row = format!("{ROWS}1");
+    let values = [
+        INDEX,
+        INDEX,
+        &row,
+        "z",
+        "set",
+        "",
+        ".",
+        "swing",
+        "0",
+        "1",
+        "1",
+        "2",
+        "-1",
+        "0.5",
+        "nan",
+        "inf",
+        "4294967296",
+        "9223372036854775807",
+        "18446744073709551616",
+        "1\tx\t2:1",
+        "20260101",
+    ];
+    for mut rng in rounds(20) {
+        client.run_all(["FLUSHALL", "ZADD z 1 1 2 2", "SADD set 1"].map(String::from));
+        Night { number: 1, items: 0..5 }.load(&mut client, "");
+        for _ in 0..400 {
+            let (name, words) = &commands[rng.usize(..commands.len())];
+            let mut command = vec![name.clone().into_bytes()];
+            // Following the syntax loosely gets past the parser far more often than pure noise.
+            let mut is_wanted = true;
+            for word in words {
+                let is_keyword = word.starts_with(char::is_uppercase);
+                is_wanted = if is_keyword { rng.u8(..6) == 0 } else { is_wanted };
+                let value =
+                    if is_keyword { word.as_bytes() } else { values[rng.usize(..values.len())].as_bytes() };
+                command.extend(is_wanted.then(|| {
+                    if rng.u8(..20) == 0 { mutated(&mut rng, value, b"\0\r\n%") } else { value.to_vec() }
+                }));
+            }
+            if let Err(error) = client.attempt(&command) {
+                assert!(
+                    ["ERR ", "WRONGTYPE "].iter().any(|code| error.starts_with(code))
+                        && !error.contains("internal error"),
+                    "{error}"
+                );
+            }
+            let _ = client.attempt(
+                &[b"COMMAND".to_vec(), b"GETKEYS".to_vec()].into_iter().chain(command).collect::<Vec<_>>(),
+            );
+        }
+    }
+}
+
+#[test]
+fn random_damage_to_a_dump_with_a_valid_checksum_is_refused() {
+    let server = Server::with("rdbcompression no");
+    let mut client = server.client();
+    (1..3).for_each(|number| _ = Night { number, items: 0..3 }.load(&mut client, "TTL 0"));
+    let (dump, digest) = (client.bytes(&("DUMP", INDEX)), client.run(&("DEBUG DIGEST-VALUE", INDEX)));
+    // The type byte and the module's id come first; the RDB version and the CRC come last.
+    let (head, body, version) =
+        (&dump[..10], &dump[10..dump.len() - 10], &dump[dump.len() - 10..dump.len() - 8]);
+    for mut rng in rounds(3000) {
+        let mut payload = [head, &mutated(&mut rng, body, b"\0\x01\x05\xff"), version].concat();
+        payload.extend(crc::Crc::<u64>::new(&crc::CRC_64_REDIS).checksum(&payload).to_le_bytes());
+        match client.attempt(&vec![&b"RESTORE"[..], b"k", b"0", &payload, b"REPLACE"]) {
+            Ok(_) => assert_eq!(client.run("DEBUG DIGEST-VALUE k"), digest),
+            Err(error) => assert!(error.contains("Bad data format"), "{error}"),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Reco as its users meet it: in real servers, which each test starts on loopback.
+
+mod access;
+mod bad_input;
+mod faults;
+mod files;
+mod fixtures;
+mod indexes;
+mod loading;
+mod manual;
+mod memory;
+mod persistence;
+mod reading;
+#[allow(dead_code, unused_imports)]
+#[path = "../support/mod.rs"]
+mod support;
+mod versions;

@@ -100,10 +100,10 @@ pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) ->
     };
     let mut batches = workloads.map(|workload| workload.0.iter().cycle());
     let mut samples = [(); N].map(|()| Vec::new());
-    for _ in 0..RUNS {
+    for _ in 0..5 * RUNS {
         for (batches, samples) in batches.iter_mut().zip(&mut samples) {
             let (before, start, mut done) = (cpu(), Instant::now(), 0);
-            while start.elapsed() < Duration::from_millis(400) {
+            while start.elapsed() < Duration::from_millis(80) {
                 let (request, replies, operations) = batches.next().unwrap();
                 wire.exchange(request, *replies);
                 done += operations;

@@ -18,7 +18,7 @@ fn entry(member: &[u8], score: f64) -> Entry<'static> {
 impl SortedSet<'_> {
     pub fn require_supported(ties: Ties) -> Result<()> {
         if ties == Ties::Dense {
-            fail!("DENSE would have to walk the whole sorted set; use SHARED, or keep the scores in a board");
+            fail!("DENSE would have to walk the whole sorted set; use SHARED");
         }
         Ok(())
     }

@@ -166,7 +166,7 @@ impl Load {
         for (what, new, old) in sizes {
             if new < old && (old - new) as f64 * 100.0 >= limit * old as f64 {
                 fail!(
-                    "it has {new} {what} and the live version {old}, at least {limit}% fewer; if that is right, add MAXSHRINK 100"
+                    "its {what} would fall from {old} to {new}, by {limit}% or more; if that is right, add MAXSHRINK 100"
                 );
             }
         }

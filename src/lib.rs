@@ -7,7 +7,8 @@
 //! | `jobs` | background work: the queue, the workers, the main-thread slices |
 //! | `ingest` | bytes to rows and a tally |
 //! | `index` | packed tables and their versions |
-//! | `list` | the ranked list that `TOPN` and `RANK` read |
+//! | `list` | the ranked list that `TOPN`, `RANK` and `RECOMMEND` read |
+//! | `recommend` | the blend |
 //!
 //! `commands` and `jobs` use `server` and the models. The models, from `ingest` down, know nothing
 //! of Redis and are tested without it.
@@ -22,6 +23,7 @@ mod number;
 #[cfg(test)]
 #[path = "../tests/support/random.rs"]
 mod random;
+mod recommend;
 mod record;
 mod reply;
 mod server;

@@ -136,9 +136,10 @@ pub fn run() {
 
 pub fn run_at_scale() {
     let [usual, large] = [1, 10].map(|scale| {
-        let mut server = Server::start();
-        let file_bytes = data::write_all(&server, DATE, scale) as f64;
-        let (mut times, mut passing) = (Vec::new(), 0.0_f64);
+        // The peak is sampled `hz` times a second.
+        let mut server = Server::with("hz 500");
+        data::write_all(&server, DATE, scale);
+        let mut times = Vec::new();
         for _ in 0..3 {
             server.restart();
             let mut client = server.client();
@@ -147,9 +148,13 @@ pub fn run_at_scale() {
                 client.int("DBSIZE") as usize,
                 9 + scale * FILES.iter().map(|file| file.rows).sum::<usize>()
             );
-            passing = passing.max(client.stat("used_memory_peak") - client.stat("used_memory"));
         }
-        (median(times), passing, file_bytes)
+        // One file without row keys, whose growth would hide what the parser holds in passing.
+        server.restart();
+        let (mut client, name) = (server.client(), FILES[0].name(DATE));
+        client.run(&format!("RECO.LOADI2I {name} swing NOKEYS"));
+        let passing = client.stat("used_memory_peak") - client.stat("used_memory");
+        (median(times), passing, server.file(&name).metadata().unwrap().len() as f64)
     });
     println!(
         "| ten times the size, against the usual | {:.2} s | {:.2} s | {:.1}× the time |",
@@ -159,7 +164,7 @@ pub fn run_at_scale() {
     );
     for (what, (_, passing, file_bytes)) in [("usual", usual), ("tenfold", large)] {
         println!(
-            "| peak over final memory, against the {what} files' size | {:.1} MB | {:.1} MB | |",
+            "| peak over final memory for a {what} file, against its size | {:.1} MB | {:.1} MB | |",
             passing / MB,
             file_bytes / MB
         );

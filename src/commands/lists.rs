@@ -15,7 +15,7 @@ static MISSES: AtomicU64 = AtomicU64::new(0);
 
 /// Only called under the server's lock, which spares an atomic addition.
 #[inline]
-pub fn count_lookup(found: bool) {
+fn count_lookup(found: bool) {
     let counter = if found { &HITS } else { &MISSES };
     counter.store(counter.load(Relaxed) + 1, Relaxed);
 }
@@ -55,34 +55,51 @@ impl<'a> ListName<'a> {
         ties: Ties,
         read: impl FnOnce(&dyn RankedList) -> Result<R>,
     ) -> Result<R> {
-        let key = context.read(self.key);
-        let (string, json, sorted_set, row);
-        let list: Option<&dyn RankedList> = match (key.kind(), self.row) {
-            (KeyType::Missing, _) => None,
-            (KeyType::String, None) => {
-                string = key.string()?;
-                json = JsonList(&string);
-                Some(&json)
-            }
-            (KeyType::SortedSet, None) => {
-                SortedSet::require_supported(ties)?;
-                sorted_set = SortedSet(&key);
-                Some(&sorted_set)
-            }
-            (_, Some(id)) => {
-                let index =
-                    key.value::<Index>().ok_or_else(|| wrong_type(&key, "an index, which OF needs"))?;
-                row = index.live().and_then(|table| table.list(id));
-                row.as_ref().map(|row| row as _)
-            }
-            _ if key.value::<Index>().is_some() => {
-                fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(self.key.bytes()))
-            }
-            _ => return Err(wrong_type(&key, "a ranked list")),
-        };
-        count_lookup(list.is_some());
-        read(list.unwrap_or(&Empty))
+        read_list(&context.read(self.key), self.row, ties, read)
     }
+}
+
+/// Fails unless the key is missing or holds what was addressed: an index if a row is named, else a list.
+#[inline]
+pub fn require_list(key: &Key, names_row: bool) -> Result<KeyType> {
+    match (key.kind(), names_row) {
+        (kind @ KeyType::Missing, _) | (kind @ (KeyType::String | KeyType::SortedSet), false) => Ok(kind),
+        (kind, true) if key.value::<Index>().is_some() => Ok(kind),
+        (_, true) => Err(wrong_type(key, "an index, which OF and seeds need")),
+        _ if key.value::<Index>().is_some() => {
+            fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(key.name.bytes()))
+        }
+        _ => Err(wrong_type(key, "a ranked list")),
+    }
+}
+
+#[inline]
+pub fn read_list<R>(
+    key: &Key,
+    row: Option<&[u8]>,
+    ties: Ties,
+    read: impl FnOnce(&dyn RankedList) -> Result<R>,
+) -> Result<R> {
+    let (string, json, sorted_set, index_row);
+    let list: Option<&dyn RankedList> = match (require_list(key, row.is_some())?, row) {
+        (_, Some(id)) => {
+            index_row = key.value::<Index>().and_then(Index::live).and_then(|table| table.list(id));
+            index_row.as_ref().map(|row| row as _)
+        }
+        (KeyType::String, _) => {
+            string = key.string()?;
+            json = JsonList(&string);
+            Some(&json)
+        }
+        (KeyType::SortedSet, _) => {
+            SortedSet::require_supported(ties)?;
+            sorted_set = SortedSet(key);
+            Some(&sorted_set)
+        }
+        _ => None,
+    };
+    count_lookup(list.is_some());
+    read(list.unwrap_or(&Empty))
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@ mod jobs;
 mod lists;
 mod load;
 mod read;
+mod recommend;
 mod sorted_set;
 mod table;
 

@@ -1,7 +1,7 @@
 //! Every command. This drives registration, `COMMAND DOCS`, key specs and ACL categories, and a
 //! test holds the manual to it.
 
-use super::{apply, info, jobs, load, read};
+use super::{apply, info, jobs, load, read, recommend};
 use crate::server::Access::{Read, Write};
 use crate::server::{Command, Keys, handler};
 
@@ -9,6 +9,12 @@ macro_rules! load_options {
     () => {
         "[TTL seconds] [VERSION label] [NOKEYS] [PREFIX text] [DRYRUN] [MAXBAD percent] [MAXSHRINK percent] \
          [IDS (AUTO | INT | TEXT)] [SORT] [ENCODING label] [RATE keys_per_second] [ASYNC]"
+    };
+}
+
+macro_rules! source {
+    () => {
+        "key [OF id | SEEDS count id... [BOOSTS w...] | RECENT key n] [WEIGHT w] [DEPTH d]"
     };
 }
 
@@ -146,6 +152,22 @@ pub static TABLE: &[Command] = &[
         complexity: "O(N) on a row, O(log N + n) on a sorted set",
         keys: Keys::First(Read),
         handler: handler(read::around),
+        ..READ
+    },
+    Command {
+        name: "RECO.RECOMMEND",
+        syntax: concat!(
+            source!(),
+            " [AND ",
+            source!(),
+            "]... [ELSE ",
+            source!(),
+            "]... [COUNT n] [OFFSET k] [MERGE (SUM | MAX | RRF | INTERLEAVE)] [NORMALIZE] [EXCLUDE count id...]... ",
+            "[NOTIN key]... [IN key]... [PERGROUP key max] [WITHSCORES | EXPLAIN] [JSON]"
+        ),
+        summary: "Blends, filters and pads ranked lists into one page of recommendations.",
+        complexity: "O(M + P log P) for M entries read and P candidates looked at",
+        handler: handler(recommend::recommend),
         ..READ
     },
     Command {

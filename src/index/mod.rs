@@ -19,7 +19,7 @@ pub use builder::{Batch, Builder};
 pub use family::{Family, Kind, NIGHTLY};
 pub use interner::{Interner, Tag};
 pub use manifest::{Manifest, Serial, Version};
-pub use names::LONGEST_ID;
+pub use names::{LONGEST_ID, short_word};
 pub use render::Renderer;
 pub use table::Table;
 pub use value::Index;

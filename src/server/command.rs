@@ -243,10 +243,10 @@ fn documented(arguments: &[Argument]) -> *mut raw::RedisModuleCommandArg {
 fn value_type(name: &str) -> raw::RedisModuleCommandArgType {
     match name {
         "key" | "index" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY,
-        "n" | "k" | "count" | "seconds" | "job" | "keys_per_second" => {
+        "n" | "k" | "d" | "max" | "count" | "seconds" | "job" | "keys_per_second" => {
             raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER
         }
-        "score" | "percent" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_DOUBLE,
+        "score" | "percent" | "w" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_DOUBLE,
         _ => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_STRING,
     }
 }

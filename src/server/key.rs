@@ -142,6 +142,15 @@ impl Key<'_> {
             && exists != 0
     }
 
+    pub fn field(&self, field: &[u8]) -> Option<OwnedText> {
+        let (field, mut value) = (OwnedText::new(field), null_mut::<raw::RedisModuleString>());
+        if self.kind() == KeyType::Hash {
+            // SAFETY: the handle is open; the list ends with null; the value is ours, or null if there is none.
+            unsafe { api!(RedisModule_HashGet)(self.handle, 0, field.0.0, &mut value, null_mut::<c_void>()) };
+        }
+        (!value.is_null()).then(|| OwnedText(Text(value)))
+    }
+
     pub fn member_score(&self, member: &[u8]) -> Option<f64> {
         let (member, mut score) = (OwnedText::new(member), 0.0);
         // SAFETY: the handle is open and holds a sorted set.

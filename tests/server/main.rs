@@ -11,6 +11,7 @@ mod manual;
 mod memory;
 mod persistence;
 mod reading;
+mod recommending;
 #[allow(dead_code, unused_imports)]
 #[path = "../support/mod.rs"]
 mod support;

@@ -51,3 +51,21 @@ fn the_sample_config_names_every_setting() {
         assert!(include_str!("../../redis.conf").contains(&format!("{name} ")), "{name}");
     }
 }
+
+#[test]
+fn the_recipes_give_the_answers_that_they_show() {
+    let server =
+        Server::prepared(&format!("reco.data-dir {:?}", std::path::absolute("samples").unwrap()), |_| {});
+    let mut client = server.client();
+    client.run("RECO.LOADALL . DATE 20260101");
+    let (mut reply, mut answers) = (Value::Null, 0);
+    for line in include_str!("../../docs/recipes.md").lines() {
+        if let Some(command) = line.strip_prefix("> ") {
+            reply = client.run(command);
+        } else if line.starts_with('"') {
+            assert_eq!(reply.to_string(), line);
+            answers += 1;
+        }
+    }
+    assert_eq!(answers, 4);
+}

@@ -1,0 +1,42 @@
+//! A sort that does only as much work as its reader asks for.
+
+/// Yields numbers by falling score, and equal scores by rising number.
+pub struct BestFirst {
+    /// The score's bits, inverted so that the best is the least, and then the number.
+    keys: Vec<u128>,
+    sorted: usize,
+    next: usize,
+}
+
+impl BestFirst {
+    /// Scores are never NaN.
+    pub fn new(scored: impl Iterator<Item = (usize, f64)>) -> Self {
+        let key = |(number, score): (usize, f64)| {
+            // Adding 0 makes -0 and 0 one score.
+            let bits = (score + 0.0).to_bits();
+            let falling = if bits >> 63 == 0 { !bits ^ 1 << 63 } else { bits };
+            u128::from(falling) << 64 | number as u128
+        };
+        Self { keys: scored.map(key).collect(), sorted: 0, next: 0 }
+    }
+}
+
+impl Iterator for BestFirst {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        if self.next == self.sorted {
+            let rest = &mut self.keys[self.sorted..];
+            let more = (3 * self.sorted).max(32).min(rest.len());
+            if more < rest.len() {
+                rest.select_nth_unstable(more);
+            }
+            rest[..more].sort_unstable();
+            self.sorted += more;
+        }
+        let key = *self.keys.get(self.next)?;
+        self.next += 1;
+        Some(key as usize)
+    }
+}

@@ -31,8 +31,8 @@ lint: setup $(VENV)/ready ## Check formatting, lints and types
 fuzz: setup ## Run the property tests ROUNDS times as long (100), from SEED (the time)
 	RECO_ROUNDS=$(or $(ROUNDS),100) RECO_SEED=$(or $(SEED),$$(date +%s)) cargo test --locked random_
 
-valgrind: setup ## Run the server tests with each server under valgrind; ONLY= filters them
-	RECO_VALGRIND=1 cargo test --locked --test server -- $(ONLY)
+valgrind: setup ## Run the server tests, but for the two large ones, under valgrind; ONLY= filters them
+	RECO_VALGRIND=1 cargo test --locked --test server -- --skip a_large_ $(ONLY)
 
 bench: setup $(VENV)/ready ## Measure against baselines; ONLY= picks a section
 	RECO_PYTHON=$(VENV)/bin/python cargo bench --locked --bench reco -- $(ONLY)

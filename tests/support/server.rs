@@ -125,6 +125,10 @@ fn spawn(dir: &std::path::Path, config: &str) -> (u16, Child) {
             command.arg(server_binary());
         }
         command.current_dir(dir).args(["redis.conf", "--port", &port.to_string()]).stdout(Stdio::null());
+        if command.get_program() == "valgrind" {
+            // The server's LZF reads uninitialised memory on purpose.
+            command.args(["--rdbcompression", "no"]);
+        }
         let mut process = command.spawn().expect("no redis-server; run `make setup` or set REDIS_SERVER");
         let mut has_exited = false;
         wait_until("the server is ready", || {

@@ -148,6 +148,21 @@ impl<'a> FilterArgs<'a> {
 }
 
 impl Membership for Key<'_> {
+    fn contains_each(&self, ids: &[&[u8]]) -> Result<Vec<bool>> {
+        if self.kind() != KeyType::Set || ids.is_empty() {
+            return ids.iter().map(|id| self.contains(id)).collect();
+        }
+        let members: Vec<_> = ids.iter().map(OwnedText::new).collect();
+        let args: Vec<&Text> =
+            [self.name].into_iter().chain(members.iter().map(|member| &**member)).collect();
+        Ok(self
+            .context
+            .call(c"SMISMEMBER", &args)?
+            .elements()
+            .map(|answer| answer.integer() == Some(1))
+            .collect())
+    }
+
     fn contains(&self, id: &[u8]) -> Result<bool> {
         Ok(match self.kind() {
             KeyType::Set => {

@@ -5,6 +5,11 @@ use ahash::AHashSet;
 
 pub trait Membership {
     fn contains(&self, id: &[u8]) -> Result<bool>;
+
+    /// Many probes at once, for a set to which each question is costly.
+    fn contains_each(&self, ids: &[&[u8]]) -> Result<Vec<bool>> {
+        ids.iter().map(|id| self.contains(id)).collect()
+    }
 }
 
 #[derive(Default)]
@@ -26,6 +31,19 @@ impl<'a> Filters<'a> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.excluded.is_none() && self.sets.is_empty()
+    }
+
+    /// The places of the ids that pass.
+    pub fn passing(&self, ids: &[&[u8]]) -> Result<Vec<usize>> {
+        let mut places: Vec<_> = (0..ids.len())
+            .filter(|&at| self.excluded.as_ref().is_none_or(|excluded| !excluded.contains(ids[at])))
+            .collect();
+        for (set, inside) in &self.sets {
+            let mut answers =
+                set.contains_each(&places.iter().map(|&at| ids[at]).collect::<Vec<_>>())?.into_iter();
+            places.retain(|_| answers.next() == Some(*inside));
+        }
+        Ok(places)
     }
 
     #[inline]

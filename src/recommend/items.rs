@@ -170,6 +170,18 @@ impl<'a> Items<'a> {
         Ok(*self.verdict(item) != Verdict::Dropped)
     }
 
+    /// Probes the filters for items that are all about to be asked for, which is cheaper together.
+    pub fn probe_together(&mut self, items: impl Iterator<Item = ItemNumber>) -> Result<()> {
+        if self.has_filters() {
+            let fresh: Vec<_> = items.filter(|&item| *self.verdict(item) == Verdict::NotProbed).collect();
+            let passing =
+                self.filters.passing(&fresh.iter().map(|&item| self.id(item)).collect::<Vec<_>>())?;
+            fresh.iter().for_each(|&item| *self.verdict(item) = Verdict::Dropped);
+            passing.into_iter().for_each(|at| *self.verdict(fresh[at]) = Verdict::Passes);
+        }
+        Ok(())
+    }
+
     /// True once for each item that passes.
     pub fn take(&mut self, item: ItemNumber) -> Result<bool> {
         Ok(self.passes(item)? && std::mem::replace(self.verdict(item), Verdict::Taken) == Verdict::Passes)

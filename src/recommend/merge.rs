@@ -74,10 +74,16 @@ pub fn by_reciprocal_rank(sources: &[Scored], items: &mut Items, page: &mut Page
     while !page.is_full() {
         for (scored, Descent { order, places, placed }) in sources.iter().zip(&mut descents) {
             while *placed < depth {
-                let Some(at) = order.next() else { break };
-                if items.passes(scored.candidates[at].0)? {
-                    *placed += 1;
-                    places[at] = *placed as u32;
+                let next: Vec<_> = order.by_ref().take(depth - *placed).collect();
+                if next.is_empty() {
+                    break;
+                }
+                items.probe_together(next.iter().map(|&at| scored.candidates[at].0))?;
+                for at in next {
+                    if items.passes(scored.candidates[at].0)? {
+                        *placed += 1;
+                        places[at] = *placed as u32;
+                    }
                 }
             }
         }

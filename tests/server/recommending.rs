@@ -236,7 +236,8 @@ fn only_candidates_that_could_reach_the_page_are_probed() {
     client.run_all((0..1000).map(|id| format!("ZADD {} {id} {id}", ["a", "b"][id % 2])));
     client.run("SADD bought 999");
     for merge in ["SUM", "MAX", "RRF", "INTERLEAVE", "SUM NORMALIZE"] {
-        client.run("CONFIG RESETSTAT");
+        let mut monitor = server.client();
+        monitor.run("MONITOR");
         assert_eq!(
             client
                 .run(&format!("RECO.RECOMMEND a AND b NOTIN bought MERGE {merge}"))
@@ -245,9 +246,12 @@ fn only_candidates_that_could_reach_the_page_are_probed() {
                 .len(),
             10
         );
+        client.run("ECHO over");
+        let lines = std::iter::repeat_with(|| monitor.receive().unwrap().as_str().unwrap().to_owned())
+            .take_while(|line| !line.contains("over"));
         let probes: usize =
-            client.info("cmdstat_sismember").split(['=', ',']).nth(1).unwrap().parse().unwrap();
-        assert!(probes <= 25, "{merge} probed {probes} of 400 candidates");
+            lines.filter_map(|line| Some(line.split_once("ISMEMBER")?.1.matches(' ').count() - 1)).sum();
+        assert!((10..=25).contains(&probes), "{merge} probed {probes} of 400 candidates");
     }
 }
 

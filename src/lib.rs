@@ -9,11 +9,14 @@
 //! | `index` | packed tables and their versions |
 //! | `list` | the ranked list that `TOPN`, `RANK` and `RECOMMEND` read |
 //! | `recommend` | the blend |
+//! | `board` | leaderboards: scores, members, the rank tree |
 //!
 //! `commands` and `jobs` use `server` and the models. The models, from `ingest` down, know nothing
 //! of Redis and are tested without it.
 
+mod board;
 mod commands;
+mod decay;
 mod error;
 mod index;
 mod ingest;

@@ -90,10 +90,15 @@ pub fn json_if(wanted: bool, reply: impl Reply) -> impl Reply {
         if !wanted {
             return reply.write(out);
         }
-        let mut json = Json { text: Vec::with_capacity(1024), open: Vec::new() };
-        reply.write(&mut json);
-        out.text(&json.text);
+        out.text(&append_json(Vec::with_capacity(1024), &reply));
     })
+}
+
+#[inline]
+pub fn append_json(text: Vec<u8>, reply: &impl Reply) -> Vec<u8> {
+    let mut json = Json { text, open: Vec::new() };
+    reply.write(&mut json);
+    json.text
 }
 
 /// Appends a JSON string. Bytes that are not UTF-8 become U+FFFD.

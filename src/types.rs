@@ -1,13 +1,18 @@
 //! The module's data types, and the list of names under which indexes have been seen.
 
+use crate::board::Board;
 use crate::error::{Error, Result, error, quoted};
 use crate::index::Index;
 use crate::server::{Context, DataType, Key, KeyType, Native, OwnedText, Text};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 
+/// A hundred years, in seconds.
+pub const LONGEST_TTL: u64 = 3_153_600_000;
+
 pub fn register(context: &Context) -> Result<()> {
-    context.register_type::<Index>()
+    context.register_type::<Index>()?;
+    context.register_type::<Board>()
 }
 
 pub fn wrong_type(key: &Key, expected: &str) -> Error {
@@ -19,6 +24,13 @@ pub fn value_of<'a, T: Native>(key: &'a Key, expected: &str) -> Result<Option<&'
     match key.value() {
         None if key.kind() != KeyType::Missing => Err(wrong_type(key, expected)),
         value => Ok(value),
+    }
+}
+
+impl Native for Board {
+    fn data_type() -> &'static DataType {
+        static TYPE: DataType = DataType::new(c"recoboard");
+        &TYPE
     }
 }
 

@@ -1,6 +1,7 @@
 //! `make bench`: each figure is a ratio to a baseline on the same server, with the answers checked equal.
 
 mod blend;
+mod board;
 mod data;
 mod load;
 mod measure;
@@ -10,8 +11,13 @@ mod support;
 mod top;
 
 fn main() {
-    let sections: [(&str, fn()); _] =
-        [("load", load::run), ("scale", load::run_at_scale), ("topn", top::run), ("recommend", blend::run)];
+    let sections: [(&str, fn()); _] = [
+        ("load", load::run),
+        ("scale", load::run_at_scale),
+        ("topn", top::run),
+        ("recommend", blend::run),
+        ("board", board::run),
+    ];
     let only: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let version =
         std::process::Command::new(support::server_binary()).arg("--version").output().unwrap().stdout;

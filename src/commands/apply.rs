@@ -1,5 +1,6 @@
 //! `RECO.APPLY`: one record of a stored value, from the primary or the AOF.
 
+use crate::board::Board;
 use crate::error::{Result, fail, quoted};
 use crate::index::Index;
 use crate::server::{Access, Call, Flag, KeyType, Native, Text};
@@ -15,6 +16,7 @@ pub fn apply(call: &Call) -> Result<()> {
         fail!("RECO.APPLY is internal; use DUMP and RESTORE to move a key");
     }
     match kind {
+        _ if kind == Board::data_type().name.to_bytes() => apply_to::<Board>(call, key, format, record),
         _ if kind == Index::data_type().name.to_bytes() => apply_to::<Index>(call, key, format, record),
         _ => fail!("type {} needs a newer reco module", quoted(kind)),
     }

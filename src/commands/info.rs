@@ -1,5 +1,6 @@
 //! `RECO.INFO` and `RECO.INDEXES`.
 
+use crate::board::Board;
 use crate::error::{Result, fail, quoted};
 use crate::index::Index;
 use crate::record::Stored;
@@ -23,10 +24,12 @@ pub fn info(call: &Call) -> Result<()> {
     let key = call.read(name);
     if let Some(index) = key.value::<Index>() {
         call.reply(json_if(as_json, Written(|out| describe_index(out, index, call.is(Flag::Replica)))))
+    } else if let Some(board) = key.value::<Board>() {
+        call.reply(json_if(as_json, Written(|out| super::board::describe(out, board))))
     } else if key.kind() == KeyType::Missing {
         fail!("no such key {}", quoted(name.bytes()))
     } else {
-        Err(wrong_type(&key, "an index"))
+        Err(wrong_type(&key, "an index or a board"))
     }
 }
 

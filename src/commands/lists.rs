@@ -1,6 +1,7 @@
 //! From keys to the ranked lists and the filters that they hold.
 
 use super::sorted_set::SortedSet;
+use crate::board::{Board, Standings};
 use crate::error::{Result, fail, quoted};
 use crate::index::Index;
 use crate::list::{Empty, Filters, JsonList, Membership, RankedList, Ties};
@@ -64,6 +65,7 @@ impl<'a> ListName<'a> {
 pub fn require_list(key: &Key, names_row: bool) -> Result<KeyType> {
     match (key.kind(), names_row) {
         (kind @ KeyType::Missing, _) | (kind @ (KeyType::String | KeyType::SortedSet), false) => Ok(kind),
+        (kind, false) if key.value::<Board>().is_some() => Ok(kind),
         (kind, true) if key.value::<Index>().is_some() => Ok(kind),
         (_, true) => Err(wrong_type(key, "an index, which OF and seeds need")),
         _ if key.value::<Index>().is_some() => {
@@ -80,7 +82,7 @@ pub fn read_list<R>(
     ties: Ties,
     read: impl FnOnce(&dyn RankedList) -> Result<R>,
 ) -> Result<R> {
-    let (string, json, sorted_set, index_row);
+    let (string, json, sorted_set, index_row, standings);
     let list: Option<&dyn RankedList> = match (require_list(key, row.is_some())?, row) {
         (_, Some(id)) => {
             index_row = key.value::<Index>().and_then(Index::live).and_then(|table| table.list(id));
@@ -96,7 +98,10 @@ pub fn read_list<R>(
             sorted_set = SortedSet(key);
             Some(&sorted_set)
         }
-        _ => None,
+        _ => {
+            standings = key.value::<Board>().map(|board| Standings::new(board, crate::server::unix_millis));
+            standings.as_ref().map(|standings| standings as _)
+        }
     };
     count_lookup(list.is_some());
     read(list.unwrap_or(&Empty))
@@ -140,7 +145,13 @@ impl<'a> FilterArgs<'a> {
                 KeyType::Missing | KeyType::Set | KeyType::SortedSet | KeyType::Hash => {
                     filters.require(key, inside)
                 }
-                _ => return Err(wrong_type(&key, "a set, a sorted set or a hash, which NOTIN and IN need")),
+                _ if key.value::<Board>().is_some() => filters.require(key, inside),
+                _ => {
+                    return Err(wrong_type(
+                        &key,
+                        "a set, a sorted set, a hash or a board, which NOTIN and IN need",
+                    ));
+                }
             }
         }
         Ok(filters)
@@ -170,7 +181,7 @@ impl Membership for Key<'_> {
             }
             KeyType::SortedSet => self.member_score(id).is_some(),
             KeyType::Hash => self.has_field(id),
-            _ => false,
+            _ => self.value::<Board>().is_some_and(|board| board.contains(id)),
         })
     }
 }

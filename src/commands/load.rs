@@ -6,12 +6,11 @@ use crate::index::{Family, Kind};
 use crate::ingest::IdMode;
 use crate::jobs::{self, Job, Load, LoadOptions, Nightly, Source};
 use crate::server::{Access, Args, Call, OwnedText};
+use crate::types::LONGEST_TTL;
 use std::path::PathBuf;
 
 const LONGEST_PATH: usize = 4096;
 const LONGEST_NAME: usize = 128;
-/// A hundred years.
-const LONGEST_TTL: u64 = 3_153_600_000;
 
 /// Takes one of the options that all loads share, if one comes next.
 fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::lists::{FilterArgs, read_list, require_list};
 use crate::error::{Result, fail};
 use crate::list::{RankedList, Ties, go_on_if};
-use crate::recommend::{Blend, Groups, Lists, Merge, Reason, Recommendation, Source};
+use crate::recommend::{Blend, Groups, Lists, Merge, Reason, Recommendation, Seed, Source};
 use crate::reply::{Bytes, Reply, Writer, Written, json_if};
 use crate::server::{Access, Args, Call, Context, Key, KeyType, OwnedText, Text};
 use crate::types::wrong_type;
@@ -71,7 +71,7 @@ impl<'a> SourceArgs<'a> {
     }
 
     /// The distinct seeds, each with its first boost.
-    fn read_seeds(&self, context: &Context) -> Result<Option<Vec<(Vec<u8>, f64)>>> {
+    fn read_seeds(&self, context: &Context) -> Result<Option<Vec<Seed>>> {
         let ids = match self.seeds {
             None => return Ok(None),
             Some(Seeds::Of(id)) => vec![id.bytes().to_vec()],

@@ -18,7 +18,9 @@ fn entry(member: &[u8], score: f64) -> Entry<'static> {
 impl SortedSet<'_> {
     pub fn require_supported(ties: Ties) -> Result<()> {
         if ties == Ties::Dense {
-            fail!("DENSE would have to walk the whole sorted set; use SHARED");
+            fail!(
+                "DENSE would have to walk the whole sorted set; use SHARED, or copy it to a board with RECO.BOARD.CREATE FROM"
+            );
         }
         Ok(())
     }

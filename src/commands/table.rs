@@ -1,7 +1,7 @@
 //! Every command. This drives registration, `COMMAND DOCS`, key specs and ACL categories, and a
 //! test holds the manual to it.
 
-use super::{apply, info, jobs, load, read, recommend};
+use super::{apply, board, info, jobs, load, read, recommend};
 use crate::server::Access::{Read, Write};
 use crate::server::{Command, Keys, handler};
 
@@ -34,11 +34,22 @@ const READ: Command = Command {
     syntax: "key n [OF id] [OFFSET k] [BOTTOM] [MINSCORE score] [AMONG count id...] [EXCLUDE count id...]... \
              [NOTIN key]... [IN key]... [WITHSCORES] [WITHRANKS [SHARED | DENSE]] [JSON]",
     summary: "Returns the first entries of a ranked list that pass the filters.",
-    complexity: "O(M) for M entries read, plus O(log N) on a sorted set",
+    complexity: "O(M) for M entries read, plus O(log N) on a sorted set or a board",
     flags: "readonly",
     categories: "read slow",
-    keys: Keys::Parsed,
+    keys: Keys::Parsed(Read),
     handler: handler(read::top),
+};
+
+const WRITE: Command = Command {
+    name: "RECO.BOARD.ADD",
+    syntax: "key [SET | BEST | INCR] [AT unix_ms] [WITHRANK] (score member)...",
+    summary: "Sets, improves or increments scores on a board, creating it if need be.",
+    complexity: "O(log N) for each member",
+    flags: "write deny-oom fast",
+    categories: "write fast",
+    keys: Keys::First(Write),
+    handler: handler(board::add),
 };
 
 pub static TABLE: &[Command] = &[
@@ -74,7 +85,7 @@ pub static TABLE: &[Command] = &[
         complexity: "O(N) in the index's size, in the background",
         // Not `write`, so that replicas can be verified.
         flags: "deny-script",
-        keys: Keys::Parsed,
+        keys: Keys::Parsed(Read),
         handler: handler(jobs::verify),
         ..LOAD
     },
@@ -120,7 +131,7 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.INFO",
         syntax: "key [JSON]",
-        summary: "Describes an index.",
+        summary: "Describes an index or a board.",
         complexity: "O(1)",
         keys: Keys::First(Read),
         handler: handler(info::info),
@@ -131,7 +142,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.RANK",
         syntax: "key member [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL]",
         summary: "Returns a member's rank in a ranked list.",
-        complexity: "O(N) on a row, O(log N) on a sorted set",
+        complexity: "O(N) on a row, O(log N) on a sorted set or a board",
         keys: Keys::First(Read),
         handler: handler(read::rank),
         ..READ
@@ -140,7 +151,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.MRANK",
         syntax: "key count member... [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL]",
         summary: "Returns the ranks of several members of a ranked list.",
-        complexity: "O(N + M) for M members on a row, O(M log N) on a sorted set",
+        complexity: "O(N + M) for M members on a row, O(M log N) on a sorted set or a board",
         keys: Keys::First(Read),
         handler: handler(read::ranks),
         ..READ
@@ -149,7 +160,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.AROUND",
         syntax: "key member n [OF id] [BOTTOM] [SHARED | DENSE]",
         summary: "Returns a member of a ranked list with its neighbours.",
-        complexity: "O(N) on a row, O(log N + n) on a sorted set",
+        complexity: "O(N) on a row, O(log N + n) on a sorted set or a board",
         keys: Keys::First(Read),
         handler: handler(read::around),
         ..READ
@@ -169,6 +180,25 @@ pub static TABLE: &[Command] = &[
         complexity: "O(M + P log P) for M entries read and P candidates looked at",
         handler: handler(recommend::recommend),
         ..READ
+    },
+    Command {
+        name: "RECO.BOARD.CREATE",
+        syntax: "key [ORDER directions] [TIES (MEMBER | FIRST)] [INT] [CAP n] [HALFLIFE seconds] [FROM key] [NX] [TTL seconds]",
+        summary: "Creates a board with its settings.",
+        complexity: "O(1), or O(N log N) with FROM",
+        flags: "write deny-oom",
+        categories: "write slow",
+        keys: Keys::Parsed(Write),
+        handler: handler(board::create),
+    },
+    WRITE,
+    Command {
+        name: "RECO.BOARD.REM",
+        syntax: "key member...",
+        summary: "Removes members from a board.",
+        flags: "write fast",
+        handler: handler(board::remove),
+        ..WRITE
     },
     Command {
         name: "RECO.APPLY",

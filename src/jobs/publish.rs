@@ -5,7 +5,7 @@ use super::changes::Plan;
 use super::job::Phase;
 use super::report::Audit;
 use super::slices::{Effect, Slice};
-use super::snapshot::{Snapshot, remove, replicate_expiry};
+use super::snapshot::{Snapshot, remove};
 use crate::error::Result;
 use crate::index::Manifest;
 use crate::server::{self, Key, KeyType, OwnedText, Text};
@@ -77,8 +77,7 @@ impl RowWriter {
             key.set_expiry(self.expiry);
         }
         drop(key);
-        slice.signal_modified(name);
-        slice.notify(c"set", name);
+        slice.announce(c"set", name);
         match &self.expiry_words {
             Some([pxat, at]) => {
                 slice.notify(c"expire", name);
@@ -91,9 +90,8 @@ impl RowWriter {
 
     fn set_expiry(&self, slice: &Slice, name: &Text) {
         slice.write(name).set_expiry(self.expiry);
-        slice.signal_modified(name);
-        slice.notify(if self.expiry.is_some() { c"expire" } else { c"persist" }, name);
-        replicate_expiry(slice, name, self.expiry);
+        slice.announce(if self.expiry.is_some() { c"expire" } else { c"persist" }, name);
+        slice.replicate_expiry(name, self.expiry);
         slice.count_sent(name.bytes().len());
     }
 }

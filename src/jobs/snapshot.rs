@@ -5,7 +5,7 @@ use super::slices::Slice;
 use crate::error::{Result, fail, quoted};
 use crate::index::{Family, Index, Manifest, Serial, Table};
 use crate::record::Stored;
-use crate::server::{self, Context, OwnedText, Text, WritableKey};
+use crate::server::{self, Context, WritableKey};
 use crate::types::value_of;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -107,7 +107,7 @@ impl<'a> Snapshot<'a> {
         drop(key);
         context.replicate_record::<Index>(&self.job.key, &record);
         if expiry_changed {
-            replicate_expiry(context, &self.job.key, expiry);
+            context.replicate_expiry(&self.job.key, expiry);
         }
         context.signal_modified(&self.job.key);
         (self.manifest, self.identity) = (manifest, identity);
@@ -149,13 +149,5 @@ pub fn remove(mut key: WritableKey) {
     key.unlink();
     drop(key);
     context.replicate(c"UNLINK", &[name]);
-    context.signal_modified(name);
-    context.notify(c"del", name);
-}
-
-pub fn replicate_expiry(context: &Context, key: &Text, expiry: Option<i64>) {
-    match expiry {
-        Some(at) => context.replicate(c"PEXPIREAT", &[key, &OwnedText::new(itoa::Buffer::new().format(at))]),
-        None => context.replicate(c"PERSIST", &[key]),
-    }
+    context.announce(c"del", name);
 }

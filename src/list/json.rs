@@ -198,9 +198,9 @@ pub fn to_json<'a>(entries: impl ExactSizeIterator<Item = &'a Entry<'a>>) -> Vec
         } else {
             put_json_string(&mut out, id);
         }
-        if let Score::Float(value) = *score {
+        if *score != Score::None {
             out.push(b',');
-            number::put_json(&mut out, value);
+            out = crate::reply::append_json(out, score);
             out.push(b']');
         }
     }

@@ -12,6 +12,7 @@ pub use json::{JsonList, to_json};
 pub use rank::{Ranked, Ranking, Ties, around, find, locate};
 pub use top::Page;
 
+use crate::decay::Grown;
 use crate::error::Result;
 use crate::reply::{Reply, Writer};
 use std::borrow::Cow;
@@ -21,13 +22,20 @@ use std::ops::{ControlFlow, Range};
 pub enum Score {
     None,
     Float(f64),
+    Int(i64),
+    Columns(Box<[Score]>),
+    /// A trending value now, and as stored, which tells apart those that have faded to 0.
+    Decayed(f64, Box<Grown>),
 }
 
 impl Score {
+    #[inline]
     pub fn first_column(&self) -> Option<f64> {
         match *self {
             Self::None => None,
-            Self::Float(value) => Some(value),
+            Self::Float(value) | Self::Decayed(value, _) => Some(value),
+            Self::Int(value) => Some(value as f64),
+            Self::Columns(ref columns) => columns.first()?.first_column(),
         }
     }
 
@@ -40,7 +48,9 @@ impl Reply for Score {
     fn write(&self, out: &mut dyn Writer) {
         match *self {
             Self::None => out.nil(),
-            Self::Float(value) => out.double(value),
+            Self::Float(value) | Self::Decayed(value, _) => out.double(value),
+            Self::Int(value) => out.integer(value),
+            Self::Columns(ref columns) => columns[..].write(out),
         }
     }
 }
@@ -81,6 +91,11 @@ pub trait RankedList {
 
     /// Visits the entries from one end, after the first `skip`.
     fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()>;
+
+    /// False if the best entry has the lowest first column, as in a race.
+    fn higher_is_better(&self) -> bool {
+        true
+    }
 
     /// The shortcuts of a list that is kept in score order. Any other list is scanned.
     fn sorted(&self) -> Option<&dyn SortedList> {

@@ -19,10 +19,13 @@ pub trait Lists {
     fn open(&self, seed: Option<&[u8]>, read: &mut dyn FnMut(&dyn RankedList) -> Result<()>) -> Result<()>;
 }
 
+/// An id and its boost.
+pub type Seed = (Vec<u8>, f64);
+
 pub struct Source<'a> {
     pub lists: &'a dyn Lists,
-    /// Distinct, each with its boost. `None` if the source is one list.
-    pub seeds: Option<&'a [(Vec<u8>, f64)]>,
+    /// Distinct. `None` if the source is one list.
+    pub seeds: Option<&'a [Seed]>,
     pub weight: f64,
     pub depth: usize,
 }

@@ -37,9 +37,14 @@ impl Scored {
             let mut position = 0;
             items.start_list();
             lists.open(seed, &mut |list| {
+                let is_usable = list.higher_is_better();
                 list.scan(End::Top, 0, &mut |entry| {
                     position += 1;
-                    let score = entry.score.first_column().unwrap_or_else(|| 1.0 / position as f64);
+                    let score = entry
+                        .score
+                        .first_column()
+                        .filter(|_| is_usable)
+                        .unwrap_or_else(|| 1.0 / position as f64);
                     let (reason, boosted) =
                         (Reason { source, seed: seed.map(|_| number), score }, or_zero(boost * score));
                     match items.sight(&entry.id, reason, first_list, candidates.len())? {

@@ -125,6 +125,13 @@ impl<'a> Args<'a> {
         Ok(values)
     }
 
+    #[inline]
+    pub fn rest(&mut self) -> &'a [Text] {
+        let rest = &self.all[self.next..];
+        self.advance(rest.len());
+        rest
+    }
+
     /// Takes one of several words.
     pub fn choice<T: Copy>(&mut self, what: &str, choices: &[(&'static str, T)]) -> Result<T> {
         let word = self.bytes(what)?;

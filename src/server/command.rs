@@ -30,7 +30,7 @@ pub enum Keys {
     /// The first argument, and no other.
     First(Access),
     /// The first argument, and whatever else the command's own parser finds.
-    Parsed,
+    Parsed(Access),
 }
 
 #[derive(Clone, Copy)]
@@ -136,8 +136,11 @@ impl Context {
 
     fn register(&self, command: &Command, has_own_category: bool) -> bool {
         let name = kept(&command.name.to_lowercase());
-        let flags =
-            format!("{}{}", command.flags, if command.keys == Keys::Parsed { " getkeys-api" } else { "" });
+        let flags = format!(
+            "{}{}",
+            command.flags,
+            if matches!(command.keys, Keys::Parsed(_)) { " getkeys-api" } else { "" }
+        );
         let categories = format!("{}{}", command.categories, if has_own_category { " reco" } else { "" });
         let first_key = c_int::from(command.keys != Keys::None);
         let arguments = syntax::parse(command.syntax);
@@ -196,13 +199,13 @@ fn least_words(arguments: &[Argument]) -> usize {
 fn key_specs(keys: Keys) -> [raw::RedisModuleCommandKeySpec; 3] {
     // SAFETY: a spec holds integers and a nullable pointer; a zeroed one ends the list.
     let mut specs: [raw::RedisModuleCommandKeySpec; 3] = unsafe { std::mem::zeroed() };
-    let access = if let Keys::First(access) = keys { access } else { Access::Read };
+    let access = if let Keys::First(access) | Keys::Parsed(access) = keys { access } else { Access::Read };
     specs[0].flags = key_flags(access).into();
     specs[0].begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_INDEX;
     specs[0].bs.index.pos = 1;
-    if keys == Keys::Parsed {
+    if matches!(keys, Keys::Parsed(_)) {
         // A spec that cannot be followed makes the server, and cluster clients, ask the parser.
-        specs[1].flags = (key_flags(access) | raw::REDISMODULE_CMD_KEY_VARIABLE_FLAGS).into();
+        specs[1].flags = (key_flags(Access::Read) | raw::REDISMODULE_CMD_KEY_VARIABLE_FLAGS).into();
         specs[1].begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_UNKNOWN;
         specs[1].find_keys_type = raw::RedisModuleKeySpecFindKeysType_REDISMODULE_KSPEC_FK_UNKNOWN;
     }

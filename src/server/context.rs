@@ -1,7 +1,7 @@
 //! The handle through which a callback talks to the server.
 
 use super::c_line;
-use super::text::Text;
+use super::text::{OwnedText, Text};
 use redis_module::raw::{self, RedisModuleCtx};
 use std::cell::RefCell;
 use std::ffi::CStr;
@@ -75,6 +75,19 @@ impl Context {
         };
         // SAFETY: the context and both strings are live.
         unsafe { api!(RedisModule_NotifyKeyspaceEvent)(self.0, class, event.as_ptr(), key.0) };
+    }
+
+    /// Both of the above.
+    pub fn announce(&self, event: &CStr, key: &Text) {
+        self.signal_modified(key);
+        self.notify(event, key);
+    }
+
+    pub fn replicate_expiry(&self, key: &Text, unix_millis: Option<i64>) {
+        match unix_millis {
+            Some(at) => self.replicate(c"PEXPIREAT", &[key, &OwnedText::new(itoa::Buffer::new().format(at))]),
+            None => self.replicate(c"PERSIST", &[key]),
+        }
     }
 
     /// Numeric fields of one section of `INFO`; 0 for one that the server lacks.

@@ -15,6 +15,11 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
         INDEX,
         &row,
         "z",
+        "board",
+        "board",
+        "trend",
+        "DESC,ASC",
+        "1,2",
         "set",
         "",
         ".",
@@ -34,7 +39,16 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
         "20260101",
     ];
     for mut rng in rounds(20) {
-        client.run_all(["FLUSHALL", "ZADD z 1 1 2 2", "SADD set 1"].map(String::from));
+        client.run_all(
+            [
+                "FLUSHALL",
+                "ZADD z 1 1 2 2",
+                "SADD set 1",
+                "RECO.BOARD.ADD board 1 1 1 2",
+                "RECO.BOARD.CREATE trend HALFLIFE 1",
+            ]
+            .map(String::from),
+        );
         Night { number: 1, items: 0..5 }.load(&mut client, "");
         for _ in 0..400 {
             let (name, words) = &commands[rng.usize(..commands.len())];
@@ -69,7 +83,14 @@ fn random_damage_to_a_dump_with_a_valid_checksum_is_refused() {
     let server = Server::with("rdbcompression no");
     let mut client = server.client();
     (1..3).for_each(|number| _ = Night { number, items: 0..3 }.load(&mut client, "TTL 0"));
-    let (dump, digest) = (client.bytes(&("DUMP", INDEX)), client.run(&("DEBUG DIGEST-VALUE", INDEX)));
+    client.run_all(
+        ["RECO.BOARD.CREATE board TIES FIRST", "RECO.BOARD.ADD board 1 a 2 b 2 c"].map(String::from),
+    );
+    [INDEX, "board"].iter().for_each(|key| assert_damage_is_refused(&mut client, key));
+}
+
+fn assert_damage_is_refused(client: &mut crate::support::Client, key: &str) {
+    let (dump, digest) = (client.bytes(&("DUMP", key)), client.run(&("DEBUG DIGEST-VALUE", key)));
     // The type byte and the module's id come first; the RDB version and the CRC come last.
     let (head, body, version) =
         (&dump[..10], &dump[10..dump.len() - 10], &dump[dump.len() - 10..dump.len() - 8]);

@@ -2,6 +2,7 @@
 
 mod access;
 mod bad_input;
+mod boards;
 mod faults;
 mod files;
 mod fixtures;

@@ -67,5 +67,5 @@ fn the_recipes_give_the_answers_that_they_show() {
             answers += 1;
         }
     }
-    assert_eq!(answers, 4);
+    assert_eq!(answers, 11);
 }

@@ -124,7 +124,10 @@ fn random_blends_agree_with_a_brute_force_oracle() {
         client.run_all(
             (0..items).step_by(2).map(|number| format!("HSET groups {} {}", id(number), number % 3)),
         );
-        client.run_all(["RPUSH viewed 1 2 1 11 3", "ZADD liked 3 4 2 5 1 6"].map(String::from));
+        client.run_all(
+            ["RPUSH viewed 1 2 1 11 3", "ZADD liked 3 4 2 5 1 6", "RECO.BOARD.CREATE board FROM z"]
+                .map(String::from),
+        );
         let number = |id: &str| id.trim_start_matches("long-id-").parse::<usize>().unwrap();
 
         for _ in 0..40 {
@@ -141,7 +144,7 @@ fn random_blends_agree_with_a_brute_force_oracle() {
                 };
                 let (key, options, lists) = match rng.u8(..7) {
                     0 => ("ids", "", vec![(None, 1.0, unscored.clone())]),
-                    1 => ("z", "", vec![(None, 1.0, members.clone())]),
+                    1 => (["z", "board"][at % 2], "", vec![(None, 1.0, members.clone())]),
                     2 => ("item:similar:a:8", "", vec![(None, 1.0, rows["8"].clone())]),
                     3 => ("reco:i2i:a", "OF 9", seeded(&[("9", 1.0)])),
                     4 => ("reco:i2i:a", "RECENT viewed 4", seeded(&[("1", 1.0), ("2", 1.0), ("11", 1.0)])),

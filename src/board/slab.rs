@@ -1,0 +1,102 @@
+//! A vector that grows a chunk at a time, so that no push copies more than one chunk.
+
+use std::ops::{Index, IndexMut};
+
+const CHUNK: usize = 4096;
+
+#[derive(Clone)]
+pub struct Slab<T> {
+    chunks: Vec<Vec<T>>,
+}
+
+impl<T> Default for Slab<T> {
+    fn default() -> Self {
+        Self { chunks: Vec::new() }
+    }
+}
+
+impl<T> Slab<T> {
+    pub fn len(&self) -> usize {
+        self.chunks.last().map_or(0, |last| (self.chunks.len() - 1) * CHUNK + last.len())
+    }
+
+    /// Gives the value's index.
+    pub fn push(&mut self, value: T) -> u32 {
+        match self.chunks.last_mut() {
+            Some(last) if last.len() < CHUNK => last.push(value),
+            Some(_) => self.chunks.push(vec![value]),
+            None => self.chunks = vec![vec![value]],
+        }
+        self.len() as u32 - 1
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let value = self.chunks.last_mut()?.pop();
+        self.chunks.pop_if(|last| last.is_empty());
+        value
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.chunks.iter().map(|chunk| size_of::<Vec<T>>() + chunk.capacity() * size_of::<T>()).sum()
+    }
+}
+
+impl<T> Index<u32> for Slab<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: u32) -> &T {
+        &self.chunks[index as usize / CHUNK][index as usize % CHUNK]
+    }
+}
+
+impl<T> IndexMut<u32> for Slab<T> {
+    #[inline]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        &mut self.chunks[index as usize / CHUNK][index as usize % CHUNK]
+    }
+}
+
+/// A slab whose values keep their indexes, and whose freed places are used again.
+#[derive(Clone, Default)]
+pub struct Arena<T> {
+    slab: Slab<T>,
+    free: Vec<u32>,
+}
+
+impl<T: Default> Arena<T> {
+    pub fn add(&mut self, value: T) -> u32 {
+        let Some(index) = self.free.pop() else { return self.slab.push(value) };
+        self.slab[index] = value;
+        index
+    }
+
+    pub fn take(&mut self, index: u32) -> T {
+        self.free.push(index);
+        std::mem::take(&mut self.slab[index])
+    }
+
+    pub fn len(&self) -> usize {
+        self.slab.len() - self.free.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.slab.bytes() + 4 * self.free.capacity()
+    }
+}
+
+impl<T> Index<u32> for Arena<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: u32) -> &T {
+        &self.slab[index]
+    }
+}
+
+impl<T> IndexMut<u32> for Arena<T> {
+    #[inline]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        &mut self.slab[index]
+    }
+}

@@ -1,0 +1,224 @@
+//! `RECO.BOARD.CREATE`, `RECO.BOARD.ADD` and `RECO.BOARD.REM`.
+
+use crate::board::{Board, Mode, Settings, Standings};
+use crate::error::{Result, error, fail, quoted};
+use crate::list::{End, Score, SortedList, go_on_if};
+use crate::record::Stored;
+use crate::reply::{Reply, Writer, Written};
+use crate::server::{self, Access, Args, Call, Key, KeyType, Text};
+use crate::types::{LONGEST_TTL, value_of, wrong_type};
+use smallvec::SmallVec;
+
+/// An `AT` further ahead than this is usually in the wrong unit.
+const MOST_MILLIS_AHEAD: i64 = 60_000;
+
+fn parse_order(text: &[u8]) -> Result<Vec<bool>> {
+    let descends = |word: &[u8]| match word.to_ascii_uppercase().as_slice() {
+        b"DESC" => Ok(true),
+        b"ASC" => Ok(false),
+        _ => Err(error!(
+            "ORDER must be DESC or ASC for each column, with commas between, not {}",
+            quoted(text)
+        )),
+    };
+    text.splitn(100, |&byte| byte == b',').map(descends).collect()
+}
+
+struct Creation<'a> {
+    key: &'a Text,
+    board: Board,
+    from: Option<&'a Text>,
+    only_if_missing: bool,
+    ttl: u64,
+}
+
+impl<'a> Creation<'a> {
+    fn parse(args: &mut Args<'a>) -> Result<Self> {
+        let key = args.key("key", Access::Write)?;
+        let (mut settings, mut from, mut only_if_missing, mut ttl) = (Settings::default(), None, false, 0);
+        while args.more() {
+            if args.option("ORDER")? {
+                settings.descends = parse_order(args.bytes("ORDER")?)?;
+            } else if args.option("TIES")? {
+                settings.first_wins_ties = args.choice("TIES", &[("MEMBER", false), ("FIRST", true)])?;
+            } else if args.option("INT")? {
+                settings.is_integer = true;
+            } else if args.option("CAP")? {
+                settings.cap = Some(args.integer("CAP", 1..=i32::MAX as usize)?);
+            } else if args.option("HALFLIFE")? {
+                let seconds = args.number("HALFLIFE", "from 0.001 to 1e10 seconds", |seconds| {
+                    (0.001..=1e10).contains(&seconds)
+                })?;
+                settings.half_life_millis = Some((seconds * 1000.0).round() as i64);
+            } else if args.option("FROM")? {
+                from = Some(args.key("FROM", Access::Read)?);
+            } else if args.option("NX")? {
+                only_if_missing = true;
+            } else if args.option("TTL")? {
+                ttl = args.integer("TTL", 0..=LONGEST_TTL)?;
+            } else {
+                return Err(args.unexpected());
+            }
+        }
+        if from.is_some() && settings.score_width() > 1 {
+            fail!("FROM needs a board of one column without HALFLIFE");
+        }
+        Ok(Self { key, board: Board::new(settings)?, from, only_if_missing, ttl })
+    }
+}
+
+fn copy_sorted_set(from: &Key, board: &mut Board) -> Result<()> {
+    if !matches!(from.kind(), KeyType::SortedSet | KeyType::Missing) {
+        return Err(wrong_type(from, "a sorted set, which FROM needs"));
+    }
+    // Best first, so a cap ends the copy, and under TIES FIRST ties keep the sorted set's order.
+    from.each_member(board.settings().descends[0], |member, score| {
+        board.add(Mode::Set, &[(board.settings().convert(score)?, member)])?;
+        go_on_if(Some(board.len()) != board.settings().cap)
+    })
+}
+
+/// RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s] [FROM sorted_set] [NX] [TTL s]
+pub fn create(call: &Call) -> Result<()> {
+    let Creation { key: name, mut board, from, only_if_missing, ttl } = call.parse(Creation::parse)?;
+    if value_of::<Board>(&call.inspect(name), "a board")?.is_some() {
+        if only_if_missing {
+            return call.reply(None::<()>);
+        }
+        fail!("the board {} exists already; add NX if that is fine", quoted(name.bytes()));
+    }
+    if let Some(from) = from {
+        copy_sorted_set(&call.read(from), &mut board)?;
+    }
+    board.records(&mut |record| call.replicate_record::<Board>(name, record));
+    let expiry = (ttl > 0).then(|| server::unix_millis() + 1000 * ttl as i64);
+    let mut key = call.write(name);
+    key.set_value(board);
+    key.set_expiry(expiry);
+    drop(key);
+    call.announce(c"reco.board.create", name);
+    if expiry.is_some() {
+        call.replicate_expiry(name, expiry);
+        call.notify(c"expire", name);
+    }
+    call.reply(())
+}
+
+struct Addition<'a> {
+    key: &'a Text,
+    mode: Mode,
+    at: Option<i64>,
+    with_rank: bool,
+    /// Scores and members in turn.
+    pairs: &'a [Text],
+}
+
+impl<'a> Addition<'a> {
+    fn parse(args: &mut Args<'a>) -> Result<Self> {
+        let key = args.key("key", Access::Write)?;
+        let (mut mode, mut at, mut with_rank) = (None, None, false);
+        loop {
+            let modes = [("INCR", Mode::Incr), ("SET", Mode::Set), ("BEST", Mode::Best)];
+            if let Some((_, chosen)) = modes.into_iter().find(|(word, _)| args.keyword(word)) {
+                if mode.replace(chosen).is_some() {
+                    fail!("only one of SET, BEST and INCR can be given");
+                }
+            } else if args.option("AT")? {
+                at = Some(args.integer(
+                    "AT, in Unix milliseconds and at most 60 s ahead,",
+                    0..=server::unix_millis() + MOST_MILLIS_AHEAD,
+                )?);
+            } else if args.option("WITHRANK")? {
+                with_rank = true;
+            } else {
+                break;
+            }
+        }
+        let pairs = args.rest();
+        if pairs.is_empty() || pairs.len() % 2 == 1 {
+            fail!("each score needs a member after it");
+        }
+        Ok(Self { key, mode: mode.unwrap_or_default(), at, with_rank, pairs })
+    }
+
+    /// Changes the board and replies. Gives true if anything changed.
+    fn apply(&self, call: &Call, board: &mut Board) -> Result<bool> {
+        let now = board.settings().half_life_millis.map(|_| server::unix_millis());
+        if self.at.is_some() && now.is_none() {
+            fail!("AT is only for a board with HALFLIFE");
+        }
+        let written = board.settings().moment(|| self.at.or(now).unwrap_or_default());
+        let mut pairs = SmallVec::<[_; 2]>::new();
+        for [score, member] in self.pairs.as_chunks().0 {
+            pairs.push((board.settings().parse(score.bytes(), written)?, member.bytes()));
+        }
+        let added = board.add(self.mode, &pairs)?;
+        match &added.record {
+            Some(record) => call.replicate_record::<Board>(self.key, record),
+            None if added.has_changed => call.replicate_verbatim(),
+            None => {}
+        }
+        if self.with_rank {
+            let standings = Standings::new(board, || now.unwrap_or_default());
+            let place = |(_, member): &(_, &[u8])| Ok(standings.find(member, End::Top)?.map(rank_and_score));
+            call.reply(pairs.iter().map(place).collect::<Result<Vec<_>>>()?)?;
+        } else {
+            call.reply(added.new)?;
+        }
+        Ok(added.has_changed)
+    }
+}
+
+fn rank_and_score((rank, score): (usize, Score)) -> impl Reply {
+    Written(move |out| [&rank as &dyn Reply, &score][..].write(out))
+}
+
+/// RECO.BOARD.ADD key [SET|BEST|INCR] [AT unix_ms] [WITHRANK] score member [score member…]
+pub fn add(call: &Call) -> Result<()> {
+    let addition = call.parse(Addition::parse)?;
+    let mut key = call.write(addition.key);
+    let has_changed = match (key.kind(), key.value_mut::<Board>()) {
+        (_, Some(board)) => addition.apply(call, board)?,
+        (KeyType::Missing, None) => {
+            let mut board = Board::new(Settings::default())?;
+            addition.apply(call, &mut board).inspect(|_| key.set_value(board))?
+        }
+        _ => return Err(wrong_type(&key, "a board")),
+    };
+    drop(key);
+    if has_changed {
+        call.announce(c"reco.board.add", addition.key);
+    }
+    Ok(())
+}
+
+/// RECO.BOARD.REM key member…
+pub fn remove(call: &Call) -> Result<()> {
+    let (name, members) = call.parse(|args| Ok((args.key("key", Access::Write)?, args.rest())))?;
+    let mut key = call.write(name);
+    value_of::<Board>(&key, "a board")?;
+    let removed = key
+        .value_mut::<Board>()
+        .map_or(0, |board| members.iter().filter(|member| board.remove(member.bytes())).count());
+    drop(key);
+    if removed > 0 {
+        call.replicate_verbatim();
+        call.announce(c"reco.board.rem", name);
+    }
+    call.reply(removed)
+}
+
+pub fn describe(out: &mut dyn Writer, board: &Board) {
+    let Settings { descends, first_wins_ties, is_integer, cap, half_life_millis } = board.settings();
+    let order: Vec<_> = descends.iter().map(|&descends| if descends { "DESC" } else { "ASC" }).collect();
+    out.fields(&[
+        ("type", &"board"),
+        ("bytes", &board.bytes()),
+        ("members", &board.len()),
+        ("order", &order.join(",")),
+        ("ties", &if *first_wins_ties { "FIRST" } else { "MEMBER" }),
+        ("int", is_integer),
+        ("cap", cap),
+        ("halflife", &half_life_millis.map(|millis| millis as f64 / 1000.0)),
+    ]);
+}

@@ -33,7 +33,7 @@ mod server;
 mod settings;
 mod types;
 
-use server::{Context, Event, Info, Module};
+use server::{Context, Event, Info, Module, prefetch};
 
 static MODULE: Module = Module { name: c"reco", version: 100, start, tick: jobs::tick, event, info };
 

@@ -6,6 +6,7 @@
 
 use super::members::Members;
 use super::slab::Arena;
+use crate::prefetch;
 use std::cmp::Ordering;
 
 /// Entries of a leaf, and children of a branch.
@@ -54,6 +55,14 @@ pub(super) struct Branch {
     /// With `names`, a lower bound for each child. That of the first child means nothing.
     pub keys: Vec<u64>,
     pub names: Vec<Box<[u8]>>,
+}
+
+impl Branch {
+    #[inline]
+    fn prefetch_counts(&self) {
+        prefetch(&self.children);
+        prefetch(&self.counts);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -131,7 +140,13 @@ impl Tree {
     #[inline]
     pub(super) fn place_of(&self, member: u32) -> Place {
         let leaf = self.members.leaf(member);
-        Place { leaf, at: index_of(&self.leaves[leaf].members, member) }
+        let Leaf { parent, keys, members, .. } = &self.leaves[leaf];
+        prefetch(members);
+        prefetch(keys);
+        if let Some(parent) = *parent {
+            self.branches[parent].prefetch_counts();
+        }
+        Place { leaf, at: index_of(members, member) }
     }
 
     #[inline]
@@ -209,23 +224,31 @@ impl Tree {
         start.map_or(self.members.len(), |start| self.count_before(start).entries as usize)
     }
 
+    /// Also starts fetching what a change to that leaf will touch.
+    #[inline]
+    fn leaf_for(&self, by_key: impl Fn(&[u64]) -> Ordering, by_name: impl Fn(&[u8]) -> Ordering) -> u32 {
+        let mut node = self.root;
+        for _ in 0..self.height {
+            let branch @ Branch { children, keys, names, .. } = &self.branches[node];
+            prefetch(keys);
+            branch.prefetch_counts();
+            let is_before = |at: usize| {
+                by_key(&keys[at * self.width..][..self.width]).then_with(|| by_name(&names[at])).is_le()
+            };
+            node = children[first_not_before(1..children.len(), is_before) - 1];
+        }
+        prefetch(&self.leaves[node].keys);
+        prefetch(&self.leaves[node].members);
+        node
+    }
+
     /// The gap after the entries that are not greater: by their key, or if that is equal by name.
     /// It can be at the end of a leaf.
     #[inline]
     pub fn seek(&self, by_key: impl Fn(&[u64]) -> Ordering, by_name: impl Fn(&[u8]) -> Ordering) -> Place {
+        let node = self.leaf_for(&by_key, &by_name);
         let key_order = |keys: &[u64], at: usize| by_key(&keys[at * self.width..][..self.width]);
-        let mut node = self.root;
-        for _ in 0..self.height {
-            let Branch { children, keys, names, .. } = &self.branches[node];
-            let is_before = |at| key_order(keys, at).then_with(|| by_name(&names[at])).is_le();
-            node = children[first_not_before(1..children.len(), is_before) - 1];
-        }
         let Leaf { keys, members, .. } = &self.leaves[node];
-        // Fetching the leaf's lines together is faster than a search that misses them in turn.
-        std::hint::black_box((
-            keys.iter().step_by(8).fold(0, |all, word| all ^ word),
-            members.iter().step_by(16).fold(0, |all, member| all ^ member),
-        ));
         let is_before = |at| {
             key_order(keys, at).then_with(|| by_name(self.members.name(members[at] & !STARTS_RUN))).is_le()
         };

@@ -2,6 +2,7 @@
 
 use super::lists::{FilterArgs, read_list, require_list};
 use crate::error::{Result, fail};
+use crate::index::Index;
 use crate::list::{RankedList, Ties, go_on_if};
 use crate::recommend::{Blend, Groups, Lists, Merge, Reason, Recommendation, Seed, Source};
 use crate::reply::{Bytes, Reply, Writer, Written, json_if};
@@ -209,6 +210,12 @@ impl<'a> Query<'a> {
 }
 
 impl Lists for Key<'_> {
+    fn warm(&self, seeds: &[Seed]) {
+        if let Some(table) = self.value::<Index>().and_then(Index::live) {
+            table.warm(seeds.iter().map(|(id, _)| &id[..]));
+        }
+    }
+
     fn open(&self, seed: Option<&[u8]>, read: &mut dyn FnMut(&dyn RankedList) -> Result<()>) -> Result<()> {
         read_list(self, seed, Ties::Position, read)
     }

@@ -71,7 +71,7 @@ impl Names {
     /// Brings these ids into the cache together, which is much faster than missing them in turn.
     #[inline]
     pub fn warm(&self, numbers: impl Iterator<Item = usize>) {
-        std::hint::black_box(numbers.fold(0, |all, number| all ^ self.slots[number][7]));
+        numbers.for_each(|number| crate::prefetch(&self.slots[number]));
     }
 
     #[inline]

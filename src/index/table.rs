@@ -12,6 +12,7 @@ use hashbrown::HashTable;
 
 /// A size class of the allocator. A longer row has a page to itself.
 const PAGE_BYTES: usize = 1 << 18;
+const USUAL_ROW_BYTES: usize = 192;
 const MOST_PAGES: usize = 1 << 16;
 const IDS_PER_CHUNK: usize = 4096;
 
@@ -54,11 +55,22 @@ impl Table {
     pub fn row(&self, key: &[u8]) -> Option<Row<'_>> {
         let is_it = |&place: &u32| {
             let bytes = bytes_at(&self.pages, place);
-            // A usual row spans three cache lines; this fetches them together.
-            std::hint::black_box((bytes.get(64).copied(), bytes.get(128).copied()));
+            crate::prefetch(&bytes[..bytes.len().min(USUAL_ROW_BYTES)]);
             row::key_of(bytes) == key
         };
         Row::read(bytes_at(&self.pages, *self.places.find(self.hasher.hash_one(key), is_it)?)).ok()
+    }
+
+    /// Starts fetching rows that are about to be read, and then their ids, each step for all at once.
+    pub fn warm<'a>(&self, keys: impl Iterator<Item = &'a [u8]> + Clone) {
+        let hashes: Vec<_> = keys.clone().map(|key| self.hasher.hash_one(key)).collect();
+        let places: Vec<_> = hashes.iter().filter_map(|&hash| self.places.find(hash, |_| true)).collect();
+        for bytes in places.into_iter().map(|&place| bytes_at(&self.pages, place)) {
+            crate::prefetch(&bytes[..bytes.len().min(USUAL_ROW_BYTES)]);
+        }
+        for row in keys.filter_map(|key| self.row(key)) {
+            self.names.warm((0..row.len.min(32)).map(|at| row.id(at)));
+        }
     }
 
     #[inline]

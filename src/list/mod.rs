@@ -31,11 +31,10 @@ pub enum Score {
 impl Score {
     #[inline]
     pub fn first_column(&self) -> Option<f64> {
-        match *self {
-            Self::None => None,
+        match *if let Self::Columns(columns) = self { columns.first()? } else { self } {
+            Self::None | Self::Columns(_) => None,
             Self::Float(value) | Self::Decayed(value, _) => Some(value),
             Self::Int(value) => Some(value as f64),
-            Self::Columns(ref columns) => columns.first()?.first_column(),
         }
     }
 

@@ -16,6 +16,9 @@ use scored::Scored;
 
 /// Lends the lists under one key: its only one, or an index's row for a seed.
 pub trait Lists {
+    /// A hint that the lists of these seeds are next.
+    fn warm(&self, seeds: &[Seed]);
+
     fn open(&self, seed: Option<&[u8]>, read: &mut dyn FnMut(&dyn RankedList) -> Result<()>) -> Result<()>;
 }
 

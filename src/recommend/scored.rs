@@ -6,6 +6,8 @@ use super::{Blend, Merge, Reason};
 use crate::error::Result;
 use crate::list::{End, go_on_if};
 
+const SEEDS_WARMED: usize = 24;
+
 pub struct Scored {
     pub source: usize,
     pub weight: f64,
@@ -34,6 +36,9 @@ impl Scored {
         for number in 0..list_count {
             let (seed, boost) =
                 seeds.map_or((None, 1.0), |seeds| (Some(&seeds[number].0[..]), seeds[number].1));
+            if let Some(seeds) = seeds.filter(|_| number.is_multiple_of(SEEDS_WARMED)) {
+                lists.warm(&seeds[number..list_count.min(number + SEEDS_WARMED)]);
+            }
             let mut position = 0;
             items.start_list();
             lists.open(seed, &mut |list| {

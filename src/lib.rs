@@ -12,7 +12,7 @@
 //! | `board` | leaderboards: scores, members, the rank tree |
 //!
 //! `commands` and `jobs` use `server` and the models. The models, from `ingest` down, know nothing
-//! of Redis and are tested without it.
+//! of Redis.
 
 mod board;
 mod commands;

@@ -3,8 +3,8 @@
 //! The hash table is many small ones, split one at a time by linear hashing, so that no add
 //! rehashes more than a few thousand members.
 
+use super::shard::{Shard, Slot};
 use super::slab::Slab;
-use hashbrown::HashTable;
 
 const SHARD_LEN: usize = 1536;
 const LONGEST_INLINE: usize = 18;
@@ -29,7 +29,7 @@ impl Member {
 #[derive(Clone)]
 pub struct Members {
     records: Slab<Member>,
-    shards: Vec<HashTable<u32>>,
+    shards: Vec<Shard>,
     hasher: ahash::RandomState,
     long_name_bytes: usize,
 }
@@ -38,7 +38,7 @@ impl Default for Members {
     fn default() -> Self {
         Self {
             records: Slab::default(),
-            shards: vec![HashTable::new()],
+            shards: vec![Shard::default()],
             hasher: ahash::RandomState::new(),
             long_name_bytes: 0,
         }
@@ -71,29 +71,33 @@ impl Members {
         *leaf = to;
     }
 
-    /// The name's hash, and its shard, which goes by bits that a shard's own table does not use.
     #[inline]
-    fn home(&self, name: &[u8]) -> (u64, usize) {
-        let (hash, span) = (self.hasher.hash_one(name), self.shards.len().next_power_of_two());
-        let shard = (hash >> 24) as usize & (span - 1);
-        (hash, if shard < self.shards.len() { shard } else { shard - span / 2 })
+    fn hash(&self, name: &[u8]) -> u32 {
+        (self.hasher.hash_one(name) as u32).max(1)
+    }
+
+    #[inline]
+    fn shard_of(&self, hash: u32) -> usize {
+        let span = self.shards.len().next_power_of_two();
+        let shard = hash as usize & (span - 1);
+        if shard < self.shards.len() { shard } else { shard - span / 2 }
     }
 
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<u32> {
-        let (hash, shard) = self.home(name);
-        self.shards[shard].find(hash, |&number| self.name(number) == name).copied()
+        let hash = self.hash(name);
+        self.shards[self.shard_of(hash)].find(hash, |number| self.name(number) == name)
     }
 
-    fn enter(&mut self, number: u32) {
-        let (hash, shard) = self.home(self.name(number));
-        self.shards[shard]
-            .insert_unique(hash, number, |&number| self.hasher.hash_one(self.records[number].name()));
+    fn with_slot(&mut self, number: u32, change: fn(&mut Shard, Slot)) {
+        let hash = self.hash(self.name(number));
+        let shard = self.shard_of(hash);
+        change(&mut self.shards[shard], Slot { hash, number });
     }
 
-    fn leave(&mut self, number: u32) {
-        let (hash, shard) = self.home(self.name(number));
-        self.shards[shard].find_entry(hash, |&found| found == number).map(|entry| entry.remove()).ok();
+    /// The shard that the last one is split from, and merges back into.
+    fn twin_of_last(&self) -> usize {
+        self.shards.len() - 1 - self.shards.len().next_power_of_two() / 2
     }
 
     /// Adds a name that is not there yet. Its leaf is still to be set.
@@ -105,12 +109,14 @@ impl Members {
         };
         self.long_name_bytes += heap_bytes(name);
         let number = self.records.push(member);
-        self.enter(number);
+        self.with_slot(number, Shard::insert);
         if self.len() > self.shards.len() * SHARD_LEN {
-            let split = self.shards.len() - (self.shards.len() + 1).next_power_of_two() / 2;
-            self.shards.push(HashTable::with_capacity(SHARD_LEN));
-            let numbers = std::mem::replace(&mut self.shards[split], HashTable::with_capacity(SHARD_LEN));
-            numbers.into_iter().for_each(|number| self.enter(number));
+            self.shards.push(Shard::default());
+            let (twin, last) = (self.twin_of_last(), self.shards.len() - 1);
+            let both = std::mem::take(&mut self.shards[twin]);
+            for shard in [twin, last] {
+                self.shards[shard] = both.taken().filter(|slot| self.shard_of(slot.hash) == shard).collect();
+            }
         }
         number
     }
@@ -119,20 +125,22 @@ impl Members {
     pub fn swap_remove(&mut self, number: u32) {
         let last = self.len() as u32 - 1;
         self.long_name_bytes -= heap_bytes(self.name(number));
-        self.leave(number);
-        self.leave(last);
+        self.with_slot(number, Shard::remove);
+        if number != last {
+            self.with_slot(last, Shard::remove);
+        }
         if let Some(moved) = self.records.pop().filter(|_| number != last) {
             self.records[number] = moved;
-            self.enter(number);
+            self.with_slot(number, Shard::insert);
         }
         if self.len() < (self.shards.len() - 1) * SHARD_LEN / 2 {
-            self.shards.pop().into_iter().flatten().for_each(|number| self.enter(number));
+            let (twin, last) = (self.twin_of_last(), self.shards.pop().unwrap_or_default());
+            self.shards[twin] = self.shards[twin].taken().chain(last.taken()).collect();
         }
     }
 
     pub fn bytes(&self) -> usize {
-        let shard_bytes = |shard: &HashTable<u32>| size_of_val(shard) + shard.allocation_size();
-        self.records.bytes() + self.long_name_bytes + self.shards.iter().map(shard_bytes).sum::<usize>()
+        self.records.bytes() + self.long_name_bytes + self.shards.iter().map(Shard::bytes).sum::<usize>()
     }
 
     pub fn allocations(&self) -> usize {

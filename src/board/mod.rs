@@ -4,6 +4,7 @@ mod edit;
 mod members;
 mod ranking;
 mod settings;
+mod shard;
 mod slab;
 mod stored;
 #[cfg(test)]
@@ -81,7 +82,7 @@ impl Board {
         }
         let (mut added, mut newcomers) = (Added::default(), SmallVec::<[&[u8]; 4]>::new());
         for (given, member) in pairs {
-            let place = self.tree.find(member);
+            let place = self.tree.find_to_move(member);
             let old = place.map(|place| self.score_at(place));
             let mut key = match (mode, old) {
                 (Mode::Incr, Some(old)) => self.settings.sum(old, given)?,

@@ -137,12 +137,19 @@ impl Tree {
         Some(self.place_of(self.members.find(name)?))
     }
 
+    /// Also starts fetching the keys that moving the member will shift.
+    #[inline]
+    pub fn find_to_move(&self, name: &[u8]) -> Option<Place> {
+        let member = self.members.find(name)?;
+        prefetch(&self.leaves[self.members.leaf(member)].keys);
+        Some(self.place_of(member))
+    }
+
     #[inline]
     pub(super) fn place_of(&self, member: u32) -> Place {
         let leaf = self.members.leaf(member);
-        let Leaf { parent, keys, members, .. } = &self.leaves[leaf];
+        let Leaf { parent, members, .. } = &self.leaves[leaf];
         prefetch(members);
-        prefetch(keys);
         if let Some(parent) = *parent {
             self.branches[parent].prefetch_counts();
         }
@@ -226,7 +233,11 @@ impl Tree {
 
     /// Also starts fetching what a change to that leaf will touch.
     #[inline]
-    fn leaf_for(&self, by_key: impl Fn(&[u64]) -> Ordering, by_name: impl Fn(&[u8]) -> Ordering) -> u32 {
+    pub(super) fn leaf_for(
+        &self,
+        by_key: impl Fn(&[u64]) -> Ordering,
+        by_name: impl Fn(&[u8]) -> Ordering,
+    ) -> u32 {
         let mut node = self.root;
         for _ in 0..self.height {
             let branch @ Branch { children, keys, names, .. } = &self.branches[node];

@@ -81,11 +81,11 @@ fn copy_sorted_set(from: &Key, board: &mut Board) -> Result<()> {
 /// RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s] [FROM sorted_set] [NX] [TTL s]
 pub fn create(call: &Call) -> Result<()> {
     let Creation { key: name, mut board, from, only_if_missing, ttl } = call.parse(Creation::parse)?;
-    if value_of::<Board>(&call.inspect(name), "a board")?.is_some() {
+    if call.inspect(name).kind() != KeyType::Missing {
         if only_if_missing {
             return call.reply(None::<()>);
         }
-        fail!("the board {} exists already; add NX if that is fine", quoted(name.bytes()));
+        fail!("the key {} exists already; add NX if that is fine", quoted(name.bytes()));
     }
     if let Some(from) = from {
         copy_sorted_set(&call.read(from), &mut board)?;

@@ -132,7 +132,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.INFO",
         syntax: "key [JSON]",
         summary: "Describes an index or a board.",
-        complexity: "O(1)",
+        complexity: "O(1) for an index, O(N/1000) for a board",
         keys: Keys::First(Read),
         handler: handler(info::info),
         ..READ

@@ -43,6 +43,10 @@ pub struct Job {
     /// Empty for `LOADALL`'s search for its files.
     pub key: OwnedText,
     pub user: User,
+    /// For that search: the index keys on which later jobs must wait for its loads.
+    pub(super) holds: Vec<String>,
+    /// For its loads: the search's id, which is their place in the queue.
+    pub(super) started_by: Option<u64>,
     pub(super) started: Cell<Instant>,
     pub(super) phase: Cell<Phase>,
     /// Units of the phase's work: done, and in all.
@@ -65,6 +69,8 @@ impl Job {
             db: context.db(),
             key: OwnedText::new(key),
             user,
+            holds: Vec::new(),
+            started_by: None,
             started: Instant::now().into(),
             phase: Phase::Queued.into(),
             progress: Cell::default(),
@@ -79,6 +85,10 @@ impl Job {
 
     pub fn id(&self) -> u64 {
         self.report.borrow().job.unwrap_or_default()
+    }
+
+    pub(super) fn place_in_queue(&self) -> u64 {
+        self.started_by.unwrap_or_else(|| self.id())
     }
 
     pub(super) fn enter(&self, phase: Phase, total: usize) {

@@ -17,6 +17,7 @@ use crate::settings;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 #[derive(Clone, Default)]
 pub struct LoadOptions {
@@ -193,14 +194,18 @@ impl Load {
     async fn stage(&self, job: &Job, snapshot: &mut Snapshot<'_>, serial: Serial) -> Result<()> {
         let (chunks, rows) = (snapshot.tables[&serial].chunks(), snapshot.tables[&serial].shape.rows);
         job.enter(Phase::Staging, chunks);
-        job.slice(Effect::Grows, |slice| snapshot.commit(slice, snapshot.manifest.clone())).await?;
+        job.slice(Effect::Grows, |slice| snapshot.clear_staging(slice)).await?;
         // With no row keys to throttle, RATE paces the rows on their way to the replicas.
         let mut throttle = Throttle::new(self.options.rate.filter(|_| self.options.no_keys));
-        let mut next = 0;
+        let (mut next, mut last_heartbeat) = (0, Instant::now());
         job.slices(Effect::Grows, |slice| {
             while next < chunks {
                 if !throttle.is_open() {
                     drop(snapshot.open(slice)?);
+                    if last_heartbeat.elapsed().as_secs() >= 1 {
+                        snapshot.send_heartbeat(slice);
+                        last_heartbeat = Instant::now();
+                    }
                     return Ok(Step::Idle(Throttle::WAIT));
                 }
                 snapshot.stage(slice, serial, next)?;
@@ -257,6 +262,9 @@ async fn find_kept_copy(
 /// If the server cannot be written to now, the chunks stay until the next job on the index.
 fn discard_staged(context: &Context, snapshot: &mut Snapshot) {
     if !context.is(Flag::Replica) && !context.writes_paused() {
-        let _ = snapshot.close(context, snapshot.manifest.clone());
+        let _ = match snapshot.manifest.tables().count() {
+            0 => snapshot.close(context, snapshot.manifest.clone()),
+            _ => snapshot.clear_staging(context),
+        };
     }
 }

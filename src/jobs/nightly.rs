@@ -101,7 +101,8 @@ impl Nightly {
     }
 
     /// Queues the search, which is a job because a directory can be slow.
-    pub fn submit(self, context: &server::Context, search: Job, caller: BlockedClient) {
+    pub fn submit(self, context: &server::Context, mut search: Job, caller: BlockedClient) {
+        search.holds = self.wanted().iter().flatten().map(|(family, _)| family.index_key()).collect();
         let gathering = Rc::new(RefCell::new(Gathering {
             caller: Some(caller),
             reports: Vec::new(),
@@ -141,7 +142,8 @@ impl Nightly {
             });
         };
         let load = Load { family, path, source: Source::File, options: self.options.clone() };
-        let job = Job::new(context, search.command, load.file_name(), &index, search.user.clone());
+        let mut job = Job::new(context, search.command, load.file_name(), &index, search.user.clone());
+        job.started_by = Some(search.id());
         let (place, waiter) =
             (gathering.borrow().reports.len(), (!self.options.is_async).then(|| gathering.clone()));
         let job = queue::submit(

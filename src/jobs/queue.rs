@@ -72,7 +72,8 @@ pub fn submit(
         queue.last_id += 1;
         job.report.borrow_mut().job = Some(queue.last_id);
         queue.unfinished.push(job.clone());
-        queue.waiting.push(Task { job: job.clone(), work, completion: Box::new(completion) });
+        let place = queue.waiting.partition_point(|task| task.job.place_in_queue() <= job.place_in_queue());
+        queue.waiting.insert(place, Task { job: job.clone(), work, completion: Box::new(completion) });
     });
     server::wake();
     job
@@ -106,10 +107,20 @@ impl Queue {
     fn start_what_can(&mut self) {
         let mut busy: ahash::AHashSet<_> =
             self.running.iter().map(|task| (task.job.db, task.job.key.bytes())).collect();
+        let searches: Vec<_> = self.unfinished.iter().filter(|job| !job.holds.is_empty()).collect();
+        let is_held = |job: &Job| {
+            let mut earlier =
+                searches.iter().filter(|search| search.db == job.db && search.id() < job.place_in_queue());
+            !job.key.bytes().is_empty()
+                && earlier.any(|search| search.holds.iter().any(|key| key.as_bytes() == job.key.bytes()))
+        };
         let mut free = MOST_RUNNING.saturating_sub(self.running.len());
         let may_start: Vec<bool> = (self.waiting.iter())
             .map(|Task { job, .. }| {
-                let is_next = job.stop.get().is_none() && busy.insert((job.db, job.key.bytes())) && free > 0;
+                let is_next = job.stop.get().is_none()
+                    && busy.insert((job.db, job.key.bytes()))
+                    && free > 0
+                    && !is_held(job);
                 free -= usize::from(is_next);
                 is_next || job.stop.get().is_some()
             })

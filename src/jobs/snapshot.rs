@@ -63,23 +63,34 @@ impl<'a> Snapshot<'a> {
     pub fn open<'k>(&'k self, context: &'k Context) -> Result<WritableKey<'k>> {
         let key = context.write(&self.job.key);
         let is_same = match (key.value::<Index>(), &self.identity) {
-            (Some(index), Some(identity)) => index.identity().ptr_eq(identity),
+            (Some(index), Some(identity)) => {
+                index.identity().ptr_eq(identity) && *index.manifest() == self.manifest
+            }
             (None, None) => key.kind() == server::KeyType::Missing,
             _ => false,
         };
         if !is_same {
             return Err(self
                 .job
-                .interrupted("the index key was deleted, renamed, replaced, evicted or expired"));
+                .interrupted("the index key was changed, deleted, renamed, evicted or expired"));
         }
         Ok(key)
     }
 
     /// Replaces the manifest, which also discards staged chunks that it does not name.
     pub fn commit(&mut self, context: &Context, manifest: Manifest) -> Result<()> {
+        self.write(context, manifest, true)
+    }
+
+    /// Discards staged chunks, creating the key if need be. An expiry set by hand stays as it is.
+    pub fn clear_staging(&mut self, context: &Context) -> Result<()> {
+        self.write(context, self.manifest.clone(), false)
+    }
+
+    fn write(&mut self, context: &Context, manifest: Manifest, sets_expiry: bool) -> Result<()> {
         let record = Index::manifest_record(&manifest);
         let mut key = self.open(context)?;
-        let expiry = match (manifest.live(), key.value_mut::<Index>()) {
+        let expiry = match (manifest.live().filter(|_| sets_expiry), key.value_mut::<Index>()) {
             (_, None) => {
                 key.set_value(Index::from_record(&record)?);
                 Some(server::unix_millis() + STAGING_LIFE_MILLIS)

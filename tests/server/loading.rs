@@ -156,3 +156,15 @@ fn info_and_the_log_account_for_every_job() {
         serde_json::from_slice(&client.bytes(&format!("RECO.INFO {INDEX} JSON"))).unwrap();
     assert_eq!(info, client.map(&format!("RECO.INFO {INDEX}")));
 }
+
+#[test]
+fn a_job_sent_after_loadall_runs_after_its_loads() {
+    let server = Server::start();
+    let (mut first, mut second) = (server.client(), server.client());
+    put_nightly(&server, "20260101");
+    // A long listing keeps the search going while the second command arrives.
+    (0..5000).for_each(|number| server.put(&format!("other{number}"), ""));
+    first.send("RECO.LOADALL . DATE 20260101");
+    wait_until("it is submitted", || !second.maps("RECO.JOBS").is_empty());
+    assert_eq!(second.int(&format!("RECO.DROP {INDEX}")), 1);
+}

@@ -105,3 +105,15 @@ fn random_histories_leave_the_row_keys_equal_to_the_live_version() {
         }
     }
 }
+
+#[test]
+fn a_load_keeps_an_index_that_was_made_to_outlive_its_rows() {
+    let server = Server::start();
+    let mut client = server.client();
+    FIRST.load(&mut client, "TTL 3");
+    assert_eq!(client.int(&format!("PERSIST {INDEX}")), 1);
+    crate::support::wait_until("the rows expire", || client.int(&format!("EXISTS {ROWS}1")) == 0);
+    SECOND.load(&mut client, "");
+    SECOND.assert_published(&mut client);
+    assert_eq!(client.map(&format!("RECO.INFO {INDEX}"))["versions"], json!(["20260102", "20260101"]));
+}

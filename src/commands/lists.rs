@@ -90,6 +90,7 @@ pub fn read_list<R>(
         }
         (KeyType::String, _) => {
             string = key.string()?;
+            crate::prefetch(&string[..string.len().min(256)]);
             json = JsonList(&string);
             Some(&json)
         }

@@ -120,7 +120,7 @@ impl Builder {
         for batch in &mut *batches {
             let text = |id: &Range<u32>| &batch.text[id.start as usize..id.end as usize];
             for unknown in batch.unknown.chunks(32) {
-                self.interner.warm(unknown.iter().map(|(_, id)| self.interner.tag(text(id))));
+                unknown.iter().for_each(|(_, id)| self.interner.warm(self.interner.tag(text(id))));
                 for (at, id) in unknown {
                     batch.ids[*at as usize] = self.interner.intern(text(id))?;
                 }

@@ -43,10 +43,12 @@ impl Interner {
         self.hasher.hash_one(tag) as usize & (self.slots.len() - 1)
     }
 
-    /// Brings the slots of these ids into the cache, all at once.
-    #[inline]
-    pub fn warm(&self, tags: impl Iterator<Item = Tag>) {
-        std::hint::black_box(tags.fold(0, |all, tag| all ^ self.slots[self.home(tag.0)].tag));
+    /// Starts fetching the slot of an id that is about to be looked up.
+    #[inline(always)]
+    pub fn warm(&self, tag: Tag) {
+        let home = self.home(tag.0);
+        crate::prefetch(&self.slots[home..=home]);
+        crate::prefetch(self.slots.get(home + 2..=home + 2).unwrap_or_default());
     }
 
     /// The id's number, or the free slot where it belongs.

@@ -37,6 +37,11 @@ impl<'a> Renderer<'a> {
         table.shape.entries * (longest_id + 3 + if with_scores { 27 } else { 0 }) + table.shape.rows * 2
     }
 
+    /// Starts fetching the ids of a row that will be rendered soon.
+    pub fn warm(&self, row: &Row) {
+        self.table.names.warm((0..row.len.min(256)).map(|at| row.id(at)));
+    }
+
     pub fn render(&mut self, row: &Row) -> &[u8] {
         let with_scores = self.with_scores && !matches!(row.scores, Scores::None);
         // Fetching the ids in a loop of their own lets their cache misses overlap.

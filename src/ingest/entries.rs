@@ -57,9 +57,10 @@ impl ListParser<'_> {
                 rest = &score[len..];
             }
             rest = rest.get(1..).unwrap_or_default();
-            ids.push((self.interner.tag(id), id));
+            let tag = self.interner.tag(id);
+            self.interner.warm(tag);
+            ids.push((tag, id));
             if ids.len() == IDS_AT_ONCE || rest.is_empty() {
-                self.interner.warm(ids.iter().map(|&(tag, _)| tag));
                 for &(tag, id) in &ids {
                     match self.interner.find(tag, id) {
                         Some(number) => batch.push_known(number),

@@ -66,7 +66,11 @@ impl Plan {
         };
         if let Some(live) = &self.live {
             let mut renderer = Renderer::new(live, self.with_scores);
-            live.rows().try_for_each(|row| add(row.key, Some(renderer.render(&row))))?;
+            let mut rows = live.rows().peekable();
+            while let Some(row) = rows.next() {
+                rows.peek().inspect(|next| renderer.warm(next));
+                add(row.key, Some(renderer.render(&row)))?;
+            }
         }
         for (at, table) in self.owed.iter().enumerate() {
             let is_covered =

@@ -3,11 +3,14 @@
 mod blend;
 mod board;
 mod data;
+mod feed;
 mod load;
 mod measure;
+mod social;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/support/mod.rs"]
 mod support;
+mod timelines;
 mod top;
 
 fn main() {
@@ -17,6 +20,8 @@ fn main() {
         ("topn", top::run),
         ("recommend", blend::run),
         ("board", board::run),
+        ("feed", feed::run),
+        ("network", feed::run_at_scale),
     ];
     let only: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let version =

@@ -10,14 +10,18 @@
 //! | `list` | the ranked list that `TOPN`, `RANK` and `RECOMMEND` read |
 //! | `recommend` | the blend |
 //! | `board` | leaderboards: scores, members, the rank tree |
+//! | `feed` | activity feeds: connections, logs, aggregation, stories |
+//! | `collections` | containers that boards and feeds share |
 //!
 //! `commands` and `jobs` use `server` and the models. The models, from `ingest` down, know nothing
 //! of Redis.
 
 mod board;
+mod collections;
 mod commands;
 mod decay;
 mod error;
+mod feed;
 mod index;
 mod ingest;
 mod jobs;
@@ -33,7 +37,7 @@ mod server;
 mod settings;
 mod types;
 
-use server::{Context, Event, Info, Module, prefetch};
+use server::{Context, Event, Info, Module, prefetch, prefetch_one};
 
 static MODULE: Module = Module { name: c"reco", version: 100, start, tick: jobs::tick, event, info };
 
@@ -60,4 +64,5 @@ fn event(context: &Context, event: Event) {
 fn info(context: &Context, info: &Info) {
     jobs::describe(context, info);
     commands::describe(info);
+    info.field("feed_cache_bytes", feed::bytes_cached());
 }

@@ -43,6 +43,20 @@ pub fn put_json(out: &mut Vec<u8>, value: f64) {
     out.extend_from_slice(if value.is_finite() { buffer.format_finite(value) } else { "null" }.as_bytes());
 }
 
+const SIGN: u64 = 1 << 63;
+
+/// A word that rises with the value. Adding 0 makes -0 and 0 one score.
+#[inline]
+pub fn to_word(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if bits & SIGN == 0 { bits | SIGN } else { !bits }
+}
+
+#[inline]
+pub fn from_word(word: u64) -> f64 {
+    f64::from_bits(if word & SIGN == 0 { !word } else { word ^ SIGN })
+}
+
 /// True if a JSON reader would give the same text back: `0`, `-5`, but not `007` or `+5`.
 pub fn is_plain_integer(id: &[u8]) -> bool {
     match id {

@@ -28,6 +28,19 @@ pub trait Stored: Sized + Send + 'static {
     fn allocations(&self) -> usize;
 }
 
+#[cfg(test)]
+pub fn records_of(value: &impl Stored) -> Vec<Vec<u8>> {
+    let mut records = Vec::new();
+    value.records(&mut |record| records.push(record.to_vec()));
+    records
+}
+
+#[cfg(test)]
+pub fn restored<T: Stored>(records: &[Vec<u8>]) -> Result<T> {
+    let mut value = T::from_record(&records[0])?;
+    records[1..].iter().try_for_each(|record| value.apply(record)).map(|()| value)
+}
+
 #[cold]
 pub fn damaged(what: &str) -> Error {
     error!("damaged data: {what}")
@@ -82,6 +95,10 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn byte(&mut self) -> Result<u8> {
         Ok(self.take(1)?[0])
+    }
+
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        Ok(self.take(N)?.as_chunks().0[0])
     }
 
     #[inline(always)]

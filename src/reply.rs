@@ -9,6 +9,10 @@ pub trait Writer {
     fn integer(&mut self, value: i64);
     fn double(&mut self, value: f64);
     fn text(&mut self, bytes: &[u8]);
+    /// The name of a field, which needs no escaping.
+    fn plain_name(&mut self, name: &'static str) {
+        self.text(name.as_bytes());
+    }
     fn array(&mut self, len: usize);
     fn map(&mut self, len: usize);
     /// False for RESP2, where a list of pairs is flat.
@@ -25,8 +29,22 @@ impl dyn Writer + '_ {
     pub fn fields(&mut self, fields: &[Field]) {
         self.map(fields.len());
         for (name, value) in fields {
-            self.text(name.as_bytes());
-            value.write(self);
+            value.write(self.name(name));
+        }
+    }
+
+    /// Starts a field of a map.
+    #[inline]
+    pub fn name(&mut self, name: &'static str) -> &mut Self {
+        self.plain_name(name);
+        self
+    }
+
+    #[inline]
+    pub fn text_or_nil(&mut self, bytes: Option<&[u8]>) {
+        match bytes {
+            Some(bytes) => self.text(bytes),
+            None => self.nil(),
         }
     }
 
@@ -159,6 +177,12 @@ impl Writer for Json {
     fn text(&mut self, bytes: &[u8]) {
         put_json_string(&mut self.text, bytes);
         self.value_written();
+    }
+
+    fn plain_name(&mut self, name: &'static str) {
+        self.text.push(b'"');
+        self.text.extend_from_slice(name.as_bytes());
+        self.scalar("\"");
     }
 
     fn array(&mut self, len: usize) {

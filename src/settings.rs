@@ -13,11 +13,20 @@ pub static MAX_WAIT_SECONDS: NumberSetting = NumberSetting::new(c"max-wait-secon
 pub static REPLICA_BUFFER_BYTES: NumberSetting =
     NumberSetting::new(c"replica-buffer-bytes", 16 << 20, 1024..=i64::MAX).in_bytes();
 
+pub static FEED_CACHE_BYTES: NumberSetting =
+    NumberSetting::new(c"feed-cache-bytes", 64 << 20, 0..=i64::MAX).in_bytes();
+
 pub fn register(context: &Context) -> Result<()> {
     DATA_DIR.register(context)?;
-    for setting in
-        [&KEEP_VERSIONS, &MAX_FILE_BYTES, &THREADS, &SLICE_MICROS, &MAX_WAIT_SECONDS, &REPLICA_BUFFER_BYTES]
-    {
+    for setting in [
+        &KEEP_VERSIONS,
+        &MAX_FILE_BYTES,
+        &THREADS,
+        &SLICE_MICROS,
+        &MAX_WAIT_SECONDS,
+        &REPLICA_BUFFER_BYTES,
+        &FEED_CACHE_BYTES,
+    ] {
         setting.register(context)?;
     }
     context.load_settings()

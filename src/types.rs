@@ -2,6 +2,7 @@
 
 use crate::board::Board;
 use crate::error::{Error, Result, error, quoted};
+use crate::feed::Network;
 use crate::index::Index;
 use crate::server::{Context, DataType, Key, KeyType, Native, OwnedText, Text};
 use std::collections::BTreeMap;
@@ -12,7 +13,8 @@ pub const LONGEST_TTL: u64 = 3_153_600_000;
 
 pub fn register(context: &Context) -> Result<()> {
     context.register_type::<Index>()?;
-    context.register_type::<Board>()
+    context.register_type::<Board>()?;
+    context.register_type::<Network>()
 }
 
 pub fn wrong_type(key: &Key, expected: &str) -> Error {
@@ -30,6 +32,13 @@ pub fn value_of<'a, T: Native>(key: &'a Key, expected: &str) -> Result<Option<&'
 impl Native for Board {
     fn data_type() -> &'static DataType {
         static TYPE: DataType = DataType::new(c"recoboard");
+        &TYPE
+    }
+}
+
+impl Native for Network {
+    fn data_type() -> &'static DataType {
+        static TYPE: DataType = DataType::new(c"recofeed1");
         &TYPE
     }
 }

@@ -1,12 +1,7 @@
 //! A board's members: name to number, and number to name and leaf. Numbers have no gaps.
-//!
-//! The hash table is many small ones, split one at a time by linear hashing, so that no add
-//! rehashes more than a few thousand members.
 
-use super::shard::{Shard, Slot};
-use super::slab::Slab;
+use crate::collections::{Lookup, Slab};
 
-const SHARD_LEN: usize = 1536;
 const LONGEST_INLINE: usize = 18;
 
 /// 24 bytes either way.
@@ -26,23 +21,11 @@ impl Member {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Members {
     records: Slab<Member>,
-    shards: Vec<Shard>,
-    hasher: ahash::RandomState,
+    lookup: Lookup,
     long_name_bytes: usize,
-}
-
-impl Default for Members {
-    fn default() -> Self {
-        Self {
-            records: Slab::default(),
-            shards: vec![Shard::default()],
-            hasher: ahash::RandomState::new(),
-            long_name_bytes: 0,
-        }
-    }
 }
 
 fn heap_bytes(name: &[u8]) -> usize {
@@ -72,32 +55,8 @@ impl Members {
     }
 
     #[inline]
-    fn hash(&self, name: &[u8]) -> u32 {
-        (self.hasher.hash_one(name) as u32).max(1)
-    }
-
-    #[inline]
-    fn shard_of(&self, hash: u32) -> usize {
-        let span = self.shards.len().next_power_of_two();
-        let shard = hash as usize & (span - 1);
-        if shard < self.shards.len() { shard } else { shard - span / 2 }
-    }
-
-    #[inline]
     pub fn find(&self, name: &[u8]) -> Option<u32> {
-        let hash = self.hash(name);
-        self.shards[self.shard_of(hash)].find(hash, |number| self.name(number) == name)
-    }
-
-    fn with_slot(&mut self, number: u32, change: fn(&mut Shard, Slot)) {
-        let hash = self.hash(self.name(number));
-        let shard = self.shard_of(hash);
-        change(&mut self.shards[shard], Slot { hash, number });
-    }
-
-    /// The shard that the last one is split from, and merges back into.
-    fn twin_of_last(&self) -> usize {
-        self.shards.len() - 1 - self.shards.len().next_power_of_two() / 2
+        self.lookup.find(name, |number| self.name(number))
     }
 
     /// Adds a name that is not there yet. Its leaf is still to be set.
@@ -109,15 +68,7 @@ impl Members {
         };
         self.long_name_bytes += heap_bytes(name);
         let number = self.records.push(member);
-        self.with_slot(number, Shard::insert);
-        if self.len() > self.shards.len() * SHARD_LEN {
-            self.shards.push(Shard::default());
-            let (twin, last) = (self.twin_of_last(), self.shards.len() - 1);
-            let both = std::mem::take(&mut self.shards[twin]);
-            for shard in [twin, last] {
-                self.shards[shard] = both.taken().filter(|slot| self.shard_of(slot.hash) == shard).collect();
-            }
-        }
+        self.lookup.insert(name, number);
         number
     }
 
@@ -125,25 +76,19 @@ impl Members {
     pub fn swap_remove(&mut self, number: u32) {
         let last = self.len() as u32 - 1;
         self.long_name_bytes -= heap_bytes(self.name(number));
-        self.with_slot(number, Shard::remove);
-        if number != last {
-            self.with_slot(last, Shard::remove);
-        }
+        self.lookup.remove(self.records[number].name(), number);
         if let Some(moved) = self.records.pop().filter(|_| number != last) {
+            self.lookup.remove(moved.name(), last);
+            self.lookup.insert(moved.name(), number);
             self.records[number] = moved;
-            self.with_slot(number, Shard::insert);
-        }
-        if self.len() < (self.shards.len() - 1) * SHARD_LEN / 2 {
-            let (twin, last) = (self.twin_of_last(), self.shards.pop().unwrap_or_default());
-            self.shards[twin] = self.shards[twin].taken().chain(last.taken()).collect();
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.records.bytes() + self.long_name_bytes + self.shards.iter().map(Shard::bytes).sum::<usize>()
+        self.records.bytes() + self.long_name_bytes + self.lookup.bytes()
     }
 
     pub fn allocations(&self) -> usize {
-        self.shards.len() + self.long_name_bytes / 32
+        self.lookup.allocations() + self.long_name_bytes / 32
     }
 }

@@ -4,8 +4,6 @@ mod edit;
 mod members;
 mod ranking;
 mod settings;
-mod shard;
-mod slab;
 mod stored;
 #[cfg(test)]
 mod tests;

@@ -35,16 +35,6 @@ impl Default for Settings {
     }
 }
 
-/// Rises with the value. Adding 0 makes -0 and 0 one score.
-fn float_word(value: f64) -> u64 {
-    let bits = (value + 0.0).to_bits();
-    if bits & SIGN == 0 { bits | SIGN } else { !bits }
-}
-
-fn word_float(word: u64) -> f64 {
-    f64::from_bits(if word & SIGN == 0 { !word } else { word ^ SIGN })
-}
-
 fn grown_key(grown: Grown) -> Key {
     Key::from_slice(&[!(grown.exponent as u64 ^ SIGN), !grown.mantissa.to_bits()])
 }
@@ -94,7 +84,7 @@ impl Settings {
         }
         let word = |text: &[u8]| match self.is_integer {
             true => Some(str::from_utf8(text).ok()?.parse::<i64>().ok()? as u64 ^ SIGN),
-            false => number::parse(text).filter(|value| !value.is_nan()).map(float_word),
+            false => number::parse(text).filter(|value| !value.is_nan()).map(number::to_word),
         };
         let (columns, mut texts) = (self.descends.len(), text.split(|&byte| byte == b','));
         let key: Key =
@@ -118,7 +108,7 @@ impl Settings {
                 score as i64 as u64 ^ SIGN
             }
             true => fail!("FROM holds the score {score}, which INT does not allow"),
-            false => float_word(score),
+            false => number::to_word(score),
         };
         Ok(Key::from_slice(&[self.directed(0, word)]))
     }
@@ -134,8 +124,8 @@ impl Settings {
                 let sum = ((a ^ SIGN) as i64).checked_add((b ^ SIGN) as i64);
                 sum.ok_or_else(|| error!("INCR would overflow a 64-bit score"))? as u64 ^ SIGN
             } else {
-                let sum = Some(word_float(a) + word_float(b)).filter(|sum| !sum.is_nan());
-                float_word(sum.ok_or_else(|| error!("INCR would make a score NaN"))?)
+                let sum = Some(number::from_word(a) + number::from_word(b)).filter(|sum| !sum.is_nan());
+                number::to_word(sum.ok_or_else(|| error!("INCR would make a score NaN"))?)
             };
             sum.push(self.directed(column, word));
         }
@@ -146,7 +136,7 @@ impl Settings {
     pub fn is_valid(&self, key: &[u64]) -> bool {
         let is_float = |column| {
             let word = self.directed(column, key[column]);
-            !word_float(word).is_nan() && float_word(word_float(word)) == word
+            !number::from_word(word).is_nan() && number::to_word(number::from_word(word)) == word
         };
         match self.half_life_millis {
             Some(_) => key_grown(key).is_valid(),
@@ -158,7 +148,7 @@ impl Settings {
     pub fn score(&self, key: &[u64], now: Option<Moment>) -> Score {
         let column = |column| match self.directed(column, key[column]) {
             word if self.is_integer => Score::Int((word ^ SIGN) as i64),
-            word => Score::Float(word_float(word)),
+            word => Score::Float(number::from_word(word)),
         };
         match now {
             Some(now) => Score::Decayed(key_grown(key).value_at(now), Box::new(key_grown(key))),

@@ -1,19 +1,8 @@
 use super::*;
 use crate::list::{self, End, Filters, Page, Ranking, Score, Ties};
 use crate::random::{mutated, rounds};
-use crate::record::Stored;
+use crate::record::{records_of, restored};
 use std::collections::HashMap;
-
-fn records(board: &Board) -> Vec<Vec<u8>> {
-    let mut records = Vec::new();
-    board.records(&mut |record| records.push(record.to_vec()));
-    records
-}
-
-fn restore(records: &[Vec<u8>]) -> Result<Board> {
-    let mut board = Board::from_record(&records[0])?;
-    records[1..].iter().try_for_each(|record| board.apply(record)).map(|()| board)
-}
 
 fn add(board: &mut Board, mode: Mode, score: &str, member: &str, at: i64) -> usize {
     let key = board.settings.parse(score.as_bytes(), board.settings.moment(|| at)).unwrap();
@@ -141,7 +130,7 @@ fn random_operations_agree_with_a_sorted_vector_under_every_mix_of_settings() {
             }
             oracle.assert_agrees(&board, &mut rng);
             if rng.u8(..4) == 0 {
-                board = restore(&records(&board)).unwrap();
+                board = restored::<Board>(&records_of(&board)).unwrap();
             }
         }
     }
@@ -200,9 +189,9 @@ fn random_damage_to_records_is_refused_or_harmless() {
         };
         let mut board = Board::new(settings).unwrap();
         ["a", "b", "c"].iter().for_each(|member| _ = add(&mut board, Mode::Set, "2", member, 0));
-        let (mut saved, at) = (records(&board), rng.usize(..2));
+        let (mut saved, at) = (records_of(&board), rng.usize(..2));
         saved[at] = mutated(&mut rng, &saved[at], b"\0\xff\xf0\x7f09-");
-        let Ok(mut board) = restore(&saved) else { continue };
+        let Ok(mut board) = restored::<Board>(&saved) else { continue };
         add(&mut board, Mode::Best, "1", "a", 0);
         let standings = Standings::new(&board, || 0);
         let page = Page { count: 9, ..Page::default() }.read(&standings, &Filters::default()).unwrap();
@@ -210,6 +199,6 @@ fn random_damage_to_records_is_refused_or_harmless() {
             page.len() == board.len()
                 && page.is_sorted_by(|a, b| a.entry.score.first_column() >= b.entry.score.first_column())
         );
-        assert_eq!(records(&restore(&records(&board)).unwrap()), records(&board));
+        assert_eq!(records_of(&restored::<Board>(&records_of(&board)).unwrap()), records_of(&board));
     }
 }

@@ -5,7 +5,7 @@
 //! a dense rank is a count of marks, and a shared rank is the position of one.
 
 use super::members::Members;
-use super::slab::Arena;
+use crate::collections::Arena;
 use crate::prefetch;
 use std::cmp::Ordering;
 

@@ -2,8 +2,9 @@
 
 use crate::board::Board;
 use crate::error::{Result, fail, quoted};
+use crate::feed::Network;
 use crate::index::Index;
-use crate::server::{Access, Call, Flag, KeyType, Native, Text};
+use crate::server::{Access, Call, KeyType, Native, Text};
 use crate::types::wrong_type;
 
 /// RECO.APPLY key type format record
@@ -12,12 +13,13 @@ pub fn apply(call: &Call) -> Result<()> {
         let key = args.key("key", Access::Write)?;
         Ok((key, args.bytes("type")?, args.integer("format", 0..=u32::MAX)?, args.bytes("record")?))
     })?;
-    if !call.is(Flag::FromPrimary) && !call.is(Flag::Loading) {
+    if !call.is_replayed() {
         fail!("RECO.APPLY is internal; use DUMP and RESTORE to move a key");
     }
     match kind {
         _ if kind == Board::data_type().name.to_bytes() => apply_to::<Board>(call, key, format, record),
         _ if kind == Index::data_type().name.to_bytes() => apply_to::<Index>(call, key, format, record),
+        _ if kind == Network::data_type().name.to_bytes() => apply_to::<Network>(call, key, format, record),
         _ => fail!("type {} needs a newer reco module", quoted(kind)),
     }
 }

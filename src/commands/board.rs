@@ -9,9 +9,6 @@ use crate::server::{self, Access, Args, Call, Key, KeyType, Text};
 use crate::types::{LONGEST_TTL, value_of, wrong_type};
 use smallvec::SmallVec;
 
-/// An `AT` further ahead than this is usually in the wrong unit.
-const MOST_MILLIS_AHEAD: i64 = 60_000;
-
 fn parse_order(text: &[u8]) -> Result<Vec<bool>> {
     let descends = |word: &[u8]| match word.to_ascii_uppercase().as_slice() {
         b"DESC" => Ok(true),
@@ -46,10 +43,7 @@ impl<'a> Creation<'a> {
             } else if args.option("CAP")? {
                 settings.cap = Some(args.integer("CAP", 1..=i32::MAX as usize)?);
             } else if args.option("HALFLIFE")? {
-                let seconds = args.number("HALFLIFE", "from 0.001 to 1e10 seconds", |seconds| {
-                    (0.001..=1e10).contains(&seconds)
-                })?;
-                settings.half_life_millis = Some((seconds * 1000.0).round() as i64);
+                settings.half_life_millis = Some(args.millis("HALFLIFE")?);
             } else if args.option("FROM")? {
                 from = Some(args.key("FROM", Access::Read)?);
             } else if args.option("NX")? {
@@ -114,7 +108,7 @@ struct Addition<'a> {
 }
 
 impl<'a> Addition<'a> {
-    fn parse(args: &mut Args<'a>) -> Result<Self> {
+    fn parse(call: &Call, args: &mut Args<'a>) -> Result<Self> {
         let key = args.key("key", Access::Write)?;
         let (mut mode, mut at, mut with_rank) = (None, None, false);
         loop {
@@ -124,10 +118,7 @@ impl<'a> Addition<'a> {
                     fail!("only one of SET, BEST and INCR can be given");
                 }
             } else if args.option("AT")? {
-                at = Some(args.integer(
-                    "AT, in Unix milliseconds and at most 60 s ahead,",
-                    0..=server::unix_millis() + MOST_MILLIS_AHEAD,
-                )?);
+                at = Some(args.time("AT", call)?);
             } else if args.option("WITHRANK")? {
                 with_rank = true;
             } else {
@@ -175,7 +166,7 @@ fn rank_and_score((rank, score): (usize, Score)) -> impl Reply {
 
 /// RECO.BOARD.ADD key [SET|BEST|INCR] [AT unix_ms] [WITHRANK] score member [score member…]
 pub fn add(call: &Call) -> Result<()> {
-    let addition = call.parse(Addition::parse)?;
+    let addition = call.parse(|args| Addition::parse(call, args))?;
     let mut key = call.write(addition.key);
     let has_changed = match (key.kind(), key.value_mut::<Board>()) {
         (_, Some(board)) => addition.apply(call, board)?,

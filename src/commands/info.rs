@@ -2,6 +2,7 @@
 
 use crate::board::Board;
 use crate::error::{Result, fail, quoted};
+use crate::feed::Network;
 use crate::index::Index;
 use crate::record::Stored;
 use crate::reply::{Bytes, Writer, Written, json_if};
@@ -26,10 +27,12 @@ pub fn info(call: &Call) -> Result<()> {
         call.reply(json_if(as_json, Written(|out| describe_index(out, index, call.is(Flag::Replica)))))
     } else if let Some(board) = key.value::<Board>() {
         call.reply(json_if(as_json, Written(|out| super::board::describe(out, board))))
+    } else if let Some(network) = key.value::<Network>() {
+        call.reply(json_if(as_json, Written(|out| super::feed_reads::describe(out, network))))
     } else if key.kind() == KeyType::Missing {
         fail!("no such key {}", quoted(name.bytes()))
     } else {
-        Err(wrong_type(&key, "an index or a board"))
+        Err(wrong_type(&key, "an index, a board or a feed network"))
     }
 }
 

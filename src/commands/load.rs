@@ -20,7 +20,7 @@ fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {
     if args.option("TTL")? {
         options.ttl = Some(args.integer("TTL", 0..=LONGEST_TTL)?);
     } else if args.option("VERSION")? {
-        options.version = Some(not_empty(args, "VERSION", LONGEST_NAME)?.into());
+        options.version = Some(args.name("VERSION", LONGEST_NAME)?.into());
     } else if args.option("NOKEYS")? {
         options.no_keys = true;
     } else if args.option("PREFIX")? {
@@ -52,12 +52,8 @@ fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {
     Ok(())
 }
 
-fn not_empty<'a>(args: &mut Args<'a>, what: &str, longest: usize) -> Result<&'a str> {
-    Some(args.utf8(what, longest)?).filter(|text| !text.is_empty()).ok_or_else(|| error!("{what} is empty"))
-}
-
 fn parse_load(args: &mut Args, kind: Kind) -> Result<Load> {
-    let path = PathBuf::from(not_empty(args, "file", LONGEST_PATH)?);
+    let path = PathBuf::from(args.name("file", LONGEST_PATH)?);
     let name = args.utf8(kind.either("algorithm", "list_type"), LONGEST_NAME)?;
     let (mut source, mut options) = (Source::File, LoadOptions::default());
     while args.more() {
@@ -93,7 +89,7 @@ pub fn load_interest(call: &Call) -> Result<()> {
 }
 
 fn parse_nightly(args: &mut Args) -> Result<Nightly> {
-    let directory = not_empty(args, "directory", LONGEST_PATH)?.into();
+    let directory = args.name("directory", LONGEST_PATH)?.into();
     let mut nightly = Nightly { directory, date: None, kind: None, options: LoadOptions::default() };
     while args.more() {
         if args.option("DATE")? {

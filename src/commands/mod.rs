@@ -2,6 +2,8 @@
 
 mod apply;
 mod board;
+mod feed;
+mod feed_reads;
 mod info;
 mod jobs;
 mod lists;

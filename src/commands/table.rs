@@ -1,7 +1,7 @@
 //! Every command. This drives registration, `COMMAND DOCS`, key specs and ACL categories, and a
 //! test holds the manual to it.
 
-use super::{apply, board, info, jobs, load, read, recommend};
+use super::{apply, board, feed, feed_reads, info, jobs, load, read, recommend};
 use crate::server::Access::{Read, Write};
 use crate::server::{Command, Keys, handler};
 
@@ -15,6 +15,13 @@ macro_rules! load_options {
 macro_rules! source {
     () => {
         "key [OF id | SEEDS count id... [BOOSTS w...] | RECENT key n] [WEIGHT w] [DEPTH d]"
+    };
+}
+
+macro_rules! page_options {
+    () => {
+        "[COUNT n] [CURSOR c] [STORY id] [GROUP (SUBJECT | OBJECT | NONE)] [SHOW n] [SINCE unix_ms] \
+         [HIDE flag]... [HYDRATE] [FRESH] [JSON]"
     };
 }
 
@@ -131,8 +138,8 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.INFO",
         syntax: "key [JSON]",
-        summary: "Describes an index or a board.",
-        complexity: "O(1) for an index, O(N/1000) for a board",
+        summary: "Describes an index, a board or a feed network.",
+        complexity: "O(1) for an index, O(N/1000) for a board or a network",
         keys: Keys::First(Read),
         handler: handler(info::info),
         ..READ
@@ -199,6 +206,124 @@ pub static TABLE: &[Command] = &[
         flags: "write fast",
         handler: handler(board::remove),
         ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.CONFIG",
+        syntax: "key [KEEP n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] [BOOST flag w]...",
+        summary: "Changes a feed network's settings.",
+        complexity: "O(V) in the verbs; O(N log N) in the network when KEEP falls or MAXAGE changes",
+        handler: handler(feed::config),
+        flags: "write deny-oom",
+        categories: "write slow",
+        ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.VERB",
+        syntax: "key verb [WEIGHT w] [MUTUAL] [REPEAT] [FLAG name]",
+        summary: "Sets how a verb is scored and pruned.",
+        complexity: "O(V) in the verbs, plus dropping the stored newsfeeds",
+        handler: handler(feed::verb),
+        flags: "write deny-oom",
+        categories: "write slow",
+        ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.ENTITY",
+        syntax: "key id [OWNER id] [DATA text]",
+        summary: "Sets an entity's owner and data.",
+        complexity: "O(log N)",
+        handler: handler(feed::entity),
+        ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.FOLLOW",
+        syntax: "key from to [AFFINITY affinity]",
+        summary: "Makes a connection, or sets its affinity.",
+        complexity: "O(log N)",
+        handler: handler(feed::follow),
+        ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.UNFOLLOW",
+        syntax: "key from to",
+        summary: "Removes a connection.",
+        complexity: "O(log N)",
+        handler: handler(feed::unfollow),
+        flags: "write fast",
+        ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.FOLLOWING",
+        syntax: "key id [OFFSET k] [COUNT n] [WITHSCORES]",
+        summary: "Returns whom an entity follows, by affinity.",
+        complexity: "O(C + M log M) for C connections and M = k + n",
+        handler: handler(feed_reads::following),
+        keys: Keys::First(Read),
+        ..READ
+    },
+    Command {
+        name: "RECO.FEED.FOLLOWERS",
+        syntax: "key id [OFFSET k] [COUNT n] [WITHSCORES]",
+        summary: "Returns who follows an entity, by affinity.",
+        complexity: "O(k + n)",
+        handler: handler(feed_reads::followers),
+        keys: Keys::First(Read),
+        ..READ
+    },
+    Command {
+        name: "RECO.FEED.POST",
+        syntax: "key subject verb object [AT unix_ms] [TO count owner...] [PRIVATE] [DATA text]",
+        summary: "Adds an activity to the log of each of its owners.",
+        complexity: "O(log N) for each owner, whatever the number of followers",
+        handler: handler(feed::post),
+        ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.RETRACT",
+        syntax: "key subject verb object [AT unix_ms]",
+        summary: "Removes one activity, or all those of a triple.",
+        complexity: "O(log N) for each owner of each activity removed",
+        handler: handler(feed::retract),
+        flags: "write",
+        categories: "write slow",
+        ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.FORGET",
+        syntax: "key id",
+        summary: "Removes an entity with its connections and activities.",
+        complexity: "O(M log N) for M connections and activities",
+        handler: handler(feed::forget),
+        flags: "write",
+        categories: "write slow",
+        ..WRITE
+    },
+    Command {
+        name: "RECO.FEED.AGGREGATE",
+        syntax: "key viewer...",
+        summary: "Rebuilds stored newsfeeds.",
+        complexity: "O(C + M log C) for each viewer, with C connections and M activities collected",
+        handler: handler(feed_reads::aggregate),
+        keys: Keys::First(Read),
+        ..READ
+    },
+    Command {
+        name: "RECO.FEED.GET",
+        syntax: concat!("key viewer ", page_options!()),
+        summary: "Returns a page of stories from a viewer's newsfeed.",
+        complexity: "O(C + M log C) for C connections and M activities collected; O(M) from the cache",
+        handler: handler(feed_reads::get),
+        keys: Keys::First(Read),
+        ..READ
+    },
+    Command {
+        name: "RECO.FEED.LOG",
+        syntax: concat!("key owner ", page_options!()),
+        summary: "Returns a page of stories from one owner's log.",
+        complexity: "O(M) for M activities read",
+        handler: handler(feed_reads::log),
+        keys: Keys::First(Read),
+        ..READ
     },
     Command {
         name: "RECO.APPLY",

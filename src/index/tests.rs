@@ -48,21 +48,14 @@ fn records_of(table: Table) -> Vec<Vec<u8>> {
     (0..table.chunks()).for_each(|number| _ = index.stage(0, &table, number));
     manifest.load(version("a", 0), 2);
     index.apply(&Index::manifest_record(&manifest)).unwrap();
-    let mut records = Vec::new();
-    index.records(&mut |record| records.push(record.to_vec()));
-    records
-}
-
-fn restore(records: &[Vec<u8>]) -> crate::error::Result<Index> {
-    let mut index = Index::from_record(&records[0])?;
-    records[1..].iter().try_for_each(|record| index.apply(record)).map(|()| index)
+    crate::record::records_of(&index)
 }
 
 #[test]
 fn random_rows_come_back_exactly_after_packing_and_saving() {
     for mut rng in rounds(12) {
         let (table, expected) = build_at_random(&mut rng, 6000);
-        let index = restore(&records_of(table)).unwrap();
+        let index = crate::record::restored::<Index>(&records_of(table)).unwrap();
         let table = index.live().unwrap();
         let mut renderer = Renderer::new(table, true);
         assert_eq!(table.rows().count(), expected.len());
@@ -86,10 +79,12 @@ fn random_damage_to_records_is_refused_or_harmless() {
         let mut records = records_of(build_at_random(&mut rng, 4).0);
         let at = rng.usize(..records.len());
         records[at] = mutated(&mut rng, &records[at], b"\0\x01\x7f\x80\xff019");
-        let Ok(index) = restore(&records).inspect_err(|_| refused += 1) else { continue };
+        let Ok(index) = crate::record::restored::<Index>(&records).inspect_err(|_| refused += 1) else {
+            continue;
+        };
         let mut saved = Vec::new();
         index.records(&mut |record| saved.push(record.to_vec()));
-        restore(&saved).unwrap();
+        crate::record::restored::<Index>(&saved).unwrap();
         if let Some(table) = index.live() {
             let mut renderer = Renderer::new(table, true);
             table.rows().for_each(|row| {

@@ -11,12 +11,8 @@ pub struct BestFirst {
 impl BestFirst {
     /// Scores are never NaN.
     pub fn new(scored: impl Iterator<Item = (usize, f64)>) -> Self {
-        let key = |(number, score): (usize, f64)| {
-            // Adding 0 makes -0 and 0 one score.
-            let bits = (score + 0.0).to_bits();
-            let falling = if bits >> 63 == 0 { !bits ^ 1 << 63 } else { bits };
-            u128::from(falling) << 64 | number as u128
-        };
+        let key =
+            |(number, score): (usize, f64)| u128::from(!crate::number::to_word(score)) << 64 | number as u128;
         Self { keys: scored.map(key).collect(), sorted: 0, next: 0 }
     }
 }

@@ -17,7 +17,7 @@ pub struct User(OwnedText);
 impl User {
     /// The caller of a command that neither a primary nor the AOF can send: those have no user.
     pub fn calling(context: &Context) -> Result<Self> {
-        if context.is(super::Flag::FromPrimary) || context.is(super::Flag::Loading) {
+        if context.is_replayed() {
             fail!("this command cannot be replayed");
         }
         // SAFETY: a client that is neither of those has a user. Newer servers answer null if not.

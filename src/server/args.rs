@@ -1,6 +1,6 @@
 //! A cursor over a command's arguments. Every error names the argument at fault.
 
-use super::{Access, Text};
+use super::{Access, Context, Text};
 use crate::error::{Error, Result, error, fail, quoted};
 use smallvec::SmallVec;
 use std::fmt::Display;
@@ -72,6 +72,13 @@ impl<'a> Args<'a> {
         str::from_utf8(bytes).map_err(|_| error!("{what} must be UTF-8, not {}", quoted(bytes)))
     }
 
+    /// The same, but not empty.
+    pub fn name(&mut self, what: &str, longest: usize) -> Result<&'a str> {
+        Some(self.utf8(what, longest)?)
+            .filter(|text| !text.is_empty())
+            .ok_or_else(|| error!("{what} is empty"))
+    }
+
     #[inline]
     fn parsed<T: FromStr>(&mut self, what: &str) -> Result<(&'a [u8], Option<T>)> {
         let bytes = self.bytes(what)?;
@@ -111,6 +118,31 @@ impl<'a> Args<'a> {
         match self.parsed::<f64>(what)? {
             (_, Some(value)) if !value.is_nan() && is_valid(value) => Ok(value),
             (bytes, _) => fail!("{what} must be {valid}, not {}", quoted(bytes)),
+        }
+    }
+
+    /// Takes seconds, and gives milliseconds.
+    pub fn millis(&mut self, what: &str) -> Result<i64> {
+        self.number(what, "from 0.001 to 1e10 seconds", is_duration).map(to_millis)
+    }
+
+    pub fn millis_or_zero(&mut self, what: &str) -> Result<i64> {
+        self.number(what, "0, or from 0.001 to 1e10 seconds", |seconds| {
+            seconds == 0.0 || is_duration(seconds)
+        })
+        .map(to_millis)
+    }
+
+    /// Takes a time that is not far ahead, as one in the wrong unit would be. A replica's clock has no say.
+    pub fn time(&mut self, what: &str, context: &Context) -> Result<i64> {
+        const MOST_MILLIS_AHEAD: i64 = 60_000;
+        let latest = super::unix_millis() + MOST_MILLIS_AHEAD;
+        match self.parsed(what)? {
+            (_, Some(time @ 0..0x20_0000_0000_0000)) if time <= latest || context.is_replayed() => Ok(time),
+            (bytes, _) => fail!(
+                "{what}, in Unix milliseconds and at most 60 s ahead, must be an integer from 0 to {latest}, not {}",
+                quoted(bytes)
+            ),
         }
     }
 
@@ -177,4 +209,12 @@ impl<'a> Args<'a> {
     pub fn unexpected(&self) -> Error {
         error!("unexpected argument {}", quoted(self.peeked.unwrap_or_default()))
     }
+}
+
+fn is_duration(seconds: f64) -> bool {
+    (0.001..=1e10).contains(&seconds)
+}
+
+fn to_millis(seconds: f64) -> i64 {
+    (seconds * 1000.0).round() as i64
 }

@@ -2,11 +2,11 @@
 
 use super::reply::Resp;
 use super::syntax::{self, Argument, Form};
-use super::{Access, Args, Context, OK, Text, c_line, guard, internal_error};
+use super::{Access, Args, Context, OK, OwnedText, Text, c_line, guard, internal_error};
 use crate::error::{Result, error, fail};
 use crate::reply::Reply;
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
-use std::ffi::{c_char, c_int};
+use std::ffi::{CStr, c_char, c_int};
 use std::ops::Deref;
 use std::ptr::{null, null_mut};
 
@@ -104,6 +104,13 @@ impl<'a> Call<'a> {
     pub fn replicate_verbatim(&self) {
         // SAFETY: the context is that of a command.
         unsafe { api!(RedisModule_ReplicateVerbatim)(self.0) };
+    }
+
+    /// The same with more arguments, which settle what the command left to the clock.
+    pub fn replicate_with(&self, name: &CStr, more: &[OwnedText]) {
+        let args: smallvec::SmallVec<[_; 8]> =
+            self.args[1..].iter().chain(more.iter().map(Deref::deref)).collect();
+        self.replicate(name, &args);
     }
 
     #[inline]
@@ -246,10 +253,10 @@ fn documented(arguments: &[Argument]) -> *mut raw::RedisModuleCommandArg {
 fn value_type(name: &str) -> raw::RedisModuleCommandArgType {
     match name {
         "key" | "index" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY,
-        "n" | "k" | "d" | "max" | "count" | "seconds" | "job" | "keys_per_second" => {
+        "n" | "k" | "d" | "max" | "count" | "seconds" | "job" | "unix_ms" | "keys_per_second" => {
             raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER
         }
-        "score" | "percent" | "w" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_DOUBLE,
+        "score" | "affinity" | "percent" | "w" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_DOUBLE,
         _ => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_STRING,
     }
 }

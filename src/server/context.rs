@@ -35,6 +35,11 @@ impl Context {
         flags as u32 & flag as u32 != 0
     }
 
+    /// True for a command that comes from the primary or the AOF, and so was accepted once already.
+    pub fn is_replayed(&self) -> bool {
+        self.is(Flag::FromPrimary) || self.is(Flag::Loading)
+    }
+
     /// True during `CLIENT PAUSE`, a failover or a shutdown, when replicating aborts the server.
     pub fn writes_paused(&self) -> bool {
         // SAFETY: the lock is held.

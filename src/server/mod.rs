@@ -34,7 +34,7 @@ mod text;
 pub use acl::{Access, User};
 pub use args::Args;
 pub use blocked::BlockedClient;
-pub use cache::prefetch;
+pub use cache::{prefetch, prefetch_one};
 pub use call_reply::CallReply;
 pub use command::{Call, Command, Keys, handler};
 pub use context::{Context, Flag, Level, Locked, log, unix_millis};

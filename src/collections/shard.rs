@@ -1,4 +1,4 @@
-//! A small hash table of member numbers, by linear probing.
+//! A small hash table of numbers, by linear probing.
 //!
 //! A slot holds its hash beside its number, so a look-up costs one cache miss, where a general
 //! table's costs two, and growing never reads a name.

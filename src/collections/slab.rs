@@ -20,6 +20,11 @@ impl<T> Slab<T> {
         self.chunks.last().map_or(0, |last| (self.chunks.len() - 1) * CHUNK + last.len())
     }
 
+    #[inline]
+    pub fn get(&self, index: u32) -> Option<&T> {
+        self.chunks.get(index as usize / CHUNK)?.get(index as usize % CHUNK)
+    }
+
     /// Gives the value's index.
     pub fn push(&mut self, value: T) -> u32 {
         match self.chunks.last_mut() {
@@ -33,6 +38,11 @@ impl<T> Slab<T> {
     pub fn pop(&mut self) -> Option<T> {
         let value = self.chunks.last_mut()?.pop();
         self.chunks.pop_if(|last| last.is_empty());
+        if let [only] = &mut self.chunks[..]
+            && only.len() <= only.capacity() / 4
+        {
+            only.shrink_to_fit();
+        }
         value
     }
 

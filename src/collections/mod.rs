@@ -1,0 +1,12 @@
+//! Containers for boards and feeds. None of them pauses the server to grow, however large it is.
+
+mod lookup;
+mod shard;
+mod slab;
+mod slots;
+mod sorted;
+
+pub use lookup::Lookup;
+pub use slab::{Arena, Slab};
+pub use slots::Slots;
+pub use sorted::{Place, Sorted};

@@ -1,0 +1,174 @@
+//! The commands that read a feed network. They may fill its cache, which is no saved state.
+
+use super::feed::{NETWORK, id, name};
+use crate::error::{Result, error, fail, quoted};
+use crate::feed::{self, Cursor, Direction, Group, Network, Query, Settings, Source};
+use crate::record::Stored;
+use crate::reply::{Bytes, Reply, Writer, Written, append_json};
+use crate::server::{self, Access, Args, Call, Text};
+use crate::settings::FEED_CACHE_BYTES;
+use crate::types::value_of;
+
+const MOST_ON_A_PAGE: usize = 10_000;
+const MOST_VIEWERS: usize = 1000;
+
+/// A missing key reads as an empty network.
+fn with_network(call: &Call, key: &Text, read: impl FnOnce(&Network) -> Result<()>) -> Result<()> {
+    match value_of(&call.read(key), NETWORK)? {
+        Some(network) => read(network),
+        None => read(&Network::default()),
+    }
+}
+
+fn bound_cache() {
+    feed::evict_down_to(FEED_CACHE_BYTES.get() as usize);
+}
+
+fn connections(call: &Call, direction: Direction) -> Result<()> {
+    let (mut offset, mut count, mut with_scores) = (0, usize::MAX, false);
+    let (key, entity) = call.parse(|args| {
+        let (key, entity) = (args.key("key", Access::Read)?, id(args, "id")?);
+        loop {
+            if args.option("OFFSET")? {
+                offset = args.count("OFFSET")?;
+            } else if args.option("COUNT")? {
+                count = args.count("COUNT")?;
+            } else if args.option("WITHSCORES")? {
+                with_scores = true;
+            } else {
+                return Ok((key, entity));
+            }
+        }
+    })?;
+    with_network(call, key, |network| {
+        let connections = network.connections(entity, direction, offset, count);
+        if with_scores {
+            return call.reply(Written(|out| out.pairs(connections.iter().copied())));
+        }
+        call.reply(connections.into_iter().map(|(name, _)| Bytes(name)).collect::<Vec<_>>())
+    })
+}
+
+/// RECO.FEED.FOLLOWING key id [OFFSET k] [COUNT n] [WITHSCORES]
+pub fn following(call: &Call) -> Result<()> {
+    connections(call, Direction::Following)
+}
+
+/// RECO.FEED.FOLLOWERS key id [OFFSET k] [COUNT n] [WITHSCORES]
+pub fn followers(call: &Call) -> Result<()> {
+    connections(call, Direction::Followers)
+}
+
+/// RECO.FEED.AGGREGATE key viewer…
+pub fn aggregate(call: &Call) -> Result<()> {
+    let (key, viewers) = call.parse(|args| {
+        let (key, mut viewers) = (args.key("key", Access::Read)?, Vec::new());
+        while args.more() {
+            if viewers.len() == MOST_VIEWERS {
+                fail!("at most {MOST_VIEWERS} viewers can be given at once");
+            }
+            viewers.push(id(args, "viewer")?);
+        }
+        Ok((key, viewers))
+    })?;
+    with_network(call, key, |network| {
+        let refresh = |viewer| {
+            let length = network.refresh(viewer, server::unix_millis());
+            bound_cache();
+            length
+        };
+        call.reply(viewers.into_iter().map(refresh).collect::<Vec<_>>())
+    })
+}
+
+/// Gives the query, and whether to reply in JSON.
+fn parse_query<'a>(args: &mut Args<'a>) -> Result<(Query<'a>, bool)> {
+    let (mut query, mut as_json) = (Query::default(), false);
+    while args.more() {
+        if args.option("JSON")? {
+            as_json = true;
+        } else if args.option("COUNT")? {
+            query.count = args.integer("COUNT", 1..=MOST_ON_A_PAGE)?;
+        } else if args.option("CURSOR")? {
+            let text = args.bytes("CURSOR")?;
+            let unknown =
+                || error!("CURSOR must be 0 or the cursor of an earlier page, not {}", quoted(text));
+            query.cursor = (text != b"0").then(|| Cursor::parse(text).ok_or_else(unknown)).transpose()?;
+        } else if args.option("STORY")? {
+            query.story = Some(args.bytes("STORY")?);
+        } else if args.option("GROUP")? {
+            let groups = [("SUBJECT", Group::Subject), ("OBJECT", Group::Object), ("NONE", Group::None)];
+            query.group = args.choice("GROUP", &groups)?;
+        } else if args.option("SHOW")? {
+            query.show = args.integer("SHOW", 0..=MOST_ON_A_PAGE)?;
+        } else if args.option("SINCE")? {
+            query.since = args.integer("SINCE, in Unix milliseconds,", 0..=1 << 53)?;
+        } else if args.keyword("HIDE") {
+            query.hidden.push(name(args, "HIDE")?);
+        } else if args.option("HYDRATE")? {
+            query.hydrate = true;
+        } else if args.option("FRESH")? {
+            query.fresh = true;
+        } else {
+            return Err(args.unexpected());
+        }
+    }
+    args.exclusive("STORY", "CURSOR")?;
+    Ok((query, as_json))
+}
+
+fn page(call: &Call, source: Source, whose: &str) -> Result<()> {
+    let (key, viewer, (query, as_json)) =
+        call.parse(|args| Ok((args.key("key", Access::Read)?, id(args, whose)?, parse_query(args)?)))?;
+    with_network(call, key, |network| {
+        let page = network.page(source, viewer, &query, server::unix_millis());
+        bound_cache();
+        let page = page?;
+        let cursor = page.cursor();
+        if !as_json {
+            return call.reply(&[&cursor as &dyn Reply, &page][..]);
+        }
+        let whole = Written(|out| out.fields(&[("cursor", &cursor), ("stories", &page)]));
+        call.reply(Bytes(append_json(Vec::with_capacity(page.text_bytes + 7000), &whole)))
+    })
+}
+
+/// RECO.FEED.GET key viewer [COUNT n] [CURSOR c] [STORY id] [GROUP …] [SHOW n] [SINCE unix_ms] [HIDE flag]… [HYDRATE] [FRESH] [JSON]
+pub fn get(call: &Call) -> Result<()> {
+    page(call, Source::Newsfeed, "viewer")
+}
+
+/// RECO.FEED.LOG key owner [the options of GET]
+pub fn log(call: &Call) -> Result<()> {
+    page(call, Source::Log, "owner")
+}
+
+pub fn describe(out: &mut dyn Writer, network: &Network) {
+    let Settings { keep, length, max_age_millis, half_life_millis, period_millis, cache_millis, boosts } =
+        network.settings();
+    let (counts, seconds) = (network.counts(), |millis: &i64| *millis as f64 / 1000.0);
+    let boosts = Written(|out| {
+        out.map(boosts.len());
+        for (flag, &boost) in boosts {
+            out.text(flag.as_bytes());
+            out.double(boost);
+        }
+    });
+    out.fields(&[
+        ("type", &"feed"),
+        ("bytes", &network.bytes()),
+        ("entities", &counts.entities),
+        ("connections", &counts.connections),
+        ("activities", &counts.activities),
+        ("verbs", &counts.verbs),
+        ("keep", keep),
+        ("length", length),
+        ("maxage", &seconds(max_age_millis)),
+        ("halflife", &seconds(half_life_millis)),
+        ("period", &seconds(period_millis)),
+        ("cache", &seconds(cache_millis)),
+        ("boosts", &boosts),
+        ("cached_feeds", &counts.cached_feeds),
+        ("cache_bytes", &counts.cache_bytes),
+    ]);
+}

@@ -1,0 +1,106 @@
+//! Steps 3 to 6: a viewer's newsfeed, best first, made only as far as it is read.
+//!
+//! Activities are collected newest first. One is given out once nothing still to be collected can
+//! beat it, even with the largest possible weight.
+
+use super::Network;
+use super::activity::Activity;
+use super::collect::{Collected, Collector};
+use super::scoring::{ABOUT_OWNED, ABOUT_VIEWER, BY_CONNECTION, BY_VIEWER, Item, PRIVATE, Rank};
+use std::collections::BinaryHeap;
+
+/// What makes activities the same event: subject and object, verb, and the time if the verb repeats.
+type Event = (u64, u64);
+
+struct Aggregation<'a> {
+    network: &'a Network,
+    viewer: u32,
+    collector: Collector<'a>,
+    events: hashbrown::HashSet<Event, ahash::RandomState>,
+    scored: BinaryHeap<(Rank, Item)>,
+    /// Nothing still to be collected ranks above this.
+    ceiling: Option<Rank>,
+}
+
+impl Network {
+    /// The newsfeed as it was after `last_post`, trimmed to `LENGTH`.
+    pub(super) fn aggregate(&self, viewer: u32, last_post: u64, now: i64) -> impl Iterator<Item = Item> {
+        let aggregation = Aggregation {
+            network: self,
+            viewer,
+            collector: Collector::new(self, viewer, last_post, self.settings.oldest(now)),
+            events: hashbrown::HashSet::with_capacity_and_hasher(100, ahash::RandomState::new()),
+            scored: BinaryHeap::new(),
+            ceiling: None,
+        };
+        aggregation.take(self.settings.length)
+    }
+
+    /// Step 3.
+    #[inline]
+    pub(super) fn classify(&self, viewer: u32, Collected { activity: number, through }: Collected) -> Item {
+        let (Activity { subject, object, is_private, .. }, ties) =
+            (&self.activities[number], self.entities[viewer].ties());
+        let is_owned = !ties.owned.is_empty() && self.entities.chain(*object).any(|owner| owner == viewer);
+        let is_followed =
+            *subject != viewer && (*subject == through || ties.following.to(*subject).is_some());
+        let flag = |flag, holds: bool| if holds { flag } else { 0 };
+        let flags = flag(BY_VIEWER, *subject == viewer)
+            | flag(ABOUT_VIEWER, *object == viewer)
+            | flag(ABOUT_OWNED, is_owned)
+            | flag(BY_CONNECTION, is_followed)
+            | flag(PRIVATE, *is_private);
+        Item { activity: number, flags }
+    }
+}
+
+impl Aggregation<'_> {
+    /// Step 4: the activity's rank, and the best that an older one could have.
+    fn score(&self, item: Item) -> (Rank, Rank) {
+        let (network, Activity { time, sequence, .. }) =
+            (self.network, &self.network.activities[item.activity]);
+        let [own, best] = network.ranks([network.weight(item), network.weights.most], *time, *sequence);
+        (own, best)
+    }
+
+    /// Step 5: true if a newer activity has told of the same event.
+    #[inline]
+    fn prune(&mut self, number: u32) -> bool {
+        let Activity { subject, object, verb, time, .. } = self.network.activities[number];
+        let rule = &self.network.verbs[verb].rule;
+        let (a, b) = if rule.is_mutual && object < subject { (object, subject) } else { (subject, object) };
+        // Ten bits hold a verb, and 54 a time.
+        let when = if rule.repeats { time as u64 } else { 0 };
+        let event = (u64::from(a) << 32 | u64::from(b), when << 10 | u64::from(verb));
+        (rule.is_mutual || !rule.repeats) && !self.events.insert(event)
+    }
+
+    #[inline]
+    fn next_by_time(&mut self) -> Option<Item> {
+        loop {
+            let collected = self.collector.next()?;
+            if !self.prune(collected.activity) {
+                return Some(self.network.classify(self.viewer, collected));
+            }
+        }
+    }
+}
+
+/// Step 6.
+impl Iterator for Aggregation<'_> {
+    type Item = Item;
+
+    fn next(&mut self) -> Option<Item> {
+        // With equal weights, newer is always higher.
+        if self.network.weights.least == self.network.weights.most {
+            return self.next_by_time();
+        }
+        while self.scored.peek().is_none_or(|&(best, _)| Some(best) < self.ceiling) {
+            let Some(item) = self.next_by_time() else { break };
+            let (rank, ceiling) = self.score(item);
+            self.scored.push((rank, item));
+            self.ceiling = Some(ceiling);
+        }
+        self.scored.pop().map(|(_, item)| item)
+    }
+}

@@ -1,0 +1,127 @@
+//! Stored newsfeeds. They are neither saved, replicated nor copied.
+//!
+//! One budget covers all networks. When it is spent, they give up their oldest newsfeeds in turn,
+//! so an idle network cannot keep the memory. Only the main thread takes the locks here: a network
+//! that is freed in the background merely lets go of its `Arc`.
+
+use super::scoring::Item;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+static BYTES: AtomicUsize = AtomicUsize::new(0);
+/// The caches that may hold something, in the order of their turns.
+static CACHES: Mutex<VecDeque<Weak<Mutex<Feeds>>>> = Mutex::new(VecDeque::new());
+
+#[derive(Clone)]
+pub struct Newsfeed {
+    pub made_at: i64,
+    /// An item whose activity was posted later than this holds a number that was used again.
+    pub last_post: u64,
+    pub items: Arc<[Item]>,
+}
+
+impl Newsfeed {
+    fn bytes(&self) -> usize {
+        const BOOKKEEPING: usize = 128;
+        size_of_val(&*self.items) + BOOKKEEPING
+    }
+}
+
+#[derive(Default)]
+struct Feeds {
+    by_viewer: BTreeMap<u32, Newsfeed>,
+    by_age: std::collections::BTreeSet<(i64, u32)>,
+    bytes: usize,
+    has_turn: bool,
+}
+
+impl Feeds {
+    fn discard(&mut self, viewer: u32) {
+        if let Some(feed) = self.by_viewer.remove(&viewer) {
+            self.by_age.remove(&(feed.made_at, viewer));
+            self.bytes -= feed.bytes();
+            BYTES.fetch_sub(feed.bytes(), Relaxed);
+        }
+    }
+
+    /// Gives false if there is none that was made by then.
+    fn discard_oldest(&mut self, made_by: i64) -> bool {
+        let oldest = self.by_age.first().copied().filter(|&(made_at, _)| made_at <= made_by);
+        oldest.map(|(_, viewer)| self.discard(viewer)).is_some()
+    }
+}
+
+impl Drop for Feeds {
+    fn drop(&mut self) {
+        BYTES.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn bytes_cached() -> usize {
+    BYTES.load(Relaxed)
+}
+
+pub fn evict_down_to(budget: usize) {
+    while bytes_cached() > budget {
+        let Some(next) = lock(&CACHES).pop_front() else { return };
+        let Some(feeds) = next.upgrade() else { continue };
+        let mut feeds = lock(&feeds);
+        feeds.has_turn = feeds.discard_oldest(i64::MAX);
+        lock(&CACHES).extend(feeds.has_turn.then_some(next));
+    }
+}
+
+#[derive(Default)]
+pub struct Cache(Arc<Mutex<Feeds>>);
+
+impl Clone for Cache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Cache {
+    /// The viewer's newsfeed, if it is younger than `life`.
+    pub fn get(&self, viewer: u32, now: i64, life: i64) -> Option<Newsfeed> {
+        lock(&self.0).by_viewer.get(&viewer).filter(|feed| (0..life).contains(&(now - feed.made_at))).cloned()
+    }
+
+    pub fn store(&self, viewer: u32, feed: Newsfeed, life: i64) {
+        let mut feeds = lock(&self.0);
+        feeds.discard(viewer);
+        // Two for each one stored, so that expired newsfeeds drain without a timer.
+        (0..2).for_each(|_| _ = feeds.discard_oldest(feed.made_at - life));
+        feeds.bytes += feed.bytes();
+        BYTES.fetch_add(feed.bytes(), Relaxed);
+        feeds.by_age.insert((feed.made_at, viewer));
+        feeds.by_viewer.insert(viewer, feed);
+        if !std::mem::replace(&mut feeds.has_turn, true) {
+            let mut caches = lock(&CACHES);
+            if caches.len() == caches.capacity() {
+                caches.retain(|cache| cache.strong_count() > 0);
+                let alive = caches.len();
+                caches.reserve(alive);
+            }
+            caches.push_back(Arc::downgrade(&self.0));
+        }
+    }
+
+    pub fn discard(&mut self, viewer: u32) {
+        lock(&self.0).discard(viewer);
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    /// Newsfeeds and bytes.
+    pub fn size(&self) -> (usize, usize) {
+        let feeds = lock(&self.0);
+        (feeds.by_viewer.len(), feeds.bytes)
+    }
+}

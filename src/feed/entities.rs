@@ -1,0 +1,241 @@
+//! People, shops, listings: anything with a name. An entity exists while something refers to it.
+
+use super::graph::Edges;
+use super::{MOST_NUMBERED, Network};
+use crate::collections::{Lookup, Slots, Sorted};
+use crate::error::{Result, fail, quoted};
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+
+pub const LONGEST_CHAIN: usize = 32;
+
+#[derive(Clone, Default)]
+pub struct Entity {
+    pub name: SmallVec<[u8; 16]>,
+    /// The activities that it owns, oldest first.
+    pub log: Sorted<u32>,
+    pub data: Option<Box<[u8]>>,
+    pub owner: Option<u32>,
+    ties: Option<Box<Ties>>,
+}
+
+/// What most entities, being listings, do without.
+#[derive(Clone, Default)]
+pub struct Ties {
+    pub following: Edges,
+    pub followers: Edges,
+    /// The activities that it is the subject of, in its log or not, by object, verb and time.
+    pub authored: Sorted<u32>,
+    /// The activities that it is the object of and its log no longer holds.
+    pub outlived: Sorted<u32>,
+    pub owned: Sorted<u32>,
+}
+
+static NO_TIES: Ties = Ties {
+    following: Edges::EMPTY,
+    followers: Edges::EMPTY,
+    authored: Sorted::EMPTY,
+    outlived: Sorted::EMPTY,
+    owned: Sorted::EMPTY,
+};
+
+impl Entity {
+    #[inline]
+    pub fn ties(&self) -> &Ties {
+        self.ties.as_deref().unwrap_or(&NO_TIES)
+    }
+
+    fn has_ties(&self) -> bool {
+        let Ties { following, followers, authored, outlived, owned } = self.ties();
+        following.len() + followers.len() + authored.len() + outlived.len() + owned.len() > 0
+    }
+
+    fn bytes(&self) -> usize {
+        let name = if self.name.spilled() { self.name.len() } else { 0 };
+        size_of::<Self>() + name + self.data.as_ref().map_or(0, |data| data.len())
+    }
+}
+
+#[derive(Clone)]
+struct Slot {
+    /// No activity in the log is newer. It is kept here so that aggregation can pass over most
+    /// connections without a cache miss.
+    newest: i64,
+    entity: Box<Entity>,
+}
+
+#[derive(Clone, Default)]
+pub struct Entities {
+    slots: Slots<Slot>,
+    lookup: Lookup,
+    /// Those that lost something during the current write.
+    maybe_unused: Vec<u32>,
+    heap_bytes: usize,
+}
+
+impl Index<u32> for Entities {
+    type Output = Entity;
+
+    #[inline]
+    fn index(&self, number: u32) -> &Entity {
+        &self.slots[number].entity
+    }
+}
+
+impl IndexMut<u32> for Entities {
+    #[inline]
+    fn index_mut(&mut self, number: u32) -> &mut Entity {
+        &mut self.slots[number].entity
+    }
+}
+
+impl Entities {
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn span(&self) -> u32 {
+        self.slots.span()
+    }
+
+    pub fn has(&self, number: u32) -> bool {
+        self.slots.get(number).is_some()
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = u32> {
+        self.slots.numbers()
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<u32> {
+        self.lookup.find(name, |number| &self[number].name)
+    }
+
+    pub fn require_room(&self, more: usize) -> Result<()> {
+        if self.len() + more > MOST_NUMBERED {
+            fail!("the network is full; split it by viewer");
+        }
+        Ok(())
+    }
+
+    pub fn intern(&mut self, name: &[u8]) -> u32 {
+        self.find(name).unwrap_or_else(|| {
+            let entity = Box::new(Entity { name: SmallVec::from_slice(name), ..Entity::default() });
+            self.heap_bytes += entity.bytes();
+            let number = self.slots.add(Slot { newest: -1, entity });
+            self.lookup.insert(name, number);
+            number
+        })
+    }
+
+    pub fn ties_mut(&mut self, number: u32) -> &mut Ties {
+        self.slots[number].entity.ties.get_or_insert_with(|| {
+            self.heap_bytes += size_of::<Ties>();
+            Box::default()
+        })
+    }
+
+    #[inline]
+    pub fn newest(&self, number: u32) -> i64 {
+        self.slots[number].newest
+    }
+
+    pub fn note_logged(&mut self, number: u32, time: i64) {
+        let newest = &mut self.slots[number].newest;
+        *newest = time.max(*newest);
+    }
+
+    #[inline]
+    pub fn prefetch_slot(&self, number: u32) {
+        self.slots.prefetch(number);
+    }
+
+    pub fn set_data(&mut self, number: u32, data: Option<&[u8]>) {
+        self.heap_bytes -= self[number].bytes();
+        self[number].data = data.map(Box::from);
+        self.heap_bytes += self[number].bytes();
+    }
+
+    pub fn set_owner(&mut self, number: u32, owner: Option<u32>) {
+        if let Some(former) = std::mem::replace(&mut self[number].owner, owner) {
+            self.ties_mut(former).owned.discard(number);
+            self.note_loss(former);
+        }
+        match owner {
+            Some(owner) => self.ties_mut(owner).owned.add(number),
+            None => self.note_loss(number),
+        }
+    }
+
+    /// The entity's owner, that one's owner, and so on. One more than the limit shows a longer chain.
+    pub fn chain(&self, number: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(self[number].owner, |&owner| self[owner].owner).take(LONGEST_CHAIN + 1)
+    }
+
+    pub fn note_loss(&mut self, number: u32) {
+        self.maybe_unused.push(number);
+    }
+
+    pub fn release_unused(&mut self, mut released: impl FnMut(u32)) {
+        while let Some(number) = self.maybe_unused.pop() {
+            if !self.has(number) || self[number].has_ties() {
+                continue;
+            }
+            let entity = &mut self.slots[number].entity;
+            self.heap_bytes -= entity.ties.take().map_or(0, |_| size_of::<Ties>());
+            if entity.log.is_empty() && entity.data.is_none() && entity.owner.is_none() {
+                self.heap_bytes -= entity.bytes();
+                self.lookup.remove(&entity.name, number);
+                self.slots.take(number);
+                released(number);
+            }
+        }
+        self.maybe_unused.shrink_to(16);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.slots.bytes() + self.lookup.bytes() + self.heap_bytes
+    }
+}
+
+impl Network {
+    /// Changes what is given. An owner of `Some(None)` removes the link.
+    pub fn describe(&mut self, id: &[u8], owner: Option<Option<&[u8]>>, data: Option<&[u8]>) -> Result<()> {
+        let entities = &mut self.entities;
+        entities.require_room(2)?;
+        if let Some(Some(owner)) = owner {
+            let above: Vec<_> =
+                entities.find(owner).into_iter().flat_map(|owner| entities.chain(owner)).collect();
+            if owner == id || entities.find(id).is_some_and(|number| above.contains(&number)) {
+                fail!("OWNER {} would make {} its own owner", quoted(owner), quoted(id));
+            }
+            if above.len() >= LONGEST_CHAIN {
+                fail!("OWNER {} would make a chain of more than {LONGEST_CHAIN} owners", quoted(owner));
+            }
+        }
+        let number = entities.intern(id);
+        if data.is_some() {
+            entities.set_data(number, data);
+        }
+        if let Some(owner) = owner {
+            let owner = owner.map(|owner| entities.intern(owner));
+            entities.set_owner(number, owner);
+        }
+        entities.note_loss(number);
+        self.tidy();
+        Ok(())
+    }
+
+    /// Removes every trace of an entity. Gives how many activities went, if there was such an entity.
+    pub fn forget(&mut self, id: &[u8], now: i64) -> Option<usize> {
+        let number = self.entities.find(id)?;
+        let removed = self.erase_activities(number, self.settings.oldest(now));
+        self.disconnect_all(number);
+        for owned in std::mem::take(&mut self.entities.ties_mut(number).owned).iter() {
+            self.entities.set_owner(owned, None);
+        }
+        self.entities.set_owner(number, None);
+        self.entities.set_data(number, None);
+        self.tidy();
+        Some(removed)
+    }
+}

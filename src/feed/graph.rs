@@ -1,0 +1,196 @@
+//! Connections. Each is stored twice: forward with the follower, and in reverse with the followed.
+
+use super::Network;
+use super::entities::{Entities, Ties};
+use crate::collections::{Place, Sorted};
+use crate::error::{Result, fail, quoted};
+use std::cmp::Ordering;
+
+#[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
+pub struct Edge {
+    pub entity: u32,
+    pub affinity: f64,
+}
+
+impl Edge {
+    fn full(entity: u32) -> Self {
+        Self { entity, affinity: 1.0 }
+    }
+
+    fn is_full(self) -> bool {
+        self.affinity == 1.0
+    }
+
+    fn bytes(self) -> usize {
+        if self.is_full() { size_of::<u32>() } else { size_of::<Self>() }
+    }
+}
+
+/// Forward edges are in the order of their entities' numbers, to be found quickly. Reverse ones are
+/// by affinity and name, so that a page of a million followers needs no sort.
+#[derive(Clone, Default)]
+pub struct Edges {
+    /// Those of the default affinity, 1, which take a third of the space.
+    full: Sorted<u32>,
+    partial: Sorted<Edge>,
+}
+
+impl Edges {
+    pub const EMPTY: Self = Self { full: Sorted::EMPTY, partial: Sorted::EMPTY };
+
+    pub fn len(&self) -> usize {
+        self.full.len() + self.partial.len()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Edge> {
+        self.partial.iter().chain(self.full.iter().map(Edge::full))
+    }
+
+    /// For forward edges only.
+    pub fn to(&self, entity: u32) -> Option<Edge> {
+        let find = |edge: Edge| self.search(edge, |other| { other.entity }.cmp(&entity)).ok();
+        let partial = || find(Edge { entity, affinity: 0.0 }).map(|place| self.partial.get(place));
+        find(Edge::full(entity)).map(|_| Edge::full(entity)).or_else(partial)
+    }
+
+    fn search(&self, edge: Edge, order: impl Fn(Edge) -> Ordering) -> Result<Place, Place> {
+        if edge.is_full() {
+            self.full.search(|entity| order(Edge::full(entity)))
+        } else {
+            self.partial.search(order)
+        }
+    }
+
+    fn insert_at(&mut self, place: Result<Place, Place>, edge: Edge) {
+        if edge.is_full() {
+            self.full.insert_at(place, edge.entity)
+        } else {
+            self.partial.insert_at(place, edge)
+        }
+    }
+
+    fn remove_at(&mut self, place: Result<Place, Place>, edge: Edge) {
+        if edge.is_full() { _ = self.full.remove_at(place) } else { _ = self.partial.remove_at(place) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Following,
+    Followers,
+}
+
+impl Direction {
+    fn of(self, ties: &Ties) -> &Edges {
+        if self == Self::Following { &ties.following } else { &ties.followers }
+    }
+
+    fn of_mut(self, ties: &mut Ties) -> &mut Edges {
+        if self == Self::Following { &mut ties.following } else { &mut ties.followers }
+    }
+
+    fn opposite(self) -> Self {
+        if self == Self::Following { Self::Followers } else { Self::Following }
+    }
+}
+
+/// The order of a sorted set with affinities for scores.
+fn by_affinity(entities: &Entities, a: Edge, b: Edge) -> Ordering {
+    let name = |edge: Edge| &entities[edge.entity].name;
+    { a.affinity }.total_cmp(&{ b.affinity }).then_with(|| name(a).cmp(name(b)))
+}
+
+impl Network {
+    fn place_of(&self, entity: u32, direction: Direction, edge: Edge) -> Result<Place, Place> {
+        direction.of(self.entities[entity].ties()).search(edge, |other| match direction {
+            Direction::Following => { other.entity }.cmp(&{ edge.entity }),
+            Direction::Followers => by_affinity(&self.entities, other, edge),
+        })
+    }
+
+    fn attach(&mut self, entity: u32, direction: Direction, edge: Edge) {
+        let place = self.place_of(entity, direction, edge);
+        direction.of_mut(self.entities.ties_mut(entity)).insert_at(place, edge);
+    }
+
+    fn detach(&mut self, entity: u32, direction: Direction, edge: Edge) {
+        let place = self.place_of(entity, direction, edge);
+        direction.of_mut(self.entities.ties_mut(entity)).remove_at(place, edge);
+        self.entities.note_loss(entity);
+    }
+
+    /// The connection must be new.
+    pub(super) fn connect(&mut self, from: u32, to: Edge) {
+        self.attach(from, Direction::Following, to);
+        self.attach(to.entity, Direction::Followers, Edge { entity: from, ..to });
+        self.tally.connections += 1;
+        self.tally.listed_bytes += 2 * to.bytes();
+    }
+
+    /// Removes the connection that `entity` has in that direction.
+    fn disconnect(&mut self, entity: u32, direction: Direction, edge: Edge) {
+        self.detach(entity, direction, edge);
+        self.detach(edge.entity, direction.opposite(), Edge { entity, ..edge });
+        self.cache.discard(if direction == Direction::Following { entity } else { edge.entity });
+        self.tally.connections -= 1;
+        self.tally.listed_bytes -= 2 * edge.bytes();
+    }
+
+    pub(super) fn disconnect_all(&mut self, entity: u32) {
+        for direction in [Direction::Following, Direction::Followers] {
+            // Taken out whole, so that only the other end of each needs a search.
+            let edges = std::mem::take(direction.of_mut(self.entities.ties_mut(entity)));
+            edges.iter().for_each(|edge| self.disconnect(entity, direction, edge));
+        }
+    }
+
+    /// Gives true if the connection is new.
+    pub fn follow(&mut self, from: &[u8], to: &[u8], affinity: f64) -> Result<bool> {
+        if from == to {
+            fail!("{} cannot follow itself", quoted(from));
+        }
+        self.entities.require_room(2)?;
+        let (from, to) = (self.entities.intern(from), self.entities.intern(to));
+        let former = self.entities[from].ties().following.to(to);
+        if let Some(former) = former {
+            self.disconnect(from, Direction::Following, former);
+        }
+        // Adding zero turns -0 into 0.
+        self.connect(from, Edge { entity: to, affinity: affinity + 0.0 });
+        self.cache.discard(from);
+        self.tidy();
+        Ok(former.is_none())
+    }
+
+    pub fn unfollow(&mut self, from: &[u8], to: &[u8]) -> Option<()> {
+        let (from, to) = (self.entities.find(from)?, self.entities.find(to)?);
+        self.disconnect(from, Direction::Following, self.entities[from].ties().following.to(to)?);
+        self.tidy();
+        Some(())
+    }
+
+    /// Names and affinities, highest first.
+    pub fn connections(
+        &self,
+        id: &[u8],
+        direction: Direction,
+        offset: usize,
+        count: usize,
+    ) -> Vec<(&[u8], f64)> {
+        let Some(entity) = self.entities.find(id) else { return Vec::new() };
+        let edges = direction.of(self.entities[entity].ties());
+        let named = |edge: Edge| (&self.entities[edge.entity].name[..], edge.affinity);
+        if direction == Direction::Followers {
+            return edges.iter().rev().skip(offset).take(count).map(named).collect();
+        }
+        let highest_first = |a: &Edge, b: &Edge| by_affinity(&self.entities, *b, *a);
+        let (mut edges, end) = (edges.iter().collect::<Vec<_>>(), offset.saturating_add(count));
+        if end < edges.len() {
+            edges.select_nth_unstable_by(end, highest_first);
+            edges.truncate(end);
+        }
+        edges.sort_unstable_by(highest_first);
+        edges.into_iter().skip(offset).map(named).collect()
+    }
+}

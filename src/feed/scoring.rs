@@ -1,0 +1,97 @@
+//! Flags, and the weights and ranks that come of them.
+
+use super::verbs::Verbs;
+use super::{Network, Settings};
+use crate::decay::{Grown, Moment};
+
+/// What an activity is to one viewer. A verb's own flag follows from the verb, so it has no bit.
+pub type Flags = u8;
+
+pub const BY_VIEWER: Flags = 1;
+pub const ABOUT_VIEWER: Flags = 2;
+pub const ABOUT_OWNED: Flags = 4;
+pub const BY_CONNECTION: Flags = 8;
+pub const PRIVATE: Flags = 16;
+
+/// In the order of the bits.
+const FLAG_NAMES: [&str; 5] = ["by_viewer", "about_viewer", "about_owned", "by_connection", "private"];
+
+pub fn flag_names(flags: Flags) -> impl Iterator<Item = &'static str> {
+    FLAG_NAMES.into_iter().enumerate().filter(move |(bit, _)| flags >> bit & 1 == 1).map(|(_, name)| name)
+}
+
+/// The bit and the proper spelling. Case is ignored, so that `HIDE PRIVATE` does what it says.
+pub fn built_in_flag(name: &str) -> Option<(Flags, &'static str)> {
+    let bit = FLAG_NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))?;
+    Some((1 << bit, FLAG_NAMES[bit]))
+}
+
+/// An activity in a viewer's newsfeed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Item {
+    pub activity: u32,
+    pub flags: Flags,
+}
+
+#[derive(Clone)]
+pub struct Weights {
+    of_flags: [f64; 1 << FLAG_NAMES.len()],
+    /// Bounds on the weight of any activity.
+    pub least: f64,
+    pub most: f64,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self { of_flags: [1.0; _], least: 1.0, most: 1.0 }
+    }
+}
+
+impl Weights {
+    pub fn new(settings: &Settings, verbs: &mut Verbs) -> Self {
+        verbs.apply_boosts(|flag| settings.boost(flag));
+        let of_flags: [f64; _] = std::array::from_fn(|flags| {
+            flag_names(flags as Flags).map(|flag| settings.boost(flag)).product()
+        });
+        let bound = |pick: fn(f64, f64) -> f64| {
+            let of_verbs = verbs.numbers().map(|verb| verbs[verb].boosted_weight).fold(1.0, pick);
+            of_verbs * of_flags.into_iter().fold(1.0, pick)
+        };
+        Self { least: bound(f64::min), most: bound(f64::max), of_flags }
+    }
+}
+
+/// A place in a newsfeed; the greater comes first. It does not depend on the time of reading.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    exponent: i64,
+    mantissa_bits: u64,
+    time: i64,
+    sequence: u64,
+}
+
+impl Network {
+    #[inline]
+    pub(super) fn weight(&self, item: Item) -> f64 {
+        let verb = &self.verbs[self.activities[item.activity].verb];
+        verb.boosted_weight * self.weights.of_flags[usize::from(item.flags)]
+    }
+
+    pub(super) fn grown(&self, weight: f64, time: i64) -> Grown {
+        Grown::new(weight, Moment::new(time, self.settings.half_life_millis))
+    }
+
+    pub(super) fn rank(&self, weight: f64, time: i64, sequence: u64) -> Rank {
+        self.ranks([weight], time, sequence)[0]
+    }
+
+    /// The ranks that one activity would have under several weights.
+    #[inline]
+    pub(super) fn ranks<const N: usize>(&self, weights: [f64; N], time: i64, sequence: u64) -> [Rank; N] {
+        let moment = Moment::new(time, self.settings.half_life_millis);
+        weights.map(|weight| {
+            let Grown { exponent, mantissa } = Grown::new(weight, moment);
+            Rank { exponent, mantissa_bits: mantissa.to_bits(), time, sequence }
+        })
+    }
+}

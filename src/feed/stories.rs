@@ -1,0 +1,243 @@
+//! Roll-ups: a stream of activities, best first, becomes one page of stories with exact counts.
+
+use super::activity::Activity;
+use super::scoring::{Flags, Item, Rank, built_in_flag};
+use super::{Cursor, Network};
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum Group {
+    Subject = b's',
+    Object = b'o',
+    None = b'a',
+}
+
+pub struct Query<'a> {
+    pub count: usize,
+    pub cursor: Option<Cursor>,
+    pub story: Option<&'a [u8]>,
+    pub group: Group,
+    pub show: usize,
+    pub since: i64,
+    pub hidden: Vec<&'a str>,
+    pub hydrate: bool,
+    pub fresh: bool,
+}
+
+impl Default for Query<'_> {
+    fn default() -> Self {
+        Self {
+            count: 20,
+            cursor: None,
+            story: None,
+            group: Group::Subject,
+            show: 3,
+            since: 0,
+            hidden: Vec::new(),
+            hydrate: false,
+            fresh: false,
+        }
+    }
+}
+
+impl Query<'_> {
+    /// A story's id starts with its grouping, so `STORY` needs no `GROUP`.
+    pub(super) fn grouping(&self) -> Group {
+        let named = |group: &Group| self.story.and_then(<[u8]>::first) == Some(&(*group as u8));
+        [Group::Subject, Group::Object, Group::None].into_iter().find(named).unwrap_or(self.group)
+    }
+}
+
+pub struct Story {
+    pub best: Item,
+    pub count: usize,
+    pub subjects: usize,
+    pub shown: SmallVec<[Item; 3]>,
+}
+
+/// The order in which the activities come.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    Score,
+    Time,
+}
+
+pub struct RollUp<'a> {
+    network: &'a Network,
+    query: &'a Query<'a>,
+    group: Group,
+    order: Order,
+    pub stories: Vec<Story>,
+    pub has_more: bool,
+    /// Each story met so far, by its period, verb and entity: its place on the page, if it has one.
+    places: HashMap<(i64, u64), Option<u32>, ahash::RandomState>,
+    /// Each story's place with each of its subjects. Only `GROUP OBJECT` can have several.
+    subjects: HashSet<(u32, u32), ahash::RandomState>,
+    /// The rank of the last story of the page before, until the stream has passed it.
+    resume_below: Option<Rank>,
+}
+
+impl Network {
+    /// Made of names alone, so that it is the same on every server.
+    pub(super) fn story_id(&self, group: Group, member: Item) -> [u8; 17] {
+        let Activity { time, subject, verb, object, .. } = self.activities[member.activity];
+        let start = if group == Group::None { time } else { self.settings.period_start(time) };
+        let mut hash = xxh3_64_with_seed(self.verbs[verb].name.as_bytes(), start as u64);
+        for (entity, left_out_by) in [(subject, Group::Object), (object, Group::Subject)] {
+            if group != left_out_by {
+                hash = xxh3_64_with_seed(&self.entities[entity].name, hash);
+            }
+        }
+        let digit = |at: usize| b"0123456789abcdef"[(hash >> (64 - 4 * at) & 15) as usize];
+        std::array::from_fn(|at| if at == 0 { group as u8 } else { digit(at) })
+    }
+}
+
+impl<'a> RollUp<'a> {
+    /// Reads `items` only until no later one can belong to the page.
+    pub fn of(
+        network: &'a Network,
+        query: &'a Query,
+        order: Order,
+        items: impl Iterator<Item = Item>,
+        oldest: i64,
+    ) -> Self {
+        let (group, hasher) = (query.grouping(), ahash::RandomState::new());
+        let room = query.count.min(100);
+        let mut roll_up = Self {
+            network,
+            query,
+            group,
+            order,
+            stories: Vec::with_capacity(room),
+            has_more: false,
+            places: HashMap::with_capacity_and_hasher(
+                if group == Group::None { 0 } else { 2 * room },
+                hasher.clone(),
+            ),
+            subjects: HashSet::with_hasher(hasher),
+            resume_below: query
+                .cursor
+                .map(|cursor| network.rank(cursor.weight, cursor.time, cursor.sequence)),
+        };
+        let hidden = Hidden::new(network, &query.hidden);
+        // Nothing before this time matters to the page.
+        let mut floor = query.since.max(oldest);
+        let mut is_closed = false;
+        for item in items {
+            let activity = &network.activities[item.activity];
+            if activity.time < floor {
+                if roll_up.ranks_below_all_since(floor, item) {
+                    break;
+                }
+            } else if !hidden.covers(item.flags, activity.verb) {
+                roll_up.add(item, activity, is_closed);
+                if !is_closed && (roll_up.has_more || query.story.is_some() && !roll_up.stories.is_empty()) {
+                    if group == Group::None {
+                        break;
+                    }
+                    is_closed = true;
+                    floor = floor.max(roll_up.earliest_period());
+                }
+            }
+        }
+        roll_up
+    }
+
+    /// The weight by which the stream is ordered.
+    pub fn weight(&self, item: Item) -> f64 {
+        if self.order == Order::Time { 1.0 } else { self.network.weight(item) }
+    }
+
+    fn rank(&self, item: Item) -> Rank {
+        let activity = &self.network.activities[item.activity];
+        self.network.rank(self.weight(item), activity.time, activity.sequence)
+    }
+
+    fn ranks_below_all_since(&self, time: i64, item: Item) -> bool {
+        self.order == Order::Time || self.rank(item) < self.network.rank(self.network.weights.least, time, 0)
+    }
+
+    fn earliest_period(&self) -> i64 {
+        let times = self.stories.iter().map(|story| self.network.activities[story.best.activity].time);
+        self.network.settings.period_start(times.min().unwrap_or(0))
+    }
+
+    /// Once the page is closed, activities only join the stories that are on it.
+    #[inline]
+    fn add(&mut self, item: Item, activity: &Activity, is_closed: bool) {
+        let entity = if self.group == Group::Subject { activity.subject } else { activity.object };
+        let key = (
+            self.network.settings.period_start(activity.time),
+            u64::from(entity) << 16 | u64::from(activity.verb),
+        );
+        let place = match self.group {
+            Group::None => self.start_story(item),
+            _ => match self.places.get(&key) {
+                Some(&place) => place,
+                None if is_closed => None,
+                None => {
+                    let place = self.start_story(item);
+                    self.places.insert(key, place);
+                    place
+                }
+            },
+        };
+        let Some(place) = place else { return };
+        let story = &mut self.stories[place as usize];
+        story.count += 1;
+        if story.shown.len() < self.query.show {
+            story.shown.push(item);
+        }
+        match self.group {
+            Group::Object => story.subjects += usize::from(self.subjects.insert((place, activity.subject))),
+            _ => story.subjects = 1,
+        }
+    }
+
+    /// Gives the place of a new story, unless it belongs to another page.
+    fn start_story(&mut self, best: Item) -> Option<u32> {
+        self.resume_below = self.resume_below.filter(|&reached| self.rank(best) >= reached);
+        if self.resume_below.is_some()
+            || self.query.story.is_some_and(|id| id != self.network.story_id(self.group, best))
+        {
+            return None;
+        }
+        if self.stories.len() == self.query.count {
+            self.has_more = true;
+            return None;
+        }
+        self.stories.push(Story { best, count: 0, subjects: 0, shown: SmallVec::new() });
+        Some(self.stories.len() as u32 - 1)
+    }
+}
+
+/// What `HIDE` names.
+struct Hidden {
+    flags: Flags,
+    /// Sorted.
+    verbs: Vec<u16>,
+}
+
+impl Hidden {
+    fn new(network: &Network, names: &[&str]) -> Self {
+        let flags =
+            names.iter().filter_map(|name| built_in_flag(name)).fold(0, |flags, (flag, _)| flags | flag);
+        let own: std::collections::BTreeSet<_> =
+            names.iter().copied().filter(|name| built_in_flag(name).is_none()).collect();
+        let is_hidden =
+            |&verb: &u16| network.verbs[verb].rule.flag.as_deref().is_some_and(|flag| own.contains(flag));
+        let mut verbs: Vec<_> =
+            network.verbs.numbers().take_while(|_| !own.is_empty()).filter(is_hidden).collect();
+        verbs.sort_unstable();
+        Self { flags, verbs }
+    }
+
+    #[inline]
+    fn covers(&self, flags: Flags, verb: u16) -> bool {
+        flags & self.flags != 0 || self.verbs.binary_search(&verb).is_ok()
+    }
+}

@@ -1,8 +1,12 @@
 //! No argument and no payload may panic, hang or crash the server.
 
+use crate::feeds;
 use crate::indexes::{INDEX, Night, ROWS};
 use crate::support::Server;
 use crate::support::random::{mutated, rounds};
+
+const NETWORK: &str = "CONFIG CACHE 9 BOOST z 2; VERB 1 MUTUAL FLAG z; ENTITY 2 OWNER 0 DATA x;
+                       FOLLOW 1 2 AFFINITY 0.5; POST 1 1 2 AT 1 DATA y; POST 2 0 1 AT 2 PRIVATE TO 1 z";
 
 #[test]
 fn random_arguments_get_a_reply_or_a_clear_error() {
@@ -18,6 +22,9 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
         "board",
         "board",
         "trend",
+        "net",
+        "net",
+        "net",
         "DESC,ASC",
         "1,2",
         "set",
@@ -50,6 +57,7 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
             .map(String::from),
         );
         Night { number: 1, items: 0..5 }.load(&mut client, "");
+        feeds::run(&mut client, NETWORK);
         for _ in 0..400 {
             let (name, words) = &commands[rng.usize(..commands.len())];
             let mut command = vec![name.clone().into_bytes()];
@@ -86,7 +94,8 @@ fn random_damage_to_a_dump_with_a_valid_checksum_is_refused() {
     client.run_all(
         ["RECO.BOARD.CREATE board TIES FIRST", "RECO.BOARD.ADD board 1 a 2 b 2 c"].map(String::from),
     );
-    [INDEX, "board"].iter().for_each(|key| assert_damage_is_refused(&mut client, key));
+    feeds::run(&mut client, NETWORK);
+    [INDEX, "board", "net"].iter().for_each(|key| assert_damage_is_refused(&mut client, key));
 }
 
 fn assert_damage_is_refused(client: &mut crate::support::Client, key: &str) {

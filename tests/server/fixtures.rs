@@ -1,7 +1,8 @@
 //! What each released format stored still opens. The files in `tests/fixtures` never change.
 
+use crate::feeds::{page, run, seen};
 use crate::indexes::assert_has;
-use crate::support::Server;
+use crate::support::{Client, Server};
 use serde_json::json;
 use std::fs;
 
@@ -23,6 +24,36 @@ fn board_format_1_opens_from_an_rdb_and_an_aof() {
         assert_eq!(client.run("RECO.TOPN plain 9 WITHSCORES"), json!(["a", "0.5", "b", "-inf"]));
         assert_eq!(client.run("RECO.TOPN trend 9"), json!(["new", "old"]));
         assert_has(&client.map("RECO.INFO trend"), json!({"cap": 2, "halflife": "60"}));
+    }
+}
+
+#[test]
+fn feed_format_1_opens_from_an_rdb_and_an_aof() {
+    for server in servers("feed-1") {
+        let mut client = Client::connect(server.port, 3);
+        assert_has(
+            &client.map("RECO.INFO net"),
+            json!({"entities": 7, "connections": 3, "activities": 6, "keep": 5, "length": 9, "period": 60.0}),
+        );
+        assert_eq!(
+            run(&mut client, "FOLLOWING me WITHSCORES"),
+            json!([[["shop", 1.0], ["a", 1.0], ["b", 0.3]]])
+        );
+        run(&mut client, "POST a says hat AT 3000 DATA again; POST me likes cup AT 2000");
+        let expected = [
+            "b meets a by_connection",
+            "a says hat by_connection chat",
+            "me likes cup by_viewer",
+            "b buys hat by_connection private",
+            "a says hat by_connection chat",
+            "a likes cup by_connection",
+        ];
+        assert_eq!(seen(&mut client, "GET me"), expected);
+        assert_eq!(seen(&mut client, "LOG 店主").len(), 3);
+        assert_has(
+            &page(&mut client, "LOG hat HYDRATE").1[0]["activities"][1],
+            json!({"time": 2000, "data": "你好", "subject_data": null, "object_data": "{\"price\":9}"}),
+        );
     }
 }
 

@@ -11,7 +11,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 type Name = &'static str;
 
-const NAMES: [Name; 9] = ["a", "b", "c", "d", "ab", "10", "9", "店", "an-entity-with-a-rather-long-name"];
+const NAMES: &str =
+    "a b c d ab 10 9 店 an-entity-with-a-rather-long-name e f g h i j k l m n o p q r s t u v w";
+const DATA: [Name; 3] = ["x", "{}", "你好"];
 const VERBS: [Name; 3] = ["likes", "meets", "says"];
 const FLAGS: [Name; 7] = ["by_viewer", "about_viewer", "about_owned", "by_connection", "private", "x", "y"];
 /// Their products are exact, so that scores tie whatever the order of multiplication.
@@ -58,6 +60,7 @@ struct Activity {
 
 #[derive(Default)]
 struct Model {
+    names: Vec<Name>,
     keep: usize,
     length: usize,
     oldest: i64,
@@ -84,8 +87,9 @@ struct Query {
 }
 
 impl Model {
-    fn new() -> Self {
-        Self { keep: 1000, length: 500, half_life: DAY, period: 3_600_000, ..Self::default() }
+    fn new(entities: usize) -> Self {
+        let names = NAMES.split(' ').take(entities).collect();
+        Self { names, keep: 1000, length: 500, half_life: DAY, period: 3_600_000, ..Self::default() }
     }
 
     fn chain(&self, entity: Name) -> impl Iterator<Item = Name> {
@@ -98,9 +102,11 @@ impl Model {
 
     /// Drops what no log may hold any longer, and gives the number of activities that ceased to exist.
     fn trim(&mut self) -> usize {
-        for owner in NAMES {
-            let log = self.activities.iter_mut().filter(|activity| activity.logs.contains(owner));
-            log.skip(self.keep).for_each(|activity| _ = activity.logs.remove(owner));
+        let mut lengths = BTreeMap::new();
+        for activity in &mut self.activities {
+            activity
+                .logs
+                .retain(|owner| *lengths.entry(*owner).and_modify(|n| *n += 1).or_insert(1) <= self.keep);
         }
         self.activities
             .extract_if(.., |activity| activity.logs.is_empty() || activity.time < self.oldest)
@@ -110,7 +116,7 @@ impl Model {
     /// Applies a random write, and gives its command and its reply, which is nil for a refusal.
     fn write(&mut self, rng: &mut Rng) -> (String, Value) {
         let (mut triple, mut time) =
-            ([pick(rng, &NAMES), pick(rng, &VERBS), pick(rng, &NAMES)], some_time(rng));
+            ([pick(rng, &self.names), pick(rng, &VERBS), pick(rng, &self.names)], some_time(rng));
         if !self.activities.is_empty() && rng.u8(..3) == 0 {
             let earlier = &self.activities[rng.usize(..self.activities.len())];
             (triple, time) = (earlier.triple, if rng.bool() { earlier.time } else { time });
@@ -133,13 +139,7 @@ impl Model {
                 (line, json!("OK"))
             }
             6..10 => self.describe(rng, subject, object),
-            10..18 => {
-                let mut line = format!("FOLLOW {subject} {object}");
-                let affinity = option(rng, &mut line, 2, "AFFINITY", &[0.0, 0.3, 0.7, 1.0]).unwrap_or(1.0);
-                let is_new = (subject != object)
-                    .then(|| self.affinities.insert((subject, object), affinity).is_none());
-                (line, json!(is_new.map(u8::from)))
-            }
+            10..18 => self.follow(rng, subject, object),
             18..20 => {
                 let existed = self.affinities.remove(&(subject, object)).is_some();
                 (format!("UNFOLLOW {subject} {object}"), json!(u8::from(existed)))
@@ -179,7 +179,7 @@ impl Model {
 
     fn describe(&mut self, rng: &mut Rng, entity: Name, owner: Name) -> (String, Value) {
         let mut line = format!("ENTITY {entity}");
-        let data = option(rng, &mut line, 2, "DATA", &NAMES);
+        let data = option(rng, &mut line, 2, "DATA", &DATA);
         if data.is_none() || rng.bool() {
             if rng.u8(..4) == 0 {
                 line += " OWNER \"\"";
@@ -196,16 +196,23 @@ impl Model {
         (line, json!("OK"))
     }
 
+    fn follow(&mut self, rng: &mut Rng, from: Name, to: Name) -> (String, Value) {
+        let mut line = format!("FOLLOW {from} {to}");
+        let affinity = option(rng, &mut line, 2, "AFFINITY", &[0.0, 0.3, 0.7, 1.0]).unwrap_or(1.0);
+        let is_new = (from != to).then(|| self.affinities.insert((from, to), affinity).is_none());
+        (line, json!(is_new.map(u8::from)))
+    }
+
     fn post(&mut self, rng: &mut Rng, triple: [Name; 3], time: i64) -> String {
         let mut line = format!("POST {} AT {time}", triple.join(" "));
         let mut owners: BTreeSet<_> = self.chain(triple[2]).chain([triple[0], triple[2]]).collect();
         if rng.u8(..4) == 0 {
-            let more = [pick(rng, &NAMES), pick(rng, &NAMES)];
+            let more = [pick(rng, &self.names), pick(rng, &self.names)];
             line += &format!(" TO 2 {}", more.join(" "));
             owners.extend(more);
         }
         let is_private = switch(rng, &mut line, 5, "PRIVATE");
-        let data = option(rng, &mut line, 2, "DATA", &NAMES);
+        let data = option(rng, &mut line, 2, "DATA", &DATA);
         match self.activities.iter_mut().find(|old| (old.triple, old.time) == (triple, time)) {
             Some(old) => old.data = data,
             None => self
@@ -321,10 +328,12 @@ impl Model {
 
     /// A stored newsfeed may be out of date, but holds nothing removed and nothing private to others.
     fn check_stored_newsfeed(&self, client: &mut Client, viewer: Name) {
-        for story in page(client, &format!("GET {viewer} GROUP NONE COUNT 999")).1 {
+        for story in page(client, &format!("GET {viewer} GROUP NONE COUNT 9999")).1 {
             let shown = &story["activities"][0];
-            let identity = json!([[shown["subject"], story["verb"], shown["object"]], shown["time"]]);
-            let activity = self.activities.iter().find(|old| json!([old.triple, old.time]) == identity);
+            let triple =
+                [&shown["subject"], &story["verb"], &shown["object"]].map(|name| name.as_str().unwrap());
+            let time = shown["time"].as_i64().unwrap();
+            let activity = self.activities.iter().find(|old| (old.time, old.triple) == (time, triple));
             assert!(
                 activity.is_some_and(|old| !old.is_private || old.owners.contains(viewer)),
                 "{viewer}: {story}"
@@ -348,7 +357,7 @@ impl Model {
         };
         switch(rng, &mut read, 2, "JSON");
         let fresh = if self.is_cached { "FRESH" } else { "" };
-        let whole = page(client, &format!("{read} {grouping} {fresh} COUNT 999")).1;
+        let whole = page(client, &format!("{read} {grouping} {fresh} COUNT 9999")).1;
         let (expected, mut bare) = (self.stories(&query), unscored(whole.clone()));
         let ids: BTreeSet<_> = bare
             .iter_mut()
@@ -367,7 +376,7 @@ impl Model {
         }
 
         let whole = unscored(whole);
-        let paged = format!("{read} {grouping} COUNT {}", rng.u8(1..6));
+        let paged = format!("{read} {grouping} COUNT {}", rng.usize(1..6) + whole.len() / 20);
         assert_eq!(unscored(pages(client, &paged, |_| {})), whole, "{paged}");
         if let Some(story) = rng.choice(&whole) {
             let one = format!("{read} STORY {}", story["id"].as_str().unwrap());
@@ -378,7 +387,7 @@ impl Model {
     fn check_connections(&self, client: &mut Client, rng: &mut Rng, entity: Name) {
         let is_forward = rng.bool();
         let mut read = format!("{} {entity}", if is_forward { "FOLLOWING" } else { "FOLLOWERS" });
-        let mut others: Vec<_> = (NAMES.into_iter())
+        let mut others: Vec<_> = (self.names.iter().copied())
             .filter_map(|other| {
                 Some((
                     *self.affinities.get(&if is_forward { (entity, other) } else { (other, entity) })?,
@@ -408,34 +417,60 @@ impl Model {
         });
         assert_has(&client.map("RECO.INFO net"), counts);
     }
+
+    /// One random write, then random reads.
+    fn step(&mut self, client: &mut Client, rng: &mut Rng) {
+        let (line, expected) = self.write(rng);
+        println!("{line}");
+        let words: Vec<_> = on_net(&line).split_whitespace().map(|word| word.replace('"', "")).collect();
+        assert_eq!(client.attempt(&words).unwrap_or_default(), expected, "{line}");
+        if rng.u8(..60) == 0 {
+            let digest = client.run("DEBUG DIGEST");
+            client.run("DEBUG RELOAD");
+            assert_eq!(client.run("DEBUG DIGEST"), digest);
+        }
+        let [viewer, other] = [(); 2].map(|()| pick(rng, &self.names));
+        self.check_counts(client);
+        if self.is_cached {
+            self.check_stored_newsfeed(client, viewer);
+        }
+        self.check_stories(client, rng, viewer);
+        self.check_connections(client, rng, viewer);
+        let lengths = [viewer, other].map(|viewer| self.newsfeed(viewer).len());
+        assert_eq!(client.run(&on_net(&format!("AGGREGATE {viewer} {other}"))), json!(lengths));
+    }
 }
 
 #[test]
 fn random_histories_give_the_answers_of_a_brute_force_model() {
     let (_server, mut client) = start();
     for mut rng in rounds(10) {
-        let mut model = Model::new();
+        let mut model = Model::new(9);
         client.run("DEL net");
         client.run(&on_net("CONFIG CACHE 0"));
-        for _ in 0..300 {
-            let (line, expected) = model.write(&mut rng);
-            println!("{line}");
-            let words: Vec<_> = on_net(&line).split_whitespace().map(|word| word.replace('"', "")).collect();
-            assert_eq!(client.attempt(&words).unwrap_or_default(), expected, "{line}");
-            if rng.u8(..60) == 0 {
-                let digest = client.run("DEBUG DIGEST");
-                client.run("DEBUG RELOAD");
-                assert_eq!(client.run("DEBUG DIGEST"), digest);
-            }
-            let [viewer, other] = [(); 2].map(|()| pick(&mut rng, &NAMES));
-            model.check_counts(&mut client);
-            if model.is_cached {
-                model.check_stored_newsfeed(&mut client, viewer);
-            }
-            model.check_stories(&mut client, &mut rng, viewer);
-            model.check_connections(&mut client, &mut rng, viewer);
-            let lengths = [viewer, other].map(|viewer| model.newsfeed(viewer).len());
-            assert_eq!(client.run(&on_net(&format!("AGGREGATE {viewer} {other}"))), json!(lengths));
+        (0..300).for_each(|_| model.step(&mut client, &mut rng));
+    }
+}
+
+/// Many connections for each viewer and one long log, until a small `KEEP` drops most of it.
+#[test]
+fn random_histories_of_a_crowded_network_give_the_same_answers() {
+    let (_server, mut client) = start();
+    for mut rng in rounds(2) {
+        let (rng, mut model) = (&mut rng, Model::new(28));
+        let mut lines = Vec::new();
+        for _ in 0..1200 {
+            let [from, to, object] = [(); 3].map(|()| pick(rng, &model.names));
+            lines.extend((from != to).then(|| model.follow(rng, from, to).0));
+            let (triple, time) = ([pick(rng, &["a", from]), pick(rng, &VERBS), object], some_time(rng));
+            lines.push(model.post(rng, triple, time));
         }
+        client.run("DEL net");
+        client.run_all(lines.iter().map(|line| on_net(line)));
+        (0..40).for_each(|_| model.step(&mut client, rng));
+        client.run(&on_net("CONFIG KEEP 5"));
+        model.keep = 5;
+        model.trim();
+        (0..40).for_each(|_| model.step(&mut client, rng));
     }
 }

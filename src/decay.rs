@@ -19,6 +19,7 @@ pub struct Moment {
 }
 
 impl Moment {
+    #[inline]
     pub fn new(unix_millis: i64, half_life_millis: i64) -> Self {
         let rest = unix_millis.rem_euclid(half_life_millis) as f64 / half_life_millis as f64;
         Self { doublings: unix_millis.div_euclid(half_life_millis), factor: rest.exp2() }
@@ -26,6 +27,7 @@ impl Moment {
 }
 
 /// In two steps, since 2^exponent alone can be out of range where the product is not.
+#[inline]
 fn times_power_of_two(value: f64, exponent: i64) -> f64 {
     let exponent = exponent.clamp(-2000, 2000);
     let power = |exponent: i64| f64::from_bits(((exponent + 1023) as u64) << 52);
@@ -34,15 +36,23 @@ fn times_power_of_two(value: f64, exponent: i64) -> f64 {
 
 impl Grown {
     /// `value` is positive and finite.
+    #[inline]
     fn normalized(value: f64, exponent: i64) -> Self {
-        if !value.is_normal() {
-            return Self::normalized(times_power_of_two(value, 64), exponent - 64);
-        }
+        const FRACTION: u64 = (1 << 52) - 1;
+        let (value, exponent) = if value.is_normal() {
+            (value, exponent)
+        } else {
+            (times_power_of_two(value, 64), exponent - 64)
+        };
         let own = (value.to_bits() >> 52) as i64 - 1023;
-        Self { exponent: exponent + own, mantissa: times_power_of_two(value, -own) }
+        Self {
+            exponent: exponent + own,
+            mantissa: f64::from_bits(value.to_bits() & FRACTION | 1.0_f64.to_bits()),
+        }
     }
 
     /// `amount` is positive and finite.
+    #[inline]
     pub fn new(amount: f64, written: Moment) -> Self {
         let amount = Self::normalized(amount, written.doublings);
         Self::normalized(amount.mantissa * written.factor, amount.exponent)
@@ -58,6 +68,7 @@ impl Grown {
         Self::normalized(aligned(self) + aligned(other), exponent)
     }
 
+    #[inline]
     pub fn value_at(self, moment: Moment) -> f64 {
         times_power_of_two(self.mantissa / moment.factor, self.exponent - moment.doublings)
     }

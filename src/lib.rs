@@ -25,6 +25,7 @@ mod feed;
 mod index;
 mod ingest;
 mod jobs;
+mod json;
 mod list;
 mod number;
 #[cfg(test)]

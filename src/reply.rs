@@ -1,6 +1,6 @@
 //! Replies, described once and written as RESP2, RESP3 or JSON.
 
-use crate::number;
+use crate::json::Json;
 
 /// A container's header is followed by exactly as many values, or names and values, as it says.
 pub trait Writer {
@@ -9,9 +9,24 @@ pub trait Writer {
     fn integer(&mut self, value: i64);
     fn double(&mut self, value: f64);
     fn text(&mut self, bytes: &[u8]);
-    /// The name of a field, which needs no escaping.
-    fn plain_name(&mut self, name: &'static str) {
+    /// The name of a map's field, if a user chose it.
+    fn key(&mut self, name: &str) {
         self.text(name.as_bytes());
+    }
+    /// The same, if it is ours and so needs no escaping.
+    fn name(&mut self, name: &'static str) {
+        self.text(name.as_bytes());
+    }
+    /// Text of ours, which needs no escaping.
+    fn word(&mut self, word: &[u8]) {
+        self.text(word);
+    }
+    #[inline(always)]
+    fn text_or_nil(&mut self, bytes: Option<&[u8]>) {
+        match bytes {
+            Some(bytes) => self.text(bytes),
+            None => self.nil(),
+        }
     }
     fn array(&mut self, len: usize);
     fn map(&mut self, len: usize);
@@ -29,22 +44,8 @@ impl dyn Writer + '_ {
     pub fn fields(&mut self, fields: &[Field]) {
         self.map(fields.len());
         for (name, value) in fields {
-            value.write(self.name(name));
-        }
-    }
-
-    /// Starts a field of a map.
-    #[inline]
-    pub fn name(&mut self, name: &'static str) -> &mut Self {
-        self.plain_name(name);
-        self
-    }
-
-    #[inline]
-    pub fn text_or_nil(&mut self, bytes: Option<&[u8]>) {
-        match bytes {
-            Some(bytes) => self.text(bytes),
-            None => self.nil(),
+            self.name(name);
+            value.write(self);
         }
     }
 
@@ -114,86 +115,7 @@ pub fn json_if(wanted: bool, reply: impl Reply) -> impl Reply {
 
 #[inline]
 pub fn append_json(text: Vec<u8>, reply: &impl Reply) -> Vec<u8> {
-    let mut json = Json { text, open: Vec::new() };
+    let mut json = Json::new(text);
     reply.write(&mut json);
     json.text
-}
-
-/// Appends a JSON string. Bytes that are not UTF-8 become U+FFFD.
-pub fn put_json_string(out: &mut Vec<u8>, bytes: &[u8]) {
-    serde_json::to_writer(out, &String::from_utf8_lossy(bytes)).expect("a Vec takes any write");
-}
-
-struct Json {
-    text: Vec<u8>,
-    /// The closing bracket of each open container, and how many names and values it still awaits.
-    open: Vec<(u8, usize)>,
-}
-
-impl Json {
-    fn scalar(&mut self, text: &str) {
-        self.text.extend_from_slice(text.as_bytes());
-        self.value_written();
-    }
-
-    fn container(&mut self, brackets: &str, awaited: usize) {
-        if awaited == 0 {
-            return self.scalar(brackets);
-        }
-        self.text.push(brackets.as_bytes()[0]);
-        self.open.push((brackets.as_bytes()[1], awaited));
-    }
-
-    fn value_written(&mut self) {
-        while let Some((closer, awaited)) = self.open.last_mut() {
-            *awaited -= 1;
-            if *awaited > 0 {
-                return self.text.push(if *closer == b'}' && *awaited % 2 == 1 { b':' } else { b',' });
-            }
-            self.text.push(*closer);
-            self.open.pop();
-        }
-    }
-}
-
-impl Writer for Json {
-    fn ok(&mut self) {
-        self.text(b"OK");
-    }
-
-    fn nil(&mut self) {
-        self.scalar("null");
-    }
-
-    fn integer(&mut self, value: i64) {
-        self.scalar(itoa::Buffer::new().format(value));
-    }
-
-    fn double(&mut self, value: f64) {
-        number::put_json(&mut self.text, value);
-        self.value_written();
-    }
-
-    fn text(&mut self, bytes: &[u8]) {
-        put_json_string(&mut self.text, bytes);
-        self.value_written();
-    }
-
-    fn plain_name(&mut self, name: &'static str) {
-        self.text.push(b'"');
-        self.text.extend_from_slice(name.as_bytes());
-        self.scalar("\"");
-    }
-
-    fn array(&mut self, len: usize) {
-        self.container("[]", len);
-    }
-
-    fn map(&mut self, len: usize) {
-        self.container("{}", len * 2);
-    }
-
-    fn nests_pairs(&mut self) -> bool {
-        true
-    }
 }

@@ -4,7 +4,7 @@ use super::feed::{NETWORK, id, name};
 use crate::error::{Result, error, fail, quoted};
 use crate::feed::{self, Cursor, Direction, Group, Network, Query, Settings, Source};
 use crate::record::Stored;
-use crate::reply::{Bytes, Reply, Writer, Written, append_json};
+use crate::reply::{Bytes, Writer, Written};
 use crate::server::{self, Access, Args, Call, Text};
 use crate::settings::FEED_CACHE_BYTES;
 use crate::types::value_of;
@@ -123,13 +123,7 @@ fn page(call: &Call, source: Source, whose: &str) -> Result<()> {
     with_network(call, key, |network| {
         let page = network.page(source, viewer, &query, server::unix_millis());
         bound_cache();
-        let page = page?;
-        let cursor = page.cursor();
-        if !as_json {
-            return call.reply(&[&cursor as &dyn Reply, &page][..]);
-        }
-        let whole = Written(|out| out.fields(&[("cursor", &cursor), ("stories", &page)]));
-        call.reply(Bytes(append_json(Vec::with_capacity(page.text_bytes + 7000), &whole)))
+        if as_json { call.reply(Bytes(page?.json())) } else { call.reply(page?) }
     })
 }
 
@@ -150,7 +144,7 @@ pub fn describe(out: &mut dyn Writer, network: &Network) {
     let boosts = Written(|out| {
         out.map(boosts.len());
         for (flag, &boost) in boosts {
-            out.text(flag.as_bytes());
+            out.key(flag);
             out.double(boost);
         }
     });

@@ -5,7 +5,7 @@
 //! that is freed in the background merely lets go of its `Arc`.
 
 use super::scoring::Item;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
@@ -30,8 +30,8 @@ impl Newsfeed {
 
 #[derive(Default)]
 struct Feeds {
-    by_viewer: BTreeMap<u32, Newsfeed>,
-    by_age: std::collections::BTreeSet<(i64, u32)>,
+    by_viewer: ahash::AHashMap<u32, Newsfeed>,
+    by_age: BTreeSet<(i64, u32)>,
     bytes: usize,
     has_turn: bool,
 }
@@ -41,6 +41,9 @@ impl Feeds {
         if let Some(feed) = self.by_viewer.remove(&viewer) {
             self.by_age.remove(&(feed.made_at, viewer));
             self.bytes -= feed.bytes();
+            if self.by_viewer.len() < self.by_viewer.capacity() / 8 {
+                self.by_viewer.shrink_to_fit();
+            }
             BYTES.fetch_sub(feed.bytes(), Relaxed);
         }
     }

@@ -2,7 +2,6 @@
 //! the rank of the last story, so they need no state on the server.
 
 use super::activity::END_OF_TIME;
-use std::fmt;
 
 #[derive(Clone, Copy)]
 pub struct Cursor {
@@ -14,15 +13,33 @@ pub struct Cursor {
     pub(super) sequence: u64,
 }
 
-impl fmt::Display for Cursor {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // Reversed, the zeros that end a round weight are leading ones, which are not printed.
-        let weight = self.weight.to_bits().swap_bytes();
-        write!(f, "{:x}-{weight:x}-{:x}-{:x}", self.last_post, self.time, self.sequence)
-    }
+/// Sixteen hexadecimal digits.
+#[inline]
+pub fn hex(word: u64) -> [u8; 16] {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    // Eight at a time: spread the nibbles over the bytes, then lift those from 10 up to the letters.
+    let digits = |half: u64| {
+        let spread = (half | half << 16) & 0x0000_ffff_0000_ffff;
+        let spread = (spread | spread << 8) & 0x00ff_00ff_00ff_00ff;
+        let nibbles = (spread | spread << 4) & (15 * ONES);
+        nibbles + u64::from(b'0') * ONES + ((nibbles + 6 * ONES) >> 4 & ONES) * u64::from(b'a' - b'0' - 10)
+    };
+    (u128::from(digits(word >> 32)) << 64 | u128::from(digits(word & 0xffff_ffff))).to_be_bytes()
 }
 
 impl Cursor {
+    pub fn text(&self) -> Vec<u8> {
+        // Reversed, the zeros that end a round weight are leading ones, which are left out.
+        let words = [self.last_post, self.weight.to_bits().swap_bytes(), self.time as u64, self.sequence];
+        let mut text = Vec::with_capacity(4 * 17);
+        for word in words {
+            text.extend_from_slice(&hex(word)[(word | 1).leading_zeros() as usize / 4..]);
+            text.push(b'-');
+        }
+        text.pop();
+        text
+    }
+
     pub fn parse(text: &[u8]) -> Option<Self> {
         let mut parts =
             str::from_utf8(text).ok()?.splitn(4, '-').map(|part| u64::from_str_radix(part, 16).ok());

@@ -3,13 +3,16 @@
 
 use super::cache::Newsfeed;
 use super::collect::Collected;
+use super::entities::Entity;
 use super::scoring::{Item, flag_names};
 use super::stories::{Order, RollUp, Story};
 use super::{Cursor, Group, Network, Query};
 use crate::decay::Moment;
 use crate::error::{Result, fail};
+use crate::json::Json;
 use crate::prefetch_one;
 use crate::reply::{Reply, Writer};
+use smallvec::SmallVec;
 
 const MOST_PAGE_BYTES: usize = 64 << 20;
 
@@ -27,7 +30,7 @@ pub struct Page<'a> {
     hydrate: bool,
     now: Moment,
     /// The size of its names and data.
-    pub text_bytes: usize,
+    text_bytes: usize,
 }
 
 impl Network {
@@ -109,58 +112,88 @@ impl Page<'_> {
     /// Also fetches all that the reply will read, a level at a time, so that the cache misses overlap.
     fn measure(&self) -> usize {
         let Network { entities, activities, .. } = self.network;
-        let shown =
-            || self.stories.iter().flat_map(|story| &story.shown).map(|item| &activities[item.activity]);
-        let named = || shown().flat_map(|activity| [activity.subject, activity.object]);
-        shown().for_each(|activity| activity.tail.prefetch());
-        named().for_each(|entity| entities.prefetch_slot(entity));
-        named().for_each(|entity| prefetch_one(&entities[entity].name));
+        let mut shown = SmallVec::<[_; 64]>::new();
+        for story in &self.stories {
+            shown.extend(story.shown.iter().map(|item| &activities[item.activity]));
+        }
+        for activity in &shown {
+            activity.tail.prefetch();
+            [activity.subject, activity.object].into_iter().for_each(|entity| entities.prefetch_slot(entity));
+        }
+        let named: SmallVec<[_; 64]> =
+            shown.iter().map(|activity| [&entities[activity.subject], &entities[activity.object]]).collect();
+        named.as_flattened().iter().for_each(|entity| prefetch_one(&entity.name));
         let data =
-            |entity: u32| entities[entity].data.as_deref().filter(|_| self.hydrate).map_or(0, <[u8]>::len);
-        shown().map(|activity| activity.tail.bytes()).sum::<usize>()
-            + named().map(|entity| entities[entity].name.len() + data(entity)).sum::<usize>()
+            |entity: &Entity| if self.hydrate { entity.data.as_deref().map_or(0, <[u8]>::len) } else { 0 };
+        shown.iter().map(|activity| activity.tail.bytes()).sum::<usize>()
+            + named.as_flattened().iter().map(|entity| entity.name.len() + data(entity)).sum::<usize>()
     }
 
-    pub fn cursor(&self) -> String {
-        self.next.map_or("0".into(), |cursor| cursor.to_string())
+    /// The writer is named here, not passed as `dyn`, so that the field names are inlined.
+    pub fn json(&self) -> Vec<u8> {
+        const USUAL_STORY_BYTES: usize = 260;
+        let mut out =
+            Json::new(Vec::with_capacity(self.text_bytes + USUAL_STORY_BYTES * (1 + self.stories.len())));
+        out.map(2);
+        self.write_cursor(field(&mut out, "cursor"));
+        self.write_stories(field(&mut out, "stories"));
+        out.text
     }
 
-    fn write_story(&self, out: &mut dyn Writer, story: &Story) {
+    fn write_cursor(&self, out: &mut (impl Writer + ?Sized)) {
+        match self.next {
+            Some(cursor) => out.word(&cursor.text()),
+            None => out.word(b"0"),
+        }
+    }
+
+    fn write_stories(&self, out: &mut (impl Writer + ?Sized)) {
+        out.array(self.stories.len());
+        self.stories.iter().for_each(|story| self.write_story(out, story));
+    }
+
+    fn write_story(&self, out: &mut (impl Writer + ?Sized), story: &Story) {
         let (network, best) = (self.network, &self.network.activities[story.best.activity]);
         out.map(6);
-        out.name("id").text(&network.story_id(self.group, story.best));
-        out.name("verb").text(network.verbs[best.verb].name.as_bytes());
-        out.name("count").integer(story.count as i64);
-        out.name("subjects").integer(story.subjects as i64);
-        out.name("score").double(network.grown(network.weight(story.best), best.time).value_at(self.now));
-        out.name("activities").array(story.shown.len());
+        field(out, "id").word(&network.story_id(self.group, story.best, story.start));
+        field(out, "verb").text(network.verbs[best.verb].name.as_bytes());
+        field(out, "count").integer(story.count as i64);
+        field(out, "subjects").integer(story.subjects as i64);
+        field(out, "score").double(network.grown(network.weight(story.best), best.time).value_at(self.now));
+        field(out, "activities").array(story.shown.len());
         story.shown.iter().for_each(|&item| self.write_activity(out, item));
     }
 
-    fn write_activity(&self, out: &mut dyn Writer, item: Item) {
+    fn write_activity(&self, out: &mut (impl Writer + ?Sized), item: Item) {
         let activity = &self.network.activities[item.activity];
         let (subject, object) =
             (&self.network.entities[activity.subject], &self.network.entities[activity.object]);
         let own_flag = self.network.verbs[activity.verb].rule.flag.as_deref();
         out.map(if self.hydrate { 7 } else { 5 });
-        out.name("subject").text(&subject.name);
-        out.name("object").text(&object.name);
-        out.name("time").integer(activity.time);
-        out.name("flags").array(item.flags.count_ones() as usize + usize::from(own_flag.is_some()));
-        flag_names(item.flags).for_each(|flag| out.text(flag.as_bytes()));
+        field(out, "subject").text(&subject.name);
+        field(out, "object").text(&object.name);
+        field(out, "time").integer(activity.time);
+        field(out, "flags").array(item.flags.count_ones() as usize + usize::from(own_flag.is_some()));
+        flag_names(item.flags).for_each(|flag| out.word(flag.as_bytes()));
         own_flag.inspect(|flag| out.text(flag.as_bytes()));
-        out.name("data").text_or_nil(activity.tail.data());
+        field(out, "data").text_or_nil(activity.tail.data());
         if self.hydrate {
-            out.name("subject_data").text_or_nil(subject.data.as_deref());
-            out.name("object_data").text_or_nil(object.data.as_deref());
+            field(out, "subject_data").text_or_nil(subject.data.as_deref());
+            field(out, "object_data").text_or_nil(object.data.as_deref());
         }
     }
 }
 
-/// The stories.
+#[inline(always)]
+fn field<'a, W: Writer + ?Sized>(out: &'a mut W, name: &'static str) -> &'a mut W {
+    out.name(name);
+    out
+}
+
 impl Reply for Page<'_> {
     fn write(&self, out: &mut dyn Writer) {
-        out.array(self.stories.len());
-        self.stories.iter().for_each(|story| self.write_story(out, story));
+        out.array(2);
+        self.write_cursor(out);
+        self.write_stories(out);
     }
 }

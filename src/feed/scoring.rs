@@ -17,7 +17,12 @@ pub const PRIVATE: Flags = 16;
 const FLAG_NAMES: [&str; 5] = ["by_viewer", "about_viewer", "about_owned", "by_connection", "private"];
 
 pub fn flag_names(flags: Flags) -> impl Iterator<Item = &'static str> {
-    FLAG_NAMES.into_iter().enumerate().filter(move |(bit, _)| flags >> bit & 1 == 1).map(|(_, name)| name)
+    let mut rest = flags;
+    std::iter::from_fn(move || {
+        let name = FLAG_NAMES.get(rest.trailing_zeros() as usize)?;
+        rest &= rest - 1;
+        Some(*name)
+    })
 }
 
 /// The bit and the proper spelling. Case is ignored, so that `HIDE PRIVATE` does what it says.
@@ -77,6 +82,7 @@ impl Network {
         verb.boosted_weight * self.weights.of_flags[usize::from(item.flags)]
     }
 
+    #[inline]
     pub(super) fn grown(&self, weight: f64, time: i64) -> Grown {
         Grown::new(weight, Moment::new(time, self.settings.half_life_millis))
     }

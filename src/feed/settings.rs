@@ -59,9 +59,4 @@ impl Settings {
     pub(super) fn oldest(&self, now: i64) -> i64 {
         if self.max_age_millis == 0 { 0 } else { now.saturating_sub(self.max_age_millis) }
     }
-
-    #[inline]
-    pub(super) fn period_start(&self, time: i64) -> i64 {
-        time - time % self.period_millis
-    }
 }

@@ -53,6 +53,8 @@ impl Query<'_> {
 
 pub struct Story {
     pub best: Item,
+    /// When its period began; under `GROUP NONE`, its time.
+    pub start: i64,
     pub count: usize,
     pub subjects: usize,
     pub shown: SmallVec<[Item; 3]>,
@@ -76,23 +78,27 @@ pub struct RollUp<'a> {
     places: HashMap<(i64, u64), Option<u32>, ahash::RandomState>,
     /// Each story's place with each of its subjects. Only `GROUP OBJECT` can have several.
     subjects: HashSet<(u32, u32), ahash::RandomState>,
+    /// The period of the last activity, which is most often the next one's too.
+    period: std::ops::Range<i64>,
     /// The rank of the last story of the page before, until the stream has passed it.
     resume_below: Option<Rank>,
 }
 
 impl Network {
     /// Made of names alone, so that it is the same on every server.
-    pub(super) fn story_id(&self, group: Group, member: Item) -> [u8; 17] {
-        let Activity { time, subject, verb, object, .. } = self.activities[member.activity];
-        let start = if group == Group::None { time } else { self.settings.period_start(time) };
-        let mut hash = xxh3_64_with_seed(self.verbs[verb].name.as_bytes(), start as u64);
-        for (entity, left_out_by) in [(subject, Group::Object), (object, Group::Subject)] {
-            if group != left_out_by {
-                hash = xxh3_64_with_seed(&self.entities[entity].name, hash);
-            }
+    #[inline]
+    pub(super) fn story_id(&self, group: Group, member: Item, start: i64) -> [u8; 17] {
+        let Activity { subject, verb, object, .. } = self.activities[member.activity];
+        let mut hash = self.verbs[verb].name_hash.wrapping_add(start as u64);
+        if group != Group::Object {
+            hash = xxh3_64_with_seed(&self.entities[subject].name, hash);
         }
-        let digit = |at: usize| b"0123456789abcdef"[(hash >> (64 - 4 * at) & 15) as usize];
-        std::array::from_fn(|at| if at == 0 { group as u8 } else { digit(at) })
+        if group != Group::Subject {
+            hash = xxh3_64_with_seed(&self.entities[object].name, hash);
+        }
+        let mut id = [group as u8; 17];
+        id[1..].copy_from_slice(&super::cursor::hex(hash));
+        id
     }
 }
 
@@ -114,6 +120,7 @@ impl<'a> RollUp<'a> {
             order,
             stories: Vec::with_capacity(room),
             has_more: false,
+            period: 0..0,
             places: HashMap::with_capacity_and_hasher(
                 if group == Group::None { 0 } else { 2 * room },
                 hasher.clone(),
@@ -140,7 +147,7 @@ impl<'a> RollUp<'a> {
                         break;
                     }
                     is_closed = true;
-                    floor = floor.max(roll_up.earliest_period());
+                    floor = floor.max(roll_up.stories.iter().map(|story| story.start).min().unwrap_or(0));
                 }
             }
         }
@@ -161,30 +168,33 @@ impl<'a> RollUp<'a> {
         self.order == Order::Time || self.rank(item) < self.network.rank(self.network.weights.least, time, 0)
     }
 
-    fn earliest_period(&self) -> i64 {
-        let times = self.stories.iter().map(|story| self.network.activities[story.best.activity].time);
-        self.network.settings.period_start(times.min().unwrap_or(0))
+    #[inline]
+    fn period_start(&mut self, time: i64) -> i64 {
+        if !self.period.contains(&time) {
+            let length = self.network.settings.period_millis;
+            self.period.start = time - time % length;
+            self.period.end = self.period.start.saturating_add(length);
+        }
+        self.period.start
     }
 
     /// Once the page is closed, activities only join the stories that are on it.
     #[inline]
     fn add(&mut self, item: Item, activity: &Activity, is_closed: bool) {
-        let entity = if self.group == Group::Subject { activity.subject } else { activity.object };
-        let key = (
-            self.network.settings.period_start(activity.time),
-            u64::from(entity) << 16 | u64::from(activity.verb),
-        );
-        let place = match self.group {
-            Group::None => self.start_story(item),
-            _ => match self.places.get(&key) {
+        let place = if self.group == Group::None {
+            self.start_story(item, activity.time)
+        } else {
+            let entity = if self.group == Group::Subject { activity.subject } else { activity.object };
+            let key = (self.period_start(activity.time), u64::from(entity) << 16 | u64::from(activity.verb));
+            match self.places.get(&key) {
                 Some(&place) => place,
                 None if is_closed => None,
                 None => {
-                    let place = self.start_story(item);
+                    let place = self.start_story(item, key.0);
                     self.places.insert(key, place);
                     place
                 }
-            },
+            }
         };
         let Some(place) = place else { return };
         let story = &mut self.stories[place as usize];
@@ -199,10 +209,11 @@ impl<'a> RollUp<'a> {
     }
 
     /// Gives the place of a new story, unless it belongs to another page.
-    fn start_story(&mut self, best: Item) -> Option<u32> {
+    #[inline]
+    fn start_story(&mut self, best: Item, start: i64) -> Option<u32> {
         self.resume_below = self.resume_below.filter(|&reached| self.rank(best) >= reached);
         if self.resume_below.is_some()
-            || self.query.story.is_some_and(|id| id != self.network.story_id(self.group, best))
+            || self.query.story.is_some_and(|id| id != self.network.story_id(self.group, best, start))
         {
             return None;
         }
@@ -210,7 +221,7 @@ impl<'a> RollUp<'a> {
             self.has_more = true;
             return None;
         }
-        self.stories.push(Story { best, count: 0, subjects: 0, shown: SmallVec::new() });
+        self.stories.push(Story { best, start, count: 0, subjects: 0, shown: SmallVec::new() });
         Some(self.stories.len() as u32 - 1)
     }
 }

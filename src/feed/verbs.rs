@@ -28,6 +28,8 @@ impl Default for Rule {
 #[derive(Clone)]
 pub struct Verb {
     pub name: String,
+    /// The same on every server, for the ids of stories.
+    pub name_hash: u64,
     pub rule: Rule,
     /// The weight times the boost of the verb's own flag.
     pub boosted_weight: f64,
@@ -74,7 +76,13 @@ impl Verbs {
         if self.len() == MOST_VERBS {
             fail!("this verb is new, and a network has at most {MOST_VERBS}");
         }
-        let verb = Verb { name: name.into(), rule: Rule::default(), boosted_weight: 1.0, activities: 0 };
+        let verb = Verb {
+            name: name.into(),
+            name_hash: xxhash_rust::xxh3::xxh3_64(name.as_bytes()),
+            rule: Rule::default(),
+            boosted_weight: 1.0,
+            activities: 0,
+        };
         let number = self.slots.add(verb) as u16;
         self.numbers.insert(name.into(), number);
         Ok(number)

@@ -4,7 +4,6 @@ use super::names::short_integer_len;
 use super::row::{Row, Scores};
 use super::table::Table;
 use crate::number;
-use crate::reply::put_json_string;
 
 pub struct Renderer<'a> {
     table: &'a Table,
@@ -94,7 +93,7 @@ impl<'a> Renderer<'a> {
             let (id, score) = (row.id(at), row.score(at).filter(|_| with_scores));
             json.extend_from_slice(if with_scores { b",[" } else { b"," });
             if table.is_quoted(id) {
-                put_json_string(json, table.names.get(id))
+                crate::json::put_string(json, table.names.get(id))
             } else {
                 json.extend_from_slice(table.names.get(id))
             }

@@ -6,7 +6,6 @@
 use super::{End, Entry, RankedList, Score, Spelling, Visit, go_on_if};
 use crate::error::{Result, error};
 use crate::number;
-use crate::reply::put_json_string;
 use std::borrow::Cow;
 
 pub struct JsonList<'a>(pub &'a [u8]);
@@ -196,7 +195,7 @@ pub fn to_json<'a>(entries: impl ExactSizeIterator<Item = &'a Entry<'a>>) -> Vec
         if *spelling == Spelling::Number || (*spelling == Spelling::Auto && number::is_plain_integer(id)) {
             out.extend_from_slice(id);
         } else {
-            put_json_string(&mut out, id);
+            crate::json::put_string(&mut out, id);
         }
         if *score != Score::None {
             out.push(b',');

@@ -8,8 +8,9 @@
 //! | activities, in the log of every owner | `activity`, `logs` |
 //! | step 1, choose, and step 2, collect | `collect` |
 //! | steps 3 to 6: classify, score, prune, sort; the trim | `aggregate`, `scoring` |
-//! | stored newsfeeds | `cache` |
+//! | stored newsfeeds | `newsfeed`, `cache` |
 //! | roll-ups and paging | `stories`, `cursor` |
+//! | display: shared details, and flags for this viewer | `page` |
 //!
 //! Numbers of entities and activities differ between servers, so nothing saved or replied may
 //! depend on them. No write depends on the clock, except through [`Network::expire`].
@@ -22,6 +23,7 @@ mod cursor;
 mod entities;
 mod graph;
 mod logs;
+mod newsfeed;
 mod page;
 mod scoring;
 mod settings;
@@ -35,7 +37,7 @@ pub use cache::{bytes_cached, evict_down_to};
 pub use cursor::Cursor;
 pub use graph::Direction;
 pub use logs::{Post, Triple};
-pub use page::Source;
+pub use newsfeed::Source;
 pub use scoring::built_in_flag;
 pub use settings::Settings;
 pub use stories::{Group, Query};

@@ -78,8 +78,12 @@ pub struct Rank {
 impl Network {
     #[inline]
     pub(super) fn weight(&self, item: Item) -> f64 {
-        let verb = &self.verbs[self.activities[item.activity].verb];
-        verb.boosted_weight * self.weights.of_flags[usize::from(item.flags)]
+        self.weight_of(self.activities[item.activity].verb, item.flags)
+    }
+
+    #[inline(always)]
+    pub(super) fn weight_of(&self, verb: u16, flags: Flags) -> f64 {
+        self.verbs[verb].boosted_weight * self.weights.of_flags[usize::from(flags)]
     }
 
     #[inline]

@@ -75,7 +75,7 @@ pub struct RollUp<'a> {
     pub stories: Vec<Story>,
     pub has_more: bool,
     /// Each story met so far, by its period, verb and entity: its place on the page, if it has one.
-    places: HashMap<(i64, u64), Option<u32>, ahash::RandomState>,
+    places: HashMap<u128, Option<u32>, ahash::RandomState>,
     /// Each story's place with each of its subjects. Only `GROUP OBJECT` can have several.
     subjects: HashSet<(u32, u32), ahash::RandomState>,
     /// The period of the last activity, which is most often the next one's too.
@@ -86,9 +86,9 @@ pub struct RollUp<'a> {
 
 impl Network {
     /// Made of names alone, so that it is the same on every server.
-    #[inline]
-    pub(super) fn story_id(&self, group: Group, member: Item, start: i64) -> [u8; 17] {
-        let Activity { subject, verb, object, .. } = self.activities[member.activity];
+    #[inline(always)]
+    pub(super) fn story_id(&self, group: Group, member: &Activity, start: i64) -> [u8; 17] {
+        let Activity { subject, verb, object, .. } = *member;
         let mut hash = self.verbs[verb].name_hash.wrapping_add(start as u64);
         if group != Group::Object {
             hash = xxh3_64_with_seed(&self.entities[subject].name, hash);
@@ -122,7 +122,7 @@ impl<'a> RollUp<'a> {
             has_more: false,
             period: 0..0,
             places: HashMap::with_capacity_and_hasher(
-                if group == Group::None { 0 } else { 2 * room },
+                if group == Group::None { 0 } else { 4 * room },
                 hasher.clone(),
             ),
             subjects: HashSet::with_hasher(hasher),
@@ -179,18 +179,19 @@ impl<'a> RollUp<'a> {
     }
 
     /// Once the page is closed, activities only join the stories that are on it.
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, item: Item, activity: &Activity, is_closed: bool) {
         let place = if self.group == Group::None {
             self.start_story(item, activity.time)
         } else {
             let entity = if self.group == Group::Subject { activity.subject } else { activity.object };
-            let key = (self.period_start(activity.time), u64::from(entity) << 16 | u64::from(activity.verb));
+            let start = self.period_start(activity.time);
+            let key = (start as u128) << 64 | u128::from(entity) << 16 | u128::from(activity.verb);
             match self.places.get(&key) {
                 Some(&place) => place,
                 None if is_closed => None,
                 None => {
-                    let place = self.start_story(item, key.0);
+                    let place = self.start_story(item, start);
                     self.places.insert(key, place);
                     place
                 }
@@ -209,11 +210,13 @@ impl<'a> RollUp<'a> {
     }
 
     /// Gives the place of a new story, unless it belongs to another page.
-    #[inline]
+    #[inline(always)]
     fn start_story(&mut self, best: Item, start: i64) -> Option<u32> {
         self.resume_below = self.resume_below.filter(|&reached| self.rank(best) >= reached);
         if self.resume_below.is_some()
-            || self.query.story.is_some_and(|id| id != self.network.story_id(self.group, best, start))
+            || self.query.story.is_some_and(|id| {
+                id != self.network.story_id(self.group, &self.network.activities[best.activity], start)
+            })
         {
             return None;
         }
@@ -221,6 +224,7 @@ impl<'a> RollUp<'a> {
             self.has_more = true;
             return None;
         }
+        self.network.entities.prefetch_slot(self.network.activities[best.activity].object);
         self.stories.push(Story { best, start, count: 0, subjects: 0, shown: SmallVec::new() });
         Some(self.stories.len() as u32 - 1)
     }

@@ -4,7 +4,7 @@ use crate::board::Board;
 use crate::error::{Error, Result, error, quoted};
 use crate::feed::Network;
 use crate::index::Index;
-use crate::server::{Context, DataType, Key, KeyType, Native, OwnedText, Text};
+use crate::server::{Context, DataType, Flag, Key, KeyType, Native, OwnedText, Text};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 
@@ -89,6 +89,9 @@ pub fn note_rename(context: &Context, key: &Text) {
 pub fn index_keys(context: &Context) -> Vec<OwnedText> {
     catalog().prune();
     let mut names: Vec<_> = catalog().names.keys().map(OwnedText::new).collect();
-    names.retain(|name| context.inspect(name).value::<Index>().is_some());
+    // A cluster's transaction or script may be bound to one slot, and would look for the others in it.
+if !(context.is(Flag::Cluster) && (context.is(Flag::InMulti) || context.is(Flag::InScript))) {
+ names.retain(|name| context.inspect(name).value::<Index>().is_some());
+}
     names
 }

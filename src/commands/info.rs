@@ -3,9 +3,10 @@
 use crate::board::Board;
 use crate::error::{Result, fail, quoted};
 use crate::feed::Network;
-use crate::index::Index;
+use crate::index::{Index, Table};
+use crate::jobs::Ownership;
 use crate::record::Stored;
-use crate::reply::{Bytes, Writer, Written, json_if};
+use crate::reply::{Bytes, Field, Writer, Written, json_if};
 use crate::server::{Access, Call, Flag, KeyType, User};
 use crate::types::{self, wrong_type};
 
@@ -24,7 +25,8 @@ pub fn info(call: &Call) -> Result<()> {
     let (name, as_json) = call.parse(|args| Ok((args.key("key", Access::Read)?, args.keyword("JSON"))))?;
     let key = call.read(name);
     if let Some(index) = key.value::<Index>() {
-        call.reply(json_if(as_json, Written(|out| describe_index(out, index, call.is(Flag::Replica)))))
+        let ownership = if index.is_shard() { Ownership::read(call)? } else { None };
+call.reply(json_if(as_json, Written(|out| describe_index(out, index, call.is(Flag::Replica), ownership.as_ref()))))
     } else if let Some(board) = key.value::<Board>() {
         call.reply(json_if(as_json, Written(|out| super::board::describe(out, board))))
     } else if let Some(network) = key.value::<Network>() {
@@ -36,21 +38,27 @@ pub fn info(call: &Call) -> Result<()> {
     }
 }
 
-fn describe_index(out: &mut dyn Writer, index: &Index, on_replica: bool) {
+fn describe_index(out: &mut dyn Writer, index: &Index, on_replica: bool, ownership: Option<&Ownership>) {
     let manifest = index.manifest();
-    let (live, shape) = (manifest.live(), index.live().map(|table| table.shape).unwrap_or_default());
-    out.fields(&[
-        ("type", &"index"),
+    let (live, table) = (manifest.live(), index.live());
+let outdated = manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.family, version));
+let of_shard: [Field; _] = [
+ ("shard_of", &manifest.family.index_key()),
+ ("foreign", &table.map_or(0, Table::foreign_rows)),
+ ("outdated", &outdated.map(|version| &version.label).collect::<Vec<_>>()),
+];
+let fields: [Field; _] = [
+("type", &"index"),
         ("bytes", &index.bytes()),
         ("version", &manifest.live),
         ("versions", &manifest.labels()),
-        ("rows", &shape.rows),
-        ("entries", &shape.entries),
+        ("rows", &table.map_or(0, Table::own_rows)),
+        ("entries", &table.map_or(0, |table| table.shape.entries)),
         ("loaded_at", &live.map(|live| live.loaded_at)),
         ("published_at", &live.map(|_| manifest.published_at)),
         ("expires_at", &manifest.expiry()),
         ("state", &index.state(on_replica)),
         ("row_prefix", &manifest.published().map(|_| manifest.family.row_prefix())),
-        ("staged_chunks", &index.staged_chunks()),
-    ]);
+        ("staged_chunks", &index.staged_chunks()), ];
+out.fields(&[&fields[..], if index.is_shard() { &of_shard[..] } else { &[] }].concat());
 }

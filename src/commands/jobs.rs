@@ -12,9 +12,6 @@ pub fn admitted_user(call: &Call, access: Access) -> Result<User> {
     if access == Access::Write && call.is(Flag::Replica) {
         fail!("this server is a replica; send the command to its primary");
     }
-    if call.is(Flag::Cluster) {
-        fail!("indexes cannot be loaded or maintained in cluster mode");
-    }
     jobs::require_room(call, 1)?;
     User::calling(call)
 }

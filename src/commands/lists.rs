@@ -66,8 +66,11 @@ pub fn require_list(key: &Key, names_row: bool) -> Result<KeyType> {
     match (key.kind(), names_row) {
         (kind @ KeyType::Missing, _) | (kind @ (KeyType::String | KeyType::SortedSet), false) => Ok(kind),
         (kind, false) if key.value::<Board>().is_some() => Ok(kind),
-        (kind, true) if key.value::<Index>().is_some() => Ok(kind),
-        (_, true) => Err(wrong_type(key, "an index, which OF and seeds need")),
+        (kind, true) => match key.value::<Index>() {
+ Some(index) if index.is_shard() => fail!("the key {} holds one shard of an index, so OF and seeds would miss rows; read the row keys, or load with NOKEYS or a hash tag in PREFIX", quoted(key.name.bytes())),
+ Some(_) => Ok(kind),
+ None => Err(wrong_type(key, "an index, which OF and seeds need")),
+},
         _ if key.value::<Index>().is_some() => {
             fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(key.name.bytes()))
         }
@@ -89,7 +92,7 @@ pub fn read_list<R>(
             index_row.as_ref().map(|row| row as _)
         }
         (KeyType::String, _) => {
-            string = key.string()?;
+            string = key.string();
             crate::prefetch(&string[..string.len().min(256)]);
             json = JsonList(&string);
             Some(&json)

@@ -76,7 +76,12 @@ impl Family {
         format!("{}reco:{}:{}", self.prefix, self.kind.name(), self.name)
     }
 
-    pub fn row_prefix(&self) -> String {
+    /// True for the index key, and for the key of any of its shards.
+pub fn is_key(&self, key: &[u8]) -> bool {
+    super::without_shard_tag(key) == self.index_key().as_bytes()
+}
+
+pub fn row_prefix(&self) -> String {
         format!("{}{}:{}:", self.prefix, self.kind.either("item:similar", "interest"), self.name)
     }
 

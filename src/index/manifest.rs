@@ -3,7 +3,7 @@
 //! The primary decides each change and replicates the whole manifest, so no replica's settings or
 //! clock can make it decide otherwise.
 
-use super::Family;
+use super::{Family, Shard};
 use crate::error::{Result, error, quoted};
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,18 @@ pub struct Version {
     /// In seconds; 0 is never.
     pub ttl: u64,
     pub has_row_keys: bool,
+#[serde(default, skip_serializing_if = "Option::is_none")]
+pub shard: Option<Shard>,
+}
+
+impl Version {
+    /// Shards compare their whole files, so that all nodes agree on what is a new version.
+    fn has_content_of(&self, other: &Self) -> bool {
+        match (&self.shard, &other.shard) {
+            (Some(ours), Some(theirs)) => ours.digest == theirs.digest,
+            _ => self.table == other.table,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,12 +97,12 @@ impl Manifest {
     /// version if that one is live, or has the label asked for.
     pub fn load(&mut self, mut loaded: Version, keep: usize) {
         let (was_live, was_published) = (self.live.clone(), self.published());
-        if let Some(live) = self.live().filter(|live| live.table == loaded.table) {
+        if let Some(live) = self.live().filter(|live| live.has_content_of(&loaded)) {
             (loaded.label, loaded.loaded_at) = (live.label.clone(), live.loaded_at);
         } else {
             let wanted = loaded.label.clone();
             for attempt in 2.. {
-                if self.version(&loaded.label).is_none_or(|version| version.table == loaded.table) {
+                if self.version(&loaded.label).is_none_or(|version| version.has_content_of(&loaded)) {
                     break;
                 }
                 loaded.label = format!("{wanted}.{attempt}");

@@ -10,6 +10,7 @@ mod manifest;
 mod names;
 mod render;
 mod row;
+mod shard;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -21,5 +22,6 @@ pub use interner::{Interner, Tag};
 pub use manifest::{Manifest, Serial, Version};
 pub use names::{LONGEST_ID, short_word};
 pub use render::Renderer;
+pub use shard::{Shard, SlotRanges, hash_tag, slot_of, without_shard_tag};
 pub use table::Table;
 pub use value::Index;

@@ -4,7 +4,7 @@
 //! hashes each chunk as it comes, so no step takes longer for a larger table.
 
 use super::names::{LONGEST_ID, Names};
-use super::row::{self, ALIGNMENT, Row};
+use super::row::{self, ALIGNMENT, Row, RowWriter};
 use crate::error::{Result, fail};
 use crate::list::{End, Entry, RankedList, Score, Spelling, Visit};
 use crate::record::{Put, Reader, require};
@@ -34,8 +34,9 @@ pub struct Table {
     pages: Vec<Vec<u8>>,
     /// Where each row is: its page, then its offset in units of `ALIGNMENT`, in 16 bits each.
     places: HashTable<u32>,
-    hasher: ahash::RandomState,
-    entries: usize,
+    hasher: ahash::RandomState, entries: usize,
+/// Rows without entries. Only a shard keeps any: they stand for other nodes' rows.
+foreign: usize,
 }
 
 #[inline]
@@ -78,7 +79,11 @@ impl Table {
         Some(RowList { table: self, row: self.row(key)? })
     }
 
-    /// In the file's order.
+    pub fn foreign_rows(&self) -> usize { self.foreign }
+
+pub fn own_rows(&self) -> usize { self.shape.rows.saturating_sub(self.foreign) }
+
+/// In the file's order.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         self.pages.iter().flat_map(|page| Row::read_all(page).flatten())
     }
@@ -147,6 +152,7 @@ impl Table {
                 .entry(self.hasher.hash_one(row.key), |place| key_at(place) == row.key, hash_at)
                 .insert(place);
             self.entries += row.len;
+self.foreign += usize::from(row.len == 0);
         }
     }
 
@@ -166,7 +172,26 @@ impl Table {
         Ok(kept)
     }
 
-    /// Completes a table that was built by `append`.
+    /// Keeps only the key of each other row, freeing each page as soon as it is copied.
+pub(super) fn emptied_unless(mut self, mut is_kept: impl FnMut(&[u8]) -> bool) -> Result<Self> {
+    let (mut kept, mut writer) = (Self::default(), RowWriter::default());
+    for page in std::mem::take(&mut self.pages) {
+        for row in Row::read_all(&page).flatten() {
+            if is_kept(row.key) {
+                kept.append(&row)?;
+            } else {
+                writer.out.clear();
+                writer.put(row.key, &[], &[]);
+                kept.append(&Row::read(&writer.out)?)?;
+            }
+        }
+    }
+    kept.hash_rows(self.shape.rows);
+    kept.seal(std::mem::take(&mut self.names), self.shape.quotes_all);
+    Ok(kept)
+}
+
+/// Completes a table that was built by `append`.
     pub(super) fn seal(&mut self, names: Names, quotes_all: bool) {
         self.names = names;
         self.names.shrink_to_fit();
@@ -239,7 +264,7 @@ impl Table {
         require(fits && self.pages.len() < self.shape.pages, "a table's pages")?;
         for row in &rows {
             let is_entry = |at| row.id(at) < self.names.len() && row.score(at).is_none_or(f64::is_finite);
-            require(is_id(row.key) && row.len > 0 && (0..row.len).all(is_entry), "a row")?;
+            require(is_id(row.key) && (0..row.len).all(is_entry), "a row")?;
         }
         // Growing once, and early, spares a replica the pause of rehashing a large table.
         if is_credible(self.shape.rows, self.places.len() + rows.len()) {

@@ -35,7 +35,7 @@ fn build_at_random(rng: &mut Rng, most_rows: usize) -> (Table, Rows) {
 }
 
 fn version(label: &str, table: Serial) -> Version {
-    Version { label: label.into(), table, loaded_at: 1, ttl: 0, has_row_keys: true }
+    Version { label: label.into(), table, loaded_at: 1, ttl: 0, has_row_keys: true, shard: None }
 }
 
 fn new_manifest() -> Manifest {

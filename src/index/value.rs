@@ -75,7 +75,10 @@ impl Index {
         self.live.as_deref()
     }
 
-    /// The tables that the manifest names.
+    #[inline]
+pub fn is_shard(&self) -> bool { self.manifest.versions.first().is_some_and(|version| version.shard.is_some()) }
+
+/// The tables that the manifest names.
     pub fn tables(&self) -> BTreeMap<Serial, Arc<Table>> {
         self.manifest.tables().map(|serial| (serial, self.tables[&serial].table.clone())).collect()
     }
@@ -149,7 +152,8 @@ fn read_manifest(json: &[u8]) -> Result<Manifest> {
 }
 
 impl Stored for Index {
-    const FORMAT: u32 = 1;
+    /// Format 2 adds shards: a version's `shard`, and rows without entries.
+const FORMAT: u32 = 2;
 
     fn records(&self, emit: &mut dyn FnMut(&[u8])) {
         emit(&Self::manifest_record(&Manifest::new(self.manifest.family.clone())));

@@ -1,6 +1,6 @@
 //! The row keys that a manifest calls for, rendered by a worker and visited in slices.
 
-use super::Job;
+use super::{Job, Ownership};
 use super::pace::Throttle;
 use super::slices::{Effect, Slice, Step};
 use super::snapshot::Snapshot;
@@ -23,6 +23,8 @@ pub struct Plan {
     pub live: Option<Arc<Table>>,
     /// Their rows are to be removed, unless `live` has them.
     pub owed: Vec<Arc<Table>>,
+/// Its rows are neither written nor removed.
+pub spared: Option<Arc<Table>>,
 }
 
 /// A key and its row, or no row if the key is to go.
@@ -34,8 +36,7 @@ impl Plan {
             row_prefix: manifest.family.row_prefix(),
             with_scores: manifest.family.kind == Kind::I2i,
             live: manifest.published().map(|serial| snapshot.tables[&serial].clone()),
-            owed: manifest.owed.iter().map(|serial| snapshot.tables[serial].clone()).collect(),
-        }
+            owed: manifest.owed.iter().map(|serial| snapshot.tables[serial].clone()).collect(), spared: None, }
     }
 
     /// The same keys, without the cost of rendering rows.
@@ -46,7 +47,7 @@ impl Plan {
 
     /// About how many keys there are. Stale ones are counted only as they are found.
     pub fn len(&self) -> usize {
-        self.live.iter().chain(&self.owed).map(|table| table.shape.rows).max().unwrap_or(0)
+        self.live.iter().chain(&self.owed).map(|table| table.own_rows()).max().unwrap_or(0)
     }
 
     /// Sends the changes in batches, and then an empty one.
@@ -66,7 +67,7 @@ impl Plan {
         };
         if let Some(live) = &self.live {
             let mut renderer = Renderer::new(live, self.with_scores);
-            let mut rows = live.rows().peekable();
+            let mut rows = live.rows().filter(|row| row.len > 0).peekable();
             while let Some(row) = rows.next() {
                 rows.peek().inspect(|next| renderer.warm(next));
                 add(row.key, Some(renderer.render(&row)))?;
@@ -74,29 +75,27 @@ impl Plan {
         }
         for (at, table) in self.owed.iter().enumerate() {
             let is_covered =
-                |key| self.live.iter().chain(&self.owed[..at]).any(|other| other.row(key).is_some());
+                |key| self.live.iter().chain(&self.spared).chain(&self.owed[..at]).any(|other| other.row(key).is_some());
             table.rows().filter(|row| !is_covered(row.key)).try_for_each(|row| add(row.key, None))?;
         }
         (batch.is_empty() || send(batch)).then(|| _ = send(Vec::new()))
     }
 
-    /// Visits every change, as long as the index key still holds the snapshot's value.
+    /// Visits every change in this node's slots, as long as the index key still holds the snapshot's
+/// value. Gives false if a live row was in none of them.
     pub async fn visit(
         self,
         job: &Job,
         snapshot: &Snapshot<'_>,
         effect: Effect,
         rate: Option<u64>,
-        mut visit: impl FnMut(&Slice, &Text, Option<&Text>) -> Result<()>,
-    ) -> Result<()> {
-        if self.len() == 0 {
-            return Ok(());
-        }
+        mut visit: impl FnMut(&Slice, &Text, Option<&Text>) -> Result<()>, ) -> Result<bool> { if self.live.is_none() && self.owed.is_empty() { return Ok(true); }
+let mut has_met_all = true;
         let stream = Stream::spawn(BATCHES_QUEUED, move |send| _ = self.produce(send))?;
         let (mut batch, mut throttle) = (Vec::<Change>::new().into_iter(), Throttle::new(rate));
         job.slices(effect, |slice| {
             drop(snapshot.open(slice)?);
-            let mut is_first = true;
+            let (ownership, mut is_first) = (Ownership::of_this_tick(slice)?, true);
             loop {
                 if !throttle.is_open() {
                     return Ok(Step::Idle(Throttle::WAIT));
@@ -104,18 +103,21 @@ impl Plan {
                 let Some((key, value)) = batch.next() else {
                     match stream.try_next()? {
                         None => return Ok(Step::Wait(workers::WAIT)),
-                        Some(last) if last.is_empty() => return Ok(Step::Done(())),
+                        Some(last) if last.is_empty() => return Ok(Step::Done(has_met_all)),
                         Some(next) => batch = next.into_iter(),
                     }
                     continue;
                 };
-                if std::mem::take(&mut is_first) && effect != Effect::Reads {
-                    snapshot.send_heartbeat(slice);
-                }
-                visit(slice, &key.into_owned(), value.map(FreshText::into_owned).as_deref())?;
-                throttle.spend(1.0);
-                job.advance(1);
-                if slice.is_over() {
+                let key = key.into_owned();
+if ownership.as_ref().is_none_or(|ownership| ownership.slots.holds(key.bytes())) {
+ if std::mem::take(&mut is_first) && effect != Effect::Reads { snapshot.send_heartbeat(slice); }
+ visit(slice, &key, value.map(FreshText::into_owned).as_deref())?;
+ throttle.spend(1.0);
+ job.advance(1);
+} else {
+ has_met_all &= value.is_none();
+}
+if slice.is_over() {
                     return Ok(Step::More);
                 }
             }

@@ -77,7 +77,7 @@ impl Job {
             waiting_for: Cell::default(),
             reserved: Cell::default(),
             stop: Cell::default(),
-            report: Report { index: key.into(), ..Report::default() }.into(),
+            report: Report::new(context, key).into(),
             audit: Cell::default(),
             error: RefCell::default(),
         }
@@ -87,7 +87,10 @@ impl Job {
         self.report.borrow().job.unwrap_or_default()
     }
 
-    pub(super) fn place_in_queue(&self) -> u64 {
+    /// Jobs with the same one run in turn: those on an index, and those on its shards.
+pub(super) fn index_key(&self) -> &[u8] { crate::index::without_shard_tag(self.key.bytes()) }
+
+pub(super) fn place_in_queue(&self) -> u64 {
         self.started_by.unwrap_or_else(|| self.id())
     }
 
@@ -135,7 +138,8 @@ impl Job {
         };
         let consequence = match report.status {
             Status::Refused => "Nothing was changed".into(),
-            _ if has_switched => format!(
+            _ if has_switched && report.foreign.is_some() => "Load again when no slot is moving".into(),
+_ if has_switched => format!(
                 "If the index is still there, RECO.VERIFY {} REPAIR finishes the job",
                 quoted(&report.index)
             ),

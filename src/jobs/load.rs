@@ -1,22 +1,23 @@
 //! A load: read and check the whole file, stage its table, then publish it.
 
-use super::admission::{free_memory, require_access, require_memory};
+use super::admission::{require_access, require_memory};
 use super::changes::Plan;
+use super::cluster::Placement;
 use super::job::Phase;
 use super::pace::Throttle;
-use super::publish::{Mode, publish};
+use super::publish::{Mode, publish, retire};
 use super::report::Status;
 use super::slices::{Effect, Step};
 use super::snapshot::Snapshot;
-use super::{Job, queue, workers};
-use crate::error::{Result, error, fail};
-use crate::index::{Family, Serial, Table, Version};
-use crate::ingest::{self, DataDir, IdMode, Part, Progress, Tally};
-use crate::server::{self, Access, Context, Flag, OwnedText, SharedBytes};
+use super::Job;
+use crate::error::{Result, fail};
+use crate::index::{Family, Serial, Shard, SlotRanges, Table, Version};
+use crate::ingest::IdMode;
+use crate::server::{self, Access, Context, Flag, OwnedText};
 use crate::settings;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+
 use std::time::Instant;
 
 #[derive(Clone, Default)]
@@ -48,121 +49,95 @@ pub struct Load {
     pub options: LoadOptions,
 }
 
-/// Stops the worker when the job stops waiting for it.
-struct Watched(Arc<Progress>);
-
-impl Drop for Watched {
-    fn drop(&mut self) {
-        self.0.stop.store(true, Relaxed);
-    }
-}
-
-pub fn data_dir() -> Result<PathBuf> {
-    settings::DATA_DIR
-        .get()
-        .ok_or_else(|| error!("reco.data-dir is not set; set it in redis.conf, or send the file with DATA"))
-}
-
 impl Load {
     pub fn file_name(&self) -> String {
         self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into()
     }
 
     pub async fn run(mut self, job: &Job) -> Result<Status> {
-        job.slice(Effect::Reads, |slice| self.snapshot(slice, job)).await?;
-        let table = Arc::new(self.read(job).await?);
+    // Asked twice: first to fail early, and again because reading can take long.
+    if let (None, _, superseded) = job.slice(Effect::Reads, |slice| self.destination(slice, job)).await? && superseded.is_empty() {
+        return Ok(Status::Elsewhere);
+    }
+    let table = self.read(job).await?;
+    job.enter(Phase::Checking, 0);
+    let (snapshot, slots, superseded) = job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?;
 
-        job.enter(Phase::Checking, 0);
-        let mut snapshot = job.slice(Effect::Reads, |slice| self.snapshot(slice, job)).await?;
-        let live = snapshot.manifest.live().map(|live| live.table);
-        if let Some(live) = live {
-            self.require_no_shrinking(&table, &snapshot.tables[&live])?;
-        }
-        let (kept, text_ids) = find_kept_copy(job, &snapshot, table.clone()).await?;
-        let serial = kept.unwrap_or_else(|| snapshot.manifest.unused_serial());
-        snapshot.tables.entry(serial).or_insert(table);
+    // Only one node has a whole index, so it cannot be what the nodes judge their shards by.
+    let comparable = superseded.iter().filter(|old| slots.is_none() || old.key.bytes() != job.key.bytes());
+    if let Some(live) = snapshot.iter().chain(comparable).find_map(Snapshot::live_size) {
+        self.require_no_shrinking(&table, live)?;
+    }
+    let (status, published) = match snapshot {
+        Some(snapshot) => self.install(job, snapshot, table, slots).await?,
+        None => (Status::Elsewhere, None),
+    };
+    for old in superseded.iter().filter(|_| !self.options.dry_run) {
+        retire(job, old, published.clone()).await?;
+    }
+    Ok(status)
+}
 
-        let mut manifest = snapshot.manifest.clone();
-        manifest.load(self.version(serial), settings::KEEP_VERSIONS.get() as usize);
-        if let Some(version) = manifest.live() {
-            let mut report = job.report.borrow_mut();
-            report.describe(version, &snapshot.tables[&serial]);
-            report.text_ids = text_ids;
-        }
-        let plan = Plan::new(&manifest, &snapshot);
-        require_access(job, &snapshot, &plan, Access::Write).await?;
-        require_memory(job, &snapshot, &plan).await?;
-        if self.options.dry_run {
-            return Ok(Status::Checked);
-        }
+/// The index to load into, the slots whose rows it keeps, and the indexes that it supersedes.
+fn destination<'a>(&self, context: &Context, job: &'a Job) -> Result<(Option<Snapshot<'a>>, Option<SlotRanges>, Vec<Snapshot<'a>>)> {
+    let Placement { key, slots, superseded } = Placement::decide(context, &self.family, !self.options.no_keys)?;
+    let take = |key: &OwnedText| {
+        job.user.require(context, Access::Write, key)?;
+        let snapshot = Snapshot::take(context, job, key)?.unwrap_or_else(|| Snapshot::of_new_index(job, key, self.family.clone()));
+        snapshot.require_at_home().map(|()| snapshot)
+    };
+    job.report.borrow_mut().index = key.as_ref().unwrap_or(&job.key).bytes().into();
+    Ok((key.as_ref().map(take).transpose()?, slots, superseded.iter().map(take).collect::<Result<_>>()?))
+}
 
-        let mode = if live == Some(serial) { Mode::Renew } else { Mode::Replace };
-        let outcome = async {
-            if kept.is_none() {
-                self.stage(job, &mut snapshot, serial).await?;
-            }
-            publish(job, &mut snapshot, manifest, mode, self.options.rate).await
-        };
-        let outcome = outcome.await;
-        if outcome.is_err() && job.phase.get() == Phase::Staging {
-            server::with_tick_context(|context| discard_staged(context, &mut snapshot));
+/// Makes the table the live version. Gives the table that the row keys now copy, if any.
+async fn install(&self, job: &Job, mut snapshot: Snapshot<'_>, table: Table, slots: Option<SlotRanges>) -> Result<(Status, Option<Arc<Table>>)> {
+    let (table, shard) = match slots {
+        Some(slots) => {
+            let row_prefix = self.family.row_prefix();
+            let (table, shard) = job.on_worker(move || table.into_shard(&row_prefix, slots), || {}).await??;
+            (Arc::new(table), Some(shard))
         }
-        outcome.map(|()| Status::Loaded)
+        None => (Arc::new(table), None),
+    };
+    let live = snapshot.manifest.live().map(|live| live.table);
+    let (kept, text_ids) = find_kept_copy(job, &snapshot, table.clone()).await?;
+    let serial = kept.unwrap_or_else(|| snapshot.manifest.unused_serial());
+    snapshot.tables.entry(serial).or_insert(table);
+
+    let mut manifest = snapshot.manifest.clone();
+    manifest.load(self.version(serial, shard), settings::KEEP_VERSIONS.get() as usize);
+    if let Some(version) = manifest.live() {
+        let mut report = job.report.borrow_mut();
+        report.describe(version, &snapshot.tables[&serial]);
+        report.text_ids = text_ids;
+    }
+    let plan = Plan::new(&manifest, &snapshot);
+    require_access(job, &snapshot, &plan, Access::Write).await?;
+    require_memory(job, &snapshot, &plan).await?;
+    if self.options.dry_run {
+        return Ok((Status::Checked, None));
     }
 
-    fn snapshot<'a>(&self, context: &Context, job: &'a Job) -> Result<Snapshot<'a>> {
-        let snapshot =
-            Snapshot::take(context, job)?.unwrap_or_else(|| Snapshot::of_new_index(job, self.family.clone()));
-        snapshot.require_at_home()?;
-        Ok(snapshot)
+    let (mode, published) = (if live == Some(serial) { Mode::Renew } else { Mode::Replace }, { plan }.live);
+    let outcome = async {
+        if kept.is_none() {
+            self.stage(job, &mut snapshot, serial).await?;
+        }
+        publish(job, &mut snapshot, manifest, mode, self.options.rate).await
+    };
+    let outcome = outcome.await;
+    if outcome.is_err() && job.phase.get() == Phase::Staging {
+        server::with_tick_context(|context| discard_staged(context, &mut snapshot));
     }
+    outcome.map(|()| (Status::Loaded, published))
+}
 
-    async fn read(&mut self, job: &Job) -> Result<Table> {
-        let free = await_reader(job).await?;
-        let options = ingest::Options {
-            kind: self.family.kind,
-            ids: self.options.ids,
-            sort: self.options.sort,
-            encoding: self.options.encoding,
-            max_bad_percent: self.options.max_bad.unwrap_or(1.0),
-            max_bytes: settings::MAX_FILE_BYTES.get(),
-            max_memory: free.map_or(usize::MAX, |free| free.max(0) as usize),
-        };
-        let data = match std::mem::replace(&mut self.source, Source::File) {
-            Source::Data(text) => Some(server::with_tick_context(|context| SharedBytes::new(text, context))),
-            Source::File => None,
-        };
-        let watched = Watched(Arc::default());
-        let (name, path, progress) = (self.file_name(), self.path.clone(), watched.0.clone());
-        let read = move |tally: &mut Tally| {
-            if let Some(data) = data {
-                progress.total.store(data.bytes().len() as u64, Relaxed);
-                let part = Part { label: String::new(), bytes: Box::new(data.bytes()) };
-                return workers::parsers()?
-                    .install(|| ingest::read(&name, [Ok(part)].into_iter(), &options, &progress, tally));
-            }
-            let dir = DataDir::open(data_dir()?)?;
-            let listing = dir.list(&path)?;
-            progress.total.store(listing.bytes(), Relaxed);
-            let table = workers::parsers()?
-                .install(|| ingest::read(&name, dir.parts(&listing), &options, &progress, tally));
-            dir.require_unchanged(&listing).and(table)
-        };
-        let read_and_tally = || {
-            let mut tally = Tally::default();
-            (read(&mut tally), tally)
-        };
-        let follow = || job.progress.set((watched.0.done.load(Relaxed), watched.0.total.load(Relaxed)));
-        let (table, tally) = job.on_worker(read_and_tally, follow).await?;
-        job.report.borrow_mut().lines = tally;
-        table
-    }
-
-    fn require_no_shrinking(&self, table: &Table, live: &Table) -> Result<()> {
+    fn require_no_shrinking(&self, table: &Table, (rows, entries): (usize, usize)) -> Result<()> {
         let limit = self.options.max_shrink.unwrap_or(self.family.kind.default_max_shrink());
         let sizes = [
-            ("rows", table.shape.rows, live.shape.rows),
-            ("entries", table.shape.entries, live.shape.entries),
+            ("rows", table.shape.rows, rows),
+            ("entries", table.shape.entries, entries),
         ];
         for (what, new, old) in sizes {
             if new < old && (old - new) as f64 * 100.0 >= limit * old as f64 {
@@ -174,7 +149,7 @@ impl Load {
         Ok(())
     }
 
-    fn version(&self, table: Serial) -> Version {
+    fn version(&self, table: Serial, shard: Option<Shard>) -> Version {
         let now = jiff::Timestamp::now();
         let label = self
             .options
@@ -186,7 +161,7 @@ impl Load {
             table,
             loaded_at: now.as_millisecond(),
             ttl: self.options.ttl.unwrap_or(self.family.default_ttl()),
-            has_row_keys: !self.options.no_keys,
+            has_row_keys: !self.options.no_keys, shard,
         }
     }
 
@@ -220,27 +195,6 @@ impl Load {
         })
         .await
     }
-}
-
-/// Waits for a turn to read, oldest job first, and gives the bytes that are free under `maxmemory`.
-/// Two readers keep the parsers busy, but only one at a time can be held to a budget.
-async fn await_reader(job: &Job) -> Result<Option<i64>> {
-    job.enter(Phase::AwaitingReader, 0);
-    job.slices(Effect::Reads, |slice| {
-        let is_ahead = |other: &Job| match other.phase.get() {
-            Phase::AwaitingReader => other.id() < job.id(),
-            phase => phase == Phase::Reading || phase == Phase::Checking,
-        };
-        let readers = if slice.is(Flag::MemoryLimited) { 1 } else { 2 };
-        if queue::with_unfinished(slice, |jobs| jobs.iter().filter(|other| is_ahead(other)).count())
-            >= readers
-        {
-            return Ok(Step::Idle("another file to be read"));
-        }
-        job.enter(Phase::Reading, 0);
-        Ok(Step::Done(free_memory(slice, job)))
-    })
-    .await
 }
 
 /// The kept table with the same content, the live one first, and the table's number of text ids.

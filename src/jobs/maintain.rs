@@ -1,6 +1,6 @@
 //! Rollback, verification, repair and drop.
 
-use super::Job;
+use super::{Job, Ownership};
 use super::admission::{require_access, require_memory};
 use super::changes::Plan;
 use super::job::Phase;
@@ -8,12 +8,12 @@ use super::publish::{Mode, examine, publish};
 use super::report::{Audit, Status};
 use super::slices::Effect;
 use super::snapshot::{Snapshot, remove};
-use crate::error::{Result, error};
+use crate::error::{Result, error, fail, quoted};
 use crate::index::Manifest;
 use crate::server::Access;
 
 async fn existing(job: &Job) -> Result<Snapshot<'_>> {
-    let snapshot = job.slice(Effect::Reads, |slice| Snapshot::take(slice, job)).await?;
+    let snapshot = job.slice(Effect::Reads, |slice| Snapshot::take(slice, job, &job.key)).await?;
     let snapshot = snapshot.ok_or_else(|| error!("there is no such index; RECO.INDEXES lists them"))?;
     snapshot.require_at_home()?;
     Ok(snapshot)
@@ -31,8 +31,14 @@ async fn admit_and_publish(
     manifest: Manifest,
     mode: Mode,
 ) -> Result<()> {
-    describe_live(job, &snapshot, &manifest);
-    let plan = Plan::new(&manifest, &snapshot);
+    job.slice(Effect::Reads, |slice| {
+ let ownership = Ownership::of_this_tick(slice)?;
+ match manifest.live() {
+  Some(live) if !Ownership::suits(ownership.as_deref(), &manifest.family, live) => fail!("this node's slots have changed since version {} was loaded; a new load puts everything right", quoted(&live.label)),
+  _ => Ok(()),
+ }
+}).await?;
+describe_live(job, &snapshot, &manifest); let plan = Plan::new(&manifest, &snapshot);
     require_access(job, &snapshot, &plan, Access::Write).await?;
     require_memory(job, &snapshot, &plan).await?;
     publish(job, &mut snapshot, manifest, mode, None).await
@@ -66,7 +72,7 @@ pub async fn verify(job: &Job, repair: bool) -> Result<Status> {
     require_access(job, &snapshot, &plan, Access::Read).await?;
     job.enter(Phase::Verifying, plan.len());
     plan.visit(job, &snapshot, Effect::Reads, None, |slice, name, row| {
-        let finding = examine(&slice.inspect(name), row, manifest.expiry())?;
+        let finding = examine(&slice.inspect(name), row, manifest.expiry());
         job.audit.update(|audit| audit.count(&finding));
         Ok(())
     })
@@ -75,7 +81,7 @@ pub async fn verify(job: &Job, repair: bool) -> Result<Status> {
 }
 
 pub async fn drop_index(job: &Job) -> Result<Status> {
-    match job.slice(Effect::Reads, |slice| Snapshot::take(slice, job)).await? {
+    match job.slice(Effect::Reads, |slice| Snapshot::take(slice, job, &job.key)).await? {
         None => {}
         Some(snapshot) if snapshot.is_at_home() => {
             let mut manifest = snapshot.manifest.clone();

@@ -8,6 +8,7 @@
 
 mod admission;
 mod changes;
+mod cluster;
 mod job;
 mod load;
 mod maintain;
@@ -15,12 +16,14 @@ mod nightly;
 mod pace;
 mod publish;
 mod queue;
+mod reading;
 mod report;
 mod slices;
 mod snapshot;
 mod stats;
 mod workers;
 
+pub use cluster::Ownership;
 pub use job::Job;
 pub use load::{Load, LoadOptions, Source};
 pub use maintain::{drop_index, roll_back, verify};

@@ -1,6 +1,6 @@
 //! `LOADALL`: finds a day's files, and starts a load for each.
 
-use super::load::data_dir;
+use super::reading::data_dir;
 use super::report::{Report, Status};
 use super::{Job, Load, LoadOptions, Source, queue};
 use crate::error::{Error, Result, fail};
@@ -48,7 +48,7 @@ impl Drop for Gathering {
             return caller.reply(Ok(std::mem::take(&mut self.reports)));
         };
         let mut sentences: Vec<_> = self.failures.iter().map(|failure| failure.message.clone()).collect();
-        for status in [Status::Loaded, Status::Checked, Status::Missing] {
+        for status in [Status::Loaded, Status::Checked, Status::Elsewhere, Status::Missing] {
             let reports = self.reports.iter().filter(|report| report.status == status);
             let indexes: Vec<_> = reports.map(|report| String::from_utf8_lossy(&report.index)).collect();
             sentences
@@ -135,11 +135,7 @@ impl Nightly {
     ) {
         let index = family.index_key().into_bytes();
         let Some(path) = path else {
-            return gathering.borrow_mut().reports.push(Report {
-                status: Status::Missing,
-                index,
-                ..Report::default()
-            });
+            return gathering.borrow_mut().reports.push(Report { status: Status::Missing, ..Report::new(context, &index) });
         };
         let load = Load { family, path, source: Source::File, options: self.options.clone() };
         let mut job = Job::new(context, search.command, load.file_name(), &index, search.user.clone());

@@ -1,14 +1,16 @@
 //! The switch, and making the row keys match the version that it made live.
 
-use super::Job;
+use super::admission::require_access;
+use super::{Job, Ownership};
 use super::changes::Plan;
 use super::job::Phase;
 use super::report::Audit;
 use super::slices::{Effect, Slice};
 use super::snapshot::{Snapshot, remove};
 use crate::error::Result;
-use crate::index::Manifest;
-use crate::server::{self, Key, KeyType, OwnedText, Text};
+use crate::index::{Manifest, Shard, Table};
+use std::sync::Arc;
+use crate::server::{self, Access, Key, KeyType, OwnedText, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -46,17 +48,15 @@ impl Audit {
 }
 
 /// Compares a key with the row that it should hold, if any.
-pub fn examine(key: &Key, row: Option<&Text>, expiry: Option<i64>) -> Result<Finding> {
-    Ok(match (key.kind(), row.map(Text::bytes)) {
+pub fn examine(key: &Key, row: Option<&Text>, expiry: Option<i64>) -> Finding { match (key.kind(), row.map(Text::bytes)) {
         (KeyType::String, None) => Finding::Stale,
         // A key of another type is someone else's.
         (_, None) => Finding::Gone,
         (KeyType::Missing, _) => Finding::Missing,
-        (KeyType::String, Some(row)) if key.len() == row.len() && *key.string()? == *row => {
+        (KeyType::String, Some(row)) if key.len() == row.len() && *key.string() == *row => {
             if key.expiry() == expiry { Finding::Right } else { Finding::WrongExpiry }
         }
-        _ => Finding::Different,
-    })
+        _ => Finding::Different, }
 }
 
 struct RowWriter {
@@ -116,7 +116,7 @@ pub async fn publish(
         snapshot.commit(slice, manifest.clone())?;
         job.enter(Phase::Publishing, plan.len());
         if mode == Mode::Replace {
-            slice.notify(c"reco.switch", &job.key);
+            slice.notify(c"reco.switch", &snapshot.key);
         }
         Ok(())
     })
@@ -125,10 +125,10 @@ pub async fn publish(
     let expiry = manifest.expiry();
     let writer =
         RowWriter { expiry, expiry_words: expiry.map(|at| ["PXAT", &at.to_string()].map(OwnedText::new)) };
-    plan.visit(job, snapshot, effect, rate, |slice, name, row| {
+    let has_met_all = plan.visit(job, snapshot, effect, rate, |slice, name, row| {
         let finding = match row {
             Some(_) if mode == Mode::Replace => Finding::Different,
-            _ => examine(&slice.inspect(name), row, expiry)?,
+            _ => examine(&slice.inspect(name), row, expiry),
         };
         job.audit.update(|audit| audit.count(&finding));
         match (finding, row) {
@@ -138,16 +138,38 @@ pub async fn publish(
                 writer.set(slice, name, row);
                 job.report.borrow_mut().written += 1;
             }
-            (_, None) => {
-                remove(slice.write(name));
-                slice.count_sent(name.bytes().len());
-                job.report.borrow_mut().removed += 1;
-            }
-        }
-        Ok(())
+            (_, None) => remove_row(job, slice, name),
+}
+Ok(())
     })
     .await?;
 
     manifest.settle();
-    job.slice(Effect::Shrinks, |slice| snapshot.close(slice, manifest.clone())).await
+job.slice(Effect::Shrinks, |slice| {
+    let ownership = Ownership::of_this_tick(slice)?;
+    let has_moved = |shard: &Shard| ownership.as_ref().is_some_and(|now| now.slots != shard.slots || !now.moving.is_empty());
+    if !has_met_all || manifest.live().and_then(|live| live.shard.as_ref()).is_some_and(has_moved) {
+        return Err(job.interrupted("slots were moving, and their row keys were left as they were"));
+    }
+    snapshot.close(slice, manifest.clone())
+}).await
+}
+
+fn remove_row(job: &Job, slice: &Slice, name: &Text) {
+    remove(slice.write(name));
+    slice.count_sent(name.bytes().len());
+    job.report.borrow_mut().removed += 1;
+}
+
+/// Removes an index key that another has superseded, and those of its row keys that `successor` lacks.
+pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Table>>) -> Result<()> {
+    let plan = Plan { spared: successor, ..Plan::new(&snapshot.manifest, snapshot).keys_only() };
+    job.slice(Effect::Reads, |slice| job.user.require(slice, Access::Write, &snapshot.key)).await?;
+    require_access(job, snapshot, &plan, Access::Write).await?;
+    job.enter(Phase::Publishing, plan.len());
+    plan.visit(job, snapshot, Effect::Shrinks, None, |slice, name, _| {
+        if examine(&slice.inspect(name), None, None) == Finding::Stale { remove_row(job, slice, name); }
+        Ok(())
+    }).await?;
+    job.slice(Effect::Shrinks, |slice| snapshot.open(slice).map(remove)).await
 }

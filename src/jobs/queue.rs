@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::report::Status;
-use super::stats;
+use super::{Ownership, stats};
 use crate::error::{Result, fail};
 use crate::server::{self, Context, Locked};
 use crate::settings;
@@ -106,19 +106,19 @@ impl Queue {
     /// Starts each job that is first on its index, and each stopped one, which only has to end.
     fn start_what_can(&mut self) {
         let mut busy: ahash::AHashSet<_> =
-            self.running.iter().map(|task| (task.job.db, task.job.key.bytes())).collect();
+            self.running.iter().map(|task| (task.job.db, task.job.index_key())).collect();
         let searches: Vec<_> = self.unfinished.iter().filter(|job| !job.holds.is_empty()).collect();
         let is_held = |job: &Job| {
             let mut earlier =
                 searches.iter().filter(|search| search.db == job.db && search.id() < job.place_in_queue());
             !job.key.bytes().is_empty()
-                && earlier.any(|search| search.holds.iter().any(|key| key.as_bytes() == job.key.bytes()))
+                && earlier.any(|search| search.holds.iter().any(|key| key.as_bytes() == job.index_key()))
         };
         let mut free = MOST_RUNNING.saturating_sub(self.running.len());
         let may_start: Vec<bool> = (self.waiting.iter())
             .map(|Task { job, .. }| {
                 let is_next = job.stop.get().is_none()
-                    && busy.insert((job.db, job.key.bytes()))
+                    && busy.insert((job.db, job.index_key()))
                     && free > 0
                     && !is_held(job);
                 free -= usize::from(is_next);
@@ -162,7 +162,8 @@ pub fn tick(context: &Context) {
     if with_unfinished(context, |jobs| !jobs.is_empty()) {
         server::wake_after(context, POLL_INTERVAL);
     }
-    stats::note_slice(context, start.elapsed());
+    Ownership::end_tick(context);
+stats::note_slice(context, start.elapsed());
 }
 
 fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Result<Status>) {

@@ -3,6 +3,7 @@
 use crate::index::{Table, Version};
 use crate::ingest::Tally;
 use crate::reply::{Bytes, Field, Reply, Writer};
+use crate::server::{Context, Flag};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Status {
@@ -15,8 +16,9 @@ pub enum Status {
     Dropped,
     /// `LOADALL` found no such file.
     Missing,
-    Refused,
-    Cancelled,
+    /// The index belongs on another node of the cluster.
+Elsewhere,
+Refused, Cancelled,
     Interrupted,
 }
 
@@ -30,7 +32,8 @@ impl Status {
             Self::Repaired => "repaired",
             Self::Dropped => "dropped",
             Self::Missing => "missing",
-            Self::Refused => "refused",
+            Self::Elsewhere => "elsewhere",
+Self::Refused => "refused",
             Self::Cancelled => "cancelled",
             Self::Interrupted => "interrupted",
         }
@@ -52,15 +55,22 @@ pub struct Report {
     pub removed: u64,
     pub ttl: u64,
     pub millis: u64,
+/// The rows left to other nodes. Given only in a cluster.
+pub foreign: Option<usize>,
 }
 
 impl Report {
-    pub fn describe(&mut self, version: &Version, table: &Table) {
-        self.version = Some(version.label.clone());
-        (self.rows, self.entries, self.ttl) = (table.shape.rows, table.shape.entries, version.ttl);
-    }
+    pub fn new(context: &Context, index: &[u8]) -> Self {
+ Self { index: index.into(), foreign: context.is(Flag::Cluster).then_some(0), ..Self::default() }
+}
 
-    pub fn write_with(&self, out: &mut dyn Writer, more: &[Field]) {
+pub fn describe(&mut self, version: &Version, table: &Table) {
+ self.version = Some(version.label.clone());
+ (self.rows, self.entries, self.ttl) = (table.own_rows(), table.shape.entries, version.ttl);
+ self.foreign = self.foreign.and(Some(table.foreign_rows()));
+}
+
+pub fn write_with(&self, out: &mut dyn Writer, more: &[Field]) {
         let fields: [Field; 17] = [
             ("job", &self.job),
             ("status", &self.status.name()),
@@ -80,7 +90,8 @@ impl Report {
             ("millis", &self.millis),
             ("errors", &self.lines.errors),
         ];
-        out.fields(&[&fields, more].concat());
+        let foreign = self.foreign.as_ref().map(|rows| ("foreign", rows as &dyn Reply));
+out.fields(&[&fields, foreign.as_slice(), more].concat());
     }
 }
 

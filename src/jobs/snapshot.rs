@@ -1,11 +1,11 @@
 //! A job's view of its index key, and every write to that key.
 
-use super::Job;
+use super::{Job, Ownership};
 use super::slices::Slice;
 use crate::error::{Result, fail, quoted};
 use crate::index::{Family, Index, Manifest, Serial, Table};
 use crate::record::Stored;
-use crate::server::{self, Context, WritableKey};
+use crate::server::{self, Context, OwnedText, Text, WritableKey};
 use crate::types::value_of;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -15,7 +15,8 @@ const STAGING_LIFE_MILLIS: i64 = 7 * 86_400_000;
 
 pub struct Snapshot<'a> {
     job: &'a Job,
-    /// As last read from the key, or written to it.
+pub key: OwnedText,
+/// As last read from the key, or written to it.
     pub manifest: Manifest,
     pub tables: BTreeMap<Serial, Arc<Table>>,
     /// `None` while the key does not exist.
@@ -25,20 +26,16 @@ pub struct Snapshot<'a> {
 
 impl<'a> Snapshot<'a> {
     /// `None` if the key is missing.
-    pub fn take(context: &Context, job: &'a Job) -> Result<Option<Self>> {
-        let key = context.inspect(&job.key);
+    pub fn take(context: &Context, job: &'a Job, name: &Text) -> Result<Option<Self>> { let key = context.inspect(name);
         Ok(value_of::<Index>(&key, "an index")?.map(|index| Self {
-            job,
-            manifest: index.manifest().clone(),
+            job, key: name.retain(), manifest: index.manifest().clone(),
             tables: index.tables(),
             identity: Some(index.identity()),
             publisher: Arc::default(),
         }))
     }
 
-    pub fn of_new_index(job: &'a Job, family: Family) -> Self {
-        Self {
-            job,
+    pub fn of_new_index(job: &'a Job, key: &Text, family: Family) -> Self { Self { job, key: key.retain(),
             manifest: Manifest::new(family),
             tables: BTreeMap::new(),
             identity: None,
@@ -47,21 +44,31 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn is_at_home(&self) -> bool {
-        self.manifest.family.index_key().as_bytes() == self.job.key.bytes()
+        self.manifest.family.is_key(self.key.bytes())
     }
 
     /// A renamed or copied index can be read, but its row keys belong to its original name.
     pub fn require_at_home(&self) -> Result<()> {
         if !self.is_at_home() {
-            let (key, home) = (quoted(self.job.key.bytes()), quoted(self.manifest.family.index_key()));
+            let (key, home) = (quoted(self.key.bytes()), quoted(self.manifest.family.index_key()));
             fail!("{key} holds an index that was loaded as {home}; rename it back, or delete it");
         }
         Ok(())
     }
 
-    /// Opens the key, unless it no longer holds the value that the job started with.
+    /// The rows and the entries of the live version's whole file.
+pub fn live_size(&self) -> Option<(usize, usize)> {
+ let live = self.manifest.live()?;
+ let shape = self.tables[&live.table].shape;
+ Some((shape.rows, live.shard.as_ref().map_or(shape.entries, |shard| shard.entries)))
+}
+
+/// Opens the key, unless it no longer holds the value that the job started with, or is leaving this node.
     pub fn open<'k>(&'k self, context: &'k Context) -> Result<WritableKey<'k>> {
-        let key = context.write(&self.job.key);
+        if Ownership::of_this_tick(context)?.is_some_and(|ownership| !ownership.slots.holds(self.key.bytes())) {
+ return Err(self.job.interrupted("the index key's slot is moving to another node"));
+}
+let key = context.write(&self.key);
         let is_same = match (key.value::<Index>(), &self.identity) {
             (Some(index), Some(identity)) => {
                 index.identity().ptr_eq(identity) && *index.manifest() == self.manifest
@@ -116,11 +123,11 @@ impl<'a> Snapshot<'a> {
         let expiry_changed = key.expiry() != expiry;
         key.set_expiry(expiry);
         drop(key);
-        context.replicate_record::<Index>(&self.job.key, &record);
+        context.replicate_record::<Index>(&self.key, &record);
         if expiry_changed {
-            context.replicate_expiry(&self.job.key, expiry);
+            context.replicate_expiry(&self.key, expiry);
         }
-        context.signal_modified(&self.job.key);
+        context.signal_modified(&self.key);
         (self.manifest, self.identity) = (manifest, identity);
         Ok(())
     }
@@ -131,14 +138,14 @@ impl<'a> Snapshot<'a> {
             .value_mut::<Index>()
             .map(|index| index.stage(serial, &self.tables[&serial], number));
         let record = record.ok_or_else(server::internal_error)?;
-        slice.replicate_record::<Index>(&self.job.key, &record);
+        slice.replicate_record::<Index>(&self.key, &record);
         slice.count_sent(record.len());
         Ok(())
     }
 
     /// Lets replicas tell `publishing` from `interrupted`.
     pub fn send_heartbeat(&self, context: &Context) {
-        context.replicate_record::<Index>(&self.job.key, Index::HEARTBEAT_RECORD);
+        context.replicate_record::<Index>(&self.key, Index::HEARTBEAT_RECORD);
     }
 
     /// Commits a manifest that needs no more work, or removes the key if nothing is left in it.

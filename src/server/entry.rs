@@ -1,6 +1,6 @@
 //! The function that the server calls to load the module.
 
-use super::context::DETACHED;
+use super::context::{DETACHED, is_valkey};
 use super::{Context, ERR, Event, Info, Level, OK, events, guard, log};
 use crate::error::{Result, fail};
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
@@ -21,6 +21,8 @@ pub struct Module {
 pub(super) fn hooks() -> &'static Module {
     &crate::MODULE
 }
+
+const VALKEY_HANDLE_ATOMIC_SLOT_MIGRATION: u32 = 1 << 5;
 
 static LOADED: AtomicBool = AtomicBool::new(false);
 
@@ -65,7 +67,8 @@ fn start(context: &Context, argc: c_int) -> Result<()> {
     }
     let options = raw::REDISMODULE_OPTIONS_HANDLE_IO_ERRORS
         | raw::REDISMODULE_OPTION_NO_IMPLICIT_SIGNAL_MODIFIED
-        | raw::REDISMODULE_OPTIONS_HANDLE_REPL_ASYNC_LOAD;
+        | raw::REDISMODULE_OPTIONS_HANDLE_REPL_ASYNC_LOAD
+| if is_valkey() { VALKEY_HANDLE_ATOMIC_SLOT_MIGRATION } else { 0 };
     // SAFETY: the context is live.
     unsafe {
         api!(RedisModule_SetModuleOptions)(context.0, options as c_int);

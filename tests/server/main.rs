@@ -3,6 +3,7 @@
 mod access;
 mod bad_input;
 mod boards;
+mod cluster;
 mod faults;
 mod feed_oracle;
 mod feed_storage;

@@ -1,10 +1,12 @@
 //! Real servers on loopback, for the tests and the benchmarks.
 
 mod client;
+mod cluster;
 pub mod random;
 mod server;
 
 pub use client::{Client, Words};
+pub use cluster::Cluster;
 pub use server::{Server, server_binary};
 
 use std::time::{Duration, Instant};

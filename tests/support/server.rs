@@ -79,7 +79,7 @@ impl Server {
         (self.port, self.process) = spawn(self.dir.path(), &self.config);
     }
 
-    fn kill(&mut self) {
+    pub fn kill(&mut self) {
         // A saving child would outlive its parent, and write into the next server's files.
         let children =
             fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.process.id())).unwrap_or_default();
@@ -107,11 +107,15 @@ fn log(dir: &std::path::Path) -> String {
     String::from_utf8_lossy(&fs::read(dir.join("log")).unwrap_or_default()).into()
 }
 
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 fn spawn(dir: &std::path::Path, config: &str) -> (u16, Child) {
     fs::write(dir.join("redis.conf"), config).unwrap();
     // Another test can take the port between our look and the server's start.
     loop {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = free_port();
         let earlier = log(dir).len();
         let mut command = Command::new(server_binary());
         if std::env::var_os("RECO_VALGRIND").is_some() {
@@ -125,6 +129,10 @@ fn spawn(dir: &std::path::Path, config: &str) -> (u16, Child) {
             command.arg(server_binary());
         }
         command.current_dir(dir).args(["redis.conf", "--port", &port.to_string()]).stdout(Stdio::null());
+        if config.contains("cluster-enabled yes") {
+            // The default, 10000 above the port, can be out of range.
+            command.args(["--cluster-port", &free_port().to_string()]);
+        }
         if command.get_program() == "valgrind" {
             // The server's LZF reads uninitialised memory on purpose.
             command.args(["--rdbcompression", "no"]);

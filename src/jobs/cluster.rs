@@ -1,0 +1,128 @@
+//! Which slots this node may write, and where in a cluster an index belongs. The server checks
+//! neither for a module's own writes.
+
+use crate::error::{Result, error, fail, quoted};
+use crate::index::{Family, Index, SlotRanges, Version, hash_tag, slot_of};
+use crate::server::{Context, Flag, Locked, OwnedText};
+use crate::types::index_keys;
+use std::rc::Rc;
+
+pub struct Ownership {
+    /// This node's slots, or its primary's, without those that are moving.
+    pub slots: SlotRanges,
+    /// Those being migrated key by key. A key written now could end up on both nodes.
+    pub moving: Vec<u16>,
+}
+
+/// Slots cannot move during a tick.
+static OF_THIS_TICK: Locked<Option<Rc<Ownership>>> = Locked::new(None);
+
+impl Ownership {
+    /// `None` outside a cluster.
+    pub fn read(context: &Context) -> Result<Option<Self>> {
+        if !context.is(Flag::Cluster) {
+            return Ok(None);
+        }
+        let nodes = context.call(c"CLUSTER", &[&OwnedText::new("NODES")])?;
+        let ownership = Self::parse(&String::from_utf8_lossy(nodes.bytes()));
+        ownership.map(Some).ok_or_else(|| error!("CLUSTER NODES does not say which slots this node has"))
+    }
+
+    /// A line is: id, address, flags, its primary or `-`, four more fields, then slots.
+    fn parse(nodes: &str) -> Option<Self> {
+        let field = |line: &'_ str, at| line.split(' ').nth(at).unwrap_or_default().to_owned();
+        let myself = nodes.lines().find(|line| field(line, 2).contains("myself"))?;
+        let line = match field(myself, 3).as_str() {
+            "-" => myself,
+            primary => nodes.lines().find(|line| line.starts_with(primary))?,
+        };
+        let words = || line.split(' ').skip(8);
+        let mut moving: Vec<u16> = words().filter_map(|word| word.strip_prefix('[')?.split_once("->-")?.0.parse().ok()).collect();
+        moving.sort_unstable();
+        let mut slots = SlotRanges::default();
+        for range in words().filter(|word| !word.starts_with('[')) {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            let (mut first, last): (u16, u16) = (first.parse().ok()?, last.parse().ok()?);
+            for &gap in &moving[moving.partition_point(|&slot| slot < first)..moving.partition_point(|&slot| slot <= last)] {
+                gap.checked_sub(1).inspect(|&before| slots.push(first, before));
+                first = gap + 1;
+            }
+            slots.push(first, last);
+        }
+        Some(Self { slots, moving })
+    }
+
+    pub(super) fn of_this_tick(context: &Context) -> Result<Option<Rc<Self>>> {
+        if let known @ Some(_) = OF_THIS_TICK.with(context, |known| known.clone()) {
+            return Ok(known);
+        }
+        let ownership = Self::read(context)?.map(Rc::new);
+        OF_THIS_TICK.with(context, |known| known.clone_from(&ownership));
+        Ok(ownership)
+    }
+
+    pub(super) fn end_tick(context: &Context) {
+        OF_THIS_TICK.with(context, Option::take);
+    }
+
+    /// True if a version holds exactly the rows whose keys belong here.
+    pub fn suits(ownership: Option<&Self>, family: &Family, version: &Version) -> bool {
+        match (ownership, &version.shard) {
+            (Some(ownership), Some(shard)) => ownership.slots == shard.slots,
+            (Some(_), None) => is_whole(family, version.has_row_keys),
+            (None, shard) => shard.is_none(),
+        }
+    }
+}
+
+/// True if the index and its row keys are all in one slot.
+fn is_whole(family: &Family, has_row_keys: bool) -> bool {
+    !has_row_keys || hash_tag(family.prefix.as_bytes()).is_some()
+}
+
+/// What a load does on this node.
+pub struct Placement {
+    /// The key to load into, unless the index belongs elsewhere.
+    pub key: Option<OwnedText>,
+    /// The slots whose rows to keep, if not all.
+    pub slots: Option<SlotRanges>,
+    /// Other keys here that hold this index: shards that came with their slots, or its other form.
+    pub superseded: Vec<OwnedText>,
+}
+
+impl Placement {
+    pub fn decide(context: &Context, family: &Family, has_row_keys: bool) -> Result<Self> {
+        let index_key = family.index_key();
+        let Some(ownership) = Ownership::of_this_tick(context)? else {
+            return Ok(Self { key: Some(OwnedText::new(index_key)), slots: None, superseded: Vec::new() });
+        };
+        let is_whole = is_whole(family, has_row_keys);
+        if !is_whole && family.prefix.contains('{') {
+            fail!("PREFIX {} has a brace but no hash tag", quoted(&family.prefix));
+        }
+        let mut here = index_keys(context);
+        here.retain(|key| {
+            context.inspect(key).value::<Index>().is_some_and(|index| index.manifest().family == *family) && family.is_key(key.bytes())
+        });
+        let mut needed = here.iter().map(|key| key.bytes()).chain(is_whole.then_some(index_key.as_bytes()));
+        if let Some(key) = needed.find(|key| ownership.moving.contains(&slot_of(key))) {
+            fail!("the slot of {} is being migrated; load again when it has moved", quoted(key));
+        }
+        here.retain(|key| ownership.slots.holds(key.bytes()));
+
+        let key = if is_whole {
+            ownership.slots.holds(index_key.as_bytes()).then(|| OwnedText::new(&index_key))
+        } else {
+            let merit = |key: &&OwnedText| {
+                let key = context.inspect(key);
+                let manifest = key.value::<Index>()?.manifest();
+                Some((Ownership::suits(Some(&ownership), family, manifest.live()?), manifest.published_at))
+            };
+            let best = here.iter().filter(|key| key.bytes() != index_key.as_bytes()).max_by_key(merit);
+            best.map(|key| key.retain()).or_else(|| ownership.slots.shard_key(&index_key).map(OwnedText::new))
+        };
+        here.retain(|other| key.as_ref().is_none_or(|key| key.bytes() != other.bytes()));
+        let slots = Some(&ownership.slots).filter(|slots| !is_whole && !slots.is_empty()).cloned();
+        Ok(Self { key, slots, superseded: here })
+    }
+}

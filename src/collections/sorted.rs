@@ -78,6 +78,14 @@ impl<T: Copy> Sorted<T> {
         self.runs()[place.run][place.at]
     }
 
+    pub fn before(&self, Place { run, at }: Place) -> Option<T> {
+        self.runs()[run][..at].last().or_else(|| self.runs()[..run].last()?.last()).copied()
+    }
+
+    pub fn prefetch_end(&self) {
+        self.runs().last().and_then(|run| run.last()).inspect(|&last| crate::prefetch_one(last));
+    }
+
     /// As `binary_search_by`. Most values belong at the end, so that is tried first.
     #[inline]
     pub fn search(&self, order: impl Fn(T) -> Ordering) -> Result<Place, Place> {
@@ -184,6 +192,7 @@ mod tests {
                     sorted.add(value);
                 }
                 let (Ok(place) | Err(place)) = sorted.search(|other| other.cmp(&value));
+                assert_eq!(sorted.before(place), oracle.range(..value).next_back().copied());
                 assert!(sorted.iter_from(place).eq(oracle.range(value..).copied()));
                 assert!(sorted.iter().eq(oracle.iter().copied()) && sorted.len() == oracle.len());
             }

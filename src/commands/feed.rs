@@ -3,7 +3,7 @@
 use crate::error::{Result, fail, quoted};
 use crate::feed::{self, Network, Post, Rule, Settings, Triple};
 use crate::reply::Reply;
-use crate::server::{self, Access, Args, Call, KeyType, OwnedText, Text};
+use crate::server::{self, Access, Args, Call, Flag, KeyType, OwnedText, Text};
 use crate::types::{value_of, wrong_type};
 use std::collections::BTreeMap;
 use std::ffi::CStr;
@@ -159,14 +159,19 @@ impl<'a> SettingsChange<'a> {
 pub fn config(call: &Call) -> Result<()> {
     let (key, change) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, SettingsChange::parse(args)?)))?;
+    // Lowering KEEP or MAXAGE is a way out of a full server, so only a new network is refused there.
+    if call.is(Flag::OutOfMemory) && !call.is_replayed() && call.inspect(key).kind() == KeyType::Missing {
+        fail!(Oom, "a network cannot be created while used memory is over maxmemory");
+    }
+    let expired = if change.max_age.is_some() { usize::MAX } else { 0 };
     write(call, key, c"reco.feed.config", |network| {
         let settings = change.applied_to(network.settings());
         settings.check()?;
         // A longer MAXAGE must not bring back what the shorter one had ended.
-        expire(call, key, network, usize::MAX);
+        expire(call, key, network, expired);
         network.configure(settings)?;
         call.replicate_verbatim();
-        expire(call, key, network, usize::MAX);
+        expire(call, key, network, expired);
         Ok(())
     })
 }

@@ -211,9 +211,9 @@ pub static TABLE: &[Command] = &[
         name: "RECO.FEED.CONFIG",
         syntax: "key [KEEP n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] [BOOST flag w]...",
         summary: "Changes a feed network's settings.",
-        complexity: "O(V) in the verbs; O(N log N) in the network when KEEP falls or MAXAGE changes",
+        complexity: "O(V) in the verbs; O(N log N) in the network when KEEP falls or MAXAGE is given",
         handler: handler(feed::config),
-        flags: "write deny-oom",
+        flags: "write",
         categories: "write slow",
         ..WRITE
     },

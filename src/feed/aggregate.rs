@@ -17,6 +17,7 @@ struct Aggregation<'a> {
     viewer: u32,
     collector: Collector<'a>,
     events: hashbrown::HashSet<Event, ahash::RandomState>,
+    greatest_weight: Option<f64>,
     scored: BinaryHeap<(Rank, Item)>,
     /// Nothing still to be collected ranks above this.
     ceiling: Option<Rank>,
@@ -30,6 +31,7 @@ impl Network {
             viewer,
             collector: Collector::new(self, viewer, last_post, self.settings.oldest(now)),
             events: hashbrown::HashSet::with_capacity_and_hasher(100, ahash::RandomState::new()),
+            greatest_weight: self.greatest_weight(viewer),
             scored: BinaryHeap::new(),
             ceiling: None,
         };
@@ -56,10 +58,10 @@ impl Network {
 
 impl Aggregation<'_> {
     /// Step 4: the activity's rank, and the best that an older one could have.
-    fn score(&self, item: Item) -> (Rank, Rank) {
+    fn score(&self, item: Item, greatest_weight: f64) -> (Rank, Rank) {
         let (network, Activity { time, sequence, .. }) =
             (self.network, &self.network.activities[item.activity]);
-        let [own, best] = network.ranks([network.weight(item), network.weights.most], *time, *sequence);
+        let [own, best] = network.ranks([network.weight(item), greatest_weight], *time, *sequence);
         (own, best)
     }
 
@@ -92,12 +94,10 @@ impl Iterator for Aggregation<'_> {
 
     fn next(&mut self) -> Option<Item> {
         // With equal weights, newer is always higher.
-        if self.network.weights.least == self.network.weights.most {
-            return self.next_by_time();
-        }
+        let Some(greatest_weight) = self.greatest_weight else { return self.next_by_time() };
         while self.scored.peek().is_none_or(|&(best, _)| Some(best) < self.ceiling) {
             let Some(item) = self.next_by_time() else { break };
-            let (rank, ceiling) = self.score(item);
+            let (rank, ceiling) = self.score(item, greatest_weight);
             self.scored.push((rank, item));
             self.ceiling = Some(ceiling);
         }

@@ -13,12 +13,31 @@ static BYTES: AtomicUsize = AtomicUsize::new(0);
 /// The caches that may hold something, in the order of their turns.
 static CACHES: Mutex<VecDeque<Weak<Mutex<Feeds>>>> = Mutex::new(VecDeque::new());
 
+/// An item, with enough to tell whether its number still means the same activity.
+#[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
+pub struct Kept {
+    pub activity: u32,
+    /// The activity's sequence number, and then the flags in a byte.
+    stamp: u64,
+}
+
+impl Kept {
+    pub fn new(item: Item, sequence: u64) -> Self {
+        Self { activity: item.activity, stamp: sequence << 8 | u64::from(item.flags) }
+    }
+
+    #[inline]
+    pub fn item_if(self, sequence: u64) -> Option<Item> {
+        (self.stamp >> 8 == sequence).then_some(Item { activity: self.activity, flags: self.stamp as u8 })
+    }
+}
+
 #[derive(Clone)]
 pub struct Newsfeed {
     pub made_at: i64,
-    /// An item whose activity was posted later than this holds a number that was used again.
     pub last_post: u64,
-    pub items: Arc<[Item]>,
+    pub items: Arc<[Kept]>,
 }
 
 impl Newsfeed {

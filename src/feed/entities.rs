@@ -149,6 +149,12 @@ impl Entities {
         self.slots.prefetch(number);
     }
 
+    /// Starts fetching the entities, each level for all at once, and then what `inner` asks for.
+    pub fn warm(&self, numbers: impl Iterator<Item = u32> + Clone, inner: impl Fn(&Entity)) {
+        numbers.clone().for_each(|number| crate::prefetch(std::slice::from_ref(&self[number])));
+        numbers.for_each(|number| inner(&self[number]));
+    }
+
     pub fn set_data(&mut self, number: u32, data: Option<&[u8]>) {
         self.heap_bytes -= self[number].bytes();
         self[number].data = data.map(Box::from);
@@ -218,6 +224,9 @@ impl Network {
         }
         if let Some(owner) = owner {
             let owner = owner.map(|owner| entities.intern(owner));
+            // What these viewers own is about to change, and their flags with it.
+            let new_chain = owner.into_iter().flat_map(|owner| entities.chain(owner).chain([owner]));
+            entities.chain(number).chain(new_chain).for_each(|viewer| self.cache.discard(viewer));
             entities.set_owner(number, owner);
         }
         entities.note_loss(number);
@@ -230,6 +239,7 @@ impl Network {
         let number = self.entities.find(id)?;
         let removed = self.erase_activities(number, self.settings.oldest(now));
         self.disconnect_all(number);
+        self.entities.chain(number).for_each(|viewer| self.cache.discard(viewer));
         for owned in std::mem::take(&mut self.entities.ties_mut(number).owned).iter() {
             self.entities.set_owner(owned, None);
         }

@@ -47,6 +47,11 @@ impl Edges {
         self.partial.iter().chain(self.full.iter().map(Edge::full))
     }
 
+    pub fn prefetch_ends(&self) {
+        self.full.prefetch_end();
+        self.partial.prefetch_end();
+    }
+
     /// For forward edges only.
     pub fn to(&self, entity: u32) -> Option<Edge> {
         let find = |edge: Edge| self.search(edge, |other| { other.entity }.cmp(&entity)).ok();

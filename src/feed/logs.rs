@@ -7,6 +7,8 @@ use crate::collections::{Place, Sorted};
 use crate::error::{Result, fail, quoted};
 use smallvec::SmallVec;
 
+const MOST_MILLIS_AHEAD: i64 = 60_000;
+
 pub type Holders = SmallVec<[u32; 8]>;
 
 #[derive(Clone, Copy)]
@@ -139,6 +141,26 @@ impl Network {
         }
     }
 
+    /// A burst of one triple runs ahead of the clock. It goes on from its newest time, also once the
+    /// trim has freed its earliest, where a post would be trimmed at once.
+    fn free_time(&self, subject: u32, verb: u16, object: u32, now: i64) -> i64 {
+        let (log, authored) = (&self.entities[subject].log, &self.entities[subject].ties().authored);
+        let (Ok(end) | Err(end)) = self.place_by_triple(subject, (object, verb, i64::MAX));
+        let newest = authored.before(end).map(|number| &self.activities[number]);
+        let is_in_burst = || {
+            self.place_by_triple(subject, (object, verb, now)).is_ok()
+                || log.len() >= self.settings.keep && self.activities[log.get(Place::default())].time > now
+        };
+        match newest {
+            Some(newest)
+                if (newest.object, newest.verb) == (object, verb) && newest.time >= now && is_in_burst() =>
+            {
+                newest.time + 1
+            }
+            _ => now,
+        }
+    }
+
     /// Gives the activity's time.
     pub fn post(&mut self, post: &Post, now: i64) -> Result<i64> {
         let Triple { subject, verb, object } = post.triple;
@@ -156,16 +178,12 @@ impl Network {
         let subject = self.entities.intern(subject);
         self.cache.discard(subject);
 
-        let mut time = post.at.unwrap_or(now);
-        let mut same = None;
-        for number in self.of_triple(subject, verb, object, time) {
-            match post.at {
-                _ if self.activities[number].time != time => break,
-                Some(_) => same = Some(number),
-                None => time += 1,
-            }
+        let time = post.at.unwrap_or_else(|| self.free_time(subject, verb, object, now));
+        if time > now + MOST_MILLIS_AHEAD && post.at.is_none() {
+            fail!("this activity was posted more than 1,000 times a second, and its times are 60 s ahead");
         }
-        if let Some(same) = same {
+        if let Ok(place) = self.place_by_triple(subject, (object, verb, time)) {
+            let same = self.entities[subject].ties().authored.get(place);
             let others: Holders = self.activities[same].tail.other_holders().collect();
             self.set_tail(same, Tail::new(&others, post.data));
             return Ok(time);
@@ -242,17 +260,11 @@ impl Network {
     pub(super) fn close_gaps(&mut self) {
         const FEW: usize = if cfg!(test) { 2 } else { 256 };
         let is_sparse = |this: &Self| this.activities.span() as usize > this.activities.len() * 3 / 2 + FEW;
-        if !is_sparse(self) {
-            return;
-        }
         while is_sparse(self) {
             let activity = self.take_out(self.activities.span() - 1);
             let verb = activity.verb;
             self.insert(activity);
             self.verbs.count_activities(verb, -1);
         }
-        // Stored newsfeeds hold numbers.
-        self.cache.clear();
-        self.entities.release_unused(|_| {});
     }
 }

@@ -144,7 +144,7 @@ impl Network {
 
     /// Ends every write that can remove something. Until then, no number changes its meaning.
     fn tidy(&mut self) {
-        self.entities.release_unused(|entity| self.cache.discard(entity));
         self.close_gaps();
+        self.entities.release_unused(|entity| self.cache.discard(entity));
     }
 }

@@ -1,6 +1,6 @@
 //! Where a page's activities come from: a stored newsfeed, a fresh aggregation, or one log.
 
-use super::cache::Newsfeed;
+use super::cache::{Kept, Newsfeed};
 use super::collect::Collected;
 use super::page::Page;
 use super::scoring::Item;
@@ -21,7 +21,8 @@ impl Network {
     }
 
     fn rebuild(&self, viewer: u32, now: i64) -> Newsfeed {
-        let items = self.aggregate(viewer, self.last_post, now).collect();
+        let kept = |item: Item| Kept::new(item, self.activities[item.activity].sequence);
+        let items = self.aggregate(viewer, self.last_post, now).map(kept).collect();
         let feed = Newsfeed { made_at: now, last_post: self.last_post, items };
         if self.settings.cache_millis > 0 {
             self.cache.store(viewer, feed.clone(), self.settings.cache_millis);
@@ -29,24 +30,38 @@ impl Network {
         feed
     }
 
-    /// The stored newsfeed that serves the query, rebuilt if a first page needs that.
-    fn stored(&self, viewer: u32, query: &Query, now: i64) -> Option<Newsfeed> {
-        let life = Some(self.settings.cache_millis).filter(|&life| life > 0)?;
-        let stored = self.cache.get(viewer, now, life).filter(|_| !query.fresh);
-        match query.cursor {
-            Some(cursor) => stored.filter(|feed| feed.last_post == cursor.last_post),
-            None => stored.or_else(|| Some(self.rebuild(viewer, now))),
-        }
+    /// `None` if the page would need an activity that has been removed or moved since.
+    fn roll_up_stored<'a>(
+        &'a self,
+        feed: &Newsfeed,
+        query: &'a Query,
+        now: i64,
+    ) -> Option<(RollUp<'a>, u64)> {
+        const AHEAD: usize = 16;
+        let mut is_whole = true;
+        feed.items.iter().take(AHEAD).for_each(|kept| self.activities.prefetch(kept.activity));
+        let items = feed.items.iter().enumerate().map_while(|(at, kept)| {
+            feed.items.get(at + AHEAD).inspect(|later| self.activities.prefetch(later.activity));
+            let item =
+                self.activities.get(kept.activity).and_then(|activity| kept.item_if(activity.sequence));
+            is_whole = item.is_some();
+            item
+        });
+        let roll_up = RollUp::of(self, query, Order::Score, items, self.settings.oldest(now));
+        is_whole.then_some((roll_up, feed.last_post))
     }
 
-    /// The items of a stored newsfeed that have not been removed since.
-    fn survivors(&self, feed: &Newsfeed) -> impl Iterator<Item = Item> {
-        const AHEAD: usize = 16;
-        feed.items.iter().take(AHEAD).for_each(|item| self.activities.prefetch(item.activity));
-        feed.items.iter().enumerate().filter_map(|(at, &item)| {
-            feed.items.get(at + AHEAD).inspect(|later| self.activities.prefetch(later.activity));
-            (self.activities.get(item.activity)?.sequence <= feed.last_post).then_some(item)
-        })
+    /// Rolls up a stored newsfeed, rebuilt if a first page needs that, and gives its last post.
+    fn through_cache<'a>(&'a self, viewer: u32, query: &'a Query, now: i64) -> Option<(RollUp<'a>, u64)> {
+        let life = Some(self.settings.cache_millis).filter(|&life| life > 0)?;
+        let serves = |feed: &Newsfeed| {
+            !query.fresh && query.cursor.is_none_or(|cursor| cursor.last_post == feed.last_post)
+        };
+        let stored = self.cache.get(viewer, now, life).filter(serves);
+        match stored.and_then(|feed| self.roll_up_stored(&feed, query, now)) {
+            None if query.cursor.is_none() => self.roll_up_stored(&self.rebuild(viewer, now), query, now),
+            rolled_up => rolled_up,
+        }
     }
 
     fn log(&self, owner: u32, last_post: u64) -> impl Iterator<Item = Item> {
@@ -60,14 +75,12 @@ impl Network {
             return Page::new(self, query, Vec::new(), None, now);
         };
         let oldest = self.settings.oldest(now);
-        let mut last_post = query.cursor.map_or(self.last_post, |cursor| cursor.last_post);
-        let roll_up = if let Source::Log = source {
-            RollUp::of(self, query, Order::Time, self.log(viewer, last_post), oldest)
-        } else if let Some(feed) = self.stored(viewer, query, now) {
-            last_post = feed.last_post;
-            RollUp::of(self, query, Order::Score, self.survivors(&feed), oldest)
-        } else {
-            RollUp::of(self, query, Order::Score, self.aggregate(viewer, last_post, now), oldest)
+        let seen = query.cursor.map_or(self.last_post, |cursor| cursor.last_post);
+        let (roll_up, last_post) = match source {
+            Source::Log => (RollUp::of(self, query, Order::Time, self.log(viewer, seen), oldest), seen),
+            Source::Newsfeed => self.through_cache(viewer, query, now).unwrap_or_else(|| {
+                (RollUp::of(self, query, Order::Score, self.aggregate(viewer, seen, now), oldest), seen)
+            }),
         };
         let next = roll_up.stories.last().filter(|_| roll_up.has_more).map(|story| {
             let best = &self.activities[story.best.activity];

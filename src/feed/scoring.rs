@@ -41,14 +41,15 @@ pub struct Item {
 #[derive(Clone)]
 pub struct Weights {
     of_flags: [f64; 1 << FLAG_NAMES.len()],
-    /// Bounds on the weight of any activity.
+    /// No activity weighs less.
     pub least: f64,
-    pub most: f64,
+    /// False while all activities weigh the same.
+    varies: bool,
 }
 
 impl Default for Weights {
     fn default() -> Self {
-        Self { of_flags: [1.0; _], least: 1.0, most: 1.0 }
+        Self { of_flags: [1.0; _], least: 1.0, varies: false }
     }
 }
 
@@ -58,11 +59,9 @@ impl Weights {
         let of_flags: [f64; _] = std::array::from_fn(|flags| {
             flag_names(flags as Flags).map(|flag| settings.boost(flag)).product()
         });
-        let bound = |pick: fn(f64, f64) -> f64| {
-            let of_verbs = verbs.numbers().map(|verb| verbs[verb].boosted_weight).fold(1.0, pick);
-            of_verbs * of_flags.into_iter().fold(1.0, pick)
-        };
-        Self { least: bound(f64::min), most: bound(f64::max), of_flags }
+        let of_verbs = || verbs.numbers().map(|verb| verbs[verb].boosted_weight);
+        let least = of_verbs().fold(1.0, f64::min) * of_flags.into_iter().fold(1.0, f64::min);
+        Self { least, varies: of_verbs().chain(of_flags).any(|weight| weight != 1.0), of_flags }
     }
 }
 
@@ -76,6 +75,34 @@ pub struct Rank {
 }
 
 impl Network {
+    /// The most that an activity can weigh for this viewer, unless all weigh the same. The closer it is,
+    /// the sooner aggregation stops, so it leaves out unused verbs and flags that cannot occur.
+    pub(super) fn greatest_weight(&self, viewer: u32) -> Option<f64> {
+        if !self.weights.varies {
+            return None;
+        }
+        let (has_log, ties) = (!self.entities[viewer].log.is_empty(), self.entities[viewer].ties());
+        let possible = [
+            (BY_VIEWER, !ties.authored.is_empty()),
+            (ABOUT_VIEWER, has_log || !ties.outlived.is_empty()),
+            (ABOUT_OWNED, !ties.owned.is_empty()),
+            (BY_CONNECTION, true),
+            (PRIVATE, has_log),
+        ];
+        let possible =
+            possible.into_iter().fold(0, |all, (flag, can_occur)| if can_occur { all | flag } else { all });
+        let of_flags = self
+            .weights
+            .of_flags
+            .into_iter()
+            .zip(0..)
+            .filter(|(_, flags): &(_, Flags)| flags & !possible == 0);
+        let verbs = self.verbs.numbers().map(|verb| &self.verbs[verb]).filter(|verb| verb.activities > 0);
+        Some(
+            verbs.map(|verb| verb.boosted_weight).reduce(f64::max)?
+                * of_flags.map(|(weight, _)| weight).fold(1.0, f64::max),
+        )
+    }
     #[inline]
     pub(super) fn weight(&self, item: Item) -> f64 {
         self.weight_of(self.activities[item.activity].verb, item.flags)

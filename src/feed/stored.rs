@@ -12,6 +12,9 @@ use crate::record::{Put, Reader, Stored, damaged, require};
 
 const RECORD_BYTES: usize = 64 << 10;
 
+/// Entries are loaded this many at a time, so that their cache misses overlap.
+const WARMED: usize = 32;
+
 const ENTITIES: u8 = b'E';
 const OWNERS: u8 = b'O';
 const CONNECTIONS: u8 = b'C';
@@ -185,18 +188,49 @@ impl Network {
 
     fn read_connections(&mut self, reader: &mut Reader) -> Result<()> {
         let (from, mut to) = (self.known_entity(reader.uint()?)?, 0);
-        for _ in 0..reader.uint::<usize>()? {
+        let mut edges = Vec::new();
+        for _ in 0..reader.uint::<u16>()? {
             let step: u64 = reader.uint()?;
             to = self.known_entity(u64::from(to) + step / 2)?;
-            let affinity = if step % 2 == 1 { f64::from_le_bytes(reader.array()?) } else { 1.0 };
-            let is_new = from != to && self.entities[from].ties().following.to(to).is_none();
-            require(is_new && (0.0..=1.0).contains(&affinity), "a connection")?;
-            self.connect(from, Edge { entity: to, affinity });
+            edges.push(Edge {
+                entity: to,
+                affinity: if step % 2 == 1 { f64::from_le_bytes(reader.array()?) } else { 1.0 },
+            });
+        }
+        for edges in edges.chunks(WARMED) {
+            let followed = edges.iter().map(|edge| edge.entity);
+            self.entities.warm(followed.clone(), |entity| crate::prefetch_one(&entity.ties().followers));
+            followed.for_each(|entity| self.entities[entity].ties().followers.prefetch_ends());
+            for &edge in edges {
+                let is_new =
+                    from != edge.entity && self.entities[from].ties().following.to(edge.entity).is_none();
+                require(is_new && (0.0..=1.0).contains(&{ edge.affinity }), "a connection")?;
+                self.connect(from, edge);
+            }
         }
         Ok(())
     }
 
-    fn read_activity(&mut self, reader: &mut Reader) -> Result<()> {
+    fn read_activities(&mut self, reader: &mut Reader) -> Result<()> {
+        let mut activities = Vec::with_capacity(WARMED);
+        while activities.len() < WARMED && !reader.rest.is_empty() {
+            activities.push(self.read_activity(reader)?);
+        }
+        let objects = activities.iter().map(|activity| activity.object);
+        self.entities.warm(objects.clone(), |entity| entity.log.prefetch_end());
+        let logged = objects.flat_map(|object| self.entities[object].log.iter().rev().take(12));
+        logged.for_each(|number| self.activities.prefetch(number));
+        for activity in activities {
+            let is_new = self
+                .place_by_triple(activity.subject, (activity.object, activity.verb, activity.time))
+                .is_err();
+            require(is_new && self.activities.len() < MOST_NUMBERED, "an activity is given twice")?;
+            self.insert(activity);
+        }
+        Ok(())
+    }
+
+    fn read_activity(&self, reader: &mut Reader) -> Result<Activity> {
         let (subject, verb, object) =
             (self.known_entity(reader.uint()?)?, reader.uint()?, self.known_entity(reader.uint()?)?);
         let (time, sequence, marks): (i64, u64, usize) = (reader.uint()?, reader.uint()?, reader.uint()?);
@@ -219,16 +253,12 @@ impl Network {
         let is_valid = self.verbs.has(verb)
             && time < END_OF_TIME
             && sequence <= self.last_post
-            && self.activities.len() < MOST_NUMBERED
             && others.is_sorted_by(|a, b| a < b)
             && !others.contains(&subject)
             && !others.contains(&object)
             && !(in_object_log && subject == object)
-            && activity.holders().next().is_some()
-            && self.place_by_triple(subject, (object, verb, time)).is_err();
-        require(is_valid, "an activity")?;
-        self.insert(activity);
-        Ok(())
+            && activity.holders().next().is_some();
+        require(is_valid, "an activity").map(|()| activity)
     }
 }
 
@@ -252,7 +282,7 @@ impl Stored for Network {
     fn from_record(record: &[u8]) -> Result<Self> {
         let (last_post, verbs): (u64, Vec<(String, Rule)>) =
             serde_json::from_slice(record).map_err(|_| damaged("a network's verbs"))?;
-        require(last_post < 1 << 62, "a network's last post")?;
+        require(last_post < 1 << 55, "a network's last post")?;
         let mut network = Self { last_post, ..Self::default() };
         verbs.into_iter().try_for_each(|(name, rule)| network.verbs.define(&name, rule).map(drop))?;
         network.rescore();
@@ -265,7 +295,7 @@ impl Stored for Network {
             ENTITIES => Self::read_entity,
             OWNERS => Self::read_owner,
             CONNECTIONS => Self::read_connections,
-            ACTIVITIES => Self::read_activity,
+            ACTIVITIES => Self::read_activities,
             SETTINGS => {
                 return self.configure(
                     serde_json::from_slice(reader.rest).map_err(|_| damaged("a network's settings"))?,

@@ -33,7 +33,7 @@ pub struct Verb {
     pub rule: Rule,
     /// The weight times the boost of the verb's own flag.
     pub boosted_weight: f64,
-    activities: usize,
+    pub activities: usize,
 }
 
 #[derive(Clone, Default)]

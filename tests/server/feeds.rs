@@ -410,3 +410,52 @@ fn a_network_can_be_filled_to_its_limits_and_no_further() {
     }
     assert_eq!(page(&mut client, &format!("LOG {name} SHOW 600")).1[1]["count"], 600);
 }
+
+#[test]
+fn a_burst_of_one_triple_keeps_its_newest_posts() {
+    let server = Server::start();
+    let mut client = server.client();
+    client.run("RECO.FEED.CONFIG net KEEP 100");
+    let times = client.run_all((0..3000).map(|_| "RECO.FEED.POST net a said b".to_owned()));
+    assert!(times.is_sorted_by(|a, b| a.as_i64() < b.as_i64()));
+    assert_eq!(client.run(&format!("RECO.FEED.RETRACT net a said b AT {}", times[2900])), 1);
+}
+
+#[test]
+fn a_stored_newsfeed_is_rebuilt_when_its_activities_or_owners_change() {
+    let server = Server::start();
+    let mut client = server.client();
+    let mut page_after = |writes: &[&str]| {
+        client.run_all(writes.iter().map(|write| format!("RECO.FEED.{write}")));
+        client.run("RECO.FEED.GET net v JSON").as_str().unwrap().to_owned()
+    };
+    assert!(
+        page_after(&["CONFIG net KEEP 1 CACHE 600", "FOLLOW net v s", "POST net s first s"])
+            .contains("first")
+    );
+    assert!(page_after(&["POST net s second item"]).contains("second"));
+    assert!(page_after(&["ENTITY net item OWNER v"]).contains("about_owned"));
+    assert!(!page_after(&["ENTITY net item OWNER w"]).contains("about_owned"));
+}
+
+#[test]
+fn a_full_server_lets_a_network_shrink_and_none_grow() {
+    let server = Server::start();
+    let mut client = server.client();
+    client.run_all(
+        ["RECO.FEED.POST net a b a", "RECO.FEED.POST net a c a", "CONFIG SET maxmemory 1"].map(String::from),
+    );
+    client.fails("RECO.FEED.POST net a d a", "OOM");
+    client.fails("RECO.FEED.CONFIG new KEEP 1", "OOM");
+    client.run("RECO.FEED.CONFIG net KEEP 1");
+    assert_eq!(client.run("RECO.FEED.FORGET net a"), 1);
+}
+
+#[test]
+fn a_chain_that_grew_too_long_from_above_is_refused_by_post() {
+    let server = Server::start();
+    let mut client = server.client();
+    client.run_all((0..33).map(|link| format!("RECO.FEED.ENTITY net n{link} OWNER n{}", link + 1)));
+    client.run("RECO.FEED.POST net a liked n1");
+    client.fails("RECO.FEED.POST net a liked n0", "more than 32 owners");
+}

@@ -90,8 +90,8 @@ pub fn index_keys(context: &Context) -> Vec<OwnedText> {
     catalog().prune();
     let mut names: Vec<_> = catalog().names.keys().map(OwnedText::new).collect();
     // A cluster's transaction or script may be bound to one slot, and would look for the others in it.
-if !(context.is(Flag::Cluster) && (context.is(Flag::InMulti) || context.is(Flag::InScript))) {
- names.retain(|name| context.inspect(name).value::<Index>().is_some());
-}
+    if !(context.is(Flag::Cluster) && (context.is(Flag::InMulti) || context.is(Flag::InScript))) {
+        names.retain(|name| context.inspect(name).value::<Index>().is_some());
+    }
     names
 }

@@ -26,7 +26,10 @@ pub fn info(call: &Call) -> Result<()> {
     let key = call.read(name);
     if let Some(index) = key.value::<Index>() {
         let ownership = if index.is_shard() { Ownership::read(call)? } else { None };
-call.reply(json_if(as_json, Written(|out| describe_index(out, index, call.is(Flag::Replica), ownership.as_ref()))))
+        call.reply(json_if(
+            as_json,
+            Written(|out| describe_index(out, index, call.is(Flag::Replica), ownership.as_ref())),
+        ))
     } else if let Some(board) = key.value::<Board>() {
         call.reply(json_if(as_json, Written(|out| super::board::describe(out, board))))
     } else if let Some(network) = key.value::<Network>() {
@@ -41,14 +44,15 @@ call.reply(json_if(as_json, Written(|out| describe_index(out, index, call.is(Fla
 fn describe_index(out: &mut dyn Writer, index: &Index, on_replica: bool, ownership: Option<&Ownership>) {
     let manifest = index.manifest();
     let (live, table) = (manifest.live(), index.live());
-let outdated = manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.family, version));
-let of_shard: [Field; _] = [
- ("shard_of", &manifest.family.index_key()),
- ("foreign", &table.map_or(0, Table::foreign_rows)),
- ("outdated", &outdated.map(|version| &version.label).collect::<Vec<_>>()),
-];
-let fields: [Field; _] = [
-("type", &"index"),
+    let outdated =
+        manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.family, version));
+    let of_shard: [Field; _] = [
+        ("shard_of", &manifest.family.index_key()),
+        ("foreign", &table.map_or(0, Table::foreign_rows)),
+        ("outdated", &outdated.map(|version| &version.label).collect::<Vec<_>>()),
+    ];
+    let fields: [Field; _] = [
+        ("type", &"index"),
         ("bytes", &index.bytes()),
         ("version", &manifest.live),
         ("versions", &manifest.labels()),
@@ -59,6 +63,7 @@ let fields: [Field; _] = [
         ("expires_at", &manifest.expiry()),
         ("state", &index.state(on_replica)),
         ("row_prefix", &manifest.published().map(|_| manifest.family.row_prefix())),
-        ("staged_chunks", &index.staged_chunks()), ];
-out.fields(&[&fields[..], if index.is_shard() { &of_shard[..] } else { &[] }].concat());
+        ("staged_chunks", &index.staged_chunks()),
+    ];
+    out.fields(&[&fields[..], if index.is_shard() { &of_shard[..] } else { &[] }].concat());
 }

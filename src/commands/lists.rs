@@ -67,10 +67,13 @@ pub fn require_list(key: &Key, names_row: bool) -> Result<KeyType> {
         (kind @ KeyType::Missing, _) | (kind @ (KeyType::String | KeyType::SortedSet), false) => Ok(kind),
         (kind, false) if key.value::<Board>().is_some() => Ok(kind),
         (kind, true) => match key.value::<Index>() {
- Some(index) if index.is_shard() => fail!("the key {} holds one shard of an index, so OF and seeds would miss rows; read the row keys, or load with NOKEYS or a hash tag in PREFIX", quoted(key.name.bytes())),
- Some(_) => Ok(kind),
- None => Err(wrong_type(key, "an index, which OF and seeds need")),
-},
+            Some(index) if index.is_shard() => fail!(
+                "the key {} holds one shard of an index, so OF and seeds would miss rows; read the row keys, or load with NOKEYS or a hash tag in PREFIX",
+                quoted(key.name.bytes())
+            ),
+            Some(_) => Ok(kind),
+            None => Err(wrong_type(key, "an index, which OF and seeds need")),
+        },
         _ if key.value::<Index>().is_some() => {
             fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(key.name.bytes()))
         }

@@ -77,11 +77,11 @@ impl Family {
     }
 
     /// True for the index key, and for the key of any of its shards.
-pub fn is_key(&self, key: &[u8]) -> bool {
-    super::without_shard_tag(key) == self.index_key().as_bytes()
-}
+    pub fn is_key(&self, key: &[u8]) -> bool {
+        super::without_shard_tag(key) == self.index_key().as_bytes()
+    }
 
-pub fn row_prefix(&self) -> String {
+    pub fn row_prefix(&self) -> String {
         format!("{}{}:{}:", self.prefix, self.kind.either("item:similar", "interest"), self.name)
     }
 

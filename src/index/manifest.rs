@@ -19,8 +19,8 @@ pub struct Version {
     /// In seconds; 0 is never.
     pub ttl: u64,
     pub has_row_keys: bool,
-#[serde(default, skip_serializing_if = "Option::is_none")]
-pub shard: Option<Shard>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
 }
 
 impl Version {

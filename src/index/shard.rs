@@ -58,7 +58,8 @@ impl SlotRanges {
     pub fn shard_key(&self, index_key: &str) -> Option<String> {
         let &(_, highest) = self.0.last()?;
         // Every slot has a tag below 110,000.
-        let tag = (0..110_000).find(|&tag: &u32| slot_of(itoa::Buffer::new().format(tag).as_bytes()) == highest)?;
+        let tag =
+            (0..110_000).find(|&tag: &u32| slot_of(itoa::Buffer::new().format(tag).as_bytes()) == highest)?;
         Some(format!("{index_key}{{{tag}}}"))
     }
 }
@@ -106,8 +107,9 @@ mod tests {
 
     #[test]
     fn every_slot_has_a_shard_key() {
-        let slots: std::collections::BTreeSet<_> = (0..110_000).map(|tag| slot_of(tag.to_string().as_bytes())).collect();
-        assert_eq!(slots.len(), SLOTS.into());
+        let slots: std::collections::BTreeSet<_> =
+            (0..110_000).map(|tag| slot_of(tag.to_string().as_bytes())).collect();
+        assert_eq!(slots.len(), usize::from(SLOTS));
         let key = SlotRanges(vec![(3, 9), (70, 71)]).shard_key("a:b").unwrap();
         assert_eq!((slot_of(key.as_bytes()), without_shard_tag(key.as_bytes())), (71, &b"a:b"[..]));
     }

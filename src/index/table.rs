@@ -34,9 +34,10 @@ pub struct Table {
     pages: Vec<Vec<u8>>,
     /// Where each row is: its page, then its offset in units of `ALIGNMENT`, in 16 bits each.
     places: HashTable<u32>,
-    hasher: ahash::RandomState, entries: usize,
-/// Rows without entries. Only a shard keeps any: they stand for other nodes' rows.
-foreign: usize,
+    hasher: ahash::RandomState,
+    entries: usize,
+    /// Rows without entries. Only a shard keeps any: they stand for other nodes' rows.
+    foreign: usize,
 }
 
 #[inline]
@@ -79,11 +80,15 @@ impl Table {
         Some(RowList { table: self, row: self.row(key)? })
     }
 
-    pub fn foreign_rows(&self) -> usize { self.foreign }
+    pub fn foreign_rows(&self) -> usize {
+        self.foreign
+    }
 
-pub fn own_rows(&self) -> usize { self.shape.rows.saturating_sub(self.foreign) }
+    pub fn own_rows(&self) -> usize {
+        self.shape.rows.saturating_sub(self.foreign)
+    }
 
-/// In the file's order.
+    /// In the file's order.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         self.pages.iter().flat_map(|page| Row::read_all(page).flatten())
     }
@@ -152,7 +157,7 @@ pub fn own_rows(&self) -> usize { self.shape.rows.saturating_sub(self.foreign) }
                 .entry(self.hasher.hash_one(row.key), |place| key_at(place) == row.key, hash_at)
                 .insert(place);
             self.entries += row.len;
-self.foreign += usize::from(row.len == 0);
+            self.foreign += usize::from(row.len == 0);
         }
     }
 
@@ -173,25 +178,25 @@ self.foreign += usize::from(row.len == 0);
     }
 
     /// Keeps only the key of each other row, freeing each page as soon as it is copied.
-pub(super) fn emptied_unless(mut self, mut is_kept: impl FnMut(&[u8]) -> bool) -> Result<Self> {
-    let (mut kept, mut writer) = (Self::default(), RowWriter::default());
-    for page in std::mem::take(&mut self.pages) {
-        for row in Row::read_all(&page).flatten() {
-            if is_kept(row.key) {
-                kept.append(&row)?;
-            } else {
-                writer.out.clear();
-                writer.put(row.key, &[], &[]);
-                kept.append(&Row::read(&writer.out)?)?;
+    pub(super) fn emptied_unless(mut self, mut is_kept: impl FnMut(&[u8]) -> bool) -> Result<Self> {
+        let (mut kept, mut writer) = (Self::default(), RowWriter::default());
+        for page in std::mem::take(&mut self.pages) {
+            for row in Row::read_all(&page).flatten() {
+                if is_kept(row.key) {
+                    kept.append(&row)?;
+                } else {
+                    writer.out.clear();
+                    writer.put(row.key, &[], &[]);
+                    kept.append(&Row::read(&writer.out)?)?;
+                }
             }
         }
+        kept.hash_rows(self.shape.rows);
+        kept.seal(std::mem::take(&mut self.names), self.shape.quotes_all);
+        Ok(kept)
     }
-    kept.hash_rows(self.shape.rows);
-    kept.seal(std::mem::take(&mut self.names), self.shape.quotes_all);
-    Ok(kept)
-}
 
-/// Completes a table that was built by `append`.
+    /// Completes a table that was built by `append`.
     pub(super) fn seal(&mut self, names: Names, quotes_all: bool) {
         self.names = names;
         self.names.shrink_to_fit();

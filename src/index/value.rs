@@ -76,9 +76,11 @@ impl Index {
     }
 
     #[inline]
-pub fn is_shard(&self) -> bool { self.manifest.versions.first().is_some_and(|version| version.shard.is_some()) }
+    pub fn is_shard(&self) -> bool {
+        self.manifest.versions.first().is_some_and(|version| version.shard.is_some())
+    }
 
-/// The tables that the manifest names.
+    /// The tables that the manifest names.
     pub fn tables(&self) -> BTreeMap<Serial, Arc<Table>> {
         self.manifest.tables().map(|serial| (serial, self.tables[&serial].table.clone())).collect()
     }
@@ -153,7 +155,7 @@ fn read_manifest(json: &[u8]) -> Result<Manifest> {
 
 impl Stored for Index {
     /// Format 2 adds shards: a version's `shard`, and rows without entries.
-const FORMAT: u32 = 2;
+    const FORMAT: u32 = 2;
 
     fn records(&self, emit: &mut dyn FnMut(&[u8])) {
         emit(&Self::manifest_record(&Manifest::new(self.manifest.family.clone())));

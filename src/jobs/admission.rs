@@ -18,7 +18,9 @@ pub async fn require_access(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan, acc
     }
     job.enter(Phase::Checking, plan.len());
     let keys = plan.clone().keys_only();
-    keys.visit(job, snapshot, Effect::Reads, None, |slice, key, _| job.user.require(slice, access, key)).await.map(drop)
+    keys.visit(job, snapshot, Effect::Reads, None, |slice, key, _| job.user.require(slice, access, key))
+        .await
+        .map(drop)
 }
 
 /// The bytes left under `maxmemory` once the other jobs have written their row keys.
@@ -60,8 +62,11 @@ pub async fn require_memory(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> 
     };
     let (with_scores, prefix_len) = (plan.with_scores, plan.row_prefix.len());
     let bound = move || {
-        let keys: i64 =
-            table.rows().filter(|row| row.len > 0).map(|row| allocated(prefix_len + row.key.len()) + KEY_OVERHEAD + 32).sum();
+        let keys: i64 = table
+            .rows()
+            .filter(|row| row.len > 0)
+            .map(|row| allocated(prefix_len + row.key.len()) + KEY_OVERHEAD + 32)
+            .sum();
         keys + Renderer::most_bytes(&table, with_scores) as i64 * 5 / 4
     };
     let bound = job.on_worker(bound, || {}).await?;

@@ -1,10 +1,10 @@
 //! The row keys that a manifest calls for, rendered by a worker and visited in slices.
 
-use super::{Job, Ownership};
 use super::pace::Throttle;
 use super::slices::{Effect, Slice, Step};
 use super::snapshot::Snapshot;
 use super::workers::{self, Stream};
+use super::{Job, Ownership};
 use crate::error::Result;
 use crate::index::{Kind, Manifest, Renderer, Table};
 use crate::server::{FreshText, Text};
@@ -23,8 +23,8 @@ pub struct Plan {
     pub live: Option<Arc<Table>>,
     /// Their rows are to be removed, unless `live` has them.
     pub owed: Vec<Arc<Table>>,
-/// Its rows are neither written nor removed.
-pub spared: Option<Arc<Table>>,
+    /// Its rows are neither written nor removed.
+    pub spared: Option<Arc<Table>>,
 }
 
 /// A key and its row, or no row if the key is to go.
@@ -36,7 +36,9 @@ impl Plan {
             row_prefix: manifest.family.row_prefix(),
             with_scores: manifest.family.kind == Kind::I2i,
             live: manifest.published().map(|serial| snapshot.tables[&serial].clone()),
-            owed: manifest.owed.iter().map(|serial| snapshot.tables[serial].clone()).collect(), spared: None, }
+            owed: manifest.owed.iter().map(|serial| snapshot.tables[serial].clone()).collect(),
+            spared: None,
+        }
     }
 
     /// The same keys, without the cost of rendering rows.
@@ -74,23 +76,32 @@ impl Plan {
             }
         }
         for (at, table) in self.owed.iter().enumerate() {
-            let is_covered =
-                |key| self.live.iter().chain(&self.spared).chain(&self.owed[..at]).any(|other| other.row(key).is_some());
+            let is_covered = |key| {
+                self.live
+                    .iter()
+                    .chain(&self.spared)
+                    .chain(&self.owed[..at])
+                    .any(|other| other.row(key).is_some())
+            };
             table.rows().filter(|row| !is_covered(row.key)).try_for_each(|row| add(row.key, None))?;
         }
         (batch.is_empty() || send(batch)).then(|| _ = send(Vec::new()))
     }
 
     /// Visits every change in this node's slots, as long as the index key still holds the snapshot's
-/// value. Gives false if a live row was in none of them.
+    /// value. Gives false if a live row was in none of them.
     pub async fn visit(
         self,
         job: &Job,
         snapshot: &Snapshot<'_>,
         effect: Effect,
         rate: Option<u64>,
-        mut visit: impl FnMut(&Slice, &Text, Option<&Text>) -> Result<()>, ) -> Result<bool> { if self.live.is_none() && self.owed.is_empty() { return Ok(true); }
-let mut has_met_all = true;
+        mut visit: impl FnMut(&Slice, &Text, Option<&Text>) -> Result<()>,
+    ) -> Result<bool> {
+        if self.live.is_none() && self.owed.is_empty() {
+            return Ok(true);
+        }
+        let mut has_met_all = true;
         let stream = Stream::spawn(BATCHES_QUEUED, move |send| _ = self.produce(send))?;
         let (mut batch, mut throttle) = (Vec::<Change>::new().into_iter(), Throttle::new(rate));
         job.slices(effect, |slice| {
@@ -109,15 +120,17 @@ let mut has_met_all = true;
                     continue;
                 };
                 let key = key.into_owned();
-if ownership.as_ref().is_none_or(|ownership| ownership.slots.holds(key.bytes())) {
- if std::mem::take(&mut is_first) && effect != Effect::Reads { snapshot.send_heartbeat(slice); }
- visit(slice, &key, value.map(FreshText::into_owned).as_deref())?;
- throttle.spend(1.0);
- job.advance(1);
-} else {
- has_met_all &= value.is_none();
-}
-if slice.is_over() {
+                if ownership.as_ref().is_none_or(|ownership| ownership.slots.holds(key.bytes())) {
+                    if std::mem::take(&mut is_first) && effect != Effect::Reads {
+                        snapshot.send_heartbeat(slice);
+                    }
+                    visit(slice, &key, value.map(FreshText::into_owned).as_deref())?;
+                    throttle.spend(1.0);
+                    job.advance(1);
+                } else {
+                    has_met_all &= value.is_none();
+                }
+                if slice.is_over() {
                     return Ok(Step::More);
                 }
             }

@@ -37,13 +37,16 @@ impl Ownership {
             primary => nodes.lines().find(|line| line.starts_with(primary))?,
         };
         let words = || line.split(' ').skip(8);
-        let mut moving: Vec<u16> = words().filter_map(|word| word.strip_prefix('[')?.split_once("->-")?.0.parse().ok()).collect();
+        let mut moving: Vec<u16> =
+            words().filter_map(|word| word.strip_prefix('[')?.split_once("->-")?.0.parse().ok()).collect();
         moving.sort_unstable();
         let mut slots = SlotRanges::default();
         for range in words().filter(|word| !word.starts_with('[')) {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
             let (mut first, last): (u16, u16) = (first.parse().ok()?, last.parse().ok()?);
-            for &gap in &moving[moving.partition_point(|&slot| slot < first)..moving.partition_point(|&slot| slot <= last)] {
+            for &gap in &moving
+                [moving.partition_point(|&slot| slot < first)..moving.partition_point(|&slot| slot <= last)]
+            {
                 gap.checked_sub(1).inspect(|&before| slots.push(first, before));
                 first = gap + 1;
             }
@@ -102,7 +105,8 @@ impl Placement {
         }
         let mut here = index_keys(context);
         here.retain(|key| {
-            context.inspect(key).value::<Index>().is_some_and(|index| index.manifest().family == *family) && family.is_key(key.bytes())
+            context.inspect(key).value::<Index>().is_some_and(|index| index.manifest().family == *family)
+                && family.is_key(key.bytes())
         });
         let mut needed = here.iter().map(|key| key.bytes()).chain(is_whole.then_some(index_key.as_bytes()));
         if let Some(key) = needed.find(|key| ownership.moving.contains(&slot_of(key))) {

@@ -88,9 +88,11 @@ impl Job {
     }
 
     /// Jobs with the same one run in turn: those on an index, and those on its shards.
-pub(super) fn index_key(&self) -> &[u8] { crate::index::without_shard_tag(self.key.bytes()) }
+    pub(super) fn index_key(&self) -> &[u8] {
+        crate::index::without_shard_tag(self.key.bytes())
+    }
 
-pub(super) fn place_in_queue(&self) -> u64 {
+    pub(super) fn place_in_queue(&self) -> u64 {
         self.started_by.unwrap_or_else(|| self.id())
     }
 
@@ -139,7 +141,7 @@ pub(super) fn place_in_queue(&self) -> u64 {
         let consequence = match report.status {
             Status::Refused => "Nothing was changed".into(),
             _ if has_switched && report.foreign.is_some() => "Load again when no slot is moving".into(),
-_ if has_switched => format!(
+            _ if has_switched => format!(
                 "If the index is still there, RECO.VERIFY {} REPAIR finishes the job",
                 quoted(&report.index)
             ),

@@ -1,5 +1,6 @@
 //! A load: read and check the whole file, stage its table, then publish it.
 
+use super::Job;
 use super::admission::{require_access, require_memory};
 use super::changes::Plan;
 use super::cluster::Placement;
@@ -9,7 +10,6 @@ use super::publish::{Mode, publish, retire};
 use super::report::Status;
 use super::slices::{Effect, Step};
 use super::snapshot::Snapshot;
-use super::Job;
 use crate::error::{Result, fail};
 use crate::index::{Family, Serial, Shard, SlotRanges, Table, Version};
 use crate::ingest::IdMode;
@@ -55,90 +55,105 @@ impl Load {
     }
 
     pub async fn run(mut self, job: &Job) -> Result<Status> {
-    // Asked twice: first to fail early, and again because reading can take long.
-    if let (None, _, superseded) = job.slice(Effect::Reads, |slice| self.destination(slice, job)).await? && superseded.is_empty() {
-        return Ok(Status::Elsewhere);
-    }
-    let table = self.read(job).await?;
-    job.enter(Phase::Checking, 0);
-    let (snapshot, slots, superseded) = job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?;
-
-    // Only one node has a whole index, so it cannot be what the nodes judge their shards by.
-    let comparable = superseded.iter().filter(|old| slots.is_none() || old.key.bytes() != job.key.bytes());
-    if let Some(live) = snapshot.iter().chain(comparable).find_map(Snapshot::live_size) {
-        self.require_no_shrinking(&table, live)?;
-    }
-    let (status, published) = match snapshot {
-        Some(snapshot) => self.install(job, snapshot, table, slots).await?,
-        None => (Status::Elsewhere, None),
-    };
-    for old in superseded.iter().filter(|_| !self.options.dry_run) {
-        retire(job, old, published.clone()).await?;
-    }
-    Ok(status)
-}
-
-/// The index to load into, the slots whose rows it keeps, and the indexes that it supersedes.
-fn destination<'a>(&self, context: &Context, job: &'a Job) -> Result<(Option<Snapshot<'a>>, Option<SlotRanges>, Vec<Snapshot<'a>>)> {
-    let Placement { key, slots, superseded } = Placement::decide(context, &self.family, !self.options.no_keys)?;
-    let take = |key: &OwnedText| {
-        job.user.require(context, Access::Write, key)?;
-        let snapshot = Snapshot::take(context, job, key)?.unwrap_or_else(|| Snapshot::of_new_index(job, key, self.family.clone()));
-        snapshot.require_at_home().map(|()| snapshot)
-    };
-    job.report.borrow_mut().index = key.as_ref().unwrap_or(&job.key).bytes().into();
-    Ok((key.as_ref().map(take).transpose()?, slots, superseded.iter().map(take).collect::<Result<_>>()?))
-}
-
-/// Makes the table the live version. Gives the table that the row keys now copy, if any.
-async fn install(&self, job: &Job, mut snapshot: Snapshot<'_>, table: Table, slots: Option<SlotRanges>) -> Result<(Status, Option<Arc<Table>>)> {
-    let (table, shard) = match slots {
-        Some(slots) => {
-            let row_prefix = self.family.row_prefix();
-            let (table, shard) = job.on_worker(move || table.into_shard(&row_prefix, slots), || {}).await??;
-            (Arc::new(table), Some(shard))
+        // Asked twice: first to fail early, and again because reading can take long.
+        if let (None, _, superseded) = job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?
+            && superseded.is_empty()
+        {
+            return Ok(Status::Elsewhere);
         }
-        None => (Arc::new(table), None),
-    };
-    let live = snapshot.manifest.live().map(|live| live.table);
-    let (kept, text_ids) = find_kept_copy(job, &snapshot, table.clone()).await?;
-    let serial = kept.unwrap_or_else(|| snapshot.manifest.unused_serial());
-    snapshot.tables.entry(serial).or_insert(table);
+        let table = self.read(job).await?;
+        job.enter(Phase::Checking, 0);
+        let (snapshot, slots, superseded) =
+            job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?;
 
-    let mut manifest = snapshot.manifest.clone();
-    manifest.load(self.version(serial, shard), settings::KEEP_VERSIONS.get() as usize);
-    if let Some(version) = manifest.live() {
-        let mut report = job.report.borrow_mut();
-        report.describe(version, &snapshot.tables[&serial]);
-        report.text_ids = text_ids;
-    }
-    let plan = Plan::new(&manifest, &snapshot);
-    require_access(job, &snapshot, &plan, Access::Write).await?;
-    require_memory(job, &snapshot, &plan).await?;
-    if self.options.dry_run {
-        return Ok((Status::Checked, None));
-    }
-
-    let (mode, published) = (if live == Some(serial) { Mode::Renew } else { Mode::Replace }, { plan }.live);
-    let outcome = async {
-        if kept.is_none() {
-            self.stage(job, &mut snapshot, serial).await?;
+        // Only one node has a whole index, so it cannot be what the nodes judge their shards by.
+        let comparable =
+            superseded.iter().filter(|old| slots.is_none() || old.key.bytes() != job.key.bytes());
+        if let Some(live) = snapshot.iter().chain(comparable).find_map(Snapshot::live_size) {
+            self.require_no_shrinking(&table, live)?;
         }
-        publish(job, &mut snapshot, manifest, mode, self.options.rate).await
-    };
-    let outcome = outcome.await;
-    if outcome.is_err() && job.phase.get() == Phase::Staging {
-        server::with_tick_context(|context| discard_staged(context, &mut snapshot));
+        let (status, published) = match snapshot {
+            Some(snapshot) => self.install(job, snapshot, table, slots).await?,
+            None => (Status::Elsewhere, None),
+        };
+        for old in superseded.iter().filter(|_| !self.options.dry_run) {
+            retire(job, old, published.clone()).await?;
+        }
+        Ok(status)
     }
-    outcome.map(|()| (Status::Loaded, published))
-}
+
+    /// The index to load into, the slots whose rows it keeps, and the indexes that it supersedes.
+    fn destination<'a>(
+        &self,
+        context: &Context,
+        job: &'a Job,
+    ) -> Result<(Option<Snapshot<'a>>, Option<SlotRanges>, Vec<Snapshot<'a>>)> {
+        let Placement { key, slots, superseded } =
+            Placement::decide(context, &self.family, !self.options.no_keys)?;
+        let take = |key: &OwnedText| {
+            job.user.require(context, Access::Write, key)?;
+            let snapshot = Snapshot::take(context, job, key)?
+                .unwrap_or_else(|| Snapshot::of_new_index(job, key, self.family.clone()));
+            snapshot.require_at_home().map(|()| snapshot)
+        };
+        job.report.borrow_mut().index = key.as_ref().unwrap_or(&job.key).bytes().into();
+        Ok((key.as_ref().map(take).transpose()?, slots, superseded.iter().map(take).collect::<Result<_>>()?))
+    }
+
+    /// Makes the table the live version. Gives the table that the row keys now copy, if any.
+    async fn install(
+        &self,
+        job: &Job,
+        mut snapshot: Snapshot<'_>,
+        table: Table,
+        slots: Option<SlotRanges>,
+    ) -> Result<(Status, Option<Arc<Table>>)> {
+        let (table, shard) = match slots {
+            Some(slots) => {
+                let row_prefix = self.family.row_prefix();
+                let (table, shard) =
+                    job.on_worker(move || table.into_shard(&row_prefix, slots), || {}).await??;
+                (Arc::new(table), Some(shard))
+            }
+            None => (Arc::new(table), None),
+        };
+        let live = snapshot.manifest.live().map(|live| live.table);
+        let (kept, text_ids) = find_kept_copy(job, &snapshot, table.clone()).await?;
+        let serial = kept.unwrap_or_else(|| snapshot.manifest.unused_serial());
+        snapshot.tables.entry(serial).or_insert(table);
+
+        let mut manifest = snapshot.manifest.clone();
+        manifest.load(self.version(serial, shard), settings::KEEP_VERSIONS.get() as usize);
+        if let Some(version) = manifest.live() {
+            let mut report = job.report.borrow_mut();
+            report.describe(version, &snapshot.tables[&serial]);
+            report.text_ids = text_ids;
+        }
+        let plan = Plan::new(&manifest, &snapshot);
+        require_access(job, &snapshot, &plan, Access::Write).await?;
+        require_memory(job, &snapshot, &plan).await?;
+        if self.options.dry_run {
+            return Ok((Status::Checked, None));
+        }
+
+        let (mode, published) =
+            (if live == Some(serial) { Mode::Renew } else { Mode::Replace }, { plan }.live);
+        let outcome = async {
+            if kept.is_none() {
+                self.stage(job, &mut snapshot, serial).await?;
+            }
+            publish(job, &mut snapshot, manifest, mode, self.options.rate).await
+        };
+        let outcome = outcome.await;
+        if outcome.is_err() && job.phase.get() == Phase::Staging {
+            server::with_tick_context(|context| discard_staged(context, &mut snapshot));
+        }
+        outcome.map(|()| (Status::Loaded, published))
+    }
 
     fn require_no_shrinking(&self, table: &Table, (rows, entries): (usize, usize)) -> Result<()> {
         let limit = self.options.max_shrink.unwrap_or(self.family.kind.default_max_shrink());
-        let sizes = [
-            ("rows", table.shape.rows, rows),
-            ("entries", table.shape.entries, entries),
-        ];
+        let sizes = [("rows", table.shape.rows, rows), ("entries", table.shape.entries, entries)];
         for (what, new, old) in sizes {
             if new < old && (old - new) as f64 * 100.0 >= limit * old as f64 {
                 fail!(
@@ -161,7 +176,8 @@ async fn install(&self, job: &Job, mut snapshot: Snapshot<'_>, table: Table, slo
             table,
             loaded_at: now.as_millisecond(),
             ttl: self.options.ttl.unwrap_or(self.family.default_ttl()),
-            has_row_keys: !self.options.no_keys, shard,
+            has_row_keys: !self.options.no_keys,
+            shard,
         }
     }
 

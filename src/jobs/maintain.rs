@@ -1,6 +1,5 @@
 //! Rollback, verification, repair and drop.
 
-use super::{Job, Ownership};
 use super::admission::{require_access, require_memory};
 use super::changes::Plan;
 use super::job::Phase;
@@ -8,6 +7,7 @@ use super::publish::{Mode, examine, publish};
 use super::report::{Audit, Status};
 use super::slices::Effect;
 use super::snapshot::{Snapshot, remove};
+use super::{Job, Ownership};
 use crate::error::{Result, error, fail, quoted};
 use crate::index::Manifest;
 use crate::server::Access;
@@ -38,7 +38,8 @@ async fn admit_and_publish(
   _ => Ok(()),
  }
 }).await?;
-describe_live(job, &snapshot, &manifest); let plan = Plan::new(&manifest, &snapshot);
+    describe_live(job, &snapshot, &manifest);
+    let plan = Plan::new(&manifest, &snapshot);
     require_access(job, &snapshot, &plan, Access::Write).await?;
     require_memory(job, &snapshot, &plan).await?;
     publish(job, &mut snapshot, manifest, mode, None).await

@@ -135,7 +135,10 @@ impl Nightly {
     ) {
         let index = family.index_key().into_bytes();
         let Some(path) = path else {
-            return gathering.borrow_mut().reports.push(Report { status: Status::Missing, ..Report::new(context, &index) });
+            return gathering
+                .borrow_mut()
+                .reports
+                .push(Report { status: Status::Missing, ..Report::new(context, &index) });
         };
         let load = Load { family, path, source: Source::File, options: self.options.clone() };
         let mut job = Job::new(context, search.command, load.file_name(), &index, search.user.clone());

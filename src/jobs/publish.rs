@@ -1,16 +1,16 @@
 //! The switch, and making the row keys match the version that it made live.
 
 use super::admission::require_access;
-use super::{Job, Ownership};
 use super::changes::Plan;
 use super::job::Phase;
 use super::report::Audit;
 use super::slices::{Effect, Slice};
 use super::snapshot::{Snapshot, remove};
+use super::{Job, Ownership};
 use crate::error::Result;
 use crate::index::{Manifest, Shard, Table};
+use crate::server::{self, Access, Flag, Key, KeyType, OwnedText, Text};
 use std::sync::Arc;
-use crate::server::{self, Access, Key, KeyType, OwnedText, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -47,16 +47,28 @@ impl Audit {
     }
 }
 
+/// `MIGRATE` sends the time left, so a key that has moved expires later by as long as that took.
+fn expires_in_time(key: &Key, expiry: Option<i64>) -> bool {
+    const LONGEST_MIGRATION_MILLIS: i64 = 60_000;
+    let is_a_little_late = |(actual, wanted): (i64, i64)| {
+        (wanted..wanted.saturating_add(LONGEST_MIGRATION_MILLIS)).contains(&actual)
+    };
+    key.expiry() == expiry
+        || key.expiry().zip(expiry).is_some_and(is_a_little_late) && key.context.is(Flag::Cluster)
+}
+
 /// Compares a key with the row that it should hold, if any.
-pub fn examine(key: &Key, row: Option<&Text>, expiry: Option<i64>) -> Finding { match (key.kind(), row.map(Text::bytes)) {
+pub fn examine(key: &Key, row: Option<&Text>, expiry: Option<i64>) -> Finding {
+    match (key.kind(), row.map(Text::bytes)) {
         (KeyType::String, None) => Finding::Stale,
         // A key of another type is someone else's.
         (_, None) => Finding::Gone,
         (KeyType::Missing, _) => Finding::Missing,
         (KeyType::String, Some(row)) if key.len() == row.len() && *key.string() == *row => {
-            if key.expiry() == expiry { Finding::Right } else { Finding::WrongExpiry }
+            if expires_in_time(key, expiry) { Finding::Right } else { Finding::WrongExpiry }
         }
-        _ => Finding::Different, }
+        _ => Finding::Different,
+    }
 }
 
 struct RowWriter {
@@ -125,34 +137,38 @@ pub async fn publish(
     let expiry = manifest.expiry();
     let writer =
         RowWriter { expiry, expiry_words: expiry.map(|at| ["PXAT", &at.to_string()].map(OwnedText::new)) };
-    let has_met_all = plan.visit(job, snapshot, effect, rate, |slice, name, row| {
-        let finding = match row {
-            Some(_) if mode == Mode::Replace => Finding::Different,
-            _ => examine(&slice.inspect(name), row, expiry),
-        };
-        job.audit.update(|audit| audit.count(&finding));
-        match (finding, row) {
-            (Finding::Right | Finding::Gone, _) => {}
-            (Finding::WrongExpiry, _) => writer.set_expiry(slice, name),
-            (_, Some(row)) => {
-                writer.set(slice, name, row);
-                job.report.borrow_mut().written += 1;
+    let has_met_all = plan
+        .visit(job, snapshot, effect, rate, |slice, name, row| {
+            let finding = match row {
+                Some(_) if mode == Mode::Replace => Finding::Different,
+                _ => examine(&slice.inspect(name), row, expiry),
+            };
+            job.audit.update(|audit| audit.count(&finding));
+            match (finding, row) {
+                (Finding::Right | Finding::Gone, _) => {}
+                (Finding::WrongExpiry, _) => writer.set_expiry(slice, name),
+                (_, Some(row)) => {
+                    writer.set(slice, name, row);
+                    job.report.borrow_mut().written += 1;
+                }
+                (_, None) => remove_row(job, slice, name),
             }
-            (_, None) => remove_row(job, slice, name),
-}
-Ok(())
-    })
-    .await?;
+            Ok(())
+        })
+        .await?;
 
     manifest.settle();
-job.slice(Effect::Shrinks, |slice| {
-    let ownership = Ownership::of_this_tick(slice)?;
-    let has_moved = |shard: &Shard| ownership.as_ref().is_some_and(|now| now.slots != shard.slots || !now.moving.is_empty());
-    if !has_met_all || manifest.live().and_then(|live| live.shard.as_ref()).is_some_and(has_moved) {
-        return Err(job.interrupted("slots were moving, and their row keys were left as they were"));
-    }
-    snapshot.close(slice, manifest.clone())
-}).await
+    job.slice(Effect::Shrinks, |slice| {
+        let ownership = Ownership::of_this_tick(slice)?;
+        let has_moved = |shard: &Shard| {
+            ownership.as_ref().is_some_and(|now| now.slots != shard.slots || !now.moving.is_empty())
+        };
+        if !has_met_all || manifest.live().and_then(|live| live.shard.as_ref()).is_some_and(has_moved) {
+            return Err(job.interrupted("slots were moving, and their row keys were left as they were"));
+        }
+        snapshot.close(slice, manifest.clone())
+    })
+    .await
 }
 
 fn remove_row(job: &Job, slice: &Slice, name: &Text) {
@@ -168,8 +184,11 @@ pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Ta
     require_access(job, snapshot, &plan, Access::Write).await?;
     job.enter(Phase::Publishing, plan.len());
     plan.visit(job, snapshot, Effect::Shrinks, None, |slice, name, _| {
-        if examine(&slice.inspect(name), None, None) == Finding::Stale { remove_row(job, slice, name); }
+        if examine(&slice.inspect(name), None, None) == Finding::Stale {
+            remove_row(job, slice, name);
+        }
         Ok(())
-    }).await?;
+    })
+    .await?;
     job.slice(Effect::Shrinks, |slice| snapshot.open(slice).map(remove)).await
 }

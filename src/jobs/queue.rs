@@ -163,7 +163,7 @@ pub fn tick(context: &Context) {
         server::wake_after(context, POLL_INTERVAL);
     }
     Ownership::end_tick(context);
-stats::note_slice(context, start.elapsed());
+    stats::note_slice(context, start.elapsed());
 }
 
 fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Result<Status>) {

@@ -29,7 +29,7 @@ pub fn data_dir() -> Result<PathBuf> {
 }
 
 impl Load {
-pub(super) async fn read(&mut self, job: &Job) -> Result<Table> {
+    pub(super) async fn read(&mut self, job: &Job) -> Result<Table> {
         let free = await_reader(job).await?;
         let options = ingest::Options {
             kind: self.family.kind,
@@ -69,7 +69,6 @@ pub(super) async fn read(&mut self, job: &Job) -> Result<Table> {
         job.report.borrow_mut().lines = tally;
         table
     }
-
 }
 
 /// Waits for a turn to read, oldest job first, and gives the bytes that are free under `maxmemory`.
@@ -92,4 +91,3 @@ async fn await_reader(job: &Job) -> Result<Option<i64>> {
     })
     .await
 }
-

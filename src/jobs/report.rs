@@ -17,8 +17,9 @@ pub enum Status {
     /// `LOADALL` found no such file.
     Missing,
     /// The index belongs on another node of the cluster.
-Elsewhere,
-Refused, Cancelled,
+    Elsewhere,
+    Refused,
+    Cancelled,
     Interrupted,
 }
 
@@ -33,7 +34,7 @@ impl Status {
             Self::Dropped => "dropped",
             Self::Missing => "missing",
             Self::Elsewhere => "elsewhere",
-Self::Refused => "refused",
+            Self::Refused => "refused",
             Self::Cancelled => "cancelled",
             Self::Interrupted => "interrupted",
         }
@@ -55,22 +56,22 @@ pub struct Report {
     pub removed: u64,
     pub ttl: u64,
     pub millis: u64,
-/// The rows left to other nodes. Given only in a cluster.
-pub foreign: Option<usize>,
+    /// The rows left to other nodes. Given only in a cluster.
+    pub foreign: Option<usize>,
 }
 
 impl Report {
     pub fn new(context: &Context, index: &[u8]) -> Self {
- Self { index: index.into(), foreign: context.is(Flag::Cluster).then_some(0), ..Self::default() }
-}
+        Self { index: index.into(), foreign: context.is(Flag::Cluster).then_some(0), ..Self::default() }
+    }
 
-pub fn describe(&mut self, version: &Version, table: &Table) {
- self.version = Some(version.label.clone());
- (self.rows, self.entries, self.ttl) = (table.own_rows(), table.shape.entries, version.ttl);
- self.foreign = self.foreign.and(Some(table.foreign_rows()));
-}
+    pub fn describe(&mut self, version: &Version, table: &Table) {
+        self.version = Some(version.label.clone());
+        (self.rows, self.entries, self.ttl) = (table.own_rows(), table.shape.entries, version.ttl);
+        self.foreign = self.foreign.and(Some(table.foreign_rows()));
+    }
 
-pub fn write_with(&self, out: &mut dyn Writer, more: &[Field]) {
+    pub fn write_with(&self, out: &mut dyn Writer, more: &[Field]) {
         let fields: [Field; 17] = [
             ("job", &self.job),
             ("status", &self.status.name()),
@@ -91,7 +92,7 @@ pub fn write_with(&self, out: &mut dyn Writer, more: &[Field]) {
             ("errors", &self.lines.errors),
         ];
         let foreign = self.foreign.as_ref().map(|rows| ("foreign", rows as &dyn Reply));
-out.fields(&[&fields, foreign.as_slice(), more].concat());
+        out.fields(&[&fields, foreign.as_slice(), more].concat());
     }
 }
 

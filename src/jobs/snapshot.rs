@@ -1,7 +1,7 @@
 //! A job's view of its index key, and every write to that key.
 
-use super::{Job, Ownership};
 use super::slices::Slice;
+use super::{Job, Ownership};
 use crate::error::{Result, fail, quoted};
 use crate::index::{Family, Index, Manifest, Serial, Table};
 use crate::record::Stored;
@@ -15,8 +15,8 @@ const STAGING_LIFE_MILLIS: i64 = 7 * 86_400_000;
 
 pub struct Snapshot<'a> {
     job: &'a Job,
-pub key: OwnedText,
-/// As last read from the key, or written to it.
+    pub key: OwnedText,
+    /// As last read from the key, or written to it.
     pub manifest: Manifest,
     pub tables: BTreeMap<Serial, Arc<Table>>,
     /// `None` while the key does not exist.
@@ -26,16 +26,22 @@ pub key: OwnedText,
 
 impl<'a> Snapshot<'a> {
     /// `None` if the key is missing.
-    pub fn take(context: &Context, job: &'a Job, name: &Text) -> Result<Option<Self>> { let key = context.inspect(name);
+    pub fn take(context: &Context, job: &'a Job, name: &Text) -> Result<Option<Self>> {
+        let key = context.inspect(name);
         Ok(value_of::<Index>(&key, "an index")?.map(|index| Self {
-            job, key: name.retain(), manifest: index.manifest().clone(),
+            job,
+            key: name.retain(),
+            manifest: index.manifest().clone(),
             tables: index.tables(),
             identity: Some(index.identity()),
             publisher: Arc::default(),
         }))
     }
 
-    pub fn of_new_index(job: &'a Job, key: &Text, family: Family) -> Self { Self { job, key: key.retain(),
+    pub fn of_new_index(job: &'a Job, key: &Text, family: Family) -> Self {
+        Self {
+            job,
+            key: key.retain(),
             manifest: Manifest::new(family),
             tables: BTreeMap::new(),
             identity: None,
@@ -57,18 +63,19 @@ impl<'a> Snapshot<'a> {
     }
 
     /// The rows and the entries of the live version's whole file.
-pub fn live_size(&self) -> Option<(usize, usize)> {
- let live = self.manifest.live()?;
- let shape = self.tables[&live.table].shape;
- Some((shape.rows, live.shard.as_ref().map_or(shape.entries, |shard| shard.entries)))
-}
+    pub fn live_size(&self) -> Option<(usize, usize)> {
+        let live = self.manifest.live()?;
+        let shape = self.tables[&live.table].shape;
+        Some((shape.rows, live.shard.as_ref().map_or(shape.entries, |shard| shard.entries)))
+    }
 
-/// Opens the key, unless it no longer holds the value that the job started with, or is leaving this node.
+    /// Opens the key, unless it no longer holds the value that the job started with, or is leaving this node.
     pub fn open<'k>(&'k self, context: &'k Context) -> Result<WritableKey<'k>> {
-        if Ownership::of_this_tick(context)?.is_some_and(|ownership| !ownership.slots.holds(self.key.bytes())) {
- return Err(self.job.interrupted("the index key's slot is moving to another node"));
-}
-let key = context.write(&self.key);
+        if Ownership::of_this_tick(context)?.is_some_and(|ownership| !ownership.slots.holds(self.key.bytes()))
+        {
+            return Err(self.job.interrupted("the index key's slot is moving to another node"));
+        }
+        let key = context.write(&self.key);
         let is_same = match (key.value::<Index>(), &self.identity) {
             (Some(index), Some(identity)) => {
                 index.identity().ptr_eq(identity) && *index.manifest() == self.manifest

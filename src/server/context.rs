@@ -34,28 +34,33 @@ pub(super) fn is_valkey() -> bool {
     static IS_VALKEY: LazyLock<bool> = LazyLock::new(|| {
         let mut function = std::ptr::null_mut::<std::ffi::c_void>();
         // SAFETY: the server writes one pointer, if it has a function of that name.
-        unsafe { api!(RedisModule_GetApi)(c"ValkeyModule_GetContextFlags".as_ptr(), (&raw mut function).cast()) == super::OK }
+        unsafe {
+            api!(RedisModule_GetApi)(c"ValkeyModule_GetContextFlags".as_ptr(), (&raw mut function).cast())
+                == super::OK
+        }
     });
     *IS_VALKEY
 }
 
 impl Context {
     fn flags(&self) -> u32 {
-// SAFETY: the context is live.
-unsafe { api!(RedisModule_GetContextFlags)(self.0) as u32 }
-}
+        // SAFETY: the context is live.
+        unsafe { api!(RedisModule_GetContextFlags)(self.0) as u32 }
+    }
 
-pub fn is(&self, flag: Flag) -> bool { self.flags() & flag as u32 != 0 }
+    pub fn is(&self, flag: Flag) -> bool {
+        self.flags() & flag as u32 != 0
+    }
 
-/// True for a command that was accepted once already: it comes from the primary, from the AOF, or
-/// from the node whose slots this one is importing.
-pub fn is_replayed(&self) -> bool {
- const VALKEY_SLOT_IMPORT: u32 = 1 << 25;
- let importing = if is_valkey() { VALKEY_SLOT_IMPORT } else { 0 };
- self.flags() & (Flag::FromPrimary as u32 | Flag::Loading as u32 | importing) != 0
-}
+    /// True for a command that was accepted once already: it comes from the primary, from the AOF, or
+    /// from the node whose slots this one is importing.
+    pub fn is_replayed(&self) -> bool {
+        const VALKEY_SLOT_IMPORT: u32 = 1 << 25;
+        let importing = if is_valkey() { VALKEY_SLOT_IMPORT } else { 0 };
+        self.flags() & (Flag::FromPrimary as u32 | Flag::Loading as u32 | importing) != 0
+    }
 
-/// True during `CLIENT PAUSE`, a failover or a shutdown, when replicating aborts the server.
+    /// True during `CLIENT PAUSE`, a failover or a shutdown, when replicating aborts the server.
     pub fn writes_paused(&self) -> bool {
         // SAFETY: the lock is held.
         unsafe { api!(RedisModule_AvoidReplicaTraffic)() != 0 }

@@ -102,22 +102,24 @@ impl Key<'_> {
     /// The value of a key whose kind is `String`.
     #[inline]
     pub fn string(&self) -> StringValue<'_> {
-// Direct access re-encodes a string short enough to be embedded in its header. It is still the only
-// way where `GET` is refused, as in a job on a cluster's replica.
-const LONGEST_EMBEDDED: usize = 128;
-assert!(self.kind() == KeyType::String);
-if self.len() <= LONGEST_EMBEDDED && let Ok(reply) = self.context.call(c"GET", &[self.name]) {
-    return StringValue::Copied(reply);
-}
-let mut len = 0;
-// SAFETY: the key holds a string, whose bytes stay put while nothing writes to it.
-StringValue::InPlace(unsafe {
-    let data = api!(RedisModule_StringDMA)(self.handle, &mut len, raw::REDISMODULE_READ as c_int);
-    std::slice::from_raw_parts(data.cast(), len)
-})
-}
+        // Direct access re-encodes a string short enough to be embedded in its header. It is still the only
+        // way where `GET` is refused, as in a job on a cluster's replica.
+        const LONGEST_EMBEDDED: usize = 128;
+        assert!(self.kind() == KeyType::String);
+        if self.len() <= LONGEST_EMBEDDED
+            && let Ok(reply) = self.context.call(c"GET", &[self.name])
+        {
+            return StringValue::Copied(reply);
+        }
+        let mut len = 0;
+        // SAFETY: the key holds a string, whose bytes stay put while nothing writes to it.
+        StringValue::InPlace(unsafe {
+            let data = api!(RedisModule_StringDMA)(self.handle, &mut len, raw::REDISMODULE_READ as c_int);
+            std::slice::from_raw_parts(data.cast(), len)
+        })
+    }
 
-fn native<T: Native>(&self) -> *mut T {
+    fn native<T: Native>(&self) -> *mut T {
         // SAFETY: both calls accept any handle, and answer null unless it holds a module's value.
         unsafe {
             let is_ours = api!(RedisModule_ModuleTypeGetType)(self.handle) == T::data_type().handle();

@@ -58,6 +58,18 @@ fn feed_format_1_opens_from_an_rdb_and_an_aof() {
 }
 
 #[test]
+fn index_format_2_opens_from_an_rdb_and_an_aof() {
+    for server in servers("index-2") {
+        let (mut client, key) = (server.client(), "reco:i2i:swing{42163}");
+        let shard = json!({"versions": ["b", "a"], "rows": 2, "foreign": 2, "outdated": ["b", "a"]});
+        assert_has(&client.map(&("RECO.INFO", key)), shard);
+        assert_eq!(client.map(&("RECO.VERIFY", key))["ok"], 2);
+        client.fails(&("RECO.ROLLBACK", key), "a new load");
+        assert_eq!(client.run(&("RECO.DROP", key)), 2);
+    }
+}
+
+#[test]
 fn index_format_1_opens_from_an_rdb_and_an_aof() {
     for server in servers("index-1") {
         let mut client = server.client();

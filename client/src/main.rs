@@ -1,11 +1,88 @@
 //! `reco`: loads, checks and repairs the indexes of a server that runs the module.
+//!
+//! - `server`: connections, a cluster's primaries, and the module's replies.
+//! - `survey` and `names`: which indexes there are, and what users call them.
+//! - `load`, `status`, `rollback`, `repair`, `check`: one command each.
+//! - `outcome` and `audit`: what `load` shares with `rollback`, and `repair` with `check`.
+//! - `output`: all that is printed goes through it.
 
-use clap::Parser;
+mod audit;
+mod check;
+mod load;
+mod names;
+mod outcome;
+mod output;
+mod repair;
+mod rollback;
+mod server;
+mod status;
+mod survey;
+
+use clap::{Args, Parser, Subcommand};
+use std::process::ExitCode;
 
 #[derive(Parser)]
-#[command(name = "reco", version, about, arg_required_else_help = true)]
-struct Arguments {}
+#[command(name = "reco", version, about)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
 
-fn main() {
-    Arguments::parse();
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// The text before the keys of the indexes to load or look at
+    #[arg(long, global = true, value_name = "TEXT")]
+    prefix: Option<String>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Show no progress
+    #[arg(long, short, global = true)]
+    quiet: bool,
+    #[command(flatten)]
+    connection: server::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Load a day's index files, or one file
+    Load(load::Options),
+    /// List the indexes
+    Status(status::Options),
+    /// Make an earlier version of an index live
+    Rollback(rollback::Options),
+    /// Rewrite missing or wrong row keys, and finish interrupted loads
+    Repair(repair::Options),
+    /// Judge the indexes as a monitoring plugin does: exit 0, 1 (warning) or 2 (critical)
+    Check(check::Options),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, common } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() => {
+            // The message quotes the argument, which may be a URL with a password.
+            error.to_string().lines().for_each(output::log);
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    let code = match command {
+        Command::Load(options) => load::run(&options, &common),
+        Command::Status(options) => status::run(&options, &common),
+        Command::Rollback(options) => rollback::run(&options, &common),
+        Command::Repair(options) => repair::run(&options, &common),
+        Command::Check(options) => Ok(check::run(&options, &common)),
+    };
+    let code = code.unwrap_or_else(|error| {
+        let errors = [format!("{error:#}")];
+        if common.json {
+            output::json(&serde_json::json!({ "ok": false, "errors": errors }));
+        }
+        output::conclude(&errors)
+    });
+    if code == ExitCode::SUCCESS && output::was_lost() { ExitCode::FAILURE } else { code }
 }

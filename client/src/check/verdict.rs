@@ -1,0 +1,121 @@
+//! The thresholds, and what they make of an index.
+
+use super::Subject;
+use crate::output::units::{duration, parse_percent, parse_seconds};
+use crate::server::Audit;
+use serde::Serialize;
+use std::fmt;
+
+/// Numbered as the exit code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Ok = 0,
+    Warning = 1,
+    Critical = 2,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub level: Level,
+    pub index: Option<String>,
+    message: String,
+}
+
+impl Finding {
+    /// About no one index.
+    pub fn general(level: Level, message: String) -> Self {
+        Self { level, index: None, message }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.index.iter().try_for_each(|index| write!(f, "{index}: "))?;
+        f.write_str(&self.message)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Thresholds (0 turns one off)")]
+pub struct Thresholds {
+    /// Warn if a smaller share of an index's row keys is present and right
+    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = parse_percent)]
+    warn_rows: f64,
+    /// The same, as critical
+    #[arg(long, value_name = "PERCENT", default_value = "99", value_parser = parse_percent)]
+    critical_rows: f64,
+    /// Warn if an index's last load or rollback was this long ago
+    #[arg(long, value_name = "TIME", default_value = "26h", value_parser = parse_seconds)]
+    warn_age: u64,
+    /// The same, as critical
+    #[arg(long, value_name = "TIME", default_value = "50h", value_parser = parse_seconds)]
+    critical_age: u64,
+    /// Warn if an index expires sooner
+    #[arg(long, value_name = "TIME", default_value = "24h", value_parser = parse_seconds)]
+    warn_ttl: u64,
+    /// The same, as critical
+    #[arg(long, value_name = "TIME", default_value = "6h", value_parser = parse_seconds)]
+    critical_ttl: u64,
+}
+
+/// The higher level whose threshold is passed.
+fn level<T: Copy>(warning: T, critical: T, is_passed: impl Fn(T) -> bool) -> Option<Level> {
+    (is_passed(critical).then_some(Level::Critical)).or(is_passed(warning).then_some(Level::Warning))
+}
+
+impl Thresholds {
+    fn judge_rows(&self, audit: Audit) -> Option<(Level, String)> {
+        let Audit { rows, ok, missing, different, no_ttl, .. } = audit;
+        let level = level(self.warn_rows, self.critical_rows, |least| ok as f64 * 100.0 < least * rows as f64)?;
+        let faults = format!("{missing} missing, {different} different, {no_ttl} with a wrong TTL");
+        Some((level, format!("{ok} of {rows} row keys are right ({faults}); run `reco repair`")))
+    }
+
+    fn judge_age(&self, age: u64) -> Option<(Level, String)> {
+        let level = level(self.warn_age, self.critical_age, |most| most > 0 && age >= most)?;
+        Some((level, format!("last loaded {} ago", duration(age))))
+    }
+
+    fn judge_ttl(&self, ttl: u64) -> Option<(Level, String)> {
+        let level = level(self.warn_ttl, self.critical_ttl, |least| ttl < least)?;
+        Some((level, format!("expires in {}", duration(ttl))))
+    }
+
+    pub(super) fn judge(&self, subject: &Subject) -> Vec<Finding> {
+        let mut found = Vec::new();
+        if subject.is_expected && subject.index.is_none() {
+            found.push((Level::Critical, "is expected, but absent".into()));
+        }
+        if subject.index.is_some_and(|index| index.has_state("interrupted")) {
+            found.push((Level::Critical, "a job on it was interrupted; run `reco repair`".into()));
+        }
+        // Readers still have every row of an outdated shard; only repair and rollback are lost.
+        let shard_level = |state| if state == "outdated" { Level::Warning } else { Level::Critical };
+        found.extend(subject.shard_faults().into_iter().map(|(state, fault)| (shard_level(state), fault)));
+        found.extend(subject.audit.and_then(|audit| self.judge_rows(audit)));
+        found.extend(subject.index.and_then(|index| self.judge_age(index.age()?)));
+        found.extend(subject.index.and_then(|index| self.judge_ttl(index.ttl()?)));
+        let warning = |what: &'static str| move |error: &String| (Level::Warning, format!("{what}: {error}"));
+        found.extend(subject.failed_loads.iter().map(warning("its last load failed")));
+        found.extend(subject.audit_errors.iter().map(warning("cannot verify it")));
+        let finding = |(level, message)| Finding { level, index: Some(subject.key.clone()), message };
+        found.into_iter().map(finding).collect()
+    }
+}
+
+impl Subject<'_> {
+    pub(super) fn shard_faults(&self) -> Vec<(&'static str, String)> {
+        self.index.filter(|_| !self.is_busy).map(|index| index.shard_faults()).unwrap_or_default()
+    }
+}

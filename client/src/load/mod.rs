@@ -1,0 +1,127 @@
+//! `reco load`.
+
+mod files;
+mod options;
+mod payload;
+mod shards;
+mod upload;
+
+pub use options::Options;
+
+use crate::Common;
+use crate::names::{self, Family};
+use crate::outcome::{self, Outcome};
+use crate::output::Progress;
+use crate::server::{Node, Primaries, Report};
+use anyhow::{Context, Result, ensure};
+use options::{Settings, file_name};
+use std::process::ExitCode;
+
+struct Loader<'a> {
+    families: &'a [Family],
+    prefix: &'a str,
+    settings: &'a Settings,
+    /// The settings, as the load commands take them.
+    words: Vec<String>,
+    progress: Progress,
+}
+
+impl Loader<'_> {
+    /// Has `start` queue a job for each family on every primary, and waits for them all.
+    fn load(
+        &self,
+        primaries: &mut Primaries,
+        families: &[Family],
+        start: impl Fn(&mut Node) -> Result<Vec<Report>> + Sync,
+    ) -> Vec<Outcome> {
+        let keys: Vec<_> = families.iter().map(|family| family.key(self.prefix)).collect();
+        let needs_shards = primaries.is_cluster && !self.settings.dry_run;
+        let spread = |key: &String| match needs_shards {
+            true => shards::spread(primaries, key, &self.progress),
+            false => Vec::new(),
+        };
+        let copies: Vec<_> = keys.iter().map(spread).collect();
+
+        let by_node = primaries.each(|node| {
+            let started = start(node).and_then(|reports| {
+                ensure!(reports.len() == keys.len(), "{} knows other nightly files than this client", node.name);
+                Ok(reports)
+            });
+            let mut reports = started.unwrap_or_else(|error| {
+                keys.iter().map(|key| Report::failed(key, node.blame(&error))).collect()
+            });
+            node.follow(&mut reports, &self.progress);
+            (node.name.clone(), reports)
+        });
+
+        let outcome = |(place, key): (usize, &String)| {
+            let reports: Vec<_> = by_node.iter().map(|(node, all)| (node.clone(), all[place].clone())).collect();
+            if reports.iter().all(|(_, report)| report.job.is_none() || report.status == "refused") {
+                shards::withdraw(primaries, &copies[place]);
+            }
+            Outcome::of(key, reports)
+        };
+        keys.iter().enumerate().map(outcome).collect()
+    }
+
+    fn load_on_server(&self, primaries: &mut Primaries, options: &Options, date: &str) -> Vec<Outcome> {
+        let mut command = redis::Cmd::new();
+        if let Some(file) = &options.file {
+            let Family { kind, name } = &self.families[0];
+            command.arg(kind.load_command()).arg(file.as_os_str().as_encoded_bytes()).arg(name).arg(&self.words);
+            return self.load(primaries, self.families, |node| Ok(vec![Report::read(node.call(&command)?)?]));
+        }
+        command.arg("RECO.LOADALL").arg(options.directory().as_os_str().as_encoded_bytes());
+        command.arg("DATE").arg(date).arg(&self.words);
+        if let Some(kind) = options.only_kind() {
+            command.arg("KIND").arg(kind.name());
+        }
+        self.load(primaries, self.families, |node| {
+            // The search for the files is a job with no key.
+            let mut task = self.progress.task(node.about("the directory"));
+            Report::read_all(node.run_job(&command, "", &mut task)?)
+        })
+    }
+}
+
+/// The keys that `--expect` names, which must be among those to load.
+fn expected<'a>(given: &[String], keys: &'a [String]) -> Result<Vec<&'a str>> {
+    let keys = || keys.iter().map(String::as_str);
+    let mut expected = Vec::new();
+    for name in given {
+        match name.as_str() {
+            "all" => expected.extend(keys()),
+            name => expected.push(names::resolve(name, keys())?.with_context(|| {
+                format!("--expect {name:?} is none of the indexes to load: {}", keys().collect::<Vec<_>>().join(", "))
+            })?),
+        }
+    }
+    Ok(expected)
+}
+
+pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
+    let (families, date) = (options.families()?, options.date());
+    let prefix = common.prefix.as_deref().unwrap_or_default();
+    let keys: Vec<_> = families.iter().map(|family| family.key(prefix)).collect();
+    let expected = expected(&options.expect, &keys)?;
+    let mut primaries = Primaries::find_writable(&common.connection)?;
+
+    let mut settings = options.settings.clone();
+    if options.file.as_ref().is_some_and(|file| names::date_in(&file_name(file)).is_none()) {
+        // Left to the primaries, each would take the label from its own clock.
+        settings.version.get_or_insert_with(|| jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ").to_string());
+    }
+    let (words, progress) = (settings.words(prefix), Progress::new(common));
+    let loader = Loader { families: &families, prefix, settings: &settings, words, progress };
+    let outcomes = match &options.file {
+        _ if options.server_side => loader.load_on_server(&mut primaries, options, &date),
+        Some(file) => loader.upload(&mut primaries, vec![Some(file.clone())]),
+        None => loader.upload(&mut primaries, files::of_day(options.directory(), &date, &families)?),
+    };
+
+    let is_missed =
+        |total: &&Report| total.status == "missing" && expected.contains(&total.index.as_str());
+    let missed = outcomes.iter().map(|outcome| &outcome.total).filter(is_missed);
+    let missed = missed.map(|total| format!("{} is expected, but has no file for {date}", total.index));
+    Ok(outcome::conclude(&outcomes, missed.collect(), common.json))
+}

@@ -1,0 +1,67 @@
+//! Before a load in a cluster, gives a shard to each primary that has gained slots but has none.
+//!
+//! Every shard knows the row keys of its whole file. Without one, a primary could not remove the stale
+//! row keys that came to it with its slots.
+
+use crate::names::without_shard;
+use crate::output::Progress;
+use crate::server::{Node, Primaries};
+use anyhow::{Context, Result, ensure};
+use redis::{cmd, from_redis_value};
+
+/// A copy that was made: the node's name, and the key there.
+pub type Copy = (String, String);
+
+/// The key's value, and its TTL as `RESTORE` takes it.
+fn dump(node: &mut Node, key: &str) -> Result<(Vec<u8>, i64)> {
+    let value: Option<Vec<u8>> = from_redis_value(node.call(cmd("DUMP").arg(key))?)?;
+    let ttl: i64 = from_redis_value(node.call(cmd("PTTL").arg(key))?)?;
+    ensure!(ttl == -1 || ttl > 0, "{key} has expired");
+    Ok((value.with_context(|| format!("{key} has gone"))?, ttl.max(0)))
+}
+
+fn restore(node: &mut Node, index: &str, (value, ttl): &(Vec<u8>, i64)) -> Result<String> {
+    let key = node.shard_key(index).context("it has no slot")?;
+    let reply = node.upload(&["RESTORE".into(), key.clone(), ttl.to_string()], value, |_| {})?;
+    reply.map(|_| key).context("it hung up on the shard, which may be over its limits")
+}
+
+pub fn spread(primaries: &mut Primaries, index: &str, progress: &Progress) -> Vec<Copy> {
+    let is_shard = |key: &String| key != index && without_shard(key) == index;
+    // A node that does not answer is named when its load fails.
+    let shards = primaries.each(|node| node.index_keys().ok().map(|keys| keys.into_iter().find(is_shard)));
+    let (mut holders, mut lacking) = (Vec::new(), Vec::new());
+    for (node, shard) in primaries.nodes.iter_mut().zip(shards) {
+        match shard {
+            Some(Some(key)) => holders.push((node, key)),
+            Some(None) => lacking.push(node),
+            None => {}
+        }
+    }
+    let Some((holder, key)) = holders.first_mut().filter(|_| !lacking.is_empty()) else { return Vec::new() };
+    let shard = dump(holder, key).map_err(|error| holder.blame(&error));
+    let mut copies = Vec::new();
+    for node in lacking {
+        let restored = match &shard {
+            Ok(shard) => restore(node, index, shard).map_err(|error| format!("{error:#}")),
+            Err(error) => Err(error.clone()),
+        };
+        match restored {
+            Ok(key) => copies.push((node.name.clone(), key)),
+            Err(error) => progress.warn(&format!(
+                "cannot copy a shard of {index} to {}, so stale row keys there stay until they expire: {error}",
+                node.name
+            )),
+        }
+    }
+    copies
+}
+
+/// Takes back the copies for a load that changed nothing. One that stays is merely outdated.
+pub fn withdraw(primaries: &mut Primaries, copies: &[Copy]) {
+    for node in &mut primaries.nodes {
+        if let Some((_, key)) = copies.iter().find(|(name, _)| *name == node.name) {
+            let _ = node.call(cmd("UNLINK").arg(key));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What a load or a rollback did to each index, over all primaries, and the closing table.
+
+use crate::output::{self, units};
+use crate::server::Report;
+use serde_json::{Value, json};
+use std::process::ExitCode;
+
+pub struct Outcome {
+    /// By node. Empty if the file was missing, or could not be sent to any.
+    pub reports: Vec<(String, Report)>,
+    pub total: Report,
+}
+
+impl Outcome {
+    pub fn of(index: &str, reports: Vec<(String, Report)>) -> Self {
+        let all = || reports.iter().map(|(_, report)| report);
+        let sum = |field: fn(&Report) -> u64| all().map(field).sum();
+        // Each node reads the whole file, so any that did its work has the file's counts of lines.
+        let rank = |report: &&Report| match report.status.as_str() {
+            "loaded" | "checked" => 0,
+            "failed" => 2,
+            "missing" | "elsewhere" => 3,
+            _ => 1,
+        };
+        let mut total = all().min_by_key(rank).cloned().unwrap_or_default();
+        let mut errors: Vec<_> = all().filter_map(|report| report.error.clone()).collect();
+        if rank(&&total) == 0 {
+            let without_file = reports.iter().filter(|(_, report)| report.status == "missing");
+            errors.extend(without_file.map(|(node, _)| format!("{node} has no file for {index}")));
+            if !errors.is_empty() {
+                total.status = "partial".into();
+            }
+        } else if errors.is_empty() && all().any(|report| report.status == "elsewhere") {
+            total.status = "failed".into();
+            errors.push(format!("the primary that should hold {index} did not load it"));
+        }
+        total = Report {
+            job: total.job.filter(|_| reports.len() == 1),
+            index: index.into(),
+            rows: sum(|report| report.rows),
+            entries: sum(|report| report.entries),
+            written: sum(|report| report.written),
+            removed: sum(|report| report.removed),
+            foreign: 0,
+            millis: all().map(|report| report.millis).max().unwrap_or(0),
+            error: (!errors.is_empty()).then(|| errors.join("; ")),
+            ..total
+        };
+        Self { reports, total }
+    }
+
+    /// For a file that no node saw.
+    pub fn unsent(total: Report) -> Self {
+        Self { reports: Vec::new(), total }
+    }
+
+    fn as_json(&self) -> Value {
+        let with_node = |(node, report): &(String, Report)| {
+            let mut report = json!(report);
+            report["node"] = json!(node);
+            report
+        };
+        let mut total = json!(self.total);
+        total["nodes"] = self.reports.iter().map(with_node).collect();
+        total
+    }
+
+    fn as_row(&self) -> [String; 9] {
+        let total = &self.total;
+        let if_done = |text: String| match total.status.as_str() {
+            "loaded" | "checked" | "partial" | "interrupted" => text,
+            _ => "-".into(),
+        };
+        [
+            total.index.clone(),
+            total.status.clone(),
+            total.version.clone().unwrap_or("-".into()),
+            if_done(total.rows.to_string()),
+            if total.bad > 0 { total.bad.to_string() } else { if_done("0".into()) },
+            if_done(total.written.to_string()),
+            if_done(total.removed.to_string()),
+            if_done(if total.ttl == 0 { "none".into() } else { units::duration(total.ttl) }),
+            if_done(format!("{:.1}s", total.millis as f64 / 1000.0)),
+        ]
+    }
+}
+
+/// Prints the outcomes, then their errors and `more_errors`.
+pub fn conclude(outcomes: &[Outcome], more_errors: Vec<String>, as_json: bool) -> ExitCode {
+    let mut errors = Vec::new();
+    // A node that is down fails every file in the same words.
+    for error in outcomes.iter().filter_map(|outcome| outcome.total.error.clone()).chain(more_errors) {
+        if !errors.contains(&error) {
+            errors.push(error);
+        }
+    }
+    if as_json {
+        let indexes: Vec<_> = outcomes.iter().map(Outcome::as_json).collect();
+        output::json(&json!({ "ok": errors.is_empty(), "errors": errors, "indexes": indexes }));
+    } else {
+        let headings = ["INDEX", "STATUS", "VERSION", ">ROWS", ">BAD", ">WRITTEN", ">REMOVED", ">TTL", ">TIME"];
+        output::table(headings, outcomes.iter().map(Outcome::as_row));
+        for Outcome { total, .. } in outcomes {
+            total.errors.iter().for_each(|line| output::say(&format!("{}: bad {line}", total.index)));
+        }
+    }
+    output::conclude(&errors)
+}

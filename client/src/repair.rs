@@ -1,0 +1,66 @@
+//! `reco repair`.
+
+use crate::Common;
+use crate::audit::{Mode, audit};
+use crate::output::{self, Progress};
+use crate::server::{Audit, Primaries};
+use crate::survey::Survey;
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::json;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Index keys, or short names such as `swing` [default: all]
+    #[arg(value_name = "INDEX")]
+    indexes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Repaired<'a> {
+    index: &'a str,
+    status: &'static str,
+    #[serde(flatten)]
+    audit: Audit,
+}
+
+impl Repaired<'_> {
+    fn as_row(&self) -> [String; 8] {
+        let Audit { rows, missing, different, no_ttl, stale, repaired, .. } = self.audit;
+        let cells: [&dyn ToString; 8] =
+            [&self.index, &self.status, &rows, &missing, &different, &no_ttl, &stale, &repaired];
+        cells.map(ToString::to_string)
+    }
+}
+
+pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
+    let mut primaries = Primaries::find_writable(&common.connection)?;
+    let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
+    let (progress, mut errors, mut results) = (Progress::new(common), survey.errors(), Vec::new());
+    for index in survey.select(&options.indexes)? {
+        let (sum, mut failures) = audit(&mut primaries, index, Mode::Repair, &progress);
+        // No repair mends these. The server has said so already of an outdated shard.
+        let faults = index.shard_faults().into_iter().filter(|(state, _)| *state != "outdated");
+        failures.extend(faults.map(|(_, fault)| format!("{}: {fault}", index.key)));
+        let misses_shards = !survey.failures.is_empty() && index.is_sharded();
+        let status = match sum {
+            None => "failed",
+            Some(_) if misses_shards || !failures.is_empty() => "partial",
+            Some(sum) if sum.repaired > 0 || index.has_state("interrupted") => "repaired",
+            Some(_) => "intact",
+        };
+        results.push(Repaired { index: &index.key, status, audit: sum.unwrap_or_default() });
+        failures.retain(|failure| !errors.contains(failure));
+        errors.extend(failures);
+    }
+    if common.json {
+        output::json(&json!({ "ok": errors.is_empty(), "errors": errors, "indexes": results }));
+    } else if results.is_empty() {
+        output::say("no indexes");
+    } else {
+        let headings = ["INDEX", "STATUS", ">ROWS", ">MISSING", ">DIFFERENT", ">NO_TTL", ">STALE", ">REPAIRED"];
+        output::table(headings, results.iter().map(Repaired::as_row));
+    }
+    Ok(output::conclude(&errors))
+}

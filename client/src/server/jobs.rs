@@ -1,0 +1,87 @@
+//! Waiting for jobs. They may take any time, so it is the questions about them that have a timeout.
+
+use super::{Job, Node, Refusal, Report, reply};
+use crate::output::{Progress, Task};
+use anyhow::{Result, anyhow};
+use redis::{Cmd, ConnectionLike, Value, cmd};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+
+fn show(task: &mut Task, job: &Job) {
+    match &job.waiting_for {
+        // A throttled or crowded job starts and stops waiting all the time.
+        Some(cause) if task.is_live() => task.show(&format!("{}, waiting for {cause}", job.phase), job.progress),
+        _ => task.show(&job.phase, job.progress),
+    }
+}
+
+impl Node {
+    /// The jobs of the chosen database, oldest first.
+    pub fn jobs(&mut self) -> Result<Vec<Job>> {
+        let mut jobs: Vec<Job> = reply::maps(self.call(&cmd("RECO.JOBS"))?)?;
+        jobs.retain(|job| job.db == self.endpoint.db);
+        jobs.sort_by_key(|job| job.report.job);
+        Ok(jobs)
+    }
+
+    /// Replaces each report of an `ASYNC` load by the one that its job ends with.
+    pub fn follow(&mut self, reports: &mut [Report], progress: &Progress) {
+        let mut pending: Vec<_> = (reports.iter_mut())
+            .filter(|report| matches!(report.status.as_str(), "queued" | "running"))
+            .map(|report| (progress.task(self.about(crate::names::without_shard(&report.index))), report))
+            .collect();
+        let mut pause = FIRST_PAUSE;
+        while !pending.is_empty() {
+            std::thread::sleep(pause);
+            pause = LONGEST_PAUSE.min(pause * 3 / 2);
+            pending.retain_mut(|(task, report)| {
+                match self.call(cmd("RECO.JOBS").arg(report.job)).and_then(reply::map::<Job>) {
+                    Ok(job) if !job.is_done() => {
+                        show(task, &job);
+                        return true;
+                    }
+                    Ok(job) => {
+                        let error = job.report.error.clone().map(|text| self.blame(&Refusal(text).into()));
+                        **report = Report { error, ..job.report };
+                    }
+                    Err(error) => {
+                        let error = format!("{}; the load's outcome is unknown", self.blame(&error));
+                        **report = Report { job: report.job, ..Report::failed(&report.index, error) };
+                    }
+                }
+                task.show(&report.status, 100);
+                false
+            });
+        }
+    }
+
+    /// Runs a command that blocks until its job on `key` ends, and watches that job meanwhile.
+    pub fn run_job(&mut self, command: &Cmd, key: &str, task: &mut Task) -> Result<Value> {
+        self.ensure_connected()?;
+        let mut connection = self.connect().map_err(|error| self.lose(error))?;
+        connection.set_read_timeout(None)?;
+        let ((sender, receiver), command) = (mpsc::channel(), command.clone());
+        // If the server dies in silence, this thread is left waiting until the process ends.
+        std::thread::spawn(move || _ = sender.send(connection.req_command(&command)));
+        let mut last_seen = Instant::now();
+        loop {
+            if let Ok(reply) = receiver.recv_timeout(LONGEST_PAUSE) {
+                return self.interpret(reply);
+            }
+            match self.jobs() {
+                Ok(jobs) => match jobs.iter().find(|job| !job.is_done() && job.report.index == key) {
+                    Some(job) => show(task, job),
+                    None if last_seen.elapsed() < self.endpoint.timeout => continue,
+                    None => return Err(self.lose(anyhow!("{} ended the job without a reply", self.name))),
+                },
+                // A user who may not list jobs still learns that the server is there.
+                Err(error) if error.is::<Refusal>() => {}
+                Err(error) => return Err(error),
+            }
+            last_seen = Instant::now();
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! `reco status`.
+
+use crate::Common;
+use crate::output::{self, units};
+use crate::server::Primaries;
+use crate::survey::{Index, Survey};
+use anyhow::Result;
+use serde_json::json;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Index keys, or short names such as `swing` [default: all]
+    #[arg(value_name = "INDEX")]
+    indexes: Vec<String>,
+}
+
+fn as_json(index: &Index) -> serde_json::Value {
+    let versions = index.live_versions();
+    json!({
+        "index": index.key,
+        "version": versions.first().filter(|_| versions.len() == 1),
+        "rows": index.rows(),
+        "age": index.age(),
+        "ttl": index.ttl(),
+        "bytes": index.bytes(),
+        "state": index.state(),
+        "faults": index.shard_faults().into_iter().map(|(_, fault)| fault).collect::<Vec<_>>(),
+        "nodes": index.parts,
+    })
+}
+
+fn as_row(index: &Index) -> [String; 7] {
+    let versions = index.live_versions();
+    [
+        index.key.clone(),
+        if versions.is_empty() { "-".into() } else { versions.join(",") },
+        index.rows().to_string(),
+        index.age().map_or("-".into(), units::duration),
+        index.ttl().map_or("none".into(), units::duration),
+        units::size(index.bytes()),
+        index.state().into(),
+    ]
+}
+
+pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
+    let survey = Survey::take(&mut Primaries::find(&common.connection)?, common.prefix.as_deref())?;
+    let (indexes, errors) = (survey.select(&options.indexes)?, survey.errors());
+    if common.json {
+        let indexes: Vec<_> = indexes.into_iter().map(as_json).collect();
+        output::json(&json!({ "ok": errors.is_empty(), "errors": errors, "indexes": indexes }));
+    } else if indexes.is_empty() {
+        output::say("no indexes");
+    } else {
+        let headings = ["INDEX", "VERSION", ">ROWS", ">AGE", ">TTL", ">MEMORY", "STATE"];
+        output::table(headings, indexes.iter().copied().map(as_row));
+        for index in indexes {
+            index.shard_faults().iter().for_each(|(_, fault)| output::say(&format!("{}: {fault}", index.key)));
+        }
+    }
+    Ok(output::conclude(&errors))
+}

@@ -1,0 +1,185 @@
+//! The indexes as all primaries hold them, with a cluster's shards put together.
+
+use crate::names;
+use crate::server::{Info, Node, Primaries, Refusal};
+use anyhow::{Result, bail};
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A whole index, or one shard.
+#[derive(Serialize)]
+pub struct Part {
+    pub node: String,
+    pub key: String,
+    #[serde(flatten)]
+    pub info: Info,
+}
+
+pub struct Index {
+    pub key: String,
+    pub parts: Vec<Part>,
+    /// The primaries that answered and have no shard, although the index is sharded.
+    pub lacking: Vec<String>,
+}
+
+pub struct Survey {
+    pub indexes: Vec<Index>,
+    /// The primaries that did not answer, each with the error.
+    pub failures: Vec<(String, String)>,
+}
+
+fn parts_on(node: &mut Node) -> Result<Vec<Part>> {
+    let mut parts = Vec::new();
+    for key in node.index_keys()? {
+        match node.call(redis::cmd("RECO.INFO").arg(&key)) {
+            Ok(reply) => parts.push(Part { node: node.name.clone(), key, info: Info::read(reply)? }),
+            // It has expired or been dropped since it was listed.
+            Err(error) if error.is::<Refusal>() && error.to_string().starts_with("no such key") => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(parts)
+}
+
+impl Survey {
+    /// Of the indexes with exactly that prefix, or of all. Fails if no primary answers.
+    pub fn take(primaries: &mut Primaries, prefix: Option<&str>) -> Result<Self> {
+        let answers = primaries.each(parts_on);
+        let (mut by_key, mut answered, mut failures) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+        for (node, answer) in primaries.nodes.iter().zip(answers) {
+            match answer {
+                Ok(parts) => {
+                    answered.push(node.name.clone());
+                    for part in parts {
+                        by_key.entry(part.info.shard_of.clone().unwrap_or(part.key.clone())).or_default().push(part);
+                    }
+                }
+                Err(error) => failures.push((node.name.clone(), node.blame(&error))),
+            }
+        }
+        by_key.retain(|key, _| prefix.is_none_or(|prefix| names::has_prefix(key, prefix)));
+        let index = |(key, parts): (String, Vec<Part>)| {
+            let index = Index { key, parts, lacking: Vec::new() };
+            let lacks = |node: &&String| index.is_sharded() && index.parts_on(node).is_empty();
+            Index { lacking: answered.iter().filter(lacks).cloned().collect(), ..index }
+        };
+        let survey = Self { indexes: by_key.into_iter().map(index).collect(), failures };
+        if answered.is_empty() {
+            bail!("{}", survey.errors().join("; "));
+        }
+        Ok(survey)
+    }
+
+    pub fn errors(&self) -> Vec<String> {
+        self.failures.iter().map(|(_, error)| error.clone()).collect()
+    }
+
+    pub fn has_heard(&self, node: &str) -> bool {
+        self.failures.iter().all(|(failed, _)| failed != node)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.indexes.iter().map(|index| index.key.as_str())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Index> {
+        self.indexes.iter().find(|index| index.key == key)
+    }
+
+    pub fn find(&self, given: &str) -> Result<&Index> {
+        match names::resolve(given, self.keys())?.and_then(|key| self.get(key)) {
+            Some(index) => Ok(index),
+            None if self.failures.is_empty() => bail!("there is no index {given:?}; `reco status` lists them"),
+            None => bail!("no primary that answers has an index {given:?}; {}", self.errors().join("; ")),
+        }
+    }
+
+    /// The named indexes, or all if none is named.
+    pub fn select(&self, given: &[String]) -> Result<Vec<&Index>> {
+        let named: Vec<_> = given.iter().map(|name| Ok(&self.find(name)?.key)).collect::<Result<_>>()?;
+        Ok(self.indexes.iter().filter(|index| named.is_empty() || named.contains(&&index.key)).collect())
+    }
+}
+
+/// Whole seconds from `earlier` to `later`, in Unix milliseconds; 0 if clocks disagree about their order.
+fn seconds_between(earlier: i64, later: i64) -> u64 {
+    (later.saturating_sub(earlier) / 1000).max(0).unsigned_abs()
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+impl Index {
+    pub fn parts_on<'a>(&'a self, node: &str) -> Vec<&'a Part> {
+        self.parts.iter().filter(|part| part.node == node).collect()
+    }
+
+    fn infos(&self) -> impl Iterator<Item = &Info> {
+        self.parts.iter().map(|part| &part.info)
+    }
+
+    pub fn is_sharded(&self) -> bool {
+        self.infos().any(|info| info.shard_of.is_some())
+    }
+
+    /// More than one if the shards differ.
+    pub fn live_versions(&self) -> Vec<&str> {
+        self.infos().filter_map(|info| info.version.as_deref()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.infos().map(|info| info.rows).sum()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.infos().map(|info| info.bytes).sum()
+    }
+
+    /// The last load or rollback of the part that has gone longest without one.
+    pub fn published_at(&self) -> Option<i64> {
+        self.infos().filter_map(|info| info.published_at).min()
+    }
+
+    pub fn expires_at(&self) -> Option<i64> {
+        self.infos().filter_map(|info| info.expires_at).min()
+    }
+
+    pub fn age(&self) -> Option<u64> {
+        self.published_at().map(|at| seconds_between(at, now()))
+    }
+
+    pub fn ttl(&self) -> Option<u64> {
+        self.expires_at().map(|at| seconds_between(now(), at))
+    }
+
+    pub fn has_state(&self, state: &str) -> bool {
+        self.infos().any(|info| info.state == state)
+    }
+
+    /// How the shards fail to make one index: for each fault, a state and a sentence.
+    pub fn shard_faults(&self) -> Vec<(&'static str, String)> {
+        let mut faults = Vec::new();
+        if !self.lacking.is_empty() {
+            faults.push(("incomplete", format!("no shard on {}; load it again", self.lacking.join(", "))));
+        }
+        let outdated = self.parts.iter().filter(|part| part.info.is_outdated());
+        let outdated: Vec<_> = outdated.map(|part| &part.node[..]).collect::<BTreeSet<_>>().into_iter().collect();
+        if !outdated.is_empty() {
+            let nodes = outdated.join(", ");
+            faults.push(("outdated", format!("the slots of {nodes} have changed since its load; load it again")));
+        }
+        if self.live_versions().len() > 1 {
+            let place = |part: &Part| Some(format!("{} on {}", part.info.version.as_ref()?, part.node));
+            let places = self.parts.iter().filter_map(place).collect::<Vec<_>>().join(", ");
+            faults.push(("mixed", format!("its shards differ in version ({places}); load it again or roll back")));
+        }
+        faults
+    }
+
+    /// The state that most needs attention.
+    pub fn state(&self) -> &'static str {
+        let own = ["interrupted", "publishing"].into_iter().find(|state| self.has_state(state));
+        own.or(self.shard_faults().first().map(|(state, _)| *state)).unwrap_or("ready")
+    }
+}

@@ -23,7 +23,9 @@ pub fn audit(
             let mut command = redis::cmd("RECO.VERIFY");
             command.arg(&part.key).arg((mode == Mode::Repair).then_some("REPAIR"));
             let mut task = progress.task(node.about(&index.key));
-            node.run_job(&command, &part.key, &mut task).and_then(Audit::read).map_err(|error| node.blame(&error))
+            node.run_job(&command, &part.key, &mut task)
+                .and_then(Audit::read)
+                .map_err(|error| node.blame(&error))
         };
         parts.into_iter().map(examine).collect::<Vec<_>>()
     });

@@ -54,6 +54,10 @@ impl Outcome {
         Self { reports: Vec::new(), total }
     }
 
+    pub fn has_no_job(&self) -> bool {
+        self.reports.iter().all(|(_, report)| report.job.is_none())
+    }
+
     fn as_json(&self) -> Value {
         let with_node = |(node, report): &(String, Report)| {
             let mut report = json!(report);
@@ -98,7 +102,8 @@ pub fn conclude(outcomes: &[Outcome], more_errors: Vec<String>, as_json: bool) -
         let indexes: Vec<_> = outcomes.iter().map(Outcome::as_json).collect();
         output::json(&json!({ "ok": errors.is_empty(), "errors": errors, "indexes": indexes }));
     } else {
-        let headings = ["INDEX", "STATUS", "VERSION", ">ROWS", ">BAD", ">WRITTEN", ">REMOVED", ">TTL", ">TIME"];
+        let headings =
+            ["INDEX", "STATUS", "VERSION", ">ROWS", ">BAD", ">WRITTEN", ">REMOVED", ">TTL", ">TIME"];
         output::table(headings, outcomes.iter().map(Outcome::as_row));
         for Outcome { total, .. } in outcomes {
             total.errors.iter().for_each(|line| output::say(&format!("{}: bad {line}", total.index)));

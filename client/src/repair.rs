@@ -59,7 +59,8 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     } else if results.is_empty() {
         output::say("no indexes");
     } else {
-        let headings = ["INDEX", "STATUS", ">ROWS", ">MISSING", ">DIFFERENT", ">NO_TTL", ">STALE", ">REPAIRED"];
+        let headings =
+            ["INDEX", "STATUS", ">ROWS", ">MISSING", ">DIFFERENT", ">NO_TTL", ">STALE", ">REPAIRED"];
         output::table(headings, results.iter().map(Repaired::as_row));
     }
     Ok(output::conclude(&errors))

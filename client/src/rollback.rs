@@ -44,7 +44,11 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find_writable(&common.connection)?;
     let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
     let index = survey.find(&options.index)?;
-    ensure!(!index.is_sharded() || survey.failures.is_empty(), "{}. Nothing was changed", survey.errors().join("; "));
+    ensure!(
+        !index.is_sharded() || survey.failures.is_empty(),
+        "{}. Nothing was changed",
+        survey.errors().join("; ")
+    );
 
     let label = options.label.as_ref().map_or_else(|| previous_version(index), Ok)?;
     let mut obstacles: Vec<_> = index.parts.iter().filter_map(|part| obstacle(part, label)).collect();
@@ -59,7 +63,8 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         let parts = index.parts_on(&node.name);
         let roll_back = |part: &Part| {
             let mut task = progress.task(node.about(&index.key));
-            let reply = node.run_job(redis::cmd("RECO.ROLLBACK").arg(&part.key).arg(label), &part.key, &mut task);
+            let reply =
+                node.run_job(redis::cmd("RECO.ROLLBACK").arg(&part.key).arg(label), &part.key, &mut task);
             let report = reply.and_then(Report::read);
             (part.node.clone(), report.unwrap_or_else(|error| Report::failed(&part.key, node.blame(&error))))
         };

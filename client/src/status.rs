@@ -55,7 +55,10 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         let headings = ["INDEX", "VERSION", ">ROWS", ">AGE", ">TTL", ">MEMORY", "STATE"];
         output::table(headings, indexes.iter().copied().map(as_row));
         for index in indexes {
-            index.shard_faults().iter().for_each(|(_, fault)| output::say(&format!("{}: {fault}", index.key)));
+            index
+                .shard_faults()
+                .iter()
+                .for_each(|(_, fault)| output::say(&format!("{}: {fault}", index.key)));
         }
     }
     Ok(output::conclude(&errors))

@@ -51,7 +51,10 @@ impl Survey {
                 Ok(parts) => {
                     answered.push(node.name.clone());
                     for part in parts {
-                        by_key.entry(part.info.shard_of.clone().unwrap_or(part.key.clone())).or_default().push(part);
+                        by_key
+                            .entry(part.info.shard_of.clone().unwrap_or(part.key.clone()))
+                            .or_default()
+                            .push(part);
                     }
                 }
                 Err(error) => failures.push((node.name.clone(), node.blame(&error))),
@@ -89,7 +92,9 @@ impl Survey {
     pub fn find(&self, given: &str) -> Result<&Index> {
         match names::resolve(given, self.keys())?.and_then(|key| self.get(key)) {
             Some(index) => Ok(index),
-            None if self.failures.is_empty() => bail!("there is no index {given:?}; `reco status` lists them"),
+            None if self.failures.is_empty() => {
+                bail!("there is no index {given:?}; `reco status` lists them")
+            }
             None => bail!("no primary that answers has an index {given:?}; {}", self.errors().join("; ")),
         }
     }
@@ -164,15 +169,22 @@ impl Index {
             faults.push(("incomplete", format!("no shard on {}; load it again", self.lacking.join(", "))));
         }
         let outdated = self.parts.iter().filter(|part| part.info.is_outdated());
-        let outdated: Vec<_> = outdated.map(|part| &part.node[..]).collect::<BTreeSet<_>>().into_iter().collect();
+        let outdated: Vec<_> =
+            outdated.map(|part| &part.node[..]).collect::<BTreeSet<_>>().into_iter().collect();
         if !outdated.is_empty() {
             let nodes = outdated.join(", ");
-            faults.push(("outdated", format!("the slots of {nodes} have changed since its load; load it again")));
+            faults.push((
+                "outdated",
+                format!("the slots of {nodes} have changed since its load; load it again"),
+            ));
         }
         if self.live_versions().len() > 1 {
             let place = |part: &Part| Some(format!("{} on {}", part.info.version.as_ref()?, part.node));
             let places = self.parts.iter().filter_map(place).collect::<Vec<_>>().join(", ");
-            faults.push(("mixed", format!("its shards differ in version ({places}); load it again or roll back")));
+            faults.push((
+                "mixed",
+                format!("its shards differ in version ({places}); load it again or roll back"),
+            ));
         }
         faults
     }

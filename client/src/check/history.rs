@@ -30,7 +30,9 @@ fn makes_good(later: &Job, failed: &Job) -> bool {
         "dropped" => is_same_index,
         // A repair finishes a load that was interrupted after its switch.
         "repaired" => {
-            is_same_index && failed.report.status == "interrupted" && later.report.version == failed.report.version
+            is_same_index
+                && failed.report.status == "interrupted"
+                && later.report.version == failed.report.version
         }
         _ => false,
     }
@@ -44,7 +46,9 @@ impl History {
             match answer {
                 Ok(jobs) => history.add(node, &jobs),
                 Err(_) if !survey.has_heard(&node.name) => {}
-                Err(error) => history.errors.push(format!("cannot look for failed loads: {}", node.blame(&error))),
+                Err(error) => {
+                    history.errors.push(format!("cannot look for failed loads: {}", node.blame(&error)))
+                }
             }
         }
         history

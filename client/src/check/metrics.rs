@@ -49,7 +49,11 @@ pub(super) fn print(checked: &Checked, (server, db): (String, i64)) {
     };
     let only = |value: f64| BTreeMap::from([(String::new(), value)]);
     gauge("up", "Whether the server answered and has the module.", only((!checked.nodes.is_empty()).into()));
-    gauge("check_status", "The exit code: 0 ok, 1 warning, 2 critical.", only((checked.level() as u8).into()));
+    gauge(
+        "check_status",
+        "The exit code: 0 ok, 1 warning, 2 critical.",
+        only((checked.level() as u8).into()),
+    );
     gauge("check_timestamp_seconds", "When the check ran.", only(jiff::Timestamp::now().as_second() as f64));
     let nodes = checked.nodes.iter().map(|(node, is_up)| (label("node", node), f64::from(*is_up)));
     gauge("node_up", "Whether the primary answered.", nodes.collect());

@@ -4,12 +4,12 @@ mod history;
 mod metrics;
 mod verdict;
 
+use crate::Common;
 use crate::audit::{Mode, audit};
 use crate::names::{self, Family};
 use crate::output::{self, Progress};
 use crate::server::{Audit, Primaries};
 use crate::survey::{Index, Survey};
-use crate::Common;
 use anyhow::Result;
 use history::History;
 use serde_json::json;
@@ -57,7 +57,12 @@ struct Checked<'a> {
 
 /// The keys of indexes that must exist. A short name means one with the given prefix, or with none:
 /// a trial's index is no stand-in for the real one.
-fn expected_keys(options: &Options, survey: &Survey, prefix: &str, nightly: &[String]) -> Result<BTreeSet<String>> {
+fn expected_keys(
+    options: &Options,
+    survey: &Survey,
+    prefix: &str,
+    nightly: &[String],
+) -> Result<BTreeSet<String>> {
     let mut keys = BTreeSet::new();
     for name in &options.expect {
         let own = survey.keys().filter(|key| names::has_prefix(key, prefix));
@@ -92,7 +97,9 @@ fn examine<'a>(
     if options.indexes.is_empty() {
         let is_in_scope = |key: &&str| prefix.is_none_or(|prefix| names::has_prefix(key, prefix));
         keys.extend(survey.keys().chain(history.failed_indexes().filter(is_in_scope)).map(String::from));
-        findings.extend(history.failed_searches().into_iter().map(|error| Finding::general(Level::Warning, error)));
+        findings.extend(
+            history.failed_searches().into_iter().map(|error| Finding::general(Level::Warning, error)),
+        );
         if keys.is_empty() {
             findings.push(Finding::general(Level::Warning, "there are no indexes".into()));
         }
@@ -132,7 +139,11 @@ impl Checked<'_> {
         let summary = match &self.findings[..] {
             [] => {
                 let rows: u64 = indexes.iter().map(|index| index.rows()).sum();
-                format!("{} {}, {rows} rows", indexes.len(), if indexes.len() == 1 { "index" } else { "indexes" })
+                format!(
+                    "{} {}, {rows} rows",
+                    indexes.len(),
+                    if indexes.len() == 1 { "index" } else { "indexes" }
+                )
             }
             [only] => text(only),
             [worst, rest @ ..] => format!("{} (and {} more)", text(worst), rest.len()),

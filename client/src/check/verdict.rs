@@ -77,7 +77,8 @@ fn level<T: Copy>(warning: T, critical: T, is_passed: impl Fn(T) -> bool) -> Opt
 impl Thresholds {
     fn judge_rows(&self, audit: Audit) -> Option<(Level, String)> {
         let Audit { rows, ok, missing, different, no_ttl, .. } = audit;
-        let level = level(self.warn_rows, self.critical_rows, |least| ok as f64 * 100.0 < least * rows as f64)?;
+        let level =
+            level(self.warn_rows, self.critical_rows, |least| ok as f64 * 100.0 < least * rows as f64)?;
         let faults = format!("{missing} missing, {different} different, {no_ttl} with a wrong TTL");
         Some((level, format!("{ok} of {rows} row keys are right ({faults}); run `reco repair`")))
     }

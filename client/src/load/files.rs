@@ -18,17 +18,22 @@ fn names_in(directory: &Path) -> io::Result<BTreeSet<OsString>> {
 pub fn of_day(directory: &Path, date: &str, families: &[Family]) -> Result<Vec<Option<PathBuf>>> {
     let names = names_in(directory).with_context(|| format!("cannot read the directory {directory:?}"))?;
     let file = |family: &Family, date: &str| {
-        let candidates = ENDINGS.map(|ending| OsString::from(format!("{}{date}{ending}", family.file_stem())));
+        let candidates =
+            ENDINGS.map(|ending| OsString::from(format!("{}{date}{ending}", family.file_stem())));
         candidates.into_iter().find(|name| names.contains(name))
     };
     let has_files = |date: &&str| families.iter().any(|family| file(family, date).is_some());
     if has_files(&date) {
         return Ok(families.iter().map(|family| Some(directory.join(file(family, date)?))).collect());
     }
-    let dates: BTreeSet<_> = names.iter().filter_map(|name| date_in(name.to_str()?)).filter(has_files).collect();
+    let dates: BTreeSet<_> =
+        names.iter().filter_map(|name| date_in(name.to_str()?)).filter(has_files).collect();
     let newest: Vec<_> = dates.into_iter().rev().take(10).collect();
     if newest.is_empty() {
-        bail!("{directory:?} has no index file; expected names such as {}{date}.txt", families[0].file_stem());
+        bail!(
+            "{directory:?} has no index file; expected names such as {}{date}.txt",
+            families[0].file_stem()
+        );
     }
     bail!("{directory:?} has no index file for {date}; the newest dates there are {}", newest.join(", "))
 }
@@ -58,8 +63,12 @@ impl Listing {
         if !path.is_dir() {
             return Ok(Self { is_directory: false, files: vec![listed(path.into())?] });
         }
-        let parts = names_in(path)?.into_iter().filter(|name| !matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]));
-        Ok(Self { is_directory: true, files: parts.map(|name| listed(path.join(name))).collect::<Result<_>>()? })
+        let parts =
+            names_in(path)?.into_iter().filter(|name| !matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]));
+        Ok(Self {
+            is_directory: true,
+            files: parts.map(|name| listed(path.join(name))).collect::<Result<_>>()?,
+        })
     }
 
     pub fn bytes(&self) -> u64 {

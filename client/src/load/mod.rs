@@ -13,7 +13,7 @@ use crate::names::{self, Family};
 use crate::outcome::{self, Outcome};
 use crate::output::Progress;
 use crate::server::{Node, Primaries, Report};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use options::{Settings, file_name};
 use std::process::ExitCode;
 
@@ -44,7 +44,11 @@ impl Loader<'_> {
 
         let by_node = primaries.each(|node| {
             let started = start(node).and_then(|reports| {
-                ensure!(reports.len() == keys.len(), "{} knows other nightly files than this client", node.name);
+                ensure!(
+                    reports.len() == keys.len(),
+                    "{} knows other nightly files than this client",
+                    node.name
+                );
                 Ok(reports)
             });
             let mut reports = started.unwrap_or_else(|error| {
@@ -55,7 +59,8 @@ impl Loader<'_> {
         });
 
         let outcome = |(place, key): (usize, &String)| {
-            let reports: Vec<_> = by_node.iter().map(|(node, all)| (node.clone(), all[place].clone())).collect();
+            let reports: Vec<_> =
+                by_node.iter().map(|(node, all)| (node.clone(), all[place].clone())).collect();
             if reports.iter().all(|(_, report)| report.job.is_none() || report.status == "refused") {
                 shards::withdraw(primaries, &copies[place]);
             }
@@ -68,7 +73,11 @@ impl Loader<'_> {
         let mut command = redis::Cmd::new();
         if let Some(file) = &options.file {
             let Family { kind, name } = &self.families[0];
-            command.arg(kind.load_command()).arg(file.as_os_str().as_encoded_bytes()).arg(name).arg(&self.words);
+            command
+                .arg(kind.load_command())
+                .arg(file.as_os_str().as_encoded_bytes())
+                .arg(name)
+                .arg(&self.words);
             return self.load(primaries, self.families, |node| Ok(vec![Report::read(node.call(&command)?)?]));
         }
         command.arg("RECO.LOADALL").arg(options.directory().as_os_str().as_encoded_bytes());
@@ -92,7 +101,10 @@ fn expected<'a>(given: &[String], keys: &'a [String]) -> Result<Vec<&'a str>> {
         match name.as_str() {
             "all" => expected.extend(keys()),
             name => expected.push(names::resolve(name, keys())?.with_context(|| {
-                format!("--expect {name:?} is none of the indexes to load: {}", keys().collect::<Vec<_>>().join(", "))
+                format!(
+                    "--expect {name:?} is none of the indexes to load: {}",
+                    keys().collect::<Vec<_>>().join(", ")
+                )
             })?),
         }
     }
@@ -119,8 +131,12 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         None => loader.upload(&mut primaries, files::of_day(options.directory(), &date, &families)?),
     };
 
-    let is_missed =
-        |total: &&Report| total.status == "missing" && expected.contains(&total.index.as_str());
+    if options.server_side && outcomes.iter().all(Outcome::has_no_job) {
+        // The command itself failed, in the same words for each index.
+        bail!("{}", outcomes[0].total.error.as_deref().unwrap_or("the server started no load"));
+    }
+
+    let is_missed = |total: &&Report| total.status == "missing" && expected.contains(&total.index.as_str());
     let missed = outcomes.iter().map(|outcome| &outcome.total).filter(is_missed);
     let missed = missed.map(|total| format!("{} is expected, but has no file for {date}", total.index));
     Ok(outcome::conclude(&outcomes, missed.collect(), common.json))

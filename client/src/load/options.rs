@@ -89,7 +89,8 @@ impl Options {
     }
 
     pub fn date(&self) -> String {
-        self.date.clone().unwrap_or_else(|| jiff::Zoned::now().strftime("%Y%m%d").to_string())
+        let now = jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now());
+        self.date.clone().unwrap_or_else(|| now.strftime("%Y%m%d").to_string())
     }
 
     pub fn only_kind(&self) -> Option<Kind> {
@@ -117,7 +118,8 @@ impl Options {
 
 impl Settings {
     pub fn words(&self, prefix: &str) -> Vec<String> {
-        let flags = [("ASYNC", true), ("DRYRUN", self.dry_run), ("NOKEYS", self.no_keys), ("SORT", self.sort)];
+        let flags =
+            [("ASYNC", true), ("DRYRUN", self.dry_run), ("NOKEYS", self.no_keys), ("SORT", self.sort)];
         let values = [
             ("PREFIX", Some(prefix.to_string()).filter(|prefix| !prefix.is_empty())),
             ("TTL", self.ttl.map(|seconds| seconds.to_string())),

@@ -86,7 +86,11 @@ fn compress(listing: &Listing, level: i32, limit: u64, task: &mut Task) -> Resul
         before += part.len;
     }
     let bytes = encoder.finish()?;
-    Ok(if bytes.len() as u64 > limit { Compressed::TooLarge(bytes.len() as u64) } else { Compressed::Fits(bytes) })
+    Ok(if bytes.len() as u64 > limit {
+        Compressed::TooLarge(bytes.len() as u64)
+    } else {
+        Compressed::Fits(bytes)
+    })
 }
 
 fn pack(listing: &Listing, limit: u64, task: &mut Task) -> Result<Vec<u8>> {

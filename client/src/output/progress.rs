@@ -69,7 +69,9 @@ impl Task<'_> {
             Progress::Lines(print) => {
                 match &self.last_line {
                     Some((last, at)) if last == phase && at.elapsed() < REMINDER => return,
-                    Some((last, _)) if last == phase => print(&format!("{}: {phase}, {percent}%", self.subject)),
+                    Some((last, _)) if last == phase => {
+                        print(&format!("{}: {phase}, {percent}%", self.subject))
+                    }
                     _ => print(&format!("{}: {phase}", self.subject)),
                 }
                 self.last_line = Some((phase.into(), Instant::now()));

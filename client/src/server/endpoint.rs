@@ -81,7 +81,10 @@ impl Options {
     fn location(&self) -> Result<ConnectionInfo> {
         let Some(url) = &self.redis_url else {
             let host = self.redis_host.as_deref().unwrap_or("localhost");
-            ensure!(!host.contains(['/', '@']), "--redis-host takes a host's name; give a URL to --redis-url");
+            ensure!(
+                !host.contains(['/', '@']),
+                "--redis-host takes a host's name; give a URL to --redis-url"
+            );
             return Ok((host, self.redis_port.unwrap_or(6379)).into_connection_info()?);
         };
         ensure!(
@@ -132,8 +135,8 @@ impl Endpoint {
     pub fn open(&self) -> redis::RedisResult<redis::Connection> {
         let info = self.address.clone().into_connection_info()?;
         let silent = RedisConnectionInfo::default().set_skip_set_lib_name();
-        let connection =
-            redis::Client::open(info.set_redis_settings(silent))?.get_connection_with_timeout(self.timeout)?;
+        let connection = redis::Client::open(info.set_redis_settings(silent))?
+            .get_connection_with_timeout(self.timeout)?;
         connection.set_read_timeout(Some(self.timeout))?;
         connection.set_write_timeout(Some(self.timeout))?;
         Ok(connection)

@@ -13,7 +13,9 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 fn show(task: &mut Task, job: &Job) {
     match &job.waiting_for {
         // A throttled or crowded job starts and stops waiting all the time.
-        Some(cause) if task.is_live() => task.show(&format!("{}, waiting for {cause}", job.phase), job.progress),
+        Some(cause) if task.is_live() => {
+            task.show(&format!("{}, waiting for {cause}", job.phase), job.progress)
+        }
         _ => task.show(&job.phase, job.progress),
     }
 }

@@ -37,10 +37,11 @@ impl Primaries {
         if hello.mode != "cluster" {
             return Ok(Self { nodes: vec![first], is_cluster: false, is_replica: hello.role == "replica" });
         }
-        let entries = first.call(cmd("CLUSTER").arg("SLOTS")).map_err(|error| match error.is::<Refusal>() {
-            true => error.context(format!("{} does not list the cluster's primaries", first.name)),
-            false => error,
-        })?;
+        let entries =
+            first.call(cmd("CLUSTER").arg("SLOTS")).map_err(|error| match error.is::<Refusal>() {
+                true => error.context(format!("{} does not list the cluster's primaries", first.name)),
+                false => error,
+            })?;
         let mut nodes = BTreeMap::new();
         for entry in reply::plain::<Vec<Value>>(entries)? {
             let (start, end, host, port) = slot_range(&entry).context("cannot read CLUSTER SLOTS")?;

@@ -1,0 +1,13 @@
+//! The `reco` binary against real servers.
+
+#[allow(dead_code, unused_imports)]
+#[path = "../../../tests/support/mod.rs"]
+mod support;
+
+mod checking;
+mod connecting;
+mod host;
+mod loading;
+mod maintaining;
+mod printing;
+mod uploading;

@@ -29,8 +29,9 @@ pub fn printable(text: &str) -> String {
 
 /// A URL given in the wrong place gets quoted as a file, an index or a stray argument.
 fn without_password(text: &str) -> String {
-    let credentials = text.find("://").map(|at| at + 3).zip(text.rfind('@'));
-    match credentials {
+    let schemes = ["redis://", "rediss://", "valkey://", "valkeys://"];
+    let start = schemes.iter().filter_map(|scheme| Some(text.find(scheme)? + scheme.len())).min();
+    match start.zip(text.rfind('@')) {
         Some((start, end)) if start < end => format!("{}***{}", &text[..start], &text[end..]),
         _ => text.into(),
     }

@@ -15,6 +15,9 @@ use std::sync::mpsc;
 const LIMITS: [(&str, u64, u64); 2] =
     [("proto-max-bulk-len", 512 << 20, 0), ("client-query-buffer-limit", 1 << 30, 64 << 10)];
 
+/// A file's name, and its bytes or why they cannot be sent.
+type NamedPayload = (String, Result<Vec<u8>>);
+
 fn upload_limit(node: &mut Node) -> u64 {
     let limit = |(name, default, room): (&str, u64, u64)| {
         let reply = node.call(redis::cmd("CONFIG").arg("GET").arg(name)).ok();
@@ -48,7 +51,7 @@ impl Loader<'_> {
             let mut task = self.progress.task(family.key(self.prefix));
             (file_name(&path), payload::read(&path, self.settings.encoding.as_deref(), limit, &mut task))
         };
-        let load = |(family, file): (&Family, Option<(String, Result<Vec<u8>>)>)| {
+        let load = |(family, file): (&Family, Option<NamedPayload>)| {
             let index = family.key(self.prefix);
             match file {
                 None => Outcome::unsent(Report { status: "missing".into(), index, ..Report::default() }),

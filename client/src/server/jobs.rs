@@ -12,8 +12,8 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 fn show(task: &mut Task, job: &Job) {
     match &job.waiting_for {
-        // A throttled or crowded job starts and stops waiting all the time.
-        Some(cause) if task.is_live() => {
+        // Waits come and go too often for a log, and reading is one long wait for a worker.
+        Some(cause) if task.is_live() && job.phase != "reading" => {
             task.show(&format!("{}, waiting for {cause}", job.phase), job.progress)
         }
         _ => task.show(&job.phase, job.progress),

@@ -5,6 +5,7 @@
 mod support;
 
 mod checking;
+mod cluster;
 mod connecting;
 mod host;
 mod loading;

@@ -1,4 +1,4 @@
-use crate::host::{Host, Run, i2i};
+use crate::host::{Host, i2i};
 use crate::support::Server;
 
 /// About 3 MB that no compressor can halve.
@@ -40,7 +40,7 @@ fn without_config_a_limit_is_learnt_from_the_server_s_hanging_up() {
     let host = host_with_a_large_and_a_small_file();
     for limit in ["proto-max-bulk-len 1mb", "client-query-buffer-limit 1mb"] {
         let server = Server::with(&format!("{limit}\nuser default on nopass ~* +@all -config"));
-        let run: Run = host.run(&server, "load --date 20260101").fails("--server-side");
+        let run = host.run(&server, "load --date 20260101").fails("--server-side");
         assert_eq!(run.row("reco:i2i:deepwalk")[0], "loaded");
     }
 }

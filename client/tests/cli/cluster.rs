@@ -1,0 +1,159 @@
+use crate::host::{Host, i2i};
+use crate::support::{Cluster, Server};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Asserts that the primaries together hold exactly the rows of `i2i(items, neighbour)`.
+#[track_caller]
+fn assert_rows(cluster: &Cluster, items: Range<u32>, neighbour: u32) {
+    let mut found = BTreeMap::new();
+    for primary in cluster.primaries() {
+        let mut client = primary.client();
+        let keys: Vec<String> = serde_json::from_value(client.run("KEYS item:*")).unwrap();
+        let rows = client.run_all(keys.iter().map(|key| ("GET", key)));
+        found.extend(keys.into_iter().zip(rows));
+    }
+    let row = |item| (format!("item:similar:swing:{item}"), json!(format!("[[{neighbour},0.5]]")));
+    assert_eq!(found, items.map(row).collect::<BTreeMap<_, Value>>());
+}
+
+fn name(server: &Server) -> String {
+    format!("127.0.0.1:{}", server.port)
+}
+
+#[test]
+fn any_node_leads_to_every_primary() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 1));
+    let (primary, replica) = (&cluster.nodes[0], &cluster.nodes[4]);
+    let run = host.load_swing(replica, 1, i2i(0..300, 1)).succeeds();
+    assert_eq!(run.row("reco:i2i:swing")[..6], ["loaded", "20260101", "300", "0", "300", "0"]);
+    host.load_swing(primary, 2, i2i(50..300, 2)).succeeds();
+    assert_rows(&cluster, 50..300, 2);
+    let run = host.run(primary, "status").succeeds();
+    let row = run.row("reco:i2i:swing");
+    assert_eq!((run.out.lines().count(), row[0], row[1], row[5]), (2, "20260102", "250", "ready"));
+
+    cluster.fail_over(4);
+    host.run(primary, "rollback swing").succeeds();
+    assert_rows(&cluster, 0..300, 1);
+    for key in (0..10).map(|item| format!("item:similar:swing:{item}")) {
+        cluster.owner_of(&key).client().run(&("DEL", key));
+    }
+    host.run(primary, "check").says(2, "290 of 300 row keys");
+    assert_eq!(host.run(primary, "repair").succeeds().row("reco:i2i:swing")[6], "10");
+    host.run(replica, "check --expect swing").succeeds();
+    assert_rows(&cluster, 0..300, 1);
+}
+
+#[test]
+fn a_whole_index_lives_on_one_primary_and_shards_share_a_label() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 0));
+    let node = &cluster.nodes[0];
+    for day in 1..=2 {
+        host.put("i2i_swing.txt", i2i(0..30, day));
+        for options in ["--prefix {t}", "--prefix n: --no-keys", ""] {
+            let result =
+                host.run(node, &format!("load output/i2i_swing.txt --json -q {options}")).succeeds().json();
+            let index = &result["indexes"][0];
+            let is_elsewhere = |report: &&Value| report["status"] == "elsewhere";
+            let elsewhere = index["nodes"].as_array().unwrap().iter().filter(is_elsewhere).count();
+            assert_eq!((&index["status"], &index["rows"]), (&json!("loaded"), &json!(30)));
+            assert_eq!(elsewhere, if options.is_empty() { 0 } else { 2 });
+        }
+    }
+    host.run(node, "rollback swing --prefix {t}").succeeds();
+    assert_eq!(cluster.owner_of("{t}").client().run("GET {t}item:similar:swing:0"), "[[1,0.5]]");
+    host.run(node, "check").says(0, "3 indexes, 90 rows");
+}
+
+#[test]
+fn a_primary_that_fails_is_named_and_the_others_go_on() {
+    let (host, mut cluster) = (Host::new(), Cluster::start(3, 0));
+    let (node, failing) = (&cluster.nodes[0], name(&cluster.nodes[2]));
+    host.load_swing(node, 1, i2i(0..300, 1)).succeeds();
+    cluster.nodes[2].client().run("CONFIG SET maxmemory 1");
+    let run = host.load_swing(node, 2, i2i(0..300, 2)).fails(&format!("{failing}: OOM"));
+    assert_eq!(run.row("reco:i2i:swing")[0], "partial");
+    cluster.nodes[2].client().run("CONFIG SET maxmemory 0");
+    assert_eq!(host.run(node, "status").row("reco:i2i:swing")[5], "mixed");
+    host.run(node, "check").says(2, &format!("20260101 on {failing}"));
+    host.run(node, "rollback swing 20260102").fails(&format!("{failing} keeps only"));
+    host.run(node, "rollback swing").succeeds();
+    assert_rows(&cluster, 0..300, 1);
+
+    cluster.nodes[2].process.kill().unwrap();
+    cluster.nodes[2].process.wait().unwrap();
+    let (node, down) = (&cluster.nodes[0], format!("cannot connect to {failing}"));
+    host.put("i2i_deepwalk_20260103.txt", i2i(0..300, 3));
+    assert_eq!(host.load_swing(node, 3, i2i(0..300, 3)).fails(&down).row("reco:i2i:deepwalk")[0], "partial");
+    host.run(node, "rollback swing").fails(&down).fails("Nothing was changed");
+    assert_eq!(host.run(node, "repair").fails(&down).row("reco:i2i:swing")[0], "partial");
+    assert_eq!(host.run(node, "status").fails(&down).row("reco:i2i:swing")[0], "20260103");
+    host.run(node, "check").says(2, &down);
+    assert_eq!(
+        host.run(node, "check --prometheus").metric("reco_node_up", &format!("node=\"{failing}\"")),
+        0.0
+    );
+}
+
+#[test]
+fn a_server_side_load_needs_the_file_on_every_primary() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 0));
+    let load = || host.run(&cluster.nodes[0], "load --server-side --date 20260101");
+    cluster.nodes.iter().for_each(|node| node.put("i2i_deepwalk_20260101.txt", i2i(0..1, 1)));
+    cluster.nodes[..2].iter().for_each(|node| node.put("i2i_swing_20260101.txt", i2i(0..300, 1)));
+    load().fails(&format!("{} has no file for reco:i2i:swing", name(&cluster.nodes[2])));
+    assert_eq!(host.run(&cluster.nodes[0], "status").row("reco:i2i:swing")[5], "incomplete");
+    cluster.nodes[2].put("i2i_swing_20260101.txt", i2i(0..300, 1));
+    load().succeeds();
+    assert_eq!(host.run(&cluster.nodes[0], "check").succeeds().out, "RECO OK - 2 indexes, 301 rows\n");
+}
+
+/// Two versions on two primaries, after which a third has taken some slots, but no shard.
+fn grown() -> (Host, Cluster) {
+    let (host, mut cluster) = (Host::new(), Cluster::start(2, 0));
+    host.load_swing(&cluster.nodes[0], 1, i2i(0..1000, 1)).succeeds();
+    host.load_swing(&cluster.nodes[0], 2, i2i(0..1000, 2)).succeeds();
+    let new = cluster.add_node();
+    host.run(&cluster.nodes[new], "check").succeeds();
+    let shard = cluster.slot_of(cluster.nodes[0].client().run("RECO.INDEXES")[0].as_str().unwrap());
+    cluster.move_slots(0, new, if shard < 1000 { 1000..2000 } else { 0..1000 });
+    assert_eq!(cluster.nodes[new].client().run("RECO.INDEXES"), json!([]));
+    (host, cluster)
+}
+
+#[test]
+fn a_load_after_a_resharding_removes_stale_keys_from_a_new_primary() {
+    let (host, cluster) = grown();
+    let (node, new) = (&cluster.nodes[0], &cluster.nodes[2]);
+    host.run(node, "status").says(0, &format!("the slots of {} have changed", name(node)));
+    host.run(node, "check").says(2, &format!("no shard on {}", name(new)));
+    host.run(node, "rollback swing").fails("have changed since that load").fails("has no shard");
+    assert_eq!(host.run(node, "repair").code, 1);
+    assert_rows(&cluster, 0..1000, 2);
+
+    host.run(node, "load --date 20260101 --dry-run").succeeds();
+    assert_eq!(host.load_swing(node, 3, "rubbish".into()).code, 1);
+    assert_eq!(new.client().run("RECO.INDEXES"), json!([]));
+    host.load_swing(node, 3, i2i(400..1000, 3)).succeeds();
+    assert_rows(&cluster, 400..1000, 3);
+    host.run(node, "check").succeeds();
+}
+
+#[test]
+fn the_same_file_again_puts_a_resharded_index_right() {
+    let (host, cluster) = grown();
+    host.run(&cluster.nodes[0], "load --date 20260102").succeeds();
+    host.run(&cluster.nodes[0], "check").succeeds();
+    assert_rows(&cluster, 0..1000, 2);
+}
+
+#[test]
+fn a_shard_that_cannot_be_copied_is_only_a_warning() {
+    let (host, cluster) = grown();
+    cluster.nodes[2].client().run("ACL SETUSER default -restore");
+    let run = host.load_swing(&cluster.nodes[0], 3, i2i(0..1000, 3));
+    assert!(run.code == 0 && run.err.starts_with("reco: warning: cannot copy a shard"), "{run:?}");
+    assert_rows(&cluster, 0..1000, 3);
+}

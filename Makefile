@@ -1,41 +1,89 @@
 VENV := target/venv
+# conda-forge packages, each with its major version.
+OTHER_SERVERS := redis-server-8 valkey-server-9
+# redis.conf and the scripts look in target/, whatever cargo is configured to use.
+BUILD := cargo build --release --locked --target-dir target
+SOURCES := Cargo.toml Cargo.lock client/Cargo.toml $(shell find src client/src -name '*.rs')
+CARGO_DEB := target/tools/bin/cargo-deb
 
-.PHONY: help setup build demo run test lint fuzz valgrind bench
+# Each test starts its server in a directory of its own, where a relative path would not hold.
+ifneq ($(and $(findstring /,$(REDIS_SERVER)),$(filter-out /%,$(firstword $(REDIS_SERVER)))),)
+override REDIS_SERVER := $(CURDIR)/$(REDIS_SERVER)
+export REDIS_SERVER
+endif
+
+.PHONY: help setup libclang module build demo run install uninstall dist
+.PHONY: test test-all test-install lint fuzz valgrind bench
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
-setup: ## Install libclang and redis-server if they are missing
-	@scripts/setup.sh
+setup: libclang ## Install libclang and redis-server if they are missing
+	@scripts/setup.sh redis-server
 
-build: setup ## Build target/release/libreco.so
-	cargo build --release --locked
+libclang:
+	@scripts/setup.sh libclang
+
+module: libclang ## Build the module alone
+	$(BUILD) --package reco
 	@if [ -f target/release/libreco.dylib ]; then ln -sf libreco.dylib target/release/libreco.so; fi
 
-demo: build ## Start a server, load the samples, show some answers, stop
+build: libclang ## Build the module and the client: libreco.so and reco in target/release
+	$(BUILD) --workspace
+	@if [ -f target/release/libreco.dylib ]; then ln -sf libreco.dylib target/release/libreco.so; fi
+	@touch target/release/built
+
+demo: setup module ## Start a server, load the samples, show some answers, stop
 	@scripts/serve.sh demo
 
-run: build ## Start a server with the samples and leave it running; PORT= picks the port
+run: setup module ## Start a server with the samples and leave it running; PORT= picks the port
 	@scripts/serve.sh run
 
-test: setup ## Run every test; REDIS_SERVER= picks the server's binary
-	cargo test --locked
+install: target/release/built ## Install under PREFIX (/usr/local); also takes DESTDIR and SYSCONFDIR
+	@RECO_SOURCE=. RECO_BUILT=target/release scripts/install.sh
 
-lint: setup $(VENV)/ready ## Check formatting, lints and types
-	cargo fmt --check
-	cargo clippy --all-targets --locked -- -D warnings
+uninstall: ## Remove what install put there, but for an edited config
+	@scripts/install.sh --uninstall
+
+dist: build $(CARGO_DEB) ## Make a tarball and a Debian package in target/dist
+	@scripts/dist.sh $(CARGO_DEB)
+
+test: setup ## Run the suite; REDIS_SERVER= picks the server's binary, ONLY= filters the tests
+	cargo test --locked --workspace -- $(ONLY)
+
+test-all: ## Run the suite on Redis 8 and on Valkey 9, from conda-forge; needs micromamba
+	@set -e; for name in $(OTHER_SERVERS); do \
+		server=$$(scripts/fetch-server.sh "$${name%-*}" "$${name##*-}"); \
+		$(MAKE) --no-print-directory test REDIS_SERVER="$$server"; \
+	done
+
+test-install: setup ## Install the test build in a temporary directory, use it, and remove it
+	cargo test --locked --workspace --no-run --quiet --target-dir target
+	@scripts/test-install.sh
+
+lint: libclang $(VENV)/ready ## Check formatting, lints and types
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/mypy --strict benches
 
 fuzz: setup ## Run the property tests ROUNDS times as long (100), from SEED (the time)
-	RECO_ROUNDS=$(or $(ROUNDS),100) RECO_SEED=$(or $(SEED),$$(date +%s)) cargo test --locked random_
+	RECO_ROUNDS=$(or $(ROUNDS),100) RECO_SEED=$(or $(SEED),$$(date +%s)) cargo test --locked --workspace random_
 
-valgrind: setup ## Run the server tests, but for the two large ones, under valgrind; ONLY= filters them
-	RECO_VALGRIND=1 cargo test --locked --test server -- --skip a_large_ $(ONLY)
+valgrind: setup ## Run the server tests, but for the large ones, under valgrind; ONLY= filters them
+	RECO_VALGRIND=1 cargo test --locked --workspace --test server -- --skip a_large_ $(ONLY)
 
-bench: setup $(VENV)/ready ## Measure against baselines; ONLY= picks a section
-	RECO_PYTHON=$(VENV)/bin/python cargo bench --locked --bench reco -- $(ONLY)
+bench: setup $(VENV)/ready ## Measure against baselines; REDIS_SERVER= as for test, ONLY= picks a section
+	RECO_PYTHON=$(VENV)/bin/python cargo bench --locked --package reco --bench reco -- $(ONLY)
+
+# Make judges this by itself, so that `sudo make install` after `make build` needs no cargo.
+target/release/built: $(SOURCES)
+	@$(MAKE) --no-print-directory build
+
+# It runs for a moment, so optimising it would cost more than it saves.
+$(CARGO_DEB):
+	cargo install cargo-deb --version '^3.8' --locked --debug --no-default-features --features gzip --root target/tools
 
 $(VENV)/ready: benches/requirements.txt
 	python3 -m venv $(VENV)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what building and running Reco need and this machine lacks: libclang and redis-server.
+# setup.sh libclang|redis-server: installs it with the system's package manager, if it is missing.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -23,23 +23,26 @@ as_root() {
     if [ "$(id -u)" = 0 ]; then run "$@"; else run sudo "$@"; fi
 }
 
-# The missing packages, given their names for libclang and for the server.
-missing() {
-    has_libclang || printf '%s ' "$1"
-    [ -n "${REDIS_SERVER:-}" ] || has redis-server || printf '%s ' "$2"
-}
+case $1 in
+libclang)
+    has_libclang && exit
+    apt=libclang-dev dnf=clang-devel brew=llvm
+    ;;
+redis-server)
+    { [ -n "${REDIS_SERVER:-}" ] || has redis-server; } && exit
+    apt=redis-server dnf=redis brew=redis
+    ;;
+esac
 
-[ -n "$(missing a b)" ] || exit 0
-echo "Reco needs: $(missing libclang redis-server)"
-# shellcheck disable=SC2046 # one word for each package
+echo "Reco needs $1."
 if has apt-get; then
     as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(missing libclang-dev redis-server)
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$apt"
 elif has dnf; then
-    as_root dnf install -y $(missing clang-devel redis)
+    as_root dnf install -y "$dnf"
 elif has brew; then
-    run brew install $(missing llvm redis)
+    run brew install "$brew"
 else
-    echo "Found none of apt-get, dnf and brew. Install them, then run make again." >&2
+    echo "Found none of apt-get, dnf and brew. Install $1, then run make again." >&2
     exit 1
 fi

@@ -26,14 +26,19 @@ pristine=$doc/redis.conf
 
 is_edited() { [ -e "$config" ] && ! cmp -s "$config" "$pristine"; }
 
-# A path as a word of a server's configuration.
-quoted() { printf '"%s"' "$(printf %s "$1" | sed 's/["\\]/\\&/g')"; }
+load_line() { printf 'loadmodule "%s"\n' "$(printf %s "$prefix/lib/reco/libreco.so" | sed 's/["\\]/\\&/g')"; }
 
-# The sample, made fit to include: it leaves `bind` alone and opens no directory to loads.
+# The sample, without its paths into the checkout.
 installed_config() {
-    echo "# Reco's settings. Add this line to the configuration of the server and of each replica:"
-    printf '# include %s\n\n' "$(quoted "$etc/reco/reco.conf")"
-    printf 'loadmodule %s\n' "$(quoted "$prefix/lib/reco/libreco.so")"
+    cat <<END
+# A server with Reco. Start it with: redis-server $etc/reco/reco.conf
+# For your own server and its replicas, copy the loadmodule line and the settings that you change.
+# Do not include this file: after a CONFIG REWRITE the server would load the module twice, and fail.
+
+bind 127.0.0.1
+
+$(load_line)
+END
     sed -e '1,/^loadmodule /d' -e 's|^reco\.data-dir .*|# reco.data-dir /srv/reco|' "$source/redis.conf"
 }
 
@@ -61,7 +66,7 @@ install_all() {
     fi
     installed_config >"$pristine"
     printf "Installed Reco in %s. Add this line to the server's configuration and restart it:\n" "$root"
-    printf '  include %s\n' "$(quoted "$etc/reco/reco.conf")"
+    printf '  %s\nThe settings are explained in %s\n' "$(load_line)" "$config"
 }
 
 uninstall_all() {

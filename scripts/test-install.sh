@@ -19,7 +19,7 @@ refuses() { ! env "$@" 2>/dev/null; }
 # Succeeds once the server listens, and fails if it exits first.
 start() {
     : >"$work/log"
-    (cd "$work" && exec "$server" "$config" --bind 127.0.0.1 --port "$port" --save '') >"$work/log" 2>&1 &
+    (cd "$work" && exec "$server" "$config" --port "$port" --save '') >"$work/log" 2>&1 &
     pid=$!
     until grep -q 'Ready to accept connections' "$work/log"; do
         kill -0 "$pid" 2>/dev/null || { pid= && return 1; }

@@ -155,10 +155,10 @@ fn a_load_during_a_resharding_is_interrupted_and_writes_no_moving_slot() {
     let mut client = cluster.nodes[0].client();
     let job = SECOND.load(&mut client, "ASYNC RATE 100")["job"].clone();
     wait_until("rows are written", || client.map(&format!("RECO.JOBS {job}"))["written"] != 0);
-    cluster.begin_moving(0, 1, 0..1000);
+    cluster.begin_moving(0, 1, 0..150);
     assert_has(&client.finished(&job), json!({"status": "interrupted"}));
     client.fails(&THIRD.command(""), "slots were moving");
-    cluster.finish_moving(0, 1, 0..1000);
+    cluster.finish_moving(0, 1, 0..150);
 
     let slot = cluster.slot_of(&shard(&cluster.nodes[0]));
     cluster.begin_moving(0, 1, slot..slot + 1);

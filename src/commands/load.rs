@@ -70,7 +70,8 @@ fn load(call: &Call, kind: Kind) -> Result<()> {
     let load = call.parse(|args| parse_load(args, kind))?;
     let (index, user) = (load.family.index_key(), admitted_user(call, Access::Write)?);
     user.require(call, Access::Write, &OwnedText::new(&index))?;
-    let job = Job::new(call, kind.load_command(), load.file_name(), index.as_bytes(), user);
+    let mut job = Job::new(call, kind.load_command(), load.file_name(), index.as_bytes(), user);
+    job.is_dry_run = load.options.dry_run;
     if load.options.is_async {
         let job = jobs::submit(call, job, async |job| load.run(job).await, |_| {});
         return call.reply(job.report.borrow().clone());

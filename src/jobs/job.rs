@@ -43,6 +43,7 @@ pub struct Job {
     /// Empty for `LOADALL`'s search for its files.
     pub key: OwnedText,
     pub user: User,
+    pub is_dry_run: bool,
     /// For that search: the index keys on which later jobs must wait for its loads.
     pub(super) holds: Vec<String>,
     /// For its loads: the search's id, which is their place in the queue.
@@ -69,6 +70,7 @@ impl Job {
             db: context.db(),
             key: OwnedText::new(key),
             user,
+            is_dry_run: false,
             holds: Vec::new(),
             started_by: None,
             started: Instant::now().into(),
@@ -90,6 +92,10 @@ impl Job {
     /// Jobs with the same one run in turn: those on an index, and those on its shards.
     pub(super) fn index_key(&self) -> &[u8] {
         crate::index::without_shard_tag(self.key.bytes())
+    }
+
+    pub(super) fn has_only_verified(&self) -> bool {
+        self.command == "RECO.VERIFY" && self.report.borrow().status != Status::Repaired
     }
 
     pub(super) fn place_in_queue(&self) -> u64 {
@@ -178,6 +184,7 @@ impl Reply for Job {
                 ("progress", &((share * 100.0) as u64)),
                 ("waiting_for", &self.waiting_for.get()),
                 ("error", &self.outcome().err().map(|error| error.to_string())),
+                ("dry_run", &self.is_dry_run),
             ],
         );
     }

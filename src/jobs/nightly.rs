@@ -102,6 +102,7 @@ impl Nightly {
 
     /// Queues the search, which is a job because a directory can be slow.
     pub fn submit(self, context: &server::Context, mut search: Job, caller: BlockedClient) {
+        search.is_dry_run = self.options.dry_run;
         search.holds = self.wanted().iter().flatten().map(|(family, _)| family.index_key()).collect();
         let gathering = Rc::new(RefCell::new(Gathering {
             caller: Some(caller),
@@ -142,7 +143,7 @@ impl Nightly {
         };
         let load = Load { family, path, source: Source::File, options: self.options.clone() };
         let mut job = Job::new(context, search.command, load.file_name(), &index, search.user.clone());
-        job.started_by = Some(search.id());
+        (job.started_by, job.is_dry_run) = (Some(search.id()), search.is_dry_run);
         let (place, waiter) =
             (gathering.borrow().reports.len(), (!self.options.is_async).then(|| gathering.clone()));
         let job = queue::submit(

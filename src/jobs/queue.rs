@@ -174,7 +174,11 @@ fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Resu
     QUEUE.with(context, |queue| {
         queue.unfinished.retain(|other| !Rc::ptr_eq(other, &job));
         queue.finished.extend(is_worth_telling.then(|| job.clone()));
-        queue.finished.drain(..queue.finished.len().saturating_sub(FINISHED_KEPT));
+        // Counted apart, so that a monitor's verifications cannot push a failed load out.
+        let is_alike = |other: &Rc<Job>| other.has_only_verified() == job.has_only_verified();
+        if queue.finished.iter().filter(|other| is_alike(other)).count() > FINISHED_KEPT {
+            queue.finished.iter().position(is_alike).map(|oldest| queue.finished.remove(oldest));
+        }
     });
     if is_worth_telling {
         stats::note_finished(context, &job);

@@ -168,3 +168,15 @@ fn a_job_sent_after_loadall_runs_after_its_loads() {
     wait_until("it is submitted", || !second.maps("RECO.JOBS").is_empty());
     assert_eq!(second.int(&format!("RECO.DROP {INDEX}")), 1);
 }
+
+#[test]
+fn verifications_do_not_push_a_failed_load_out_of_the_jobs() {
+    let server = Server::start();
+    let mut client = server.client();
+    client.fails(&("RECO.LOADI2I f swing DRYRUN DATA", "nonsense"), "refused");
+    client.run(&("RECO.LOADI2I f swing DATA", "1\tname\t2:1"));
+    client.run_all((0..120).map(|_| "RECO.VERIFY reco:i2i:swing".to_owned()));
+    let jobs = client.maps("RECO.JOBS");
+    assert_eq!(jobs.len(), 102);
+    assert_has(&jobs[0], json!({"status": "refused", "dry_run": 1}));
+}

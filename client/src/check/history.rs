@@ -19,7 +19,7 @@ fn index_of(job: &Job) -> &str {
 }
 
 fn is_load(job: &Job) -> bool {
-    job.command.starts_with("RECO.LOAD")
+    job.command.starts_with("RECO.LOAD") && job.dry_run == 0
 }
 
 /// Whether the `later` job leaves nothing to do about the `failed` load.

@@ -85,6 +85,8 @@ pub struct Job {
     pub phase: String,
     pub progress: u64,
     pub waiting_for: Option<String>,
+    #[serde(default)]
+    pub dry_run: u8,
 }
 
 impl Job {

@@ -16,7 +16,7 @@ static MISSES: AtomicU64 = AtomicU64::new(0);
 
 /// Only called under the server's lock, which spares an atomic addition.
 #[inline]
-fn count_lookup(found: bool) {
+pub fn count_lookup(found: bool) {
     let counter = if found { &HITS } else { &MISSES };
     counter.store(counter.load(Relaxed) + 1, Relaxed);
 }

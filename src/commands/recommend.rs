@@ -1,13 +1,14 @@
 //! `RECO.RECOMMEND`.
 
-use super::lists::{FilterArgs, read_list, require_list};
+use super::lists::{FilterArgs, count_lookup, read_list, require_list};
 use crate::error::{Result, fail};
-use crate::index::Index;
+use crate::index::{Index, RowList};
 use crate::list::{RankedList, Ties, go_on_if};
 use crate::recommend::{Blend, Groups, Lists, Merge, Reason, Recommendation, Seed, Source};
 use crate::reply::{Bytes, Reply, Writer, Written, json_if};
 use crate::server::{Access, Args, Call, Context, Key, KeyType, OwnedText, Text};
 use crate::types::wrong_type;
+use smallvec::SmallVec;
 
 const MOST_SOURCES: usize = 32;
 /// For each source.
@@ -73,22 +74,22 @@ impl<'a> SourceArgs<'a> {
 
     /// The distinct seeds, each with its first boost.
     fn read_seeds(&self, context: &Context) -> Result<Option<Vec<Seed>>> {
-        let ids = match self.seeds {
+        let recent_ids;
+        let ids: Vec<_> = match self.seeds {
             None => return Ok(None),
-            Some(Seeds::Of(id)) => vec![id.bytes().to_vec()],
-            Some(Seeds::Given(ids)) => ids.iter().map(|id| id.bytes().to_vec()).collect(),
-            Some(Seeds::Recent(key, count)) => recent(&context.read(key), count)?,
+            Some(Seeds::Of(id)) => vec![id.bytes()],
+            Some(Seeds::Given(ids)) => ids.iter().map(Text::bytes).collect(),
+            Some(Seeds::Recent(key, count)) => {
+                recent_ids = recent(&context.read(key), count)?;
+                recent_ids.iter().map(Vec::as_slice).collect()
+            }
         };
-        let mut seen = ahash::AHashSet::with_capacity(ids.len());
-        let is_first: Vec<bool> = ids.iter().map(|id| seen.insert(&id[..])).collect();
-        let boost = |at: usize| self.boosts.as_ref().map_or(1.0, |boosts| boosts[at]);
-        Ok(Some(
-            ids.into_iter()
-                .enumerate()
-                .filter(|&(at, _)| is_first[at])
-                .map(|(at, id)| (id, boost(at)))
-                .collect(),
-        ))
+        let (mut seen, mut seeds) =
+            (ahash::AHashSet::with_capacity(ids.len()), Vec::with_capacity(ids.len()));
+        for (at, id) in ids.into_iter().enumerate().filter(|&(_, id)| seen.insert(id)) {
+            seeds.push((SmallVec::from_slice(id), self.boosts.as_ref().map_or(1.0, |boosts| boosts[at])));
+        }
+        Ok(Some(seeds))
     }
 }
 
@@ -210,14 +211,15 @@ impl<'a> Query<'a> {
 }
 
 impl Lists for Key<'_> {
-    fn warm(&self, seeds: &[Seed]) {
-        if let Some(table) = self.value::<Index>().and_then(Index::live) {
-            table.warm(seeds.iter().map(|(id, _)| &id[..]));
-        }
+    fn only(&self, read: &mut dyn FnMut(&dyn RankedList) -> Result<()>) -> Result<()> {
+        read_list(self, None, Ties::Position, read)
     }
 
-    fn open(&self, seed: Option<&[u8]>, read: &mut dyn FnMut(&dyn RankedList) -> Result<()>) -> Result<()> {
-        read_list(self, seed, Ties::Position, read)
+    fn rows(&self, seeds: &[Seed]) -> Vec<Option<RowList<'_>>> {
+        let table = self.value::<Index>().and_then(Index::live);
+        let rows = table.map_or_else(Vec::new, |table| table.lists(seeds.iter().map(|(id, _)| &id[..])));
+        (0..seeds.len()).for_each(|at| count_lookup(rows.get(at).is_some_and(Option::is_some)));
+        rows
     }
 }
 

@@ -29,6 +29,17 @@ pub fn short_word(id: &[u8]) -> Option<u64> {
     Some(bytes | (len as u64) << 56)
 }
 
+/// An id as [`short_word`] gives it, if it is short.
+#[derive(Clone, Copy)]
+pub struct Word(u64);
+
+impl Word {
+    #[inline(always)]
+    pub fn short(self) -> Option<u64> {
+        (self.0 >> 56 != 0).then_some(self.0)
+    }
+}
+
 /// The length of the id that starts this slot, if it is a short integer.
 #[inline]
 pub fn short_integer_len(slot: [u8; 8]) -> Option<usize> {
@@ -66,6 +77,11 @@ impl Names {
     #[inline]
     pub fn slot(&self, number: usize) -> [u8; 8] {
         self.slots[number]
+    }
+
+    #[inline(always)]
+    pub fn word(&self, number: usize) -> Word {
+        Word(u64::from_le_bytes(self.slots[number]) & !(u64::from(INTEGER) << 56))
     }
 
     /// Brings these ids into the cache together, which is much faster than missing them in turn.

@@ -3,10 +3,10 @@
 //! A table travels as numbered chunks: its shape, its ids, then its pages. A receiver checks and
 //! hashes each chunk as it comes, so no step takes longer for a larger table.
 
+use super::list::RowList;
 use super::names::{LONGEST_ID, Names};
 use super::row::{self, ALIGNMENT, Row, RowWriter};
 use crate::error::{Result, fail};
-use crate::list::{End, Entry, RankedList, Score, Spelling, Visit};
 use crate::record::{Put, Reader, require};
 use hashbrown::HashTable;
 
@@ -63,16 +63,14 @@ impl Table {
         Row::read(bytes_at(&self.pages, *self.places.find(self.hasher.hash_one(key), is_it)?)).ok()
     }
 
-    /// Starts fetching rows that are about to be read, and then their ids, each step for all at once.
-    pub fn warm<'a>(&self, keys: impl Iterator<Item = &'a [u8]> + Clone) {
-        let hashes: Vec<_> = keys.clone().map(|key| self.hasher.hash_one(key)).collect();
-        let places: Vec<_> = hashes.iter().filter_map(|&hash| self.places.find(hash, |_| true)).collect();
+    /// The rows of several keys. Each step is taken for all at once, so that the cache misses overlap.
+    pub fn lists<'a>(&self, keys: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<Option<RowList<'_>>> {
+        let places: Vec<_> =
+            keys.clone().filter_map(|key| self.places.find(self.hasher.hash_one(key), |_| true)).collect();
         for bytes in places.into_iter().map(|&place| bytes_at(&self.pages, place)) {
             crate::prefetch(&bytes[..bytes.len().min(USUAL_ROW_BYTES)]);
         }
-        for row in keys.filter_map(|key| self.row(key)) {
-            self.names.warm((0..row.len.min(32)).map(|at| row.id(at)));
-        }
+        keys.map(|key| self.list(key)).collect()
     }
 
     #[inline]
@@ -305,38 +303,5 @@ impl Drop for Table {
             // If no thread can be had, the closure is dropped here, and the parts with it.
             let _ = std::thread::Builder::new().name("reco-free".into()).spawn(move || drop(parts));
         }
-    }
-}
-
-/// A row as a ranked list.
-pub struct RowList<'a> {
-    table: &'a Table,
-    row: Row<'a>,
-}
-
-impl RankedList for RowList<'_> {
-    fn len(&self) -> Result<usize> {
-        Ok(self.row.len)
-    }
-
-    fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
-        let Self { table, row } = self;
-        const WARMED: usize = 12;
-        let at = |position| if from == End::Top { position } else { row.len - 1 - position };
-        for position in skip..row.len {
-            if (position - skip).is_multiple_of(WARMED) {
-                table
-                    .names
-                    .warm((position..row.len.min(position + WARMED)).map(|position| row.id(at(position))));
-            }
-            let at = at(position);
-            let id = row.id(at);
-            let spelling = if table.is_quoted(id) { Spelling::String } else { Spelling::Number };
-            let score = row.score(at).map_or(Score::None, Score::Float);
-            if visit(Entry { id: table.names.get(id).into(), spelling, score })?.is_break() {
-                break;
-            }
-        }
-        Ok(())
     }
 }

@@ -5,10 +5,10 @@ use crate::error::{Result, fail};
 use crate::index::short_word;
 use crate::list::Filters;
 use ahash::AHashMap;
-use hashbrown::HashTable;
 
 pub type ItemNumber = u32;
 
+const FREE: ItemNumber = ItemNumber::MAX;
 const MOST_ENTRIES: usize = 250_000;
 const USUAL_LIST_LEN: usize = 32;
 
@@ -33,7 +33,8 @@ pub struct Items<'a> {
     items: Vec<Item>,
     long_ids: Vec<Box<[u8]>>,
     verdicts: Vec<Verdict>,
-    numbers: HashTable<ItemNumber>,
+    /// Item numbers by linear probing. The length is a power of two, and at most half are taken.
+    slots: Vec<ItemNumber>,
     hasher: ahash::RandomState,
     filters: &'a Filters<'a>,
     lists_read: u32,
@@ -59,12 +60,12 @@ fn id_of<'a>(item: &'a Item, long_ids: &'a [Box<[u8]>]) -> &'a [u8] {
 
 impl<'a> Items<'a> {
     pub fn new(filters: &'a Filters<'a>, lists: usize, explain: bool) -> Self {
-        let expected = (lists * USUAL_LIST_LEN).min(8192);
+        let expected = (lists * USUAL_LIST_LEN).clamp(16, 8192);
         Self {
             items: Vec::with_capacity(expected),
             long_ids: Vec::new(),
             verdicts: Vec::new(),
-            numbers: HashTable::with_capacity(expected),
+            slots: vec![FREE; (3 * expected).next_power_of_two()],
             hasher: ahash::RandomState::new(),
             filters,
             lists_read: 0,
@@ -85,27 +86,66 @@ impl<'a> Items<'a> {
         id_of(&self.items[item as usize], &self.long_ids)
     }
 
+    /// The slot at which a search ends: a free one, or the wanted item's.
     #[inline(always)]
-    fn number(&mut self, id: &[u8]) -> ItemNumber {
-        let Self { items, long_ids, numbers, hasher, .. } = self;
-        let hash_of =
-            |id: &[u8]| short_word(id).map_or_else(|| hasher.hash_one(id), |word| hasher.hash_one(word));
-        let word = short_word(id).map(u64::to_le_bytes);
-        let is_it = |&number: &u32| match (word, &items[number as usize]) {
-            (Some(word), item) => item.word == word,
-            (None, item) => id_of(item, long_ids) == id,
-        };
-        let slot =
-            numbers.entry(hash_of(id), is_it, |&number| hash_of(id_of(&items[number as usize], long_ids)));
-        let number = *slot.or_insert(items.len() as u32).get();
-        if number as usize == items.len() {
-            let word = word.unwrap_or_else(|| {
-                long_ids.push(id.into());
-                (long_ids.len() as u64 - 1).to_le_bytes()
-            });
-            items.push(Item { word, last_list: 0, candidate: 0 });
+    fn probe(&self, hash: u64, is_it: impl Fn(&Item) -> bool) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut at = hash as usize & mask;
+        while self.items.get(self.slots[at] as usize).is_some_and(|item| !is_it(item)) {
+            at = (at + 1) & mask;
         }
-        number
+        at
+    }
+
+    /// Makes room for entries that are about to be numbered.
+    pub fn expect(&mut self, entries: usize) -> Result<()> {
+        self.entries_read += entries;
+        if self.entries_read > MOST_ENTRIES {
+            fail!("one call may read at most {MOST_ENTRIES} entries; use fewer seeds or a smaller DEPTH");
+        }
+        self.reserve(entries);
+        Ok(())
+    }
+
+    #[inline]
+    fn reserve(&mut self, more: usize) {
+        if 2 * (self.items.len() + more) > self.slots.len() {
+            self.slots = vec![FREE; (4 * (self.items.len() + more)).next_power_of_two()];
+            for number in 0..self.items.len() as ItemNumber {
+                let id = self.id(number);
+                let hash = short_word(id)
+                    .map_or_else(|| self.hasher.hash_one(id), |word| self.hasher.hash_one(word));
+                let free = self.probe(hash, |_| false);
+                self.slots[free] = number;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, slot: usize, word: u64) {
+        self.slots[slot] = self.items.len() as ItemNumber;
+        self.items.push(Item { word: word.to_le_bytes(), last_list: 0, candidate: 0 });
+    }
+
+    #[inline(always)]
+    pub fn number_of_short(&mut self, word: u64) -> ItemNumber {
+        let slot = self.probe(self.hasher.hash_one(word), |item| item.word == word.to_le_bytes());
+        if self.slots[slot] == FREE {
+            self.add(slot, word);
+        }
+        self.slots[slot]
+    }
+
+    pub fn number_of(&mut self, id: &[u8]) -> ItemNumber {
+        if let Some(word) = short_word(id) {
+            return self.number_of_short(word);
+        }
+        let slot = self.probe(self.hasher.hash_one(id), |item| id_of(item, &self.long_ids) == id);
+        if self.slots[slot] == FREE {
+            self.add(slot, self.long_ids.len() as u64);
+            self.long_ids.push(id.into());
+        }
+        self.slots[slot]
     }
 
     #[inline]
@@ -117,7 +157,8 @@ impl<'a> Items<'a> {
     }
 
     pub fn ban(&mut self, id: &[u8]) {
-        let item = self.number(id);
+        self.reserve(1);
+        let item = self.number_of(id);
         *self.verdict(item) = Verdict::Dropped;
     }
 
@@ -135,19 +176,14 @@ impl<'a> Items<'a> {
     #[inline(always)]
     pub fn sight(
         &mut self,
-        id: &[u8],
+        number: ItemNumber,
         reason: Reason,
         first_list: u32,
         candidates: usize,
-    ) -> Result<(ItemNumber, Sighting)> {
-        self.entries_read += 1;
-        if self.entries_read > MOST_ENTRIES {
-            fail!("one call may read at most {MOST_ENTRIES} entries; use fewer seeds or a smaller DEPTH");
-        }
-        let number = self.number(id);
+    ) -> Sighting {
         let item = &mut self.items[number as usize];
         let sighting = match std::mem::replace(&mut item.last_list, self.lists_read) {
-            list if list == self.lists_read => return Ok((number, Sighting::RepeatInList)),
+            list if list == self.lists_read => return Sighting::RepeatInList,
             list if list >= first_list => Sighting::Again(item.candidate as usize),
             _ => {
                 item.candidate = candidates as u32;
@@ -157,7 +193,7 @@ impl<'a> Items<'a> {
         if let Some(reasons) = &mut self.reasons {
             reasons.push((number, reason));
         }
-        Ok((number, sighting))
+        sighting
     }
 
     /// Probes the filters, once for an item.

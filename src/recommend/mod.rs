@@ -9,21 +9,22 @@ mod order;
 mod scored;
 
 use crate::error::Result;
+use crate::index::RowList;
 use crate::list::{Filters, RankedList};
 use ahash::AHashMap;
 use items::{ItemNumber, Items};
 use scored::Scored;
+use smallvec::SmallVec;
 
-/// Lends the lists under one key: its only one, or an index's row for a seed.
+/// What one key holds: a list, or an index's rows.
 pub trait Lists {
-    /// A hint that the lists of these seeds are next.
-    fn warm(&self, seeds: &[Seed]);
+    fn only(&self, read: &mut dyn FnMut(&dyn RankedList) -> Result<()>) -> Result<()>;
 
-    fn open(&self, seed: Option<&[u8]>, read: &mut dyn FnMut(&dyn RankedList) -> Result<()>) -> Result<()>;
+    fn rows(&self, seeds: &[Seed]) -> Vec<Option<RowList<'_>>>;
 }
 
 /// An id and its boost.
-pub type Seed = (Vec<u8>, f64);
+pub type Seed = (SmallVec<[u8; 16]>, f64);
 
 pub struct Source<'a> {
     pub lists: &'a dyn Lists,

@@ -17,6 +17,23 @@ impl BestFirst {
     }
 }
 
+/// `select_nth_unstable`, faster for a few of many: most keys are only compared with a bound.
+fn bring_least_to_front(keys: &mut [u128], count: usize) {
+    let (mut kept, mut bound) = (0, u128::MAX);
+    for at in 0..keys.len() {
+        if keys[at] < bound {
+            keys.swap(kept, at);
+            kept += 1;
+            if kept == 3 * count {
+                (bound, kept) = (*keys[..kept].select_nth_unstable(count).1, count);
+            }
+        }
+    }
+    if count < kept {
+        keys[..kept].select_nth_unstable(count);
+    }
+}
+
 impl Iterator for BestFirst {
     type Item = usize;
 
@@ -24,10 +41,8 @@ impl Iterator for BestFirst {
     fn next(&mut self) -> Option<usize> {
         if self.next == self.sorted {
             let rest = &mut self.keys[self.sorted..];
-            let more = (3 * self.sorted).max(32).min(rest.len());
-            if more < rest.len() {
-                rest.select_nth_unstable(more);
-            }
+            let more = (3 * self.sorted).max(16).min(rest.len());
+            bring_least_to_front(rest, more);
             rest[..more].sort_unstable();
             self.sorted += more;
         }

@@ -2,11 +2,11 @@
 
 use super::items::{ItemNumber, Items, Sighting};
 use super::order::BestFirst;
-use super::{Blend, Merge, Reason};
+use super::{Blend, Lists, Merge, Reason, Seed, Source};
 use crate::error::Result;
-use crate::list::{End, go_on_if};
+use crate::list::{End, RankedList, go_on_if};
 
-const SEEDS_WARMED: usize = 24;
+const SEEDS_AT_ONCE: usize = 24;
 
 pub struct Scored {
     pub source: usize,
@@ -28,42 +28,73 @@ impl Merge {
     }
 }
 
+/// Adds up the entries of one source's lists.
+struct Reader<'a, 'b> {
+    items: &'a mut Items<'b>,
+    merge: Merge,
+    source: usize,
+    first_list: u32,
+    candidates: Vec<(ItemNumber, f64)>,
+}
+
+impl Reader<'_, '_> {
+    #[inline(always)]
+    fn count(&mut self, item: ItemNumber, at: usize, score: Option<f64>, seed: Option<usize>, boost: f64) {
+        let score = score.unwrap_or_else(|| 1.0 / (at + 1) as f64);
+        let (reason, boosted) = (Reason { source: self.source, seed, score }, or_zero(boost * score));
+        match self.items.sight(item, reason, self.first_list, self.candidates.len()) {
+            Sighting::First => self.candidates.push((item, boosted)),
+            Sighting::Again(at) => self.candidates[at].1 = self.merge.combine(self.candidates[at].1, boosted),
+            Sighting::RepeatInList => {}
+        }
+    }
+
+    fn read_list(&mut self, list: &dyn RankedList, depth: usize) -> Result<()> {
+        let (is_usable, mut read) = (list.higher_is_better(), 0);
+        self.items.start_list();
+        list.scan(End::Top, 0, &mut |entry| {
+            self.items.expect(1)?;
+            let item = self.items.number_of(&entry.id);
+            self.count(item, read, entry.score.first_column().filter(|_| is_usable), None, 1.0);
+            read += 1;
+            go_on_if(read < depth)
+        })
+    }
+
+    fn read_rows(&mut self, lists: &dyn Lists, seeds: &[Seed], depth: usize) -> Result<()> {
+        let mut ids = Vec::with_capacity(64);
+        for (batch, seeds) in seeds.chunks(SEEDS_AT_ONCE).enumerate() {
+            for ((row, (_, boost)), seed) in lists.rows(seeds).iter().zip(seeds).zip(batch * SEEDS_AT_ONCE..)
+            {
+                let Some(row) = row else { continue };
+                self.items.expect(row.len()?.min(depth))?;
+                self.items.start_list();
+                ids.clear();
+                row.ids(depth, &mut ids);
+                for (at, id) in ids.iter().enumerate() {
+                    let item = match id.short() {
+                        Some(word) => self.items.number_of_short(word),
+                        None => self.items.number_of(row.text(at)),
+                    };
+                    self.count(item, at, row.score(at), Some(seed), *boost);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Scored {
     pub fn read(blend: &Blend, source: usize, items: &mut Items) -> Result<Self> {
-        let super::Source { lists, seeds, weight, depth } = blend.sources[source];
-        let (list_count, first_list) = (seeds.map_or(1, <[_]>::len), items.next_list());
-        let mut candidates: Vec<(ItemNumber, f64)> = Vec::with_capacity(32 * list_count);
-        for number in 0..list_count {
-            let (seed, boost) =
-                seeds.map_or((None, 1.0), |seeds| (Some(&seeds[number].0[..]), seeds[number].1));
-            if let Some(seeds) = seeds.filter(|_| number.is_multiple_of(SEEDS_WARMED)) {
-                lists.warm(&seeds[number..list_count.min(number + SEEDS_WARMED)]);
-            }
-            let mut position = 0;
-            items.start_list();
-            lists.open(seed, &mut |list| {
-                let is_usable = list.higher_is_better();
-                list.scan(End::Top, 0, &mut |entry| {
-                    position += 1;
-                    let score = entry
-                        .score
-                        .first_column()
-                        .filter(|_| is_usable)
-                        .unwrap_or_else(|| 1.0 / position as f64);
-                    let (reason, boosted) =
-                        (Reason { source, seed: seed.map(|_| number), score }, or_zero(boost * score));
-                    match items.sight(&entry.id, reason, first_list, candidates.len())? {
-                        (item, Sighting::First) => candidates.push((item, boosted)),
-                        (_, Sighting::Again(at)) => {
-                            candidates[at].1 = blend.merge.combine(candidates[at].1, boosted)
-                        }
-                        (_, Sighting::RepeatInList) => {}
-                    }
-                    go_on_if(position < depth)
-                })
-            })?;
+        let Source { lists, seeds, weight, depth } = blend.sources[source];
+        let candidates = Vec::with_capacity(32 * seeds.map_or(1, <[_]>::len));
+        let mut reader =
+            Reader { first_list: items.next_list(), items, merge: blend.merge, source, candidates };
+        match seeds {
+            Some(seeds) => reader.read_rows(lists, seeds, depth)?,
+            None => lists.only(&mut |list| reader.read_list(list, depth))?,
         }
-        let mut scored = Self { source, weight, candidates };
+        let mut scored = Self { source, weight, candidates: reader.candidates };
         if blend.normalize {
             scored.normalize(items)?;
         }

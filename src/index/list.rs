@@ -1,0 +1,56 @@
+//! A packed row as a ranked list.
+
+use super::row::Row;
+use super::{Table, Word};
+use crate::error::Result;
+use crate::list::{End, Entry, RankedList, Score, Spelling, Visit};
+
+pub struct RowList<'a> {
+    pub(super) table: &'a Table,
+    pub(super) row: Row<'a>,
+}
+
+impl<'a> RowList<'a> {
+    /// Appends the first entries' ids, in a loop of its own so that their cache misses overlap.
+    #[inline]
+    pub fn ids(&self, most: usize, ids: &mut Vec<Word>) {
+        let (row, names) = (self.row, &self.table.names);
+        ids.extend((0..row.len.min(most)).map(|at| names.word(row.id(at))));
+    }
+
+    pub fn text(&self, at: usize) -> &'a [u8] {
+        self.table.names.get(self.row.id(at))
+    }
+
+    #[inline(always)]
+    pub fn score(&self, at: usize) -> Option<f64> {
+        self.row.score(at)
+    }
+}
+
+impl RankedList for RowList<'_> {
+    fn len(&self) -> Result<usize> {
+        Ok(self.row.len)
+    }
+
+    fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
+        let Self { table, row } = self;
+        const WARMED: usize = 12;
+        let at = |position| if from == End::Top { position } else { row.len - 1 - position };
+        for position in skip..row.len {
+            if (position - skip).is_multiple_of(WARMED) {
+                table
+                    .names
+                    .warm((position..row.len.min(position + WARMED)).map(|position| row.id(at(position))));
+            }
+            let at = at(position);
+            let id = row.id(at);
+            let spelling = if table.is_quoted(id) { Spelling::String } else { Spelling::Number };
+            let score = row.score(at).map_or(Score::None, Score::Float);
+            if visit(Entry { id: table.names.get(id).into(), spelling, score })?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

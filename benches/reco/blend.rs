@@ -1,7 +1,8 @@
 //! `RECOMMEND` of 20 seeds × 2 indexes × 30 neighbours to a top 10, by weighted sum.
 
 use crate::data::{self, DATE, FILES, ITEMS};
-use crate::measure::{RUNS, Workload, compare, cpu_micros, median, seconds, state};
+use crate::figures::{compare, state};
+use crate::measure::{RUNS, Workload, cpu_micros, median, seconds};
 use crate::support::{Client, Server};
 use ahash::AHashMap;
 use serde_json::Value;

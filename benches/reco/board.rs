@@ -1,6 +1,7 @@
 //! A board beside a sorted set with the same members, at one million and at ten.
 
-use crate::measure::{Wire, Workload, compare, cpu_micros, state};
+use crate::figures::{compare, relate, state};
+use crate::measure::{Wire, Workload, cpu_micros};
 use crate::support::{Client, Server, Words};
 use std::ops::Range;
 
@@ -73,10 +74,7 @@ pub fn run() {
     for ((what, ours, _), smaller) in WORK.into_iter().zip(at_a_million) {
         let [larger] = cpu_micros(&server, [&workload(ours, 10 * MILLION)]);
         let what = what.split(',').next().unwrap();
-        println!(
-            "| {what} at ten million members, against one million | {larger:.2} µs | {smaller:.2} µs | {:.2}× the cost |",
-            larger / smaller
-        );
+        relate(&format!("{what} at ten million members, over that at one million"), larger, smaller, "µs");
     }
     state("longest of ten million adds", longest / 1e3, "ms");
 }

@@ -1,6 +1,7 @@
 //! A feed network beside pulled and pushed timelines, and a network of 100,000 users alone.
 
-use crate::measure::{RUNS, Wire, Workload, compare, cpu_micros, median, percentile, seconds, state};
+use crate::figures::{compare, state};
+use crate::measure::{RUNS, Wire, Workload, cpu_micros, median, percentile, seconds};
 use crate::social::{Activity, HOUR, LENGTH, PAGE, Social, fill, get, served_page};
 use crate::support::{Client, Server, Words};
 use crate::timelines;

@@ -1,7 +1,8 @@
 //! Loading the nine files: time, other clients' latency, and memory.
 
 use crate::data::{self, DATE, FILES};
-use crate::measure::{RUNS, Wire, compare, median, percentile, seconds, state};
+use crate::figures::{compare, relate, state};
+use crate::measure::{RUNS, Wire, median, percentile, seconds};
 use crate::support::{Client, Server, Words, server_binary};
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
@@ -156,17 +157,13 @@ pub fn run_at_scale() {
         let passing = client.stat("used_memory_peak") - client.stat("used_memory");
         (median(times), passing, server.file(&name).metadata().unwrap().len() as f64)
     });
-    println!(
-        "| ten times the size, against the usual | {:.2} s | {:.2} s | {:.1}× the time |",
-        large.0,
-        usual.0,
-        large.0 / usual.0
-    );
+    relate("load of ten times the size, over the usual", large.0, usual.0, "s");
     for (what, (_, passing, file_bytes)) in [("usual", usual), ("tenfold", large)] {
-        println!(
-            "| peak over final memory for a {what} file, against its size | {:.1} MB | {:.1} MB | |",
+        relate(
+            &format!("passing memory for a {what} file, over its size"),
             passing / MB,
-            file_bytes / MB
+            file_bytes / MB,
+            "MB",
         );
     }
 }

@@ -2,8 +2,10 @@
 
 mod blend;
 mod board;
+mod chart;
 mod data;
 mod feed;
+mod figures;
 mod load;
 mod measure;
 mod social;
@@ -24,13 +26,26 @@ fn main() {
         ("network", feed::run_at_scale),
     ];
     let only: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let version =
-        std::process::Command::new(support::server_binary()).arg("--version").output().unwrap().stdout;
-    println!("{}{} cores", String::from_utf8_lossy(&version), std::thread::available_parallelism().unwrap());
+    let server = server_name();
+    println!(
+        "{} cores. A ratio is followed by Reco's figure and the baseline's.",
+        std::thread::available_parallelism().unwrap()
+    );
     for (name, run) in sections {
         if only.is_empty() || only.iter().any(|only| only == name) {
-            println!("\n| {name} | Reco | baseline | ratio |\n|---|---|---|---|");
+            println!("\n| {name} | {server} |\n|---|---|");
             run();
+            figures::save(&server, name);
         }
     }
+    figures::publish(&sections.map(|(name, _)| name));
+}
+
+/// Such as `Redis 7.0.15`.
+fn server_name() -> String {
+    let printed =
+        std::process::Command::new(support::server_binary()).arg("--version").output().unwrap().stdout;
+    let printed = String::from_utf8_lossy(&printed);
+    let mut words = printed.split(' ');
+    format!("{} {}", words.next().unwrap(), words.find_map(|word| word.strip_prefix("v=")).unwrap())
 }

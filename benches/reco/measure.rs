@@ -1,4 +1,4 @@
-//! Timing, server CPU, and the rows of the printed tables.
+//! Timing, and the server's CPU time.
 
 use crate::support::{Server, Words};
 use std::io::{BufRead, BufReader, Write};
@@ -23,15 +23,6 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 pub fn percentile(values: &mut [f64], share: f64) -> f64 {
     values.sort_by(f64::total_cmp);
     values[((values.len() - 1) as f64 * share) as usize]
-}
-
-/// A row in which less is better.
-pub fn compare(what: &str, ours: f64, baseline: f64, unit: &str) {
-    println!("| {what} | {ours:.2} {unit} | {baseline:.2} {unit} | {:.2}× |", baseline / ours);
-}
-
-pub fn state(what: &str, value: f64, unit: &str) {
-    println!("| {what} | {value:.2} {unit} | | |");
 }
 
 /// A connection that skips replies without decoding them, to leave the server its core.

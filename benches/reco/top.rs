@@ -1,7 +1,8 @@
 //! `TOPN 10` of random rows, against fetching the whole row and against a script.
 
 use crate::data::{self, DATE, FILES};
-use crate::measure::{Workload, compare, cpu_micros};
+use crate::figures::compare;
+use crate::measure::{Workload, cpu_micros};
 use crate::support::Server;
 use serde_json::Value;
 

@@ -46,9 +46,11 @@ fn describe_index(out: &mut dyn Writer, index: &Index, on_replica: bool, ownersh
     let (live, table) = (manifest.live(), index.live());
     let outdated =
         manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.family, version));
+    let shards = manifest.versions.iter().filter_map(|version| version.shard.as_ref());
     let of_shard: [Field; _] = [
         ("shard_of", &manifest.family.index_key()),
         ("foreign", &table.map_or(0, Table::foreign_rows)),
+        ("digests", &shards.map(|shard| format!("{:016x}", shard.digest)).collect::<Vec<_>>()),
         ("outdated", &outdated.map(|version| &version.label).collect::<Vec<_>>()),
     ];
     let fields: [Field; _] = [

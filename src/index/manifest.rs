@@ -3,7 +3,7 @@
 //! The primary decides each change and replicates the whole manifest, so no replica's settings or
 //! clock can make it decide otherwise.
 
-use super::{Family, Shard};
+use super::{Family, Shard, SlotRanges};
 use crate::error::{Result, error, quoted};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,10 @@ pub struct Version {
 }
 
 impl Version {
+    pub fn slots(&self) -> Option<&SlotRanges> {
+        self.shard.as_ref().map(|shard| &shard.slots)
+    }
+
     /// Shards compare their whole files, so that all nodes agree on what is a new version.
     fn has_content_of(&self, other: &Self) -> bool {
         match (&self.shard, &other.shard) {
@@ -97,6 +101,11 @@ impl Manifest {
     /// version if that one is live, or has the label asked for.
     pub fn load(&mut self, mut loaded: Version, keep: usize) {
         let (was_live, was_published) = (self.live.clone(), self.published());
+        if self.live().is_some_and(|live| live.slots() != loaded.slots()) {
+            // The slots may have come from a node that had not removed an older version's row keys.
+            let older: Vec<_> = self.versions.iter().map(|version| version.table).collect();
+            older.into_iter().for_each(|table| self.owe(table));
+        }
         if let Some(live) = self.live().filter(|live| live.has_content_of(&loaded)) {
             (loaded.label, loaded.loaded_at) = (live.label.clone(), live.loaded_at);
         } else {
@@ -149,10 +158,16 @@ impl Manifest {
         self.switch(None, was_published);
     }
 
+    fn owe(&mut self, table: Serial) {
+        if !self.owed.contains(&table) {
+            self.owed.push(table);
+        }
+    }
+
     fn switch(&mut self, live: Option<String>, was_published: Option<Serial>) {
         self.live = live;
         self.publishing = true;
-        self.owed.extend(was_published.filter(|table| !self.owed.contains(table)));
+        was_published.into_iter().for_each(|table| self.owe(table));
         let published = self.published();
         self.owed.retain(|&table| Some(table) != published);
     }

@@ -11,7 +11,9 @@ pub struct Ownership {
     /// This node's slots, or its primary's, without those that are moving.
     pub slots: SlotRanges,
     /// Those being migrated key by key. A key written now could end up on both nodes.
-    pub moving: Vec<u16>,
+    moving: Vec<u16>,
+    /// True while any slot is on its way in or out.
+    is_resharding: bool,
 }
 
 /// Slots cannot move during a tick.
@@ -52,7 +54,7 @@ impl Ownership {
             }
             slots.push(first, last);
         }
-        Some(Self { slots, moving })
+        Some(Self { slots, moving, is_resharding: words().any(|word| word.starts_with('[')) })
     }
 
     pub(super) fn of_this_tick(context: &Context) -> Result<Option<Rc<Self>>> {
@@ -62,6 +64,11 @@ impl Ownership {
         let ownership = Self::read(context)?.map(Rc::new);
         OF_THIS_TICK.with(context, |known| known.clone_from(&ownership));
         Ok(ownership)
+    }
+
+    /// This node's slots, unless any is on its way in or out.
+    pub(super) fn steady_slots(context: &Context) -> Result<Option<SlotRanges>> {
+        Ok(Self::of_this_tick(context)?.filter(|now| !now.is_resharding).map(|now| now.slots.clone()))
     }
 
     pub(super) fn end_tick(context: &Context) {

@@ -31,13 +31,15 @@ async fn admit_and_publish(
     manifest: Manifest,
     mode: Mode,
 ) -> Result<()> {
-    job.slice(Effect::Reads, |slice| {
- let ownership = Ownership::of_this_tick(slice)?;
- match manifest.live() {
-  Some(live) if !Ownership::suits(ownership.as_deref(), &manifest.family, live) => fail!("this node's slots have changed since version {} was loaded; a new load puts everything right", quoted(&live.label)),
-  _ => Ok(()),
- }
-}).await?;
+    let ownership = job.slice(Effect::Reads, |slice| Ownership::of_this_tick(slice)).await?;
+    if let Some(live) = manifest.live()
+        && !Ownership::suits(ownership.as_deref(), &manifest.family, live)
+    {
+        let label = quoted(&live.label);
+        fail!(
+            "this node's slots have changed since version {label} was loaded; a new load puts everything right"
+        );
+    }
     describe_live(job, &snapshot, &manifest);
     let plan = Plan::new(&manifest, &snapshot);
     require_access(job, &snapshot, &plan, Access::Write).await?;

@@ -8,9 +8,11 @@ use super::slices::{Effect, Slice};
 use super::snapshot::{Snapshot, remove};
 use super::{Job, Ownership};
 use crate::error::Result;
-use crate::index::{Manifest, Shard, Table};
+use crate::index::{Manifest, Table, Version};
 use crate::server::{self, Access, Flag, Key, KeyType, OwnedText, Text};
 use std::sync::Arc;
+
+const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -159,12 +161,9 @@ pub async fn publish(
 
     manifest.settle();
     job.slice(Effect::Shrinks, |slice| {
-        let ownership = Ownership::of_this_tick(slice)?;
-        let has_moved = |shard: &Shard| {
-            ownership.as_ref().is_some_and(|now| now.slots != shard.slots || !now.moving.is_empty())
-        };
-        if !has_met_all || manifest.live().and_then(|live| live.shard.as_ref()).is_some_and(has_moved) {
-            return Err(job.interrupted("slots were moving, and their row keys were left as they were"));
+        let slots = manifest.live().and_then(Version::slots);
+        if slots.is_some() && (!has_met_all || Ownership::steady_slots(slice)?.as_ref() != slots) {
+            return Err(job.interrupted(SLOTS_MOVED));
         }
         snapshot.close(slice, manifest.clone())
     })
@@ -180,7 +179,7 @@ fn remove_row(job: &Job, slice: &Slice, name: &Text) {
 /// Removes an index key that another has superseded, and those of its row keys that `successor` lacks.
 pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Table>>) -> Result<()> {
     let plan = Plan { spared: successor, ..Plan::new(&snapshot.manifest, snapshot).keys_only() };
-    job.slice(Effect::Reads, |slice| job.user.require(slice, Access::Write, &snapshot.key)).await?;
+    let slots = job.slice(Effect::Reads, |slice| Ownership::steady_slots(slice)).await?;
     require_access(job, snapshot, &plan, Access::Write).await?;
     job.enter(Phase::Publishing, plan.len());
     plan.visit(job, snapshot, Effect::Shrinks, None, |slice, name, _| {
@@ -190,5 +189,11 @@ pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Ta
         Ok(())
     })
     .await?;
-    job.slice(Effect::Shrinks, |slice| snapshot.open(slice).map(remove)).await
+    job.slice(Effect::Shrinks, |slice| {
+        if slots.is_none() || Ownership::steady_slots(slice)? != slots {
+            return Err(job.interrupted(SLOTS_MOVED));
+        }
+        snapshot.open(slice).map(remove)
+    })
+    .await
 }

@@ -282,3 +282,32 @@ fn a_network_split_by_viewer_gives_the_stories_of_a_single_key() {
         assert!(split == whole && whole["stories"][39].is_object());
     }
 }
+
+#[test]
+fn stale_keys_go_also_when_they_come_from_a_primary_that_missed_a_load() {
+    let cluster = Cluster::start(2, 0);
+    load(&cluster, &FIRST, "");
+    THIRD.load(&mut cluster.nodes[1].client(), "");
+    let digests = |at: usize| {
+        cluster.nodes[at].client().map(&("RECO.INFO", shard(&cluster.nodes[at])))["digests"].clone()
+    };
+    assert!(digests(0)[0] == digests(1)[1] && digests(0)[0] != digests(1)[0]);
+    cluster.move_slots(0, 1, 0..1000);
+    load(&cluster, &THIRD, "");
+    assert_published(&cluster, &THIRD);
+}
+
+#[test]
+fn shards_stay_until_a_load_without_row_keys_can_remove_all_of_them() {
+    let cluster = Cluster::start(2, 0);
+    load(&cluster, &FIRST, "");
+    let slot = (0..).map(|item| cluster.slot_of(&format!("{ROWS}{item}"))).find(|&slot| slot < 8000).unwrap();
+    cluster.begin_moving(0, 1, slot..slot + 1);
+    cluster
+        .nodes
+        .iter()
+        .for_each(|node| _ = node.client().fails(&FIRST.command("NOKEYS"), "slots were moving"));
+    cluster.finish_moving(0, 1, slot..slot + 1);
+    load(&cluster, &FIRST, "NOKEYS");
+    assert_eq!(cluster.nodes.iter().map(|node| node.client().int("DBSIZE")).sum::<i64>(), 1);
+}

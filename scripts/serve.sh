@@ -1,6 +1,7 @@
 #!/bin/sh
-# Starts a server with redis.conf on a free loopback port, and loads the sample files.
-# "demo" shows some answers and stops it; "run" leaves it running until Ctrl-C.
+# Starts a server with redis.conf on a free loopback port, and loads sample data.
+# "demo" shows some answers and stops it; "run" leaves it running until Ctrl-C;
+# "storefront PYTHON" serves the example shop from it until Ctrl-C.
 set -eu
 
 server=${REDIS_SERVER:-redis-server}
@@ -34,6 +35,14 @@ until : >"$log" && start; do
     fi
     port=$((port + 1))
 done
+
+if [ "$1" = storefront ]; then
+    export REDIS_URL="redis://127.0.0.1:$port" FLASK_APP=examples/storefront
+    "$2" -m flask seed
+    printf 'Reco is on port %s. Open the address below; Ctrl-C stops both.\n' "$port"
+    "$2" -m flask run --no-debug --host 127.0.0.1 --port "${WEB_PORT:-0}"
+    exit
+fi
 
 printf '> RECO.LOADALL . DATE 20260101\n'
 cli --raw RECO.LOADALL . DATE 20260101 | awk '

@@ -5,6 +5,7 @@ OTHER_SERVERS := redis-server-8 valkey-server-9
 BUILD := cargo build --release --locked --target-dir target
 SOURCES := Cargo.toml Cargo.lock client/Cargo.toml $(shell find src client/src -name '*.rs')
 CARGO_DEB := target/tools/bin/cargo-deb
+NODE_MODULES := examples/node/node_modules/.package-lock.json
 
 # Each test starts its server in a directory of its own, where a relative path would not hold.
 ifneq ($(and $(findstring /,$(REDIS_SERVER)),$(filter-out /%,$(firstword $(REDIS_SERVER)))),)
@@ -12,8 +13,8 @@ override REDIS_SERVER := $(CURDIR)/$(REDIS_SERVER)
 export REDIS_SERVER
 endif
 
-.PHONY: help setup libclang module build demo run install uninstall dist
-.PHONY: test test-all test-install lint fuzz valgrind bench
+.PHONY: help setup libclang module build demo run storefront install uninstall dist
+.PHONY: test test-all test-examples test-install lint fuzz valgrind bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -39,6 +40,9 @@ demo: setup module ## Start a server, load the samples, show some answers, stop
 run: setup module ## Start a server with the samples and leave it running; PORT= picks the port
 	@scripts/serve.sh run
 
+storefront: setup module $(VENV)/storefront ## Serve the example shop; WEB_PORT= picks its port
+	@scripts/serve.sh storefront $(VENV)/bin/python
+
 install: target/release/built ## Install under PREFIX (/usr/local); also takes DESTDIR and SYSCONFDIR
 	@RECO_SOURCE=. RECO_BUILT=target/release scripts/install.sh
 
@@ -51,22 +55,31 @@ dist: build $(CARGO_DEB) ## Make a tarball and a Debian package in target/dist
 test: setup ## Run the suite; REDIS_SERVER= picks the server's binary, ONLY= filters the tests
 	cargo test --locked --workspace -- $(ONLY)
 
-test-all: ## Run the suite on Redis 8 and on Valkey 9, from conda-forge; needs micromamba
+test-all: test-examples ## Test the examples, then run the suite on Redis 8 and Valkey 9; needs micromamba
 	@set -e; for name in $(OTHER_SERVERS); do \
 		server=$$(scripts/fetch-server.sh "$${name%-*}" "$${name##*-}"); \
 		$(MAKE) --no-print-directory test REDIS_SERVER="$$server"; \
 	done
 
+test-examples: setup $(VENV)/example-tests $(NODE_MODULES) ## Test the storefront in Chromium, and the Python, PHP and Node examples
+	@scripts/setup.sh chromium
+	@scripts/setup.sh php
+	cargo test --locked --workspace --no-run --quiet --target-dir target
+	$(VENV)/bin/pytest --quiet examples
+
 test-install: setup ## Install the test build in a temporary directory, use it, and remove it
 	cargo test --locked --workspace --no-run --quiet --target-dir target
 	@scripts/test-install.sh
 
-lint: libclang $(VENV)/ready ## Check formatting, lints and types
+lint: libclang $(VENV)/ready $(VENV)/storefront $(NODE_MODULES) ## Check formatting, lints and types
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/ruff check .
-	$(VENV)/bin/mypy --strict benches
+	$(VENV)/bin/mypy --strict benches examples/python examples/storefront
+	@scripts/setup.sh php
+	for file in examples/php/*.php; do php -l "$$file" || exit; done
+	cd examples/node && npm run --silent lint
 
 fuzz: setup ## Run the property tests ROUNDS times as long (100), from SEED (the time)
 	RECO_ROUNDS=$(or $(ROUNDS),100) RECO_SEED=$(or $(SEED),$$(date +%s)) cargo test --locked --workspace random_
@@ -86,6 +99,15 @@ $(CARGO_DEB):
 	cargo install cargo-deb --version '^3.8' --locked --debug --no-default-features --features gzip --root target/tools
 
 $(VENV)/ready: benches/requirements.txt
-	python3 -m venv $(VENV)
+$(VENV)/storefront: examples/storefront/requirements.txt
+$(VENV)/example-tests: examples/tests/requirements.txt examples/storefront/requirements.txt
+$(VENV)/ready $(VENV)/storefront $(VENV)/example-tests: | $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet -r $<
 	@touch $@
+
+$(VENV)/bin/pip:
+	python3 -m venv $(VENV)
+
+$(NODE_MODULES): examples/node/package-lock.json
+	@scripts/setup.sh node
+	cd examples/node && npm ci --no-audit --no-fund

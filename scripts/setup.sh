@@ -1,5 +1,5 @@
 #!/bin/sh
-# setup.sh libclang|redis-server: installs it with the system's package manager, if it is missing.
+# setup.sh libclang|redis-server|chromium|php|node: installs it with the system's package manager, if it is missing.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -32,17 +32,31 @@ redis-server)
     { [ -n "${REDIS_SERVER:-}" ] || has redis-server; } && exit
     apt=redis-server dnf=redis brew=redis
     ;;
+chromium)
+    has "${CHROMIUM:-chromium}" && exit
+    apt=chromium dnf=chromium brew=chromium
+    ;;
+php)
+    php --ri redis >/dev/null 2>&1 && exit
+    apt='php-cli php-redis' dnf='php-cli php-pecl-redis' brew=
+    set -- 'PHP with phpredis'
+    ;;
+node)
+    has npm && exit
+    apt=npm dnf=npm brew=node
+    ;;
 esac
 
 echo "Reco needs $1."
+# shellcheck disable=SC2086 # one word for each package
 if has apt-get; then
     as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$apt"
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $apt
 elif has dnf; then
-    as_root dnf install -y "$dnf"
-elif has brew; then
+    as_root dnf install -y $dnf
+elif has brew && [ -n "$brew" ]; then
     run brew install "$brew"
 else
-    echo "Found none of apt-get, dnf and brew. Install $1, then run make again." >&2
+    echo "Found no apt-get, dnf or brew that has it. Install $1, then run make again." >&2
     exit 1
 fi

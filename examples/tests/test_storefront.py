@@ -1,0 +1,200 @@
+"""The storefront over HTTP, without a browser."""
+
+import html
+import json
+import re
+
+import pytest
+from redis.connection import AbstractConnection
+
+from storefront import stories
+from storefront.catalog import CATALOG
+from storefront.seed import seed
+from storefront.shop import NETWORK, SALES, TRENDING
+
+
+def shopper(app, name):
+    client = app.test_client()
+    assert client.post("/viewer", data={"viewer": f"user:{name}"}).status_code == 303
+    return client
+
+
+def text(markup):
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
+
+
+def headlines(client, path="/feed"):
+    articles = re.findall("<article.*?<h2>(.*?)</h2>", client.get(path).text, re.DOTALL)
+    return [text(headline) for headline in articles]
+
+
+def link(client, path, label):
+    found = re.search(f'href="([^"]*)">{label}<', client.get(path).text)
+    return found and html.unescape(found[1])
+
+
+def cache_entries(redis, prefix):
+    return {key: redis.get(key) for key in redis.keys(f"{prefix}*")}
+
+
+def test_one_event_is_phrased_for_each_viewer(app):
+    told = {
+        "otter": "Fox favourited Midnight mug from your shop",
+        "wren": "Fox favourited Midnight mug from Riverbank Kiln",
+        "fox": "You favourited Midnight mug from Riverbank Kiln",
+    }
+    for _cold_then_cached in range(2):
+        for name, headline in told.items():
+            about_it = [h for h in headlines(shopper(app, name)) if "Midnight mug" in h]
+            assert about_it == [headline]
+
+
+def test_paging_gives_every_story_once(app):
+    otter = shopper(app, "otter")
+    older = link(otter, "/feed", "Older stories")
+    assert headlines(otter) + headlines(otter, older) == [
+        "Wren favourited 5 items",
+        "Heron followed your shop",
+        "Fox favourited Midnight mug from your shop",
+        "Hedgerow Tea listed 4 items",
+        "You favourited 2 items",
+        "Your shop listed 3 items",
+        "You followed Hedgerow Tea",
+        "Fox & Fern listed 2 items",
+        "Wren followed 2 shops",
+    ]
+    assert link(otter, older, "Older stories") is None
+
+
+def test_details_are_cached_once_and_wording_for_each_viewer(app, server):
+    for name in ("otter", "wren", "fox"):
+        headlines(shopper(app, name))
+    details = cache_entries(server.redis, stories.DETAILS_CACHE)
+    wordings = cache_entries(server.redis, stories.WORDING_CACHE)
+
+    subjects = [json.loads(value)["subject"]["name"] for value in details.values()]
+    assert subjects.count("Fox") == 1
+    assert not re.search('your shop|"You"', "".join(details.values()), re.IGNORECASE)
+    viewers = [key.split(":")[4] for key, value in wordings.items() if "Midnight mug" in value]
+    assert sorted(viewers) == ["fox", "otter", "wren"]
+    assert all(0 < server.redis.ttl(key) <= 60 for key in details | wordings)
+
+
+def test_a_cached_page_is_neither_hydrated_nor_phrased_again(app, monkeypatch):
+    otter = shopper(app, "otter")
+    first = headlines(otter)
+    for step in ("hydrate", "phrase"):
+        monkeypatch.setattr(stories, step, lambda *_: pytest.fail("the cache was not used"))
+    assert first and headlines(otter) == first
+
+
+@pytest.mark.parametrize("item, name", [("106", "Bud vase"), ("304", "Tall vase")])
+def test_a_retraction_leaves_a_cached_story_at_once(app, item, name):
+    """The first item is shown, and the second is behind "view more"."""
+    otter = shopper(app, "otter")
+    whole = link(otter, "/feed", "View 2 more")
+
+    def story():
+        return re.search("<article.*?</article>", otter.get(whole).text, re.DOTALL)[0]
+
+    assert name in story()
+    shopper(app, "wren").post(f"/items/{item}/unfavourite")
+    assert name not in story()
+    assert headlines(otter)[0] == "Wren favourited 4 items"
+
+
+def test_a_purchase_reaches_the_buyer_and_the_shopkeeper_only(app):
+    wren = shopper(app, "wren")
+    wren.post("/items/101/buy")
+    assert headlines(wren)[0] == "You bought Speckled mug from Riverbank Kiln"
+    assert headlines(shopper(app, "otter"))[0] == "Wren bought Speckled mug from your shop"
+    assert headlines(shopper(app, "fox"))[0] == "Wren favourited 5 items"
+
+
+def test_following_a_shop_brings_its_stories_and_unfollowing_takes_them_away(app):
+    heron = shopper(app, "heron")
+    before = headlines(heron)
+    heron.post("/items/201/follow")
+    assert {"You followed Hedgerow Tea", "Hedgerow Tea listed 4 items"} <= {*headlines(heron)}
+    assert "Unfollow shop" in heron.get("/items/202").text
+    heron.post("/items/201/unfollow")
+    assert headlines(heron) == before
+
+
+def test_an_item_that_left_the_catalog_is_not_offered(app, server):
+    server.redis.hdel(CATALOG, "103", "201")
+    otter = shopper(app, "otter")
+    for path in ("/", "/items/101", "/feed"):
+        response = otter.get(path)
+        assert response.status_code == 200 and "/items/103" not in response.text
+    assert "something no longer here" in otter.get("/feed").text
+
+
+def test_empty_boards_and_an_empty_feed_still_make_pages(app, server):
+    server.redis.delete(NETWORK, SALES, TRENDING)
+    heron = shopper(app, "heron")
+    assert "Nothing here yet" in heron.get("/feed").text
+    assert [heron.get(path).status_code for path in ("/", "/items/101")] == [200, 200]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/items/999",
+        "/items/user:otter",
+        "/feed/s00",
+        "/feed/%00",
+        "/feed?cursor=x",
+        "/static/x",
+        "/x",
+    ],
+)
+def test_unknown_pages_are_not_found(app, path):
+    assert app.test_client().get(path).status_code == 404
+
+
+def test_only_a_valid_post_from_the_site_changes_anything(app, server):
+    def state():
+        keys = [key for key in server.redis.keys("*") if not key.startswith("store:cache:")]
+        return {key: server.redis.dump(key) for key in keys}
+
+    client, before = app.test_client(), state()
+    for path in ("/", "/items/101", "/feed"):
+        assert client.get(path).status_code == 200
+    for action in ("view", "buy", "favourite", "unfavourite", "follow", "unfollow"):
+        assert client.get(f"/items/101/{action}").status_code == 405
+        assert client.post(f"/items/999/{action}").status_code == 404
+        other_site = {"Origin": "https://shop.example"}
+        assert client.post(f"/items/101/{action}", headers=other_site).status_code == 403
+    assert client.post("/viewer", data={"viewer": "shop:kiln"}).status_code == 404
+    assert client.post("/viewer").status_code == 400
+    seed(app.extensions["redis"])
+    assert state() == before
+
+
+def test_redirects_stay_on_the_site(app):
+    client, away = app.test_client(), "https://shop.example/"
+    form = {"viewer": "user:fox", "to_feed": away, "next": away}
+    assert client.post("/viewer", data=form, headers={"Referer": away}).location == "/feed"
+    assert client.post("/items/101/buy", headers={"Referer": away}).location == "/items/101"
+
+
+def test_round_trips_do_not_grow_with_the_page(app, monkeypatch):
+    otter, trips = shopper(app, "otter"), []
+    send = AbstractConnection.send_packed_command
+    monkeypatch.setattr(
+        AbstractConnection,
+        "send_packed_command",
+        lambda *args, **options: trips.append(send(*args, **options)),
+    )
+
+    def trips_for(path):
+        trips.clear()
+        assert otter.get(path).status_code == 200
+        return len(trips)
+
+    monkeypatch.setattr(stories, "STORIES_ON_A_PAGE", 1)
+    one_story = trips_for("/feed")
+    monkeypatch.setattr(stories, "STORIES_ON_A_PAGE", 100)
+    assert trips_for("/feed") == one_story == 12
+    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [9, 8, 6]

@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
         Self { rest: record }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, len: usize) -> Result<&'a [u8]> {
         self.rest.split_off(..len).ok_or_else(|| damaged("a record is cut short"))
     }
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
         Ok((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&mut self) -> Result<&'a [u8]> {
         let len = self.uint()?;
         self.take(len)

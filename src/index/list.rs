@@ -1,6 +1,6 @@
 //! A packed row as a ranked list.
 
-use super::row::Row;
+use super::row::{Row, Scores};
 use super::{Table, Word};
 use crate::error::Result;
 use crate::list::{End, Entry, RankedList, Score, Spelling, Visit};
@@ -11,20 +11,26 @@ pub struct RowList<'a> {
 }
 
 impl<'a> RowList<'a> {
-    /// Appends the first entries' ids, in a loop of its own so that their cache misses overlap.
+    /// Starts fetching the first entries' ids.
     #[inline]
-    pub fn ids(&self, most: usize, ids: &mut Vec<Word>) {
-        let (row, names) = (self.row, &self.table.names);
-        ids.extend((0..row.len.min(most)).map(|at| names.word(row.id(at))));
+    pub fn warm(&self, most: usize) {
+        self.table.names.warm((0..self.row.len.min(most)).map(|at| self.row.id(at)));
+    }
+
+    /// Unpacks the first entries, in short loops in which the divisions overlap. An unscored row gives no scores.
+    #[inline]
+    pub fn unpack(&self, most: usize, ids: &mut Vec<Word>, scores: &mut Vec<f64>) {
+        let (row, names, count) = (self.row, &self.table.names, self.row.len.min(most));
+        scores.clear();
+        if !matches!(row.scores, Scores::None) {
+            scores.extend((0..count).map(|at| row.score(at).unwrap_or_default()));
+        }
+        ids.clear();
+        ids.extend((0..count).map(|at| names.word(row.id(at))));
     }
 
     pub fn text(&self, at: usize) -> &'a [u8] {
         self.table.names.get(self.row.id(at))
-    }
-
-    #[inline(always)]
-    pub fn score(&self, at: usize) -> Option<f64> {
-        self.row.score(at)
     }
 }
 

@@ -62,21 +62,23 @@ impl Reader<'_, '_> {
     }
 
     fn read_rows(&mut self, lists: &dyn Lists, seeds: &[Seed], depth: usize) -> Result<()> {
-        let mut ids = Vec::with_capacity(64);
+        let (mut ids, mut scores) = (Vec::with_capacity(64), Vec::with_capacity(64));
         for (batch, seeds) in seeds.chunks(SEEDS_AT_ONCE).enumerate() {
-            for ((row, (_, boost)), seed) in lists.rows(seeds).iter().zip(seeds).zip(batch * SEEDS_AT_ONCE..)
-            {
-                let Some(row) = row else { continue };
+            let rows = lists.rows(seeds);
+            for (place, (row, (_, boost))) in rows.iter().zip(seeds).enumerate() {
+                let (Some(row), seed) = (row, batch * SEEDS_AT_ONCE + place) else { continue };
                 self.items.expect(row.len()?.min(depth))?;
                 self.items.start_list();
-                ids.clear();
-                row.ids(depth, &mut ids);
+                row.unpack(depth, &mut ids, &mut scores);
+                if let Some(Some(next)) = rows.get(place + 1) {
+                    next.warm(depth.min(64));
+                }
                 for (at, id) in ids.iter().enumerate() {
                     let item = match id.short() {
                         Some(word) => self.items.number_of_short(word),
                         None => self.items.number_of(row.text(at)),
                     };
-                    self.count(item, at, row.score(at), Some(seed), *boost);
+                    self.count(item, at, scores.get(at).copied(), Some(seed), *boost);
                 }
             }
         }

@@ -1,7 +1,13 @@
-//! The manual, held to what the server says of the module.
+//! The manual, held to what the server says and does.
 
-use crate::support::{Client, Server};
+use crate::support::{Client, Server, server_binary};
 use serde_json::Value;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The fields that depend on the clock. An example may show `...` for their values, and for no other.
+const VARYING: [&str; 5] = ["millis", "loaded_at", "published_at", "expires_at", "score"];
 
 /// The keywords and values of a `COMMAND DOCS` argument list, in order.
 pub fn words(arguments: &Value) -> Vec<String> {
@@ -28,20 +34,104 @@ pub fn commands(server: &Server) -> Vec<(String, Vec<String>)> {
         .collect()
 }
 
+fn read(page: impl AsRef<Path>) -> String {
+    fs::read_to_string(page).unwrap()
+}
+
+fn code_blocks(markdown: &str) -> impl Iterator<Item = &str> {
+    markdown.split("```").skip(1).step_by(2)
+}
+
+fn prose(markdown: &str) -> String {
+    markdown.split("```").step_by(2).collect()
+}
+
+/// Each command after a `> ` prompt, with the reply shown below it.
+fn examples(markdown: &str) -> impl Iterator<Item = (&str, &str)> {
+    let prompts = code_blocks(markdown).flat_map(|block| block.split("\n> ").skip(1));
+    prompts.map(|example| example.split_once('\n').unwrap_or((example, "")))
+}
+
+/// What the server's own `redis-cli` prints for a line, in which double quotes hold an argument together.
+fn print(server: &Server, line: &str, resp3: bool) -> String {
+    let arguments = line.split('"').enumerate().flat_map(|(place, part)| match place % 2 {
+        0 => part.split_whitespace().collect(),
+        _ => vec![part],
+    });
+    let output = Command::new(format!("{}-cli", server_binary().trim_end_matches("-server")))
+        .args(["-h", "127.0.0.1", "-p", &server.port.to_string(), "--no-raw"])
+        .args(resp3.then_some("-3"))
+        .args(arguments)
+        .output()
+        .expect("the server's redis-cli or valkey-cli must be beside it");
+    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+}
+
+/// Compares word by word, because versions of `redis-cli` break nested maps into lines differently.
+fn agrees(shown: &str, printed: &str) -> bool {
+    let [shown, printed] = [shown, printed].map(|reply| reply.split_whitespace().collect::<Vec<_>>());
+    let is_elided = |at: usize| match shown[..=at] {
+        [.., field, "=>", _type, "..."] => VARYING.contains(&field.trim_matches('"')),
+        _ => false,
+    };
+    shown.len() == printed.len() && (0..shown.len()).all(|at| shown[at] == printed[at] || is_elided(at))
+}
+
+/// Runs a page's examples in order, on a server like that of `make run`.
+fn run_examples(page: &str) {
+    let server =
+        Server::prepared(&format!("reco.data-dir {:?}", std::path::absolute("samples").unwrap()), |_| {});
+    server.client().run("RECO.LOADALL . DATE 20260101");
+    let markdown = read(page);
+    assert!(examples(&markdown).next().is_some(), "{page} has no example");
+    for (line, shown) in examples(&markdown) {
+        let shows_a_map = shown.contains("1# ");
+        let printed = print(&server, line, shows_a_map);
+        assert!(agrees(shown, &printed), "{page}: > {line}\nshows\n{shown}\nbut prints\n{printed}");
+    }
+}
+
 #[test]
-fn the_reference_gives_every_command_as_command_docs_does() {
-    let manual = std::fs::read_to_string("docs/commands.md").unwrap();
+fn the_readmes_sessions_print_what_they_show() {
+    run_examples("README.md");
+    run_examples("README.zh.md");
+}
+
+#[test]
+fn the_references_examples_print_what_they_show() {
+    run_examples("docs/commands.md");
+}
+
+#[test]
+fn the_recipes_print_what_they_show() {
+    run_examples("docs/recipes.md");
+}
+
+#[test]
+fn an_example_may_leave_out_only_a_value_that_varies() {
+    assert!(agrees(r#"1# "millis" => (integer) ..."#, r#"1# "millis" => (integer) 7"#));
+    assert!(!agrees(r#"1# "rows" => (integer) ..."#, r#"1# "rows" => (integer) 7"#));
+    assert!(!agrees("...", "OK"));
+    assert!(!agrees("", "OK"));
+}
+
+#[test]
+fn the_reference_gives_every_command_its_syntax_its_complexity_and_an_example() {
+    let manual = read("docs/commands.md");
     for (name, words) in commands(&Server::start()) {
         let section = manual
-            .split_once(&format!("### {name}\n"))
-            .unwrap_or_else(|| panic!("{name} is not in the manual"))
-            .1;
-        let syntax = section.split("```").nth(1).unwrap().split_once(&name).unwrap().1;
+            .split("\n##")
+            .find(|section| section.starts_with(&format!("# {name}\n")))
+            .unwrap_or_else(|| panic!("{name} is not in the manual"));
+        let syntax = code_blocks(section).next().unwrap().split_once(&name).unwrap().1;
         let documented: Vec<_> = syntax
             .split(|c: char| !c.is_alphanumeric() && c != '_')
             .filter(|word| !word.is_empty())
             .collect();
         assert_eq!(documented, words, "{name}");
+        assert!(prose(section).contains("\n\nO("), "{name} has no complexity");
+        let is_shown = examples(section).any(|(line, _)| line.split(' ').next() == Some(&name));
+        assert!(is_shown, "{name} has no example");
     }
 }
 
@@ -52,20 +142,39 @@ fn the_sample_config_names_every_setting() {
     }
 }
 
+fn markdown_files(directory: &Path) -> Vec<PathBuf> {
+    let of_entry = |entry: fs::DirEntry| match entry.file_name().to_string_lossy().as_ref() {
+        name if name.starts_with('.') || ["target", "node_modules"].contains(&name) => vec![],
+        name if name.ends_with(".md") => vec![entry.path()],
+        _ if entry.path().is_dir() => markdown_files(&entry.path()),
+        _ => vec![],
+    };
+    fs::read_dir(directory).unwrap().map(Result::unwrap).flat_map(of_entry).collect()
+}
+
+/// Whether a heading has this anchor, as GitHub makes them.
+fn has_anchor(markdown: &str, anchor: &str) -> bool {
+    prose(markdown).lines().filter(|line| line.starts_with('#')).any(|heading| {
+        let title = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        title.chars().filter(|&c| c.is_alphanumeric() || c == '-' || c == '_').eq(anchor.chars())
+    })
+}
+
 #[test]
-fn the_recipes_give_the_answers_that_they_show() {
-    let server =
-        Server::prepared(&format!("reco.data-dir {:?}", std::path::absolute("samples").unwrap()), |_| {});
-    let mut client = server.client();
-    client.run("RECO.LOADALL . DATE 20260101");
-    let (mut reply, mut answers) = (Value::Null, 0);
-    for line in include_str!("../../docs/recipes.md").lines() {
-        if let Some(command) = line.strip_prefix("> ") {
-            reply = client.run(command);
-        } else if line.starts_with('"') {
-            assert_eq!(reply.to_string(), line);
-            answers += 1;
+fn every_relative_link_leads_to_a_file_and_a_heading() {
+    let pages = markdown_files(Path::new("."));
+    assert!(pages.contains(&"./docs/commands.md".into()));
+    let mut broken = Vec::new();
+    for page in pages {
+        let text = prose(&read(&page));
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            if !(target.exists() && (anchor.is_empty() || has_anchor(&read(&target), anchor))) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
         }
     }
-    assert_eq!(answers, 11);
+    assert!(broken.is_empty(), "broken links: {broken:#?}");
 }

@@ -83,6 +83,11 @@ pub fn has_prefix(key: &str, prefix: &str) -> bool {
     split(key).is_some_and(|(own, ..)| own == prefix)
 }
 
+/// The part of a key that alone decides its slot in a cluster.
+pub fn hash_tag(key: &str) -> Option<&str> {
+    Some(key.split_once('{')?.1.split_once('}')?.0).filter(|tag| !tag.is_empty())
+}
+
 /// The index key in a shard's key, `reco:i2i:swing{7}`. Any other key is returned as it is.
 pub fn without_shard(key: &str) -> &str {
     let tagged = key.strip_suffix('}').and_then(|rest| rest.rsplit_once('{'));

@@ -1,7 +1,7 @@
 //! What a load or a rollback did to each index, over all primaries, and the closing table.
 
 use crate::output::{self, units};
-use crate::server::Report;
+use crate::server::{Report, merge, with_hint};
 use serde_json::{Value, json};
 use std::process::ExitCode;
 
@@ -12,21 +12,24 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of(index: &str, reports: Vec<(String, Report)>) -> Self {
+    pub fn of(index: &str, reports: Vec<(String, Report)>, node_count: usize) -> Self {
         let all = || reports.iter().map(|(_, report)| report);
         let sum = |field: fn(&Report) -> u64| all().map(field).sum();
         // Each node reads the whole file, so any that did its work has the file's counts of lines.
         let rank = |report: &&Report| match report.status.as_str() {
-            "loaded" | "checked" => 0,
+            _ if report.has_succeeded() => 0,
             "failed" => 2,
             "missing" | "elsewhere" => 3,
             _ => 1,
         };
         let mut total = all().min_by_key(rank).cloned().unwrap_or_default();
-        let mut errors: Vec<_> = all().filter_map(|report| report.error.clone()).collect();
-        if rank(&&total) == 0 {
+        let failures =
+            reports.iter().filter_map(|(node, report)| Some((node.clone(), report.error.clone()?)));
+        let mut errors = merge(failures, node_count);
+        if total.has_succeeded() {
             let without_file = reports.iter().filter(|(_, report)| report.status == "missing");
-            errors.extend(without_file.map(|(node, _)| format!("{node} has no file for {index}")));
+            let failures = without_file.map(|(node, _)| (node.clone(), format!("no file for {index}")));
+            errors.extend(merge(failures, node_count));
             if !errors.is_empty() {
                 total.status = "partial".into();
             }
@@ -91,22 +94,19 @@ impl Outcome {
 
 /// Prints the outcomes, then their errors and `more_errors`.
 pub fn conclude(outcomes: &[Outcome], more_errors: Vec<String>, as_json: bool) -> ExitCode {
-    let mut errors = Vec::new();
-    // A node that is down fails every file in the same words.
-    for error in outcomes.iter().filter_map(|outcome| outcome.total.error.clone()).chain(more_errors) {
-        if !errors.contains(&error) {
-            errors.push(error);
-        }
-    }
+    let errors = outcomes.iter().filter_map(|outcome| outcome.total.error.clone());
+    let errors = output::distinct(errors.chain(more_errors));
     if as_json {
-        let indexes: Vec<_> = outcomes.iter().map(Outcome::as_json).collect();
-        output::json(&json!({ "ok": errors.is_empty(), "errors": errors, "indexes": indexes }));
+        output::json_result(outcomes.iter().map(Outcome::as_json).collect::<Vec<_>>(), &errors);
     } else {
         let headings =
             ["INDEX", "STATUS", "VERSION", ">ROWS", ">BAD", ">WRITTEN", ">REMOVED", ">TTL", ">TIME"];
         output::table(headings, outcomes.iter().map(Outcome::as_row));
         for Outcome { total, .. } in outcomes {
-            total.errors.iter().for_each(|line| output::say(&format!("{}: bad {line}", total.index)));
+            total
+                .errors
+                .iter()
+                .for_each(|line| output::say(&format!("{}: bad {}", total.index, with_hint(line))));
         }
     }
     output::conclude(&errors)

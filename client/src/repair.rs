@@ -7,7 +7,6 @@ use crate::server::{Audit, Primaries};
 use crate::survey::Survey;
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::json;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -38,24 +37,29 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find_writable(&common.connection)?;
     let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
     let (progress, mut errors, mut results) = (Progress::new(common), survey.errors(), Vec::new());
+    let mut faults = Vec::new();
     for index in survey.select(&options.indexes)? {
-        let (sum, mut failures) = audit(&mut primaries, index, Mode::Repair, &progress);
+        let (sum, failures) = audit(&mut primaries, index, Mode::Repair, &progress);
         // No repair mends these. The server has said so already of an outdated shard.
-        let faults = index.shard_faults().into_iter().filter(|(state, _)| *state != "outdated");
-        failures.extend(faults.map(|(_, fault)| format!("{}: {fault}", index.key)));
+        let lasting: Vec<_> =
+            index.shard_faults().into_iter().filter(|(state, _)| *state != "outdated").collect();
         let misses_shards = !survey.failures.is_empty() && index.is_sharded();
         let status = match sum {
             None => "failed",
-            Some(_) if misses_shards || !failures.is_empty() => "partial",
+            Some(_) if misses_shards || !failures.is_empty() || !lasting.is_empty() => "partial",
             Some(sum) if sum.repaired > 0 || index.has_state("interrupted") => "repaired",
             Some(_) => "intact",
         };
         results.push(Repaired { index: &index.key, status, audit: sum.unwrap_or_default() });
-        failures.retain(|failure| !errors.contains(failure));
         errors.extend(failures);
+        faults.extend(lasting.into_iter().map(|(_, fault)| (index.key.as_str(), fault)));
     }
+    errors.extend(
+        output::grouped(faults).into_iter().map(|(keys, fault)| format!("{}: {fault}", keys.join(", "))),
+    );
+    let errors = output::distinct(errors);
     if common.json {
-        output::json(&json!({ "ok": errors.is_empty(), "errors": errors, "indexes": results }));
+        output::json_result(&results, &errors);
     } else if results.is_empty() {
         output::say("no indexes");
     } else {

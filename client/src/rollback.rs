@@ -3,9 +3,11 @@
 use crate::Common;
 use crate::outcome::{self, Outcome};
 use crate::output::Progress;
-use crate::server::{Primaries, Report};
-use crate::survey::{Index, Part, Survey};
-use anyhow::{Context, Result, bail, ensure};
+use crate::server::reply::Version;
+use crate::server::{Info, Primaries, Report, merge};
+use crate::survey::{Index, Survey};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -17,27 +19,65 @@ pub struct Options {
     label: Option<String>,
 }
 
-/// Counts from the newest live version, so that a load or rollback that reached only some primaries
-/// ends with all of them on the version before it.
-fn previous_version(index: &Index) -> Result<&String> {
-    let newest = index.parts.iter().map(|part| &part.info).max_by_key(|info| info.loaded_at);
-    let previous = newest.and_then(|info| {
-        info.versions.iter().skip_while(|&label| Some(label) != info.version.as_ref()).nth(1)
-    });
-    previous.with_context(|| {
-        let kept = newest.map(|info| &info.versions[..]).unwrap_or_default();
-        format!("{} has no version older than the live one; it keeps {kept:?}", index.key)
-    })
+/// Counts from the newest live content, so that a load or rollback that reached only some primaries
+/// ends with all of them on the content before it.
+fn previous_version(index: &Index) -> Result<Version<'_>> {
+    let newest = index.infos().max_by_key(|info| info.loaded_at).context("it has no version")?;
+    let live = newest.live().map(|live| live.content);
+    let has_newest = |info: &Info| info.live().map(|live| live.content) == live;
+    if let Some(places) = index.disagreement(|info| info.previous().filter(|_| has_newest(info))) {
+        bail!("the primaries loaded different files before the live one ({places}); name a version");
+    }
+    let previous = index.infos().filter(|info| has_newest(info)).find_map(Info::previous);
+    previous
+        .with_context(|| format!("it has no version older than the live one; it keeps {:?}", newest.versions))
 }
 
-/// Why the part cannot go to that version.
-fn obstacle(part: &Part, label: &String) -> Option<String> {
-    let Part { node, info, .. } = part;
-    if !info.versions.contains(label) {
-        return Some(format!("{node} keeps only {:?}", info.versions));
+/// Nothing if no node keeps the label.
+fn labelled_version<'a>(index: &'a Index, label: &str) -> Result<Option<Version<'a>>> {
+    if let Some(places) = index.disagreement(|info| info.labelled(label)) {
+        bail!("that label means different files ({places}); name another version, or load the file again");
     }
-    let advice = || format!("the slots of {node} have changed since that load, so load its file again");
-    info.outdated.contains(label).then(advice)
+    Ok(index.infos().find_map(|info| info.labelled(label)))
+}
+
+/// The part's own label for the target's content, or why it cannot go there.
+fn own_label<'a>(info: &'a Info, target: Option<Version>) -> Result<&'a String, String> {
+    let lacks_it = || format!("it keeps only {:?}", info.versions);
+    let target = target.ok_or_else(lacks_it)?;
+    let labels = info.kept().filter(|own| own.content == target.content).map(|own| own.label);
+    match labels.min_by_key(|&label| (info.outdated.contains(label), label != target.label)) {
+        None if info.versions.contains(target.label) => Err(format!("its {} is another file", target.label)),
+        None => Err(lacks_it()),
+        Some(label) if info.outdated.contains(label) => {
+            Err("its slots have changed since that load, so load the file again".into())
+        }
+        Some(label) => Ok(label),
+    }
+}
+
+/// The label to send for each part's key, if all parts can go to one content.
+fn plan<'a>(
+    index: &'a Index,
+    label: Option<&str>,
+    node_count: usize,
+) -> Result<BTreeMap<&'a String, &'a String>> {
+    let target = match label {
+        Some(label) => labelled_version(index, label)?,
+        None => Some(previous_version(index)?),
+    };
+    let (mut labels, mut obstacles) = (BTreeMap::new(), Vec::new());
+    for part in &index.parts {
+        match own_label(&part.info, target) {
+            Ok(label) => _ = labels.insert(&part.key, label),
+            Err(obstacle) => obstacles.push((part.node.clone(), obstacle)),
+        }
+    }
+    obstacles.extend(
+        index.lacking.iter().map(|node| (node.clone(), "it has no shard, so load the file again".into())),
+    );
+    ensure!(obstacles.is_empty(), "{}", merge(obstacles, node_count).join("; "));
+    Ok(labels)
 }
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
@@ -50,25 +90,16 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         survey.errors().join("; ")
     );
 
-    let label = options.label.as_ref().map_or_else(|| previous_version(index), Ok)?;
-    let mut obstacles: Vec<_> = index.parts.iter().filter_map(|part| obstacle(part, label)).collect();
-    obstacles.extend(index.lacking.iter().map(|node| format!("{node} has no shard, so load the file again")));
-    obstacles.dedup();
-    if !obstacles.is_empty() {
-        bail!("cannot roll {} back to {label:?}: {}. Nothing was changed", index.key, obstacles.join("; "));
-    }
-
-    let progress = Progress::new(common);
-    let reports = primaries.each(|node| {
-        let parts = index.parts_on(&node.name);
-        let roll_back = |part: &Part| {
-            let mut task = progress.task(node.about(&index.key));
-            let reply =
-                node.run_job(redis::cmd("RECO.ROLLBACK").arg(&part.key).arg(label), &part.key, &mut task);
-            let report = reply.and_then(Report::read);
-            (part.node.clone(), report.unwrap_or_else(|error| Report::failed(&part.key, node.blame(&error))))
-        };
-        parts.into_iter().map(roll_back).collect::<Vec<_>>()
+    let node_count = primaries.nodes.len();
+    let labels = plan(index, options.label.as_deref(), node_count).map_err(|error| {
+        let target = options.label.as_ref().map(|label| format!(" to {label:?}")).unwrap_or_default();
+        anyhow!("cannot roll {} back{target}: {error}. Nothing was changed", index.key)
+    })?;
+    let results = index.run_jobs(&mut primaries, &Progress::new(common), |part| {
+        redis::cmd("RECO.ROLLBACK").arg(&part.key).arg(labels[&part.key]).clone()
     });
-    Ok(outcome::conclude(&[Outcome::of(&index.key, reports.concat())], Vec::new(), common.json))
+    let reports = results.into_iter().map(|(part, result)| {
+        (part.node.clone(), result.unwrap_or_else(|error| Report::failed(&part.key, error)))
+    });
+    Ok(outcome::conclude(&[Outcome::of(&index.key, reports.collect(), node_count)], Vec::new(), common.json))
 }

@@ -47,18 +47,17 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let survey = Survey::take(&mut Primaries::find(&common.connection)?, common.prefix.as_deref())?;
     let (indexes, errors) = (survey.select(&options.indexes)?, survey.errors());
     if common.json {
-        let indexes: Vec<_> = indexes.into_iter().map(as_json).collect();
-        output::json(&json!({ "ok": errors.is_empty(), "errors": errors, "indexes": indexes }));
+        output::json_result(indexes.into_iter().map(as_json).collect::<Vec<_>>(), &errors);
     } else if indexes.is_empty() {
         output::say("no indexes");
     } else {
         let headings = ["INDEX", "VERSION", ">ROWS", ">AGE", ">TTL", ">MEMORY", "STATE"];
         output::table(headings, indexes.iter().copied().map(as_row));
-        for index in indexes {
-            index
-                .shard_faults()
-                .iter()
-                .for_each(|(_, fault)| output::say(&format!("{}: {fault}", index.key)));
+        let faults = indexes
+            .iter()
+            .flat_map(|index| index.shard_faults().into_iter().map(|(_, fault)| (index.key.as_str(), fault)));
+        for (keys, fault) in output::grouped(faults) {
+            output::say(&format!("{}: {fault}", keys.join(", ")));
         }
     }
     Ok(output::conclude(&errors))

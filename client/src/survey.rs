@@ -1,9 +1,12 @@
 //! The indexes as all primaries hold them, with a cluster's shards put together.
 
 use crate::names;
-use crate::server::{Info, Node, Primaries, Refusal};
+use crate::output::{Progress, grouped};
+use crate::server::{Failure, Info, Node, Primaries, Refusal, merge, reply};
 use anyhow::{Result, bail};
+use redis::Cmd;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A whole index, or one shard.
@@ -24,15 +27,16 @@ pub struct Index {
 
 pub struct Survey {
     pub indexes: Vec<Index>,
-    /// The primaries that did not answer, each with the error.
-    pub failures: Vec<(String, String)>,
+    /// Of the primaries that did not answer.
+    pub failures: Vec<Failure>,
+    node_count: usize,
 }
 
 fn parts_on(node: &mut Node) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
     for key in node.index_keys()? {
         match node.call(redis::cmd("RECO.INFO").arg(&key)) {
-            Ok(reply) => parts.push(Part { node: node.name.clone(), key, info: Info::read(reply)? }),
+            Ok(reply) => parts.push(Part { node: node.name.clone(), key, info: reply::map(reply)? }),
             // It has expired or been dropped since it was listed.
             Err(error) if error.is::<Refusal>() && error.to_string().starts_with("no such key") => {}
             Err(error) => return Err(error),
@@ -57,16 +61,21 @@ impl Survey {
                             .push(part);
                     }
                 }
-                Err(error) => failures.push((node.name.clone(), node.blame(&error))),
+                Err(error) => failures.push((node.name.clone(), format!("{error:#}"))),
             }
         }
         by_key.retain(|key, _| prefix.is_none_or(|prefix| names::has_prefix(key, prefix)));
         let index = |(key, parts): (String, Vec<Part>)| {
             let index = Index { key, parts, lacking: Vec::new() };
-            let lacks = |node: &&String| index.is_sharded() && index.parts_on(node).is_empty();
+            let lacks =
+                |node: &&String| index.is_sharded() && index.parts.iter().all(|part| part.node != **node);
             Index { lacking: answered.iter().filter(lacks).cloned().collect(), ..index }
         };
-        let survey = Self { indexes: by_key.into_iter().map(index).collect(), failures };
+        let survey = Self {
+            indexes: by_key.into_iter().map(index).collect(),
+            failures,
+            node_count: primaries.nodes.len(),
+        };
         if answered.is_empty() {
             bail!("{}", survey.errors().join("; "));
         }
@@ -74,7 +83,7 @@ impl Survey {
     }
 
     pub fn errors(&self) -> Vec<String> {
-        self.failures.iter().map(|(_, error)| error.clone()).collect()
+        merge(self.failures.clone(), self.node_count)
     }
 
     pub fn has_heard(&self, node: &str) -> bool {
@@ -116,11 +125,27 @@ fn now() -> i64 {
 }
 
 impl Index {
-    pub fn parts_on<'a>(&'a self, node: &str) -> Vec<&'a Part> {
-        self.parts.iter().filter(|part| part.node == node).collect()
+    /// Runs a blocking command on each part, on all nodes side by side. Errors speak of the index and
+    /// not of the shard, so that those of different nodes can be merged.
+    pub fn run_jobs<R: DeserializeOwned + Send>(
+        &self,
+        primaries: &mut Primaries,
+        progress: &Progress,
+        command: impl Fn(&Part) -> Cmd + Sync,
+    ) -> Vec<(&Part, Result<R, String>)> {
+        let results = primaries.each(|node| {
+            let parts: Vec<_> = self.parts.iter().filter(|part| part.node == node.name).collect();
+            let mut run = |part: &Part| {
+                let mut task = progress.task(node.about(&self.key));
+                let result = node.run_job(&command(part), &part.key, &mut task).and_then(reply::map);
+                result.map_err(|error| format!("{error:#}").replace(&part.key, &self.key))
+            };
+            parts.into_iter().map(|part| (part, run(part))).collect::<Vec<_>>()
+        });
+        results.into_iter().flatten().collect()
     }
 
-    fn infos(&self) -> impl Iterator<Item = &Info> {
+    pub fn infos(&self) -> impl Iterator<Item = &Info> {
         self.parts.iter().map(|part| &part.info)
     }
 
@@ -128,7 +153,11 @@ impl Index {
         self.infos().any(|info| info.shard_of.is_some())
     }
 
-    /// More than one if the shards differ.
+    pub fn is_outdated(&self) -> bool {
+        self.infos().any(Info::is_outdated)
+    }
+
+    /// The labels. Shards may have several for one content, or one for several.
     pub fn live_versions(&self) -> Vec<&str> {
         self.infos().filter_map(|info| info.version.as_deref()).collect::<BTreeSet<_>>().into_iter().collect()
     }
@@ -162,6 +191,15 @@ impl Index {
         self.infos().any(|info| info.state == state)
     }
 
+    /// If `pick` finds different content in different parts: each one's label and nodes.
+    pub fn disagreement(&self, pick: impl Fn(&Info) -> Option<reply::Version<'_>>) -> Option<String> {
+        let picked = self.parts.iter().filter_map(|part| Some((part.node.as_str(), pick(&part.info)?)));
+        let groups = grouped(picked.map(|(node, version)| (node, (version.label, version.content))));
+        let contents: BTreeSet<_> = groups.iter().map(|(_, (_, content))| content).collect();
+        let places = groups.iter().map(|(nodes, (label, _))| format!("{label} on {}", nodes.join(", ")));
+        (contents.len() > 1).then(|| places.collect::<Vec<_>>().join("; "))
+    }
+
     /// How the shards fail to make one index: for each fault, a state and a sentence.
     pub fn shard_faults(&self) -> Vec<(&'static str, String)> {
         let mut faults = Vec::new();
@@ -178,12 +216,10 @@ impl Index {
                 format!("the slots of {nodes} have changed since its load; load it again"),
             ));
         }
-        if self.live_versions().len() > 1 {
-            let place = |part: &Part| Some(format!("{} on {}", part.info.version.as_ref()?, part.node));
-            let places = self.parts.iter().filter_map(place).collect::<Vec<_>>().join(", ");
+        if let Some(places) = self.disagreement(Info::live) {
             faults.push((
                 "mixed",
-                format!("its shards differ in version ({places}); load it again or roll back"),
+                format!("its shards are of different files ({places}); load it again or roll back"),
             ));
         }
         faults

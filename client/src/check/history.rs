@@ -1,14 +1,15 @@
 //! What `RECO.JOBS` says of each index: loads that failed and were not made good, and work in hand.
 
 use crate::names::without_shard;
-use crate::server::{Job, Node, Primaries, Refusal};
+use crate::server::{Failure, Job, Node, Primaries, Refusal, merge};
 use crate::survey::Survey;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub struct History {
-    /// The index's key, empty for a `LOADALL` that found no files, and the error.
-    failures: Vec<(String, String)>,
+    /// By the index's key, which is empty for a `LOADALL` that found no files.
+    failures: BTreeMap<String, Vec<Failure>>,
+    node_count: usize,
     busy: BTreeSet<String>,
     /// From the nodes that answer but do not list their jobs.
     pub errors: Vec<String>,
@@ -41,16 +42,17 @@ fn makes_good(later: &Job, failed: &Job) -> bool {
 impl History {
     pub fn read(primaries: &mut Primaries, survey: &Survey) -> Self {
         let answers = primaries.each(Node::jobs);
-        let mut history = Self::default();
+        let (mut history, mut errors) = (Self { node_count: answers.len(), ..Self::default() }, Vec::new());
         for (node, answer) in primaries.nodes.iter().zip(answers) {
             match answer {
                 Ok(jobs) => history.add(node, &jobs),
                 Err(_) if !survey.has_heard(&node.name) => {}
                 Err(error) => {
-                    history.errors.push(format!("cannot look for failed loads: {}", node.blame(&error)))
+                    errors.push((node.name.clone(), format!("cannot look for failed loads: {error:#}")))
                 }
             }
         }
+        history.errors = merge(errors, history.node_count);
         history
     }
 
@@ -63,7 +65,8 @@ impl History {
                 && seen.insert(index_of(job))
                 && !jobs[place + 1..].iter().any(|later| makes_good(later, job))
             {
-                self.failures.push((index_of(job).into(), node.blame(&Refusal(error.clone()).into())));
+                let failure = (node.name.clone(), Refusal(error.clone()).to_string());
+                self.failures.entry(index_of(job).into()).or_default().push(failure);
             }
         }
     }
@@ -73,12 +76,12 @@ impl History {
     }
 
     pub fn failed_indexes(&self) -> impl Iterator<Item = &str> {
-        self.failures.iter().map(|(key, _)| key.as_str()).filter(|key| !key.is_empty())
+        self.failures.keys().map(String::as_str).filter(|key| !key.is_empty())
     }
 
     /// The index's latest failure on each node.
     pub fn failed_loads(&self, key: &str) -> Vec<String> {
-        self.failures.iter().filter(|(failed, _)| failed == key).map(|(_, error)| error.clone()).collect()
+        merge(self.failures.get(key).cloned().unwrap_or_default(), self.node_count)
     }
 
     pub fn failed_searches(&self) -> Vec<String> {

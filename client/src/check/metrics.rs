@@ -27,7 +27,7 @@ const OF_EACH_INDEX: [(&str, &str, Measure); 9] = [
     ("load_failed", "Whether the last load of the index failed.", |subject| {
         Some((!subject.failed_loads.is_empty()).into())
     }),
-    ("shards_inconsistent", "Whether shards are absent, outdated or of different versions.", |subject| {
+    ("shards_inconsistent", "Whether shards are absent, outdated or of different files.", |subject| {
         subject.index.map(|_| (!subject.shard_faults().is_empty()).into())
     }),
 ];

@@ -109,8 +109,7 @@ fn examine<'a>(
         let (index, is_busy) = (survey.get(&key), history.is_busy(&key));
         // A verification would wait behind the job, and a moved shard does not describe its node's keys.
         let can_verify = |index: &&Index| {
-            let has_row_keys = index.parts.iter().any(|part| part.info.row_prefix.is_some());
-            has_row_keys && !is_busy && !index.parts.iter().any(|part| part.info.is_outdated())
+            index.infos().any(|info| info.row_prefix.is_some()) && !is_busy && !index.is_outdated()
         };
         let (audit, audit_errors) = match index.filter(|_| !options.no_verify).filter(can_verify) {
             Some(index) => audit(primaries, index, Mode::Verify, &Progress::silent()),
@@ -131,12 +130,25 @@ impl Checked<'_> {
         self.findings.iter().map(|finding| finding.level).max().unwrap_or(Level::Ok)
     }
 
+    /// The findings, worst first. One that holds for several indexes is one line.
+    fn lines(&self) -> Vec<(Level, String)> {
+        let pairs =
+            self.findings.iter().map(|finding| (finding.index.as_deref(), (finding.level, &finding.message)));
+        let line = |(indexes, (level, message)): (Vec<Option<&str>>, (Level, &String))| {
+            let keys: Vec<_> = indexes.into_iter().flatten().collect();
+            let text =
+                if keys.is_empty() { message.clone() } else { format!("{}: {message}", keys.join(", ")) };
+            // After a `|`, the output would be read as performance data.
+            (level, text.replace('|', "\u{a6}"))
+        };
+        output::grouped(pairs).into_iter().map(line).collect()
+    }
+
     /// The summary on the first line, as monitoring systems want it, and then any other findings.
     fn print_as_plugin(&self) {
-        // After a `|`, the output would be read as performance data.
-        let text = |finding: &Finding| finding.to_string().replace('|', "\u{a6}");
+        let lines = self.lines();
         let indexes: Vec<_> = self.subjects.iter().filter_map(|subject| subject.index).collect();
-        let summary = match &self.findings[..] {
+        let summary = match &lines[..] {
             [] => {
                 let rows: u64 = indexes.iter().map(|index| index.rows()).sum();
                 format!(
@@ -145,12 +157,12 @@ impl Checked<'_> {
                     if indexes.len() == 1 { "index" } else { "indexes" }
                 )
             }
-            [only] => text(only),
-            [worst, rest @ ..] => format!("{} (and {} more)", text(worst), rest.len()),
+            [(_, only)] => only.clone(),
+            [(_, worst), rest @ ..] => format!("{worst} (and {} more)", rest.len()),
         };
         output::say(&format!("RECO {} - {summary}", self.level().name().to_uppercase()));
-        for finding in self.findings.iter().skip(1) {
-            output::say(&format!("{}: {}", finding.level.name(), text(finding)));
+        for (level, text) in lines.iter().skip(1) {
+            output::say(&format!("{}: {text}", level.name()));
         }
     }
 
@@ -159,7 +171,7 @@ impl Checked<'_> {
             metrics::print(self, common.connection.labels());
             // Metrics have no room for the cause.
             if self.nodes.is_empty() {
-                self.findings.iter().for_each(|finding| output::complain(&finding.to_string()));
+                self.findings.iter().for_each(|finding| output::complain(&finding.message));
             }
         } else if common.json {
             let level = self.level();

@@ -4,7 +4,6 @@ use super::Subject;
 use crate::output::units::{duration, parse_percent, parse_seconds};
 use crate::server::Audit;
 use serde::Serialize;
-use std::fmt;
 
 /// Numbered as the exit code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -29,20 +28,13 @@ impl Level {
 pub struct Finding {
     pub level: Level,
     pub index: Option<String>,
-    message: String,
+    pub message: String,
 }
 
 impl Finding {
     /// About no one index.
     pub fn general(level: Level, message: String) -> Self {
         Self { level, index: None, message }
-    }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.index.iter().try_for_each(|index| write!(f, "{index}: "))?;
-        f.write_str(&self.message)
     }
 }
 
@@ -98,8 +90,10 @@ impl Thresholds {
         if subject.is_expected && subject.index.is_none() {
             found.push((Level::Critical, "is expected, but absent".into()));
         }
-        if subject.index.is_some_and(|index| index.has_state("interrupted")) {
-            found.push((Level::Critical, "a job on it was interrupted; run `reco repair`".into()));
+        if let Some(index) = subject.index.filter(|index| index.has_state("interrupted")) {
+            // The server refuses to repair an outdated shard.
+            let remedy = if index.is_outdated() { "load it again" } else { "run `reco repair`" };
+            found.push((Level::Critical, format!("a job on it was interrupted; {remedy}")));
         }
         // Readers still have every row of an outdated shard; only repair and rollback are lost.
         let shard_level = |state| if state == "outdated" { Level::Warning } else { Level::Critical };

@@ -12,7 +12,7 @@ use crate::Common;
 use crate::names::{self, Family};
 use crate::outcome::{self, Outcome};
 use crate::output::Progress;
-use crate::server::{Node, Primaries, Report};
+use crate::server::{Node, Primaries, Report, reply};
 use anyhow::{Context, Result, bail, ensure};
 use options::{Settings, file_name};
 use std::process::ExitCode;
@@ -27,6 +27,11 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
+    /// Whether each index goes whole to the primary that owns its key, in place of a shard to each.
+    fn has_owners(&self, primaries: &Primaries) -> bool {
+        primaries.is_cluster && (self.settings.no_keys || names::hash_tag(self.prefix).is_some())
+    }
+
     /// Has `start` queue a job for each family on every primary, and waits for them all.
     fn load(
         &self,
@@ -42,7 +47,8 @@ impl Loader<'_> {
         };
         let copies: Vec<_> = keys.iter().map(spread).collect();
 
-        let by_node = primaries.each(|node| {
+        let has_owners = self.has_owners(primaries);
+        let load_on = |node: &mut Node| {
             let started = start(node).and_then(|reports| {
                 ensure!(
                     reports.len() == keys.len(),
@@ -52,11 +58,25 @@ impl Loader<'_> {
                 Ok(reports)
             });
             let mut reports = started.unwrap_or_else(|error| {
-                keys.iter().map(|key| Report::failed(key, node.blame(&error))).collect()
+                keys.iter().map(|key| Report::failed(key, format!("{error:#}"))).collect()
             });
             node.follow(&mut reports, &self.progress);
             (node.name.clone(), reports)
-        });
+        };
+        let mut load_where = |is_due: &(dyn Fn(&Node) -> bool + Sync)| -> Vec<_> {
+            primaries.each(|node| is_due(node).then(|| load_on(node))).into_iter().flatten().collect()
+        };
+        let by_node = match &keys[..] {
+            // The others drop their shards and row keys, which must wait until the index has its home.
+            [key] if has_owners => {
+                let mut by_node = load_where(&|node| node.owns(key));
+                if by_node.iter().all(|(_, reports)| reports[0].has_succeeded()) {
+                    by_node.extend(load_where(&|node| !node.owns(key)));
+                }
+                by_node
+            }
+            _ => load_where(&|_| true),
+        };
 
         let outcome = |(place, key): (usize, &String)| {
             let reports: Vec<_> =
@@ -64,7 +84,7 @@ impl Loader<'_> {
             if reports.iter().all(|(_, report)| report.job.is_none() || report.status == "refused") {
                 shards::withdraw(primaries, &copies[place]);
             }
-            Outcome::of(key, reports)
+            Outcome::of(key, reports, primaries.nodes.len())
         };
         keys.iter().enumerate().map(outcome).collect()
     }
@@ -78,7 +98,7 @@ impl Loader<'_> {
                 .arg(file.as_os_str().as_encoded_bytes())
                 .arg(name)
                 .arg(&self.words);
-            return self.load(primaries, self.families, |node| Ok(vec![Report::read(node.call(&command)?)?]));
+            return self.load(primaries, self.families, |node| Ok(vec![reply::map(node.call(&command)?)?]));
         }
         command.arg("RECO.LOADALL").arg(options.directory().as_os_str().as_encoded_bytes());
         command.arg("DATE").arg(date).arg(&self.words);
@@ -88,7 +108,7 @@ impl Loader<'_> {
         self.load(primaries, self.families, |node| {
             // The search for the files is a job with no key.
             let mut task = self.progress.task(node.about("the directory"));
-            Report::read_all(node.run_job(&command, "", &mut task)?)
+            reply::maps(node.run_job(&command, "", &mut task)?)
         })
     }
 }
@@ -125,6 +145,17 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     }
     let (words, progress) = (settings.words(prefix), Progress::new(common));
     let loader = Loader { families: &families, prefix, settings: &settings, words, progress };
+    if options.server_side && options.file.is_none() && loader.has_owners(&primaries) {
+        // `RECO.LOADALL` starts all of a node's loads at once, so no owner can go first.
+        let sharded: Vec<_> =
+            keys.iter().map(String::as_str).filter(|key| shards::exist(&mut primaries, key)).collect();
+        ensure!(
+            sharded.is_empty(),
+            "a failed load of the whole day would lose the shards of {}; this once, load each file by name, \
+             or leave out --server-side. Nothing was changed",
+            sharded.join(", ")
+        );
+    }
     let outcomes = match &options.file {
         _ if options.server_side => loader.load_on_server(&mut primaries, options, &date),
         Some(file) => loader.upload(&mut primaries, vec![Some(file.clone())]),

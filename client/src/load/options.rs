@@ -53,7 +53,7 @@ pub struct Settings {
     pub version: Option<String>,
     /// Keep the packed index only, and no row keys
     #[arg(long)]
-    no_keys: bool,
+    pub no_keys: bool,
     /// Refuse a file if more of its lines are bad [default: 1]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     max_bad: Option<f64>,

@@ -16,6 +16,7 @@ const THOROUGH_LEVEL: i32 = 12;
 const WORTH_RETRYING: f64 = 1.5;
 const BUFFER: usize = 128 << 10;
 
+const UTF16_PARTS: &str = "UTF-16 parts cannot be joined";
 pub const ADVICE: &str = "put it under the server's reco.data-dir and load it with --server-side";
 
 #[derive(PartialEq)]
@@ -63,7 +64,7 @@ fn compress(listing: &Listing, level: i32, limit: u64, task: &mut Task) -> Resul
         if listing.is_directory {
             match text.fill_buf().with_context(unreadable)? {
                 [0xef, 0xbb, 0xbf, ..] if number > 0 => text.consume(3),
-                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => bail!("UTF-16 parts cannot be joined; {ADVICE}"),
+                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => bail!("{UTF16_PARTS}; {ADVICE}"),
                 _ => {}
             }
         }
@@ -119,7 +120,7 @@ fn pack(listing: &Listing, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
 pub fn read(path: &Path, encoding: Option<&str>, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
     let listing = Listing::of(path)?;
     let is_utf16 = encoding.is_some_and(|label| label.to_ascii_lowercase().starts_with("utf-16"));
-    ensure!(!(listing.is_directory && is_utf16), "UTF-16 parts cannot be joined; {ADVICE}");
+    ensure!(!(listing.is_directory && is_utf16), "{UTF16_PARTS}; {ADVICE}");
     let bytes = pack(&listing, limit, task)?;
     ensure!(
         Listing::of(path).is_ok_and(|now| now == listing),

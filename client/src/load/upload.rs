@@ -5,8 +5,8 @@ use super::{Loader, payload};
 use crate::names::Family;
 use crate::outcome::Outcome;
 use crate::output::units::size;
-use crate::server::{Node, Primaries, Refusal, Report};
-use anyhow::Result;
+use crate::server::{Node, Primaries, Report, reply};
+use anyhow::{Context, Result};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
@@ -32,14 +32,14 @@ impl Loader<'_> {
         let command = [family.kind.load_command(), name, &family.name].map(String::from);
         let words = [&command[..], &self.words, &["DATA".into()]].concat();
         let mut task = self.progress.task(node.about(&family.key(self.prefix)));
-        let (bytes, server) = (size(data.len() as u64), node.name.clone());
+        let bytes = size(data.len() as u64);
         let phase = format!("uploading {name}, {bytes}");
         let reply = node.upload(&words, data, |percent| task.show(&phase, percent))?;
-        Report::read(reply.ok_or_else(|| {
-            Refusal(format!(
-                "{server} hung up on the {bytes} of {name}; if that is over its limits, {}",
+        reply::map(reply.with_context(|| {
+            format!(
+                "the server hung up on the {bytes} of {name}; if that is over its limits, {}",
                 payload::ADVICE
-            ))
+            )
         })?)
     }
 

@@ -7,6 +7,7 @@ pub mod units;
 pub use progress::{Progress, Task};
 pub use table::table;
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::OnceLock;
@@ -65,10 +66,34 @@ pub fn complain(line: &str) {
     log(&format!("reco: {line}"));
 }
 
+/// Each statement once, in the order first met, with all the subjects that it was made of.
+pub fn grouped<S: PartialEq, T: PartialEq>(pairs: impl IntoIterator<Item = (S, T)>) -> Vec<(Vec<S>, T)> {
+    let mut groups: Vec<(Vec<S>, T)> = Vec::new();
+    for (subject, statement) in pairs {
+        match groups.iter_mut().find(|(_, known)| *known == statement) {
+            Some((subjects, _)) if subjects.contains(&subject) => {}
+            Some((subjects, _)) => subjects.push(subject),
+            None => groups.push((vec![subject], statement)),
+        }
+    }
+    groups
+}
+
+/// Each text once. A node that is down fails every index in the same words.
+pub fn distinct(texts: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    texts.into_iter().filter(|text| seen.insert(text.clone())).collect()
+}
+
 /// Prints the errors, and gives the exit code for them.
 pub fn conclude(errors: &[String]) -> ExitCode {
     errors.iter().for_each(|error| complain(error));
     if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// The JSON result of every command but `check`.
+pub fn json_result(indexes: impl serde::Serialize, errors: &[String]) {
+    json(&serde_json::json!({ "ok": errors.is_empty(), "errors": errors, "indexes": indexes }));
 }
 
 pub fn json(value: &serde_json::Value) {

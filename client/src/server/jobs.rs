@@ -46,11 +46,11 @@ impl Node {
                         return true;
                     }
                     Ok(job) => {
-                        let error = job.report.error.clone().map(|text| self.blame(&Refusal(text).into()));
+                        let error = job.report.error.clone().map(|text| Refusal(text).to_string());
                         **report = Report { error, ..job.report };
                     }
                     Err(error) => {
-                        let error = format!("{}; the load's outcome is unknown", self.blame(&error));
+                        let error = format!("{error:#}; the load's outcome is unknown");
                         **report = Report { job: report.job, ..Report::failed(&report.index, error) };
                     }
                 }

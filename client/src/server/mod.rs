@@ -4,9 +4,11 @@ mod endpoint;
 mod jobs;
 mod node;
 mod primaries;
-mod reply;
+mod refusal;
+pub mod reply;
 
 pub use endpoint::Options;
-pub use node::{Node, Refusal};
+pub use node::Node;
 pub use primaries::Primaries;
+pub use refusal::{Failure, Refusal, merge, with_hint};
 pub use reply::{Audit, Info, Job, Report};

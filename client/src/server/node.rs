@@ -1,24 +1,12 @@
 //! One server: its connection, and a plain sentence for each way in which that fails.
 
+use super::Refusal;
 use super::endpoint::Endpoint;
 use anyhow::{Error, Result, anyhow, bail};
 use redis::{Cmd, Connection, ConnectionLike, RedisError, RedisResult, Value, cmd};
-use std::fmt;
 use std::ops::RangeInclusive;
 
 const UPLOAD_CHUNK: usize = 256 << 10;
-
-/// An error reply. Unlike after other errors, the server is there.
-#[derive(Debug)]
-pub struct Refusal(pub String);
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.0.strip_prefix("ERR ").unwrap_or(&self.0))
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 enum Link {
     Closed,
@@ -48,14 +36,6 @@ impl Node {
     /// `subject`, with the node's name if there are others.
     pub fn about(&self, subject: &str) -> String {
         if self.slots.is_empty() { subject.into() } else { format!("{subject} on {}", self.name) }
-    }
-
-    /// The error as a line that names the node, if there are others. Only refusals lack its name.
-    pub fn blame(&self, error: &Error) -> String {
-        match error.is::<Refusal>() && !self.slots.is_empty() {
-            true => format!("{}: {error:#}", self.name),
-            false => format!("{error:#}"),
-        }
     }
 
     fn unreachable(&self, error: &RedisError) -> Error {
@@ -107,7 +87,7 @@ impl Node {
         error
     }
 
-    pub fn ensure_connected(&mut self) -> Result<&mut Connection> {
+    pub(super) fn ensure_connected(&mut self) -> Result<&mut Connection> {
         if let Link::Closed = self.link {
             self.link = Link::Open(Box::new(self.connect().map_err(|error| self.lose(error))?));
         }
@@ -119,7 +99,7 @@ impl Node {
     }
 
     /// Lets the next command connect afresh. The server's `timeout` closes a connection left idle.
-    pub fn hang_up(&mut self) {
+    pub(super) fn hang_up(&mut self) {
         if let Link::Open(_) = self.link {
             self.link = Link::Closed;
         }

@@ -1,6 +1,7 @@
 //! The servers to work on: the one given, or every primary of its cluster that has slots.
 
 use super::{Node, Options, Refusal, reply};
+use crate::names::hash_tag;
 use anyhow::{Context, Result, ensure};
 use redis::cmd;
 use serde::Deserialize;
@@ -8,6 +9,7 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 
 const SLOTS: u16 = 16_384;
+static CRC16: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
 
 pub struct Primaries {
     pub nodes: Vec<Node>,
@@ -81,15 +83,16 @@ impl Primaries {
 }
 
 impl Node {
+    /// Whether the key is in one of this node's slots.
+    pub fn owns(&self, key: &str) -> bool {
+        let slot = CRC16.checksum(hash_tag(key).unwrap_or(key).as_bytes()) % SLOTS;
+        self.slots.iter().any(|range| range.contains(&slot))
+    }
+
     /// A key for a shard of `index` in one of this node's slots. `index` has no hash tag of its own.
     pub fn shard_key(&self, index: &str) -> Option<String> {
-        let crc = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
-        let is_own = |tag: &String| {
-            let slot = crc.checksum(tag.as_bytes()) % SLOTS;
-            self.slots.iter().any(|range| range.contains(&slot))
-        };
         // These numbers reach every slot.
-        (0..1_000_000).map(|tag: u32| tag.to_string()).find(is_own).map(|tag| format!("{index}{{{tag}}}"))
+        (0..1_000_000).map(|tag| format!("{index}{{{tag}}}")).find(|key| self.owns(key))
     }
 
     /// The index keys of the chosen database.

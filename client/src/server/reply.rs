@@ -61,12 +61,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn read(reply: Resp) -> Result<Self> {
-        map(reply)
-    }
-
-    pub fn read_all(reply: Resp) -> Result<Vec<Self>> {
-        maps(reply)
+    pub fn has_succeeded(&self) -> bool {
+        matches!(self.status.as_str(), "loaded" | "checked")
     }
 
     /// For work that did not reach the server, or whose end is unknown.
@@ -102,6 +98,9 @@ pub struct Info {
     pub version: Option<String>,
     /// Newest load first.
     pub versions: Vec<String>,
+    /// Of each version's whole file. Only a shard has them.
+    #[serde(default)]
+    pub digests: Vec<String>,
     pub rows: u64,
     pub entries: u64,
     pub loaded_at: Option<i64>,
@@ -116,9 +115,35 @@ pub struct Info {
     pub outdated: Vec<String>,
 }
 
+/// One kept version.
+#[derive(Clone, Copy)]
+pub struct Version<'a> {
+    pub label: &'a String,
+    /// Equal across nodes exactly for the same rows, unlike labels, which each node chooses itself.
+    /// A whole index is on one node, so there the label serves.
+    pub content: &'a String,
+}
+
 impl Info {
-    pub fn read(reply: Resp) -> Result<Self> {
-        map(reply)
+    /// Newest load first.
+    pub fn kept(&self) -> impl Iterator<Item = Version<'_>> {
+        let version = |(place, label)| Version { label, content: self.digests.get(place).unwrap_or(label) };
+        self.versions.iter().enumerate().map(version)
+    }
+
+    pub fn labelled(&self, label: &str) -> Option<Version<'_>> {
+        self.kept().find(|version| version.label == label)
+    }
+
+    pub fn live(&self) -> Option<Version<'_>> {
+        self.labelled(self.version.as_ref()?)
+    }
+
+    /// The last version with other content that was loaded before the live one.
+    pub fn previous(&self) -> Option<Version<'_>> {
+        let live = self.live()?;
+        let mut from_live = self.kept().skip_while(|version| version.label != live.label);
+        from_live.find(|version| version.content != live.content)
     }
 
     pub fn is_outdated(&self) -> bool {
@@ -139,10 +164,6 @@ pub struct Audit {
 }
 
 impl Audit {
-    pub fn read(reply: Resp) -> Result<Self> {
-        map(reply)
-    }
-
     pub fn plus(self, other: Self) -> Self {
         Self {
             rows: self.rows + other.rows,

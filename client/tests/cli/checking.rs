@@ -41,7 +41,8 @@ fn an_expected_index_must_be_there_under_its_own_prefix() {
     host.run(&server, "check --expect swing").says(2, "- reco:i2i:swing: is expected, but absent");
     host.run(&server, "check --expect swing --prefix trial:").succeeds();
     host.run(&server, "check --expect trial:reco:i2i:swing").succeeds();
-    host.run(&server, "check --expect all").says(2, "(and 8 more)");
+    host.run(&server, "check --expect all")
+        .says(2, "reco:interest:hot, reco:interest:new: is expected, but absent\n");
     host.run(&server, "check als").says(2, "als: is expected");
 }
 

@@ -1,5 +1,5 @@
 use crate::host::{Host, i2i};
-use crate::support::{Cluster, Server};
+use crate::support::{Cluster, Server, wait_until};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -78,7 +78,7 @@ fn a_primary_that_fails_is_named_and_the_others_go_on() {
     cluster.nodes[2].client().run("CONFIG SET maxmemory 0");
     assert_eq!(host.run(node, "status").row("reco:i2i:swing")[5], "mixed");
     host.run(node, "check").says(2, &format!("20260101 on {failing}"));
-    host.run(node, "rollback swing 20260102").fails(&format!("{failing} keeps only"));
+    host.run(node, "rollback swing 20260102").fails(&format!("{failing}: it keeps only"));
     host.run(node, "rollback swing").succeeds();
     assert_rows(&cluster, 0..300, 1);
 
@@ -103,11 +103,91 @@ fn a_server_side_load_needs_the_file_on_every_primary() {
     let load = || host.run(&cluster.nodes[0], "load --server-side --date 20260101");
     cluster.nodes.iter().for_each(|node| node.put("i2i_deepwalk_20260101.txt", i2i(0..1, 1)));
     cluster.nodes[..2].iter().for_each(|node| node.put("i2i_swing_20260101.txt", i2i(0..300, 1)));
-    load().fails(&format!("{} has no file for reco:i2i:swing", name(&cluster.nodes[2])));
+    load().fails(&format!("{}: no file for reco:i2i:swing", name(&cluster.nodes[2])));
     assert_eq!(host.run(&cluster.nodes[0], "status").row("reco:i2i:swing")[5], "incomplete");
     cluster.nodes[2].put("i2i_swing_20260101.txt", i2i(0..300, 1));
     load().succeeds();
     assert_eq!(host.run(&cluster.nodes[0], "check").succeeds().out, "RECO OK - 2 indexes, 301 rows\n");
+}
+
+/// Runs `work` while the server rejects every load.
+fn while_full<R>(server: &Server, work: impl FnOnce() -> R) -> R {
+    server.client().run("CONFIG SET maxmemory 1");
+    let result = work();
+    server.client().run("CONFIG SET maxmemory 0");
+    result
+}
+
+#[test]
+fn shards_are_compared_and_rolled_back_by_content_when_their_labels_differ() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 0));
+    let (node, behind) = (&cluster.nodes[0], &cluster.nodes[2]);
+    cluster.nodes.iter().for_each(|node| _ = node.client().run("CONFIG SET reco.keep-versions 5"));
+    host.load_swing(node, 1, i2i(0..300, 1)).succeeds();
+    while_full(behind, || host.load_swing(node, 2, i2i(0..300, 9)).fails("OOM"));
+    // The corrected file is 20260102 on the node that missed the first, and 20260102.2 on the others.
+    host.load_swing(node, 2, i2i(0..300, 2)).succeeds();
+    let run = host.run(node, "status").succeeds();
+    let row = run.row("reco:i2i:swing");
+    assert_eq!([row[0], row[5]], ["20260102,20260102.2", "ready"]);
+    host.run(node, "check").succeeds();
+    host.run(node, "rollback swing").fails("different files before the live one");
+
+    host.load_swing(node, 3, i2i(0..300, 3)).succeeds();
+    host.run(node, "rollback swing 20260102").fails("means different files").fails("Nothing was changed");
+    assert_rows(&cluster, 0..300, 3);
+    for rollback in ["rollback swing", "rollback swing 20260102.2"] {
+        host.run(node, "rollback swing 20260103").succeeds();
+        host.run(node, rollback).succeeds();
+        assert_rows(&cluster, 0..300, 2);
+        host.run(node, "check").succeeds();
+    }
+
+    for primary in cluster.primaries() {
+        let shard = primary.client().run("RECO.INDEXES")[0].as_str().unwrap().to_string();
+        primary.client().run(&(format!("RECO.ROLLBACK {shard}"), "20260102"));
+    }
+    assert_eq!(host.run(node, "status").row("reco:i2i:swing")[5], "mixed");
+    host.run(node, "check").says(2, "its shards are of different files");
+}
+
+#[test]
+fn shards_give_way_to_a_whole_index_only_once_its_owner_has_it() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 0));
+    let (node, owner) = (&cluster.nodes[0], cluster.owner_of("reco:i2i:swing"));
+    host.load_swing(node, 1, i2i(0..300, 1)).succeeds();
+    cluster.nodes.iter().for_each(|node| node.put("i2i_swing_20260101.txt", i2i(0..300, 1)));
+    let by_name = "load i2i_swing_20260101.txt --server-side --no-keys";
+    for load in ["load --date 20260101 --no-keys", by_name] {
+        while_full(owner, || host.run(node, load).fails(&format!("{}: OOM", name(owner))));
+    }
+    host.run(node, "load --date 20260101 --server-side --no-keys").fails("load each file by name");
+    assert_rows(&cluster, 0..300, 1);
+    host.run(node, "check").succeeds();
+
+    host.run(node, by_name).succeeds();
+    assert_rows(&cluster, 0..0, 1);
+    host.run(node, "load --date 20260101 --server-side --no-keys").succeeds();
+    host.run(node, "check").says(0, "1 index, 300 rows");
+}
+
+#[test]
+fn an_error_of_every_primary_is_told_once_and_lasts_until_a_mistyped_index_is_dropped() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 0));
+    let node = &cluster.nodes[0];
+    host.load_swing(node, 1, i2i(0..30, 1)).succeeds();
+    host.put("bad.txt", "1\ta\t2:0.5\n2\tb\t3:nan\n");
+    let load = host.run(node, "load output/bad.txt --algorithm swign").fails("reco: bad.txt refused");
+    let check = host.run(node, "check").says(1, "swign: its last load failed: bad.txt refused");
+    for text in [load.err, check.out] {
+        assert!(text.matches("refused").count() == 1 && !text.contains("127.0.0.1"), "{text}");
+    }
+    let report = host.run(node, "load output/bad.txt --algorithm swign --dry-run --json -q").json();
+    for report in report["indexes"][0]["nodes"].as_array().unwrap() {
+        let key = report["index"].as_str().unwrap();
+        cluster.owner_of(key).client().run(&("RECO.DROP", key));
+    }
+    host.run(node, "check").succeeds();
 }
 
 /// Two versions on two primaries, after which a third has taken some slots, but no shard.
@@ -142,6 +222,40 @@ fn a_load_after_a_resharding_removes_stale_keys_from_a_new_primary() {
 }
 
 #[test]
+fn a_resharding_is_told_once_for_all_indexes() {
+    let (host, cluster) = (Host::new(), Cluster::start(2, 0));
+    host.put("i2i_deepwalk_20260101.txt", i2i(0..30, 1));
+    host.load_swing(&cluster.nodes[0], 1, i2i(0..30, 1)).succeeds();
+    cluster.move_slots(0, 1, 0..10);
+    let finding = "reco:i2i:deepwalk, reco:i2i:swing: the slots of";
+    assert_eq!(host.run(&cluster.nodes[0], "check").says(1, finding).out.lines().count(), 1);
+    host.run(&cluster.nodes[0], "status").says(0, finding);
+    let findings = host.run(&cluster.nodes[0], "check --json").json()["findings"].clone();
+    assert_eq!([0, 1].map(|place| &findings[place]["index"]), ["reco:i2i:deepwalk", "reco:i2i:swing"]);
+}
+
+#[test]
+fn an_interrupted_index_that_is_outdated_needs_a_load_and_not_a_repair() {
+    let (host, mut cluster) = (Host::new(), Cluster::start(2, 0));
+    let node = &cluster.nodes[0];
+    host.load_swing(node, 1, i2i(0..1000, 1)).succeeds();
+    node.put("i2i_swing_20260102.txt", i2i(0..1000, 2));
+    let mut client = node.client();
+    let info = format!("RECO.INFO {}", client.run("RECO.INDEXES")[0].as_str().unwrap());
+    client.run("RECO.LOADI2I i2i_swing_20260102.txt swing RATE 1 ASYNC");
+    wait_until("the load has switched", || client.map(info.as_str())["version"] == "20260102");
+    client.run("SAVE");
+    cluster.nodes[0].restart();
+    cluster.await_agreement();
+    let node = &cluster.nodes[0];
+    cluster.move_slots(0, 1, 0..10);
+    let run = host.run(node, "check").says(2, "was interrupted; load it again");
+    assert!(!run.out.contains("reco repair"), "{run:?}");
+    host.load_swing(node, 2, i2i(0..1000, 2)).succeeds();
+    host.run(node, "check").succeeds();
+}
+
+#[test]
 fn the_same_file_again_puts_a_resharded_index_right() {
     let (host, cluster) = grown();
     host.run(&cluster.nodes[0], "load --date 20260102").succeeds();
@@ -155,5 +269,6 @@ fn a_shard_that_cannot_be_copied_is_only_a_warning() {
     cluster.nodes[2].client().run("ACL SETUSER default -restore");
     let run = host.load_swing(&cluster.nodes[0], 3, i2i(0..1000, 3));
     assert!(run.code == 0 && run.err.starts_with("reco: warning: cannot copy a shard"), "{run:?}");
+    assert!(run.err.contains("the shrink guard there has no live version"), "{run:?}");
     assert_rows(&cluster, 0..1000, 3);
 }

@@ -152,6 +152,28 @@ fn one_file_loads_with_every_option() {
 }
 
 #[test]
+fn the_server_s_advice_gets_a_hint_in_the_client_s_terms() {
+    let (host, server) = (Host::new(), Server::start());
+    host.load_swing(&server, 1, i2i(0..10, 7)).succeeds();
+    let cases: [(&[u8], _, _); 8] = [
+        (b"1\ta\t2:0.5\n", "", "add --max-shrink 100"),
+        (b"1\ta\t\xb2\xe8:0.5\n", "", "add --encoding gbk"),
+        (b"1\ta\t2:0.5\n", "--encoding klingon", "see --encoding"),
+        (b"1\ta\t2.0:0.5\n", "", "add --ids text"),
+        (b"1\ta\tx:0.5\n", "--ids int", "leave out --ids int"),
+        (b"1\ta\t2:0.5\n2\tb\t3:nan\n", "", "--max-bad sets the limit"),
+        (b"platform:pc\t1,2\n", "", "use `reco load FILE --list-type NAME`"),
+        (b"1\ta\t2:0.5\n", "--list-type hot", "use `reco load FILE --algorithm NAME`"),
+    ];
+    for (content, options, hint) in cases {
+        host.put("i2i_swing.txt", content);
+        host.run(&server, &format!("load output/i2i_swing.txt {options}")).fails(&format!("(hint: {hint})"));
+    }
+    host.run(&Server::with("reco.data-dir \"\""), "load --server-side")
+        .fails("(hint: leave out --server-side)");
+}
+
+#[test]
 fn a_load_may_outlast_the_timeout() {
     let (host, server) = (Host::new(), Server::start());
     host.put("i2i_swing_20260101.txt", i2i(0..500, 7));

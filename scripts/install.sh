@@ -55,8 +55,10 @@ install_all() {
     put 755 "$root/lib/reco" "$built/libreco.so"
     put 755 "$root/bin" "$built/reco"
     put 644 "$root/share/reco/samples" "$source"/samples/*.txt
-    put 644 "$doc" "$source/README.md" "$source"/LICENSE-*
-    put 644 "$doc/docs" "$source"/docs/*.md
+    put 644 "$doc" "$source"/README*.md "$source"/LICENSE-*
+    put 644 "$doc/docs" "$source"/docs/*
+    tar -cf - -C "$source" --exclude node_modules --exclude __pycache__ --exclude '.*_cache' examples |
+        tar -xf - -C "$doc" --no-same-owner
     put 644 "$doc/monitoring" "$source"/monitoring/*
     if is_edited; then
         printf 'Kept your %s; the new sample is %s\n' "$config" "$pristine"

@@ -14,9 +14,18 @@
 //! | `collections` | containers that boards and feeds share |
 //!
 //! `commands` and `jobs` use `server` and the models. The models, from `ingest` down, know nothing
-//! of Redis.
+//! of Redis, and take only `prefetch` from `server`.
+//!
+//! | file | job |
+//! |---|---|
+//! | `reply`, `json` | a reply described once, and its JSON form |
+//! | `record`, `types` | how values are stored, and which are |
+//! | `catalog` | the names of the indexes |
+//! | `decay`, `number`, `time` | half-lives; numbers as text; the limits of a time |
+//! | `settings`, `error` | the `reco.*` settings; the one error type |
 
 mod board;
+mod catalog;
 mod collections;
 mod commands;
 mod decay;
@@ -36,6 +45,7 @@ mod record;
 mod reply;
 mod server;
 mod settings;
+mod time;
 mod types;
 
 use server::{Context, Event, Info, Module, prefetch, prefetch_one};
@@ -58,7 +68,7 @@ fn event(context: &Context, event: Event) {
         Event::Swapped(a, b) => {
             jobs::interrupt(context, "the database was swapped", |ours| ours == a || ours == b)
         }
-        Event::RenamedTo(key) => types::note_rename(context, key),
+        Event::RenamedTo(key) => catalog::note_rename(context, key),
     }
 }
 

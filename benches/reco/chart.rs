@@ -51,7 +51,8 @@ pub fn draw(servers: &[String], sections: &[(&str, Vec<Line>)]) -> String {
     }
     let (height, even) = (y + STEP, x_of(1.0));
     let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {WIDTH} {height}' font-family='sans-serif' font-size='12' fill='#222'>\n\
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {WIDTH} {height}' \
+         font-family='sans-serif' font-size='12' fill='#222'>\n\
          <rect width='100%' height='100%' fill='#fff'/>\n\
          <rect x='{LEFT}' y='{TOP}' width='{:.1}' height='{}' fill='#fdf1ee'/>\n",
         even - LEFT,

@@ -1,14 +1,13 @@
 //! A feed network beside pulled and pushed timelines, and a network of 100,000 users alone.
 
 use crate::figures::{compare, state};
-use crate::measure::{RUNS, Wire, Workload, cpu_micros, median, percentile, seconds};
+use crate::measure::{MB, RUNS, Wire, Workload, cpu_micros, cpu_seconds, median, percentile, seconds};
 use crate::social::{Activity, HOUR, LENGTH, PAGE, Social, fill, get, served_page};
 use crate::support::{Client, Server, Words};
 use crate::timelines;
 use ahash::AHashSet;
 use serde_json::Value;
 
-const MB: f64 = 1e6;
 const VIEWERS: usize = 20_000;
 const FOLLOWERS: usize = 10_000;
 
@@ -122,7 +121,7 @@ fn weighted_pages(server: &Server, social: &Social) {
 fn pipeline_micros(server: &Server, commands: Vec<String>) -> f64 {
     let request: Vec<_> = commands.iter().flat_map(|words| words.command().get_packed_command()).collect();
     let (mut wire, mut client) = (Wire::to(server), server.client());
-    let mut cpu = || client.stat("used_cpu_sys") + client.stat("used_cpu_user");
+    let mut cpu = || cpu_seconds(&mut client);
     let before = cpu();
     wire.exchange(&request, commands.len());
     (cpu() - before) * 1e6

@@ -2,14 +2,13 @@
 
 use crate::data::{self, DATE, FILES};
 use crate::figures::{compare, relate, state};
-use crate::measure::{RUNS, Wire, median, percentile, seconds};
+use crate::measure::{MB, RUNS, Wire, median, percentile, seconds};
 use crate::support::{Client, Server, Words, server_binary};
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-const MB: f64 = 1e6;
 const NEXT_DATE: &str = "20260102";
 
 fn load(client: &mut Client, date: &str, options: &str) -> f64 {
@@ -93,29 +92,28 @@ pub fn run() {
         })
     };
 
-    let [mut piped, mut piped_over, mut loaded, mut loaded_over, mut packed, mut p99, mut longest] =
-        Default::default();
-    let push = |samples: &mut Vec<f64>, value| samples.push(value);
+    let [mut piped, mut piped_over, mut loaded, mut loaded_over, mut packed, mut p99, mut longest]: [Vec<f64>;
+        _] = Default::default();
     let (mut row_key_bytes, mut index_bytes) = (0.0, 0.0);
     for run in 0..RUNS {
         let before = empty(&mut client);
-        push(&mut piped, pipe());
+        piped.push(pipe());
         row_key_bytes = client.stat("used_memory") - before;
-        push(&mut piped_over, pipe());
+        piped_over.push(pipe());
 
         empty(&mut client);
-        push(&mut loaded, load(&mut client, DATE, ""));
+        loaded.push(load(&mut client, DATE, ""));
         assert!(run > 0 || row_keys(&mut client) == expected, "the rows differ from the Python loader's");
-        push(&mut loaded_over, load(&mut client, NEXT_DATE, ""));
+        loaded_over.push(load(&mut client, NEXT_DATE, ""));
 
         empty(&mut client);
         load(&mut client, DATE, "");
         let latency = latency_during(&server, || _ = load(&mut client, NEXT_DATE, ""));
-        push(&mut p99, latency.0);
-        push(&mut longest, latency.1);
+        p99.push(latency.0);
+        longest.push(latency.1);
 
         let before = empty(&mut client);
-        push(&mut packed, load(&mut client, DATE, "NOKEYS"));
+        packed.push(load(&mut client, DATE, "NOKEYS"));
         index_bytes = client.stat("used_memory") - before;
     }
     for (key, value, _) in expected.iter().step_by(97) {

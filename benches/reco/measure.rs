@@ -1,10 +1,11 @@
 //! Timing, and the server's CPU time.
 
-use crate::support::{Server, Words};
+use crate::support::{Client, Server, Words};
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
+pub const MB: f64 = 1e6;
 pub const RUNS: usize = 5;
 /// Commands in flight. Enough that the server's time goes into commands more than into system calls.
 const PIPELINE: usize = 16;
@@ -78,17 +79,20 @@ impl Workload {
     }
 }
 
-/// The server's CPU time, user and system, for one operation of each workload, in microseconds.
+/// The server's CPU time so far, user and system.
+pub fn cpu_seconds(client: &mut Client) -> f64 {
+    let info = client.run("INFO cpu");
+    let field = |line: &str| {
+        line.strip_prefix("used_cpu_sys:").or(line.strip_prefix("used_cpu_user:"))?.parse::<f64>().ok()
+    };
+    info.as_str().unwrap().lines().filter_map(field).sum()
+}
+
+/// The server's CPU time for one operation of each workload, in microseconds.
 /// Workloads take turns, so that a noisy moment hits them alike.
 pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) -> [f64; N] {
     let (mut wire, mut client) = (Wire::to(server), server.client());
-    let mut cpu = || {
-        let info = client.run("INFO cpu");
-        let field = |line: &str| {
-            line.strip_prefix("used_cpu_sys:").or(line.strip_prefix("used_cpu_user:"))?.parse::<f64>().ok()
-        };
-        info.as_str().unwrap().lines().filter_map(field).sum::<f64>()
-    };
+    let mut cpu = || cpu_seconds(&mut client);
     let mut batches = workloads.map(|workload| workload.0.iter().cycle());
     let mut samples = [(); N].map(|()| Vec::new());
     for _ in 0..5 * RUNS {

@@ -29,7 +29,10 @@ impl Activity {
 
     pub fn body(&self) -> Value {
         let Self { subject, verb, listing, time } = self;
-        json!({"subject": format!("user:{subject}"), "verb": verb, "object": format!("listing:{listing}"), "time": time})
+        json!({
+            "subject": format!("user:{subject}"), "verb": verb,
+            "object": format!("listing:{listing}"), "time": time,
+        })
     }
 }
 
@@ -122,7 +125,10 @@ pub fn served_page(client: &mut Client, viewer: usize, options: &str) -> Vec<Val
         serde_json::from_slice(&client.bytes(&get(viewer, &format!("{options} JSON")))).unwrap();
     let body = |story: &Value| {
         let best = &story["activities"][0];
-        json!({"subject": best["subject"], "verb": story["verb"], "object": best["object"], "time": best["time"]})
+        json!({
+            "subject": best["subject"], "verb": story["verb"],
+            "object": best["object"], "time": best["time"],
+        })
     };
     page["stories"].as_array().unwrap().iter().map(body).collect()
 }

@@ -170,7 +170,9 @@ fn random_trending_values_stay_exact_through_thirty_years_at_a_one_second_half_l
                 let (read, expected) = (ranked.entry.score.first_column().unwrap(), at_now((value, then)));
                 assert!((read - expected).abs() <= expected * 1e-12 + 1e-300, "{read} is not {expected}");
                 // The order holds, with no ties, also among those that have faded to 0.
-                assert!(previous.is_none_or(|(better, when)| (better / value).log2() >= (then - when) as f64 / 1000.0));
+                let is_ahead =
+                    |(better, when): (f64, i64)| (better / value).log2() >= (then - when) as f64 / 1000.0;
+                assert!(previous.is_none_or(is_ahead));
                 assert_eq!(ranked.rank, ranked.position);
                 previous = Some((value, then));
             }

@@ -3,20 +3,20 @@
 //! The hash table is many small ones, split one at a time by linear hashing, so that no insert
 //! rehashes more than a few thousand names.
 
-use super::shard::{Shard, Slot};
+use super::subtable::{Slot, Subtable};
 
-const SHARD_LEN: usize = 1536;
+const SUBTABLE_LEN: usize = 1536;
 
 #[derive(Clone)]
 pub struct Lookup {
-    shards: Vec<Shard>,
+    subtables: Vec<Subtable>,
     hasher: ahash::RandomState,
     len: usize,
 }
 
 impl Default for Lookup {
     fn default() -> Self {
-        Self { shards: vec![Shard::default()], hasher: ahash::RandomState::new(), len: 0 }
+        Self { subtables: vec![Subtable::default()], hasher: ahash::RandomState::new(), len: 0 }
     }
 }
 
@@ -27,35 +27,36 @@ impl Lookup {
     }
 
     #[inline]
-    fn shard_of(&self, hash: u32) -> usize {
-        let span = self.shards.len().next_power_of_two();
-        let shard = hash as usize & (span - 1);
-        if shard < self.shards.len() { shard } else { shard - span / 2 }
+    fn subtable_of(&self, hash: u32) -> usize {
+        let span = self.subtables.len().next_power_of_two();
+        let subtable = hash as usize & (span - 1);
+        if subtable < self.subtables.len() { subtable } else { subtable - span / 2 }
     }
 
-    /// The shard that the last one is split from, and merges back into.
+    /// The subtable that the last one is split from, and merges back into.
     fn twin_of_last(&self) -> usize {
-        self.shards.len() - 1 - self.shards.len().next_power_of_two() / 2
+        self.subtables.len() - 1 - self.subtables.len().next_power_of_two() / 2
     }
 
     #[inline]
     pub fn find<'a>(&self, name: &[u8], name_of: impl Fn(u32) -> &'a [u8]) -> Option<u32> {
         let hash = self.hash(name);
-        self.shards[self.shard_of(hash)].find(hash, |number| name_of(number) == name)
+        self.subtables[self.subtable_of(hash)].find(hash, |number| name_of(number) == name)
     }
 
     /// Adds a name that is not there yet.
     pub fn insert(&mut self, name: &[u8], number: u32) {
         let hash = self.hash(name);
-        let shard = self.shard_of(hash);
-        self.shards[shard].insert(Slot { hash, number });
+        let subtable = self.subtable_of(hash);
+        self.subtables[subtable].insert(Slot { hash, number });
         self.len += 1;
-        if self.len > self.shards.len() * SHARD_LEN {
-            self.shards.push(Shard::default());
-            let (twin, last) = (self.twin_of_last(), self.shards.len() - 1);
-            let both = std::mem::take(&mut self.shards[twin]);
-            for shard in [twin, last] {
-                self.shards[shard] = both.taken().filter(|slot| self.shard_of(slot.hash) == shard).collect();
+        if self.len > self.subtables.len() * SUBTABLE_LEN {
+            self.subtables.push(Subtable::default());
+            let (twin, last) = (self.twin_of_last(), self.subtables.len() - 1);
+            let both = std::mem::take(&mut self.subtables[twin]);
+            for subtable in [twin, last] {
+                self.subtables[subtable] =
+                    both.taken().filter(|slot| self.subtable_of(slot.hash) == subtable).collect();
             }
         }
     }
@@ -63,20 +64,20 @@ impl Lookup {
     /// Removes a name that is there under that number.
     pub fn remove(&mut self, name: &[u8], number: u32) {
         let hash = self.hash(name);
-        let shard = self.shard_of(hash);
-        self.shards[shard].remove(Slot { hash, number });
+        let subtable = self.subtable_of(hash);
+        self.subtables[subtable].remove(Slot { hash, number });
         self.len -= 1;
-        if self.len < (self.shards.len() - 1) * SHARD_LEN / 2 {
-            let (twin, last) = (self.twin_of_last(), self.shards.pop().unwrap_or_default());
-            self.shards[twin] = self.shards[twin].taken().chain(last.taken()).collect();
+        if self.len < (self.subtables.len() - 1) * SUBTABLE_LEN / 2 {
+            let (twin, last) = (self.twin_of_last(), self.subtables.pop().unwrap_or_default());
+            self.subtables[twin] = self.subtables[twin].taken().chain(last.taken()).collect();
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.shards.iter().map(Shard::bytes).sum()
+        self.subtables.iter().map(Subtable::bytes).sum()
     }
 
     pub fn allocations(&self) -> usize {
-        self.shards.len()
+        self.subtables.len()
     }
 }

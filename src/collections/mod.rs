@@ -1,10 +1,10 @@
 //! Containers for boards and feeds. None of them pauses the server to grow, however large it is.
 
 mod lookup;
-mod shard;
 mod slab;
 mod slots;
 mod sorted;
+mod subtable;
 
 pub use lookup::Lookup;
 pub use slab::{Arena, Slab};

@@ -72,7 +72,8 @@ fn copy_sorted_set(from: &Key, board: &mut Board) -> Result<()> {
     })
 }
 
-/// RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s] [FROM sorted_set] [NX] [TTL s]
+/// RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s]
+/// [FROM sorted_set] [NX] [TTL s]
 pub fn create(call: &Call) -> Result<()> {
     let Creation { key: name, mut board, from, only_if_missing, ttl } = call.parse(Creation::parse)?;
     if call.inspect(name).kind() != KeyType::Missing {

@@ -163,15 +163,15 @@ pub fn config(call: &Call) -> Result<()> {
     if call.is(Flag::OutOfMemory) && !call.is_replayed() && call.inspect(key).kind() == KeyType::Missing {
         fail!(Oom, "a network cannot be created while used memory is over maxmemory");
     }
-    let expired = if change.max_age.is_some() { usize::MAX } else { 0 };
+    let most_to_expire = if change.max_age.is_some() { usize::MAX } else { 0 };
     write(call, key, c"reco.feed.config", |network| {
         let settings = change.applied_to(network.settings());
         settings.check()?;
         // A longer MAXAGE must not bring back what the shorter one had ended.
-        expire(call, key, network, expired);
+        expire(call, key, network, most_to_expire);
         network.configure(settings)?;
         call.replicate_verbatim();
-        expire(call, key, network, expired);
+        expire(call, key, network, most_to_expire);
         Ok(())
     })
 }
@@ -222,7 +222,7 @@ pub fn entity(call: &Call) -> Result<()> {
             }
         }
     })?;
-    write_verbatim(call, key, c"reco.feed.entity", |network| network.describe(entity, owner, text))
+    write_verbatim(call, key, c"reco.feed.entity", |network| network.set_entity(entity, owner, text))
 }
 
 fn connection<'a>(args: &mut Args<'a>) -> Result<(&'a Text, &'a [u8], &'a [u8])> {

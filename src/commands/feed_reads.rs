@@ -102,7 +102,7 @@ fn parse_query<'a>(args: &mut Args<'a>) -> Result<(Query<'a>, bool)> {
         } else if args.option("SHOW")? {
             query.show = args.integer("SHOW", 0..=MOST_ON_A_PAGE)?;
         } else if args.option("SINCE")? {
-            query.since = args.integer("SINCE, in Unix milliseconds,", 0..=1 << 53)?;
+            query.since = args.integer("SINCE, in Unix milliseconds,", 0..=crate::time::END_OF_TIME)?;
         } else if args.keyword("HIDE") {
             query.hidden.push(name(args, "HIDE")?);
         } else if args.option("HYDRATE")? {
@@ -127,7 +127,8 @@ fn page(call: &Call, source: Source, whose: &str) -> Result<()> {
     })
 }
 
-/// RECO.FEED.GET key viewer [COUNT n] [CURSOR c] [STORY id] [GROUP …] [SHOW n] [SINCE unix_ms] [HIDE flag]… [HYDRATE] [FRESH] [JSON]
+/// RECO.FEED.GET key viewer [COUNT n] [CURSOR c] [STORY id] [GROUP …] [SHOW n] [SINCE unix_ms]
+/// [HIDE flag]… [HYDRATE] [FRESH] [JSON]
 pub fn get(call: &Call) -> Result<()> {
     page(call, Source::Newsfeed, "viewer")
 }

@@ -8,13 +8,13 @@ use crate::jobs::Ownership;
 use crate::record::Stored;
 use crate::reply::{Bytes, Field, Writer, Written, json_if};
 use crate::server::{Access, Call, Flag, KeyType, User};
-use crate::types::{self, wrong_type};
+use crate::types::wrong_type;
 
 /// RECO.INDEXES
 pub fn indexes(call: &Call) -> Result<()> {
     call.parse(|_| Ok(()))?;
     let user = User::calling(call)?;
-    let keys = types::index_keys(call);
+    let keys = crate::catalog::index_keys(call);
     let visible =
         keys.iter().filter(|key| user.may(call, Access::Read, key) || user.may(call, Access::Write, key));
     call.reply(visible.map(|key| Bytes(key.bytes())).collect::<Vec<_>>())

@@ -6,6 +6,9 @@ use crate::reply::Reply;
 use crate::server::{Access, Call, Flag, Text, User};
 use std::rc::Rc;
 
+/// Room for a `VERSION` and the `.2` after it.
+const LONGEST_LABEL: usize = 256;
+
 /// Checks that the caller may start a job here and now.
 pub fn admitted_user(call: &Call, access: Access) -> Result<User> {
     call.require_blockable()?;
@@ -37,7 +40,7 @@ fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: 
 pub fn roll_back(call: &Call) -> Result<()> {
     let (index, label) = call.parse(|args| {
         let index = args.key("index", Access::Write)?;
-        Ok((index, args.more().then(|| args.utf8("version", 256).map(String::from)).transpose()?))
+        Ok((index, args.more().then(|| args.utf8("version", LONGEST_LABEL).map(String::from)).transpose()?))
     })?;
     let job = job_on(call, "RECO.ROLLBACK", "rollback", index, Access::Write)?;
     run_and_reply(call, job, async |job| jobs::roll_back(job, label).await, |job| job.report.borrow().clone())

@@ -1,15 +1,13 @@
-//! From keys to the ranked lists and the filters that they hold.
+//! From keys to the ranked lists that they hold.
 
 use super::sorted_set::SortedSet;
 use crate::board::{Board, Standings};
 use crate::error::{Result, fail, quoted};
 use crate::index::Index;
-use crate::list::{Empty, Filters, JsonList, Membership, RankedList, Ties};
-use crate::server::{Access, Args, Context, Info, Key, KeyType, OwnedText, Text};
+use crate::list::{Empty, JsonList, RankedList, Ties};
+use crate::server::{Access, Args, Context, Info, Key, KeyType, Text};
 use crate::types::wrong_type;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
-const MOST_FILTER_KEYS: usize = 64;
 
 static HITS: AtomicU64 = AtomicU64::new(0);
 static MISSES: AtomicU64 = AtomicU64::new(0);
@@ -68,7 +66,8 @@ pub fn require_list(key: &Key, names_row: bool) -> Result<KeyType> {
         (kind, false) if key.value::<Board>().is_some() => Ok(kind),
         (kind, true) => match key.value::<Index>() {
             Some(index) if index.is_shard() => fail!(
-                "the key {} holds one shard of an index, so OF and seeds would miss rows; read the row keys, or load with NOKEYS or a hash tag in PREFIX",
+                "the key {} holds one shard of an index, so OF and seeds would miss rows; read the \
+                 row keys, or load with NOKEYS or a hash tag in PREFIX",
                 quoted(key.name.bytes())
             ),
             Some(_) => Ok(kind),
@@ -112,83 +111,4 @@ pub fn read_list<R>(
     };
     count_lookup(list.is_some());
     read(list.unwrap_or(&Empty))
-}
-
-#[derive(Default)]
-pub struct FilterArgs<'a> {
-    excluded: Vec<&'a [Text]>,
-    /// Each key, and whether it is an `IN`.
-    keys: Vec<(&'a Text, bool)>,
-}
-
-impl<'a> FilterArgs<'a> {
-    /// Takes one filter if one comes next.
-    pub fn take(&mut self, args: &mut Args<'a>) -> Result<bool> {
-        if args.keyword("EXCLUDE") {
-            self.excluded.push(args.counted("EXCLUDE")?);
-        } else if args.keyword("NOTIN") {
-            self.keys.push((args.key("NOTIN", Access::Read)?, false));
-        } else if args.keyword("IN") {
-            self.keys.push((args.key("IN", Access::Read)?, true));
-        } else {
-            return Ok(false);
-        }
-        if self.keys.len() > MOST_FILTER_KEYS {
-            fail!("NOTIN and IN may name at most {MOST_FILTER_KEYS} keys");
-        }
-        Ok(true)
-    }
-
-    #[inline]
-    pub fn open(&self, context: &'a Context) -> Result<Filters<'a>> {
-        let mut filters = Filters::default();
-        for ids in &self.excluded {
-            filters.exclude(ids.iter().map(Text::bytes));
-        }
-        for &(name, inside) in &self.keys {
-            let key = context.read(name);
-            match key.kind() {
-                KeyType::Missing if !inside => {}
-                KeyType::Missing | KeyType::Set | KeyType::SortedSet | KeyType::Hash => {
-                    filters.require(key, inside)
-                }
-                _ if key.value::<Board>().is_some() => filters.require(key, inside),
-                _ => {
-                    return Err(wrong_type(
-                        &key,
-                        "a set, a sorted set, a hash or a board, which NOTIN and IN need",
-                    ));
-                }
-            }
-        }
-        Ok(filters)
-    }
-}
-
-impl Membership for Key<'_> {
-    fn contains_each(&self, ids: &[&[u8]]) -> Result<Vec<bool>> {
-        if self.kind() != KeyType::Set || ids.is_empty() {
-            return ids.iter().map(|id| self.contains(id)).collect();
-        }
-        let members: Vec<_> = ids.iter().map(OwnedText::new).collect();
-        let args: Vec<&Text> =
-            [self.name].into_iter().chain(members.iter().map(|member| &**member)).collect();
-        Ok(self
-            .context
-            .call(c"SMISMEMBER", &args)?
-            .elements()
-            .map(|answer| answer.integer() == Some(1))
-            .collect())
-    }
-
-    fn contains(&self, id: &[u8]) -> Result<bool> {
-        Ok(match self.kind() {
-            KeyType::Set => {
-                self.context.call(c"SISMEMBER", &[self.name, &OwnedText::new(id)])?.integer() == Some(1)
-            }
-            KeyType::SortedSet => self.member_score(id).is_some(),
-            KeyType::Hash => self.has_field(id),
-            _ => self.value::<Board>().is_some_and(|board| board.contains(id)),
-        })
-    }
 }

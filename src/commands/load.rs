@@ -12,7 +12,7 @@ use std::path::PathBuf;
 const LONGEST_PATH: usize = 4096;
 const LONGEST_NAME: usize = 128;
 
-/// Takes one of the options that all loads share, if one comes next.
+/// Takes one of the options that all loads share, or fails.
 fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {
     let percent = |args: &mut Args, what| {
         args.number(what, "a percentage from 0 to 100", |value| (0.0..=100.0).contains(&value))

@@ -4,6 +4,7 @@ mod apply;
 mod board;
 mod feed;
 mod feed_reads;
+mod filters;
 mod info;
 mod jobs;
 mod lists;

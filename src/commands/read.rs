@@ -1,6 +1,7 @@
 //! `RECO.TOPN`, `RECO.RANK`, `RECO.MRANK` and `RECO.AROUND`.
 
-use super::lists::{FilterArgs, ListName};
+use super::filters::FilterArgs;
+use super::lists::ListName;
 use crate::error::{Result, fail};
 use crate::list::{self, End, Page, Ranked, RankedList, Ranking, Ties};
 use crate::reply::{Bytes, Reply, Written};
@@ -76,7 +77,8 @@ impl<'a> TopQuery<'a> {
     }
 }
 
-/// RECO.TOPN key n [OF id] [OFFSET k] [BOTTOM] [MINSCORE s] [AMONG count id…] [filters] [WITHSCORES] [WITHRANKS] [JSON]
+/// RECO.TOPN key n [OF id] [OFFSET k] [BOTTOM] [MINSCORE s] [AMONG count id…] [filters]
+/// [WITHSCORES] [WITHRANKS] [JSON]
 pub fn top(call: &Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;
     let filters = query.filters.open(call)?;

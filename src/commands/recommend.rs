@@ -1,6 +1,7 @@
 //! `RECO.RECOMMEND`.
 
-use super::lists::{FilterArgs, count_lookup, read_list, require_list};
+use super::filters::FilterArgs;
+use super::lists::{count_lookup, read_list, require_list};
 use crate::error::{Result, fail};
 use crate::index::{Index, RowList};
 use crate::list::{RankedList, Ties, go_on_if};
@@ -10,6 +11,8 @@ use crate::server::{Access, Args, Call, Context, Key, KeyType, OwnedText, Text};
 use crate::types::wrong_type;
 use smallvec::SmallVec;
 
+const DEFAULT_COUNT: usize = 10;
+const DEFAULT_DEPTH: usize = 200;
 const MOST_SOURCES: usize = 32;
 /// For each source.
 const MOST_SEEDS: usize = 1000;
@@ -129,7 +132,7 @@ struct Query<'a> {
 
 impl<'a> Query<'a> {
     fn parse(args: &mut Args<'a>) -> Result<Self> {
-        let mut query = Self { count: 10, ..Self::default() };
+        let mut query = Self { count: DEFAULT_COUNT, ..Self::default() };
         let mut source = SourceArgs::parse(args, "key")?;
         while args.more() {
             if let Some(joint) = ["AND", "ELSE"].into_iter().find(|joint| args.keyword(joint)) {
@@ -233,7 +236,8 @@ impl Groups for Key<'_> {
 pub fn recommend(call: &Call) -> Result<()> {
     let query = call.parse(Query::parse)?;
     let open = |source: &'_ SourceArgs<'_>, key: &Key| {
-        require_list(key, source.seeds.is_some()).and(source.read_seeds(call))
+        require_list(key, source.seeds.is_some())?;
+        source.read_seeds(call)
     };
     let keys: Vec<_> = query.sources.iter().map(|source| call.read(source.key)).collect();
     let seeds =
@@ -248,7 +252,7 @@ pub fn recommend(call: &Call) -> Result<()> {
         lists,
         seeds: seeds.as_deref(),
         weight: source.weight.unwrap_or(1.0),
-        depth: source.depth.unwrap_or(200),
+        depth: source.depth.unwrap_or(DEFAULT_DEPTH),
     });
     let merged = query.sources.iter().filter(|source| !source.is_fallback).count();
     let filters = query.filters.open(call)?;

@@ -19,7 +19,8 @@ impl SortedSet<'_> {
     pub fn require_supported(ties: Ties) -> Result<()> {
         if ties == Ties::Dense {
             fail!(
-                "DENSE would have to walk the whole sorted set; use SHARED, or copy it to a board with RECO.BOARD.CREATE FROM"
+                "DENSE would have to walk the whole sorted set; use SHARED, or copy it to a board \
+                 with RECO.BOARD.CREATE FROM"
             );
         }
         Ok(())

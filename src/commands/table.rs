@@ -180,8 +180,8 @@ pub static TABLE: &[Command] = &[
             source!(),
             "]... [ELSE ",
             source!(),
-            "]... [COUNT n] [OFFSET k] [MERGE (SUM | MAX | RRF | INTERLEAVE)] [NORMALIZE] [EXCLUDE count id...]... ",
-            "[NOTIN key]... [IN key]... [PERGROUP key max] [WITHSCORES | EXPLAIN] [JSON]"
+            "]... [COUNT n] [OFFSET k] [MERGE (SUM | MAX | RRF | INTERLEAVE)] [NORMALIZE] ",
+            "[EXCLUDE count id...]... [NOTIN key]... [IN key]... [PERGROUP key max] [WITHSCORES | EXPLAIN] [JSON]"
         ),
         summary: "Blends, filters and pads ranked lists into one page of recommendations.",
         complexity: "O(M + P log P) for M entries read and P candidates looked at",
@@ -190,7 +190,8 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.BOARD.CREATE",
-        syntax: "key [ORDER directions] [TIES (MEMBER | FIRST)] [INT] [CAP n] [HALFLIFE seconds] [FROM key] [NX] [TTL seconds]",
+        syntax: "key [ORDER directions] [TIES (MEMBER | FIRST)] [INT] [CAP n] [HALFLIFE s] [FROM key] \
+                 [NX] [TTL seconds]",
         summary: "Creates a board with its settings.",
         complexity: "O(1), or O(N log N) with FROM",
         flags: "write deny-oom",

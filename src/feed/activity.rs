@@ -1,8 +1,5 @@
 //! One activity: subject, verb, object and time, and whose logs hold it.
 
-/// Times are below this, so that no arithmetic on them overflows.
-pub const END_OF_TIME: i64 = 1 << 53;
-
 #[derive(Clone, Default)]
 pub struct Activity {
     pub time: i64,

@@ -41,11 +41,11 @@ impl Network {
     /// Step 3.
     #[inline]
     pub(super) fn classify(&self, viewer: u32, Collected { activity: number, through }: Collected) -> Item {
-        let (Activity { subject, object, is_private, .. }, ties) =
-            (&self.activities[number], self.entities[viewer].ties());
-        let is_owned = !ties.owned.is_empty() && self.entities.chain(*object).any(|owner| owner == viewer);
+        let (Activity { subject, object, is_private, .. }, links) =
+            (&self.activities[number], self.entities[viewer].links());
+        let is_owned = !links.owned.is_empty() && self.entities.chain(*object).any(|owner| owner == viewer);
         let is_followed =
-            *subject != viewer && (*subject == through || ties.following.to(*subject).is_some());
+            *subject != viewer && (*subject == through || links.following.to(*subject).is_some());
         let flag = |flag, holds: bool| if holds { flag } else { 0 };
         let flags = flag(BY_VIEWER, *subject == viewer)
             | flag(ABOUT_VIEWER, *object == viewer)

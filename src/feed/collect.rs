@@ -67,7 +67,7 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     /// Leaves out what was posted after `last_post`, and what happened before `oldest`.
     pub fn new(network: &'a Network, viewer: u32, last_post: u64, oldest: i64) -> Self {
-        let (entities, following) = (&network.entities, &network.entities[viewer].ties().following);
+        let (entities, following) = (&network.entities, &network.entities[viewer].links().following);
         let mut edges = Vec::with_capacity(following.len() + 1);
         edges.push(Edge { entity: viewer, affinity: 1.0 });
         following.iter().filter(|edge| edge.affinity > 0.0).for_each(|edge| edges.push(edge));

@@ -1,7 +1,7 @@
 //! Where a page ended. Later pages rebuild the newsfeed as the first page saw it, and go on below
 //! the rank of the last story, so they need no state on the server.
 
-use super::activity::END_OF_TIME;
+use crate::time::END_OF_TIME;
 
 #[derive(Clone, Copy)]
 pub struct Cursor {

@@ -16,12 +16,12 @@ pub struct Entity {
     pub log: Sorted<u32>,
     pub data: Option<Box<[u8]>>,
     pub owner: Option<u32>,
-    ties: Option<Box<Ties>>,
+    links: Option<Box<Links>>,
 }
 
 /// What most entities, being listings, do without.
 #[derive(Clone, Default)]
-pub struct Ties {
+pub struct Links {
     pub following: Edges,
     pub followers: Edges,
     /// The activities that it is the subject of, in its log or not, by object, verb and time.
@@ -31,7 +31,7 @@ pub struct Ties {
     pub owned: Sorted<u32>,
 }
 
-static NO_TIES: Ties = Ties {
+static NO_LINKS: Links = Links {
     following: Edges::EMPTY,
     followers: Edges::EMPTY,
     authored: Sorted::EMPTY,
@@ -41,12 +41,12 @@ static NO_TIES: Ties = Ties {
 
 impl Entity {
     #[inline]
-    pub fn ties(&self) -> &Ties {
-        self.ties.as_deref().unwrap_or(&NO_TIES)
+    pub fn links(&self) -> &Links {
+        self.links.as_deref().unwrap_or(&NO_LINKS)
     }
 
-    fn has_ties(&self) -> bool {
-        let Ties { following, followers, authored, outlived, owned } = self.ties();
+    fn has_links(&self) -> bool {
+        let Links { following, followers, authored, outlived, owned } = self.links();
         following.len() + followers.len() + authored.len() + outlived.len() + owned.len() > 0
     }
 
@@ -127,9 +127,9 @@ impl Entities {
         })
     }
 
-    pub fn ties_mut(&mut self, number: u32) -> &mut Ties {
-        self.slots[number].entity.ties.get_or_insert_with(|| {
-            self.heap_bytes += size_of::<Ties>();
+    pub fn links_mut(&mut self, number: u32) -> &mut Links {
+        self.slots[number].entity.links.get_or_insert_with(|| {
+            self.heap_bytes += size_of::<Links>();
             Box::default()
         })
     }
@@ -163,11 +163,11 @@ impl Entities {
 
     pub fn set_owner(&mut self, number: u32, owner: Option<u32>) {
         if let Some(former) = std::mem::replace(&mut self[number].owner, owner) {
-            self.ties_mut(former).owned.discard(number);
+            self.links_mut(former).owned.discard(number);
             self.note_loss(former);
         }
         match owner {
-            Some(owner) => self.ties_mut(owner).owned.add(number),
+            Some(owner) => self.links_mut(owner).owned.add(number),
             None => self.note_loss(number),
         }
     }
@@ -183,11 +183,11 @@ impl Entities {
 
     pub fn release_unused(&mut self, mut released: impl FnMut(u32)) {
         while let Some(number) = self.maybe_unused.pop() {
-            if !self.has(number) || self[number].has_ties() {
+            if !self.has(number) || self[number].has_links() {
                 continue;
             }
             let entity = &mut self.slots[number].entity;
-            self.heap_bytes -= entity.ties.take().map_or(0, |_| size_of::<Ties>());
+            self.heap_bytes -= entity.links.take().map_or(0, |_| size_of::<Links>());
             if entity.log.is_empty() && entity.data.is_none() && entity.owner.is_none() {
                 self.heap_bytes -= entity.bytes();
                 self.lookup.remove(&entity.name, number);
@@ -205,7 +205,7 @@ impl Entities {
 
 impl Network {
     /// Changes what is given. An owner of `Some(None)` removes the link.
-    pub fn describe(&mut self, id: &[u8], owner: Option<Option<&[u8]>>, data: Option<&[u8]>) -> Result<()> {
+    pub fn set_entity(&mut self, id: &[u8], owner: Option<Option<&[u8]>>, data: Option<&[u8]>) -> Result<()> {
         let entities = &mut self.entities;
         entities.require_room(2)?;
         if let Some(Some(owner)) = owner {
@@ -240,7 +240,7 @@ impl Network {
         let removed = self.erase_activities(number, self.settings.oldest(now));
         self.disconnect_all(number);
         self.entities.chain(number).for_each(|viewer| self.cache.discard(viewer));
-        for owned in std::mem::take(&mut self.entities.ties_mut(number).owned).iter() {
+        for owned in std::mem::take(&mut self.entities.links_mut(number).owned).iter() {
             self.entities.set_owner(owned, None);
         }
         self.entities.set_owner(number, None);

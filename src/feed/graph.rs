@@ -1,7 +1,7 @@
 //! Connections. Each is stored twice: forward with the follower, and in reverse with the followed.
 
 use super::Network;
-use super::entities::{Entities, Ties};
+use super::entities::{Entities, Links};
 use crate::collections::{Place, Sorted};
 use crate::error::{Result, fail, quoted};
 use std::cmp::Ordering;
@@ -87,12 +87,12 @@ pub enum Direction {
 }
 
 impl Direction {
-    fn of(self, ties: &Ties) -> &Edges {
-        if self == Self::Following { &ties.following } else { &ties.followers }
+    fn of(self, links: &Links) -> &Edges {
+        if self == Self::Following { &links.following } else { &links.followers }
     }
 
-    fn of_mut(self, ties: &mut Ties) -> &mut Edges {
-        if self == Self::Following { &mut ties.following } else { &mut ties.followers }
+    fn of_mut(self, links: &mut Links) -> &mut Edges {
+        if self == Self::Following { &mut links.following } else { &mut links.followers }
     }
 
     fn opposite(self) -> Self {
@@ -108,7 +108,7 @@ fn by_affinity(entities: &Entities, a: Edge, b: Edge) -> Ordering {
 
 impl Network {
     fn place_of(&self, entity: u32, direction: Direction, edge: Edge) -> Result<Place, Place> {
-        direction.of(self.entities[entity].ties()).search(edge, |other| match direction {
+        direction.of(self.entities[entity].links()).search(edge, |other| match direction {
             Direction::Following => { other.entity }.cmp(&{ edge.entity }),
             Direction::Followers => by_affinity(&self.entities, other, edge),
         })
@@ -116,12 +116,12 @@ impl Network {
 
     fn attach(&mut self, entity: u32, direction: Direction, edge: Edge) {
         let place = self.place_of(entity, direction, edge);
-        direction.of_mut(self.entities.ties_mut(entity)).insert_at(place, edge);
+        direction.of_mut(self.entities.links_mut(entity)).insert_at(place, edge);
     }
 
     fn detach(&mut self, entity: u32, direction: Direction, edge: Edge) {
         let place = self.place_of(entity, direction, edge);
-        direction.of_mut(self.entities.ties_mut(entity)).remove_at(place, edge);
+        direction.of_mut(self.entities.links_mut(entity)).remove_at(place, edge);
         self.entities.note_loss(entity);
     }
 
@@ -145,7 +145,7 @@ impl Network {
     pub(super) fn disconnect_all(&mut self, entity: u32) {
         for direction in [Direction::Following, Direction::Followers] {
             // Taken out whole, so that only the other end of each needs a search.
-            let edges = std::mem::take(direction.of_mut(self.entities.ties_mut(entity)));
+            let edges = std::mem::take(direction.of_mut(self.entities.links_mut(entity)));
             edges.iter().for_each(|edge| self.disconnect(entity, direction, edge));
         }
     }
@@ -157,7 +157,7 @@ impl Network {
         }
         self.entities.require_room(2)?;
         let (from, to) = (self.entities.intern(from), self.entities.intern(to));
-        let former = self.entities[from].ties().following.to(to);
+        let former = self.entities[from].links().following.to(to);
         if let Some(former) = former {
             self.disconnect(from, Direction::Following, former);
         }
@@ -170,7 +170,7 @@ impl Network {
 
     pub fn unfollow(&mut self, from: &[u8], to: &[u8]) -> Option<()> {
         let (from, to) = (self.entities.find(from)?, self.entities.find(to)?);
-        self.disconnect(from, Direction::Following, self.entities[from].ties().following.to(to)?);
+        self.disconnect(from, Direction::Following, self.entities[from].links().following.to(to)?);
         self.tidy();
         Some(())
     }
@@ -184,7 +184,7 @@ impl Network {
         count: usize,
     ) -> Vec<(&[u8], f64)> {
         let Some(entity) = self.entities.find(id) else { return Vec::new() };
-        let edges = direction.of(self.entities[entity].ties());
+        let edges = direction.of(self.entities[entity].links());
         let named = |edge: Edge| (&self.entities[edge.entity].name[..], edge.affinity);
         if direction == Direction::Followers {
             return edges.iter().rev().skip(offset).take(count).map(named).collect();

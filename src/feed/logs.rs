@@ -5,9 +5,8 @@ use super::entities::LONGEST_CHAIN;
 use super::{MOST_NUMBERED, Network};
 use crate::collections::{Place, Sorted};
 use crate::error::{Result, fail, quoted};
+use crate::time::MOST_MILLIS_AHEAD;
 use smallvec::SmallVec;
-
-const MOST_MILLIS_AHEAD: i64 = 60_000;
 
 pub type Holders = SmallVec<[u32; 8]>;
 
@@ -40,7 +39,7 @@ impl Network {
 
     /// The place among what the subject has authored.
     pub(super) fn place_by_triple(&self, subject: u32, wanted: (u32, u16, i64)) -> Result<Place, Place> {
-        self.entities[subject].ties().authored.search(|other| {
+        self.entities[subject].links().authored.search(|other| {
             let other = &self.activities[other];
             (other.object, other.verb, other.time).cmp(&wanted)
         })
@@ -52,7 +51,7 @@ impl Network {
         let is_same = move |&number: &u32| {
             (self.activities[number].object, self.activities[number].verb) == (object, verb)
         };
-        self.entities[subject].ties().authored.iter_from(place).take_while(is_same)
+        self.entities[subject].links().authored.iter_from(place).take_while(is_same)
     }
 
     /// Stores an activity that is new, in every list that it belongs in. Trims nothing.
@@ -65,9 +64,9 @@ impl Network {
         self.tally.tail_bytes += activity.tail.bytes();
         self.tally.listed_bytes += 4 * (1 + holders.len());
         let number = self.activities.add(activity);
-        self.entities.ties_mut(subject).authored.insert_at(place, number);
+        self.entities.links_mut(subject).authored.insert_at(place, number);
         if !in_object_log {
-            self.entities.ties_mut(object).outlived.add(number);
+            self.entities.links_mut(object).outlived.add(number);
         }
         for &holder in &holders {
             let place = self.place_by_age(&self.entities[holder].log, number);
@@ -87,9 +86,9 @@ impl Network {
             self.unlog(holder, self.place_by_age(&self.entities[holder].log, number));
         }
         let place = self.place_by_triple(subject, (object, verb, time));
-        self.entities.ties_mut(subject).authored.remove_at(place);
+        self.entities.links_mut(subject).authored.remove_at(place);
         if !in_object_log {
-            self.entities.ties_mut(object).outlived.discard(number);
+            self.entities.links_mut(object).outlived.discard(number);
         }
         self.by_age.remove_at(self.place_by_age(&self.by_age, number));
         self.entities.note_loss(subject);
@@ -125,7 +124,7 @@ impl Network {
             activity.in_subject_log = false;
         } else if holder == activity.object {
             activity.in_object_log = false;
-            self.entities.ties_mut(holder).outlived.add(number);
+            self.entities.links_mut(holder).outlived.add(number);
         } else {
             let others: Holders = activity.tail.other_holders().filter(|&other| other != holder).collect();
             let tail = Tail::new(&others, activity.tail.data());
@@ -144,7 +143,7 @@ impl Network {
     /// A burst of one triple runs ahead of the clock. It goes on from its newest time, also once the
     /// trim has freed its earliest, where a post would be trimmed at once.
     fn free_time(&self, subject: u32, verb: u16, object: u32, now: i64) -> i64 {
-        let (log, authored) = (&self.entities[subject].log, &self.entities[subject].ties().authored);
+        let (log, authored) = (&self.entities[subject].log, &self.entities[subject].links().authored);
         let (Ok(end) | Err(end)) = self.place_by_triple(subject, (object, verb, i64::MAX));
         let newest = authored.before(end).map(|number| &self.activities[number]);
         let is_in_burst = || {
@@ -183,7 +182,7 @@ impl Network {
             fail!("this activity was posted more than 1,000 times a second, and its times are 60 s ahead");
         }
         if let Ok(place) = self.place_by_triple(subject, (object, verb, time)) {
-            let same = self.entities[subject].ties().authored.get(place);
+            let same = self.entities[subject].links().authored.get(place);
             let others: Holders = self.activities[same].tail.other_holders().collect();
             self.set_tail(same, Tail::new(&others, post.data));
             return Ok(time);
@@ -227,9 +226,9 @@ impl Network {
 
     /// Removes the entity's log and every activity by or on it, counting those from `oldest` on.
     pub(super) fn erase_activities(&mut self, entity: u32, oldest: i64) -> usize {
-        let (log, ties) = (&self.entities[entity].log, self.entities[entity].ties());
+        let (log, links) = (&self.entities[entity].log, self.entities[entity].links());
         let logged = log.iter().filter(|&number| self.activities[number].object == entity);
-        let involved: Vec<_> = ties.authored.iter().chain(ties.outlived.iter()).chain(logged).collect();
+        let involved: Vec<_> = links.authored.iter().chain(links.outlived.iter()).chain(logged).collect();
         let mut removed = 0;
         for number in involved {
             // An activity on oneself is met twice.

@@ -13,7 +13,7 @@
 //! | display: shared details, and flags for this viewer | `page` |
 //!
 //! Numbers of entities and activities differ between servers, so nothing saved or replied may
-//! depend on them. No write depends on the clock, except through [`Network::expire`].
+//! depend on them. Only `post` and `expire` depend on the clock, and what it decided is replicated.
 
 mod activity;
 mod aggregate;
@@ -78,7 +78,7 @@ pub struct Network {
 #[derive(Clone, Default)]
 struct Tally {
     connections: usize,
-    /// The values in all the entities' lists, and the activities' tails.
+    /// Of the values in all the entities' lists.
     listed_bytes: usize,
     tail_bytes: usize,
 }

@@ -81,11 +81,11 @@ impl Network {
         if !self.weights.varies {
             return None;
         }
-        let (has_log, ties) = (!self.entities[viewer].log.is_empty(), self.entities[viewer].ties());
+        let (has_log, links) = (!self.entities[viewer].log.is_empty(), self.entities[viewer].links());
         let possible = [
-            (BY_VIEWER, !ties.authored.is_empty()),
-            (ABOUT_VIEWER, has_log || !ties.outlived.is_empty()),
-            (ABOUT_OWNED, !ties.owned.is_empty()),
+            (BY_VIEWER, !links.authored.is_empty()),
+            (ABOUT_VIEWER, has_log || !links.outlived.is_empty()),
+            (ABOUT_OWNED, !links.owned.is_empty()),
             (BY_CONNECTION, true),
             (PRIVATE, has_log),
         ];

@@ -2,13 +2,14 @@
 //! Each later one is a tag and a run of entities, owner links, connections or activities; the
 //! settings come last. Verbs and entities are numbered in the order of their names.
 
-use super::activity::{Activity, END_OF_TIME, Tail};
+use super::activity::{Activity, Tail};
 use super::entities::LONGEST_CHAIN;
 use super::graph::Edge;
 use super::logs::Holders;
 use super::{MOST_NAMED_OWNERS, MOST_NUMBERED, Network, Rule};
 use crate::error::Result;
 use crate::record::{Put, Reader, Stored, damaged, require};
+use crate::time::END_OF_TIME;
 
 const RECORD_BYTES: usize = 64 << 10;
 
@@ -108,7 +109,7 @@ impl<'a> Numbering<'a> {
     /// an affinity follows.
     fn put_connections(&self, mut run: Run) {
         for &from in &self.by_name {
-            let following = self.network.entities[from].ties().following.iter();
+            let following = self.network.entities[from].links().following.iter();
             let mut edges: Vec<_> = following.map(|edge| (self.of(edge.entity), edge.affinity)).collect();
             edges.sort_unstable_by_key(|&(to, _)| to);
             for edges in edges.chunks(4096) {
@@ -129,7 +130,7 @@ impl<'a> Numbering<'a> {
     /// By subject, so that what one subject did lies together after loading.
     fn put_activities(&self, mut run: Run) {
         for &subject in &self.by_name {
-            let authored = &self.network.entities[subject].ties().authored;
+            let authored = &self.network.entities[subject].links().authored;
             authored.iter().take(256).for_each(|number| self.network.activities.prefetch(number));
             let mut activities: Vec<_> =
                 authored.iter().map(|number| &self.network.activities[number]).collect();
@@ -199,11 +200,11 @@ impl Network {
         }
         for edges in edges.chunks(WARMED) {
             let followed = edges.iter().map(|edge| edge.entity);
-            self.entities.warm(followed.clone(), |entity| crate::prefetch_one(&entity.ties().followers));
-            followed.for_each(|entity| self.entities[entity].ties().followers.prefetch_ends());
+            self.entities.warm(followed.clone(), |entity| crate::prefetch_one(&entity.links().followers));
+            followed.for_each(|entity| self.entities[entity].links().followers.prefetch_ends());
             for &edge in edges {
                 let is_new =
-                    from != edge.entity && self.entities[from].ties().following.to(edge.entity).is_none();
+                    from != edge.entity && self.entities[from].links().following.to(edge.entity).is_none();
                 require(is_new && (0.0..=1.0).contains(&{ edge.affinity }), "a connection")?;
                 self.connect(from, edge);
             }

@@ -24,7 +24,7 @@ fn write_at_random(network: &mut Network, rng: &mut fastrand::Rng) {
             let rule = Rule { weight: rng.u8(1..3).into(), is_mutual: rng.bool(), ..Rule::default() };
             network.set_verb(triple.verb, rule).unwrap();
         }
-        4..6 => _ = network.describe(&a, Some(rng.bool().then_some(&b)), rng.bool().then_some(&c)),
+        4..6 => _ = network.set_entity(&a, Some(rng.bool().then_some(&b)), rng.bool().then_some(&c)),
         6..12 => _ = network.follow(&a, &b, [0.5, 1.0][rng.usize(..2)]),
         12..15 => _ = network.unfollow(&a, &b),
         15..20 => _ = network.retract(triple, at, NOW),

@@ -17,7 +17,8 @@ impl<'a> RowList<'a> {
         self.table.names.warm((0..self.row.len.min(most)).map(|at| self.row.id(at)));
     }
 
-    /// Unpacks the first entries, in short loops in which the divisions overlap. An unscored row gives no scores.
+    /// Unpacks the first entries, in short loops in which the divisions overlap. An unscored row
+    /// gives no scores.
     #[inline]
     pub fn unpack(&self, most: usize, ids: &mut Vec<Word>, scores: &mut Vec<f64>) {
         let (row, names, count) = (self.row, &self.table.names, self.row.len.min(most));

@@ -136,7 +136,9 @@ impl Table {
     }
 
     fn trim_last_page(&mut self) {
-        self.pages.last_mut().map(Vec::shrink_to_fit);
+        if let Some(page) = self.pages.last_mut() {
+            page.shrink_to_fit();
+        }
     }
 
     /// Makes all of the `count` appended rows findable, and gives the number of distinct keys.

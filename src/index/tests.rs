@@ -1,6 +1,6 @@
 use super::*;
 use crate::random::{mutated, rounds};
-use crate::record::Stored;
+use crate::record::{Stored, records_of, restored};
 use fastrand::Rng;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -42,20 +42,20 @@ fn new_manifest() -> Manifest {
     Manifest::new(Family::new("", Kind::I2i, "swing").unwrap())
 }
 
-fn records_of(table: Table) -> Vec<Vec<u8>> {
+fn saved_index(table: Table) -> Vec<Vec<u8>> {
     let (table, mut manifest) = (Arc::new(table), new_manifest());
     let mut index = Index::from_record(&Index::manifest_record(&manifest)).unwrap();
     (0..table.chunks()).for_each(|number| _ = index.stage(0, &table, number));
     manifest.load(version("a", 0), 2);
     index.apply(&Index::manifest_record(&manifest)).unwrap();
-    crate::record::records_of(&index)
+    records_of(&index)
 }
 
 #[test]
 fn random_rows_come_back_exactly_after_packing_and_saving() {
     for mut rng in rounds(12) {
         let (table, expected) = build_at_random(&mut rng, 6000);
-        let index = crate::record::restored::<Index>(&records_of(table)).unwrap();
+        let index = restored::<Index>(&saved_index(table)).unwrap();
         let table = index.live().unwrap();
         let mut renderer = Renderer::new(table, true);
         assert_eq!(table.rows().count(), expected.len());
@@ -76,15 +76,13 @@ fn random_rows_come_back_exactly_after_packing_and_saving() {
 fn random_damage_to_records_is_refused_or_harmless() {
     let mut refused = 0;
     for mut rng in rounds(3000) {
-        let mut records = records_of(build_at_random(&mut rng, 4).0);
+        let mut records = saved_index(build_at_random(&mut rng, 4).0);
         let at = rng.usize(..records.len());
         records[at] = mutated(&mut rng, &records[at], b"\0\x01\x7f\x80\xff019");
-        let Ok(index) = crate::record::restored::<Index>(&records).inspect_err(|_| refused += 1) else {
+        let Ok(index) = restored::<Index>(&records).inspect_err(|_| refused += 1) else {
             continue;
         };
-        let mut saved = Vec::new();
-        index.records(&mut |record| saved.push(record.to_vec()));
-        crate::record::restored::<Index>(&saved).unwrap();
+        restored::<Index>(&records_of(&index)).unwrap();
         if let Some(table) = index.live() {
             let mut renderer = Renderer::new(table, true);
             table.rows().for_each(|row| {

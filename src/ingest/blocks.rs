@@ -77,13 +77,29 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         Ok(wave)
     }
 
+    /// Moves the cuts of a wave that was read before the layout was known out of quoted names.
+    pub fn recut(&mut self, wave: &mut [Block], layout: &Layout) {
+        for at in 0..wave.len() {
+            let (done, later) = wave.split_at_mut(at + 1);
+            let next = match later.first_mut() {
+                Some(next) => (!next.starts_part).then_some(&mut next.text),
+                None => self.open.as_mut().map(|part| &mut part.carried),
+            };
+            if let (Some(next), text) = (next, &mut done[at].text) {
+                next.splice(..0, text.drain(layout.splitter.safe_cut(text)..));
+            }
+        }
+    }
+
     /// Gives false at the end of the file.
     fn fill(&mut self, block: &mut Block, block_bytes: usize, layout: Option<&Layout>) -> Result<bool> {
         let mut part = match self.open.take() {
             Some(part) => part,
             None => {
                 let Some(Part { label, bytes }) = self.parts.next().transpose()? else { return Ok(false) };
-                let text = self.decoded(bytes).map_err(|cause| error!("{label}cannot be read: {cause}"))?;
+                let text = self
+                    .decoded(bytes)
+                    .map_err(|cause| error!("{}cannot be read: {cause}", subject(&label)))?;
                 OpenPart { label, text, carried: Vec::new(), is_new: true, ends_lines_with_cr: false }
             }
         };
@@ -98,10 +114,7 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
             let is_over = self.read_more(&mut part, &mut block.text, block_bytes)? < block_bytes;
             let line_end = memchr::memchr(b'\n', &block.text[fresh..]).map(|at| fresh + at);
             if line_end.unwrap_or(block.text.len()) - line_start > LONGEST_LINE {
-                fail!(
-                    "{}has a line longer than 16 MiB",
-                    if part.label.is_empty() { "it " } else { &part.label }
-                );
+                fail!("{}has a line longer than 16 MiB", subject(&part.label));
             }
             if block.text.len() > block_bytes.max(self.options.max_memory / PARSING_FACTOR) * 2 {
                 return Err(out_of_memory(self.options));
@@ -123,7 +136,7 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
     fn read_more(&mut self, part: &mut OpenPart, text: &mut Vec<u8>, wanted: usize) -> Result<usize> {
         let start = text.len();
         let read = part.text.by_ref().take(wanted as u64).read_to_end(text).map_err(|cause| {
-            let what = if part.label.is_empty() { "it " } else { &part.label };
+            let what = subject(&part.label);
             match cause.raw_os_error() {
                 Some(_) => error!("{what}cannot be read: {cause}"),
                 None => error!("{what}is a cut or corrupt gzip or zstd stream: {cause}"),
@@ -159,6 +172,11 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
             decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(plain),
         ))
     }
+}
+
+/// How a sentence about a part starts.
+fn subject(label: &str) -> &str {
+    if label.is_empty() { "it " } else { label }
 }
 
 struct Counted<'a> {

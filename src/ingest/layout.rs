@@ -60,7 +60,8 @@ impl Layout {
         }
         if rows > 0 && is_key_ambiguous(&sample, &splitter) {
             fail!(
-                "the item could be in its first or its second column; add a first line of column names with item_id among them"
+                "the item could be in its first or its second column; add a first line of column \
+                 names with item_id among them"
             );
         }
         let is_heading = |&at: &usize| is_heading(sample[at], &sample[at + 1..], &splitter);

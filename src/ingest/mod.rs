@@ -71,19 +71,15 @@ pub fn read<'a>(
     tally: &mut Tally,
 ) -> Result<Table> {
     let mut blocks = Blocks::new(parts, options, progress);
-    let mut reading = Reading {
-        name,
-        options,
-        layout: None,
-        builder: Builder::default(),
-        batches: Vec::new(),
-        line: 0,
-        tally,
-    };
+    let mut reading =
+        Reading { options, layout: None, builder: Builder::default(), batches: Vec::new(), line: 0, tally };
     let mut wave = blocks.next_wave(Vec::new(), None)?;
     let mut spare = Vec::new();
     while !wave.is_empty() {
-        reading.find_layout(&mut wave)?;
+        if reading.layout.is_none() {
+            reading.layout =
+                Layout::of(&wave, name, options)?.inspect(|layout| blocks.recut(&mut wave, layout));
+        }
         let layout = reading.layout.clone();
         let (added, next) = rayon::join(|| reading.add(&wave), || blocks.next_wave(spare, layout.as_ref()));
         added?;
@@ -93,7 +89,6 @@ pub fn read<'a>(
 }
 
 struct Reading<'a> {
-    name: &'a str,
     options: &'a Options,
     layout: Option<Layout>,
     builder: Builder,
@@ -104,13 +99,6 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    fn find_layout(&mut self, wave: &mut [Block]) -> Result<()> {
-        if self.layout.is_none() {
-            self.layout = Layout::of(wave, self.name, self.options)?;
-        }
-        Ok(())
-    }
-
     fn add(&mut self, wave: &[Block]) -> Result<()> {
         self.batches.resize_with(wave.len().max(self.batches.len()), Batch::default);
         let (layout, options, interner) = (self.layout.as_ref(), self.options, &self.builder.interner);

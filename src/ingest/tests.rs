@@ -31,8 +31,8 @@ fn random_files_give_their_rows_wherever_the_blocks_are_cut() {
                 (0..rng.usize(1..40)).map(|_| (rng.u32(..500), f64::from(rng.u32(1..999)) / 1e3)).collect();
             let list =
                 entries.iter().map(|(id, score)| format!("{id}:{score}")).collect::<Vec<_>>().join(",");
-            let name = ["Tea", "\"Tea, green; 12\"\" tin\"", "12\" RULER", "", "\"Two\nlines\""]
-                [rng.usize(..if key < 600 { 4 } else { 5 })];
+            let name =
+                ["Tea", "\"Tea, green; 12\"\" tin\"", "12\" RULER", "", "\"Two\nlines\""][rng.usize(..5)];
             text += &format!("{key}{delimiter}{name}{delimiter}\"{list}\"{ending}");
             expected.push((key.to_string(), serde_json::to_string(&entries).unwrap()));
         }

@@ -69,7 +69,7 @@ pub async fn require_memory(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> 
             .sum();
         keys + Renderer::most_bytes(&table, with_scores) as i64 * 5 / 4
     };
-    let bound = job.on_worker(bound, || {}).await?;
+    let bound = job.on_worker(bound).await?;
     let mut needed = bound;
     // The bound is loose, and ignores the keys that get replaced. If it matters, look at each.
     if 4 * bound > free {

@@ -1,10 +1,10 @@
 //! Which slots this node may write, and where in a cluster an index belongs. The server checks
 //! neither for a module's own writes.
 
+use crate::catalog::index_keys;
 use crate::error::{Result, error, fail, quoted};
 use crate::index::{Family, Index, SlotRanges, Version, hash_tag, slot_of};
 use crate::server::{Context, Flag, Locked, OwnedText};
-use crate::types::index_keys;
 use std::rc::Rc;
 
 pub struct Ownership {

@@ -1,6 +1,7 @@
 //! One job's identity, progress and outcome.
 
-use super::report::{Audit, Report, Status};
+use super::audit::Audit;
+use super::report::{Report, Status};
 use crate::error::{Error, Result, error, fail, quoted};
 use crate::reply::{Reply, Writer};
 use crate::server::{self, Context, OwnedText, User};
@@ -94,6 +95,10 @@ impl Job {
         crate::index::without_shard_tag(self.key.bytes())
     }
 
+    pub(super) fn is_search(&self) -> bool {
+        !self.holds.is_empty()
+    }
+
     pub(super) fn has_only_verified(&self) -> bool {
         self.command == "RECO.VERIFY" && self.report.borrow().status != Status::Repaired
     }
@@ -146,7 +151,9 @@ impl Job {
         };
         let consequence = match report.status {
             Status::Refused => "Nothing was changed".into(),
-            _ if has_switched && report.foreign.is_some() => "Load again when no slot is moving".into(),
+            _ if has_switched && report.foreign.is_some() => {
+                "Run the command again, at a time when no slot is moving".into()
+            }
             _ if has_switched => format!(
                 "If the index is still there, RECO.VERIFY {} REPAIR finishes the job",
                 quoted(&report.index)

@@ -111,8 +111,7 @@ impl Load {
         let (table, shard) = match slots {
             Some(slots) => {
                 let row_prefix = self.family.row_prefix();
-                let (table, shard) =
-                    job.on_worker(move || table.into_shard(&row_prefix, slots), || {}).await??;
+                let (table, shard) = job.on_worker(move || table.into_shard(&row_prefix, slots)).await??;
                 (Arc::new(table), Some(shard))
             }
             None => (Arc::new(table), None),
@@ -126,7 +125,7 @@ impl Load {
         manifest.load(self.version(serial, shard), settings::KEEP_VERSIONS.get() as usize);
         if let Some(version) = manifest.live() {
             let mut report = job.report.borrow_mut();
-            report.describe(version, &snapshot.tables[&serial]);
+            report.note_version(version, &snapshot.tables[&serial]);
             report.text_ids = text_ids;
         }
         let plan = Plan::new(&manifest, &snapshot);
@@ -136,8 +135,10 @@ impl Load {
             return Ok((Status::Checked, None));
         }
 
-        let (mode, published) =
-            (if live == Some(serial) { Mode::Renew } else { Mode::Replace }, { plan }.live);
+        let mode = if live == Some(serial) { Mode::Renew } else { Mode::Replace };
+        let published = plan.live.clone();
+        // It holds the old tables, which should be freed as soon as the index lets go of them.
+        drop(plan);
         let outcome = async {
             if kept.is_none() {
                 self.stage(job, &mut snapshot, serial).await?;
@@ -157,7 +158,8 @@ impl Load {
         for (what, new, old) in sizes {
             if new < old && (old - new) as f64 * 100.0 >= limit * old as f64 {
                 fail!(
-                    "its {what} would fall from {old} to {new}, by {limit}% or more; if that is right, add MAXSHRINK 100"
+                    "its {what} would fall from {old} to {new}, by {limit}% or more; if that is \
+                     right, add MAXSHRINK 100"
                 );
             }
         }
@@ -226,7 +228,7 @@ async fn find_kept_copy(
         let same = kept.iter().find(|(_, kept)| table.same_content(kept));
         (same.map(|&(serial, _)| serial), table.text_ids())
     };
-    job.on_worker(search, || {}).await
+    job.on_worker(search).await
 }
 
 /// If the server cannot be written to now, the chunks stay until the next job on the index.

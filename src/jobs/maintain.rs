@@ -1,10 +1,11 @@
 //! Rollback, verification, repair and drop.
 
 use super::admission::{require_access, require_memory};
+use super::audit::{Audit, examine};
 use super::changes::Plan;
 use super::job::Phase;
-use super::publish::{Mode, examine, publish};
-use super::report::{Audit, Status};
+use super::publish::{Mode, publish};
+use super::report::Status;
 use super::slices::Effect;
 use super::snapshot::{Snapshot, remove};
 use super::{Job, Ownership};
@@ -21,7 +22,7 @@ async fn existing(job: &Job) -> Result<Snapshot<'_>> {
 
 fn describe_live(job: &Job, snapshot: &Snapshot, manifest: &Manifest) {
     if let Some(live) = manifest.live() {
-        job.report.borrow_mut().describe(live, &snapshot.tables[&live.table]);
+        job.report.borrow_mut().note_version(live, &snapshot.tables[&live.table]);
     }
 }
 
@@ -37,7 +38,8 @@ async fn admit_and_publish(
     {
         let label = quoted(&live.label);
         fail!(
-            "this node's slots have changed since version {label} was loaded; a new load puts everything right"
+            "this node's slots have changed since version {label} was loaded; a new load puts \
+             everything right"
         );
     }
     describe_live(job, &snapshot, &manifest);
@@ -52,7 +54,7 @@ pub async fn roll_back(job: &Job, label: Option<String>) -> Result<Status> {
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
     if let Some(table) = manifest.live().map(|live| snapshot.tables[&live.table].clone()) {
-        let text_ids = job.on_worker(move || table.text_ids(), || {}).await?;
+        let text_ids = job.on_worker(move || table.text_ids()).await?;
         job.report.borrow_mut().text_ids = text_ids;
     }
     let mode = if manifest.live == snapshot.manifest.live { Mode::Renew } else { Mode::Replace };

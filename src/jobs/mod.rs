@@ -7,6 +7,7 @@
 //! thread touches keys; workers parse and render.
 
 mod admission;
+mod audit;
 mod changes;
 mod cluster;
 mod job;

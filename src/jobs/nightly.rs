@@ -112,7 +112,7 @@ impl Nightly {
         let on_failure = gathering.clone();
         let work = async move |search: &Job| {
             let finder = self.clone();
-            let found = search.on_worker(move || finder.find(), || {}).await??;
+            let found = search.on_worker(move || finder.find()).await??;
             server::with_tick_context(|context| {
                 queue::require_room(context, found.len())?;
                 found

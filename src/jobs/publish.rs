@@ -1,15 +1,15 @@
 //! The switch, and making the row keys match the version that it made live.
 
 use super::admission::require_access;
+use super::audit::{Finding, examine};
 use super::changes::Plan;
 use super::job::Phase;
-use super::report::Audit;
 use super::slices::{Effect, Slice};
 use super::snapshot::{Snapshot, remove};
 use super::{Job, Ownership};
 use crate::error::Result;
 use crate::index::{Manifest, Table, Version};
-use crate::server::{self, Access, Flag, Key, KeyType, OwnedText, Text};
+use crate::server::{self, Access, KeyType, OwnedText, Text};
 use std::sync::Arc;
 
 const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
@@ -24,62 +24,13 @@ pub enum Mode {
     Repair,
 }
 
-#[derive(PartialEq)]
-pub enum Finding {
-    Right,
-    Missing,
-    Different,
-    WrongExpiry,
-    Stale,
-    /// No longer a row key, as it should be.
-    Gone,
-}
-
-impl Audit {
-    pub(super) fn count(mut self, finding: &Finding) -> Self {
-        match finding {
-            Finding::Right => self.ok += 1,
-            Finding::Missing => self.missing += 1,
-            Finding::Different => self.different += 1,
-            Finding::WrongExpiry => self.no_ttl += 1,
-            Finding::Stale => self.stale += 1,
-            Finding::Gone => {}
-        }
-        self
-    }
-}
-
-/// `MIGRATE` sends the time left, so a key that has moved expires later by as long as that took.
-fn expires_in_time(key: &Key, expiry: Option<i64>) -> bool {
-    const LONGEST_MIGRATION_MILLIS: i64 = 60_000;
-    let is_a_little_late = |(actual, wanted): (i64, i64)| {
-        (wanted..wanted.saturating_add(LONGEST_MIGRATION_MILLIS)).contains(&actual)
-    };
-    key.expiry() == expiry
-        || key.expiry().zip(expiry).is_some_and(is_a_little_late) && key.context.is(Flag::Cluster)
-}
-
-/// Compares a key with the row that it should hold, if any.
-pub fn examine(key: &Key, row: Option<&Text>, expiry: Option<i64>) -> Finding {
-    match (key.kind(), row.map(Text::bytes)) {
-        (KeyType::String, None) => Finding::Stale,
-        // A key of another type is someone else's.
-        (_, None) => Finding::Gone,
-        (KeyType::Missing, _) => Finding::Missing,
-        (KeyType::String, Some(row)) if key.len() == row.len() && *key.string() == *row => {
-            if expires_in_time(key, expiry) { Finding::Right } else { Finding::WrongExpiry }
-        }
-        _ => Finding::Different,
-    }
-}
-
-struct RowWriter {
+struct RowKeyWriter {
     expiry: Option<i64>,
     /// `PXAT` and the time.
     expiry_words: Option<[OwnedText; 2]>,
 }
 
-impl RowWriter {
+impl RowKeyWriter {
     /// Does all that `SET … PXAT` does, without the cost of a command.
     fn set(&self, slice: &Slice, name: &Text, row: &Text) {
         let mut key = slice.write(name);
@@ -138,7 +89,7 @@ pub async fn publish(
 
     let expiry = manifest.expiry();
     let writer =
-        RowWriter { expiry, expiry_words: expiry.map(|at| ["PXAT", &at.to_string()].map(OwnedText::new)) };
+        RowKeyWriter { expiry, expiry_words: expiry.map(|at| ["PXAT", &at.to_string()].map(OwnedText::new)) };
     let has_met_all = plan
         .visit(job, snapshot, effect, rate, |slice, name, row| {
             let finding = match row {

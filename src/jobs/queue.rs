@@ -107,11 +107,11 @@ impl Queue {
     fn start_what_can(&mut self) {
         let mut busy: ahash::AHashSet<_> =
             self.running.iter().map(|task| (task.job.db, task.job.index_key())).collect();
-        let searches: Vec<_> = self.unfinished.iter().filter(|job| !job.holds.is_empty()).collect();
+        let searches: Vec<_> = self.unfinished.iter().filter(|job| job.is_search()).collect();
         let is_held = |job: &Job| {
             let mut earlier =
                 searches.iter().filter(|search| search.db == job.db && search.id() < job.place_in_queue());
-            !job.key.bytes().is_empty()
+            !job.is_search()
                 && earlier.any(|search| search.holds.iter().any(|key| key.as_bytes() == job.index_key()))
         };
         let mut free = MOST_RUNNING.saturating_sub(self.running.len());
@@ -169,15 +169,17 @@ pub fn tick(context: &Context) {
 fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Result<Status>) {
     drop(work);
     // A search that found its files has handed over to their loads, which tell the rest.
-    let is_worth_telling = outcome.is_err() || !job.key.bytes().is_empty();
+    let is_worth_telling = outcome.is_err() || !job.is_search();
     job.finish(outcome);
     QUEUE.with(context, |queue| {
         queue.unfinished.retain(|other| !Rc::ptr_eq(other, &job));
         queue.finished.extend(is_worth_telling.then(|| job.clone()));
         // Counted apart, so that a monitor's verifications cannot push a failed load out.
         let is_alike = |other: &Rc<Job>| other.has_only_verified() == job.has_only_verified();
-        if queue.finished.iter().filter(|other| is_alike(other)).count() > FINISHED_KEPT {
-            queue.finished.iter().position(is_alike).map(|oldest| queue.finished.remove(oldest));
+        if queue.finished.iter().filter(|other| is_alike(other)).count() > FINISHED_KEPT
+            && let Some(oldest) = queue.finished.iter().position(is_alike)
+        {
+            queue.finished.remove(oldest);
         }
     });
     if is_worth_telling {

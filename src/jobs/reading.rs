@@ -13,6 +13,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+const DEFAULT_MAX_BAD_PERCENT: f64 = 1.0;
+
 /// Stops the worker when the job stops waiting for it.
 struct Watched(Arc<Progress>);
 
@@ -36,7 +38,7 @@ impl Load {
             ids: self.options.ids,
             sort: self.options.sort,
             encoding: self.options.encoding,
-            max_bad_percent: self.options.max_bad.unwrap_or(1.0),
+            max_bad_percent: self.options.max_bad.unwrap_or(DEFAULT_MAX_BAD_PERCENT),
             max_bytes: settings::MAX_FILE_BYTES.get(),
             max_memory: free.map_or(usize::MAX, |free| free.max(0) as usize),
         };
@@ -65,7 +67,7 @@ impl Load {
             (read(&mut tally), tally)
         };
         let follow = || job.progress.set((watched.0.done.load(Relaxed), watched.0.total.load(Relaxed)));
-        let (table, tally) = job.on_worker(read_and_tally, follow).await?;
+        let (table, tally) = job.on_worker_watched(read_and_tally, follow).await?;
         job.report.borrow_mut().lines = tally;
         table
     }

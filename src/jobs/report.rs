@@ -65,7 +65,7 @@ impl Report {
         Self { index: index.into(), foreign: context.is(Flag::Cluster).then_some(0), ..Self::default() }
     }
 
-    pub fn describe(&mut self, version: &Version, table: &Table) {
+    pub fn note_version(&mut self, version: &Version, table: &Table) {
         self.version = Some(version.label.clone());
         (self.rows, self.entries, self.ttl) = (table.own_rows(), table.shape.entries, version.ttl);
         self.foreign = self.foreign.and(Some(table.foreign_rows()));
@@ -99,32 +99,5 @@ impl Report {
 impl Reply for Report {
     fn write(&self, out: &mut dyn Writer) {
         self.write_with(out, &[]);
-    }
-}
-
-/// How the row keys compared with the live version, before any repair.
-#[derive(Clone, Copy, Default)]
-pub struct Audit {
-    pub ok: u64,
-    pub missing: u64,
-    pub different: u64,
-    /// The right row without the version's expiry.
-    pub no_ttl: u64,
-    /// Row keys of an earlier version that are still to be removed.
-    pub stale: u64,
-    pub repaired: u64,
-}
-
-impl Reply for Audit {
-    fn write(&self, out: &mut dyn Writer) {
-        out.fields(&[
-            ("rows", &(self.ok + self.missing + self.different + self.no_ttl)),
-            ("ok", &self.ok),
-            ("missing", &self.missing),
-            ("different", &self.different),
-            ("no_ttl", &self.no_ttl),
-            ("repaired", &self.repaired),
-            ("stale", &self.stale),
-        ]);
     }
 }

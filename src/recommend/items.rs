@@ -98,7 +98,7 @@ impl<'a> Items<'a> {
     }
 
     /// Makes room for entries that are about to be numbered.
-    pub fn expect(&mut self, entries: usize) -> Result<()> {
+    pub fn make_room(&mut self, entries: usize) -> Result<()> {
         self.entries_read += entries;
         if self.entries_read > MOST_ENTRIES {
             fail!("one call may read at most {MOST_ENTRIES} entries; use fewer seeds or a smaller DEPTH");

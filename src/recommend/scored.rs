@@ -53,7 +53,7 @@ impl Reader<'_, '_> {
         let (is_usable, mut read) = (list.higher_is_better(), 0);
         self.items.start_list();
         list.scan(End::Top, 0, &mut |entry| {
-            self.items.expect(1)?;
+            self.items.make_room(1)?;
             let item = self.items.number_of(&entry.id);
             self.count(item, read, entry.score.first_column().filter(|_| is_usable), None, 1.0);
             read += 1;
@@ -67,7 +67,7 @@ impl Reader<'_, '_> {
             let rows = lists.rows(seeds);
             for (place, (row, (_, boost))) in rows.iter().zip(seeds).enumerate() {
                 let (Some(row), seed) = (row, batch * SEEDS_AT_ONCE + place) else { continue };
-                self.items.expect(row.len()?.min(depth))?;
+                self.items.make_room(row.len()?.min(depth))?;
                 self.items.start_list();
                 row.unpack(depth, &mut ids, &mut scores);
                 if let Some(Some(next)) = rows.get(place + 1) {

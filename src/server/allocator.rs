@@ -31,7 +31,8 @@ unsafe impl GlobalAlloc for ServerAllocator {
     }
 
     unsafe fn dealloc(&self, ptr: *mut u8, layout: Layout) {
-        // SAFETY: `ptr` came from `alloc` with this layout, so if over-aligned it follows its block's address.
+        // SAFETY: `ptr` came from `alloc` with this layout, so if over-aligned it follows its
+        // block's address.
         unsafe {
             let Some(free) = raw::RedisModule_Free else { return System.dealloc(ptr, layout) };
             let block = if layout.align() <= WORD { ptr } else { ptr.cast::<*mut u8>().sub(1).read() };

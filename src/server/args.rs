@@ -2,6 +2,7 @@
 
 use super::{Access, Context, Text};
 use crate::error::{Error, Result, error, fail, quoted};
+use crate::time::{END_OF_TIME, MOST_MILLIS_AHEAD};
 use smallvec::SmallVec;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -135,12 +136,12 @@ impl<'a> Args<'a> {
 
     /// Takes a time that is not far ahead, as one in the wrong unit would be. A replica's clock has no say.
     pub fn time(&mut self, what: &str, context: &Context) -> Result<i64> {
-        const MOST_MILLIS_AHEAD: i64 = 60_000;
         let latest = super::unix_millis() + MOST_MILLIS_AHEAD;
         match self.parsed(what)? {
-            (_, Some(time @ 0..0x20_0000_0000_0000)) if time <= latest || context.is_replayed() => Ok(time),
+            (_, Some(time @ 0..END_OF_TIME)) if time <= latest || context.is_replayed() => Ok(time),
             (bytes, _) => fail!(
-                "{what}, in Unix milliseconds and at most 60 s ahead, must be an integer from 0 to {latest}, not {}",
+                "{what}, in Unix milliseconds and at most 60 s ahead, must be an integer from 0 to \
+                 {latest}, not {}",
                 quoted(bytes)
             ),
         }

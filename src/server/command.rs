@@ -256,7 +256,9 @@ fn value_type(name: &str) -> raw::RedisModuleCommandArgType {
         "n" | "k" | "d" | "max" | "count" | "seconds" | "job" | "unix_ms" | "keys_per_second" => {
             raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER
         }
-        "score" | "affinity" | "percent" | "w" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_DOUBLE,
+        "score" | "affinity" | "percent" | "s" | "w" => {
+            raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_DOUBLE
+        }
         _ => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_STRING,
     }
 }

@@ -102,7 +102,7 @@ impl Context {
         unsafe { api!(RedisModule_NotifyKeyspaceEvent)(self.0, class, event.as_ptr(), key.0) };
     }
 
-    /// Both of the above.
+    /// `signal_modified`, then `notify`.
     pub fn announce(&self, event: &CStr, key: &Text) {
         self.signal_modified(key);
         self.notify(event, key);

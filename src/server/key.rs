@@ -148,7 +148,8 @@ impl Key<'_> {
     pub fn field(&self, field: &[u8]) -> Option<OwnedText> {
         let (field, mut value) = (OwnedText::new(field), null_mut::<raw::RedisModuleString>());
         if self.kind() == KeyType::Hash {
-            // SAFETY: the handle is open; the list ends with null; the value is ours, or null if there is none.
+            // SAFETY: the handle is open; the list ends with null; the value is ours, or null if
+            // there is none.
             unsafe { api!(RedisModule_HashGet)(self.handle, 0, field.0.0, &mut value, null_mut::<c_void>()) };
         }
         (!value.is_null()).then(|| OwnedText(Text(value)))

@@ -11,26 +11,26 @@ pub struct Slot {
 }
 
 #[derive(Clone, Default)]
-pub struct Shard {
+pub struct Subtable {
     slots: Box<[Slot]>,
     len: usize,
 }
 
-impl FromIterator<Slot> for Shard {
+impl FromIterator<Slot> for Subtable {
     fn from_iter<I: IntoIterator<Item = Slot>>(slots: I) -> Self {
         let slots: Vec<_> = slots.into_iter().collect();
-        let mut shard = Self { slots: vec![Slot::default(); slots.len() * 8 / 5 + 4].into(), len: 0 };
-        slots.into_iter().for_each(|slot| shard.insert(slot));
-        shard
+        let mut subtable = Self { slots: vec![Slot::default(); slots.len() * 8 / 5 + 4].into(), len: 0 };
+        slots.into_iter().for_each(|slot| subtable.insert(slot));
+        subtable
     }
 }
 
-impl Shard {
+impl Subtable {
     pub fn taken(&self) -> impl Iterator<Item = Slot> {
         self.slots.iter().copied().filter(|slot| slot.hash != 0)
     }
 
-    /// By the hash's high bits, since its low ones chose the shard.
+    /// By the hash's high bits, since its low ones chose the subtable.
     #[inline]
     fn home(&self, hash: u32) -> usize {
         ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize

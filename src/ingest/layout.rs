@@ -5,7 +5,7 @@
 use super::Options;
 use super::blocks::Block;
 use super::entries::ListParser;
-use super::fields::{Splitter, cells};
+use super::fields::{MOST_BREAKS, Splitter, cells};
 use super::ids::{Fault, IdMode, has_digit, trim};
 use super::lines::{Line, is_ignored, parse_line};
 use crate::error::{Result, fail};
@@ -32,15 +32,8 @@ pub struct Layout {
 impl Layout {
     /// `None` if the blocks hold only blank lines and comments.
     pub fn of(blocks: &[Block], file_name: &str, options: &Options) -> Result<Option<Self>> {
-        let mut sample = Vec::new();
-        let mut bytes = 0;
-        for line in blocks.iter().flat_map(Block::lines).filter(|line| !is_ignored(line)) {
-            sample.push(line);
-            bytes += line.len();
-            if sample.len() == SAMPLE_LINES || bytes > SAMPLE_BYTES {
-                break;
-            }
-        }
+        let sample = sample(blocks);
+        let sample: Vec<&[u8]> = sample.iter().map(Vec::as_slice).collect();
         if sample.is_empty() {
             return Ok(None);
         }
@@ -78,6 +71,33 @@ impl Layout {
             || matches!(line, [b'i' | b'I' | b'd' | b'D' | b'"', ..])
                 && is_key_column(&self.splitter.key_cell(line))
     }
+}
+
+/// The first lines. Those of a row whose quoted name has line breaks are joined, or the last of them
+/// could pass for a row with fewer columns.
+fn sample(blocks: &[Block]) -> Vec<Vec<u8>> {
+    let breaks_off = |line: &[u8], delimiter| {
+        let splitter = Splitter { list_column: 2, ..candidates(&[line], Kind::I2i, delimiter)[0] };
+        let key = splitter.key_cell(line);
+        splitter.is_continued(line) && has_digit(&key) && line.contains(&delimiter) && !key.contains(&b' ')
+    };
+    let mut lines = blocks.iter().flat_map(Block::lines).filter(|line| !is_ignored(line));
+    let (mut sample, mut bytes) = (Vec::new(), 0);
+    while sample.len() < SAMPLE_LINES
+        && bytes <= SAMPLE_BYTES
+        && let Some(line) = lines.next()
+    {
+        let mut line = line.to_vec();
+        if line.contains(&b'"')
+            && DELIMITERS.into_iter().any(|delimiter| breaks_off(&line, delimiter))
+            && let Some(last) = lines.clone().take(MOST_BREAKS).position(|later| later.contains(&b'"'))
+        {
+            line.extend(lines.by_ref().take(last + 1).flatten());
+        }
+        bytes += line.len();
+        sample.push(line);
+    }
+    sample
 }
 
 fn is_key_column(cell: &[u8]) -> bool {

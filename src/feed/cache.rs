@@ -4,6 +4,7 @@
 //! so an idle network cannot keep the memory. Only the main thread takes the locks here: a network
 //! that is freed in the background merely lets go of its `Arc`.
 
+use super::first_page::FirstPage;
 use super::scoring::Item;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -38,12 +39,13 @@ pub struct Newsfeed {
     pub made_at: i64,
     pub last_post: u64,
     pub items: Arc<[Kept]>,
+    pub first_page: Option<Arc<FirstPage>>,
 }
 
 impl Newsfeed {
     fn bytes(&self) -> usize {
         const BOOKKEEPING: usize = 128;
-        size_of_val(&*self.items) + BOOKKEEPING
+        size_of_val(&*self.items) + self.first_page.as_ref().map_or(0, |page| page.bytes()) + BOOKKEEPING
     }
 }
 
@@ -131,6 +133,16 @@ impl Cache {
             }
             caches.push_back(Arc::downgrade(&self.0));
         }
+    }
+
+    pub fn keep_first_page(&self, viewer: u32, page: FirstPage) {
+        let Feeds { by_viewer, bytes, .. } = &mut *lock(&self.0);
+        let Some(feed) = by_viewer.get_mut(&viewer) else { return };
+        let before = feed.bytes();
+        feed.first_page = Some(Arc::new(page));
+        *bytes = *bytes + feed.bytes() - before;
+        BYTES.fetch_add(feed.bytes(), Relaxed);
+        BYTES.fetch_sub(before, Relaxed);
     }
 
     pub fn discard(&mut self, viewer: u32) {

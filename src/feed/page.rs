@@ -6,7 +6,7 @@ use super::scoring::{Flags, flag_names};
 use super::stories::Story;
 use super::verbs::Verb;
 use super::{Cursor, Network, Query};
-use crate::decay::Moment;
+use crate::decay::{Grown, Moment};
 use crate::error::{Result, fail};
 use crate::json::Json;
 use crate::prefetch_one;
@@ -17,7 +17,7 @@ const MOST_PAGE_BYTES: usize = 64 << 20;
 struct Heading<'a> {
     id: [u8; 17],
     verb: &'a Verb,
-    score: f64,
+    score: Grown,
 }
 
 struct Shown<'a> {
@@ -37,6 +37,9 @@ pub struct Page<'a> {
     hydrate: bool,
     /// The size of its names and data.
     text_bytes: usize,
+    now: Moment,
+    /// How far its source was read.
+    pub(super) items_read: usize,
 }
 
 impl<'a> Page<'a> {
@@ -46,6 +49,7 @@ impl<'a> Page<'a> {
         query: &Query,
         stories: Vec<Story>,
         next: Option<Cursor>,
+        items_read: usize,
         now: i64,
     ) -> Result<Self> {
         let Network { entities, activities, .. } = network;
@@ -62,8 +66,7 @@ impl<'a> Page<'a> {
         let (group, now) = (query.grouping(), Moment::new(now, network.settings.half_life_millis));
         let heading = |story: &Story| {
             let best = &activities[story.best.activity];
-            let score =
-                network.grown(network.weight_of(best.verb, story.best.flags), best.time).value_at(now);
+            let score = network.grown(network.weight_of(best.verb, story.best.flags), best.time);
             Heading { id: network.story_id(group, best, story.start), verb: &network.verbs[best.verb], score }
         };
         let headings = stories.iter().map(heading).collect();
@@ -79,19 +82,36 @@ impl<'a> Page<'a> {
         if text_bytes > MOST_PAGE_BYTES {
             fail!("the page would hold more than 64 MiB; lower COUNT or SHOW");
         }
-        Ok(Self { next, stories, headings, shown, hydrate, text_bytes })
+        Ok(Self { next, stories, headings, shown, hydrate, text_bytes, now, items_read })
+    }
+
+    pub(super) fn json(&self) -> Vec<u8> {
+        self.write_json(None).text
+    }
+
+    /// The text with gaps for the scores, and each score with the place of its gap.
+    pub(super) fn json_without_scores(&self) -> (Vec<u8>, Vec<(usize, Grown)>) {
+        let Json { text, gaps, .. } = self.write_json(Some(Vec::with_capacity(self.headings.len())));
+        (
+            text,
+            gaps.unwrap_or_default()
+                .into_iter()
+                .zip(self.headings.iter().map(|heading| heading.score))
+                .collect(),
+        )
     }
 
     /// The writer is named here, not passed as `dyn`, so that the field names are inlined.
-    pub fn json(&self) -> Vec<u8> {
+    fn write_json(&self, gaps: Option<Vec<usize>>) -> Json {
         const USUAL_BYTES: usize = 110;
         let mut out = Json::new(Vec::with_capacity(
             self.text_bytes + USUAL_BYTES * (1 + self.stories.len() + self.shown.len()),
         ));
+        out.gaps = gaps;
         out.map(2);
         self.write_cursor(field(&mut out, "cursor"));
         self.write_stories(field(&mut out, "stories"));
-        out.text
+        out
     }
 
     fn write_cursor(&self, out: &mut (impl Writer + ?Sized)) {
@@ -110,7 +130,7 @@ impl<'a> Page<'a> {
             field(out, "verb").text(verb.name.as_bytes());
             field(out, "count").integer(story.count as i64);
             field(out, "subjects").integer(story.subjects as i64);
-            field(out, "score").double(*score);
+            field(out, "score").double(score.value_at(self.now));
             field(out, "activities").array(story.shown.len());
             for shown in shown.by_ref().take(story.shown.len()) {
                 self.write_activity(out, shown, verb.rule.flag.as_deref());

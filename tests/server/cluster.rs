@@ -153,10 +153,11 @@ fn a_load_during_a_resharding_is_interrupted_and_writes_no_moving_slot() {
     let cluster = Cluster::start(3, 1);
     load(&cluster, &FIRST, "");
     let mut client = cluster.nodes[0].client();
-    let job = SECOND.load(&mut client, "ASYNC RATE 100")["job"].clone();
+    let job = SECOND.load(&mut client, "ASYNC RATE 40")["job"].clone();
     wait_until("rows are written", || client.map(&format!("RECO.JOBS {job}"))["written"] != 0);
-    cluster.begin_moving(0, 1, 0..150);
+    cluster.begin_moving(0, 1, 0..1);
     assert_has(&client.finished(&job), json!({"status": "interrupted"}));
+    cluster.begin_moving(0, 1, 1..150);
     client.fails(&THIRD.command(""), "slots were moving");
     cluster.finish_moving(0, 1, 0..150);
 

@@ -1,6 +1,7 @@
 use super::{Client, Server, server_binary, wait_until};
 use serde_json::Value;
 use std::ops::Range;
+use std::time::Instant;
 
 const SLOTS: usize = 16384;
 
@@ -136,8 +137,14 @@ impl Cluster {
     /// Promotes a replica, once it has caught up.
     pub fn fail_over(&self, replica: usize) {
         let mut client = self.nodes[replica].client();
-        client.run("CLUSTER FAILOVER");
-        wait_until("the replica is promoted", || client.info("role") == "master");
+        // The server gives up on a manual failover after five seconds, which a busy machine can take.
+        let mut asked: Option<Instant> = None;
+        wait_until("the replica is promoted", || {
+            if asked.is_none_or(|asked| asked.elapsed().as_secs() > 6) {
+                asked = client.attempt("CLUSTER FAILOVER").ok().map(|_| Instant::now());
+            }
+            client.info("role") == "master"
+        });
         self.await_agreement();
     }
 }

@@ -4,8 +4,10 @@
 //! so an idle network cannot keep the memory. Only the main thread takes the locks here: a network
 //! that is freed in the background merely lets go of its `Arc`.
 
+use super::activity::Activity;
 use super::first_page::FirstPage;
 use super::scoring::Item;
+use crate::collections::Slots;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -28,9 +30,12 @@ impl Kept {
         Self { activity: item.activity, stamp: sequence << 8 | u64::from(item.flags) }
     }
 
+    /// `None` if the activity has been removed or moved since.
     #[inline]
-    pub fn item_if(self, sequence: u64) -> Option<Item> {
-        (self.stamp >> 8 == sequence).then_some(Item { activity: self.activity, flags: self.stamp as u8 })
+    pub fn find(self, activities: &Slots<Activity>) -> Option<(Item, &Activity)> {
+        let activity =
+            activities.get(self.activity).filter(|activity| activity.sequence == self.stamp >> 8)?;
+        Some((Item { activity: self.activity, flags: self.stamp as u8 }, activity))
     }
 }
 

@@ -64,11 +64,9 @@ impl Network {
         let (items, oldest) = (&feed.items[..page.items_read], self.settings.oldest(now));
         crate::prefetch(&page.text);
         items.iter().for_each(|kept| self.activities.prefetch(kept.activity));
-        items.iter().all(|kept| {
-            let activity = self.activities.get(kept.activity);
-            activity
-                .is_some_and(|activity| kept.item_if(activity.sequence).is_some() && activity.time >= oldest)
-        })
+        items
+            .iter()
+            .all(|kept| kept.find(&self.activities).is_some_and(|(_, activity)| activity.time >= oldest))
     }
 
     pub fn page_as_json(&self, source: Source, name: &[u8], query: &Query, now: i64) -> Result<Vec<u8>> {

@@ -57,10 +57,14 @@ impl Network {
     /// Stores an activity that is new, in every list that it belongs in. Trims nothing.
     pub(super) fn insert(&mut self, activity: Activity) -> Holders {
         self.verbs.count_activities(activity.verb, 1);
-        let (Activity { subject, object, verb, time, in_object_log, .. }, holders) =
-            (&activity, activity.holders().collect::<Holders>());
-        let (subject, object, time, in_object_log) = (*subject, *object, *time, *in_object_log);
-        let place = self.place_by_triple(subject, (object, *verb, time));
+        self.put_in(activity)
+    }
+
+    /// The same, but for the verb's count.
+    fn put_in(&mut self, activity: Activity) -> Holders {
+        let Activity { subject, object, verb, time, in_object_log, .. } = activity;
+        let holders: Holders = activity.holders().collect();
+        let place = self.place_by_triple(subject, (object, verb, time));
         self.tally.tail_bytes += activity.tail.bytes();
         self.tally.listed_bytes += 4 * (1 + holders.len());
         let number = self.activities.add(activity);
@@ -79,7 +83,7 @@ impl Network {
         holders
     }
 
-    /// The reverse of `insert`, but for the verb's count.
+    /// The reverse of `put_in`.
     fn take_out(&mut self, number: u32) -> Activity {
         let Activity { subject, object, verb, time, in_object_log, .. } = self.activities[number];
         for holder in self.activities[number].holders().collect::<Holders>() {
@@ -262,9 +266,7 @@ impl Network {
         let is_sparse = |this: &Self| this.activities.span() as usize > this.activities.len() * 3 / 2 + FEW;
         while is_sparse(self) {
             let activity = self.take_out(self.activities.span() - 1);
-            let verb = activity.verb;
-            self.insert(activity);
-            self.verbs.count_activities(verb, -1);
+            self.put_in(activity);
         }
     }
 }

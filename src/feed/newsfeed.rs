@@ -42,8 +42,7 @@ impl Network {
         feed.items.iter().take(AHEAD).for_each(|kept| self.activities.prefetch(kept.activity));
         let items = feed.items.iter().enumerate().map_while(|(at, kept)| {
             feed.items.get(at + AHEAD).inspect(|later| self.activities.prefetch(later.activity));
-            let item =
-                self.activities.get(kept.activity).and_then(|activity| kept.item_if(activity.sequence));
+            let item = kept.find(&self.activities).map(|(item, _)| item);
             is_whole = item.is_some();
             item
         });

@@ -103,6 +103,7 @@ impl Network {
                 * of_flags.map(|(weight, _)| weight).fold(1.0, f64::max),
         )
     }
+
     #[inline]
     pub(super) fn weight(&self, item: Item) -> f64 {
         self.weight_of(self.activities[item.activity].verb, item.flags)

@@ -32,9 +32,10 @@ impl Ownership {
 
     /// A line is: id, address, flags, its primary or `-`, four more fields, then slots.
     fn parse(nodes: &str) -> Option<Self> {
-        let field = |line: &'_ str, at| line.split(' ').nth(at).unwrap_or_default().to_owned();
-        let myself = nodes.lines().find(|line| field(line, 2).contains("myself"))?;
-        let line = match field(myself, 3).as_str() {
+        let myself = nodes
+            .lines()
+            .find(|line| line.split(' ').nth(2).is_some_and(|flags| flags.contains("myself")))?;
+        let line = match myself.split(' ').nth(3)? {
             "-" => myself,
             primary => nodes.lines().find(|line| line.starts_with(primary))?,
         };
@@ -112,8 +113,11 @@ impl Placement {
         }
         let mut here = index_keys(context);
         here.retain(|key| {
-            context.inspect(key).value::<Index>().is_some_and(|index| index.manifest().family == *family)
-                && family.is_key(key.bytes())
+            family.is_key(key.bytes())
+                && context
+                    .inspect(key)
+                    .value::<Index>()
+                    .is_some_and(|index| index.manifest().family == *family)
         });
         let mut needed = here.iter().map(|key| key.bytes()).chain(is_whole.then_some(index_key.as_bytes()));
         if let Some(key) = needed.find(|key| ownership.moving.contains(&slot_of(key))) {

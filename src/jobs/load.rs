@@ -17,7 +17,6 @@ use crate::server::{self, Access, Context, Flag, OwnedText};
 use crate::settings;
 use std::path::PathBuf;
 use std::sync::Arc;
-
 use std::time::Instant;
 
 #[derive(Clone, Default)]

@@ -95,9 +95,9 @@ pub fn run() {
             .collect();
         client.run_all(members.chunks(1000).map(|members| format!("SADD {set} {}", members.join(" "))));
     }
-    let script = client.run(&("SCRIPT LOAD", SCRIPT));
+    let script = client.load_script(SCRIPT);
     let scripted = |seeds: &[String]| {
-        format!("EVALSHA {} 40 {} {}", script.as_str().unwrap(), keys("item:similar", seeds), seeds.join(" "))
+        format!("EVALSHA {} 40 {} {}", script, keys("item:similar", seeds), seeds.join(" "))
     };
     let mut rng = fastrand::Rng::with_seed(1);
     let shopper = |_| {

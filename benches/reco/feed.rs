@@ -44,10 +44,6 @@ fn pages(social: &Social, options: &str) -> Workload {
     Workload::of(social.viewers(VIEWERS).map(|viewer| get(viewer, options)))
 }
 
-fn load_script(client: &mut Client, script: &str) -> String {
-    client.run(&("SCRIPT LOAD", script)).as_str().unwrap().into()
-}
-
 fn parse_bodies(reply: Value) -> Vec<Value> {
     let bodies: Vec<String> = serde_json::from_value(reply).unwrap();
     bodies.iter().map(|body| serde_json::from_str(body).unwrap()).collect()
@@ -75,7 +71,7 @@ fn assert_served_pages(client: &mut Client, social: &Social) {
 fn fresh_pages(server: &Server, social: &Social) {
     let mut client = server.client();
     fill(server, timelines::logs(social).chain(timelines::following(social)));
-    let script = load_script(&mut client, timelines::PULL);
+    let script = client.load_script(timelines::PULL);
     assert_served_pages(&mut client, social);
     for viewer in social.viewers(200) {
         assert_eq!(parse_bodies(client.run(&timelines::pull(&script, viewer))), social.page(viewer));
@@ -146,7 +142,7 @@ fn popular_post(server: &Server, social: &Social) {
     };
     fill(server, followers.iter().flat_map(join));
 
-    let script = load_script(&mut client, timelines::PUSH);
+    let script = client.load_script(timelines::PUSH);
     let latest = social.activities.last().unwrap().time;
     let (mut scripted, mut pipelined) = (Vec::new(), Vec::new());
     for turn in 0..10 * RUNS {

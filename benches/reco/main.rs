@@ -26,7 +26,7 @@ fn main() {
         ("network", feed::run_at_scale),
     ];
     let only: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let server = server_name();
+    let server = support::server_name();
     println!(
         "{} cores. A ratio is followed by Reco's figure and the baseline's.",
         std::thread::available_parallelism().unwrap()
@@ -39,13 +39,4 @@ fn main() {
         }
     }
     figures::publish(&sections.map(|(name, _)| name));
-}
-
-/// Such as `Redis 7.0.15`.
-fn server_name() -> String {
-    let printed =
-        std::process::Command::new(support::server_binary()).arg("--version").output().unwrap().stdout;
-    let printed = String::from_utf8_lossy(&printed);
-    let mut words = printed.split(' ');
-    format!("{} {}", words.next().unwrap(), words.find_map(|word| word.strip_prefix("v=")).unwrap())
 }

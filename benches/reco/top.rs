@@ -17,10 +17,10 @@ pub fn run() {
     let mut client = server.client();
     FILES[0].write(&server, DATE, 1);
     client.run(&format!("RECO.LOADALL . DATE {DATE}"));
-    let script = client.run(&("SCRIPT LOAD", SCRIPT));
+    let script = client.load_script(SCRIPT);
     let forms = [
         "GET item:similar:swing:#".into(),
-        format!("EVALSHA {} 1 item:similar:swing:# 10", script.as_str().unwrap()),
+        format!("EVALSHA {script} 1 item:similar:swing:# 10"),
         "RECO.TOPN item:similar:swing:# 10".into(),
         "RECO.TOPN reco:i2i:swing 10 OF #".into(),
         "RECO.TOPN reco:i2i:swing 10 OF # JSON".to_owned(),

@@ -1,7 +1,7 @@
 //! No argument and no payload may panic, hang or crash the server.
 
-use crate::feeds;
 use crate::indexes::{INDEX, Night, ROWS};
+use crate::networks;
 use crate::support::Server;
 use crate::support::random::{mutated, rounds};
 
@@ -57,7 +57,7 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
             .map(String::from),
         );
         Night { number: 1, items: 0..5 }.load(&mut client, "");
-        feeds::run(&mut client, NETWORK);
+        networks::run(&mut client, NETWORK);
         for _ in 0..400 {
             let (name, words) = &commands[rng.usize(..commands.len())];
             let mut command = vec![name.clone().into_bytes()];
@@ -94,7 +94,7 @@ fn random_damage_to_a_dump_with_a_valid_checksum_is_refused() {
     client.run_all(
         ["RECO.BOARD.CREATE board TIES FIRST", "RECO.BOARD.ADD board 1 a 2 b 2 c"].map(String::from),
     );
-    feeds::run(&mut client, NETWORK);
+    networks::run(&mut client, NETWORK);
     [INDEX, "board", "net"].iter().for_each(|key| assert_damage_is_refused(&mut client, key));
 }
 

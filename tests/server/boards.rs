@@ -148,8 +148,7 @@ fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
         client.run("DEBUG RELOAD");
         assert!(run(&mut client, &checks) == expected);
         if number % 3 == 0 {
-            client.run("BGREWRITEAOF");
-            wait_until("the rewrite is done", || client.info("aof_rewrite_in_progress") == "0");
+            client.rewrite_aof();
         }
         server.restart();
         assert!(run(&mut server.client(), &checks) == expected, "after {write:.50}");

@@ -1,7 +1,7 @@
 //! Feeds: persistence, replication, memory and the bound on the cache.
 
-use crate::feeds::{now, on_net, page, run, seen, start, unscored};
 use crate::indexes::assert_same_data;
+use crate::networks::{now, on_net, page, run, seen, start, unscored};
 use crate::support::{Client, Server, wait_until};
 use serde_json::{Value, json};
 
@@ -56,8 +56,7 @@ fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
         client.run("DEBUG RELOAD");
         assert!(readings(&server) == expected, "in the RDB after {write:.50}");
         if number % 2 == 0 {
-            client.run("BGREWRITEAOF");
-            wait_until("the rewrite is done", || client.info("aof_rewrite_in_progress") == "0");
+            client.rewrite_aof();
         }
         server.restart();
         assert!(readings(&server) == expected, "in the AOF after {write:.50}");

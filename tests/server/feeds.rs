@@ -1,81 +1,9 @@
-//! Feeds: what a viewer sees, and what is refused.
+//! Feeds: what a viewer sees.
 
 use crate::indexes::assert_has;
-use crate::support::{Client, Server, wait_until};
-use serde_json::{Value, json};
-use std::time::SystemTime;
-
-pub const NOTHING: [&str; 0] = [];
-
-/// `POST a likes b` as a command on the key `net`.
-pub fn on_net(line: &str) -> String {
-    let (name, arguments) = line.trim().split_once(' ').unwrap_or((line, ""));
-    format!("RECO.FEED.{name} net {arguments}")
-}
-
-/// Runs commands on `net` that are separated by semicolons, and gives their replies.
-#[track_caller]
-pub fn run(client: &mut Client, lines: &str) -> Value {
-    let mut replies = Vec::new();
-    for line in lines.split(';') {
-        replies.push(client.run(&on_net(line)));
-    }
-    replies.into()
-}
-
-pub fn now() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64
-}
-
-/// The cursor and the stories of a RESP3 or JSON reply.
-#[track_caller]
-pub fn page(client: &mut Client, read: &str) -> (String, Vec<Value>) {
-    let reply = match client.run(&on_net(read)) {
-        Value::String(text) => {
-            let object: Value = serde_json::from_str(&text).unwrap();
-            json!([object["cursor"], object["stories"]])
-        }
-        pair => pair,
-    };
-    serde_json::from_value(reply).unwrap()
-}
-
-/// The stories of every page, with `between` called before each page but the first.
-pub fn pages(client: &mut Client, read: &str, mut between: impl FnMut(&mut Client)) -> Vec<Value> {
-    let (mut cursor, mut stories) = page(client, read);
-    while cursor != "0" {
-        between(client);
-        let (next, more) = page(client, &format!("{read} CURSOR {cursor}"));
-        assert!(next != cursor && !more.is_empty(), "{read} made no progress at {cursor}");
-        stories.extend(more);
-        cursor = next;
-    }
-    stories
-}
-
-/// Scores change with the clock, so two reads agree only without them.
-pub fn unscored(mut stories: Vec<Value>) -> Vec<Value> {
-    stories.iter_mut().for_each(|story| _ = story.as_object_mut().unwrap().remove("score").unwrap());
-    stories
-}
-
-/// Each activity of a read as `subject verb object flag…`.
-#[track_caller]
-pub fn seen(client: &mut Client, read: &str) -> Vec<String> {
-    let sentence = |story: &Value| {
-        let activity = &story["activities"][0];
-        let words = [&activity["subject"], &story["verb"], &activity["object"]];
-        let words = words.into_iter().chain(activity["flags"].as_array().unwrap());
-        words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ")
-    };
-    page(client, &format!("{read} GROUP NONE COUNT 10000")).1.iter().map(sentence).collect()
-}
-
-pub fn start() -> (Server, Client) {
-    let server = Server::start();
-    let client = Client::connect(server.port, 3);
-    (server, client)
-}
+use crate::networks::{NOTHING, now, on_net, page, pages, run, seen, start, unscored};
+use crate::support::{Client, wait_until};
+use serde_json::json;
 
 #[test]
 fn one_favourite_is_copied_to_the_user_the_listing_and_its_shop() {
@@ -325,96 +253,8 @@ fn reads_and_removals_do_not_create_a_network() {
 }
 
 #[test]
-fn a_bad_argument_is_named_and_changes_nothing() {
-    let (_server, mut client) = start();
-    let (long, many) = ("n".repeat(513), (0..1001).map(|id| format!("o{id} ")).collect::<String>());
-    let faults = [
-        ("CONFIG KEEP 0", "KEEP"),
-        ("CONFIG KEEP 1000001", "KEEP"),
-        ("CONFIG KEEP 1 LENGTH 100001", "LENGTH"),
-        ("CONFIG KEEP 1 KEEP 2", "KEEP"),
-        ("CONFIG MAXAGE -1", "MAXAGE"),
-        ("CONFIG HALFLIFE 0", "HALFLIFE"),
-        ("CONFIG PERIOD 0", "PERIOD"),
-        ("CONFIG CACHE nan", "CACHE"),
-        ("CONFIG KEEP 1 BOOST private 0", "BOOST"),
-        ("VERB likes WEIGHT 1e41", "WEIGHT"),
-        ("VERB likes FLAG by_viewer", "FLAG"),
-        ("ENTITY a DATA x OWNER a", "OWNER"),
-        ("FOLLOW a a", "self"),
-        ("FOLLOW a b AFFINITY 1.1", "AFFINITY"),
-        (&format!("FOLLOW a {long}"), "512"),
-        (&format!("POST a {long} b"), "512"),
-        ("POST a likes b AT 99999999999999", "60 s"),
-        ("POST a likes b TO 2 c", "TO"),
-        (&format!("POST a likes b TO 1001 {many}"), "TO"),
-        (&format!("POST a likes b DATA {}", "d".repeat(65_537)), "DATA"),
-        ("POST a likes b PUBLIC", "PUBLIC"),
-        ("RETRACT a likes b AT soon", "AT"),
-        (&format!("AGGREGATE {many}"), "1000"),
-        ("FOLLOWERS a OFFSET -1", "OFFSET"),
-        ("GET a COUNT 0", "COUNT"),
-        ("GET a COUNT 10001", "COUNT"),
-        ("LOG a SHOW 10001", "SHOW"),
-        ("GET a GROUP VERB", "GROUP"),
-        ("GET a CURSOR nonsense", "CURSOR"),
-        ("GET a STORY s CURSOR 0", "STORY"),
-    ];
-    // First without the key, then with it.
-    for _ in 0..2 {
-        let digest = client.run("DEBUG DIGEST");
-        for (line, fault) in faults {
-            assert!(client.fails(&on_net(line), fault).starts_with("ERR "));
-        }
-        client.fails(&(on_net("FOLLOW a"), ""), "empty");
-        client.fails(&(on_net("POST a likes"), b"\xff"), "UTF-8");
-        client.fails(&(on_net("ENTITY a DATA"), b"\xff"), "UTF-8");
-        assert_eq!(client.run("DEBUG DIGEST"), digest);
-        run(&mut client, "POST a likes b AT 1; POST a likes b AT 2");
-    }
-    client.fails("RECO.TOPN net 1", "WRONGTYPE");
-    client.run("SET net text");
-    for line in ["CONFIG KEEP 1", "POST a likes b", "FORGET a", "GET a", "FOLLOWING a", "AGGREGATE a"] {
-        client.fails(&on_net(line), "WRONGTYPE");
-    }
-}
-
-#[test]
-fn a_network_can_be_filled_to_its_limits_and_no_further() {
-    let (_server, mut client) = start();
-    let (name, data) = ("n".repeat(512), "d".repeat(65_536));
-    let owners = (0..1000).map(|id| format!("o{id} ")).collect::<String>();
-    client.run_all((0..32).map(|id| on_net(&format!("ENTITY e{id} OWNER e{}", id + 1))));
-    client.run_all((0..1000).map(|id| on_net(&format!("VERB v{id} WEIGHT 1e40 FLAG f{id}"))));
-    client.run_all((0..1000).map(|id| on_net(&format!("CONFIG BOOST f{id} 1e40"))));
-    run(&mut client, &format!("ENTITY {name} DATA {data}; POST {name} v0 e0 TO 1000 {owners} DATA {data}"));
-    assert_eq!(seen(&mut client, "GET e32"), [format!("{name} v0 e0 about_owned f0")]);
-    assert_eq!(seen(&mut client, "GET o999").len(), 1);
-
-    let digest = client.run("DEBUG DIGEST");
-    for (line, fault) in [
-        ("ENTITY e5 DATA x OWNER e2", "OWNER"),
-        ("ENTITY below OWNER e0", "32"),
-        ("VERB another WEIGHT 2", "1000"),
-        ("CONFIG KEEP 1 BOOST another 2", "1000"),
-    ] {
-        client.fails(&on_net(line), fault);
-    }
-    assert_eq!(client.run("DEBUG DIGEST"), digest);
-    client.run("DEBUG RELOAD");
-    assert_eq!(client.run("DEBUG DIGEST"), digest);
-
-    client.run_all((0..600).map(|time| on_net(&format!("POST {name} v0 {name} AT {time}"))));
-    for form in ["", "JSON"] {
-        client.fails(&on_net(&format!("LOG {name} SHOW 600 HYDRATE {form}")), "64 MiB");
-    }
-    assert_eq!(page(&mut client, &format!("LOG {name} SHOW 600")).1[1]["count"], 600);
-}
-
-#[test]
 fn a_burst_of_one_triple_keeps_its_newest_posts() {
-    let server = Server::start();
-    let mut client = server.client();
+    let (_server, mut client) = start();
     client.run("RECO.FEED.CONFIG net KEEP 100");
     let times = client.run_all((0..3000).map(|_| "RECO.FEED.POST net a said b".to_owned()));
     assert!(times.is_sorted_by(|a, b| a.as_i64() < b.as_i64()));
@@ -423,8 +263,7 @@ fn a_burst_of_one_triple_keeps_its_newest_posts() {
 
 #[test]
 fn a_stored_newsfeed_is_rebuilt_when_its_activities_or_owners_change() {
-    let server = Server::start();
-    let mut client = server.client();
+    let (_server, mut client) = start();
     let mut page_after = |writes: &[&str]| {
         client.run_all(writes.iter().map(|write| format!("RECO.FEED.{write}")));
         client.run("RECO.FEED.GET net v JSON").as_str().unwrap().to_owned()
@@ -436,26 +275,4 @@ fn a_stored_newsfeed_is_rebuilt_when_its_activities_or_owners_change() {
     assert!(page_after(&["POST net s second item"]).contains("second"));
     assert!(page_after(&["ENTITY net item OWNER v"]).contains("about_owned"));
     assert!(!page_after(&["ENTITY net item OWNER w"]).contains("about_owned"));
-}
-
-#[test]
-fn a_full_server_lets_a_network_shrink_and_none_grow() {
-    let server = Server::start();
-    let mut client = server.client();
-    client.run_all(
-        ["RECO.FEED.POST net a b a", "RECO.FEED.POST net a c a", "CONFIG SET maxmemory 1"].map(String::from),
-    );
-    client.fails("RECO.FEED.POST net a d a", "OOM");
-    client.fails("RECO.FEED.CONFIG new KEEP 1", "OOM");
-    client.run("RECO.FEED.CONFIG net KEEP 1");
-    assert_eq!(client.run("RECO.FEED.FORGET net a"), 1);
-}
-
-#[test]
-fn a_chain_that_grew_too_long_from_above_is_refused_by_post() {
-    let server = Server::start();
-    let mut client = server.client();
-    client.run_all((0..33).map(|link| format!("RECO.FEED.ENTITY net n{link} OWNER n{}", link + 1)));
-    client.run("RECO.FEED.POST net a liked n1");
-    client.fails("RECO.FEED.POST net a liked n0", "more than 32 owners");
 }

@@ -1,7 +1,7 @@
 //! What each released format stored still opens. The files in `tests/fixtures` never change.
 
-use crate::feeds::{page, run, seen};
 use crate::indexes::assert_has;
+use crate::networks::{page, run, seen};
 use crate::support::{Client, Server};
 use serde_json::json;
 use std::fs;

@@ -29,8 +29,7 @@ fn every_write_reaches_the_rdb_the_aof_and_a_replica() {
         client.run("DEBUG RELOAD");
         assert_eq!(client.run("DEBUG DIGEST"), digest);
         if number % 2 == 1 {
-            client.run("BGREWRITEAOF");
-            wait_until("the rewrite is done", || client.info("aof_rewrite_in_progress") == "0");
+            client.rewrite_aof();
         }
         server.restart();
         assert_eq!(

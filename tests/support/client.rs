@@ -152,6 +152,16 @@ impl Client {
         self.info(field).parse().unwrap()
     }
 
+    /// Gives the script's SHA-1.
+    pub fn load_script(&mut self, script: &str) -> String {
+        self.run(&("SCRIPT LOAD", script)).as_str().unwrap().into()
+    }
+
+    pub fn rewrite_aof(&mut self) {
+        self.run("BGREWRITEAOF");
+        wait_until("the rewrite is done", || self.info("aof_rewrite_in_progress") == "0");
+    }
+
     /// Waits for a job to end, and gives it as `RECO.JOBS` does.
     pub fn finished(&mut self, job: &Value) -> Value {
         wait_until("the job has ended", || self.map(&format!("RECO.JOBS {job}"))["phase"] == "done");

@@ -1,4 +1,4 @@
-use super::{Client, Server, server_binary, wait_until};
+use super::{Client, Server, server_name, wait_until};
 use serde_json::Value;
 use std::ops::Range;
 use std::time::Instant;
@@ -12,9 +12,8 @@ pub struct Cluster {
 }
 
 fn node() -> Server {
-    let version = std::process::Command::new(server_binary()).arg("--version").output().unwrap().stdout;
     // This catches a key that is looked up in another slot's table.
-    let asserts = if version.starts_with(b"Valkey") { "enable-debug-assert yes" } else { "" };
+    let asserts = if server_name().starts_with("Valkey") { "enable-debug-assert yes" } else { "" };
     Server::with(&format!(
         "cluster-enabled yes\ncluster-allow-replica-migration no\ncluster-node-timeout 60000\n{asserts}"
     ))

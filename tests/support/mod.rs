@@ -7,7 +7,7 @@ mod server;
 
 pub use client::{Client, Words};
 pub use cluster::Cluster;
-pub use server::{Server, server_binary};
+pub use server::{Server, server_binary, server_name};
 
 use std::time::{Duration, Instant};
 

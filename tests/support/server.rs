@@ -8,6 +8,14 @@ pub fn server_binary() -> String {
     std::env::var("REDIS_SERVER").ok().filter(|binary| !binary.is_empty()).unwrap_or("redis-server".into())
 }
 
+/// Such as `Redis 7.0.15`.
+pub fn server_name() -> String {
+    let printed = Command::new(server_binary()).arg("--version").output().unwrap().stdout;
+    let printed = String::from_utf8_lossy(&printed);
+    let mut words = printed.split(' ');
+    format!("{} {}", words.next().unwrap(), words.find_map(|word| word.strip_prefix("v=")).unwrap())
+}
+
 /// Cargo leaves the module beside the executable that it built against it.
 fn module() -> PathBuf {
     std::env::current_exe().unwrap().with_file_name(format!("libreco{}", std::env::consts::DLL_SUFFIX))

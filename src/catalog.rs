@@ -1,52 +1,118 @@
 //! The names under which indexes have been seen, so that listing them scans no keyspace.
 
 use crate::index::Index;
-use crate::server::{Context, Flag, OwnedText, Text};
-use std::collections::BTreeMap;
+use crate::server::{Flag, Key, Keyspace, OwnedText};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
+
+/// Anyone can ask for a rename, so the requests that are remembered are few and short.
+const MOST_REQUESTS: usize = 256;
+const LONGEST_REQUESTED_NAME: usize = 16 << 10;
+
+type Name = Box<[u8]>;
 
 /// A name stays while any value seen under it lives, in whichever database or under whichever name.
 struct Catalog {
-    names: BTreeMap<Box<[u8]>, Vec<Weak<()>>>,
+    names: BTreeMap<Name, Vec<Weak<()>>>,
     len_when_pruned: usize,
+    /// Renames that were asked for, from and to. One counts when an index leaves its first name.
+    requests: VecDeque<(Name, Name)>,
+    /// Indexes that have left a name with no request to say where they went. Most were deleted.
+    departed: Vec<Weak<()>>,
+}
+
+fn is_alive(value: &Weak<()>) -> bool {
+    value.strong_count() > 0
 }
 
 impl Catalog {
     fn prune(&mut self) {
-        self.names.retain(|_, values| values.iter().any(|value| value.strong_count() > 0));
+        self.names.retain(|_, values| values.iter().any(is_alive));
         self.len_when_pruned = self.names.len();
     }
+
+    fn note(&mut self, key: &[u8], index: &Index) {
+        remember(self.names.entry(key.into()).or_default(), index);
+        if self.names.len() > 2 * self.len_when_pruned + 16 {
+            self.prune();
+        }
+    }
+}
+
+/// Adds the index once, and forgets those that are gone.
+fn remember(values: &mut Vec<Weak<()>>, index: &Index) {
+    values.retain(|value| is_alive(value) && !value.ptr_eq(&index.identity()));
+    values.push(index.identity());
 }
 
 /// Only taken under the server's lock, so never held at a fork.
 fn catalog() -> MutexGuard<'static, Catalog> {
-    static CATALOG: Mutex<Catalog> = Mutex::new(Catalog { names: BTreeMap::new(), len_when_pruned: 0 });
+    static CATALOG: Mutex<Catalog> = Mutex::new(Catalog {
+        names: BTreeMap::new(),
+        len_when_pruned: 0,
+        requests: VecDeque::new(),
+        departed: Vec::new(),
+    });
     CATALOG.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn note(key: &[u8], index: &Index) {
-    let mut catalog = catalog();
-    let values = catalog.names.entry(key.into()).or_default();
-    values.retain(|value| value.strong_count() > 0 && !value.ptr_eq(&index.identity()));
-    values.push(index.identity());
-    if catalog.names.len() > 2 * catalog.len_when_pruned + 16 {
-        catalog.prune();
+    catalog().note(key, index);
+}
+
+pub fn note_if_index(key: &Key) {
+    if let Some(index) = key.value::<Index>() {
+        note(key.name.bytes(), index);
     }
 }
 
-pub fn note_rename(context: &Context, key: &Text) {
-    if let Some(index) = context.inspect(key).value::<Index>() {
-        note(key.bytes(), index);
+pub fn note_rename_request(from: &[u8], to: &[u8]) {
+    let mut catalog = catalog();
+    // A transaction asks for all its renames before it makes the first.
+    let may_be_index =
+        catalog.names.contains_key(from) || catalog.requests.iter().any(|(_, to)| **to == *from);
+    if may_be_index && to.len() <= LONGEST_REQUESTED_NAME {
+        catalog.requests.truncate(MOST_REQUESTS - 1);
+        catalog.requests.push_front((from.into(), to.into()));
     }
+}
+
+pub fn note_departure(key: &[u8], index: &Index) {
+    let mut catalog = catalog();
+    let requested = catalog.requests.iter().filter(|(from, _)| **from == *key);
+    let destinations: Vec<Name> = requested.map(|(_, to)| to.clone()).collect();
+    catalog.requests.retain(|(from, _)| **from != *key);
+    if destinations.is_empty() {
+        remember(&mut catalog.departed, index);
+    }
+    for destination in destinations {
+        catalog.note(&destination, index);
+    }
+}
+
+/// Looks through all the keys, if an index has lived on after leaving its name. That takes less time
+/// than loading them did.
+pub fn find_departed(keyspace: &mut Keyspace) {
+    let departed = std::mem::take(&mut catalog().departed);
+    if !departed.iter().any(is_alive) {
+        return;
+    }
+    let selected = keyspace.db();
+    let mut db = 0;
+    while keyspace.select_db(db) {
+        keyspace.scan(&mut note_if_index);
+        db += 1;
+    }
+    keyspace.select_db(selected);
 }
 
 /// The index keys of the selected database, in order.
-pub fn index_keys(context: &Context) -> Vec<OwnedText> {
+pub fn index_keys(keyspace: &mut Keyspace) -> Vec<OwnedText> {
     catalog().prune();
     let mut names: Vec<_> = catalog().names.keys().map(OwnedText::new).collect();
     // A cluster's transaction or script may be bound to one slot, and would look for the others in it.
-    if !(context.is(Flag::Cluster) && (context.is(Flag::InMulti) || context.is(Flag::InScript))) {
-        names.retain(|name| context.inspect(name).value::<Index>().is_some());
+    if !(keyspace.is(Flag::Cluster) && (keyspace.is(Flag::InMulti) || keyspace.is(Flag::InScript))) {
+        names.retain(|name| keyspace.inspect(name).value::<Index>().is_some());
     }
     names
 }

@@ -10,6 +10,11 @@ pub enum Code {
     WrongType,
     NoPerm,
     Oom,
+    CrossSlot,
+    TryAgain,
+    ClusterDown,
+    NoReplicas,
+    Misconf,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +37,11 @@ impl fmt::Display for Error {
             Code::WrongType => "WRONGTYPE",
             Code::NoPerm => "NOPERM",
             Code::Oom => "OOM",
+            Code::CrossSlot => "CROSSSLOT",
+            Code::TryAgain => "TRYAGAIN",
+            Code::ClusterDown => "CLUSTERDOWN",
+            Code::NoReplicas => "NOREPLICAS",
+            Code::Misconf => "MISCONF",
         };
         write!(f, "{code} {}", self.message)
     }

@@ -20,6 +20,9 @@
 //! |---|---|
 //! | `reply`, `json` | a reply described once, and its JSON form |
 //! | `record`, `types` | how values are stored, and which are |
+//! | `mover` | how a value is defragmented |
+//! | `pacing` | how workers make way for the server |
+//! | `slot` | a key's slot in a cluster |
 //! | `catalog` | the names of the indexes |
 //! | `decay`, `number`, `time` | half-lives; numbers as text; the limits of a time |
 //! | `settings`, `error` | the `reco.*` settings; the one error type |
@@ -36,39 +39,54 @@ mod ingest;
 mod jobs;
 mod json;
 mod list;
+mod mover;
 mod number;
+mod pacing;
 #[cfg(test)]
 #[path = "../tests/support/random.rs"]
 mod random;
 mod recommend;
 mod record;
 mod reply;
-mod server;
+// Public for its examples of what must not compile.
+#[doc(hidden)]
+pub mod server;
 mod settings;
+mod slot;
 mod time;
 mod types;
 
-use server::{Context, Event, Info, Module, prefetch, prefetch_one};
+use server::{Context, Event, Info, Keyspace, Module, prefetch, prefetch_one};
 
-static MODULE: Module = Module { name: c"reco", version: 100, start, tick: jobs::tick, event, info };
+static MODULE: Module = Module {
+    name: c"reco",
+    version: 100,
+    start,
+    tick: jobs::tick,
+    event,
+    rename_requested: catalog::note_rename_request,
+    info,
+};
 
 fn start(context: &Context) -> error::Result<()> {
+    index::free_large_tables_with(server::free_large);
     settings::register(context)?;
     types::register(context)?;
     context.register_commands(commands::TABLE)
 }
 
-fn event(context: &Context, event: Event) {
+fn event(keyspace: &mut Keyspace, event: Event) {
     match event {
-        Event::RoleChanged => jobs::interrupt(context, "the server's role changed", |_| true),
-        Event::Loading => jobs::interrupt(context, "the server is loading other data", |_| true),
+        Event::RoleChanged => jobs::interrupt(keyspace, "the server's role changed", |_| true),
+        Event::Loading => jobs::interrupt(keyspace, "the server is loading other data", |_| true),
         Event::Flushed(db) => {
-            jobs::interrupt(context, "the database was flushed", |ours| db.is_none_or(|db| db == ours))
+            jobs::interrupt(keyspace, "the database was flushed", |ours| db.is_none_or(|db| db == ours))
         }
         Event::Swapped(a, b) => {
-            jobs::interrupt(context, "the database was swapped", |ours| ours == a || ours == b)
+            jobs::interrupt(keyspace, "the database was swapped", |ours| ours == a || ours == b)
         }
-        Event::RenamedTo(key) => catalog::note_rename(context, key),
+        Event::RenamedTo(key) => catalog::note_if_index(&keyspace.inspect(key)),
+        Event::LoadedUnwatched => catalog::find_departed(keyspace),
     }
 }
 

@@ -4,6 +4,7 @@
 //! writer and one reader. `RESTORE` reaches that reader: records are untrusted.
 
 use crate::error::{Error, Result, error};
+use crate::mover::Mover;
 
 /// A value that lives under a key.
 pub trait Stored: Sized + Send + 'static {
@@ -26,6 +27,10 @@ pub trait Stored: Sized + Send + 'static {
 
     /// About how many allocations dropping the value frees.
     fn allocations(&self) -> usize;
+
+    /// Offers a few allocations to the mover: those at this place in each of the value's containers.
+    /// Steps count from 0, and the value may change between two. Gives false past the last.
+    fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool;
 }
 
 #[cfg(test)]

@@ -50,4 +50,8 @@ impl Native for Index {
     fn found_under(&self, key: &[u8]) {
         crate::catalog::note(key, self);
     }
+
+    fn left(&self, key: &[u8]) {
+        crate::catalog::note_departure(key, self);
+    }
 }

@@ -64,6 +64,19 @@ fn latency_during(server: &Server, work: impl FnOnce()) -> (f64, f64) {
     (percentile(&mut times, 0.99), percentile(&mut times, 1.0))
 }
 
+/// Runs `work` beside a spinning thread for each core.
+fn with_every_core_busy<R>(work: impl FnOnce() -> R) -> R {
+    let is_over = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| while !is_over.load(Ordering::Relaxed) {});
+        }
+        let result = work();
+        is_over.store(true, Ordering::Relaxed);
+        result
+    })
+}
+
 pub fn run() {
     let server = Server::start();
     let mut client = server.client();
@@ -92,14 +105,20 @@ pub fn run() {
         })
     };
 
-    let [mut piped, mut piped_over, mut loaded, mut loaded_over, mut packed, mut p99, mut longest]: [Vec<f64>;
-        _] = Default::default();
+    let [mut piped, mut piped_over, mut loaded, mut loaded_over, mut packed]: [Vec<f64>; _] =
+        Default::default();
+    let [mut p99, mut longest, mut piped_p99, mut piped_longest]: [Vec<f64>; _] = Default::default();
+    let [mut loaded_when_busy, mut piped_when_busy]: [Vec<f64>; _] = Default::default();
     let (mut row_key_bytes, mut index_bytes) = (0.0, 0.0);
     for run in 0..RUNS {
         let before = empty(&mut client);
         piped.push(pipe());
         row_key_bytes = client.stat("used_memory") - before;
         piped_over.push(pipe());
+        let latency = latency_during(&server, || _ = pipe());
+        piped_p99.push(latency.0);
+        piped_longest.push(latency.1);
+        piped_when_busy.push(with_every_core_busy(pipe));
 
         empty(&mut client);
         loaded.push(load(&mut client, DATE, ""));
@@ -111,6 +130,7 @@ pub fn run() {
         let latency = latency_during(&server, || _ = load(&mut client, NEXT_DATE, ""));
         p99.push(latency.0);
         longest.push(latency.1);
+        loaded_when_busy.push(with_every_core_busy(|| load(&mut client, DATE, "")));
 
         let before = empty(&mut client);
         packed.push(load(&mut client, DATE, "NOKEYS"));
@@ -128,8 +148,14 @@ pub fn run() {
     compare("load, against `redis-cli --pipe` of commands encoded beforehand", loaded, piped, "s");
     compare("load over the night before, against the same", median(loaded_over), median(piped_over), "s");
     compare("load with `NOKEYS`, against `redis-cli --pipe`", median(packed), piped, "s");
-    state("`GET` p99 during a load", median(p99), "ms");
-    state("longest `GET` during a load", median(longest), "ms");
+    compare(
+        "load with every core busy, against the same",
+        median(loaded_when_busy),
+        median(piped_when_busy),
+        "s",
+    );
+    compare("`GET` p99 during a load, against that during `--pipe`", median(p99), median(piped_p99), "ms");
+    compare("longest `GET` during a load, against the same", median(longest), median(piped_longest), "ms");
     compare("packed indexes, against the row keys' memory", index_bytes / MB, row_key_bytes / MB, "MB");
 }
 

@@ -1,6 +1,7 @@
 //! A board's members: name to number, and number to name and leaf. Numbers have no gaps.
 
 use crate::collections::{Lookup, Slab};
+use crate::mover::Mover;
 
 const LONGEST_INLINE: usize = 18;
 
@@ -82,6 +83,16 @@ impl Members {
             self.lookup.insert(moved.name(), number);
             self.records[number] = moved;
         }
+    }
+
+    /// Gives false past the last member.
+    pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
+        self.lookup.defragment(step, mover);
+        let Some(member) = self.records.defragment(step, mover) else { return false };
+        if let Member::Long { name, .. } = member {
+            mover.slice(name);
+        }
+        true
     }
 
     pub fn bytes(&self) -> usize {

@@ -2,6 +2,7 @@
 
 use super::{Board, Key, Settings};
 use crate::error::Result;
+use crate::mover::Mover;
 use crate::record::{Put, Reader, Stored, damaged, require};
 
 const RECORD_BYTES: usize = 64 << 10;
@@ -60,5 +61,26 @@ impl Stored for Board {
 
     fn allocations(&self) -> usize {
         self.tree.allocations()
+    }
+
+    fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
+        if step == 0 {
+            mover.vec(&mut self.settings.descends);
+        }
+        let mut has_found_any = self.tree.members.defragment(step, mover);
+        if let Some(leaf) = self.tree.leaves.defragment(step, mover) {
+            mover.vec(&mut leaf.keys);
+            mover.vec(&mut leaf.members);
+            has_found_any = true;
+        }
+        if let Some(branch) = self.tree.branches.defragment(step, mover) {
+            mover.vec(&mut branch.children);
+            mover.vec(&mut branch.counts);
+            mover.vec(&mut branch.keys);
+            mover.vec(&mut branch.names);
+            branch.names.iter_mut().for_each(|name| mover.slice(name));
+            has_found_any = true;
+        }
+        has_found_any
     }
 }

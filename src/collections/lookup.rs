@@ -4,6 +4,7 @@
 //! rehashes more than a few thousand names.
 
 use super::subtable::{Slot, Subtable};
+use crate::mover::Mover;
 
 const SUBTABLE_LEN: usize = 1536;
 
@@ -70,6 +71,16 @@ impl Lookup {
         if self.len < (self.subtables.len() - 1) * SUBTABLE_LEN / 2 {
             let (twin, last) = (self.twin_of_last(), self.subtables.pop().unwrap_or_default());
             self.subtables[twin] = self.subtables[twin].taken().chain(last.taken()).collect();
+        }
+    }
+
+    /// Moves one subtable. There are never more of them than names, but for the first.
+    pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) {
+        if step == 0 {
+            mover.vec(&mut self.subtables);
+        }
+        if let Some(subtable) = self.subtables.get_mut(step as usize) {
+            subtable.defragment(mover);
         }
     }
 

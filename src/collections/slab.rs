@@ -1,5 +1,6 @@
 //! A vector that grows a chunk at a time, so that no push copies more than one chunk.
 
+use crate::mover::Mover;
 use std::ops::{Index, IndexMut};
 
 const CHUNK: usize = 4096;
@@ -46,6 +47,19 @@ impl<T> Slab<T> {
         value
     }
 
+    /// Moves the chunk that starts at this index, if one does. Gives the value there, for its own
+    /// allocations to be moved.
+    pub fn defragment(&mut self, index: u32, mover: &mut impl Mover) -> Option<&mut T> {
+        if index == 0 {
+            mover.vec(&mut self.chunks);
+        }
+        let (chunk, at) = (self.chunks.get_mut(index as usize / CHUNK)?, index as usize % CHUNK);
+        if at == 0 {
+            mover.vec(chunk);
+        }
+        chunk.get_mut(at)
+    }
+
     pub fn bytes(&self) -> usize {
         self.chunks.iter().map(|chunk| size_of::<Vec<T>>() + chunk.capacity() * size_of::<T>()).sum()
     }
@@ -88,6 +102,14 @@ impl<T: Default> Arena<T> {
 
     pub fn len(&self) -> usize {
         self.slab.len() - self.free.len()
+    }
+
+    /// As for a slab. A free place holds the default value.
+    pub fn defragment(&mut self, index: u32, mover: &mut impl Mover) -> Option<&mut T> {
+        if index == 0 {
+            mover.vec(&mut self.free);
+        }
+        self.slab.defragment(index, mover)
     }
 
     pub fn bytes(&self) -> usize {

@@ -2,6 +2,7 @@
 //! its memory returns.
 
 use super::Slab;
+use crate::mover::Mover;
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
@@ -56,6 +57,11 @@ impl<T> Slots<T> {
             self.slab.pop();
         }
         value
+    }
+
+    /// As for a slab, but `None` also for a free number.
+    pub fn defragment(&mut self, number: u32, mover: &mut impl Mover) -> Option<&mut T> {
+        self.slab.defragment(number, mover)?.as_mut()
     }
 
     pub fn bytes(&self) -> usize {

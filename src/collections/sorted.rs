@@ -3,6 +3,7 @@
 //! The caller gives the order with each search, since values are often numbers of things kept
 //! elsewhere. A short list costs what a `Vec` does.
 
+use crate::mover::Mover;
 use std::cmp::Ordering;
 
 const LONGEST_RUN: usize = if cfg!(test) { 4 } else { 512 };
@@ -35,6 +36,30 @@ impl<T> Default for Sorted<T> {
 
 impl<T> Sorted<T> {
     pub const EMPTY: Self = Self::Short(Vec::new());
+
+    /// Moves the list's run at this place. Gives false if there is none.
+    pub fn defragment_run(&mut self, run: usize, mover: &mut impl Mover) -> bool {
+        let values = match self {
+            Self::Short(only) => Some(only).filter(|_| run == 0),
+            Self::Long(long) => {
+                if run == 0 {
+                    mover.boxed(long);
+                    mover.vec(&mut long.runs);
+                }
+                long.runs.get_mut(run)
+            }
+        };
+        let Some(values) = values else { return false };
+        mover.vec(values);
+        true
+    }
+
+    pub fn defragment(&mut self, mover: &mut impl Mover) {
+        let mut run = 0;
+        while self.defragment_run(run, mover) {
+            run += 1;
+        }
+    }
 }
 
 /// Grows by an eighth, where `Vec` would double.

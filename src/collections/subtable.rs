@@ -3,6 +3,8 @@
 //! A slot holds its hash beside its number, so a look-up costs one cache miss, where a general
 //! table's costs two, and growing never reads a name.
 
+use crate::mover::Mover;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Slot {
     /// Never 0, which marks a free slot.
@@ -82,6 +84,10 @@ impl Subtable {
         }
         self.slots[hole] = Slot::default();
         self.len -= 1;
+    }
+
+    pub fn defragment(&mut self, mover: &mut impl Mover) {
+        mover.slice(&mut self.slots);
     }
 
     pub fn bytes(&self) -> usize {

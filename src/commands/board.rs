@@ -5,7 +5,7 @@ use crate::error::{Result, error, fail, quoted};
 use crate::list::{End, Score, SortedList, go_on_if};
 use crate::record::Stored;
 use crate::reply::{Reply, Writer, Written};
-use crate::server::{self, Access, Args, Call, Key, KeyType, Text};
+use crate::server::{self, Access, Args, Call, Expiry, Key, KeyType, Replicator, Text};
 use crate::types::{LONGEST_TTL, value_of, wrong_type};
 use smallvec::SmallVec;
 
@@ -74,7 +74,7 @@ fn copy_sorted_set(from: &Key, board: &mut Board) -> Result<()> {
 
 /// RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s]
 /// [FROM sorted_set] [NX] [TTL s]
-pub fn create(call: &Call) -> Result<()> {
+pub fn create(call: &mut Call) -> Result<()> {
     let Creation { key: name, mut board, from, only_if_missing, ttl } = call.parse(Creation::parse)?;
     if call.inspect(name).kind() != KeyType::Missing {
         if only_if_missing {
@@ -86,15 +86,10 @@ pub fn create(call: &Call) -> Result<()> {
         copy_sorted_set(&call.read(from), &mut board)?;
     }
     board.records(&mut |record| call.replicate_record::<Board>(name, record));
-    let expiry = (ttl > 0).then(|| server::unix_millis() + 1000 * ttl as i64);
-    let mut key = call.write(name);
-    key.set_value(board);
-    key.set_expiry(expiry);
-    drop(key);
+    call.write(name).set_value(board);
     call.announce(c"reco.board.create", name);
-    if expiry.is_some() {
-        call.replicate_expiry(name, expiry);
-        call.notify(c"expire", name);
+    if ttl > 0 {
+        call.expire(name, Some(&Expiry::new(server::unix_millis() + 1000 * ttl as i64)));
     }
     call.reply(())
 }
@@ -133,8 +128,7 @@ impl<'a> Addition<'a> {
         Ok(Self { key, mode: mode.unwrap_or_default(), at, with_rank, pairs })
     }
 
-    /// Changes the board and replies. Gives true if anything changed.
-    fn apply(&self, call: &Call, board: &mut Board) -> Result<bool> {
+    fn apply(&self, replicator: &Replicator, board: &mut Board) -> Result<Outcome> {
         let now = board.settings().half_life_millis.map(|_| server::unix_millis());
         if self.at.is_some() && now.is_none() {
             fail!("AT is only for a board with HALFLIFE");
@@ -146,19 +140,26 @@ impl<'a> Addition<'a> {
         }
         let added = board.add(self.mode, &pairs)?;
         match &added.record {
-            Some(record) => call.replicate_record::<Board>(self.key, record),
-            None if added.has_changed => call.replicate_verbatim(),
+            Some(record) => replicator.replicate_record::<Board>(self.key, record),
+            None if added.has_changed => replicator.replicate_verbatim(),
             None => {}
         }
+        let mut places = Vec::new();
         if self.with_rank {
             let standings = Standings::new(board, || now.unwrap_or_default());
-            let place = |(_, member): &(_, &[u8])| Ok(standings.find(member, End::Top)?.map(rank_and_score));
-            call.reply(pairs.iter().map(place).collect::<Result<Vec<_>>>()?)?;
-        } else {
-            call.reply(added.new)?;
+            for (_, member) in &pairs {
+                places.push(standings.find(member, End::Top)?);
+            }
         }
-        Ok(added.has_changed)
+        Ok(Outcome { has_changed: added.has_changed, new_members: added.new, places })
     }
+}
+
+struct Outcome {
+    has_changed: bool,
+    new_members: usize,
+    /// Under `WITHRANK`, each member's rank and score, unless the cap has left it out.
+    places: Vec<Option<(usize, Score)>>,
 }
 
 fn rank_and_score((rank, score): (usize, Score)) -> impl Reply {
@@ -166,26 +167,36 @@ fn rank_and_score((rank, score): (usize, Score)) -> impl Reply {
 }
 
 /// RECO.BOARD.ADD key [SET|BEST|INCR] [AT unix_ms] [WITHRANK] score member [score member…]
-pub fn add(call: &Call) -> Result<()> {
+pub fn add(call: &mut Call) -> Result<()> {
     let addition = call.parse(|args| Addition::parse(call, args))?;
+    if addition.with_rank {
+        call.require_readable(addition.key)?;
+    }
+    let replicator = call.replicator();
     let mut key = call.write(addition.key);
-    let has_changed = match (key.kind(), key.value_mut::<Board>()) {
-        (_, Some(board)) => addition.apply(call, board)?,
+    let outcome = match (key.kind(), key.value_mut::<Board>()) {
+        (_, Some(board)) => addition.apply(&replicator, board)?,
         (KeyType::Missing, None) => {
             let mut board = Board::new(Settings::default())?;
-            addition.apply(call, &mut board).inspect(|_| key.set_value(board))?
+            let outcome = addition.apply(&replicator, &mut board)?;
+            key.set_value(board);
+            outcome
         }
         _ => return Err(wrong_type(&key, "a board")),
     };
     drop(key);
-    if has_changed {
+    if outcome.has_changed {
         call.announce(c"reco.board.add", addition.key);
     }
-    Ok(())
+    if addition.with_rank {
+        let places = outcome.places.into_iter().map(|place| place.map(rank_and_score));
+        return call.reply(places.collect::<Vec<_>>());
+    }
+    call.reply(outcome.new_members)
 }
 
 /// RECO.BOARD.REM key member…
-pub fn remove(call: &Call) -> Result<()> {
+pub fn remove(call: &mut Call) -> Result<()> {
     let (name, members) = call.parse(|args| Ok((args.key("key", Access::Write)?, args.rest())))?;
     let mut key = call.write(name);
     value_of::<Board>(&key, "a board")?;
@@ -194,7 +205,7 @@ pub fn remove(call: &Call) -> Result<()> {
         .map_or(0, |board| members.iter().filter(|member| board.remove(member.bytes())).count());
     drop(key);
     if removed > 0 {
-        call.replicate_verbatim();
+        call.replicator().replicate_verbatim();
         call.announce(c"reco.board.rem", name);
     }
     call.reply(removed)

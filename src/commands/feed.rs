@@ -3,7 +3,7 @@
 use crate::error::{Result, fail, quoted};
 use crate::feed::{self, Network, Post, Rule, Settings, Triple};
 use crate::reply::Reply;
-use crate::server::{self, Access, Args, Call, Flag, KeyType, OwnedText, Text};
+use crate::server::{self, Access, Args, Call, Flag, KeyType, OwnedText, Replicator, Text};
 use crate::types::{value_of, wrong_type};
 use std::collections::BTreeMap;
 use std::ffi::CStr;
@@ -33,28 +33,29 @@ fn triple<'a>(args: &mut Args<'a>) -> Result<Triple<'a>> {
 }
 
 /// Removes activities that are past `MAXAGE`. Only a primary decides which, and tells the others.
-fn expire(call: &Call, key: &Text, network: &mut Network, most: usize) {
-    if network.settings().max_age_millis == 0 || call.is_replayed() {
+fn expire(replicator: &Replicator, key: &Text, network: &mut Network, most: usize) {
+    if network.settings().max_age_millis == 0 || replicator.is_replayed() {
         return;
     }
     let count = network.count_expired(server::unix_millis(), most);
     if count > 0 {
         network.expire(count);
-        call.replicate_record::<Network>(key, &Network::expiry_record(count));
+        replicator.replicate_record::<Network>(key, &Network::expiry_record(count));
     }
 }
 
 /// Applies a change that creates the network if need be, and that replicates itself.
 fn write<R: Reply>(
-    call: &Call,
+    call: &mut Call,
     name: &Text,
     event: &CStr,
     change: impl FnOnce(&mut Network) -> Result<R>,
 ) -> Result<()> {
+    let replicator = call.replicator();
     let mut key = call.write(name);
     let reply = match (key.kind(), key.value_mut::<Network>()) {
         (_, Some(network)) => {
-            change(network).inspect(|_| expire(call, name, network, EXPIRED_BY_EACH_WRITE))?
+            change(network).inspect(|_| expire(&replicator, name, network, EXPIRED_BY_EACH_WRITE))?
         }
         (KeyType::Missing, None) => {
             let mut network = Network::default();
@@ -69,27 +70,29 @@ fn write<R: Reply>(
 
 /// The same, for a change that does not depend on the clock.
 fn write_verbatim<R: Reply>(
-    call: &Call,
+    call: &mut Call,
     key: &Text,
     event: &CStr,
     change: impl FnOnce(&mut Network) -> Result<R>,
 ) -> Result<()> {
-    write(call, key, event, |network| change(network).inspect(|_| call.replicate_verbatim()))
+    let replicator = call.replicator();
+    write(call, key, event, |network| change(network).inspect(|_| replicator.replicate_verbatim()))
 }
 
 /// Applies a removal, which gives its reply if it changed anything.
 fn remove(
-    call: &Call,
+    call: &mut Call,
     name: &Text,
     event: &CStr,
     removal: impl FnOnce(&mut Network) -> Option<usize>,
 ) -> Result<()> {
+    let replicator = call.replicator();
     let mut key = call.write(name);
     value_of::<Network>(&key, NETWORK)?;
     let removed = key.value_mut::<Network>().and_then(|network| {
         let removed = removal(network)?;
-        call.replicate_verbatim();
-        expire(call, name, network, EXPIRED_BY_EACH_WRITE);
+        replicator.replicate_verbatim();
+        expire(&replicator, name, network, EXPIRED_BY_EACH_WRITE);
         Some(removed)
     });
     drop(key);
@@ -156,7 +159,7 @@ impl<'a> SettingsChange<'a> {
 }
 
 /// RECO.FEED.CONFIG key [KEEP n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] [BOOST flag w]…
-pub fn config(call: &Call) -> Result<()> {
+pub fn config(call: &mut Call) -> Result<()> {
     let (key, change) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, SettingsChange::parse(args)?)))?;
     // Lowering KEEP or MAXAGE is a way out of a full server, so only a new network is refused there.
@@ -164,14 +167,15 @@ pub fn config(call: &Call) -> Result<()> {
         fail!(Oom, "a network cannot be created while used memory is over maxmemory");
     }
     let most_to_expire = if change.max_age.is_some() { usize::MAX } else { 0 };
+    let replicator = call.replicator();
     write(call, key, c"reco.feed.config", |network| {
         let settings = change.applied_to(network.settings());
         settings.check()?;
         // A longer MAXAGE must not bring back what the shorter one had ended.
-        expire(call, key, network, most_to_expire);
+        expire(&replicator, key, network, most_to_expire);
         network.configure(settings)?;
-        call.replicate_verbatim();
-        expire(call, key, network, most_to_expire);
+        replicator.replicate_verbatim();
+        expire(&replicator, key, network, most_to_expire);
         Ok(())
     })
 }
@@ -199,14 +203,14 @@ fn parse_rule(args: &mut Args) -> Result<Rule> {
 }
 
 /// RECO.FEED.VERB key verb [WEIGHT w] [MUTUAL] [REPEAT] [FLAG name]
-pub fn verb(call: &Call) -> Result<()> {
+pub fn verb(call: &mut Call) -> Result<()> {
     let (key, verb, rule) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, name(args, "verb")?, parse_rule(args)?)))?;
     write_verbatim(call, key, c"reco.feed.verb", |network| network.set_verb(verb, rule))
 }
 
 /// RECO.FEED.ENTITY key id [OWNER id] [DATA text]
-pub fn entity(call: &Call) -> Result<()> {
+pub fn entity(call: &mut Call) -> Result<()> {
     let (key, entity, owner, text) = call.parse(|args| {
         let (key, entity, mut owner, mut text) =
             (args.key("key", Access::Write)?, id(args, "id")?, None, None);
@@ -230,7 +234,7 @@ fn connection<'a>(args: &mut Args<'a>) -> Result<(&'a Text, &'a [u8], &'a [u8])>
 }
 
 /// RECO.FEED.FOLLOW key from to [AFFINITY 0..1]
-pub fn follow(call: &Call) -> Result<()> {
+pub fn follow(call: &mut Call) -> Result<()> {
     let ((key, from, to), affinity) = call.parse(|args| {
         let (connection, mut affinity) = (connection(args)?, 1.0);
         while args.option("AFFINITY")? {
@@ -242,7 +246,7 @@ pub fn follow(call: &Call) -> Result<()> {
 }
 
 /// RECO.FEED.UNFOLLOW key from to
-pub fn unfollow(call: &Call) -> Result<()> {
+pub fn unfollow(call: &mut Call) -> Result<()> {
     let (key, from, to) = call.parse(connection)?;
     remove(call, key, c"reco.feed.unfollow", |network| network.unfollow(from, to).map(|()| 1))
 }
@@ -267,13 +271,14 @@ fn parse_post<'a>(call: &Call, args: &mut Args<'a>) -> Result<(&'a Text, Post<'a
 }
 
 /// RECO.FEED.POST key subject verb object [AT unix_ms] [TO count owner…] [PRIVATE] [DATA text]
-pub fn post(call: &Call) -> Result<()> {
+pub fn post(call: &mut Call) -> Result<()> {
     let (key, post) = call.parse(|args| parse_post(call, args))?;
+    let replicator = call.replicator();
     write(call, key, c"reco.feed.post", |network| {
         let time = network.post(&post, server::unix_millis())?;
         match post.at {
-            Some(_) => call.replicate_verbatim(),
-            None => call.replicate_with(
+            Some(_) => replicator.replicate_verbatim(),
+            None => replicator.replicate_with(
                 c"RECO.FEED.POST",
                 &["AT", itoa::Buffer::new().format(time)].map(OwnedText::new),
             ),
@@ -283,7 +288,7 @@ pub fn post(call: &Call) -> Result<()> {
 }
 
 /// RECO.FEED.RETRACT key subject verb object [AT unix_ms]
-pub fn retract(call: &Call) -> Result<()> {
+pub fn retract(call: &mut Call) -> Result<()> {
     let (key, triple, at) = call.parse(|args| {
         let (key, triple, mut at) = (args.key("key", Access::Write)?, triple(args)?, None);
         while args.option("AT")? {
@@ -295,7 +300,7 @@ pub fn retract(call: &Call) -> Result<()> {
 }
 
 /// RECO.FEED.FORGET key id
-pub fn forget(call: &Call) -> Result<()> {
+pub fn forget(call: &mut Call) -> Result<()> {
     let (key, entity) = call.parse(|args| Ok((args.key("key", Access::Write)?, id(args, "id")?)))?;
     remove(call, key, c"reco.feed.forget", |network| network.forget(entity, server::unix_millis()))
 }

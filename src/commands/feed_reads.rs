@@ -50,17 +50,17 @@ fn connections(call: &Call, direction: Direction) -> Result<()> {
 }
 
 /// RECO.FEED.FOLLOWING key id [OFFSET k] [COUNT n] [WITHSCORES]
-pub fn following(call: &Call) -> Result<()> {
+pub fn following(call: &mut Call) -> Result<()> {
     connections(call, Direction::Following)
 }
 
 /// RECO.FEED.FOLLOWERS key id [OFFSET k] [COUNT n] [WITHSCORES]
-pub fn followers(call: &Call) -> Result<()> {
+pub fn followers(call: &mut Call) -> Result<()> {
     connections(call, Direction::Followers)
 }
 
 /// RECO.FEED.AGGREGATE key viewer…
-pub fn aggregate(call: &Call) -> Result<()> {
+pub fn aggregate(call: &mut Call) -> Result<()> {
     let (key, viewers) = call.parse(|args| {
         let (key, mut viewers) = (args.key("key", Access::Read)?, Vec::new());
         while args.more() {
@@ -134,12 +134,12 @@ fn page(call: &Call, source: Source, whose: &str) -> Result<()> {
 
 /// RECO.FEED.GET key viewer [COUNT n] [CURSOR c] [STORY id] [GROUP …] [SHOW n] [SINCE unix_ms]
 /// [HIDE flag]… [HYDRATE] [FRESH] [JSON]
-pub fn get(call: &Call) -> Result<()> {
+pub fn get(call: &mut Call) -> Result<()> {
     page(call, Source::Newsfeed, "viewer")
 }
 
 /// RECO.FEED.LOG key owner [the options of GET]
-pub fn log(call: &Call) -> Result<()> {
+pub fn log(call: &mut Call) -> Result<()> {
     page(call, Source::Log, "owner")
 }
 

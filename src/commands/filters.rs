@@ -3,7 +3,7 @@
 use crate::board::Board;
 use crate::error::{Result, fail};
 use crate::list::{Filters, Membership};
-use crate::server::{Access, Args, Context, Key, KeyType, OwnedText, Text};
+use crate::server::{Access, Args, Call, KeyType, OwnedText, SISMEMBER, SMISMEMBER, SharedKey, Text};
 use crate::types::wrong_type;
 
 const MOST_FILTER_KEYS: usize = 64;
@@ -34,13 +34,13 @@ impl<'a> FilterArgs<'a> {
     }
 
     #[inline]
-    pub fn open(&self, context: &'a Context) -> Result<Filters<'a>> {
+    pub fn open(&self, call: &'a Call) -> Result<Filters<'a>> {
         let mut filters = Filters::default();
         for ids in &self.excluded {
             filters.exclude(ids.iter().map(Text::bytes));
         }
         for &(name, inside) in &self.keys {
-            let key = context.read(name);
+            let key = call.read(name);
             match key.kind() {
                 KeyType::Missing if !inside => {}
                 KeyType::Missing | KeyType::Set | KeyType::SortedSet | KeyType::Hash => {
@@ -59,27 +59,20 @@ impl<'a> FilterArgs<'a> {
     }
 }
 
-impl Membership for Key<'_> {
+impl Membership for SharedKey<'_> {
     fn contains_each(&self, ids: &[&[u8]]) -> Result<Vec<bool>> {
-        if self.kind() != KeyType::Set || ids.is_empty() {
+        if self.kind() != KeyType::Set || ids.is_empty() || !SMISMEMBER.is_present() {
             return ids.iter().map(|id| self.contains(id)).collect();
         }
         let members: Vec<_> = ids.iter().map(OwnedText::new).collect();
-        let args: Vec<&Text> =
-            [self.name].into_iter().chain(members.iter().map(|member| &**member)).collect();
-        Ok(self
-            .context
-            .call(c"SMISMEMBER", &args)?
-            .elements()
-            .map(|answer| answer.integer() == Some(1))
-            .collect())
+        let members: Vec<&Text> = members.iter().map(|member| &**member).collect();
+        let answers = self.ask(&SMISMEMBER, &members)?;
+        Ok(answers.elements().map(|answer| answer.integer() == Some(1)).collect())
     }
 
     fn contains(&self, id: &[u8]) -> Result<bool> {
         Ok(match self.kind() {
-            KeyType::Set => {
-                self.context.call(c"SISMEMBER", &[self.name, &OwnedText::new(id)])?.integer() == Some(1)
-            }
+            KeyType::Set => self.ask(&SISMEMBER, &[&OwnedText::new(id)])?.integer() == Some(1),
             KeyType::SortedSet => self.member_score(id).is_some(),
             KeyType::Hash => self.has_field(id),
             _ => self.value::<Board>().is_some_and(|board| board.contains(id)),

@@ -11,19 +11,19 @@ use crate::server::{Access, Call, Flag, KeyType, User};
 use crate::types::wrong_type;
 
 /// RECO.INDEXES
-pub fn indexes(call: &Call) -> Result<()> {
+pub fn indexes(call: &mut Call) -> Result<()> {
     call.parse(|_| Ok(()))?;
-    let user = User::calling(call)?;
     let keys = crate::catalog::index_keys(call);
-    let visible =
-        keys.iter().filter(|key| user.may(call, Access::Read, key) || user.may(call, Access::Write, key));
+    let grant = User::calling(call).grant(call, call.db());
+    let visible = keys.iter().filter(|key| grant.may_see(call, key));
     call.reply(visible.map(|key| Bytes(key.bytes())).collect::<Vec<_>>())
 }
 
 /// RECO.INFO key [JSON]
-pub fn info(call: &Call) -> Result<()> {
+pub fn info(call: &mut Call) -> Result<()> {
     let (name, as_json) = call.parse(|args| Ok((args.key("key", Access::Read)?, args.keyword("JSON"))))?;
-    let key = call.read(name);
+    // Monitors ask this all the time, which must not make the key look used.
+    let key = call.read_untouched(name);
     if let Some(index) = key.value::<Index>() {
         let ownership = if index.is_shard() { Ownership::read(call)? } else { None };
         call.reply(json_if(

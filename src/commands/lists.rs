@@ -5,7 +5,7 @@ use crate::board::{Board, Standings};
 use crate::error::{Result, fail, quoted};
 use crate::index::Index;
 use crate::list::{Empty, JsonList, RankedList, Ties};
-use crate::server::{Access, Args, Context, Info, Key, KeyType, Text};
+use crate::server::{Access, Args, Call, Info, KeyType, SharedKey, Text};
 use crate::types::wrong_type;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -50,17 +50,17 @@ impl<'a> ListName<'a> {
     #[inline]
     pub fn open<R>(
         &self,
-        context: &Context,
+        call: &Call,
         ties: Ties,
         read: impl FnOnce(&dyn RankedList) -> Result<R>,
     ) -> Result<R> {
-        read_list(&context.read(self.key), self.row, ties, read)
+        read_list(&call.read(self.key), self.row, ties, read)
     }
 }
 
 /// Fails unless the key is missing or holds what was addressed: an index if a row is named, else a list.
 #[inline]
-pub fn require_list(key: &Key, names_row: bool) -> Result<KeyType> {
+pub fn require_list(key: &SharedKey, names_row: bool) -> Result<KeyType> {
     match (key.kind(), names_row) {
         (kind @ KeyType::Missing, _) | (kind @ (KeyType::String | KeyType::SortedSet), false) => Ok(kind),
         (kind, false) if key.value::<Board>().is_some() => Ok(kind),
@@ -82,7 +82,7 @@ pub fn require_list(key: &Key, names_row: bool) -> Result<KeyType> {
 
 #[inline]
 pub fn read_list<R>(
-    key: &Key,
+    key: &SharedKey,
     row: Option<&[u8]>,
     ties: Ties,
     read: impl FnOnce(&dyn RankedList) -> Result<R>,
@@ -94,7 +94,7 @@ pub fn read_list<R>(
             index_row.as_ref().map(|row| row as _)
         }
         (KeyType::String, _) => {
-            string = key.string();
+            string = key.string()?;
             crate::prefetch(&string[..string.len().min(256)]);
             json = JsonList(&string);
             Some(&json)

@@ -5,7 +5,7 @@ use crate::error::{Result, error, fail, quoted};
 use crate::index::{Family, Kind};
 use crate::ingest::IdMode;
 use crate::jobs::{self, Job, Load, LoadOptions, Nightly, Source};
-use crate::server::{Access, Args, Call, OwnedText};
+use crate::server::{Access, Args, Call, OwnedText, Text};
 use crate::types::LONGEST_TTL;
 use std::path::PathBuf;
 
@@ -68,8 +68,8 @@ fn parse_load(args: &mut Args, kind: Kind) -> Result<Load> {
 
 fn load(call: &Call, kind: Kind) -> Result<()> {
     let load = call.parse(|args| parse_load(args, kind))?;
-    let (index, user) = (load.family.index_key(), admitted_user(call, Access::Write)?);
-    user.require(call, Access::Write, &OwnedText::new(&index))?;
+    let index = load.family.index_key();
+    let user = admitted_user(call, Access::Write, &[&OwnedText::new(&index)])?;
     let mut job = Job::new(call, kind.load_command(), load.file_name(), index.as_bytes(), user);
     job.is_dry_run = load.options.dry_run;
     if load.options.is_async {
@@ -80,12 +80,12 @@ fn load(call: &Call, kind: Kind) -> Result<()> {
 }
 
 /// RECO.LOADI2I file algorithm [options] [DATA bytes]
-pub fn load_i2i(call: &Call) -> Result<()> {
+pub fn load_i2i(call: &mut Call) -> Result<()> {
     load(call, Kind::I2i)
 }
 
 /// RECO.LOADINTEREST file list_type [options] [DATA bytes]
-pub fn load_interest(call: &Call) -> Result<()> {
+pub fn load_interest(call: &mut Call) -> Result<()> {
     load(call, Kind::Interest)
 }
 
@@ -109,12 +109,12 @@ fn parse_nightly(args: &mut Args) -> Result<Nightly> {
 }
 
 /// RECO.LOADALL directory [DATE yyyymmdd] [KIND I2I|INTEREST] [options]
-pub fn load_all(call: &Call) -> Result<()> {
+pub fn load_all(call: &mut Call) -> Result<()> {
     let nightly = call.parse(parse_nightly)?;
-    let user = admitted_user(call, Access::Write)?;
-    for (family, _) in nightly.wanted()? {
-        user.require(call, Access::Write, &OwnedText::new(family.index_key()))?;
-    }
+    let indexes: Vec<_> =
+        nightly.wanted()?.iter().map(|(family, _)| OwnedText::new(family.index_key())).collect();
+    let indexes: Vec<&Text> = indexes.iter().map(|index| &**index).collect();
+    let user = admitted_user(call, Access::Write, &indexes)?;
     let subject = format!("the directory {}", quoted(nightly.directory.as_os_str().as_encoded_bytes()));
     nightly.submit(call, Job::new(call, "RECO.LOADALL", subject, b"", user), call.block()?);
     Ok(())

@@ -79,7 +79,7 @@ impl<'a> TopQuery<'a> {
 
 /// RECO.TOPN key n [OF id] [OFFSET k] [BOTTOM] [MINSCORE s] [AMONG count id…] [filters]
 /// [WITHSCORES] [WITHRANKS] [JSON]
-pub fn top(call: &Call) -> Result<()> {
+pub fn top(call: &mut Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;
     let filters = query.filters.open(call)?;
     query.list.open(call, query.page.ranking.ties, |list| {
@@ -136,7 +136,7 @@ impl<'a> RankQuery<'a> {
 }
 
 /// RECO.RANK key member [OF id] [BOTTOM] [SHARED|DENSE] [WITHSCORE] [WITHTOTAL]
-pub fn rank(call: &Call) -> Result<()> {
+pub fn rank(call: &mut Call) -> Result<()> {
     let (query, member) = call.parse(|args| RankQuery::parse(args, |args| args.bytes("member")))?;
     query.list.open(call, query.ranking.ties, |list| {
         let total = query.total(list)?;
@@ -145,7 +145,7 @@ pub fn rank(call: &Call) -> Result<()> {
 }
 
 /// RECO.MRANK key count member… [the options of RANK]
-pub fn ranks(call: &Call) -> Result<()> {
+pub fn ranks(call: &mut Call) -> Result<()> {
     let (query, members) = call.parse(|args| RankQuery::parse(args, |args| args.counted("count")))?;
     let members: Vec<_> = members.iter().map(Text::bytes).collect();
     query.list.open(call, query.ranking.ties, |list| {
@@ -160,7 +160,7 @@ pub fn ranks(call: &Call) -> Result<()> {
 }
 
 /// RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE]
-pub fn around(call: &Call) -> Result<()> {
+pub fn around(call: &mut Call) -> Result<()> {
     let (name, member, reach, ranking) = call.parse(|args| {
         let (mut name, mut ranking) = (ListName::parse(args)?, Ranking::default());
         let (member, reach) = (args.bytes("member")?, args.count("n")?);

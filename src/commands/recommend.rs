@@ -7,7 +7,7 @@ use crate::index::{Index, RowList};
 use crate::list::{RankedList, Ties, go_on_if};
 use crate::recommend::{Blend, Groups, Lists, Merge, Reason, Recommendation, Seed, Source};
 use crate::reply::{Bytes, Reply, Writer, Written, json_if};
-use crate::server::{Access, Args, Call, Context, Key, KeyType, OwnedText, Text};
+use crate::server::{Access, Args, Call, Key, KeyType, SharedKey, Text};
 use crate::types::wrong_type;
 use smallvec::SmallVec;
 
@@ -76,14 +76,14 @@ impl<'a> SourceArgs<'a> {
     }
 
     /// The distinct seeds, each with its first boost.
-    fn read_seeds(&self, context: &Context) -> Result<Option<Vec<Seed>>> {
+    fn read_seeds(&self, call: &Call) -> Result<Option<Vec<Seed>>> {
         let recent_ids;
         let ids: Vec<_> = match self.seeds {
             None => return Ok(None),
             Some(Seeds::Of(id)) => vec![id.bytes()],
             Some(Seeds::Given(ids)) => ids.iter().map(Text::bytes).collect(),
             Some(Seeds::Recent(key, count)) => {
-                recent_ids = recent(&context.read(key), count)?;
+                recent_ids = recent(&call.read(key), count)?;
                 recent_ids.iter().map(Vec::as_slice).collect()
             }
         };
@@ -100,16 +100,14 @@ impl<'a> SourceArgs<'a> {
 fn recent(key: &Key, count: usize) -> Result<Vec<Vec<u8>>> {
     let mut ids = Vec::new();
     match key.kind() {
-        KeyType::List if count > 0 => {
-            let [first, last] = [0, count - 1].map(|place| OwnedText::new(place.to_string()));
-            let range = key.context.call(c"LRANGE", &[key.name, &first, &last])?;
-            ids.extend(range.elements().map(|id| id.bytes().to_vec()));
+        KeyType::List => {
+            ids.extend((0..count).map_while(|place| key.element(place)).map(|id| id.bytes().to_vec()))
         }
         KeyType::SortedSet if count > 0 => key.each_member(true, |id, _| {
             ids.push(id.to_vec());
             go_on_if(ids.len() < count)
         })?,
-        KeyType::Missing | KeyType::List | KeyType::SortedSet => {}
+        KeyType::Missing | KeyType::SortedSet => {}
         _ => return Err(wrong_type(key, "a list or a sorted set, which RECENT needs")),
     }
     Ok(ids)
@@ -213,7 +211,7 @@ impl<'a> Query<'a> {
     }
 }
 
-impl Lists for Key<'_> {
+impl Lists for SharedKey<'_> {
     fn only(&self, read: &mut dyn FnMut(&dyn RankedList) -> Result<()>) -> Result<()> {
         read_list(self, None, Ties::Position, read)
     }
@@ -226,16 +224,16 @@ impl Lists for Key<'_> {
     }
 }
 
-impl Groups for Key<'_> {
+impl Groups for SharedKey<'_> {
     fn group_of(&self, id: &[u8]) -> Option<Vec<u8>> {
         self.field(id).map(|group| group.bytes().into())
     }
 }
 
 /// RECO.RECOMMEND source [AND source]… [ELSE source]… [options]
-pub fn recommend(call: &Call) -> Result<()> {
+pub fn recommend(call: &mut Call) -> Result<()> {
     let query = call.parse(Query::parse)?;
-    let open = |source: &'_ SourceArgs<'_>, key: &Key| {
+    let open = |source: &'_ SourceArgs<'_>, key: &SharedKey| {
         require_list(key, source.seeds.is_some())?;
         source.read_seeds(call)
     };

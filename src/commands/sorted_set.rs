@@ -3,13 +3,13 @@
 use crate::error::{Result, fail};
 use crate::list::{End, Entry, RankedList, Ranking, Score, SortedList, Spelling, Ties, Visit, go_on_if};
 use crate::number;
-use crate::server::{Key, OwnedText, Text};
+use crate::server::{OwnedText, SharedKey, ZCOUNT, ZRANGE, ZRANK, ZREVRANGE, ZREVRANK};
 use std::ops::Range;
 
 /// Stepping over this many members is cheaper than a command that seeks.
 const MOST_STEPPED_OVER: usize = 32;
 
-pub struct SortedSet<'a>(pub &'a Key<'a>);
+pub struct SortedSet<'a>(pub &'a SharedKey<'a>);
 
 fn entry(member: &[u8], score: f64) -> Entry<'static> {
     Entry { id: member.to_vec().into(), spelling: Spelling::Auto, score: Score::Float(score) }
@@ -27,19 +27,17 @@ impl SortedSet<'_> {
     }
 
     fn count_between(&self, min: &str, max: &str) -> Result<usize> {
-        let reply =
-            self.0.context.call(c"ZCOUNT", &[self.0.name, &OwnedText::new(min), &OwnedText::new(max)])?;
+        let reply = self.0.ask(&ZCOUNT, &[&OwnedText::new(min), &OwnedText::new(max)])?;
         Ok(reply.integer().unwrap_or(0) as usize)
     }
 
     /// The module API cannot seek by rank, so this reads ranges of growing size.
     fn scan_by_rank(&self, from: End, mut start: usize, visit: Visit<Entry<'static>>) -> Result<()> {
-        let command = if from == End::Top { c"ZREVRANGE" } else { c"ZRANGE" };
+        let command = if from == End::Top { &ZREVRANGE } else { &ZRANGE };
         let (with_scores, mut count) = (OwnedText::new("WITHSCORES"), 16);
         while start < self.0.len() {
             let [first, last] = [start, start + count - 1].map(|rank| OwnedText::new(rank.to_string()));
-            let range =
-                self.0.context.call(command, &[self.0.name, &first, &last, &with_scores] as &[&Text])?;
+            let range = self.0.ask(command, &[&first, &last, &with_scores])?;
             let mut elements = range.elements();
             while let (Some(member), Some(score)) = (elements.next(), elements.next()) {
                 if visit(entry(member.bytes(), number::parse(score.bytes()).unwrap_or_default()))?.is_break()
@@ -79,8 +77,8 @@ impl RankedList for SortedSet<'_> {
 impl SortedList for SortedSet<'_> {
     fn find(&self, member: &[u8], from: End) -> Result<Option<(usize, Score)>> {
         let Some(score) = self.0.member_score(member) else { return Ok(None) };
-        let command = if from == End::Top { c"ZREVRANK" } else { c"ZRANK" };
-        let rank = self.0.context.call(command, &[self.0.name, &OwnedText::new(member)])?.integer();
+        let command = if from == End::Top { &ZREVRANK } else { &ZRANK };
+        let rank = self.0.ask(command, &[&OwnedText::new(member)])?.integer();
         Ok(rank.map(|rank| (rank as usize, Score::Float(score))))
     }
 

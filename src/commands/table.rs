@@ -25,6 +25,9 @@ macro_rules! page_options {
     };
 }
 
+/// The reply depends on the clock, or on the server's own state.
+const VARIES: &str = "nondeterministic_output";
+
 const LOAD: Command = Command {
     name: "RECO.LOADI2I",
     syntax: concat!("file algorithm ", load_options!(), " [DATA bytes]"),
@@ -32,6 +35,7 @@ const LOAD: Command = Command {
     complexity: "O(N) in the file's size, in the background",
     flags: "write deny-oom deny-script",
     categories: "write slow blocking",
+    tips: "request_policy:all_shards response_policy:special nondeterministic_output",
     keys: Keys::None,
     handler: handler(load::load_i2i),
 };
@@ -44,6 +48,7 @@ const READ: Command = Command {
     complexity: "O(M) for M entries read, plus O(log N) on a sorted set or a board",
     flags: "readonly",
     categories: "read slow",
+    tips: "",
     keys: Keys::Parsed(Read),
     handler: handler(read::top),
 };
@@ -55,6 +60,7 @@ const WRITE: Command = Command {
     complexity: "O(log N) for each member",
     flags: "write deny-oom fast",
     categories: "write fast",
+    tips: "",
     keys: Keys::First(Write),
     handler: handler(board::add),
 };
@@ -81,6 +87,7 @@ pub static TABLE: &[Command] = &[
         syntax: "index [version]",
         summary: "Makes an earlier version of an index live.",
         complexity: "O(N) in the index's size, in the background",
+        tips: VARIES,
         keys: Keys::First(Write),
         handler: handler(jobs::roll_back),
         ..LOAD
@@ -92,6 +99,7 @@ pub static TABLE: &[Command] = &[
         complexity: "O(N) in the index's size, in the background",
         // Not `write`, so that replicas can be verified.
         flags: "deny-script",
+        tips: VARIES,
         keys: Keys::Parsed(Read),
         handler: handler(jobs::verify),
         ..LOAD
@@ -102,6 +110,7 @@ pub static TABLE: &[Command] = &[
         summary: "Removes an index and its row keys.",
         complexity: "O(N) in the index's rows, in the background",
         flags: "write deny-script",
+        tips: "",
         keys: Keys::First(Write),
         handler: handler(jobs::drop_index),
         ..LOAD
@@ -111,6 +120,7 @@ pub static TABLE: &[Command] = &[
         syntax: "[job]",
         summary: "Returns the unfinished jobs and the last 100 finished ones.",
         complexity: "O(N) in the number of jobs",
+        tips: "request_policy:all_nodes response_policy:special nondeterministic_output",
         keys: Keys::None,
         handler: handler(jobs::list),
         ..READ
@@ -123,6 +133,8 @@ pub static TABLE: &[Command] = &[
         // Not `write`, so that it works during a write pause.
         flags: "",
         categories: "write slow",
+        // Each node numbers its own jobs, so sending this to all would stop the wrong ones.
+        tips: "request_policy:special",
         keys: Keys::None,
         handler: handler(jobs::cancel),
     },
@@ -131,6 +143,7 @@ pub static TABLE: &[Command] = &[
         syntax: "",
         summary: "Returns the index keys of the selected database.",
         complexity: "O(N) in the number of indexes",
+        tips: "request_policy:all_shards",
         keys: Keys::None,
         handler: handler(info::indexes),
         ..READ
@@ -140,6 +153,7 @@ pub static TABLE: &[Command] = &[
         syntax: "key [JSON]",
         summary: "Describes an index, a board or a feed network.",
         complexity: "O(1) for an index, O(N/1000) for a board or a network",
+        tips: VARIES,
         keys: Keys::First(Read),
         handler: handler(info::info),
         ..READ
@@ -196,6 +210,7 @@ pub static TABLE: &[Command] = &[
         complexity: "O(1), or O(N log N) with FROM",
         flags: "write deny-oom",
         categories: "write slow",
+        tips: "",
         keys: Keys::Parsed(Write),
         handler: handler(board::create),
     },
@@ -276,6 +291,7 @@ pub static TABLE: &[Command] = &[
         syntax: "key subject verb object [AT unix_ms] [TO count owner...] [PRIVATE] [DATA text]",
         summary: "Adds an activity to the log of each of its owners.",
         complexity: "O(log N) for each owner, whatever the number of followers",
+        tips: VARIES,
         handler: handler(feed::post),
         ..WRITE
     },
@@ -304,6 +320,7 @@ pub static TABLE: &[Command] = &[
         syntax: "key viewer...",
         summary: "Rebuilds stored newsfeeds.",
         complexity: "O(C + M log C) for each viewer, with C connections and M activities collected",
+        tips: VARIES,
         handler: handler(feed_reads::aggregate),
         keys: Keys::First(Read),
         ..READ
@@ -313,6 +330,7 @@ pub static TABLE: &[Command] = &[
         syntax: concat!("key viewer ", page_options!()),
         summary: "Returns a page of stories from a viewer's newsfeed.",
         complexity: "O(C + M log C) for C connections and M activities collected; O(M) from the cache",
+        tips: VARIES,
         handler: handler(feed_reads::get),
         keys: Keys::First(Read),
         ..READ
@@ -322,6 +340,7 @@ pub static TABLE: &[Command] = &[
         syntax: concat!("key owner ", page_options!()),
         summary: "Returns a page of stories from one owner's log.",
         complexity: "O(M) for M activities read",
+        tips: VARIES,
         handler: handler(feed_reads::log),
         keys: Keys::First(Read),
         ..READ
@@ -333,6 +352,7 @@ pub static TABLE: &[Command] = &[
         complexity: "O(N) in the record's size",
         flags: "write",
         categories: "write slow",
+        tips: "",
         keys: Keys::First(Write),
         handler: handler(apply::apply),
     },

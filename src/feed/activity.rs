@@ -1,5 +1,7 @@
 //! One activity: subject, verb, object and time, and whose logs hold it.
 
+use crate::mover::Mover;
+
 #[derive(Clone, Default)]
 pub struct Activity {
     pub time: i64,
@@ -29,6 +31,10 @@ impl Activity {
 pub struct Tail(Box<[u8]>);
 
 impl Tail {
+    pub fn defragment(&mut self, mover: &mut impl Mover) {
+        mover.slice(&mut self.0);
+    }
+
     pub fn new(other_holders: &[u32], data: Option<&[u8]>) -> Self {
         let header = 2 * other_holders.len() as u16 + u16::from(data.is_some());
         if header == 0 {

@@ -4,6 +4,7 @@ use super::graph::Edges;
 use super::{MOST_NUMBERED, Network};
 use crate::collections::{Lookup, Slots, Sorted};
 use crate::error::{Result, fail, quoted};
+use crate::mover::Mover;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -48,6 +49,23 @@ impl Entity {
     fn has_links(&self) -> bool {
         let Links { following, followers, authored, outlived, owned } = self.links();
         following.len() + followers.len() + authored.len() + outlived.len() + owned.len() > 0
+    }
+
+    fn defragment(&mut self, mover: &mut impl Mover) {
+        mover.small_vec(&mut self.name);
+        self.log.defragment(mover);
+        if let Some(data) = &mut self.data {
+            mover.slice(data);
+        }
+        if let Some(links) = &mut self.links {
+            mover.boxed(links);
+            let Links { following, followers, authored, outlived, owned } = &mut **links;
+            following.defragment(mover);
+            followers.defragment(mover);
+            authored.defragment(mover);
+            outlived.defragment(mover);
+            owned.defragment(mover);
+        }
     }
 
     fn bytes(&self) -> usize {
@@ -196,6 +214,15 @@ impl Entities {
             }
         }
         self.maybe_unused.shrink_to(16);
+    }
+
+    /// Moves the entity with this number, if there is one.
+    pub fn defragment(&mut self, number: u32, mover: &mut impl Mover) {
+        self.lookup.defragment(number, mover);
+        if let Some(slot) = self.slots.defragment(number, mover) {
+            mover.boxed(&mut slot.entity);
+            slot.entity.defragment(mover);
+        }
     }
 
     pub fn bytes(&self) -> usize {

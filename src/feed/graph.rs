@@ -4,6 +4,7 @@ use super::Network;
 use super::entities::{Entities, Links};
 use crate::collections::{Place, Sorted};
 use crate::error::{Result, fail, quoted};
+use crate::mover::Mover;
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy)]
@@ -50,6 +51,11 @@ impl Edges {
     pub fn prefetch_ends(&self) {
         self.full.prefetch_end();
         self.partial.prefetch_end();
+    }
+
+    pub fn defragment(&mut self, mover: &mut impl Mover) {
+        self.full.defragment(mover);
+        self.partial.defragment(mover);
     }
 
     /// For forward edges only.

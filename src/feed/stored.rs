@@ -8,6 +8,7 @@ use super::graph::Edge;
 use super::logs::Holders;
 use super::{MOST_NAMED_OWNERS, MOST_NUMBERED, Network, Rule};
 use crate::error::Result;
+use crate::mover::Mover;
 use crate::record::{Put, Reader, Stored, damaged, require};
 use crate::time::END_OF_TIME;
 
@@ -324,5 +325,14 @@ impl Stored for Network {
 
     fn allocations(&self) -> usize {
         3 * self.entities.len() + self.activities.len()
+    }
+
+    fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
+        self.entities.defragment(step, mover);
+        self.by_age.defragment_run(step as usize, mover);
+        if let Some(activity) = self.activities.defragment(step, mover) {
+            activity.tail.defragment(mover);
+        }
+        step < self.entities.span().max(self.activities.span())
     }
 }

@@ -7,6 +7,7 @@ use super::interner::Interner;
 use super::row::{Row, RowWriter};
 use super::table::Table;
 use crate::error::Result;
+use crate::pacing::give_way;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -83,6 +84,7 @@ impl Batch {
     fn pack(&mut self, sort: bool) {
         let mut start = &RowEnd::default();
         for end in &self.rows {
+            give_way();
             let (ids, scores) =
                 (&mut self.ids[start.ids..end.ids], &mut self.scores[start.scores..end.scores]);
             if sort && !scores.is_sorted_by(|a, b| a >= b) {
@@ -120,6 +122,7 @@ impl Builder {
         for batch in &mut *batches {
             let text = |id: &Range<u32>| &batch.text[id.start as usize..id.end as usize];
             for unknown in batch.unknown.chunks(32) {
+                give_way();
                 unknown.iter().for_each(|(_, id)| self.interner.warm(self.interner.tag(text(id))));
                 for (at, id) in unknown {
                     batch.ids[*at as usize] = self.interner.intern(text(id))?;
@@ -128,6 +131,7 @@ impl Builder {
         }
         batches.par_iter_mut().for_each(|batch| batch.pack(sort));
         for batch in batches {
+            give_way();
             for row in Row::read_all(&batch.packed.out) {
                 let row = row?;
                 self.table.append(&row)?;

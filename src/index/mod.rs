@@ -24,6 +24,6 @@ pub use list::RowList;
 pub use manifest::{Manifest, Serial, Version};
 pub use names::{LONGEST_ID, Word, short_word};
 pub use render::Renderer;
-pub use shard::{Shard, SlotRanges, hash_tag, slot_of, without_shard_tag};
-pub use table::Table;
+pub use shard::{Shard, SlotRanges, without_shard_tag};
+pub use table::{Table, free_large_tables_with};
 pub use value::Index;

@@ -1,5 +1,6 @@
 //! The dictionary of a table's ids: number to text.
 
+use crate::mover::Mover;
 use crate::number::is_plain_integer;
 
 pub const LONGEST_ID: usize = 512;
@@ -102,6 +103,11 @@ impl Names {
     pub fn shrink_to_fit(&mut self) {
         self.slots.shrink_to_fit();
         self.long.shrink_to_fit();
+    }
+
+    pub fn defragment(&mut self, mover: &mut impl Mover) {
+        mover.vec(&mut self.slots);
+        mover.vec(&mut self.long);
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,6 +1,8 @@
 //! One packed row. The same bytes serve in memory and on disk.
 //!
-//!     key, count, id width, score form, [score width, lowest score], ids, scores, padding
+//! ```text
+//! key, count, id width, score form, [score width, lowest score], ids, scores, padding
+//! ```
 //!
 //! Ids are dictionary numbers. Scores are integers above the row's lowest, scaled by a power of
 //! ten, when that gives back the very same doubles; otherwise they are the doubles.

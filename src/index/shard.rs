@@ -6,21 +6,9 @@
 use super::Table;
 use super::row::Row;
 use crate::error::Result;
+use crate::slot::slot_of;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-const SLOTS: u16 = 16384;
-static CRC16: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
-
-/// The part of a key that decides its slot, if the key has one in braces.
-pub fn hash_tag(key: &[u8]) -> Option<&[u8]> {
-    let rest = &key[memchr::memchr(b'{', key)? + 1..];
-    Some(&rest[..memchr::memchr(b'}', rest)?]).filter(|tag| !tag.is_empty())
-}
-
-pub fn slot_of(key: &[u8]) -> u16 {
-    CRC16.checksum(hash_tag(key).unwrap_or(key)) % SLOTS
-}
 
 /// The index key that a shard's key is made from. Any other key is given back as it is.
 pub fn without_shard_tag(key: &[u8]) -> &[u8] {
@@ -109,7 +97,7 @@ mod tests {
     fn every_slot_has_a_shard_key() {
         let slots: std::collections::BTreeSet<_> =
             (0..110_000).map(|tag| slot_of(tag.to_string().as_bytes())).collect();
-        assert_eq!(slots.len(), usize::from(SLOTS));
+        assert_eq!(slots.len(), usize::from(crate::slot::SLOTS));
         let key = SlotRanges(vec![(3, 9), (70, 71)]).shard_key("a:b").unwrap();
         assert_eq!((slot_of(key.as_bytes()), without_shard_tag(key.as_bytes())), (71, &b"a:b"[..]));
     }

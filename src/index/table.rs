@@ -7,8 +7,11 @@ use super::list::RowList;
 use super::names::{LONGEST_ID, Names};
 use super::row::{self, ALIGNMENT, Row, RowWriter};
 use crate::error::{Result, fail};
+use crate::mover::Mover;
+use crate::pacing::give_way;
 use crate::record::{Put, Reader, require};
 use hashbrown::HashTable;
+use std::sync::OnceLock;
 
 /// A size class of the allocator. A longer row has a page to itself.
 const PAGE_BYTES: usize = 1 << 18;
@@ -45,8 +48,19 @@ fn bytes_at(pages: &[Vec<u8>], place: u32) -> &[u8] {
     &pages[place as usize >> 16][(place as usize & 0xffff) * ALIGNMENT..]
 }
 
+/// Every pass over a table goes through here, so this is where its workers give way.
+fn rows_of(page: &[u8]) -> impl Iterator<Item = Row<'_>> {
+    const ROWS_BETWEEN_OFFERS: usize = 16;
+    Row::read_all(page).flatten().enumerate().map(|(number, row)| {
+        if number % ROWS_BETWEEN_OFFERS == 0 {
+            give_way();
+        }
+        row
+    })
+}
+
 fn placed_rows(number: usize, page: &[u8]) -> impl Iterator<Item = (u32, Row<'_>)> {
-    Row::read_all(page).flatten().scan(number << 16, |next, row| {
+    rows_of(page).scan(number << 16, |next, row| {
         let place = std::mem::replace(next, *next + row.bytes.len() / ALIGNMENT);
         Some((place as u32, row))
     })
@@ -88,7 +102,7 @@ impl Table {
 
     /// In the file's order.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.pages.iter().flat_map(|page| Row::read_all(page).flatten())
+        self.pages.iter().flat_map(|page| rows_of(page))
     }
 
     #[inline]
@@ -119,6 +133,15 @@ impl Table {
         self.names.bytes()
             + self.pages.iter().map(Vec::capacity).sum::<usize>()
             + self.places.allocation_size()
+    }
+
+    /// A full page has memory to itself, so only the last can be in the allocator's way.
+    pub(super) fn defragment(&mut self, mover: &mut impl Mover) {
+        self.names.defragment(mover);
+        mover.vec(&mut self.pages);
+        if let Some(page) = self.pages.last_mut() {
+            mover.vec(page);
+        }
     }
 
     /// Adds a row at the end. It cannot be found until `hash_rows`.
@@ -181,7 +204,7 @@ impl Table {
     pub(super) fn emptied_unless(mut self, mut is_kept: impl FnMut(&[u8]) -> bool) -> Result<Self> {
         let (mut kept, mut writer) = (Self::default(), RowWriter::default());
         for page in std::mem::take(&mut self.pages) {
-            for row in Row::read_all(&page).flatten() {
+            for row in rows_of(&page) {
                 if is_kept(row.key) {
                     kept.append(&row)?;
                 } else {
@@ -291,19 +314,27 @@ fn is_credible(claimed: usize, arrived: usize) -> bool {
     claimed <= arrived * 64
 }
 
+type Freeing = fn(Box<dyn Send>);
+
+static FREE_LARGE: OnceLock<Freeing> = OnceLock::new();
+
+/// A large table takes long to free, and its last owner can be on any thread. `free` chooses where.
+pub fn free_large_tables_with(free: Freeing) {
+    FREE_LARGE.get_or_init(|| free);
+}
+
 impl Drop for Table {
-    /// A small table is freed at once, so that eviction sees its memory return. A large one would
-    /// hold up the server.
     fn drop(&mut self) {
-        const MOST_PAGES_FREED_IN_PLACE: usize = 64;
-        if self.pages.len() > MOST_PAGES_FREED_IN_PLACE {
+        const MOST_PAGES_OF_A_SMALL_TABLE: usize = 64;
+        if self.pages.len() > MOST_PAGES_OF_A_SMALL_TABLE
+            && let Some(free) = FREE_LARGE.get()
+        {
             let parts = (
                 std::mem::take(&mut self.pages),
                 std::mem::take(&mut self.names),
                 std::mem::take(&mut self.places),
             );
-            // If no thread can be had, the closure is dropped here, and the parts with it.
-            let _ = std::thread::Builder::new().name("reco-free".into()).spawn(move || drop(parts));
+            free(Box::new(parts));
         }
     }
 }

@@ -6,6 +6,7 @@
 use super::manifest::Serial;
 use super::{Manifest, Table};
 use crate::error::Result;
+use crate::mover::Mover;
 use crate::record::{Put, Reader, Stored, damaged, require};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -204,5 +205,15 @@ impl Stored for Index {
 
     fn allocations(&self) -> usize {
         1 + self.tables.values().map(|held| held.chunks).sum::<usize>()
+    }
+
+    /// One step does it all. A table that a job or a copy shares stays where it is.
+    fn defragment(&mut self, _step: u32, mover: &mut impl Mover) -> bool {
+        self.live = None;
+        for table in self.tables.values_mut().filter_map(|held| Arc::get_mut(&mut held.table)) {
+            table.defragment(mover);
+        }
+        self.live = self.manifest.live().map(|live| self.tables[&live.table].table.clone());
+        false
     }
 }

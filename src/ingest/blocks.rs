@@ -3,6 +3,7 @@
 use super::layout::Layout;
 use super::{Options, Part, Progress, out_of_memory};
 use crate::error::{Result, error, fail};
+use crate::pacing::give_way;
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::atomic::Ordering;
 
@@ -186,6 +187,7 @@ struct Counted<'a> {
 
 impl Read for Counted<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        give_way();
         let read = self.bytes.read(buffer)?;
         self.progress.done.fetch_add(read as u64, Ordering::Relaxed);
         Ok(read)

@@ -7,6 +7,7 @@ use super::ids::{Fault, check_key, trim};
 use super::layout::Layout;
 use super::{ERRORS_KEPT, Options, Tally};
 use crate::index::{Batch, Interner};
+use crate::pacing::give_way;
 
 /// Line numbers count from 1 within the block.
 #[derive(Default)]
@@ -64,6 +65,7 @@ pub fn parse(
     let mut outcome = Outcome::default();
     let mut lines = block.lines();
     while let Some(line) = lines.next() {
+        give_way();
         outcome.lines += 1;
         let Some(layout) = layout.filter(|_| !is_ignored(line)) else { continue };
         if layout.is_heading(line) {

@@ -1,6 +1,8 @@
 //! From the bytes of an index file to a packed table, and an account of what was in it.
 //!
-//!     source ─▶ blocks of whole lines ─▶ layout, once ─▶ fields ─▶ entries ─▶ index::Builder
+//! ```text
+//! source ─▶ blocks of whole lines ─▶ layout, once ─▶ fields ─▶ entries ─▶ index::Builder
+//! ```
 //!
 //! Blocks are parsed side by side, a wave at a time, while the next wave is read.
 

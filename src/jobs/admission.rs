@@ -1,8 +1,8 @@
 //! The checks that a plan must pass before anything is written: permission, and memory.
 
-use super::changes::{BYTES_IN_FLIGHT, Plan};
+use super::changes::{BYTES_IN_FLIGHT, Plan, RowKey};
 use super::job::Phase;
-use super::slices::Effect;
+use super::slices::{Effect, Slice};
 use super::snapshot::Snapshot;
 use super::{Job, queue};
 use crate::error::{Result, fail};
@@ -13,12 +13,15 @@ use crate::server::{Access, Context, Flag, KeyType};
 const KEY_OVERHEAD: i64 = 112;
 
 pub async fn require_access(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan, access: Access) -> Result<()> {
-    if job.slice(Effect::Reads, |slice| Ok(job.user.may_all(slice, access))).await? {
-        return Ok(());
-    }
+    let grant_unless_total = |slice: &mut Slice| {
+        let mut grant = job.user.grant(slice, job.db);
+        grant.require(slice, access, &snapshot.key)?;
+        Ok((!grant.covers_all_keys(slice, access)).then_some(grant))
+    };
+    let Some(mut grant) = job.slice(Effect::Reads, grant_unless_total).await? else { return Ok(()) };
     job.enter(Phase::Checking, plan.len());
     let keys = plan.clone().keys_only();
-    keys.visit(job, snapshot, Effect::Reads, None, |slice, key, _| job.user.require(slice, access, key))
+    keys.visit(job, snapshot, Effect::Reads, None, |slice, key| grant.require(slice, access, key.name))
         .await
         .map(drop)
 }
@@ -28,8 +31,9 @@ pub fn free_memory(context: &Context, job: &Job) -> Option<i64> {
     if !context.is(Flag::MemoryLimited) {
         return None;
     }
+    let memory = context.server_info(c"memory");
     let [limit, used, uncounted] =
-        context.server_info(c"memory", [c"maxmemory", c"used_memory", c"mem_not_counted_for_evict"]);
+        [c"maxmemory", c"used_memory", c"mem_not_counted_for_evict"].map(|field| memory.number(field));
     let promised: f64 = queue::with_unfinished(context, |jobs| {
         let unwritten =
             |other: &Job| if other.phase.get() == Phase::Publishing { 1.0 - other.share_done() } else { 1.0 };
@@ -43,8 +47,9 @@ pub fn free_memory(context: &Context, job: &Job) -> Option<i64> {
 
 /// What the replication backlog can still grow by, which counts against `maxmemory`.
 fn unfilled_backlog(context: &Context) -> i64 {
-    let [active, size, filled] = context
-        .server_info(c"replication", [c"repl_backlog_active", c"repl_backlog_size", c"repl_backlog_histlen"]);
+    let replication = context.server_info(c"replication");
+    let [active, size, filled] = [c"repl_backlog_active", c"repl_backlog_size", c"repl_backlog_histlen"]
+        .map(|field| replication.number(field));
     (active * size.saturating_sub(filled)) as i64
 }
 
@@ -77,12 +82,12 @@ pub async fn require_memory(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> 
         let mut growth = 0;
         needed = 0;
         let rows = Plan { owed: Vec::new(), ..plan.clone() };
-        rows.visit(job, snapshot, Effect::Reads, None, |slice, key, value| {
-            let old = slice.inspect(key);
-            growth += allocated(value.map_or(0, |value| value.bytes().len()));
+        rows.visit(job, snapshot, Effect::Reads, None, |slice, RowKey { name, row, .. }| {
+            let old = slice.inspect(name);
+            growth += allocated(row.map_or(0, |row| row.bytes().len()));
             growth += match old.kind() {
                 KeyType::String => -allocated(old.len()),
-                _ => allocated(key.bytes().len()) + KEY_OVERHEAD,
+                _ => allocated(name.bytes().len()) + KEY_OVERHEAD,
             };
             needed = needed.max(growth);
             Ok(())

@@ -1,7 +1,7 @@
 //! How row keys compare with the live version.
 
 use crate::reply::{Reply, Writer};
-use crate::server::{Flag, Key, KeyType, Text};
+use crate::server::{Flag, InspectedKey, Key, KeyType, Text};
 
 /// How the row keys compared with the live version, before any repair.
 #[derive(Clone, Copy, Default)]
@@ -66,14 +66,18 @@ fn expires_in_time(key: &Key, expiry: Option<i64>) -> bool {
 }
 
 /// Compares a key with the row that it should hold, if any.
-pub fn examine(key: &Key, row: Option<&Text>, expiry: Option<i64>) -> Finding {
+pub fn examine(mut key: InspectedKey, row: Option<&Text>, expiry: Option<i64>) -> Finding {
     match (key.kind(), row.map(Text::bytes)) {
         (KeyType::String, None) => Finding::Stale,
         // A key of another type is someone else's.
         (_, None) => Finding::Gone,
         (KeyType::Missing, _) => Finding::Missing,
-        (KeyType::String, Some(row)) if key.len() == row.len() && *key.string() == *row => {
-            if expires_in_time(key, expiry) { Finding::Right } else { Finding::WrongExpiry }
+        (KeyType::String, Some(row)) if key.len() == row.len() && key.string() == Some(row) => {
+            if expires_in_time(&key, expiry) {
+                Finding::Right
+            } else {
+                Finding::WrongExpiry
+            }
         }
         _ => Finding::Different,
     }

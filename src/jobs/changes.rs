@@ -27,8 +27,22 @@ pub struct Plan {
     pub spared: Option<Arc<Table>>,
 }
 
-/// A key and its row, or no row if the key is to go.
-type Change = (FreshText, Option<FreshText>);
+struct Change {
+    key: FreshText,
+    /// `None` if the key is to go.
+    row: Option<FreshText>,
+    /// Of both. The main thread need never read a row that it only stores.
+    bytes: usize,
+}
+
+/// A row key, as a visitor is shown it.
+pub struct RowKey<'a> {
+    pub name: &'a Text,
+    /// `None` if the key is to go.
+    pub row: Option<&'a Text>,
+    /// Of both.
+    pub bytes: usize,
+}
 
 impl Plan {
     pub fn new(manifest: &Manifest, snapshot: &Snapshot) -> Self {
@@ -58,8 +72,13 @@ impl Plan {
         let mut add = |row_key: &[u8], value: Option<&[u8]>| {
             key.truncate(self.row_prefix.len());
             key.extend_from_slice(row_key);
-            batch.push((FreshText::new(&key), value.map(FreshText::new)));
-            bytes += 64 + key.len() + value.map_or(0, <[u8]>::len);
+            let change_bytes = key.len() + value.map_or(0, <[u8]>::len);
+            batch.push(Change {
+                key: FreshText::new(&key),
+                row: value.map(FreshText::new),
+                bytes: change_bytes,
+            });
+            bytes += 64 + change_bytes;
             if bytes < BATCH_BYTES {
                 return Some(());
             }
@@ -96,7 +115,7 @@ impl Plan {
         snapshot: &Snapshot<'_>,
         effect: Effect,
         rate: Option<u64>,
-        mut visit: impl FnMut(&Slice, &Text, Option<&Text>) -> Result<()>,
+        mut visit: impl FnMut(&mut Slice, RowKey) -> Result<()>,
     ) -> Result<bool> {
         if self.live.is_none() && self.owed.is_empty() {
             return Ok(true);
@@ -105,13 +124,13 @@ impl Plan {
         let stream = Stream::spawn(BATCHES_QUEUED, move |send| _ = self.produce(send))?;
         let (mut batch, mut throttle) = (Vec::<Change>::new().into_iter(), Throttle::new(rate));
         job.slices(effect, |slice| {
-            drop(snapshot.open(slice)?);
+            snapshot.require_unchanged(slice)?;
             let (ownership, mut is_first) = (Ownership::of_this_tick(slice)?, true);
             loop {
                 if !throttle.is_open() {
                     return Ok(Step::Idle(Throttle::WAIT));
                 }
-                let Some((key, value)) = batch.next() else {
+                let Some(Change { key, row, bytes }) = batch.next() else {
                     match stream.try_next()? {
                         None => return Ok(Step::Wait(workers::WAIT)),
                         Some(last) if last.is_empty() => return Ok(Step::Done(has_met_all)),
@@ -119,16 +138,21 @@ impl Plan {
                     }
                     continue;
                 };
+                if let Some(next) = batch.as_slice().first() {
+                    next.key.prefetch();
+                    next.row.iter().for_each(FreshText::prefetch);
+                }
                 let key = key.into_owned();
                 if ownership.as_ref().is_none_or(|ownership| ownership.slots.holds(key.bytes())) {
                     if std::mem::take(&mut is_first) && effect != Effect::Reads {
                         snapshot.send_heartbeat(slice);
                     }
-                    visit(slice, &key, value.map(FreshText::into_owned).as_deref())?;
+                    let row = row.map(FreshText::into_owned);
+                    visit(slice, RowKey { name: &key, row: row.as_deref(), bytes })?;
                     throttle.spend(1.0);
                     job.advance(1);
                 } else {
-                    has_met_all &= value.is_none();
+                    has_met_all &= row.is_none();
                 }
                 if slice.is_over() {
                     return Ok(Step::More);

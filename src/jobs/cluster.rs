@@ -3,8 +3,9 @@
 
 use crate::catalog::index_keys;
 use crate::error::{Result, error, fail, quoted};
-use crate::index::{Family, Index, SlotRanges, Version, hash_tag, slot_of};
-use crate::server::{Context, Flag, Locked, OwnedText};
+use crate::index::{Family, Index, SlotRanges, Version};
+use crate::server::{Context, Flag, Keyspace, Locked, OwnedText};
+use crate::slot::{hash_tag, slot_of};
 use std::rc::Rc;
 
 pub struct Ownership {
@@ -25,8 +26,7 @@ impl Ownership {
         if !context.is(Flag::Cluster) {
             return Ok(None);
         }
-        let nodes = context.call(c"CLUSTER", &[&OwnedText::new("NODES")])?;
-        let ownership = Self::parse(&String::from_utf8_lossy(nodes.bytes()));
+        let ownership = Self::parse(&context.cluster_nodes()?);
         ownership.map(Some).ok_or_else(|| error!("CLUSTER NODES does not say which slots this node has"))
     }
 
@@ -102,19 +102,19 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn decide(context: &Context, family: &Family, has_row_keys: bool) -> Result<Self> {
+    pub fn decide(keyspace: &mut Keyspace, family: &Family, has_row_keys: bool) -> Result<Self> {
         let index_key = family.index_key();
-        let Some(ownership) = Ownership::of_this_tick(context)? else {
+        let Some(ownership) = Ownership::of_this_tick(keyspace)? else {
             return Ok(Self { key: Some(OwnedText::new(index_key)), slots: None, superseded: Vec::new() });
         };
         let is_whole = is_whole(family, has_row_keys);
         if !is_whole && family.prefix.contains('{') {
             fail!("PREFIX {} has a brace but no hash tag", quoted(&family.prefix));
         }
-        let mut here = index_keys(context);
+        let mut here = index_keys(keyspace);
         here.retain(|key| {
             family.is_key(key.bytes())
-                && context
+                && keyspace
                     .inspect(key)
                     .value::<Index>()
                     .is_some_and(|index| index.manifest().family == *family)
@@ -129,7 +129,7 @@ impl Placement {
             ownership.slots.holds(index_key.as_bytes()).then(|| OwnedText::new(&index_key))
         } else {
             let merit = |key: &&OwnedText| {
-                let key = context.inspect(key);
+                let key = keyspace.inspect(key);
                 let manifest = key.value::<Index>()?.manifest();
                 Some((Ownership::suits(Some(&ownership), family, manifest.live()?), manifest.published_at))
             };

@@ -8,12 +8,12 @@ use super::job::Phase;
 use super::pace::Throttle;
 use super::publish::{Mode, publish, retire};
 use super::report::Status;
-use super::slices::{Effect, Step};
+use super::slices::{Effect, Step, refusal_to_write};
 use super::snapshot::Snapshot;
 use crate::error::{Result, fail};
 use crate::index::{Family, Serial, Shard, SlotRanges, Table, Version};
 use crate::ingest::IdMode;
-use crate::server::{self, Access, Context, Flag, OwnedText};
+use crate::server::{self, Access, Flag, Keyspace, OwnedText};
 use crate::settings;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -84,19 +84,24 @@ impl Load {
     /// The index to load into, the slots whose rows it keeps, and the indexes that it supersedes.
     fn destination<'a>(
         &self,
-        context: &Context,
+        keyspace: &mut Keyspace,
         job: &'a Job,
     ) -> Result<(Option<Snapshot<'a>>, Option<SlotRanges>, Vec<Snapshot<'a>>)> {
         let Placement { key, slots, superseded } =
-            Placement::decide(context, &self.family, !self.options.no_keys)?;
-        let take = |key: &OwnedText| {
-            job.user.require(context, Access::Write, key)?;
-            let snapshot = Snapshot::take(context, job, key)?
+            Placement::decide(keyspace, &self.family, !self.options.no_keys)?;
+        let mut grant = job.user.grant(keyspace, job.db);
+        let mut take = |key: &OwnedText| {
+            grant.require(keyspace, Access::Write, key)?;
+            let snapshot = Snapshot::take(keyspace, job, key)?
                 .unwrap_or_else(|| Snapshot::of_new_index(job, key, self.family.clone()));
             snapshot.require_at_home().map(|()| snapshot)
         };
         job.report.borrow_mut().index = key.as_ref().unwrap_or(&job.key).bytes().into();
-        Ok((key.as_ref().map(take).transpose()?, slots, superseded.iter().map(take).collect::<Result<_>>()?))
+        Ok((
+            key.as_ref().map(&mut take).transpose()?,
+            slots,
+            superseded.iter().map(take).collect::<Result<_>>()?,
+        ))
     }
 
     /// Makes the table the live version. Gives the table that the row keys now copy, if any.
@@ -146,7 +151,7 @@ impl Load {
         };
         let outcome = outcome.await;
         if outcome.is_err() && job.phase.get() == Phase::Staging {
-            server::with_tick_context(|context| discard_staged(context, &mut snapshot));
+            server::with_tick_keyspace(|keyspace| discard_staged(keyspace, &mut snapshot));
         }
         outcome.map(|()| (Status::Loaded, published))
     }
@@ -193,7 +198,7 @@ impl Load {
         job.slices(Effect::Grows, |slice| {
             while next < chunks {
                 if !throttle.is_open() {
-                    drop(snapshot.open(slice)?);
+                    snapshot.require_unchanged(slice)?;
                     if last_heartbeat.elapsed().as_secs() >= 1 {
                         snapshot.send_heartbeat(slice);
                         last_heartbeat = Instant::now();
@@ -231,11 +236,11 @@ async fn find_kept_copy(
 }
 
 /// If the server cannot be written to now, the chunks stay until the next job on the index.
-fn discard_staged(context: &Context, snapshot: &mut Snapshot) {
-    if !context.is(Flag::Replica) && !context.writes_paused() {
+fn discard_staged(keyspace: &mut Keyspace, snapshot: &mut Snapshot) {
+    if !keyspace.is(Flag::Replica) && refusal_to_write(keyspace, &snapshot.key).is_none() {
         let _ = match snapshot.manifest.tables().count() {
-            0 => snapshot.close(context, snapshot.manifest.clone()),
-            _ => snapshot.clear_staging(context),
+            0 => snapshot.close(keyspace, snapshot.manifest.clone()),
+            _ => snapshot.clear_staging(keyspace),
         };
     }
 }

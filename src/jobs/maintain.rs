@@ -2,12 +2,12 @@
 
 use super::admission::{require_access, require_memory};
 use super::audit::{Audit, examine};
-use super::changes::Plan;
+use super::changes::{Plan, RowKey};
 use super::job::Phase;
 use super::publish::{Mode, publish};
 use super::report::Status;
 use super::slices::Effect;
-use super::snapshot::{Snapshot, remove};
+use super::snapshot::Snapshot;
 use super::{Job, Ownership};
 use crate::error::{Result, error, fail, quoted};
 use crate::index::Manifest;
@@ -76,8 +76,8 @@ pub async fn verify(job: &Job, repair: bool) -> Result<Status> {
     let plan = Plan::new(&manifest, &snapshot);
     require_access(job, &snapshot, &plan, Access::Read).await?;
     job.enter(Phase::Verifying, plan.len());
-    plan.visit(job, &snapshot, Effect::Reads, None, |slice, name, row| {
-        let finding = examine(&slice.inspect(name), row, manifest.expiry());
+    plan.visit(job, &snapshot, Effect::Reads, None, |slice, RowKey { name, row, .. }| {
+        let finding = examine(slice.inspect(name), row, manifest.expiry());
         job.audit.update(|audit| audit.count(&finding));
         Ok(())
     })
@@ -94,7 +94,7 @@ pub async fn drop_index(job: &Job) -> Result<Status> {
             admit_and_publish(job, snapshot, manifest, Mode::Replace).await?;
         }
         // The row keys belong to the index's original name.
-        Some(snapshot) => job.slice(Effect::Shrinks, |slice| snapshot.open(slice).map(remove)).await?,
+        Some(snapshot) => job.slice(Effect::Shrinks, |slice| snapshot.remove(slice)).await?,
     }
     Ok(Status::Dropped)
 }

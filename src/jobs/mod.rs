@@ -1,13 +1,16 @@
 //! Background work on indexes. Loading, rollback, repair and drop are one operation: choose a
 //! manifest, then make the row keys match it.
 //!
-//!     file ─ workers ─▶ table ─ staged in chunks ─▶ one switch ─ short slices ─▶ row keys
+//! ```text
+//! file ─ workers ─▶ table ─ staged in chunks ─▶ one switch ─ short slices ─▶ row keys
+//! ```
 //!
 //! A job is a future that the main thread polls between rounds of serving clients. Only the main
 //! thread touches keys; workers parse and render.
 
 mod admission;
 mod audit;
+mod breaks;
 mod changes;
 mod cluster;
 mod job;

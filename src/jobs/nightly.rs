@@ -113,7 +113,7 @@ impl Nightly {
         let work = async move |search: &Job| {
             let finder = self.clone();
             let found = search.on_worker(move || finder.find()).await??;
-            server::with_tick_context(|context| {
+            server::with_tick_keyspace(|context| {
                 queue::require_room(context, found.len())?;
                 found
                     .into_iter()

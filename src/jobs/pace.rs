@@ -1,6 +1,6 @@
 //! How fast jobs may write: as fast as the slowest replica reads, and no faster than `RATE`.
 
-use crate::server::{Context, Locked, OwnedText};
+use crate::server::{Context, Locked};
 use crate::settings;
 use std::time::Instant;
 
@@ -28,20 +28,9 @@ pub fn replicas_are_behind(context: &Context) -> bool {
     if !OUTFLOW.with(context, |outflow| outflow.is_congested || outflow.unchecked >= limit / 8) {
         return false;
     }
-    let is_congested = largest_replica_buffer(context).is_some_and(|bytes| bytes > limit);
+    let is_congested = context.largest_replica_buffer() > limit;
     OUTFLOW.with(context, |outflow| *outflow = Outflow { unchecked: 0, is_congested });
     is_congested
-}
-
-/// Only `CLIENT LIST` knows: replicas acknowledge too seldom, and `INFO` leaves out the backlog's share.
-fn largest_replica_buffer(context: &Context) -> Option<u64> {
-    if context.server_info(c"replication", [c"connected_slaves"]) == [0] {
-        return None;
-    }
-    let [list, kind, replica] = ["LIST", "TYPE", "replica"].map(OwnedText::new);
-    let clients = context.call(c"CLIENT", &[&list, &kind, &replica]).ok()?;
-    let clients = String::from_utf8_lossy(clients.bytes());
-    clients.split_whitespace().filter_map(|field| field.strip_prefix("omem=")?.parse().ok()).max()
 }
 
 /// A token bucket that holds a twentieth of a second, so a pause is not followed by a burst.

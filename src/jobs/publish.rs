@@ -2,14 +2,14 @@
 
 use super::admission::require_access;
 use super::audit::{Finding, examine};
-use super::changes::Plan;
+use super::changes::{Plan, RowKey};
 use super::job::Phase;
 use super::slices::{Effect, Slice};
-use super::snapshot::{Snapshot, remove};
+use super::snapshot::Snapshot;
 use super::{Job, Ownership};
 use crate::error::Result;
 use crate::index::{Manifest, Table, Version};
-use crate::server::{self, Access, KeyType, OwnedText, Text};
+use crate::server::{self, Access, Expiry, Text};
 use std::sync::Arc;
 
 const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
@@ -22,43 +22,6 @@ pub enum Mode {
     Renew,
     /// The same version: write only wrong rows and wrong expiries.
     Repair,
-}
-
-struct RowKeyWriter {
-    expiry: Option<i64>,
-    /// `PXAT` and the time.
-    expiry_words: Option<[OwnedText; 2]>,
-}
-
-impl RowKeyWriter {
-    /// Does all that `SET … PXAT` does, without the cost of a command.
-    fn set(&self, slice: &Slice, name: &Text, row: &Text) {
-        let mut key = slice.write(name);
-        if !matches!(key.kind(), KeyType::String | KeyType::Missing) {
-            key.unlink();
-        }
-        key.set_string(row);
-        if self.expiry.is_some() {
-            key.set_expiry(self.expiry);
-        }
-        drop(key);
-        slice.announce(c"set", name);
-        match &self.expiry_words {
-            Some([pxat, at]) => {
-                slice.notify(c"expire", name);
-                slice.replicate(c"SET", &[name, row, pxat, at]);
-            }
-            None => slice.replicate(c"SET", &[name, row]),
-        }
-        slice.count_sent(name.bytes().len() + row.bytes().len());
-    }
-
-    fn set_expiry(&self, slice: &Slice, name: &Text) {
-        slice.write(name).set_expiry(self.expiry);
-        slice.announce(if self.expiry.is_some() { c"expire" } else { c"persist" }, name);
-        slice.replicate_expiry(name, self.expiry);
-        slice.count_sent(name.bytes().len());
-    }
 }
 
 /// Switches to `manifest`, writes its rows, removes stale ones, and records that all is done.
@@ -87,21 +50,23 @@ pub async fn publish(
     })
     .await?;
 
-    let expiry = manifest.expiry();
-    let writer =
-        RowKeyWriter { expiry, expiry_words: expiry.map(|at| ["PXAT", &at.to_string()].map(OwnedText::new)) };
+    let expiry = manifest.expiry().map(Expiry::new);
     let has_met_all = plan
-        .visit(job, snapshot, effect, rate, |slice, name, row| {
+        .visit(job, snapshot, effect, rate, |slice, RowKey { name, row, bytes }| {
             let finding = match row {
                 Some(_) if mode == Mode::Replace => Finding::Different,
-                _ => examine(&slice.inspect(name), row, expiry),
+                _ => examine(slice.inspect(name), row, manifest.expiry()),
             };
             job.audit.update(|audit| audit.count(&finding));
             match (finding, row) {
                 (Finding::Right | Finding::Gone, _) => {}
-                (Finding::WrongExpiry, _) => writer.set_expiry(slice, name),
+                (Finding::WrongExpiry, _) => {
+                    slice.expire(name, expiry.as_ref());
+                    slice.count_sent(name.bytes().len());
+                }
                 (_, Some(row)) => {
-                    writer.set(slice, name, row);
+                    slice.set(name, row, expiry.as_ref());
+                    slice.count_sent(bytes);
                     job.report.borrow_mut().written += 1;
                 }
                 (_, None) => remove_row(job, slice, name),
@@ -121,8 +86,8 @@ pub async fn publish(
     .await
 }
 
-fn remove_row(job: &Job, slice: &Slice, name: &Text) {
-    remove(slice.write(name));
+fn remove_row(job: &Job, slice: &mut Slice, name: &Text) {
+    slice.remove(name);
     slice.count_sent(name.bytes().len());
     job.report.borrow_mut().removed += 1;
 }
@@ -133,8 +98,8 @@ pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Ta
     let slots = job.slice(Effect::Reads, |slice| Ownership::steady_slots(slice)).await?;
     require_access(job, snapshot, &plan, Access::Write).await?;
     job.enter(Phase::Publishing, plan.len());
-    plan.visit(job, snapshot, Effect::Shrinks, None, |slice, name, _| {
-        if examine(&slice.inspect(name), None, None) == Finding::Stale {
+    plan.visit(job, snapshot, Effect::Shrinks, None, |slice, RowKey { name, .. }| {
+        if examine(slice.inspect(name), None, None) == Finding::Stale {
             remove_row(job, slice, name);
         }
         Ok(())
@@ -144,7 +109,7 @@ pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Ta
         if slots.is_none() || Ownership::steady_slots(slice)? != slots {
             return Err(job.interrupted(SLOTS_MOVED));
         }
-        snapshot.open(slice).map(remove)
+        snapshot.remove(slice)
     })
     .await
 }

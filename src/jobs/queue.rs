@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::report::Status;
-use super::{Ownership, stats};
+use super::{Ownership, breaks, stats};
 use crate::error::{Result, fail};
 use crate::server::{self, Context, Locked};
 use crate::settings;
@@ -136,8 +136,12 @@ impl Queue {
 
 /// Gives the running jobs turns, round robin, until the slice is used up.
 pub fn tick(context: &Context) {
+    let slice = Duration::from_micros(settings::SLICE_MICROS.get());
+    if breaks::take_if_due(context, slice) {
+        return server::wake();
+    }
     let start = Instant::now();
-    let deadline = start + Duration::from_micros(settings::SLICE_MICROS.get());
+    let deadline = start + slice;
     let turns = QUEUE.with(context, |queue| {
         if !queue.waiting.is_empty() {
             queue.start_what_can();
@@ -163,6 +167,9 @@ pub fn tick(context: &Context) {
         server::wake_after(context, POLL_INTERVAL);
     }
     Ownership::end_tick(context);
+    if Instant::now() >= deadline {
+        breaks::note_full_slice(context);
+    }
     stats::note_slice(context, start.elapsed());
 }
 

@@ -43,7 +43,7 @@ impl Load {
             max_memory: free.map_or(usize::MAX, |free| free.max(0) as usize),
         };
         let data = match std::mem::replace(&mut self.source, Source::File) {
-            Source::Data(text) => Some(server::with_tick_context(|context| SharedBytes::new(text, context))),
+            Source::Data(text) => Some(server::with_tick_keyspace(|context| SharedBytes::new(text, context))),
             Source::File => None,
         };
         let watched = Watched(Arc::default());

@@ -2,11 +2,10 @@
 //! that makes a write unsafe is checked here, before each slice.
 
 use super::{Job, pace, queue};
-use crate::error::{Result, fail};
-use crate::server::{self, Context, Flag};
+use crate::error::{Code, Result, fail};
+use crate::server::{self, Context, Flag, Keyspace, Text};
 use crate::settings;
-use std::cell::Cell;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::task::Poll;
 use std::time::Instant;
 
@@ -29,41 +28,62 @@ pub enum Step<T> {
 }
 
 pub struct Slice<'a> {
-    context: &'a Context,
+    keyspace: &'a mut Keyspace,
     deadline: Instant,
     /// Bytes that may be replicated before the replicas' buffers are looked at again.
     allowance: u64,
-    sent: Cell<u64>,
+    sent: u64,
 }
 
 impl Deref for Slice<'_> {
-    type Target = Context;
+    type Target = Keyspace;
 
-    fn deref(&self) -> &Context {
-        self.context
+    fn deref(&self) -> &Keyspace {
+        self.keyspace
+    }
+}
+
+impl DerefMut for Slice<'_> {
+    fn deref_mut(&mut self) -> &mut Keyspace {
+        self.keyspace
     }
 }
 
 impl Slice<'_> {
     pub fn is_over(&self) -> bool {
-        self.sent.get() >= self.allowance || Instant::now() >= self.deadline
+        self.sent >= self.allowance || Instant::now() >= self.deadline
     }
 
-    pub fn count_sent(&self, bytes: usize) {
+    pub fn count_sent(&mut self, bytes: usize) {
         const FRAMING: u64 = 64;
-        self.sent.update(|sent| sent + bytes as u64 + FRAMING);
+        self.sent += bytes as u64 + FRAMING;
     }
 }
 
 /// What keeps a slice with this effect from running now.
-fn obstacle(context: &Context, effect: Effect) -> Option<&'static str> {
-    match effect {
-        Effect::Reads => None,
-        _ if context.writes_paused() => Some("the end of a write pause"),
-        Effect::Grows if context.is(Flag::OutOfMemory) => Some("memory under maxmemory"),
-        _ if pace::replicas_are_behind(context) => Some("a replica to catch up"),
-        _ => None,
+fn obstacle(context: &Context, effect: Effect, index_key: &Text) -> Option<&'static str> {
+    if effect == Effect::Reads {
+        return None;
     }
+    if let Some(refusal) = refusal_to_write(context, index_key) {
+        return Some(refusal);
+    }
+    if effect == Effect::Grows && context.is(Flag::OutOfMemory) {
+        return Some("memory under maxmemory");
+    }
+    pace::replicas_are_behind(context).then_some("a replica to catch up")
+}
+
+/// What a primary waits for while it takes no write at all.
+pub fn refusal_to_write(context: &Context, index_key: &Text) -> Option<&'static str> {
+    if context.writes_paused() {
+        return Some("the end of a write pause");
+    }
+    Some(match context.require_writable(index_key).err()?.code {
+        Code::NoReplicas => "enough replicas for min-replicas-to-write",
+        Code::ClusterDown => "the cluster to be up",
+        _ => "the server to write to its disk again",
+    })
 }
 
 impl Job {
@@ -79,22 +99,21 @@ impl Job {
     pub(super) async fn slices<T>(
         &self,
         effect: Effect,
-        mut step: impl FnMut(&Slice) -> Result<Step<T>>,
+        mut step: impl FnMut(&mut Slice) -> Result<Step<T>>,
     ) -> Result<T> {
         let mut last_progress = (self.progress.get(), Instant::now());
-        let mut turn = |context: &Context| {
+        let mut turn = |keyspace: &mut Keyspace| {
             self.require_not_stopped()?;
-            if effect != Effect::Reads && context.is(Flag::Replica) {
+            if effect != Effect::Reads && keyspace.is(Flag::Replica) {
                 return Err(self.interrupted("the server is a replica"));
             }
-            let outcome = match obstacle(context, effect) {
+            let outcome = match obstacle(keyspace, effect, &self.key) {
                 Some(obstacle) => Step::Wait(obstacle),
                 None => {
-                    let allowance = pace::allowance(context);
-                    let slice =
-                        Slice { context, deadline: queue::deadline(context), allowance, sent: Cell::new(0) };
-                    let outcome = step(&slice);
-                    pace::note_sent(context, slice.sent.get());
+                    let (deadline, allowance) = (queue::deadline(keyspace), pace::allowance(keyspace));
+                    let mut slice = Slice { keyspace, deadline, allowance, sent: 0 };
+                    let outcome = step(&mut slice);
+                    pace::note_sent(&slice, slice.sent);
                     outcome?
                 }
             };
@@ -120,7 +139,7 @@ impl Job {
             Ok(None)
         };
         std::future::poll_fn(|_| {
-            server::with_tick_context(&mut turn).transpose().map_or(Poll::Pending, Poll::Ready)
+            server::with_tick_keyspace(&mut turn).transpose().map_or(Poll::Pending, Poll::Ready)
         })
         .await
     }
@@ -129,7 +148,7 @@ impl Job {
     pub(super) async fn slice<T>(
         &self,
         effect: Effect,
-        mut step: impl FnMut(&Slice) -> Result<T>,
+        mut step: impl FnMut(&mut Slice) -> Result<T>,
     ) -> Result<T> {
         self.slices(effect, |slice| step(slice).map(Step::Done)).await
     }

@@ -5,7 +5,7 @@ use super::{Job, Ownership};
 use crate::error::{Result, fail, quoted};
 use crate::index::{Family, Index, Manifest, Serial, Table};
 use crate::record::Stored;
-use crate::server::{self, Context, OwnedText, Text, WritableKey};
+use crate::server::{self, Context, Expiry, Key, Keyspace, OwnedText, Text, WritableKey};
 use crate::types::value_of;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -26,8 +26,8 @@ pub struct Snapshot<'a> {
 
 impl<'a> Snapshot<'a> {
     /// `None` if the key is missing.
-    pub fn take(context: &Context, job: &'a Job, name: &Text) -> Result<Option<Self>> {
-        let key = context.inspect(name);
+    pub fn take(keyspace: &mut Keyspace, job: &'a Job, name: &Text) -> Result<Option<Self>> {
+        let key = keyspace.inspect(name);
         Ok(value_of::<Index>(&key, "an index")?.map(|index| Self {
             job,
             key: name.retain(),
@@ -69,13 +69,16 @@ impl<'a> Snapshot<'a> {
         Some((shape.rows, live.shard.as_ref().map_or(shape.entries, |shard| shard.entries)))
     }
 
-    /// Opens the key, unless it no longer holds the value that the job started with, or is leaving this node.
-    pub fn open<'k>(&'k self, context: &'k Context) -> Result<WritableKey<'k>> {
-        if Ownership::of_this_tick(context)?.is_some_and(|ownership| !ownership.slots.holds(self.key.bytes()))
-        {
+    /// Fails if the key no longer holds the value that the job started with, or is leaving this node.
+    pub fn require_unchanged(&self, keyspace: &mut Keyspace) -> Result<()> {
+        self.require_same(&keyspace.inspect(&self.key))
+    }
+
+    fn require_same(&self, key: &Key) -> Result<()> {
+        let ownership = Ownership::of_this_tick(key.context)?;
+        if ownership.is_some_and(|ownership| !ownership.slots.holds(self.key.bytes())) {
             return Err(self.job.interrupted("the index key's slot is moving to another node"));
         }
-        let key = context.write(&self.key);
         let is_same = match (key.value::<Index>(), &self.identity) {
             (Some(index), Some(identity)) => {
                 index.identity().ptr_eq(identity) && *index.manifest() == self.manifest
@@ -88,22 +91,28 @@ impl<'a> Snapshot<'a> {
                 .job
                 .interrupted("the index key was changed, deleted, renamed, evicted or expired"));
         }
+        Ok(())
+    }
+
+    fn open<'k>(&'k self, keyspace: &'k mut Keyspace) -> Result<WritableKey<'k>> {
+        let key = keyspace.write(&self.key);
+        self.require_same(&key)?;
         Ok(key)
     }
 
     /// Replaces the manifest, which also discards staged chunks that it does not name.
-    pub fn commit(&mut self, context: &Context, manifest: Manifest) -> Result<()> {
-        self.write(context, manifest, true)
+    pub fn commit(&mut self, keyspace: &mut Keyspace, manifest: Manifest) -> Result<()> {
+        self.write(keyspace, manifest, true)
     }
 
     /// Discards staged chunks, creating the key if need be. An expiry set by hand stays as it is.
-    pub fn clear_staging(&mut self, context: &Context) -> Result<()> {
-        self.write(context, self.manifest.clone(), false)
+    pub fn clear_staging(&mut self, keyspace: &mut Keyspace) -> Result<()> {
+        self.write(keyspace, self.manifest.clone(), false)
     }
 
-    fn write(&mut self, context: &Context, manifest: Manifest, sets_expiry: bool) -> Result<()> {
+    fn write(&mut self, keyspace: &mut Keyspace, manifest: Manifest, sets_expiry: bool) -> Result<()> {
         let record = Index::manifest_record(&manifest);
-        let mut key = self.open(context)?;
+        let mut key = self.open(keyspace)?;
         let expiry = match (manifest.live().filter(|_| sets_expiry), key.value_mut::<Index>()) {
             (_, None) => {
                 key.set_value(Index::from_record(&record)?);
@@ -130,16 +139,16 @@ impl<'a> Snapshot<'a> {
         let expiry_changed = key.expiry() != expiry;
         key.set_expiry(expiry);
         drop(key);
-        context.replicate_record::<Index>(&self.key, &record);
+        keyspace.replicate_record::<Index>(&self.key, &record);
         if expiry_changed {
-            context.replicate_expiry(&self.key, expiry);
+            keyspace.replicate_expiry(&self.key, expiry.map(Expiry::new).as_ref());
         }
-        context.signal_modified(&self.key);
+        keyspace.signal_modified(&self.key);
         (self.manifest, self.identity) = (manifest, identity);
         Ok(())
     }
 
-    pub fn stage(&self, slice: &Slice, serial: Serial, number: usize) -> Result<()> {
+    pub fn stage(&self, slice: &mut Slice, serial: Serial, number: usize) -> Result<()> {
         let record = self
             .open(slice)?
             .value_mut::<Index>()
@@ -156,23 +165,18 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Commits a manifest that needs no more work, or removes the key if nothing is left in it.
-    pub fn close(&mut self, context: &Context, manifest: Manifest) -> Result<()> {
+    pub fn close(&mut self, keyspace: &mut Keyspace, manifest: Manifest) -> Result<()> {
         if manifest.tables().next().is_some() {
-            return self.commit(context, manifest);
+            return self.commit(keyspace, manifest);
         }
-        let key = self.open(context)?;
+        self.remove(keyspace)
+    }
+
+    pub fn remove(&self, keyspace: &mut Keyspace) -> Result<()> {
+        self.require_unchanged(keyspace)?;
         if self.identity.is_some() {
-            remove(key);
+            keyspace.remove(&self.key);
         }
         Ok(())
     }
-}
-
-/// Does all that `UNLINK` does.
-pub fn remove(mut key: WritableKey) {
-    let (context, name) = (key.context, key.name);
-    key.unlink();
-    drop(key);
-    context.replicate(c"UNLINK", &[name]);
-    context.announce(c"del", name);
 }

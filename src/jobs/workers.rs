@@ -1,10 +1,11 @@
-//! Work off the main thread, at low priority. Workers never touch keys, and hold no lock that a
+//! Work off the main thread. Workers never touch keys, and hold no lock that a
 //! forked child could need.
 
 use super::Job;
 use super::slices::{Effect, Step};
 use crate::error::{Result, error};
-use crate::{server, settings};
+use crate::{pacing, server, settings};
+use std::num::NonZero;
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
@@ -17,16 +18,21 @@ pub fn parsers() -> Result<&'static rayon::ThreadPool> {
         return Ok(pool);
     }
     let threads = match settings::THREADS.get() {
-        0 => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4)),
+        0 => default_threads(std::thread::available_parallelism().map_or(1, NonZero::get)),
         threads => threads as usize,
     };
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .thread_name(|_| "reco-parse".into())
-        .start_handler(|_| server::lower_thread_priority())
+        .start_handler(|_| pacing::become_worker())
         .build()
         .map_err(|cause| error!("no thread could be started: {cause}"))?;
     Ok(POOL.get_or_init(|| pool))
+}
+
+/// Leaves a core to the main thread, unless that would halve the speed.
+fn default_threads(cores: usize) -> usize {
+    if cores <= 2 { cores } else { (cores - 1).min(4) }
 }
 
 /// What a thread of its own sends to the main thread, through a queue of bounded length.
@@ -40,7 +46,7 @@ impl<T: Send + 'static> Stream<T> {
     ) -> Result<Self> {
         let (sender, receiver) = mpsc::sync_channel(queue_len);
         let run = move || {
-            server::lower_thread_priority();
+            pacing::become_worker();
             produce(&|item| sender.send(item).inspect(|()| server::wake()).is_ok());
         };
         let spawned = std::thread::Builder::new().name("reco-job".into()).spawn(run);

@@ -4,7 +4,7 @@ use redis_module::raw;
 use std::alloc::{GlobalAlloc, Layout, System};
 
 /// The alignment that the server's allocator gives in every build.
-const WORD: usize = 8;
+pub(super) const WORD: usize = 8;
 
 /// Uses the server's allocator, or the system's in a process that is no server, as in unit tests.
 /// The two never mix: the module's entry binds the API before anything allocates.

@@ -14,13 +14,19 @@ pub struct Args<'a> {
     /// The bytes of the next argument, which is compared with many keywords.
     peeked: Option<&'a [u8]>,
     seen: SmallVec<[&'static str; 8]>,
-    /// The keys met so far, collected only when the server asks for them.
-    pub(super) keys: Option<Vec<(usize, Access)>>,
+    /// The keys met so far, by position.
+    pub(super) keys: SmallVec<[(usize, Access); 2]>,
 }
 
 impl<'a> Args<'a> {
     pub(super) fn new(all: &'a [Text]) -> Self {
-        Self { all, next: 1, peeked: all.get(1).map(Text::bytes), seen: SmallVec::new(), keys: None }
+        Self {
+            all,
+            next: 1,
+            peeked: all.get(1).map(Text::bytes),
+            seen: SmallVec::new(),
+            keys: SmallVec::new(),
+        }
     }
 
     #[inline]
@@ -51,16 +57,15 @@ impl<'a> Args<'a> {
     #[inline]
     pub fn key(&mut self, what: &str, access: Access) -> Result<&'a Text> {
         let key = self.text(what)?;
-        if let Some(keys) = &mut self.keys {
-            keys.push((self.next - 1, access));
-        }
+        self.keys.push((self.next - 1, access));
         Ok(key)
     }
 
-    /// Declares that a later option has made the first key a written one.
+    /// Declares that an option has made the first key a written one too. The server may not ask, so the
+    /// handler checks that permission as well.
     pub fn writes_first_key(&mut self) {
-        if let Some((_, access)) = self.keys.as_mut().and_then(|keys| keys.first_mut()) {
-            *access = Access::Write;
+        if let Some((_, access)) = self.keys.first_mut() {
+            *access = Access::ReadWrite;
         }
     }
 

@@ -18,15 +18,19 @@ pub struct BlockedClient {
 impl Call<'_> {
     pub fn require_blockable(&self) -> Result<()> {
         if [Flag::InMulti, Flag::InScript, Flag::CannotBlock].into_iter().any(|flag| self.is(flag)) {
-            fail!("this command runs in the background, so it cannot be used in MULTI or in a script");
+            fail!(
+                "this command runs in the background, so it cannot be used in MULTI or in a script, \
+                 or by a module that does not let it block"
+            );
         }
         Ok(())
     }
 
     pub fn block(&self) -> Result<BlockedClient> {
         self.require_blockable()?;
+        let context: &Context = self;
         // SAFETY: this is a command whose client may block.
-        let handle = unsafe { api!(RedisModule_BlockClient)(self.0, Some(send), None, Some(free), 0) };
+        let handle = unsafe { api!(RedisModule_BlockClient)(context.0, Some(send), None, Some(free), 0) };
         Ok(BlockedClient { handle, answer: None })
     }
 }

@@ -1,6 +1,8 @@
-//! Running a built-in command, for the few things that the low-level API lacks.
+//! Running a command from inside the module, and reading its reply.
 
-use super::{Context, Text};
+use super::builtins::{Builtin, CLUSTER};
+use super::text::pointers;
+use super::{Context, OwnedText, Text};
 use crate::error::{Result, fail};
 use redis_module::raw::{self, RedisModuleCallReply};
 use std::ffi::CStr;
@@ -14,21 +16,37 @@ pub struct CallReply<'a> {
 }
 
 impl Context {
-    /// Runs a command that only reads.
-    pub fn call(&self, command: &CStr, args: &[&Text]) -> Result<CallReply<'_>> {
-        let args: smallvec::SmallVec<[_; 8]> = args.iter().map(|arg| arg.0).collect();
-        // SAFETY: "v" takes an array of live strings and its length.
+    /// Runs a command that changes no key. `options` are those of `RedisModule_Call`, and end with
+    /// `v`. Gives `None` if the server refuses the command without a message.
+    pub(super) fn run(&self, command: &CStr, options: &CStr, args: &[&Text]) -> Option<CallReply<'_>> {
+        let args = pointers(args);
+        // SAFETY: "v" takes an array of live strings and its length, and no other option takes anything.
         let reply = unsafe {
-            api!(RedisModule_Call)(self.0, command.as_ptr(), c"v".as_ptr(), args.as_ptr(), args.len())
+            api!(RedisModule_Call)(self.0, command.as_ptr(), options.as_ptr(), args.as_ptr(), args.len())
         };
         if reply.is_null() {
-            fail!("reco needs the command {command:?}, which this server has renamed or refuses");
+            return None;
         }
-        let reply = CallReply { reply, is_root: true, owner: PhantomData };
-        if reply.kind() == raw::REDISMODULE_REPLY_ERROR {
-            fail!("{command:?} failed: {}", String::from_utf8_lossy(reply.bytes()));
+        Some(CallReply { reply, is_root: true, owner: PhantomData })
+    }
+
+    /// Runs a built-in that only reads.
+    pub(super) fn ask(&self, command: &Builtin, args: &[&Text]) -> Result<CallReply<'_>> {
+        if !command.is_present() {
+            fail!("{}", command.absence());
+        }
+        let Some(reply) = self.run(command.name, c"Ev", args) else {
+            fail!("the server refused {:?}", command.name);
+        };
+        if reply.is_error() {
+            fail!("{:?} failed: {}", command.name, reply.text());
         }
         Ok(reply)
+    }
+
+    /// What `CLUSTER NODES` prints.
+    pub fn cluster_nodes(&self) -> Result<String> {
+        Ok(self.ask(&CLUSTER, &[&OwnedText::new("NODES")])?.text())
     }
 }
 
@@ -36,6 +54,14 @@ impl CallReply<'_> {
     fn kind(&self) -> isize {
         // SAFETY: the reply is live.
         unsafe { api!(RedisModule_CallReplyType)(self.reply) as isize }
+    }
+
+    pub(super) fn is_error(&self) -> bool {
+        self.kind() == raw::REDISMODULE_REPLY_ERROR
+    }
+
+    pub(super) fn text(&self) -> String {
+        String::from_utf8_lossy(self.bytes()).into_owned()
     }
 
     pub fn integer(&self) -> Option<i64> {

@@ -1,14 +1,14 @@
 //! The handle through which a callback talks to the server.
 
 use super::c_line;
-use super::text::{OwnedText, Text};
+use super::flavour::is_valkey;
 use redis_module::raw::{self, RedisModuleCtx};
 use std::cell::RefCell;
 use std::ffi::CStr;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-/// Proof that the server's lock is held. Only callbacks make one, and they only lend it.
+/// Proof that the server's lock is held. Only callbacks make one, and they only lend it. It opens no
+/// key, so it can be used while one is open.
 pub struct Context(pub(super) *mut RedisModuleCtx);
 
 /// A context that outlives every callback, for logging and for setting timers.
@@ -27,19 +27,6 @@ pub enum Flag {
     MemoryLimited = raw::REDISMODULE_CTX_FLAGS_MAXMEMORY,
     OutOfMemory = raw::REDISMODULE_CTX_FLAGS_OOM,
     Resp3 = raw::REDISMODULE_CTX_FLAGS_RESP3,
-}
-
-/// The two servers give different meanings to the options and flags that are newer than their fork.
-pub(super) fn is_valkey() -> bool {
-    static IS_VALKEY: LazyLock<bool> = LazyLock::new(|| {
-        let mut function = std::ptr::null_mut::<std::ffi::c_void>();
-        // SAFETY: the server writes one pointer, if it has a function of that name.
-        unsafe {
-            api!(RedisModule_GetApi)(c"ValkeyModule_GetContextFlags".as_ptr(), (&raw mut function).cast())
-                == super::OK
-        }
-    });
-    *IS_VALKEY
 }
 
 impl Context {
@@ -71,60 +58,47 @@ impl Context {
         unsafe { api!(RedisModule_GetSelectedDb)(self.0) }
     }
 
-    pub fn select_db(&self, db: i32) {
+    /// Gives false if there is no such database.
+    pub fn select_db(&self, db: i32) -> bool {
         // SAFETY: the context is live; keys that are open keep their own database.
-        unsafe { api!(RedisModule_SelectDb)(self.0, db) };
+        unsafe { api!(RedisModule_SelectDb)(self.0, db) == super::OK }
     }
 
-    /// Sends a command to replicas and the AOF, and counts a change towards the save points.
-    pub fn replicate(&self, command: &CStr, args: &[&Text]) {
-        let args: smallvec::SmallVec<[_; 8]> = args.iter().map(|arg| arg.0).collect();
-        // SAFETY: "v" takes an array of live strings and its length.
+    /// One section of `INFO`. It works with that command renamed too.
+    pub fn server_info(&self, section: &CStr) -> ServerInfo<'_> {
+        // SAFETY: the context and the name are live.
+        let data = unsafe { api!(RedisModule_GetServerInfo)(self.0, section.as_ptr()) };
+        ServerInfo { data, context: self }
+    }
+}
+
+pub struct ServerInfo<'a> {
+    data: *mut raw::RedisModuleServerInfoData,
+    context: &'a Context,
+}
+
+impl ServerInfo<'_> {
+    /// 0 for a field that the server lacks.
+    pub fn number(&self, field: &CStr) -> u64 {
+        // SAFETY: the data is live, and the error pointer may be null.
         unsafe {
-            api!(RedisModule_Replicate)(self.0, command.as_ptr(), c"v".as_ptr(), args.as_ptr(), args.len())
-        };
-    }
-
-    /// Tells `WATCH` and client-side caches that a key changed.
-    pub fn signal_modified(&self, key: &Text) {
-        // SAFETY: the context and the string are live.
-        unsafe { api!(RedisModule_SignalModifiedKey)(self.0, key.0) };
-    }
-
-    /// Publishes a keyspace event in the class that the built-in event of that name has.
-    pub fn notify(&self, event: &CStr, key: &Text) {
-        let class = match event.to_bytes() {
-            b"set" => raw::REDISMODULE_NOTIFY_STRING,
-            b"del" | b"expire" | b"persist" => raw::REDISMODULE_NOTIFY_GENERIC,
-            _ => raw::REDISMODULE_NOTIFY_MODULE,
-        };
-        // SAFETY: the context and both strings are live.
-        unsafe { api!(RedisModule_NotifyKeyspaceEvent)(self.0, class, event.as_ptr(), key.0) };
-    }
-
-    /// `signal_modified`, then `notify`.
-    pub fn announce(&self, event: &CStr, key: &Text) {
-        self.signal_modified(key);
-        self.notify(event, key);
-    }
-
-    pub fn replicate_expiry(&self, key: &Text, unix_millis: Option<i64>) {
-        match unix_millis {
-            Some(at) => self.replicate(c"PEXPIREAT", &[key, &OwnedText::new(itoa::Buffer::new().format(at))]),
-            None => self.replicate(c"PERSIST", &[key]),
+            api!(RedisModule_ServerInfoGetFieldUnsigned)(self.data, field.as_ptr(), std::ptr::null_mut())
         }
     }
 
-    /// Numeric fields of one section of `INFO`; 0 for one that the server lacks.
-    pub fn server_info<const N: usize>(&self, section: &CStr, fields: [&CStr; N]) -> [u64; N] {
-        // SAFETY: the data is freed once, after its last use; the error pointer may be null.
+    pub(super) fn text(&self, field: &CStr) -> Option<&str> {
+        // SAFETY: the value is null, or a C string that belongs to the data.
         unsafe {
-            let data = api!(RedisModule_GetServerInfo)(self.0, section.as_ptr());
-            let field = api!(RedisModule_ServerInfoGetFieldUnsigned);
-            let values = fields.map(|name| field(data, name.as_ptr(), std::ptr::null_mut()));
-            api!(RedisModule_FreeServerInfo)(self.0, data);
-            values
+            let value = api!(RedisModule_ServerInfoGetFieldC)(self.data, field.as_ptr());
+            if value.is_null() { None } else { CStr::from_ptr(value).to_str().ok() }
         }
+    }
+}
+
+impl Drop for ServerInfo<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the data is freed once, and nothing borrows it any more.
+        unsafe { api!(RedisModule_FreeServerInfo)(self.context.0, self.data) }
     }
 }
 

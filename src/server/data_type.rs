@@ -1,17 +1,17 @@
-//! Makes a [`Stored`] value a Redis data type: RDB, AOF rewrite, digest, copy, memory and freeing.
+//! Makes a [`Stored`] value a Redis data type: RDB, AOF rewrite, digest, copy, memory,
+//! defragmentation and freeing.
 //!
 //! In an RDB a value is its records as strings, then an empty string, then their CRC-32.
 
-use super::{Context, Level, OwnedText, Text, guard, log};
+use super::defrag::defrag;
+use super::replication::{APPLY, apply_arguments};
+use super::{Context, Level, OwnedText, Text, freeing, guard, log};
 use crate::error::{Result, fail, quoted};
 use crate::record::{Stored, require};
 use redis_module::raw::{self, RedisModuleDigest, RedisModuleIO, RedisModuleString, RedisModuleType};
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering};
-
-/// The internal command that carries records in the AOF and to replicas.
-const APPLY: &CStr = c"RECO.APPLY";
 
 pub struct DataType {
     /// Nine characters, as `TYPE` shows them.
@@ -35,6 +35,9 @@ pub trait Native: Stored {
     /// Called, with the server's lock held, when the value is stored, loaded or copied under a name.
     fn found_under(&self, _key: &[u8]) {}
 
+    /// Called, with the lock held, when the value leaves a name: it is deleted, replaced, moved or renamed.
+    fn left(&self, _key: &[u8]) {}
+
     fn check_format(format: u32) -> Result<()> {
         if !(1..=Self::FORMAT).contains(&format) {
             fail!("format {format} of {:?} needs a newer reco module", Self::data_type().name);
@@ -55,6 +58,8 @@ impl Context {
             free: Some(free::<T>),
             free_effort: Some(free_effort::<T>),
             copy: Some(copy::<T>),
+            unlink: Some(unlink::<T>),
+            defrag: Some(defrag::<T>),
             // SAFETY: the other members are integers and optional function pointers.
             ..unsafe { std::mem::zeroed() }
         };
@@ -72,14 +77,8 @@ impl Context {
 
     /// Has replicas and the AOF apply a record to their copy of a key, creating it if need be.
     pub fn replicate_record<T: Native>(&self, key: &Text, record: &[u8]) {
-        let [kind, format, record] = apply_arguments::<T>(record);
-        self.replicate(APPLY, &[key, &kind, &format, &record]);
+        self.replicate_apply(key, T::data_type().name.to_bytes(), T::FORMAT, record);
     }
-}
-
-fn apply_arguments<T: Native>(record: &[u8]) -> [OwnedText; 3] {
-    [T::data_type().name.to_bytes(), itoa::Buffer::new().format(T::FORMAT).as_bytes(), record]
-        .map(OwnedText::new)
 }
 
 /// Runs `body` on the value that the server passed to a callback of `T`'s data type.
@@ -91,12 +90,22 @@ unsafe fn with_value<T: Native, R>(value: *const c_void, body: impl FnOnce(&T) -
     guard(|| body(unsafe { &*value.cast() }))
 }
 
+/// Makes a save or a rewrite fail, so that its cut file does not replace the last good one. The API's
+/// only way to mark a stream as failed is to emit a command that does not exist.
+///
+/// # Safety
+/// `io` is the stream of a running callback.
+unsafe fn fail_stream(io: *mut RedisModuleIO) {
+    // SAFETY: the stream is live, and an empty format takes no arguments.
+    guard(|| unsafe { api!(RedisModule_EmitAOF)(io, c"reco could not save a value".as_ptr(), c"".as_ptr()) });
+}
+
 unsafe extern "C" fn rdb_save<T: Native>(io: *mut RedisModuleIO, value: *mut c_void) {
     // SAFETY: the server passes a live stream and a value of this type.
     unsafe {
         let save =
             |record: &[u8]| api!(RedisModule_SaveStringBuffer)(io, record.as_ptr().cast(), record.len());
-        with_value(value, |value: &T| {
+        let saved = with_value(value, |value: &T| {
             let mut checksum = crc32fast::Hasher::new();
             value.records(&mut |record| {
                 checksum.update(record);
@@ -105,6 +114,9 @@ unsafe extern "C" fn rdb_save<T: Native>(io: *mut RedisModuleIO, value: *mut c_v
             save(b"");
             api!(RedisModule_SaveUnsigned)(io, checksum.finalize().into());
         });
+        if saved.is_none() {
+            fail_stream(io);
+        }
     }
 }
 
@@ -151,9 +163,10 @@ unsafe extern "C" fn aof_rewrite<T: Native>(
 ) {
     // SAFETY: the server passes a live stream, key and value; "ssss" takes four live strings.
     unsafe {
-        with_value(value, |value: &T| {
+        let emitted = with_value(value, |value: &T| {
             value.records(&mut |record| {
-                let [kind, format, record] = apply_arguments::<T>(record);
+                let [kind, format, record] =
+                    apply_arguments(T::data_type().name.to_bytes(), T::FORMAT, record);
                 api!(RedisModule_EmitAOF)(
                     io,
                     APPLY.as_ptr(),
@@ -165,6 +178,9 @@ unsafe extern "C" fn aof_rewrite<T: Native>(
                 );
             });
         });
+        if emitted.is_none() {
+            fail_stream(io);
+        }
     }
 }
 
@@ -186,7 +202,12 @@ unsafe extern "C" fn mem_usage<T: Native>(value: *const c_void) -> usize {
 
 unsafe extern "C" fn free_effort<T: Native>(_key: *mut RedisModuleString, value: *const c_void) -> usize {
     // SAFETY: the server passes a value of this type.
-    unsafe { with_value(value, T::allocations) }.unwrap_or(0)
+    unsafe { with_value(value, |value: &T| freeing::effort(value.allocations())) }.unwrap_or(0)
+}
+
+unsafe extern "C" fn unlink<T: Native>(key: *mut RedisModuleString, value: *const c_void) {
+    // SAFETY: the server passes a value of this type.
+    unsafe { with_value(value, |value: &T| value.left(Text(key).bytes())) };
 }
 
 unsafe extern "C" fn copy<T: Native>(

@@ -1,7 +1,8 @@
 //! The function that the server calls to load the module.
 
-use super::context::{DETACHED, is_valkey};
-use super::{Context, ERR, Event, Info, Level, OK, events, guard, log};
+use super::context::DETACHED;
+use super::flavour::is_valkey;
+use super::{Context, ERR, Event, Info, Keyspace, Level, OK, builtins, events, freeing, guard, log};
 use crate::error::{Result, fail};
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
 use std::ffi::{CStr, c_int};
@@ -14,7 +15,10 @@ pub struct Module {
     /// Registers settings, types and commands.
     pub start: fn(&Context) -> Result<()>,
     pub tick: fn(&Context),
-    pub event: fn(&Context, Event),
+    pub event: fn(&mut Keyspace, Event),
+    /// A client may be about to rename the first key to the second. Called in place of
+    /// [`Event::RenamedTo`] on some servers, before the client's rights are checked.
+    pub rename_requested: fn(&[u8], &[u8]),
     pub info: fn(&Context, &Info),
 }
 
@@ -77,6 +81,8 @@ fn start(context: &Context, argc: c_int) -> Result<()> {
     std::panic::set_hook(Box::new(|panic| {
         log(Level::Warning, &format!("internal error, please report: {panic}"))
     }));
+    freeing::note_main_thread();
+    builtins::look_up(context);
     (hooks().start)(context)?;
     events::subscribe(context)
 }

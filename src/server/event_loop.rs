@@ -5,7 +5,7 @@
 
 use super::context::DETACHED;
 use super::entry::hooks;
-use super::{Context, guard};
+use super::{Context, Keyspace, guard};
 use redis_module::raw::RedisModuleCtx;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -56,9 +56,18 @@ extern "C" fn tick(context: *mut RedisModuleCtx, _: *mut c_void) {
     TICK_CONTEXT.set(null_mut());
 }
 
-/// Lends the running tick's context to a future, which cannot keep one across an `await`.
-pub fn with_tick_context<R>(body: impl FnOnce(&Context) -> R) -> R {
-    let context = TICK_CONTEXT.get();
-    assert!(!context.is_null(), "jobs are polled only during a tick");
-    body(&Context(context))
+/// Lends the running tick's keyspace to a future, which cannot keep one across an `await`.
+pub fn with_tick_keyspace<R>(body: impl FnOnce(&mut Keyspace) -> R) -> R {
+    /// Gives the context back, also after a panic.
+    struct Loan(*mut RedisModuleCtx);
+
+    impl Drop for Loan {
+        fn drop(&mut self) {
+            TICK_CONTEXT.set(self.0);
+        }
+    }
+
+    let loan = Loan(TICK_CONTEXT.replace(null_mut()));
+    assert!(!loan.0.is_null(), "the keyspace is lent only during a tick, and to one borrower at a time");
+    body(&mut Keyspace(Context(loan.0)))
 }

@@ -2,10 +2,10 @@
 
 use super::entry::hooks;
 use super::info::on_info;
-use super::{Context, OK, Text, guard};
+use super::{Context, Keyspace, OK, Text, guard, renames, selectors};
 use crate::error::{Result, fail};
-use redis_module::raw::{self, RedisModuleCtx, RedisModuleEvent, RedisModuleString};
-use std::ffi::{CStr, c_char, c_int, c_void};
+use redis_module::raw::{self, RedisModuleCtx, RedisModuleEvent};
+use std::ffi::c_void;
 
 pub enum Event<'a> {
     RoleChanged,
@@ -15,6 +15,8 @@ pub enum Event<'a> {
     Flushed(Option<i32>),
     Swapped(i32, i32),
     RenamedTo(&'a Text),
+    /// The data has been loaded, and keys may have been renamed meanwhile with no word of it.
+    LoadedUnwatched,
 }
 
 pub(super) fn subscribe(context: &Context) -> Result<()> {
@@ -23,6 +25,7 @@ pub(super) fn subscribe(context: &Context) -> Result<()> {
         raw::REDISMODULE_EVENT_LOADING,
         raw::REDISMODULE_EVENT_FLUSHDB,
         raw::REDISMODULE_EVENT_SWAPDB,
+        raw::REDISMODULE_EVENT_MODULE_CHANGE,
     ];
     // SAFETY: the context is live, and the callbacks have the signatures that the server expects.
     let subscribed = unsafe {
@@ -30,14 +33,9 @@ pub(super) fn subscribe(context: &Context) -> Result<()> {
         events
             .iter()
             .all(|&id| subscribe(context.0, RedisModuleEvent { id, dataver: 1 }, Some(on_server_event)) == OK)
-            && api!(RedisModule_SubscribeToKeyspaceEvents)(
-                context.0,
-                raw::REDISMODULE_NOTIFY_GENERIC,
-                Some(on_key_event),
-            ) == OK
             && api!(RedisModule_RegisterInfoFunc)(context.0, Some(on_info)) == OK
     };
-    if !subscribed {
+    if !subscribed || !renames::subscribe(context) {
         fail!("cannot subscribe to the server's events");
     }
     Ok(())
@@ -52,6 +50,11 @@ unsafe extern "C" fn on_server_event(
     let event = match event.id {
         raw::REDISMODULE_EVENT_REPLICATION_ROLE_CHANGED => Event::RoleChanged,
         raw::REDISMODULE_EVENT_LOADING if phase < raw::REDISMODULE_SUBEVENT_LOADING_ENDED => Event::Loading,
+        raw::REDISMODULE_EVENT_LOADING if !renames::are_seen_while_loading() => Event::LoadedUnwatched,
+        raw::REDISMODULE_EVENT_MODULE_CHANGE if phase == raw::REDISMODULE_SUBEVENT_MODULE_UNLOADED => {
+            guard(selectors::note_unloaded_module);
+            return;
+        }
         raw::REDISMODULE_EVENT_FLUSHDB if phase == raw::REDISMODULE_SUBEVENT_FLUSHDB_START => {
             // SAFETY: this event comes with this structure.
             let db = unsafe { (*data.cast::<raw::RedisModuleFlushInfo>()).dbnum };
@@ -64,18 +67,5 @@ unsafe extern "C" fn on_server_event(
         }
         _ => return,
     };
-    guard(|| (hooks().event)(&Context(context), event));
-}
-
-unsafe extern "C" fn on_key_event(
-    context: *mut RedisModuleCtx,
-    _class: c_int,
-    event: *const c_char,
-    key: *mut RedisModuleString,
-) -> c_int {
-    // SAFETY: an event's name is a C string.
-    if unsafe { CStr::from_ptr(event) } == c"rename_to" {
-        guard(|| (hooks().event)(&Context(context), Event::RenamedTo(&Text(key))));
-    }
-    OK
+    guard(|| (hooks().event)(&mut Keyspace(Context(context)), event));
 }

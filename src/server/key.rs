@@ -1,13 +1,10 @@
-//! Open keys. A write here is neither replicated nor announced: the caller does both.
-//!
-//! What a key lends stays valid only while nothing writes to that key, so code holds a
-//! [`WritableKey`] alone, and closes it before it sends keyspace events.
+//! What can be read from any open key.
 
-use super::{CallReply, Context, Native, OK, OwnedText, Text};
+use super::{Context, Native, OK, OwnedText, Text};
 use crate::error::Result;
 use redis_module::raw::{self, RedisModuleKey};
-use std::ffi::{c_int, c_void};
-use std::ops::{ControlFlow, Deref};
+use std::ffi::{c_int, c_long, c_void};
+use std::ops::ControlFlow;
 use std::ptr::null_mut;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,57 +18,26 @@ pub enum KeyType {
     Other,
 }
 
-/// A key open for reading. Its handle is null if the key is missing.
+/// An open key. Its handle is null if it is missing and was opened only for reading.
 pub struct Key<'a> {
-    handle: *mut RedisModuleKey,
+    pub(super) handle: *mut RedisModuleKey,
     pub context: &'a Context,
     pub name: &'a Text,
 }
 
-pub struct WritableKey<'a>(Key<'a>);
+/// No server embeds a longer string in the value's header.
+pub(super) const LONGEST_EMBEDDED: usize = 128;
 
-impl Context {
+impl<'a> Key<'a> {
+    /// # Safety
+    /// Opening must not free a value that another handle has, as it does when the key has expired since.
     #[inline]
-    fn open<'a>(&'a self, name: &'a Text, mode: u32) -> Key<'a> {
+    pub(super) unsafe fn open(context: &'a Context, name: &'a Text, mode: u32) -> Self {
         // SAFETY: the context and the name outlive the key.
-        let handle = unsafe { api!(RedisModule_OpenKey)(self.0, name.0, mode as c_int) };
-        Key { handle, context: self, name }
+        let handle = unsafe { api!(RedisModule_OpenKey)(context.0, name.0, mode as c_int) };
+        Self { handle, context, name }
     }
 
-    #[inline]
-    pub fn read<'a>(&'a self, name: &'a Text) -> Key<'a> {
-        self.open(name, raw::REDISMODULE_READ)
-    }
-
-    pub fn write<'a>(&'a self, name: &'a Text) -> WritableKey<'a> {
-        WritableKey(self.open(name, raw::REDISMODULE_READ | raw::REDISMODULE_WRITE))
-    }
-
-    /// Opens a key for housekeeping, which counts neither as a use nor as a hit or a miss.
-    pub fn inspect<'a>(&'a self, name: &'a Text) -> Key<'a> {
-        // Write mode is the only way to stay out of the statistics on 7.0.
-        self.open(name, raw::REDISMODULE_READ | raw::REDISMODULE_WRITE | raw::REDISMODULE_OPEN_KEY_NOTOUCH)
-    }
-}
-
-/// The bytes of a string key.
-pub enum StringValue<'a> {
-    InPlace(&'a [u8]),
-    Copied(CallReply<'a>),
-}
-
-impl Deref for StringValue<'_> {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match self {
-            Self::InPlace(bytes) => bytes,
-            Self::Copied(reply) => reply.bytes(),
-        }
-    }
-}
-
-impl Key<'_> {
     #[inline]
     pub fn kind(&self) -> KeyType {
         // SAFETY: the server accepts a null handle here.
@@ -99,27 +65,23 @@ impl Key<'_> {
         at.filter(|&at| at >= 0)
     }
 
-    /// The value of a key whose kind is `String`.
+    /// The bytes of a string key, where they are. An embedded string is first replaced by a copy that
+    /// is not, and the original is freed.
+    ///
+    /// # Safety
+    /// The key holds a string. No other handle has it in its embedded form, and the bytes are not used
+    /// after a write to the key.
     #[inline]
-    pub fn string(&self) -> StringValue<'_> {
-        // Direct access re-encodes a string short enough to be embedded in its header. It is still the only
-        // way where `GET` is refused, as in a job on a cluster's replica.
-        const LONGEST_EMBEDDED: usize = 128;
-        assert!(self.kind() == KeyType::String);
-        if self.len() <= LONGEST_EMBEDDED
-            && let Ok(reply) = self.context.call(c"GET", &[self.name])
-        {
-            return StringValue::Copied(reply);
-        }
+    pub(super) unsafe fn string_in_place(&self) -> &'a [u8] {
         let mut len = 0;
-        // SAFETY: the key holds a string, whose bytes stay put while nothing writes to it.
-        StringValue::InPlace(unsafe {
+        // SAFETY: the caller's promise.
+        unsafe {
             let data = api!(RedisModule_StringDMA)(self.handle, &mut len, raw::REDISMODULE_READ as c_int);
             std::slice::from_raw_parts(data.cast(), len)
-        })
+        }
     }
 
-    fn native<T: Native>(&self) -> *mut T {
+    pub(super) fn native<T: Native>(&self) -> *mut T {
         // SAFETY: both calls accept any handle, and answer null unless it holds a module's value.
         unsafe {
             let is_ours = api!(RedisModule_ModuleTypeGetType)(self.handle) == T::data_type().handle();
@@ -130,7 +92,7 @@ impl Key<'_> {
     /// The key's value, if it is a `T`.
     #[inline]
     pub fn value<T: Native>(&self) -> Option<&T> {
-        // SAFETY: a value of this data type is a boxed `T`, which lives while nothing writes to the key.
+        // SAFETY: a value of this data type is a boxed `T`, and nothing can write to an open key.
         unsafe { self.native::<T>().as_ref() }
     }
 
@@ -161,6 +123,13 @@ impl Key<'_> {
         let found = self.kind() == KeyType::SortedSet
             && unsafe { api!(RedisModule_ZsetScore)(self.handle, member.0.0, &mut score) } == OK;
         found.then_some(score)
+    }
+
+    /// A list's element at this place from its head.
+    pub fn element(&self, place: usize) -> Option<OwnedText> {
+        // SAFETY: the server accepts any handle. The element is ours, or null if there is none.
+        let element = unsafe { api!(RedisModule_ListGet)(self.handle, place as c_long) };
+        (!element.is_null()).then(|| OwnedText(Text(element)))
     }
 
     /// Visits a sorted set's members from its highest or its lowest score.
@@ -201,46 +170,5 @@ impl Drop for Key<'_> {
     fn drop(&mut self) {
         // SAFETY: the handle is closed once; null is accepted.
         unsafe { api!(RedisModule_CloseKey)(self.handle) }
-    }
-}
-
-impl<'a> Deref for WritableKey<'a> {
-    type Target = Key<'a>;
-
-    fn deref(&self) -> &Key<'a> {
-        &self.0
-    }
-}
-
-impl WritableKey<'_> {
-    pub fn value_mut<T: Native>(&mut self) -> Option<&mut T> {
-        // SAFETY: as for `value`, and a writable key is the only handle on its key.
-        unsafe { self.native::<T>().as_mut() }
-    }
-
-    /// Replaces the key with a new value that does not expire.
-    pub fn set_value<T: Native>(&mut self, value: T) {
-        value.found_under(self.name.bytes());
-        let value = Box::into_raw(Box::new(value));
-        // SAFETY: the handle is open for writing; the type's `free` takes the box back.
-        unsafe { api!(RedisModule_ModuleTypeSetValue)(self.handle, T::data_type().handle(), value.cast()) };
-    }
-
-    /// Replaces the key with a string that does not expire.
-    pub fn set_string(&mut self, value: &Text) {
-        // SAFETY: the handle is open for writing; the server takes its own reference to the value.
-        unsafe { api!(RedisModule_StringSet)(self.handle, value.0) };
-    }
-
-    pub fn set_expiry(&mut self, unix_millis: Option<i64>) {
-        let at = unix_millis.unwrap_or(raw::REDISMODULE_NO_EXPIRE.into());
-        // SAFETY: the handle is open for writing.
-        unsafe { api!(RedisModule_SetAbsExpire)(self.handle, at) };
-    }
-
-    /// Removes the key, freeing a large value in the background.
-    pub fn unlink(&mut self) {
-        // SAFETY: the handle is open for writing, and `&mut self` shows that nothing borrows the value.
-        unsafe { api!(RedisModule_UnlinkKey)(self.handle) };
     }
 }

@@ -1,8 +1,10 @@
 //! The Redis module API made safe. All `unsafe` is in this folder.
 //!
-//! Three invariants carry most of the safety arguments:
+//! Four invariants carry most of the safety arguments:
 //! - A [`Context`] exists only during a callback from the server, so its holder has the server's lock.
-//! - Keys and call replies borrow their context, and nothing with a reference count is `Send`.
+//! - A callback has one [`Keyspace`]. Open keys borrow it, and whatever can change or free a value
+//!   borrows it exclusively.
+//! - Nothing with a reference count is `Send`.
 //! - Every callback runs inside [`guard`], so no panic unwinds into C.
 #![allow(unsafe_code)]
 
@@ -17,37 +19,53 @@ mod acl;
 mod allocator;
 mod args;
 mod blocked;
+mod builtins;
+mod call;
 mod call_reply;
 mod command;
 mod context;
 mod data_type;
+mod defrag;
 mod entry;
 mod event_loop;
 mod events;
+mod flavour;
+mod freeing;
 mod info;
 mod key;
+mod keyspace;
+mod later_keys;
 mod prefetch;
-mod priority;
+mod probes;
+mod renames;
+mod replicas;
+mod replication;
 mod reply;
+mod selectors;
 mod settings;
+mod shared_key;
 mod syntax;
 mod text;
 
-pub use acl::{Access, User};
+pub use acl::{Access, Grant, User};
 pub use args::Args;
 pub use blocked::BlockedClient;
-pub use call_reply::CallReply;
-pub use command::{Call, Command, Keys, handler};
+pub use builtins::{SISMEMBER, SMISMEMBER, ZCOUNT, ZRANGE, ZRANK, ZREVRANGE, ZREVRANK};
+pub use call::{Call, Replicator, handler};
+pub use command::{Command, Keys};
 pub use context::{Context, Flag, Level, Locked, log, unix_millis};
 pub use data_type::{DataType, Native};
 pub use entry::Module;
-pub use event_loop::{wake, wake_after, with_tick_context};
+pub use event_loop::{wake, wake_after, with_tick_keyspace};
 pub use events::Event;
+pub use freeing::free_large;
 pub use info::Info;
-pub use key::{Key, KeyType, WritableKey};
+pub use key::{Key, KeyType};
+pub use keyspace::{InspectedKey, Keyspace, WritableKey};
 pub use prefetch::{prefetch, prefetch_one};
-pub use priority::lower_thread_priority;
+pub use replication::{Expiry, KeyEdit};
 pub use settings::{NumberSetting, PathSetting};
+pub use shared_key::SharedKey;
 pub use text::{FreshText, OwnedText, SharedBytes, Text};
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -68,4 +86,9 @@ pub fn internal_error() -> crate::error::Error {
 /// Text as a C string of one line.
 fn c_line(text: &str) -> std::ffi::CString {
     std::ffi::CString::new(crate::error::one_line(text)).unwrap_or_default()
+}
+
+/// Why the last call of the API failed, where it says so in `errno`.
+fn last_errno() -> i32 {
+    std::io::Error::last_os_error().raw_os_error().unwrap_or_default()
 }

@@ -17,7 +17,7 @@ pub fn prefetch_one<T>(value: &T) {
 }
 
 #[inline(always)]
-fn hint(address: *const u8) {
+pub(super) fn hint(address: *const u8) {
     // SAFETY: a prefetch has no effect that a program can see, and every x86-64 has it.
     #[cfg(target_arch = "x86_64")]
     unsafe {

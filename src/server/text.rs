@@ -2,6 +2,7 @@
 //! differ in which thread may touch them.
 
 use redis_module::raw::RedisModuleString;
+use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::ops::Deref;
 use std::ptr::null_mut;
@@ -26,6 +27,11 @@ impl Text {
         // SAFETY: a `Text` is not `Sync`, so this is the thread that may count references to it.
         OwnedText(Text(unsafe { api!(RedisModule_HoldString)(null_mut(), self.0) }))
     }
+}
+
+/// Strings as the array that the API takes for a command's arguments.
+pub(super) fn pointers(texts: &[&Text]) -> SmallVec<[*mut RedisModuleString; 8]> {
+    texts.iter().map(|text| text.0).collect()
 }
 
 /// One counted reference to a string.
@@ -65,6 +71,12 @@ unsafe impl Send for FreshText {}
 impl FreshText {
     pub fn new(bytes: &[u8]) -> Self {
         Self(OwnedText::new(bytes))
+    }
+
+    /// Starts fetching the string's header, which is in the cache of the worker's core.
+    #[inline]
+    pub fn prefetch(&self) {
+        super::prefetch::hint(self.0.0.0.cast());
     }
 
     pub fn into_owned(self) -> OwnedText {

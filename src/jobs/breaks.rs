@@ -1,0 +1,33 @@
+//! The main thread's break between two slices.
+//!
+//! The server runs timers after it has read requests and before it sends the replies. With a slice in
+//! every round, a request that arrives during one slice would be answered only after the next.
+
+use crate::pacing::Pacer;
+use crate::server::{Context, Locked};
+use std::time::{Duration, Instant};
+
+struct Breaks {
+    /// When the last slice ended, if it used up its time and has had no break yet.
+    owed_since: Option<Instant>,
+    pacer: Pacer,
+}
+
+static BREAKS: Locked<Breaks> = Locked::new(Breaks { owed_since: None, pacer: Pacer::new() });
+
+/// True if this round is left to the clients. A server whose round took as long as a slice is so
+/// busy that jobs would fall behind, and gets no break.
+pub fn take_if_due(context: &Context, slice: Duration) -> bool {
+    BREAKS.with(context, |breaks| {
+        if breaks.owed_since.take().is_some_and(|end| end.elapsed() < slice) {
+            return true;
+        }
+        // The replies have gone out, and a client on this host may be waiting for this very core.
+        breaks.pacer.give_way();
+        false
+    })
+}
+
+pub fn note_full_slice(context: &Context) {
+    BREAKS.with(context, |breaks| breaks.owed_since = Some(Instant::now()));
+}

@@ -1,0 +1,61 @@
+//! How the module learns that a key is renamed.
+//!
+//! Redis sends a keyspace event. On Valkey, subscribing to that class of events leaves a client that
+//! uses `COPY` or `MOVE` in the other database (valkey-io/valkey#4024), so there a command filter sees
+//! the request instead.
+
+use super::builtins::{RENAME, RENAMENX};
+use super::entry::hooks;
+use super::flavour::is_valkey;
+use super::{Context, Event, Keyspace, OK, Text, guard};
+use redis_module::raw::{self, RedisModuleCommandFilterCtx, RedisModuleCtx, RedisModuleString};
+use std::ffi::{CStr, c_char, c_int};
+
+/// False if the AOF's renames go unseen, as it passes no filter.
+pub(super) fn are_seen_while_loading() -> bool {
+    !is_valkey()
+}
+
+pub(super) fn subscribe(context: &Context) -> bool {
+    // SAFETY: the context is live, and the callbacks have the signatures that the server expects.
+    unsafe {
+        if is_valkey() {
+            return !api!(RedisModule_RegisterCommandFilter)(context.0, Some(on_command), 0).is_null();
+        }
+        let subscribe = api!(RedisModule_SubscribeToKeyspaceEvents);
+        subscribe(context.0, raw::REDISMODULE_NOTIFY_GENERIC, Some(on_key_event)) == OK
+    }
+}
+
+unsafe extern "C" fn on_key_event(
+    context: *mut RedisModuleCtx,
+    _class: c_int,
+    event: *const c_char,
+    key: *mut RedisModuleString,
+) -> c_int {
+    // SAFETY: an event's name is a C string.
+    if unsafe { CStr::from_ptr(event) } == c"rename_to" {
+        guard(|| (hooks().event)(&mut Keyspace(Context(context)), Event::RenamedTo(&Text(key))));
+    }
+    OK
+}
+
+/// Runs before every command of every client, so it does next to nothing.
+unsafe extern "C" fn on_command(filter: *mut RedisModuleCommandFilterCtx) {
+    guard(|| {
+        // SAFETY: the filter's context is live.
+        if unsafe { api!(RedisModule_CommandFilterArgsCount)(filter) } != 3 {
+            return;
+        }
+        // SAFETY: the command has three words, which outlive this call.
+        let word = |place| Text(unsafe { api!(RedisModule_CommandFilterArgGet)(filter, place) });
+        if may_be_rename(word(0).bytes()) {
+            (hooks().rename_requested)(word(1).bytes(), word(2).bytes());
+        }
+    });
+}
+
+fn may_be_rename(command: &[u8]) -> bool {
+    let has_unknown_name = !RENAME.is_present() || !RENAMENX.is_present();
+    has_unknown_name || command.eq_ignore_ascii_case(b"RENAME") || command.eq_ignore_ascii_case(b"RENAMENX")
+}

@@ -17,6 +17,7 @@ mod manual;
 mod memory;
 mod networks;
 mod persistence;
+mod production;
 mod reading;
 mod recommending;
 #[allow(dead_code, unused_imports)]

@@ -1,4 +1,4 @@
-use super::wait_until;
+use super::{Certificates, wait_until};
 use redis::{ConnectionLike, Value as Resp};
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -72,6 +72,15 @@ impl Client {
     pub fn connect(port: u16, protocol: u8) -> Self {
         let client =
             redis::Client::open(format!("redis://127.0.0.1:{port}/?protocol=resp{protocol}")).unwrap();
+        Self::of(&client)
+    }
+
+    pub fn connect_with_tls(port: u16, certificates: &Certificates) -> Self {
+        let url = format!("rediss://127.0.0.1:{port}");
+        Self::of(&redis::Client::build_with_tls(url, certificates.for_client()).unwrap())
+    }
+
+    fn of(client: &redis::Client) -> Self {
         let connection = client.get_connection().unwrap();
         connection.set_read_timeout(Some(Duration::from_secs(300))).unwrap();
         Self(connection)
@@ -150,6 +159,11 @@ impl Client {
     #[track_caller]
     pub fn stat(&mut self, field: &str) -> f64 {
         self.info(field).parse().unwrap()
+    }
+
+    /// Runs commands that are separated by `;`.
+    pub fn run_each(&mut self, commands: &str) -> Vec<Value> {
+        commands.split(';').map(|command| self.run(command)).collect()
     }
 
     /// Gives the script's SHA-1.

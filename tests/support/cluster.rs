@@ -1,4 +1,4 @@
-use super::{Client, Server, server_name, wait_until};
+use super::{Client, Server, is_valkey, wait_until};
 use serde_json::Value;
 use std::ops::Range;
 use std::time::Instant;
@@ -9,13 +9,14 @@ const SLOTS: usize = 16384;
 /// one for each primary in turn.
 pub struct Cluster {
     pub nodes: Vec<Server>,
+    config: String,
 }
 
-fn node() -> Server {
+fn node(config: &str) -> Server {
     // This catches a key that is looked up in another slot's table.
-    let asserts = if server_name().starts_with("Valkey") { "enable-debug-assert yes" } else { "" };
+    let asserts = if is_valkey() { "enable-debug-assert yes" } else { "" };
     Server::with(&format!(
-        "cluster-enabled yes\ncluster-allow-replica-migration no\ncluster-node-timeout 60000\n{asserts}"
+        "cluster-enabled yes\ncluster-allow-replica-migration no\ncluster-node-timeout 60000\n{asserts}\n{config}"
     ))
 }
 
@@ -30,7 +31,13 @@ fn myself(server: &Server) -> Vec<String> {
 
 impl Cluster {
     pub fn start(primaries: usize, replicas_each: usize) -> Self {
-        let cluster = Self { nodes: (0..primaries * (1 + replicas_each)).map(|_| node()).collect() };
+        Self::with(primaries, replicas_each, "")
+    }
+
+    /// `config` is more lines of each node's redis.conf.
+    pub fn with(primaries: usize, replicas_each: usize, config: &str) -> Self {
+        let nodes = (0..primaries * (1 + replicas_each)).map(|_| node(config)).collect();
+        let cluster = Self { nodes, config: config.into() };
         for (at, primary) in cluster.nodes[..primaries].iter().enumerate() {
             let (first, next) = (SLOTS * at / primaries, SLOTS * (at + 1) / primaries);
             primary.client().run(&format!("CLUSTER ADDSLOTSRANGE {first} {}", next - 1));
@@ -52,13 +59,15 @@ impl Cluster {
         let fields = myself(&self.nodes[at]);
         let bus = fields[1].split(['@', ',']).nth(1).unwrap();
         for other in &self.nodes[..at] {
-            other.client().run(&format!("CLUSTER MEET 127.0.0.1 {} {bus}", self.nodes[at].port));
+            other
+                .client()
+                .run(&format!("CLUSTER MEET 127.0.0.1 {} {bus}", self.nodes[at].port_for_servers()));
         }
     }
 
     /// Adds a primary without slots, and gives its place in `nodes`.
     pub fn add_node(&mut self) -> usize {
-        self.nodes.push(node());
+        self.nodes.push(node(&self.config));
         self.introduce(self.nodes.len() - 1);
         self.await_agreement();
         self.nodes.len() - 1

@@ -4,10 +4,12 @@ mod client;
 mod cluster;
 pub mod random;
 mod server;
+mod tls;
 
 pub use client::{Client, Words};
 pub use cluster::Cluster;
-pub use server::{Server, server_binary, server_name};
+pub use server::{Server, is_valkey, module, server_binary, server_name};
+pub use tls::Certificates;
 
 use std::time::{Duration, Instant};
 

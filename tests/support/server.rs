@@ -16,14 +16,20 @@ pub fn server_name() -> String {
     format!("{} {}", words.next().unwrap(), words.find_map(|word| word.strip_prefix("v=")).unwrap())
 }
 
+pub fn is_valkey() -> bool {
+    server_name().starts_with("Valkey")
+}
+
 /// Cargo leaves the module beside the executable that it built against it.
-fn module() -> PathBuf {
+pub fn module() -> PathBuf {
     std::env::current_exe().unwrap().with_file_name(format!("libreco{}", std::env::consts::DLL_SUFFIX))
 }
 
 /// A server with a directory of its own. Dropping it fails the test if it crashed or panicked.
 pub struct Server {
     pub port: u16,
+    /// Only if the config has a certificate.
+    pub tls_port: Option<u16>,
     pub process: Child,
     pub dir: tempfile::TempDir,
     config: String,
@@ -41,16 +47,20 @@ impl Server {
 
     /// Starts without a `reco.data-dir`, after `prepare` has filled the directory.
     pub fn prepared(config: &str, prepare: impl FnOnce(&std::path::Path)) -> Self {
+        Self::bare(&format!("loadmodule {:?}\n{config}", module()), prepare)
+    }
+
+    /// The same, with no module but those that the config loads.
+    pub fn bare(config: &str, prepare: impl FnOnce(&std::path::Path)) -> Self {
         let dir = tempfile::tempdir().unwrap();
         fs::create_dir(dir.path().join("data")).unwrap();
         prepare(dir.path());
         let config = format!(
             "bind 127.0.0.1\nsave \"\"\nlogfile log\nenable-debug-command yes\nrepl-diskless-sync-delay 0\n\
-             loadmodule {:?}\n{config}\n",
-            module()
+             {config}\n"
         );
-        let (port, process) = spawn(dir.path(), &config);
-        Self { port, process, dir, config }
+        let (port, tls_port, process) = spawn(dir.path(), &config);
+        Self { port, tls_port, process, dir, config }
     }
 
     pub fn client(&self) -> Client {
@@ -84,7 +94,7 @@ impl Server {
     /// Kills the server, if it is still running, and starts it again on its files.
     pub fn restart(&mut self) {
         self.kill();
-        (self.port, self.process) = spawn(self.dir.path(), &self.config);
+        (self.port, self.tls_port, self.process) = spawn(self.dir.path(), &self.config);
     }
 
     pub fn kill(&mut self) {
@@ -98,9 +108,18 @@ impl Server {
         }
     }
 
+    pub fn port_for_servers(&self) -> u16 {
+        self.tls_port.unwrap_or(self.port)
+    }
+
+    /// For a test that makes the module log an internal error on purpose.
+    pub fn clear_log(&self) {
+        fs::write(self.dir.path().join("log"), "").unwrap();
+    }
+
     pub fn follow(&self, primary: &Server) {
         let mut client = self.client();
-        client.run(&format!("REPLICAOF 127.0.0.1 {}", primary.port));
+        client.run(&format!("REPLICAOF 127.0.0.1 {}", primary.port_for_servers()));
         wait_until("the replica is in sync", || client.info("master_link_status") == "up");
     }
 
@@ -119,7 +138,7 @@ fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-fn spawn(dir: &std::path::Path, config: &str) -> (u16, Child) {
+fn spawn(dir: &std::path::Path, config: &str) -> (u16, Option<u16>, Child) {
     fs::write(dir.join("redis.conf"), config).unwrap();
     // Another test can take the port between our look and the server's start.
     loop {
@@ -137,6 +156,10 @@ fn spawn(dir: &std::path::Path, config: &str) -> (u16, Child) {
             command.arg(server_binary());
         }
         command.current_dir(dir).args(["redis.conf", "--port", &port.to_string()]).stdout(Stdio::null());
+        let tls_port = config.contains("tls-cert-file").then(free_port);
+        if let Some(tls_port) = tls_port {
+            command.args(["--tls-port", &tls_port.to_string()]);
+        }
         if config.contains("cluster-enabled yes") {
             // The default, 10000 above the port, can be out of range.
             command.args(["--cluster-port", &free_port().to_string()]);
@@ -152,7 +175,7 @@ fn spawn(dir: &std::path::Path, config: &str) -> (u16, Child) {
             has_exited || log(dir)[earlier..].contains("Ready to accept connections")
         });
         if !has_exited {
-            return (port, process);
+            return (port, tls_port, process);
         }
         process.wait().unwrap();
         assert!(

@@ -1,0 +1,161 @@
+//! A tour of every command, with its answers, for several clients to make at once.
+
+use crate::indexes::{Night, assert_same_data};
+use crate::support::{Client, Server, Words};
+use serde_json::Value;
+
+const CLIENTS: usize = 4;
+const ROUNDS: usize = 3;
+
+/// Each line is a command, and after `=>` a part of its reply as JSON, or of its error. `#` stands for
+/// the client's hash tag. The tour leaves keys of every type, and can be made again over them.
+const TOUR: &str = r##"
+    RECO.LOADI2I i2i_swing_20260101.txt swing PREFIX #        => "loaded"
+    RECO.LOADI2I i2i_swing_20260102.txt swing PREFIX #        => "removed",100
+    RECO.ROLLBACK #reco:i2i:swing 20260101                    => "removed",100
+    RECO.LOADALL . DATE 20260101 PREFIX # TTL 5000            => "written",0
+    RECO.LOADALL . DATE 20260101 PREFIX # TTL 0               => "written",0
+    RECO.LOADALL . DATE 20260101 PREFIX #                     => "written",0
+    RECO.VERIFY #reco:i2i:swing                               => "ok",600
+    SETRANGE #item:similar:swing:5 0 x                        =>
+    RECO.VERIFY #reco:i2i:swing REPAIR                        => "repaired",1
+    RECO.LOADINTEREST f gone PREFIX # DATA a:b,1              => "loaded"
+    RECO.DROP #reco:interest:gone                             => 1
+    RECO.LOADINTEREST f hot PREFIX # DATA a:b,"7,8"           => "loaded"
+    RECO.VERIFY #reco:interest:hot                            => "ok",1
+    RECO.INDEXES                                              => "#reco:interest:hot"
+    RECO.INFO #reco:i2i:swing                                 => "ready"
+    RECO.JOBS                                                 => "RECO.VERIFY"
+    RECO.CANCEL 0                                             => ERR no such job
+    ZADD #z 1 a 2 b 3 c                                       =>
+    SADD #set 978 b                                           =>
+    HSET #groups 1 x 1955 x                                   =>
+    LPUSH #recent 0                                           =>
+    RECO.TOPN #z 2 NOTIN #set                                 => ["c","a"]
+    RECO.TOPN #interest:hot:a:b 5                             => ["7","8"]
+    RECO.TOPN #item:similar:swing:0 2 NOTIN #set              => ["1","1955"]
+    RECO.RANK #z a SHARED                                     => 2
+    RECO.MRANK #reco:i2i:swing 2 978 none OF 0                => [1,null]
+    RECO.AROUND #z c 0                                        => "c"
+    RECO.RECOMMEND #interest:hot:a:b AND #interest:hot:a:b    => ["7","8"]
+    RECO.RECOMMEND #reco:i2i:swing RECENT #recent 1 NOTIN #set PERGROUP #groups 1 COUNT 2 => ["1","2932"]
+    RECO.BOARD.CREATE #board FROM #z NX TTL 5000              =>
+    RECO.BOARD.ADD #board WITHRANK 9 d                        => [[0,"9"]]
+    RECO.BOARD.REM #board d                                   => 1
+    RECO.BOARD.CREATE #trend HALFLIFE 60 NX                   =>
+    RECO.BOARD.ADD #trend INCR 1 a                            =>
+    RECO.FEED.CONFIG #net CACHE 60 MAXAGE 5000                => "OK"
+    RECO.FEED.VERB #net likes WEIGHT 2                        => "OK"
+    RECO.FEED.ENTITY #net cup OWNER shop DATA blue            => "OK"
+    RECO.FEED.FOLLOW #net ann shop                            =>
+    RECO.FEED.FOLLOW #net ann bob                             => 1
+    RECO.FEED.FOLLOWERS #net bob                              => ["ann"]
+    RECO.FEED.UNFOLLOW #net ann bob                           => 1
+    RECO.FEED.FOLLOWING #net ann                              => ["shop"]
+    RECO.FEED.POST #net bob likes cup                         =>
+    RECO.FEED.POST #net cy buys cup                           =>
+    RECO.FEED.RETRACT #net cy buys cup                        => 1
+    RECO.FEED.POST #net di buys cup                           =>
+    RECO.FEED.FORGET #net di                                  => 1
+    RECO.FEED.AGGREGATE #net ann                              => [1]
+    RECO.FEED.GET #net ann HYDRATE                            => "blue"
+    RECO.FEED.LOG #net bob                                    => "likes"
+    RECO.APPLY #k recoindex 1 H                               => ERR RECO.APPLY is internal
+    RECO.PROBE.READ #z #set                                   => "OK"
+    RECO.PROBE.WRITE #z                                       => "OK"
+"##;
+
+fn stops() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TOUR.lines()
+        .filter_map(|line| line.split_once("=>"))
+        .map(|(command, reply)| (command.trim(), reply.trim()))
+}
+
+#[test]
+fn the_tour_has_every_command() {
+    for (name, _) in crate::manual::commands(&Server::start()) {
+        assert!(
+            stops().any(|(command, _)| command.split(' ').next() == Some(&name)),
+            "add {name} to the tour"
+        );
+    }
+}
+
+/// Gives the server the files that the tour loads.
+pub fn stock(server: &Server) {
+    server.put("i2i_swing_20260101.txt", Night { number: 1, items: 0..600 }.text());
+    server.put("i2i_swing_20260102.txt", Night { number: 2, items: 100..700 }.text());
+}
+
+fn make_tour(client: &mut Client, tag: &str) {
+    for (command, expected) in stops() {
+        let (command, expected) = (command.replace('#', tag), expected.replace('#', tag));
+        match client.attempt(&command) {
+            Ok(reply) => assert!(reply.to_string().contains(&expected), "{command} gave {reply}"),
+            Err(error) => {
+                assert!(expected.starts_with("ERR") && error.contains(&expected), "{command}: {error}")
+            }
+        }
+    }
+}
+
+/// Enough pipelined reads that I/O threads parse some while the main thread runs others.
+fn read_in_a_burst(client: &mut Client, tag: &str) {
+    let count = if std::env::var_os("RECO_VALGRIND").is_some() { 100 } else { 5000 };
+    let read = format!("RECO.TOPN {tag}z 1 NOTIN {tag}set");
+    let packed = read.command().get_packed_command().repeat(10);
+    for _ in 0..count / 10 {
+        let replies = redis::ConnectionLike::req_packed_commands(&mut client.0, &packed, 0, 10).unwrap();
+        assert!(replies.iter().all(|reply| reply.as_sequence().is_some_and(|ids| ids.len() == 1)));
+    }
+}
+
+/// Several clients make the tour side by side. `connect` is given each one's hash tag.
+pub fn make_tours(connect: impl Fn(&str) -> Client + Sync) {
+    std::thread::scope(|scope| {
+        for number in 0..CLIENTS {
+            let connect = &connect;
+            scope.spawn(move || {
+                let tag = format!("{{shop{number}}}");
+                let mut client = connect(&tag);
+                for _ in 0..ROUNDS {
+                    make_tour(&mut client, &tag);
+                    read_in_a_burst(&mut client, &tag);
+                }
+                client.run(&format!("INCR {tag}done"));
+            });
+        }
+    });
+}
+
+/// Makes the tours on a primary with a replica, both with this config, and compares the two.
+pub fn tour_a_pair(config: &str) -> Server {
+    let [primary, replica] = [(); 2].map(|()| Server::with(config));
+    tour_with(&primary, &replica, |_| primary.client());
+    primary
+}
+
+pub fn tour_with(primary: &Server, replica: &Server, connect: impl Fn(&str) -> Client + Sync) {
+    stock(primary);
+    replica.follow(primary);
+    make_tours(connect);
+    assert_same_data(primary, replica);
+    assert_same_expiries(primary, replica);
+    assert_eq!(primary.client().stat("sync_full"), 1.0);
+}
+
+/// A digest tells only whether a key expires, and not when.
+fn assert_same_expiries(primary: &Server, replica: &Server) {
+    let keys = ["reco:i2i:swing", "item:similar:swing:0", "item:similar:swing:5", "board"];
+    let expiries =
+        |server: &Server| server.client().run_all(keys.map(|key| format!("PEXPIRETIME {{shop0}}{key}")));
+    assert_eq!(expiries(primary), expiries(replica));
+    assert!(expiries(primary).iter().all(|expiry| expiry.as_i64() > Some(0)));
+}
+
+/// Kills the server, and checks that its AOF brings everything back.
+pub fn assert_survives_a_restart(mut server: Server) {
+    let digest: Value = server.client().run("DEBUG DIGEST");
+    server.restart();
+    assert_eq!(server.client().run("DEBUG DIGEST"), digest);
+}

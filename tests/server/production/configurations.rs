@@ -26,7 +26,7 @@ fn a_cluster_with_io_threads() {
 fn a_cluster_that_gains_io_threads_while_it_runs() {
     let cluster = Cluster::with(1, 1, "appendonly yes");
     let [primary, replica] = &cluster.nodes[..] else { unreachable!() };
-    let changed = primary.client().attempt("CONFIG SET io-threads 4 io-threads-always-active yes");
+    let changed = primary.client().attempt("CONFIG SET io-threads 2 io-threads-always-active yes");
     assert_eq!(changed.is_ok(), is_valkey(), "{changed:?}");
     stock(primary);
     make_tours(|_| primary.client());

@@ -44,7 +44,10 @@ fn assert_defragments(count: usize, write: impl Fn(&str, usize) -> Vec<String>, 
     let server = Server::start();
     let mut client = server.client();
     let names = ["kept", "x", "y", "z"];
-    client.run_all((0..count).flat_map(|number| names.map(|name| write(name, number))).flatten());
+    for number in 0..count {
+        let commands = names.map(|name| write(name, number)).concat();
+        commands.iter().for_each(|command| _ = client.run(command));
+    }
     let doomed = names[1..].iter().flat_map(|name| {
         let found = client.run(&format!("KEYS {}", keys.replace('#', name)));
         serde_json::from_value::<Vec<String>>(found).unwrap()
@@ -70,21 +73,21 @@ fn assert_defragments(count: usize, write: impl Fn(&str, usize) -> Vec<String>, 
 #[test]
 fn a_board_is_defragmented() {
     let add =
-        |key: &str, number: usize| vec![format!("RECO.BOARD.ADD {key} INCR {} {number:0200}", number % 977)];
-    assert_defragments(25_000, add, "#");
+        |key: &str, number: usize| vec![format!("RECO.BOARD.ADD {key} INCR {} {number:01000}", number % 977)];
+    assert_defragments(6_000, add, "#");
 }
 
 #[test]
 fn a_network_is_defragmented() {
     let act = |key: &str, number: usize| {
-        let (user, text) = (format!("a-user-with-a-long-name-{number}"), "x".repeat(100));
+        let (user, text) = (format!("a-user-with-a-long-name-{number}"), "x".repeat(500));
         vec![
             format!("RECO.FEED.ENTITY {key} {user} DATA {text}"),
             format!("RECO.FEED.FOLLOW {key} {user} star AFFINITY 0.5"),
             format!("RECO.FEED.POST {key} {user} likes cup{} DATA {text}", number % 50),
         ]
     };
-    assert_defragments(10_000, act, "#");
+    assert_defragments(4_000, act, "#");
 }
 
 #[test]

@@ -16,8 +16,12 @@ use crate::support::is_valkey;
 
 /// Lines of redis.conf that put even a light load on I/O threads.
 fn io_threads() -> String {
-    let always = if is_valkey() { "io-threads-always-active yes" } else { "io-threads-do-reads yes" };
-    format!("io-threads 4\n{always}\n")
+    // Valkey's threads spin while they are active, so more of them would only slow the tests.
+    let lines = match is_valkey() {
+        true => "io-threads 2\nio-threads-always-active yes\n",
+        false => "io-threads 4\nio-threads-do-reads yes\n",
+    };
+    lines.into()
 }
 
 /// Lines of redis.conf that disable these commands.

@@ -1,7 +1,7 @@
 //! Reco beside the server's other work: other modules, other databases, saves and idle times.
 
 use super::disabled;
-use crate::indexes::{FIRST, INDEX, ROWS};
+use crate::indexes::{FIRST, INDEX, ROWS, assert_same_data};
 use crate::support::{Server, module, server_name, wait_until};
 use serde_json::json;
 use std::fs;
@@ -45,10 +45,9 @@ fn another_module_can_call_any_command() {
 fn a_rule_for_an_unloaded_modules_command_does_no_harm() {
     let server = server_with_a_caller();
     let mut client = server.client();
-    client.run_each("ACL SETUSER u on nopass +@all -caller.run ~*; AUTH u x");
-    // Valkey keeps a module that a rule names.
-    let unloaded = client.attempt("MODULE UNLOAD caller");
-    assert!(unloaded.is_ok() || server_name().starts_with("Valkey"), "{unloaded:?}");
+    // Redis 8 does not survive unloading a module that a rule names, with Reco or without.
+    let rule = if server_name().starts_with("Redis 7.0") { "-caller.run" } else { "" };
+    client.run_each(&format!("ACL SETUSER u on nopass +@all {rule} ~*; AUTH u x; MODULE UNLOAD caller"));
     assert_eq!(FIRST.load(&mut client, "")["status"], "loaded");
 }
 
@@ -103,7 +102,8 @@ fn a_renamed_index_is_listed_however_it_was_renamed() {
         client.run_each(&format!("MULTI; {rename} {INDEX} a; RENAMENX a b; EXEC"));
         assert_eq!(client.run("RECO.INDEXES"), json!(["b"]));
         client.run(&vec!["EVAL", &format!("return redis.call('{rename}', 'b', 'c')"), "0"]);
-        assert_eq!(client.run_each("WAIT 1 60000; RECO.INDEXES")[1], json!(["c"]));
+        assert_eq!(client.run("RECO.INDEXES"), json!(["c"]));
+        assert_same_data(&server, &replica);
         assert_eq!(replica.client().run_each("SELECT 3; RECO.INDEXES")[1], json!(["c"]));
         server.restart();
         assert_eq!(server.client().run_each("SELECT 3; RECO.INDEXES")[1], json!(["c"]));
@@ -139,4 +139,14 @@ fn watching_an_index_leaves_idle_times_and_frequencies_alone() {
             }
         }
     }
+}
+
+/// Valkey up to 9.1.0 can hang on a pipeline behind a blocking command, so the manual advises `ASYNC`.
+#[test]
+fn async_loads_can_be_pipelined() {
+    let server = Server::start();
+    let mut client = server.client();
+    let reports = client.run_all((0..20).map(|number| FIRST.command(&format!("ASYNC PREFIX {number}:"))));
+    assert_eq!(reports.len(), 20);
+    wait_until("all have loaded", || client.stat("reco_loads_finished") == 20.0);
 }

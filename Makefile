@@ -4,6 +4,7 @@ OTHER_SERVERS := redis-server-8 valkey-server-9
 # redis.conf and the scripts look in target/, whatever cargo is configured to use.
 BUILD := cargo build --release --locked --target-dir target
 SOURCES := Cargo.toml Cargo.lock client/Cargo.toml $(shell find src client/src -name '*.rs')
+POINTER_TESTS := dangerous_commands_renamed read_twice can_expire_while another_module one_selector renamed_index fixtures::
 CARGO_DEB := target/tools/bin/cargo-deb
 NODE_MODULES := examples/node/node_modules/.package-lock.json
 
@@ -14,10 +15,10 @@ export REDIS_SERVER
 endif
 
 .PHONY: help setup libclang module build demo run storefront install uninstall dist
-.PHONY: test test-all test-examples test-install lint fuzz valgrind bench
+.PHONY: test test-all test-examples test-install lint fuzz valgrind valgrind-quick bench
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
 
 setup: libclang ## Install libclang and redis-server if they are missing
 	@scripts/setup.sh redis-server
@@ -55,11 +56,15 @@ dist: build $(CARGO_DEB) ## Make a tarball and a Debian package in target/dist
 test: setup ## Run the suite; REDIS_SERVER= picks the server's binary, ONLY= filters the tests
 	cargo test --locked --workspace -- $(ONLY)
 
+# These servers can all defragment, so a test that finds otherwise must fail.
+test-all: export RECO_NEEDS_DEFRAG := 1
 test-all: test-examples ## Test the examples, then run the suite on Redis 8 and Valkey 9; needs micromamba
 	@set -e; for name in $(OTHER_SERVERS); do \
 		server=$$(scripts/fetch-server.sh "$${name%-*}" "$${name##*-}"); \
 		$(MAKE) --no-print-directory test REDIS_SERVER="$$server"; \
 	done
+	@set -e; server=$$(scripts/fetch-server.sh redis-server 7.0); \
+		$(MAKE) --no-print-directory test REDIS_SERVER="$$server" ONLY=defragmentation
 
 test-examples: setup $(VENV)/example-tests $(NODE_MODULES) ## Test the storefront in Chromium, and the Python, PHP and Node examples
 	@scripts/setup.sh chromium
@@ -85,7 +90,11 @@ fuzz: setup ## Run the property tests ROUNDS times as long (100), from SEED (the
 	RECO_ROUNDS=$(or $(ROUNDS),100) RECO_SEED=$(or $(SEED),$$(date +%s)) cargo test --locked --workspace random_
 
 valgrind: setup ## Run the server tests, but for the large ones, under valgrind; ONLY= filters them
+	@scripts/setup.sh valgrind
 	RECO_VALGRIND=1 cargo test --locked --workspace --test server -- --skip a_large_ $(ONLY)
+
+valgrind-quick: ## Run under valgrind the tests that handle the most pointers
+	@$(MAKE) --no-print-directory valgrind ONLY='$(POINTER_TESTS)'
 
 bench: setup $(VENV)/ready ## Measure against baselines; REDIS_SERVER= as for test, ONLY= picks a section
 	RECO_PYTHON=$(VENV)/bin/python cargo bench --locked --package reco --bench reco -- $(ONLY)

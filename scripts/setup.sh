@@ -1,5 +1,5 @@
 #!/bin/sh
-# setup.sh libclang|redis-server|chromium|php|node: installs it with the system's package manager, if it is missing.
+# setup.sh libclang|redis-server|chromium|php|node|valgrind: installs it with the system's package manager, if it is missing.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -44,6 +44,10 @@ php)
 node)
     has npm && exit
     apt=npm dnf=npm brew=node
+    ;;
+valgrind)
+    has valgrind && exit
+    apt=valgrind dnf=valgrind brew=
     ;;
 esac
 

@@ -1,10 +1,11 @@
 //! Decompresses and decodes a file's parts, and cuts them into blocks of whole lines.
 
+use super::decompress::{LARGEST_WINDOW_LOG, decompressed};
 use super::layout::Layout;
 use super::{Options, Part, Progress, out_of_memory};
 use crate::error::{Result, error, fail};
 use crate::pacing::give_way;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::sync::atomic::Ordering;
 
 /// Small enough to stay in a core's cache while it is parsed.
@@ -140,6 +141,11 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
             let what = subject(&part.label);
             match cause.raw_os_error() {
                 Some(_) => error!("{what}cannot be read: {cause}"),
+                None if cause.to_string().contains("requires too much memory") => error!(
+                    Oom,
+                    "{what}has a zstd window larger than the memory that is free for it; compress it \
+                     with --long=27 or less"
+                ),
                 None => error!("{what}is a cut or corrupt gzip or zstd stream: {cause}"),
             }
         })?;
@@ -158,14 +164,11 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
     }
 
     fn decoded(&self, bytes: Box<dyn Read + Send + 'a>) -> io::Result<Box<dyn Read + Send + 'a>> {
-        let mut stored = BufReader::with_capacity(32 << 10, Counted { bytes, progress: self.progress });
-        let plain: Box<dyn Read + Send> = match stored.fill_buf()? {
-            [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(stored)),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                Box::new(zstd::Decoder::with_buffer(stored)?)
-            }
-            _ => Box::new(stored),
-        };
+        /// zstd's own limit, which every level stays within unless `--long` asks for more.
+        const USUAL_WINDOW_LOG: u32 = 27;
+        let window_log = self.options.max_memory.max(1).ilog2().clamp(USUAL_WINDOW_LOG, LARGEST_WINDOW_LOG);
+        let stored = BufReader::with_capacity(32 << 10, Counted { bytes, progress: self.progress });
+        let plain = decompressed(stored, window_log)?;
         // UTF-8 passes through unchecked, since a name need not be valid.
         let encoding = self.options.encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();

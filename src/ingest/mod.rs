@@ -7,6 +7,7 @@
 //! Blocks are parsed side by side, a wave at a time, while the next wave is read.
 
 mod blocks;
+mod decompress;
 mod entries;
 mod fields;
 mod ids;

@@ -37,17 +37,10 @@ impl Listing {
     }
 }
 
+const TEMPORARY: [&str; 2] = ["/tmp", "/var/tmp"];
+
 fn outside() -> Error {
     error!("the path is outside reco.data-dir")
-}
-
-fn unreadable(error: io::Error) -> Error {
-    match (error.kind(), error.raw_os_error()) {
-        // How cap-std reports an escape.
-        (io::ErrorKind::PermissionDenied, None) => outside(),
-        (io::ErrorKind::NotFound, _) => error!("there is no such file or directory under reco.data-dir"),
-        _ => error!("it cannot be read: {error}"),
-    }
 }
 
 fn stamp(path: &Path, metadata: &Metadata) -> Result<Stamp> {
@@ -57,13 +50,49 @@ fn stamp(path: &Path, metadata: &Metadata) -> Result<Stamp> {
     Ok(Stamp { len: metadata.len(), modified: metadata.modified().ok() })
 }
 
+/// The end of a message about a directory that a service may not see as its administrator does.
+fn why_hidden(path: &Path) -> &'static str {
+    let is_under = |parents: &[&str]| parents.iter().any(|parent| path.starts_with(parent));
+    if is_under(&["/home", "/root", "/run/user"]) {
+        "; under systemd, ProtectHome hides this directory from the server, so use one such as /srv/reco"
+    } else if is_under(&TEMPORARY) {
+        "; under systemd, PrivateTmp hides this directory from the server, so use one such as /srv/reco"
+    } else {
+        ""
+    }
+}
+
 impl DataDir {
     pub fn open(path: PathBuf) -> Result<Self> {
         let opened = path.canonicalize().and_then(|canonical| {
             Ok((Dir::open_ambient_dir(&canonical, cap_std::ambient_authority())?, canonical))
         });
-        let (dir, canonical) = opened.map_err(|error| error!("reco.data-dir cannot be opened: {error}"))?;
+        let (dir, canonical) =
+            opened.map_err(|error| error!("reco.data-dir cannot be opened: {error}{}", why_hidden(&path)))?;
         Ok(Self { dir, as_set: path, canonical })
+    }
+
+    /// The end of a message about a missing file. Under `PrivateTmp`, `/tmp` itself opens, and is empty.
+    pub fn why_files_may_be_hidden(&self) -> &'static str {
+        if TEMPORARY.iter().any(|path| self.as_set == Path::new(path)) {
+            why_hidden(&self.as_set)
+        } else {
+            ""
+        }
+    }
+
+    fn unreadable(&self, error: io::Error) -> Error {
+        match (error.kind(), error.raw_os_error()) {
+            // How cap-std reports an escape.
+            (io::ErrorKind::PermissionDenied, None) => outside(),
+            (io::ErrorKind::NotFound, _) => {
+                error!(
+                    "there is no such file or directory under reco.data-dir{}",
+                    self.why_files_may_be_hidden()
+                )
+            }
+            _ => error!("it cannot be read: {error}"),
+        }
     }
 
     /// The path relative to the directory. This lets absolute paths and links that stay inside
@@ -77,11 +106,11 @@ impl DataDir {
 
     /// The names in a directory, in order.
     pub fn names(&self, path: &Path) -> Result<Vec<std::ffi::OsString>> {
-        let entries = self.dir.read_dir(self.relative(path)?).map_err(unreadable)?;
+        let entries = self.dir.read_dir(self.relative(path)?).map_err(|error| self.unreadable(error))?;
         let mut names = entries
             .map(|entry| Ok(entry?.file_name()))
             .collect::<io::Result<Vec<_>>>()
-            .map_err(unreadable)?;
+            .map_err(|error| self.unreadable(error))?;
         names.sort();
         Ok(names)
     }
@@ -90,10 +119,11 @@ impl DataDir {
     pub fn list(&self, path: &Path) -> Result<Listing> {
         let path = self.relative(path)?;
         let stamped = |file: PathBuf| {
-            let metadata = self.dir.metadata(self.relative(&file)?).map_err(unreadable)?;
+            let metadata =
+                self.dir.metadata(self.relative(&file)?).map_err(|error| self.unreadable(error))?;
             stamp(&file, &metadata).map(|stamp| (file, stamp))
         };
-        if !self.dir.metadata(&path).map_err(unreadable)?.is_dir() {
+        if !self.dir.metadata(&path).map_err(|error| self.unreadable(error))?.is_dir() {
             return Ok(Listing { files: vec![stamped(path.clone())?], path });
         }
         let names = self.names(&path)?.into_iter();
@@ -108,8 +138,8 @@ impl DataDir {
             let mut options = OpenOptions::new();
             let file =
                 self.dir.open_with(self.relative(path)?, options.read(true).custom_flags(libc::O_NONBLOCK));
-            let file = file.map_err(unreadable)?;
-            stamp(path, &file.metadata().map_err(unreadable)?)?;
+            let file = file.map_err(|error| self.unreadable(error))?;
+            stamp(path, &file.metadata().map_err(|error| self.unreadable(error))?)?;
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             Ok(Part {
                 label: if *path == listing.path { String::new() } else { format!("{name} ") },

@@ -71,7 +71,8 @@ impl Nightly {
 
     /// Each wanted index with its file, if that is there.
     fn find(&self) -> Result<Vec<(Family, Option<PathBuf>)>> {
-        let names = DataDir::open(data_dir()?)?.names(&self.directory)?;
+        let dir = DataDir::open(data_dir()?)?;
+        let names = dir.names(&self.directory)?;
         let names: BTreeSet<&str> = names.iter().filter_map(|name| name.to_str()).collect();
         let date = self.date.clone().unwrap_or_else(today);
         let file = |stem: &str, date: &str| {
@@ -88,8 +89,9 @@ impl Nightly {
             let newest: Vec<_> = dates.into_iter().rev().take(10).collect();
             if newest.is_empty() {
                 fail!(
-                    "there is no index file for any date; expected names such as {}{date}.txt",
-                    wanted[0].1
+                    "there is no index file for any date; expected names such as {}{date}.txt{}",
+                    wanted[0].1,
+                    dir.why_files_may_be_hidden()
                 );
             }
             fail!("there is no index file for {date}; the newest dates there are {}", newest.join(", "));

@@ -28,6 +28,19 @@ fn files_come_only_from_under_the_data_directory() {
     Server::prepared("", |_| {}).client().fails("RECO.LOADI2I f a", "reco.data-dir is not set");
 }
 
+#[test]
+fn a_data_directory_that_systemd_would_hide_gets_a_hint() {
+    let error_with = |dir: &str, command: &str| {
+        let server = Server::prepared(&format!("reco.data-dir {dir}"), |_| {});
+        server.client().attempt(command).unwrap_err()
+    };
+    let load = "RECO.LOADI2I no-such-reco-file a";
+    assert!(error_with("/home/no-such-user/output", load).contains("ProtectHome hides"));
+    assert!(error_with("/tmp/no-such-reco-output", "RECO.LOADALL .").contains("PrivateTmp hides"));
+    assert!(error_with("/var/tmp", load).contains("PrivateTmp hides"));
+    assert!(!error_with("/srv/no-such-reco-output", load).contains("systemd"));
+}
+
 fn user(server: &Server, name: &str, patterns: &str) -> Client {
     let mut client = server.client();
     client.run_all([format!("ACL SETUSER {name} on nopass +@all {patterns}"), format!("AUTH {name} x")]);

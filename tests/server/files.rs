@@ -34,6 +34,14 @@ fn zstd(text: &str) -> Vec<u8> {
     zstd::encode_all(text.as_bytes(), 1).unwrap()
 }
 
+/// As `zstd --long=31` compresses a pipe.
+fn zstd_long(text: &str) -> Vec<u8> {
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.window_log(31).unwrap();
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
 fn utf16(bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).encode_utf16().flat_map(bytes).collect()
 }
@@ -82,6 +90,8 @@ same_as_clean! {
     more_columns: I2I, 0, CLEAN.replace('\n', "\t2026-01-01\t3\n");
     hive_separator: I2I, 0, CLEAN.replace('\t', "\x01");
     gzip_members: I2I, 0, [gzip(&CLEAN[..20]), gzip(&CLEAN[20..])].concat();
+    gzip_padded_with_zeros: I2I, 0, [gzip(&CLEAN[..20]), vec![0; 3], gzip(&CLEAN[20..]), vec![0; 100_000]].concat();
+    zstd_with_the_longest_window: I2I, 0, zstd_long(CLEAN);
     zstd_frames: I2I, 0, [zstd(&CLEAN[..20]), zstd(&CLEAN[20..])].concat();
     interest_clean: INTEREST, 0, "platform:pc\t12345,67890\ncountry:United Kingdom\t85123A\n";
     interest_column_names: INTEREST, 2, "Hot items\ndimension_key\titem_ids\nplatform:pc\t12345,67890\ncountry:United Kingdom\t85123A\n";
@@ -179,13 +189,14 @@ fn a_refused_file_names_its_cause_and_changes_nothing() {
     let digest = client.run("DEBUG DIGEST");
     let mut corrupt = gzip(CLEAN);
     corrupt[30] ^= 1;
-    let cases: [(&str, Vec<u8>, &str); 11] = [
+    let cases: [(&str, Vec<u8>, &str); 12] = [
         (I2I, vec![], "no good row"),
         (I2I, "1\tx\t2:nan\n".into(), "line 1: score"),
         (I2I, "7\tTea\t8:0.5\n".into(), "MAXSHRINK"),
         (I2I, "platform:pc\t1,2\n".into(), "RECO.LOADINTEREST"),
         (INTEREST, CLEAN.into(), "RECO.LOADI2I"),
         (I2I, gzip(CLEAN)[..40].into(), "cut or corrupt"),
+        (I2I, [gzip(CLEAN), b"\0\0and more text".into()].concat(), "cut or corrupt"),
         (I2I, zstd(CLEAN)[..40].into(), "cut or corrupt"),
         (I2I, corrupt, "cut or corrupt"),
         (I2I, format!("{CLEAN}1\tx\t{}:1\n", "a".repeat(513)).into(), "longer than 512 bytes"),
@@ -247,4 +258,12 @@ fn a_layout_that_could_be_misread_is_read_right_or_refused() {
     for (command, file, cause) in refused {
         client.fails(&(format!("{command} DATA"), file), cause);
     }
+}
+
+#[test]
+fn a_zstd_window_must_fit_under_maxmemory() {
+    let server = Server::with("maxmemory 1gb");
+    server
+        .client()
+        .fails(&("RECO.LOADI2I f swing DATA", zstd_long(CLEAN)), "OOM f refused: it has a zstd window");
 }

@@ -87,3 +87,16 @@ fn index_format_1_opens_from_an_rdb_and_an_aof() {
         assert_eq!(client.run("GET item:similar:swing:1"), "[[2,0.5],[3,0.25]]");
     }
 }
+
+#[test]
+fn key_format_1_replays_from_an_aof() {
+    let fixture = format!("{}/tests/fixtures/key-1.aof", env!("CARGO_MANIFEST_DIR"));
+    let server =
+        Server::prepared("appendonly yes", |dir| _ = fs::copy(fixture, dir.join("appendonly.aof")).unwrap());
+    let mut client = server.client();
+    let rows = client.run("MGET item:similar:swing:1 item:similar:swing:2 interest:hot:a:b");
+    assert_eq!(rows, json!(["[[3,0.25]]", null, "[1,2]"]));
+    assert!(client.int("TTL item:similar:swing:1") > 2_000_000_000);
+    assert_eq!(client.int("TTL interest:hot:a:b"), -1);
+    assert_eq!(client.map("RECO.VERIFY reco:i2i:swing")["ok"], 1);
+}

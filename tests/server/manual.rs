@@ -178,3 +178,14 @@ fn every_relative_link_leads_to_a_file_and_a_heading() {
     }
     assert!(broken.is_empty(), "broken links: {broken:#?}");
 }
+
+#[test]
+fn every_cron_line_has_a_path_that_finds_an_installed_client() {
+    let pages: Vec<_> = markdown_files(Path::new("docs")).iter().map(read).collect();
+    let crontabs: Vec<_> =
+        pages.iter().flat_map(|page| code_blocks(page)).filter(|block| block.contains(" * * * ")).collect();
+    assert!(!crontabs.is_empty());
+    for crontab in crontabs {
+        assert!(crontab.contains("\nPATH=/usr/local/bin:/usr/bin"), "{crontab}");
+    }
+}

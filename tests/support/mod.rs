@@ -8,7 +8,7 @@ mod tls;
 
 pub use client::{Client, Words};
 pub use cluster::Cluster;
-pub use server::{Server, is_valkey, module, server_binary, server_name};
+pub use server::{Server, free_port, is_valkey, module, server_binary, server_name};
 pub use tls::Certificates;
 
 use std::time::{Duration, Instant};

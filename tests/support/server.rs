@@ -134,7 +134,7 @@ fn log(dir: &std::path::Path) -> String {
     String::from_utf8_lossy(&fs::read(dir.join("log")).unwrap_or_default()).into()
 }
 
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 

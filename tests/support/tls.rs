@@ -8,18 +8,25 @@ pub struct Certificates(tempfile::TempDir);
 impl Certificates {
     /// `names` is what the certificate is valid for, such as `IP:127.0.0.1,DNS:localhost`.
     pub fn new(names: &str) -> Self {
-        let dir = tempfile::tempdir().unwrap();
-        let common = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2";
-        let leaf = format!(
-            "-subj /CN=leaf -keyout leaf.key -out leaf.crt -CA ca.crt -CAkey ca.key \
+        let certificates = Self(tempfile::tempdir().unwrap());
+        certificates.request("-subj /CN=ca -keyout ca.key -out ca.crt");
+        certificates.issue("leaf", names);
+        certificates
+    }
+
+    /// Makes `FILE.crt` and `FILE.key`.
+    pub fn issue(&self, file: &str, names: &str) {
+        self.request(&format!(
+            "-subj /CN={file} -keyout {file}.key -out {file}.crt -CA ca.crt -CAkey ca.key \
              -addext subjectAltName={names} -addext basicConstraints=critical,CA:FALSE"
-        );
-        for own in ["-subj /CN=ca -keyout ca.key -out ca.crt", &leaf] {
-            let words = common.split_whitespace().chain(own.split_whitespace());
-            let output = Command::new("openssl").current_dir(&dir).args(words).output().expect("no openssl");
-            assert!(output.status.success(), "{output:?}");
-        }
-        Self(dir)
+        ));
+    }
+
+    fn request(&self, options: &str) {
+        let common = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2";
+        let words = common.split_whitespace().chain(options.split_whitespace());
+        let output = Command::new("openssl").current_dir(&self.0).args(words).output().expect("no openssl");
+        assert!(output.status.success(), "{output:?}");
     }
 
     /// `ca.crt`, `leaf.crt` or `leaf.key`.

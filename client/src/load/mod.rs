@@ -1,5 +1,7 @@
 //! `reco load`.
 
+#[path = "../../../src/ingest/decompress.rs"]
+mod decompress;
 mod files;
 mod options;
 mod payload;

@@ -1,10 +1,11 @@
 //! Makes a file, or a directory of parts, into one argument that is small enough to upload.
 
+use super::decompress::{Compression, LARGEST_WINDOW_LOG, decompressed};
 use super::files::Listing;
 use crate::output::{Task, units::size};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::io::{BufRead, BufReader, Seek, Write};
 use std::path::Path;
 
 /// A smaller file goes as it is. A larger one is worth compressing even on a fast network, since the
@@ -19,31 +20,12 @@ const BUFFER: usize = 128 << 10;
 const UTF16_PARTS: &str = "UTF-16 parts cannot be joined";
 pub const ADVICE: &str = "put it under the server's reco.data-dir and load it with --server-side";
 
-#[derive(PartialEq)]
-enum Format {
-    Plain,
-    Gzip,
-    Zstd,
-}
-
-fn format_of(mut file: &File) -> Result<Format> {
-    let mut magic = Vec::new();
-    file.take(4).read_to_end(&mut magic)?;
-    file.rewind()?;
-    Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => Format::Gzip,
-        // A frame, or the skippable frame that pzstd starts with.
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Format::Zstd,
-        _ => Format::Plain,
-    })
+fn is_compressed(path: &Path) -> Result<bool> {
+    Ok(Compression::of(BufReader::new(File::open(path)?).fill_buf()?) != Compression::None)
 }
 
 fn text_of(file: &File) -> Result<impl BufRead> {
-    let text: Box<dyn Read> = match format_of(file)? {
-        Format::Plain => Box::new(file),
-        Format::Gzip => Box::new(flate2::read::MultiGzDecoder::new(file)),
-        Format::Zstd => Box::new(zstd::Decoder::new(file)?),
-    };
+    let text = decompressed(BufReader::with_capacity(BUFFER, file), LARGEST_WINDOW_LOG)?;
     Ok(BufReader::with_capacity(BUFFER, text))
 }
 
@@ -97,7 +79,7 @@ fn compress(listing: &Listing, level: i32, limit: u64, task: &mut Task) -> Resul
 fn pack(listing: &Listing, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
     let mut estimate = None;
     if let (false, [only]) = (listing.is_directory, &listing.files[..]) {
-        let is_compressed = format_of(&File::open(&only.path)?)? != Format::Plain;
+        let is_compressed = is_compressed(&only.path)?;
         if only.len <= limit && (is_compressed || only.len < WORTH_COMPRESSING) {
             return Ok(std::fs::read(&only.path)?);
         }

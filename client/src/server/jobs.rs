@@ -3,7 +3,7 @@
 use super::{Job, Node, Refusal, Report, reply};
 use crate::output::{Progress, Task};
 use anyhow::{Result, anyhow};
-use redis::{Cmd, ConnectionLike, Value, cmd};
+use redis::{Cmd, Value, cmd};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -64,10 +64,10 @@ impl Node {
     pub fn run_job(&mut self, command: &Cmd, key: &str, task: &mut Task) -> Result<Value> {
         self.ensure_connected()?;
         let mut connection = self.connect().map_err(|error| self.lose(error))?;
-        connection.set_read_timeout(None)?;
+        connection.wait_without_limit()?;
         let ((sender, receiver), command) = (mpsc::channel(), command.clone());
         // If the server dies in silence, this thread is left waiting until the process ends.
-        std::thread::spawn(move || _ = sender.send(connection.req_command(&command)));
+        std::thread::spawn(move || _ = sender.send(connection.request(&command)));
         let mut last_seen = Instant::now();
         loop {
             if let Ok(reply) = receiver.recv_timeout(LONGEST_PAUSE) {

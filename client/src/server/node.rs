@@ -1,9 +1,11 @@
 //! One server: its connection, and a plain sentence for each way in which that fails.
 
-use super::Refusal;
+use super::connection::Connection;
 use super::endpoint::Endpoint;
+use super::{Refusal, Unusable, reply};
 use anyhow::{Error, Result, anyhow, bail};
-use redis::{Cmd, Connection, ConnectionLike, RedisError, RedisResult, Value, cmd};
+use redis::{Cmd, RedisError, RedisResult, Value, cmd};
+use serde::Deserialize;
 use std::ops::RangeInclusive;
 
 const UPLOAD_CHUNK: usize = 256 << 10;
@@ -23,9 +25,12 @@ pub struct Node {
     link: Link,
 }
 
-fn refusal_in(reply: &Value) -> Option<Refusal> {
-    let Value::ServerError(error) = reply else { return None };
-    Some(Refusal(format!("{} {}", error.code(), error.details().unwrap_or_default())))
+/// What a server says of itself. Unlike `INFO`, `HELLO` is open to every user.
+#[derive(Deserialize)]
+pub(super) struct Hello {
+    pub mode: String,
+    #[serde(default)]
+    pub role: String,
 }
 
 impl Node {
@@ -38,48 +43,79 @@ impl Node {
         if self.slots.is_empty() { subject.into() } else { format!("{subject} on {}", self.name) }
     }
 
-    fn unreachable(&self, error: &RedisError) -> Error {
+    pub(super) fn unreachable(&self, error: &RedisError) -> Error {
         let name = &self.name;
         match error {
             _ if error.is_timeout() => anyhow!("{name} did not answer in {:?}", self.endpoint.timeout),
             _ if error.kind() == redis::ErrorKind::Parse => anyhow!("{name} does not answer as Redis does"),
             _ if matches!(self.link, Link::Open(_)) => anyhow!("lost the connection to {name}: {error}"),
+            _ if error.to_string().contains("not valid for name") => {
+                anyhow!("cannot connect to {name}: {error} (hint: --sni sets the name to expect)")
+            }
             _ => anyhow!("cannot connect to {name}: {error}"),
         }
     }
 
+    /// The server's error reply to the command, if it gives one.
+    fn refusal_of(&self, connection: &mut Connection, command: &Cmd) -> Result<Option<String>> {
+        let reply = connection.request(command).map_err(|error| self.unreachable(&error))?;
+        Ok(Refusal::of(&reply).map(|refusal| refusal.0))
+    }
+
+    /// A new connection that has given the password, if there is one. Also gives false if that was wrong.
+    pub(super) fn log_in(&self) -> Result<(Connection, bool)> {
+        let Endpoint { user, password, .. } = &self.endpoint;
+        let mut connection = self.endpoint.open().map_err(|error| self.unreachable(&error.into()))?;
+        if user.is_none() && password.is_none() {
+            return Ok((connection, true));
+        }
+        // The reply is never shown, as it can quote the password. A server that needs none, or has
+        // another complaint, shows that next.
+        let mut auth = cmd("AUTH");
+        auth.arg(user).arg(password.as_deref().unwrap_or_default());
+        let is_wrong =
+            self.refusal_of(&mut connection, &auth)?.is_some_and(|text| text.starts_with("WRONGPASS"));
+        Ok((connection, !is_wrong))
+    }
+
     /// A new connection, logged in to a server that has the module.
     pub(super) fn connect(&self) -> Result<Connection> {
-        let (Endpoint { user, password, db, .. }, name) = (&self.endpoint, &self.name);
-        let mut connection = self.endpoint.open().map_err(|error| self.unreachable(&error))?;
-        let mut refusal_of = |command: &Cmd| match connection.req_command(command) {
-            Ok(reply) => Ok(refusal_in(&reply).map(|refusal| refusal.0)),
-            Err(error) => Err(self.unreachable(&error)),
-        };
-        if user.is_some() || password.is_some() {
-            // The reply is never shown, as it can quote the password.
-            match refusal_of(cmd("AUTH").arg(user).arg(password.as_deref().unwrap_or_default()))? {
-                Some(text) if text.starts_with("WRONGPASS") => bail!("{name} refuses the user or password"),
-                // A server that needs no password, or has another complaint, shows that next.
-                _ => {}
-            }
+        let (db, name) = (self.endpoint.db, &self.name);
+        let (mut connection, is_accepted) = self.log_in()?;
+        if !is_accepted {
+            bail!(Unusable(format!("{name} refuses the user or password")));
         }
-        match refusal_of(&cmd("RECO.INDEXES"))? {
+        match self.refusal_of(&mut connection, &cmd("RECO.INDEXES"))? {
             Some(text) if text.starts_with("NOAUTH") => {
-                bail!("{name} needs a password; set REDISCLI_AUTH, or put it in --redis-url")
+                bail!(Unusable(format!(
+                    "{name} needs a password; set REDISCLI_AUTH, or put it in --redis-url"
+                )))
             }
             Some(text) if text.starts_with("ERR unknown command") => {
-                bail!("{name} does not have the Reco module; add `loadmodule` with libreco.so to its config")
+                bail!(Unusable(self.why_no_module(&mut connection)))
             }
             Some(text) if !text.starts_with("NOPERM") => bail!("{name} is not ready: {text}"),
             _ => {}
         }
-        if *db != 0
-            && let Some(text) = refusal_of(cmd("SELECT").arg(db))?
+        if db != 0
+            && let Some(text) = self.refusal_of(&mut connection, cmd("SELECT").arg(db))?
         {
-            bail!("{name} refuses database {db}: {text}");
+            bail!(Unusable(format!("{name} refuses database {db}: {text}")));
         }
         Ok(connection)
+    }
+
+    fn why_no_module(&self, connection: &mut Connection) -> String {
+        let name = &self.name;
+        let hello = connection.request(&cmd("HELLO")).ok().and_then(|hello| reply::map::<Hello>(hello).ok());
+        if hello.is_some_and(|hello| hello.mode == "sentinel") {
+            return format!("{name} is a Sentinel; give it with --sentinel, and add --sentinel-master");
+        }
+        format!("{name} does not have the Reco module; add `loadmodule` with libreco.so to its config")
+    }
+
+    pub(super) fn hello(&mut self) -> Result<Hello> {
+        reply::map(self.call(&cmd("HELLO"))?)
     }
 
     pub(super) fn lose(&mut self, error: Error) -> Error {
@@ -107,12 +143,12 @@ impl Node {
 
     pub(super) fn interpret(&mut self, reply: RedisResult<Value>) -> Result<Value> {
         let reply = reply.map_err(|error| self.lose(self.unreachable(&error)))?;
-        refusal_in(&reply).map_or(Ok(reply), |refusal| Err(refusal.into()))
+        Refusal::of(&reply).map_or(Ok(reply), |refusal| Err(refusal.into()))
     }
 
     /// Runs a command that the server answers at once.
     pub fn call(&mut self, command: &Cmd) -> Result<Value> {
-        let reply = self.ensure_connected()?.req_command(command);
+        let reply = self.ensure_connected()?.request(command);
         self.interpret(reply)
     }
 
@@ -129,16 +165,19 @@ impl Node {
         head.extend(words.iter().map(|word| format!("${}\r\n{word}\r\n", word.len())));
         head += &format!("${}\r\n", data.len());
         let mut send = || {
-            connection.send_packed_command(head.as_bytes())?;
+            connection.send(head.as_bytes())?;
             for (number, chunk) in data.chunks(UPLOAD_CHUNK).enumerate() {
                 on_progress((number * UPLOAD_CHUNK) as u64 * 100 / data.len() as u64);
-                connection.send_packed_command(chunk)?;
+                connection.send(chunk)?;
             }
-            connection.req_packed_command(b"\r\n")
+            connection.send(b"\r\n")?;
+            connection.receive()
         };
         let reply = send();
         let has_hung_up = match &reply {
-            Ok(reply) => refusal_in(reply).is_some_and(|refusal| refusal.0.starts_with("ERR Protocol error")),
+            Ok(reply) => {
+                Refusal::of(reply).is_some_and(|refusal| refusal.0.starts_with("ERR Protocol error"))
+            }
             Err(error) => !error.is_timeout(),
         };
         if has_hung_up {

@@ -4,7 +4,6 @@ use super::{Node, Options, Refusal, reply};
 use crate::names::hash_tag;
 use anyhow::{Context, Result, ensure};
 use redis::cmd;
-use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -18,12 +17,6 @@ pub struct Primaries {
     is_replica: bool,
 }
 
-#[derive(Deserialize)]
-struct Hello {
-    mode: String,
-    role: String,
-}
-
 /// The start of an entry of `CLUSTER SLOTS`: the range, and its primary's host and port.
 fn slot_range(entry: &Value) -> Option<(u16, u16, Option<&str>, u16)> {
     let number = |value: &Value| u16::try_from(value.as_u64()?).ok();
@@ -31,11 +24,16 @@ fn slot_range(entry: &Value) -> Option<(u16, u16, Option<&str>, u16)> {
     Some((number(&entry[0])?, number(&entry[1])?, host, number(&entry[2][1])?))
 }
 
+/// The `cluster-announce-hostname` of the primary in that entry.
+fn announced_name(entry: &Value) -> Option<&str> {
+    let details = entry[2][3].as_array()?;
+    details.as_chunks().0.iter().find(|[field, _]| field == "hostname")?[1].as_str()
+}
+
 impl Primaries {
     pub fn find(options: &Options) -> Result<Self> {
-        let mut first = Node::new(options.endpoint()?);
-        // Unlike INFO, HELLO is open to every user.
-        let hello: Hello = reply::map(first.call(&cmd("HELLO"))?)?;
+        let mut first = options.first_node()?;
+        let hello = first.hello()?;
         if hello.mode != "cluster" {
             return Ok(Self { nodes: vec![first], is_cluster: false, is_replica: hello.role == "replica" });
         }
@@ -47,7 +45,7 @@ impl Primaries {
         let mut nodes = BTreeMap::new();
         for entry in reply::plain::<Vec<Value>>(entries)? {
             let (start, end, host, port) = slot_range(&entry).context("cannot read CLUSTER SLOTS")?;
-            let node = Node::new(first.endpoint.sibling(host, port));
+            let node = Node::new(first.endpoint.sibling(host, port, announced_name(&entry)));
             nodes.entry(node.name.clone()).or_insert(node).slots.push(start..=end);
         }
         let served: usize = nodes.values().flat_map(|node| &node.slots).map(ExactSizeIterator::len).sum();

@@ -31,6 +31,13 @@ pub fn with_hint(text: &str) -> String {
 #[derive(Debug)]
 pub struct Refusal(pub String);
 
+impl Refusal {
+    pub fn of(reply: &redis::Value) -> Option<Self> {
+        let redis::Value::ServerError(error) = reply else { return None };
+        Some(Self(format!("{} {}", error.code(), error.details().unwrap_or_default())))
+    }
+}
+
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&with_hint(self.0.strip_prefix("ERR ").unwrap_or(&self.0)))
@@ -38,6 +45,18 @@ impl fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// A server that answers, and that no amount of waiting will let the client use.
+#[derive(Debug)]
+pub struct Unusable(pub String);
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unusable {}
 
 /// A node's name, and what went wrong there.
 pub type Failure = (String, String);

@@ -119,3 +119,15 @@ fn a_server_that_is_down_is_critical_and_still_has_metrics() {
     assert_eq!((run.code, run.metric("reco_check_status", ""), run.metric("reco_up", "")), (2, 2.0, 0.0));
     assert!(run.out.lines().all(|line| line.starts_with("# ") || line.starts_with("reco_")));
 }
+
+#[test]
+fn checking_counts_as_no_use_of_a_key() {
+    let (host, server) =
+        (Host::new(), Server::with("maxmemory-policy allkeys-lfu\nlfu-log-factor 0\nlfu-decay-time 0"));
+    host.load_swing(&server, 1, i2i(0..3, 7)).succeeds();
+    let uses = || server.client().run_each("OBJECT FREQ reco:i2i:swing; OBJECT FREQ item:similar:swing:1");
+    let before = uses();
+    host.run(&server, "check").succeeds();
+    host.run(&server, "status").succeeds();
+    assert_eq!(uses(), before);
+}

@@ -40,7 +40,11 @@ impl Host {
     /// The client with these arguments, split at spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_reco"));
-        command.current_dir(&self.0).env_remove("REDISCLI_AUTH").args(line.split_whitespace());
+        command
+            .current_dir(&self.0)
+            .env_remove("REDISCLI_AUTH")
+            .env_remove("RECO_SENTINEL_AUTH")
+            .args(line.split_whitespace());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

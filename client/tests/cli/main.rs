@@ -11,4 +11,6 @@ mod host;
 mod loading;
 mod maintaining;
 mod printing;
+mod sentinel;
+mod tls;
 mod uploading;

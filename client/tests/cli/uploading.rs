@@ -1,5 +1,6 @@
 use crate::host::{Host, i2i};
 use crate::support::Server;
+use std::io::Write;
 
 /// About 3 MB that no compressor can halve.
 fn noise() -> String {
@@ -43,4 +44,20 @@ fn without_config_a_limit_is_learnt_from_the_server_s_hanging_up() {
         let run = host.run(&server, "load --date 20260101").fails("--server-side");
         assert_eq!(run.row("reco:i2i:deepwalk")[0], "loaded");
     }
+}
+
+#[test]
+fn parts_may_be_padded_gzip_or_zstd_with_a_long_window() {
+    let (host, server) = (Host::new(), Server::start());
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(i2i(0..3, 7).as_bytes()).unwrap();
+    host.put("parts/0.gz", [gzip.finish().unwrap(), vec![0; 512]].concat());
+    let mut zstd = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    zstd.window_log(31).unwrap();
+    zstd.write_all(i2i(3..5, 7).as_bytes()).unwrap();
+    host.put("parts/1.zst", zstd.finish().unwrap());
+    assert_eq!(
+        host.run(&server, "load output/parts --algorithm swing").succeeds().row("reco:i2i:swing")[2],
+        "5"
+    );
 }

@@ -1,13 +1,13 @@
 //! The names under which indexes have been seen, so that listing them scans no keyspace.
 
 use crate::index::Index;
-use crate::server::{Flag, Key, Keyspace, OwnedText};
+use crate::server::{Flag, Key, Keyspace, OwnedText, RenameRequest};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 
 /// Anyone can ask for a rename, so the requests that are remembered are few and short.
-const MOST_REQUESTS: usize = 256;
-const LONGEST_REQUESTED_NAME: usize = 16 << 10;
+const MOST_REQUESTS: usize = 1024;
+const LONGEST_REQUESTED_NAME: usize = 4096;
 
 type Name = Box<[u8]>;
 
@@ -66,12 +66,13 @@ pub fn note_if_index(key: &Key) {
     }
 }
 
-pub fn note_rename_request(from: &[u8], to: &[u8]) {
+pub fn note_rename_request(RenameRequest { from, to, is_certain }: RenameRequest) {
     let mut catalog = catalog();
-    // A transaction asks for all its renames before it makes the first.
-    let may_be_index =
-        catalog.names.contains_key(from) || catalog.requests.iter().any(|(_, to)| **to == *from);
-    if may_be_index && to.len() <= LONGEST_REQUESTED_NAME {
+    // A transaction asks for all its renames before it runs, so `from` may not be an index yet.
+    let may_matter = is_certain
+        || catalog.names.contains_key(from)
+        || catalog.requests.iter().any(|(_, earlier)| **earlier == *from);
+    if may_matter && from.len().max(to.len()) <= LONGEST_REQUESTED_NAME {
         catalog.requests.truncate(MOST_REQUESTS - 1);
         catalog.requests.push_front((from.into(), to.into()));
     }

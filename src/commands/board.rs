@@ -82,6 +82,9 @@ pub fn create(call: &mut Call) -> Result<()> {
         }
         fail!("the key {} exists already; add NX if that is fine", quoted(name.bytes()));
     }
+    if ttl > 0 {
+        server::require_expiry_times()?;
+    }
     if let Some(from) = from {
         copy_sorted_set(&call.read(from), &mut board)?;
     }

@@ -25,6 +25,8 @@ pub fn info(call: &mut Call) -> Result<()> {
     // Monitors ask this all the time, which must not make the key look used.
     let key = call.read_untouched(name);
     if let Some(index) = key.value::<Index>() {
+        // In case it was renamed in a way that the module cannot see.
+        crate::catalog::note(name.bytes(), index);
         let ownership = if index.is_shard() { Ownership::read(call)? } else { None };
         call.reply(json_if(
             as_json,

@@ -3,7 +3,7 @@
 use crate::error::{Result, error, fail, quoted};
 use crate::jobs::{self, Job, Status};
 use crate::reply::Reply;
-use crate::server::{Access, Call, Flag, Text, User};
+use crate::server::{self, Access, Call, Flag, Text, User};
 use std::rc::Rc;
 
 /// Room for a `VERSION` and the `.2` after it.
@@ -12,6 +12,7 @@ const LONGEST_LABEL: usize = 256;
 /// Checks that the caller may start a job on these index keys here and now.
 pub fn admitted_user(call: &Call, access: Access, indexes: &[&Text]) -> Result<User> {
     call.require_blockable()?;
+    server::require_expiry_times()?;
     if call.is_replayed() {
         fail!("this command cannot be replayed");
     }

@@ -7,7 +7,7 @@ use crate::index::{Index, RowList};
 use crate::list::{RankedList, Ties, go_on_if};
 use crate::recommend::{Blend, Groups, Lists, Merge, Reason, Recommendation, Seed, Source};
 use crate::reply::{Bytes, Reply, Writer, Written, json_if};
-use crate::server::{Access, Args, Call, Key, KeyType, SharedKey, Text};
+use crate::server::{Access, Args, Call, KeyType, SharedKey, Text};
 use crate::types::wrong_type;
 use smallvec::SmallVec;
 
@@ -83,7 +83,7 @@ impl<'a> SourceArgs<'a> {
             Some(Seeds::Of(id)) => vec![id.bytes()],
             Some(Seeds::Given(ids)) => ids.iter().map(Text::bytes).collect(),
             Some(Seeds::Recent(key, count)) => {
-                recent_ids = recent(&call.read(key), count)?;
+                recent_ids = recent(call.read(key), count)?;
                 recent_ids.iter().map(Vec::as_slice).collect()
             }
         };
@@ -97,18 +97,16 @@ impl<'a> SourceArgs<'a> {
 }
 
 /// The first of a list, or the highest of a sorted set.
-fn recent(key: &Key, count: usize) -> Result<Vec<Vec<u8>>> {
+fn recent(key: SharedKey, count: usize) -> Result<Vec<Vec<u8>>> {
     let mut ids = Vec::new();
     match key.kind() {
-        KeyType::List => {
-            ids.extend((0..count).map_while(|place| key.element(place)).map(|id| id.bytes().to_vec()))
-        }
+        KeyType::List => return Ok(key.into_elements(count)),
         KeyType::SortedSet if count > 0 => key.each_member(true, |id, _| {
             ids.push(id.to_vec());
             go_on_if(ids.len() < count)
         })?,
         KeyType::Missing | KeyType::SortedSet => {}
-        _ => return Err(wrong_type(key, "a list or a sorted set, which RECENT needs")),
+        _ => return Err(wrong_type(&key, "a list or a sorted set, which RECENT needs")),
     }
     Ok(ids)
 }

@@ -40,8 +40,12 @@ impl Access {
     }
 }
 
-/// The name of the caller's user. The primary's link, the AOF and other modules have none.
+/// The name of the caller's user. Another module may have none.
 fn user_name(context: &Context) -> Option<OwnedText> {
+    // The AOF is replayed as the default user, whose rules have no say over what was accepted once.
+    if context.is_replayed() {
+        return None;
+    }
     // SAFETY: the context is live. The name is ours, or null unless a connection with a user has that id.
     let mut name = unsafe {
         api!(RedisModule_GetClientUserNameById)(context.0, api!(RedisModule_GetClientId)(context.0))

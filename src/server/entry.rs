@@ -2,7 +2,10 @@
 
 use super::context::DETACHED;
 use super::flavour::is_valkey;
-use super::{Context, ERR, Event, Info, Keyspace, Level, OK, builtins, events, freeing, guard, log};
+use super::renames::RenameRequest;
+use super::{
+    Context, ERR, Event, Info, Keyspace, Level, OK, builtins, events, freeing, guard, log, selectors,
+};
 use crate::error::{Result, fail};
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
 use std::ffi::{CStr, c_int};
@@ -16,9 +19,8 @@ pub struct Module {
     pub start: fn(&Context) -> Result<()>,
     pub tick: fn(&Context),
     pub event: fn(&mut Keyspace, Event),
-    /// A client may be about to rename the first key to the second. Called in place of
-    /// [`Event::RenamedTo`] on some servers, before the client's rights are checked.
-    pub rename_requested: fn(&[u8], &[u8]),
+    /// Called in place of [`Event::RenamedTo`] on some servers, before the client's rights are checked.
+    pub rename_requested: fn(RenameRequest),
     pub info: fn(&Context, &Info),
 }
 
@@ -83,6 +85,7 @@ fn start(context: &Context, argc: c_int) -> Result<()> {
     }));
     freeing::note_main_thread();
     builtins::look_up(context);
+    selectors::look_for_unloaded_modules(context);
     (hooks().start)(context)?;
     events::subscribe(context)
 }

@@ -1,6 +1,7 @@
 //! Which server this is. Redis and Valkey give different meanings to what is newer than their fork.
 
 use super::OK;
+use crate::error::{Result, fail};
 use std::ffi::{CStr, c_void};
 use std::ptr::NonNull;
 use std::sync::LazyLock;
@@ -24,4 +25,13 @@ pub(super) fn is_redis_before(major: i32, minor: i32) -> bool {
     // SAFETY: this gives a constant, as 0x00MMmmpp.
     let version = unsafe { api!(RedisModule_GetServerVersion)() };
     !is_valkey() && version < (major << 16 | minor << 8)
+}
+
+/// Fails on the first releases of Redis 7.0, where a module cannot read or set the time of an expiry.
+pub fn require_expiry_times() -> Result<()> {
+    // SAFETY: the pointer is only read.
+    if unsafe { redis_module::raw::RedisModule_SetAbsExpire }.is_none() {
+        fail!("this needs Redis 7.0.5 or later");
+    }
+    Ok(())
 }

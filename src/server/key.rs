@@ -3,7 +3,7 @@
 use super::{Context, Native, OK, OwnedText, Text};
 use crate::error::Result;
 use redis_module::raw::{self, RedisModuleKey};
-use std::ffi::{c_int, c_long, c_void};
+use std::ffi::{c_int, c_void};
 use std::ops::ControlFlow;
 use std::ptr::null_mut;
 
@@ -53,6 +53,7 @@ impl<'a> Key<'a> {
     }
 
     /// Bytes of a string, or members of a collection.
+    #[allow(clippy::len_without_is_empty, reason = "`kind` tells whether there is a value")]
     pub fn len(&self) -> usize {
         // SAFETY: the server accepts a null handle here.
         unsafe { api!(RedisModule_ValueLength)(self.handle) }
@@ -123,13 +124,6 @@ impl<'a> Key<'a> {
         let found = self.kind() == KeyType::SortedSet
             && unsafe { api!(RedisModule_ZsetScore)(self.handle, member.0.0, &mut score) } == OK;
         found.then_some(score)
-    }
-
-    /// A list's element at this place from its head.
-    pub fn element(&self, place: usize) -> Option<OwnedText> {
-        // SAFETY: the server accepts any handle. The element is ours, or null if there is none.
-        let element = unsafe { api!(RedisModule_ListGet)(self.handle, place as c_long) };
-        (!element.is_null()).then(|| OwnedText(Text(element)))
     }
 
     /// Visits a sorted set's members from its highest or its lowest score.

@@ -11,6 +11,14 @@ use super::{Context, Event, Keyspace, OK, Text, guard};
 use redis_module::raw::{self, RedisModuleCommandFilterCtx, RedisModuleCtx, RedisModuleString};
 use std::ffi::{CStr, c_char, c_int};
 
+/// A rename that a client has asked for, and that may yet fail.
+pub struct RenameRequest<'a> {
+    pub from: &'a [u8],
+    pub to: &'a [u8],
+    /// False if `RENAME` goes by an unknown name, so that this can be any command with two arguments.
+    pub is_certain: bool,
+}
+
 /// False if the AOF's renames go unseen, as it passes no filter.
 pub(super) fn are_seen_while_loading() -> bool {
     !is_valkey()
@@ -49,13 +57,17 @@ unsafe extern "C" fn on_command(filter: *mut RedisModuleCommandFilterCtx) {
         }
         // SAFETY: the command has three words, which outlive this call.
         let word = |place| Text(unsafe { api!(RedisModule_CommandFilterArgGet)(filter, place) });
-        if may_be_rename(word(0).bytes()) {
-            (hooks().rename_requested)(word(1).bytes(), word(2).bytes());
+        let command = word(0);
+        let is_rename = [&RENAME, &RENAMENX]
+            .iter()
+            .any(|known| command.bytes().eq_ignore_ascii_case(known.name.to_bytes()));
+        if is_rename || !RENAME.is_present() || !RENAMENX.is_present() {
+            let (from, to) = (word(1), word(2));
+            (hooks().rename_requested)(RenameRequest {
+                from: from.bytes(),
+                to: to.bytes(),
+                is_certain: is_rename,
+            });
         }
     });
-}
-
-fn may_be_rename(command: &[u8]) -> bool {
-    let has_unknown_name = !RENAME.is_present() || !RENAMENX.is_present();
-    has_unknown_name || command.eq_ignore_ascii_case(b"RENAME") || command.eq_ignore_ascii_case(b"RENAMENX")
 }

@@ -5,7 +5,7 @@
 
 use super::flavour::{api_function, is_redis_before};
 use super::text::pointers;
-use super::{Access, Context, Locked, OK, OwnedText, Text};
+use super::{Access, Context, Level, Locked, OK, OwnedText, Text, log};
 use redis_module::raw::{self, RedisModuleString, RedisModuleUser};
 use std::collections::VecDeque;
 use std::ffi::{CString, c_int, c_void};
@@ -98,7 +98,21 @@ impl Drop for AclUser {
 static DESCRIBING_CAN_CRASH: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn note_unloaded_module() {
-    DESCRIBING_CAN_CRASH.store(is_redis_before(7, 2), Relaxed);
+    if is_redis_before(7, 2) && !DESCRIBING_CAN_CRASH.swap(true, Relaxed) {
+        log(
+            Level::Warning,
+            "a module has been unloaded, after which this server cannot safely describe a user; until it \
+             restarts, any ACL selector of a user can allow a row key",
+        );
+    }
+}
+
+/// Called at the start, which can be long after the server's.
+pub(super) fn look_for_unloaded_modules(context: &Context) {
+    if is_redis_before(7, 2) && context.server_info(c"commandstats").text(c"cmdstat_module|unload").is_some()
+    {
+        note_unloaded_module();
+    }
 }
 
 struct Copies {

@@ -4,10 +4,11 @@
 use super::builtins::{GET, KeyQuery};
 use super::call_reply::CallReply;
 use super::key::LONGEST_EMBEDDED;
-use super::{Call, Key, KeyType, Text};
+use super::{Call, Key, KeyType, OwnedText, Text};
 use crate::error::Result;
 use redis_module::raw;
 use smallvec::SmallVec;
+use std::ffi::c_long;
 use std::ops::Deref;
 
 pub struct SharedKey<'a> {
@@ -64,6 +65,17 @@ impl SharedKey<'_> {
             Some(bytes) => Ok(StringValue::InPlace(bytes)),
             None => self.ask(&GET, &[]).map(StringValue::Copied),
         }
+    }
+
+    /// A list's first elements. It closes the key, since two handles that have each read a compressed
+    /// list would free each other's place in it.
+    pub fn into_elements(self, count: usize) -> Vec<Vec<u8>> {
+        let element = |place: usize| {
+            // SAFETY: the server accepts any handle. The element is ours, or null if there is none.
+            let element = unsafe { api!(RedisModule_ListGet)(self.handle, place as c_long) };
+            (!element.is_null()).then(|| OwnedText(Text(element)).bytes().to_vec())
+        };
+        (0..count).map_while(element).collect()
     }
 
     /// Runs a built-in on this key.

@@ -1,18 +1,18 @@
 //! The tour of every command, in each kind of production server.
 
 use super::tour::{assert_survives_a_restart, make_tours, stock, tour_a_pair, tour_with};
-use super::{disabled, io_threads};
+use super::{AOF, disabled, io_threads};
 use crate::indexes::assert_same_data;
 use crate::support::{Certificates, Client, Cluster, Server, is_valkey, module, server_name};
 
 #[test]
 fn io_threads_with_an_aof() {
-    assert_survives_a_restart(tour_a_pair(&format!("{}appendonly yes", io_threads())));
+    assert_survives_a_restart(tour_a_pair(&format!("{}{AOF}", io_threads())));
 }
 
 #[test]
 fn a_cluster_with_io_threads() {
-    let cluster = Cluster::with(2, 1, &format!("{}appendonly yes", io_threads()));
+    let cluster = Cluster::with(2, 1, &format!("{}{AOF}", io_threads()));
     let (primaries, replicas) = cluster.nodes.split_at(2);
     primaries.iter().for_each(stock);
     make_tours(|tag| cluster.owner_of(tag).client());
@@ -24,7 +24,7 @@ fn a_cluster_with_io_threads() {
 /// Valkey can be given I/O threads at any time. Redis refuses, and makes the tour without.
 #[test]
 fn a_cluster_that_gains_io_threads_while_it_runs() {
-    let cluster = Cluster::with(1, 1, "appendonly yes");
+    let cluster = Cluster::with(1, 1, AOF);
     let [primary, replica] = &cluster.nodes[..] else { unreachable!() };
     let changed = primary.client().attempt("CONFIG SET io-threads 2 io-threads-always-active yes");
     assert_eq!(changed.is_ok(), is_valkey(), "{changed:?}");
@@ -38,7 +38,7 @@ fn dangerous_commands_renamed() {
     let usual =
         "FLUSHALL FLUSHDB KEYS CONFIG SHUTDOWN SAVE BGSAVE BGREWRITEAOF MONITOR EVAL SCRIPT MODULE ACL";
     let ours = "GET SET DEL UNLINK PEXPIREAT PERSIST CLIENT COMMAND RENAME LRANGE SMISMEMBER";
-    assert_survives_a_restart(tour_a_pair(&format!("{}{}appendonly yes", disabled(usual), disabled(ours))));
+    assert_survives_a_restart(tour_a_pair(&format!("{}{}{AOF}", disabled(usual), disabled(ours))));
 }
 
 #[test]

@@ -16,7 +16,8 @@ fn can_defragment() -> bool {
     assert!(refusal.contains("modified Jemalloc"), "{refusal}");
     assert!(std::env::var_os("RECO_NEEDS_DEFRAG").is_none(), "{refusal}");
     // Past the test harness, which hides what a passing test prints.
-    writeln!(std::io::stderr(), "NOT TESTED: this build of {} cannot defragment", server_name()).unwrap();
+    let notice = format!("NOT TESTED: this build of {} cannot defragment\n", server_name());
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     false
 }
 

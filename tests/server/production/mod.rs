@@ -14,6 +14,9 @@ mod tour;
 
 use crate::support::is_valkey;
 
+/// Under `everysec`, a write can wait behind an fsync, and be lost when a test kills the server.
+const AOF: &str = "appendonly yes\nappendfsync no";
+
 /// Lines of redis.conf that put even a light load on I/O threads.
 fn io_threads() -> String {
     // Valkey's threads spin while they are active, so more of them would only slow the tests.

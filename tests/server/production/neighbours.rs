@@ -1,6 +1,6 @@
 //! Reco beside the server's other work: other modules, other databases, saves and idle times.
 
-use super::disabled;
+use super::{AOF, disabled};
 use crate::indexes::{FIRST, INDEX, ROWS, assert_same_data};
 use crate::support::{Server, module, server_name, wait_until};
 use serde_json::json;
@@ -49,11 +49,31 @@ fn a_rule_for_an_unloaded_modules_command_does_no_harm() {
     let rule = if server_name().starts_with("Redis 7.0") { "-caller.run" } else { "" };
     client.run_each(&format!("ACL SETUSER u on nopass +@all {rule} ~*; AUTH u x; MODULE UNLOAD caller"));
     assert_eq!(FIRST.load(&mut client, "")["status"], "loaded");
+    assert_eq!(server.log().contains("a module has been unloaded"), !rule.is_empty());
+
+    let server =
+        Server::bare("loadmodule ./caller.so\nenable-module-command yes", |dir| compile("caller", dir));
+    let mut client = server.client();
+    client.run_each(&format!("ACL SETUSER u on nopass +@all {rule} ~*; AUTH u x; MODULE UNLOAD caller"));
+    client.run(&("MODULE LOAD", module().display().to_string()));
+    assert_eq!(FIRST.load(&mut client, "")["status"], "loaded");
+}
+
+#[test]
+fn an_index_that_is_made_and_renamed_in_one_transaction_is_listed() {
+    let server = Server::start();
+    let (replica, mut client) = (server.replica(), server.client());
+    FIRST.load(&mut client, "NOKEYS");
+    client.run_each(&format!("MULTI; COPY {INDEX} draft; RENAME draft backup; EXEC"));
+    assert_same_data(&server, &replica);
+    for node in [&server, &replica] {
+        assert_eq!(node.client().run("RECO.INDEXES"), json!(["backup", INDEX]));
+    }
 }
 
 #[test]
 fn a_panic_fails_the_save_and_leaves_the_last_good_files() {
-    let config = format!("loadmodule ./saboteur.so {:?}\nappendonly yes\naof-use-rdb-preamble no", module());
+    let config = format!("loadmodule ./saboteur.so {:?}\n{AOF}\naof-use-rdb-preamble no", module());
     let mut server = Server::bare(&config, |dir| compile("saboteur", dir));
     let mut client = server.client();
     client.run_each("RECO.BOARD.ADD board 1 a; SAVE; RECO.BOARD.ADD board 2 b");
@@ -93,7 +113,7 @@ fn copying_or_moving_a_key_leaves_the_client_in_its_database() {
 #[test]
 fn a_renamed_index_is_listed_however_it_was_renamed() {
     for (config, rename) in [("", "RENAME"), ("rename-command RENAME RELABEL", "RELABEL")] {
-        let config = format!("appendonly yes\n{config}");
+        let config = format!("{AOF}\n{config}");
         let (mut server, replica) = (Server::with(&config), Server::with(&config));
         replica.follow(&server);
         let mut client = server.client();

@@ -1,5 +1,6 @@
 //! Selectors, write-only users and Valkey's databases get what they get from a built-in.
 
+use super::AOF;
 use crate::indexes::{FIRST, INDEX, SECOND};
 use crate::support::{Client, Server, is_valkey};
 use serde_json::json;
@@ -80,6 +81,19 @@ fn a_write_only_user_can_write_and_learns_nothing() {
     let mut client = user(&server, "+eval +reco.board.add ~b");
     let script = "return redis.call('RECO.BOARD.ADD', 'b', 'WITHRANK', 9, 'b')";
     assert_eq!(client.run(&vec!["EVAL", script, "0"]), json!([[0, "9"]]));
+}
+
+#[test]
+fn the_default_users_rules_have_no_say_over_the_aof() {
+    let mut server = Server::with(&format!("{AOF}\nuser default off -@all\nuser u on nopass ~* +@all"));
+    let log_in = |server: &Server| {
+        let mut client = server.client();
+        client.run("AUTH u x");
+        client
+    };
+    log_in(&server).run("RECO.BOARD.ADD b WITHRANK 1 a");
+    server.restart();
+    assert_eq!(log_in(&server).run("RECO.TOPN b 1"), json!(["a"]));
 }
 
 /// Only Valkey has such users; Redis is held to not knowing the rule.

@@ -8,20 +8,26 @@ use crate::server::{Context, Locked};
 use std::time::{Duration, Instant};
 
 struct Breaks {
-    /// When the last slice ended, if it used up its time and has had no break yet.
-    owed_since: Option<Instant>,
+    /// When the last slice ended, if it used up its time.
+    full_slice_ended: Option<Instant>,
+    has_left_a_round: bool,
     pacer: Pacer,
 }
 
-static BREAKS: Locked<Breaks> = Locked::new(Breaks { owed_since: None, pacer: Pacer::new() });
+static BREAKS: Locked<Breaks> =
+    Locked::new(Breaks { full_slice_ended: None, has_left_a_round: false, pacer: Pacer::new() });
 
 /// True if this round is left to the clients. A server whose round took as long as a slice is so
-/// busy that jobs would fall behind, and gets no break.
+/// busy that jobs would fall behind, and leaves none.
 pub fn take_if_due(context: &Context, slice: Duration) -> bool {
     BREAKS.with(context, |breaks| {
-        if breaks.owed_since.take().is_some_and(|end| end.elapsed() < slice) {
+        let Some(ended) = breaks.full_slice_ended else { return false };
+        if !breaks.has_left_a_round && ended.elapsed() < slice {
+            breaks.has_left_a_round = true;
             return true;
         }
+        breaks.full_slice_ended = None;
+        breaks.has_left_a_round = false;
         // The replies have gone out, and a client on this host may be waiting for this very core.
         breaks.pacer.give_way();
         false
@@ -29,5 +35,5 @@ pub fn take_if_due(context: &Context, slice: Duration) -> bool {
 }
 
 pub fn note_full_slice(context: &Context) {
-    BREAKS.with(context, |breaks| breaks.owed_since = Some(Instant::now()));
+    BREAKS.with(context, |breaks| breaks.full_slice_ended = Some(Instant::now()));
 }

@@ -115,11 +115,11 @@ impl Nightly {
         let work = async move |search: &Job| {
             let finder = self.clone();
             let found = search.on_worker(move || finder.find()).await??;
-            server::with_tick_keyspace(|context| {
-                queue::require_room(context, found.len())?;
+            server::with_tick_keyspace(|keyspace| {
+                queue::require_room(keyspace, found.len())?;
                 found
                     .into_iter()
-                    .for_each(|(family, path)| self.start_load(context, search, family, path, &gathering));
+                    .for_each(|(family, path)| self.start_load(keyspace, search, family, path, &gathering));
                 Ok(Status::Checked)
             })
         };

@@ -60,6 +60,33 @@ fn the_module_loaded_while_the_server_runs() {
     primary.client().fails("MODULE UNLOAD reco", "data types");
 }
 
+#[test]
+fn unusual_cluster_settings() {
+    let everywhere = "
+        cluster-require-full-coverage no
+        cluster-allow-reads-when-down yes
+        cluster-announce-hostname localhost
+        cluster-preferred-endpoint-type unknown-endpoint
+        replica-serve-stale-data no
+    ";
+    let own = if is_valkey() {
+        "cluster-slot-stats-enabled yes\ncluster-databases 4"
+    } else if server_name().starts_with("Redis 7") {
+        ""
+    } else {
+        "cluster-slot-stats-enabled yes"
+    };
+    let cluster = Cluster::with(1, 1, &format!("{everywhere}\n{own}"));
+    let [primary, replica] = &cluster.nodes[..] else { unreachable!() };
+    stock(primary);
+    make_tours(|_| {
+        let mut client = primary.client();
+        client.run(if is_valkey() { "SELECT 3" } else { "SELECT 0" });
+        client
+    });
+    assert_same_data(primary, replica);
+}
+
 /// Each setting is far from its default, and could touch a module.
 #[test]
 fn unusual_settings() {
@@ -104,10 +131,13 @@ fn unusual_settings() {
         busy-reply-threshold 1
         server_cpulist 0
         loglevel debug
+        disable-thp no
+        oom-score-adj yes
+        timeout 600
     ";
     let own = if is_valkey() {
         "dual-channel-replication-enabled yes\nextended-redis-compatibility yes\nprefetch-batch-max-size 128
-         commandlog-request-larger-than 0\nlog-format logfmt\nhash-seed reco"
+         commandlog-request-larger-than 0\nlog-format logfmt\nhash-seed reco\nimport-mode yes"
     } else if server_name().starts_with("Redis 7") {
         ""
     } else {

@@ -1,10 +1,13 @@
-//! The main thread's break between two slices.
+//! How long the next slice is, and the main thread's break before it.
 //!
 //! The server runs timers after it has read requests and before it sends the replies. With a slice in
-//! every round, a request that arrives during one slice would be answered only after the next.
+//! every round, a request that arrives during one slice would be answered only after the next. So while
+//! the server's rounds are quick, slices are short and every other round has none. A busy server's
+//! clients wait for each other anyway, and there jobs need all their time to keep up.
 
 use crate::pacing::Pacer;
-use crate::server::{Context, Locked};
+use crate::server::{Context, Flag, Locked};
+use crate::settings;
 use std::time::{Duration, Instant};
 
 struct Breaks {
@@ -17,20 +20,23 @@ struct Breaks {
 static BREAKS: Locked<Breaks> =
     Locked::new(Breaks { full_slice_ended: None, has_left_a_round: false, pacer: Pacer::new() });
 
-/// True if this round is left to the clients. A server whose round took as long as a slice is so
-/// busy that jobs would fall behind, and leaves none.
-pub fn take_if_due(context: &Context, slice: Duration) -> bool {
+/// `None` if this round is left to the clients.
+pub fn next_slice(context: &Context) -> Option<Duration> {
+    let longest = Duration::from_micros(settings::SLICE_MICROS.get());
+    // In a cluster, a slice starts by reading the slots, which would take much of a short one.
+    let short = if context.is(Flag::Cluster) { longest } else { longest * 3 / 5 };
     BREAKS.with(context, |breaks| {
-        let Some(ended) = breaks.full_slice_ended else { return false };
-        if !breaks.has_left_a_round && ended.elapsed() < slice {
+        let Some(ended) = breaks.full_slice_ended else { return Some(short) };
+        let is_busy = !breaks.has_left_a_round && ended.elapsed() >= longest;
+        if !is_busy && !breaks.has_left_a_round {
             breaks.has_left_a_round = true;
-            return true;
+            return None;
         }
         breaks.full_slice_ended = None;
         breaks.has_left_a_round = false;
-        // The replies have gone out, and a client on this host may be waiting for this very core.
+        // A client on this host may be waiting for this very core.
         breaks.pacer.give_way();
-        false
+        Some(if is_busy { longest } else { short })
     })
 }
 

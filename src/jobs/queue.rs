@@ -5,7 +5,6 @@ use super::report::Status;
 use super::{Ownership, breaks, stats};
 use crate::error::{Result, fail};
 use crate::server::{self, Context, Locked};
-use crate::settings;
 use std::collections::VecDeque;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -136,10 +135,7 @@ impl Queue {
 
 /// Gives the running jobs turns, round robin, until the slice is used up.
 pub fn tick(context: &Context) {
-    let slice = Duration::from_micros(settings::SLICE_MICROS.get());
-    if breaks::take_if_due(context, slice) {
-        return server::wake();
-    }
+    let Some(slice) = breaks::next_slice(context) else { return server::wake() };
     let start = Instant::now();
     let deadline = start + slice;
     let turns = QUEUE.with(context, |queue| {

@@ -24,7 +24,7 @@ static BREAKS: Locked<Breaks> =
 pub fn next_slice(context: &Context) -> Option<Duration> {
     let longest = Duration::from_micros(settings::SLICE_MICROS.get());
     // In a cluster, a slice starts by reading the slots, which would take much of a short one.
-    let short = if context.is(Flag::Cluster) { longest } else { longest * 3 / 5 };
+    let short = if context.is(Flag::Cluster) { longest } else { longest * 2 / 5 };
     BREAKS.with(context, |breaks| {
         let Some(ended) = breaks.full_slice_ended else { return Some(short) };
         let is_busy = !breaks.has_left_a_round && ended.elapsed() >= longest;

@@ -72,10 +72,15 @@ pub fn note_rename_request(RenameRequest { from, to, is_certain }: RenameRequest
     let may_matter = is_certain
         || catalog.names.contains_key(from)
         || catalog.requests.iter().any(|(_, earlier)| **earlier == *from);
-    if may_matter && from.len().max(to.len()) <= LONGEST_REQUESTED_NAME {
-        catalog.requests.truncate(MOST_REQUESTS - 1);
-        catalog.requests.push_front((from.into(), to.into()));
+    if !may_matter || from.len().max(to.len()) > LONGEST_REQUESTED_NAME {
+        return;
     }
+    if !is_certain {
+        // Repeats of one call, such as an EXPIRE, would fill the list that every other call searches.
+        catalog.requests.retain(|(earlier_from, earlier_to)| **earlier_from != *from || **earlier_to != *to);
+    }
+    catalog.requests.truncate(MOST_REQUESTS - 1);
+    catalog.requests.push_front((from.into(), to.into()));
 }
 
 pub fn note_departure(key: &[u8], index: &Index) {

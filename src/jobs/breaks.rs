@@ -28,7 +28,8 @@ pub fn next_slice(context: &Context) -> Option<Duration> {
     BREAKS.with(context, |breaks| {
         let Some(ended) = breaks.full_slice_ended else { return Some(short) };
         let is_busy = !breaks.has_left_a_round && ended.elapsed() >= longest;
-        if !is_busy && !breaks.has_left_a_round {
+        let is_round_owed = !breaks.has_left_a_round && !is_busy;
+        if is_round_owed {
             breaks.has_left_a_round = true;
             return None;
         }

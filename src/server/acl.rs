@@ -105,7 +105,9 @@ impl Call<'_> {
     pub fn require_readable(&self, key: &Text) -> Result<()> {
         let mut grant = self.grant();
         // A user that another module made cannot be looked up. It keeps what the server gave it.
-        if matches!(&grant.0, Rules::Whole(name) | Rules::Nothing(name) if AclUser::named(name).is_none()) {
+        if let Rules::Nothing(name) = &grant.0
+            && AclUser::named(name).is_none()
+        {
             return Ok(());
         }
         grant.require(self, Access::ReadWrite, key)

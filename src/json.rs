@@ -67,8 +67,6 @@ struct Open {
 
 pub struct Json {
     pub text: Vec<u8>,
-    /// If this is set, doubles are left out, and their places in the text are noted here.
-    pub gaps: Option<Vec<usize>>,
     inner: Open,
     /// No reply nests deeper.
     outer: [Open; 8],
@@ -80,7 +78,7 @@ impl Json {
     #[inline]
     pub fn new(text: Vec<u8>) -> Self {
         let whole = Open { awaited_values: 1, closer: 0 };
-        Self { text, gaps: None, inner: whole, outer: [whole; _], depth: 0 }
+        Self { text, inner: whole, outer: [whole; _], depth: 0 }
     }
 
     #[inline(always)]
@@ -137,10 +135,7 @@ impl Writer for Json {
 
     #[inline]
     fn double(&mut self, value: f64) {
-        match &mut self.gaps {
-            Some(gaps) => gaps.push(self.text.len()),
-            None => number::put_json(&mut self.text, value),
-        }
+        number::put_json(&mut self.text, value);
         self.value_written();
     }
 

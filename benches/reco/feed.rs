@@ -93,15 +93,10 @@ fn cached_pages(server: &Server, social: &Social) {
         |viewer| vec![timelines::range(viewer), timelines::fetch(client.run(&timelines::range(viewer)))];
     let reads = Workload::new(social.viewers(VIEWERS).map(read));
     let ours = ["GROUP NONE JSON", "JSON", ""].map(|options| pages(social, options));
-    // A `SINCE` that changes each time leaves nothing out, but makes each page a new one.
-    let unlike = |(since, viewer)| get(viewer, &format!("SINCE {since} JSON"));
-    let unlike = Workload::of(social.viewers(VIEWERS).enumerate().map(unlike));
-    let [plain, rolled_up, maps, new, read] =
-        cpu_micros(server, [&ours[0], &ours[1], &ours[2], &unlike, &reads]);
+    let [plain, rolled_up, maps, read] = cpu_micros(server, [&ours[0], &ours[1], &ours[2], &reads]);
     assert_served_pages(&mut client, social);
     compare("cached page, against `ZREVRANGE` and `HMGET`", plain, read, "µs");
     compare("cached page with roll-ups, against the same", rolled_up, read, "µs");
-    compare("first read of such a page, against the same", new, read, "µs");
     compare("cached page with roll-ups as maps, against the same", maps, read, "µs");
 }
 

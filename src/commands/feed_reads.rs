@@ -121,14 +121,9 @@ fn page(call: &Call, source: Source, whose: &str) -> Result<()> {
     let (key, viewer, (query, as_json)) =
         call.parse(|args| Ok((args.key("key", Access::Read)?, id(args, whose)?, parse_query(args)?)))?;
     with_network(call, key, |network| {
-        let now = server::unix_millis();
-        let replied = if as_json {
-            network.page_as_json(source, viewer, &query, now).and_then(|json| call.reply(Bytes(json)))
-        } else {
-            network.page(source, viewer, &query, now).and_then(|page| call.reply(page))
-        };
+        let page = network.page(source, viewer, &query, server::unix_millis());
         bound_cache();
-        replied
+        if as_json { call.reply(Bytes(page?.json())) } else { call.reply(page?) }
     })
 }
 

@@ -5,7 +5,6 @@
 //! that is freed in the background merely lets go of its `Arc`.
 
 use super::activity::Activity;
-use super::first_page::FirstPage;
 use super::scoring::Item;
 use crate::collections::Slots;
 use std::collections::{BTreeSet, VecDeque};
@@ -44,13 +43,12 @@ pub struct Newsfeed {
     pub made_at: i64,
     pub last_post: u64,
     pub items: Arc<[Kept]>,
-    pub first_page: Option<Arc<FirstPage>>,
 }
 
 impl Newsfeed {
     fn bytes(&self) -> usize {
         const BOOKKEEPING: usize = 128;
-        size_of_val(&*self.items) + self.first_page.as_ref().map_or(0, |page| page.bytes()) + BOOKKEEPING
+        size_of_val(&*self.items) + BOOKKEEPING
     }
 }
 
@@ -138,16 +136,6 @@ impl Cache {
             }
             caches.push_back(Arc::downgrade(&self.0));
         }
-    }
-
-    pub fn keep_first_page(&self, viewer: u32, page: FirstPage) {
-        let Feeds { by_viewer, bytes, .. } = &mut *lock(&self.0);
-        let Some(feed) = by_viewer.get_mut(&viewer) else { return };
-        let before = feed.bytes();
-        feed.first_page = Some(Arc::new(page));
-        *bytes = *bytes + feed.bytes() - before;
-        BYTES.fetch_add(feed.bytes(), Relaxed);
-        BYTES.fetch_sub(before, Relaxed);
     }
 
     pub fn discard(&mut self, viewer: u32) {

@@ -246,9 +246,8 @@ impl Network {
             }
         }
         let number = entities.intern(id);
-        if data.is_some() && entities[number].data.as_deref() != data {
+        if data.is_some() {
             entities.set_data(number, data);
-            self.entity_edits += 1;
         }
         if let Some(owner) = owner {
             let owner = owner.map(|owner| entities.intern(owner));

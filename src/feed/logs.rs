@@ -188,7 +188,6 @@ impl Network {
         if let Ok(place) = self.place_by_triple(subject, (object, verb, time)) {
             let same = self.entities[subject].links().authored.get(place);
             let others: Holders = self.activities[same].tail.other_holders().collect();
-            self.activity_edits += u64::from(self.activities[same].tail.data() != post.data);
             self.set_tail(same, Tail::new(&others, post.data));
             return Ok(time);
         }

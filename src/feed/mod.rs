@@ -8,7 +8,7 @@
 //! | activities, in the log of every owner | `activity`, `logs` |
 //! | step 1, choose, and step 2, collect | `collect` |
 //! | steps 3 to 6: classify, score, prune, sort; the trim | `aggregate`, `scoring` |
-//! | stored newsfeeds | `newsfeed`, `cache`, `first_page` |
+//! | stored newsfeeds | `newsfeed`, `cache` |
 //! | roll-ups and paging | `stories`, `cursor` |
 //! | display: shared details, and flags for this viewer | `page` |
 //!
@@ -21,7 +21,6 @@ mod cache;
 mod collect;
 mod cursor;
 mod entities;
-mod first_page;
 mod graph;
 mod logs;
 mod newsfeed;
@@ -73,9 +72,6 @@ pub struct Network {
     last_post: u64,
     tally: Tally,
     cache: Cache,
-    /// How often the data of an activity, and of an entity, was replaced. Only the cache asks.
-    activity_edits: u64,
-    entity_edits: u64,
 }
 
 /// What the containers do not count themselves.

@@ -23,7 +23,7 @@ impl Network {
     fn rebuild(&self, viewer: u32, now: i64) -> Newsfeed {
         let kept = |item: Item| Kept::new(item, self.activities[item.activity].sequence);
         let items = self.aggregate(viewer, self.last_post, now).map(kept).collect();
-        let feed = Newsfeed { made_at: now, last_post: self.last_post, items, first_page: None };
+        let feed = Newsfeed { made_at: now, last_post: self.last_post, items };
         if self.settings.cache_millis > 0 {
             self.cache.store(viewer, feed.clone(), self.settings.cache_millis);
         }
@@ -71,7 +71,7 @@ impl Network {
 
     pub fn page(&self, source: Source, viewer: &[u8], query: &Query, now: i64) -> Result<Page<'_>> {
         let Some(viewer) = self.entities.find(viewer) else {
-            return Page::new(self, query, Vec::new(), None, 0, now);
+            return Page::new(self, query, Vec::new(), None, now);
         };
         let oldest = self.settings.oldest(now);
         let seen = query.cursor.map_or(self.last_post, |cursor| cursor.last_post);
@@ -85,6 +85,6 @@ impl Network {
             let best = &self.activities[story.best.activity];
             Cursor { last_post, weight: roll_up.weight(story.best), time: best.time, sequence: best.sequence }
         });
-        Page::new(self, query, roll_up.stories, next, roll_up.items_read, now)
+        Page::new(self, query, roll_up.stories, next, now)
     }
 }

@@ -38,8 +38,6 @@ pub struct Page<'a> {
     /// The size of its names and data.
     text_bytes: usize,
     now: Moment,
-    /// How far its source was read.
-    pub(super) items_read: usize,
 }
 
 impl<'a> Page<'a> {
@@ -49,7 +47,6 @@ impl<'a> Page<'a> {
         query: &Query,
         stories: Vec<Story>,
         next: Option<Cursor>,
-        items_read: usize,
         now: i64,
     ) -> Result<Self> {
         let Network { entities, activities, .. } = network;
@@ -82,36 +79,18 @@ impl<'a> Page<'a> {
         if text_bytes > MOST_PAGE_BYTES {
             fail!("the page would hold more than 64 MiB; lower COUNT or SHOW");
         }
-        Ok(Self { next, stories, headings, shown, hydrate, text_bytes, now, items_read })
-    }
-
-    pub(super) fn json(&self) -> Vec<u8> {
-        self.write_json(None).text
-    }
-
-    /// The text with gaps for the scores, and each score with the place of its gap.
-    pub(super) fn json_without_scores(&self) -> (Vec<u8>, Vec<(usize, Grown)>) {
-        let Json { text, gaps, .. } = self.write_json(Some(Vec::with_capacity(self.headings.len())));
-        (
-            text,
-            gaps.unwrap_or_default()
-                .into_iter()
-                .zip(self.headings.iter().map(|heading| heading.score))
-                .collect(),
-        )
+        Ok(Self { next, stories, headings, shown, hydrate, text_bytes, now })
     }
 
     /// The writer is named here, not passed as `dyn`, so that the field names are inlined.
-    fn write_json(&self, gaps: Option<Vec<usize>>) -> Json {
+    pub fn json(&self) -> Vec<u8> {
         const USUAL_BYTES: usize = 110;
-        let mut out = Json::new(Vec::with_capacity(
-            self.text_bytes + USUAL_BYTES * (1 + self.stories.len() + self.shown.len()),
-        ));
-        out.gaps = gaps;
+        let parts = 1 + self.stories.len() + self.shown.len();
+        let mut out = Json::new(Vec::with_capacity(self.text_bytes + USUAL_BYTES * parts));
         out.map(2);
         self.write_cursor(field(&mut out, "cursor"));
         self.write_stories(field(&mut out, "stories"));
-        out
+        out.text
     }
 
     fn write_cursor(&self, out: &mut (impl Writer + ?Sized)) {

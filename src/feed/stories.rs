@@ -74,7 +74,6 @@ pub struct RollUp<'a> {
     order: Order,
     pub stories: Vec<Story>,
     pub has_more: bool,
-    pub items_read: usize,
     /// Each story met so far, by its period, verb and entity: its place on the page, if it has one.
     places: HashMap<u128, Option<u32>, ahash::RandomState>,
     /// Each story's place with each of its subjects. Only `GROUP OBJECT` can have several.
@@ -121,7 +120,6 @@ impl<'a> RollUp<'a> {
             order,
             stories: Vec::with_capacity(room),
             has_more: false,
-            items_read: 0,
             period: 0..0,
             places: HashMap::with_capacity_and_hasher(
                 if group == Group::None { 0 } else { 4 * room },
@@ -137,7 +135,6 @@ impl<'a> RollUp<'a> {
         let mut floor = query.since.max(oldest);
         let mut is_closed = false;
         for item in items {
-            roll_up.items_read += 1;
             let activity = &network.activities[item.activity];
             if activity.time < floor {
                 if roll_up.ranks_below_all_since(floor, item) {

@@ -80,17 +80,19 @@ fn random_damage_is_refused_or_leaves_a_network_that_works() {
 }
 
 #[test]
-fn random_first_pages_are_the_same_whether_kept_or_written_afresh() {
+fn random_pages_are_the_same_from_a_newsfeed_just_stored_as_without_a_cache() {
     for mut rng in rounds(40) {
         let mut network = Network::default();
         for step in 0..600 {
             write_at_random(&mut network, &mut rng);
-            network.settings.cache_millis = 9999;
             let (viewer, now) = ([b'a' + rng.u8(..2)], NOW + step / 9);
             let (count, hidden) = (3 + rng.usize(..9) / 8, vec!["private"; rng.usize(..9) / 8]);
             let query = Query { count, hidden, hydrate: viewer == *b"a", ..Query::default() };
-            let kept = network.page_as_json(Source::Newsfeed, &viewer, &query, now).unwrap();
-            assert!(kept == network.page(Source::Newsfeed, &viewer, &query, now).unwrap().json());
+            network.settings.cache_millis = 0;
+            let without_cache = network.page(Source::Newsfeed, &viewer, &query, now).unwrap().json();
+            network.settings.cache_millis = 9999;
+            network.refresh(&viewer, now);
+            assert!(network.page(Source::Newsfeed, &viewer, &query, now).unwrap().json() == without_cache);
         }
         assert!(network.cache.size().1 <= bytes_cached());
     }

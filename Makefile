@@ -3,7 +3,7 @@ VENV := target/venv
 OTHER_SERVERS := redis-server-8 valkey-server-9
 # redis.conf and the scripts look in target/, whatever cargo is configured to use.
 BUILD := cargo build --release --locked --target-dir target
-SOURCES := Cargo.toml Cargo.lock client/Cargo.toml $(shell find src client/src -name '*.rs')
+SOURCES := $(wildcard Cargo.* */Cargo.toml crates/*/Cargo.toml) $(shell find src crates client/src -name '*.rs')
 POINTER_TESTS := dangerous_commands_renamed read_twice can_expire_while another_module one_selector renamed_index fixtures::
 CARGO_DEB := target/tools/bin/cargo-deb
 NODE_MODULES := examples/node/node_modules/.package-lock.json

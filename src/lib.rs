@@ -1,62 +1,26 @@
-//! Reco: ranked lists for recommendations, as a Redis module.
+//! Reco: ranked lists for recommendations, as a Redis module. This crate joins the models to the server.
 //!
-//! | folder | job |
+//! | folder | holds |
 //! |---|---|
-//! | `server` | the Redis API made safe; all `unsafe` |
-//! | `commands` | one file a family: parse wholly, call a model, reply |
-//! | `jobs` | background work: the queue, the workers, the main-thread slices |
-//! | `ingest` | bytes to rows and a tally |
-//! | `index` | packed tables and their versions |
-//! | `list` | the ranked list that `TOPN`, `RANK` and `RECOMMEND` read |
-//! | `recommend` | the blend |
-//! | `board` | leaderboards: scores, members, the rank tree |
-//! | `feed` | activity feeds: connections, logs, aggregation, stories |
-//! | `collections` | containers that boards and feeds share |
+//! | `commands` | the handlers, by family. Each parses wholly, calls a model or starts a job, and replies |
+//! | `jobs` | background work: the queue and its slices, and the steps of a load |
+//! | `keys` | keys read as lists, filters, seeds and groups |
+//! | `types` | the three data types, and the catalogue of indexes |
 //!
-//! `commands` and `jobs` use `server` and the models. The models, from `ingest` down, know nothing
-//! of Redis, and take only `prefetch` from `server`.
+//! `settings` has the `reco.*` settings. The rest is in `crates/`: the models in `core`, the reading of
+//! files in `ingest`, the Redis API in `server`, and what those share in `base`.
 //!
-//! | file | job |
-//! |---|---|
-//! | `reply`, `json` | a reply described once, and its JSON form |
-//! | `record`, `types` | how values are stored, and which are |
-//! | `mover` | how a value is defragmented |
-//! | `pacing` | how workers make way for the server |
-//! | `slot` | a key's slot in a cluster |
-//! | `catalog` | the names of the indexes |
-//! | `decay`, `number`, `time` | half-lives; numbers as text; the limits of a time |
-//! | `settings`, `error` | the `reco.*` settings; the one error type |
+//! Nothing here ranks, parses a file or touches a pointer.
 
-mod board;
-mod catalog;
-mod collections;
 mod commands;
-mod decay;
-mod error;
-mod feed;
-mod index;
-mod ingest;
 mod jobs;
-mod json;
-mod list;
-mod mover;
-mod number;
-mod pacing;
-#[cfg(test)]
-#[path = "../tests/support/random.rs"]
-mod random;
-mod recommend;
-mod record;
-mod reply;
-// Public for its examples of what must not compile.
-#[doc(hidden)]
-pub mod server;
+mod keys;
 mod settings;
-mod slot;
-mod time;
 mod types;
 
-use server::{Context, Event, Info, Keyspace, Module, prefetch, prefetch_one};
+use reco_base::error::Result;
+use reco_core::host::{Host, set_host};
+use reco_server::{Context, Event, Info, Keyspace, Module};
 
 static MODULE: Module = Module {
     name: c"reco",
@@ -64,14 +28,16 @@ static MODULE: Module = Module {
     start,
     tick: jobs::tick,
     event,
-    rename_requested: catalog::note_rename_request,
+    rename_requested: types::note_rename_request,
     info,
 };
 
-fn start(context: &Context) -> error::Result<()> {
-    index::free_large_tables_with(server::free_large);
+reco_server::entry_point!(MODULE);
+
+fn start(context: &Context) -> Result<()> {
+    set_host(Host { give_way: jobs::give_way_if_worker, free_large: reco_server::free_large });
     settings::register(context)?;
-    types::register(context)?;
+    types::register_types(context)?;
     context.register_commands(commands::TABLE)
 }
 
@@ -85,13 +51,13 @@ fn event(keyspace: &mut Keyspace, event: Event) {
         Event::Swapped(a, b) => {
             jobs::interrupt(keyspace, "the database was swapped", |ours| ours == a || ours == b)
         }
-        Event::RenamedTo(key) => catalog::note_if_index(&keyspace.inspect(key)),
-        Event::LoadedUnwatched => catalog::find_departed(keyspace),
+        Event::RenamedTo(key) => types::note_if_index(&keyspace.inspect(key)),
+        Event::LoadedUnwatched => types::find_departed(keyspace),
     }
 }
 
 fn info(context: &Context, info: &Info) {
-    jobs::describe(context, info);
-    commands::describe(info);
-    info.field("feed_cache_bytes", feed::bytes_cached());
+    jobs::describe_jobs(context, info);
+    keys::describe_lookups(info);
+    info.field("feed_cache_bytes", reco_core::feed::bytes_cached());
 }

@@ -1,7 +1,7 @@
 //! The `reco.*` settings. `redis.conf` explains each.
 
-use crate::error::Result;
-use crate::server::{Context, NumberSetting, PathSetting};
+use reco_base::error::Result;
+use reco_server::{Context, NumberSetting, PathSetting};
 
 pub static DATA_DIR: PathSetting = PathSetting::new(c"data-dir");
 pub static KEEP_VERSIONS: NumberSetting = NumberSetting::new(c"keep-versions", 2, 1..=100);

@@ -1,8 +1,9 @@
 //! `RECO.VERIFY` on the parts of an index, side by side.
 
 use crate::output::Progress;
-use crate::server::{Audit, Primaries, merge};
+use crate::server::{Primaries, merge};
 use crate::survey::Index;
+use reco_ingest::reports::Audit;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {

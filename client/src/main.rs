@@ -1,13 +1,17 @@
 //! `reco`: loads, checks and repairs the indexes of a server that runs the module.
 //!
-//! - `server`: connections, a cluster's primaries, and the module's replies.
-//! - `survey` and `names`: which indexes there are, and what users call them.
-//! - `load`, `status`, `rollback`, `repair`, `check`: one command each.
+//! - `load`, `status`, `rollback`, `repair`, `check`: one command each. `common` has their shared options.
 //! - `outcome` and `audit`: what `load` shares with `rollback`, and `repair` with `check`.
+//! - `survey` and `names`: which indexes there are, and what users call them.
+//! - `server`: connections, and a cluster's primaries.
 //! - `output`: all that is printed goes through it.
+//!
+//! The names of indexes and files, the load options and the reports come from `reco-ingest`, as the
+//! module's do. The client never links the module or `reco-server`, so it builds without libclang.
 
 mod audit;
 mod check;
+mod common;
 mod load;
 mod names;
 mod outcome;
@@ -18,7 +22,8 @@ mod server;
 mod status;
 mod survey;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
+use common::Common;
 use std::process::ExitCode;
 
 #[derive(Parser)]
@@ -28,22 +33,6 @@ struct Arguments {
     command: Command,
     #[command(flatten)]
     common: Common,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Common options")]
-pub struct Common {
-    /// The text before the keys of the indexes to load or look at
-    #[arg(long, global = true, value_name = "TEXT")]
-    prefix: Option<String>,
-    /// Print the result as JSON
-    #[arg(long, global = true)]
-    json: bool,
-    /// Show no progress
-    #[arg(long, short, global = true)]
-    quiet: bool,
-    #[command(flatten)]
-    connection: server::Options,
 }
 
 #[derive(Subcommand)]

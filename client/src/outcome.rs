@@ -1,7 +1,8 @@
 //! What a load or a rollback did to each index, over all primaries, and the closing table.
 
 use crate::output::{self, units};
-use crate::server::{Report, merge, with_hint};
+use crate::server::{merge, with_hint};
+use reco_ingest::reports::{Report, Status};
 use serde_json::{Value, json};
 use std::process::ExitCode;
 
@@ -16,10 +17,10 @@ impl Outcome {
         let all = || reports.iter().map(|(_, report)| report);
         let sum = |field: fn(&Report) -> u64| all().map(field).sum();
         // Each node reads the whole file, so any that did its work has the file's counts of lines.
-        let rank = |report: &&Report| match report.status.as_str() {
+        let rank = |report: &&Report| match report.status {
             _ if report.has_succeeded() => 0,
-            "failed" => 2,
-            "missing" | "elsewhere" => 3,
+            Status::Failed => 2,
+            Status::Missing | Status::Elsewhere => 3,
             _ => 1,
         };
         let mut total = all().min_by_key(rank).cloned().unwrap_or_default();
@@ -27,14 +28,14 @@ impl Outcome {
             reports.iter().filter_map(|(node, report)| Some((node.clone(), report.error.clone()?)));
         let mut errors = merge(failures, node_count);
         if total.has_succeeded() {
-            let without_file = reports.iter().filter(|(_, report)| report.status == "missing");
+            let without_file = reports.iter().filter(|(_, report)| report.status == Status::Missing);
             let failures = without_file.map(|(node, _)| (node.clone(), format!("no file for {index}")));
             errors.extend(merge(failures, node_count));
             if !errors.is_empty() {
-                total.status = "partial".into();
+                total.status = Status::Partial;
             }
-        } else if errors.is_empty() && all().any(|report| report.status == "elsewhere") {
-            total.status = "failed".into();
+        } else if errors.is_empty() && all().any(|report| report.status == Status::Elsewhere) {
+            total.status = Status::Failed;
             errors.push(format!("the primary that should hold {index} did not load it"));
         }
         total = Report {
@@ -44,9 +45,9 @@ impl Outcome {
             entries: sum(|report| report.entries),
             written: sum(|report| report.written),
             removed: sum(|report| report.removed),
-            foreign: 0,
+            foreign: None,
             millis: all().map(|report| report.millis).max().unwrap_or(0),
-            error: (!errors.is_empty()).then(|| errors.join("; ")),
+            error: if errors.is_empty() { None } else { Some(errors.join("; ")) },
             ..total
         };
         Self { reports, total }
@@ -74,16 +75,16 @@ impl Outcome {
 
     fn as_row(&self) -> [String; 9] {
         let total = &self.total;
-        let if_done = |text: String| match total.status.as_str() {
-            "loaded" | "checked" | "partial" | "interrupted" => text,
+        let if_done = |text: String| match total.status {
+            Status::Loaded | Status::Checked | Status::Partial | Status::Interrupted => text,
             _ => "-".into(),
         };
         [
             total.index.clone(),
-            total.status.clone(),
+            total.status.name().into(),
             total.version.clone().unwrap_or("-".into()),
             if_done(total.rows.to_string()),
-            if total.bad > 0 { total.bad.to_string() } else { if_done("0".into()) },
+            if total.lines.bad > 0 { total.lines.bad.to_string() } else { if_done("0".into()) },
             if_done(total.written.to_string()),
             if_done(total.removed.to_string()),
             if_done(if total.ttl == 0 { "none".into() } else { units::duration(total.ttl) }),
@@ -103,10 +104,9 @@ pub fn conclude(outcomes: &[Outcome], more_errors: Vec<String>, as_json: bool) -
             ["INDEX", "STATUS", "VERSION", ">ROWS", ">BAD", ">WRITTEN", ">REMOVED", ">TTL", ">TIME"];
         output::table(headings, outcomes.iter().map(Outcome::as_row));
         for Outcome { total, .. } in outcomes {
-            total
-                .errors
-                .iter()
-                .for_each(|line| output::say(&format!("{}: bad {}", total.index, with_hint(line))));
+            for line in &total.lines.errors {
+                output::say(&format!("{}: bad {}", total.index, with_hint(line)));
+            }
         }
     }
     output::conclude(&errors)

@@ -1,11 +1,13 @@
 //! `reco repair`.
 
-use crate::Common;
 use crate::audit::{Mode, audit};
-use crate::output::{self, Progress};
-use crate::server::{Audit, Primaries};
+use crate::common::Common;
+use crate::output;
+use crate::server::Primaries;
 use crate::survey::Survey;
 use anyhow::Result;
+use reco_core::index::State;
+use reco_ingest::reports::Audit;
 use serde::Serialize;
 use std::process::ExitCode;
 
@@ -36,7 +38,9 @@ impl Repaired<'_> {
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find_writable(&common.connection)?;
     let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
-    let (progress, mut errors, mut results) = (Progress::new(common), survey.errors(), Vec::new());
+    let progress = common.progress();
+    let mut errors = survey.errors();
+    let mut results = Vec::new();
     let mut faults = Vec::new();
     for index in survey.select(&options.indexes)? {
         let (sum, failures) = audit(&mut primaries, index, Mode::Repair, &progress);
@@ -47,7 +51,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         let status = match sum {
             None => "failed",
             Some(_) if misses_shards || !failures.is_empty() || !lasting.is_empty() => "partial",
-            Some(sum) if sum.repaired > 0 || index.has_state("interrupted") => "repaired",
+            Some(sum) if sum.repaired > 0 || index.has_state(State::Interrupted) => "repaired",
             Some(_) => "intact",
         };
         results.push(Repaired { index: &index.key, status, audit: sum.unwrap_or_default() });

@@ -1,12 +1,11 @@
 //! `reco rollback`.
 
-use crate::Common;
+use crate::common::Common;
 use crate::outcome::{self, Outcome};
-use crate::output::Progress;
-use crate::server::reply::Version;
-use crate::server::{Info, Primaries, Report, merge};
+use crate::server::{Primaries, merge};
 use crate::survey::{Index, Survey};
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use reco_ingest::reports::{IndexInfo, KeptVersion, Report};
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
@@ -21,20 +20,20 @@ pub struct Options {
 
 /// Counts from the newest live content, so that a load or rollback that reached only some primaries
 /// ends with all of them on the content before it.
-fn previous_version(index: &Index) -> Result<Version<'_>> {
+fn previous_version(index: &Index) -> Result<KeptVersion<'_>> {
     let newest = index.infos().max_by_key(|info| info.loaded_at).context("it has no version")?;
     let live = newest.live().map(|live| live.content);
-    let has_newest = |info: &Info| info.live().map(|live| live.content) == live;
+    let has_newest = |info: &IndexInfo| info.live().map(|live| live.content) == live;
     if let Some(places) = index.disagreement(|info| info.previous().filter(|_| has_newest(info))) {
         bail!("the primaries loaded different files before the live one ({places}); name a version");
     }
-    let previous = index.infos().filter(|info| has_newest(info)).find_map(Info::previous);
+    let previous = index.infos().filter(|info| has_newest(info)).find_map(IndexInfo::previous);
     previous
         .with_context(|| format!("it has no version older than the live one; it keeps {:?}", newest.versions))
 }
 
 /// Nothing if no node keeps the label.
-fn labelled_version<'a>(index: &'a Index, label: &str) -> Result<Option<Version<'a>>> {
+fn labelled_version<'a>(index: &'a Index, label: &str) -> Result<Option<KeptVersion<'a>>> {
     if let Some(places) = index.disagreement(|info| info.labelled(label)) {
         bail!("that label means different files ({places}); name another version, or load the file again");
     }
@@ -42,7 +41,7 @@ fn labelled_version<'a>(index: &'a Index, label: &str) -> Result<Option<Version<
 }
 
 /// The part's own label for the target's content, or why it cannot go there.
-fn own_label<'a>(info: &'a Info, target: Option<Version>) -> Result<&'a String, String> {
+fn own_label<'a>(info: &'a IndexInfo, target: Option<KeptVersion>) -> Result<&'a String, String> {
     let lacks_it = || format!("it keeps only {:?}", info.versions);
     let target = target.ok_or_else(lacks_it)?;
     let labels = info.kept().filter(|own| own.content == target.content).map(|own| own.label);
@@ -95,7 +94,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         let target = options.label.as_ref().map(|label| format!(" to {label:?}")).unwrap_or_default();
         anyhow!("cannot roll {} back{target}: {error}. Nothing was changed", index.key)
     })?;
-    let results = index.run_jobs(&mut primaries, &Progress::new(common), |part| {
+    let results = index.run_jobs(&mut primaries, &common.progress(), |part| {
         redis::cmd("RECO.ROLLBACK").arg(&part.key).arg(labels[&part.key]).clone()
     });
     let reports = results.into_iter().map(|(part, result)| {

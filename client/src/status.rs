@@ -1,6 +1,6 @@
 //! `reco status`.
 
-use crate::Common;
+use crate::common::Common;
 use crate::output::{self, units};
 use crate::server::Primaries;
 use crate::survey::{Index, Survey};

@@ -2,8 +2,10 @@
 
 use crate::names;
 use crate::output::{Progress, grouped};
-use crate::server::{Failure, Info, Node, Primaries, Refusal, merge, reply};
+use crate::server::{Failure, Node, Primaries, Refusal, merge, reply};
 use anyhow::{Result, bail};
+use reco_core::index::State;
+use reco_ingest::reports::{IndexInfo, KeptVersion};
 use redis::Cmd;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,7 +17,7 @@ pub struct Part {
     pub node: String,
     pub key: String,
     #[serde(flatten)]
-    pub info: Info,
+    pub info: IndexInfo,
 }
 
 pub struct Index {
@@ -49,16 +51,16 @@ impl Survey {
     /// Of the indexes with exactly that prefix, or of all. Fails if no primary answers.
     pub fn take(primaries: &mut Primaries, prefix: Option<&str>) -> Result<Self> {
         let answers = primaries.each(parts_on);
-        let (mut by_key, mut answered, mut failures) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+        let mut by_key = BTreeMap::<_, Vec<_>>::new();
+        let mut answered = Vec::new();
+        let mut failures = Vec::new();
         for (node, answer) in primaries.nodes.iter().zip(answers) {
             match answer {
                 Ok(parts) => {
                     answered.push(node.name.clone());
                     for part in parts {
-                        by_key
-                            .entry(part.info.shard_of.clone().unwrap_or(part.key.clone()))
-                            .or_default()
-                            .push(part);
+                        let index_key = part.info.shard_of.clone().unwrap_or(part.key.clone());
+                        by_key.entry(index_key).or_default().push(part);
                     }
                 }
                 Err(error) => failures.push((node.name.clone(), format!("{error:#}"))),
@@ -145,7 +147,7 @@ impl Index {
         results.into_iter().flatten().collect()
     }
 
-    pub fn infos(&self) -> impl Iterator<Item = &Info> {
+    pub fn infos(&self) -> impl Iterator<Item = &IndexInfo> {
         self.parts.iter().map(|part| &part.info)
     }
 
@@ -154,7 +156,7 @@ impl Index {
     }
 
     pub fn is_outdated(&self) -> bool {
-        self.infos().any(Info::is_outdated)
+        self.infos().any(IndexInfo::is_outdated)
     }
 
     /// The labels. Shards may have several for one content, or one for several.
@@ -187,17 +189,17 @@ impl Index {
         self.expires_at().map(|at| seconds_between(now(), at))
     }
 
-    pub fn has_state(&self, state: &str) -> bool {
-        self.infos().any(|info| info.state == state)
+    pub fn has_state(&self, state: State) -> bool {
+        self.infos().any(|info| info.state == state.name())
     }
 
     /// If `pick` finds different content in different parts: each one's label and nodes.
-    pub fn disagreement(&self, pick: impl Fn(&Info) -> Option<reply::Version<'_>>) -> Option<String> {
+    pub fn disagreement(&self, pick: impl Fn(&IndexInfo) -> Option<KeptVersion<'_>>) -> Option<String> {
         let picked = self.parts.iter().filter_map(|part| Some((part.node.as_str(), pick(&part.info)?)));
         let groups = grouped(picked.map(|(node, version)| (node, (version.label, version.content))));
         let contents: BTreeSet<_> = groups.iter().map(|(_, (_, content))| content).collect();
         let places = groups.iter().map(|(nodes, (label, _))| format!("{label} on {}", nodes.join(", ")));
-        (contents.len() > 1).then(|| places.collect::<Vec<_>>().join("; "))
+        if contents.len() > 1 { Some(places.collect::<Vec<_>>().join("; ")) } else { None }
     }
 
     /// How the shards fail to make one index: for each fault, a state and a sentence.
@@ -216,7 +218,7 @@ impl Index {
                 format!("the slots of {nodes} have changed since its load; load it again"),
             ));
         }
-        if let Some(places) = self.disagreement(Info::live) {
+        if let Some(places) = self.disagreement(IndexInfo::live) {
             faults.push((
                 "mixed",
                 format!("its shards are of different files ({places}); load it again or roll back"),
@@ -227,7 +229,7 @@ impl Index {
 
     /// The state that most needs attention.
     pub fn state(&self) -> &'static str {
-        let own = ["interrupted", "publishing"].into_iter().find(|state| self.has_state(state));
-        own.or(self.shard_faults().first().map(|(state, _)| *state)).unwrap_or("ready")
+        let own = [State::Interrupted, State::Publishing].into_iter().find(|&state| self.has_state(state));
+        own.map(State::name).or(self.shard_faults().first().map(|(state, _)| *state)).unwrap_or("ready")
     }
 }

@@ -1,25 +1,25 @@
 //! `RECO.APPLY`: one record of a stored value, from the primary or the AOF.
 
-use crate::board::Board;
-use crate::error::{Result, fail, quoted};
-use crate::feed::Network;
-use crate::index::Index;
-use crate::server::{Access, Call, KeyEdit, KeyType, Native, Text};
-use crate::types::wrong_type;
+use crate::types::{BoardType, IndexType, NetworkType, wrong_type};
+use reco_base::error::{Result, fail, quoted};
+use reco_base::record::Stored;
+use reco_server::{Access, Call, DataType, KeyEdit, KeyType, Text};
 
 /// RECO.APPLY key type format record
 pub fn apply(call: &mut Call) -> Result<()> {
     let (key, kind, format, record) = call.parse(|args| {
         let key = args.key("key", Access::Write)?;
-        Ok((key, args.bytes("type")?, args.integer("format", 0..=u32::MAX)?, args.bytes("record")?))
+        let kind = args.bytes("type")?;
+        let format = args.integer("format", 0..=u32::MAX)?;
+        Ok((key, kind, format, args.bytes("record")?))
     })?;
     if !call.is_replayed() {
         fail!("RECO.APPLY is internal; use DUMP and RESTORE to move a key");
     }
     match kind {
-        _ if kind == Board::data_type().name.to_bytes() => apply_to::<Board>(call, key, format, record),
-        _ if kind == Index::data_type().name.to_bytes() => apply_to::<Index>(call, key, format, record),
-        _ if kind == Network::data_type().name.to_bytes() => apply_to::<Network>(call, key, format, record),
+        _ if kind == BoardType::NAME.to_bytes() => apply_to::<BoardType>(call, key, format, record),
+        _ if kind == IndexType::NAME.to_bytes() => apply_to::<IndexType>(call, key, format, record),
+        _ if kind == NetworkType::NAME.to_bytes() => apply_to::<NetworkType>(call, key, format, record),
         KeyEdit::TYPE_NAME => {
             KeyEdit::from_record(format, record)?.apply(call, key);
             call.reply(())
@@ -28,12 +28,15 @@ pub fn apply(call: &mut Call) -> Result<()> {
     }
 }
 
-fn apply_to<T: Native>(call: &mut Call, name: &Text, format: u32, record: &[u8]) -> Result<()> {
+fn apply_to<T: DataType>(call: &mut Call, name: &Text, format: u32, record: &[u8]) -> Result<()> {
     T::check_format(format)?;
     let mut key = call.write(name);
     match (key.kind(), key.value_mut::<T>()) {
-        (_, Some(value)) => value.apply(record)?,
-        (KeyType::Missing, None) => key.set_value(T::from_record(record)?),
+        (_, Some(value)) => {
+            value.apply(record)?;
+            T::took_records(value);
+        }
+        (KeyType::Missing, None) => key.set_value::<T>(T::Value::from_record(record)?),
         _ => return Err(wrong_type(&key, "a value of this type")),
     }
     drop(key);

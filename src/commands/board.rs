@@ -1,12 +1,13 @@
 //! `RECO.BOARD.CREATE`, `RECO.BOARD.ADD` and `RECO.BOARD.REM`.
 
-use crate::board::{Board, Mode, Settings, Standings};
-use crate::error::{Result, error, fail, quoted};
-use crate::list::{End, Score, SortedList, go_on_if};
-use crate::record::Stored;
-use crate::reply::{Reply, Writer, Written};
-use crate::server::{self, Access, Args, Call, Expiry, Key, KeyType, Replicator, Text};
-use crate::types::{LONGEST_TTL, value_of, wrong_type};
+use crate::types::{BoardType, value_of, wrong_type};
+use reco_base::error::{Result, error, fail, quoted};
+use reco_base::record::Stored;
+use reco_base::reply::{Reply, Writer, Written};
+use reco_base::time::LONGEST_TTL;
+use reco_core::board::{Board, Mode, Settings, Standings};
+use reco_core::list::{End, Score, SortedList, go_on_if};
+use reco_server::{Access, Args, Call, Expiry, Key, KeyType, Replicator, Text};
 use smallvec::SmallVec;
 
 fn parse_order(text: &[u8]) -> Result<Vec<bool>> {
@@ -32,7 +33,10 @@ struct Creation<'a> {
 impl<'a> Creation<'a> {
     fn parse(args: &mut Args<'a>) -> Result<Self> {
         let key = args.key("key", Access::Write)?;
-        let (mut settings, mut from, mut only_if_missing, mut ttl) = (Settings::default(), None, false, 0);
+        let mut settings = Settings::default();
+        let mut from = None;
+        let mut only_if_missing = false;
+        let mut ttl = 0;
         while args.more() {
             if args.option("ORDER")? {
                 settings.descends = parse_order(args.bytes("ORDER")?)?;
@@ -83,16 +87,16 @@ pub fn create(call: &mut Call) -> Result<()> {
         fail!("the key {} exists already; add NX if that is fine", quoted(name.bytes()));
     }
     if ttl > 0 {
-        server::require_expiry_times()?;
+        reco_server::require_expiry_times()?;
     }
     if let Some(from) = from {
         copy_sorted_set(&call.read(from), &mut board)?;
     }
-    board.records(&mut |record| call.replicate_record::<Board>(name, record));
-    call.write(name).set_value(board);
+    board.records(&mut |record| call.replicate_record::<BoardType>(name, record));
+    call.write(name).set_value::<BoardType>(board);
     call.announce(c"reco.board.create", name);
     if ttl > 0 {
-        call.expire(name, Some(&Expiry::new(server::unix_millis() + 1000 * ttl as i64)));
+        call.expire(name, Some(&Expiry::new(reco_server::unix_millis() + 1000 * ttl as i64)));
     }
     call.reply(())
 }
@@ -109,7 +113,9 @@ struct Addition<'a> {
 impl<'a> Addition<'a> {
     fn parse(call: &Call, args: &mut Args<'a>) -> Result<Self> {
         let key = args.key("key", Access::Write)?;
-        let (mut mode, mut at, mut with_rank) = (None, None, false);
+        let mut mode = None;
+        let mut at = None;
+        let mut with_rank = false;
         loop {
             let modes = [("INCR", Mode::Incr), ("SET", Mode::Set), ("BEST", Mode::Best)];
             if let Some((_, chosen)) = modes.into_iter().find(|(word, _)| args.keyword(word)) {
@@ -132,7 +138,7 @@ impl<'a> Addition<'a> {
     }
 
     fn apply(&self, replicator: &Replicator, board: &mut Board) -> Result<Outcome> {
-        let now = board.settings().half_life_millis.map(|_| server::unix_millis());
+        let now = board.settings().half_life_millis.map(|_| reco_server::unix_millis());
         if self.at.is_some() && now.is_none() {
             fail!("AT is only for a board with HALFLIFE");
         }
@@ -143,7 +149,7 @@ impl<'a> Addition<'a> {
         }
         let added = board.add(self.mode, &pairs)?;
         match &added.record {
-            Some(record) => replicator.replicate_record::<Board>(self.key, record),
+            Some(record) => replicator.replicate_record::<BoardType>(self.key, record),
             None if added.has_changed => replicator.replicate_verbatim(),
             None => {}
         }
@@ -177,12 +183,12 @@ pub fn add(call: &mut Call) -> Result<()> {
     }
     let replicator = call.replicator();
     let mut key = call.write(addition.key);
-    let outcome = match (key.kind(), key.value_mut::<Board>()) {
+    let outcome = match (key.kind(), key.value_mut::<BoardType>()) {
         (_, Some(board)) => addition.apply(&replicator, board)?,
         (KeyType::Missing, None) => {
             let mut board = Board::new(Settings::default())?;
             let outcome = addition.apply(&replicator, &mut board)?;
-            key.set_value(board);
+            key.set_value::<BoardType>(board);
             outcome
         }
         _ => return Err(wrong_type(&key, "a board")),
@@ -202,10 +208,13 @@ pub fn add(call: &mut Call) -> Result<()> {
 pub fn remove(call: &mut Call) -> Result<()> {
     let (name, members) = call.parse(|args| Ok((args.key("key", Access::Write)?, args.rest())))?;
     let mut key = call.write(name);
-    value_of::<Board>(&key, "a board")?;
-    let removed = key
-        .value_mut::<Board>()
-        .map_or(0, |board| members.iter().filter(|member| board.remove(member.bytes())).count());
+    value_of::<BoardType>(&key, "a board")?;
+    let mut removed = 0_usize;
+    if let Some(board) = key.value_mut::<BoardType>() {
+        for member in members {
+            removed += usize::from(board.remove(member.bytes()));
+        }
+    }
     drop(key);
     if removed > 0 {
         call.replicator().replicate_verbatim();
@@ -214,7 +223,7 @@ pub fn remove(call: &mut Call) -> Result<()> {
     call.reply(removed)
 }
 
-pub fn describe(out: &mut dyn Writer, board: &Board) {
+pub fn describe_board(out: &mut dyn Writer, board: &Board) {
     let Settings { descends, first_wins_ties, is_integer, cap, half_life_millis } = board.settings();
     let order: Vec<_> = descends.iter().map(|&descends| if descends { "DESC" } else { "ASC" }).collect();
     out.fields(&[

@@ -1,10 +1,9 @@
-//! `EXCLUDE`, `NOTIN` and `IN`: their arguments, and the keys that they probe.
+//! `EXCLUDE`, `NOTIN` and `IN`, which several commands take.
 
-use crate::board::Board;
-use crate::error::{Result, fail};
-use crate::list::{Filters, Membership};
-use crate::server::{Access, Args, Call, KeyType, OwnedText, SISMEMBER, SMISMEMBER, SharedKey, Text};
-use crate::types::wrong_type;
+use crate::keys::FilterKey;
+use reco_base::error::{Result, fail};
+use reco_core::list::Filters;
+use reco_server::{Access, Args, Call, Text};
 
 const MOST_FILTER_KEYS: usize = 64;
 
@@ -40,42 +39,12 @@ impl<'a> FilterArgs<'a> {
             filters.exclude(ids.iter().map(Text::bytes));
         }
         for &(name, inside) in &self.keys {
-            let key = call.read(name);
-            match key.kind() {
-                KeyType::Missing if !inside => {}
-                KeyType::Missing | KeyType::Set | KeyType::SortedSet | KeyType::Hash => {
-                    filters.require(key, inside)
-                }
-                _ if key.value::<Board>().is_some() => filters.require(key, inside),
-                _ => {
-                    return Err(wrong_type(
-                        &key,
-                        "a set, a sorted set, a hash or a board, which NOTIN and IN need",
-                    ));
-                }
+            let key = FilterKey::open(call, name)?;
+            let lets_all_pass = key.is_missing() && !inside;
+            if !lets_all_pass {
+                filters.require(key, inside);
             }
         }
         Ok(filters)
-    }
-}
-
-impl Membership for SharedKey<'_> {
-    fn contains_each(&self, ids: &[&[u8]]) -> Result<Vec<bool>> {
-        if self.kind() != KeyType::Set || ids.is_empty() || !SMISMEMBER.is_present() {
-            return ids.iter().map(|id| self.contains(id)).collect();
-        }
-        let members: Vec<_> = ids.iter().map(OwnedText::new).collect();
-        let members: Vec<&Text> = members.iter().map(|member| &**member).collect();
-        let answers = self.ask(&SMISMEMBER, &members)?;
-        Ok(answers.elements().map(|answer| answer.integer() == Some(1)).collect())
-    }
-
-    fn contains(&self, id: &[u8]) -> Result<bool> {
-        Ok(match self.kind() {
-            KeyType::Set => self.ask(&SISMEMBER, &[&OwnedText::new(id)])?.integer() == Some(1),
-            KeyType::SortedSet => self.member_score(id).is_some(),
-            KeyType::Hash => self.has_field(id),
-            _ => self.value::<Board>().is_some_and(|board| board.contains(id)),
-        })
     }
 }

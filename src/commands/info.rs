@@ -1,20 +1,23 @@
 //! `RECO.INFO` and `RECO.INDEXES`.
 
-use crate::board::Board;
-use crate::error::{Result, fail, quoted};
-use crate::feed::Network;
-use crate::index::{Index, Table};
+use super::board::describe_board;
+use super::feed::describe_network;
 use crate::jobs::Ownership;
-use crate::record::Stored;
-use crate::reply::{Bytes, Field, Writer, Written, json_if};
-use crate::server::{Access, Call, Flag, KeyType, User};
-use crate::types::wrong_type;
+use crate::types::{BoardType, IndexType, NetworkType, index_keys, note_index, wrong_type};
+use reco_base::error::{Result, fail, quoted};
+use reco_base::json::json_if;
+use reco_base::record::Stored;
+use reco_base::reply::{Bytes, Written};
+use reco_core::index::{Index, Table};
+use reco_ingest::reports::IndexInfo;
+use reco_server::{Access, Call, Flag, KeyType};
+use std::time::Instant;
 
 /// RECO.INDEXES
 pub fn indexes(call: &mut Call) -> Result<()> {
     call.parse(|_| Ok(()))?;
-    let keys = crate::catalog::index_keys(call);
-    let grant = User::calling(call).grant(call, call.db());
+    let keys = index_keys(call);
+    let grant = call.user().grant(call, call.db());
     let visible = keys.iter().filter(|key| grant.may_see(call, key));
     call.reply(visible.map(|key| Bytes(key.bytes())).collect::<Vec<_>>())
 }
@@ -24,18 +27,15 @@ pub fn info(call: &mut Call) -> Result<()> {
     let (name, as_json) = call.parse(|args| Ok((args.key("key", Access::Read)?, args.keyword("JSON"))))?;
     // Monitors ask this all the time, which must not make the key look used.
     let key = call.read_untouched(name);
-    if let Some(index) = key.value::<Index>() {
+    if let Some(index) = key.value::<IndexType>() {
         // In case it was renamed in a way that the module cannot see.
-        crate::catalog::note(name.bytes(), index);
+        note_index(name.bytes(), index);
         let ownership = if index.is_shard() { Ownership::read(call)? } else { None };
-        call.reply(json_if(
-            as_json,
-            Written(|out| describe_index(out, index, call.is(Flag::Replica), ownership.as_ref())),
-        ))
-    } else if let Some(board) = key.value::<Board>() {
-        call.reply(json_if(as_json, Written(|out| super::board::describe(out, board))))
-    } else if let Some(network) = key.value::<Network>() {
-        call.reply(json_if(as_json, Written(|out| super::feed_reads::describe(out, network))))
+        call.reply(json_if(as_json, index_info(index, call.is(Flag::Replica), ownership.as_ref())))
+    } else if let Some(board) = key.value::<BoardType>() {
+        call.reply(json_if(as_json, Written(|out| describe_board(out, board))))
+    } else if let Some(network) = key.value::<NetworkType>() {
+        call.reply(json_if(as_json, Written(|out| describe_network(out, network))))
     } else if key.kind() == KeyType::Missing {
         fail!("no such key {}", quoted(name.bytes()))
     } else {
@@ -43,31 +43,29 @@ pub fn info(call: &mut Call) -> Result<()> {
     }
 }
 
-fn describe_index(out: &mut dyn Writer, index: &Index, on_replica: bool, ownership: Option<&Ownership>) {
+fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) -> IndexInfo {
     let manifest = index.manifest();
-    let (live, table) = (manifest.live(), index.live());
-    let outdated =
-        manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.family, version));
+    let description = &manifest.description;
+    let live = manifest.live();
+    let count = |of: fn(&Table) -> usize| index.live().map_or(0, of) as u64;
     let shards = manifest.versions.iter().filter_map(|version| version.shard.as_ref());
-    let of_shard: [Field; _] = [
-        ("shard_of", &manifest.family.index_key()),
-        ("foreign", &table.map_or(0, Table::foreign_rows)),
-        ("digests", &shards.map(|shard| format!("{:016x}", shard.digest)).collect::<Vec<_>>()),
-        ("outdated", &outdated.map(|version| &version.label).collect::<Vec<_>>()),
-    ];
-    let fields: [Field; _] = [
-        ("type", &"index"),
-        ("bytes", &index.bytes()),
-        ("version", &manifest.live),
-        ("versions", &manifest.labels()),
-        ("rows", &table.map_or(0, Table::own_rows)),
-        ("entries", &table.map_or(0, |table| table.shape.entries)),
-        ("loaded_at", &live.map(|live| live.loaded_at)),
-        ("published_at", &live.map(|_| manifest.published_at)),
-        ("expires_at", &manifest.expiry()),
-        ("state", &index.state(on_replica)),
-        ("row_prefix", &manifest.published().map(|_| manifest.family.row_prefix())),
-        ("staged_chunks", &index.staged_chunks()),
-    ];
-    out.fields(&[&fields[..], if index.is_shard() { &of_shard[..] } else { &[] }].concat());
+    let outdated =
+        manifest.versions.iter().filter(|version| !Ownership::suits(ownership, description, version));
+    IndexInfo {
+        bytes: index.bytes() as u64,
+        version: manifest.live.clone(),
+        versions: manifest.versions.iter().map(|version| version.label.clone()).collect(),
+        rows: count(Table::own_rows),
+        entries: count(|table| table.shape.entries),
+        loaded_at: live.map(|live| live.loaded_at),
+        published_at: live.map(|_| manifest.published_at),
+        expires_at: manifest.expiry(),
+        state: index.state(on_replica, Instant::now()).name().into(),
+        row_prefix: manifest.published().map(|_| description.row_prefix.clone()),
+        staged_chunks: index.staged_chunks() as u64,
+        shard_of: if index.is_shard() { Some(description.key.clone()) } else { None },
+        foreign: count(Table::foreign_rows),
+        digests: shards.map(|shard| format!("{:016x}", shard.digest)).collect(),
+        outdated: outdated.map(|version| version.label.clone()).collect(),
+    }
 }

@@ -3,16 +3,11 @@
 mod apply;
 mod board;
 mod feed;
-mod feed_reads;
 mod filters;
+mod indexes;
 mod info;
-mod jobs;
 mod lists;
-mod load;
-mod read;
 mod recommend;
-mod sorted_set;
 mod table;
 
-pub use lists::describe;
 pub use table::TABLE;

@@ -1,37 +1,21 @@
-//! Background work on indexes. Loading, rollback, repair and drop are one operation: choose a
-//! manifest, then make the row keys match it.
+//! Background work on indexes.
 //!
-//! ```text
-//! file ─ workers ─▶ table ─ staged in chunks ─▶ one switch ─ short slices ─▶ row keys
-//! ```
+//! | folder | holds |
+//! |---|---|
+//! | `operations` | what a job does: a load, a day's loads, a rollback, a verification, a drop |
+//! | `steps` | what those are made of: reading, checking, staging, and making the row keys match |
+//! | `runner` | the queue, the slices of the main thread, and the workers |
+//! | `cluster` | which slots this node may write, and where an index belongs |
 //!
 //! A job is a future that the main thread polls between rounds of serving clients. Only the main
 //! thread touches keys; workers parse and render.
 
-mod admission;
-mod audit;
-mod breaks;
-mod changes;
 mod cluster;
-mod job;
-mod load;
-mod maintain;
-mod nightly;
-mod pace;
-mod publish;
-mod queue;
-mod reading;
-mod report;
-mod slices;
-mod snapshot;
-mod stats;
-mod workers;
+mod operations;
+mod runner;
+mod steps;
 
 pub use cluster::Ownership;
-pub use job::Job;
-pub use load::{Load, LoadOptions, Source};
-pub use maintain::{drop_index, roll_back, verify};
-pub use nightly::{Nightly, date_in};
-pub use queue::{all, interrupt, require_room, submit, tick};
-pub use report::Status;
-pub use stats::describe;
+pub use operations::{Load, Nightly, drop_index, roll_back, verify};
+pub use runner::{Job, all_jobs, describe_jobs, give_way_if_worker, interrupt, require_room, submit, tick};
+pub use steps::Input;

@@ -1,8 +1,9 @@
 //! What `RECO.JOBS` says of each index: loads that failed and were not made good, and work in hand.
 
 use crate::names::without_shard;
-use crate::server::{Failure, Job, Node, Primaries, Refusal, merge};
+use crate::server::{Failure, Node, Primaries, Refusal, merge};
 use crate::survey::Survey;
+use reco_ingest::reports::{JobReport, Status};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
@@ -15,24 +16,26 @@ pub struct History {
     pub errors: Vec<String>,
 }
 
-fn index_of(job: &Job) -> &str {
+fn index_of(job: &JobReport) -> &str {
     without_shard(&job.report.index)
 }
 
-fn is_load(job: &Job) -> bool {
+fn is_load(job: &JobReport) -> bool {
     job.command.starts_with("RECO.LOAD") && job.dry_run == 0
 }
 
 /// Whether the `later` job leaves nothing to do about the `failed` load.
-fn makes_good(later: &Job, failed: &Job) -> bool {
+fn makes_good(later: &JobReport, failed: &JobReport) -> bool {
     let is_same_index = index_of(later) == index_of(failed);
-    match later.report.status.as_str() {
-        "loaded" | "elsewhere" => is_load(later) && (is_same_index || index_of(failed).is_empty()),
-        "dropped" => is_same_index,
+    match later.report.status {
+        Status::Loaded | Status::Elsewhere => {
+            is_load(later) && (is_same_index || index_of(failed).is_empty())
+        }
+        Status::Dropped => is_same_index,
         // A repair finishes a load that was interrupted after its switch.
-        "repaired" => {
+        Status::Repaired => {
             is_same_index
-                && failed.report.status == "interrupted"
+                && failed.report.status == Status::Interrupted
                 && later.report.version == failed.report.version
         }
         _ => false,
@@ -42,7 +45,8 @@ fn makes_good(later: &Job, failed: &Job) -> bool {
 impl History {
     pub fn read(primaries: &mut Primaries, survey: &Survey) -> Self {
         let answers = primaries.each(Node::jobs);
-        let (mut history, mut errors) = (Self { node_count: answers.len(), ..Self::default() }, Vec::new());
+        let mut history = Self { node_count: answers.len(), ..Self::default() };
+        let mut errors = Vec::new();
         for (node, answer) in primaries.nodes.iter().zip(answers) {
             match answer {
                 Ok(jobs) => history.add(node, &jobs),
@@ -56,7 +60,7 @@ impl History {
         history
     }
 
-    fn add(&mut self, node: &Node, jobs: &[Job]) {
+    fn add(&mut self, node: &Node, jobs: &[JobReport]) {
         let changes = jobs.iter().filter(|job| !job.is_done() && job.command != "RECO.VERIFY");
         self.busy.extend(changes.map(|job| index_of(job).to_string()));
         let mut seen = BTreeSet::new();

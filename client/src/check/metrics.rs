@@ -1,7 +1,9 @@
 //! The check in Prometheus's text format.
 
-use super::{Checked, Subject};
+use super::checked::Checked;
+use super::subject::Subject;
 use crate::output::{metric_label, metric_line};
+use reco_core::index::State;
 use std::collections::BTreeMap;
 
 type Measure = fn(&Subject) -> Option<f64>;
@@ -22,7 +24,7 @@ const OF_EACH_INDEX: [(&str, &str, Measure); 9] = [
         Some(subject.audit?.share())
     }),
     ("interrupted", "Whether a job left the index unfinished.", |subject| {
-        Some(subject.index?.has_state("interrupted").into())
+        Some(subject.index?.has_state(State::Interrupted).into())
     }),
     ("load_failed", "Whether the last load of the index failed.", |subject| {
         Some((!subject.failed_loads.is_empty()).into())

@@ -1,8 +1,9 @@
 //! The thresholds, and what they make of an index.
 
-use super::Subject;
-use crate::output::units::{duration, parse_percent, parse_seconds};
-use crate::server::Audit;
+use super::subject::Subject;
+use crate::output::{duration, parse_percent, parse_seconds};
+use reco_core::index::State;
+use reco_ingest::reports::Audit;
 use serde::Serialize;
 
 /// Numbered as the exit code.
@@ -63,7 +64,13 @@ pub struct Thresholds {
 
 /// The higher level whose threshold is passed.
 fn level<T: Copy>(warning: T, critical: T, is_passed: impl Fn(T) -> bool) -> Option<Level> {
-    (is_passed(critical).then_some(Level::Critical)).or(is_passed(warning).then_some(Level::Warning))
+    if is_passed(critical) {
+        Some(Level::Critical)
+    } else if is_passed(warning) {
+        Some(Level::Warning)
+    } else {
+        None
+    }
 }
 
 impl Thresholds {
@@ -90,7 +97,7 @@ impl Thresholds {
         if subject.is_expected && subject.index.is_none() {
             found.push((Level::Critical, "is expected, but absent".into()));
         }
-        if let Some(index) = subject.index.filter(|index| index.has_state("interrupted")) {
+        if let Some(index) = subject.index.filter(|index| index.has_state(State::Interrupted)) {
             // The server refuses to repair an outdated shard.
             let remedy = if index.is_outdated() { "load it again" } else { "run `reco repair`" };
             found.push((Level::Critical, format!("a job on it was interrupted; {remedy}")));
@@ -106,11 +113,5 @@ impl Thresholds {
         found.extend(subject.audit_errors.iter().map(warning("cannot verify it")));
         let finding = |(level, message)| Finding { level, index: Some(subject.key.clone()), message };
         found.into_iter().map(finding).collect()
-    }
-}
-
-impl Subject<'_> {
-    pub(super) fn shard_faults(&self) -> Vec<(&'static str, String)> {
-        self.index.filter(|_| !self.is_busy).map(|index| index.shard_faults()).unwrap_or_default()
     }
 }

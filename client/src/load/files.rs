@@ -1,41 +1,32 @@
 //! Finds a day's files on this host, as `RECO.LOADALL` does on the server.
 
-use crate::names::{Family, date_in};
 use anyhow::{Context, Result, bail};
-use std::collections::BTreeSet;
+use reco_ingest::files::is_part;
+use reco_ingest::presets::{FilesOfDay, Preset, files_of_day};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Tried in this order.
-const ENDINGS: [&str; 3] = [".txt", ".txt.gz", ".txt.zst"];
-
-fn names_in(directory: &Path) -> io::Result<BTreeSet<OsString>> {
-    directory.read_dir()?.map(|entry| Ok(entry?.file_name())).collect()
+/// In order.
+fn names_in(directory: &Path) -> io::Result<Vec<OsString>> {
+    let names = directory.read_dir()?.map(|entry| Ok(entry?.file_name()));
+    let mut names: Vec<_> = names.collect::<io::Result<_>>()?;
+    names.sort();
+    Ok(names)
 }
 
-/// Each family's file, if it is there. Finding none is an error.
-pub fn of_day(directory: &Path, date: &str, families: &[Family]) -> Result<Vec<Option<PathBuf>>> {
+/// Each preset's file, if it is there. Finding none is an error.
+pub fn of_day(directory: &Path, date: &str, presets: &[Preset]) -> Result<Vec<Option<PathBuf>>> {
     let names = names_in(directory).with_context(|| format!("cannot read the directory {directory:?}"))?;
-    let file = |family: &Family, date: &str| {
-        let candidates =
-            ENDINGS.map(|ending| OsString::from(format!("{}{date}{ending}", family.file_stem())));
-        candidates.into_iter().find(|name| names.contains(name))
-    };
-    let has_files = |date: &&str| families.iter().any(|family| file(family, date).is_some());
-    if has_files(&date) {
-        return Ok(families.iter().map(|family| Some(directory.join(file(family, date)?))).collect());
+    match files_of_day(&names, date, presets) {
+        FilesOfDay::Found(files) => Ok(files.into_iter().map(|file| Some(directory.join(file?))).collect()),
+        FilesOfDay::OnlyOtherDates(newest) => {
+            bail!("{directory:?} has no index file for {date}; the newest dates there are {newest}")
+        }
+        FilesOfDay::NoneForAnyDate(example) => {
+            bail!("{directory:?} has no index file; expected names such as {example}")
+        }
     }
-    let dates: BTreeSet<_> =
-        names.iter().filter_map(|name| date_in(name.to_str()?)).filter(has_files).collect();
-    let newest: Vec<_> = dates.into_iter().rev().take(10).collect();
-    if newest.is_empty() {
-        bail!(
-            "{directory:?} has no index file; expected names such as {}{date}.txt",
-            families[0].file_stem()
-        );
-    }
-    bail!("{directory:?} has no index file for {date}; the newest dates there are {}", newest.join(", "))
 }
 
 /// The files that make up an input, as they were at one moment.
@@ -63,8 +54,7 @@ impl Listing {
         if !path.is_dir() {
             return Ok(Self { is_directory: false, files: vec![listed(path.into())?] });
         }
-        let parts =
-            names_in(path)?.into_iter().filter(|name| !matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]));
+        let parts = names_in(path)?.into_iter().filter(|name| is_part(name));
         Ok(Self {
             is_directory: true,
             files: parts.map(|name| listed(path.join(name))).collect::<Result<_>>()?,

@@ -1,8 +1,10 @@
 //! The arguments of `reco load`.
 
-use crate::names::{Family, Kind, date_in};
-use crate::output::units::{parse_percent, parse_seconds};
+use crate::output::{parse_percent, parse_seconds};
 use anyhow::{Context, Result};
+use reco_ingest::files::file_name;
+use reco_ingest::options::{IdMode, LoadOptions};
+use reco_ingest::presets::{Kind, Preset, is_date, today};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -38,22 +40,22 @@ pub struct Options {
     pub settings: Settings,
 }
 
-/// What is passed on to the load commands.
-#[derive(clap::Args, Clone)]
+/// The flags for what is passed on to the load commands.
+#[derive(clap::Args)]
 #[command(next_help_heading = "Load options")]
 pub struct Settings {
     /// Check and report, but change nothing
     #[arg(long)]
-    pub dry_run: bool,
+    dry_run: bool,
     /// In place of each index's default; 0 for no expiry
     #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
     ttl: Option<u64>,
     /// The version's label [default: the date in the file's name, or else the time]
     #[arg(long, value_name = "LABEL")]
-    pub version: Option<String>,
+    version: Option<String>,
     /// Keep the packed index only, and no row keys
     #[arg(long)]
-    pub no_keys: bool,
+    no_keys: bool,
     /// Refuse a file if more of its lines are bad [default: 1]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     max_bad: Option<f64>,
@@ -68,19 +70,14 @@ pub struct Settings {
     sort: bool,
     /// For files that are not UTF-8 and have no BOM, such as gbk
     #[arg(long, value_name = "LABEL")]
-    pub encoding: Option<String>,
+    encoding: Option<String>,
     /// Write at most this many row keys a second on each primary
     #[arg(long, value_name = "KEYS", value_parser = clap::value_parser!(u64).range(1..))]
     rate: Option<u64>,
 }
 
 fn parse_date(text: &str) -> Result<String, &'static str> {
-    date_in(text).filter(|date| *date == text).map(String::from).ok_or("expected a date such as 20260101")
-}
-
-/// What the server calls the file in messages, and takes the version from.
-pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+    if is_date(text) { Ok(text.into()) } else { Err("expected a date such as 20260101") }
 }
 
 impl Options {
@@ -89,8 +86,7 @@ impl Options {
     }
 
     pub fn date(&self) -> String {
-        let now = jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now());
-        self.date.clone().unwrap_or_else(|| now.strftime("%Y%m%d").to_string())
+        self.date.clone().unwrap_or_else(today)
     }
 
     pub fn only_kind(&self) -> Option<Kind> {
@@ -102,36 +98,37 @@ impl Options {
     }
 
     /// The indexes to load.
-    pub fn families(&self) -> Result<Vec<Family>> {
+    pub fn presets(&self) -> Result<Vec<Preset>> {
         let Some(file) = &self.file else {
-            let is_wanted = |family: &Family| self.only_kind().is_none_or(|kind| kind == family.kind);
-            return Ok(Family::nightly().filter(is_wanted).collect());
+            return Ok(Preset::nightly(self.only_kind()));
         };
-        let named = |kind, name: &Option<String>| name.clone().map(|name| Family { kind, name });
-        let family = named(Kind::I2i, &self.algorithm)
+        let named = |kind, name: &Option<String>| name.clone().map(|name| Preset { kind, name });
+        let preset = named(Kind::I2i, &self.algorithm)
             .or(named(Kind::Interest, &self.list_type))
-            .or_else(|| Family::of_file(&file_name(file)))
+            .or_else(|| Preset::of_file(&file_name(file)))
             .with_context(|| format!("{file:?} does not name its index; add --algorithm or --list-type"))?;
-        Ok(vec![family])
+        Ok(vec![preset])
     }
 }
 
 impl Settings {
-    pub fn words(&self, prefix: &str) -> Vec<String> {
-        let flags =
-            [("ASYNC", true), ("DRYRUN", self.dry_run), ("NOKEYS", self.no_keys), ("SORT", self.sort)];
-        let values = [
-            ("PREFIX", Some(prefix.to_string()).filter(|prefix| !prefix.is_empty())),
-            ("TTL", self.ttl.map(|seconds| seconds.to_string())),
-            ("VERSION", self.version.clone()),
-            ("MAXBAD", self.max_bad.map(|percent| percent.to_string())),
-            ("MAXSHRINK", self.max_shrink.map(|percent| percent.to_string())),
-            ("IDS", self.ids.clone()),
-            ("ENCODING", self.encoding.clone()),
-            ("RATE", self.rate.map(|keys| keys.to_string())),
-        ];
-        let flags = flags.into_iter().filter(|&(_, is_set)| is_set).map(|(word, _)| word.into());
-        let values = values.into_iter().filter_map(|(word, value)| Some([word.into(), value?]));
-        flags.chain(values.flatten()).collect()
+    /// The client always starts its loads with `ASYNC`, and follows them.
+    pub fn load_options(&self, prefix: &str) -> LoadOptions {
+        let id_mode =
+            |given: &String| IdMode::CHOICES.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(given));
+        LoadOptions {
+            is_async: true,
+            dry_run: self.dry_run,
+            no_keys: self.no_keys,
+            sort: self.sort,
+            prefix: prefix.into(),
+            ttl: self.ttl,
+            version: self.version.clone(),
+            max_bad: self.max_bad,
+            max_shrink: self.max_shrink,
+            ids: self.ids.as_ref().and_then(id_mode).map(|(_, mode)| mode),
+            encoding: self.encoding.clone(),
+            rate: self.rate,
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! Makes a file, or a directory of parts, into one argument that is small enough to upload.
 
-use super::decompress::{Compression, LARGEST_WINDOW_LOG, decompressed};
 use super::files::Listing;
-use crate::output::{Task, units::size};
+use crate::output::{Task, size};
 use anyhow::{Context, Result, bail, ensure};
+use reco_ingest::files::{CHANGED_WHILE_READ, Compression, LARGEST_WINDOW_LOG, decompressed};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, Write};
 use std::path::Path;
@@ -38,7 +38,8 @@ enum Compressed {
 fn compress(listing: &Listing, level: i32, limit: u64, task: &mut Task) -> Result<Compressed> {
     let mut encoder = zstd::Encoder::new(Vec::new(), level)?;
     encoder.include_checksum(true)?;
-    let (total, mut before) = (listing.bytes().max(1), 0);
+    let total = listing.bytes().max(1);
+    let mut before = 0;
     for (number, part) in listing.files.iter().enumerate() {
         let file = File::open(&part.path)?;
         let mut text = text_of(&file)?;
@@ -78,12 +79,16 @@ fn compress(listing: &Listing, level: i32, limit: u64, task: &mut Task) -> Resul
 
 fn pack(listing: &Listing, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
     let mut estimate = None;
-    if let (false, [only]) = (listing.is_directory, &listing.files[..]) {
+    if !listing.is_directory
+        && let [only] = &listing.files[..]
+    {
         let is_compressed = is_compressed(&only.path)?;
         if only.len <= limit && (is_compressed || only.len < WORTH_COMPRESSING) {
             return Ok(std::fs::read(&only.path)?);
         }
-        estimate = is_compressed.then_some(only.len);
+        if is_compressed {
+            estimate = Some(only.len);
+        }
     }
     let levels = if estimate.is_some() { &[THOROUGH_LEVEL][..] } else { &[FAST_LEVEL, THOROUGH_LEVEL] };
     for &level in levels {
@@ -104,9 +109,6 @@ pub fn read(path: &Path, encoding: Option<&str>, limit: u64, task: &mut Task) ->
     let is_utf16 = encoding.is_some_and(|label| label.to_ascii_lowercase().starts_with("utf-16"));
     ensure!(!(listing.is_directory && is_utf16), "{UTF16_PARTS}; {ADVICE}");
     let bytes = pack(&listing, limit, task)?;
-    ensure!(
-        Listing::of(path).is_ok_and(|now| now == listing),
-        "it changed while it was being read; write it under another name, then rename it"
-    );
+    ensure!(Listing::of(path).is_ok_and(|now| now == listing), CHANGED_WHILE_READ);
     Ok(bytes)
 }

@@ -1,12 +1,15 @@
 //! Sends files from this host to every primary.
 
-use super::options::file_name;
-use super::{Loader, payload};
-use crate::names::Family;
+use super::loader::Loader;
+use super::payload;
 use crate::outcome::Outcome;
-use crate::output::units::size;
-use crate::server::{Node, Primaries, Report, reply};
+use crate::output::size;
+use crate::server::{Node, Primaries, reply};
 use anyhow::{Context, Result};
+use reco_ingest::files::file_name;
+use reco_ingest::options::keyword;
+use reco_ingest::presets::Preset;
+use reco_ingest::reports::{Report, Status};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
@@ -28,10 +31,10 @@ fn upload_limit(node: &mut Node) -> u64 {
 }
 
 impl Loader<'_> {
-    fn send(&self, node: &mut Node, family: &Family, name: &str, data: &[u8]) -> Result<Report> {
-        let command = [family.kind.load_command(), name, &family.name].map(String::from);
-        let words = [&command[..], &self.words, &["DATA".into()]].concat();
-        let mut task = self.progress.task(node.about(&family.key(self.prefix)));
+    fn send(&self, node: &mut Node, preset: &Preset, name: &str, data: &[u8]) -> Result<Report> {
+        let command = [preset.kind.load_command(), name, &preset.name].map(String::from);
+        let words = [&command[..], &self.options.words(), &[keyword::DATA.into()]].concat();
+        let mut task = self.progress.task(node.about(&self.key(preset)));
         let bytes = size(data.len() as u64);
         let phase = format!("uploading {name}, {bytes}");
         let reply = node.upload(&words, data, |percent| task.show(&phase, percent))?;
@@ -47,29 +50,33 @@ impl Loader<'_> {
     pub(super) fn upload(&self, primaries: &mut Primaries, files: Vec<Option<PathBuf>>) -> Vec<Outcome> {
         let limit = primaries.each(upload_limit).into_iter().min().unwrap_or_default();
         let (sender, payloads) = mpsc::sync_channel(0);
-        let read = |family: &Family, path: PathBuf| {
-            let mut task = self.progress.task(family.key(self.prefix));
-            (file_name(&path), payload::read(&path, self.settings.encoding.as_deref(), limit, &mut task))
+        let read = |preset: &Preset, path: PathBuf| {
+            let mut task = self.progress.task(self.key(preset));
+            (file_name(&path), payload::read(&path, self.options.encoding.as_deref(), limit, &mut task))
         };
-        let load = |(family, file): (&Family, Option<NamedPayload>)| {
-            let index = family.key(self.prefix);
+        let load = |(preset, file): (&Preset, Option<NamedPayload>)| {
+            let index = self.key(preset);
             match file {
-                None => Outcome::unsent(Report { status: "missing".into(), index, ..Report::default() }),
+                None => Outcome::unsent(Report { status: Status::Missing, index, ..Report::default() }),
                 Some((name, Err(error))) => {
                     Outcome::unsent(Report::failed(&index, format!("{name} was not sent: {error:#}")))
                 }
                 Some((name, Ok(data))) => {
-                    let start = |node: &mut Node| Ok(vec![self.send(node, family, &name, &data)?]);
-                    self.load(primaries, std::slice::from_ref(family), start).remove(0)
+                    let start = |node: &mut Node| Ok(vec![self.send(node, preset, &name, &data)?]);
+                    self.load(primaries, std::slice::from_ref(preset), start).remove(0)
                 }
             }
         };
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                let mut files = self.families.iter().zip(files);
-                files.try_for_each(|(family, path)| sender.send(path.map(|path| read(family, path)))).is_ok()
+                for (preset, path) in self.presets.iter().zip(files) {
+                    let payload = path.map(|path| read(preset, path));
+                    if sender.send(payload).is_err() {
+                        break;
+                    }
+                }
             });
-            self.families.iter().zip(payloads).map(load).collect()
+            self.presets.iter().zip(payloads).map(load).collect()
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Bars on a terminal; in a log, a line for each phase.
 
-use super::{complain, log, printable, say};
+use super::escaping::printable;
+use super::printing::{complain, log, say};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use std::time::{Duration, Instant};
 
@@ -21,15 +22,13 @@ pub struct Task<'a> {
 }
 
 impl Progress {
-    pub fn new(common: &crate::Common) -> Self {
+    pub fn new(prints_json: bool) -> Self {
         let bars = MultiProgress::new();
-        match common {
-            _ if common.quiet => Self::silent(),
-            _ if !bars.is_hidden() => Self::Bars(bars),
-            _ if common.json => Self::Lines(log),
-            // Standard error is left to trouble, which cron then mails.
-            _ => Self::Lines(say),
+        if !bars.is_hidden() {
+            return Self::Bars(bars);
         }
+        // Unless JSON needs standard output, standard error is left to trouble, which cron then mails.
+        Self::Lines(if prints_json { log } else { say })
     }
 
     pub fn silent() -> Self {

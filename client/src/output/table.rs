@@ -1,6 +1,7 @@
 //! Aligned columns.
 
-use super::{printable, say};
+use super::escaping::printable;
+use super::printing::say;
 use unicode_width::UnicodeWidthStr;
 
 /// Prints the rows under their headings. A heading that starts with `>` is aligned right.

@@ -1,5 +1,7 @@
 //! Lengths of time and sizes, as people write and read them.
 
+use reco_ingest::options::is_percentage;
+
 const UNITS: [(char, u64); 4] = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
 
 /// Reads `90`, `90s`, `15m`, `26h` or `7d` as seconds.
@@ -12,7 +14,7 @@ pub fn parse_seconds(text: &str) -> Result<u64, &'static str> {
 
 pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
     let percent = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    percent.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("expected a percentage from 0 to 100")
+    percent.filter(|&percent| is_percentage(percent)).ok_or("expected a percentage from 0 to 100")
 }
 
 /// The largest unit and the one after it, rounded down: `6d 23h`.

@@ -29,7 +29,10 @@ impl Endpoint {
         match &mut sibling.address {
             ConnectionAddr::Tcp(own_host, own_port)
             | ConnectionAddr::TcpTls { host: own_host, port: own_port, .. } => {
-                (*own_host, *own_port) = (host.unwrap_or(own_host).into(), port);
+                if let Some(host) = host {
+                    *own_host = host.into();
+                }
+                *own_port = port;
             }
             socket => *socket = ConnectionAddr::Tcp(host.unwrap_or("localhost").into(), port),
         }

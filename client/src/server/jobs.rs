@@ -1,8 +1,12 @@
 //! Waiting for jobs. They may take any time, so it is the questions about them that have a timeout.
 
-use super::{Job, Node, Refusal, Report, reply};
+use super::node::Node;
+use super::refusal::Refusal;
+use super::reply;
+use crate::names::without_shard;
 use crate::output::{Progress, Task};
 use anyhow::{Result, anyhow};
+use reco_ingest::reports::{JobReport, Phase, Report, Status};
 use redis::{Cmd, Value, cmd};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -10,20 +14,20 @@ use std::time::{Duration, Instant};
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
-fn show(task: &mut Task, job: &Job) {
+fn show(task: &mut Task, job: &JobReport) {
     match &job.waiting_for {
         // Waits come and go too often for a log, and reading is one long wait for a worker.
-        Some(cause) if task.is_live() && job.phase != "reading" => {
-            task.show(&format!("{}, waiting for {cause}", job.phase), job.progress)
+        Some(cause) if task.is_live() && job.phase != Phase::Reading => {
+            task.show(&format!("{}, waiting for {cause}", job.phase.name()), job.progress)
         }
-        _ => task.show(&job.phase, job.progress),
+        _ => task.show(job.phase.name(), job.progress),
     }
 }
 
 impl Node {
     /// The jobs of the chosen database, oldest first.
-    pub fn jobs(&mut self) -> Result<Vec<Job>> {
-        let mut jobs: Vec<Job> = reply::maps(self.call(&cmd("RECO.JOBS"))?)?;
+    pub fn jobs(&mut self) -> Result<Vec<JobReport>> {
+        let mut jobs: Vec<JobReport> = reply::maps(self.call(&cmd("RECO.JOBS"))?)?;
         jobs.retain(|job| job.db == self.endpoint.db);
         jobs.sort_by_key(|job| job.report.job);
         Ok(jobs)
@@ -32,15 +36,15 @@ impl Node {
     /// Replaces each report of an `ASYNC` load by the one that its job ends with.
     pub fn follow(&mut self, reports: &mut [Report], progress: &Progress) {
         let mut pending: Vec<_> = (reports.iter_mut())
-            .filter(|report| matches!(report.status.as_str(), "queued" | "running"))
-            .map(|report| (progress.task(self.about(crate::names::without_shard(&report.index))), report))
+            .filter(|report| matches!(report.status, Status::Queued | Status::Running))
+            .map(|report| (progress.task(self.about(without_shard(&report.index))), report))
             .collect();
         let mut pause = FIRST_PAUSE;
         while !pending.is_empty() {
             std::thread::sleep(pause);
             pause = LONGEST_PAUSE.min(pause * 3 / 2);
             pending.retain_mut(|(task, report)| {
-                match self.call(cmd("RECO.JOBS").arg(report.job)).and_then(reply::map::<Job>) {
+                match self.call(cmd("RECO.JOBS").arg(report.job)).and_then(reply::map::<JobReport>) {
                     Ok(job) if !job.is_done() => {
                         show(task, &job);
                         return true;
@@ -54,7 +58,7 @@ impl Node {
                         **report = Report { job: report.job, ..Report::failed(&report.index, error) };
                     }
                 }
-                task.show(&report.status, 100);
+                task.show(report.status.name(), 100);
                 false
             });
         }
@@ -65,7 +69,8 @@ impl Node {
         self.ensure_connected()?;
         let mut connection = self.connect().map_err(|error| self.lose(error))?;
         connection.wait_without_limit()?;
-        let ((sender, receiver), command) = (mpsc::channel(), command.clone());
+        let (sender, receiver) = mpsc::channel();
+        let command = command.clone();
         // If the server dies in silence, this thread is left waiting until the process ends.
         std::thread::spawn(move || _ = sender.send(connection.request(&command)));
         let mut last_seen = Instant::now();

@@ -12,8 +12,6 @@ mod sentinel;
 mod tls;
 
 pub use node::Node;
-pub use options::Options;
+pub use options::ConnectionOptions;
 pub use primaries::Primaries;
-use refusal::Unusable;
 pub use refusal::{Failure, Refusal, merge, with_hint};
-pub use reply::{Audit, Info, Job, Report};

@@ -2,7 +2,8 @@
 
 use super::connection::Connection;
 use super::endpoint::Endpoint;
-use super::{Refusal, Unusable, reply};
+use super::refusal::{Refusal, Unusable};
+use super::reply;
 use anyhow::{Error, Result, anyhow, bail};
 use redis::{Cmd, RedisError, RedisResult, Value, cmd};
 use serde::Deserialize;

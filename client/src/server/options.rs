@@ -1,8 +1,10 @@
 //! The options that say where the server is, and how to log in to it.
 
 use super::endpoint::Endpoint;
-use super::{Node, sentinel, tls};
-use crate::output::units::parse_seconds;
+use super::node::Node;
+use super::sentinel::SentinelOptions;
+use super::tls::TlsOptions;
+use crate::output::parse_seconds;
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use redis::{ConnectionAddr, ConnectionInfo, IntoConnectionInfo};
@@ -11,7 +13,7 @@ use std::time::Duration;
 #[derive(Args)]
 #[group(id = "connection")]
 #[command(next_help_heading = "Connection (the password comes from the URL, or from REDISCLI_AUTH)")]
-pub struct Options {
+pub struct ConnectionOptions {
     /// The server, or any node of a cluster [default: localhost]
     #[arg(long, global = true, value_name = "HOST")]
     redis_host: Option<String>,
@@ -25,9 +27,9 @@ pub struct Options {
     #[arg(long, global = true, value_name = "URL")]
     redis_url: Option<String>,
     #[command(flatten)]
-    sentinels: sentinel::Options,
+    sentinels: SentinelOptions,
     #[command(flatten)]
-    tls: tls::Options,
+    tls: TlsOptions,
     /// Give up on a server that is silent for this long. It does not limit a job
     #[arg(long, global = true, value_name = "TIME", default_value = "30s", value_parser = parse_seconds)]
     timeout: u64,
@@ -43,7 +45,7 @@ fn parse_url(url: &str) -> Result<ConnectionInfo> {
     })
 }
 
-impl Options {
+impl ConnectionOptions {
     /// The server that was named, or the one that the Sentinels name.
     pub(super) fn first_node(&self) -> Result<Node> {
         let endpoint = self.endpoint()?;

@@ -1,14 +1,14 @@
 //! The servers to work on: the one given, or every primary of its cluster that has slots.
 
-use super::{Node, Options, Refusal, reply};
-use crate::names::hash_tag;
+use super::node::Node;
+use super::options::ConnectionOptions;
+use super::refusal::Refusal;
+use super::reply;
 use anyhow::{Context, Result, ensure};
+use reco_base::slot::{SLOTS, slot_of};
 use redis::cmd;
 use serde_json::Value;
 use std::collections::BTreeMap;
-
-const SLOTS: u16 = 16_384;
-static CRC16: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
 
 pub struct Primaries {
     pub nodes: Vec<Node>,
@@ -31,7 +31,7 @@ fn announced_name(entry: &Value) -> Option<&str> {
 }
 
 impl Primaries {
-    pub fn find(options: &Options) -> Result<Self> {
+    pub fn find(options: &ConnectionOptions) -> Result<Self> {
         let mut first = options.first_node()?;
         let hello = first.hello()?;
         if hello.mode != "cluster" {
@@ -57,7 +57,7 @@ impl Primaries {
         Ok(Self { nodes: nodes.into_values().collect(), is_cluster: true, is_replica: false })
     }
 
-    pub fn find_writable(options: &Options) -> Result<Self> {
+    pub fn find_writable(options: &ConnectionOptions) -> Result<Self> {
         let found = Self::find(options)?;
         ensure!(!found.is_replica, "{} is a replica; connect to its primary", found.nodes[0].name);
         Ok(found)
@@ -83,7 +83,7 @@ impl Primaries {
 impl Node {
     /// Whether the key is in one of this node's slots.
     pub fn owns(&self, key: &str) -> bool {
-        let slot = CRC16.checksum(hash_tag(key).unwrap_or(key).as_bytes()) % SLOTS;
+        let slot = slot_of(key.as_bytes());
         self.slots.iter().any(|range| range.contains(&slot))
     }
 

@@ -2,7 +2,7 @@
 
 use super::endpoint::Endpoint;
 use super::node::Node;
-use super::{Refusal, Unusable};
+use super::refusal::{Refusal, Unusable};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use redis::{ConnectionAddr, IntoConnectionInfo, cmd};
@@ -13,7 +13,7 @@ const PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(Args)]
 #[group(id = "sentinels")]
-pub struct Options {
+pub struct SentinelOptions {
     /// Ask these Sentinels where the primary is; their own password comes from RECO_SENTINEL_AUTH
     #[arg(
         long,
@@ -41,7 +41,7 @@ fn parse_address(text: &str) -> Option<(String, u16)> {
     }
 }
 
-impl Options {
+impl SentinelOptions {
     /// They use TLS if the servers do, and the servers' login unless they have a password of their own.
     fn endpoints(&self, servers: &Endpoint) -> Result<Vec<Endpoint>> {
         let own_password = std::env::var("RECO_SENTINEL_AUTH").ok().filter(|password| !password.is_empty());
@@ -49,7 +49,8 @@ impl Options {
             let (host, port) = parse_address(text).context("--sentinel takes HOST or HOST:PORT")?;
             let mut sentinel = servers.sibling(Some(&host), port, None);
             if own_password.is_some() {
-                (sentinel.user, sentinel.password) = (None, own_password.clone());
+                sentinel.user = None;
+                sentinel.password = own_password.clone();
             }
             Ok(sentinel)
         };

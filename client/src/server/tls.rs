@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 #[derive(Args)]
 #[group(id = "tls")]
-pub struct Options {
+pub struct TlsOptions {
     /// Trust these certificates (PEM) in place of the system's
     #[arg(long, global = true, value_name = "FILE")]
     cacert: Option<PathBuf>,
@@ -53,7 +53,7 @@ fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
     Ok(certificates)
 }
 
-impl Options {
+impl TlsOptions {
     pub fn are_given(&self) -> bool {
         self.cacert.is_some() || self.cert.is_some() || self.sni.is_some() || self.insecure
     }

@@ -1,0 +1,22 @@
+//! What is known of one index.
+
+use crate::survey::Index;
+use reco_ingest::reports::Audit;
+
+/// An index that exists, is expected, or failed to load.
+pub struct Subject<'a> {
+    pub key: String,
+    pub index: Option<&'a Index>,
+    pub is_expected: bool,
+    /// A job is changing it, so its shards may differ for now.
+    pub is_busy: bool,
+    pub failed_loads: Vec<String>,
+    pub audit: Option<Audit>,
+    pub audit_errors: Vec<String>,
+}
+
+impl Subject<'_> {
+    pub fn shard_faults(&self) -> Vec<(&'static str, String)> {
+        self.index.filter(|_| !self.is_busy).map(|index| index.shard_faults()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,27 @@
+//! The options that every command takes.
+
+use crate::output::Progress;
+use crate::server::ConnectionOptions;
+use clap::Args;
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// The text before the keys of the indexes to load or look at
+    #[arg(long, global = true, value_name = "TEXT")]
+    pub prefix: Option<String>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Show no progress
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub connection: ConnectionOptions,
+}
+
+impl Common {
+    pub fn progress(&self) -> Progress {
+        if self.quiet { Progress::silent() } else { Progress::new(self.json) }
+    }
+}

@@ -1,0 +1,259 @@
+//! Changes to the tree. Thin leaves are merged; a branch goes only when it is empty, which keeps
+//! the height logarithmic at a fraction of the code.
+
+use super::tree::{Branch, Count, FANOUT, Leaf, Place, STARTS_RUN, Tree, count_of, index_of};
+
+/// The lower bound of a node that a split has made.
+type Bound = (Vec<u64>, Box<[u8]>);
+
+/// `split_off`, with room for a full node.
+fn split_off<T>(values: &mut Vec<T>, at: usize) -> Vec<T> {
+    let mut rest = Vec::with_capacity(values.len());
+    rest.extend(values.drain(at..));
+    rest
+}
+
+/// Inserts a key, growing in powers of two of whole keys, so that a full node wastes nothing.
+fn insert_key(keys: &mut Vec<u64>, at: usize, key: &[u64]) {
+    let (start, end) = (at * key.len(), keys.len());
+    if end == keys.capacity() {
+        keys.reserve_exact(end.max(key.len()));
+    }
+    keys.extend_from_slice(key);
+    keys.copy_within(start..end, start + key.len());
+    keys[start..start + key.len()].copy_from_slice(key);
+}
+
+impl Tree {
+    /// Gives a member its key. `place` is where it is now, if it is on the board.
+    pub fn put(&mut self, name: &[u8], place: Option<Place>, key: &[u64]) {
+        // The new leaf is on its way to the cache while the old one is changed.
+        self.leaf_for(|other| other.cmp(key), |_| std::cmp::Ordering::Equal);
+        let member = match place {
+            Some(place) => self.unlink(place),
+            None => self.members.add(name),
+        };
+        self.link(member, name, key);
+    }
+
+    pub fn remove(&mut self, place: Place) {
+        let member = self.unlink(place);
+        let last = self.members.len() as u32 - 1;
+        if member != last {
+            let Place { leaf, at } = self.place_of(last);
+            let entry = &mut self.leaves[leaf].members[at];
+            *entry = *entry & STARTS_RUN | member;
+        }
+        self.members.swap_remove(member);
+        if self.members.len() == 0 {
+            *self = Self::new(self.width, self.score_width, self.names_fall);
+        }
+    }
+
+    fn link(&mut self, member: u32, name: &[u8], key: &[u64]) {
+        let place = loop {
+            let place = self.seek(
+                |other| other.cmp(key),
+                |other| if self.names_fall { name.cmp(other) } else { other.cmp(name) },
+            );
+            if self.leaves[place.leaf].members.len() < FANOUT {
+                break place;
+            }
+            self.split_leaf(place);
+        };
+        let leaf = &mut self.leaves[place.leaf];
+        insert_key(&mut leaf.keys, place.at, key);
+        leaf.members.insert(place.at, member);
+        self.members.set_leaf(member, place.leaf);
+        let is_tied =
+            |other: &Place| self.key(*other).iter().take(self.score_width).eq(&key[..self.score_width]);
+        let starts_run = self.before(place).filter(is_tied).is_none();
+        if starts_run {
+            if let Some(next) = self.after(place).filter(is_tied) {
+                self.flip_mark(next);
+            }
+            self.leaves[place.leaf].members[place.at] |= STARTS_RUN;
+        }
+        self.recount(place.leaf, 1, starts_run.into());
+    }
+
+    /// Takes an entry out of the order, and gives its member.
+    fn unlink(&mut self, place: Place) -> u32 {
+        let is_marked = |tree: &Self, Place { leaf, at }| tree.leaves[leaf].members[at] & STARTS_RUN != 0;
+        let started_run = is_marked(self, place);
+        if started_run && let Some(next) = self.after(place).filter(|&next| !is_marked(self, next)) {
+            self.flip_mark(next);
+        }
+        let leaf = &mut self.leaves[place.leaf];
+        leaf.keys.drain(place.at * self.width..(place.at + 1) * self.width);
+        let member = leaf.members.remove(place.at) & !STARTS_RUN;
+        self.recount(place.leaf, -1, -i32::from(started_run));
+        if self.leaves[place.leaf].members.len() < FANOUT / 3 {
+            self.merge_leaf(place.leaf);
+        }
+        member
+    }
+
+    fn flip_mark(&mut self, Place { leaf, at }: Place) {
+        let entry = &mut self.leaves[leaf].members[at];
+        *entry ^= STARTS_RUN;
+        let change = if *entry & STARTS_RUN != 0 { 1 } else { -1 };
+        self.recount(leaf, 0, change);
+    }
+
+    fn recount(&mut self, leaf: u32, entries: i32, runs: i32) {
+        self.runs = self.runs.wrapping_add_signed(runs);
+        let (mut child, mut parent) = (leaf, self.leaves[leaf].parent);
+        while let Some(number) = parent {
+            let branch = &mut self.branches[number];
+            let count = &mut branch.counts[index_of(&branch.children, child)];
+            *count = Count {
+                entries: count.entries.wrapping_add_signed(entries),
+                runs: count.runs.wrapping_add_signed(runs),
+            };
+            (child, parent) = (number, branch.parent);
+        }
+    }
+
+    fn parent_mut(&mut self, node: u32, level: usize) -> &mut Option<u32> {
+        if level == 0 { &mut self.leaves[node].parent } else { &mut self.branches[node].parent }
+    }
+
+    fn count(&self, node: u32, level: usize) -> Count {
+        if level == 0 {
+            count_of(&self.leaves[node].members)
+        } else {
+            self.branches[node].counts.iter().copied().sum()
+        }
+    }
+
+    fn split_leaf(&mut self, Place { leaf: left, at }: Place) {
+        let leaf = &mut self.leaves[left];
+        // Entries that arrive in order, as from an RDB, should leave full leaves behind.
+        let cut = match (at, leaf.previous, leaf.next) {
+            (FANOUT, _, None) => FANOUT * 7 / 8,
+            (0, None, _) => FANOUT / 8,
+            _ => FANOUT / 2,
+        };
+        let keys = split_off(&mut leaf.keys, cut * self.width);
+        let members = split_off(&mut leaf.members, cut);
+        let next = leaf.next;
+        let right = self.leaves.add(Leaf { parent: None, previous: Some(left), next, keys, members });
+        self.leaves[left].next = Some(right);
+        if let Some(next) = next {
+            self.leaves[next].previous = Some(right);
+        }
+        for member in &self.leaves[right].members {
+            self.members.set_leaf(member & !STARTS_RUN, right);
+        }
+        let first = Place { leaf: right, at: 0 };
+        self.add_sibling(left, right, 0, (self.key(first).into(), self.name(first).into()));
+    }
+
+    /// Enters `right`, just split from `left`, in their parent. Leaves are at level 0.
+    fn add_sibling(&mut self, left: u32, right: u32, level: usize, (key, name): Bound) {
+        let parent = match *self.parent_mut(left, level) {
+            Some(parent) => parent,
+            None => self.add_root_above(left),
+        };
+        for node in [left, right] {
+            *self.parent_mut(node, level) = Some(parent);
+        }
+        let counts = [left, right].map(|node| self.count(node, level));
+        let branch = &mut self.branches[parent];
+        let at = index_of(&branch.children, left) + 1;
+        branch.children.insert(at, right);
+        branch.counts.splice(at - 1..at, counts);
+        branch.names.insert(at, name);
+        insert_key(&mut branch.keys, at, &key);
+        if branch.children.len() == FANOUT {
+            self.split_branch(parent, level + 1);
+        }
+    }
+
+    fn add_root_above(&mut self, old_root: u32) -> u32 {
+        self.root = self.branches.add(Branch {
+            parent: None,
+            children: vec![old_root],
+            counts: vec![Count::default()],
+            keys: vec![0; self.width],
+            names: vec![[].into()],
+        });
+        self.height += 1;
+        self.root
+    }
+
+    fn split_branch(&mut self, left: u32, level: usize) {
+        const CUT: usize = FANOUT / 2;
+        let branch = &mut self.branches[left];
+        let children = split_off(&mut branch.children, CUT);
+        let counts = split_off(&mut branch.counts, CUT);
+        let keys = split_off(&mut branch.keys, CUT * self.width);
+        let mut names = split_off(&mut branch.names, CUT);
+        let bound = (keys[..self.width].into(), std::mem::take(&mut names[0]));
+        let right =
+            self.branches.add(Branch { parent: None, children: children.clone(), counts, keys, names });
+        for child in children {
+            *self.parent_mut(child, level - 1) = Some(right);
+        }
+        self.add_sibling(left, right, level, bound);
+    }
+
+    /// Removes an empty leaf, or joins a thin one with a sibling if there is room to spare.
+    fn merge_leaf(&mut self, leaf: u32) {
+        let Some(parent) = self.leaves[leaf].parent else { return };
+        let children = &self.branches[parent].children;
+        let len = |leaf| self.leaves[leaf].members.len();
+        let at = index_of(children, leaf);
+        if len(leaf) == 0 {
+            self.drop_leaf(leaf, parent);
+            return;
+        }
+        let fits = |&right: &usize| {
+            (1..children.len()).contains(&right)
+                && len(children[right - 1]) + len(children[right]) <= FANOUT * 7 / 8
+        };
+        let Some(at) = [at, at + 1].into_iter().find(fits) else { return };
+        let (left, right) = (children[at - 1], children[at]);
+        let counts = &mut self.branches[parent].counts;
+        counts[at - 1] = counts[at - 1..=at].iter().copied().sum();
+        let Leaf { keys, members, .. } = self.drop_leaf(right, parent);
+        for member in &members {
+            self.members.set_leaf(member & !STARTS_RUN, left);
+        }
+        self.leaves[left].keys.extend(keys);
+        self.leaves[left].members.extend(members);
+    }
+
+    fn drop_leaf(&mut self, number: u32, parent: u32) -> Leaf {
+        let leaf = self.leaves.take(number);
+        if let Some(previous) = leaf.previous {
+            self.leaves[previous].next = leaf.next;
+        }
+        if let Some(next) = leaf.next {
+            self.leaves[next].previous = leaf.previous;
+        }
+        self.remove_child(parent, number);
+        // The root keeps at least two children, so it never empties.
+        while self.height > 0 && self.branches[self.root].children.len() == 1 {
+            self.root = self.branches.take(self.root).children[0];
+            self.height -= 1;
+            *self.parent_mut(self.root, self.height) = None;
+        }
+        leaf
+    }
+
+    fn remove_child(&mut self, number: u32, child: u32) {
+        let branch = &mut self.branches[number];
+        let at = index_of(&branch.children, child);
+        branch.children.remove(at);
+        branch.counts.remove(at);
+        branch.names.remove(at);
+        branch.keys.drain(at * self.width..(at + 1) * self.width);
+        if branch.children.is_empty()
+            && let Some(parent) = self.branches.take(number).parent
+        {
+            self.remove_child(parent, number);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+use super::leaderboard::{Board, Mode};
+use super::ranking::Standings;
+use super::settings::Settings;
+use crate::list::{self, End, Filters, Ranking, Score, Ties, TopN};
+use crate::random::{mutated, rounds};
+use crate::saving::{records_of, restored};
+use std::collections::HashMap;
+
+fn add(board: &mut Board, mode: Mode, score: &str, member: &str, at: i64) -> usize {
+    let key = board.settings.parse(score.as_bytes(), board.settings.moment(|| at)).unwrap();
+    board.add(mode, &[(key, member.as_bytes())]).unwrap().new
+}
+
+/// Each member's columns, and when it reached them.
+struct Oracle(Settings, HashMap<String, (Vec<i64>, usize)>);
+
+impl Oracle {
+    fn worse_is_higher(&self, columns: &[i64]) -> Vec<i64> {
+        columns
+            .iter()
+            .zip(&self.0.descends)
+            .map(|(&value, &descends)| if descends { -value } else { value })
+            .collect()
+    }
+
+    fn sorted(&self) -> Vec<(&String, &Vec<i64>)> {
+        let mut all: Vec<_> = self.1.iter().collect();
+        all.sort_by(|a, b| if self.0.descends[0] { b.0.cmp(a.0) } else { a.0.cmp(b.0) });
+        all.sort_by_cached_key(|(_, (columns, when))| {
+            (self.worse_is_higher(columns), if self.0.first_wins_ties { *when } else { 0 })
+        });
+        all.into_iter().map(|(member, (columns, _))| (member, columns)).collect()
+    }
+
+    fn add(&mut self, mode: Mode, mut columns: Vec<i64>, member: &str, when: usize) -> usize {
+        let old = self.1.get(member).map(|old| old.0.clone());
+        match (&old, mode) {
+            (Some(old), Mode::Incr) => columns.iter_mut().zip(old).for_each(|(new, old)| *new += old),
+            (Some(old), Mode::Best) if self.worse_is_higher(old) < self.worse_is_higher(&columns) => {
+                return 0;
+            }
+            _ => {}
+        }
+        if old.as_ref() != Some(&columns) {
+            self.1.insert(member.into(), (columns, when));
+        }
+        if self.0.cap.is_some_and(|cap| self.1.len() > cap) {
+            let last = self.sorted().pop().unwrap().0.clone();
+            self.1.remove(&last);
+        }
+        usize::from(old.is_none() && self.1.contains_key(member))
+    }
+
+    fn assert_agrees(&self, board: &Board, rng: &mut fastrand::Rng) {
+        let standings = Standings::new(board, || 0);
+        let column =
+            |&value: &i64| if self.0.is_integer { Score::Int(value) } else { Score::Float(value as f64) };
+        let score = |columns: &[i64]| {
+            if let [only] = columns {
+                column(only)
+            } else {
+                Score::Columns(columns.iter().map(column).collect())
+            }
+        };
+        for from in [End::Top, End::Bottom] {
+            let (mut sorted, ties) =
+                (self.sorted(), [Ties::Position, Ties::Shared, Ties::Dense][rng.usize(..3)]);
+            if from == End::Bottom {
+                sorted.reverse();
+            }
+            let (ranking, mut rank, mut expected) = (Ranking { from, ties }, 0, Vec::new());
+            for (at, (member, columns)) in sorted.iter().enumerate() {
+                if at > 0 && (ties == Ties::Position || sorted[at - 1].1 != *columns) {
+                    rank = if ties == Ties::Dense { rank + 1 } else { at };
+                }
+                let found = list::find(&standings, member.as_bytes(), ranking).unwrap().unwrap();
+                assert_eq!((found.position, found.rank, &found.entry.score), (at, rank, &score(columns)));
+                expected.extend((columns[0] >= 1).then_some(found));
+            }
+            let page = TopN {
+                count: usize::MAX,
+                offset: rng.usize(..100),
+                ranking,
+                min_score: Some(1.0),
+                among: None,
+            };
+            assert!(
+                page.read(&standings, &Filters::default()).unwrap()
+                    == expected[page.offset.min(expected.len())..]
+            );
+        }
+        assert_eq!(board.len(), self.1.len());
+    }
+}
+
+#[test]
+fn random_operations_agree_with_a_sorted_vector_under_every_mix_of_settings() {
+    for mut rng in rounds(40) {
+        let descends = (0..rng.usize(1..=5)).map(|_| rng.bool()).collect();
+        let cap = (rng.u8(..4) == 0).then(|| rng.usize(1..100));
+        let settings = Settings {
+            descends,
+            first_wins_ties: rng.bool(),
+            is_integer: rng.bool(),
+            cap,
+            half_life_millis: None,
+        };
+        let (mut board, mut oracle) =
+            (Board::new(settings.clone()).unwrap(), Oracle(settings.clone(), HashMap::new()));
+        let (members, spread) =
+            (if cap.is_some() { 150 } else { [30, 7000][rng.usize(..2)] }, [0, 2, 9999][rng.usize(..3)]);
+        let mut when = 0;
+        // Grow, churn, shrink to almost nothing, and grow again.
+        for removals_in_100 in [5, 40, 100, 5] {
+            for _ in 0..members * if removals_in_100 == 100 { 4 } else { 1 } {
+                let number = rng.usize(..members);
+                let member =
+                    format!("{number}{}", if number % 9 == 0 { "-with-a-long-long-name" } else { "" });
+                if rng.u8(..100) < removals_in_100 {
+                    assert_eq!(board.remove(member.as_bytes()), oracle.1.remove(&member).is_some());
+                    continue;
+                }
+                let mode =
+                    [Mode::Set, Mode::Best, Mode::Incr][rng.usize(..if cap.is_some() { 2 } else { 3 })];
+                let columns: Vec<_> = settings.descends.iter().map(|_| rng.i64(-spread..=spread)).collect();
+                let text = columns.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+                when += 1;
+                assert_eq!(
+                    add(&mut board, mode, &text, &member, 0),
+                    oracle.add(mode, columns, &member, when)
+                );
+            }
+            oracle.assert_agrees(&board, &mut rng);
+            if rng.u8(..4) == 0 {
+                board = restored::<Board>(&records_of(&board)).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn random_trending_values_stay_exact_through_thirty_years_at_a_one_second_half_life() {
+    const YEAR: i64 = 31_557_600_000;
+    for mut rng in rounds(2) {
+        let settings =
+            Settings { half_life_millis: Some(1000), first_wins_ties: rng.bool(), ..Settings::default() };
+        let (mut board, mut values, mut now) = (Board::new(settings).unwrap(), [(0.0, 0); 8], 56 * YEAR);
+        while now < 86 * YEAR {
+            now += if rng.u8(..20) == 0 { rng.i64(0..YEAR / 6) } else { rng.i64(0..700) };
+            let at_now = |(value, then): (f64, i64)| value * ((then - now) as f64 / 1000.0).exp2();
+            let (member, amount, mode) =
+                (rng.usize(..8), 1.0 + rng.f64() * 99.0, [Mode::Set, Mode::Best, Mode::Incr][rng.usize(..3)]);
+            let old = at_now(values[member]);
+            values[member] = (
+                if mode == Mode::Incr {
+                    old + amount
+                } else if mode == Mode::Best {
+                    old.max(amount)
+                } else {
+                    amount
+                },
+                now,
+            );
+            add(&mut board, mode, &amount.to_string(), &member.to_string(), now);
+
+            let standings = Standings::new(&board, || now);
+            let page =
+                TopN { count: 8, ranking: Ranking { from: End::Top, ties: Ties::Dense }, ..TopN::default() };
+            let mut previous: Option<(f64, i64)> = None;
+            for ranked in page.read(&standings, &Filters::default()).unwrap() {
+                let (value, then) = values[usize::from(ranked.entry.id[0] - b'0')];
+                let (read, expected) = (ranked.entry.score.first_column().unwrap(), at_now((value, then)));
+                assert!((read - expected).abs() <= expected * 1e-12 + 1e-300, "{read} is not {expected}");
+                // The order holds, with no ties, also among those that have faded to 0.
+                let is_ahead =
+                    |(better, when): (f64, i64)| (better / value).log2() >= (then - when) as f64 / 1000.0;
+                assert!(previous.is_none_or(is_ahead));
+                assert_eq!(ranked.rank, ranked.position);
+                previous = Some((value, then));
+            }
+        }
+    }
+}
+
+#[test]
+fn random_damage_to_records_is_refused_or_harmless() {
+    for mut rng in rounds(5000) {
+        let settings = Settings {
+            half_life_millis: rng.bool().then_some(1000),
+            first_wins_ties: rng.bool(),
+            cap: rng.bool().then_some(3),
+            ..Settings::default()
+        };
+        let mut board = Board::new(settings).unwrap();
+        ["a", "b", "c"].iter().for_each(|member| _ = add(&mut board, Mode::Set, "2", member, 0));
+        let (mut saved, at) = (records_of(&board), rng.usize(..2));
+        saved[at] = mutated(&mut rng, &saved[at], b"\0\xff\xf0\x7f09-");
+        let Ok(mut board) = restored::<Board>(&saved) else { continue };
+        add(&mut board, Mode::Best, "1", "a", 0);
+        let standings = Standings::new(&board, || 0);
+        let page = TopN { count: 9, ..TopN::default() }.read(&standings, &Filters::default()).unwrap();
+        assert!(
+            page.len() == board.len()
+                && page.is_sorted_by(|a, b| a.entry.score.first_column() >= b.entry.score.first_column())
+        );
+        assert_eq!(records_of(&restored::<Board>(&records_of(&board)).unwrap()), records_of(&board));
+    }
+}

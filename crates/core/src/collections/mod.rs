@@ -1,0 +1,12 @@
+//! Containers for boards and feeds. None of them pauses the server to grow, however large it is.
+
+mod arena;
+mod lookup;
+mod slab;
+mod sorted;
+mod subtable;
+
+pub use arena::Arena;
+pub use lookup::Lookup;
+pub use slab::Slab;
+pub use sorted::{Place, Sorted};

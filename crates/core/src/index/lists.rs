@@ -1,0 +1,85 @@
+//! A packed table's rows as ranked lists.
+
+use super::row::{Row, Scores};
+use super::table::Table;
+use crate::list::{End, Entry, RankedList, ReadHead, ReadList, RowHead, Rows, Score, Spelling, Visit};
+use reco_base::error::Result;
+
+/// As many rows as are fetched together, and as many ids of a row as are fetched ahead.
+const ROWS_AT_ONCE: usize = 24;
+const IDS_AHEAD: usize = 64;
+
+impl Rows for Table {
+    #[inline]
+    fn read_row(&self, id: &[u8], read: ReadList) -> Result<bool> {
+        let Some(row) = self.row(id) else { return Ok(false) };
+        read(&RowList { table: self, row })?;
+        Ok(true)
+    }
+
+    fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {
+        let mut head = RowHead { ids: Vec::with_capacity(IDS_AHEAD), scores: Vec::with_capacity(IDS_AHEAD) };
+        for (batch, ids) in ids.chunks(ROWS_AT_ONCE).enumerate() {
+            self.prefetch_rows(ids);
+            let rows: Vec<_> = ids.iter().map(|id| self.row(id)).collect();
+            for (place, row) in rows.iter().enumerate() {
+                let Some(row) = row else { continue };
+                self.unpack(row, depth, &mut head);
+                if let Some(Some(next)) = rows.get(place + 1) {
+                    let ahead = next.len.min(depth).min(IDS_AHEAD);
+                    self.dictionary.warm((0..ahead).map(|at| next.number(at)));
+                }
+                read(batch * ROWS_AT_ONCE + place, &head)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Table {
+    /// Scores and ids each have a short loop of their own, in which divisions and cache misses overlap.
+    #[inline]
+    fn unpack<'a>(&'a self, row: &Row, depth: usize, head: &mut RowHead<'a>) {
+        let count = row.len.min(depth);
+        head.scores.clear();
+        if !matches!(row.scores, Scores::None) {
+            head.scores.extend((0..count).map(|at| row.score(at).unwrap_or_default()));
+        }
+        head.ids.clear();
+        head.ids.extend((0..count).map(|at| self.dictionary.quick_id(row.number(at))));
+    }
+}
+
+struct RowList<'a> {
+    table: &'a Table,
+    row: Row<'a>,
+}
+
+impl RankedList for RowList<'_> {
+    fn len(&self) -> Result<usize> {
+        Ok(self.row.len)
+    }
+
+    fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
+        const WARMED: usize = 12;
+        let Self { table, row } = self;
+        let place_of = |position| if from == End::Top { position } else { row.len - 1 - position };
+        for position in skip..row.len {
+            if (position - skip).is_multiple_of(WARMED) {
+                let coming = position..row.len.min(position + WARMED);
+                table.dictionary.warm(coming.map(|position| row.number(place_of(position))));
+            }
+            let at = place_of(position);
+            let number = row.number(at);
+            let entry = Entry {
+                id: table.dictionary.get(number).into(),
+                spelling: if table.is_quoted(number) { Spelling::String } else { Spelling::Number },
+                score: row.score(at).map_or(Score::None, Score::Float),
+            };
+            if visit(entry)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! A packed row as the JSON of its row key.
+
+use super::dictionary::short_integer_len;
+use super::row::{Row, Scores};
+use super::table::Table;
+use reco_base::json::put_string;
+use reco_base::number;
+
+pub struct Renderer<'a> {
+    table: &'a Table,
+    with_scores: bool,
+    /// The text of every score from 0 to 1 with four decimals, which is what most files hold.
+    /// Each starts with a comma, and has its length in the last byte.
+    common_scores: Vec<[u8; 8]>,
+    /// The dictionary's cells for the ids of the row in hand.
+    cells: Vec<[u8; 8]>,
+    json: Vec<u8>,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(table: &'a Table, with_scores: bool) -> Self {
+        let common_score = |scaled: u32| {
+            let mut text = vec![b','];
+            number::put_json(&mut text, f64::from(scaled) / 1e4);
+            let mut padded = [text.len() as u8; 8];
+            padded[..text.len()].copy_from_slice(&text);
+            padded
+        };
+        let is_worth_it = with_scores && table.shape.entries > 50_000;
+        let common_scores = if is_worth_it { (0..=10_000).map(common_score).collect() } else { Vec::new() };
+        Self { table, with_scores, common_scores, cells: Vec::new(), json: Vec::new() }
+    }
+
+    /// An upper bound on the bytes of all the table's rows.
+    pub fn most_bytes(table: &Table, with_scores: bool) -> usize {
+        const QUOTES_AND_COMMA: usize = 3;
+        const SCORE_WITH_BRACKETS: usize = 27;
+        let escaped_len = |id| table.dictionary.get(id).len() * if table.is_quoted(id) { 2 } else { 1 };
+        let longest_id = (0..table.dictionary.len()).map(escaped_len).max().unwrap_or(0);
+        let entry = longest_id + QUOTES_AND_COMMA + if with_scores { SCORE_WITH_BRACKETS } else { 0 };
+        table.shape.entries * entry + table.shape.rows * "[]".len()
+    }
+
+    /// Starts fetching the ids of a row that will be rendered soon.
+    pub fn warm(&self, row: &Row) {
+        self.table.dictionary.warm((0..row.len.min(256)).map(|at| row.number(at)));
+    }
+
+    pub fn render(&mut self, row: &Row) -> &[u8] {
+        let with_scores = self.with_scores && !matches!(row.scores, Scores::None);
+        // Fetching the ids in a loop of their own lets their cache misses overlap.
+        self.cells.clear();
+        self.cells.extend((0..row.len).map(|at| self.table.dictionary.cell(row.number(at))));
+        if self.put_common_row(row, with_scores).is_none() {
+            self.put_any_row(row, with_scores);
+        }
+        // Both write a comma before each entry, and the first becomes the bracket.
+        self.json[0] = b'[';
+        self.json.push(b']');
+        &self.json
+    }
+
+    /// Short integer ids and common scores are each copied with one store of eight bytes, whose excess
+    /// the next store covers. Gives `None` at the first entry that is not of that kind.
+    fn put_common_row(&mut self, row: &Row, with_scores: bool) -> Option<()> {
+        const LONGEST_ENTRY: usize = 18;
+        const STORE: usize = 8;
+        if self.table.shape.quotes_all {
+            return None;
+        }
+        let scaled = match row.scores {
+            _ if !with_scores => None,
+            Scores::Scaled { decimals: decimals @ ..=4, lowest, above } => {
+                let to_four_decimals = 10_i64.pow((4 - decimals).into());
+                Some((lowest, above, to_four_decimals))
+            }
+            _ => return None,
+        };
+        self.json.resize(row.len * LONGEST_ENTRY + STORE, 0);
+        let json = &mut self.json[..];
+        let mut end = 0;
+        for (at, &id) in self.cells.iter().enumerate() {
+            let id_len = short_integer_len(id)?;
+            let entry = json[end..].first_chunk_mut::<{ LONGEST_ENTRY + STORE }>()?;
+            entry[..2].copy_from_slice(b",[");
+            let Some((lowest, above, to_four_decimals)) = scaled else {
+                entry[1..][..STORE].copy_from_slice(&id);
+                end += 1 + id_len;
+                continue;
+            };
+            let ten_thousandths = (lowest + above.get(at) as i64).checked_mul(to_four_decimals)?;
+            let score = self.common_scores.get(ten_thousandths as usize)?;
+            let len = 2 + id_len + usize::from(score[7] & 7);
+            entry[2..][..STORE].copy_from_slice(&id);
+            entry[2 + id_len..][..STORE].copy_from_slice(score);
+            entry[len] = b']';
+            end += len + 1;
+        }
+        self.json.truncate(end);
+        Some(())
+    }
+
+    fn put_any_row(&mut self, row: &Row, with_scores: bool) {
+        let (table, json) = (self.table, &mut self.json);
+        json.clear();
+        for at in 0..row.len {
+            let id = row.number(at);
+            json.extend_from_slice(if with_scores { b",[" } else { b"," });
+            if table.is_quoted(id) {
+                put_string(json, table.dictionary.get(id))
+            } else {
+                json.extend_from_slice(table.dictionary.get(id))
+            }
+            if with_scores && let Some(score) = row.score(at) {
+                json.push(b',');
+                number::put_json(json, score);
+                json.push(b']');
+            }
+        }
+    }
+}

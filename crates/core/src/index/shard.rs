@@ -1,0 +1,107 @@
+//! A cluster node's part of a version: the rows of its own slots, and the ids alone of all other rows.
+//!
+//! The ids are kept because slots move. A node that gains a slot must know which of the row keys
+//! that came with it the next version lacks.
+
+use super::row::Row;
+use super::table::Table;
+use reco_base::error::Result;
+use reco_base::slot::slot_of;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+/// The index key that a shard's key is made from. Any other key is given back as it is.
+pub fn without_shard_tag(key: &[u8]) -> &[u8] {
+    if let Some(unclosed) = key.strip_suffix(b"}")
+        && let Some(brace) = unclosed.iter().rposition(|byte| !byte.is_ascii_digit())
+        && unclosed[brace] == b'{'
+    {
+        return &key[..brace];
+    }
+    key
+}
+
+/// Inclusive ranges, in order, none touching the next.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SlotRanges(Vec<(u16, u16)>);
+
+impl SlotRanges {
+    /// Adds a range that lies above the others.
+    pub fn push(&mut self, first: u16, last: u16) {
+        match self.0.last_mut() {
+            _ if first > last => {}
+            Some((_, end)) if end.checked_add(1) == Some(first) => *end = last,
+            _ => self.0.push((first, last)),
+        }
+    }
+
+    pub fn holds(&self, key: &[u8]) -> bool {
+        let slot = slot_of(key);
+        let ranges_below = self.0.partition_point(|&(_, last)| last < slot);
+        self.0.get(ranges_below).is_some_and(|&(first, _)| first <= slot)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A key for a new shard. It is in the highest slot, since resharding takes the lowest first.
+    pub fn shard_key(&self, index_key: &str) -> Option<String> {
+        let &(_, highest) = self.0.last()?;
+        // Every slot has a tag below 110,000.
+        let tag =
+            (0..110_000).find(|&tag: &u32| slot_of(itoa::Buffer::new().format(tag).as_bytes()) == highest)?;
+        Some(format!("{index_key}{{{tag}}}"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    /// The node's slots at the load.
+    pub slots: SlotRanges,
+    /// These two describe the whole file, so that all nodes judge the next one alike.
+    pub entries: usize,
+    pub digest: u64,
+}
+
+impl Table {
+    /// Equal for equal rows, in whatever order.
+    fn digest(&self) -> u64 {
+        let ids: Vec<_> = (0..self.dictionary.len()).map(|id| xxh3_64(self.dictionary.get(id))).collect();
+        let mut entries = Vec::new();
+        let of_row = |row: Row| {
+            entries.clear();
+            for at in 0..row.len {
+                entries.extend(ids[row.number(at)].to_le_bytes());
+                entries.extend(row.score(at).unwrap_or(f64::INFINITY).to_le_bytes());
+            }
+            xxh3_64_with_seed(&entries, xxh3_64(row.key))
+        };
+        self.rows().map(of_row).fold(self.shape.quotes_all.into(), u64::wrapping_add)
+    }
+
+    pub fn into_shard(self, row_prefix: &str, slots: SlotRanges) -> Result<(Self, Shard)> {
+        let shard = Shard { slots, entries: self.shape.entries, digest: self.digest() };
+        let mut key = row_prefix.as_bytes().to_vec();
+        let is_own = |row_id: &[u8]| {
+            key.truncate(row_prefix.len());
+            key.extend_from_slice(row_id);
+            shard.slots.holds(&key)
+        };
+        Ok((self.emptied_unless(is_own)?, shard))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_slot_has_a_shard_key() {
+        let slots: std::collections::BTreeSet<_> =
+            (0..110_000).map(|tag| slot_of(tag.to_string().as_bytes())).collect();
+        assert_eq!(slots.len(), usize::from(reco_base::slot::SLOTS));
+        let key = SlotRanges(vec![(3, 9), (70, 71)]).shard_key("a:b").unwrap();
+        assert_eq!((slot_of(key.as_bytes()), without_shard_tag(key.as_bytes())), (71, &b"a:b"[..]));
+    }
+}

@@ -1,0 +1,254 @@
+//! The rows of one version: a dictionary of ids, segments of packed rows, and a hash table over them.
+
+use super::dictionary::Dictionary;
+use super::row::{self, ALIGNMENT, Row, RowWriter};
+use crate::host::{free_large, give_way};
+use hashbrown::HashTable;
+use reco_base::error::{Result, fail};
+use reco_base::mover::Mover;
+use reco_base::prefetch::prefetch;
+
+/// A size class of the allocator. A longer row has a segment to itself.
+pub(super) const SEGMENT_BYTES: usize = 1 << 18;
+const USUAL_ROW_BYTES: usize = 192;
+pub(super) const MOST_SEGMENTS: usize = 1 << 16;
+
+/// What a complete table holds.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Shape {
+    pub ids: usize,
+    pub rows: usize,
+    pub entries: usize,
+    pub segments: usize,
+    /// `IDS TEXT`: integers too are JSON strings.
+    pub quotes_all: bool,
+}
+
+#[derive(Default)]
+pub struct Table {
+    pub shape: Shape,
+    pub(super) dictionary: Dictionary,
+    pub(super) segments: Vec<Vec<u8>>,
+    /// Where each row is: its segment, then its offset in units of `ALIGNMENT`, in 16 bits each.
+    pub(super) places: HashTable<u32>,
+    pub(super) hasher: ahash::RandomState,
+    entries: usize,
+    /// Rows without entries. Only a shard keeps any: they stand for other nodes' rows.
+    foreign: usize,
+}
+
+#[inline]
+pub(super) fn bytes_at(segments: &[Vec<u8>], place: u32) -> &[u8] {
+    &segments[place as usize >> 16][(place as usize & 0xffff) * ALIGNMENT..]
+}
+
+#[inline]
+fn prefetch_row(bytes: &[u8]) {
+    prefetch(&bytes[..bytes.len().min(USUAL_ROW_BYTES)]);
+}
+
+/// Every pass over a table goes through here, so this is where its workers give way.
+fn rows_of(segment: &[u8]) -> impl Iterator<Item = Row<'_>> {
+    const ROWS_BETWEEN_OFFERS: usize = 16;
+    Row::read_all(segment).flatten().enumerate().map(|(number, row)| {
+        if number % ROWS_BETWEEN_OFFERS == 0 {
+            give_way();
+        }
+        row
+    })
+}
+
+fn placed_rows(number: usize, segment: &[u8]) -> impl Iterator<Item = (u32, Row<'_>)> {
+    let mut next_place = number << 16;
+    rows_of(segment).map(move |row| {
+        let place = next_place as u32;
+        next_place += row.bytes.len() / ALIGNMENT;
+        (place, row)
+    })
+}
+
+impl Table {
+    #[inline]
+    pub fn row(&self, key: &[u8]) -> Option<Row<'_>> {
+        let is_it = |&place: &u32| {
+            let bytes = bytes_at(&self.segments, place);
+            prefetch_row(bytes);
+            row::key_of(bytes) == key
+        };
+        let &place = self.places.find(self.hasher.hash_one(key), is_it)?;
+        Row::read(bytes_at(&self.segments, place)).ok()
+    }
+
+    /// Starts fetching the rows of these keys. Each step is taken for all at once, so that the cache
+    /// misses overlap.
+    pub(super) fn prefetch_rows(&self, keys: &[&[u8]]) {
+        let likely_place = |key: &&[u8]| self.places.find(self.hasher.hash_one(*key), |_| true);
+        let places: Vec<_> = keys.iter().filter_map(likely_place).collect();
+        for &place in places {
+            prefetch_row(bytes_at(&self.segments, place));
+        }
+    }
+
+    pub fn foreign_rows(&self) -> usize {
+        self.foreign
+    }
+
+    pub fn own_rows(&self) -> usize {
+        self.shape.rows.saturating_sub(self.foreign)
+    }
+
+    /// In the file's order.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.segments.iter().flat_map(|segment| rows_of(segment))
+    }
+
+    #[inline]
+    pub(super) fn is_quoted(&self, id: usize) -> bool {
+        self.shape.quotes_all || !self.dictionary.is_integer(id)
+    }
+
+    /// How many distinct ids are written as JSON strings.
+    pub fn text_ids(&self) -> usize {
+        (0..self.dictionary.len()).filter(|&id| self.is_quoted(id)).count()
+    }
+
+    /// True if both have the same rows, in whatever order.
+    pub fn same_content(&self, other: &Self) -> bool {
+        let same_row = |ours: Row, theirs: Row| {
+            let same_entry = |at| {
+                self.dictionary.get(ours.number(at)) == other.dictionary.get(theirs.number(at))
+                    && ours.score(at).map(f64::to_bits) == theirs.score(at).map(f64::to_bits)
+            };
+            ours.len == theirs.len && (0..ours.len).all(same_entry)
+        };
+        let summary = |shape: Shape| (shape.rows, shape.entries, shape.quotes_all);
+        summary(self.shape) == summary(other.shape)
+            && self.rows().all(|ours| other.row(ours.key).is_some_and(|theirs| same_row(ours, theirs)))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.dictionary.bytes()
+            + self.segments.iter().map(Vec::capacity).sum::<usize>()
+            + self.places.allocation_size()
+    }
+
+    /// A full segment has memory to itself, so only the last can be in the allocator's way.
+    pub(super) fn defragment(&mut self, mover: &mut impl Mover) {
+        self.dictionary.defragment(mover);
+        mover.vec(&mut self.segments);
+        if let Some(segment) = self.segments.last_mut() {
+            mover.vec(segment);
+        }
+    }
+
+    /// Adds a row at the end. It cannot be found until `hash_rows`.
+    pub(super) fn append(&mut self, row: &Row) -> Result<()> {
+        if self.segments.last().is_none_or(|segment| segment.len() + row.bytes.len() > SEGMENT_BYTES) {
+            if self.segments.len() == MOST_SEGMENTS {
+                fail!("the packed index would be larger than 16 GiB");
+            }
+            self.trim_last_segment();
+            self.segments.push(Vec::with_capacity(if self.segments.is_empty() { 0 } else { SEGMENT_BYTES }));
+        }
+        let segment = self.segments.len() - 1;
+        self.segments[segment].extend_from_slice(row.bytes);
+        Ok(())
+    }
+
+    fn trim_last_segment(&mut self) {
+        if let Some(segment) = self.segments.last_mut() {
+            segment.shrink_to_fit();
+        }
+    }
+
+    /// Makes all of the `count` appended rows findable, and gives the number of distinct keys.
+    pub(super) fn hash_rows(&mut self, count: usize) -> usize {
+        self.places = HashTable::with_capacity(count);
+        for segment in 0..self.segments.len() {
+            self.hash_segment(segment);
+        }
+        self.places.len()
+    }
+
+    /// A row hides an earlier one with its key.
+    pub(super) fn hash_segment(&mut self, segment: usize) {
+        let key_at = |&place: &u32| row::key_of(bytes_at(&self.segments, place));
+        for (place, row) in placed_rows(segment, &self.segments[segment]) {
+            let hash_at = |place: &u32| self.hasher.hash_one(key_at(place));
+            self.places
+                .entry(self.hasher.hash_one(row.key), |place| key_at(place) == row.key, hash_at)
+                .insert(place);
+            self.entries += row.len;
+            self.foreign += usize::from(row.len == 0);
+        }
+    }
+
+    /// Drops hidden and empty rows, freeing each segment as soon as it is copied.
+    pub(super) fn compacted(mut self) -> Result<Self> {
+        let mut kept = Self::default();
+        for (number, segment) in std::mem::take(&mut self.segments).into_iter().enumerate() {
+            for (place, row) in placed_rows(number, &segment) {
+                let is_hidden =
+                    self.places.find(self.hasher.hash_one(row.key), |&found| found == place).is_none();
+                if row.len > 0 && !is_hidden {
+                    kept.append(&row)?;
+                }
+            }
+        }
+        kept.hash_rows(self.places.len());
+        Ok(kept)
+    }
+
+    /// Keeps only the key of each other row, freeing each segment as soon as it is copied.
+    pub(super) fn emptied_unless(mut self, mut is_kept: impl FnMut(&[u8]) -> bool) -> Result<Self> {
+        let (mut kept, mut writer) = (Self::default(), RowWriter::default());
+        for segment in std::mem::take(&mut self.segments) {
+            for row in rows_of(&segment) {
+                if is_kept(row.key) {
+                    kept.append(&row)?;
+                } else {
+                    writer.out.clear();
+                    writer.put(row.key, &[], &[]);
+                    kept.append(&Row::read(&writer.out)?)?;
+                }
+            }
+        }
+        kept.hash_rows(self.shape.rows);
+        kept.seal(std::mem::take(&mut self.dictionary), self.shape.quotes_all);
+        Ok(kept)
+    }
+
+    /// Completes a table that was built by `append`.
+    pub(super) fn seal(&mut self, dictionary: Dictionary, quotes_all: bool) {
+        self.dictionary = dictionary;
+        self.dictionary.shrink_to_fit();
+        self.trim_last_segment();
+        self.shape = self.present(quotes_all);
+    }
+
+    /// The shape of what is here so far.
+    pub(super) fn present(&self, quotes_all: bool) -> Shape {
+        Shape {
+            ids: self.dictionary.len(),
+            rows: self.places.len(),
+            entries: self.entries,
+            segments: self.segments.len(),
+            quotes_all,
+        }
+    }
+}
+
+/// A large table takes long to free, and its last owner can be on any thread.
+impl Drop for Table {
+    fn drop(&mut self) {
+        const MOST_SEGMENTS_OF_A_SMALL_TABLE: usize = 64;
+        if self.segments.len() > MOST_SEGMENTS_OF_A_SMALL_TABLE {
+            let parts = (
+                std::mem::take(&mut self.segments),
+                std::mem::take(&mut self.dictionary),
+                std::mem::take(&mut self.places),
+            );
+            free_large(Box::new(parts));
+        }
+    }
+}

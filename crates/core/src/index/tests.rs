@@ -1,0 +1,112 @@
+use super::batch::Batch;
+use super::builder::Builder;
+use super::description::Description;
+use super::manifest::{Manifest, Serial, Version};
+use super::render::Renderer;
+use super::table::Table;
+use super::value::Index;
+use crate::random::{mutated, rounds};
+use crate::saving::{records_of, restored};
+use fastrand::Rng;
+use reco_base::record::Stored;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+type Rows = BTreeMap<String, (Vec<String>, Vec<f64>)>;
+
+fn build_at_random(rng: &mut Rng, most_rows: usize) -> (Table, Rows) {
+    let (mut builder, mut expected, mut batch) = (Builder::default(), Rows::new(), [Batch::default()]);
+    for _ in 0..rng.usize(1..most_rows) {
+        let (key, len, form) = (rng.usize(..most_rows).to_string(), rng.usize(..60), rng.u8(..5));
+        let id = |rng: &mut Rng| match rng.u8(..if form < 2 { 1 } else { 4 }) {
+            0 => rng.u32(..9000).to_string(),
+            1 => rng.u64(..).to_string(),
+            _ => format!("0\"香{}", rng.u8(..)),
+        };
+        let score = |rng: &mut Rng| match form {
+            1 => f64::from(rng.u32(..=10_000)) / 1e4,
+            2 => f64::from(rng.i32(..)) / 10_f64.powi(rng.i32(0..6)),
+            3 => [0.0, -0.0, 1e-300, 1e15, f64::MAX, 0.1][rng.usize(..6)],
+            _ => rng.f64(),
+        };
+        let ids: Vec<_> = (0..len).map(|_| id(rng)).collect();
+        let scores: Vec<_> = (0..if form == 0 { 0 } else { len }).map(|_| score(rng)).collect();
+        ids.iter().for_each(|id| batch[0].push_unknown(id.as_bytes()));
+        scores.iter().for_each(|&score| batch[0].push_score(score));
+        batch[0].end_row(key.as_bytes());
+        expected.insert(key, (ids, scores));
+    }
+    builder.add(&mut batch, false).unwrap();
+    expected.retain(|_, (ids, _)| !ids.is_empty());
+    (builder.finish(false).unwrap().0, expected)
+}
+
+fn version(label: &str, table: Serial) -> Version {
+    Version { label: label.into(), table, loaded_at: 1, ttl: 0, has_row_keys: true, shard: None }
+}
+
+fn new_manifest() -> Manifest {
+    Manifest::new(Description { key: "index".into(), row_prefix: "row:".into(), has_scores: true, ttl: 0 })
+}
+
+fn saved_index(table: Table) -> Vec<Vec<u8>> {
+    let (table, mut manifest) = (Arc::new(table), new_manifest());
+    let mut index = Index::from_record(&Index::manifest_record(&manifest)).unwrap();
+    (0..table.chunks()).for_each(|number| _ = index.stage(0, &table, number));
+    manifest.load(version("a", 0), 2);
+    index.apply(&Index::manifest_record(&manifest)).unwrap();
+    records_of(&index)
+}
+
+#[test]
+fn random_rows_come_back_exactly_after_packing_and_saving() {
+    for mut rng in rounds(12) {
+        let (table, expected) = build_at_random(&mut rng, 6000);
+        let index = restored::<Index>(&saved_index(table)).unwrap();
+        let table = index.live().unwrap();
+        let mut renderer = Renderer::new(table, true);
+        assert_eq!(table.rows().count(), expected.len());
+        for (key, (ids, scores)) in &expected {
+            let entry = |(at, id): (usize, &String)| {
+                let id = if id.contains('"') { serde_json::to_string(id).unwrap() } else { id.clone() };
+                scores
+                    .get(at)
+                    .map_or(id.clone(), |&score| format!("[{id},{}]", zmij::Buffer::new().format(score)))
+            };
+            let json = format!("[{}]", ids.iter().enumerate().map(entry).collect::<Vec<_>>().join(","));
+            assert_eq!(str::from_utf8(renderer.render(&table.row(key.as_bytes()).unwrap())).unwrap(), json);
+        }
+    }
+}
+
+#[test]
+fn random_damage_to_records_is_refused_or_harmless() {
+    let mut refused = 0;
+    for mut rng in rounds(3000) {
+        let mut records = saved_index(build_at_random(&mut rng, 4).0);
+        let at = rng.usize(..records.len());
+        records[at] = mutated(&mut rng, &records[at], b"\0\x01\x7f\x80\xff019");
+        let Ok(index) = restored::<Index>(&records).inspect_err(|_| refused += 1) else {
+            continue;
+        };
+        restored::<Index>(&records_of(&index)).unwrap();
+        if let Some(table) = index.live() {
+            let mut renderer = Renderer::new(table, true);
+            table.rows().for_each(|row| {
+                assert!(serde_json::from_slice::<serde::de::IgnoredAny>(renderer.render(&row)).is_ok())
+            });
+        }
+    }
+    assert!(refused > 1000);
+}
+
+#[test]
+fn the_version_that_was_live_is_the_last_to_go() {
+    let mut manifest = new_manifest();
+    manifest.load(version("a", 0), 2);
+    manifest.load(version("b", 1), 2);
+    manifest.roll_back(None).unwrap();
+    manifest.load(version("c", 2), 2);
+    assert_eq!(manifest.labels(), ["c", "a"]);
+    assert_eq!(manifest.stale_tables, [1, 0]);
+}

@@ -1,0 +1,246 @@
+//! The value under an index key: a manifest and the tables that it names.
+//!
+//! A new table is staged chunk by chunk, and a manifest that names it makes it part of the index in
+//! one step. Staged chunks are part of the value, because a save or a failover can fall anywhere.
+
+use super::manifest::{Manifest, Serial};
+use super::table::Table;
+use reco_base::error::Result;
+use reco_base::mover::Mover;
+use reco_base::record::{Put, Reader, Stored, damaged, require};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+/// The first byte of a record. The manifest follows as JSON.
+const MANIFEST: u8 = b'M';
+/// The table's serial, the chunk's number and the chunk follow.
+const CHUNK: u8 = b'C';
+/// Only sent to replicas and the AOF: the primary is still at work on this index.
+const HEARTBEAT: u8 = b'H';
+
+/// A job writes at least once a second, unless it has to wait.
+const HEARTBEAT_LIFE: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Ready,
+    /// A job is at work on it, here or on the primary.
+    Publishing,
+    /// A job has left it unfinished.
+    Interrupted,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ready => "ready",
+            Self::Publishing => "publishing",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+struct Held {
+    table: Arc<Table>,
+    /// How much of the table belongs to the value. A primary has the rest too, but has not sent it.
+    chunks: usize,
+}
+
+pub struct Index {
+    manifest: Manifest,
+    tables: BTreeMap<Serial, Held>,
+    live: Option<Arc<Table>>,
+    /// Tells this value from any other that is, or later will be, under the same key.
+    identity: Arc<()>,
+    /// Alive while a job on this server is changing the index.
+    pub publisher: Weak<()>,
+    /// When a record last came from the primary.
+    last_heard: Option<Instant>,
+}
+
+impl Index {
+    pub const HEARTBEAT_RECORD: &[u8] = &[HEARTBEAT];
+
+    pub fn manifest_record(manifest: &Manifest) -> Vec<u8> {
+        let mut record = vec![MANIFEST];
+        serde_json::to_writer(&mut record, manifest).expect("a manifest is plain data");
+        record
+    }
+
+    fn chunk_record(serial: Serial, table: &Table, number: usize) -> Vec<u8> {
+        let mut record = vec![CHUNK];
+        record.put_uint(serial.into());
+        record.put_uint(number as u64);
+        table.put_chunk(number, &mut record);
+        record
+    }
+
+    fn empty(manifest: &Manifest) -> Self {
+        Self {
+            manifest: Manifest::new(manifest.description.clone()),
+            tables: BTreeMap::new(),
+            live: None,
+            identity: Arc::default(),
+            publisher: Weak::new(),
+            last_heard: None,
+        }
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    #[inline]
+    pub fn live(&self) -> Option<&Table> {
+        self.live.as_deref()
+    }
+
+    #[inline]
+    pub fn is_shard(&self) -> bool {
+        self.manifest.versions.first().is_some_and(|version| version.shard.is_some())
+    }
+
+    /// The tables that the manifest names.
+    pub fn tables(&self) -> BTreeMap<Serial, Arc<Table>> {
+        self.manifest.tables().map(|serial| (serial, self.tables[&serial].table.clone())).collect()
+    }
+
+    pub fn identity(&self) -> Weak<()> {
+        Arc::downgrade(&self.identity)
+    }
+
+    /// The tables that the manifest does not name.
+    fn staged(&self) -> impl Iterator<Item = (&Serial, &Held)> {
+        let named = self.tables();
+        self.tables.iter().filter(move |(serial, _)| !named.contains_key(serial))
+    }
+
+    pub fn staged_chunks(&self) -> usize {
+        self.staged().map(|(_, held)| held.chunks).sum()
+    }
+
+    pub fn note_heard(&mut self, now: Instant) {
+        self.last_heard = Some(now);
+    }
+
+    pub fn state(&self, on_replica: bool, now: Instant) -> State {
+        let hears_primary = on_replica && self.last_heard.is_some_and(|at| now - at < HEARTBEAT_LIFE);
+        if self.live.is_some() && !self.manifest.publishing && self.staged_chunks() == 0 {
+            State::Ready
+        } else if self.publisher.strong_count() > 0 || hears_primary {
+            State::Publishing
+        } else {
+            State::Interrupted
+        }
+    }
+
+    /// Does what applying the chunk's record would, by sharing the table, and gives that record.
+    pub fn stage(&mut self, serial: Serial, table: &Arc<Table>, number: usize) -> Vec<u8> {
+        self.tables.insert(serial, Held { table: table.clone(), chunks: number + 1 });
+        Self::chunk_record(serial, table, number)
+    }
+
+    /// Replaces the manifest, and drops the tables that it does not name.
+    fn adopt(&mut self, manifest: Manifest) -> Result<()> {
+        let is_whole = |held: &Held| held.table.is_complete() && held.chunks == held.table.chunks();
+        let has_all = manifest.tables().all(|serial| self.tables.get(&serial).is_some_and(is_whole));
+        require(has_all, "a table is missing")?;
+        require(manifest.live.is_some() == manifest.live().is_some(), "the live version is missing")?;
+        self.manifest = manifest;
+        let named = self.tables();
+        self.tables.retain(|serial, _| named.contains_key(serial));
+        self.live = self.manifest.live().map(|live| named[&live.table].clone());
+        Ok(())
+    }
+
+    fn receive(&mut self, mut reader: Reader) -> Result<()> {
+        let serial: Serial = reader.uint()?;
+        let number: usize = reader.uint()?;
+        if number == 0 {
+            require(!self.tables.contains_key(&serial), "a table is sent twice")?;
+            self.tables.insert(serial, Held { table: Table::receiving(reader.rest)?.into(), chunks: 1 });
+            return Ok(());
+        }
+        let held = match self.tables.get_mut(&serial) {
+            Some(held) if held.chunks == number && !held.table.is_complete() => held,
+            _ => return Err(damaged("a chunk is out of order")),
+        };
+        let table = Arc::get_mut(&mut held.table).ok_or_else(|| damaged("a chunk is for a table in use"))?;
+        table.receive(reader.rest)?;
+        held.chunks += 1;
+        Ok(())
+    }
+}
+
+fn read_manifest(json: &[u8]) -> Result<Manifest> {
+    serde_json::from_slice(json).map_err(|_| damaged("the manifest"))
+}
+
+impl Stored for Index {
+    /// Format 2 adds shards: a version's `shard`, and rows without entries. Format 3 stores the
+    /// description, where `earlier_formats` derives it.
+    const FORMAT: u32 = 3;
+
+    fn records(&self, emit: &mut dyn FnMut(&[u8])) {
+        emit(&Self::manifest_record(&Manifest::new(self.manifest.description.clone())));
+        for (serial, table) in self.tables() {
+            for number in 0..table.chunks() {
+                emit(&Self::chunk_record(serial, &table, number));
+            }
+        }
+        emit(&Self::manifest_record(&self.manifest));
+        for (&serial, held) in self.staged() {
+            for number in 0..held.chunks {
+                emit(&Self::chunk_record(serial, &held.table, number));
+            }
+        }
+    }
+
+    fn from_record(record: &[u8]) -> Result<Self> {
+        let [MANIFEST, json @ ..] = record else { return Err(damaged("an index starts with its manifest")) };
+        let manifest = read_manifest(json)?;
+        let mut index = Self::empty(&manifest);
+        index.adopt(manifest)?;
+        Ok(index)
+    }
+
+    fn apply(&mut self, record: &[u8]) -> Result<()> {
+        match record {
+            [MANIFEST, json @ ..] => self.adopt(read_manifest(json)?),
+            [CHUNK, chunk @ ..] => self.receive(Reader::new(chunk)),
+            [HEARTBEAT] => Ok(()),
+            _ => Err(damaged("an unknown record")),
+        }
+    }
+
+    /// Shares the tables, and leaves out what is staged.
+    fn duplicate(&self) -> Self {
+        let whole = |(serial, table): (Serial, Arc<Table>)| (serial, Held { chunks: table.chunks(), table });
+        let tables = self.tables().into_iter().map(whole).collect();
+        Self {
+            manifest: self.manifest.clone(),
+            tables,
+            live: self.live.clone(),
+            ..Self::empty(&self.manifest)
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + self.tables.values().map(|held| held.table.bytes()).sum::<usize>()
+    }
+
+    fn allocations(&self) -> usize {
+        1 + self.tables.values().map(|held| held.chunks).sum::<usize>()
+    }
+
+    /// One step does it all. A table that a job or a copy shares stays where it is.
+    fn defragment(&mut self, _step: u32, mover: &mut impl Mover) -> bool {
+        self.live = None;
+        for table in self.tables.values_mut().filter_map(|held| Arc::get_mut(&mut held.table)) {
+            table.defragment(mover);
+        }
+        self.live = self.manifest.live().map(|live| self.tables[&live.table].table.clone());
+        false
+    }
+}

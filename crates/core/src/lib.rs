@@ -1,0 +1,31 @@
+//! Reco's models: the data structures and the algorithms, in plain Rust.
+//!
+//! | folder | holds |
+//! |---|---|
+//! | `index` | packed tables of rows, and the versions that an index keeps |
+//! | `recommend` | the blend of several lists into one page |
+//! | `board` | leaderboards |
+//! | `feed` | activity feeds |
+//! | `list` | what all ranked lists offer, and the Top-N, ranks and filters over that |
+//! | `collections` | containers that grow without a pause, for boards and feeds |
+//!
+//! `decay` is the arithmetic of half-lives, and `host` is how long work lets the program step in.
+//!
+//! This crate knows nothing of Redis, of files or of the clock: a caller passes the time in, and
+//! `clippy.toml` holds the code to that. So `cargo test -p reco-core` needs no server and no libclang.
+
+#![allow(clippy::len_without_is_empty, reason = "a length is asked for where emptiness never is")]
+
+pub mod board;
+mod collections;
+pub mod decay;
+pub mod feed;
+pub mod host;
+pub mod index;
+pub mod list;
+#[cfg(test)]
+#[path = "../../../tests/support/random.rs"]
+mod random;
+pub mod recommend;
+#[cfg(test)]
+mod saving;

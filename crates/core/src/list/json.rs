@@ -1,0 +1,217 @@
+//! Row keys: `[[id,score],…]` or `[id,…]`, with any JSON spacing.
+//!
+//! The reader is our own because it stops where the answer ends, and because it keeps a numeric id
+//! as text, where a JSON library would round it to a double.
+
+use super::entry::{Entry, Score, Spelling};
+use super::ranked_list::{End, RankedList, Visit, go_on_if};
+use reco_base::error::{Error, Result, error};
+use reco_base::json::{append_json, put_string};
+use reco_base::number;
+use std::borrow::Cow;
+use std::ops::ControlFlow;
+
+pub struct JsonList<'a>(pub &'a [u8]);
+
+impl RankedList for JsonList<'_> {
+    fn len(&self) -> Result<usize> {
+        let mut len = 0;
+        self.read(|_| {
+            len += 1;
+            go_on_if(true)
+        })?;
+        Ok(len)
+    }
+
+    fn scan<'a>(&'a self, from: End, mut skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
+        if from == End::Top {
+            return self.read(|entry| {
+                if skip == 0 {
+                    return visit(entry);
+                }
+                skip -= 1;
+                go_on_if(true)
+            });
+        }
+        let mut entries = Vec::new();
+        self.read(|entry| {
+            entries.push(entry);
+            go_on_if(true)
+        })?;
+        for entry in entries.into_iter().rev().skip(skip) {
+            if visit(entry)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> JsonList<'a> {
+    #[inline]
+    fn read(&self, mut visit: impl FnMut(Entry<'a>) -> Result<ControlFlow<()>>) -> Result<()> {
+        let mut scanner = Scanner { text: self.0, at: 0 };
+        if !scanner.take(b'[') {
+            return Err(not_a_list(scanner.at));
+        }
+        let mut is_closed = scanner.take(b']');
+        while !is_closed {
+            let Some(entry) = scanner.entry() else { return Err(not_a_list(scanner.at)) };
+            // Checking the separator first keeps `[12x` from giving the id 12.
+            is_closed = !scanner.take(b',');
+            if is_closed && !scanner.take(b']') {
+                return Err(not_a_list(scanner.at));
+            }
+            if visit(entry)?.is_break() {
+                return Ok(());
+            }
+        }
+        if scanner.peek().is_some() {
+            return Err(not_a_list(scanner.at));
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn not_a_list(at: usize) -> Error {
+    error!(WrongType, "the string is not a JSON list of ids or [id,score] pairs (at byte {at})")
+}
+
+struct Scanner<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Scanner<'a> {
+    /// The next byte that is not white space.
+    #[inline(always)]
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.text.get(self.at)? {
+                b' ' | b'\t' | b'\n' | b'\r' => self.at += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, byte: u8) -> bool {
+        let found = self.text.get(self.at) == Some(&byte) || self.peek() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline(always)]
+    fn entry(&mut self) -> Option<Entry<'a>> {
+        let is_pair = self.take(b'[');
+        let (id, spelling) = match self.peek()? {
+            b'"' => (self.string()?, Spelling::String),
+            _ => (self.number()?.into(), Spelling::Number),
+        };
+        let mut score = Score::None;
+        if is_pair {
+            if !self.take(b',') {
+                return None;
+            }
+            score = self.score()?;
+            if !self.take(b']') {
+                return None;
+            }
+        }
+        Some(Entry { id, spelling, score })
+    }
+
+    #[inline(always)]
+    fn score(&mut self) -> Option<Score> {
+        self.peek()?;
+        let rest = &self.text[self.at..];
+        if let [b'0', b'.', b'0'..=b'9', ..] = rest
+            && let Some((value, len)) = number::leading_decimal(rest)
+            && rest.get(len) == Some(&b']')
+        {
+            self.at += len;
+            return Some(Score::Float(value));
+        }
+        self.unusual_score()
+    }
+
+    fn unusual_score(&mut self) -> Option<Score> {
+        // Python's `json.dumps` writes the last three.
+        let words = [
+            ("null", Score::None),
+            ("NaN", Score::None),
+            ("Infinity", Score::Float(f64::INFINITY)),
+            ("-Infinity", Score::Float(f64::NEG_INFINITY)),
+        ];
+        if let Some(text) = self.number() {
+            return number::parse(text).map(Score::Float);
+        }
+        let (word, score) =
+            words.into_iter().find(|(word, _)| self.text[self.at..].starts_with(word.as_bytes()))?;
+        self.at += word.len();
+        Some(score)
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Option<&'a [u8]> {
+        let rest = &self.text[self.at..];
+        let digits_end = |start: usize| {
+            let count = rest.get(start..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
+            if count == 0 { None } else { Some(start + count) }
+        };
+        let sign = usize::from(rest.first() == Some(&b'-'));
+        let mut end = digits_end(sign)?;
+        if rest[sign] == b'0' && end > sign + 1 {
+            return None;
+        }
+        if rest.get(end) == Some(&b'.') {
+            end = digits_end(end + 1)?;
+        }
+        if let Some(b'e' | b'E') = rest.get(end) {
+            let has_sign = matches!(rest.get(end + 1), Some(b'+' | b'-'));
+            end = digits_end(end + 1 + usize::from(has_sign))?;
+        }
+        self.at += end;
+        Some(&rest[..end])
+    }
+
+    fn string(&mut self) -> Option<Cow<'a, [u8]>> {
+        let rest = &self.text[self.at..];
+        let end = 1 + rest[1..].iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        if rest[end] == b'"' {
+            self.at += end + 1;
+            return Some(rest[1..end].into());
+        }
+        let mut strings = serde_json::Deserializer::from_slice(rest).into_iter::<String>();
+        let unescaped = strings.next()?.ok()?;
+        self.at += strings.byte_offset();
+        Some(unescaped.into_bytes().into())
+    }
+}
+
+/// Entries in the format of a row key.
+pub fn to_json<'a>(entries: impl ExactSizeIterator<Item = &'a Entry<'a>>) -> Vec<u8> {
+    let mut out = Vec::with_capacity(2 + 20 * entries.len());
+    out.push(b'[');
+    for (at, Entry { id, spelling, score }) in entries.enumerate() {
+        if at > 0 {
+            out.push(b',');
+        }
+        if *score != Score::None {
+            out.push(b'[');
+        }
+        if *spelling == Spelling::Number || (*spelling == Spelling::Auto && number::is_plain_integer(id)) {
+            out.extend_from_slice(id);
+        } else {
+            put_string(&mut out, id);
+        }
+        if *score != Score::None {
+            out.push(b',');
+            out = append_json(out, score);
+            out.push(b']');
+        }
+    }
+    out.push(b']');
+    out
+}

@@ -1,0 +1,43 @@
+use super::json::JsonList;
+use super::ranked_list::{End, RankedList, go_on_if};
+use crate::random::{mutated, rounds};
+use reco_base::error::Result;
+use serde_json::Value;
+
+fn entries(text: &[u8]) -> Result<Vec<(Vec<u8>, Option<f64>)>> {
+    let mut entries = Vec::new();
+    JsonList(text).scan(End::Top, 0, &mut |entry| {
+        entries.push((entry.id.to_vec(), entry.score.first_column()));
+        go_on_if(true)
+    })?;
+    Ok(entries)
+}
+
+#[test]
+fn ids_never_pass_through_a_float() {
+    let read = entries(br#" [ [9007199254740993, 1e-4] , ["a\"\u9999", null], 7 ] "#).unwrap();
+    assert_eq!(read, [(b"9007199254740993".into(), Some(1e-4)), ("a\"香".into(), None), (b"7".into(), None)]);
+}
+
+#[test]
+fn random_text_is_a_list_exactly_when_a_json_library_agrees() {
+    let seeds: [&[u8]; 3] = [br#"[[1,0.5],["a\n",-2e3],[30,null]]"#, br#"[ 1, 22, "x" ]"#, b"[]"];
+    for mut rng in rounds(20_000) {
+        let seed = seeds[rng.usize(..3)];
+        let text = mutated(&mut rng, seed, b"[],\"\\ 01.e-");
+        let is_id = |id: &Value| id.is_number() || id.is_string();
+        let is_entry = |entry: &Value| match entry.as_array().map(Vec::as_slice) {
+            Some([id, score]) => is_id(id) && (score.is_number() || score.is_null()),
+            _ => is_id(entry),
+        };
+        let ours = entries(&text).map(|entries| entries.len()).ok();
+        match serde_json::from_slice::<Vec<Value>>(&text) {
+            // Ids are bytes, and an id of any size is only text.
+            Err(error) if str::from_utf8(&text).is_err() || error.to_string().contains("out of range") => {}
+            theirs => {
+                let theirs = theirs.ok().filter(|list| list.iter().all(is_entry)).map(|list| list.len());
+                assert_eq!(ours, theirs, "{}", text.escape_ascii());
+            }
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! The distinct items of one call, numbered in the order in which they were first read.
+
+use super::request::Reason;
+use crate::list::{Filters, QuickId};
+use ahash::AHashMap;
+use reco_base::error::{Result, fail};
+
+pub type ItemNumber = u32;
+
+const FREE: ItemNumber = ItemNumber::MAX;
+pub const MOST_ENTRIES: usize = 250_000;
+pub const USUAL_LIST_LEN: usize = 32;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    NotProbed,
+    Passes,
+    Taken,
+    Dropped,
+}
+
+struct Item {
+    /// A short id itself, or for a long one its place in `long_ids`, with a length byte of 0.
+    word: [u8; 8],
+    /// The last list that held it, counted from 1 over all sources.
+    last_list: u32,
+    /// Its place among the candidates of that list's source.
+    candidate: u32,
+}
+
+pub struct Items<'a> {
+    items: Vec<Item>,
+    long_ids: Vec<Box<[u8]>>,
+    verdicts: Vec<Verdict>,
+    /// Item numbers by linear probing. The length is a power of two, and at most half are taken.
+    buckets: Vec<ItemNumber>,
+    hasher: ahash::RandomState,
+    filters: &'a Filters<'a>,
+    lists_read: u32,
+    entries_read: usize,
+    reasons: Option<Vec<(ItemNumber, Reason)>>,
+}
+
+/// What an entry is to the source being read.
+pub enum Sighting {
+    First,
+    /// An earlier list of the source made it this candidate.
+    Again(usize),
+    RepeatInList,
+}
+
+#[inline]
+fn id_of<'a>(item: &'a Item, long_ids: &'a [Box<[u8]>]) -> &'a [u8] {
+    match item.word[7] {
+        0 => &long_ids[u64::from_le_bytes(item.word) as usize],
+        len => &item.word[..len.into()],
+    }
+}
+
+impl<'a> Items<'a> {
+    pub fn new(filters: &'a Filters<'a>, lists: usize, explain: bool) -> Self {
+        let expected = (lists * USUAL_LIST_LEN).clamp(16, 8192);
+        Self {
+            items: Vec::with_capacity(expected),
+            long_ids: Vec::new(),
+            verdicts: Vec::new(),
+            buckets: vec![FREE; (3 * expected).next_power_of_two()],
+            hasher: ahash::RandomState::new(),
+            filters,
+            lists_read: 0,
+            entries_read: 0,
+            reasons: if explain { Some(Vec::new()) } else { None },
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn has_filters(&self) -> bool {
+        !self.filters.is_empty()
+    }
+
+    pub fn id(&self, item: ItemNumber) -> &[u8] {
+        id_of(&self.items[item as usize], &self.long_ids)
+    }
+
+    /// The bucket at which a search ends: a free one, or the wanted item's.
+    #[inline(always)]
+    fn probe(&self, hash: u64, is_it: impl Fn(&Item) -> bool) -> usize {
+        let mask = self.buckets.len() - 1;
+        let mut at = hash as usize & mask;
+        while self.items.get(self.buckets[at] as usize).is_some_and(|item| !is_it(item)) {
+            at = (at + 1) & mask;
+        }
+        at
+    }
+
+    /// Makes room for entries that are about to be numbered.
+    pub fn make_room(&mut self, entries: usize) -> Result<()> {
+        self.entries_read += entries;
+        if self.entries_read > MOST_ENTRIES {
+            fail!("one call may read at most {MOST_ENTRIES} entries; use fewer seeds or a smaller DEPTH");
+        }
+        self.reserve(entries);
+        Ok(())
+    }
+
+    #[inline]
+    fn reserve(&mut self, more: usize) {
+        if 2 * (self.items.len() + more) > self.buckets.len() {
+            self.buckets = vec![FREE; (4 * (self.items.len() + more)).next_power_of_two()];
+            for number in 0..self.items.len() as ItemNumber {
+                let hash = match QuickId::new(self.id(number)) {
+                    QuickId::Short(word) => self.hasher.hash_one(word),
+                    QuickId::Long(id) => self.hasher.hash_one(id),
+                };
+                let free = self.probe(hash, |_| false);
+                self.buckets[free] = number;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, bucket: usize, word: u64) {
+        self.buckets[bucket] = self.items.len() as ItemNumber;
+        self.items.push(Item { word: word.to_le_bytes(), last_list: 0, candidate: 0 });
+    }
+
+    #[inline(always)]
+    fn number_of_short(&mut self, word: u64) -> ItemNumber {
+        let bucket = self.probe(self.hasher.hash_one(word), |item| item.word == word.to_le_bytes());
+        if self.buckets[bucket] == FREE {
+            self.add(bucket, word);
+        }
+        self.buckets[bucket]
+    }
+
+    /// Room must have been made for it.
+    #[inline(always)]
+    pub fn number_of(&mut self, id: QuickId) -> ItemNumber {
+        match id {
+            QuickId::Short(word) => self.number_of_short(word),
+            QuickId::Long(id) => self.number_of_long(id),
+        }
+    }
+
+    fn number_of_long(&mut self, id: &[u8]) -> ItemNumber {
+        let bucket = self.probe(self.hasher.hash_one(id), |item| id_of(item, &self.long_ids) == id);
+        if self.buckets[bucket] == FREE {
+            self.add(bucket, self.long_ids.len() as u64);
+            self.long_ids.push(id.into());
+        }
+        self.buckets[bucket]
+    }
+
+    #[inline]
+    fn verdict(&mut self, item: ItemNumber) -> &mut Verdict {
+        if self.verdicts.len() <= item as usize {
+            self.verdicts.resize(self.items.len(), Verdict::NotProbed);
+        }
+        &mut self.verdicts[item as usize]
+    }
+
+    pub fn ban(&mut self, id: &[u8]) {
+        self.reserve(1);
+        let item = self.number_of(QuickId::new(id));
+        *self.verdict(item) = Verdict::Dropped;
+    }
+
+    /// The number that the next list will have.
+    pub fn next_list(&self) -> u32 {
+        self.lists_read + 1
+    }
+
+    pub fn start_list(&mut self) {
+        self.lists_read += 1;
+    }
+
+    /// Notes an entry of the current list, whose source began with list `first_list` and has
+    /// `candidates` so far.
+    #[inline(always)]
+    pub fn sight(
+        &mut self,
+        number: ItemNumber,
+        reason: Reason,
+        first_list: u32,
+        candidates: usize,
+    ) -> Sighting {
+        let item = &mut self.items[number as usize];
+        let sighting = match std::mem::replace(&mut item.last_list, self.lists_read) {
+            list if list == self.lists_read => return Sighting::RepeatInList,
+            list if list >= first_list => Sighting::Again(item.candidate as usize),
+            _ => {
+                item.candidate = candidates as u32;
+                Sighting::First
+            }
+        };
+        if let Some(reasons) = &mut self.reasons {
+            reasons.push((number, reason));
+        }
+        sighting
+    }
+
+    /// Probes the filters, once for an item.
+    #[inline]
+    pub fn passes(&mut self, item: ItemNumber) -> Result<bool> {
+        if *self.verdict(item) == Verdict::NotProbed {
+            *self.verdict(item) =
+                if self.filters.passes(self.id(item))? { Verdict::Passes } else { Verdict::Dropped };
+        }
+        Ok(*self.verdict(item) != Verdict::Dropped)
+    }
+
+    /// Probes the filters for items that are all about to be asked for, which is cheaper together.
+    pub fn probe_together(&mut self, items: impl Iterator<Item = ItemNumber>) -> Result<()> {
+        if !self.has_filters() {
+            return Ok(());
+        }
+        let unprobed: Vec<_> = items.filter(|&item| *self.verdict(item) == Verdict::NotProbed).collect();
+        let ids: Vec<_> = unprobed.iter().map(|&item| self.id(item)).collect();
+        let passing = self.filters.passing(&ids)?;
+        for &item in &unprobed {
+            *self.verdict(item) = Verdict::Dropped;
+        }
+        for at in passing {
+            *self.verdict(unprobed[at]) = Verdict::Passes;
+        }
+        Ok(())
+    }
+
+    /// True once for each item that passes.
+    pub fn take(&mut self, item: ItemNumber) -> Result<bool> {
+        if !self.passes(item)? || *self.verdict(item) == Verdict::Taken {
+            return Ok(false);
+        }
+        *self.verdict(item) = Verdict::Taken;
+        Ok(true)
+    }
+
+    pub fn is_dropped(&mut self, item: ItemNumber) -> bool {
+        *self.verdict(item) == Verdict::Dropped
+    }
+
+    pub fn reasons_for(&self, wanted: impl Iterator<Item = ItemNumber>) -> AHashMap<ItemNumber, Vec<Reason>> {
+        let Some(reasons) = &self.reasons else { return AHashMap::new() };
+        let mut found: AHashMap<_, _> = wanted.map(|item| (item, Vec::new())).collect();
+        for (item, reason) in reasons {
+            if let Some(from) = found.get_mut(item) {
+                from.push(*reason);
+            }
+        }
+        found
+    }
+}

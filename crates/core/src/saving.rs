@@ -1,0 +1,18 @@
+//! For tests: a value through its records and back.
+
+use reco_base::error::Result;
+use reco_base::record::Stored;
+
+pub fn records_of(value: &impl Stored) -> Vec<Vec<u8>> {
+    let mut records = Vec::new();
+    value.records(&mut |record| records.push(record.to_vec()));
+    records
+}
+
+pub fn restored<T: Stored>(records: &[Vec<u8>]) -> Result<T> {
+    let mut value = T::from_record(&records[0])?;
+    for record in &records[1..] {
+        value.apply(record)?;
+    }
+    Ok(value)
+}

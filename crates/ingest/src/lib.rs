@@ -1,0 +1,31 @@
+//! Reads index files, and holds what the module and the client must agree on.
+//!
+//! ```text
+//! file ─▶ text ─▶ layout ─▶ rows ─▶ the core's packed table
+//! ```
+//!
+//! | folder | holds |
+//! |---|---|
+//! | `rows` | the whole read: blocks parsed side by side, and the counts of lines |
+//! | `layout` | how this file's lines split, and which are headings |
+//! | `text` | bytes to blocks of whole lines |
+//! | `line` | one line to one row |
+//! | `files` | the data directory; gzip and zstd |
+//! | `presets` | the nine nightly indexes: their keys, their TTLs and their files' names |
+//! | `reports` | what the module tells of loads, jobs and indexes |
+//!
+//! `options` has the options of a load.
+//!
+//! This crate knows nothing of Redis. The client is built from it, so it must not need libclang.
+
+pub mod files;
+mod layout;
+mod line;
+pub mod options;
+pub mod presets;
+#[cfg(test)]
+#[path = "../../../tests/support/random.rs"]
+mod random;
+pub mod reports;
+pub mod rows;
+mod text;

@@ -1,0 +1,160 @@
+//! Lines whose tabs have become spaces. Names, keys and ids hold spaces too, so the list is found
+//! by its shape.
+//!
+//! In a file with *wide gaps*, fields are mostly two or more spaces apart, so that one space can lie
+//! within a field.
+
+use super::cells::Fields;
+use super::fault::{Fault, bad};
+use super::words::{contains_any, ends_like_a_list, has_digit, is_scored_entry, starts_with_digit, trim};
+use crate::presets::Kind;
+use memchr::{memchr, memmem, memrchr};
+use reco_base::error::quoted;
+use std::borrow::Cow;
+
+const WIDE_GAP: &[u8] = b"  ";
+const VERY_WIDE_GAP: &[u8] = b"   ";
+const LIST_MARKS: &[u8] = b":,;";
+
+/// A key and a list.
+type Split<'a> = Result<(&'a [u8], &'a [u8]), Fault>;
+
+pub fn split(line: &[u8], kind: Kind, has_wide_gaps: bool) -> Result<Fields<'_>, Fault> {
+    const NO_BREAK_SPACE: &str = "\u{a0}";
+    if memmem::find(line, NO_BREAK_SPACE.as_bytes()).is_some() {
+        let plain = String::from_utf8_lossy(line).replace(NO_BREAK_SPACE, " ");
+        let Fields { key, list } = split(plain.as_bytes(), kind, has_wide_gaps)?;
+        return Ok(Fields { key: Cow::Owned(key.into()), list: Cow::Owned(list.into()) });
+    }
+    let line = trim(line);
+    if line.contains(&b'\t') {
+        bad!("{} holds a tab, but the other lines have spaces between fields", quoted(line));
+    }
+    let (key, list) = match kind {
+        Kind::I2i => split_i2i(line, has_wide_gaps)?,
+        Kind::Interest => split_interest(line, has_wide_gaps)?,
+    };
+    Ok(Fields { key: trim(key).into(), list: trim(list).into() })
+}
+
+fn last_word_start(text: &[u8]) -> usize {
+    memrchr(b' ', text.trim_ascii_end()).map_or(0, |space| space + 1)
+}
+
+fn last_word(text: &[u8]) -> &[u8] {
+    text[last_word_start(text)..].trim_ascii_end()
+}
+
+/// Where the id that ends `text` starts. With wide gaps, one that is not a number takes along the words
+/// that are only one space before it, as in `BANK CHARGES`.
+fn last_id_start(text: &[u8], has_wide_gaps: bool) -> usize {
+    if has_wide_gaps
+        && !starts_with_digit(last_word(text))
+        && let Some(gap) = memmem::rfind(text.trim_ascii_end(), WIDE_GAP)
+    {
+        return gap + WIDE_GAP.len();
+    }
+    last_word_start(text)
+}
+
+/// The place of the colon, if the text ends with `id:score`.
+fn colon_before_score(text: &[u8]) -> Option<usize> {
+    let colon = memrchr(b':', text)?;
+    let has_score = colon > 0 && is_scored_entry(&text[colon - 1..]);
+    if has_score { Some(colon) } else { None }
+}
+
+/// `item name id:score,id:score`
+fn split_i2i(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
+    let (key, rest) = line.split_at(item_len(line, has_wide_gaps));
+    if let Some(colon) = colon_of_first_entry(rest, has_wide_gaps) {
+        let (name, list) = rest.split_at(last_id_start(&rest[..colon], has_wide_gaps));
+        require_no_entry_in(name)?;
+        return Ok((key, list));
+    }
+    if rest.is_empty() && (!has_digit(key) || contains_any(key, LIST_MARKS)) {
+        bad!("{} lacks a column; expected item, name and list", quoted(line));
+    }
+    // No entry is right: the last word is a bad list if it looks like one, and otherwise ends the name.
+    let word = last_word(rest);
+    let is_list = word.contains(&b':') || (starts_with_digit(word) && contains_any(word, LIST_MARKS));
+    Ok((key, if is_list { word } else { b"" }))
+}
+
+/// The item is the first word. With wide gaps, one that is not a number goes on to the first gap.
+fn item_len(line: &[u8], has_wide_gaps: bool) -> usize {
+    if has_wide_gaps
+        && !starts_with_digit(line)
+        && let Some(gap) = memmem::find(line, WIDE_GAP)
+    {
+        return gap;
+    }
+    memchr(b' ', line).unwrap_or(line.len())
+}
+
+/// The list starts in the first piece between commas that ends with a score.
+fn colon_of_first_entry(name_and_list: &[u8], has_wide_gaps: bool) -> Option<usize> {
+    let mut piece_start = if has_wide_gaps { certain_name_len(name_and_list) } else { 0 };
+    for piece in name_and_list[piece_start..].split(|&byte| byte == b',') {
+        if let Some(colon) = colon_before_score(piece) {
+            return Some(piece_start + colon);
+        }
+        piece_start += piece.len() + 1;
+    }
+    None
+}
+
+/// All before the last very wide gap is name, unless that gap follows an entry.
+fn certain_name_len(name_and_list: &[u8]) -> usize {
+    match memmem::rfind(name_and_list, VERY_WIDE_GAP) {
+        Some(gap) if !is_scored_entry(last_word(&name_and_list[..gap])) => gap,
+        _ => 0,
+    }
+}
+
+/// Fails if what was taken for the end of the name is a broken first entry. The name ends with its gap.
+fn require_no_entry_in(name: &[u8]) -> Result<(), Fault> {
+    let word = last_word(name);
+    let looks_like_an_entry = word.contains(&b':') && has_digit(word);
+    let leads_on = word.ends_with(b",");
+    let is_apart_from_list = name[name.trim_ascii_end().len()..].starts_with(WIDE_GAP);
+    let is_entry =
+        if is_apart_from_list { looks_like_an_entry && leads_on } else { looks_like_an_entry || leads_on };
+    if is_entry {
+        bad!("{} is not an entry; write id:score,id:score", quoted(word));
+    }
+    Ok(())
+}
+
+/// `key id,id`, where each id may have a score.
+fn split_interest(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
+    let mut up_to_first_id = line[..first_comma_of_list(line, has_wide_gaps)].trim_ascii_end();
+    // A colon in the first word is the key's own.
+    if let Some(colon) = colon_before_score(up_to_first_id)
+        && up_to_first_id[..colon].trim_ascii_end().contains(&b' ')
+    {
+        up_to_first_id = &up_to_first_id[..colon];
+    }
+    let (key, list) = line.split_at(last_id_start(up_to_first_id, has_wide_gaps));
+    if key.is_empty() {
+        let is_key_alone = line.contains(&b':') && !line.contains(&b',');
+        if !is_key_alone {
+            bad!("{} lacks a column; expected key and list", quoted(line));
+        }
+        return Ok((line, b""));
+    }
+    let ends_with_an_id = ends_like_a_list(trim(key)) && !key.ends_with(WIDE_GAP);
+    let is_several_fields = memmem::find(trim(key), WIDE_GAP).is_some();
+    if ends_with_an_id || is_several_fields {
+        bad!("{} is not a key and a list; separate ids with commas", quoted(line));
+    }
+    Ok((key, list))
+}
+
+/// Or the line's end. A comma in a first word that a wide gap follows belongs to the key.
+fn first_comma_of_list(line: &[u8], has_wide_gaps: bool) -> usize {
+    let first_space = memchr(b' ', line).unwrap_or(line.len());
+    let is_key_certain = has_wide_gaps && line[first_space..].starts_with(WIDE_GAP);
+    let start = if is_key_certain { first_space } else { 0 };
+    memchr(b',', &line[start..]).map_or(line.len(), |comma| start + comma)
+}

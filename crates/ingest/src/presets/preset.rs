@@ -1,0 +1,129 @@
+//! A kind and a name, from which follow an index's description and the name of its file.
+
+use super::dates::date_in;
+use super::kind::Kind;
+use reco_base::error::{Result, fail, quoted};
+use reco_core::index::Description;
+
+const DAY: u64 = 86_400;
+
+const NIGHTLY: [(Kind, &str); 9] = [
+    (Kind::I2i, "swing"),
+    (Kind::I2i, "session_w2v"),
+    (Kind::I2i, "deepwalk"),
+    (Kind::I2i, "content_name"),
+    (Kind::I2i, "content_pic"),
+    (Kind::Interest, "hot"),
+    (Kind::Interest, "cart"),
+    (Kind::Interest, "new"),
+    (Kind::Interest, "global"),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Preset {
+    pub kind: Kind,
+    /// The algorithm or the list type, as file names spell it.
+    pub name: String,
+}
+
+impl Preset {
+    /// The nine, or those of them that are of one kind.
+    pub fn nightly(only: Option<Kind>) -> Vec<Self> {
+        let wanted = NIGHTLY.into_iter().filter(|&(kind, _)| only.is_none_or(|only| only == kind));
+        wanted.map(|(kind, name)| Self { kind, name: name.into() }).collect()
+    }
+
+    /// From a name such as `i2i_swing_20260101.txt.gz` or `i2i_swing.txt`.
+    pub fn of_file(file: &str) -> Option<Self> {
+        let kind =
+            [Kind::I2i, Kind::Interest].into_iter().find(|kind| file.starts_with(kind.file_prefix()))?;
+        let rest = &file[kind.file_prefix().len()..];
+        let name = match date_in(rest) {
+            Some(date) => rest.rsplit_once(date)?.0.strip_suffix('_')?,
+            None => rest.split('.').next()?,
+        };
+        if name.is_empty() { None } else { Some(Self { kind, name: name.into() }) }
+    }
+
+    /// The reverse of [`Self::index_key`]. Also gives the key's prefix.
+    pub fn of_index_key(key: &str) -> Option<(&str, Self)> {
+        let (rest, name) = key.rsplit_once(':')?;
+        let (rest, kind) = rest.rsplit_once(':')?;
+        let kind = [Kind::I2i, Kind::Interest].into_iter().find(|known| known.name() == kind)?;
+        Some((rest.strip_suffix("reco")?, Self { kind, name: name.into() }))
+    }
+
+    /// Without `:` in names, no two indexes under one prefix can share a row key.
+    pub fn check_name(&self) -> Result<()> {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+        if self.name.is_empty() || !self.name.bytes().all(is_allowed) {
+            let what = self.kind.name_argument();
+            fail!("{what} must be letters, digits, '_', '-' and '.', not {}", quoted(&self.name));
+        }
+        Ok(())
+    }
+
+    /// The file's name up to the date.
+    pub fn file_stem(&self) -> String {
+        format!("{}{}_", self.kind.file_prefix(), self.name)
+    }
+
+    /// The name as keys spell it.
+    pub fn name_in_keys(&self) -> &str {
+        match (self.kind, self.name.as_str()) {
+            (Kind::I2i, "session_w2v") => "w2v",
+            (_, name) => name,
+        }
+    }
+
+    pub fn index_key(&self, prefix: &str) -> String {
+        format!("{prefix}reco:{}:{}", self.kind.name(), self.name_in_keys())
+    }
+
+    pub fn description(&self, prefix: &str) -> Description {
+        let key = self.index_key(prefix);
+        let name = self.name_in_keys();
+        match self.kind {
+            Kind::I2i => Description {
+                key,
+                row_prefix: format!("{prefix}item:similar:{name}:"),
+                has_scores: true,
+                ttl: if name.starts_with("content") { 30 * DAY } else { 7 * DAY },
+            },
+            Kind::Interest => Description {
+                key,
+                row_prefix: format!("{prefix}interest:{name}:"),
+                has_scores: false,
+                ttl: if name == "global" { 7 * DAY } else { 3 * DAY },
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use reco_core::index::Manifest;
+
+    #[test]
+    fn a_file_s_name_gives_its_index() {
+        let key = |file| Preset::of_file(file).map(|preset| preset.index_key(""));
+        assert_eq!(key("i2i_session_w2v_20260101.txt.gz").unwrap(), "reco:i2i:w2v");
+        assert_eq!(key("i2i_als.v2_20260101.txt").unwrap(), "reco:i2i:als.v2");
+        assert_eq!(key("interest_aggregation_hot.csv").unwrap(), "reco:interest:hot");
+        assert_eq!(["i2i_20260101.txt", "i2i_.txt", "swing.txt"].map(key), [None, None, None]);
+    }
+
+    #[test]
+    fn an_index_of_an_earlier_format_has_the_description_of_its_preset() {
+        for preset in Preset::nightly(None) {
+            let stored = serde_json::json!({
+                "family": { "prefix": "{a}:", "kind": preset.kind.name(), "name": preset.name_in_keys() },
+                "versions": [], "live": null, "published_at": 0, "publishing": true, "owed": [3],
+            });
+            let manifest: Manifest = serde_json::from_value(stored).unwrap();
+            assert_eq!(manifest.description, preset.description("{a}:"));
+            assert_eq!(manifest.stale_tables, [3]);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The reply of `RECO.INFO` for an index or a shard.
+
+use reco_base::reply::{Field, Reply, Writer};
+use serde::{Deserialize, Serialize};
+
+/// Times are Unix milliseconds. The client prints all but the two fields that it skips.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct IndexInfo {
+    pub bytes: u64,
+    pub version: Option<String>,
+    /// Newest load first.
+    pub versions: Vec<String>,
+    pub rows: u64,
+    pub entries: u64,
+    pub loaded_at: Option<i64>,
+    pub published_at: Option<i64>,
+    pub expires_at: Option<i64>,
+    /// The name of a [`State`](reco_core::index::State).
+    pub state: String,
+    /// `None` under `NOKEYS`.
+    pub row_prefix: Option<String>,
+    #[serde(default, skip_serializing)]
+    pub staged_chunks: u64,
+    /// The index key. Only a shard has this field and those after it.
+    pub shard_of: Option<String>,
+    #[serde(default, skip_serializing)]
+    pub foreign: u64,
+    /// Of each version's whole file.
+    #[serde(default)]
+    pub digests: Vec<String>,
+    /// The versions that were loaded under other slots than the node has now.
+    #[serde(default)]
+    pub outdated: Vec<String>,
+}
+
+/// One kept version.
+#[derive(Clone, Copy)]
+pub struct KeptVersion<'a> {
+    pub label: &'a String,
+    /// Equal across nodes exactly for the same rows, unlike labels, which each node chooses itself.
+    /// A whole index is on one node, so there the label serves.
+    pub content: &'a String,
+}
+
+impl IndexInfo {
+    /// Newest load first.
+    pub fn kept(&self) -> impl Iterator<Item = KeptVersion<'_>> {
+        let version =
+            |(place, label)| KeptVersion { label, content: self.digests.get(place).unwrap_or(label) };
+        self.versions.iter().enumerate().map(version)
+    }
+
+    pub fn labelled(&self, label: &str) -> Option<KeptVersion<'_>> {
+        self.kept().find(|version| version.label == label)
+    }
+
+    pub fn live(&self) -> Option<KeptVersion<'_>> {
+        self.labelled(self.version.as_ref()?)
+    }
+
+    /// The last version with other content that was loaded before the live one.
+    pub fn previous(&self) -> Option<KeptVersion<'_>> {
+        let live = self.live()?;
+        let mut from_live = self.kept().skip_while(|version| version.label != live.label);
+        from_live.find(|version| version.content != live.content)
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.version.as_ref().is_some_and(|live| self.outdated.contains(live))
+    }
+}
+
+impl Reply for IndexInfo {
+    fn write(&self, out: &mut dyn Writer) {
+        let mut fields: Vec<Field> = vec![
+            ("type", &"index"),
+            ("bytes", &self.bytes),
+            ("version", &self.version),
+            ("versions", &self.versions),
+            ("rows", &self.rows),
+            ("entries", &self.entries),
+            ("loaded_at", &self.loaded_at),
+            ("published_at", &self.published_at),
+            ("expires_at", &self.expires_at),
+            ("state", &self.state),
+            ("row_prefix", &self.row_prefix),
+            ("staged_chunks", &self.staged_chunks),
+        ];
+        if self.shard_of.is_some() {
+            let of_shard: [Field; _] = [
+                ("shard_of", &self.shard_of),
+                ("foreign", &self.foreign),
+                ("digests", &self.digests),
+                ("outdated", &self.outdated),
+            ];
+            fields.extend(of_shard);
+        }
+        out.fields(&fields);
+    }
+}

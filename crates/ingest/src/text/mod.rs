@@ -1,0 +1,7 @@
+//! From bytes to blocks of whole lines, in UTF-8.
+
+mod block;
+mod blocks;
+
+pub use block::Block;
+pub use blocks::Blocks;

@@ -1,0 +1,229 @@
+//! A cursor over a command's arguments. Every error names the argument at fault.
+
+use crate::acl::Access;
+use crate::api::{Context, Text, unix_millis};
+use reco_base::error::{Error, Result, error, fail, quoted};
+use reco_base::time::{END_OF_TIME, MOST_MILLIS_AHEAD};
+use smallvec::SmallVec;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+pub struct Args<'a> {
+    all: &'a [Text],
+    next: usize,
+    /// The bytes of the next argument, which is compared with many keywords.
+    peeked: Option<&'a [u8]>,
+    seen: SmallVec<[&'static str; 8]>,
+    /// The keys met so far, by position.
+    pub(crate) keys: SmallVec<[(usize, Access); 2]>,
+}
+
+impl<'a> Args<'a> {
+    #[inline]
+    pub(crate) fn new(all: &'a [Text]) -> Self {
+        Self {
+            all,
+            next: 1,
+            peeked: all.get(1).map(Text::bytes),
+            seen: SmallVec::new(),
+            keys: SmallVec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn more(&self) -> bool {
+        self.peeked.is_some()
+    }
+
+    #[inline]
+    fn advance(&mut self, count: usize) {
+        self.next += count;
+        self.peeked = self.all.get(self.next).map(Text::bytes);
+    }
+
+    #[inline]
+    pub fn bytes(&mut self, what: &str) -> Result<&'a [u8]> {
+        let Some(bytes) = self.peeked else { fail!("{what} needs a value") };
+        self.advance(1);
+        Ok(bytes)
+    }
+
+    #[inline]
+    pub fn text(&mut self, what: &str) -> Result<&'a Text> {
+        self.bytes(what)?;
+        Ok(&self.all[self.next - 1])
+    }
+
+    /// Takes a key's name, and declares the key.
+    #[inline]
+    pub fn key(&mut self, what: &str, access: Access) -> Result<&'a Text> {
+        let key = self.text(what)?;
+        self.keys.push((self.next - 1, access));
+        Ok(key)
+    }
+
+    /// Declares that an option has made the first key a written one too. The server may not ask, so the
+    /// handler checks that permission as well.
+    pub fn writes_first_key(&mut self) {
+        if let Some((_, access)) = self.keys.first_mut() {
+            *access = Access::ReadWrite;
+        }
+    }
+
+    /// Takes UTF-8 of at most `longest` bytes.
+    pub fn utf8(&mut self, what: &str, longest: usize) -> Result<&'a str> {
+        let bytes = self.bytes(what)?;
+        if bytes.len() > longest {
+            fail!("{what} is longer than {longest} bytes");
+        }
+        str::from_utf8(bytes).map_err(|_| error!("{what} must be UTF-8, not {}", quoted(bytes)))
+    }
+
+    /// The same, but not empty.
+    pub fn name(&mut self, what: &str, longest: usize) -> Result<&'a str> {
+        let text = self.utf8(what, longest)?;
+        if text.is_empty() {
+            fail!("{what} is empty");
+        }
+        Ok(text)
+    }
+
+    #[inline]
+    fn parsed<T: FromStr>(&mut self, what: &str) -> Result<(&'a [u8], Option<T>)> {
+        let bytes = self.bytes(what)?;
+        Ok((bytes, str::from_utf8(bytes).ok().and_then(|text| text.parse().ok())))
+    }
+
+    #[inline]
+    pub fn integer<T: FromStr + PartialOrd + Display>(
+        &mut self,
+        what: &str,
+        range: RangeInclusive<T>,
+    ) -> Result<T> {
+        match self.parsed(what)? {
+            (_, Some(value)) if range.contains(&value) => Ok(value),
+            (bytes, _) => {
+                fail!(
+                    "{what} must be an integer from {} to {}, not {}",
+                    range.start(),
+                    range.end(),
+                    quoted(bytes)
+                )
+            }
+        }
+    }
+
+    /// Takes a count or an offset, with no bound but that of a Redis integer.
+    #[inline]
+    pub fn count(&mut self, what: &str) -> Result<usize> {
+        match self.parsed::<isize>(what)? {
+            (_, Some(value @ 0..)) => Ok(value as usize),
+            (bytes, _) => fail!("{what} must be an integer of 0 or more, not {}", quoted(bytes)),
+        }
+    }
+
+    /// Takes a number that `is_valid` accepts and `valid` describes. NaN never passes.
+    pub fn number(&mut self, what: &str, valid: &str, is_valid: impl Fn(f64) -> bool) -> Result<f64> {
+        match self.parsed::<f64>(what)? {
+            (_, Some(value)) if !value.is_nan() && is_valid(value) => Ok(value),
+            (bytes, _) => fail!("{what} must be {valid}, not {}", quoted(bytes)),
+        }
+    }
+
+    /// Takes seconds, and gives milliseconds.
+    pub fn millis(&mut self, what: &str) -> Result<i64> {
+        self.number(what, "from 0.001 to 1e10 seconds", is_duration).map(to_millis)
+    }
+
+    pub fn millis_or_zero(&mut self, what: &str) -> Result<i64> {
+        let is_valid = |seconds| seconds == 0.0 || is_duration(seconds);
+        self.number(what, "0, or from 0.001 to 1e10 seconds", is_valid).map(to_millis)
+    }
+
+    /// Takes a time that is not far ahead, as one in the wrong unit would be. A replica's clock has no say.
+    pub fn time(&mut self, what: &str, context: &Context) -> Result<i64> {
+        let latest = unix_millis() + MOST_MILLIS_AHEAD;
+        match self.parsed(what)? {
+            (_, Some(time @ 0..END_OF_TIME)) if time <= latest || context.is_replayed() => Ok(time),
+            (bytes, _) => fail!(
+                "{what}, in Unix milliseconds and at most 60 s ahead, must be an integer from 0 to \
+                 {latest}, not {}",
+                quoted(bytes)
+            ),
+        }
+    }
+
+    /// Takes a count, and that many values.
+    pub fn counted(&mut self, what: &str) -> Result<&'a [Text]> {
+        let count = self.count(what)?;
+        let rest = &self.all[self.next..];
+        let Some(values) = rest.get(..count) else {
+            fail!("{what} counts {count} values, but only {} follow", rest.len());
+        };
+        self.advance(count);
+        Ok(values)
+    }
+
+    #[inline]
+    pub fn rest(&mut self) -> &'a [Text] {
+        let rest = &self.all[self.next..];
+        self.advance(rest.len());
+        rest
+    }
+
+    /// Takes one of several words.
+    pub fn choice<T: Copy>(&mut self, what: &str, choices: &[(&'static str, T)]) -> Result<T> {
+        let word = self.bytes(what)?;
+        let chosen = choices.iter().find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes()));
+        chosen.map(|&(_, value)| value).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+            error!("{what} must be one of {}, not {}", names.join(", "), quoted(word))
+        })
+    }
+
+    /// Takes the keyword if it comes next. It may repeat.
+    #[inline]
+    pub fn keyword(&mut self, keyword: &str) -> bool {
+        let found = self.peeked.is_some_and(|word| word.eq_ignore_ascii_case(keyword.as_bytes()));
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    /// Takes the keyword if it comes next. It may not repeat.
+    #[inline]
+    pub fn option(&mut self, keyword: &'static str) -> Result<bool> {
+        if !self.keyword(keyword) {
+            return Ok(false);
+        }
+        if self.seen.contains(&keyword) {
+            fail!("{keyword} is given twice");
+        }
+        self.seen.push(keyword);
+        Ok(true)
+    }
+
+    /// Fails if both options were given.
+    #[inline]
+    pub fn exclusive(&self, one: &str, other: &str) -> Result<()> {
+        if self.seen.contains(&one) && self.seen.contains(&other) {
+            fail!("{one} and {other} cannot be used together");
+        }
+        Ok(())
+    }
+
+    /// The error for a next argument that nothing accepts.
+    pub fn unexpected(&self) -> Error {
+        error!("unexpected argument {}", quoted(self.peeked.unwrap_or_default()))
+    }
+}
+
+fn is_duration(seconds: f64) -> bool {
+    (0.001..=1e10).contains(&seconds)
+}
+
+fn to_millis(seconds: f64) -> i64 {
+    (seconds * 1000.0).round() as i64
+}

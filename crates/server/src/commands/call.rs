@@ -1,0 +1,153 @@
+//! One invocation of a command: the boundary at which the server calls a handler.
+
+use super::args::Args;
+use super::later_keys;
+use super::reply::Resp;
+use crate::acl::{Access, User, grant_of_call};
+use crate::api::{Context, OK, OwnedText, Text, guard, internal_error};
+use crate::keys::Keyspace;
+use reco_base::error::{Result, error};
+use reco_base::reply::Reply;
+use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
+use smallvec::SmallVec;
+use std::ffi::{CStr, c_int};
+use std::ops::{Deref, DerefMut};
+
+#[derive(Clone, Copy)]
+pub struct Handler(pub(crate) raw::RedisModuleCmdFunc);
+
+/// Gives a function an entry point of its own, so that a call costs no look-up by name.
+pub const fn handler<F: Fn(&mut Call) -> Result<()> + Copy>(_function: F) -> Handler {
+    const { assert!(size_of::<F>() == 0, "a handler is a plain function") };
+    Handler(Some(dispatch::<F>))
+}
+
+unsafe extern "C" fn dispatch<F: Fn(&mut Call) -> Result<()> + Copy>(
+    context: *mut RedisModuleCtx,
+    argv: *mut *mut RedisModuleString,
+    argc: c_int,
+) -> c_int {
+    guard(|| {
+        // SAFETY: `F` has no bytes, and `handler` was shown a value of it. The server passes `argc`
+        // live strings, which `Text` wraps transparently.
+        let (function, words, wants_keys) = unsafe {
+            let words = std::slice::from_raw_parts(argv.cast::<Text>(), argc as usize);
+            (std::mem::zeroed::<F>(), words, api!(RedisModule_IsKeysPositionRequest)(context) != 0)
+        };
+        let mut call = Call { keyspace: Keyspace(Context(context)), words, wants_keys };
+        if let Err(error) = guard(|| function(&mut call)).unwrap_or_else(|| Err(internal_error()))
+            && !wants_keys
+        {
+            Resp::new(&call).error(&error);
+        }
+    });
+    OK
+}
+
+/// A handler starts with [`Call::parse`], and ends by replying or by returning an error.
+pub struct Call<'a> {
+    keyspace: Keyspace,
+    /// The command's name, and its arguments.
+    words: &'a [Text],
+    wants_keys: bool,
+}
+
+impl Deref for Call<'_> {
+    type Target = Keyspace;
+
+    #[inline]
+    fn deref(&self) -> &Keyspace {
+        &self.keyspace
+    }
+}
+
+impl DerefMut for Call<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Keyspace {
+        &mut self.keyspace
+    }
+}
+
+impl<'a> Call<'a> {
+    /// Parses all the arguments. When the server only asks which of them are keys, this tells it,
+    /// and ends the handler with an error that nobody sees.
+    #[inline]
+    pub fn parse<T>(&self, parser: impl FnOnce(&mut Args<'a>) -> Result<T>) -> Result<T> {
+        let mut args = Args::new(self.words);
+        let parsed = parser(&mut args);
+        if self.wants_keys {
+            self.report_keys(&args);
+            return Err(error!(""));
+        }
+        if parsed.is_ok() {
+            if args.more() {
+                return Err(args.unexpected());
+            }
+            if args.keys.len() > 1 {
+                later_keys::check(self, self.words, &args.keys)?;
+            }
+        }
+        parsed
+    }
+
+    fn report_keys(&self, args: &Args) {
+        for &(position, access) in &args.keys {
+            let (position, flags) = (position as c_int, access.key_spec_flags() as c_int);
+            // SAFETY: this is a request for keys, and the position is within the arguments.
+            unsafe { api!(RedisModule_KeyAtPosWithFlags)(self.keyspace.0.0, position, flags) };
+        }
+    }
+
+    pub fn user(&self) -> User {
+        User::calling(self, self.words)
+    }
+
+    /// For an option that makes a write reveal what its key holds, as `GET` does in `SET`.
+    pub fn require_readable(&self, key: &Text) -> Result<()> {
+        let mut grant = grant_of_call(self, self.words);
+        // A user that another module made keeps what the server gave it.
+        if grant.is_of_unknown_user() {
+            return Ok(());
+        }
+        grant.require(self, Access::ReadWrite, key)
+    }
+
+    pub fn replicator(&self) -> Replicator<'a> {
+        Replicator { context: Context(self.keyspace.0.0), words: self.words }
+    }
+
+    #[inline]
+    pub fn reply(&self, reply: impl Reply) -> Result<()> {
+        reply.write(&mut Resp::new(self));
+        Ok(())
+    }
+}
+
+/// Sends a call's effects to replicas and the AOF. It can be used while the call has a key open.
+pub struct Replicator<'a> {
+    /// Live for `'a`, as the words are.
+    context: Context,
+    words: &'a [Text],
+}
+
+impl Deref for Replicator<'_> {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        &self.context
+    }
+}
+
+impl Replicator<'_> {
+    /// Sends this very command.
+    pub fn replicate_verbatim(&self) {
+        // SAFETY: the context is that of a command.
+        unsafe { api!(RedisModule_ReplicateVerbatim)(self.context.0) };
+    }
+
+    /// The same with more arguments, which settle what the command left to the clock.
+    pub fn replicate_with(&self, name: &CStr, more: &[OwnedText]) {
+        let args: SmallVec<[_; 8]> = self.words[1..].iter().chain(more.iter().map(Deref::deref)).collect();
+        self.replicate(name, &args);
+    }
+}

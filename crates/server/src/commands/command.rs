@@ -1,0 +1,31 @@
+//! What the module says of each of its commands.
+
+use super::call::Handler;
+use crate::acl::Access;
+
+/// One row of the command table.
+pub struct Command {
+    pub name: &'static str,
+    /// The arguments, in the notation of `syntax.rs`.
+    pub syntax: &'static str,
+    pub summary: &'static str,
+    pub complexity: &'static str,
+    pub flags: &'static str,
+    /// Besides `@reco`. Servers before 7.2 have no categories for modules.
+    pub categories: &'static str,
+    /// For cluster clients and proxies, with spaces between.
+    pub tips: &'static str,
+    pub keys: Keys,
+    pub handler: Handler,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keys {
+    None,
+    /// The first argument, and no other.
+    First(Access),
+    /// The first argument, and whatever else the command's own parser finds.
+    Parsed(Access),
+    /// Every argument.
+    All(Access),
+}

@@ -1,0 +1,18 @@
+//! Commands: declaring them, and the life of one call.
+
+mod args;
+mod blocked;
+mod call;
+mod command;
+mod later_keys;
+mod probe_commands;
+mod registration;
+mod reply;
+mod shared_key;
+mod syntax;
+
+pub use args::Args;
+pub use blocked::BlockedClient;
+pub use call::{Call, Replicator, handler};
+pub use command::{Command, Keys};
+pub use shared_key::SharedKey;

@@ -1,0 +1,72 @@
+//! Writes a reply straight into the client's buffer, in the protocol that the client speaks.
+
+use crate::api::{Context, Flag, c_line};
+use reco_base::error::Error;
+use reco_base::number;
+use reco_base::reply::Writer;
+use std::ffi::c_long;
+
+pub struct Resp<'a> {
+    context: &'a Context,
+    is_resp3: Option<bool>,
+}
+
+impl<'a> Resp<'a> {
+    #[inline]
+    pub fn new(context: &'a Context) -> Self {
+        Self { context, is_resp3: None }
+    }
+
+    pub fn error(&mut self, error: &Error) {
+        // SAFETY: the context is live, and the text is one line.
+        unsafe { api!(RedisModule_ReplyWithError)(self.context.0, c_line(&error.to_string()).as_ptr()) };
+    }
+}
+
+impl Writer for Resp<'_> {
+    fn ok(&mut self) {
+        // SAFETY: the context is live.
+        unsafe { api!(RedisModule_ReplyWithSimpleString)(self.context.0, c"OK".as_ptr()) };
+    }
+
+    fn nil(&mut self) {
+        // SAFETY: the context is live.
+        unsafe { api!(RedisModule_ReplyWithNull)(self.context.0) };
+    }
+
+    fn integer(&mut self, value: i64) {
+        // SAFETY: the context is live.
+        unsafe { api!(RedisModule_ReplyWithLongLong)(self.context.0, value) };
+    }
+
+    fn double(&mut self, value: f64) {
+        if self.nests_pairs() {
+            // SAFETY: the context is live.
+            unsafe { api!(RedisModule_ReplyWithDouble)(self.context.0, value) };
+        } else {
+            // Redis 7.0 would print 17 digits.
+            self.text(number::shortest(value, &mut zmij::Buffer::new()).as_bytes());
+        }
+    }
+
+    fn text(&mut self, bytes: &[u8]) {
+        // SAFETY: the context is live, and the bytes are copied.
+        unsafe {
+            api!(RedisModule_ReplyWithStringBuffer)(self.context.0, bytes.as_ptr().cast(), bytes.len())
+        };
+    }
+
+    fn array(&mut self, len: usize) {
+        // SAFETY: the context is live.
+        unsafe { api!(RedisModule_ReplyWithArray)(self.context.0, len as c_long) };
+    }
+
+    fn map(&mut self, len: usize) {
+        // SAFETY: the context is live.
+        unsafe { api!(RedisModule_ReplyWithMap)(self.context.0, len as c_long) };
+    }
+
+    fn nests_pairs(&mut self) -> bool {
+        *self.is_resp3.get_or_insert_with(|| self.context.is(Flag::Resp3))
+    }
+}

@@ -1,0 +1,43 @@
+//! The Redis module API made safe. This is the only crate with `unsafe`, and the only one that uses
+//! `redis-module`. It knows no model and none of Reco's commands: the module hands it those.
+//!
+//! | folder | holds |
+//! |---|---|
+//! | `module` | the entry point, settings, events and ticks |
+//! | `commands` | registration, and one call: its arguments, the keys it reads, its reply |
+//! | `keys` | opening and changing keys; data types; replication |
+//! | `acl` | permissions for keys that the server does not check itself |
+//! | `api` | the context, strings, the allocator, the log, running built-in commands |
+//!
+//! Four invariants carry most of the safety arguments:
+//! - A [`Context`] exists only during a callback from the server, so its holder has the server's lock.
+//! - A callback has one [`Keyspace`]. Open keys borrow it, and whatever can change or free a value
+//!   borrows it exclusively.
+//! - Nothing with a reference count is `Send`.
+//! - Every callback runs inside [`guard`], so no panic unwinds into C.
+
+/// A function of the module API that every supported server has.
+macro_rules! api {
+    ($name:ident) => {
+        redis_module::raw::$name.expect(stringify!($name))
+    };
+}
+
+mod acl;
+mod api;
+mod commands;
+mod keys;
+mod module;
+
+pub use acl::{Access, User};
+pub use api::{
+    Context, Flag, FreshText, Level, Locked, OwnedText, SISMEMBER, SMISMEMBER, SharedBytes, Text, ZCOUNT,
+    ZRANGE, ZRANK, ZREVRANGE, ZREVRANK, free_large, guard, internal_error, log, require_expiry_times,
+    unix_millis,
+};
+pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler};
+pub use keys::{DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, TypeHandle, WritableKey};
+pub use module::{
+    Event, Info, Module, NumberSetting, PathSetting, RenameRequest, on_load, wake, wake_after,
+    with_tick_keyspace,
+};

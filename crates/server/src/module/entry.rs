@@ -1,0 +1,91 @@
+//! The function that the server calls to load the module.
+
+use super::events;
+use super::hooks::{Module, hooks, set_hooks};
+use crate::acl::look_for_unloaded_modules;
+use crate::api::{
+    Context, DETACHED, ERR, Level, OK, guard, is_valkey, log, look_up_builtins, note_main_thread,
+};
+use reco_base::error::{Result, fail};
+use redis_module::raw::{self, RedisModuleCtx};
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+const VALKEY_HANDLE_ATOMIC_SLOT_MIGRATION: u32 = 1 << 5;
+
+static LOADED: AtomicBool = AtomicBool::new(false);
+
+/// Exports the function by which the server loads a [`Module`], which is a `static`.
+#[macro_export]
+macro_rules! entry_point {
+    ($module:path) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn RedisModule_OnLoad(
+            context: *mut std::ffi::c_void,
+            _argv: *mut std::ffi::c_void,
+            argc: std::ffi::c_int,
+        ) -> std::ffi::c_int {
+            // SAFETY: only the server calls this function, as it loads the module.
+            unsafe { $crate::on_load(&$module, context.cast(), argc) }
+        }
+    };
+}
+
+/// # Safety
+/// The context is the one with which the server loads the module, and nothing has allocated before.
+#[doc(hidden)]
+pub unsafe fn on_load(module: &'static Module, context: *mut RedisModuleCtx, argc: c_int) -> c_int {
+    // Binding the API again would write its pointers while workers read them.
+    if LOADED.load(Ordering::Relaxed) {
+        return ERR;
+    }
+    set_hooks(module);
+    let api_version = raw::REDISMODULE_APIVER_1 as c_int;
+    // SAFETY: the context is live. Nothing has allocated yet, as the allocator requires.
+    if unsafe { raw::Export_RedisModule_Init(context, module.name.as_ptr(), module.version, api_version) }
+        != OK
+    {
+        return ERR;
+    }
+    let has_started = guard(|| match start(&Context(context), argc) {
+        Ok(()) => true,
+        Err(error) => {
+            log(Level::Warning, &format!("reco: {}", error.message));
+            false
+        }
+    });
+    if has_started != Some(true) {
+        // The server is about to free the module that this context refers to.
+        DETACHED.store(std::ptr::null_mut(), Ordering::Release);
+        return ERR;
+    }
+    LOADED.store(true, Ordering::Relaxed);
+    OK
+}
+
+fn start(context: &Context, argc: c_int) -> Result<()> {
+    // SAFETY: the pointer is only read.
+    if unsafe { raw::RedisModule_LoadConfigs }.is_none() {
+        fail!("the module needs Redis 7.0 or later, or Valkey");
+    }
+    if argc > 0 {
+        fail!("loadmodule takes no arguments; write settings as `reco.data-dir /path` lines");
+    }
+    let options = raw::REDISMODULE_OPTIONS_HANDLE_IO_ERRORS
+        | raw::REDISMODULE_OPTION_NO_IMPLICIT_SIGNAL_MODIFIED
+        | raw::REDISMODULE_OPTIONS_HANDLE_REPL_ASYNC_LOAD
+        | if is_valkey() { VALKEY_HANDLE_ATOMIC_SLOT_MIGRATION } else { 0 };
+    // SAFETY: the context is live.
+    unsafe {
+        api!(RedisModule_SetModuleOptions)(context.0, options as c_int);
+        DETACHED.store(api!(RedisModule_GetDetachedThreadSafeContext)(context.0), Ordering::Release);
+    }
+    std::panic::set_hook(Box::new(|panic| {
+        log(Level::Warning, &format!("internal error, please report: {panic}"))
+    }));
+    note_main_thread();
+    look_up_builtins(context);
+    look_for_unloaded_modules(context);
+    (hooks().start)(context)?;
+    events::subscribe(context)
+}

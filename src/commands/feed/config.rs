@@ -1,0 +1,115 @@
+//! `RECO.FEED.CONFIG` and `RECO.FEED.VERB`.
+
+use super::arguments::{name, weight};
+use super::network_key::{expire, write, write_verbatim};
+use reco_base::error::{Result, fail, quoted};
+use reco_core::feed::{self, Rule, Settings};
+use reco_server::{Access, Args, Call, Flag, KeyType};
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+struct SettingsChange<'a> {
+    keep: Option<usize>,
+    length: Option<usize>,
+    max_age: Option<i64>,
+    half_life: Option<i64>,
+    period: Option<i64>,
+    cache: Option<i64>,
+    boosts: BTreeMap<&'a str, f64>,
+}
+
+impl<'a> SettingsChange<'a> {
+    fn parse(args: &mut Args<'a>) -> Result<Self> {
+        let mut change = Self::default();
+        while args.more() {
+            if args.option("KEEP")? {
+                change.keep = Some(args.integer("KEEP", 1..=Settings::MOST_KEEP)?);
+            } else if args.option("LENGTH")? {
+                change.length = Some(args.integer("LENGTH", 1..=Settings::MOST_LENGTH)?);
+            } else if args.option("MAXAGE")? {
+                change.max_age = Some(args.millis_or_zero("MAXAGE")?);
+            } else if args.option("HALFLIFE")? {
+                change.half_life = Some(args.millis("HALFLIFE")?);
+            } else if args.option("PERIOD")? {
+                change.period = Some(args.millis("PERIOD")?);
+            } else if args.option("CACHE")? {
+                change.cache = Some(args.millis_or_zero("CACHE")?);
+            } else if args.keyword("BOOST") {
+                let flag = name(args, "BOOST's flag")?;
+                let flag = feed::built_in_flag(flag).map_or(flag, |(_, proper)| proper);
+                if change.boosts.insert(flag, weight(args, "BOOST")?).is_some() {
+                    fail!("BOOST {} is given twice", quoted(flag));
+                }
+            } else {
+                return Err(args.unexpected());
+            }
+        }
+        Ok(change)
+    }
+
+    fn applied_to(&self, old: &Settings) -> Settings {
+        let mut boosts = old.boosts.clone();
+        boosts.extend(self.boosts.iter().map(|(&flag, &boost)| (flag.to_owned(), boost)));
+        boosts.retain(|_, boost| *boost != 1.0);
+        Settings {
+            keep: self.keep.unwrap_or(old.keep),
+            length: self.length.unwrap_or(old.length),
+            max_age_millis: self.max_age.unwrap_or(old.max_age_millis),
+            half_life_millis: self.half_life.unwrap_or(old.half_life_millis),
+            period_millis: self.period.unwrap_or(old.period_millis),
+            cache_millis: self.cache.unwrap_or(old.cache_millis),
+            boosts,
+        }
+    }
+}
+
+/// RECO.FEED.CONFIG key [KEEP n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] [BOOST flag w]…
+pub fn config(call: &mut Call) -> Result<()> {
+    let (key, change) =
+        call.parse(|args| Ok((args.key("key", Access::Write)?, SettingsChange::parse(args)?)))?;
+    // Lowering KEEP or MAXAGE is a way out of a full server, so only a new network is refused there.
+    if call.is(Flag::OutOfMemory) && !call.is_replayed() && call.inspect(key).kind() == KeyType::Missing {
+        fail!(Oom, "a network cannot be created while used memory is over maxmemory");
+    }
+    let most_to_expire = if change.max_age.is_some() { usize::MAX } else { 0 };
+    let replicator = call.replicator();
+    write(call, key, c"reco.feed.config", |network| {
+        let settings = change.applied_to(network.settings());
+        settings.check()?;
+        // A longer MAXAGE must not bring back what the shorter one had ended.
+        expire(&replicator, key, network, most_to_expire);
+        network.configure(settings)?;
+        replicator.replicate_verbatim();
+        expire(&replicator, key, network, most_to_expire);
+        Ok(())
+    })
+}
+
+fn parse_rule(args: &mut Args) -> Result<Rule> {
+    let mut rule = Rule::default();
+    while args.more() {
+        if args.option("WEIGHT")? {
+            rule.weight = weight(args, "WEIGHT")?;
+        } else if args.option("MUTUAL")? {
+            rule.is_mutual = true;
+        } else if args.option("REPEAT")? {
+            rule.repeats = true;
+        } else if args.option("FLAG")? {
+            let flag = name(args, "FLAG")?;
+            if feed::built_in_flag(flag).is_some() {
+                fail!("FLAG {} is built in; choose another name", quoted(flag));
+            }
+            rule.flag = Some(flag.into());
+        } else {
+            return Err(args.unexpected());
+        }
+    }
+    Ok(rule)
+}
+
+/// RECO.FEED.VERB key verb [WEIGHT w] [MUTUAL] [REPEAT] [FLAG name]
+pub fn verb(call: &mut Call) -> Result<()> {
+    let (key, verb, rule) =
+        call.parse(|args| Ok((args.key("key", Access::Write)?, name(args, "verb")?, parse_rule(args)?)))?;
+    write_verbatim(call, key, c"reco.feed.verb", |network| network.set_verb(verb, rule))
+}

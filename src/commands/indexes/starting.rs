@@ -1,0 +1,41 @@
+//! What every command that starts a job does first, and last.
+
+use crate::jobs::{self, Job};
+use reco_base::error::{Result, fail};
+use reco_base::reply::Reply;
+use reco_ingest::reports::Status;
+use reco_server::{Access, Call, Flag, Text, User};
+
+/// Checks that the caller may start a job on these index keys here and now.
+pub fn admitted_user(call: &Call, access: Access, indexes: &[&Text]) -> Result<User> {
+    call.require_blockable()?;
+    reco_server::require_expiry_times()?;
+    if call.is_replayed() {
+        fail!("this command cannot be replayed");
+    }
+    if access != Access::Read && call.is(Flag::Replica) {
+        fail!("this server is a replica; send the command to its primary");
+    }
+    jobs::require_room(call, 1)?;
+    let user = call.user();
+    let mut grant = user.grant(call, call.db());
+    for index in indexes {
+        grant.require(call, access, index)?;
+        if access != Access::Read {
+            call.require_writable(index)?;
+        }
+    }
+    Ok(user)
+}
+
+/// Blocks the caller until the job has ended, then replies with its error or with `reply`.
+pub fn run_and_reply<R: Reply + 'static>(
+    call: &Call,
+    job: Job,
+    work: impl AsyncFnOnce(&Job) -> Result<Status> + 'static,
+    reply: fn(&Job) -> R,
+) -> Result<()> {
+    let caller = call.block()?;
+    jobs::submit(call, job, work, move |job| caller.reply(job.outcome().map(|()| reply(job))));
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! The arguments that these commands share.
+
+use crate::keys::{ListKey, RowsKey};
+use reco_base::error::Result;
+use reco_core::list::{Empty, End, Ranking, ReadList, Rows, Ties};
+use reco_server::{Access, Args, Call, Text};
+
+/// A key, and for an index the row to read.
+pub struct ListName<'a> {
+    pub key: &'a Text,
+    pub row: Option<&'a [u8]>,
+}
+
+impl<'a> ListName<'a> {
+    #[inline]
+    pub fn parse(args: &mut Args<'a>) -> Result<Self> {
+        Ok(Self { key: args.key("key", Access::Read)?, row: None })
+    }
+
+    /// Takes `OF id` if it comes next.
+    #[inline]
+    pub fn take_row(&mut self, args: &mut Args<'a>) -> Result<bool> {
+        let found = args.option("OF")?;
+        if found {
+            self.row = Some(args.bytes("OF")?);
+        }
+        Ok(found)
+    }
+
+    /// Lends the list to `read`, which will rank ties in the given way.
+    #[inline]
+    pub fn read(&self, call: &Call, ties: Ties, read: ReadList) -> Result<()> {
+        let Some(id) = self.row else { return ListKey::open(call, self.key)?.read(ties, read) };
+        let has_row = RowsKey::open(call, self.key)?.read_row(id, read)?;
+        if has_row { Ok(()) } else { read(&Empty) }
+    }
+}
+
+/// Takes `BOTTOM`, `SHARED` or `DENSE` if one comes next.
+#[inline]
+pub fn take_ranking(args: &mut Args, ranking: &mut Ranking) -> Result<bool> {
+    if args.option("BOTTOM")? {
+        ranking.from = End::Bottom;
+    } else if args.option("SHARED")? {
+        ranking.ties = Ties::Shared;
+    } else if args.option("DENSE")? {
+        ranking.ties = Ties::Dense;
+    } else {
+        return Ok(false);
+    }
+    args.exclusive("SHARED", "DENSE")?;
+    Ok(true)
+}

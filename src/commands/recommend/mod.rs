@@ -1,0 +1,7 @@
+//! `RECO.RECOMMEND`.
+
+mod handler;
+mod query;
+mod source;
+
+pub use handler::recommend;

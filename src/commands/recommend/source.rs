@@ -1,0 +1,119 @@
+//! One source of a blend: its arguments, and the keys that they name.
+
+use crate::keys::{ListKey, RowsKey, recent_ids};
+use reco_base::error::{Result, fail};
+use reco_core::recommend::{Lists, Seeds, Source};
+use reco_server::{Access, Args, Call, Text};
+
+const DEFAULT_DEPTH: usize = 200;
+
+/// For each source.
+const MOST_SEEDS: usize = 1000;
+
+enum Seeding<'a> {
+    Of(&'a Text),
+    Given(&'a [Text]),
+    Recent(&'a Text, usize),
+}
+
+pub struct SourceArgs<'a> {
+    pub key: &'a Text,
+    pub is_fallback: bool,
+    seeds: Option<Seeding<'a>>,
+    boosts: Option<Vec<f64>>,
+    pub weight: Option<f64>,
+    depth: Option<usize>,
+}
+
+fn set_once<T>(slot: &mut Option<T>, value: T, what: &str) -> Result<bool> {
+    if slot.replace(value).is_some() {
+        fail!("a source takes {what} only once");
+    }
+    Ok(true)
+}
+
+impl<'a> SourceArgs<'a> {
+    /// `what` is the word before the key: `AND`, `ELSE`, or `key` for the first source.
+    pub fn parse(args: &mut Args<'a>, what: &str) -> Result<Self> {
+        let key = args.key(what, Access::Read)?;
+        Ok(Self { key, is_fallback: what == "ELSE", seeds: None, boosts: None, weight: None, depth: None })
+    }
+
+    /// Takes one of a source's options if one comes next.
+    pub fn take(&mut self, args: &mut Args<'a>) -> Result<bool> {
+        const SEEDING: &str = "OF, SEEDS or RECENT";
+        let finite = |args: &mut Args, what| args.number(what, "a finite number", f64::is_finite);
+        if args.keyword("OF") {
+            set_once(&mut self.seeds, Seeding::Of(args.text("OF")?), SEEDING)
+        } else if args.keyword("SEEDS") {
+            let ids = args.counted("SEEDS")?;
+            if ids.len() > MOST_SEEDS {
+                fail!("SEEDS may name at most {MOST_SEEDS} ids");
+            }
+            set_once(&mut self.seeds, Seeding::Given(ids), SEEDING)
+        } else if args.keyword("RECENT") {
+            let key = args.key("RECENT", Access::Read)?;
+            let count = args.integer("RECENT's n", 0..=MOST_SEEDS)?;
+            set_once(&mut self.seeds, Seeding::Recent(key, count), SEEDING)
+        } else if args.keyword("BOOSTS") {
+            let Some(Seeding::Given(ids)) = self.seeds else { fail!("BOOSTS must follow SEEDS") };
+            let boosts =
+                ids.iter().map(|_| finite(args, "BOOSTS, once for each seed,")).collect::<Result<_>>()?;
+            set_once(&mut self.boosts, boosts, "BOOSTS")
+        } else if args.keyword("WEIGHT") {
+            set_once(&mut self.weight, finite(args, "WEIGHT")?, "WEIGHT")
+        } else if args.keyword("DEPTH") {
+            set_once(&mut self.depth, args.integer("DEPTH", 1..=isize::MAX as usize)?, "DEPTH")
+        } else {
+            Ok(false)
+        }
+    }
+}
+
+enum OpenKey<'a> {
+    List(ListKey<'a>),
+    Rows(RowsKey<'a>),
+}
+
+/// It keeps alive what a [`Source`] borrows.
+pub struct OpenSource<'a> {
+    args: &'a SourceArgs<'a>,
+    key: OpenKey<'a>,
+    /// What `RECENT` has read.
+    recent: Vec<Vec<u8>>,
+}
+
+impl<'a> OpenSource<'a> {
+    pub fn open(call: &'a Call, args: &'a SourceArgs<'a>) -> Result<Self> {
+        let key = match args.seeds {
+            None => OpenKey::List(ListKey::open(call, args.key)?),
+            Some(_) => OpenKey::Rows(RowsKey::open(call, args.key)?),
+        };
+        let recent = match args.seeds {
+            Some(Seeding::Recent(name, count)) => recent_ids(call, name, count)?,
+            _ => Vec::new(),
+        };
+        Ok(Self { args, key, recent })
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        let lists = match &self.key {
+            OpenKey::List(list) => Lists::One(list),
+            OpenKey::Rows(rows) => Lists::OfSeeds(rows, self.seeds()),
+        };
+        Source {
+            lists,
+            weight: self.args.weight.unwrap_or(1.0),
+            depth: self.args.depth.unwrap_or(DEFAULT_DEPTH),
+        }
+    }
+
+    fn seeds(&self) -> Seeds<'_> {
+        let ids = match self.args.seeds {
+            Some(Seeding::Of(id)) => vec![id.bytes()],
+            Some(Seeding::Given(ids)) => ids.iter().map(Text::bytes).collect(),
+            _ => self.recent.iter().map(Vec::as_slice).collect(),
+        };
+        Seeds::distinct(&ids, self.args.boosts.as_deref())
+    }
+}

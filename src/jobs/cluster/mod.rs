@@ -1,0 +1,7 @@
+//! The server checks no slot for a module's own writes, so jobs do that themselves.
+
+mod ownership;
+mod placement;
+
+pub use ownership::{Ownership, is_whole};
+pub use placement::Placement;

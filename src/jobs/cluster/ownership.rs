@@ -1,0 +1,97 @@
+//! Which slots this node may write.
+
+use reco_base::error::{Result, error};
+use reco_core::index::{Description, SlotRanges, Version};
+use reco_server::{Context, Flag, Locked};
+use std::rc::Rc;
+
+pub struct Ownership {
+    /// This node's slots, or its primary's, without those that are moving.
+    pub slots: SlotRanges,
+    /// Those being migrated key by key. A key written now could end up on both nodes.
+    pub(super) moving: Vec<u16>,
+    /// True while any slot is on its way in or out.
+    is_resharding: bool,
+}
+
+/// Slots cannot move during a tick.
+static OF_THIS_TICK: Locked<Option<Rc<Ownership>>> = Locked::new(None);
+
+impl Ownership {
+    /// `None` outside a cluster.
+    pub fn read(context: &Context) -> Result<Option<Self>> {
+        if !context.is(Flag::Cluster) {
+            return Ok(None);
+        }
+        let ownership = Self::parse(&context.cluster_nodes()?);
+        ownership.map(Some).ok_or_else(|| error!("CLUSTER NODES does not say which slots this node has"))
+    }
+
+    /// A line is: id, address, flags, its primary or `-`, four more fields, then slots.
+    fn parse(nodes: &str) -> Option<Self> {
+        let myself = nodes
+            .lines()
+            .find(|line| line.split(' ').nth(2).is_some_and(|flags| flags.contains("myself")))?;
+        let line = match myself.split(' ').nth(3)? {
+            "-" => myself,
+            primary => nodes.lines().find(|line| line.starts_with(primary))?,
+        };
+        let (transfers, ranges): (Vec<_>, Vec<_>) =
+            line.split(' ').skip(8).partition(|word| word.starts_with('['));
+        // A slot on its way out reads `[slot->-node]`, and one on its way in `[slot-<-node]`.
+        let outgoing_slot = |transfer: &&str| transfer[1..].split_once("->-")?.0.parse().ok();
+        let mut moving: Vec<u16> = transfers.iter().filter_map(outgoing_slot).collect();
+        moving.sort_unstable();
+        let mut slots = SlotRanges::default();
+        for range in ranges {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            let mut first: u16 = first.parse().ok()?;
+            let last: u16 = last.parse().ok()?;
+            let gaps =
+                moving.partition_point(|&slot| slot < first)..moving.partition_point(|&slot| slot <= last);
+            for &gap in &moving[gaps] {
+                if gap > first {
+                    slots.push(first, gap - 1);
+                }
+                first = gap + 1;
+            }
+            slots.push(first, last);
+        }
+        Some(Self { slots, moving, is_resharding: !transfers.is_empty() })
+    }
+
+    pub fn of_this_tick(context: &Context) -> Result<Option<Rc<Self>>> {
+        if let known @ Some(_) = OF_THIS_TICK.with(context, |known| known.clone()) {
+            return Ok(known);
+        }
+        let ownership = Self::read(context)?.map(Rc::new);
+        OF_THIS_TICK.with(context, |known| known.clone_from(&ownership));
+        Ok(ownership)
+    }
+
+    /// This node's slots, unless any is on its way in or out.
+    pub fn steady_slots(context: &Context) -> Result<Option<SlotRanges>> {
+        match Self::of_this_tick(context)? {
+            Some(now) if !now.is_resharding => Ok(Some(now.slots.clone())),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn end_tick(context: &Context) {
+        OF_THIS_TICK.with(context, Option::take);
+    }
+
+    /// True if a version holds exactly the rows whose keys belong here.
+    pub fn suits(ownership: Option<&Self>, description: &Description, version: &Version) -> bool {
+        match (ownership, &version.shard) {
+            (Some(ownership), Some(shard)) => ownership.slots == shard.slots,
+            (Some(_), None) => is_whole(description, version.has_row_keys),
+            (None, shard) => shard.is_none(),
+        }
+    }
+}
+
+/// True if the index and its row keys are all in one slot.
+pub fn is_whole(description: &Description, has_row_keys: bool) -> bool {
+    !has_row_keys || description.is_in_one_slot()
+}

@@ -1,0 +1,85 @@
+//! Where in a cluster an index belongs.
+
+use super::ownership::{Ownership, is_whole};
+use crate::types::{IndexType, index_keys};
+use reco_base::error::{Result, fail, quoted};
+use reco_base::slot::slot_of;
+use reco_core::index::{Description, SlotRanges};
+use reco_server::{Keyspace, OwnedText, Text};
+
+/// What a load does on this node.
+pub struct Placement {
+    /// The key to load into, unless the index belongs elsewhere.
+    pub key: Option<OwnedText>,
+    /// The slots whose rows to keep, if not all.
+    pub slots: Option<SlotRanges>,
+    /// Other keys here that hold this index: shards that came with their slots, or its other form.
+    pub superseded: Vec<OwnedText>,
+}
+
+impl Placement {
+    pub fn decide(keyspace: &mut Keyspace, description: &Description, has_row_keys: bool) -> Result<Self> {
+        let index_key = OwnedText::new(&description.key);
+        let Some(ownership) = Ownership::of_this_tick(keyspace)? else {
+            return Ok(Self { key: Some(index_key), slots: None, superseded: Vec::new() });
+        };
+        let is_whole = is_whole(description, has_row_keys);
+        let mut here = keys_holding(keyspace, description);
+        for key in &here {
+            require_settled(&ownership, key)?;
+        }
+        here.retain(|key| ownership.slots.holds(key.bytes()));
+
+        let (key, slots) = if is_whole {
+            require_settled(&ownership, &index_key)?;
+            let is_at_home = ownership.slots.holds(index_key.bytes());
+            (is_at_home.then_some(index_key), None)
+        } else if ownership.slots.is_empty() {
+            (None, None)
+        } else {
+            (key_for_shard(keyspace, &ownership, description, &here), Some(ownership.slots.clone()))
+        };
+        if let Some(key) = &key {
+            here.retain(|other| other.bytes() != key.bytes());
+        }
+        Ok(Self { key, slots, superseded: here })
+    }
+}
+
+/// The keys on this node that hold the index, whole or as a shard.
+fn keys_holding(keyspace: &mut Keyspace, description: &Description) -> Vec<OwnedText> {
+    let mut keys = index_keys(keyspace);
+    keys.retain(|key| description.is_key(key.bytes()));
+    keys.retain(|key| {
+        let key = keyspace.inspect(key);
+        key.value::<IndexType>().is_some_and(|index| index.manifest().description.key == description.key)
+    });
+    keys
+}
+
+fn require_settled(ownership: &Ownership, key: &Text) -> Result<()> {
+    if ownership.moving.contains(&slot_of(key.bytes())) {
+        fail!("the slot of {} is being migrated; load again when it has moved", quoted(key.bytes()));
+    }
+    Ok(())
+}
+
+/// Of the shards `here`, one that suits this node's slots, or else the newest. With none, a new key.
+fn key_for_shard(
+    keyspace: &mut Keyspace,
+    ownership: &Ownership,
+    description: &Description,
+    here: &[OwnedText],
+) -> Option<OwnedText> {
+    let merit = |key: &&OwnedText| {
+        let key = keyspace.inspect(key);
+        let manifest = key.value::<IndexType>()?.manifest();
+        let suits = Ownership::suits(Some(ownership), description, manifest.live()?);
+        Some((suits, manifest.published_at))
+    };
+    let shards = here.iter().filter(|key| key.bytes() != description.key.as_bytes());
+    match shards.max_by_key(merit) {
+        Some(best) => Some(best.retain()),
+        None => ownership.slots.shard_key(&description.key).map(OwnedText::new),
+    }
+}

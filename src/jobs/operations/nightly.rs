@@ -1,0 +1,137 @@
+//! `LOADALL`: finds a day's files, and starts a load for each.
+
+use super::load::Load;
+use crate::jobs::runner::{Job, empty_report, require_room, submit};
+use crate::jobs::steps::{Input, data_dir};
+use reco_base::error::{Error, Result, fail};
+use reco_ingest::files::DataDir;
+use reco_ingest::options::LoadOptions;
+use reco_ingest::presets::{FilesOfDay, Kind, Preset, files_of_day, today};
+use reco_ingest::reports::{Report, Status};
+use reco_server::{BlockedClient, Context};
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Nightly {
+    pub directory: PathBuf,
+    pub date: Option<String>,
+    pub kind: Option<Kind>,
+    pub options: LoadOptions,
+}
+
+/// The caller, and the reports that it waits for. Each load holds it, and the last to let go of it sends
+/// the reply.
+struct PendingReply {
+    caller: Option<BlockedClient>,
+    reports: Vec<Report<Vec<u8>>>,
+    failures: Vec<Error>,
+}
+
+impl PendingReply {
+    /// If any load failed, one error tells of all of them.
+    fn answer(&mut self) -> Result<Vec<Report<Vec<u8>>>> {
+        let Some(first) = self.failures.first() else { return Ok(std::mem::take(&mut self.reports)) };
+        let mut sentences: Vec<_> = self.failures.iter().map(|failure| failure.message.clone()).collect();
+        for status in [Status::Loaded, Status::Checked, Status::Elsewhere, Status::Missing] {
+            let reports = self.reports.iter().filter(|report| report.status == status);
+            let indexes: Vec<_> = reports.map(|report| String::from_utf8_lossy(&report.index)).collect();
+            if !indexes.is_empty() {
+                sentences.push(format!("{}: {}", status.name(), indexes.join(", ")));
+            }
+        }
+        Err(Error { code: first.code, message: sentences.join("; ") })
+    }
+}
+
+impl Drop for PendingReply {
+    fn drop(&mut self) {
+        if let Some(caller) = self.caller.take() {
+            caller.reply(self.answer());
+        }
+    }
+}
+
+impl Nightly {
+    pub fn index_keys(&self) -> Vec<String> {
+        Preset::nightly(self.kind).iter().map(|preset| preset.index_key(&self.options.prefix)).collect()
+    }
+
+    /// Each wanted index, with its file's name if that is there.
+    fn find(&self) -> Result<Vec<(Preset, Option<String>)>> {
+        let dir = DataDir::open(data_dir()?)?;
+        let date = self.date.clone().unwrap_or_else(today);
+        let presets = Preset::nightly(self.kind);
+        match files_of_day(&dir.names(&self.directory)?, &date, &presets) {
+            FilesOfDay::Found(files) => Ok(presets.into_iter().zip(files).collect()),
+            FilesOfDay::OnlyOtherDates(newest) => {
+                fail!("there is no index file for {date}; the newest dates there are {newest}")
+            }
+            FilesOfDay::NoneForAnyDate(example) => {
+                let hint = dir.why_files_may_be_hidden();
+                fail!("there is no index file for any date; expected names such as {example}{hint}")
+            }
+        }
+    }
+
+    /// Queues the search for the files, which is a job because a directory can be slow.
+    pub fn submit(self, context: &Context, mut search: Job, caller: BlockedClient) {
+        search.is_dry_run = self.options.dry_run;
+        search.holds = self.index_keys();
+        let reply = PendingReply { caller: Some(caller), reports: Vec::new(), failures: Vec::new() };
+        let reply = Rc::new(RefCell::new(reply));
+        let reply_of_search = reply.clone();
+        let work = async move |search: &Job| {
+            let finder = self.clone();
+            let found = search.on_worker(move || finder.find()).await??;
+            reco_server::with_tick_keyspace(|context| {
+                require_room(context, found.len())?;
+                for (preset, file) in found {
+                    let report = match file {
+                        Some(file) => self.start_load(context, search, &preset, &file, &reply),
+                        None => self.report_missing(context, &preset),
+                    };
+                    reply.borrow_mut().reports.push(report);
+                }
+                Ok(Status::Checked)
+            })
+        };
+        let note_failure =
+            move |search: &Job| reply_of_search.borrow_mut().failures.extend(search.outcome().err());
+        submit(context, search, work, note_failure);
+    }
+
+    fn report_missing(&self, context: &Context, preset: &Preset) -> Report<Vec<u8>> {
+        let index = preset.index_key(&self.options.prefix);
+        Report { status: Status::Missing, ..empty_report(context, index.as_bytes()) }
+    }
+
+    /// Gives the load's first report, which must be the reply's next. Its last then takes that place.
+    fn start_load(
+        &self,
+        context: &Context,
+        search: &Job,
+        preset: &Preset,
+        file: &str,
+        reply: &Rc<RefCell<PendingReply>>,
+    ) -> Report<Vec<u8>> {
+        let load = Load::of_preset(preset, self.directory.join(file), Input::File, self.options.clone());
+        let index = load.description.key.as_bytes();
+        let mut job = Job::new(context, search.command, load.file_name(), index, search.user.clone());
+        job.started_by = Some(search.id());
+        job.is_dry_run = search.is_dry_run;
+
+        let place = reply.borrow().reports.len();
+        let waiting = if self.options.is_async { None } else { Some(reply.clone()) };
+        let note_outcome = move |job: &Job| {
+            if let Some(reply) = waiting {
+                let mut reply = reply.borrow_mut();
+                reply.reports[place] = job.report.borrow().clone();
+                reply.failures.extend(job.outcome().err());
+            }
+        };
+        let job = submit(context, job, async |job| load.run(job).await, note_outcome);
+        job.report.borrow().clone()
+    }
+}

@@ -1,0 +1,21 @@
+//! Runs jobs: one at a time on each index, in short slices of the main thread and on workers.
+
+mod breaks;
+mod job;
+mod outflow;
+mod queue;
+mod slices;
+mod stats;
+mod throttle;
+mod tick;
+mod workers;
+mod yielding;
+
+pub use job::{Job, empty_report};
+pub use queue::{all_jobs, interrupt, require_room, submit, with_unfinished};
+pub use slices::{Effect, Slice, Step, refusal_to_write};
+pub use stats::describe_jobs;
+pub use throttle::Throttle;
+pub use tick::tick;
+pub use workers::{Abandoned, Outlet, Stream, WAIT_FOR_WORKER, parsers};
+pub use yielding::give_way_if_worker;

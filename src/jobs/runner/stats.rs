@@ -1,0 +1,82 @@
+//! What operators see of jobs: one log line each, and the counters of `INFO reco`.
+
+use super::job::Job;
+use super::queue::with_unfinished;
+use reco_base::error::quoted;
+use reco_ingest::reports::Status;
+use reco_server::{Context, Info, Level, Locked};
+use std::time::Duration;
+
+struct Stats {
+    finished: u64,
+    refused: u64,
+    interrupted: u64,
+    cancelled: u64,
+    last_error: String,
+    last_error_time: i64,
+    longest_slice: Duration,
+}
+
+static STATS: Locked<Stats> = Locked::new(Stats {
+    finished: 0,
+    refused: 0,
+    interrupted: 0,
+    cancelled: 0,
+    last_error: String::new(),
+    last_error_time: 0,
+    longest_slice: Duration::ZERO,
+});
+
+pub fn note_slice(context: &Context, length: Duration) {
+    STATS.with(context, |stats| stats.longest_slice = stats.longest_slice.max(length));
+}
+
+pub fn note_finished(context: &Context, job: &Job) {
+    let (report, outcome) = (job.report.borrow(), job.outcome());
+    STATS.with(context, |stats| {
+        if job.command.starts_with("RECO.LOAD") {
+            stats.finished += u64::from(report.status == Status::Loaded);
+            stats.refused += u64::from(report.status == Status::Refused);
+            stats.interrupted += u64::from(report.status == Status::Interrupted);
+            stats.cancelled += u64::from(report.status == Status::Cancelled);
+        }
+        if let Err(error) = &outcome {
+            stats.last_error = error.to_string();
+            stats.last_error_time = reco_server::unix_millis() / 1000;
+        }
+    });
+    let heading = format!("job {} {} {} in db {}", job.id(), job.command, quoted(&report.index), job.db);
+    match outcome {
+        Err(error) => reco_server::log(Level::Warning, &format!("{heading}: {error}")),
+        Ok(()) => {
+            let version = report.version.as_ref().map_or("none".into(), quoted);
+            let counts = format!(
+                "{} rows, {} bad, {} written, {} removed",
+                report.rows, report.lines.bad, report.written, report.removed
+            );
+            let status = report.status.name();
+            reco_server::log(
+                Level::Notice,
+                &format!("{heading}: {status}, version {version}, {counts}, {} ms", report.millis),
+            );
+        }
+    }
+}
+
+pub fn describe_jobs(context: &Context, info: &Info) {
+    let (running, queued) = with_unfinished(context, |jobs| {
+        let running = jobs.iter().filter(|job| job.report.borrow().status == Status::Running).count();
+        (running, jobs.len() - running)
+    });
+    STATS.with(context, |stats| {
+        info.field("loads_finished", stats.finished);
+        info.field("loads_refused", stats.refused);
+        info.field("loads_interrupted", stats.interrupted);
+        info.field("loads_cancelled", stats.cancelled);
+        info.field("last_error", &stats.last_error);
+        info.field("last_error_time", stats.last_error_time);
+        info.field("jobs_running", running);
+        info.field("jobs_queued", queued);
+        info.field("longest_slice_micros", stats.longest_slice.as_micros());
+    });
+}

@@ -1,0 +1,61 @@
+//! The module's turn on the main thread, in which it polls the running jobs.
+
+use super::queue::{self, Task};
+use super::{breaks, stats};
+use crate::jobs::cluster::Ownership;
+use reco_base::error::Result;
+use reco_ingest::reports::Status;
+use reco_server::Context;
+use std::task::{self, Poll, Waker};
+use std::time::{Duration, Instant};
+
+/// How often a job that waits looks again, if no worker wakes it first.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+/// Gives the running jobs turns, round robin, until the slice is used up.
+pub fn tick(context: &Context) {
+    let Some(slice) = breaks::next_slice(context) else { return reco_server::wake() };
+    let start = Instant::now();
+    let deadline = start + slice;
+    for turn in 0..queue::begin_tick(context, deadline) {
+        if turn > 0 && Instant::now() >= deadline {
+            reco_server::wake();
+            break;
+        }
+        let Some(mut task) = queue::take_turn(context) else { break };
+        context.select_db(task.job.db);
+        match poll(&mut task) {
+            Poll::Pending => queue::put_back(context, task),
+            Poll::Ready(outcome) => finish(context, task, outcome),
+        }
+    }
+    if queue::with_unfinished(context, |jobs| !jobs.is_empty()) {
+        reco_server::wake_after(context, POLL_INTERVAL);
+    }
+    Ownership::end_tick(context);
+    if Instant::now() >= deadline {
+        breaks::note_full_slice(context);
+    }
+    stats::note_slice(context, start.elapsed());
+}
+
+/// A panic ends the job with an error. Jobs ask for ticks themselves, so they need no waker.
+fn poll(task: &mut Task) -> Poll<Result<Status>> {
+    let mut without_waker = task::Context::from_waker(Waker::noop());
+    let polled = reco_server::guard(|| task.work.as_mut().poll(&mut without_waker));
+    polled.unwrap_or_else(|| Poll::Ready(Err(reco_server::internal_error())))
+}
+
+fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Result<Status>) {
+    drop(work);
+    // A search that found its files has handed over to their loads, which tell the rest.
+    let is_worth_telling = outcome.is_err() || !job.is_search();
+    job.finish(outcome);
+    queue::forget(context, &job);
+    if is_worth_telling {
+        queue::keep_as_finished(context, &job);
+        stats::note_finished(context, &job);
+    }
+    completion(&job);
+    reco_server::wake();
+}

@@ -1,0 +1,20 @@
+//! The steps that jobs share.
+
+mod admission;
+mod audit;
+mod changes;
+mod plan;
+mod publish;
+mod reading;
+mod snapshot;
+mod staging;
+mod visit;
+
+pub use admission::{require_access, require_memory};
+pub use audit::examine;
+pub use plan::Plan;
+pub use publish::{Mode, publish, retire};
+pub use reading::{Input, data_dir, read_table};
+pub use snapshot::Snapshot;
+pub use staging::{discard_staged, stage};
+pub use visit::RowKey;

@@ -1,0 +1,116 @@
+//! The switch, and making the row keys match the version that it made live.
+
+use super::admission::require_access;
+use super::audit::{Finding, examine};
+use super::plan::Plan;
+use super::snapshot::Snapshot;
+use super::visit::RowKey;
+use crate::jobs::cluster::Ownership;
+use crate::jobs::runner::{Effect, Job, Slice};
+use reco_base::error::Result;
+use reco_core::index::{Manifest, Table, Version};
+use reco_ingest::reports::Phase;
+use reco_server::{Access, Expiry, Text};
+use std::sync::Arc;
+
+const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// A different version: write every row, and start its TTL.
+    Replace,
+    /// The same version: write only wrong rows, and start its TTL again.
+    Renew,
+    /// The same version: write only wrong rows and wrong expiries.
+    Repair,
+}
+
+/// Switches to `manifest`, writes its rows, removes stale ones, and records that all is done.
+pub async fn publish(
+    job: &Job,
+    snapshot: &mut Snapshot<'_>,
+    mut manifest: Manifest,
+    mode: Mode,
+    rate: Option<u64>,
+) -> Result<()> {
+    let plan = Plan::new(&manifest, snapshot);
+    let effect = if plan.live.is_some() { Effect::Grows } else { Effect::Shrinks };
+    job.slice(effect, |slice| {
+        let now = reco_server::unix_millis();
+        // An index whose own TTL was extended can outlive its rows' time.
+        if mode != Mode::Repair || manifest.expiry().is_some_and(|at| at <= now) {
+            manifest.published_at = now;
+            manifest.publishing = true;
+        }
+        snapshot.commit(slice, manifest.clone())?;
+        job.enter(Phase::Publishing, plan.len());
+        if mode == Mode::Replace {
+            slice.notify(c"reco.switch", &snapshot.key);
+        }
+        Ok(())
+    })
+    .await?;
+
+    let expiry = manifest.expiry().map(Expiry::new);
+    let has_met_all = plan
+        .visit(job, snapshot, effect, rate, |slice, RowKey { name, row, bytes }| {
+            let finding = match row {
+                Some(_) if mode == Mode::Replace => Finding::Different,
+                _ => examine(slice.inspect(name), row, manifest.expiry()),
+            };
+            job.audit.update(|audit| finding.added_to(audit));
+            match (finding, row) {
+                (Finding::Right | Finding::Gone, _) => {}
+                (Finding::WrongExpiry, _) => {
+                    slice.expire(name, expiry.as_ref());
+                    slice.count_sent(name.bytes().len());
+                }
+                (_, Some(row)) => {
+                    slice.set(name, row, expiry.as_ref());
+                    slice.count_sent(bytes);
+                    job.report.borrow_mut().written += 1;
+                }
+                (_, None) => remove_row(job, slice, name),
+            }
+            Ok(())
+        })
+        .await?;
+
+    manifest.settle();
+    job.slice(Effect::Shrinks, |slice| {
+        let slots = manifest.live().and_then(Version::slots);
+        if slots.is_some() && (!has_met_all || Ownership::steady_slots(slice)?.as_ref() != slots) {
+            return Err(job.interrupted(SLOTS_MOVED));
+        }
+        snapshot.close(slice, manifest.clone())
+    })
+    .await
+}
+
+fn remove_row(job: &Job, slice: &mut Slice, name: &Text) {
+    slice.remove(name);
+    slice.count_sent(name.bytes().len());
+    job.report.borrow_mut().removed += 1;
+}
+
+/// Removes an index key that another has superseded, and those of its row keys that `successor` lacks.
+pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Table>>) -> Result<()> {
+    let plan = Plan { successor: successor, ..Plan::new(&snapshot.manifest, snapshot).keys_only() };
+    let slots = job.slice(Effect::Reads, |slice| Ownership::steady_slots(slice)).await?;
+    require_access(job, snapshot, &plan, Access::Write).await?;
+    job.enter(Phase::Publishing, plan.len());
+    plan.visit(job, snapshot, Effect::Shrinks, None, |slice, RowKey { name, .. }| {
+        if examine(slice.inspect(name), None, None) == Finding::Stale {
+            remove_row(job, slice, name);
+        }
+        Ok(())
+    })
+    .await?;
+    job.slice(Effect::Shrinks, |slice| {
+        if slots.is_none() || Ownership::steady_slots(slice)? != slots {
+            return Err(job.interrupted(SLOTS_MOVED));
+        }
+        snapshot.remove(slice)
+    })
+    .await
+}

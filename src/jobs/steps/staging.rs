@@ -1,0 +1,58 @@
+//! Puts a new table into the index key, chunk by chunk.
+
+use super::snapshot::Snapshot;
+use crate::jobs::runner::{Effect, Job, Step, Throttle, refusal_to_write};
+use reco_base::error::Result;
+use reco_core::index::Serial;
+use reco_ingest::reports::Phase;
+use reco_server::{Flag, Keyspace};
+use std::time::Instant;
+
+/// Sends the table to replicas and the AOF. Readers see nothing of it yet.
+pub async fn stage(
+    job: &Job,
+    snapshot: &mut Snapshot<'_>,
+    serial: Serial,
+    rows_a_second: Option<u64>,
+) -> Result<()> {
+    let chunks = snapshot.tables[&serial].chunks();
+    let rows = snapshot.tables[&serial].shape.rows;
+    job.enter(Phase::Staging, chunks);
+    job.slice(Effect::Grows, |slice| snapshot.clear_staging(slice)).await?;
+    let mut throttle = Throttle::new(rows_a_second);
+    let mut next = 0;
+    let mut last_heartbeat = Instant::now();
+    job.slices(Effect::Grows, |slice| {
+        while next < chunks {
+            if !throttle.is_open() {
+                snapshot.require_unchanged(slice)?;
+                if last_heartbeat.elapsed().as_secs() >= 1 {
+                    snapshot.send_heartbeat(slice);
+                    last_heartbeat = Instant::now();
+                }
+                return Ok(Step::Idle(Throttle::WAIT));
+            }
+            snapshot.stage(slice, serial, next)?;
+            throttle.spend(rows as f64 / chunks as f64);
+            next += 1;
+            job.advance(1);
+            if slice.is_over() {
+                return Ok(Step::More);
+            }
+        }
+        Ok(Step::Done(()))
+    })
+    .await
+}
+
+/// If the server cannot be written to now, the chunks stay until the next job on the index.
+pub fn discard_staged(keyspace: &mut Keyspace, snapshot: &mut Snapshot) {
+    if keyspace.is(Flag::Replica) || refusal_to_write(keyspace, &snapshot.key).is_some() {
+        return;
+    }
+    // The job has failed already, and that error is the one to report.
+    let _ = match snapshot.manifest.tables().count() {
+        0 => snapshot.close(keyspace, snapshot.manifest.clone()),
+        _ => snapshot.clear_staging(keyspace),
+    };
+}

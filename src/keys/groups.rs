@@ -1,0 +1,27 @@
+//! A hash from id to group, for `PERGROUP`.
+
+use crate::types::wrong_type;
+use reco_base::error::Result;
+use reco_core::recommend::Groups;
+use reco_server::{Call, KeyType, SharedKey, Text};
+
+/// Under a missing key, no id has a group.
+pub struct GroupsKey<'a> {
+    key: SharedKey<'a>,
+}
+
+impl<'a> GroupsKey<'a> {
+    pub fn open(call: &'a Call, name: &'a Text) -> Result<Self> {
+        let key = call.read(name);
+        match key.kind() {
+            KeyType::Hash | KeyType::Missing => Ok(Self { key }),
+            _ => Err(wrong_type(&key, "a hash, which PERGROUP needs")),
+        }
+    }
+}
+
+impl Groups for GroupsKey<'_> {
+    fn group_of(&self, id: &[u8]) -> Option<Vec<u8>> {
+        self.key.field(id).map(|group| group.bytes().into())
+    }
+}

@@ -1,0 +1,100 @@
+//! A Redis sorted set as a ranked list, in the order of `ZREVRANGE`.
+
+use reco_base::error::{Result, fail};
+use reco_base::number;
+use reco_core::list::{End, Entry, RankedList, Ranking, Score, SortedList, Spelling, Ties, Visit, go_on_if};
+use reco_server::{OwnedText, SharedKey, ZCOUNT, ZRANGE, ZRANK, ZREVRANGE, ZREVRANK};
+use std::ops::Range;
+
+/// Stepping over this many members is cheaper than a command that seeks.
+const MOST_STEPPED_OVER: usize = 32;
+
+pub struct SortedSet<'a>(pub &'a SharedKey<'a>);
+
+fn entry(member: &[u8], score: f64) -> Entry<'static> {
+    Entry { id: member.to_vec().into(), spelling: Spelling::Auto, score: Score::Float(score) }
+}
+
+impl SortedSet<'_> {
+    pub fn require_supported(ties: Ties) -> Result<()> {
+        if ties == Ties::Dense {
+            fail!(
+                "DENSE would have to walk the whole sorted set; use SHARED, or copy it to a board \
+                 with RECO.BOARD.CREATE FROM"
+            );
+        }
+        Ok(())
+    }
+
+    fn count_between(&self, min: &str, max: &str) -> Result<usize> {
+        let reply = self.0.ask(&ZCOUNT, &[&OwnedText::new(min), &OwnedText::new(max)])?;
+        Ok(reply.integer().unwrap_or(0) as usize)
+    }
+
+    /// The module API cannot seek by rank, so this reads ranges of growing size.
+    fn scan_by_rank(&self, from: End, mut start: usize, visit: Visit<Entry<'static>>) -> Result<()> {
+        let command = if from == End::Top { &ZREVRANGE } else { &ZRANGE };
+        let with_scores = OwnedText::new("WITHSCORES");
+        let mut count = 16;
+        while start < self.0.len() {
+            let [first, last] = [start, start + count - 1].map(|rank| OwnedText::new(rank.to_string()));
+            let range = self.0.ask(command, &[&first, &last, &with_scores])?;
+            let mut elements = range.elements();
+            while let (Some(member), Some(score)) = (elements.next(), elements.next()) {
+                let score = number::parse(score.bytes()).unwrap_or_default();
+                if visit(entry(member.bytes(), score))?.is_break() {
+                    return Ok(());
+                }
+            }
+            start += count;
+            count = (count * 2).min(1024);
+        }
+        Ok(())
+    }
+}
+
+impl RankedList for SortedSet<'_> {
+    fn len(&self) -> Result<usize> {
+        Ok(self.0.len())
+    }
+
+    fn scan<'a>(&'a self, from: End, mut skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
+        if skip > MOST_STEPPED_OVER {
+            return self.scan_by_rank(from, skip, &mut |entry| visit(entry));
+        }
+        self.0.each_member(from == End::Top, |member, score| {
+            if skip == 0 {
+                return visit(entry(member, score));
+            }
+            skip -= 1;
+            go_on_if(true)
+        })
+    }
+
+    fn sorted(&self) -> Option<&dyn SortedList> {
+        Some(self)
+    }
+}
+
+impl SortedList for SortedSet<'_> {
+    fn find(&self, member: &[u8], from: End) -> Result<Option<(usize, Score)>> {
+        let Some(score) = self.0.member_score(member) else { return Ok(None) };
+        let command = if from == End::Top { &ZREVRANK } else { &ZRANK };
+        let rank = self.0.ask(command, &[&OwnedText::new(member)])?.integer();
+        Ok(rank.map(|rank| (rank as usize, Score::Float(score))))
+    }
+
+    fn tied_rank(&self, _: usize, score: &Score, ranking: Ranking) -> Result<usize> {
+        Self::require_supported(ranking.ties)?;
+        let beyond = format!("({:e}", score.first_column().unwrap_or_default());
+        if ranking.from == End::Top {
+            self.count_between(&beyond, "+inf")
+        } else {
+            self.count_between("-inf", &beyond)
+        }
+    }
+
+    fn at_least(&self, least: f64) -> Result<Range<usize>> {
+        Ok(0..self.count_between(&format!("{least:e}"), "+inf")?)
+    }
+}

@@ -1,0 +1,64 @@
+//! The three data types.
+
+use super::catalog::{note_departure, note_index};
+use reco_base::error::Result;
+use reco_core::board::Board;
+use reco_core::feed::Network;
+use reco_core::index::Index;
+use reco_server::{Context, DataType, TypeHandle};
+use std::ffi::CStr;
+use std::time::Instant;
+
+pub fn register_types(context: &Context) -> Result<()> {
+    context.register_type::<IndexType>()?;
+    context.register_type::<BoardType>()?;
+    context.register_type::<NetworkType>()
+}
+
+pub struct BoardType;
+
+impl DataType for BoardType {
+    type Value = Board;
+    const NAME: &CStr = c"recoboard";
+
+    fn handle() -> &'static TypeHandle<Self> {
+        static HANDLE: TypeHandle<BoardType> = TypeHandle::unregistered();
+        &HANDLE
+    }
+}
+
+pub struct NetworkType;
+
+impl DataType for NetworkType {
+    type Value = Network;
+    const NAME: &CStr = c"recofeed1";
+
+    fn handle() -> &'static TypeHandle<Self> {
+        static HANDLE: TypeHandle<NetworkType> = TypeHandle::unregistered();
+        &HANDLE
+    }
+}
+
+pub struct IndexType;
+
+impl DataType for IndexType {
+    type Value = Index;
+    const NAME: &CStr = c"recoindex";
+
+    fn handle() -> &'static TypeHandle<Self> {
+        static HANDLE: TypeHandle<IndexType> = TypeHandle::unregistered();
+        &HANDLE
+    }
+
+    fn found_under(index: &Index, key: &[u8]) {
+        note_index(key, index);
+    }
+
+    fn left(index: &Index, key: &[u8]) {
+        note_departure(key, index);
+    }
+
+    fn took_records(index: &mut Index) {
+        index.note_heard(Instant::now());
+    }
+}

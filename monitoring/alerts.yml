@@ -1,5 +1,5 @@
-# Example Prometheus rules for the metrics of `reco check --prometheus`, run every five minutes.
-# The thresholds are that command's defaults. See docs/client.md.
+# Example Prometheus alert rules for the metrics of `reco check --prometheus`. They assume that the check
+# runs every five minutes, and use the same thresholds as its defaults. See docs/client.md.
 groups:
   - name: reco
     rules:
@@ -17,7 +17,8 @@ groups:
         annotations:
           summary: "The primary {{ $labels.node }} does not answer"
 
-      # The collector goes on serving the last file that was written.
+      # If the check stops running, the textfile collector goes on serving the last file that it wrote,
+      # so the other alerts would not notice.
       - alert: RecoCheckNotRunning
         expr: time() - reco_check_timestamp_seconds > 30 * 60 or absent(reco_check_timestamp_seconds)
         for: 10m

@@ -56,7 +56,8 @@ install_all() {
     put 755 "$root/bin" "$built/reco"
     put 644 "$root/share/reco/samples" "$source"/samples/*.txt
     put 644 "$doc" "$source"/README*.md "$source"/LICENSE-*
-    put 644 "$doc/docs" "$source"/docs/*
+    put 644 "$doc/docs" "$source"/docs/*.*
+    put 644 "$doc/docs/commands" "$source"/docs/commands/*
     tar -cf - -C "$source" --exclude node_modules --exclude __pycache__ --exclude '.*_cache' examples |
         tar -xf - -C "$doc" --no-same-owner
     put 644 "$doc/monitoring" "$source"/monitoring/*

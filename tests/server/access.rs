@@ -1,6 +1,6 @@
 //! Who may do what, from where, and who gets to see it.
 
-use crate::indexes::{FIRST, INDEX, ROWS, SECOND};
+use crate::helpers::indexes::{FIRST, INDEX, ROWS, SECOND};
 use crate::support::{Client, Server, wait_until};
 use serde_json::{Value, json};
 use std::os::unix::fs::symlink;
@@ -96,7 +96,7 @@ fn loads_are_refused_in_multi_in_lua_and_on_replicas_where_reads_work() {
     client.run_all(["MULTI", "RECO.LOADALL . ASYNC"].map(String::from));
     client.fails("EXEC", "MULTI");
     client.fails(&vec!["EVAL", "return redis.call('RECO.LOADALL', '.')", "0"], "not allowed from script");
-    crate::indexes::assert_same_data(&server, &replica);
+    crate::helpers::indexes::assert_same_data(&server, &replica);
     let mut client = replica.client();
     client.fails(&FIRST.command(""), "replica");
     client.fails(&format!("RECO.VERIFY {INDEX} REPAIR"), "replica");

@@ -1,7 +1,7 @@
 //! No argument and no payload may panic, hang or crash the server.
 
-use crate::indexes::{INDEX, Night, ROWS};
-use crate::networks;
+use crate::helpers::indexes::{INDEX, Night, ROWS};
+use crate::helpers::networks;
 use crate::support::Server;
 use crate::support::random::{mutated, rounds};
 
@@ -12,7 +12,7 @@ const NETWORK: &str = "CONFIG CACHE 9 BOOST z 2; VERB 1 MUTUAL FLAG z; ENTITY 2 
 fn random_arguments_get_a_reply_or_a_clear_error() {
     let server = Server::start();
     let mut client = server.client();
-    let commands = crate::manual::commands(&server);
+    let commands = crate::helpers::commands::commands(&server);
     let row = format!("{ROWS}1");
     let values = [
         INDEX,

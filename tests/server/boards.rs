@@ -1,6 +1,6 @@
 //! Boards.
 
-use crate::indexes::{assert_has, assert_same_data};
+use crate::helpers::indexes::{assert_has, assert_same_data};
 use crate::support::{Client, Server, random::rounds, wait_until};
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! Redis Cluster: shards of an index, whole indexes, failover and resharding.
 
-use crate::indexes::{FIRST, INDEX, Night, ROWS, SECOND, assert_has, assert_same_data, row_keys};
+use crate::helpers::indexes::{FIRST, INDEX, Night, ROWS, SECOND, assert_has, assert_same_data, row_keys};
 use crate::support::{Client, Cluster, Server, wait_until};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;

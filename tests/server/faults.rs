@@ -1,6 +1,6 @@
 //! What can go wrong in the middle of a load. Each fault is tried in staging and in publishing.
 
-use crate::indexes::{FIRST, INDEX, Night, ROWS, SECOND, assert_same_data, row_keys, state};
+use crate::helpers::indexes::{FIRST, INDEX, Night, ROWS, SECOND, assert_same_data, row_keys, state};
 use crate::support::{Client, Server, wait_until};
 use serde_json::{Value, json};
 

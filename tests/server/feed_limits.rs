@@ -1,6 +1,6 @@
 //! Feeds: bad arguments and limits.
 
-use crate::networks::{on_net, page, run, seen, start};
+use crate::helpers::networks::{on_net, page, run, seen, start};
 
 #[test]
 fn a_bad_argument_is_named_and_changes_nothing() {

@@ -1,7 +1,7 @@
 //! Feeds: persistence, replication, memory and the bound on the cache.
 
-use crate::indexes::assert_same_data;
-use crate::networks::{now, on_net, page, run, seen, start, unscored};
+use crate::helpers::indexes::assert_same_data;
+use crate::helpers::networks::{now, on_net, page, run, seen, start, unscored};
 use crate::support::{Client, Server, wait_until};
 use serde_json::{Value, json};
 

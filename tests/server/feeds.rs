@@ -1,7 +1,7 @@
 //! Feeds: what a viewer sees.
 
-use crate::indexes::assert_has;
-use crate::networks::{NOTHING, now, on_net, page, pages, run, seen, start, unscored};
+use crate::helpers::indexes::assert_has;
+use crate::helpers::networks::{NOTHING, now, on_net, page, pages, run, seen, start, unscored};
 use crate::support::{Client, wait_until};
 use serde_json::json;
 

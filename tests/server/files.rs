@@ -1,6 +1,6 @@
 //! Files as users bring them.
 
-use crate::indexes::{assert_has, row_keys};
+use crate::helpers::indexes::{assert_has, row_keys};
 use crate::support::{Client, Server};
 use serde_json::{Value, json};
 use std::io::Write;

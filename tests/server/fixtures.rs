@@ -1,7 +1,7 @@
 //! What each released format stored still opens. The files in `tests/fixtures` never change.
 
-use crate::indexes::assert_has;
-use crate::networks::{page, run, seen};
+use crate::helpers::indexes::assert_has;
+use crate::helpers::networks::{page, run, seen};
 use crate::support::{Client, Server};
 use serde_json::json;
 use std::fs;

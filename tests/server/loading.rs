@@ -1,6 +1,6 @@
 //! The load commands, their options, and the jobs that they start.
 
-use crate::indexes::{FIRST, INDEX, ROWS, SECOND, assert_has, row_keys};
+use crate::helpers::indexes::{FIRST, INDEX, ROWS, SECOND, assert_has, row_keys};
 use crate::support::{Client, Server, wait_until};
 use serde_json::json;
 

@@ -1,41 +1,23 @@
 //! The manual, held to what the server says and does.
 
-use crate::support::{Client, Server, server_binary};
-use serde_json::Value;
+use crate::helpers::commands::commands;
+use crate::support::{Server, server_binary};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The fields that depend on the clock. An example may show `...` for their values, and for no other.
-const VARYING: [&str; 5] = ["millis", "loaded_at", "published_at", "expires_at", "score"];
-
-/// The keywords and values of a `COMMAND DOCS` argument list, in order.
-pub fn words(arguments: &Value) -> Vec<String> {
-    let of_argument = |argument: &Value| {
-        let value = argument["name"]
-            .as_str()
-            .filter(|_| !["pure-token", "block", "oneof"].contains(&argument["type"].as_str().unwrap()));
-        let own = argument["token"].as_str().into_iter().chain(value).map(String::from);
-        own.chain(words(&argument["arguments"])).collect::<Vec<_>>()
-    };
-    arguments.as_array().into_iter().flatten().flat_map(of_argument).collect()
-}
-
-/// Each command's name and words.
-pub fn commands(server: &Server) -> Vec<(String, Vec<String>)> {
-    let mut client = Client::connect(server.port, 3);
-    let mut names: Vec<String> =
-        serde_json::from_value(client.run("COMMAND LIST FILTERBY MODULE reco")).unwrap();
-    names.sort();
-    assert!(!names.is_empty());
-    names
-        .into_iter()
-        .map(|name| (name.to_uppercase(), words(&client.run(&("COMMAND DOCS", &name))[&name]["arguments"])))
-        .collect()
-}
+/// The fields that depend on the clock or on the build. An example may show `...` for their values, and
+/// for no other.
+const VARYING: [&str; 6] = ["millis", "loaded_at", "published_at", "expires_at", "score", "bytes"];
 
 fn read(page: impl AsRef<Path>) -> String {
     fs::read_to_string(page).unwrap()
+}
+
+fn reference_pages() -> Vec<PathBuf> {
+    let pages = markdown_files(Path::new("docs/commands"));
+    assert!(!pages.is_empty());
+    pages
 }
 
 fn code_blocks(markdown: &str) -> impl Iterator<Item = &str> {
@@ -78,16 +60,17 @@ fn agrees(shown: &str, printed: &str) -> bool {
 }
 
 /// Runs a page's examples in order, on a server like that of `make run`.
-fn run_examples(page: &str) {
+fn run_examples(page: impl AsRef<Path>) {
+    let page = page.as_ref();
     let server =
         Server::prepared(&format!("reco.data-dir {:?}", std::path::absolute("samples").unwrap()), |_| {});
     server.client().run("RECO.LOADALL . DATE 20260101");
     let markdown = read(page);
-    assert!(examples(&markdown).next().is_some(), "{page} has no example");
+    assert!(examples(&markdown).next().is_some(), "{page:?} has no example");
     for (line, shown) in examples(&markdown) {
         let shows_a_map = shown.contains("1# ");
         let printed = print(&server, line, shows_a_map);
-        assert!(agrees(shown, &printed), "{page}: > {line}\nshows\n{shown}\nbut prints\n{printed}");
+        assert!(agrees(shown, &printed), "{page:?}: > {line}\nshows\n{shown}\nbut prints\n{printed}");
     }
 }
 
@@ -99,7 +82,14 @@ fn the_readmes_sessions_print_what_they_show() {
 
 #[test]
 fn the_references_examples_print_what_they_show() {
-    run_examples("docs/commands.md");
+    for page in reference_pages() {
+        run_examples(page);
+    }
+}
+
+#[test]
+fn the_guides_commands_print_what_they_show() {
+    run_examples("docs/guide.md");
 }
 
 #[test]
@@ -116,22 +106,29 @@ fn an_example_may_leave_out_only_a_value_that_varies() {
 }
 
 #[test]
-fn the_reference_gives_every_command_its_syntax_its_complexity_and_an_example() {
-    let manual = read("docs/commands.md");
+fn the_reference_opens_every_command_with_its_syntax_its_cost_and_an_example() {
+    let reference: String = reference_pages().iter().map(read).collect();
+    let overview = read("docs/commands.md");
     for (name, words) in commands(&Server::start()) {
-        let section = manual
-            .split("\n##")
-            .find(|section| section.starts_with(&format!("# {name}\n")))
-            .unwrap_or_else(|| panic!("{name} is not in the manual"));
-        let syntax = code_blocks(section).next().unwrap().split_once(&name).unwrap().1;
+        let section = reference.split("\n## ").find_map(|section| section.strip_prefix(&format!("{name}\n")));
+        let section = section.unwrap_or_else(|| panic!("{name} is not in the reference"));
+        let [before, syntax, cost, example, ..] = section.split("```").collect::<Vec<_>>()[..] else {
+            panic!("{name} lacks its syntax or an example");
+        };
+        assert_eq!(before.trim(), "", "{name} does not open with its syntax");
+        let (_, syntax) = syntax.split_once(&name).unwrap();
         let documented: Vec<_> = syntax
             .split(|c: char| !c.is_alphanumeric() && c != '_')
             .filter(|word| !word.is_empty())
             .collect();
         assert_eq!(documented, words, "{name}");
-        assert!(prose(section).contains("\n\nO("), "{name} has no complexity");
-        let is_shown = examples(section).any(|(line, _)| line.split(' ').next() == Some(&name));
+        assert!(cost.trim().starts_with("Cost: O("), "{name} has no cost");
+        let is_shown = example.lines().any(|line| line.split(' ').take(2).eq([">", &name]));
         assert!(is_shown, "{name} has no example");
+        assert!(
+            overview.contains(&format!("[`{name}`](commands/")),
+            "{name} is not in the table of commands"
+        );
     }
 }
 

@@ -1,6 +1,6 @@
 //! `maxmemory`, and memory that must come back.
 
-use crate::indexes::Night;
+use crate::helpers::indexes::Night;
 use crate::support::{Server, wait_until};
 
 #[test]

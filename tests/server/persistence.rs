@@ -1,6 +1,6 @@
 //! Every write, through an RDB, an AOF and a replica.
 
-use crate::indexes::{FIRST, INDEX, ROWS, SECOND, assert_same_data};
+use crate::helpers::indexes::{FIRST, INDEX, ROWS, SECOND, assert_same_data};
 use crate::support::{Server, wait_until};
 
 #[test]
@@ -58,5 +58,5 @@ fn a_replica_shows_that_its_primary_is_publishing() {
     FIRST.load(&mut server.client(), "ASYNC RATE 20");
     let mut client = replica.client();
     wait_until("rows arrive", || client.int("DBSIZE") > 1);
-    assert_eq!(crate::indexes::state(&mut client), "publishing");
+    assert_eq!(crate::helpers::indexes::state(&mut client), "publishing");
 }

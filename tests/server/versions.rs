@@ -1,6 +1,6 @@
 //! History, rollback, verification, repair and drop.
 
-use crate::indexes::{FIRST, INDEX, Night, ROWS, SECOND, assert_has, row_keys};
+use crate::helpers::indexes::{FIRST, INDEX, Night, ROWS, SECOND, assert_has, row_keys};
 use crate::support::Server;
 use serde_json::json;
 

@@ -1,4 +1,5 @@
-use super::{Certificates, wait_until};
+use super::tls::Certificates;
+use super::waiting::wait_until;
 use redis::{ConnectionLike, Value as Resp};
 use serde_json::{Value, json};
 use std::time::Duration;

@@ -1,4 +1,6 @@
-use super::{Client, Server, is_valkey, wait_until};
+use super::client::Client;
+use super::server::{Server, is_valkey};
+use super::waiting::wait_until;
 use serde_json::Value;
 use std::ops::Range;
 use std::time::Instant;

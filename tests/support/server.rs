@@ -1,4 +1,5 @@
-use super::{Client, wait_until};
+use super::client::Client;
+use super::waiting::wait_until;
 use std::fs;
 use std::net::TcpListener;
 use std::path::PathBuf;

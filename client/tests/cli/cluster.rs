@@ -1,4 +1,4 @@
-use crate::host::{Host, i2i};
+use crate::helpers::{Host, i2i};
 use crate::support::{Cluster, Server, wait_until};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;

@@ -7,7 +7,7 @@ mod support;
 mod checking;
 mod cluster;
 mod connecting;
-mod host;
+mod helpers;
 mod loading;
 mod maintaining;
 mod printing;

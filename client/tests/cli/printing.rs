@@ -1,4 +1,4 @@
-use crate::host::{Host, Run, i2i};
+use crate::helpers::{Host, Run, i2i};
 use crate::support::Server;
 
 #[test]

@@ -1,6 +1,5 @@
-use crate::host::{Host, Run, i2i};
+use crate::helpers::{Host, Run, i2i, trusting};
 use crate::support::{Certificates, Client, Server, free_port, server_binary, wait_until};
-use crate::tls::trusting;
 use serde_json::json;
 use std::fs;
 use std::process::{Child, Command, Stdio};

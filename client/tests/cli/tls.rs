@@ -1,12 +1,6 @@
-use crate::host::{Host, Run, i2i};
+use crate::helpers::{Host, Run, i2i, trusting};
 use crate::support::{Certificates, Cluster, Server};
 use std::net::TcpListener;
-
-/// The options that trust the CA, and present its certificate.
-pub fn trusting(certificates: &Certificates) -> String {
-    let [ca, cert, key] = ["ca.crt", "leaf.crt", "leaf.key"].map(|name| certificates.file(name));
-    format!("--cacert {} --cert {} --key {}", ca.display(), cert.display(), key.display())
-}
 
 fn run(host: &Host, name: &str, server: &Server, line: &str) -> Run {
     Run::of(&mut host.command(&format!("{line} --redis-url rediss://{name}:{}", server.port_for_servers())))

@@ -1,4 +1,4 @@
-use crate::host::{Host, i2i};
+use crate::helpers::{Host, i2i};
 use crate::support::Server;
 use std::io::Write;
 

@@ -1,8 +1,8 @@
 //! The tour of every command, in each kind of production server.
 
-use super::tour::{assert_survives_a_restart, make_tours, stock, tour_a_pair, tour_with};
-use super::{AOF, disabled, io_threads};
-use crate::indexes::assert_same_data;
+use crate::helpers::configs::{AOF, disabled, io_threads};
+use crate::helpers::indexes::assert_same_data;
+use crate::helpers::tour::{assert_survives_a_restart, make_tours, stock, stops, tour_a_pair, tour_with};
 use crate::support::{Certificates, Client, Cluster, Server, is_valkey, module, server_name};
 
 #[test]
@@ -147,4 +147,14 @@ fn unusual_settings() {
     let server = tour_a_pair(&format!("{everywhere}\n{own}"));
     crate::support::wait_until("no rewrite runs", || server.client().info("aof_rewrite_in_progress") == "0");
     assert_survives_a_restart(server);
+}
+
+#[test]
+fn the_tour_has_every_command() {
+    for (name, _) in crate::helpers::commands::commands(&Server::start()) {
+        assert!(
+            stops().any(|(command, _)| command.split(' ').next() == Some(&name)),
+            "add {name} to the tour"
+        );
+    }
 }

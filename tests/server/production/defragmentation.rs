@@ -1,7 +1,7 @@
 //! Active defragmentation moves the types' memory, and changes nothing else.
 
-use super::tour::tour_with;
-use crate::indexes::assert_same_data;
+use crate::helpers::indexes::assert_same_data;
+use crate::helpers::tour::tour_with;
 use crate::support::{Client, Server, server_name, wait_until};
 use std::io::Write;
 

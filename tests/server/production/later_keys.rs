@@ -1,7 +1,7 @@
 //! The keys that a call names after its first get the same checks, whoever finds them.
 
-use super::io_threads;
-use crate::indexes::{FIRST, INDEX};
+use crate::helpers::configs::io_threads;
+use crate::helpers::indexes::{FIRST, INDEX};
 use crate::support::{Client, Cluster, Server};
 use serde_json::json;
 

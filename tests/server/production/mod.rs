@@ -10,24 +10,3 @@ mod refused_writes;
 mod renamed_commands;
 #[cfg(target_os = "linux")]
 mod sandbox;
-mod tour;
-
-use crate::support::is_valkey;
-
-/// Under `everysec`, a write can wait behind an fsync, and be lost when a test kills the server.
-const AOF: &str = "appendonly yes\nappendfsync no";
-
-/// Lines of redis.conf that put even a light load on I/O threads.
-fn io_threads() -> String {
-    // Valkey's threads spin while they are active, so more of them would only slow the tests.
-    let lines = match is_valkey() {
-        true => "io-threads 2\nio-threads-always-active yes\n",
-        false => "io-threads 4\nio-threads-do-reads yes\n",
-    };
-    lines.into()
-}
-
-/// Lines of redis.conf that disable these commands.
-fn disabled(commands: &str) -> String {
-    commands.split_whitespace().map(|name| format!("rename-command {name} \"\"\n")).collect()
-}

@@ -1,7 +1,7 @@
 //! Reco beside the server's other work: other modules, other databases, saves and idle times.
 
-use super::{AOF, disabled};
-use crate::indexes::{FIRST, INDEX, ROWS, assert_same_data};
+use crate::helpers::configs::{AOF, disabled};
+use crate::helpers::indexes::{FIRST, INDEX, ROWS, assert_same_data};
 use crate::support::{Server, module, server_name, wait_until};
 use serde_json::json;
 use std::fs;

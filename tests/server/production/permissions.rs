@@ -1,7 +1,7 @@
 //! Selectors, write-only users and Valkey's databases get what they get from a built-in.
 
-use super::AOF;
-use crate::indexes::{FIRST, INDEX, SECOND};
+use crate::helpers::configs::AOF;
+use crate::helpers::indexes::{FIRST, INDEX, SECOND};
 use crate::support::{Client, Server, is_valkey};
 use serde_json::json;
 
@@ -66,7 +66,7 @@ fn a_write_only_user_can_write_and_learns_nothing() {
     SECOND.load(&mut client, "");
     client.run_each(&format!("RECO.ROLLBACK {INDEX}; RECO.DROP {INDEX}"));
     client.run_each("RECO.BOARD.CREATE b; RECO.BOARD.ADD b INCR 1 a 2 b; RECO.BOARD.REM b a");
-    crate::networks::run(
+    crate::helpers::networks::run(
         &mut client,
         "CONFIG KEEP 5; VERB likes; ENTITY x DATA y; FOLLOW a b; UNFOLLOW a b; POST a likes x;
          RETRACT a likes x; FORGET x",

@@ -1,6 +1,6 @@
 //! While the server refuses writes, no job makes one.
 
-use crate::indexes::{FIRST, INDEX, ROWS, SECOND};
+use crate::helpers::indexes::{FIRST, INDEX, ROWS, SECOND};
 use crate::support::{Client, Cluster, Server, wait_until};
 use std::fs;
 

@@ -1,7 +1,7 @@
 //! What works, and what is refused, without one of the server's own commands.
 
-use super::disabled;
-use crate::indexes::{FIRST, INDEX, ROWS};
+use crate::helpers::configs::disabled;
+use crate::helpers::indexes::{FIRST, INDEX, ROWS};
 use crate::support::{Server, wait_until};
 use serde_json::json;
 
@@ -83,6 +83,6 @@ fn a_load_waits_for_a_slow_replica_without_client() {
         replica.signal("CONT");
         client.run("CONFIG SET reco.replica-buffer-bytes 64mb");
         assert_eq!(client.finished(&job)["written"], 8000);
-        crate::indexes::assert_same_data(&server, &replica);
+        crate::helpers::indexes::assert_same_data(&server, &replica);
     }
 }

@@ -1,7 +1,7 @@
 //! A server that may not change its priority or its resources, as under Debian's systemd unit.
 
-use super::tour::tour_with;
-use crate::indexes::FIRST;
+use crate::helpers::indexes::FIRST;
+use crate::helpers::tour::tour_with;
 use crate::support::Server;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use std::fs;

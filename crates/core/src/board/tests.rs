@@ -184,6 +184,7 @@ fn random_trending_values_stay_exact_through_thirty_years_at_a_one_second_half_l
 
 #[test]
 fn random_damage_to_records_is_refused_or_harmless() {
+    let (mut refused, mut accepted) = (0, 0);
     for mut rng in rounds(5000) {
         let settings = Settings {
             half_life_millis: rng.bool().then_some(1000),
@@ -195,7 +196,11 @@ fn random_damage_to_records_is_refused_or_harmless() {
         ["a", "b", "c"].iter().for_each(|member| _ = add(&mut board, Mode::Set, "2", member, 0));
         let (mut saved, at) = (records_of(&board), rng.usize(..2));
         saved[at] = mutated(&mut rng, &saved[at], b"\0\xff\xf0\x7f09-");
-        let Ok(mut board) = restored::<Board>(&saved) else { continue };
+        let Ok(mut board) = restored::<Board>(&saved) else {
+            refused += 1;
+            continue;
+        };
+        accepted += 1;
         add(&mut board, Mode::Best, "1", "a", 0);
         let standings = Standings::new(&board, || 0);
         let page = TopN { count: 9, ..TopN::default() }.read(&standings, &Filters::default()).unwrap();
@@ -205,4 +210,5 @@ fn random_damage_to_records_is_refused_or_harmless() {
         );
         assert_eq!(records_of(&restored::<Board>(&records_of(&board)).unwrap()), records_of(&board));
     }
+    assert!(refused > 1000 && accepted > 500, "{refused} were refused, and {accepted} accepted");
 }

@@ -73,35 +73,57 @@ fn random_histories_do_not_depend_on_numbers_and_leave_nothing_behind() {
 
 #[test]
 fn random_damage_is_refused_or_leaves_a_network_that_works() {
+    let (mut refused, mut changed) = (0, 0);
     for mut rng in rounds(3000) {
         let mut network = Network::default();
-        (0..25).for_each(|_| write_at_random(&mut network, &mut rng));
-        let mut records = records_of(&network);
+        for _ in 0..25 {
+            write_at_random(&mut network, &mut rng);
+        }
+        let intact = records_of(&network);
+        let mut records = intact.clone();
         let at = rng.usize(..records.len());
         records[at] = mutated(&mut rng, &records[at], b"\0\x01\x02\x03\x08");
-        if let Ok(mut network) = restored::<Network>(&records) {
-            pages(&network);
-            (0..25).for_each(|_| _ = network.forget(&[b'a' + rng.u8(..9)], NOW));
-            assert!(restored::<Network>(&records_of(&network.duplicate())).is_ok());
+        let Ok(mut network) = restored::<Network>(&records) else {
+            refused += 1;
+            continue;
+        };
+        changed += usize::from(records_of(&network) != intact);
+        pages(&network);
+        for _ in 0..25 {
+            network.forget(&[b'a' + rng.u8(..9)], NOW);
         }
+        assert!(restored::<Network>(&records_of(&network.duplicate())).is_ok());
     }
+    assert!(refused > 1000, "only {refused} were refused");
+    assert!(changed > 100, "only {changed} were accepted as another network");
 }
 
 #[test]
 fn random_pages_are_the_same_from_a_newsfeed_just_stored_as_without_a_cache() {
+    let mut outdated = 0;
     for mut rng in rounds(40) {
         let mut network = Network::default();
         for step in 0..600 {
-            write_at_random(&mut network, &mut rng);
-            let (viewer, now) = ([b'a' + rng.u8(..2)], NOW + step / 9);
-            let (count, hidden) = (3 + rng.usize(..9) / 8, vec!["private"; rng.usize(..9) / 8]);
-            let query = Query { count, hidden, hydrate: viewer == *b"a", ..Query::default() };
-            network.settings.cache_millis = 0;
-            let without_cache = network.page(View::Newsfeed, &viewer, &query, now).unwrap().json();
+            let viewer = [b'a' + rng.u8(..2)];
+            let now = NOW + step / 9;
+            let query = Query {
+                count: 3 + rng.usize(..9) / 8,
+                hidden: vec!["private"; rng.usize(..9) / 8],
+                hydrate: viewer == *b"a",
+                ..Query::default()
+            };
+            let page = |network: &mut Network, cache_millis| {
+                network.settings.cache_millis = cache_millis;
+                network.page(View::Newsfeed, &viewer, &query, now).unwrap().json()
+            };
             network.settings.cache_millis = 9999;
             network.refresh(&viewer, now);
-            assert!(network.page(View::Newsfeed, &viewer, &query, now).unwrap().json() == without_cache);
+            assert!(page(&mut network, 9999) == page(&mut network, 0));
+            write_at_random(&mut network, &mut rng);
+            outdated += usize::from(page(&mut network, 9999) != page(&mut network, 0));
         }
         assert!(network.cache.size().1 <= bytes_cached());
     }
+    // Only a page from the stored newsfeed can miss a later post, so this shows that pages came from it.
+    assert!(outdated > 1000, "only {outdated} pages missed a later write");
 }

@@ -5,17 +5,20 @@ use super::manifest::{Manifest, Serial, Version};
 use super::render::Renderer;
 use super::table::Table;
 use super::value::Index;
+use crate::list::{Filters, JsonList, ReadList, Rows};
 use crate::random::{mutated, rounds};
+use crate::recommend::{Blend, Lists, Merge, Recommendation, Seeds, Source};
 use crate::saving::{records_of, restored};
 use fastrand::Rng;
+use reco_base::error::Result;
 use reco_base::record::Stored;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-type Rows = BTreeMap<String, (Vec<String>, Vec<f64>)>;
+type Expected = BTreeMap<String, (Vec<String>, Vec<f64>)>;
 
-fn build_at_random(rng: &mut Rng, most_rows: usize) -> (Table, Rows) {
-    let (mut builder, mut expected, mut batch) = (Builder::default(), Rows::new(), [Batch::default()]);
+fn build_at_random(rng: &mut Rng, most_rows: usize) -> (Table, Expected) {
+    let (mut builder, mut expected, mut batch) = (Builder::default(), Expected::new(), [Batch::default()]);
     for _ in 0..rng.usize(1..most_rows) {
         let (key, len, form) = (rng.usize(..most_rows).to_string(), rng.usize(..60), rng.u8(..5));
         let id = |rng: &mut Rng| match rng.u8(..if form < 2 { 1 } else { 4 }) {
@@ -86,7 +89,8 @@ fn random_damage_to_records_is_refused_or_harmless() {
         let mut records = saved_index(build_at_random(&mut rng, 4).0);
         let at = rng.usize(..records.len());
         records[at] = mutated(&mut rng, &records[at], b"\0\x01\x7f\x80\xff019");
-        let Ok(index) = restored::<Index>(&records).inspect_err(|_| refused += 1) else {
+        let Ok(index) = restored::<Index>(&records) else {
+            refused += 1;
             continue;
         };
         restored::<Index>(&records_of(&index)).unwrap();
@@ -109,4 +113,53 @@ fn the_version_that_was_live_is_the_last_to_go() {
     manifest.load(version("c", 2), 2);
     assert_eq!(manifest.labels(), ["c", "a"]);
     assert_eq!(manifest.stale_tables, [1, 0]);
+}
+
+/// Another kind of index, with no more than the trait asks for.
+struct JsonRows(BTreeMap<Vec<u8>, Vec<u8>>);
+
+impl Rows for JsonRows {
+    fn read_row(&self, id: &[u8], read: ReadList) -> Result<bool> {
+        let Some(json) = self.0.get(id) else { return Ok(false) };
+        read(&JsonList(json))?;
+        Ok(true)
+    }
+}
+
+#[test]
+fn random_seeds_give_the_same_page_from_any_kind_of_index() {
+    let mut recommended = 0;
+    for mut rng in rounds(200) {
+        let (table, _) = build_at_random(&mut rng, 60);
+        let mut renderer = Renderer::new(&table, true);
+        let other =
+            JsonRows(table.rows().map(|row| (row.key.into(), renderer.render(&row).into())).collect());
+        let seeds: Vec<_> = (0..rng.usize(1..80)).map(|_| rng.usize(..60).to_string()).collect();
+        let seeds: Vec<_> = seeds.iter().map(String::as_bytes).collect();
+        let depth = rng.usize(1..70);
+        let page_from = |rows: &dyn Rows| {
+            let source =
+                Source { lists: Lists::OfSeeds(rows, Seeds::distinct(&seeds, None)), weight: 1.0, depth };
+            let blend = Blend {
+                sources: vec![source],
+                merged: 1,
+                merge: Merge::Sum,
+                normalize: false,
+                filters: &Filters::default(),
+                group_cap: None,
+                offset: 0,
+                count: usize::MAX,
+                explain: true,
+            };
+            let described = |item: Recommendation| {
+                let seeds: Vec<_> = item.from.iter().map(|reason| reason.seed).collect();
+                (item.id, item.score, seeds)
+            };
+            blend.run().unwrap().into_iter().map(described).collect::<Vec<_>>()
+        };
+        let page = page_from(&table);
+        assert_eq!(page, page_from(&other));
+        recommended += page.len();
+    }
+    assert!(recommended > 10_000, "only {recommended} items were compared");
 }

@@ -76,7 +76,9 @@ pub(crate) unsafe extern "C" fn defrag<T: DataType>(
         while value.defragment(step, &mut mover) {
             step += 1;
             // SAFETY: the context is live.
-            if step % STEPS_AT_A_TIME == 0 && unsafe { api!(RedisModule_DefragShouldStop)(context) } != 0 {
+            if step.is_multiple_of(STEPS_AT_A_TIME)
+                && unsafe { api!(RedisModule_DefragShouldStop)(context) } != 0
+            {
                 // SAFETY: the same.
                 return unsafe { api!(RedisModule_DefragCursorSet)(context, step.into()) } == OK;
             }

@@ -1,5 +1,6 @@
 //! A batch host: a working directory with `output/` in it, and the client.
 
+use crate::support::Certificates;
 use crate::support::Server;
 use serde_json::Value;
 use std::fs;
@@ -121,4 +122,10 @@ impl Run {
         assert_eq!(lines.len(), 1, "{name} in {}", self.out);
         lines[0].rsplit_once("} ").unwrap().1.parse().unwrap()
     }
+}
+
+/// The options that trust the CA, and present its certificate.
+pub fn trusting(certificates: &Certificates) -> String {
+    let [ca, cert, key] = ["ca.crt", "leaf.crt", "leaf.key"].map(|name| certificates.file(name));
+    format!("--cacert {} --cert {} --key {}", ca.display(), cert.display(), key.display())
 }

@@ -1,6 +1,12 @@
 //! Random writes: each changes the model, and gives the command that does the same to a server.
 
-use super::*;
+use super::choices::*;
+use super::model::*;
+use crate::helpers::networks::now;
+use fastrand::Rng;
+use serde_json::{Value, json};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 impl Model {
     /// Applies a random write, and gives its command and its reply, which is nil for a refusal.
@@ -86,14 +92,14 @@ impl Model {
         (line, json!("OK"))
     }
 
-    pub(super) fn follow(&mut self, rng: &mut Rng, from: Name, to: Name) -> (String, Value) {
+    pub fn follow(&mut self, rng: &mut Rng, from: Name, to: Name) -> (String, Value) {
         let mut line = format!("FOLLOW {from} {to}");
         let affinity = option(rng, &mut line, 2, "AFFINITY", &[0.0, 0.3, 0.7, 1.0]).unwrap_or(1.0);
         let is_new = (from != to).then(|| self.affinities.insert((from, to), affinity).is_none());
         (line, json!(is_new.map(u8::from)))
     }
 
-    pub(super) fn post(&mut self, rng: &mut Rng, triple: [Name; 3], time: i64) -> String {
+    pub fn post(&mut self, rng: &mut Rng, triple: [Name; 3], time: i64) -> String {
         let mut line = format!("POST {} AT {time}", triple.join(" "));
         let mut owners: BTreeSet<_> = self.chain(triple[2]).chain([triple[0], triple[2]]).collect();
         if rng.u8(..4) == 0 {

@@ -1,6 +1,13 @@
 //! Random reads of a server, each held to the model's answer.
 
-use super::*;
+use super::choices::*;
+use super::model::*;
+use crate::helpers::indexes::assert_has;
+use crate::helpers::networks::{now, on_net, page, pages, unscored};
+use crate::support::Client;
+use fastrand::Rng;
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 impl Model {
     /// A stored newsfeed may be out of date, but holds nothing removed and nothing private to others.

@@ -1,6 +1,6 @@
 //! A tour of every command, with its answers, for several clients to make at once.
 
-use crate::indexes::{Night, assert_same_data};
+use super::indexes::{Night, assert_same_data};
 use crate::support::{Client, Server, Words};
 use serde_json::Value;
 
@@ -65,20 +65,10 @@ const TOUR: &str = r##"
     RECO.PROBE.WRITE #z                                       => "OK"
 "##;
 
-fn stops() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub fn stops() -> impl Iterator<Item = (&'static str, &'static str)> {
     TOUR.lines()
         .filter_map(|line| line.split_once("=>"))
         .map(|(command, reply)| (command.trim(), reply.trim()))
-}
-
-#[test]
-fn the_tour_has_every_command() {
-    for (name, _) in crate::manual::commands(&Server::start()) {
-        assert!(
-            stops().any(|(command, _)| command.split(' ').next() == Some(&name)),
-            "add {name} to the tour"
-        );
-    }
 }
 
 /// Gives the server the files that the tour loads.

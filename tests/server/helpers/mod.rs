@@ -1,0 +1,8 @@
+//! What several of the tests share. No test is in this folder.
+
+pub mod commands;
+pub mod configs;
+pub mod feed_model;
+pub mod indexes;
+pub mod networks;
+pub mod tour;

@@ -1,4 +1,7 @@
 //! Writes a reply as JSON text.
+//!
+//! serde_json does all escaping. Short text that needs none is copied by the quicker means here, without
+//! which a cached feed page takes a quarter longer.
 
 use crate::number;
 use crate::reply::{Reply, Writer, Written};

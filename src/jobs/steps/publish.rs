@@ -95,7 +95,7 @@ fn remove_row(job: &Job, slice: &mut Slice, name: &Text) {
 
 /// Removes an index key that another has superseded, and those of its row keys that `successor` lacks.
 pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Table>>) -> Result<()> {
-    let plan = Plan { successor: successor, ..Plan::new(&snapshot.manifest, snapshot).keys_only() };
+    let plan = Plan { successor, ..Plan::new(&snapshot.manifest, snapshot).keys_only() };
     let slots = job.slice(Effect::Reads, |slice| Ownership::steady_slots(slice)).await?;
     require_access(job, snapshot, &plan, Access::Write).await?;
     job.enter(Phase::Publishing, plan.len());

@@ -1,7 +1,8 @@
 //! The dictionary while it grows: text to number as well.
 //!
 //! Parsing time is mostly the cache misses of these look-ups. The table is our own, and flat, so that
-//! a look-up is one miss and those of a whole row can overlap.
+//! a look-up is one miss and those of a whole row can be prefetched. With `hashbrown::HashTable`, a file
+//! of 300,000 distinct ids takes 45% longer to read.
 
 use super::dictionary::Dictionary;
 use crate::list::short_word;

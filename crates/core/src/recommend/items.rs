@@ -3,11 +3,11 @@
 use super::request::Reason;
 use crate::list::{Filters, QuickId};
 use ahash::AHashMap;
+use hashbrown::HashTable;
 use reco_base::error::{Result, fail};
 
 pub type ItemNumber = u32;
 
-const FREE: ItemNumber = ItemNumber::MAX;
 pub const MOST_ENTRIES: usize = 250_000;
 pub const USUAL_LIST_LEN: usize = 32;
 
@@ -32,8 +32,7 @@ pub struct Items<'a> {
     items: Vec<Item>,
     long_ids: Vec<Box<[u8]>>,
     verdicts: Vec<Verdict>,
-    /// Item numbers by linear probing. The length is a power of two, and at most half are taken.
-    buckets: Vec<ItemNumber>,
+    numbers: HashTable<ItemNumber>,
     hasher: ahash::RandomState,
     filters: &'a Filters<'a>,
     lists_read: u32,
@@ -64,7 +63,8 @@ impl<'a> Items<'a> {
             items: Vec::with_capacity(expected),
             long_ids: Vec::new(),
             verdicts: Vec::new(),
-            buckets: vec![FREE; (3 * expected).next_power_of_two()],
+            // A sparse table is quicker to search.
+            numbers: HashTable::with_capacity(2 * expected),
             hasher: ahash::RandomState::new(),
             filters,
             lists_read: 0,
@@ -85,58 +85,16 @@ impl<'a> Items<'a> {
         id_of(&self.items[item as usize], &self.long_ids)
     }
 
-    /// The bucket at which a search ends: a free one, or the wanted item's.
-    #[inline(always)]
-    fn probe(&self, hash: u64, is_it: impl Fn(&Item) -> bool) -> usize {
-        let mask = self.buckets.len() - 1;
-        let mut at = hash as usize & mask;
-        while self.items.get(self.buckets[at] as usize).is_some_and(|item| !is_it(item)) {
-            at = (at + 1) & mask;
-        }
-        at
-    }
-
-    /// Makes room for entries that are about to be numbered.
-    pub fn make_room(&mut self, entries: usize) -> Result<()> {
+    /// Counts entries that are about to be read against the limit of a call.
+    pub fn count_entries(&mut self, entries: usize) -> Result<()> {
         self.entries_read += entries;
         if self.entries_read > MOST_ENTRIES {
             fail!("one call may read at most {MOST_ENTRIES} entries; use fewer seeds or a smaller DEPTH");
         }
-        self.reserve(entries);
         Ok(())
     }
 
-    #[inline]
-    fn reserve(&mut self, more: usize) {
-        if 2 * (self.items.len() + more) > self.buckets.len() {
-            self.buckets = vec![FREE; (4 * (self.items.len() + more)).next_power_of_two()];
-            for number in 0..self.items.len() as ItemNumber {
-                let hash = match QuickId::new(self.id(number)) {
-                    QuickId::Short(word) => self.hasher.hash_one(word),
-                    QuickId::Long(id) => self.hasher.hash_one(id),
-                };
-                let free = self.probe(hash, |_| false);
-                self.buckets[free] = number;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, bucket: usize, word: u64) {
-        self.buckets[bucket] = self.items.len() as ItemNumber;
-        self.items.push(Item { word: word.to_le_bytes(), last_list: 0, candidate: 0 });
-    }
-
-    #[inline(always)]
-    fn number_of_short(&mut self, word: u64) -> ItemNumber {
-        let bucket = self.probe(self.hasher.hash_one(word), |item| item.word == word.to_le_bytes());
-        if self.buckets[bucket] == FREE {
-            self.add(bucket, word);
-        }
-        self.buckets[bucket]
-    }
-
-    /// Room must have been made for it.
+    /// Gives a new id the next number.
     #[inline(always)]
     pub fn number_of(&mut self, id: QuickId) -> ItemNumber {
         match id {
@@ -145,13 +103,36 @@ impl<'a> Items<'a> {
         }
     }
 
-    fn number_of_long(&mut self, id: &[u8]) -> ItemNumber {
-        let bucket = self.probe(self.hasher.hash_one(id), |item| id_of(item, &self.long_ids) == id);
-        if self.buckets[bucket] == FREE {
-            self.add(bucket, self.long_ids.len() as u64);
-            self.long_ids.push(id.into());
+    #[inline(always)]
+    fn number_of_short(&mut self, word: u64) -> ItemNumber {
+        let hash = self.hasher.hash_one(word);
+        let is_it = |&number: &ItemNumber| self.items[number as usize].word == word.to_le_bytes();
+        match self.numbers.find(hash, is_it) {
+            Some(&number) => number,
+            None => self.add(hash, word),
         }
-        self.buckets[bucket]
+    }
+
+    fn number_of_long(&mut self, id: &[u8]) -> ItemNumber {
+        let hash = self.hasher.hash_one(id);
+        if let Some(&number) = self.numbers.find(hash, |&number| self.id(number) == id) {
+            return number;
+        }
+        self.long_ids.push(id.into());
+        self.add(hash, self.long_ids.len() as u64 - 1)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, hash: u64, word: u64) -> ItemNumber {
+        let number = self.items.len() as ItemNumber;
+        self.items.push(Item { word: word.to_le_bytes(), last_list: 0, candidate: 0 });
+        let rehash =
+            |&number: &ItemNumber| match QuickId::new(id_of(&self.items[number as usize], &self.long_ids)) {
+                QuickId::Short(word) => self.hasher.hash_one(word),
+                QuickId::Long(id) => self.hasher.hash_one(id),
+            };
+        self.numbers.insert_unique(hash, number, rehash);
+        number
     }
 
     #[inline]
@@ -163,7 +144,6 @@ impl<'a> Items<'a> {
     }
 
     pub fn ban(&mut self, id: &[u8]) {
-        self.reserve(1);
         let item = self.number_of(QuickId::new(id));
         *self.verdict(item) = Verdict::Dropped;
     }

@@ -60,7 +60,7 @@ impl Summation<'_, '_> {
         let mut position = 0;
         self.items.start_list();
         list.scan(End::Top, 0, &mut |entry| {
-            self.items.make_room(1)?;
+            self.items.count_entries(1)?;
             let score = match entry.score.first_column() {
                 Some(score) if uses_scores => score,
                 _ => score_of_position(position),
@@ -75,7 +75,7 @@ impl Summation<'_, '_> {
         // One entry past the limit is enough to refuse the call.
         let depth = depth.min(MOST_ENTRIES + 1);
         rows.read_heads(&seeds.ids, depth, &mut |seed, head| {
-            self.items.make_room(head.ids.len())?;
+            self.items.count_entries(head.ids.len())?;
             self.items.start_list();
             let boost = seeds.boosts[seed];
             for (position, &id) in head.ids.iter().enumerate() {

@@ -76,9 +76,8 @@ pub(crate) unsafe extern "C" fn defrag<T: DataType>(
         while value.defragment(step, &mut mover) {
             step += 1;
             // SAFETY: the context is live.
-            if step.is_multiple_of(STEPS_AT_A_TIME)
-                && unsafe { api!(RedisModule_DefragShouldStop)(context) } != 0
-            {
+            let is_time_up = || unsafe { api!(RedisModule_DefragShouldStop)(context) } != 0;
+            if step.is_multiple_of(STEPS_AT_A_TIME) && is_time_up() {
                 // SAFETY: the same.
                 return unsafe { api!(RedisModule_DefragCursorSet)(context, step.into()) } == OK;
             }

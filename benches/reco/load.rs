@@ -178,18 +178,18 @@ pub fn run_at_scale() {
                 9 + scale * FILES.iter().map(|file| file.rows).sum::<usize>()
             );
         }
-        // One file without row keys, whose growth would hide what the parser holds in passing.
+        // One file without row keys, whose growth would hide what the parser holds in temporary.
         server.restart();
         let (mut client, name) = (server.client(), FILES[0].name(DATE));
         client.run(&format!("RECO.LOADI2I {name} swing NOKEYS"));
-        let passing = client.stat("used_memory_peak") - client.stat("used_memory");
-        (median(times), passing, server.file(&name).metadata().unwrap().len() as f64)
+        let temporary = client.stat("used_memory_peak") - client.stat("used_memory");
+        (median(times), temporary, server.file(&name).metadata().unwrap().len() as f64)
     });
     relate("load of ten times the size, over the usual", large.0, usual.0, "s");
-    for (what, (_, passing, file_bytes)) in [("usual", usual), ("tenfold", large)] {
+    for (what, (_, temporary, file_bytes)) in [("usual", usual), ("tenfold", large)] {
         relate(
-            &format!("passing memory for a {what} file, over its size"),
-            passing / MB,
+            &format!("temporary memory for a {what} file, over its size"),
+            temporary / MB,
             file_bytes / MB,
             "MB",
         );

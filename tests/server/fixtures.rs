@@ -1,6 +1,6 @@
 //! What each released format stored still opens. The files in `tests/fixtures` never change.
 
-use crate::helpers::indexes::assert_has;
+use crate::helpers::indexes::{FIRST, assert_has};
 use crate::helpers::networks::{page, run, seen};
 use crate::support::{Client, Server};
 use serde_json::json;
@@ -54,6 +54,35 @@ fn feed_format_1_opens_from_an_rdb_and_an_aof() {
             &page(&mut client, "LOG hat HYDRATE").1[0]["activities"][1],
             json!({"time": 2000, "data": "你好", "subject_data": null, "object_data": "{\"price\":9}"}),
         );
+    }
+}
+
+#[test]
+fn index_format_3_opens_from_an_rdb_and_an_aof() {
+    for server in servers("index-3") {
+        let mut client = server.client();
+        let described = json!({"versions": ["b", "a"], "row_prefix": "shop:item:similar:swing:", "rows": 2});
+        assert_has(&client.map("RECO.INFO shop:reco:i2i:swing"), described);
+        assert_eq!(client.map("RECO.VERIFY reco:interest:hot")["ok"], 1);
+        client.run("RECO.ROLLBACK shop:reco:i2i:swing");
+        let rows = client.run("MGET shop:item:similar:swing:1 shop:item:similar:swing:4 interest:hot:a:b");
+        assert_eq!(rows, json!(["[[2,0.5],[3,0.25]]", null, "[1,2]"]));
+    }
+}
+
+#[test]
+fn an_index_of_an_earlier_format_is_saved_in_the_newest_and_takes_new_loads() {
+    for server in servers("index-1") {
+        let mut client = server.client();
+        let before = [client.run("DEBUG DIGEST"), client.map("RECO.INFO reco:i2i:swing")["versions"].clone()];
+        client.run("DEBUG RELOAD");
+        assert_eq!(
+            [client.run("DEBUG DIGEST"), client.map("RECO.INFO reco:i2i:swing")["versions"].clone()],
+            before
+        );
+        FIRST.load(&mut client, "");
+        FIRST.assert_published(&mut client);
+        assert_eq!(client.map("RECO.INFO reco:i2i:swing")["versions"], json!(["20260101", "b"]));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Opens the keys, runs the blend, and writes its page.
 
-use super::query::Query;
+use super::query::RecommendQuery;
 use super::source::OpenSource;
 use crate::keys::GroupsKey;
 use reco_base::error::Result;
@@ -11,7 +11,7 @@ use reco_server::Call;
 
 /// RECO.RECOMMEND source [AND source]… [ELSE source]… [options]
 pub fn recommend(call: &mut Call) -> Result<()> {
-    let query = call.parse(Query::parse)?;
+    let query = call.parse(RecommendQuery::parse)?;
     let mut sources = Vec::with_capacity(query.sources.len());
     for source in &query.sources {
         sources.push(OpenSource::open(call, source)?);
@@ -38,7 +38,7 @@ pub fn recommend(call: &mut Call) -> Result<()> {
     call.reply(json_if(query.as_json, Written(|out| write_page(out, &query, &blend, &page))))
 }
 
-fn write_page(out: &mut dyn Writer, query: &Query, blend: &Blend, page: &[Recommendation]) {
+fn write_page(out: &mut dyn Writer, query: &RecommendQuery, blend: &Blend, page: &[Recommendation]) {
     if query.with_scores {
         return out.pairs(page.iter().map(|item| (&item.id[..], item.score)));
     }

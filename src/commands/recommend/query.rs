@@ -10,7 +10,7 @@ const DEFAULT_COUNT: usize = 10;
 const MOST_SOURCES: usize = 32;
 
 #[derive(Default)]
-pub struct Query<'a> {
+pub struct RecommendQuery<'a> {
     /// Those to merge, then the fallbacks.
     pub sources: Vec<SourceArgs<'a>>,
     pub merge: Option<Merge>,
@@ -24,7 +24,7 @@ pub struct Query<'a> {
     pub as_json: bool,
 }
 
-impl<'a> Query<'a> {
+impl<'a> RecommendQuery<'a> {
     pub fn parse(args: &mut Args<'a>) -> Result<Self> {
         let mut query = Self { count: DEFAULT_COUNT, ..Self::default() };
         let mut source = SourceArgs::parse(args, "key")?;

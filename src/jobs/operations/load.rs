@@ -3,8 +3,8 @@
 use crate::jobs::cluster::{Placement, is_whole};
 use crate::jobs::runner::{Effect, Job};
 use crate::jobs::steps::{
-    Input, Mode, Plan, Snapshot, discard_staged, publish, read_table, require_access, require_memory, retire,
-    stage,
+    Input, Plan, PublishMode, Snapshot, discard_staged, publish, read_table, require_access, require_memory,
+    retire, stage,
 };
 use crate::settings;
 use reco_base::error::{Result, fail, quoted};
@@ -142,7 +142,7 @@ impl Load {
             return Ok((Status::Checked, None));
         }
 
-        let mode = if live == Some(serial) { Mode::Renew } else { Mode::Replace };
+        let mode = if live == Some(serial) { PublishMode::Renew } else { PublishMode::Replace };
         let published = plan.live.clone();
         // It holds the old tables, which should be freed as soon as the index lets go of them.
         drop(plan);

@@ -2,7 +2,9 @@
 
 use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Effect, Job};
-use crate::jobs::steps::{Mode, Plan, RowKey, Snapshot, examine, publish, require_access, require_memory};
+use crate::jobs::steps::{
+    Plan, PublishMode, RowKey, Snapshot, examine, publish, require_access, require_memory,
+};
 use reco_base::error::{Result, error, fail, quoted};
 use reco_core::index::Manifest;
 use reco_ingest::reports::{Audit, Phase, Status};
@@ -25,7 +27,7 @@ async fn admit_and_publish(
     job: &Job,
     mut snapshot: Snapshot<'_>,
     manifest: Manifest,
-    mode: Mode,
+    mode: PublishMode,
 ) -> Result<()> {
     let ownership = job.slice(Effect::Reads, |slice| Ownership::of_this_tick(slice)).await?;
     if let Some(live) = manifest.live()
@@ -52,7 +54,8 @@ pub async fn roll_back(job: &Job, label: Option<String>) -> Result<Status> {
         let text_ids = job.on_worker(move || table.text_ids()).await?;
         job.report.borrow_mut().text_ids = text_ids as u64;
     }
-    let mode = if manifest.live == snapshot.manifest.live { Mode::Renew } else { Mode::Replace };
+    let mode =
+        if manifest.live == snapshot.manifest.live { PublishMode::Renew } else { PublishMode::Replace };
     admit_and_publish(job, snapshot, manifest, mode).await?;
     Ok(Status::Loaded)
 }
@@ -61,7 +64,7 @@ pub async fn verify(job: &Job, repair: bool) -> Result<Status> {
     let snapshot = existing(job).await?;
     let manifest = snapshot.manifest.clone();
     if repair {
-        admit_and_publish(job, snapshot, manifest, Mode::Repair).await?;
+        admit_and_publish(job, snapshot, manifest, PublishMode::Repair).await?;
         job.audit.update(|audit| Audit {
             repaired: audit.missing + audit.different + audit.no_ttl + audit.stale,
             ..audit
@@ -87,7 +90,7 @@ pub async fn drop_index(job: &Job) -> Result<Status> {
         Some(snapshot) if snapshot.is_at_home() => {
             let mut manifest = snapshot.manifest.clone();
             manifest.clear();
-            admit_and_publish(job, snapshot, manifest, Mode::Replace).await?;
+            admit_and_publish(job, snapshot, manifest, PublishMode::Replace).await?;
         }
         // The row keys belong to the index's original name.
         Some(snapshot) => job.slice(Effect::Shrinks, |slice| snapshot.remove(slice)).await?,

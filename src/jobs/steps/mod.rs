@@ -13,7 +13,7 @@ mod visit;
 pub use admission::{require_access, require_memory};
 pub use audit::examine;
 pub use plan::Plan;
-pub use publish::{Mode, publish, retire};
+pub use publish::{PublishMode, publish, retire};
 pub use reading::{Input, data_dir, read_table};
 pub use snapshot::Snapshot;
 pub use staging::{discard_staged, stage};

@@ -16,7 +16,7 @@ use std::sync::Arc;
 const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum PublishMode {
     /// A different version: write every row, and start its TTL.
     Replace,
     /// The same version: write only wrong rows, and start its TTL again.
@@ -30,7 +30,7 @@ pub async fn publish(
     job: &Job,
     snapshot: &mut Snapshot<'_>,
     mut manifest: Manifest,
-    mode: Mode,
+    mode: PublishMode,
     rate: Option<u64>,
 ) -> Result<()> {
     let plan = Plan::new(&manifest, snapshot);
@@ -38,13 +38,13 @@ pub async fn publish(
     job.slice(effect, |slice| {
         let now = reco_server::unix_millis();
         // An index whose own TTL was extended can outlive its rows' time.
-        if mode != Mode::Repair || manifest.expiry().is_some_and(|at| at <= now) {
+        if mode != PublishMode::Repair || manifest.expiry().is_some_and(|at| at <= now) {
             manifest.published_at = now;
             manifest.publishing = true;
         }
         snapshot.commit(slice, manifest.clone())?;
         job.enter(Phase::Publishing, plan.len());
-        if mode == Mode::Replace {
+        if mode == PublishMode::Replace {
             slice.notify(c"reco.switch", &snapshot.key);
         }
         Ok(())
@@ -55,7 +55,7 @@ pub async fn publish(
     let has_met_all = plan
         .visit(job, snapshot, effect, rate, |slice, RowKey { name, row, bytes }| {
             let finding = match row {
-                Some(_) if mode == Mode::Replace => Finding::Different,
+                Some(_) if mode == PublishMode::Replace => Finding::Different,
                 _ => examine(slice.inspect(name), row, manifest.expiry()),
             };
             job.audit.update(|audit| finding.added_to(audit));

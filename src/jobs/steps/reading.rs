@@ -53,7 +53,7 @@ pub async fn read_table(
         Input::File => None,
     };
     let watched = Watched(Arc::default());
-    let reading = Reading { path: path.into(), options, progress: watched.0.clone() };
+    let reading = ReadRequest { path: path.into(), options, progress: watched.0.clone() };
     let read = move || {
         let mut tally = Tally::default();
         let table = match data {
@@ -69,13 +69,13 @@ pub async fn read_table(
 }
 
 /// The worker's side.
-struct Reading {
+struct ReadRequest {
     path: PathBuf,
     options: ReadOptions,
     progress: Arc<Progress>,
 }
 
-impl Reading {
+impl ReadRequest {
     fn of_data(&self, data: &[u8], tally: &mut Tally) -> Result<Table> {
         self.progress.total.store(data.len() as u64, Relaxed);
         let parts = [Ok(Part { label: String::new(), bytes: Box::new(data) })].into_iter();

@@ -11,13 +11,13 @@ use super::scoring::Rank;
 use std::collections::BinaryHeap;
 
 /// What makes activities the same event: subject and object, verb, and the time if the verb repeats.
-type Event = (u64, u64);
+type EventKey = (u64, u64);
 
 struct Aggregation<'a> {
     network: &'a Network,
     viewer: u32,
     collector: Collector<'a>,
-    events: hashbrown::HashSet<Event, ahash::RandomState>,
+    events: hashbrown::HashSet<EventKey, ahash::RandomState>,
     greatest_weight: Option<f64>,
     scored: BinaryHeap<(Rank, Item)>,
     /// Nothing still to be collected ranks above this.

@@ -178,7 +178,7 @@ pub fn run_at_scale() {
                 9 + scale * FILES.iter().map(|file| file.rows).sum::<usize>()
             );
         }
-        // One file without row keys, whose growth would hide what the parser holds in temporary.
+        // One file without row keys, whose growth would hide what the parser holds for a while.
         server.restart();
         let (mut client, name) = (server.client(), FILES[0].name(DATE));
         client.run(&format!("RECO.LOADI2I {name} swing NOKEYS"));

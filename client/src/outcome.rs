@@ -39,7 +39,7 @@ impl Outcome {
             errors.push(format!("the primary that should hold {index} did not load it"));
         }
         total = Report {
-            job: total.job.filter(|_| reports.len() == 1),
+            job: if reports.len() == 1 { total.job } else { None },
             index: index.into(),
             rows: sum(|report| report.rows),
             entries: sum(|report| report.entries),

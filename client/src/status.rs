@@ -17,9 +17,10 @@ pub struct Options {
 
 fn as_json(index: &Index) -> serde_json::Value {
     let versions = index.live_versions();
+    let only_version = if versions.len() == 1 { versions.first() } else { None };
     json!({
         "index": index.key,
-        "version": versions.first().filter(|_| versions.len() == 1),
+        "version": only_version,
         "rows": index.rows(),
         "age": index.age(),
         "ttl": index.ttl(),

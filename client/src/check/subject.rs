@@ -17,6 +17,9 @@ pub struct Subject<'a> {
 
 impl Subject<'_> {
     pub fn shard_faults(&self) -> Vec<(&'static str, String)> {
-        self.index.filter(|_| !self.is_busy).map(|index| index.shard_faults()).unwrap_or_default()
+        match self.index {
+            Some(index) if !self.is_busy => index.shard_faults(),
+            _ => Vec::new(),
+        }
     }
 }

@@ -47,7 +47,10 @@ pub fn spread(primaries: &mut Primaries, index: &str, progress: &Progress) -> Ve
             None => {}
         }
     }
-    let Some((holder, key)) = holders.first_mut().filter(|_| !lacking.is_empty()) else { return Vec::new() };
+    if lacking.is_empty() {
+        return Vec::new();
+    }
+    let Some((holder, key)) = holders.first_mut() else { return Vec::new() };
     let shard =
         dump(holder, key).map_err(|error| format!("{} does not give its shard: {error:#}", holder.name));
     let (mut copies, mut failures) = (Vec::new(), Vec::new());

@@ -5,7 +5,7 @@ use super::node::Node;
 use super::sentinel::SentinelOptions;
 use super::tls::TlsOptions;
 use crate::output::parse_seconds;
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use redis::{ConnectionAddr, ConnectionInfo, IntoConnectionInfo};
 use std::time::Duration;
@@ -40,9 +40,12 @@ fn parse_url(url: &str) -> Result<ConnectionInfo> {
     let is_cut = url.split_once("://").is_some_and(|(scheme, rest)| {
         !scheme.ends_with("unix") && rest.find(['/', '?', '#']).is_some_and(|end| rest[end..].contains('@'))
     });
-    url.into_connection_info().ok().filter(|_| !is_cut).ok_or_else(|| {
-        anyhow!("--redis-url is not a redis, rediss or unix URL; percent-encode any of /?#% in its password")
-    })
+    match url.into_connection_info() {
+        Ok(info) if !is_cut => Ok(info),
+        _ => bail!(
+            "--redis-url is not a redis, rediss or unix URL; percent-encode any of /?#% in its password"
+        ),
+    }
 }
 
 impl ConnectionOptions {

@@ -59,7 +59,8 @@ impl SentinelOptions {
 
     /// `servers` has the login and the database. During a failover, this waits up to its timeout.
     pub(super) fn find_primary(&self, name: &str, servers: &Endpoint) -> Result<Node> {
-        let (mut sentinels, start) = (self.endpoints(servers)?, Instant::now());
+        let mut sentinels = self.endpoints(servers)?;
+        let start = Instant::now();
         let mut silent = Vec::new();
         loop {
             let (mut answering, mut last_failure) = (Vec::new(), None);

@@ -108,7 +108,7 @@ impl<'a> Collector<'a> {
         let following = &entities[viewer].links().following;
         let mut edges = Vec::with_capacity(following.len() + 1);
         edges.push(Edge { entity: viewer, affinity: 1.0 });
-        // Over nested runs, `for_each` compiles to a much tighter loop than `for` or `extend`.
+        // `for_each` walks each run in a loop of its own, where `extend` would step from edge to edge.
         following.iter().filter(|edge| edge.affinity > 0.0).for_each(|edge| edges.push(edge));
         Self {
             reach: Reach { network, viewer, last_post, oldest },

@@ -201,7 +201,8 @@ impl Table {
 
     /// Keeps only the key of each other row, freeing each segment as soon as it is copied.
     pub(super) fn emptied_unless(mut self, mut is_kept: impl FnMut(&[u8]) -> bool) -> Result<Self> {
-        let (mut kept, mut writer) = (Self::default(), RowWriter::default());
+        let mut kept = Self::default();
+        let mut writer = RowWriter::default();
         for segment in std::mem::take(&mut self.segments) {
             for row in rows_of(&segment) {
                 if is_kept(row.key) {

@@ -11,7 +11,7 @@ pub(crate) fn api_function(name: &CStr) -> Option<NonNull<c_void>> {
     let mut function = std::ptr::null_mut::<c_void>();
     // SAFETY: the server writes one pointer, if it has a function of that name.
     let status = unsafe { api!(RedisModule_GetApi)(name.as_ptr(), (&raw mut function).cast()) };
-    NonNull::new(function).filter(|_| status == OK)
+    if status == OK { NonNull::new(function) } else { None }
 }
 
 pub(crate) fn is_valkey() -> bool {

@@ -5,7 +5,7 @@ use reco_base::error::{Result, fail, quoted};
 use reco_base::record::Stored;
 use reco_server::{Access, Call, DataType, KeyEdit, KeyType, Text};
 
-/// RECO.APPLY key type format record
+/// `RECO.APPLY key type format record`
 pub fn apply(call: &mut Call) -> Result<()> {
     let (key, kind, format, record) = call.parse(|args| {
         let key = args.key("key", Access::Write)?;

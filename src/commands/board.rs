@@ -76,8 +76,8 @@ fn copy_sorted_set(from: &Key, board: &mut Board) -> Result<()> {
     })
 }
 
-/// RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s]
-/// [FROM sorted_set] [NX] [TTL s]
+/// `RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s]
+/// [FROM sorted_set] [NX] [TTL s]`
 pub fn create(call: &mut Call) -> Result<()> {
     let Creation { key: name, mut board, from, only_if_missing, ttl } = call.parse(Creation::parse)?;
     if call.inspect(name).kind() != KeyType::Missing {
@@ -175,7 +175,7 @@ fn rank_and_score((rank, score): (usize, Score)) -> impl Reply {
     Written(move |out| [&rank as &dyn Reply, &score][..].write(out))
 }
 
-/// RECO.BOARD.ADD key [SET|BEST|INCR] [AT unix_ms] [WITHRANK] score member [score member…]
+/// `RECO.BOARD.ADD key [SET|BEST|INCR] [AT unix_ms] [WITHRANK] score member [score member…]`
 pub fn add(call: &mut Call) -> Result<()> {
     let addition = call.parse(|args| Addition::parse(call, args))?;
     if addition.with_rank {
@@ -204,7 +204,7 @@ pub fn add(call: &mut Call) -> Result<()> {
     call.reply(outcome.new_members)
 }
 
-/// RECO.BOARD.REM key member…
+/// `RECO.BOARD.REM key member…`
 pub fn remove(call: &mut Call) -> Result<()> {
     let (name, members) = call.parse(|args| Ok((args.key("key", Access::Write)?, args.rest())))?;
     let mut key = call.write(name);

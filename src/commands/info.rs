@@ -13,7 +13,7 @@ use reco_ingest::reports::IndexInfo;
 use reco_server::{Access, Call, Flag, KeyType};
 use std::time::Instant;
 
-/// RECO.INDEXES
+/// `RECO.INDEXES`
 pub fn indexes(call: &mut Call) -> Result<()> {
     call.parse(|_| Ok(()))?;
     let keys = index_keys(call);
@@ -22,7 +22,7 @@ pub fn indexes(call: &mut Call) -> Result<()> {
     call.reply(visible.map(|key| Bytes(key.bytes())).collect::<Vec<_>>())
 }
 
-/// RECO.INFO key [JSON]
+/// `RECO.INFO key [JSON]`
 pub fn info(call: &mut Call) -> Result<()> {
     let (name, as_json) = call.parse(|args| Ok((args.key("key", Access::Read)?, args.keyword("JSON"))))?;
     // Monitors ask this all the time, which must not make the key look used.

@@ -1,7 +1,7 @@
 //! The thresholds, and what they make of an index.
 
 use super::subject::Subject;
-use crate::output::{duration, parse_percent, parse_seconds};
+use crate::output::units::{duration, parse_percent, parse_seconds};
 use reco_core::index::State;
 use reco_ingest::reports::Audit;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! The arguments of `reco load`.
 
-use crate::output::{parse_percent, parse_seconds};
+use crate::output::units::{parse_percent, parse_seconds};
 use anyhow::{Context, Result};
 use reco_ingest::files::file_name;
 use reco_ingest::options::{IdMode, LoadOptions};

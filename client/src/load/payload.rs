@@ -1,7 +1,8 @@
 //! Makes a file, or a directory of parts, into one argument that is small enough to upload.
 
 use super::files::Listing;
-use crate::output::{Task, size};
+use crate::output::Task;
+use crate::output::units::size;
 use anyhow::{Context, Result, bail, ensure};
 use reco_ingest::files::{CHANGED_WHILE_READ, Compression, LARGEST_WINDOW_LOG, decompressed};
 use std::fs::File;

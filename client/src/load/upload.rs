@@ -3,7 +3,7 @@
 use super::loader::Loader;
 use super::payload;
 use crate::outcome::Outcome;
-use crate::output::size;
+use crate::output::units::size;
 use crate::server::{Node, Primaries, reply};
 use anyhow::{Context, Result};
 use reco_ingest::files::file_name;

@@ -12,4 +12,3 @@ pub use grouping::{distinct, grouped};
 pub use printing::{complain, conclude, json, json_result, log, metric_line, say, was_lost};
 pub use progress::{Progress, Task};
 pub use table::table;
-pub use units::{duration, parse_percent, parse_seconds, size};

@@ -4,7 +4,7 @@ use super::endpoint::Endpoint;
 use super::node::Node;
 use super::sentinel::SentinelOptions;
 use super::tls::TlsOptions;
-use crate::output::parse_seconds;
+use crate::output::units::parse_seconds;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use redis::{ConnectionAddr, ConnectionInfo, IntoConnectionInfo};

@@ -63,7 +63,7 @@ impl<'a> SettingsChange<'a> {
     }
 }
 
-/// RECO.FEED.CONFIG key [KEEP n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] [BOOST flag w]…
+/// `RECO.FEED.CONFIG key [KEEP n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] [BOOST flag w]…`
 pub fn config(call: &mut Call) -> Result<()> {
     let (key, change) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, SettingsChange::parse(args)?)))?;
@@ -107,7 +107,7 @@ fn parse_rule(args: &mut Args) -> Result<Rule> {
     Ok(rule)
 }
 
-/// RECO.FEED.VERB key verb [WEIGHT w] [MUTUAL] [REPEAT] [FLAG name]
+/// `RECO.FEED.VERB key verb [WEIGHT w] [MUTUAL] [REPEAT] [FLAG name]`
 pub fn verb(call: &mut Call) -> Result<()> {
     let (key, verb, rule) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, name(args, "verb")?, parse_rule(args)?)))?;

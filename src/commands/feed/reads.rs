@@ -44,17 +44,17 @@ fn connections(call: &Call, direction: Direction) -> Result<()> {
     })
 }
 
-/// RECO.FEED.FOLLOWING key id [OFFSET k] [COUNT n] [WITHSCORES]
+/// `RECO.FEED.FOLLOWING key id [OFFSET k] [COUNT n] [WITHSCORES]`
 pub fn following(call: &mut Call) -> Result<()> {
     connections(call, Direction::Following)
 }
 
-/// RECO.FEED.FOLLOWERS key id [OFFSET k] [COUNT n] [WITHSCORES]
+/// `RECO.FEED.FOLLOWERS key id [OFFSET k] [COUNT n] [WITHSCORES]`
 pub fn followers(call: &mut Call) -> Result<()> {
     connections(call, Direction::Followers)
 }
 
-/// RECO.FEED.AGGREGATE key viewer…
+/// `RECO.FEED.AGGREGATE key viewer…`
 pub fn aggregate(call: &mut Call) -> Result<()> {
     let (key, viewers) = call.parse(|args| {
         let key = args.key("key", Access::Read)?;
@@ -129,13 +129,13 @@ fn page(call: &Call, view: View, whose: &str) -> Result<()> {
     })
 }
 
-/// RECO.FEED.GET key viewer [COUNT n] [CURSOR c] [STORY id] [GROUP …] [SHOW n] [SINCE unix_ms]
-/// [HIDE flag]… [HYDRATE] [FRESH] [JSON]
+/// `RECO.FEED.GET key viewer [COUNT n] [CURSOR c] [STORY id] [GROUP …] [SHOW n] [SINCE unix_ms]
+/// [HIDE flag]… [HYDRATE] [FRESH] [JSON]`
 pub fn get(call: &mut Call) -> Result<()> {
     page(call, View::Newsfeed, "viewer")
 }
 
-/// RECO.FEED.LOG key owner [the options of GET]
+/// `RECO.FEED.LOG key owner [the options of GET]`
 pub fn log(call: &mut Call) -> Result<()> {
     page(call, View::Log, "owner")
 }

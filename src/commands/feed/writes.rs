@@ -6,7 +6,7 @@ use reco_base::error::Result;
 use reco_core::feed::{self, Post};
 use reco_server::{Access, Args, Call, OwnedText, Text};
 
-/// RECO.FEED.ENTITY key id [OWNER id] [DATA text]
+/// `RECO.FEED.ENTITY key id [OWNER id] [DATA text]`
 pub fn entity(call: &mut Call) -> Result<()> {
     let mut owner = None;
     let mut text = None;
@@ -33,7 +33,7 @@ fn connection<'a>(args: &mut Args<'a>) -> Result<(&'a Text, &'a [u8], &'a [u8])>
     Ok((args.key("key", Access::Write)?, id(args, "from")?, id(args, "to")?))
 }
 
-/// RECO.FEED.FOLLOW key from to [AFFINITY 0..1]
+/// `RECO.FEED.FOLLOW key from to [AFFINITY 0..1]`
 pub fn follow(call: &mut Call) -> Result<()> {
     let ((key, from, to), affinity) = call.parse(|args| {
         let connection = connection(args)?;
@@ -46,7 +46,7 @@ pub fn follow(call: &mut Call) -> Result<()> {
     write_verbatim(call, key, c"reco.feed.follow", |network| network.follow(from, to, affinity))
 }
 
-/// RECO.FEED.UNFOLLOW key from to
+/// `RECO.FEED.UNFOLLOW key from to`
 pub fn unfollow(call: &mut Call) -> Result<()> {
     let (key, from, to) = call.parse(connection)?;
     write_removal(call, key, c"reco.feed.unfollow", |network| network.unfollow(from, to).then_some(1))
@@ -71,7 +71,7 @@ fn parse_post<'a>(call: &Call, args: &mut Args<'a>) -> Result<(&'a Text, Post<'a
     }
 }
 
-/// RECO.FEED.POST key subject verb object [AT unix_ms] [TO count owner…] [PRIVATE] [DATA text]
+/// `RECO.FEED.POST key subject verb object [AT unix_ms] [TO count owner…] [PRIVATE] [DATA text]`
 pub fn post(call: &mut Call) -> Result<()> {
     let (key, post) = call.parse(|args| parse_post(call, args))?;
     let replicator = call.replicator();
@@ -87,7 +87,7 @@ pub fn post(call: &mut Call) -> Result<()> {
     })
 }
 
-/// RECO.FEED.RETRACT key subject verb object [AT unix_ms]
+/// `RECO.FEED.RETRACT key subject verb object [AT unix_ms]`
 pub fn retract(call: &mut Call) -> Result<()> {
     let (key, triple, at) = call.parse(|args| {
         let key = args.key("key", Access::Write)?;
@@ -103,7 +103,7 @@ pub fn retract(call: &mut Call) -> Result<()> {
     })
 }
 
-/// RECO.FEED.FORGET key id
+/// `RECO.FEED.FORGET key id`
 pub fn forget(call: &mut Call) -> Result<()> {
     let (key, entity) = call.parse(|args| Ok((args.key("key", Access::Write)?, id(args, "id")?)))?;
     write_removal(call, key, c"reco.feed.forget", |network| {

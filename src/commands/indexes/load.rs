@@ -77,12 +77,12 @@ fn load(call: &Call, kind: Kind) -> Result<()> {
     run_and_reply(call, job, async |job| load.run(job).await, |job| job.report.borrow().clone())
 }
 
-/// RECO.LOADI2I file algorithm [options] [DATA bytes]
+/// `RECO.LOADI2I file algorithm [options] [DATA bytes]`
 pub fn load_i2i(call: &mut Call) -> Result<()> {
     load(call, Kind::I2i)
 }
 
-/// RECO.LOADINTEREST file list_type [options] [DATA bytes]
+/// `RECO.LOADINTEREST file list_type [options] [DATA bytes]`
 pub fn load_interest(call: &mut Call) -> Result<()> {
     load(call, Kind::Interest)
 }
@@ -106,7 +106,7 @@ fn parse_nightly(args: &mut Args) -> Result<Nightly> {
     Ok(nightly)
 }
 
-/// RECO.LOADALL directory [DATE yyyymmdd] [KIND I2I|INTEREST] [options]
+/// `RECO.LOADALL directory [DATE yyyymmdd] [KIND I2I|INTEREST] [options]`
 pub fn load_all(call: &mut Call) -> Result<()> {
     let nightly = call.parse(parse_nightly)?;
     let indexes: Vec<_> = nightly.index_keys().iter().map(OwnedText::new).collect();

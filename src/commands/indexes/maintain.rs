@@ -13,7 +13,7 @@ fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: 
     Ok(Job::new(call, command, subject, index.bytes(), admitted_user(call, access, &[index])?))
 }
 
-/// RECO.ROLLBACK index [version]
+/// `RECO.ROLLBACK index [version]`
 pub fn roll_back(call: &mut Call) -> Result<()> {
     let (index, label) = call.parse(|args| {
         let index = args.key("index", Access::Write)?;
@@ -24,7 +24,7 @@ pub fn roll_back(call: &mut Call) -> Result<()> {
     run_and_reply(call, job, async |job| jobs::roll_back(job, label).await, |job| job.report.borrow().clone())
 }
 
-/// RECO.VERIFY index [REPAIR]
+/// `RECO.VERIFY index [REPAIR]`
 pub fn verify(call: &mut Call) -> Result<()> {
     let (index, repair) = call.parse(|args| {
         let (index, repair) = (args.key("index", Access::Read)?, args.keyword("REPAIR"));
@@ -38,7 +38,7 @@ pub fn verify(call: &mut Call) -> Result<()> {
     run_and_reply(call, job, async move |job| jobs::verify(job, repair).await, |job| job.audit.get())
 }
 
-/// RECO.DROP index
+/// `RECO.DROP index`
 pub fn drop_index(call: &mut Call) -> Result<()> {
     let index = call.parse(|args| args.key("index", Access::Write))?;
     let job = job_on(call, "RECO.DROP", "removal", index, Access::Write)?;

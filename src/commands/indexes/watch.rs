@@ -17,7 +17,7 @@ fn find_job(call: &Call, user: &User, id: usize) -> Result<Rc<Job>> {
     job.ok_or_else(|| error!("no such job {id}; the last 100 finished jobs are kept"))
 }
 
-/// RECO.JOBS [job]
+/// `RECO.JOBS [job]`
 pub fn list_jobs(call: &mut Call) -> Result<()> {
     let id = call.parse(|args| if args.more() { args.count("job").map(Some) } else { Ok(None) })?;
     let user = call.user();
@@ -27,7 +27,7 @@ pub fn list_jobs(call: &mut Call) -> Result<()> {
     }
 }
 
-/// RECO.CANCEL job
+/// `RECO.CANCEL job`
 pub fn cancel(call: &mut Call) -> Result<()> {
     let id = call.parse(|args| args.count("job"))?;
     let user = call.user();

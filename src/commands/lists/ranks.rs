@@ -56,7 +56,7 @@ impl<'a> RankQuery<'a> {
     }
 }
 
-/// RECO.RANK key member [OF id] [BOTTOM] [SHARED|DENSE] [WITHSCORE] [WITHTOTAL]
+/// `RECO.RANK key member [OF id] [BOTTOM] [SHARED|DENSE] [WITHSCORE] [WITHTOTAL]`
 pub fn rank(call: &mut Call) -> Result<()> {
     let (query, member) = call.parse(|args| RankQuery::parse(args, |args| args.bytes("member")))?;
     query.list.read(call, query.ranking.ties, &mut |list| {
@@ -65,7 +65,7 @@ pub fn rank(call: &mut Call) -> Result<()> {
     })
 }
 
-/// RECO.MRANK key count member… [the options of RANK]
+/// `RECO.MRANK key count member… [the options of RANK]`
 pub fn many_ranks(call: &mut Call) -> Result<()> {
     let (query, members) = call.parse(|args| RankQuery::parse(args, |args| args.counted("count")))?;
     let members: Vec<_> = members.iter().map(Text::bytes).collect();
@@ -77,7 +77,7 @@ pub fn many_ranks(call: &mut Call) -> Result<()> {
     })
 }
 
-/// RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE]
+/// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE]`
 pub fn around(call: &mut Call) -> Result<()> {
     let (name, member, reach, ranking) = call.parse(|args| {
         let mut name = ListName::parse(args)?;

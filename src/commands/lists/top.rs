@@ -67,8 +67,8 @@ impl<'a> TopQuery<'a> {
     }
 }
 
-/// RECO.TOPN key n [OF id] [OFFSET k] [BOTTOM] [MINSCORE s] [AMONG count id…] [filters]
-/// [WITHSCORES] [WITHRANKS] [JSON]
+/// `RECO.TOPN key n [OF id] [OFFSET k] [BOTTOM] [MINSCORE s] [AMONG count id…] [filters]
+/// [WITHSCORES] [WITHRANKS] [JSON]`
 pub fn top(call: &mut Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;
     let filters = query.filters.open(call)?;

@@ -9,7 +9,7 @@ use reco_base::reply::{Bytes, Writer, Written};
 use reco_core::recommend::{Blend, GroupCap, Merge, Reason, Recommendation};
 use reco_server::Call;
 
-/// RECO.RECOMMEND source [AND source]… [ELSE source]… [options]
+/// `RECO.RECOMMEND source [AND source]… [ELSE source]… [options]`
 pub fn recommend(call: &mut Call) -> Result<()> {
     let query = call.parse(RecommendQuery::parse)?;
     let mut sources = Vec::with_capacity(query.sources.len());

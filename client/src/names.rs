@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 use reco_core::index::without_shard_tag;
-use reco_ingest::presets::Preset;
+use reco_ingest::presets::{KeyParts, Preset};
 
 pub fn has_prefix(key: &str, prefix: &str) -> bool {
-    Preset::of_index_key(key).is_some_and(|(own, _)| own == prefix)
+    KeyParts::of(key).is_some_and(|parts| parts.prefix == prefix)
 }
 
 /// The index key in a shard's key, `reco:i2i:swing{7}`. Any other key is returned as it is.
@@ -16,9 +16,10 @@ pub fn without_shard(key: &str) -> &str {
 /// Whether `given` is `swing`, `i2i:swing` or `i2i_swing` for a key that ends in `reco:i2i:swing`. The
 /// name may be spelled as keys or as files have it.
 fn is_short_for(given: &str, key: &str) -> bool {
-    let Some((_, Preset { kind, name })) = Preset::of_index_key(key) else { return false };
-    let is_name = |given: &str| given == name || Preset { kind, name: given.into() }.name_in_keys() == name;
-    let after_kind = given.strip_prefix(kind.name()).and_then(|rest| rest.strip_prefix([':', '_']));
+    let Some(KeyParts { prefix, kind, name }) = KeyParts::of(key) else { return false };
+    let preset = Preset::nightly(None).into_iter().find(|preset| preset.index_key(prefix) == key);
+    let is_name = |given: &str| given == name || preset.as_ref().is_some_and(|preset| preset.name == given);
+    let after_kind = given.strip_prefix(kind).and_then(|rest| rest.strip_prefix([':', '_']));
     is_name(given) || after_kind.is_some_and(is_name)
 }
 
@@ -44,6 +45,7 @@ mod tests {
         assert_eq!(resolve("interest_hot", keys).unwrap(), Some(keys[1]));
         assert_eq!(resolve("i2i:session_w2v", keys).unwrap(), Some(keys[2]));
         assert_eq!(resolve("reco:i2i:w2v", keys).unwrap(), None);
+        assert_eq!(resolve("x", ["reco:later:x"]).unwrap(), Some("reco:later:x"));
         assert!(resolve("hot", keys).is_err());
     }
 }

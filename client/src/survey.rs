@@ -11,9 +11,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A whole index, or one shard.
+/// What one node holds of an index: all of it, or a shard.
 #[derive(Serialize)]
-pub struct Part {
+pub struct IndexPart {
     pub node: String,
     pub key: String,
     #[serde(flatten)]
@@ -22,7 +22,7 @@ pub struct Part {
 
 pub struct Index {
     pub key: String,
-    pub parts: Vec<Part>,
+    pub parts: Vec<IndexPart>,
     /// The primaries that answered and have no shard, although the index is sharded.
     pub lacking: Vec<String>,
 }
@@ -34,11 +34,11 @@ pub struct Survey {
     node_count: usize,
 }
 
-fn parts_on(node: &mut Node) -> Result<Vec<Part>> {
+fn parts_on(node: &mut Node) -> Result<Vec<IndexPart>> {
     let mut parts = Vec::new();
     for key in node.index_keys()? {
         match node.call(redis::cmd("RECO.INFO").arg(&key)) {
-            Ok(reply) => parts.push(Part { node: node.name.clone(), key, info: reply::map(reply)? }),
+            Ok(reply) => parts.push(IndexPart { node: node.name.clone(), key, info: reply::map(reply)? }),
             // It has expired or been dropped since it was listed.
             Err(error) if error.is::<Refusal>() && error.to_string().starts_with("no such key") => {}
             Err(error) => return Err(error),
@@ -67,7 +67,7 @@ impl Survey {
             }
         }
         by_key.retain(|key, _| prefix.is_none_or(|prefix| names::has_prefix(key, prefix)));
-        let index = |(key, parts): (String, Vec<Part>)| {
+        let index = |(key, parts): (String, Vec<IndexPart>)| {
             let index = Index { key, parts, lacking: Vec::new() };
             let lacks =
                 |node: &&String| index.is_sharded() && index.parts.iter().all(|part| part.node != **node);
@@ -133,11 +133,11 @@ impl Index {
         &self,
         primaries: &mut Primaries,
         progress: &Progress,
-        command: impl Fn(&Part) -> Cmd + Sync,
-    ) -> Vec<(&Part, Result<R, String>)> {
+        command: impl Fn(&IndexPart) -> Cmd + Sync,
+    ) -> Vec<(&IndexPart, Result<R, String>)> {
         let results = primaries.each(|node| {
             let parts: Vec<_> = self.parts.iter().filter(|part| part.node == node.name).collect();
-            let mut run = |part: &Part| {
+            let mut run = |part: &IndexPart| {
                 let mut task = progress.task(node.about(&self.key));
                 let result = node.run_job(&command(part), &part.key, &mut task).and_then(reply::map);
                 result.map_err(|error| format!("{error:#}").replace(&part.key, &self.key))
@@ -230,6 +230,8 @@ impl Index {
     /// The state that most needs attention.
     pub fn state(&self) -> &'static str {
         let own = [State::Interrupted, State::Publishing].into_iter().find(|&state| self.has_state(state));
-        own.map(State::name).or(self.shard_faults().first().map(|(state, _)| *state)).unwrap_or("ready")
+        own.map(State::name)
+            .or(self.shard_faults().first().map(|(state, _)| *state))
+            .unwrap_or(State::Ready.name())
     }
 }

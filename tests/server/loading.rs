@@ -180,3 +180,21 @@ fn verifications_do_not_push_a_failed_load_out_of_the_jobs() {
     assert_eq!(jobs.len(), 102);
     assert_has(&jobs[0], json!({"status": "refused", "dry_run": 1}));
 }
+
+#[test]
+fn a_load_refuses_an_index_whose_stored_description_has_other_row_keys() {
+    let manifest = json!({
+        "description": {"key": INDEX, "row_prefix": "user:", "has_scores": true, "ttl": 0},
+        "versions": [], "live": null, "published_at": 0, "publishing": false, "stale_tables": [],
+    });
+    let record = format!("M{manifest}");
+    let aof = redis::cmd("RECO.APPLY").arg(INDEX).arg("recoindex").arg(3).arg(record).get_packed_command();
+    let server =
+        Server::prepared("appendonly yes", |dir| std::fs::write(dir.join("appendonly.aof"), aof).unwrap());
+    let mut client = server.client();
+    client.fails(&FIRST.command(""), "other row keys, under \"user:\"");
+    assert_eq!(client.int("DBSIZE"), 1);
+    client.run(&("RECO.DROP", INDEX));
+    FIRST.load(&mut client, "");
+    FIRST.assert_published(&mut client);
+}

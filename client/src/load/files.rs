@@ -31,7 +31,7 @@ pub fn of_day(directory: &Path, date: &str, presets: &[Preset]) -> Result<Vec<Op
 
 /// The files that make up an input, as they were at one moment.
 #[derive(PartialEq)]
-pub struct Listing {
+pub struct LocalListing {
     pub is_directory: bool,
     pub files: Vec<ListedFile>,
 }
@@ -43,7 +43,7 @@ pub struct ListedFile {
     modified: std::time::SystemTime,
 }
 
-impl Listing {
+impl LocalListing {
     /// Of a file, or of a directory's part files.
     pub fn of(path: &Path) -> Result<Self> {
         let listed = |path: PathBuf| {

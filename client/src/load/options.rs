@@ -2,6 +2,7 @@
 
 use crate::output::units::{parse_percent, parse_seconds};
 use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reco_ingest::files::file_name;
 use reco_ingest::options::{IdMode, LoadOptions};
 use reco_ingest::presets::{Kind, Preset, is_date, today};
@@ -63,8 +64,8 @@ pub struct Settings {
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     max_shrink: Option<f64>,
     /// Whether ids become JSON numbers or strings [default: auto]
-    #[arg(long, value_parser = ["auto", "int", "text"], ignore_case = true)]
-    ids: Option<String>,
+    #[arg(long, value_parser = id_modes(), ignore_case = true)]
+    ids: Option<IdMode>,
     /// Order each row by descending score
     #[arg(long)]
     sort: bool,
@@ -74,6 +75,14 @@ pub struct Settings {
     /// Write at most this many row keys a second on each primary
     #[arg(long, value_name = "KEYS", value_parser = clap::value_parser!(u64).range(1..))]
     rate: Option<u64>,
+}
+
+fn id_modes() -> impl TypedValueParser<Value = IdMode> {
+    let words = PossibleValuesParser::new(IdMode::CHOICES.map(|(word, _)| word.to_lowercase()));
+    words.try_map(|given| {
+        let chosen = IdMode::CHOICES.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(&given));
+        chosen.map(|(_, mode)| mode).ok_or("expected one of the possible values")
+    })
 }
 
 fn parse_date(text: &str) -> Result<String, &'static str> {
@@ -114,8 +123,6 @@ impl Options {
 impl Settings {
     /// The client always starts its loads with `ASYNC`, and follows them.
     pub fn load_options(&self, prefix: &str) -> LoadOptions {
-        let id_mode =
-            |given: &String| IdMode::CHOICES.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(given));
         LoadOptions {
             is_async: true,
             dry_run: self.dry_run,
@@ -126,7 +133,7 @@ impl Settings {
             version: self.version.clone(),
             max_bad: self.max_bad,
             max_shrink: self.max_shrink,
-            ids: self.ids.as_ref().and_then(id_mode).map(|(_, mode)| mode),
+            ids: self.ids,
             encoding: self.encoding.clone(),
             rate: self.rate,
         }

@@ -1,6 +1,6 @@
 //! Makes a file, or a directory of parts, into one argument that is small enough to upload.
 
-use super::files::Listing;
+use super::files::LocalListing;
 use crate::output::Task;
 use crate::output::units::size;
 use anyhow::{Context, Result, bail, ensure};
@@ -36,7 +36,7 @@ enum Compressed {
     TooLarge(u64),
 }
 
-fn compress(listing: &Listing, level: i32, limit: u64, task: &mut Task) -> Result<Compressed> {
+fn compress(listing: &LocalListing, level: i32, limit: u64, task: &mut Task) -> Result<Compressed> {
     let mut encoder = zstd::Encoder::new(Vec::new(), level)?;
     encoder.include_checksum(true)?;
     let total = listing.bytes().max(1);
@@ -78,7 +78,7 @@ fn compress(listing: &Listing, level: i32, limit: u64, task: &mut Task) -> Resul
     })
 }
 
-fn pack(listing: &Listing, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
+fn pack(listing: &LocalListing, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
     let mut estimate = None;
     if !listing.is_directory
         && let [only] = &listing.files[..]
@@ -106,10 +106,10 @@ fn pack(listing: &Listing, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
 
 /// Holds no more than about `limit` bytes in memory, whatever the file's size.
 pub fn read(path: &Path, encoding: Option<&str>, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
-    let listing = Listing::of(path)?;
+    let listing = LocalListing::of(path)?;
     let is_utf16 = encoding.is_some_and(|label| label.to_ascii_lowercase().starts_with("utf-16"));
     ensure!(!(listing.is_directory && is_utf16), "{UTF16_PARTS}; {ADVICE}");
     let bytes = pack(&listing, limit, task)?;
-    ensure!(Listing::of(path).is_ok_and(|now| now == listing), CHANGED_WHILE_READ);
+    ensure!(LocalListing::of(path).is_ok_and(|now| now == listing), CHANGED_WHILE_READ);
     Ok(bytes)
 }

@@ -1,5 +1,6 @@
 //! The Redis module API made safe. This is the only crate with `unsafe`, and the only one that uses
-//! `redis-module`. It knows no model and none of Reco's commands: the module hands it those.
+//! `redis-module`. It knows no model, and of Reco's commands only the internal ones: it defines the two
+//! `RECO.PROBE` commands and sends `RECO.APPLY`. The module hands it all the others.
 //!
 //! | folder | holds |
 //! |---|---|

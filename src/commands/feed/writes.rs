@@ -59,7 +59,7 @@ fn parse_post<'a>(call: &Call, args: &mut Args<'a>) -> Result<(&'a Text, Post<'a
         if args.option("AT")? {
             post.at = Some(args.time("AT", call)?);
         } else if args.option("TO")? {
-            let count = args.integer("TO's count", 0..=feed::MOST_NAMED_OWNERS)?;
+            let count = args.integer("TO's count", 0..=feed::MOST_NAMED_HOLDERS)?;
             post.to = (0..count).map(|_| id(args, "TO's owner")).collect::<Result<_>>()?;
         } else if args.option("PRIVATE")? {
             post.is_private = true;

@@ -25,8 +25,8 @@ pub struct SourceArgs<'a> {
     depth: Option<usize>,
 }
 
-fn set_once<T>(slot: &mut Option<T>, value: T, what: &str) -> Result<bool> {
-    if slot.replace(value).is_some() {
+fn set_once<T>(field: &mut Option<T>, value: T, what: &str) -> Result<bool> {
+    if field.replace(value).is_some() {
         fail!("a source takes {what} only once");
     }
     Ok(true)

@@ -60,7 +60,7 @@ impl Ownership {
         Some(Self { slots, moving, is_resharding: !transfers.is_empty() })
     }
 
-    pub fn of_this_tick(context: &Context) -> Result<Option<Rc<Self>>> {
+    pub(in crate::jobs) fn of_this_tick(context: &Context) -> Result<Option<Rc<Self>>> {
         if let known @ Some(_) = OF_THIS_TICK.with(context, |known| known.clone()) {
             return Ok(known);
         }
@@ -70,14 +70,14 @@ impl Ownership {
     }
 
     /// This node's slots, unless any is on its way in or out.
-    pub fn steady_slots(context: &Context) -> Result<Option<SlotRanges>> {
+    pub(in crate::jobs) fn steady_slots(context: &Context) -> Result<Option<SlotRanges>> {
         match Self::of_this_tick(context)? {
             Some(now) if !now.is_resharding => Ok(Some(now.slots.clone())),
             _ => Ok(None),
         }
     }
 
-    pub fn end_tick(context: &Context) {
+    pub(in crate::jobs) fn end_tick(context: &Context) {
         OF_THIS_TICK.with(context, Option::take);
     }
 

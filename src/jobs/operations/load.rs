@@ -97,6 +97,7 @@ impl Load {
                 None => Snapshot::of_new_index(job, key, self.description.clone()),
             };
             snapshot.require_at_home()?;
+            snapshot.require_row_keys_like(&self.description)?;
             Ok(snapshot)
         };
         let index = match &key {

@@ -78,7 +78,7 @@ impl Nightly {
     /// Queues the search for the files, which is a job because a directory can be slow.
     pub fn submit(self, context: &Context, mut search: Job, caller: BlockedClient) {
         search.is_dry_run = self.options.dry_run;
-        search.holds = self.index_keys();
+        search.reserved_indexes = self.index_keys();
         let reply = PendingReply { caller: Some(caller), reports: Vec::new(), failures: Vec::new() };
         let reply = Rc::new(RefCell::new(reply));
         let reply_of_search = reply.clone();

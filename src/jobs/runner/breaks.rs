@@ -27,11 +27,13 @@ pub fn next_slice(context: &Context) -> Option<Duration> {
     let short = if context.is(Flag::Cluster) { longest } else { longest * 2 / 5 };
     BREAKS.with(context, |breaks| {
         let Some(ended) = breaks.full_slice_ended else { return Some(short) };
-        let is_busy = !breaks.has_left_a_round && ended.elapsed() >= longest;
-        if !breaks.has_left_a_round && !is_busy {
+        let is_next_round = !breaks.has_left_a_round;
+        let was_quick = ended.elapsed() < longest;
+        if is_next_round && was_quick {
             breaks.has_left_a_round = true;
             return None;
         }
+        let is_busy = is_next_round && !was_quick;
         breaks.full_slice_ended = None;
         breaks.has_left_a_round = false;
         // A client on this host may be waiting for this very core.

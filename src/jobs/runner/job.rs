@@ -10,25 +10,25 @@ use std::time::Instant;
 pub struct Job {
     pub command: &'static str,
     /// What messages call the job: its file's name, or "the rollback of …".
-    pub subject: String,
+    pub(in crate::jobs) subject: String,
     pub db: i32,
     /// Empty for `LOADALL`'s search for its files.
     pub key: OwnedText,
     pub user: User,
     pub is_dry_run: bool,
     /// For that search: the index keys on which later jobs must wait for its loads.
-    pub holds: Vec<String>,
+    pub(in crate::jobs) reserved_indexes: Vec<String>,
     /// For its loads: the search's id, which is their place in the queue.
-    pub started_by: Option<u64>,
-    pub started: Cell<Instant>,
-    pub phase: Cell<Phase>,
+    pub(in crate::jobs) started_by: Option<u64>,
+    pub(in crate::jobs) started: Cell<Instant>,
+    pub(in crate::jobs) phase: Cell<Phase>,
     /// Units of the phase's work: done, and in all.
-    pub progress: Cell<(u64, u64)>,
-    pub waiting_for: Cell<Option<&'static str>>,
+    pub(in crate::jobs) progress: Cell<(u64, u64)>,
+    pub(in crate::jobs) waiting_for: Cell<Option<&'static str>>,
     /// Bytes under `maxmemory` that other jobs must leave for this one's row keys.
-    pub reserved: Cell<u64>,
+    pub(in crate::jobs) reserved_bytes: Cell<u64>,
     /// Why the job must end at its next slice, and with which status.
-    pub stop: Cell<Option<(Status, &'static str)>>,
+    pub(in crate::jobs) stop: Cell<Option<(Status, &'static str)>>,
     pub report: RefCell<Report<Vec<u8>>>,
     pub audit: Cell<Audit>,
     error: RefCell<Option<Error>>,
@@ -48,13 +48,13 @@ impl Job {
             key: OwnedText::new(key),
             user,
             is_dry_run: false,
-            holds: Vec::new(),
+            reserved_indexes: Vec::new(),
             started_by: None,
             started: Instant::now().into(),
             phase: Phase::Queued.into(),
             progress: Cell::default(),
             waiting_for: Cell::default(),
-            reserved: Cell::default(),
+            reserved_bytes: Cell::default(),
             stop: Cell::default(),
             report: empty_report(context, key).into(),
             audit: Cell::default(),
@@ -67,40 +67,47 @@ impl Job {
     }
 
     /// Jobs with the same one run in turn: those on an index, and those on its shards.
-    pub fn index_key(&self) -> &[u8] {
+    pub(in crate::jobs) fn index_key(&self) -> &[u8] {
         without_shard_tag(self.key.bytes())
     }
 
-    pub fn is_search(&self) -> bool {
-        !self.holds.is_empty()
+    pub(in crate::jobs) fn is_finding_files(&self) -> bool {
+        !self.reserved_indexes.is_empty()
     }
 
-    pub fn has_only_verified(&self) -> bool {
+    pub(in crate::jobs) fn has_only_verified(&self) -> bool {
         self.command == "RECO.VERIFY" && self.report.borrow().status != Status::Repaired
     }
 
-    pub fn place_in_queue(&self) -> u64 {
+    pub(in crate::jobs) fn place_in_queue(&self) -> u64 {
         self.started_by.unwrap_or_else(|| self.id())
     }
 
-    pub fn enter(&self, phase: Phase, total: usize) {
+    pub(in crate::jobs) fn enter(&self, phase: Phase, total: usize) {
         self.phase.set(phase);
         self.progress.set((0, total as u64));
     }
 
-    pub fn advance(&self, units: u64) {
+    pub(in crate::jobs) fn advance(&self, units: u64) {
         self.progress.update(|(done, total)| (done + units, total));
     }
 
-    pub fn share_done(&self) -> f64 {
+    pub(in crate::jobs) fn share_done(&self) -> f64 {
         let (done, total) = self.progress.get();
         (done as f64 / total.max(1) as f64).min(1.0)
     }
 
     /// Marks the job as ended by something other than its own input, and gives the error to return.
-    pub fn interrupted(&self, cause: impl std::fmt::Display) -> Error {
+    pub(in crate::jobs) fn interrupted(&self, cause: impl std::fmt::Display) -> Error {
         self.stop.update(|stop| stop.or(Some((Status::Interrupted, ""))));
         error!("{cause}")
+    }
+
+    pub(in crate::jobs) fn require_not_stopped(&self) -> Result<()> {
+        if let Some((_, cause)) = self.stop.get() {
+            fail!("{cause}");
+        }
+        Ok(())
     }
 
     pub fn cancel(&self) -> Result<()> {
@@ -115,7 +122,7 @@ impl Job {
         Ok(())
     }
 
-    pub fn finish(&self, outcome: Result<Status>) {
+    pub(in crate::jobs) fn finish(&self, outcome: Result<Status>) {
         let has_switched = self.phase.replace(Phase::Done) == Phase::Publishing;
         let mut report = self.report.borrow_mut();
         report.millis = self.millis_since_start();

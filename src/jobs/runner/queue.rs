@@ -102,12 +102,13 @@ impl Queue {
     fn start_what_can(&mut self) {
         let mut busy: ahash::AHashSet<_> =
             self.running.iter().map(|task| (task.job.db, task.job.index_key())).collect();
-        let searches: Vec<_> = self.unfinished.iter().filter(|job| job.is_search()).collect();
+        let searches: Vec<_> = self.unfinished.iter().filter(|job| job.is_finding_files()).collect();
         let is_held = |job: &Job| {
             let mut earlier =
                 searches.iter().filter(|search| search.db == job.db && search.id() < job.place_in_queue());
-            !job.is_search()
-                && earlier.any(|search| search.holds.iter().any(|key| key.as_bytes() == job.index_key()))
+            !job.is_finding_files()
+                && earlier
+                    .any(|search| search.reserved_indexes.iter().any(|key| key.as_bytes() == job.index_key()))
         };
         let mut free = MOST_RUNNING.saturating_sub(self.running.len());
         let mut may_start = Vec::with_capacity(self.waiting.len());

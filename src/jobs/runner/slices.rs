@@ -1,11 +1,13 @@
-//! A job's short turns on the main thread. The server checks nothing for a timer, so everything
-//! that makes a write unsafe is checked here, before each slice.
+//! A job's short turns on the main thread. In each tick the running jobs share one slice of time.
+//!
+//! The server checks nothing for a timer, so everything that makes a write unsafe is checked here, before
+//! each turn.
 
 use super::job::Job;
 use super::outflow::{allowance, note_sent, replicas_are_behind};
 use super::queue::deadline;
 use crate::settings;
-use reco_base::error::{Code, Result, fail};
+use reco_base::error::{Code, Result};
 use reco_server::{Context, Flag, Keyspace, Text};
 use std::ops::{Deref, DerefMut};
 use std::task::Poll;
@@ -25,7 +27,7 @@ pub enum Step<T> {
     More,
     /// Nothing can be done until this arrives. A wait without progress is bounded.
     Wait(&'static str),
-    /// The same, for something that is sure to come.
+    /// The same, but with no time limit, for something that is sure to come.
     Idle(&'static str),
 }
 
@@ -102,16 +104,9 @@ impl Advance {
 }
 
 impl Job {
-    pub fn require_not_stopped(&self) -> Result<()> {
-        if let Some((_, cause)) = self.stop.get() {
-            fail!("{cause}");
-        }
-        Ok(())
-    }
-
     /// Runs `step` once in each slice until it is done. A step does at least one unit of work,
     /// however little time is left, so that every job advances.
-    pub async fn slices<T>(
+    pub(in crate::jobs) async fn slices<T>(
         &self,
         effect: Effect,
         mut step: impl FnMut(&mut Slice) -> Result<Step<T>>,
@@ -168,7 +163,11 @@ impl Job {
     }
 
     /// Runs `step` in the first slice that allows its effect.
-    pub async fn slice<T>(&self, effect: Effect, mut step: impl FnMut(&mut Slice) -> Result<T>) -> Result<T> {
+    pub(in crate::jobs) async fn slice<T>(
+        &self,
+        effect: Effect,
+        mut step: impl FnMut(&mut Slice) -> Result<T>,
+    ) -> Result<T> {
         self.slices(effect, |slice| step(slice).map(Step::Done)).await
     }
 }

@@ -49,7 +49,7 @@ fn poll(task: &mut Task) -> Poll<Result<Status>> {
 fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Result<Status>) {
     drop(work);
     // A search that found its files has handed over to their loads, which tell the rest.
-    let is_worth_telling = outcome.is_err() || !job.is_search();
+    let is_worth_telling = outcome.is_err() || !job.is_finding_files();
     job.finish(outcome);
     queue::forget(context, &job);
     if is_worth_telling {

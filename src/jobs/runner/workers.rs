@@ -82,12 +82,15 @@ impl<T: Send + 'static> Stream<T> {
 
 impl Job {
     /// Waits for `work` to run on a thread.
-    pub async fn on_worker<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    pub(in crate::jobs) async fn on_worker<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
         self.on_worker_watched(work, || {}).await
     }
 
     /// The same, calling `meanwhile` on the main thread now and then.
-    pub async fn on_worker_watched<T: Send + 'static>(
+    pub(in crate::jobs) async fn on_worker_watched<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
         meanwhile: impl Fn(),

@@ -12,6 +12,8 @@ use reco_server::{Access, Context, Flag, KeyType};
 
 /// A key's object header, and its entries and buckets in the keyspace and in the table of expiries.
 const KEY_OVERHEAD: i64 = 112;
+/// A value's header, and the least that the allocator rounds it up by.
+const VALUE_OVERHEAD: i64 = 32;
 
 pub async fn require_access(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan, access: Access) -> Result<()> {
     let grant_unless_total = |slice: &mut Slice| {
@@ -40,7 +42,7 @@ pub fn free_memory(context: &Context, job: &Job) -> Option<i64> {
             |other: &Job| if other.phase.get() == Phase::Publishing { 1.0 - other.share_done() } else { 1.0 };
         jobs.iter()
             .filter(|other| other.id() != job.id())
-            .map(|other| other.reserved.get() as f64 * unwritten(other))
+            .map(|other| other.reserved_bytes.get() as f64 * unwritten(other))
             .sum()
     });
     Some(limit.min(i64::MAX as u64 / 2) as i64 - used as i64 + uncounted as i64 - promised as i64)
@@ -72,14 +74,19 @@ pub async fn require_memory(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> 
         let keys: i64 = table
             .rows()
             .filter(|row| row.len > 0)
-            .map(|row| allocated(prefix_len + row.key.len()) + KEY_OVERHEAD + 32)
+            .map(|row| allocated(prefix_len + row.id.len()) + KEY_OVERHEAD + VALUE_OVERHEAD)
             .sum();
+        // The allocator rounds up by as much as a quarter.
         keys + Renderer::most_bytes(&table, with_scores) as i64 * 5 / 4
     };
     let bound = job.on_worker(bound).await?;
     let mut needed = bound;
-    // The bound is loose, and ignores the keys that get replaced. If it matters, look at each.
-    if 4 * bound > free {
+    let most_in_flight = bound.min(BYTES_IN_FLIGHT as i64);
+    // The replication stream carries the table as well as its row keys.
+    let most_replicated = 2 * bound;
+    // The bound is loose, and ignores the keys that get replaced. If it may matter, look at each.
+    let fits_twice_over = 2 * bound + most_replicated <= free;
+    if !fits_twice_over {
         job.enter(Phase::Checking, plan.len());
         let mut growth = 0;
         needed = 0;
@@ -97,13 +104,13 @@ pub async fn require_memory(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> 
         .await?;
     }
     job.slice(Effect::Reads, |slice| {
-        let needed = needed + bound.min(BYTES_IN_FLIGHT as i64) + (2 * bound).min(unfilled_backlog(slice));
+        let needed = needed + most_in_flight + most_replicated.min(unfilled_backlog(slice));
         if let Some(free) = free_memory(slice, job)
             && needed > free
         {
             fail!(Oom, "its row keys need {needed} more bytes, and {} are free under maxmemory", free.max(0));
         }
-        job.reserved.set(needed as u64);
+        job.reserved_bytes.set(needed as u64);
         Ok(())
     })
     .await

@@ -17,7 +17,7 @@ pub struct Change {
     pub key: FreshText,
     /// `None` if the key is to go.
     pub row: Option<FreshText>,
-    /// Of both. The main thread need never read a row that it only stores.
+    /// The key's and the row's together, so that the main thread need not read a row that it only stores.
     pub bytes: usize,
 }
 
@@ -45,7 +45,7 @@ fn add_live_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
         if let Some(next) = rows.peek() {
             renderer.warm(next);
         }
-        batches.add(row.key, Some(renderer.render(&row)))?;
+        batches.add(row.id, Some(renderer.render(&row)))?;
     }
     Ok(())
 }
@@ -55,8 +55,8 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     let mut dealt_with: Vec<_> = plan.live.iter().chain(&plan.successor).collect();
     for table in &plan.stale {
         for row in table.rows() {
-            if dealt_with.iter().all(|other| other.row(row.key).is_none()) {
-                batches.add(row.key, None)?;
+            if dealt_with.iter().all(|other| other.row(row.id).is_none()) {
+                batches.add(row.id, None)?;
             }
         }
         dealt_with.push(table);

@@ -63,6 +63,17 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
+    /// The stored description decides which row keys are written, so a load must mean the same ones.
+    pub fn require_row_keys_like(&self, wanted: &Description) -> Result<()> {
+        let stored = &self.manifest.description;
+        if stored.row_prefix != wanted.row_prefix || stored.has_scores != wanted.has_scores {
+            let key = quoted(self.key.bytes());
+            let prefix = quoted(&stored.row_prefix);
+            fail!("{key} holds an index with other row keys, under {prefix}; drop it first");
+        }
+        Ok(())
+    }
+
     /// The rows and the entries of the live version's whole file.
     pub fn live_size(&self) -> Option<(usize, usize)> {
         let live = self.manifest.live()?;
@@ -149,7 +160,10 @@ impl<'a> Snapshot<'a> {
             self.manifest.published().is_some() || !self.manifest.stale_tables.is_empty();
         if manifest.publishing && has_older_row_keys {
             // The index must outlive every row key, also those not yet rewritten.
-            return Some(current?.max(manifest.expiry()?));
+            return match (current, manifest.expiry()) {
+                (Some(current), Some(new)) => Some(current.max(new)),
+                (None, _) | (_, None) => None,
+            };
         }
         manifest.expiry()
     }

@@ -13,7 +13,7 @@ pub struct RowKey<'a> {
     pub name: &'a Text,
     /// `None` if the key is to go.
     pub row: Option<&'a Text>,
-    /// Of both.
+    /// The key's and the row's together.
     pub bytes: usize,
 }
 

@@ -28,7 +28,7 @@ impl Tree {
     /// Gives a member its key. `place` is where it is now, if it is on the board.
     pub fn put(&mut self, name: &[u8], place: Option<Place>, key: &[u64]) {
         // The new leaf is on its way to the cache while the old one is changed.
-        self.leaf_for(|other| other.cmp(key), |_| std::cmp::Ordering::Equal);
+        self.prefetch_leaf_for(key);
         let member = match place {
             Some(place) => self.unlink(place),
             None => self.members.add(name),

@@ -1,4 +1,4 @@
-//! A board's settings, and its scores as keys: words that rise from best to worst, whatever the
+//! A board's settings, and its scores as sort keys: words that rise from best to worst, whatever the
 //! columns' types and directions. A trending score takes two words, and `TIES FIRST` adds one.
 
 use crate::decay::{Moment, TimeScaled};
@@ -8,7 +8,7 @@ use reco_base::number;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-pub const MOST_COLUMNS: usize = 5;
+const MOST_COLUMNS: usize = 5;
 const SIGN: u64 = 1 << 63;
 
 /// A score as words that rise from best to worst.

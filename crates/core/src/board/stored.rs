@@ -1,4 +1,4 @@
-//! A board's records: its settings as JSON, then runs of members with their keys, best first.
+//! A board's records: its settings as JSON, then runs of members with their sort keys, best first.
 
 use super::leaderboard::{Board, put_member};
 use super::settings::{Settings, SortKey};

@@ -1,5 +1,7 @@
 //! The order of a board: a B+ tree that counts, best first. This file reads it; `edit` changes it.
 //!
+//! A `key` here is a sort key: a score as words that rise from best to worst.
+//!
 //! A member knows its leaf, so its rank is found by climbing, with no comparison at all. Each entry
 //! that starts a run of equal scores is marked, and branches count marks as they count entries:
 //! a dense rank is a count of marks, and a shared rank is the position of one.
@@ -230,13 +232,14 @@ impl Tree {
         self.count_before(Place { leaf, at }).entries as usize
     }
 
+    #[inline]
+    pub(super) fn prefetch_leaf_for(&self, key: &[u64]) {
+        self.leaf_for(|other| other.cmp(key), |_| Ordering::Equal);
+    }
+
     /// Also starts fetching what a change to that leaf will touch.
     #[inline]
-    pub(super) fn leaf_for(
-        &self,
-        by_key: impl Fn(&[u64]) -> Ordering,
-        by_name: impl Fn(&[u8]) -> Ordering,
-    ) -> u32 {
+    fn leaf_for(&self, by_key: impl Fn(&[u64]) -> Ordering, by_name: impl Fn(&[u8]) -> Ordering) -> u32 {
         let mut node = self.root;
         for _ in 0..self.height {
             let branch @ Branch { children, keys, names, .. } = &self.branches[node];

@@ -22,9 +22,9 @@ impl Network {
             self.by_age = all.into_iter().map(|(.., number)| number).collect();
         }
         if self.settings.keep < before.keep {
-            let owners: Vec<_> = self.entities.numbers().collect();
-            for owner in owners {
-                self.trim(owner);
+            let holders: Vec<_> = self.entities.numbers().collect();
+            for holder in holders {
+                self.trim(holder);
             }
         }
         self.rescore();

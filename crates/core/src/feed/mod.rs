@@ -1,12 +1,12 @@
-//! Activity feeds after Etsy's design. A post goes into the logs of its owners, never to followers;
-//! a viewer's newsfeed is pulled from the logs of its connections.
+//! Activity feeds after Etsy's design. A post goes into the logs of the entities that it concerns, its
+//! *holders*, and never to followers; a viewer's newsfeed is pulled from the logs of its connections.
 //!
 //! | part of the design | what is kept | the work on it |
 //! |---|---|---|
 //! | the whole | `network`, `settings`, `limits` | `configure` |
 //! | entities, their data and their owners | `entities` | `owners` |
 //! | connections with affinity, forward and reverse | `edges` | `connections` |
-//! | activities, in the log of every owner | `activity`, `verbs` | `logs`, `posts` |
+//! | activities, in the log of every holder | `activity`, `verbs` | `logs`, `posts` |
 //! | step 1, choose, and step 2, collect | | `collect` |
 //! | steps 3 to 6: classify, score, prune, sort; the trim | `flags`, `weights` | `scoring`, `aggregate` |
 //! | stored newsfeeds | `cache` | `newsfeed` |
@@ -48,7 +48,7 @@ pub use cache::{bytes_cached, evict_down_to};
 pub use connections::Direction;
 pub use cursor::Cursor;
 pub use flags::built_in_flag;
-pub use limits::{LONGEST_DATA, LONGEST_NAME, MOST_NAMED_OWNERS, WEIGHTS};
+pub use limits::{LONGEST_DATA, LONGEST_NAME, MOST_NAMED_HOLDERS, WEIGHTS};
 pub use network::Network;
 pub use newsfeed::View;
 pub use posts::{Post, Triple};

@@ -42,7 +42,8 @@ impl Network {
         now: i64,
     ) -> Option<(RollUp<'a>, u64)> {
         const AHEAD: usize = 16;
-        let mut is_whole = true;
+        // The roll-up reads only as far as its page needs, so a gap further on does no harm.
+        let mut has_met_a_gap = false;
         for kept in feed.items.iter().take(AHEAD) {
             self.activities.prefetch(kept.activity);
         }
@@ -50,12 +51,14 @@ impl Network {
             if let Some(later) = feed.items.get(at + AHEAD) {
                 self.activities.prefetch(later.activity);
             }
-            let item = kept.find(&self.activities).map(|(item, _)| item);
-            is_whole = item.is_some();
-            item
+            let Some((item, _)) = kept.find(&self.activities) else {
+                has_met_a_gap = true;
+                return None;
+            };
+            Some(item)
         });
         let roll_up = RollUp::of(self, query, Order::Score, items, self.settings.oldest(now));
-        if is_whole { Some((roll_up, feed.last_post)) } else { None }
+        if has_met_a_gap { None } else { Some((roll_up, feed.last_post)) }
     }
 
     /// Rolls up a stored newsfeed, rebuilt if a first page needs that, and gives its last post.
@@ -77,10 +80,10 @@ impl Network {
         self.roll_up_stored(&self.rebuild(viewer, now), query, now)
     }
 
-    fn log(&self, owner: u32, last_post: u64) -> impl Iterator<Item = Item> {
-        let logged = self.entities[owner].log.iter().rev();
+    fn log(&self, holder: u32, last_post: u64) -> impl Iterator<Item = Item> {
+        let logged = self.entities[holder].log.iter().rev();
         let seen = logged.filter(move |&number| self.activities[number].sequence <= last_post);
-        seen.map(move |activity| self.classify(owner, Collected { activity, through: owner }))
+        seen.map(move |activity| self.classify(holder, Collected { activity, through: holder }))
     }
 
     pub fn page(&self, view: View, viewer: &[u8], query: &Query, now: i64) -> Result<Page<'_>> {

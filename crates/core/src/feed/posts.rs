@@ -77,7 +77,7 @@ impl Network {
             return Ok(time);
         }
 
-        others.extend(post.to.iter().map(|owner| self.entities.intern(owner)));
+        others.extend(post.to.iter().map(|holder| self.entities.intern(holder)));
         others.retain(|other| *other != subject && *other != object);
         others.sort_unstable();
         others.dedup();

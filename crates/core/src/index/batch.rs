@@ -9,8 +9,9 @@ use std::ops::Range;
 /// The rows of one block of a file. Entries are added to an open row, which is then ended or dropped.
 #[derive(Default)]
 pub struct Batch {
-    /// Keys, and ids that the dictionary lacked.
+    /// The rows' own ids, and the entries' ids that the dictionary lacked.
     text: Vec<u8>,
+    /// As dictionary numbers.
     ids: Vec<u32>,
     scores: Vec<f64>,
     /// Places in `ids` that await a number, each with its text.
@@ -21,7 +22,7 @@ pub struct Batch {
 
 #[derive(Clone, Default)]
 struct RowEnd {
-    key: Range<usize>,
+    id: Range<usize>,
     ids: usize,
     scores: usize,
     unknown: usize,
@@ -57,12 +58,12 @@ impl Batch {
         (self.ids.len() - closed.ids, &self.scores[closed.scores..])
     }
 
-    /// A row with no entries cancels an earlier row with its key.
-    pub fn end_row(&mut self, key: &[u8]) {
-        self.text.extend_from_slice(key);
-        let key = self.text.len() - key.len()..self.text.len();
+    /// A row with no entries cancels an earlier row with its id.
+    pub fn end_row(&mut self, id: &[u8]) {
+        self.text.extend_from_slice(id);
+        let id = self.text.len() - id.len()..self.text.len();
         self.rows.push(RowEnd {
-            key,
+            id,
             ids: self.ids.len(),
             scores: self.scores.len(),
             unknown: self.unknown.len(),
@@ -71,7 +72,7 @@ impl Batch {
 
     pub fn drop_row(&mut self) {
         let closed = self.closed();
-        self.text.truncate(closed.key.end);
+        self.text.truncate(closed.id.end);
         self.ids.truncate(closed.ids);
         self.scores.truncate(closed.scores);
         self.unknown.truncate(closed.unknown);
@@ -103,7 +104,7 @@ impl Batch {
             if sort && !scores.is_sorted_by(|a, b| a >= b) {
                 sort_by_score(ids, scores);
             }
-            self.packed.put(&self.text[end.key.clone()], ids, scores);
+            self.packed.put(&self.text[end.id.clone()], ids, scores);
             start = end;
         }
     }

@@ -43,7 +43,7 @@ impl Builder {
         self.table.bytes() + self.interner.bytes() + 12 * self.rows
     }
 
-    /// The table, and how many rows had the key of an earlier one.
+    /// The table, and how many rows had the id of an earlier one.
     pub fn finish(self, quotes_all: bool) -> Result<(Table, usize)> {
         let mut table = self.table;
         let duplicates = self.rows - table.hash_rows(self.rows);

@@ -82,11 +82,11 @@ impl Table {
         for row in &rows {
             let is_entry =
                 |at| row.number(at) < self.dictionary.len() && row.score(at).is_none_or(f64::is_finite);
-            require(is_id(row.key) && (0..row.len).all(is_entry), "a row")?;
+            require(is_id(row.id) && (0..row.len).all(is_entry), "a row")?;
         }
         // Growing once, and early, spares a replica the pause of rehashing a large table.
         if is_credible(self.shape.rows, self.places.len() + rows.len()) {
-            let hash_at = |&place: &u32| self.hasher.hash_one(row::key_of(bytes_at(&self.segments, place)));
+            let hash_at = |&place: &u32| self.hasher.hash_one(row::id_of(bytes_at(&self.segments, place)));
             self.places.reserve(self.shape.rows.saturating_sub(self.places.len()), hash_at);
         }
         self.segments.push(chunk.to_vec());

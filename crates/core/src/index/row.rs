@@ -1,11 +1,11 @@
 //! One packed row. The same bytes serve in memory and on disk.
 //!
 //! ```text
-//! key, count, id width, score form, [score width, lowest score], ids, scores, padding
+//! id, count, number width, score form, [score width, lowest score], numbers, scores, padding
 //! ```
 //!
-//! Ids are dictionary numbers. Scores are integers above the row's lowest, scaled by a power of
-//! ten, when that gives back the very same doubles; otherwise they are the doubles.
+//! Each entry's id is stored as its number in the dictionary. Scores are integers above the row's lowest,
+//! scaled by a power of ten, when that gives back the very same doubles; otherwise they are the doubles.
 
 use super::bits::{self, Bits};
 use reco_base::error::Result;
@@ -32,17 +32,17 @@ pub enum Scores<'a> {
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     /// The id that `OF` names: the key column of the file.
-    pub key: &'a [u8],
+    pub id: &'a [u8],
     pub len: usize,
-    ids: Bits<'a>,
+    numbers: Bits<'a>,
     pub scores: Scores<'a>,
     /// The whole row, padding included.
     pub bytes: &'a [u8],
 }
 
-/// The key of the row that starts `bytes`.
+/// The id of the row that starts `bytes`.
 #[inline]
-pub fn key_of(bytes: &[u8]) -> &[u8] {
+pub fn id_of(bytes: &[u8]) -> &[u8] {
     Reader::new(bytes).bytes().unwrap_or_default()
 }
 
@@ -51,9 +51,9 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader::new(bytes);
-        let key = reader.bytes()?;
+        let id = reader.bytes()?;
         let len = reader.uint()?;
-        let id_width = reader.byte()?;
+        let number_width = reader.byte()?;
         let form = reader.byte()?;
         let (score_width, lowest) = match form {
             UNSCORED => (0, 0),
@@ -61,9 +61,9 @@ impl<'a> Row<'a> {
             _ => (reader.byte()?, reader.int()?),
         };
         let scale_is_valid = form < 16 && score_width <= 51 && lowest.unsigned_abs() < 1 << 50;
-        require((1..=32).contains(&id_width) && (form >= UNSCORED || scale_is_valid), "a row's header")?;
-        let ids = Bits::new(reader.rest, id_width);
-        reader.take(bits::byte_len(len, id_width))?;
+        require((1..=32).contains(&number_width) && (form >= UNSCORED || scale_is_valid), "a row's header")?;
+        let numbers = Bits::new(reader.rest, number_width);
+        reader.take(bits::byte_len(len, number_width))?;
         let scores = match (form, Bits::new(reader.rest, score_width)) {
             (UNSCORED, _) => Scores::None,
             (DOUBLES, doubles) => Scores::Doubles(doubles),
@@ -71,7 +71,7 @@ impl<'a> Row<'a> {
         };
         reader.take(bits::byte_len(len, score_width))?;
         let size = (bytes.len() - reader.rest.len()).next_multiple_of(ALIGNMENT);
-        Ok(Self { key, len, ids, scores, bytes: Reader::new(bytes).take(size)? })
+        Ok(Self { id, len, numbers, scores, bytes: Reader::new(bytes).take(size)? })
     }
 
     /// The rows that fill `bytes`. An error is the last item.
@@ -92,7 +92,7 @@ impl<'a> Row<'a> {
     /// The dictionary number of an entry's id.
     #[inline]
     pub fn number(&self, at: usize) -> usize {
-        self.ids.get(at) as usize
+        self.numbers.get(at) as usize
     }
 
     #[inline(always)]
@@ -115,27 +115,28 @@ pub struct RowWriter {
 }
 
 impl RowWriter {
-    /// `scores` is empty, or finite and as long as `ids`.
-    pub fn put(&mut self, key: &[u8], ids: &[u32], scores: &[f64]) {
+    /// `scores` is empty, or finite and as long as `numbers`.
+    pub fn put(&mut self, id: &[u8], numbers: &[u32], scores: &[f64]) {
         let decimals = self.scale(scores);
-        let all_id_bits = ids.iter().fold(1, |all, id| all | id);
-        let id_width = bits::width_of(all_id_bits.into());
+        let all_bits = numbers.iter().fold(1, |all, number| all | number);
+        let number_width = bits::width_of(all_bits.into());
         let out = &mut self.out;
-        let put_ids = |out: &mut Vec<u8>| bits::put(out, id_width, ids.iter().map(|&id| id.into()));
-        out.put_bytes(key);
-        out.put_uint(ids.len() as u64);
-        out.push(id_width);
+        let put_numbers =
+            |out: &mut Vec<u8>| bits::put(out, number_width, numbers.iter().map(|&number| number.into()));
+        out.put_bytes(id);
+        out.put_uint(numbers.len() as u64);
+        out.push(number_width);
         match (decimals, self.scaled.iter().min(), self.scaled.iter().max()) {
             (Some(decimals), Some(&lowest), Some(&highest)) => {
                 let width = bits::width_of((highest - lowest) as u64);
                 out.extend([decimals, width]);
                 out.put_int(lowest);
-                put_ids(out);
+                put_numbers(out);
                 bits::put(out, width, self.scaled.iter().map(|scaled| (scaled - lowest) as u64));
             }
             _ => {
                 out.push(if scores.is_empty() { UNSCORED } else { DOUBLES });
-                put_ids(out);
+                put_numbers(out);
                 bits::put(out, 64, scores.iter().map(|score| score.to_bits()));
             }
         }

@@ -75,7 +75,7 @@ impl Table {
                 entries.extend(ids[row.number(at)].to_le_bytes());
                 entries.extend(row.score(at).unwrap_or(f64::INFINITY).to_le_bytes());
             }
-            xxh3_64_with_seed(&entries, xxh3_64(row.key))
+            xxh3_64_with_seed(&entries, xxh3_64(row.id))
         };
         self.rows().map(of_row).fold(self.shape.quotes_all.into(), u64::wrapping_add)
     }

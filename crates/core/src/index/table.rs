@@ -69,21 +69,21 @@ fn placed_rows(number: usize, segment: &[u8]) -> impl Iterator<Item = (u32, Row<
 
 impl Table {
     #[inline]
-    pub fn row(&self, key: &[u8]) -> Option<Row<'_>> {
+    pub fn row(&self, id: &[u8]) -> Option<Row<'_>> {
         let is_it = |&place: &u32| {
             let bytes = bytes_at(&self.segments, place);
             prefetch_row(bytes);
-            row::key_of(bytes) == key
+            row::id_of(bytes) == id
         };
-        let &place = self.places.find(self.hasher.hash_one(key), is_it)?;
+        let &place = self.places.find(self.hasher.hash_one(id), is_it)?;
         Row::read(bytes_at(&self.segments, place)).ok()
     }
 
-    /// Starts fetching the rows of these keys. Each step is taken for all at once, so that the cache
+    /// Starts fetching the rows of these ids. Each step is taken for all at once, so that the cache
     /// misses overlap.
-    pub(super) fn prefetch_rows(&self, keys: &[&[u8]]) {
-        let likely_place = |key: &&[u8]| self.places.find(self.hasher.hash_one(*key), |_| true);
-        let places: Vec<_> = keys.iter().filter_map(likely_place).collect();
+    pub(super) fn prefetch_rows(&self, ids: &[&[u8]]) {
+        let likely_place = |id: &&[u8]| self.places.find(self.hasher.hash_one(*id), |_| true);
+        let places: Vec<_> = ids.iter().filter_map(likely_place).collect();
         for &place in places {
             prefetch_row(bytes_at(&self.segments, place));
         }
@@ -123,7 +123,7 @@ impl Table {
         };
         let summary = |shape: Shape| (shape.rows, shape.entries, shape.quotes_all);
         summary(self.shape) == summary(other.shape)
-            && self.rows().all(|ours| other.row(ours.key).is_some_and(|theirs| same_row(ours, theirs)))
+            && self.rows().all(|ours| other.row(ours.id).is_some_and(|theirs| same_row(ours, theirs)))
     }
 
     pub fn bytes(&self) -> usize {
@@ -161,7 +161,7 @@ impl Table {
         }
     }
 
-    /// Makes all of the `count` appended rows findable, and gives the number of distinct keys.
+    /// Makes all of the `count` appended rows findable, and gives the number of distinct ids.
     pub(super) fn hash_rows(&mut self, count: usize) -> usize {
         self.places = HashTable::with_capacity(count);
         for segment in 0..self.segments.len() {
@@ -170,13 +170,13 @@ impl Table {
         self.places.len()
     }
 
-    /// A row hides an earlier one with its key.
+    /// A row hides an earlier one with its id.
     pub(super) fn hash_segment(&mut self, segment: usize) {
-        let key_at = |&place: &u32| row::key_of(bytes_at(&self.segments, place));
+        let id_at = |&place: &u32| row::id_of(bytes_at(&self.segments, place));
         for (place, row) in placed_rows(segment, &self.segments[segment]) {
-            let hash_at = |place: &u32| self.hasher.hash_one(key_at(place));
+            let hash_at = |place: &u32| self.hasher.hash_one(id_at(place));
             self.places
-                .entry(self.hasher.hash_one(row.key), |place| key_at(place) == row.key, hash_at)
+                .entry(self.hasher.hash_one(row.id), |place| id_at(place) == row.id, hash_at)
                 .insert(place);
             self.entries += row.len;
             self.foreign += usize::from(row.len == 0);
@@ -189,7 +189,7 @@ impl Table {
         for (number, segment) in std::mem::take(&mut self.segments).into_iter().enumerate() {
             for (place, row) in placed_rows(number, &segment) {
                 let is_hidden =
-                    self.places.find(self.hasher.hash_one(row.key), |&found| found == place).is_none();
+                    self.places.find(self.hasher.hash_one(row.id), |&found| found == place).is_none();
                 if row.len > 0 && !is_hidden {
                     kept.append(&row)?;
                 }
@@ -199,17 +199,17 @@ impl Table {
         Ok(kept)
     }
 
-    /// Keeps only the key of each other row, freeing each segment as soon as it is copied.
+    /// Keeps only the id of each other row, freeing each segment as soon as it is copied.
     pub(super) fn emptied_unless(mut self, mut is_kept: impl FnMut(&[u8]) -> bool) -> Result<Self> {
         let mut kept = Self::default();
         let mut writer = RowWriter::default();
         for segment in std::mem::take(&mut self.segments) {
             for row in rows_of(&segment) {
-                if is_kept(row.key) {
+                if is_kept(row.id) {
                     kept.append(&row)?;
                 } else {
                     writer.out.clear();
-                    writer.put(row.key, &[], &[]);
+                    writer.put(row.id, &[], &[]);
                     kept.append(&Row::read(&writer.out)?)?;
                 }
             }

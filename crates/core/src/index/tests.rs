@@ -132,8 +132,7 @@ fn random_seeds_give_the_same_page_from_any_kind_of_index() {
     for mut rng in rounds(200) {
         let (table, _) = build_at_random(&mut rng, 60);
         let mut renderer = Renderer::new(&table, true);
-        let other =
-            JsonRows(table.rows().map(|row| (row.key.into(), renderer.render(&row).into())).collect());
+        let other = JsonRows(table.rows().map(|row| (row.id.into(), renderer.render(&row).into())).collect());
         let seeds: Vec<_> = (0..rng.usize(1..80)).map(|_| rng.usize(..60).to_string()).collect();
         let seeds: Vec<_> = seeds.iter().map(String::as_bytes).collect();
         let depth = rng.usize(1..70);

@@ -55,7 +55,7 @@ pub struct Index {
     identity: Arc<()>,
     /// Alive while a job on this server is changing the index.
     pub publisher: Weak<()>,
-    /// When a record last came from the primary.
+    /// When it last took a record, which on a replica shows that the primary is at work.
     last_heard: Option<Instant>,
 }
 

@@ -8,7 +8,7 @@ pub const MOST_HEADINGS: usize = 20;
 /// In order of preference. The comma is late, because lists hold commas whatever the delimiter is.
 pub const DELIMITERS: [u8; 6] = [b'\t', 1, b';', b'|', b',', b' '];
 
-/// Column names that are never a row's key.
+/// Column names that are never a row's id.
 const KEY_COLUMNS: [&str; 6] = ["item_id", "itemid", "dimension_key", "dimensionkey", "column1", "_c0"];
 
 pub fn is_key_column(cell: &[u8]) -> bool {

@@ -1,11 +1,13 @@
 //! Adds one line's row to a batch.
 
+use super::cells::Fields;
 use super::entries::ListParser;
 use super::fault::Fault;
 use super::ids::check_key;
 use super::splitter::Splitter;
 use super::words::trim;
 use reco_core::index::Batch;
+use std::borrow::Cow;
 
 /// A blank line, a spreadsheet's empty row, or a comment.
 pub fn is_ignored(line: &[u8]) -> bool {
@@ -26,11 +28,9 @@ pub fn parse_line(
     batch: &mut Batch,
 ) -> Result<Line, Fault> {
     let fields = splitter.split(line)?;
-    let parsed = lists.parse(&fields.list, batch);
-    // A line that is bad anyway does not refuse the file for being past a limit.
-    let key = match (check_key(&fields.key, lists.kind, lists.mode), parsed) {
-        (Ok(key), Ok(())) => key,
-        (Err(fault @ Fault::Bad(_)), _) | (_, Err(fault)) | (Err(fault), _) => {
+    let key = match key_and_list(&fields, lists, batch) {
+        Ok(key) => key,
+        Err(fault) => {
             batch.drop_row();
             return Err(fault);
         }
@@ -40,4 +40,20 @@ pub fn parse_line(
         if ids == 0 { Line::Empty } else { Line::Row { is_sorted: scores.is_sorted_by(|a, b| a >= b) } };
     batch.end_row(&key);
     Ok(line)
+}
+
+/// Checks the key, and adds the list to the batch's open row.
+#[inline]
+fn key_and_list<'a>(
+    fields: &'a Fields,
+    lists: &ListParser,
+    batch: &mut Batch,
+) -> Result<Cow<'a, [u8]>, Fault> {
+    let key = check_key(&fields.key, lists.kind, lists.mode);
+    if let Err(Fault::Bad(_)) = key {
+        return key;
+    }
+    // A line that is bad anyway does not refuse the file for a key that is past a limit.
+    lists.parse(&fields.list, batch)?;
+    key
 }

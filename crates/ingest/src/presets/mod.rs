@@ -8,4 +8,4 @@ mod preset;
 pub use dates::{date_in, is_date, time_label, today};
 pub use day::{FilesOfDay, files_of_day};
 pub use kind::Kind;
-pub use preset::Preset;
+pub use preset::{KeyParts, Preset};

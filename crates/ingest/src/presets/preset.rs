@@ -45,14 +45,6 @@ impl Preset {
         if name.is_empty() { None } else { Some(Self { kind, name: name.into() }) }
     }
 
-    /// The reverse of [`Self::index_key`]. Also gives the key's prefix.
-    pub fn of_index_key(key: &str) -> Option<(&str, Self)> {
-        let (rest, name) = key.rsplit_once(':')?;
-        let (rest, kind) = rest.rsplit_once(':')?;
-        let kind = [Kind::I2i, Kind::Interest].into_iter().find(|known| known.name() == kind)?;
-        Some((rest.strip_suffix("reco")?, Self { kind, name: name.into() }))
-    }
-
     /// Without `:` in names, no two indexes under one prefix can share a row key.
     pub fn check_name(&self) -> Result<()> {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
@@ -69,7 +61,7 @@ impl Preset {
     }
 
     /// The name as keys spell it.
-    pub fn name_in_keys(&self) -> &str {
+    fn name_in_keys(&self) -> &str {
         match (self.kind, self.name.as_str()) {
             (Kind::I2i, "session_w2v") => "w2v",
             (_, name) => name,
@@ -97,6 +89,21 @@ impl Preset {
                 ttl: if name == "global" { 7 * DAY } else { 3 * DAY },
             },
         }
+    }
+}
+
+/// The parts of a key such as `shop:reco:i2i:swing`. Its kind need not be one that this release knows.
+pub struct KeyParts<'a> {
+    pub prefix: &'a str,
+    pub kind: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> KeyParts<'a> {
+    pub fn of(index_key: &'a str) -> Option<Self> {
+        let (rest, name) = index_key.rsplit_once(':')?;
+        let (rest, kind) = rest.rsplit_once(':')?;
+        Some(Self { prefix: rest.strip_suffix("reco")?, kind, name })
     }
 }
 

@@ -23,7 +23,7 @@ fn rows(text: &[u8], kind: Kind, max_memory: usize) -> Result<Vec<(String, Strin
     let table = read("file", [Ok(part)].into_iter(), &options, &progress, &mut Tally::default())?;
     let mut renderer = Renderer::new(&table, kind == Kind::I2i);
     let text = |bytes: &[u8]| String::from_utf8(bytes.into()).unwrap();
-    Ok(table.rows().map(|row| (text(row.key), text(renderer.render(&row)))).collect())
+    Ok(table.rows().map(|row| (text(row.id), text(renderer.render(&row)))).collect())
 }
 
 #[test]

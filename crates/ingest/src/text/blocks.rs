@@ -136,7 +136,8 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
             fail!("it is larger than reco.max-file-bytes ({})", self.options.max_bytes);
         }
         let fresh = &mut text[start..];
-        if std::mem::take(&mut part.is_new) {
+        if part.is_new {
+            part.is_new = false;
             part.ends_lines_with_cr = !fresh.contains(&b'\n') && fresh.trim_ascii_end().contains(&b'\r');
         }
         if part.ends_lines_with_cr {

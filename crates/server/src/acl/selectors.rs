@@ -15,7 +15,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// A set of ACL rules: one of the server's users, or a copy of one selector.
-pub(crate) struct AclUser(*mut RedisModuleUser);
+pub(super) struct AclUser(*mut RedisModuleUser);
 
 /// `ValkeyModule_ACLCheckPermissions`, which also takes a database.
 type CheckInDatabase = unsafe extern "C" fn(
@@ -34,7 +34,7 @@ static CHECK_IN_DATABASE: LazyLock<Option<CheckInDatabase>> = LazyLock::new(|| {
 
 impl AclUser {
     /// `ACL DELUSER` frees the user, so the handle must not outlive the callback.
-    pub(crate) fn named(name: &Text) -> Option<Self> {
+    pub(super) fn named(name: &Text) -> Option<Self> {
         // SAFETY: the name is live.
         let user = unsafe { api!(RedisModule_GetModuleUserFromUserName)(name.0) };
         if user.is_null() { None } else { Some(Self(user)) }
@@ -60,7 +60,7 @@ impl AclUser {
     }
 
     /// `command` has a valid number of words.
-    pub(crate) fn may_run(&self, _lock: &Context, command: &[&Text], db: i32) -> bool {
+    pub(super) fn may_run(&self, _lock: &Context, command: &[&Text], db: i32) -> bool {
         let mut words = pointers(command);
         let (count, words) = (words.len() as c_int, words.as_mut_ptr());
         // SAFETY: the user and the words are live, and the reason for a denial need not be taken.
@@ -73,14 +73,14 @@ impl AclUser {
         status == OK
     }
 
-    pub(crate) fn may_use(&self, _lock: &Context, access: Access, key: &Text) -> bool {
+    pub(super) fn may_use(&self, _lock: &Context, access: Access, key: &Text) -> bool {
         // SAFETY: the user and the key are live.
         unsafe {
             api!(RedisModule_ACLCheckKeyPermissions)(self.0, key.0, access.permission_flags() as c_int) == OK
         }
     }
 
-    pub(crate) fn log_denial(&self, context: &Context, key: &Text) {
+    pub(super) fn log_denial(&self, context: &Context, key: &Text) {
         let reason = raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_KEY;
         // SAFETY: the context, the user and the key are live.
         unsafe { api!(RedisModule_ACLAddLogEntry)(context.0, self.0, key.0, reason) };
@@ -125,7 +125,7 @@ static COPIES: Locked<VecDeque<Copies>> = Locked::new(VecDeque::new());
 const MOST_COPIES: usize = 256;
 
 /// The user's own rules and each of its selectors, or `None` if it has no selectors.
-pub(crate) fn selectors_of(context: &Context, user: &AclUser) -> Option<Vec<Rc<AclUser>>> {
+pub(super) fn selectors_of(context: &Context, user: &AclUser) -> Option<Vec<Rc<AclUser>>> {
     let description = user.description()?;
     // No pattern holds a space, so this can only be the start of a selector.
     let has_selectors = memchr::memmem::find(description.bytes(), b" (").is_some();

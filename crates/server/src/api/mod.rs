@@ -28,6 +28,6 @@ pub(crate) use freeing::{is_over_maxmemory, note_main_thread, reported_effort};
 pub use guard::{guard, internal_error};
 pub use locked::Locked;
 pub use log::{Level, log};
-pub(crate) use probes::can_read;
+pub(crate) use probes::{READ_PROBE, WRITE_PROBE, can_read};
 pub(crate) use text::pointers;
 pub use text::{FreshText, OwnedText, SharedBytes, Text};

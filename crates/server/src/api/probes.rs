@@ -7,13 +7,13 @@ use super::text::Text;
 use reco_base::error::{Code, Error, Result, fail};
 use std::ffi::CStr;
 
-const READ: &CStr = c"RECO.PROBE.READ";
-const WRITE: &CStr = c"RECO.PROBE.WRITE";
+pub(crate) const READ_PROBE: &CStr = c"RECO.PROBE.READ";
+pub(crate) const WRITE_PROBE: &CStr = c"RECO.PROBE.WRITE";
 
 /// False if a migration has left the keys of one slot on two nodes. Otherwise the caller's client-side
 /// cache now tracks them, as it does the keys of any command that another runs.
 pub(crate) fn can_read(context: &Context, keys: &[&Text]) -> bool {
-    context.run(READ, c"v", keys).is_some()
+    context.run(READ_PROBE, c"v", keys).is_some()
 }
 
 impl Context {
@@ -22,7 +22,7 @@ impl Context {
     pub fn require_writable(&self, key: &Text) -> Result<()> {
         // "S" makes the checks that a script's write gets, and "E" gives their errors. Valkey would
         // stop short of them at another node's key, so the key has a call of its own.
-        if let Some(refusal) = self.run(WRITE, c"SEv", &[]).filter(|reply| reply.is_error()) {
+        if let Some(refusal) = self.run(WRITE_PROBE, c"SEv", &[]).filter(|reply| reply.is_error()) {
             let refusal = refusal.text();
             let (code, message) = refusal.split_once(' ').unwrap_or_default();
             let code = match code {
@@ -32,7 +32,7 @@ impl Context {
             };
             return Err(Error { code, message: message.trim_end().into() });
         }
-        let is_refused = self.is(Flag::Cluster) && self.run(WRITE, c"v", &[key]).is_none();
+        let is_refused = self.is(Flag::Cluster) && self.run(WRITE_PROBE, c"v", &[key]).is_none();
         if is_refused && matches!(last_errno(), libc::ENETDOWN | libc::EROFS) {
             fail!(ClusterDown, "The cluster is down");
         }

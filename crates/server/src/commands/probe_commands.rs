@@ -3,11 +3,13 @@
 use super::call::{Call, handler};
 use super::command::{Command, Keys};
 use crate::acl::Access;
+use crate::api::{READ_PROBE, WRITE_PROBE};
 use reco_base::error::Result;
+use std::ffi::CStr;
 
 pub(crate) static PROBE_COMMANDS: [Command; 2] = [
     Command {
-        name: "RECO.PROBE.READ",
+        name: as_text(READ_PROBE),
         syntax: "key...",
         summary: "Internal: succeeds if the server allows a read of these keys.",
         complexity: "O(N) in the number of keys",
@@ -18,7 +20,7 @@ pub(crate) static PROBE_COMMANDS: [Command; 2] = [
         handler: handler(succeed),
     },
     Command {
-        name: "RECO.PROBE.WRITE",
+        name: as_text(WRITE_PROBE),
         syntax: "[key]",
         summary: "Internal: succeeds if the server allows a write.",
         complexity: "O(1)",
@@ -32,4 +34,11 @@ pub(crate) static PROBE_COMMANDS: [Command; 2] = [
 
 fn succeed(call: &mut Call) -> Result<()> {
     call.reply(())
+}
+
+const fn as_text(name: &CStr) -> &str {
+    match name.to_str() {
+        Ok(text) => text,
+        Err(_) => panic!("a command's name is UTF-8"),
+    }
 }

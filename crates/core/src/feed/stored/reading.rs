@@ -3,7 +3,7 @@
 use super::tags::{IN_OBJECT_LOG, IN_SUBJECT_LOG, IS_PRIVATE, MARK_BITS};
 use crate::feed::activity::{Activity, Tail};
 use crate::feed::edges::Edge;
-use crate::feed::limits::{LONGEST_CHAIN, MOST_NAMED_OWNERS, MOST_NUMBERED};
+use crate::feed::limits::{LONGEST_CHAIN, MOST_NAMED_HOLDERS, MOST_NUMBERED};
 use crate::feed::logs::Holders;
 use crate::feed::network::Network;
 use reco_base::error::Result;
@@ -104,7 +104,7 @@ impl Network {
         let sequence: u64 = reader.uint()?;
         let marks: u64 = reader.uint()?;
         let other_count = (marks >> MARK_BITS) as usize;
-        require(other_count <= MOST_NAMED_OWNERS + LONGEST_CHAIN, "an activity's owners")?;
+        require(other_count <= MOST_NAMED_HOLDERS + LONGEST_CHAIN, "an activity's holders")?;
         let others =
             (0..other_count).map(|_| self.known_entity(reader.uint()?)).collect::<Result<Holders>>()?;
         let is_private = marks & IS_PRIVATE != 0;

@@ -16,6 +16,7 @@ pub(super) const MOST_SEGMENTS: usize = 1 << 16;
 /// What a complete table holds.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Shape {
+    /// In the dictionary.
     pub ids: usize,
     pub rows: usize,
     pub entries: usize,
@@ -103,13 +104,13 @@ impl Table {
     }
 
     #[inline]
-    pub(super) fn is_quoted(&self, id: usize) -> bool {
-        self.shape.quotes_all || !self.dictionary.is_integer(id)
+    pub(super) fn is_quoted(&self, number: usize) -> bool {
+        self.shape.quotes_all || !self.dictionary.is_integer(number)
     }
 
     /// How many distinct ids are written as JSON strings.
     pub fn text_ids(&self) -> usize {
-        (0..self.dictionary.len()).filter(|&id| self.is_quoted(id)).count()
+        (0..self.dictionary.len()).filter(|&number| self.is_quoted(number)).count()
     }
 
     /// True if both have the same rows, in whatever order.
@@ -161,7 +162,7 @@ impl Table {
         }
     }
 
-    /// Makes all of the `count` appended rows findable, and gives the number of distinct ids.
+    /// Makes all of the `count` appended rows findable, and gives how many are not hidden.
     pub(super) fn hash_rows(&mut self, count: usize) -> usize {
         self.places = HashTable::with_capacity(count);
         for segment in 0..self.segments.len() {

@@ -1,10 +1,11 @@
 //! A key that holds a row for each of many ids, which `OF` and seeds pick from.
 
 use super::lookups::count_lookups;
-use crate::types::{IndexType, wrong_type};
+use crate::types::{IndexType, value_of};
 use reco_base::error::{Result, fail, quoted};
+use reco_core::index::Index;
 use reco_core::list::{ReadHead, ReadList, Rows};
-use reco_server::{Call, KeyType, SharedKey, Text};
+use reco_server::{Call, SharedKey, Text};
 
 /// A missing key has no rows.
 pub struct RowsKey<'a> {
@@ -15,17 +16,15 @@ impl<'a> RowsKey<'a> {
     #[inline]
     pub fn open(call: &'a Call, name: &'a Text) -> Result<Self> {
         let key = call.read(name);
-        match key.value::<IndexType>() {
-            Some(index) if index.is_shard() => fail!(
+        let index = value_of::<IndexType>(&key, "an index, which OF and seeds need")?;
+        if index.is_some_and(Index::is_shard) {
+            fail!(
                 "the key {} holds one shard of an index, so OF and seeds would miss rows; read the \
                  row keys, or load with NOKEYS or a hash tag in PREFIX",
                 quoted(name.bytes())
-            ),
-            None if key.kind() != KeyType::Missing => {
-                Err(wrong_type(&key, "an index, which OF and seeds need"))
-            }
-            _ => Ok(Self { key }),
+            );
         }
+        Ok(Self { key })
     }
 
     #[inline]

@@ -25,8 +25,10 @@ impl Loader<'_> {
 
     /// Whether each index goes whole to the primary that owns its key, in place of a shard to each.
     pub fn has_owners(&self, primaries: &Primaries) -> bool {
-        let is_in_one_slot = |preset: &Preset| preset.description(&self.options.prefix).is_in_one_slot();
-        primaries.is_cluster && (self.options.no_keys || self.presets.iter().all(is_in_one_slot))
+        let has_row_keys = !self.options.no_keys;
+        let stays_whole =
+            |preset: &Preset| preset.description(&self.options.prefix).stays_whole(has_row_keys);
+        primaries.is_cluster && self.presets.iter().all(stays_whole)
     }
 
     /// Has `start` queue a job for each preset on every primary, and waits for them all.

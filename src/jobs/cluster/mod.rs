@@ -3,5 +3,5 @@
 mod ownership;
 mod placement;
 
-pub use ownership::{Ownership, is_whole};
+pub use ownership::Ownership;
 pub use placement::Placement;

@@ -85,13 +85,8 @@ impl Ownership {
     pub fn suits(ownership: Option<&Self>, description: &Description, version: &Version) -> bool {
         match (ownership, &version.shard) {
             (Some(ownership), Some(shard)) => ownership.slots == shard.slots,
-            (Some(_), None) => is_whole(description, version.has_row_keys),
+            (Some(_), None) => description.stays_whole(version.has_row_keys),
             (None, shard) => shard.is_none(),
         }
     }
-}
-
-/// True if the index and its row keys are all in one slot.
-pub fn is_whole(description: &Description, has_row_keys: bool) -> bool {
-    !has_row_keys || description.is_in_one_slot()
 }

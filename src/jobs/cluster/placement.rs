@@ -1,6 +1,6 @@
 //! Where in a cluster an index belongs.
 
-use super::ownership::{Ownership, is_whole};
+use super::ownership::Ownership;
 use crate::types::{IndexType, index_keys};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::slot::slot_of;
@@ -23,14 +23,13 @@ impl Placement {
         let Some(ownership) = Ownership::of_this_tick(keyspace)? else {
             return Ok(Self { key: Some(index_key), slots: None, superseded: Vec::new() });
         };
-        let is_whole = is_whole(description, has_row_keys);
         let mut here = keys_holding(keyspace, description);
         for key in &here {
             require_settled(&ownership, key)?;
         }
         here.retain(|key| ownership.slots.holds(key.bytes()));
 
-        let (key, slots) = if is_whole {
+        let (key, slots) = if description.stays_whole(has_row_keys) {
             require_settled(&ownership, &index_key)?;
             let is_at_home = ownership.slots.holds(index_key.bytes());
             (is_at_home.then_some(index_key), None)

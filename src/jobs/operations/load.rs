@@ -1,6 +1,6 @@
 //! A load: read and check the whole file, stage its table, then publish it.
 
-use crate::jobs::cluster::{Placement, is_whole};
+use crate::jobs::cluster::Placement;
 use crate::jobs::runner::{Effect, Job};
 use crate::jobs::steps::{
     Input, Plan, PublishMode, Snapshot, discard_staged, publish, read_table, require_access, require_memory,
@@ -81,7 +81,7 @@ impl Load {
 
     fn destination<'a>(&self, keyspace: &mut Keyspace, job: &'a Job) -> Result<Destination<'a>> {
         let has_row_keys = !self.options.no_keys;
-        let is_sharded = keyspace.is(Flag::Cluster) && !is_whole(&self.description, has_row_keys);
+        let is_sharded = keyspace.is(Flag::Cluster) && !self.description.stays_whole(has_row_keys);
         if is_sharded && self.options.prefix.contains('{') {
             fail!("PREFIX {} has a brace but no hash tag", quoted(&self.options.prefix));
         }

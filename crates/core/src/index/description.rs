@@ -22,8 +22,13 @@ impl Description {
         without_shard_tag(key) == self.key.as_bytes()
     }
 
+    /// True if a cluster keeps the index on one node, in place of a shard on each.
+    pub fn stays_whole(&self, has_row_keys: bool) -> bool {
+        !has_row_keys || self.is_in_one_slot()
+    }
+
     /// True if a hash tag puts the index key and all its row keys in one slot of a cluster.
-    pub fn is_in_one_slot(&self) -> bool {
+    fn is_in_one_slot(&self) -> bool {
         let tag = hash_tag(self.key.as_bytes());
         tag.is_some() && tag == hash_tag(self.row_prefix.as_bytes())
     }

@@ -1,7 +1,10 @@
 //! `reco`: loads, checks and repairs the indexes of a server that runs the module.
 //!
-//! - `load`, `status`, `rollback`, `repair`, `check`: one command each. `common` has their shared options.
+//! - `load`, `status`, `diff`, `export`, `rollback`, `repair`, `check`: one command each. `common` has their
+//!   shared options.
 //! - `outcome` and `audit`: what `load` shares with `rollback`, and `repair` with `check`.
+//! - `scan` and `versions`: the rows of a kept version, and which version a user means.
+//! - `input`: files, directories, pipes and Parquet on this host.
 //! - `survey` and `names`: which indexes there are, and what users call them.
 //! - `server`: connections, and a cluster's primaries.
 //! - `output`: all that is printed goes through it.
@@ -12,15 +15,20 @@
 mod audit;
 mod check;
 mod common;
+mod diff;
+mod export;
+mod input;
 mod load;
 mod names;
 mod outcome;
 mod output;
 mod repair;
 mod rollback;
+mod scan;
 mod server;
 mod status;
 mod survey;
+mod versions;
 
 use clap::{Parser, Subcommand};
 use common::Common;
@@ -37,10 +45,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Load a day's index files, or one file
-    Load(load::Options),
+    /// Load a day's index files, or any model's export
+    Load(Box<load::Options>),
     /// List the indexes
     Status(status::Options),
+    /// Compare an index's live version with an earlier one, or with a file
+    Diff(diff::Options),
+    /// Write an index's rows as JSON Lines
+    Export(export::Options),
     /// Make an earlier version of an index live
     Rollback(rollback::Options),
     /// Rewrite missing or wrong row keys, and finish interrupted loads
@@ -62,6 +74,8 @@ fn main() -> ExitCode {
     let code = match command {
         Command::Load(options) => load::run(&options, &common),
         Command::Status(options) => status::run(&options, &common),
+        Command::Diff(options) => diff::run(&options, &common),
+        Command::Export(options) => export::run(&options, &common),
         Command::Rollback(options) => rollback::run(&options, &common),
         Command::Repair(options) => repair::run(&options, &common),
         Command::Check(options) => Ok(check::run(&options, &common)),

@@ -4,8 +4,9 @@ use anyhow::{Result, bail};
 use reco_core::index::without_shard_tag;
 use reco_ingest::presets::{KeyParts, Preset};
 
+/// Only a preset's key shows where its prefix ends.
 pub fn has_prefix(key: &str, prefix: &str) -> bool {
-    KeyParts::of(key).is_some_and(|parts| parts.prefix == prefix)
+    KeyParts::of(key).map_or(key.starts_with(prefix), |parts| parts.prefix == prefix)
 }
 
 /// The index key in a shard's key, `reco:i2i:swing{7}`. Any other key is returned as it is.
@@ -15,7 +16,7 @@ pub fn without_shard(key: &str) -> &str {
 
 /// Whether `given` is `swing`, `i2i:swing` or `i2i_swing` for a key that ends in `reco:i2i:swing`. The
 /// name may be spelled as keys or as files have it.
-fn is_short_for(given: &str, key: &str) -> bool {
+pub fn is_short_for(given: &str, key: &str) -> bool {
     let Some(KeyParts { prefix, kind, name }) = KeyParts::of(key) else { return false };
     let preset = Preset::nightly(None).into_iter().find(|preset| preset.index_key(prefix) == key);
     let is_name = |given: &str| given == name || preset.as_ref().is_some_and(|preset| preset.name == given);

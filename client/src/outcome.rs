@@ -2,6 +2,7 @@
 
 use crate::output::{self, units};
 use crate::server::{merge, with_hint};
+use reco_core::index::Change;
 use reco_ingest::reports::{Report, Status};
 use serde_json::{Value, json};
 use std::process::ExitCode;
@@ -45,6 +46,7 @@ impl Outcome {
             entries: sum(|report| report.entries),
             written: sum(|report| report.written),
             removed: sum(|report| report.removed),
+            changed: changed_over_all(all()),
             foreign: None,
             millis: all().map(|report| report.millis).max().unwrap_or(0),
             error: if errors.is_empty() { None } else { Some(errors.join("; ")) },
@@ -73,7 +75,7 @@ impl Outcome {
         total
     }
 
-    fn as_row(&self) -> [String; 9] {
+    fn as_row(&self) -> [String; 12] {
         let total = &self.total;
         let if_done = |text: String| match total.status {
             Status::Loaded | Status::Checked | Status::Partial | Status::Interrupted => text,
@@ -89,8 +91,40 @@ impl Outcome {
             if_done(total.removed.to_string()),
             if_done(if total.ttl == 0 { "none".into() } else { units::duration(total.ttl) }),
             if_done(format!("{:.1}s", total.millis as f64 / 1000.0)),
+            if_done(total.lines.duplicates.to_string()),
+            if_done(total.lines.skipped.to_string()),
+            total.changed.map_or("-".into(), |percent| format!("{percent:.1}%")),
         ]
     }
+}
+
+/// Each shard's figure counts by the ids that it is a share of.
+fn changed_over_all<'a>(reports: impl Iterator<Item = &'a Report>) -> Option<f64> {
+    let change = |report: &Report| {
+        let lost = report.changed? / 100.0 * report.compared as f64;
+        Some(Change { compared: report.compared, lost: lost.round() as u64 })
+    };
+    reports.filter_map(change).fold(Change::default(), Change::plus).percent()
+}
+
+/// The last three columns are there only if they have something to say.
+fn print_table(outcomes: &[Outcome]) {
+    let any = |has: fn(&Report) -> bool| outcomes.iter().any(|outcome| has(&outcome.total));
+    let headings = [
+        Some("INDEX"),
+        Some("STATUS"),
+        Some("VERSION"),
+        Some(">ROWS"),
+        Some(">BAD"),
+        Some(">WRITTEN"),
+        Some(">REMOVED"),
+        Some(">TTL"),
+        Some(">TIME"),
+        any(|total| total.lines.duplicates > 0).then_some(">DUPLICATES"),
+        any(|total| total.lines.skipped > 0).then_some(">SKIPPED"),
+        any(|total| total.changed.is_some()).then_some(">CHANGED"),
+    ];
+    output::table_of_some(headings, outcomes.iter().map(Outcome::as_row));
 }
 
 /// Prints the outcomes, then their errors and `more_errors`.
@@ -100,12 +134,12 @@ pub fn conclude(outcomes: &[Outcome], more_errors: Vec<String>, as_json: bool) -
     if as_json {
         output::json_result(outcomes.iter().map(Outcome::as_json).collect::<Vec<_>>(), &errors);
     } else {
-        let headings =
-            ["INDEX", "STATUS", "VERSION", ">ROWS", ">BAD", ">WRITTEN", ">REMOVED", ">TTL", ">TIME"];
-        output::table(headings, outcomes.iter().map(Outcome::as_row));
+        print_table(outcomes);
         for Outcome { total, .. } in outcomes {
-            for line in &total.lines.errors {
-                output::say(&format!("{}: bad {}", total.index, with_hint(line)));
+            // Comments that would read as rows come after the bad lines.
+            for (place, line) in (0..).zip(&total.lines.errors) {
+                let kind = if place < total.lines.bad { "bad " } else { "" };
+                output::say(&format!("{}: {kind}{}", total.index, with_hint(line)));
             }
         }
     }

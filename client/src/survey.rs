@@ -31,7 +31,8 @@ pub struct Survey {
     pub indexes: Vec<Index>,
     /// Of the primaries that did not answer.
     pub failures: Vec<Failure>,
-    node_count: usize,
+    pub node_count: usize,
+    prefix: String,
 }
 
 fn parts_on(node: &mut Node) -> Result<Vec<IndexPart>> {
@@ -77,6 +78,7 @@ impl Survey {
             indexes: by_key.into_iter().map(index).collect(),
             failures,
             node_count: primaries.nodes.len(),
+            prefix: prefix.unwrap_or_default().into(),
         };
         if answered.is_empty() {
             bail!("{}", survey.errors().join("; "));
@@ -101,6 +103,9 @@ impl Survey {
     }
 
     pub fn find(&self, given: &str) -> Result<&Index> {
+        if let Some(index) = self.get(&format!("{}{given}", self.prefix)) {
+            return Ok(index);
+        }
         match names::resolve(given, self.keys())?.and_then(|key| self.get(key)) {
             Some(index) => Ok(index),
             None if self.failures.is_empty() => {

@@ -45,12 +45,11 @@ pub fn info(call: &mut Call) -> Result<()> {
 
 fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) -> IndexInfo {
     let manifest = index.manifest();
-    let description = &manifest.description;
     let live = manifest.live();
     let count = |of: fn(&Table) -> usize| index.live().map_or(0, of) as u64;
     let shards = manifest.versions.iter().filter_map(|version| version.shard.as_ref());
     let outdated =
-        manifest.versions.iter().filter(|version| !Ownership::suits(ownership, description, version));
+        manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.key, version));
     IndexInfo {
         bytes: index.bytes() as u64,
         version: manifest.live.clone(),
@@ -61,9 +60,9 @@ fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) ->
         published_at: live.map(|_| manifest.published_at),
         expires_at: manifest.expiry(),
         state: index.state(on_replica, Instant::now()).name().into(),
-        row_prefix: manifest.published().map(|_| description.row_prefix.clone()),
+        row_prefix: manifest.published().map(|row_keys| row_keys.prefix),
         staged_chunks: index.staged_chunks() as u64,
-        shard_of: if index.is_shard() { Some(description.key.clone()) } else { None },
+        shard_of: if index.is_shard() { Some(manifest.key.clone()) } else { None },
         foreign: count(Table::foreign_rows),
         digests: shards.map(|shard| format!("{:016x}", shard.digest)).collect(),
         outdated: outdated.map(|version| version.label.clone()).collect(),

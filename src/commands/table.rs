@@ -8,7 +8,8 @@ use reco_server::{Command, Keys, handler};
 macro_rules! load_options {
     () => {
         "[TTL seconds] [VERSION label] [NOKEYS] [PREFIX text] [DRYRUN] [MAXBAD percent] [MAXSHRINK percent] \
-         [IDS (AUTO | INT | TEXT)] [SORT] [ENCODING label] [RATE keys_per_second] [ASYNC]"
+         [MAXCHANGE percent] [LAYOUT (LISTS | SPACED | PAIRS | WIDE | JSON)] [COLUMNS names] [TOP n] \
+         [SORT | ASCENDING] [NOSELF] [IDS (AUTO | INT | TEXT)] [ENCODING label] [RATE keys_per_second] [ASYNC]"
     };
 }
 
@@ -29,11 +30,29 @@ macro_rules! page_options {
 const VARIES: &str = "nondeterministic_output";
 /// The same, for a load: a cluster client sends it to every primary, and keeps the replies apart.
 const ON_ALL_SHARDS: &str = "request_policy:all_shards response_policy:special nondeterministic_output";
+/// Each node numbers its own jobs, so sending the command to all would reach the wrong ones.
+const ON_THE_JOB_S_NODE: &str = "request_policy:special";
 
 pub static TABLE: &[Command] = &[
     Command {
+        name: "RECO.LOAD",
+        syntax: concat!(
+            "index file [ROWPREFIX text] [IDSONLY] [FOR (ITEMS | USERS)] ",
+            load_options!(),
+            " [DATA bytes | STREAM]"
+        ),
+        summary: "Loads a model's export as an index, with or without row keys.",
+        complexity: "O(N) in the file's size, in the background",
+        flags: "write deny-oom deny-script",
+        categories: "write slow blocking",
+        tips: ON_ALL_SHARDS,
+        // In a cluster every primary takes the command, whatever the slot of `index`.
+        keys: Keys::None,
+        handler: handler(indexes::load),
+    },
+    Command {
         name: "RECO.LOADI2I",
-        syntax: concat!("file algorithm ", load_options!(), " [DATA bytes]"),
+        syntax: concat!("file algorithm ", load_options!(), " [DATA bytes | STREAM]"),
         summary: "Loads an item-to-item file as an index and its row keys.",
         complexity: "O(N) in the file's size, in the background",
         flags: "write deny-oom deny-script",
@@ -44,7 +63,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.LOADINTEREST",
-        syntax: concat!("file list_type ", load_options!(), " [DATA bytes]"),
+        syntax: concat!("file list_type ", load_options!(), " [DATA bytes | STREAM]"),
         summary: "Loads an interest file as an index and its row keys.",
         complexity: "O(N) in the file's size, in the background",
         flags: "write deny-oom deny-script",
@@ -55,7 +74,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.LOADALL",
-        syntax: concat!("directory [DATE yyyymmdd] [KIND (I2I | INTEREST)] ", load_options!()),
+        syntax: concat!("directory [DATE yyyymmdd] [KIND (I2I | INTEREST)] [ALL] ", load_options!()),
         summary: "Loads a day's nine index files, or those of them that are there.",
         complexity: "O(N) in the files' size, in the background",
         flags: "write deny-oom deny-script",
@@ -63,6 +82,17 @@ pub static TABLE: &[Command] = &[
         tips: ON_ALL_SHARDS,
         keys: Keys::None,
         handler: handler(indexes::load_all),
+    },
+    Command {
+        name: "RECO.UPLOAD",
+        syntax: "job offset bytes",
+        summary: "Gives a load with STREAM the next piece of its file.",
+        complexity: "O(N) in the number of jobs; the piece is read in the background",
+        flags: "write deny-oom deny-script",
+        categories: "write slow blocking",
+        tips: ON_THE_JOB_S_NODE,
+        keys: Keys::None,
+        handler: handler(indexes::upload),
     },
     Command {
         name: "RECO.ROLLBACK",
@@ -117,8 +147,7 @@ pub static TABLE: &[Command] = &[
         // Not `write`, so that it works during a write pause.
         flags: "",
         categories: "write slow",
-        // Each node numbers its own jobs, so sending this to all would stop the wrong ones.
-        tips: "request_policy:special",
+        tips: ON_THE_JOB_S_NODE,
         keys: Keys::None,
         handler: handler(indexes::cancel),
     },
@@ -143,6 +172,17 @@ pub static TABLE: &[Command] = &[
         tips: VARIES,
         keys: Keys::First(Read),
         handler: handler(info::info),
+    },
+    Command {
+        name: "RECO.SCAN",
+        syntax: "index cursor [COUNT n] [VERSION label]",
+        summary: "Returns the rows of an index, a page at a time.",
+        complexity: "O(M) for the M entries of the page",
+        flags: "readonly",
+        categories: "read slow",
+        tips: "",
+        keys: Keys::First(Read),
+        handler: handler(indexes::scan),
     },
     Command {
         name: "RECO.TOPN",

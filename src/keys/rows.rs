@@ -45,6 +45,11 @@ impl Rows for RowsKey<'_> {
         found
     }
 
+    fn is_keyed_by_items(&self) -> bool {
+        let live = self.key.value::<IndexType>().and_then(|index| index.manifest().live());
+        !live.is_some_and(|live| live.is_for_users)
+    }
+
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {
         let mut found = 0;
         if let Some(rows) = self.rows() {

@@ -48,13 +48,23 @@ fn expected_keys(
         let own = survey.keys().filter(|key| names::has_prefix(key, prefix));
         match name.as_str() {
             "all" => keys.extend(nightly.iter().cloned()),
-            name => keys.extend([key_for(name, own, nightly)?]),
+            name => keys.extend([key_for(name, prefix, own, nightly)?]),
         }
     }
     Ok(keys)
 }
 
-fn key_for<'a>(name: &str, existing: impl Iterator<Item = &'a str>, nightly: &[String]) -> Result<String> {
+fn key_for<'a>(
+    name: &str,
+    prefix: &str,
+    existing: impl Iterator<Item = &'a str>,
+    nightly: &[String],
+) -> Result<String> {
+    let existing: Vec<_> = existing.collect();
+    let with_prefix = format!("{prefix}{name}");
+    if existing.contains(&with_prefix.as_str()) {
+        return Ok(with_prefix);
+    }
     let of_nightly = names::resolve(name, nightly.iter().map(String::as_str))?;
     Ok(names::resolve(name, existing)?.or(of_nightly).unwrap_or(name).into())
 }
@@ -70,7 +80,7 @@ fn examine<'a>(
         Preset::nightly(None).iter().map(|preset| preset.index_key(prefix.unwrap_or_default())).collect();
     let mut expected = expected_keys(options, survey, prefix.unwrap_or_default(), &nightly)?;
     for name in &options.indexes {
-        expected.insert(key_for(name, survey.keys(), &nightly)?);
+        expected.insert(key_for(name, prefix.unwrap_or_default(), survey.keys(), &nightly)?);
     }
     let mut keys = expected.clone();
     let mut findings = Vec::new();

@@ -1,54 +1,74 @@
 //! Starts loads on every primary, and waits for them.
 
 use super::shards;
+use crate::names::without_shard;
 use crate::outcome::Outcome;
-use crate::output::Progress;
-use crate::server::{Node, Primaries};
-use anyhow::{Result, ensure};
+use crate::output::{self, Progress};
+use crate::server::{Node, Primaries, with_hint};
+use anyhow::Result;
+use reco_core::index::Description;
 use reco_ingest::options::LoadOptions;
-use reco_ingest::presets::Preset;
 use reco_ingest::reports::{Report, Status};
 
 pub struct Loader<'a> {
-    pub presets: &'a [Preset],
-    pub options: LoadOptions,
-    pub progress: Progress,
+    pub primaries: Primaries,
+    pub progress: &'a Progress,
 }
 
-/// A node's name, and its report for each index.
+/// Queues loads on one node with these options, and gives their first reports.
+pub type Start<'a> = dyn Fn(&mut Node, &LoadOptions) -> Result<Vec<Report>> + Sync + 'a;
+/// A node's name, and its reports.
 type NodeReports = (String, Vec<Report>);
 
 impl Loader<'_> {
-    pub fn key(&self, preset: &Preset) -> String {
-        preset.index_key(&self.options.prefix)
-    }
-
     /// Whether each index goes whole to the primary that owns its key, in place of a shard to each.
-    pub fn has_owners(&self, primaries: &Primaries) -> bool {
-        let has_row_keys = !self.options.no_keys;
-        let stays_whole =
-            |preset: &Preset| preset.description(&self.options.prefix).stays_whole(has_row_keys);
-        primaries.is_cluster && self.presets.iter().all(stays_whole)
+    pub fn has_owners(&self, indexes: &[Description]) -> bool {
+        self.primaries.is_cluster && indexes.iter().all(Description::stays_whole)
     }
 
-    /// Has `start` queue a job for each preset on every primary, and waits for them all.
-    pub fn load(
-        &self,
-        primaries: &mut Primaries,
-        presets: &[Preset],
-        start: impl Fn(&mut Node) -> Result<Vec<Report>> + Sync,
-    ) -> Vec<Outcome> {
-        let keys: Vec<_> = presets.iter().map(|preset| self.key(preset)).collect();
-        let mut copies = vec![Vec::new(); keys.len()];
-        if primaries.is_cluster && !self.options.dry_run {
-            copies = keys.iter().map(|key| shards::spread(primaries, key, &self.progress)).collect();
+    /// Gives an outcome for each index, and then for any other that `start` turns out to load.
+    pub fn load(&mut self, indexes: &[Description], options: &LoadOptions, start: &Start) -> Vec<Outcome> {
+        if options.max_change.is_none() || !self.primaries.is_cluster || self.has_owners(indexes) {
+            return self.run(indexes, options, start);
+        }
+        // A shard knows only its own rows, so the dry runs of all are judged together.
+        let unguarded = LoadOptions { max_change: None, ..options.clone() };
+        let mut trials = self.run(indexes, &LoadOptions { dry_run: true, ..unguarded.clone() }, start);
+        for Outcome { total, .. } in trials.iter_mut().filter(|trial| trial.total.has_succeeded()) {
+            if let Err(error) = options.require_little_change(total.changed) {
+                total.status = Status::Refused;
+                total.error = Some(with_hint(&format!("{}: {error}", total.index)));
+            }
+        }
+        if options.dry_run {
+            return trials;
+        }
+        if trials.iter().any(|trial| trial.total.error.is_some()) {
+            if trials.len() > 1 {
+                self.progress.warn("none of the day's files was loaded; load the checked ones by name");
+            }
+            return trials;
+        }
+        self.run(indexes, &unguarded, start)
+    }
+
+    fn run(&mut self, indexes: &[Description], options: &LoadOptions, start: &Start) -> Vec<Outcome> {
+        let keys: Vec<_> = indexes.iter().map(|index| index.key.clone()).collect();
+        let mut copies = Vec::new();
+        if self.primaries.is_cluster && !options.dry_run {
+            copies = keys.iter().map(|key| shards::spread(&mut self.primaries, key, self.progress)).collect();
         }
 
-        let has_owners = self.has_owners(primaries);
+        let has_owners = self.has_owners(indexes);
+        let load_on = |node: &mut Node| {
+            let mut reports = start(node, options).unwrap_or_else(|error| {
+                keys.iter().map(|key| Report::failed(key, format!("{error:#}"))).collect()
+            });
+            node.follow(&mut reports, self.progress);
+            (node.name.clone(), reports)
+        };
         let mut load_where = |is_due: &(dyn Fn(&Node) -> bool + Sync)| -> Vec<NodeReports> {
-            let load_if_due =
-                |node: &mut Node| if is_due(node) { Some(self.load_on(node, &keys, &start)) } else { None };
-            primaries.each(load_if_due).into_iter().flatten().collect()
+            self.primaries.each(|node| is_due(node).then(|| load_on(node))).into_iter().flatten().collect()
         };
         let by_node = match &keys[..] {
             // The others drop their shards and row keys, which must wait until the index has its home.
@@ -62,33 +82,32 @@ impl Loader<'_> {
             _ => load_where(&|_| true),
         };
 
-        let mut outcomes = Vec::new();
-        for (place, key) in keys.iter().enumerate() {
-            let reports: Vec<_> =
-                by_node.iter().map(|(node, all)| (node.clone(), all[place].clone())).collect();
-            if reports.iter().all(|(_, report)| report.job.is_none() || report.status == Status::Refused) {
-                shards::withdraw(primaries, &copies[place]);
+        let outcomes = by_index(&keys, &by_node, self.primaries.nodes.len());
+        for (outcome, copies) in outcomes.iter().zip(&copies) {
+            if outcome
+                .reports
+                .iter()
+                .all(|(_, report)| report.job.is_none() || report.status == Status::Refused)
+            {
+                shards::withdraw(&mut self.primaries, copies);
             }
-            outcomes.push(Outcome::of(key, reports, primaries.nodes.len()));
         }
         outcomes
     }
+}
 
-    fn load_on(
-        &self,
-        node: &mut Node,
-        keys: &[String],
-        start: impl Fn(&mut Node) -> Result<Vec<Report>>,
-    ) -> NodeReports {
-        let started = start(node).and_then(|reports| {
-            ensure!(reports.len() == keys.len(), "{} knows other nightly files than this client", node.name);
-            Ok(reports)
-        });
-        let mut reports = match started {
-            Ok(reports) => reports,
-            Err(error) => keys.iter().map(|key| Report::failed(key, format!("{error:#}"))).collect(),
+fn by_index(keys: &[String], by_node: &[NodeReports], node_count: usize) -> Vec<Outcome> {
+    // A key may end in a hash tag of its own, as a shard's does.
+    let key_of = |report: &Report| {
+        if keys.contains(&report.index) { report.index.clone() } else { without_shard(&report.index).into() }
+    };
+    let reported = by_node.iter().flat_map(|(_, reports)| reports).map(key_of);
+    let outcome = |key: String| {
+        let on_node = |(node, reports): &NodeReports| {
+            let missing = Report { status: Status::Missing, index: key.clone(), ..Report::default() };
+            (node.clone(), reports.iter().find(|report| key_of(report) == key).cloned().unwrap_or(missing))
         };
-        node.follow(&mut reports, &self.progress);
-        (node.name.clone(), reports)
-    }
+        Outcome::of(&key, by_node.iter().map(on_node).collect(), node_count)
+    };
+    output::distinct(keys.iter().cloned().chain(reported)).into_iter().map(outcome).collect()
 }

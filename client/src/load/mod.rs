@@ -1,13 +1,15 @@
 //! `reco load`.
 
 mod command;
-mod files;
+mod expected;
 mod loader;
 mod options;
 mod payload;
+mod requests;
 mod server_side;
 mod shards;
 mod upload;
+mod warnings;
 
 pub use command::run;
 pub use options::Options;

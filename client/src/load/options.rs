@@ -1,23 +1,35 @@
 //! The arguments of `reco load`.
 
+use crate::input::{ReadingFlags, choice};
 use crate::output::units::{parse_percent, parse_seconds};
-use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use reco_ingest::files::file_name;
-use reco_ingest::options::{IdMode, LoadOptions};
-use reco_ingest::presets::{Kind, Preset, is_date, today};
+use reco_ingest::options::LoadOptions;
+use reco_ingest::presets::{Kind, Preset, Wanted, is_date, today};
+use reco_ingest::target::{NamedIndex, Target};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// One file, or one directory of parts, in place of a day's files
-    #[arg(conflicts_with_all = ["dir", "date", "load_i2i", "load_interest", "expect"])]
-    pub file: Option<PathBuf>,
-    /// Load FILE as this i2i index [default: from its name]
-    #[arg(long, value_name = "NAME", requires = "file", conflicts_with = "list_type")]
+    /// Files, directories of parts, pipes, or - for standard input, in place of a day's files
+    #[arg(value_name = "FILE", conflicts_with_all = ["dir", "date", "load_i2i", "load_interest", "all", "expect"])]
+    pub files: Vec<PathBuf>,
+    /// Load the files as the parts of the index with this key [default: each file's name gives its index]
+    #[arg(long, value_name = "NAME", requires = "files", conflicts_with_all = ["algorithm", "list_type"])]
+    index: Option<String>,
+    /// Also write each row to a key of its own: this text and the row's key
+    #[arg(long, value_name = "TEXT", requires = "index")]
+    row_prefix: Option<String>,
+    /// Leave the scores out of the row keys
+    #[arg(long, requires = "index")]
+    ids_only: bool,
+    /// What the rows' keys are [default: items]
+    #[arg(long = "for", value_name = "WHOM", requires = "index")]
+    #[arg(value_parser = choice(&NamedIndex::FOR_USERS), ignore_case = true)]
+    is_for_users: Option<bool>,
+    /// Load the files as this i2i index
+    #[arg(long, value_name = "NAME", requires = "files", conflicts_with = "list_type")]
     algorithm: Option<String>,
-    /// Load FILE as this interest index [default: from its name]
-    #[arg(long, value_name = "NAME", requires = "file")]
+    /// Load the files as this interest index
+    #[arg(long, value_name = "NAME", requires = "files")]
     list_type: Option<String>,
     /// Where the day's files are [default: output, or with --server-side reco.data-dir itself]
     #[arg(long)]
@@ -31,6 +43,9 @@ pub struct Options {
     /// Load the interest files
     #[arg(long)]
     load_interest: bool,
+    /// Also load the day's other i2i_NAME and interest_aggregation_NAME files, after the usual nine
+    #[arg(long)]
+    all: bool,
     /// Fail if one of these indexes has no file: `swing,hot`, or `all`
     #[arg(long, value_name = "INDEX", value_delimiter = ',')]
     pub expect: Vec<String>,
@@ -38,13 +53,15 @@ pub struct Options {
     #[arg(long)]
     pub server_side: bool,
     #[command(flatten)]
-    pub settings: Settings,
+    settings: Settings,
+    #[command(flatten)]
+    reading: ReadingFlags,
 }
 
 /// The flags for what is passed on to the load commands.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Load options")]
-pub struct Settings {
+struct Settings {
     /// Check and report, but change nothing
     #[arg(long)]
     dry_run: bool,
@@ -57,32 +74,15 @@ pub struct Settings {
     /// Keep the packed index only, and no row keys
     #[arg(long)]
     no_keys: bool,
-    /// Refuse a file if more of its lines are bad [default: 1]
-    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
-    max_bad: Option<f64>,
     /// Refuse a file that is this much smaller than the live version [default: 50, or 75 for interest files]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     max_shrink: Option<f64>,
-    /// Whether ids become JSON numbers or strings [default: auto]
-    #[arg(long, value_parser = id_modes(), ignore_case = true)]
-    ids: Option<IdMode>,
-    /// Order each row by descending score
-    #[arg(long)]
-    sort: bool,
-    /// For files that are not UTF-8 and have no BOM, such as gbk
-    #[arg(long, value_name = "LABEL")]
-    encoding: Option<String>,
+    /// Refuse a file that changes this much of the live rows' first ten places [default: no limit]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    max_change: Option<f64>,
     /// Write at most this many row keys a second on each primary
     #[arg(long, value_name = "KEYS", value_parser = clap::value_parser!(u64).range(1..))]
     rate: Option<u64>,
-}
-
-fn id_modes() -> impl TypedValueParser<Value = IdMode> {
-    let words = PossibleValuesParser::new(IdMode::CHOICES.map(|(word, _)| word.to_lowercase()));
-    words.try_map(|given| {
-        let chosen = IdMode::CHOICES.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(&given));
-        chosen.map(|(_, mode)| mode).ok_or("expected one of the possible values")
-    })
 }
 
 fn parse_date(text: &str) -> Result<String, &'static str> {
@@ -98,44 +98,42 @@ impl Options {
         self.date.clone().unwrap_or_else(today)
     }
 
-    pub fn only_kind(&self) -> Option<Kind> {
-        match (self.load_i2i, self.load_interest) {
+    pub fn wanted(&self) -> Wanted {
+        let kind = match (self.load_i2i, self.load_interest) {
             (true, false) => Some(Kind::I2i),
             (false, true) => Some(Kind::Interest),
             _ => None,
-        }
-    }
-
-    /// The indexes to load.
-    pub fn presets(&self) -> Result<Vec<Preset>> {
-        let Some(file) = &self.file else {
-            return Ok(Preset::nightly(self.only_kind()));
         };
-        let named = |kind, name: &Option<String>| name.clone().map(|name| Preset { kind, name });
-        let preset = named(Kind::I2i, &self.algorithm)
-            .or(named(Kind::Interest, &self.list_type))
-            .or_else(|| Preset::of_file(&file_name(file)))
-            .with_context(|| format!("{file:?} does not name its index; add --algorithm or --list-type"))?;
-        Ok(vec![preset])
+        Wanted { kind, all: self.all }
     }
-}
 
-impl Settings {
+    /// The index that the flags name for the files.
+    pub fn target(&self) -> Option<Target> {
+        let named = |key| NamedIndex {
+            key,
+            row_prefix: self.row_prefix.clone(),
+            ids_only: self.ids_only,
+            is_for_users: self.is_for_users.unwrap_or(false),
+        };
+        let preset = |kind, name: &Option<String>| name.clone().map(|name| Preset { kind, name });
+        let preset = preset(Kind::I2i, &self.algorithm).or(preset(Kind::Interest, &self.list_type));
+        preset.map(Target::Preset).or(self.index.clone().map(named).map(Target::Named))
+    }
+
     /// The client always starts its loads with `ASYNC`, and follows them.
     pub fn load_options(&self, prefix: &str) -> LoadOptions {
+        let settings = &self.settings;
         LoadOptions {
             is_async: true,
-            dry_run: self.dry_run,
-            no_keys: self.no_keys,
-            sort: self.sort,
+            dry_run: settings.dry_run,
+            no_keys: settings.no_keys,
             prefix: prefix.into(),
-            ttl: self.ttl,
-            version: self.version.clone(),
-            max_bad: self.max_bad,
-            max_shrink: self.max_shrink,
-            ids: self.ids,
-            encoding: self.encoding.clone(),
-            rate: self.rate,
+            ttl: settings.ttl,
+            version: settings.version.clone(),
+            max_shrink: settings.max_shrink,
+            max_change: settings.max_change,
+            rate: settings.rate,
+            ..self.reading.load_options()
         }
     }
 }

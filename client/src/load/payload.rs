@@ -1,115 +1,133 @@
-//! Makes a file, or a directory of parts, into one argument that is small enough to upload.
+//! The bytes that are sent for an index: as one argument if they fit, or else in pieces.
 
-use super::files::LocalListing;
+use crate::input::{Effort, Source};
 use crate::output::Task;
 use crate::output::units::size;
-use anyhow::{Context, Result, bail, ensure};
-use reco_ingest::files::{CHANGED_WHILE_READ, Compression, LARGEST_WINDOW_LOG, decompressed};
+use anyhow::{Context, Result, bail};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, Write};
-use std::path::Path;
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
 
-/// A smaller file goes as it is. A larger one is worth compressing even on a fast network, since the
-/// server holds the upload in memory while it reads it.
-const WORTH_COMPRESSING: u64 = 256 << 10;
-const FAST_LEVEL: i32 = 1;
-const THOROUGH_LEVEL: i32 = 12;
-/// The thorough level is slow, so it is tried only if the fast one came within this factor of the limit.
-const WORTH_RETRYING: f64 = 1.5;
+/// The thorough level is slow, so it is tried only if the quick one got this far within the limit.
+const WORTH_RETRYING: f64 = 2.0 / 3.0;
 const BUFFER: usize = 128 << 10;
 
-const UTF16_PARTS: &str = "UTF-16 parts cannot be joined";
-pub const ADVICE: &str = "put it under the server's reco.data-dir and load it with --server-side";
+pub const ADVICE: &str = "allow the user RECO.UPLOAD, which sends it in pieces, or put it under the server's \
+                          reco.data-dir and load it with --server-side";
 
-fn is_compressed(path: &Path) -> Result<bool> {
-    Ok(Compression::of(BufReader::new(File::open(path)?).fill_buf()?) != Compression::None)
+pub enum Payload {
+    Whole(Vec<u8>),
+    /// It is compressed as it is sent.
+    Unread(Box<Source>),
+    /// Compressed into a temporary file, to be sent several times.
+    Copied(File),
 }
 
-fn text_of(file: &File) -> Result<impl BufRead> {
-    let text = decompressed(BufReader::with_capacity(BUFFER, file), LARGEST_WINDOW_LOG)?;
-    Ok(BufReader::with_capacity(BUFFER, text))
+/// Refuses more once it is over its limit.
+struct Capped {
+    bytes: Vec<u8>,
+    limit: u64,
 }
 
-enum Compressed {
-    Fits(Vec<u8>),
-    /// Stopped at the limit, with an estimate of the whole.
-    TooLarge(u64),
-}
-
-fn compress(listing: &LocalListing, level: i32, limit: u64, task: &mut Task) -> Result<Compressed> {
-    let mut encoder = zstd::Encoder::new(Vec::new(), level)?;
-    encoder.include_checksum(true)?;
-    let total = listing.bytes().max(1);
-    let mut before = 0;
-    for (number, part) in listing.files.iter().enumerate() {
-        let file = File::open(&part.path)?;
-        let mut text = text_of(&file)?;
-        let unreadable = || format!("{:?} cannot be read", part.path);
-        if listing.is_directory {
-            match text.fill_buf().with_context(unreadable)? {
-                [0xef, 0xbb, 0xbf, ..] if number > 0 => text.consume(3),
-                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => bail!("{UTF16_PARTS}; {ADVICE}"),
-                _ => {}
-            }
-        }
-        let mut last = b'\n';
-        while let chunk @ [.., end] = text.fill_buf().with_context(unreadable)? {
-            encoder.write_all(chunk)?;
-            last = *end;
-            let len = chunk.len();
-            text.consume(len);
-            let share = (before + (&file).stream_position()?) as f64 / total as f64;
-            task.show("compressing", (share * 100.0) as u64);
-            if encoder.get_ref().len() as u64 > limit {
-                return Ok(Compressed::TooLarge((encoder.get_ref().len() as f64 / share) as u64));
-            }
-        }
-        // A part's last line must not run into the next part's first.
-        if listing.is_directory && !b"\r\n".contains(&last) {
-            encoder.write_all(b"\n")?;
-        }
-        before += part.len;
+impl Capped {
+    fn is_over(&self) -> bool {
+        self.bytes.len() as u64 > self.limit
     }
-    let bytes = encoder.finish()?;
-    Ok(if bytes.len() as u64 > limit {
-        Compressed::TooLarge(bytes.len() as u64)
-    } else {
-        Compressed::Fits(bytes)
+}
+
+impl Write for Capped {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.is_over() { Err(io::ErrorKind::FileTooLarge.into()) } else { self.bytes.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+enum Squeezed {
+    Fits(Vec<u8>),
+    /// With the share of the source that reached the limit.
+    TooLarge(f64),
+}
+
+fn compress(
+    source: &Source,
+    out: &mut dyn Write,
+    effort: Effort,
+    done: &mut f64,
+    task: &mut Task,
+) -> Result<()> {
+    source.write(out, effort, &mut |share| {
+        *done = share;
+        if !source.is_small() {
+            task.show("compressing", (share * 100.0) as u64);
+        }
     })
 }
 
-fn pack(listing: &LocalListing, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
-    let mut estimate = None;
-    if !listing.is_directory
-        && let [only] = &listing.files[..]
-    {
-        let is_compressed = is_compressed(&only.path)?;
-        if only.len <= limit && (is_compressed || only.len < WORTH_COMPRESSING) {
-            return Ok(std::fs::read(&only.path)?);
-        }
-        if is_compressed {
-            estimate = Some(only.len);
-        }
+/// Holds no more than about `limit` bytes in memory, whatever the source's size.
+fn squeeze(source: &Source, effort: Effort, limit: u64, task: &mut Task) -> Result<Squeezed> {
+    let mut capped = Capped { bytes: Vec::new(), limit };
+    let mut done = 0.0;
+    let written = compress(source, &mut capped, effort, &mut done, task);
+    if capped.is_over() {
+        Ok(Squeezed::TooLarge(done))
+    } else {
+        written.map(|()| Squeezed::Fits(capped.bytes))
     }
-    let levels = if estimate.is_some() { &[THOROUGH_LEVEL][..] } else { &[FAST_LEVEL, THOROUGH_LEVEL] };
-    for &level in levels {
-        if estimate.is_none_or(|bytes| bytes as f64 <= limit as f64 * WORTH_RETRYING) {
-            match compress(listing, level, limit, task)? {
-                Compressed::Fits(bytes) => return Ok(bytes),
-                Compressed::TooLarge(bytes) => estimate = Some(bytes),
+}
+
+impl Payload {
+    /// Whole if it plainly fits within `limit`.
+    pub fn of(source: Source, limit: u64, task: &mut Task) -> Result<Self> {
+        if source.stored_bytes().is_some_and(|bytes| bytes <= limit)
+            && let Squeezed::Fits(bytes) = squeeze(&source, Effort::Quick, limit, task)?
+        {
+            return Ok(Self::Whole(bytes));
+        }
+        Ok(Self::Unread(source.into()))
+    }
+
+    /// For a server that takes no pieces.
+    pub fn whole(source: &Source, limit: u64, task: &mut Task) -> Result<Self> {
+        let mut squeezed = squeeze(source, Effort::Quick, limit, task)?;
+        if matches!(squeezed, Squeezed::TooLarge(done) if done >= WORTH_RETRYING)
+            && source.stored_bytes().is_some()
+        {
+            squeezed = squeeze(source, Effort::Thorough, limit, task)?;
+        }
+        let Squeezed::Fits(bytes) = squeezed else {
+            bail!(
+                "even compressed, it is more than the {} that the server takes at once; {ADVICE}",
+                size(limit)
+            );
+        };
+        Ok(Self::Whole(bytes))
+    }
+
+    pub fn copied(source: &Source, task: &mut Task) -> Result<Self> {
+        let mut copy = tempfile::tempfile().context("cannot make a temporary file")?;
+        compress(source, &mut copy, Effort::Quick, &mut 0.0, task)?;
+        Ok(Self::Copied(copy))
+    }
+
+    /// `on_progress` is told the share that has been written.
+    pub fn write(&self, out: &mut dyn Write, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
+        match self {
+            Self::Whole(bytes) => Ok(out.write_all(bytes)?),
+            Self::Unread(source) => source.write(out, Effort::Quick, on_progress),
+            Self::Copied(file) => {
+                let len = file.metadata()?.len();
+                let mut buffer = vec![0; BUFFER];
+                for offset in (0..len).step_by(BUFFER) {
+                    let chunk = &mut buffer[..BUFFER.min((len - offset) as usize)];
+                    file.read_exact_at(chunk, offset)?;
+                    on_progress(offset as f64 / len as f64);
+                    out.write_all(chunk)?;
+                }
+                Ok(())
             }
         }
     }
-    let estimate = size(estimate.unwrap_or_default());
-    bail!("it is about {estimate} compressed, and the server takes {} in one upload; {ADVICE}", size(limit))
-}
-
-/// Holds no more than about `limit` bytes in memory, whatever the file's size.
-pub fn read(path: &Path, encoding: Option<&str>, limit: u64, task: &mut Task) -> Result<Vec<u8>> {
-    let listing = LocalListing::of(path)?;
-    let is_utf16 = encoding.is_some_and(|label| label.to_ascii_lowercase().starts_with("utf-16"));
-    ensure!(!(listing.is_directory && is_utf16), "{UTF16_PARTS}; {ADVICE}");
-    let bytes = pack(&listing, limit, task)?;
-    ensure!(LocalListing::of(path).is_ok_and(|now| now == listing), CHANGED_WHILE_READ);
-    Ok(bytes)
 }

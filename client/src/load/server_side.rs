@@ -1,35 +1,122 @@
 //! Has every primary read the files under its own `reco.data-dir`.
 
 use super::loader::Loader;
-use super::options::Options;
+use super::requests::Request;
+use super::shards;
+use crate::input::STANDARD_INPUT;
+use crate::names::without_shard;
 use crate::outcome::Outcome;
-use crate::server::{Primaries, reply};
-use reco_ingest::options::keyword;
-use reco_ingest::presets::Preset;
+use crate::output;
+use crate::server::{Node, reply, with_hint};
+use anyhow::{Context, Result, bail, ensure};
+use reco_core::index::Description;
+use reco_ingest::options::{LoadOptions, keyword};
+use reco_ingest::presets::{KeyParts, Kind, Preset, Wanted};
+use reco_ingest::reports::{Report, Status};
+use reco_ingest::target::Target;
+use std::path::Path;
 
 impl Loader<'_> {
-    pub(super) fn load_on_server(
-        &self,
-        primaries: &mut Primaries,
-        options: &Options,
-        date: &str,
-    ) -> Vec<Outcome> {
-        let mut command = redis::Cmd::new();
-        if let Some(file) = &options.file {
-            let Preset { kind, name } = &self.presets[0];
-            command.arg(kind.load_command()).arg(file.as_os_str().as_encoded_bytes()).arg(name);
-            command.arg(self.options.words());
-            return self.load(primaries, self.presets, |node| Ok(vec![reply::map(node.call(&command)?)?]));
+    pub(super) fn load_on_server(&mut self, requests: &[Request]) -> Result<Vec<Outcome>> {
+        let paths: Vec<_> = requests.iter().map(path_on_server).collect::<Result<_>>()?;
+        let mut outcomes = Vec::new();
+        for (request, path) in requests.iter().zip(paths) {
+            outcomes.extend(self.load(&[request.description()], &request.options, &|node, options| {
+                let reply = node.call(redis::Cmd::new().arg(request.target.words(path, options)))?;
+                Ok(vec![reply::map(reply)?])
+            }));
         }
-        command.arg("RECO.LOADALL").arg(options.directory().as_os_str().as_encoded_bytes());
-        command.arg(keyword::DATE).arg(date).arg(self.options.words());
-        if let Some(kind) = options.only_kind() {
-            command.arg(keyword::KIND).arg(kind.name());
-        }
-        self.load(primaries, self.presets, |node| {
-            // The search for the files is a job with no key.
-            let mut task = self.progress.task(node.about("the directory"));
-            reply::maps(node.run_job(&command, "", &mut task)?)
-        })
+        Ok(outcomes)
     }
+
+    pub(super) fn load_day_on_server(
+        &mut self,
+        directory: &Path,
+        date: &str,
+        wanted: &Wanted,
+        options: &LoadOptions,
+    ) -> Result<Vec<Outcome>> {
+        let mut presets = Preset::nightly(wanted.kind);
+        let usual = presets.len();
+        if wanted.all && self.primaries.is_cluster {
+            // Their shards need the same care as those of the nine, if the day has their files.
+            presets.extend(self.other_presets(wanted, &options.prefix));
+        }
+        let indexes: Vec<_> =
+            presets.into_iter().map(|preset| Target::Preset(preset).description(options)).collect();
+        self.require_no_shards_at_risk(&indexes)?;
+
+        let progress = self.progress;
+        let mut outcomes = self.load(&indexes, options, &|node, options| {
+            let mut command = redis::cmd("RECO.LOADALL");
+            command
+                .arg(directory.as_os_str().as_encoded_bytes())
+                .arg(keyword::DATE)
+                .arg(date)
+                .arg(options.words());
+            command
+                .arg(wanted.kind.map(|kind| (keyword::KIND, kind.name())))
+                .arg(wanted.all.then_some(keyword::ALL));
+            // The search for the files is a job with no key.
+            let mut task = progress.task(node.about("the directory"));
+            reply::maps(node.run_job(&command, "", &mut task)?)
+        });
+        let others = outcomes.split_off(usual);
+        outcomes.extend(others.into_iter().filter(|other| other.total.status != Status::Missing));
+
+        let notes = self.primaries.each(|node| notes_of_search(node, &outcomes).unwrap_or_default());
+        for note in output::distinct(notes.concat()) {
+            progress.warn(&with_hint(&note));
+        }
+        Ok(outcomes)
+    }
+
+    /// The indexes that are named as the nine are, and are not among them.
+    fn other_presets(&mut self, wanted: &Wanted, prefix: &str) -> Vec<Preset> {
+        let keys = self.primaries.each(|node| node.index_keys().unwrap_or_default()).concat();
+        let mut keys = output::distinct(keys.iter().map(|key| without_shard(key).into()));
+        keys.retain(|key| Preset::nightly(None).iter().all(|usual| usual.index_key(prefix) != *key));
+        let preset = |key: &String| {
+            let parts = KeyParts::of(key).filter(|parts| parts.prefix == prefix)?;
+            let kind = Kind::named(parts.kind).filter(|&kind| wanted.kind.is_none_or(|only| only == kind))?;
+            Some(Preset { kind, name: parts.name.into() })
+        };
+        keys.iter().filter_map(preset).collect()
+    }
+
+    /// `RECO.LOADALL` starts all of a node's loads at once, so no owner can go first.
+    fn require_no_shards_at_risk(&mut self, indexes: &[Description]) -> Result<()> {
+        if !self.has_owners(indexes) {
+            return Ok(());
+        }
+        let keys = indexes.iter().map(|index| index.key.as_str());
+        let sharded: Vec<_> = keys.filter(|key| shards::exist(&mut self.primaries, key)).collect();
+        ensure!(
+            sharded.is_empty(),
+            "a failed load of the whole day would lose the shards of {}; this once, load each file by name, \
+             or leave out --server-side. Nothing was changed",
+            sharded.join(", ")
+        );
+        Ok(())
+    }
+}
+
+fn path_on_server(request: &Request) -> Result<&str> {
+    let [path] = &request.paths[..] else {
+        bail!("--server-side takes one file or directory for an index; put the parts in a directory");
+    };
+    ensure!(
+        path != Path::new(STANDARD_INPUT),
+        "the server cannot read standard input; leave out --server-side"
+    );
+    path.to_str().with_context(|| format!("{path:?} is not UTF-8"))
+}
+
+/// The job that looked for the day's files tells which it passed over. It is the last before their loads.
+fn notes_of_search(node: &mut Node, outcomes: &[Outcome]) -> Option<Vec<String>> {
+    let reports = outcomes.iter().flat_map(|outcome| &outcome.reports).filter(|(name, _)| *name == node.name);
+    let first_load = reports.filter_map(|(_, report)| report.job).min()?;
+    let is_search = |report: &Report| report.index.is_empty() && report.job < Some(first_load);
+    let search = node.jobs().ok()?.into_iter().rfind(|job| is_search(&job.report))?;
+    Some(search.report.lines.errors)
 }

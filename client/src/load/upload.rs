@@ -1,25 +1,23 @@
 //! Sends files from this host to every primary.
 
 use super::loader::Loader;
-use super::payload;
+use super::payload::{ADVICE, Payload};
+use super::requests::Request;
+use crate::input::Source;
 use crate::outcome::Outcome;
+use crate::output::Progress;
 use crate::output::units::size;
-use crate::server::{Node, Primaries, reply};
-use anyhow::{Context, Result};
-use reco_ingest::files::file_name;
-use reco_ingest::options::keyword;
-use reco_ingest::presets::Preset;
+use crate::server::{Node, PIECE, reply};
+use anyhow::{Context, Result, ensure};
+use reco_ingest::options::{LoadOptions, keyword};
 use reco_ingest::reports::{Report, Status};
-use std::path::PathBuf;
+use reco_ingest::target::Target;
 use std::sync::mpsc;
 
 /// Each with its default, which is assumed where `CONFIG` is denied, and the room that the rest of the
 /// command needs under it.
 const LIMITS: [(&str, u64, u64); 2] =
     [("proto-max-bulk-len", 512 << 20, 0), ("client-query-buffer-limit", 1 << 30, 64 << 10)];
-
-/// A file's name, and its bytes or why they cannot be sent.
-type NamedPayload = (String, Result<Vec<u8>>);
 
 fn upload_limit(node: &mut Node) -> u64 {
     let limit = |(name, default, room): (&str, u64, u64)| {
@@ -30,53 +28,102 @@ fn upload_limit(node: &mut Node) -> u64 {
     LIMITS.map(limit).into_iter().min().unwrap_or_default()
 }
 
-impl Loader<'_> {
-    fn send(&self, node: &mut Node, preset: &Preset, name: &str, data: &[u8]) -> Result<Report> {
-        let command = [preset.kind.load_command(), name, &preset.name].map(String::from);
-        let words = [&command[..], &self.options.words(), &[keyword::DATA.into()]].concat();
-        let mut task = self.progress.task(node.about(&self.key(preset)));
+fn prepare(request: &Request, limit: u64, progress: &Progress) -> Result<Payload> {
+    let limit = match request.target {
+        // The ACL rules for a preset may allow no more than its own command.
+        Target::Preset(_) => limit,
+        Target::Named(_) => PIECE as u64,
+    };
+    let source = Source::new(&request.paths, &request.options)?;
+    Payload::of(source, limit, &mut progress.task(request.description().key))
+}
+
+fn send(
+    node: &mut Node,
+    request: &Request,
+    payload: &Payload,
+    options: &LoadOptions,
+    progress: &Progress,
+) -> Result<Report> {
+    let (name, index) = (request.name(), request.description().key);
+    let words = request.target.words(&name, options);
+    let mut task = progress.task(node.about(&index));
+    if let Payload::Whole(data) = payload {
         let bytes = size(data.len() as u64);
         let phase = format!("uploading {name}, {bytes}");
-        let reply = node.upload(&words, data, |percent| task.show(&phase, percent))?;
-        reply::map(reply.with_context(|| {
-            format!(
-                "the server hung up on the {bytes} of {name}; if that is over its limits, {}",
-                payload::ADVICE
-            )
-        })?)
+        let words = [&words[..], &[keyword::DATA.into()]].concat();
+        if let Some(reply) = node.upload(&words, data, |percent| task.show(&phase, percent))? {
+            return reply::map(reply);
+        }
+        // The limits were not to be had, and are lower than their defaults.
+        ensure!(
+            node.takes_streams(),
+            "the server hung up on the {bytes} of {name}; if that is over its limits, {ADVICE}"
+        );
     }
+    let phase = format!("uploading {name} in pieces");
+    let on_progress = &mut |share: f64| task.show(&phase, (share * 100.0) as u64);
+    node.stream(&words, &index, progress, |out| payload.write(out, on_progress))
+        .with_context(|| not_sent(request))
+}
 
+fn not_sent(request: &Request) -> String {
+    format!("{} was not sent", request.name())
+}
+
+impl Loader<'_> {
     /// One file at a time, so that a server holds one upload. The next is compressed meanwhile.
-    pub(super) fn upload(&self, primaries: &mut Primaries, files: Vec<Option<PathBuf>>) -> Vec<Outcome> {
-        let limit = primaries.each(upload_limit).into_iter().min().unwrap_or_default();
+    pub(super) fn upload(&mut self, requests: &[Request]) -> Vec<Outcome> {
+        let limit = self.primaries.each(upload_limit).into_iter().min().unwrap_or_default();
+        let progress = self.progress;
         let (sender, payloads) = mpsc::sync_channel(0);
-        let read = |preset: &Preset, path: PathBuf| {
-            let mut task = self.progress.task(self.key(preset));
-            (file_name(&path), payload::read(&path, self.options.encoding.as_deref(), limit, &mut task))
-        };
-        let load = |(preset, file): (&Preset, Option<NamedPayload>)| {
-            let index = self.key(preset);
-            match file {
-                None => Outcome::unsent(Report { status: Status::Missing, index, ..Report::default() }),
-                Some((name, Err(error))) => {
-                    Outcome::unsent(Report::failed(&index, format!("{name} was not sent: {error:#}")))
-                }
-                Some((name, Ok(data))) => {
-                    let start = |node: &mut Node| Ok(vec![self.send(node, preset, &name, &data)?]);
-                    self.load(primaries, std::slice::from_ref(preset), start).remove(0)
-                }
-            }
-        };
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                for (preset, path) in self.presets.iter().zip(files) {
-                    let payload = path.map(|path| read(preset, path));
+                for request in requests {
+                    let payload =
+                        if request.paths.is_empty() { None } else { Some(prepare(request, limit, progress)) };
                     if sender.send(payload).is_err() {
                         break;
                     }
                 }
             });
-            self.presets.iter().zip(payloads).map(load).collect()
+            requests
+                .iter()
+                .zip(payloads)
+                .map(|(request, payload)| self.upload_one(request, payload, limit))
+                .collect()
         })
+    }
+
+    fn upload_one(&mut self, request: &Request, payload: Option<Result<Payload>>, limit: u64) -> Outcome {
+        let description = request.description();
+        let Some(payload) = payload else {
+            return Outcome::unsent(Report {
+                status: Status::Missing,
+                index: description.key,
+                ..Report::default()
+            });
+        };
+        match payload.and_then(|payload| self.suit_to_servers(payload, &description.key, limit)) {
+            Ok(payload) => {
+                let progress = self.progress;
+                let start = |node: &mut Node, options: &LoadOptions| {
+                    Ok(vec![send(node, request, &payload, options, progress)?])
+                };
+                self.load(&[description], &request.options, &start).remove(0)
+            }
+            Err(error) => {
+                Outcome::unsent(Report::failed(&description.key, format!("{}: {error:#}", not_sent(request))))
+            }
+        }
+    }
+
+    fn suit_to_servers(&mut self, payload: Payload, index: &str, limit: u64) -> Result<Payload> {
+        let Payload::Unread(source) = &payload else { return Ok(payload) };
+        let mut task = self.progress.task(index.into());
+        if self.primaries.each(Node::takes_streams).contains(&false) {
+            return Payload::whole(source, limit, &mut task);
+        }
+        if self.primaries.is_cluster { Payload::copied(source, &mut task) } else { Ok(payload) }
     }
 }

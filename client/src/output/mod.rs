@@ -9,6 +9,8 @@ pub mod units;
 
 pub use escaping::metric_label;
 pub use grouping::{distinct, grouped};
-pub use printing::{complain, conclude, json, json_result, log, metric_line, say, was_lost};
+pub use printing::{
+    complain, conclude, has_no_reader, json, json_lines, json_result, log, metric_line, say, was_lost,
+};
 pub use progress::{Progress, Task};
-pub use table::table;
+pub use table::{table, table_of_some};

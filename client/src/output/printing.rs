@@ -53,11 +53,27 @@ pub fn json_result(indexes: impl serde::Serialize, errors: &[String]) {
 pub fn json(value: &serde_json::Value) {
     let mut value = value.clone();
     hide_passwords(&mut value);
-    let mut text = String::new();
-    for c in value.to_string().chars() {
+    write(&harmless_json(&value.to_string()));
+}
+
+/// JSON text with the same meaning, which cannot steer a terminal.
+fn harmless_json(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for c in json.chars() {
         if steers_terminal(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) }
     }
-    write(&text);
+    text
+}
+
+/// Data, in which nothing may be hidden. Unlike other output, it is not worth going on without a reader.
+pub fn json_lines(lines: &[String]) -> io::Result<()> {
+    let text: String = lines.iter().map(|line| harmless_json(line) + "\n").collect();
+    io::stdout().write_all(text.as_bytes())
+}
+
+/// Whether a write failed because the pipe's reader has gone, as `head` does.
+pub fn has_no_reader(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// A line whose foreign text has all been through [`metric_label`].

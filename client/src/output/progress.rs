@@ -31,12 +31,18 @@ impl Progress {
         Self::Lines(if prints_json { log } else { say })
     }
 
-    pub fn silent() -> Self {
+    pub const fn silent() -> Self {
         Self::Lines(|_| {})
     }
 
     pub fn task(&self, subject: String) -> Task<'_> {
         Task { progress: self, subject, bar: None, last_line: None }
+    }
+
+    /// For a command whose output is its result: a bar on a terminal, and nothing in a log.
+    pub fn quiet_task(&self, subject: String) -> Task<'_> {
+        static SILENT: Progress = Progress::silent();
+        if matches!(self, Self::Bars(_)) { self.task(subject) } else { SILENT.task(subject) }
     }
 
     pub fn warn(&self, text: &str) {

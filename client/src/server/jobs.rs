@@ -7,14 +7,14 @@ use crate::names::without_shard;
 use crate::output::{Progress, Task};
 use anyhow::{Result, anyhow};
 use reco_ingest::reports::{JobReport, Phase, Report, Status};
-use redis::{Cmd, Value, cmd};
-use std::sync::mpsc;
+use redis::{Cmd, RedisResult, Value, cmd};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
-fn show(task: &mut Task, job: &JobReport) {
+pub(super) fn show(task: &mut Task, job: &JobReport) {
     match &job.waiting_for {
         // Waits come and go too often for a log, and reading is one long wait for a worker.
         Some(cause) if task.is_live() && job.phase != Phase::Reading => {
@@ -24,7 +24,22 @@ fn show(task: &mut Task, job: &JobReport) {
     }
 }
 
+/// A second connection, on which a command may block for any time.
+pub(super) struct Patient {
+    commands: Sender<Cmd>,
+    replies: Receiver<RedisResult<Value>>,
+}
+
 impl Node {
+    pub(super) fn job(&mut self, id: Option<u64>) -> Result<JobReport> {
+        reply::map(self.call(cmd("RECO.JOBS").arg(id))?)
+    }
+
+    /// If this fails, the server gives the job up by itself.
+    pub(super) fn cancel(&mut self, id: Option<u64>) {
+        let _ = self.call(cmd("RECO.CANCEL").arg(id));
+    }
+
     /// The jobs of the chosen database, oldest first.
     pub fn jobs(&mut self) -> Result<Vec<JobReport>> {
         let mut jobs: Vec<JobReport> = reply::maps(self.call(&cmd("RECO.JOBS"))?)?;
@@ -44,7 +59,7 @@ impl Node {
             std::thread::sleep(pause);
             pause = LONGEST_PAUSE.min(pause * 3 / 2);
             pending.retain_mut(|(task, report)| {
-                match self.call(cmd("RECO.JOBS").arg(report.job)).and_then(reply::map::<JobReport>) {
+                match self.job(report.job) {
                     Ok(job) if !job.is_done() => {
                         show(task, &job);
                         return true;
@@ -67,20 +82,41 @@ impl Node {
     /// Runs a command that blocks until its job on `key` ends, and watches that job meanwhile.
     pub fn run_job(&mut self, command: &Cmd, key: &str, task: &mut Task) -> Result<Value> {
         self.ensure_connected()?;
+        let patient = self.connect_patiently()?;
+        self.call_patiently(&patient, command.clone(), |job| job.report.index == key, |job| show(task, job))
+    }
+
+    pub(super) fn connect_patiently(&mut self) -> Result<Patient> {
         let mut connection = self.connect().map_err(|error| self.lose(error))?;
         connection.wait_without_limit()?;
-        let (sender, receiver) = mpsc::channel();
-        let command = command.clone();
+        let (commands, to_send) = mpsc::channel();
+        let (received, replies) = mpsc::channel();
         // If the server dies in silence, this thread is left waiting until the process ends.
-        std::thread::spawn(move || _ = sender.send(connection.request(&command)));
+        std::thread::spawn(move || {
+            for command in to_send {
+                let _ = received.send(connection.request(&command));
+            }
+        });
+        Ok(Patient { commands, replies })
+    }
+
+    /// Waits for the reply for as long as the server has a job that is to give it.
+    pub(super) fn call_patiently(
+        &mut self,
+        patient: &Patient,
+        command: Cmd,
+        is_its_job: impl Fn(&JobReport) -> bool,
+        mut on_wait: impl FnMut(&JobReport),
+    ) -> Result<Value> {
+        patient.commands.send(command)?;
         let mut last_seen = Instant::now();
         loop {
-            if let Ok(reply) = receiver.recv_timeout(LONGEST_PAUSE) {
+            if let Ok(reply) = patient.replies.recv_timeout(LONGEST_PAUSE) {
                 return self.interpret(reply);
             }
             match self.jobs() {
-                Ok(jobs) => match jobs.iter().find(|job| !job.is_done() && job.report.index == key) {
-                    Some(job) => show(task, job),
+                Ok(jobs) => match jobs.iter().find(|job| !job.is_done() && is_its_job(job)) {
+                    Some(job) => on_wait(job),
                     None if last_seen.elapsed() < self.endpoint.timeout => continue,
                     None => return Err(self.lose(anyhow!("{} ended the job without a reply", self.name))),
                 },

@@ -2,6 +2,7 @@
 
 mod connection;
 mod endpoint;
+mod interrupt;
 mod jobs;
 mod node;
 mod options;
@@ -9,9 +10,11 @@ mod primaries;
 mod refusal;
 pub mod reply;
 mod sentinel;
+mod stream;
 mod tls;
 
-pub use node::Node;
+pub use node::{Node, SAFE_IDLE_TIME};
 pub use options::ConnectionOptions;
 pub use primaries::Primaries;
 pub use refusal::{Failure, Refusal, merge, with_hint};
+pub use stream::PIECE;

@@ -8,8 +8,11 @@ use anyhow::{Error, Result, anyhow, bail};
 use redis::{Cmd, RedisError, RedisResult, Value, cmd};
 use serde::Deserialize;
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 const UPLOAD_CHUNK: usize = 256 << 10;
+/// The server's `timeout` is in whole seconds.
+pub const SAFE_IDLE_TIME: Duration = Duration::from_millis(900);
 
 enum Link {
     Closed,
@@ -136,7 +139,7 @@ impl Node {
     }
 
     /// Lets the next command connect afresh. The server's `timeout` closes a connection left idle.
-    pub(super) fn hang_up(&mut self) {
+    pub fn hang_up(&mut self) {
         if let Link::Open(_) = self.link {
             self.link = Link::Closed;
         }

@@ -5,7 +5,14 @@ use std::fmt;
 
 /// Words of the server's that advise one of its own options or commands, and the client's equivalent.
 /// The first match counts: a file with bad lines wants their cause mended before its limit raised.
-const HINTS: [(&str, &str); 12] = [
+const HINTS: &[(&str, &str)] = &[
+    ("leave out MAXCHANGE", "`reco diff` shows what changes; --max-change sets the limit"),
+    ("add ALL", "add --all"),
+    ("COLUMNS", "see --columns"),
+    ("LAYOUT", "see --layout"),
+    ("add ASCENDING", "add --ascending or --sort"),
+    ("ROWPREFIX", "see --row-prefix"),
+    ("load it with the client", "leave out --server-side"),
     ("add MAXSHRINK 100", "add --max-shrink 100"),
     ("as in ENCODING gbk", "add --encoding gbk"),
     ("needs ENCODING utf-16le", "add --encoding utf-16le"),
@@ -14,6 +21,7 @@ const HINTS: [(&str, &str); 12] = [
     ("as IDS INT requires", "leave out --ids int"),
     ("load it with RECO.LOADINTEREST", "use `reco load FILE --list-type NAME`"),
     ("load it with RECO.LOADI2I", "use `reco load FILE --algorithm NAME`"),
+    ("load it with RECO.LOAD", "use `reco load FILE --index NAME`"),
     ("send the file with DATA", "leave out --server-side"),
     ("REPAIR finishes the job", "run `reco repair`"),
     ("RECO.INDEXES lists them", "run `reco status`"),

@@ -2,25 +2,37 @@
 
 use crate::presets::Kind;
 use encoding_rs::Encoding;
-use reco_base::error::{Error, Result, error, quoted};
+use reco_base::error::{Error, Result, error, fail, quoted};
+use reco_core::index::{Order, Shaping};
 
 const DEFAULT_MAX_BAD_PERCENT: f64 = 1.0;
 
 /// The module parses these words, and the client sends them.
 pub mod keyword {
+    pub const ALL: &str = "ALL";
+    pub const ASCENDING: &str = "ASCENDING";
     pub const ASYNC: &str = "ASYNC";
+    pub const COLUMNS: &str = "COLUMNS";
     pub const DATA: &str = "DATA";
     pub const DATE: &str = "DATE";
     pub const DRYRUN: &str = "DRYRUN";
     pub const ENCODING: &str = "ENCODING";
+    pub const FOR: &str = "FOR";
     pub const IDS: &str = "IDS";
+    pub const IDSONLY: &str = "IDSONLY";
     pub const KIND: &str = "KIND";
+    pub const LAYOUT: &str = "LAYOUT";
     pub const MAXBAD: &str = "MAXBAD";
+    pub const MAXCHANGE: &str = "MAXCHANGE";
     pub const MAXSHRINK: &str = "MAXSHRINK";
     pub const NOKEYS: &str = "NOKEYS";
+    pub const NOSELF: &str = "NOSELF";
     pub const PREFIX: &str = "PREFIX";
     pub const RATE: &str = "RATE";
+    pub const ROWPREFIX: &str = "ROWPREFIX";
     pub const SORT: &str = "SORT";
+    pub const STREAM: &str = "STREAM";
+    pub const TOP: &str = "TOP";
     pub const TTL: &str = "TTL";
     pub const VERSION: &str = "VERSION";
 }
@@ -50,6 +62,63 @@ impl IdMode {
     }
 }
 
+/// How a file's lines hold their rows, as `LAYOUT` takes it and as a report tells it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LayoutName {
+    Lists,
+    Spaced,
+    Pairs,
+    Wide,
+    Json,
+}
+
+impl LayoutName {
+    pub const CHOICES: [(&str, Self); 5] = [
+        (Self::Lists.word(), Self::Lists),
+        (Self::Spaced.word(), Self::Spaced),
+        (Self::Pairs.word(), Self::Pairs),
+        (Self::Wide.word(), Self::Wide),
+        (Self::Json.word(), Self::Json),
+    ];
+
+    pub const fn word(self) -> &'static str {
+        match self {
+            Self::Lists => "LISTS",
+            Self::Spaced => "SPACED",
+            Self::Pairs => "PAIRS",
+            Self::Wide => "WIDE",
+            Self::Json => "JSON",
+        }
+    }
+}
+
+/// What `COLUMNS` names. Each is a name, a number from 1, or a path into a JSON object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChosenColumns {
+    pub key: String,
+    pub ids: String,
+    pub scores: Option<String>,
+}
+
+impl ChosenColumns {
+    pub fn parse(text: &str) -> Result<Self> {
+        let names: Vec<_> = text.split(',').map(str::trim).collect();
+        let is_wrong =
+            |(at, name): (usize, &&str)| name.is_empty() || *name == "0" || names[..at].contains(name);
+        if !(2..=3).contains(&names.len()) || names.iter().enumerate().any(is_wrong) {
+            fail!(
+                "COLUMNS must be two or three different names or numbers from 1, as key,ids[,scores], not {}",
+                quoted(text)
+            );
+        }
+        Ok(Self { key: names[0].into(), ids: names[1].into(), scores: names.get(2).map(|&name| name.into()) })
+    }
+
+    pub fn all(&self) -> Vec<&str> {
+        [&self.key, &self.ids].into_iter().chain(&self.scores).map(String::as_str).collect()
+    }
+}
+
 pub fn is_percentage(value: f64) -> bool {
     (0.0..=100.0).contains(&value)
 }
@@ -66,13 +135,19 @@ pub struct LoadOptions {
     pub dry_run: bool,
     pub no_keys: bool,
     pub sort: bool,
+    pub ascending: bool,
+    pub no_self: bool,
     pub prefix: String,
     /// In seconds.
     pub ttl: Option<u64>,
     pub version: Option<String>,
-    /// These two are percentages.
+    /// These three are percentages.
     pub max_bad: Option<f64>,
     pub max_shrink: Option<f64>,
+    pub max_change: Option<f64>,
+    pub layout: Option<LayoutName>,
+    pub columns: Option<ChosenColumns>,
+    pub top: Option<usize>,
     pub ids: Option<IdMode>,
     /// A label for [`encoding_named`].
     pub encoding: Option<String>,
@@ -88,6 +163,8 @@ impl LoadOptions {
             (keyword::DRYRUN, self.dry_run),
             (keyword::NOKEYS, self.no_keys),
             (keyword::SORT, self.sort),
+            (keyword::ASCENDING, self.ascending),
+            (keyword::NOSELF, self.no_self),
         ];
         let values = [
             (keyword::PREFIX, Some(self.prefix.clone()).filter(|prefix| !prefix.is_empty())),
@@ -95,6 +172,10 @@ impl LoadOptions {
             (keyword::VERSION, self.version.clone()),
             (keyword::MAXBAD, self.max_bad.map(|percent| percent.to_string())),
             (keyword::MAXSHRINK, self.max_shrink.map(|percent| percent.to_string())),
+            (keyword::MAXCHANGE, self.max_change.map(|percent| percent.to_string())),
+            (keyword::LAYOUT, self.layout.map(|layout| layout.word().to_owned())),
+            (keyword::COLUMNS, self.columns.as_ref().map(|columns| columns.all().join(","))),
+            (keyword::TOP, self.top.map(|entries| entries.to_string())),
             (keyword::IDS, self.ids.map(|mode| mode.word().to_owned())),
             (keyword::ENCODING, self.encoding.clone()),
             (keyword::RATE, self.rate.map(|keys| keys.to_string())),
@@ -113,16 +194,44 @@ impl LoadOptions {
         words
     }
 
-    /// How to read a file of this kind, within these limits.
-    pub fn for_reading(&self, kind: Kind, max_bytes: u64, max_memory: usize) -> Result<ReadOptions> {
+    /// Fails if `MAXCHANGE` forbids that `changed`.
+    pub fn require_little_change(&self, changed: Option<f64>) -> Result<()> {
+        if let (Some(changed), Some(limit)) = (changed, self.max_change)
+            && changed >= limit
+        {
+            fail!(
+                "{changed}% of the ids in its rows' first ten places would change (limit {limit}%); if that \
+                 is right, leave out MAXCHANGE"
+            );
+        }
+        Ok(())
+    }
+
+    /// How to read a file for a preset of this kind, or for any other index, within these limits.
+    pub fn for_reading(
+        &self,
+        preset: Option<Kind>,
+        max_bytes: u64,
+        max_memory: usize,
+    ) -> Result<ReadOptions> {
         let encoding = match &self.encoding {
             Some(label) => Some(encoding_named(label.as_bytes())?),
             None => None,
         };
+        let order = if self.ascending {
+            Order::LowestFirst
+        } else if self.sort || self.top.is_some() {
+            Order::HighestFirst
+        } else {
+            Order::AsWritten
+        };
         Ok(ReadOptions {
-            kind,
+            preset,
             ids: self.ids.unwrap_or_default(),
-            sort: self.sort,
+            layout: self.layout,
+            columns: self.columns.clone(),
+            shaping: Shaping { order, top: self.top, drops_self: self.no_self },
+            is_order_given: self.ascending || self.sort,
             encoding,
             max_bad_percent: self.max_bad.unwrap_or(DEFAULT_MAX_BAD_PERCENT),
             max_bytes,
@@ -133,9 +242,14 @@ impl LoadOptions {
 
 #[derive(Clone)]
 pub struct ReadOptions {
-    pub kind: Kind,
+    /// `None` for `RECO.LOAD`, which takes any kind of file.
+    pub preset: Option<Kind>,
     pub ids: IdMode,
-    pub sort: bool,
+    pub layout: Option<LayoutName>,
+    pub columns: Option<ChosenColumns>,
+    pub shaping: Shaping,
+    /// The user has said which end of the scores is the best.
+    pub is_order_given: bool,
     pub encoding: Option<&'static Encoding>,
     pub max_bad_percent: f64,
     /// After decompression.

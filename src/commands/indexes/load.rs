@@ -1,95 +1,104 @@
-//! `RECO.LOADI2I`, `RECO.LOADINTEREST` and `RECO.LOADALL`.
+//! `RECO.LOAD`, its presets `RECO.LOADI2I` and `RECO.LOADINTEREST`, and `RECO.LOADALL`.
 
+use super::load_options::{LONGEST_NAME, load_option};
 use super::starting::{admitted_user, run_and_reply};
 use crate::jobs::{self, Input, Job, Load, Nightly};
 use reco_base::error::{Result, fail, quoted};
-use reco_base::time::LONGEST_TTL;
-use reco_ingest::options::{IdMode, LoadOptions, encoding_named, is_percentage, keyword};
-use reco_ingest::presets::{Kind, Preset, is_date};
+use reco_ingest::options::{LoadOptions, keyword};
+use reco_ingest::presets::{Kind, Preset, Wanted, is_date};
+use reco_ingest::target::{NamedIndex, Target};
 use reco_server::{Access, Args, Call, OwnedText, Text};
 use std::path::PathBuf;
 
 const LONGEST_PATH: usize = 4096;
-const LONGEST_NAME: usize = 128;
+/// For an index key, and for a row prefix.
+const LONGEST_KEY: usize = 1024;
 
-/// Takes one of the options that all loads share, or fails.
-fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {
-    let percent = |args: &mut Args, what| args.number(what, "a percentage from 0 to 100", is_percentage);
-    if args.option(keyword::TTL)? {
-        options.ttl = Some(args.integer(keyword::TTL, 0..=LONGEST_TTL)?);
-    } else if args.option(keyword::VERSION)? {
-        options.version = Some(args.name(keyword::VERSION, LONGEST_NAME)?.into());
-    } else if args.option(keyword::NOKEYS)? {
-        options.no_keys = true;
-    } else if args.option(keyword::PREFIX)? {
-        options.prefix = args.utf8(keyword::PREFIX, LONGEST_NAME)?.into();
-    } else if args.option(keyword::DRYRUN)? {
-        options.dry_run = true;
-    } else if args.option(keyword::MAXBAD)? {
-        options.max_bad = Some(percent(args, keyword::MAXBAD)?);
-    } else if args.option(keyword::MAXSHRINK)? {
-        options.max_shrink = Some(percent(args, keyword::MAXSHRINK)?);
-    } else if args.option(keyword::IDS)? {
-        options.ids = Some(args.choice(keyword::IDS, &IdMode::CHOICES)?);
-    } else if args.option(keyword::SORT)? {
-        options.sort = true;
-    } else if args.option(keyword::ENCODING)? {
-        let label = args.bytes(keyword::ENCODING)?;
-        encoding_named(label)?;
-        options.encoding = Some(String::from_utf8_lossy(label).into());
-    } else if args.option(keyword::RATE)? {
-        options.rate = Some(args.integer(keyword::RATE, 1..=1_000_000_000)?);
-    } else if args.option(keyword::ASYNC)? {
-        options.is_async = true;
+/// Takes one of the options that only `RECO.LOAD` has, if it comes next.
+fn index_option(args: &mut Args, index: &mut NamedIndex) -> Result<bool> {
+    if args.option(keyword::ROWPREFIX)? {
+        index.row_prefix = Some(args.name(keyword::ROWPREFIX, LONGEST_KEY)?.into());
+    } else if args.option(keyword::IDSONLY)? {
+        index.ids_only = true;
+    } else if args.option(keyword::FOR)? {
+        index.is_for_users = args.choice(keyword::FOR, &NamedIndex::FOR_USERS)?;
     } else {
-        return Err(args.unexpected());
+        return Ok(false);
     }
-    Ok(())
+    Ok(true)
 }
 
-fn parse_load(args: &mut Args, kind: Kind) -> Result<Load> {
-    let path = PathBuf::from(args.name("file", LONGEST_PATH)?);
-    let name = args.utf8(kind.name_argument(), LONGEST_NAME)?;
+/// Parses all that follows the two required arguments.
+fn parse_load(args: &mut Args, mut target: Target, path: PathBuf) -> Result<Load> {
     let mut input = Input::File;
     let mut options = LoadOptions::default();
     while args.more() {
+        if let Target::Named(index) = &mut target
+            && index_option(args, index)?
+        {
+            continue;
+        }
         if args.option(keyword::DATA)? {
             input = Input::Data(args.text(keyword::DATA)?.retain());
+        } else if args.option(keyword::STREAM)? {
+            input = Input::Stream;
         } else {
             load_option(args, &mut options)?;
         }
     }
-    let preset = Preset { kind, name: name.into() };
-    preset.check_name()?;
-    Ok(Load::of_preset(&preset, path, input, options))
+    args.exclusive(keyword::DATA, keyword::STREAM)?;
+    Ok(Load::new(target, path, input, options))
 }
 
-fn load(call: &Call, kind: Kind) -> Result<()> {
-    let load = call.parse(|args| parse_load(args, kind))?;
+fn start(call: &Call, load: Load) -> Result<()> {
     let index = &load.description.key;
     let user = admitted_user(call, Access::Write, &[&OwnedText::new(index)])?;
-    let mut job = Job::new(call, kind.load_command(), load.file_name(), index.as_bytes(), user);
+    let mut job = Job::new(call, load.target.command(), load.file_name(), index.as_bytes(), user);
     job.is_dry_run = load.options.dry_run;
-    if load.options.is_async {
+    if let Input::Stream = load.input {
+        job.inbox = Some(Default::default());
+    }
+    if load.options.is_async || job.inbox.is_some() {
         let job = jobs::submit(call, job, async |job| load.run(job).await, |_| {});
         return call.reply(job.report.borrow().clone());
     }
     run_and_reply(call, job, async |job| load.run(job).await, |job| job.report.borrow().clone())
 }
 
-/// `RECO.LOADI2I file algorithm [options] [DATA bytes]`
-pub fn load_i2i(call: &mut Call) -> Result<()> {
-    load(call, Kind::I2i)
+/// `RECO.LOAD index file [ROWPREFIX text] [IDSONLY] [FOR ITEMS|USERS] [options] [DATA bytes | STREAM]`
+pub fn load(call: &mut Call) -> Result<()> {
+    let load = call.parse(|args| {
+        let index = NamedIndex { key: args.name("index", LONGEST_KEY)?.into(), ..NamedIndex::default() };
+        let path = args.name("file", LONGEST_PATH)?.into();
+        parse_load(args, Target::Named(index), path)
+    })?;
+    start(call, load)
 }
 
-/// `RECO.LOADINTEREST file list_type [options] [DATA bytes]`
+fn load_preset(call: &Call, kind: Kind) -> Result<()> {
+    let load = call.parse(|args| {
+        let path = args.name("file", LONGEST_PATH)?.into();
+        let preset = Preset { kind, name: args.utf8(kind.name_argument(), LONGEST_NAME)?.into() };
+        preset.check_name()?;
+        parse_load(args, Target::Preset(preset), path)
+    })?;
+    start(call, load)
+}
+
+/// `RECO.LOADI2I file algorithm [options] [DATA bytes | STREAM]`
+pub fn load_i2i(call: &mut Call) -> Result<()> {
+    load_preset(call, Kind::I2i)
+}
+
+/// `RECO.LOADINTEREST file list_type [options] [DATA bytes | STREAM]`
 pub fn load_interest(call: &mut Call) -> Result<()> {
-    load(call, Kind::Interest)
+    load_preset(call, Kind::Interest)
 }
 
 fn parse_nightly(args: &mut Args) -> Result<Nightly> {
     let directory = args.name("directory", LONGEST_PATH)?.into();
-    let mut nightly = Nightly { directory, date: None, kind: None, options: LoadOptions::default() };
+    let mut nightly =
+        Nightly { directory, date: None, wanted: Wanted::default(), options: LoadOptions::default() };
     while args.more() {
         if args.option(keyword::DATE)? {
             let date = args.utf8(keyword::DATE, LONGEST_NAME)?;
@@ -98,7 +107,9 @@ fn parse_nightly(args: &mut Args) -> Result<Nightly> {
             }
             nightly.date = Some(date.into());
         } else if args.option(keyword::KIND)? {
-            nightly.kind = Some(args.choice(keyword::KIND, &Kind::CHOICES)?);
+            nightly.wanted.kind = Some(args.choice(keyword::KIND, &Kind::CHOICES)?);
+        } else if args.option(keyword::ALL)? {
+            nightly.wanted.all = true;
         } else {
             load_option(args, &mut nightly.options)?;
         }
@@ -106,7 +117,7 @@ fn parse_nightly(args: &mut Args) -> Result<Nightly> {
     Ok(nightly)
 }
 
-/// `RECO.LOADALL directory [DATE yyyymmdd] [KIND I2I|INTEREST] [options]`
+/// `RECO.LOADALL directory [DATE yyyymmdd] [KIND I2I|INTEREST] [ALL] [options]`
 pub fn load_all(call: &mut Call) -> Result<()> {
     let nightly = call.parse(parse_nightly)?;
     let indexes: Vec<_> = nightly.index_keys().iter().map(OwnedText::new).collect();

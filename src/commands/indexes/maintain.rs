@@ -6,7 +6,7 @@ use reco_base::error::{Result, quoted};
 use reco_server::{Access, Call, Text};
 
 /// Room for a `VERSION` and the `.2` after it.
-const LONGEST_LABEL: usize = 256;
+pub const LONGEST_LABEL: usize = 256;
 
 fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: Access) -> Result<Job> {
     let subject = format!("the {noun} of {}", quoted(index.bytes()));

@@ -1,30 +1,30 @@
-//! `RECO.JOBS` and `RECO.CANCEL`.
+//! The commands that name a job: `RECO.JOBS`, `RECO.CANCEL` and `RECO.UPLOAD`.
 
 use crate::jobs::{self, Job};
-use reco_base::error::{Result, error};
+use reco_base::error::{Result, error, fail};
 use reco_server::{Access, Call, User};
 use std::rc::Rc;
 
 /// A report quotes its file, so a user sees only the jobs on indexes that it has access to.
-fn visible_jobs(call: &Call, user: &User) -> Vec<Rc<Job>> {
-    let mut jobs = jobs::all_jobs(call);
-    jobs.retain(|job| job.user.is(user) || user.grant(call, job.db).may_see(call, &job.key));
-    jobs
+fn is_visible(call: &Call, user: &User, job: &Job) -> bool {
+    job.user.is(user) || user.grant(call, job.db).may_see(call, &job.key)
 }
 
 fn find_job(call: &Call, user: &User, id: usize) -> Result<Rc<Job>> {
-    let job = visible_jobs(call, user).into_iter().find(|job| job.id() == id as u64);
-    job.ok_or_else(|| error!("no such job {id}; the last 100 finished jobs are kept"))
+    let job = jobs::all_jobs(call).into_iter().find(|job| job.id() == id as u64);
+    job.filter(|job| is_visible(call, user, job))
+        .ok_or_else(|| error!("no such job {id}; the last 100 finished jobs are kept"))
 }
 
 /// `RECO.JOBS [job]`
 pub fn list_jobs(call: &mut Call) -> Result<()> {
     let id = call.parse(|args| if args.more() { args.count("job").map(Some) } else { Ok(None) })?;
     let user = call.user();
-    match id {
-        Some(id) => call.reply(find_job(call, &user, id)?.job_report()),
-        None => call.reply(visible_jobs(call, &user).iter().map(|job| job.job_report()).collect::<Vec<_>>()),
+    if let Some(id) = id {
+        return call.reply(find_job(call, &user, id)?.job_report());
     }
+    let visible = jobs::all_jobs(call).into_iter().filter(|job| is_visible(call, &user, job));
+    call.reply(visible.map(|job| job.job_report()).collect::<Vec<_>>())
 }
 
 /// `RECO.CANCEL job`
@@ -37,4 +37,20 @@ pub fn cancel(call: &mut Call) -> Result<()> {
     }
     job.cancel()?;
     call.reply(())
+}
+
+/// `RECO.UPLOAD job offset bytes`
+pub fn upload(call: &mut Call) -> Result<()> {
+    let (id, offset, piece) =
+        call.parse(|args| Ok((args.count("job")?, args.count("offset")?, args.text("bytes")?)))?;
+    call.require_blockable()?;
+    let user = call.user();
+    let job = find_job(call, &user, id)?;
+    if !job.user.is(&user) {
+        fail!(NoPerm, "only the user who started job {id} may send its file");
+    }
+    let mut inbox = job.open_inbox()?.borrow_mut();
+    inbox.require_next(offset as u64)?;
+    inbox.put(piece.retain(), call.block()?);
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Which slots this node may write.
 
 use reco_base::error::{Result, error};
-use reco_core::index::{Description, SlotRanges, Version};
+use reco_core::index::{SlotRanges, Version, stays_whole};
 use reco_server::{Context, Flag, Locked};
 use std::rc::Rc;
 
@@ -82,10 +82,10 @@ impl Ownership {
     }
 
     /// True if a version holds exactly the rows whose keys belong here.
-    pub fn suits(ownership: Option<&Self>, description: &Description, version: &Version) -> bool {
+    pub fn suits(ownership: Option<&Self>, index_key: &str, version: &Version) -> bool {
         match (ownership, &version.shard) {
             (Some(ownership), Some(shard)) => ownership.slots == shard.slots,
-            (Some(_), None) => description.stays_whole(version.has_row_keys),
+            (Some(_), None) => stays_whole(index_key, version.row_keys.as_ref()),
             (None, shard) => shard.is_none(),
         }
     }

@@ -4,7 +4,7 @@ use super::ownership::Ownership;
 use crate::types::{IndexType, index_keys};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::slot::slot_of;
-use reco_core::index::{Description, SlotRanges};
+use reco_core::index::{Description, SlotRanges, holds_index};
 use reco_server::{Keyspace, OwnedText, Text};
 
 /// What a load does on this node.
@@ -18,7 +18,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn decide(keyspace: &mut Keyspace, description: &Description, has_row_keys: bool) -> Result<Self> {
+    pub fn decide(keyspace: &mut Keyspace, description: &Description) -> Result<Self> {
         let index_key = OwnedText::new(&description.key);
         let Some(ownership) = Ownership::of_this_tick(keyspace)? else {
             return Ok(Self { key: Some(index_key), slots: None, superseded: Vec::new() });
@@ -29,7 +29,7 @@ impl Placement {
         }
         here.retain(|key| ownership.slots.holds(key.bytes()));
 
-        let (key, slots) = if description.stays_whole(has_row_keys) {
+        let (key, slots) = if description.stays_whole() {
             require_settled(&ownership, &index_key)?;
             let is_at_home = ownership.slots.holds(index_key.bytes());
             (is_at_home.then_some(index_key), None)
@@ -48,10 +48,10 @@ impl Placement {
 /// The keys on this node that hold the index, whole or as a shard.
 fn keys_holding(keyspace: &mut Keyspace, description: &Description) -> Vec<OwnedText> {
     let mut keys = index_keys(keyspace);
-    keys.retain(|key| description.is_key(key.bytes()));
+    keys.retain(|key| holds_index(key.bytes(), &description.key));
     keys.retain(|key| {
         let key = keyspace.inspect(key);
-        key.value::<IndexType>().is_some_and(|index| index.manifest().description.key == description.key)
+        key.value::<IndexType>().is_some_and(|index| index.manifest().key == description.key)
     });
     keys
 }
@@ -73,7 +73,7 @@ fn key_for_shard(
     let merit = |key: &&OwnedText| {
         let key = keyspace.inspect(key);
         let manifest = key.value::<IndexType>()?.manifest();
-        let suits = Ownership::suits(Some(ownership), description, manifest.live()?);
+        let suits = Ownership::suits(Some(ownership), &description.key, manifest.live()?);
         Some((suits, manifest.published_at))
     };
     let shards = here.iter().filter(|key| key.bytes() != description.key.as_bytes());

@@ -31,7 +31,7 @@ async fn admit_and_publish(
 ) -> Result<()> {
     let ownership = job.slice(Effect::Reads, |slice| Ownership::of_this_tick(slice)).await?;
     if let Some(live) = manifest.live()
-        && !Ownership::suits(ownership.as_deref(), &manifest.description, live)
+        && !Ownership::suits(ownership.as_deref(), &manifest.key, live)
     {
         let label = quoted(&live.label);
         fail!(
@@ -51,8 +51,8 @@ pub async fn roll_back(job: &Job, label: Option<String>) -> Result<Status> {
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
     if let Some(table) = manifest.live().map(|live| snapshot.tables[&live.table].clone()) {
-        let text_ids = job.on_worker(move || table.text_ids()).await?;
-        job.report.borrow_mut().text_ids = text_ids as u64;
+        let ids = job.on_worker(move || table.count_ids()).await?;
+        job.report.borrow_mut().note_ids(ids);
     }
     let mode =
         if manifest.live == snapshot.manifest.live { PublishMode::Renew } else { PublishMode::Replace };

@@ -4,11 +4,12 @@ use super::load::Load;
 use crate::jobs::runner::{Job, empty_report, require_room, submit};
 use crate::jobs::steps::{Input, data_dir};
 use reco_base::error::{Error, Result, fail};
-use reco_ingest::files::DataDir;
+use reco_ingest::files::{DataDir, Folders};
 use reco_ingest::options::LoadOptions;
-use reco_ingest::presets::{FilesOfDay, Kind, Preset, files_of_day, today};
+use reco_ingest::presets::{Day, FilesOfDay, Preset, Wanted, files_of_day, today};
 use reco_ingest::reports::{Report, Status};
-use reco_server::{BlockedClient, Context};
+use reco_ingest::target::Target;
+use reco_server::{BlockedClient, Context, Level};
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -17,7 +18,7 @@ use std::rc::Rc;
 pub struct Nightly {
     pub directory: PathBuf,
     pub date: Option<String>,
-    pub kind: Option<Kind>,
+    pub wanted: Wanted,
     pub options: LoadOptions,
 }
 
@@ -54,17 +55,22 @@ impl Drop for PendingReply {
 }
 
 impl Nightly {
+    /// Of the nine. Which others there are is known only after the search.
     pub fn index_keys(&self) -> Vec<String> {
-        Preset::nightly(self.kind).iter().map(|preset| preset.index_key(&self.options.prefix)).collect()
+        Preset::nightly(self.wanted.kind)
+            .iter()
+            .map(|preset| preset.index_key(&self.options.prefix))
+            .collect()
     }
 
-    /// Each wanted index, with its file's name if that is there.
-    fn find(&self) -> Result<Vec<(Preset, Option<String>)>> {
+    fn find(&self) -> Result<Day> {
         let dir = DataDir::open(data_dir()?)?;
         let date = self.date.clone().unwrap_or_else(today);
-        let presets = Preset::nightly(self.kind);
-        match files_of_day(&dir.names(&self.directory)?, &date, &presets) {
-            FilesOfDay::Found(files) => Ok(presets.into_iter().zip(files).collect()),
+        match files_of_day(&dir.names(&self.directory)?, &date, &self.wanted) {
+            FilesOfDay::Found(day) => Ok(day),
+            FilesOfDay::OnlyPassedOver(files) => {
+                fail!("there is no index file for {date} among the usual nine; add ALL to load {files}")
+            }
             FilesOfDay::OnlyOtherDates(newest) => {
                 fail!("there is no index file for {date}; the newest dates there are {newest}")
             }
@@ -84,10 +90,18 @@ impl Nightly {
         let reply_of_search = reply.clone();
         let work = async move |search: &Job| {
             let finder = self.clone();
-            let found = search.on_worker(move || finder.find()).await??;
+            let day = search.on_worker(move || finder.find()).await??;
+            if let Some(files) = day.list_passed_over() {
+                let warning = format!("passed over {files}; add ALL to load them");
+                reco_server::log(
+                    Level::Warning,
+                    &format!("job {} {} {warning}", search.id(), search.command),
+                );
+                search.report.borrow_mut().lines.errors.push(warning);
+            }
             reco_server::with_tick_keyspace(|context| {
-                require_room(context, found.len())?;
-                for (preset, file) in found {
+                require_room(context, day.files.len())?;
+                for (preset, file) in day.files {
                     let report = match file {
                         Some(file) => self.start_load(context, search, &preset, &file, &reply),
                         None => self.report_missing(context, &preset),
@@ -116,7 +130,8 @@ impl Nightly {
         file: &str,
         reply: &Rc<RefCell<PendingReply>>,
     ) -> Report<Vec<u8>> {
-        let load = Load::of_preset(preset, self.directory.join(file), Input::File, self.options.clone());
+        let target = Target::Preset(preset.clone());
+        let load = Load::new(target, self.directory.join(file), Input::File, self.options.clone());
         let index = load.description.key.as_bytes();
         let mut job = Job::new(context, search.command, load.file_name(), index, search.user.clone());
         job.started_by = Some(search.id());

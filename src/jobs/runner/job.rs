@@ -1,5 +1,6 @@
 //! One job's identity, progress and outcome.
 
+use super::inbox::Inbox;
 use reco_base::error::{Error, Result, error, fail, quoted};
 use reco_core::index::without_shard_tag;
 use reco_ingest::reports::{Audit, JobReport, Phase, Report, Status};
@@ -16,6 +17,8 @@ pub struct Job {
     pub key: OwnedText,
     pub user: User,
     pub is_dry_run: bool,
+    /// For a load with `STREAM`.
+    pub inbox: Option<RefCell<Inbox>>,
     /// For that search: the index keys on which later jobs must wait for its loads.
     pub(in crate::jobs) reserved_indexes: Vec<String>,
     /// For its loads: the search's id, which is their place in the queue.
@@ -48,6 +51,7 @@ impl Job {
             key: OwnedText::new(key),
             user,
             is_dry_run: false,
+            inbox: None,
             reserved_indexes: Vec::new(),
             started_by: None,
             started: Instant::now().into(),
@@ -103,6 +107,22 @@ impl Job {
         error!("{cause}")
     }
 
+    /// The same, for a job that its user has left.
+    pub(in crate::jobs) fn abandoned(&self, cause: impl std::fmt::Display) -> Error {
+        self.stop.update(|stop| stop.or(Some((Status::Cancelled, ""))));
+        error!("{cause}")
+    }
+
+    /// Fails, if possible with the job's own error, unless it is there to take pieces.
+    pub fn open_inbox(&self) -> Result<&RefCell<Inbox>> {
+        let Some(inbox) = &self.inbox else { fail!("job {} was not started with STREAM", self.id()) };
+        if self.phase.get() == Phase::Done {
+            self.outcome()?;
+            fail!("job {} has finished, with the status {}", self.id(), self.report.borrow().status.name());
+        }
+        Ok(inbox)
+    }
+
     pub(in crate::jobs) fn require_not_stopped(&self) -> Result<()> {
         if let Some((_, cause)) = self.stop.get() {
             fail!("{cause}");
@@ -147,6 +167,10 @@ impl Job {
             |cause: &str| format!("{} {}: {cause}. {consequence}", self.subject, report.status.name());
         self.error.replace(outcome.err().map(|error| error.within(sentence)));
         self.waiting_for.take();
+        drop(report);
+        if let (Some(inbox), Err(cause)) = (&self.inbox, self.open_inbox()) {
+            inbox.borrow_mut().turn_away(cause);
+        }
     }
 
     /// The error of a job that has failed.

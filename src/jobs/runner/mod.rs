@@ -1,6 +1,7 @@
 //! Runs jobs: one at a time on each index, in short slices of the main thread and on workers.
 
 mod breaks;
+mod inbox;
 mod job;
 mod outflow;
 mod queue;
@@ -11,6 +12,7 @@ mod tick;
 mod workers;
 mod yielding;
 
+pub use inbox::Inbox;
 pub use job::{Job, empty_report};
 pub use queue::{all_jobs, interrupt, require_room, submit, with_unfinished};
 pub use slices::{Effect, Slice, Step, refusal_to_write};

@@ -6,6 +6,7 @@ use super::slices::{Effect, Step};
 use super::yielding::become_worker;
 use crate::settings;
 use reco_base::error::{Result, error};
+use reco_server::Context;
 use std::num::NonZero;
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
@@ -86,19 +87,19 @@ impl Job {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        self.on_worker_watched(work, || {}).await
+        self.on_worker_attended(work, |_| Ok(Step::Wait(WAIT_FOR_WORKER))).await
     }
 
-    /// The same, calling `meanwhile` on the main thread now and then.
-    pub(in crate::jobs) async fn on_worker_watched<T: Send + 'static>(
+    /// The same, with a step that runs in each slice until the work is done.
+    pub(in crate::jobs) async fn on_worker_attended<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
-        meanwhile: impl Fn(),
+        mut meanwhile: impl FnMut(&Context) -> Result<Step<T>>,
     ) -> Result<T> {
         let result = Stream::spawn(1, |outlet| outlet.send(work()))?;
-        self.slices(Effect::Reads, |_| {
-            meanwhile();
-            Ok(result.try_next()?.map_or(Step::Wait(WAIT_FOR_WORKER), Step::Done))
+        self.slices(Effect::Reads, |slice| match result.try_next()? {
+            Some(result) => Ok(Step::Done(result)),
+            None => meanwhile(slice),
         })
         .await
     }

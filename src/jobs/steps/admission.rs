@@ -1,7 +1,7 @@
 //! The checks that a plan must pass before anything is written: permission, and memory.
 
 use super::changes::BYTES_IN_FLIGHT;
-use super::plan::Plan;
+use super::plan::{KeyedRows, Plan};
 use super::snapshot::Snapshot;
 use super::visit::RowKey;
 use crate::jobs::runner::{Effect, Job, Slice, with_unfinished};
@@ -64,17 +64,16 @@ fn allocated(len: usize) -> i64 {
 
 /// Refuses a plan whose row keys would pass `maxmemory` at any moment, and reserves their memory.
 pub async fn require_memory(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> Result<()> {
-    let Some(table) = plan.live.clone() else { return Ok(()) };
+    let Some(KeyedRows { table, prefix }) = plan.live.clone() else { return Ok(()) };
     let Some(free) = job.slice(Effect::Reads, |slice| Ok(free_memory(slice, job))).await? else {
         return Ok(());
     };
     let with_scores = plan.with_scores;
-    let prefix_len = plan.row_prefix.len();
     let bound = move || {
         let keys: i64 = table
             .rows()
             .filter(|row| row.len > 0)
-            .map(|row| allocated(prefix_len + row.id.len()) + KEY_OVERHEAD + VALUE_OVERHEAD)
+            .map(|row| allocated(prefix.len() + row.id.len()) + KEY_OVERHEAD + VALUE_OVERHEAD)
             .sum();
         // The allocator rounds up by as much as a quarter.
         keys + Renderer::most_bytes(&table, with_scores) as i64 * 5 / 4

@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use crate::jobs::runner::{Abandoned, Outlet, Stream};
 use reco_base::error::Result;
-use reco_core::index::Renderer;
+use reco_core::index::{Renderer, RowKeyNames};
 use reco_server::FreshText;
 
 const BATCH_BYTES: usize = 128 << 10;
@@ -28,7 +28,7 @@ pub enum Delivery {
 
 pub fn stream_changes(plan: Plan) -> Result<Stream<Delivery>> {
     Stream::spawn(BATCHES_QUEUED, move |outlet| {
-        let mut batches = Batches::new(&plan.row_prefix, outlet);
+        let mut batches = Batches { outlet, batch: Vec::new(), bytes: 0 };
         add_live_rows(&plan, &mut batches)?;
         add_removals(&plan, &mut batches)?;
         batches.flush()?;
@@ -38,51 +38,45 @@ pub fn stream_changes(plan: Plan) -> Result<Stream<Delivery>> {
 
 fn add_live_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     let Some(live) = &plan.live else { return Ok(()) };
-    let mut renderer = Renderer::new(live, plan.with_scores);
+    let mut renderer = Renderer::new(&live.table, plan.with_scores);
+    let mut names = RowKeyNames::new(&live.prefix);
     // A row without entries is another node's.
-    let mut rows = live.rows().filter(|row| row.len > 0).peekable();
+    let mut rows = live.table.rows().filter(|row| row.len > 0).peekable();
     while let Some(row) = rows.next() {
         if let Some(next) = rows.peek() {
             renderer.warm(next);
         }
-        batches.add(row.id, Some(renderer.render(&row)))?;
+        batches.add(names.of(row.id), Some(renderer.render(&row)))?;
     }
     Ok(())
 }
 
 fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
-    // The tables whose rows stay, and then those whose rows have been removed already.
+    // The keys that stay, and then those that have been removed already.
     let mut dealt_with: Vec<_> = plan.live.iter().chain(&plan.successor).collect();
-    for table in &plan.stale {
-        for row in table.rows() {
-            if dealt_with.iter().all(|other| other.row(row.id).is_none()) {
-                batches.add(row.id, None)?;
+    for stale in &plan.stale {
+        let mut names = RowKeyNames::new(&stale.prefix);
+        for row in stale.table.rows() {
+            let key = names.of(row.id);
+            if !dealt_with.iter().any(|other| other.has_key(key)) {
+                batches.add(key, None)?;
             }
         }
-        dealt_with.push(table);
+        dealt_with.push(stale);
     }
     Ok(())
 }
 
 struct Batches<'a> {
     outlet: &'a Outlet<Delivery>,
-    /// The row prefix, and then the last row's id.
-    key: Vec<u8>,
-    prefix_len: usize,
     batch: Vec<Change>,
     bytes: usize,
 }
 
-impl<'a> Batches<'a> {
-    fn new(row_prefix: &str, outlet: &'a Outlet<Delivery>) -> Self {
-        Self { outlet, key: row_prefix.into(), prefix_len: row_prefix.len(), batch: Vec::new(), bytes: 0 }
-    }
-
-    fn add(&mut self, row_id: &[u8], row: Option<&[u8]>) -> Result<(), Abandoned> {
-        self.key.truncate(self.prefix_len);
-        self.key.extend_from_slice(row_id);
-        let bytes = self.key.len() + row.map_or(0, <[u8]>::len);
-        self.batch.push(Change { key: FreshText::new(&self.key), row: row.map(FreshText::new), bytes });
+impl Batches<'_> {
+    fn add(&mut self, key: &[u8], row: Option<&[u8]>) -> Result<(), Abandoned> {
+        let bytes = key.len() + row.map_or(0, <[u8]>::len);
+        self.batch.push(Change { key: FreshText::new(key), row: row.map(FreshText::new), bytes });
         self.bytes += CHANGE_OVERHEAD + bytes;
         if self.bytes >= BATCH_BYTES {
             self.flush()?;

@@ -3,6 +3,9 @@
 mod admission;
 mod audit;
 mod changes;
+mod guards;
+mod overlap;
+mod pieces;
 mod plan;
 mod publish;
 mod reading;
@@ -12,8 +15,10 @@ mod visit;
 
 pub use admission::{require_access, require_memory};
 pub use audit::examine;
-pub use plan::Plan;
-pub use publish::{PublishMode, publish, retire};
+pub use guards::{measure_change, require_no_shrinking};
+pub use overlap::require_no_overlap;
+pub use plan::{KeyedRows, Plan};
+pub use publish::{PublishMode, count_removals, publish, retire};
 pub use reading::{Input, data_dir, read_table};
 pub use snapshot::Snapshot;
 pub use staging::{discard_staged, stage};

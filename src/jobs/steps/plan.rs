@@ -1,30 +1,49 @@
 //! The row keys that a manifest calls for.
 
 use super::snapshot::Snapshot;
-use reco_core::index::{Manifest, Table};
+use reco_core::index::{Manifest, RowKeySet, Table};
 use std::sync::Arc;
+
+/// A table, and the prefix under which row keys copy it.
+#[derive(Clone)]
+pub struct KeyedRows {
+    pub table: Arc<Table>,
+    pub prefix: String,
+}
+
+impl KeyedRows {
+    pub fn has_key(&self, key: &[u8]) -> bool {
+        key.strip_prefix(self.prefix.as_bytes()).is_some_and(|id| self.table.row(id).is_some())
+    }
+}
 
 #[derive(Clone)]
 pub struct Plan {
-    pub row_prefix: String,
     pub with_scores: bool,
     /// Its rows are to be written.
-    pub live: Option<Arc<Table>>,
-    /// Their rows are to be removed, unless `live` has them.
-    pub stale: Vec<Arc<Table>>,
-    /// Of the index that takes over from this one. Its rows are neither written nor removed.
-    pub successor: Option<Arc<Table>>,
+    pub live: Option<KeyedRows>,
+    /// Their keys are to be removed, unless `live` has them.
+    pub stale: Vec<KeyedRows>,
+    /// Of the index that takes over from this one. Its keys are neither written nor removed.
+    pub successor: Option<KeyedRows>,
 }
 
 impl Plan {
     pub fn new(manifest: &Manifest, snapshot: &Snapshot) -> Self {
+        let keyed =
+            |set: RowKeySet| KeyedRows { table: snapshot.tables[&set.table].clone(), prefix: set.prefix };
+        let row_keys = manifest.live().and_then(|live| live.row_keys.as_ref());
         Self {
-            row_prefix: manifest.description.row_prefix.clone(),
-            with_scores: manifest.description.has_scores,
-            live: manifest.published().map(|serial| snapshot.tables[&serial].clone()),
-            stale: manifest.stale_tables.iter().map(|serial| snapshot.tables[serial].clone()).collect(),
+            with_scores: row_keys.is_some_and(|keys| keys.has_scores),
+            live: manifest.published().map(keyed),
+            stale: manifest.stale.iter().cloned().map(keyed).collect(),
             successor: None,
         }
+    }
+
+    /// For an index key that another has superseded: all its row keys go, but for those of `successor`.
+    pub fn of_retiring(snapshot: &Snapshot, successor: Option<KeyedRows>) -> Self {
+        Self { successor, ..Self::new(&snapshot.manifest, snapshot).keys_only() }
     }
 
     /// The same keys, without the cost of rendering rows.
@@ -33,8 +52,13 @@ impl Plan {
         self
     }
 
+    pub fn removals_only(mut self) -> Self {
+        self.successor = self.live.take().or(self.successor);
+        self
+    }
+
     /// About how many keys there are. Stale ones are counted only as they are found.
     pub fn len(&self) -> usize {
-        self.live.iter().chain(&self.stale).map(|table| table.own_rows()).max().unwrap_or(0)
+        self.live.iter().chain(&self.stale).map(|rows| rows.table.own_rows()).max().unwrap_or(0)
     }
 }

@@ -2,16 +2,16 @@
 
 use super::admission::require_access;
 use super::audit::{Finding, examine};
+use super::overlap::require_no_overlap;
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use super::visit::RowKey;
 use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Effect, Job, Slice};
 use reco_base::error::Result;
-use reco_core::index::{Manifest, Table, Version};
+use reco_core::index::{Manifest, Version};
 use reco_ingest::reports::Phase;
 use reco_server::{Access, Expiry, Text};
-use std::sync::Arc;
 
 const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
 
@@ -36,6 +36,11 @@ pub async fn publish(
     let plan = Plan::new(&manifest, snapshot);
     let effect = if plan.live.is_some() { Effect::Grows } else { Effect::Shrinks };
     job.slice(effect, |slice| {
+        if let Some(live) = manifest.live()
+            && mode != PublishMode::Repair
+        {
+            require_no_overlap(slice, job, &manifest.key, live.row_keys.as_ref())?;
+        }
         let now = reco_server::unix_millis();
         // An index whose own TTL was extended can outlive its rows' time.
         if mode != PublishMode::Repair || manifest.expiry().is_some_and(|at| at <= now) {
@@ -93,9 +98,22 @@ fn remove_row(job: &Job, slice: &mut Slice, name: &Text) {
     job.report.borrow_mut().removed += 1;
 }
 
-/// Removes an index key that another has superseded, and those of its row keys that `successor` lacks.
-pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, successor: Option<Arc<Table>>) -> Result<()> {
-    let plan = Plan { successor, ..Plan::new(&snapshot.manifest, snapshot).keys_only() };
+/// Adds to the job's report the keys that the plan would remove.
+pub async fn count_removals(job: &Job, snapshot: &Snapshot<'_>, plan: Plan) -> Result<()> {
+    let plan = plan.removals_only();
+    job.enter(Phase::Checking, plan.len());
+    plan.visit(job, snapshot, Effect::Reads, None, |slice, RowKey { name, .. }| {
+        if examine(slice.inspect(name), None, None) == Finding::Stale {
+            job.report.borrow_mut().removed += 1;
+        }
+        Ok(())
+    })
+    .await?;
+    Ok(())
+}
+
+/// Carries out a [`Plan::of_retiring`], and removes the index key.
+pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, plan: Plan) -> Result<()> {
     let slots = job.slice(Effect::Reads, |slice| Ownership::steady_slots(slice)).await?;
     require_access(job, snapshot, &plan, Access::Write).await?;
     job.enter(Phase::Publishing, plan.len());

@@ -1,7 +1,8 @@
 //! The first step of a load: its file becomes a table, on the workers.
 
 use super::admission::free_memory;
-use crate::jobs::runner::{Effect, Job, Step, parsers, with_unfinished};
+use super::pieces::{Pieces, conveyor};
+use crate::jobs::runner::{Effect, Job, Step, WAIT_FOR_WORKER, parsers, with_unfinished};
 use crate::settings;
 use reco_base::error::{Result, error};
 use reco_core::index::Table;
@@ -9,8 +10,8 @@ use reco_ingest::files::{DataDir, Part, Progress, file_name};
 use reco_ingest::options::{LoadOptions, ReadOptions};
 use reco_ingest::presets::Kind;
 use reco_ingest::reports::{Phase, Tally};
-use reco_ingest::rows;
-use reco_server::{Flag, OwnedText, SharedBytes};
+use reco_ingest::rows::{self, Content};
+use reco_server::{Context, Flag, OwnedText, SharedBytes};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -35,37 +36,59 @@ pub enum Input {
     /// In the file that the load names, under `reco.data-dir`.
     File,
     Data(OwnedText),
+    /// Still to come, through the job's inbox.
+    Stream,
 }
 
-/// Also notes the counts of lines in the job's report.
+/// The same, as a worker may hold it.
+enum Source {
+    File,
+    Data(SharedBytes),
+    Stream(Pieces),
+}
+
+/// Also notes in the job's report what the file held.
 pub async fn read_table(
     job: &Job,
     path: &Path,
     input: Input,
-    kind: Kind,
+    preset: Option<Kind>,
     options: &LoadOptions,
 ) -> Result<Table> {
     let free = await_reader(job).await?;
     let max_memory = free.map_or(usize::MAX, |free| free.max(0) as usize);
-    let options = options.for_reading(kind, settings::MAX_FILE_BYTES.get(), max_memory)?;
-    let data = match input {
-        Input::Data(text) => Some(reco_server::with_tick_keyspace(|context| SharedBytes::new(text, context))),
-        Input::File => None,
+    let options = options.for_reading(preset, settings::MAX_FILE_BYTES.get(), max_memory)?;
+    let (mut feeder, pieces) = conveyor();
+    let source = match input {
+        Input::File => Source::File,
+        Input::Data(text) => {
+            Source::Data(reco_server::with_tick_keyspace(|context| SharedBytes::new(text, context)))
+        }
+        Input::Stream => Source::Stream(pieces),
     };
     let watched = Watched(Arc::default());
     let reading = ReadRequest { path: path.into(), options, progress: watched.0.clone() };
     let read = move || {
         let mut tally = Tally::default();
-        let table = match data {
-            Some(data) => reading.of_data(data.bytes(), &mut tally),
-            None => reading.of_file(&mut tally),
-        };
-        (table, tally)
+        (reading.of(source, &mut tally), tally)
     };
-    let follow = || job.progress.set((watched.0.done.load(Relaxed), watched.0.total.load(Relaxed)));
-    let (table, tally) = job.on_worker_watched(read, follow).await?;
-    job.report.borrow_mut().lines = tally;
-    table
+    let attend = |context: &Context| {
+        let done = watched.0.done.load(Relaxed);
+        let Some(inbox) = &job.inbox else {
+            job.progress.set((done, watched.0.total.load(Relaxed)));
+            return Ok(Step::Wait(WAIT_FOR_WORKER));
+        };
+        job.progress.set((done, inbox.borrow().file_size().unwrap_or(u64::MAX)));
+        feeder.feed(context, job, &mut inbox.borrow_mut())
+    };
+    let (content, tally) = job.on_worker_attended(read, attend).await?;
+
+    let mut report = job.report.borrow_mut();
+    report.lines = tally;
+    let Content { table, ids, layout } = content?;
+    report.note_ids(ids);
+    report.layout = Some(layout.word().to_lowercase());
+    Ok(table)
 }
 
 /// The worker's side.
@@ -76,37 +99,52 @@ struct ReadRequest {
 }
 
 impl ReadRequest {
-    fn of_data(&self, data: &[u8], tally: &mut Tally) -> Result<Table> {
-        self.progress.total.store(data.len() as u64, Relaxed);
-        let parts = [Ok(Part { label: String::new(), bytes: Box::new(data) })].into_iter();
-        parsers()?.install(|| rows::read(&file_name(&self.path), parts, &self.options, &self.progress, tally))
+    fn of(&self, source: Source, tally: &mut Tally) -> Result<Content> {
+        match source {
+            Source::File => self.of_file(tally),
+            Source::Data(data) => {
+                self.progress.total.store(data.bytes().len() as u64, Relaxed);
+                self.of_parts(Part::only(data.bytes()), tally)
+            }
+            Source::Stream(pieces) => self.of_parts(Part::only(pieces), tally),
+        }
     }
 
-    fn of_file(&self, tally: &mut Tally) -> Result<Table> {
+    fn of_file(&self, tally: &mut Tally) -> Result<Content> {
         let dir = DataDir::open(data_dir()?)?;
         let listing = dir.list(&self.path)?;
         self.progress.total.store(listing.bytes(), Relaxed);
-        let parts = dir.parts(&listing);
-        let table = parsers()?
-            .install(|| rows::read(&file_name(&self.path), parts, &self.options, &self.progress, tally));
+        let content = self.of_parts(dir.parts(&listing), tally);
         // A change explains any fault that the read met.
         dir.require_unchanged(&listing)?;
-        table
+        content
+    }
+
+    fn of_parts<'a>(
+        &'a self,
+        parts: impl Iterator<Item = Result<Part<'a>>>,
+        tally: &mut Tally,
+    ) -> Result<Content> {
+        rows::read(&file_name(&self.path), parts, &self.options, parsers()?, &self.progress, tally)
     }
 }
 
 /// Waits for a turn to read, oldest job first, and gives the bytes that are free under `maxmemory`.
-/// Two readers keep the parsers busy, but only one at a time can be held to a budget.
+/// Two readers keep the parsers busy, but only one at a time can be held to a budget. Without
+/// one, a stream takes no turn, since its sender may be slow.
 async fn await_reader(job: &Job) -> Result<Option<i64>> {
     job.enter(Phase::AwaitingReader, 0);
     job.slices(Effect::Reads, |slice| {
+        let has_budget = slice.is(Flag::MemoryLimited);
+        let takes_turns = |job: &Job| has_budget || job.inbox.is_none();
         let is_ahead = |other: &Job| match other.phase.get() {
+            _ if !takes_turns(other) => false,
             Phase::AwaitingReader => other.id() < job.id(),
             phase => phase == Phase::Reading || phase == Phase::Checking,
         };
-        let readers = if slice.is(Flag::MemoryLimited) { 1 } else { 2 };
+        let readers = if has_budget { 1 } else { 2 };
         let ahead = with_unfinished(slice, |jobs| jobs.iter().filter(|other| is_ahead(other)).count());
-        if ahead >= readers {
+        if takes_turns(job) && ahead >= readers {
             return Ok(Step::Idle("another file to be read"));
         }
         job.enter(Phase::Reading, 0);

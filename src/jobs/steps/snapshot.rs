@@ -5,7 +5,7 @@ use crate::jobs::runner::{Job, Slice};
 use crate::types::{IndexType, value_of};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::record::Stored;
-use reco_core::index::{Description, Index, Manifest, Serial, Table};
+use reco_core::index::{Index, Manifest, Serial, Table};
 use reco_server::{Context, Expiry, Key, KeyType, Keyspace, OwnedText, Text, WritableKey};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -38,11 +38,11 @@ impl<'a> Snapshot<'a> {
         }))
     }
 
-    pub fn of_new_index(job: &'a Job, key: &Text, description: Description) -> Self {
+    pub fn of_new_index(job: &'a Job, key: &Text, index_key: &str) -> Self {
         Self {
             job,
             key: key.retain(),
-            manifest: Manifest::new(description),
+            manifest: Manifest::new(index_key.into()),
             tables: BTreeMap::new(),
             identity: None,
             publisher: Arc::default(),
@@ -50,28 +50,30 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn is_at_home(&self) -> bool {
-        self.manifest.description.is_key(self.key.bytes())
+        self.manifest.is_at_home(self.key.bytes())
     }
 
     /// A renamed or copied index can be read, but its row keys belong to its original name.
     pub fn require_at_home(&self) -> Result<()> {
         if !self.is_at_home() {
             let key = quoted(self.key.bytes());
-            let home = quoted(&self.manifest.description.key);
+            let home = quoted(&self.manifest.key);
             fail!("{key} holds an index that was loaded as {home}; rename it back, or delete it");
         }
         Ok(())
     }
 
-    /// The stored description decides which row keys are written, so a load must mean the same ones.
-    pub fn require_row_keys_like(&self, wanted: &Description) -> Result<()> {
-        let stored = &self.manifest.description;
-        if stored.row_prefix != wanted.row_prefix || stored.has_scores != wanted.has_scores {
+    /// An index key may be spelled as a shard of another index is.
+    pub fn require_part_of(&self, index_key: &str) -> Result<()> {
+        if self.manifest.key != index_key {
             let key = quoted(self.key.bytes());
-            let prefix = quoted(&stored.row_prefix);
-            fail!("{key} holds an index with other row keys, under {prefix}; drop it first");
+            fail!("{key} is taken by the index {}; choose another name", quoted(&self.manifest.key));
         }
         Ok(())
+    }
+
+    pub fn live_table(&self) -> Option<&Arc<Table>> {
+        self.tables.get(&self.manifest.live()?.table)
     }
 
     /// The rows and the entries of the live version's whole file.
@@ -156,8 +158,7 @@ impl<'a> Snapshot<'a> {
         if manifest.live().is_none() {
             return current;
         }
-        let has_older_row_keys =
-            self.manifest.published().is_some() || !self.manifest.stale_tables.is_empty();
+        let has_older_row_keys = self.manifest.published().is_some() || !self.manifest.stale.is_empty();
         if manifest.publishing && has_older_row_keys {
             // The index must outlive every row key, also those not yet rewritten.
             return match (current, manifest.expiry()) {

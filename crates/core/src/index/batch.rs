@@ -1,45 +1,54 @@
 //! The rows of one block of a file, as a worker parses them.
 
 use super::interner::Interner;
+use super::numbering::Numbering;
 use super::row::{Row, RowWriter};
+use super::shaping::{Entries, Shaping};
 use crate::host::give_way;
 use reco_base::error::Result;
-use std::ops::Range;
 
 /// The rows of one block of a file. Entries are added to an open row, which is then ended or dropped.
 #[derive(Default)]
 pub struct Batch {
-    /// The rows' own ids, and the entries' ids that the dictionary lacked.
-    text: Vec<u8>,
-    /// As dictionary numbers.
-    ids: Vec<u32>,
+    /// The entries' ids, one row after another.
+    pub(super) ids: Numbering,
     scores: Vec<f64>,
-    /// Places in `ids` that await a number, each with its text.
-    unknown: Vec<(u32, Range<u32>)>,
-    rows: Vec<RowEnd>,
+    /// The rows' own ids, one after another.
+    row_ids: Vec<u8>,
+    /// Where each row ends, which is where the next one starts.
+    ends: Vec<RowEnd>,
+    /// The end of the last row.
+    closed: RowEnd,
+    longest_row: u32,
+    /// The rows' own ids again, while the rows are taken for pairs.
+    pub(super) keys: Numbering,
     packed: RowWriter,
 }
 
-#[derive(Clone, Default)]
+/// A block is far smaller than 4 GiB.
+#[derive(Clone, Copy, Default)]
 struct RowEnd {
-    id: Range<usize>,
-    ids: usize,
-    scores: usize,
-    unknown: usize,
+    id: u32,
+    ids: u32,
+    scores: u32,
+}
+
+pub(super) struct ParsedRow<'a> {
+    pub id: &'a [u8],
+    pub ids: &'a [u32],
+    pub scores: &'a [f64],
 }
 
 impl Batch {
     #[inline]
     pub fn push_known(&mut self, number: u32) {
-        self.ids.push(number);
+        self.ids.push_number(number);
     }
 
-    /// Takes UTF-8 of 1 to `LONGEST_ID` bytes.
-    pub fn push_unknown(&mut self, id: &[u8]) {
-        let start = self.text.len() as u32;
-        self.text.extend_from_slice(id);
-        self.unknown.push((self.ids.len() as u32, start..self.text.len() as u32));
-        self.ids.push(0);
+    /// Takes UTF-8 of 1 to `LONGEST_ID` bytes, to be looked up later.
+    #[inline]
+    pub fn push_id(&mut self, id: &[u8]) {
+        self.ids.push_text(id);
     }
 
     #[inline]
@@ -47,66 +56,81 @@ impl Batch {
         self.scores.push(score);
     }
 
-    fn closed(&self) -> RowEnd {
-        self.rows.last().cloned().unwrap_or_default()
-    }
-
     /// The open row's number of ids, and its scores.
     #[inline]
     pub fn open_row(&self) -> (usize, &[f64]) {
-        let closed = self.closed();
-        (self.ids.len() - closed.ids, &self.scores[closed.scores..])
+        (self.ids.len() - self.closed.ids as usize, &self.scores[self.closed.scores as usize..])
     }
 
-    /// A row with no entries cancels an earlier row with its id.
+    /// Among lists, a row with no entries cancels an earlier row with its id.
+    #[inline]
     pub fn end_row(&mut self, id: &[u8]) {
-        self.text.extend_from_slice(id);
-        let id = self.text.len() - id.len()..self.text.len();
-        self.rows.push(RowEnd {
-            id,
-            ids: self.ids.len(),
-            scores: self.scores.len(),
-            unknown: self.unknown.len(),
-        });
+        self.row_ids.extend_from_slice(id);
+        let end = RowEnd {
+            id: self.row_ids.len() as u32,
+            ids: self.ids.len() as u32,
+            scores: self.scores.len() as u32,
+        };
+        self.longest_row = self.longest_row.max(end.ids - self.closed.ids);
+        self.ends.push(end);
+        self.closed = end;
     }
 
     pub fn drop_row(&mut self) {
-        let closed = self.closed();
-        self.text.truncate(closed.id.end);
-        self.ids.truncate(closed.ids);
-        self.scores.truncate(closed.scores);
-        self.unknown.truncate(closed.unknown);
+        self.ids.truncate(self.closed.ids as usize);
+        self.scores.truncate(self.closed.scores as usize);
     }
 
-    /// Gives the ids that the dictionary lacked their numbers.
-    pub(super) fn intern_unknown(&mut self, interner: &mut Interner) -> Result<()> {
-        const WARMED: usize = 32;
-        let text = |id: &Range<u32>| &self.text[id.start as usize..id.end as usize];
-        for unknown in self.unknown.chunks(WARMED) {
-            give_way();
-            for (_, id) in unknown {
-                interner.warm(interner.tag(text(id)));
-            }
-            for (at, id) in unknown {
-                self.ids[*at as usize] = interner.intern(text(id))?;
-            }
-        }
-        Ok(())
+    /// Numbers the ids that the dictionary has, which leaves less for the builder's one thread.
+    pub fn look_up(&mut self, interner: &Interner) {
+        self.ids.look_up(interner);
     }
 
-    /// With `sort`, each row is ordered by score.
-    pub(super) fn pack(&mut self, sort: bool) {
-        let mut start = &RowEnd::default();
-        for end in &self.rows {
-            give_way();
-            let ids = &mut self.ids[start.ids..end.ids];
-            let scores = &mut self.scores[start.scores..end.scores];
-            if sort && !scores.is_sorted_by(|a, b| a >= b) {
-                sort_by_score(ids, scores);
-            }
-            self.packed.put(&self.text[end.id.clone()], ids, scores);
+    /// True if no row has more than one entry.
+    pub(super) fn may_be_pairs(&self) -> bool {
+        self.longest_row <= 1
+    }
+
+    /// The entries' numbers are right once `ids` has them all.
+    #[inline]
+    pub(super) fn rows(&self) -> impl Iterator<Item = ParsedRow<'_>> {
+        let mut start = RowEnd::default();
+        self.ends.iter().map(move |&end| {
+            let row = ParsedRow {
+                id: &self.row_ids[start.id as usize..end.id as usize],
+                ids: &self.ids.numbers()[start.ids as usize..end.ids as usize],
+                scores: &self.scores[start.scores as usize..end.scores as usize],
+            };
             start = end;
+            row
+        })
+    }
+
+    /// Fills `keys` with the rows' own ids.
+    pub(super) fn list_keys(&mut self) {
+        let mut start = 0;
+        for end in &self.ends {
+            self.keys.push_text(&self.row_ids[start..end.id as usize]);
+            start = end.id as usize;
         }
+    }
+
+    pub(super) fn pack(&mut self, shaping: &Shaping, interner: &Interner) {
+        let mut packed = std::mem::take(&mut self.packed);
+        let mut entries = Entries::default();
+        for row in self.rows() {
+            give_way();
+            if shaping.changes_nothing() {
+                packed.put(row.id, row.ids, row.scores);
+                continue;
+            }
+            entries.clear();
+            entries.ids.extend_from_slice(row.ids);
+            entries.scores.extend_from_slice(row.scores);
+            shaping.apply(row.id, &mut entries, interner);
+            packed.put(row.id, &entries.ids, &entries.scores);
+        }
+        self.packed = packed;
     }
 
     /// What `pack` has made.
@@ -116,19 +140,12 @@ impl Batch {
 
     /// Empties the batch and keeps its memory.
     pub(super) fn clear(&mut self) {
-        self.rows.clear();
+        self.closed = RowEnd::default();
+        self.longest_row = 0;
         self.drop_row();
+        self.ends.clear();
+        self.row_ids.clear();
+        self.keys.truncate(0);
         self.packed.out.clear();
-    }
-}
-
-/// Highest first. Equal scores keep their order.
-fn sort_by_score(ids: &mut [u32], scores: &mut [f64]) {
-    let mut entries: Vec<_> = scores.iter().copied().zip(ids.iter().copied()).collect();
-    // Adding 0 makes -0 and 0 one score.
-    entries.sort_by(|(a, _), (b, _)| (b + 0.0).total_cmp(&(a + 0.0)));
-    for (at, (score, id)) in entries.into_iter().enumerate() {
-        scores[at] = score;
-        ids[at] = id;
     }
 }

@@ -4,53 +4,117 @@
 //! lacked are then added in file order, so the same file always gives the same table.
 
 use super::batch::Batch;
+use super::census::IdCounts;
 use super::interner::Interner;
+use super::pairs::{Lines, Pairs};
+use super::row::Row;
+use super::shaping::Shaping;
 use super::table::Table;
 use crate::host::give_way;
 use rayon::prelude::*;
 use reco_base::error::Result;
 
-#[derive(Default)]
 pub struct Builder {
     pub interner: Interner,
+    shaping: Shaping,
+    /// All lines so far, as long as none has had more than one entry.
+    pairs: Option<Pairs>,
+    rows: Appended,
+}
+
+#[derive(Default)]
+struct Appended {
     table: Table,
-    rows: usize,
+    count: usize,
     has_empty_rows: bool,
+    /// Lines that were replaced before they became rows.
+    duplicates: usize,
+}
+
+impl Appended {
+    fn append<'a>(&mut self, rows: impl Iterator<Item = Result<Row<'a>>>) -> Result<()> {
+        give_way();
+        for row in rows {
+            let row = row?;
+            self.table.append(&row)?;
+            self.count += 1;
+            self.has_empty_rows |= row.len == 0;
+        }
+        Ok(())
+    }
+}
+
+/// A table, and what only its whole file could tell.
+pub struct Built {
+    pub table: Table,
+    pub ids: IdCounts,
+    /// No line had more than one entry, and the lines of each key were gathered.
+    pub is_pairs: bool,
+    pub has_repeated_keys: bool,
+    /// Lines that a later one replaced: with the same key, or among pairs with the same key and id.
+    pub duplicates: usize,
 }
 
 impl Builder {
-    /// Moves the batches' rows into the table, in order. With `sort`, each row is ordered by score.
-    pub fn add(&mut self, batches: &mut [Batch], sort: bool) -> Result<()> {
+    /// The last line of a key decides its row.
+    pub fn of_lists(shaping: Shaping) -> Self {
+        Self { interner: Interner::default(), shaping, pairs: None, rows: Appended::default() }
+    }
+
+    /// Gathers the lines of each key, unless any line of the file has more than one entry.
+    pub fn of_pairs_or_lists(shaping: Shaping) -> Self {
+        Self { pairs: Some(Pairs::default()), ..Self::of_lists(shaping) }
+    }
+
+    /// Takes the batches' rows, in order, and empties the batches.
+    pub fn add(&mut self, batches: &mut [Batch]) -> Result<()> {
         for batch in &mut *batches {
-            batch.intern_unknown(&mut self.interner)?;
+            batch.ids.intern(&mut self.interner)?;
         }
-        batches.par_iter_mut().for_each(|batch| batch.pack(sort));
-        for batch in batches {
-            give_way();
-            for row in batch.packed_rows() {
-                let row = row?;
-                self.table.append(&row)?;
-                self.rows += 1;
-                self.has_empty_rows |= row.len == 0;
+        if !batches.iter().all(Batch::may_be_pairs) {
+            self.append_pairs(Lines::LastWins)?;
+        }
+        if let Some(pairs) = &mut self.pairs {
+            pairs.add(batches)?;
+        } else {
+            batches.par_iter_mut().for_each(|batch| batch.pack(&self.shaping, &self.interner));
+            for batch in &*batches {
+                self.rows.append(batch.packed_rows())?;
             }
-            batch.clear();
         }
+        batches.iter_mut().for_each(Batch::clear);
         Ok(())
+    }
+
+    fn append_pairs(&mut self, lines: Lines) -> Result<()> {
+        let Some(pairs) = self.pairs.take() else { return Ok(()) };
+        pairs.pack(lines, &self.shaping, &self.interner, |packed| {
+            self.rows.duplicates += packed.duplicates;
+            self.rows.append(Row::read_all(&packed.bytes))
+        })
     }
 
     /// Including the hash table that `finish` will add.
     pub fn bytes(&self) -> usize {
-        self.table.bytes() + self.interner.bytes() + 12 * self.rows
+        let pairs = self.pairs.as_ref().map_or(0, Pairs::bytes);
+        self.rows.table.bytes() + self.interner.bytes() + 12 * self.rows.count + pairs
     }
 
-    /// The table, and how many rows had the id of an earlier one.
-    pub fn finish(self, quotes_all: bool) -> Result<(Table, usize)> {
-        let mut table = self.table;
-        let duplicates = self.rows - table.hash_rows(self.rows);
-        if duplicates > 0 || self.has_empty_rows {
+    pub fn finish(mut self, quotes_all: bool) -> Result<Built> {
+        let is_pairs = self.pairs.is_some();
+        let pairs_repeat_keys = self.pairs.as_ref().is_some_and(Pairs::has_repeated_keys);
+        self.append_pairs(Lines::AllCount)?;
+
+        let Appended { mut table, count, has_empty_rows, duplicates } = self.rows;
+        let hidden = count - table.hash_rows(count);
+        if hidden > 0 || has_empty_rows {
             table = table.compacted()?;
         }
         table.seal(self.interner.dictionary, quotes_all);
-        Ok((table, duplicates))
+
+        let duplicates = duplicates + hidden;
+        let may_have_unused_ids = duplicates > 0 || self.shaping.may_drop_entries();
+        let ids = if may_have_unused_ids { table.count_ids() } else { table.count_ids_where(|_| true) };
+        Ok(Built { table, ids, is_pairs, has_repeated_keys: pairs_repeat_keys || duplicates > 0, duplicates })
     }
 }

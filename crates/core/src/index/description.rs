@@ -1,35 +1,57 @@
 //! What an index is called, and what its row keys are like.
 
-use super::shard::without_shard_tag;
 use reco_base::slot::hash_tag;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What a load is to make of its file.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Description {
     /// The index key.
     pub key: String,
-    /// A row key is this, and then the row's id.
-    pub row_prefix: String,
-    /// Whether row keys hold `[[id,score],…]` or `[id,…]`.
-    pub has_scores: bool,
-    /// In seconds, for a load that names none; 0 is never.
+    pub row_keys: Option<RowKeys>,
+    /// The rows' ids are not items, so an entry may equal a seed by chance.
+    pub is_for_users: bool,
+    /// In seconds; 0 is never.
     pub ttl: u64,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RowKeys {
+    /// A row key is this, and then the row's id.
+    pub prefix: String,
+    /// Whether a row with scores is written as `[[id,score],…]` or as `[id,…]`.
+    pub has_scores: bool,
+}
+
 impl Description {
-    /// True for the index key, and for the key of any of its shards.
-    pub fn is_key(&self, key: &[u8]) -> bool {
-        without_shard_tag(key) == self.key.as_bytes()
+    pub fn stays_whole(&self) -> bool {
+        stays_whole(&self.key, self.row_keys.as_ref())
+    }
+}
+
+/// True if a cluster keeps the index on one node, in place of a shard on each: it has no row keys, or a
+/// hash tag puts them all in the slot of the index key.
+pub fn stays_whole(index_key: &str, row_keys: Option<&RowKeys>) -> bool {
+    let Some(row_keys) = row_keys else { return true };
+    let tag = hash_tag(index_key.as_bytes());
+    tag.is_some() && tag == hash_tag(row_keys.prefix.as_bytes())
+}
+
+/// Spells one row key after another in the same buffer.
+pub struct RowKeyNames {
+    name: Vec<u8>,
+    prefix_len: usize,
+}
+
+impl RowKeyNames {
+    pub fn new(prefix: &str) -> Self {
+        Self { name: prefix.into(), prefix_len: prefix.len() }
     }
 
-    /// True if a cluster keeps the index on one node, in place of a shard on each.
-    pub fn stays_whole(&self, has_row_keys: bool) -> bool {
-        !has_row_keys || self.is_in_one_slot()
-    }
-
-    /// True if a hash tag puts the index key and all its row keys in one slot of a cluster.
-    fn is_in_one_slot(&self) -> bool {
-        let tag = hash_tag(self.key.as_bytes());
-        tag.is_some() && tag == hash_tag(self.row_prefix.as_bytes())
+    #[inline]
+    pub fn of(&mut self, row_id: &[u8]) -> &[u8] {
+        self.name.truncate(self.prefix_len);
+        self.name.extend_from_slice(row_id);
+        &self.name
     }
 }

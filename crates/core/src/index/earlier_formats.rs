@@ -1,40 +1,86 @@
-//! Formats 1 and 2 stored no description, but a kind and a name from which it followed. The rules here
-//! are those of the releases that wrote them, so they never change, whatever becomes of the presets.
+//! The manifests of formats 1 to 3, in which all versions had the same row prefix.
+//!
+//! Formats 1 and 2 stored only a kind and a name, from which the keys followed. The rules here are those
+//! of the releases that wrote them, so they never change, whatever becomes of the presets.
 
-use super::description::Description;
-use serde::{Deserialize, Deserializer};
+use super::description::RowKeys;
+use super::manifest::{Manifest, RowKeySet, Serial, Version};
+use super::shard::Shard;
+use serde::Deserialize;
 
-const DAY: u64 = 86_400;
+#[derive(Deserialize)]
+pub(super) struct EarlierManifest {
+    #[serde(alias = "family")]
+    description: EarlierDescription,
+    versions: Vec<EarlierVersion>,
+    live: Option<String>,
+    published_at: i64,
+    publishing: bool,
+    #[serde(alias = "owed")]
+    stale_tables: Vec<Serial>,
+}
+
+#[derive(Deserialize)]
+struct EarlierVersion {
+    label: String,
+    table: Serial,
+    loaded_at: i64,
+    ttl: u64,
+    has_row_keys: bool,
+    shard: Option<Shard>,
+}
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum StoredDescription {
-    Whole(Description),
-    ByKind { prefix: String, kind: StoredKind, name: String },
+enum EarlierDescription {
+    ByKeys { key: String, row_prefix: String, has_scores: bool },
+    ByKind { prefix: String, kind: EarlierKind, name: String },
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum StoredKind {
+enum EarlierKind {
     I2i,
     Interest,
 }
 
-/// Reads the description in a manifest of any format.
-pub(super) fn read_description<'de, D: Deserializer<'de>>(stored: D) -> Result<Description, D::Error> {
-    Ok(match StoredDescription::deserialize(stored)? {
-        StoredDescription::Whole(description) => description,
-        StoredDescription::ByKind { prefix, kind: StoredKind::I2i, name } => Description {
-            key: format!("{prefix}reco:i2i:{name}"),
-            row_prefix: format!("{prefix}item:similar:{name}:"),
-            has_scores: true,
-            ttl: if name.starts_with("content") { 30 * DAY } else { 7 * DAY },
-        },
-        StoredDescription::ByKind { prefix, kind: StoredKind::Interest, name } => Description {
-            key: format!("{prefix}reco:interest:{name}"),
-            row_prefix: format!("{prefix}interest:{name}:"),
-            has_scores: false,
-            ttl: if name == "global" { 7 * DAY } else { 3 * DAY },
-        },
-    })
+impl EarlierDescription {
+    /// The index key, and the row keys.
+    fn keys(self) -> (String, RowKeys) {
+        match self {
+            Self::ByKeys { key, row_prefix, has_scores } => (key, RowKeys { prefix: row_prefix, has_scores }),
+            Self::ByKind { prefix, kind: EarlierKind::I2i, name } => (
+                format!("{prefix}reco:i2i:{name}"),
+                RowKeys { prefix: format!("{prefix}item:similar:{name}:"), has_scores: true },
+            ),
+            Self::ByKind { prefix, kind: EarlierKind::Interest, name } => (
+                format!("{prefix}reco:interest:{name}"),
+                RowKeys { prefix: format!("{prefix}interest:{name}:"), has_scores: false },
+            ),
+        }
+    }
+}
+
+impl From<EarlierManifest> for Manifest {
+    fn from(earlier: EarlierManifest) -> Self {
+        let (key, row_keys) = earlier.description.keys();
+        let version = |version: EarlierVersion| Version {
+            label: version.label,
+            table: version.table,
+            loaded_at: version.loaded_at,
+            ttl: version.ttl,
+            row_keys: if version.has_row_keys { Some(row_keys.clone()) } else { None },
+            is_for_users: false,
+            shard: version.shard,
+        };
+        let stale = |table| RowKeySet { table, prefix: row_keys.prefix.clone() };
+        Self {
+            key,
+            versions: earlier.versions.into_iter().map(version).collect(),
+            live: earlier.live,
+            published_at: earlier.published_at,
+            publishing: earlier.publishing,
+            stale: earlier.stale_tables.into_iter().map(stale).collect(),
+        }
+    }
 }

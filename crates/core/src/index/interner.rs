@@ -15,6 +15,14 @@ pub struct Tag(u64);
 
 const HASHED: u64 = 1 << 63;
 
+impl Tag {
+    /// From what [`short_word`] gives.
+    #[inline]
+    pub(super) fn of_short(word: u64) -> Self {
+        Self(word)
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
 struct Tagged {
@@ -80,8 +88,7 @@ impl Interner {
         self.probe(tag, id).ok()
     }
 
-    pub(super) fn intern(&mut self, id: &[u8]) -> Result<u32> {
-        let tag = self.tag(id);
+    pub(super) fn intern(&mut self, tag: Tag, id: &[u8]) -> Result<u32> {
         let free = match self.probe(tag, id) {
             Ok(number) => return Ok(number),
             Err(free) => free,

@@ -4,9 +4,8 @@
 //! The primary decides each change and replicates the whole manifest, so no replica's settings or
 //! clock can make it decide otherwise.
 
-use super::description::Description;
-use super::earlier_formats::read_description;
-use super::shard::{Shard, SlotRanges};
+use super::description::RowKeys;
+use super::shard::{Shard, SlotRanges, holds_index};
 use reco_base::error::{Result, fail, quoted};
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +20,9 @@ pub struct Version {
     pub loaded_at: i64,
     /// In seconds; 0 is never.
     pub ttl: u64,
-    pub has_row_keys: bool,
+    pub row_keys: Option<RowKeys>,
+    /// As in its [`Description`](super::Description).
+    pub is_for_users: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
 }
@@ -29,6 +30,11 @@ pub struct Version {
 impl Version {
     pub fn slots(&self) -> Option<&SlotRanges> {
         self.shard.as_ref().map(|shard| &shard.slots)
+    }
+
+    pub fn row_key_set(&self) -> Option<RowKeySet> {
+        let prefix = self.row_keys.as_ref()?.prefix.clone();
+        Some(RowKeySet { table: self.table, prefix })
     }
 
     /// Shards compare their whole files, so that all nodes agree on what is a new version.
@@ -40,10 +46,17 @@ impl Version {
     }
 }
 
+/// The row keys that copy a table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowKeySet {
+    pub table: Serial,
+    pub prefix: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
-    #[serde(alias = "family", deserialize_with = "read_description")]
-    pub description: Description,
+    /// The index key that it was loaded as.
+    pub key: String,
     /// Newest load first.
     pub versions: Vec<Version>,
     /// The label of the version that readers see.
@@ -52,21 +65,18 @@ pub struct Manifest {
     pub published_at: i64,
     /// The row keys may differ from the live version.
     pub publishing: bool,
-    /// Tables whose row keys may still exist although the live version lacks them.
-    #[serde(alias = "owed")]
-    pub stale_tables: Vec<Serial>,
+    /// Row keys that may still exist although the live version lacks them.
+    pub stale: Vec<RowKeySet>,
 }
 
 impl Manifest {
-    pub fn new(description: Description) -> Self {
-        Self {
-            description,
-            versions: Vec::new(),
-            live: None,
-            published_at: 0,
-            publishing: false,
-            stale_tables: Vec::new(),
-        }
+    pub fn new(key: String) -> Self {
+        Self { key, versions: Vec::new(), live: None, published_at: 0, publishing: false, stale: Vec::new() }
+    }
+
+    /// False under the name of a copied or renamed index, whose row keys belong to its original name.
+    pub fn is_at_home(&self, key: &[u8]) -> bool {
+        holds_index(key, &self.key)
     }
 
     pub fn version(&self, label: &str) -> Option<&Version> {
@@ -82,9 +92,15 @@ impl Manifest {
         self.versions.iter().map(|version| version.label.as_str()).collect()
     }
 
-    /// The table that the row keys copy.
-    pub fn published(&self) -> Option<Serial> {
-        self.live().filter(|live| live.has_row_keys).map(|live| live.table)
+    /// The live version's row keys.
+    pub fn published(&self) -> Option<RowKeySet> {
+        self.live()?.row_key_set()
+    }
+
+    /// Those under which row keys may exist now.
+    pub fn row_prefixes(&self) -> impl Iterator<Item = &str> {
+        let live = self.live().and_then(|live| live.row_keys.as_ref()).map(|keys| keys.prefix.as_str());
+        live.into_iter().chain(self.stale.iter().map(|stale| stale.prefix.as_str()))
     }
 
     /// When the row keys expire, in Unix milliseconds.
@@ -97,7 +113,7 @@ impl Manifest {
     }
 
     pub fn tables(&self) -> impl Iterator<Item = Serial> {
-        self.versions.iter().map(|version| version.table).chain(self.stale_tables.iter().copied())
+        self.versions.iter().map(|version| version.table).chain(self.stale.iter().map(|stale| stale.table))
     }
 
     pub fn unused_serial(&self) -> Serial {
@@ -111,9 +127,13 @@ impl Manifest {
         let was_live = self.live.clone();
         let was_published = self.published();
         if self.live().is_some_and(|live| live.slots() != loaded.slots()) {
-            // The slots may have come from a node that had not removed an older version's row keys.
-            for place in 0..self.versions.len() {
-                self.mark_stale(self.versions[place].table);
+            // The slots may have come from a node that had not removed an older version's row keys. A
+            // prefix that the index has given up may be another's by now.
+            let mut older: Vec<_> = self.versions.iter().filter_map(Version::row_key_set).collect();
+            let own_prefixes = [was_published.clone(), loaded.row_key_set()];
+            older.retain(|set| own_prefixes.iter().flatten().any(|own| own.prefix == set.prefix));
+            for set in older {
+                self.mark_stale(Some(set));
             }
         }
         match self.live() {
@@ -180,25 +200,25 @@ impl Manifest {
         self.switch(None, was_published);
     }
 
-    fn mark_stale(&mut self, table: Serial) {
-        if !self.stale_tables.contains(&table) {
-            self.stale_tables.push(table);
+    fn mark_stale(&mut self, row_keys: Option<RowKeySet>) {
+        if let Some(row_keys) = row_keys
+            && !self.stale.contains(&row_keys)
+        {
+            self.stale.push(row_keys);
         }
     }
 
-    fn switch(&mut self, live: Option<String>, was_published: Option<Serial>) {
+    fn switch(&mut self, live: Option<String>, was_published: Option<RowKeySet>) {
         self.live = live;
         self.publishing = true;
-        if let Some(table) = was_published {
-            self.mark_stale(table);
-        }
+        self.mark_stale(was_published);
         let published = self.published();
-        self.stale_tables.retain(|&table| Some(table) != published);
+        self.stale.retain(|stale| Some(stale) != published.as_ref());
     }
 
     /// Records that the row keys match the live version.
     pub fn settle(&mut self) {
         self.publishing = false;
-        self.stale_tables.clear();
+        self.stale.clear();
     }
 }

@@ -26,9 +26,16 @@ impl<'a> Renderer<'a> {
             padded[..text.len()].copy_from_slice(&text);
             padded
         };
-        let is_worth_it = with_scores && table.shape.entries > 50_000;
-        let common_scores = if is_worth_it { (0..=10_000).map(common_score).collect() } else { Vec::new() };
-        Self { table, with_scores, common_scores, cells: Vec::new(), json: Vec::new() }
+        let mut renderer = Self::for_few_rows(table, with_scores);
+        if with_scores && table.shape.entries > 50_000 {
+            renderer.common_scores = (0..=10_000).map(common_score).collect();
+        }
+        renderer
+    }
+
+    /// Starts at once, and takes longer for each row.
+    pub fn for_few_rows(table: &'a Table, with_scores: bool) -> Self {
+        Self { table, with_scores, common_scores: Vec::new(), cells: Vec::new(), json: Vec::new() }
     }
 
     /// An upper bound on the bytes of all the table's rows.

@@ -3,6 +3,7 @@
 //! The ids are kept because slots move. A node that gains a slot must know which of the row keys
 //! that came with it the next version lacks.
 
+use super::description::RowKeyNames;
 use super::row::Row;
 use super::table::Table;
 use reco_base::error::Result;
@@ -19,6 +20,11 @@ pub fn without_shard_tag(key: &[u8]) -> &[u8] {
         return &key[..brace];
     }
     key
+}
+
+/// True if `key` is the index key, or that of one of its shards.
+pub fn holds_index(key: &[u8], index_key: &str) -> bool {
+    key == index_key.as_bytes() || without_shard_tag(key) == index_key.as_bytes()
 }
 
 /// Inclusive ranges, in order, none touching the next.
@@ -82,12 +88,8 @@ impl Table {
 
     pub fn into_shard(self, row_prefix: &str, slots: SlotRanges) -> Result<(Self, Shard)> {
         let shard = Shard { slots, entries: self.shape.entries, digest: self.digest() };
-        let mut key = row_prefix.as_bytes().to_vec();
-        let is_own = |row_id: &[u8]| {
-            key.truncate(row_prefix.len());
-            key.extend_from_slice(row_id);
-            shard.slots.holds(&key)
-        };
+        let mut names = RowKeyNames::new(row_prefix);
+        let is_own = |row_id: &[u8]| shard.slots.holds(names.of(row_id));
         Ok((self.emptied_unless(is_own)?, shard))
     }
 }

@@ -59,9 +59,10 @@ fn rows_of(segment: &[u8]) -> impl Iterator<Item = Row<'_>> {
     })
 }
 
-fn placed_rows(number: usize, segment: &[u8]) -> impl Iterator<Item = (u32, Row<'_>)> {
-    let mut next_place = number << 16;
-    rows_of(segment).map(move |row| {
+/// `rows` is a segment, or its end from `first_place` on.
+fn placed_rows(first_place: usize, rows: &[u8]) -> impl Iterator<Item = (u32, Row<'_>)> {
+    let mut next_place = first_place;
+    rows_of(rows).map(move |row| {
         let place = next_place as u32;
         next_place += row.bytes.len() / ALIGNMENT;
         (place, row)
@@ -103,14 +104,24 @@ impl Table {
         self.segments.iter().flat_map(|segment| rows_of(segment))
     }
 
+    /// The rows from the one at `place` on, each with its place. `None` if no row starts there.
+    pub(super) fn rows_from(&self, place: u32) -> Option<impl Iterator<Item = (u32, Row<'_>)>> {
+        let first = place as usize >> 16;
+        let bytes = self.segments.get(first)?.get((place as usize & 0xffff) * ALIGNMENT..)?;
+        self.places.find(self.hasher.hash_one(row::id_of(bytes)), |&found| found == place)?;
+        let later = self.segments.iter().enumerate().skip(first + 1);
+        let later = later.flat_map(|(number, segment)| placed_rows(number << 16, segment));
+        Some(placed_rows(place as usize, bytes).chain(later))
+    }
+
     #[inline]
     pub(super) fn is_quoted(&self, number: usize) -> bool {
         self.shape.quotes_all || !self.dictionary.is_integer(number)
     }
 
-    /// How many distinct ids are written as JSON strings.
-    pub fn text_ids(&self) -> usize {
-        (0..self.dictionary.len()).filter(|&number| self.is_quoted(number)).count()
+    /// The id that has this number in the dictionary.
+    pub fn id(&self, number: usize) -> &[u8] {
+        self.dictionary.get(number)
     }
 
     /// True if both have the same rows, in whatever order.
@@ -174,7 +185,7 @@ impl Table {
     /// A row hides an earlier one with its id.
     pub(super) fn hash_segment(&mut self, segment: usize) {
         let id_at = |&place: &u32| row::id_of(bytes_at(&self.segments, place));
-        for (place, row) in placed_rows(segment, &self.segments[segment]) {
+        for (place, row) in placed_rows(segment << 16, &self.segments[segment]) {
             let hash_at = |place: &u32| self.hasher.hash_one(id_at(place));
             self.places
                 .entry(self.hasher.hash_one(row.id), |place| id_at(place) == row.id, hash_at)
@@ -188,7 +199,7 @@ impl Table {
     pub(super) fn compacted(mut self) -> Result<Self> {
         let mut kept = Self::default();
         for (number, segment) in std::mem::take(&mut self.segments).into_iter().enumerate() {
-            for (place, row) in placed_rows(number, &segment) {
+            for (place, row) in placed_rows(number << 16, &segment) {
                 let is_hidden =
                     self.places.find(self.hasher.hash_one(row.id), |&found| found == place).is_none();
                 if row.len > 0 && !is_hidden {

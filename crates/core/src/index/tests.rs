@@ -1,8 +1,9 @@
 use super::batch::Batch;
 use super::builder::Builder;
-use super::description::Description;
+use super::description::RowKeys;
 use super::manifest::{Manifest, Serial, Version};
 use super::render::Renderer;
+use super::shaping::Shaping;
 use super::table::Table;
 use super::value::Index;
 use crate::list::{Filters, JsonList, ReadList, Rows};
@@ -18,7 +19,8 @@ use std::sync::Arc;
 type Expected = BTreeMap<String, (Vec<String>, Vec<f64>)>;
 
 fn build_at_random(rng: &mut Rng, most_rows: usize) -> (Table, Expected) {
-    let (mut builder, mut expected, mut batch) = (Builder::default(), Expected::new(), [Batch::default()]);
+    let (mut builder, mut expected, mut batch) =
+        (Builder::of_lists(Shaping::default()), Expected::new(), [Batch::default()]);
     for _ in 0..rng.usize(1..most_rows) {
         let (key, len, form) = (rng.usize(..most_rows).to_string(), rng.usize(..60), rng.u8(..5));
         let id = |rng: &mut Rng| match rng.u8(..if form < 2 { 1 } else { 4 }) {
@@ -34,22 +36,23 @@ fn build_at_random(rng: &mut Rng, most_rows: usize) -> (Table, Expected) {
         };
         let ids: Vec<_> = (0..len).map(|_| id(rng)).collect();
         let scores: Vec<_> = (0..if form == 0 { 0 } else { len }).map(|_| score(rng)).collect();
-        ids.iter().for_each(|id| batch[0].push_unknown(id.as_bytes()));
+        ids.iter().for_each(|id| batch[0].push_id(id.as_bytes()));
         scores.iter().for_each(|&score| batch[0].push_score(score));
         batch[0].end_row(key.as_bytes());
         expected.insert(key, (ids, scores));
     }
-    builder.add(&mut batch, false).unwrap();
+    builder.add(&mut batch).unwrap();
     expected.retain(|_, (ids, _)| !ids.is_empty());
-    (builder.finish(false).unwrap().0, expected)
+    (builder.finish(false).unwrap().table, expected)
 }
 
 fn version(label: &str, table: Serial) -> Version {
-    Version { label: label.into(), table, loaded_at: 1, ttl: 0, has_row_keys: true, shard: None }
+    let row_keys = Some(RowKeys { prefix: "row:".into(), has_scores: true });
+    Version { label: label.into(), table, loaded_at: 1, ttl: 0, row_keys, is_for_users: false, shard: None }
 }
 
 fn new_manifest() -> Manifest {
-    Manifest::new(Description { key: "index".into(), row_prefix: "row:".into(), has_scores: true, ttl: 0 })
+    Manifest::new("index".into())
 }
 
 fn saved_index(table: Table) -> Vec<Vec<u8>> {
@@ -112,7 +115,7 @@ fn the_version_that_was_live_is_the_last_to_go() {
     manifest.roll_back(None).unwrap();
     manifest.load(version("c", 2), 2);
     assert_eq!(manifest.labels(), ["c", "a"]);
-    assert_eq!(manifest.stale_tables, [1, 0]);
+    assert_eq!(manifest.stale.iter().map(|stale| stale.table).collect::<Vec<_>>(), [1, 0]);
 }
 
 /// Another kind of index, with no more than the trait asks for.

@@ -3,7 +3,8 @@
 //! A new table is staged chunk by chunk, and a manifest that names it makes it part of the index in
 //! one step. Staged chunks are part of the value, because a save or a failover can fall anywhere.
 
-use super::manifest::{Manifest, Serial};
+use super::earlier_formats::EarlierManifest;
+use super::manifest::{Manifest, Serial, Version};
 use super::table::Table;
 use reco_base::error::Result;
 use reco_base::mover::Mover;
@@ -68,6 +69,12 @@ impl Index {
         record
     }
 
+    /// Of any format.
+    pub fn read_manifest(json: &[u8]) -> Result<Manifest> {
+        let earlier = |_| serde_json::from_slice::<EarlierManifest>(json).map(Manifest::from);
+        serde_json::from_slice(json).or_else(earlier).map_err(|_| damaged("the manifest"))
+    }
+
     fn chunk_record(serial: Serial, table: &Table, number: usize) -> Vec<u8> {
         let mut record = vec![CHUNK];
         record.put_uint(serial.into());
@@ -78,7 +85,7 @@ impl Index {
 
     fn empty(manifest: &Manifest) -> Self {
         Self {
-            manifest: Manifest::new(manifest.description.clone()),
+            manifest: Manifest::new(manifest.key.clone()),
             tables: BTreeMap::new(),
             live: None,
             identity: Arc::default(),
@@ -99,6 +106,11 @@ impl Index {
     #[inline]
     pub fn is_shard(&self) -> bool {
         self.manifest.versions.first().is_some_and(|version| version.shard.is_some())
+    }
+
+    /// That of a kept version.
+    pub fn table_of(&self, version: &Version) -> &Table {
+        &self.tables[&version.table].table
     }
 
     /// The tables that the manifest names.
@@ -173,17 +185,13 @@ impl Index {
     }
 }
 
-fn read_manifest(json: &[u8]) -> Result<Manifest> {
-    serde_json::from_slice(json).map_err(|_| damaged("the manifest"))
-}
-
 impl Stored for Index {
-    /// Format 2 adds shards: a version's `shard`, and rows without entries. Format 3 stores the
-    /// description, where `earlier_formats` derives it.
-    const FORMAT: u32 = 3;
+    /// Format 2 adds shards: a version's `shard`, and rows without entries. Format 3 spells out the keys'
+    /// names, and format 4 gives each version its own row prefix. See `earlier_formats`.
+    const FORMAT: u32 = 4;
 
     fn records(&self, emit: &mut dyn FnMut(&[u8])) {
-        emit(&Self::manifest_record(&Manifest::new(self.manifest.description.clone())));
+        emit(&Self::manifest_record(&Manifest::new(self.manifest.key.clone())));
         for (serial, table) in self.tables() {
             for number in 0..table.chunks() {
                 emit(&Self::chunk_record(serial, &table, number));
@@ -199,7 +207,7 @@ impl Stored for Index {
 
     fn from_record(record: &[u8]) -> Result<Self> {
         let [MANIFEST, json @ ..] = record else { return Err(damaged("an index starts with its manifest")) };
-        let manifest = read_manifest(json)?;
+        let manifest = Self::read_manifest(json)?;
         let mut index = Self::empty(&manifest);
         index.adopt(manifest)?;
         Ok(index)
@@ -207,7 +215,7 @@ impl Stored for Index {
 
     fn apply(&mut self, record: &[u8]) -> Result<()> {
         match record {
-            [MANIFEST, json @ ..] => self.adopt(read_manifest(json)?),
+            [MANIFEST, json @ ..] => self.adopt(Self::read_manifest(json)?),
             [CHUNK, chunk @ ..] => self.receive(Reader::new(chunk)),
             [HEARTBEAT] => Ok(()),
             _ => Err(damaged("an unknown record")),

@@ -19,6 +19,11 @@ pub trait Rows {
     /// Lends the row of this id to `read`. Gives false if there is none.
     fn read_row(&self, id: &[u8], read: ReadList) -> Result<bool>;
 
+    /// False if the ids that pick rows are users', which may equal an item's by chance.
+    fn is_keyed_by_items(&self) -> bool {
+        true
+    }
+
     /// Lends the first `depth` entries of each row in turn, passing over ids that have none. `depth` is
     /// at least 1. An index overrides this only to be faster.
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {

@@ -19,7 +19,7 @@ pub fn short_word(id: &[u8]) -> Option<u64> {
 }
 
 /// An id in the form that is quickest to look up.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum QuickId<'a> {
     /// As [`short_word`] gives it.
     Short(u64),

@@ -11,7 +11,7 @@ impl Blend<'_> {
     pub fn run(&self) -> Result<Vec<Recommendation>> {
         let lists = self.sources.iter().map(Source::list_count).sum();
         let mut items = Items::new(self.filters, lists, self.explain);
-        for seed in self.sources.iter().flat_map(Source::seeds) {
+        for seed in self.sources.iter().flat_map(Source::seed_items) {
             items.ban(seed);
         }
 

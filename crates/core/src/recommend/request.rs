@@ -53,6 +53,14 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The seeds that are items, which are never recommended.
+    pub(super) fn seed_items(&self) -> &[&'a [u8]] {
+        match &self.lists {
+            Lists::OfSeeds(rows, seeds) if rows.is_keyed_by_items() => &seeds.ids,
+            _ => &[],
+        }
+    }
+
     pub(super) fn list_count(&self) -> usize {
         match &self.lists {
             Lists::One(_) => 1,

@@ -1,8 +1,10 @@
 //! Files under the data directory, and nowhere else.
 
-use super::part::{CHANGED_WHILE_READ, Part, is_part};
+use super::folders::{Folders, parts_in};
+use super::part::{CHANGED_WHILE_READ, Part};
 use cap_std::fs::{Dir, Metadata, OpenOptions, OpenOptionsExt};
 use reco_base::error::{Error, Result, error, fail, quoted};
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -96,17 +98,6 @@ impl DataDir {
         Ok(Path::new(".").join(inside.map_err(|_| outside())?))
     }
 
-    /// The names in a directory, in order.
-    pub fn names(&self, path: &Path) -> Result<Vec<std::ffi::OsString>> {
-        let entries = self.dir.read_dir(self.relative(path)?).map_err(|error| self.unreadable(error))?;
-        let mut names = Vec::new();
-        for entry in entries {
-            names.push(entry.map_err(|error| self.unreadable(error))?.file_name());
-        }
-        names.sort();
-        Ok(names)
-    }
-
     /// A file, or a directory's part files.
     pub fn list(&self, path: &Path) -> Result<Listing> {
         let path = self.relative(path)?;
@@ -118,9 +109,7 @@ impl DataDir {
         if !self.dir.metadata(&path).map_err(|error| self.unreadable(error))?.is_dir() {
             return Ok(Listing { files: vec![stamped(path.clone())?], path });
         }
-        let names = self.names(&path)?.into_iter();
-        let parts = names.filter(|name| is_part(name));
-        Ok(Listing { files: parts.map(|name| stamped(path.join(name))).collect::<Result<_>>()?, path })
+        Ok(Listing { files: parts_in(&path, self)?.into_iter().map(stamped).collect::<Result<_>>()?, path })
     }
 
     /// Opens the files one at a time, as they are needed.
@@ -132,7 +121,7 @@ impl DataDir {
                 self.dir.open_with(self.relative(path)?, options.read(true).custom_flags(libc::O_NONBLOCK));
             let file = file.map_err(|error| self.unreadable(error))?;
             stamp(path, &file.metadata().map_err(|error| self.unreadable(error))?)?;
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = path.strip_prefix(&listing.path).unwrap_or(path).display();
             Ok(Part {
                 label: if *path == listing.path { String::new() } else { format!("{name} ") },
                 bytes: Box::new(file),
@@ -145,5 +134,21 @@ impl DataDir {
             fail!("{CHANGED_WHILE_READ}");
         }
         Ok(())
+    }
+}
+
+impl Folders for DataDir {
+    fn names(&self, directory: &Path) -> Result<Vec<OsString>> {
+        let entries = self.dir.read_dir(self.relative(directory)?).map_err(|error| self.unreadable(error))?;
+        let mut names = Vec::new();
+        for entry in entries {
+            names.push(entry.map_err(|error| self.unreadable(error))?.file_name());
+        }
+        names.sort();
+        Ok(names)
+    }
+
+    fn is_directory(&self, path: &Path) -> bool {
+        self.relative(path).is_ok_and(|path| self.dir.is_dir(path))
     }
 }

@@ -1,6 +1,6 @@
 //! One stream of a file, and how far all of them have been read.
 
-use std::ffi::OsStr;
+use reco_base::error::Result;
 use std::io::Read;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -12,6 +12,13 @@ pub struct Part<'a> {
     pub bytes: Box<dyn Read + Send + 'a>,
 }
 
+impl<'a> Part<'a> {
+    /// The parts of a file that has no more than this.
+    pub fn only(bytes: impl Read + Send + 'a) -> impl Iterator<Item = Result<Self>> {
+        std::iter::once(Ok(Self { label: String::new(), bytes: Box::new(bytes) }))
+    }
+}
+
 /// How another thread follows a read, and stops it.
 #[derive(Default)]
 pub struct Progress {
@@ -19,11 +26,6 @@ pub struct Progress {
     pub done: AtomicU64,
     pub total: AtomicU64,
     pub stop: AtomicBool,
-}
-
-/// False for what Spark and Hadoop leave beside the parts, such as `_SUCCESS` and `.part-0.crc`.
-pub fn is_part(name: &OsStr) -> bool {
-    !matches!(name.as_encoded_bytes(), [b'_' | b'.', ..])
 }
 
 /// What messages call a file, and where a version's label is looked for.

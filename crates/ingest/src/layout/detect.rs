@@ -1,79 +1,90 @@
 //! A file's layout, from its sample.
 
-use super::headings::is_heading;
-use super::keys::{MOST_HEADINGS, has_dimension_keys, is_key_ambiguous, is_key_column};
-use super::sample::first_lines;
-use super::splitters::best_splitter;
-use crate::line::{Splitter, trim};
-use crate::options::ReadOptions;
+use super::decided::Layout;
+use super::foreign::require_no_document;
+use super::grid::{Grid, Guess, chosen_layout};
+use super::json::{is_json_lines, json_layout};
+use super::lists::{Evidence, ListReading, has_dimension_keys};
+use super::sample::Sample;
+use crate::options::{LayoutName, ReadOptions};
 use crate::presets::Kind;
 use crate::text::Block;
-use reco_base::error::{Result, fail};
+use reco_base::error::{Result, fail, quoted};
 
-#[derive(Clone, Debug)]
-pub struct Layout {
-    pub splitter: Splitter,
-    /// The lines above the data. Part files and joined files repeat them.
-    headings: Vec<Vec<u8>>,
-}
-
-impl Layout {
-    /// `None` if the blocks hold only blank lines and comments.
-    pub fn of(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Result<Option<Self>> {
-        let sample = first_lines(blocks);
-        let sample: Vec<&[u8]> = sample.iter().map(Vec::as_slice).collect();
-        if sample.is_empty() {
-            return Ok(None);
-        }
-        let (splitter, rows) = best_splitter(&sample, options.kind);
-        let other = options.kind.other();
-        if is_rather(other, &sample, file_name, rows) {
-            fail!("it looks like an {} file; load it with {}", other.name(), other.load_command());
-        }
-        let mut headings = Vec::new();
-        // With no row at all, the first lines are no headings but bad lines, whose causes the user needs.
-        if rows == 0 {
-            return Ok(Some(Self { splitter, headings }));
-        }
-        if is_key_ambiguous(&sample, &splitter) {
-            fail!(
-                "the item could be in its first or its second column; add a first line of column \
-                 names with item_id among them"
-            );
-        }
-        for (at, line) in sample.iter().enumerate().take(MOST_HEADINGS) {
-            if !is_heading(line, &sample[at + 1..], &splitter) {
-                break;
-            }
-            headings.push(trim(line).to_vec());
-        }
-        Ok(Some(Self { splitter, headings }))
+/// `None` if the blocks hold only blank lines and comments.
+pub fn detect(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Result<Option<Layout>> {
+    let sample = Sample::of(blocks);
+    let Some(first_line) = sample.lines.first() else { return Ok(None) };
+    let is_json = match options.layout {
+        // It may only say how the lines of a key are put together.
+        None | Some(LayoutName::Lists | LayoutName::Pairs) => is_json_lines(&sample.lines),
+        Some(layout) => layout == LayoutName::Json,
+    };
+    if is_json {
+        return json_layout(&sample.lines, options).map(Some);
     }
-
-    #[inline]
-    pub fn is_heading(&self, line: &[u8]) -> bool {
-        let line = trim(line);
-        if self.headings.iter().any(|heading| heading == line) {
-            return true;
-        }
-        // Most lines are told from `item_id` and `dimension_key` by their first byte.
-        let may_name_columns = matches!(line, [b'i' | b'I' | b'd' | b'D' | b'"', ..]);
-        may_name_columns && is_key_column(&self.splitter.key_cell(line))
+    require_no_document(first_line)?;
+    match &options.columns {
+        Some(chosen) => chosen_layout(chosen, &sample, options).map(Some),
+        None => delimited_layout(&sample, file_name, options).map(Some),
     }
 }
 
-/// True if the file is of the `other` kind, and not of the one asked for, as which it reads `rows`.
-fn is_rather(other: Kind, sample: &[&[u8]], file_name: &str, rows: usize) -> bool {
-    // An i2i file without names and an interest file with scores differ only in what they are called.
-    let is_named_other = file_name.starts_with(other.file_prefix());
-    if !is_named_other && rows * 2 > sample.len() {
-        return false;
+fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> Result<Layout> {
+    let as_lists = || ListReading::of(&sample.lines, options);
+    let Some(guess) = Grid::of(sample).map(|grid| Guess::new(grid, options)) else {
+        if let Some(layout @ (LayoutName::Pairs | LayoutName::Wide)) = options.layout {
+            fail!("{} is not in columns, as LAYOUT {} needs", quoted(&sample.lines[0]), layout.word());
+        }
+        return as_lists().into_layout(file_name);
+    };
+    match options.layout {
+        Some(LayoutName::Pairs) => return guess.pairs(),
+        Some(LayoutName::Wide) => return guess.wide(),
+        Some(LayoutName::Spaced) if guess.grid.delimiter == b' ' => return guess.wide(),
+        _ => {}
     }
-    let (_, other_rows) = best_splitter(sample, other);
-    let reads_as_other = other_rows * 2 > sample.len().saturating_sub(1);
-    if is_named_other {
-        return reads_as_other;
+    if let Some(layout) = guess.of_spread_lists()? {
+        return Ok(layout);
     }
-    // Nearly any two columns read as an interest file, so its keys must look the part too.
-    reads_as_other && other_rows > rows && (other == Kind::I2i || has_dimension_keys(sample))
+    let lists = as_lists();
+    if options.layout.is_some() || holds_lists(sample, &lists, &guess, options) {
+        lists.into_layout(file_name)
+    } else {
+        guess.pairs_or_wide()
+    }
+}
+
+/// Chooses between a key and a list, and columns of single values.
+fn holds_lists(sample: &Sample, lists: &ListReading, guess: &Guess, options: &ReadOptions) -> bool {
+    if lists.rows * 2 <= guess.grid.data_lines() {
+        // Broken lists should be reported as such.
+        return guess.cuts_through_lists();
+    }
+    let evidence = lists.evidence();
+    if evidence == Evidence::Certain {
+        return true;
+    }
+    let is_cut_alike = lists.splitter.delimiter == guess.grid.delimiter;
+    if lists.splitter.delimiter == b' ' {
+        // The tabs may have become spaces, and names and keys hold spaces too.
+        return if guess.has_evident_scores() && guess.may_be_scored_pairs() {
+            false
+        } else if has_dimension_keys(&sample.lines) {
+            true
+        } else if is_cut_alike {
+            evidence == Evidence::Some || options.preset == Some(Kind::Interest) || !guess.has_third_column()
+        } else {
+            !guess.has_spaces_in_fields()
+        };
+    }
+    if !is_cut_alike {
+        return evidence == Evidence::Some && !guess.may_be_scored_pairs();
+    }
+    if evidence == Evidence::None {
+        return !guess.has_third_column() && !guess.is_wide();
+    }
+    // An interest file may have a number after its list.
+    let may_have_later_columns = lists.splitter.kind == Kind::Interest && !guess.keys_repeat();
+    may_have_later_columns || !guess.may_be_scored_pairs()
 }

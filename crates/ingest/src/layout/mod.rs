@@ -1,11 +1,18 @@
-//! Decides, once for a file and from its first lines, how lines split and which are headings.
+//! Decides, once for a file and from its first lines, how its lines are read and which are headings.
 //!
-//! Each possible layout is tried on the sample, and the one that reads the most rows wins.
+//! `detect` chooses among three readings: a key and a list (`lists`), columns of single values (`grid`)
+//! and JSON Lines (`json`). `foreign` knows the files that are none of these.
 
+mod decided;
 mod detect;
-mod headings;
-mod keys;
+mod foreign;
+mod grid;
+mod json;
+mod lists;
 mod sample;
-mod splitters;
+mod syntax;
+mod trial;
 
-pub use detect::Layout;
+pub use decided::{Heading, Layout};
+pub use detect::detect;
+pub use foreign::require_text;

@@ -1,38 +1,88 @@
 //! The lines that a layout is worked out from.
 
-use super::keys::DELIMITERS;
-use super::splitters::candidates;
-use crate::line::{MOST_BREAKS, Splitter, has_digit, is_ignored};
-use crate::presets::Kind;
+use crate::line::{MOST_BREAKS, cells, has_digit, is_ignored, is_wrapped, trim};
 use crate::text::Block;
+use ahash::AHashSet;
 
 const SAMPLE_LINES: usize = 100;
-
 const SAMPLE_BYTES: usize = 64 << 10;
+/// Among this many lines of shuffled pairs some key repeats, unless there are many millions of keys.
+const LINES_FOR_REPEATS: usize = 10_000;
 
-/// The first lines. Those of a row whose quoted name has line breaks are joined, or the last of them
-/// could pass for a row with fewer columns.
-pub fn first_lines(blocks: &[Block]) -> Vec<Vec<u8>> {
-    let breaks_off = |line: &[u8], delimiter| {
-        let splitter = Splitter { list_column: 2, ..candidates(&[line], Kind::I2i, delimiter)[0] };
-        let key = splitter.key_cell(line);
-        splitter.is_continued(line) && has_digit(&key) && line.contains(&delimiter) && !key.contains(&b' ')
-    };
-    let mut lines = blocks.iter().flat_map(Block::lines).filter(|line| !is_ignored(line));
-    let (mut sample, mut bytes) = (Vec::new(), 0);
-    while sample.len() < SAMPLE_LINES
-        && bytes <= SAMPLE_BYTES
-        && let Some(line) = lines.next()
-    {
-        let mut line = line.to_vec();
-        if line.contains(&b'"')
-            && DELIMITERS.into_iter().any(|delimiter| breaks_off(&line, delimiter))
-            && let Some(last) = lines.clone().take(MOST_BREAKS).position(|later| later.contains(&b'"'))
-        {
-            line.extend(lines.by_ref().take(last + 1).flatten());
-        }
-        bytes += line.len();
-        sample.push(line);
+pub const MOST_HEADINGS: usize = 20;
+
+/// In order of preference. The comma is late, because lists hold commas whatever the delimiter is.
+pub const DELIMITERS: [u8; 6] = [b'\t', 1, b';', b'|', b',', b' '];
+
+pub struct Sample<'a> {
+    /// Without blank lines and comments.
+    pub lines: Vec<Vec<u8>>,
+    blocks: &'a [Block],
+}
+
+/// True if more than half of the items pass.
+pub fn most<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bool) -> bool {
+    let mut lead = 0;
+    for item in items {
+        lead += if test(item) { 1 } else { -1 };
     }
-    sample
+    lead > 0
+}
+
+/// True if the line starts with an item, and ends inside a quoted name.
+fn breaks_off(line: &[u8], delimiter: u8) -> bool {
+    let mut cells = cells(line, delimiter);
+    let key = cells.next().unwrap_or_default();
+    let is_item = has_digit(&key) && !key.contains(&b' ') && line.contains(&delimiter);
+    let has_list = cells.by_ref().any(|cell| cell.contains(&b':'));
+    delimiter != b' ' && is_item && cells.left_open && !has_list
+}
+
+impl<'a> Sample<'a> {
+    /// The lines of one record are joined, or the last of them could pass for a row with fewer columns.
+    pub fn of(blocks: &'a [Block]) -> Self {
+        let mut lines = data_lines(blocks).peekable();
+        let (mut sample, mut bytes) = (Vec::new(), 0);
+        while sample.len() < SAMPLE_LINES
+            && bytes <= SAMPLE_BYTES
+            && let Some(mut last) = lines.next()
+        {
+            let mut line = last.to_vec();
+            let has_array = last.contains(&b'[');
+            while has_array
+                && is_wrapped(last)
+                && let Some(next) = lines.next_if(|next| next.starts_with(b" "))
+            {
+                line.extend(next);
+                last = next;
+            }
+            if line.contains(&b'"')
+                && DELIMITERS.into_iter().any(|delimiter| breaks_off(&line, delimiter))
+                && let Some(last) = lines.clone().take(MOST_BREAKS).position(|later| later.contains(&b'"'))
+            {
+                line.extend(lines.by_ref().take(last + 1).flatten());
+            }
+            bytes += line.len();
+            sample.push(line);
+        }
+        Self { lines: sample, blocks }
+    }
+
+    /// The comment right above the first line, without its `#`. NumPy writes a header there.
+    pub fn last_comment(&self) -> Option<&'a [u8]> {
+        let above = self.blocks.iter().flat_map(Block::lines).take_while(|line| is_ignored(line));
+        above.filter_map(|line| trim(line).strip_prefix(b"#")).last()
+    }
+
+    /// Looks further than `lines`. The first `headings` of those are passed over wherever they stand.
+    pub fn has_repeats(&self, delimiter: u8, column: usize, headings: usize) -> bool {
+        let is_data = |line: &&[u8]| !self.lines[..headings].iter().any(|heading| heading == line);
+        let mut seen = AHashSet::new();
+        let lines = data_lines(self.blocks).take(LINES_FOR_REPEATS).filter(is_data);
+        lines.filter_map(|line| cells(line, delimiter).nth(column)).any(|cell| !seen.insert(cell))
+    }
+}
+
+fn data_lines(blocks: &[Block]) -> impl Iterator<Item = &[u8]> + Clone {
+    blocks.iter().flat_map(Block::lines).filter(|line| !is_ignored(line))
 }

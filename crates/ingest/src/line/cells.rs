@@ -12,7 +12,7 @@ pub struct Fields<'a> {
     pub list: Cow<'a, [u8]>,
 }
 
-/// A line's cells, trimmed and unquoted.
+/// A line's cells, trimmed and unquoted. As a delimiter, a space stands for a run of spaces.
 pub struct Cells<'a> {
     rest: Option<&'a [u8]>,
     delimiter: u8,
@@ -20,10 +20,12 @@ pub struct Cells<'a> {
     pub was_quoted: bool,
     /// A cell has opened a quote that the line does not close.
     pub left_open: bool,
+    /// Later brackets are then text, since searching from each would take the square of the line's length.
+    has_open_bracket: bool,
 }
 
 pub fn cells(line: &[u8], delimiter: u8) -> Cells<'_> {
-    Cells { rest: Some(line), delimiter, was_quoted: false, left_open: false }
+    Cells { rest: Some(line), delimiter, was_quoted: false, left_open: false, has_open_bracket: false }
 }
 
 fn skip_spaces(bytes: &[u8]) -> &[u8] {
@@ -31,28 +33,71 @@ fn skip_spaces(bytes: &[u8]) -> &[u8] {
 }
 
 impl<'a> Cells<'a> {
+    /// Ends a cell whose closing quote or bracket is before `after`, if the delimiter comes next.
+    fn end_before(&mut self, after: &'a [u8]) -> bool {
+        self.rest = match (after, skip_spaces(after)) {
+            (_, []) => None,
+            ([b' ', ..], rest) if self.delimiter == b' ' => Some(rest),
+            (_, [next, rest @ ..]) if *next == self.delimiter => Some(rest),
+            _ => return false,
+        };
+        true
+    }
+
     /// A quoted cell, if a closing quote is followed by the delimiter. Otherwise quotes are text.
-    fn quoted(&mut self, rest: &'a [u8]) -> Option<Cow<'a, [u8]>> {
-        let inside = skip_spaces(rest).strip_prefix(b"\"")?;
+    fn quoted(&mut self, inside: &'a [u8]) -> Option<Cow<'a, [u8]>> {
         let mut end = 0;
         loop {
             let Some(quote) = memchr::memchr(b'"', &inside[end..]) else {
                 self.left_open = true;
                 return None;
             };
+            if end == 0
+                && inside[..quote].ends_with(b"\\")
+                && let Some(cell) = self.quoted_by_spark(inside)
+            {
+                return Some(cell.into());
+            }
             end += quote;
             match inside.get(end + 1) {
                 Some(b'"') => end += 2,
                 _ => break,
             }
         }
-        self.rest = match skip_spaces(&inside[end + 1..]) {
-            [] => None,
-            [next, rest @ ..] if *next == self.delimiter => Some(rest),
-            _ => return None,
-        };
+        if !self.end_before(&inside[end + 1..]) {
+            return None;
+        }
         let cell = trim(&inside[..end]);
         Some(if cell.contains(&b'"') { undoubled(cell).into() } else { cell.into() })
+    }
+
+    /// Spark writes a quote as `\"`, and a backslash as `\\`.
+    fn quoted_by_spark(&mut self, mut rest: &'a [u8]) -> Option<Vec<u8>> {
+        let mut cell = Vec::new();
+        loop {
+            match rest {
+                [] => return None,
+                [b'"', after @ ..] => return self.end_before(after).then(|| trim(&cell).to_vec()),
+                [b'\\', byte @ (b'"' | b'\\'), later @ ..] | [byte, later @ ..] => {
+                    cell.push(*byte);
+                    rest = later;
+                }
+            }
+        }
+    }
+
+    /// A list that was printed without quotes, as in `11,[21, 22]`, if its bracket ends the cell.
+    fn bracketed(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
+        let mut depth = 0;
+        for (at, byte) in rest.iter().enumerate() {
+            match byte {
+                b'[' | b'{' => depth += 1,
+                b']' | b'}' if depth == 1 => return self.end_before(&rest[at + 1..]).then(|| &rest[..=at]),
+                b']' | b'}' => depth -= 1,
+                _ => {}
+            }
+        }
+        None
     }
 }
 
@@ -74,11 +119,22 @@ impl<'a> Iterator for Cells<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let rest = self.rest?;
-        let quoted = self.quoted(rest);
-        self.was_quoted = quoted.is_some();
-        if self.was_quoted {
-            return quoted;
+        let rest = skip_spaces(self.rest?);
+        self.was_quoted = false;
+        match rest {
+            [b'"', inside @ ..] => {
+                if let Some(cell) = self.quoted(inside) {
+                    self.was_quoted = true;
+                    return Some(cell);
+                }
+            }
+            [b'[' | b'{', ..] if b",; ".contains(&self.delimiter) && !self.has_open_bracket => {
+                match self.bracketed(rest) {
+                    Some(cell) => return Some(cell.into()),
+                    None => self.has_open_bracket = true,
+                }
+            }
+            _ => {}
         }
         let end = memchr::memchr(self.delimiter, rest);
         self.rest = end.map(|end| &rest[end + 1..]);

@@ -1,10 +1,10 @@
-//! A line's list: `67890:0.85,11223:0.72` or `12345,67890`.
+//! Checks ids and scores, and adds them to a batch's open row.
 
 use super::fault::{Fault, bad};
-use super::ids::check_id;
-use super::words::trim;
+use super::ids::{check_id, check_lone_id};
+use super::list::{Colon, Entry, Form, ListSyntax, is_null, looks_like_a_list, parse_score};
+use super::words::{is_digits, trim};
 use crate::options::IdMode;
-use crate::presets::Kind;
 use reco_base::error::quoted;
 use reco_base::number;
 use reco_core::index::{Batch, Interner, Tag};
@@ -12,45 +12,121 @@ use smallvec::SmallVec;
 
 const IDS_AT_ONCE: usize = 32;
 
-pub struct ListParser<'a> {
-    pub kind: Kind,
+/// Whether a file's entries have scores.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scoring {
+    Required,
+    /// All those of a line, or none. Only an interest file's lines may differ.
+    Allowed,
+    Absent,
+}
+
+impl Scoring {
+    #[inline]
+    pub(super) fn is_met_by(self, batch: &Batch) -> bool {
+        let (ids, scores) = batch.open_row();
+        let has_all = scores.len() == ids;
+        match self {
+            Self::Required => has_all,
+            Self::Allowed => has_all || scores.is_empty(),
+            Self::Absent => scores.is_empty(),
+        }
+    }
+}
+
+pub struct EntryParser<'a> {
     pub mode: IdMode,
     pub interner: &'a Interner,
 }
 
-/// How Hive, SQL exports, pandas, R and spreadsheets write a missing value.
-pub fn is_null(list: &[u8]) -> bool {
-    const NULLS: [&str; 9] = ["", "\\N", "null", "nan", "none", "NA", "N/A", "#N/A", "<NA>"];
-    const LONGEST: usize = 4;
-    list.len() <= LONGEST && NULLS.iter().any(|null| list.eq_ignore_ascii_case(null.as_bytes()))
-}
-
-impl ListParser<'_> {
-    /// Adds the list's entries to the batch's open row.
-    pub fn parse(&self, list: &[u8], batch: &mut Batch) -> Result<(), Fault> {
-        if !is_null(list) && self.plain_entries(list, batch).is_none() {
-            batch.drop_row();
-            for entry in list.split(|&byte| byte == b',') {
-                self.any_entry(entry, batch)?;
-            }
-        }
-        let (ids, scores) = batch.open_row();
-        if scores.len() == ids || (scores.is_empty() && self.kind == Kind::Interest) {
-            return Ok(());
-        }
-        Err(Fault::Bad(why_a_score_is_missing(list)))
+impl EntryParser<'_> {
+    #[inline]
+    pub fn add_lone_id(&self, id: &[u8], batch: &mut Batch) -> Result<(), Fault> {
+        batch.push_id(&check_lone_id(id, self.mode)?);
+        Ok(())
     }
 
-    /// The usual list, with no spaces and no faults; any other gives `None`. An id met before needs no
+    /// The open row must be empty.
+    pub fn add_list(
+        &self,
+        list: &[u8],
+        syntax: ListSyntax,
+        scoring: Scoring,
+        batch: &mut Batch,
+    ) -> Result<(), Fault> {
+        if is_null(list) {
+            return Ok(());
+        }
+        let added = self.add_entries(list, syntax, batch).and_then(|()| {
+            if scoring.is_met_by(batch) {
+                Ok(())
+            } else {
+                Err(Fault::Bad(why_scores_are_wrong(list, syntax, scoring)))
+            }
+        });
+        // In a file of pairs, the field holds one id.
+        let may_be_any_text = syntax.form == Form::Unsettled && scoring != Scoring::Required;
+        if matches!(added, Err(Fault::Bad(_)))
+            && may_be_any_text
+            && !looks_like_a_list(list)
+            && !list.contains(&b',')
+            && !list.starts_with(b"\"")
+        {
+            batch.drop_row();
+            return self.add_lone_id(list, batch);
+        }
+        added
+    }
+
+    /// Adds a list that holds only the scores of the ids that have been added.
+    pub fn add_scores(&self, list: &[u8], syntax: ListSyntax, batch: &mut Batch) -> Result<(), Fault> {
+        if !is_null(list) {
+            syntax.for_each_entry(list, &mut |Entry { id: score, .. }| {
+                batch.push_score(parse_score(score)?);
+                Ok(())
+            })?;
+        }
+        require_a_score_for_each_id(batch)
+    }
+
+    fn add_entries(&self, list: &[u8], syntax: ListSyntax, batch: &mut Batch) -> Result<(), Fault> {
+        let is_plain = match syntax.form {
+            _ if syntax.colon == Colon::None => false,
+            // Constants make the usual case a little quicker.
+            Form::COMMAS => self.add_plain_entries(list, b',', b':', batch).is_some(),
+            Form::Flat { separator, mark } => self.add_plain_entries(list, separator, mark, batch).is_some(),
+            Form::Literal | Form::Unsettled => false,
+        };
+        if is_plain {
+            return Ok(());
+        }
+        batch.drop_row();
+        syntax.for_each_entry(list, &mut |entry| self.add_entry(entry, syntax.colon, batch))
+    }
+
+    pub fn add_entry(&self, entry: Entry, colon: Colon, batch: &mut Batch) -> Result<(), Fault> {
+        if let Some(score) = entry.score {
+            batch.push_score(parse_score(score)?);
+        }
+        if entry.is_enclosed {
+            return self.add_lone_id(entry.id, batch);
+        }
+        batch.push_id(&check_id(entry.id, self.mode, colon != Colon::First)?);
+        Ok(())
+    }
+
+    /// The usual list, with no padding and no faults; any other gives `None`. An id met before needs no
     /// checking.
-    #[inline(never)]
-    fn plain_entries(&self, mut rest: &[u8], batch: &mut Batch) -> Option<()> {
+    #[inline(always)]
+    fn add_plain_entries(&self, mut rest: &[u8], separator: u8, mark: u8, batch: &mut Batch) -> Option<()> {
         let mut ids = SmallVec::<[(Tag, &[u8]); IDS_AT_ONCE]>::new();
         while !rest.is_empty() {
             let id;
-            (id, rest) = rest.split_at(id_len(rest));
-            if let [b':', score @ ..] = rest {
-                let (value, len) = plain_score(score)?;
+            (id, rest) = rest.split_at(len_before(mark, separator, rest));
+            if let Some((&next, score)) = rest.split_first()
+                && next == mark
+            {
+                let (value, len) = plain_score(score, separator)?;
                 batch.push_score(value);
                 rest = &score[len..];
             }
@@ -63,7 +139,7 @@ impl ListParser<'_> {
                     match self.interner.find(tag, id) {
                         Some(number) => batch.push_known(number),
                         None if trim(id).len() < id.len() => return None,
-                        None => batch.push_unknown(&check_id(id, self.mode).ok()?),
+                        None => batch.push_id(&check_id(id, self.mode, false).ok()?),
                     }
                 }
                 ids.clear();
@@ -71,68 +147,61 @@ impl ListParser<'_> {
         }
         Some(())
     }
+}
 
-    fn any_entry(&self, entry: &[u8], batch: &mut Batch) -> Result<(), Fault> {
-        let (id, score) = match memchr::memchr(b':', entry) {
-            Some(colon) => (trim(&entry[..colon]), Some(trim(&entry[colon + 1..]))),
-            None => (trim(entry), None),
-        };
-        if id.is_empty() && score.is_none() {
-            return Ok(());
-        }
-        if let Some(score) = score {
-            match number::parse(score) {
-                Some(value) if value.is_finite() => batch.push_score(value),
-                _ if score.is_empty() => bad!("{} has no score; write id:score", quoted(entry)),
-                _ if score.contains(&b':') => {
-                    bad!(
-                        "{} is not id:score; ids hold no ':', and commas separate entries",
-                        quoted(trim(entry))
-                    )
-                }
-                _ => bad!("score {} is not a finite number", quoted(score)),
+/// True if the list has no fault in this syntax, with scores or without.
+pub fn reads_as_list(list: &[u8], syntax: ListSyntax, mode: IdMode) -> bool {
+    let parser = EntryParser { mode, interner: &Interner::default() };
+    !matches!(parser.add_list(list, syntax, Scoring::Allowed, &mut Batch::default()), Err(Fault::Bad(_)))
+}
+
+pub fn require_a_score_for_each_id(batch: &Batch) -> Result<(), Fault> {
+    let (ids, scores) = batch.open_row();
+    if scores.len() != ids {
+        bad!("it has {ids} ids but {} scores", scores.len());
+    }
+    Ok(())
+}
+
+fn why_scores_are_wrong(list: &[u8], syntax: ListSyntax, scoring: Scoring) -> String {
+    if scoring == Scoring::Absent {
+        return format!("{} has scores, but the other lines have none", quoted(list));
+    }
+    let mut before: Option<Vec<u8>> = None;
+    let first_unscored = syntax.for_each_entry(list, &mut |Entry { id, score, .. }| {
+        match (score, &before) {
+            (Some(score), _) => before = Some([id, score].join(&b':')),
+            // `7:0,85` reads as `7:0` and `85`.
+            (None, Some(before)) if !before.contains(&b'.') && is_digits(id) => {
+                let both = [before, id].join(&b',');
+                bad!("{} has a decimal comma or lacks a score; write scores as 0.85", quoted(both));
             }
-        }
-        match self.interner.find(self.interner.tag(id), id) {
-            Some(number) => batch.push_known(number),
-            None => batch.push_unknown(&check_id(id, self.mode)?),
+            (None, _) => bad!("{} has no score; write id:score", quoted(id)),
         }
         Ok(())
+    });
+    match first_unscored {
+        Err(Fault::Bad(cause)) => cause,
+        _ => format!("{} lacks a score", quoted(list)),
     }
 }
 
-fn why_a_score_is_missing(list: &[u8]) -> String {
-    let entries: Vec<_> =
-        list.split(|&byte| byte == b',').map(trim).filter(|entry| !entry.is_empty()).collect();
-    let unscored = entries.iter().position(|entry| !entry.contains(&b':')).unwrap_or(0);
-    let entry = entries.get(unscored).copied().unwrap_or(list);
-    // `7:0,85` reads as `7:0` and `85`.
-    if let Some(&before) = entries[..unscored].last()
-        && !before.contains(&b'.')
-        && entry.iter().all(u8::is_ascii_digit)
-    {
-        let both = [before, entry].join(&b',');
-        return format!("{} has a decimal comma or lacks a score; write scores as 0.85", quoted(both));
-    }
-    format!("{} has no score; write id:score", quoted(entry))
-}
-
-/// The finite score that ends at the next comma, and its length.
-#[inline]
-fn plain_score(rest: &[u8]) -> Option<(f64, usize)> {
+/// The finite score that ends at the next separator, and its length.
+#[inline(always)]
+fn plain_score(rest: &[u8], separator: u8) -> Option<(f64, usize)> {
     if let Some((value, len)) = number::leading_decimal(rest)
-        && matches!(rest.get(len), None | Some(b','))
+        && rest.get(len).is_none_or(|&next| next == separator)
     {
         return Some((value, len));
     }
-    let len = memchr::memchr(b',', rest).unwrap_or(rest.len());
+    let len = memchr::memchr(separator, rest).unwrap_or(rest.len());
     let value = number::parse(&rest[..len])?;
     if value.is_finite() { Some((value, len)) } else { None }
 }
 
-/// The bytes before the first `:` or `,`.
-#[inline]
-fn id_len(rest: &[u8]) -> usize {
+/// The bytes before the first that is `one` or `other`.
+#[inline(always)]
+fn len_before(one: u8, other: u8, rest: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 255;
     if let Some(&word) = rest.first_chunk() {
         // Eight bytes at once, which is quicker than a call for so short a search. The lowest set bit
@@ -141,10 +210,10 @@ fn id_len(rest: &[u8]) -> usize {
             let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
             differences.wrapping_sub(ONES) & !differences & (ONES << 7)
         };
-        let found = equal(b':') | equal(b',');
+        let found = equal(one) | equal(other);
         if found != 0 {
             return found.trailing_zeros() as usize / 8;
         }
     }
-    memchr::memchr2(b':', b',', rest).unwrap_or(rest.len())
+    memchr::memchr2(one, other, rest).unwrap_or(rest.len())
 }

@@ -4,11 +4,11 @@
 pub enum Fault {
     Bad(String),
     /// Refuses the whole file.
-    PastLimit(String),
+    Fatal(String),
 }
 
 /// Returns a `Fault::Bad`, with a cause written as for `format!`.
 macro_rules! bad {
     ($($format:tt)+) => { return Err(Fault::Bad(format!($($format)+))) };
 }
-pub(super) use bad;
+pub(in crate::line) use bad;

@@ -1,8 +1,8 @@
-//! What may be a key or an id. The rules are strict so that another producer's layout is reported,
-//! and never loaded as odd ids.
+//! What may be a key or an id. In a list the rules are strict, so that a list in another syntax is
+//! reported, and never loaded as odd ids. An id that has a field to itself may be any text.
 
 use super::fault::{Fault, bad};
-use super::words::{is_scored_entry, starts_with_digit};
+use super::words::{is_digits, is_fraction, is_scored_entry, starts_with_digit};
 use crate::options::IdMode;
 use crate::presets::Kind;
 use reco_base::error::quoted;
@@ -10,68 +10,116 @@ use reco_base::number;
 use reco_core::index::LONGEST_ID;
 use std::borrow::Cow;
 
-pub fn check_key(key: &[u8], kind: Kind, mode: IdMode) -> Result<Cow<'_, [u8]>, Fault> {
+type Checked<'a> = Result<Cow<'a, [u8]>, Fault>;
+
+/// How pandas, Hive and spreadsheets write a missing value. `NA` is not among them: it is North America.
+const MISSING: [&str; 5] = ["NaN", "nan", "\\N", "#N/A", "<NA>"];
+
+/// The key of a line that has a list.
+pub fn check_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
+    require_no_stray_quote("key", key)?;
     let text = as_text("key", key)?;
-    if kind == Kind::Interest {
-        return within_limit("key", key.into());
-    }
-    let is_list = text.contains([',', ';', '|']) || (text.contains('.') && is_scored_entry(key));
+    let is_entry = text.contains('.') && is_scored_entry(key);
+    let is_list = match preset {
+        Some(Kind::I2i) => is_entry || text.contains([',', ';', '|']),
+        Some(Kind::Interest) => false,
+        None => is_entry || (text.starts_with('[') && text.ends_with(']')),
+    };
     if is_list {
         bad!("key {} is not one id; the item comes first, and the list last", quoted(key));
     }
-    within_limit("key", as_item("key", text, mode)?)
+    as_key(text, preset, mode)
 }
 
-pub fn check_id(id: &[u8], mode: IdMode) -> Result<Cow<'_, [u8]>, Fault> {
+#[inline]
+pub fn check_lone_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
+    if number::is_plain_integer(key) {
+        return within_limit("key", key.into());
+    }
+    as_key(as_text("key", key)?, preset, mode)
+}
+
+/// An id in a list. It may hold colons if `may_hold_colons`, but then no spaces beside them.
+pub fn check_id(id: &[u8], mode: IdMode, may_hold_colons: bool) -> Checked<'_> {
     if number::is_plain_integer(id) {
         return within_limit("id", id.into());
     }
+    require_no_stray_quote("id", id)?;
     let text = as_text("id", id)?;
+    let has_spaces = text.contains(char::is_whitespace);
     let is_unclosed = |(open, close)| text.contains(open) != text.contains(close);
-    if text.contains([':', ';', '|', '[', ']', '，', '；', '：', '、'])
+    if text.contains([',', ';', '|', '[', ']', '，', '；', '：', '、'])
+        || (text.contains(':') && (has_spaces || !may_hold_colons))
         || [('(', ')'), ('{', '}')].into_iter().any(is_unclosed)
+        || text.split_once('=').is_some_and(|(_, score)| is_fraction(score.as_bytes()))
     {
         bad!("id {} holds a separator of another layout; write id:score,id:score or id,id", quoted(id));
     }
-    if text.contains(char::is_whitespace)
-        && text.split_whitespace().all(|word| starts_with_digit(word.as_bytes()))
-    {
+    if has_spaces && text.split_whitespace().all(|word| starts_with_digit(word.as_bytes())) {
         bad!("id {} is several numbers; separate them with commas", quoted(id));
     }
     within_limit("id", as_item("id", text, mode)?)
 }
 
+/// An id that has a field, or quotes, to itself.
+#[inline]
+pub fn check_lone_id(id: &[u8], mode: IdMode) -> Checked<'_> {
+    if number::is_plain_integer(id) {
+        return within_limit("id", id.into());
+    }
+    within_limit("id", as_item("id", as_text("id", id)?, mode)?)
+}
+
+fn require_no_stray_quote(what: &str, bytes: &[u8]) -> Result<(), Fault> {
+    if bytes.starts_with(b"\"") {
+        bad!("{what} {} starts with a stray quote", quoted(bytes));
+    }
+    Ok(())
+}
+
 fn as_text<'a>(what: &str, bytes: &'a [u8]) -> Result<&'a str, Fault> {
-    if bytes.contains(&0) {
+    let is_printable_ascii = bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
+    if !is_printable_ascii && bytes.contains(&0) {
         bad!("{what} {} holds NUL bytes; the file is not text, or needs ENCODING utf-16le", quoted(bytes));
     }
     // A decoder leaves U+FFFD for bytes that its encoding lacks.
-    match str::from_utf8(bytes).ok().filter(|text| !text.contains('\u{fffd}')) {
+    match str::from_utf8(bytes).ok().filter(|text| is_printable_ascii || !text.contains('\u{fffd}')) {
         None => bad!("{what} {} is not UTF-8; name the file's encoding, as in ENCODING gbk", quoted(bytes)),
         Some("") => bad!("the {what} is empty"),
-        Some(text) if text.contains(char::is_control) => {
+        Some(text) if !is_printable_ascii && text.contains(char::is_control) => {
             bad!("{what} {} holds a control character", quoted(bytes))
         }
-        Some(text) if text.starts_with('"') => bad!("{what} {} starts with a stray quote", quoted(bytes)),
+        Some(text) if MISSING.contains(&text) => bad!("{what} {} is a missing value", quoted(bytes)),
         Some(text) => Ok(text),
     }
 }
 
-fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+/// Only an i2i file's keys are sure to be items.
+fn as_key(text: &str, preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
+    let is_like_an_item = match preset {
+        Some(kind) => kind == Kind::I2i,
+        None => mode != IdMode::Int || is_digits(text.as_bytes()) || is_float(text),
+    };
+    within_limit("key", if is_like_an_item { as_item("key", text, mode)? } else { text.as_bytes().into() })
 }
 
 /// True for `12345.0` and `1.2E+11`, which is what pandas and spreadsheets make of an id.
 fn is_float(text: &str) -> bool {
-    let has_exponent = text.contains("E+") || text.contains("e+");
-    text.strip_suffix(".0").is_some_and(is_digits) || (has_exponent && text.parse::<f64>().is_ok())
+    let has_exponent = text.contains('+') && text.contains(['e', 'E']);
+    let has_idle_point = text.strip_suffix(".0").is_some_and(|whole| is_digits(whole.as_bytes()));
+    has_idle_point || (has_exponent && text.parse::<f64>().is_ok())
 }
 
-fn as_item<'a>(what: &str, text: &'a str, mode: IdMode) -> Result<Cow<'a, [u8]>, Fault> {
+/// True for `0.9`.
+fn is_like_a_score(text: &str) -> bool {
+    text.trim_start_matches('-').starts_with("0.") && is_fraction(text.as_bytes())
+}
+
+fn as_item<'a>(what: &str, text: &'a str, mode: IdMode) -> Checked<'a> {
     match mode {
         IdMode::Int => {
             let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
-            if !is_digits(digits) {
+            if !is_digits(digits.as_bytes()) {
                 bad!("{what} {} is not an integer, as IDS INT requires", quoted(text));
             }
             Ok(match digits.trim_start_matches('0') {
@@ -83,13 +131,22 @@ fn as_item<'a>(what: &str, text: &'a str, mode: IdMode) -> Result<Cow<'a, [u8]>,
         IdMode::Auto if is_float(text) => {
             bad!("{what} {} was saved as a float; export ids as text, or keep it with IDS TEXT", quoted(text))
         }
+        IdMode::Auto if is_like_a_score(text) => {
+            bad!("{what} {} looks like a score; if it is an id, keep it with IDS TEXT", quoted(text))
+        }
         _ => Ok(text.as_bytes().into()),
     }
 }
 
-fn within_limit<'a>(what: &str, id: Cow<'a, [u8]>) -> Result<Cow<'a, [u8]>, Fault> {
+#[inline]
+fn within_limit<'a>(what: &str, id: Cow<'a, [u8]>) -> Checked<'a> {
     if id.len() > LONGEST_ID {
-        return Err(Fault::PastLimit(format!("{what} {} is longer than {LONGEST_ID} bytes", quoted(id))));
+        return Err(past_limit(what, &id));
     }
     Ok(id)
+}
+
+#[cold]
+fn past_limit(what: &str, id: &[u8]) -> Fault {
+    Fault::Fatal(format!("{what} {} is longer than {LONGEST_ID} bytes", quoted(id)))
 }

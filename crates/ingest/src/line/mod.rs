@@ -1,17 +1,32 @@
-//! One line to one row: cutting it into a key and a list, and checking each id and score.
+//! One line to one row: cutting it into a key and entries, and checking each id and score.
+//!
+//! A line has one of three formats: a key and a list (`splitter`), columns picked by number (`columns`),
+//! or a JSON object (`json`). `list` reads the lists in any of them.
 
 mod cells;
+mod columns;
 mod entries;
 mod fault;
+mod format;
 mod ids;
+mod json;
+mod list;
+mod plain_pairs;
 mod row;
 mod spaced;
 mod splitter;
 mod words;
 
 pub use cells::cells;
-pub use entries::ListParser;
+pub use columns::{Columns, Content, with_decimal_point};
+pub use entries::{Scoring, reads_as_list};
 pub use fault::Fault;
-pub use row::{Line, is_ignored, parse_line};
-pub use splitter::{MOST_BREAKS, Splitter};
-pub use words::{has_digit, starts_with_digit, trim};
+pub use format::{Format, MOST_BREAKS, is_wrapped};
+pub use json::{JsonFields, Pick};
+pub use list::{Colon, Entry, Form, ListSyntax, is_null, looks_like_a_list, split_at_colon};
+pub use plain_pairs::PlainPairs;
+pub use row::{Line, RowParser, commented_row, is_ignored};
+pub use splitter::Splitter;
+pub use words::{
+    contains_any, ends_like_a_list, has_digit, is_digits, is_fraction, is_lone_entry, starts_with_digit, trim,
+};

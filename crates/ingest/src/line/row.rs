@@ -1,59 +1,91 @@
 //! Adds one line's row to a batch.
 
-use super::cells::Fields;
-use super::entries::ListParser;
+use super::entries::EntryParser;
 use super::fault::Fault;
-use super::ids::check_key;
+use super::format::Format;
+use super::ids::{check_key, check_lone_key};
 use super::splitter::Splitter;
 use super::words::trim;
-use reco_core::index::Batch;
-use std::borrow::Cow;
+use crate::options::{IdMode, ReadOptions};
+use crate::presets::Kind;
+use reco_core::index::{Batch, Interner, Order};
 
-/// A blank line, a spreadsheet's empty row, or a comment.
+/// A blank line, a spreadsheet's empty row, or a comment. `#N/A` is a spreadsheet's missing key.
+#[inline]
 pub fn is_ignored(line: &[u8]) -> bool {
     let line = trim(line);
-    matches!(line, [b'#', ..] | [b'"', b'#', ..]) || line.iter().all(|byte| b" \t,;\"\x01".contains(byte))
+    match line.strip_prefix(b"\"").unwrap_or(line) {
+        comment @ [b'#', ..] => !comment.starts_with(b"#N/A"),
+        _ => line.iter().all(|byte| b" \t,;\"\x01".contains(byte)),
+    }
+}
+
+/// True for an ignored line that may be the row of a key such as `#summer`.
+pub fn commented_row(line: &[u8], parser: &RowParser) -> bool {
+    let line = trim(line);
+    let has_key =
+        matches!(line.strip_prefix(b"\"").unwrap_or(line), [b'#', next, ..] if !b" #".contains(next));
+    has_key && matches!(parser.parse(line, &mut Batch::default()), Ok(Line::Row { .. }))
 }
 
 pub enum Line {
-    Row { is_sorted: bool },
+    /// `is_sorted` if no score is better than one before it.
+    Row {
+        is_sorted: bool,
+    },
     Empty,
 }
 
-/// Adds the line's row to the batch, or leaves the batch as it was.
-pub fn parse_line(
-    line: &[u8],
-    splitter: &Splitter,
-    lists: &ListParser,
-    batch: &mut Batch,
-) -> Result<Line, Fault> {
-    let fields = splitter.split(line)?;
-    let key = match key_and_list(&fields, lists, batch) {
-        Ok(key) => key,
-        Err(fault) => {
-            batch.drop_row();
-            return Err(fault);
-        }
-    };
-    let (ids, scores) = batch.open_row();
-    let line =
-        if ids == 0 { Line::Empty } else { Line::Row { is_sorted: scores.is_sorted_by(|a, b| a >= b) } };
-    batch.end_row(&key);
-    Ok(line)
+pub struct RowParser<'a> {
+    format: &'a Format,
+    preset: Option<Kind>,
+    is_lowest_best: bool,
+    entries: EntryParser<'a>,
 }
 
-/// Checks the key, and adds the list to the batch's open row.
-#[inline]
-fn key_and_list<'a>(
-    fields: &'a Fields,
-    lists: &ListParser,
-    batch: &mut Batch,
-) -> Result<Cow<'a, [u8]>, Fault> {
-    let key = check_key(&fields.key, lists.kind, lists.mode);
-    if let Err(Fault::Bad(_)) = key {
-        return key;
+impl<'a> RowParser<'a> {
+    pub fn new(format: &'a Format, options: &ReadOptions, mode: IdMode, interner: &'a Interner) -> Self {
+        let is_lowest_best = options.shaping.order == Order::LowestFirst;
+        Self { format, preset: options.preset, is_lowest_best, entries: EntryParser { mode, interner } }
     }
-    // A line that is bad anyway does not refuse the file for a key that is past a limit.
-    lists.parse(&fields.list, batch)?;
-    key
+
+    /// Adds the line's row to the batch, or leaves the batch as it was.
+    #[inline]
+    pub fn parse(&self, line: &[u8], batch: &mut Batch) -> Result<Line, Fault> {
+        let parsed = self.add_row(line, batch);
+        if parsed.is_err() {
+            batch.drop_row();
+        }
+        parsed
+    }
+
+    fn add_row(&self, line: &[u8], batch: &mut Batch) -> Result<Line, Fault> {
+        let key = match self.format {
+            Format::Lists(splitter) => return self.add_key_and_list(line, splitter, batch),
+            Format::Columns(columns) => columns.parse(line, &self.entries, batch)?,
+            Format::Json(fields) => fields.parse(line, &self.entries, batch)?,
+        };
+        Ok(self.end_row(&check_lone_key(&key, self.preset, self.entries.mode)?, batch))
+    }
+
+    fn add_key_and_list(&self, line: &[u8], splitter: &Splitter, batch: &mut Batch) -> Result<Line, Fault> {
+        let fields = splitter.split(line)?;
+        let key = check_key(&fields.key, self.preset, self.entries.mode);
+        if let Err(fault @ Fault::Bad(_)) = key {
+            return Err(fault);
+        }
+        // A line that is bad anyway does not refuse the file for a key that is past a limit.
+        self.entries.add_list(&fields.list, splitter.syntax, splitter.scoring, batch)?;
+        Ok(self.end_row(&key?, batch))
+    }
+
+    #[inline]
+    fn end_row(&self, key: &[u8], batch: &mut Batch) -> Line {
+        let (ids, scores) = batch.open_row();
+        let is_sorted =
+            if self.is_lowest_best { scores.is_sorted() } else { scores.is_sorted_by(|a, b| a >= b) };
+        let line = if ids == 0 { Line::Empty } else { Line::Row { is_sorted } };
+        batch.end_row(key);
+        line
+    }
 }

@@ -37,6 +37,14 @@ pub fn split(line: &[u8], kind: Kind, has_wide_gaps: bool) -> Result<Fields<'_>,
     Ok(Fields { key: trim(key).into(), list: trim(list).into() })
 }
 
+/// `key [id, id]`
+pub fn split_at_bracket(line: &[u8]) -> Result<Fields<'_>, Fault> {
+    let Some(gap) = line.windows(2).position(|pair| matches!(pair, b" [" | b" {")) else {
+        bad!("{} lacks a column; expected key and list", quoted(line));
+    };
+    Ok(Fields { key: trim(&line[..gap]).into(), list: trim(&line[gap..]).into() })
+}
+
 fn last_word_start(text: &[u8]) -> usize {
     memrchr(b' ', text.trim_ascii_end()).map_or(0, |space| space + 1)
 }

@@ -1,24 +1,28 @@
 //! Finds the key and the list in a line.
 
 use super::cells::{Fields, cells};
+use super::entries::Scoring;
 use super::fault::{Fault, bad};
+use super::list::{Form, ListSyntax};
 use super::spaced;
 use super::words::{ends_like_a_list, has_digit, is_lone_entry, trim};
 use crate::presets::Kind;
 use reco_base::error::quoted;
 use std::borrow::Cow;
 
-/// How many line breaks a quoted name may hold.
-pub const MOST_BREAKS: usize = 8;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Splitter {
+    /// Whether lines are like those of an i2i file, which may have a name, or those of an interest file.
     pub kind: Kind,
+    pub syntax: ListSyntax,
+    pub scoring: Scoring,
     /// A space stands for runs of spaces.
     pub delimiter: u8,
     pub key_column: usize,
     pub list_column: usize,
     pub allows_later_columns: bool,
+    /// Keys such as `iPhone 15` need no quotes.
+    pub allows_keys_like_lists: bool,
     /// With spaces: fields are mostly two or more apart, so that one space can lie within a field.
     pub has_wide_gaps: bool,
 }
@@ -32,7 +36,10 @@ impl Splitter {
 
     pub fn split<'a>(&self, line: &'a [u8]) -> Result<Fields<'a>, Fault> {
         if self.delimiter == b' ' {
-            return spaced::split(line, self.kind, self.has_wide_gaps);
+            return match self.syntax.form {
+                Form::Literal => spaced::split_at_bracket(line),
+                _ => spaced::split(line, self.kind, self.has_wide_gaps),
+            };
         }
         let mut cells = cells(line, self.delimiter);
         let key = cells.nth(self.key_column).unwrap_or_default();
@@ -52,7 +59,8 @@ impl Splitter {
             return Ok(Fields { key, list: Cow::default() });
         };
         // `platform:pc 1,2` is not the key `platform:pc 1` and a comma.
-        if b",;".contains(&self.delimiter) && is_key_bare && !cells.was_quoted && ends_like_a_list(&key) {
+        let may_run_together = b",;".contains(&self.delimiter) && is_key_bare && !cells.was_quoted;
+        if may_run_together && !self.allows_keys_like_lists && ends_like_a_list(&key) {
             bad!("key {} runs into the list; put a tab between them", quoted(key));
         }
         if let Some(name) = between
@@ -90,17 +98,5 @@ impl Splitter {
             cells.next();
         }
         self.delimiter != b' ' && cells.left_open && !cells.any(|cell| cell.contains(&b':'))
-    }
-
-    /// Where to end a block of whole lines so that no quoted name is cut in two.
-    pub fn safe_cut(&self, text: &[u8]) -> usize {
-        let mut end = text.len();
-        for start in memchr::memrchr_iter(b'\n', text).skip(1).take(MOST_BREAKS).map(|at| at + 1) {
-            if self.is_continued(&text[start..end]) {
-                return start;
-            }
-            end = start;
-        }
-        text.len()
     }
 }

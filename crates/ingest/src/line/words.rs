@@ -22,6 +22,22 @@ pub fn has_digit(text: &[u8]) -> bool {
     text.iter().any(u8::is_ascii_digit)
 }
 
+#[inline]
+pub fn is_digits(text: &[u8]) -> bool {
+    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+}
+
+/// True for `0.9` and `1e-3`, which are more likely scores than ids.
+pub fn is_fraction(text: &[u8]) -> bool {
+    let has_point = text.contains(&b'.') || text.iter().skip(1).any(|&byte| byte == b'-');
+    has_point && number::parse(text).is_some()
+}
+
+/// The pieces between runs of white space.
+pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
 /// True for `id:score`.
 pub fn is_scored_entry(text: &[u8]) -> bool {
     match memchr::memchr(b':', text) {

@@ -12,6 +12,11 @@ impl Kind {
     /// As `KIND` takes them.
     pub const CHOICES: [(&str, Self); 2] = [("I2I", Self::I2i), ("INTEREST", Self::Interest)];
 
+    /// From its [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::I2i, Self::Interest].into_iter().find(|kind| kind.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::I2i => "i2i",

@@ -3,7 +3,7 @@
 use super::dates::date_in;
 use super::kind::Kind;
 use reco_base::error::{Result, fail, quoted};
-use reco_core::index::Description;
+use reco_core::index::{Description, RowKeys};
 
 const DAY: u64 = 86_400;
 
@@ -73,21 +73,18 @@ impl Preset {
     }
 
     pub fn description(&self, prefix: &str) -> Description {
-        let key = self.index_key(prefix);
         let name = self.name_in_keys();
-        match self.kind {
-            Kind::I2i => Description {
-                key,
-                row_prefix: format!("{prefix}item:similar:{name}:"),
-                has_scores: true,
-                ttl: if name.starts_with("content") { 30 * DAY } else { 7 * DAY },
-            },
-            Kind::Interest => Description {
-                key,
-                row_prefix: format!("{prefix}interest:{name}:"),
-                has_scores: false,
-                ttl: if name == "global" { 7 * DAY } else { 3 * DAY },
-            },
+        let (rows, days) = match self.kind {
+            Kind::I2i => ("item:similar", if name.starts_with("content") { 30 } else { 7 }),
+            Kind::Interest => ("interest", if name == "global" { 7 } else { 3 }),
+        };
+        let row_keys =
+            RowKeys { prefix: format!("{prefix}{rows}:{name}:"), has_scores: self.kind == Kind::I2i };
+        Description {
+            key: self.index_key(prefix),
+            row_keys: Some(row_keys),
+            is_for_users: false,
+            ttl: days * DAY,
         }
     }
 }
@@ -110,7 +107,7 @@ impl<'a> KeyParts<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use reco_core::index::Manifest;
+    use reco_core::index::Index;
 
     #[test]
     fn a_file_s_name_gives_its_index() {
@@ -126,11 +123,13 @@ mod tests {
         for preset in Preset::nightly(None) {
             let stored = serde_json::json!({
                 "family": { "prefix": "{a}:", "kind": preset.kind.name(), "name": preset.name_in_keys() },
-                "versions": [], "live": null, "published_at": 0, "publishing": true, "owed": [3],
+                "versions": [{"label": "a", "table": 0, "loaded_at": 0, "ttl": 0, "has_row_keys": true}],
+                "live": "a", "published_at": 0, "publishing": true, "owed": [3],
             });
-            let manifest: Manifest = serde_json::from_value(stored).unwrap();
-            assert_eq!(manifest.description, preset.description("{a}:"));
-            assert_eq!(manifest.stale_tables, [3]);
+            let manifest = Index::read_manifest(stored.to_string().as_bytes()).unwrap();
+            let Description { key, row_keys, .. } = preset.description("{a}:");
+            assert_eq!((&manifest.key, &manifest.versions[0].row_keys), (&key, &row_keys));
+            assert_eq!((manifest.stale[0].table, &manifest.stale[0].prefix), (3, &row_keys.unwrap().prefix));
         }
     }
 }

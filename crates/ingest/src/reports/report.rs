@@ -1,8 +1,8 @@
 //! What a job tells its caller.
 
 use reco_base::reply::{Bytes, Field, Reply, Writer};
-use reco_core::index::{Table, Version};
-use serde::{Deserialize, Serialize, Serializer};
+use reco_core::index::{Change, IdCounts, Table, Version};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -62,7 +62,7 @@ pub struct Tally {
     pub duplicates: u64,
     pub unsorted: u64,
     pub skipped: u64,
-    /// The first bad lines, each with its number and cause.
+    /// The first bad lines, each with its number and cause, and then the comments that would read as rows.
     pub errors: Vec<String>,
 }
 
@@ -88,6 +88,30 @@ pub struct Report<Key = String> {
     pub foreign: Option<u64>,
     /// Why the job failed. The module gives it only in a [`JobReport`](super::JobReport).
     pub error: Option<String>,
+    /// A [`LayoutName`](crate::options::LayoutName) in lower case.
+    #[serde(default)]
+    pub layout: Option<String>,
+    /// The distinct ids in the rows.
+    #[serde(default)]
+    pub items: u64,
+    /// In percent. `None` if no version was live.
+    #[serde(default, deserialize_with = "double")]
+    pub changed: Option<f64>,
+    /// How many ids `changed` is a share of, by which the shards' figures are weighed. The module gives this
+    /// and the next only in a [`JobReport`](super::JobReport).
+    #[serde(default, skip_serializing)]
+    pub compared: u64,
+    /// The label that was live before a load.
+    #[serde(default, skip_serializing)]
+    pub previous: Option<String>,
+}
+
+/// RESP2 sends a double as text.
+fn double<'de, D: Deserializer<'de>>(reply: D) -> Result<Option<f64>, D::Error> {
+    Ok(match serde_json::Value::deserialize(reply)? {
+        serde_json::Value::String(text) => text.parse().ok(),
+        other => other.as_f64(),
+    })
 }
 
 fn number_or_zero<S: Serializer>(number: &Option<u64>, out: S) -> Result<S::Ok, S::Error> {
@@ -115,8 +139,18 @@ impl<Key: AsRef<[u8]>> Report<Key> {
         }
     }
 
-    /// Writes it with more fields at the end.
-    pub(super) fn write_with(&self, out: &mut dyn Writer, more: &[Field]) {
+    pub fn note_ids(&mut self, ids: IdCounts) {
+        self.items = ids.all as u64;
+        self.text_ids = ids.text as u64;
+    }
+
+    pub fn note_change(&mut self, change: Change) {
+        self.changed = change.percent();
+        self.compared = change.compared;
+    }
+
+    /// Writes it with a job's fields. No field ever moves, so the newer ones come after those of the job.
+    pub(super) fn write_with(&self, out: &mut dyn Writer, of_job: &[Field]) {
         let (status, index) = (self.status.name(), Bytes(&self.index));
         let mut fields: Vec<Field> = vec![
             ("job", &self.job),
@@ -140,7 +174,14 @@ impl<Key: AsRef<[u8]>> Report<Key> {
         if let Some(foreign) = &self.foreign {
             fields.push(("foreign", foreign));
         }
-        fields.extend(more);
+        fields.extend(of_job);
+        let newer: [Field; _] =
+            [("layout", &self.layout), ("items", &self.items), ("changed", &self.changed)];
+        fields.extend(newer);
+        if !of_job.is_empty() {
+            let for_clients: [Field; _] = [("compared", &self.compared), ("previous", &self.previous)];
+            fields.extend(for_clients);
+        }
         out.fields(&fields);
     }
 }

@@ -1,41 +1,64 @@
 //! The read of a whole file.
 
-use super::parse::{ERRORS_KEPT, parse_block};
+use super::parse::{ERRORS_KEPT, Note, parse_block};
 use crate::files::{Part, Progress};
-use crate::layout::Layout;
-use crate::options::{IdMode, ReadOptions};
+use crate::layout::{Layout, detect, require_text};
+use crate::options::{IdMode, LayoutName, ReadOptions};
 use crate::reports::Tally;
 use crate::text::{Block, Blocks};
+use rayon::ThreadPool;
 use rayon::prelude::*;
 use reco_base::error::{Result, fail};
-use reco_core::index::{Batch, Builder, Table};
+use reco_core::index::{Batch, Builder, IdCounts, Table};
+
+/// What a file has given.
+pub struct Content {
+    pub table: Table,
+    pub ids: IdCounts,
+    pub layout: LayoutName,
+}
 
 /// Reads a whole file, given as its parts. `tally` is filled in also if the file is refused.
+///
+/// The parts are read on the calling thread, so one that keeps it waiting takes nothing from `parsers`.
 pub fn read<'a>(
     name: &str,
-    parts: impl Iterator<Item = Result<Part<'a>>> + Send,
+    parts: impl Iterator<Item = Result<Part<'a>>>,
     options: &ReadOptions,
+    parsers: &ThreadPool,
     progress: &'a Progress,
     tally: &mut Tally,
-) -> Result<Table> {
-    let mut blocks = Blocks::new(parts, options, progress);
-    let mut reading =
-        Reading { options, layout: None, builder: Builder::default(), batches: Vec::new(), line: 0, tally };
+) -> Result<Content> {
+    let mut blocks = Blocks::new(parts, options, progress, parsers.current_num_threads());
+    let mut reading = Reading::new(options, tally);
     let mut wave = blocks.next_wave(Vec::new(), None)?;
     let mut spare = Vec::new();
     while !wave.is_empty() {
-        if reading.layout.is_none() {
-            reading.layout = Layout::of(&wave, name, options)?;
-            if let Some(layout) = &reading.layout {
-                blocks.recut(&mut wave, &layout.splitter);
-            }
+        for block in wave.iter().filter(|block| block.starts_part) {
+            require_text(&block.text)
+                .map_err(|error| error.within(|cause| format!("{}{cause}", in_part(block))))?;
         }
-        let splitter = reading.layout.as_ref().map(|layout| layout.splitter);
-        let (added, next) = rayon::join(|| reading.add(&wave), || blocks.next_wave(spare, splitter.as_ref()));
+        if reading.layout.is_none()
+            && let Some(layout) = detect(&wave, name, options)?
+        {
+            blocks.recut(&mut wave, &layout.format);
+            reading.adopt(layout);
+        }
+        let format = reading.layout.as_ref().map(|layout| layout.format.clone());
+        let mut added = Ok(());
+        let next = parsers.in_place_scope(|scope| {
+            scope.spawn(|_| added = reading.add(&wave));
+            blocks.next_wave(spare, format.as_ref())
+        });
         added?;
         spare = std::mem::replace(&mut wave, next?);
     }
-    reading.finish()
+    parsers.install(|| reading.finish())
+}
+
+/// What goes before a message about a whole part.
+fn in_part(block: &Block) -> String {
+    if block.label.is_empty() { String::new() } else { format!("{}: ", block.label.trim_end()) }
 }
 
 struct Reading<'a> {
@@ -46,9 +69,23 @@ struct Reading<'a> {
     /// Lines of the current part before the next block.
     line: u64,
     tally: &'a mut Tally,
+    /// The first comments that would read as rows. They are quoted after the bad lines.
+    commented: Vec<String>,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
+    fn new(options: &'a ReadOptions, tally: &'a mut Tally) -> Self {
+        let builder = Builder::of_lists(options.shaping);
+        Self { options, layout: None, builder, batches: Vec::new(), line: 0, tally, commented: Vec::new() }
+    }
+
+    fn adopt(&mut self, layout: Layout) {
+        if matches!(self.options.layout, None | Some(LayoutName::Pairs | LayoutName::Json)) {
+            self.builder = Builder::of_pairs_or_lists(self.options.shaping);
+        }
+        self.layout = Some(layout);
+    }
+
     fn add(&mut self, wave: &[Block]) -> Result<()> {
         self.batches.resize_with(wave.len().max(self.batches.len()), Batch::default);
         let (layout, options, interner) = (self.layout.as_ref(), self.options, &self.builder.interner);
@@ -60,12 +97,14 @@ impl Reading<'_> {
                 self.line = 0;
             }
             let describe =
-                |(line, cause): &(u64, String)| format!("{}line {}: {cause}", block.label, self.line + line);
-            if let Some(fatal) = &outcome.past_limit {
+                |(line, cause): &Note| format!("{}line {}: {cause}", block.label, self.line + line);
+            if let Some(fatal) = &outcome.fatal {
                 fail!("{}", describe(fatal));
             }
             let Tally { good, bad, empty, unsorted, skipped, errors, .. } = &mut *self.tally;
             errors.extend(outcome.errors.iter().map(describe).take(ERRORS_KEPT - errors.len()));
+            self.commented
+                .extend(outcome.commented.iter().map(describe).take(ERRORS_KEPT - self.commented.len()));
             *good += outcome.tally.good;
             *bad += outcome.tally.bad;
             *empty += outcome.tally.empty;
@@ -73,7 +112,7 @@ impl Reading<'_> {
             *skipped += outcome.tally.skipped;
             self.line += outcome.lines;
         }
-        self.builder.add(&mut self.batches, options.sort)?;
+        self.builder.add(&mut self.batches)?;
 
         // The other half is for the buffers, and for tables that double as they grow.
         if self.builder.bytes() > options.max_memory / 2 {
@@ -82,7 +121,10 @@ impl Reading<'_> {
         Ok(())
     }
 
-    fn finish(self) -> Result<Table> {
+    fn finish(self) -> Result<Content> {
+        drop(self.batches);
+        self.tally.errors.extend(self.commented);
+        self.tally.errors.truncate(ERRORS_KEPT);
         let Tally { good, bad, empty, skipped, errors, .. } = &*self.tally;
         let lines = good + bad + empty;
         let limit = self.options.max_bad_percent;
@@ -90,13 +132,19 @@ impl Reading<'_> {
         if *good > 0 && *bad as f64 * 100.0 > limit * lines as f64 {
             fail!("{bad} of {lines} lines are bad (limit {limit}%){first_error}");
         }
-        let (table, duplicates) = self.builder.finish(self.options.ids == IdMode::Text)?;
-        if table.shape.rows == 0 {
+        let built = self.builder.finish(self.options.ids == IdMode::Text)?;
+        let Some(layout) = self.layout.filter(|_| built.table.shape.rows > 0) else {
             fail!(
                 "it has no good row ({bad} bad lines, {empty} empty lists, {skipped} headings){first_error}"
             );
-        }
-        self.tally.duplicates = duplicates as u64;
-        Ok(table)
+        };
+        layout.require_borne_out(&built)?;
+        self.tally.duplicates = built.duplicates as u64;
+        let is_pairs = built.is_pairs && layout.name != LayoutName::Json;
+        Ok(Content {
+            table: built.table,
+            ids: built.ids,
+            layout: if is_pairs { LayoutName::Pairs } else { layout.name },
+        })
     }
 }

@@ -1,6 +1,6 @@
 use super::read::read;
 use crate::files::{Part, Progress};
-use crate::options::{IdMode, ReadOptions};
+use crate::options::LoadOptions;
 use crate::presets::Kind;
 use crate::random::{mutated, rounds};
 use crate::reports::Tally;
@@ -9,18 +9,11 @@ use reco_core::index::Renderer;
 
 /// Each row's key and JSON.
 fn rows(text: &[u8], kind: Kind, max_memory: usize) -> Result<Vec<(String, String)>> {
-    let options = ReadOptions {
-        kind,
-        ids: IdMode::Auto,
-        sort: false,
-        encoding: None,
-        max_bad_percent: 100.0,
-        max_bytes: u64::MAX,
-        max_memory,
-    };
+    let options = LoadOptions { max_bad: Some(100.0), ..LoadOptions::default() };
+    let options = options.for_reading(Some(kind), u64::MAX, max_memory)?;
+    let parsers = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let progress = Progress::default();
-    let part = Part { label: String::new(), bytes: Box::new(text) };
-    let table = read("file", [Ok(part)].into_iter(), &options, &progress, &mut Tally::default())?;
+    let table = read("file", Part::only(text), &options, &parsers, &progress, &mut Tally::default())?.table;
     let mut renderer = Renderer::new(&table, kind == Kind::I2i);
     let text = |bytes: &[u8]| String::from_utf8(bytes.into()).unwrap();
     Ok(table.rows().map(|row| (text(row.id), text(renderer.render(&row)))).collect())

@@ -7,22 +7,34 @@ pub struct Block {
     pub starts_part: bool,
 }
 
+/// Each line without its ending.
+#[derive(Clone)]
+pub struct Lines<'a> {
+    /// It starts where the next line does.
+    pub rest: &'a [u8],
+}
+
 impl Block {
-    /// Each line without its ending.
-    pub fn lines(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        let mut rest = &self.text[..];
-        std::iter::from_fn(move || {
-            if rest.is_empty() {
-                return None;
-            }
-            let end = memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
-            let mut line;
-            (line, rest) = rest.split_at(end);
-            // DOS tools end a file with Ctrl-Z.
-            while let [start @ .., b'\r' | b'\n' | 0x1a] = line {
-                line = start;
-            }
-            Some(line)
-        })
+    pub fn lines(&self) -> Lines<'_> {
+        Lines { rest: &self.text }
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let end = memchr::memchr(b'\n', self.rest).map_or(self.rest.len(), |at| at + 1);
+        let mut line;
+        (line, self.rest) = self.rest.split_at(end);
+        // DOS tools end a file with Ctrl-Z.
+        while let [start @ .., b'\r' | b'\n' | 0x1a] = line {
+            line = start;
+        }
+        Some(line)
     }
 }

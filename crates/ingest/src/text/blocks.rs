@@ -1,8 +1,8 @@
 //! Decompresses and decodes a file's parts, and cuts them into blocks of whole lines.
 
 use super::block::Block;
-use crate::files::{LARGEST_WINDOW_LOG, Part, Progress, decompressed};
-use crate::line::Splitter;
+use crate::files::{LARGEST_WINDOW_LOG, Part, Progress, as_utf8, decompressed};
+use crate::line::Format;
 use crate::options::ReadOptions;
 use reco_base::error::{Result, error, fail};
 use reco_core::host::give_way;
@@ -31,16 +31,18 @@ pub struct Blocks<'a, 'o, P> {
     options: &'o ReadOptions,
     progress: &'a Progress,
     text_bytes: u64,
+    /// How many will parse the blocks.
+    threads: usize,
 }
 
 impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
-    pub fn new(parts: P, options: &'o ReadOptions, progress: &'a Progress) -> Self {
-        Self { parts, open: None, options, progress, text_bytes: 0 }
+    pub fn new(parts: P, options: &'o ReadOptions, progress: &'a Progress, threads: usize) -> Self {
+        Self { parts, open: None, options, progress, text_bytes: 0, threads }
     }
 
     /// The next blocks, in the buffers of an earlier wave. Empty at the end of the file.
-    pub fn next_wave(&mut self, mut spare: Vec<Block>, splitter: Option<&Splitter>) -> Result<Vec<Block>> {
-        let count = 2 * rayon::current_num_threads();
+    pub fn next_wave(&mut self, mut spare: Vec<Block>, format: Option<&Format>) -> Result<Vec<Block>> {
+        let count = 2 * self.threads;
         let affordable = self.options.max_memory / PARSING_FACTOR / 2;
         let block_bytes = (affordable / count).clamp(1024, BLOCK_BYTES);
         let (mut wave, mut bytes) = (Vec::new(), 0);
@@ -50,7 +52,7 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
                 fail!("the job was stopped");
             }
             let mut block = spare.pop().unwrap_or_default();
-            if !self.fill(&mut block, block_bytes, splitter)? {
+            if !self.fill(&mut block, block_bytes, format)? {
                 break;
             }
             bytes += block.text.len();
@@ -59,8 +61,8 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         Ok(wave)
     }
 
-    /// Moves the cuts of a wave that was read before the layout was known out of quoted names.
-    pub fn recut(&mut self, wave: &mut [Block], splitter: &Splitter) {
+    /// Moves the cuts of a wave that was read before the layout was known out of records of several lines.
+    pub fn recut(&mut self, wave: &mut [Block], format: &Format) {
         for at in 0..wave.len() {
             let (done, later) = wave.split_at_mut(at + 1);
             let next = match (later.first_mut(), &mut self.open) {
@@ -69,12 +71,12 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
                 _ => continue,
             };
             let text = &mut done[at].text;
-            next.splice(..0, text.drain(splitter.safe_cut(text)..));
+            next.splice(..0, text.drain(format.safe_cut(text)..));
         }
     }
 
     /// Gives false at the end of the file.
-    fn fill(&mut self, block: &mut Block, block_bytes: usize, splitter: Option<&Splitter>) -> Result<bool> {
+    fn fill(&mut self, block: &mut Block, block_bytes: usize, format: Option<&Format>) -> Result<bool> {
         let mut part = match self.open.take() {
             Some(part) => part,
             None => {
@@ -111,7 +113,10 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
                 break;
             }
         }
-        let cut = splitter.map_or(line_start, |splitter| splitter.safe_cut(&block.text[..line_start]));
+        let cut = format.map_or(line_start, |format| format.safe_cut(&block.text[..line_start]));
+        if line_start - cut > LONGEST_LINE {
+            fail!("{}has a list longer than 16 MiB", subject(&part.label));
+        }
         part.carried.extend(block.text.drain(cut..));
         self.open = Some(part);
         Ok(true)
@@ -154,12 +159,7 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         let window_log = self.options.max_memory.max(1).ilog2().clamp(USUAL_WINDOW_LOG, LARGEST_WINDOW_LOG);
         let stored = BufReader::with_capacity(32 << 10, Counted { bytes, progress: self.progress });
         let plain = decompressed(stored, window_log)?;
-        // UTF-8 passes through unchecked, since a name need not be valid.
-        let encoding = self.options.encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
-        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        Ok(Box::new(
-            decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(plain),
-        ))
+        Ok(Box::new(as_utf8(plain, self.options.encoding)))
     }
 }
 

@@ -3,5 +3,5 @@
 mod block;
 mod blocks;
 
-pub use block::Block;
+pub use block::{Block, Lines};
 pub use blocks::Blocks;

@@ -1,19 +1,9 @@
 //! What the key column looks like, and where it is.
 
+use crate::layout::sample::{DELIMITERS, MOST_HEADINGS, most};
 use crate::line::{Splitter, cells};
+use crate::names::{is_key_column, is_measure_name, is_usual_name};
 use reco_base::number::is_plain_integer;
-
-pub const MOST_HEADINGS: usize = 20;
-
-/// In order of preference. The comma is late, because lists hold commas whatever the delimiter is.
-pub const DELIMITERS: [u8; 6] = [b'\t', 1, b';', b'|', b',', b' '];
-
-/// Column names that are never a row's id.
-const KEY_COLUMNS: [&str; 6] = ["item_id", "itemid", "dimension_key", "dimensionkey", "column1", "_c0"];
-
-pub fn is_key_column(cell: &[u8]) -> bool {
-    KEY_COLUMNS.iter().any(|name| cell.eq_ignore_ascii_case(name.as_bytes()))
-}
 
 /// True for `platform:pc`, but not for `Exported: today`.
 pub fn is_dimension(key: &[u8]) -> bool {
@@ -21,27 +11,37 @@ pub fn is_dimension(key: &[u8]) -> bool {
     !key[..colon].contains(&b' ') && !matches!(key.get(colon + 1), None | Some(b' '))
 }
 
-pub fn has_dimension_keys(sample: &[&[u8]]) -> bool {
-    let first_word =
-        |line: &&[u8]| line.split(|byte| DELIMITERS.contains(byte)).next().is_some_and(is_dimension);
-    sample.iter().filter(|line| first_word(line)).count() * 2 > sample.len()
+pub fn has_dimension_keys(sample: &[Vec<u8>]) -> bool {
+    most(sample, |line| line.split(|byte| DELIMITERS.contains(byte)).next().is_some_and(is_dimension))
+}
+
+/// Where `item_id` or its like stands in a header. In `user_id,item_id,score` it names the entries.
+fn named_key_column(line: &[u8], delimiter: u8) -> Option<usize> {
+    let names = || cells(line, delimiter);
+    let column = names().take(4).position(|name| is_key_column(&name))?;
+    let follows_a_key = names().take(column).any(|name| is_usual_name(&name));
+    if follows_a_key && names().skip(column + 1).all(|name| is_measure_name(&name)) {
+        None
+    } else {
+        Some(column)
+    }
 }
 
 /// The first column, unless the column names say otherwise, or it has none, as pandas' row numbers.
-pub fn key_column(sample: &[&[u8]], delimiter: u8) -> usize {
-    let named = |line: &&[u8]| cells(line, delimiter).take(4).position(|cell| is_key_column(&cell));
-    if let Some(column) = sample.iter().take(MOST_HEADINGS).find_map(named) {
+pub fn key_column(sample: &[Vec<u8>], delimiter: u8) -> usize {
+    if let Some(column) = sample.iter().take(MOST_HEADINGS).find_map(|line| named_key_column(line, delimiter))
+    {
         return column;
     }
-    let mut names = cells(sample[0], delimiter);
+    let mut names = cells(&sample[0], delimiter);
     let is_first_unnamed = names.next().is_some_and(|name| name.is_empty());
     let are_next_named = names.take(2).filter(|name| !name.is_empty() && !name.contains(&b':')).count() == 2;
     if is_first_unnamed && are_next_named { 1 } else { 0 }
 }
 
 /// True if the first column may be row numbers or a date, and no column name says that it is not.
-pub fn is_key_ambiguous(sample: &[&[u8]], splitter: &Splitter) -> bool {
-    let is_numbered = |(number, line): (usize, &&[u8])| {
+pub fn is_key_ambiguous(sample: &[Vec<u8>], splitter: &Splitter) -> bool {
+    let is_numbered = |(number, line): (usize, &Vec<u8>)| {
         let mut cells = cells(line, b',');
         cells.next().is_some_and(|cell| *cell == *number.to_string().as_bytes())
             && cells.next().is_some_and(|cell| is_plain_integer(&cell))

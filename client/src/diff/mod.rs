@@ -1,0 +1,9 @@
+//! `reco diff`.
+
+mod command;
+mod comparison;
+mod printing;
+mod summary;
+mod tables;
+
+pub use command::{Options, run};

@@ -1,0 +1,74 @@
+//! A kept version or a file as a packed table, so that it is compared just as the server would.
+
+use crate::input::{Effort, Source, name_of};
+use crate::output::Task;
+use crate::scan;
+use crate::server::{Primaries, with_hint};
+use crate::survey::Index;
+use crate::versions::Labels;
+use anyhow::{Result, anyhow};
+use reco_core::index::{Batch, Builder, Shaping, Table};
+use reco_core::list::{End, JsonList, RankedList, go_on_if};
+use reco_ingest::files::{Part, Progress};
+use reco_ingest::options::LoadOptions;
+use reco_ingest::presets::Kind;
+use reco_ingest::reports::Tally;
+use reco_ingest::rows;
+use std::io;
+use std::path::Path;
+
+pub fn of_version(
+    primaries: &mut Primaries,
+    index: &Index,
+    labels: &Labels,
+    task: &mut Task,
+) -> Result<Table> {
+    let mut builder = Builder::of_lists(Shaping::default());
+    let mut batch = Batch::default();
+    let mut rows_read = 0;
+    scan::each_page(primaries, index, labels, |rows| {
+        for (key, entries) in rows {
+            JsonList(entries.as_bytes()).scan(End::Top, 0, &mut |entry| {
+                batch.push_id(&entry.id);
+                if let Some(score) = entry.score.first_column() {
+                    batch.push_score(score);
+                }
+                go_on_if(true)
+            })?;
+            batch.end_row(key.as_bytes());
+        }
+        rows_read += rows.len() as u64;
+        task.show("reading", (rows_read * 100 / index.rows().max(1)).min(100));
+        Ok(builder.add(std::slice::from_mut(&mut batch))?)
+    })?;
+    Ok(builder.finish(false)?.table)
+}
+
+/// Also gives the first of the lines that a load would leave out.
+pub fn of_file(
+    path: &Path,
+    kind: Option<Kind>,
+    options: &LoadOptions,
+    task: &mut Task,
+) -> Result<(Table, Vec<String>)> {
+    let source = Source::new(&[path.into()], options)?;
+    let options = options.for_reading(kind, u64::MAX, usize::MAX)?;
+    let parsers = rayon::ThreadPoolBuilder::new().build()?;
+    let (reader, mut writer) = io::pipe()?;
+    let mut tally = Tally::default();
+    let (content, written) = std::thread::scope(|scope| {
+        let writing = scope.spawn(move || {
+            source.write(&mut writer, Effort::None, &mut |share| task.show("reading", (share * 100.0) as u64))
+        });
+        let progress = Progress::default();
+        let content =
+            rows::read(&name_of(path), Part::only(reader), &options, &parsers, &progress, &mut tally);
+        (content, writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    // A refusal closes the pipe. Any other failure to write explains what the reader met.
+    if !written.as_ref().is_err_and(crate::output::has_no_reader) {
+        written?;
+    }
+    let content = content.map_err(|error| anyhow!("{}: {}", name_of(path), with_hint(&error.message)))?;
+    Ok((content.table, tally.errors))
+}

@@ -1,0 +1,40 @@
+//! `reco export`.
+
+use crate::common::Common;
+use crate::output;
+use crate::scan::{self, ScannedRow};
+use crate::server::Primaries;
+use crate::survey::Survey;
+use crate::versions::{self, Choice};
+use anyhow::{Context, Result};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// An index key, or a short name such as `swing`
+    index: String,
+    /// [default: the live version]
+    #[arg(long, value_name = "LABEL")]
+    version: Option<String>,
+}
+
+fn as_line((key, entries): &ScannedRow) -> String {
+    format!(r#"{{"key":{},"entries":{entries}}}"#, serde_json::json!(key))
+}
+
+pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
+    let mut primaries = Primaries::find(&common.connection)?;
+    let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
+    let index = survey.find(&options.index)?;
+    let choice = options.version.as_deref().map_or(Choice::Live, Choice::Labelled);
+    let exported = versions::labels(&survey, index, choice).and_then(|labels| {
+        scan::each_page(&mut primaries, index, &labels, |rows| {
+            let lines: Vec<_> = rows.iter().map(as_line).collect();
+            output::json_lines(&lines).context("cannot write the output")
+        })
+    });
+    if !exported.as_ref().is_err_and(output::has_no_reader) {
+        exported.with_context(|| format!("cannot export {}", index.key))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

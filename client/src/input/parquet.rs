@@ -1,0 +1,129 @@
+//! Parquet as JSON Lines, with an object for each row.
+
+use super::pandas::{Level, index_levels, is_unnamed_index};
+use anyhow::{Context, Result, anyhow};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::Field;
+use parquet::schema::types::{Type, TypePtr};
+use reco_ingest::options::ChosenColumns;
+use serde::{Serialize, Serializer};
+use std::fs::File;
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+
+/// With the first byte of the header that follows, since a line of text could start with `PAR1`.
+pub const MAGIC: &[u8] = b"PAR1\x15";
+const BUFFER: usize = 128 << 10;
+const UNREADABLE: &str = "it cannot be read as Parquet";
+
+/// `on_progress` is told the share of the rows that has been written.
+pub fn write_json_lines(
+    file: File,
+    chosen: Option<&ChosenColumns>,
+    out: &mut dyn Write,
+    on_progress: &mut dyn FnMut(f64),
+) -> Result<()> {
+    // The crate panics on some damaged files, and on types that it cannot convert.
+    panic::catch_unwind(AssertUnwindSafe(|| convert(file, chosen, out, on_progress))).unwrap_or_else(|_| {
+        Err(anyhow!(
+            "{UNREADABLE}; if a column that is not needed has an unusual type, name the others with --columns"
+        ))
+    })
+}
+
+fn convert(
+    file: File,
+    chosen: Option<&ChosenColumns>,
+    out: &mut dyn Write,
+    on_progress: &mut dyn FnMut(f64),
+) -> Result<()> {
+    let reader = SerializedFileReader::new(file).context(UNREADABLE)?;
+    let metadata = reader.metadata().file_metadata();
+    let index = index_levels(metadata);
+    let range = index.iter().find_map(|level| match level {
+        Level::Range { name: Some(name), start, step } => Some((name, start, step)),
+        _ => None,
+    });
+    let columns = columns_to_read(metadata.schema().get_fields(), &index, chosen);
+    let projection = Type::group_type_builder(metadata.schema().name()).with_fields(columns).build()?;
+
+    let mut lines = Vec::new();
+    for (number, row) in (0..).zip(reader.get_row_iter(Some(projection)).context(UNREADABLE)?) {
+        let row = row.context(UNREADABLE)?;
+        let key = range
+            .map(|(name, start, step)| (name, Field::Long(start.wrapping_add(step.wrapping_mul(number)))));
+        let fields = key.iter().map(|(name, key)| (*name, key)).chain(row.get_column_iter());
+        serde_json::Serializer::new(&mut lines)
+            .collect_map(fields.map(|(name, field)| (name, AsJson(field))))?;
+        lines.push(b'\n');
+        if lines.len() >= BUFFER {
+            on_progress(number as f64 / metadata.num_rows() as f64);
+            out.write_all(&lines)?;
+            lines.clear();
+        }
+    }
+    Ok(out.write_all(&lines)?)
+}
+
+/// In the order of a CSV file of the same frame: the index first.
+fn columns_to_read(all: &[TypePtr], index: &[Level], chosen: Option<&ChosenColumns>) -> Vec<TypePtr> {
+    let is_in_index = |column: &TypePtr| {
+        index.iter().any(|level| matches!(level, Level::Column(name) if name == column.name()))
+    };
+    let mut columns = all.to_vec();
+    columns.sort_by_key(|column| !is_in_index(column));
+
+    if let Some(paths) = chosen.map(ChosenColumns::all) {
+        let is_under = |path: &str, name: &str| {
+            path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        // A number or an unknown name needs them all, to be counted among them or to be told their names.
+        if paths.iter().all(|path| all.iter().any(|column| is_under(path, column.name()))) {
+            columns.retain(|column| paths.iter().any(|path| is_under(path, column.name())));
+        }
+        return columns;
+    }
+    // Beside lists alone, even an index with no name must be the key.
+    if columns.iter().any(|column| column.is_primitive() && !is_unnamed_index(column.name())) {
+        columns.retain(|column| !is_unnamed_index(column.name()));
+    }
+    columns
+}
+
+struct AsJson<'a>(&'a Field);
+
+impl Serialize for AsJson<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Field::Null => out.serialize_none(),
+            Field::Bool(value) => value.serialize(out),
+            Field::Byte(value) => value.serialize(out),
+            Field::Short(value) => value.serialize(out),
+            Field::Int(value) => value.serialize(out),
+            Field::Long(value) => value.serialize(out),
+            Field::UByte(value) => value.serialize(out),
+            Field::UShort(value) => value.serialize(out),
+            Field::UInt(value) => value.serialize(out),
+            Field::ULong(value) => value.serialize(out),
+            Field::Float16(value) => value.to_f32().serialize(out),
+            Field::Float(value) => value.serialize(out),
+            Field::Double(value) => value.serialize(out),
+            Field::Str(text) => text.serialize(out),
+            // Some writers do not mark their strings. Other bytes make their line bad.
+            Field::Bytes(bytes) => match str::from_utf8(bytes.data()) {
+                Ok(text) => text.serialize(out),
+                Err(_) => bytes.data().serialize(out),
+            },
+            Field::Group(row) => {
+                out.collect_map(row.get_column_iter().map(|(name, field)| (name, AsJson(field))))
+            }
+            Field::ListInternal(list) => out.collect_seq(list.elements().iter().map(AsJson)),
+            Field::MapInternal(map) => {
+                out.collect_map(map.entries().iter().map(|(key, value)| (AsJson(key), AsJson(value))))
+            }
+            // A whole decimal is printed with a point at its end.
+            Field::Decimal(_) => self.0.to_string().trim_end_matches('.').serialize(out),
+            date_or_time => out.collect_str(date_or_time),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Reads the rows of one kept version, from all of its shards.
+
+use crate::server::{Primaries, SAFE_IDLE_TIME};
+use crate::survey::Index;
+use crate::versions::Labels;
+use anyhow::Result;
+use redis::{cmd, from_redis_value};
+use std::time::Instant;
+
+/// The server ends a page sooner if its rows are long.
+const ROWS_A_PAGE: usize = 1000;
+
+/// A row's key, and its entries as JSON.
+pub type ScannedRow = (String, String);
+
+pub fn each_page(
+    primaries: &mut Primaries,
+    index: &Index,
+    labels: &Labels,
+    mut take: impl FnMut(&[ScannedRow]) -> Result<()>,
+) -> Result<()> {
+    for node in &mut primaries.nodes {
+        let parts: Vec<_> = index.parts.iter().filter(|part| part.node == node.name).collect();
+        for part in parts {
+            let mut cursor = 0;
+            loop {
+                let mut scan = cmd("RECO.SCAN");
+                scan.arg(&part.key)
+                    .arg(cursor)
+                    .arg("COUNT")
+                    .arg(ROWS_A_PAGE)
+                    .arg("VERSION")
+                    .arg(labels[&part.key]);
+                let (next, rows): (u64, Vec<ScannedRow>) = from_redis_value(node.call(&scan)?)?;
+                let answered_at = Instant::now();
+                take(&rows)?;
+                if next == 0 {
+                    break;
+                }
+                if answered_at.elapsed() > SAFE_IDLE_TIME {
+                    node.hang_up();
+                }
+                cursor = next;
+            }
+        }
+        node.hang_up();
+    }
+    Ok(())
+}

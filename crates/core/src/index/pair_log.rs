@@ -1,0 +1,115 @@
+//! The pairs of a few thousand rows, in the file's order and in less memory than their lines took.
+//!
+//! ```text
+//! form and row (2 bytes), [entry's id (4)], [score in millionths (4) or as a double (8)]
+//! ```
+
+use crate::host::give_way;
+
+/// The low bits of a record's first two bytes are the row's place in its log; the rest is the form.
+const ROW_BITS: u32 = 11;
+pub(super) const ROWS_PER_LOG: usize = 1 << ROW_BITS;
+
+const NO_ENTRY: u16 = 0;
+const UNSCORED: u16 = 1;
+const MILLIONTHS: u16 = 2;
+const DOUBLE: u16 = 3;
+
+const LONGEST_RECORD: usize = 14;
+/// Chunks double from the one size to the other. Unlike in one growing buffer, little memory is idle.
+const FIRST_CHUNK_BYTES: usize = 1 << 10;
+const LARGEST_CHUNK_BYTES: usize = 32 << 10;
+
+/// What one line gave.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pair {
+    /// Its place in the log's rows.
+    pub row: u16,
+    /// `None` for an empty list.
+    pub id: Option<u32>,
+    pub score: Option<f64>,
+}
+
+#[derive(Default)]
+pub(super) struct PairLog {
+    full: Vec<Vec<u8>>,
+    open: Vec<u8>,
+    pub len: usize,
+}
+
+impl PairLog {
+    /// Gives the bytes that it had to allocate.
+    #[inline]
+    pub fn push(&mut self, Pair { row, id, score }: Pair) -> usize {
+        let mut record = [0; LONGEST_RECORD];
+        record[2..6].copy_from_slice(&id.unwrap_or_default().to_le_bytes());
+        let (form, len) = match (id, score) {
+            (None, _) => (NO_ENTRY, 2),
+            (_, None) => (UNSCORED, 6),
+            (_, Some(score)) => match in_millionths(score) {
+                Some(millionths) => {
+                    record[6..10].copy_from_slice(&millionths.to_le_bytes());
+                    (MILLIONTHS, 10)
+                }
+                None => {
+                    record[6..].copy_from_slice(&score.to_le_bytes());
+                    (DOUBLE, 14)
+                }
+            },
+        };
+        record[..2].copy_from_slice(&(form << ROW_BITS | row).to_le_bytes());
+
+        let allocated = if self.open.capacity() - self.open.len() < LONGEST_RECORD { self.grow() } else { 0 };
+        // A copy of fixed length needs no call.
+        let end = self.open.len() + len;
+        self.open.extend_from_slice(&record);
+        self.open.truncate(end);
+        self.len += 1;
+        allocated
+    }
+
+    fn grow(&mut self) -> usize {
+        let bytes = (2 * self.open.capacity()).clamp(FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
+        self.full.push(std::mem::replace(&mut self.open, Vec::with_capacity(bytes)));
+        bytes
+    }
+
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(Pair)) {
+        for chunk in self.full.iter().chain([&self.open]) {
+            give_way();
+            let mut rest = &chunk[..];
+            while let Some(pair) = take_pair(&mut rest) {
+                visit(pair);
+            }
+        }
+    }
+}
+
+/// If that gives back the very same double.
+#[inline]
+fn in_millionths(score: f64) -> Option<i32> {
+    let millionths = (score * 1e6 + 0.5_f64.copysign(score)) as i32;
+    let is_exact = (f64::from(millionths) / 1e6).to_bits() == score.to_bits();
+    if is_exact { Some(millionths) } else { None }
+}
+
+#[inline]
+fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
+    let (bytes, later) = rest.split_first_chunk()?;
+    *rest = later;
+    Some(*bytes)
+}
+
+#[inline]
+fn take_pair(rest: &mut &[u8]) -> Option<Pair> {
+    let head = u16::from_le_bytes(take(rest)?);
+    let form = head >> ROW_BITS;
+    let id = if form == NO_ENTRY { None } else { Some(u32::from_le_bytes(take(rest)?)) };
+    let score = match form {
+        MILLIONTHS => Some(f64::from(i32::from_le_bytes(take(rest)?)) / 1e6),
+        DOUBLE => Some(f64::from_le_bytes(take(rest)?)),
+        _ => None,
+    };
+    Some(Pair { row: head % ROWS_PER_LOG as u16, id, score })
+}

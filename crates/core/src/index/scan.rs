@@ -1,0 +1,81 @@
+//! Reads one version's rows a page at a time.
+//!
+//! A cursor is a mark of the version and the place of the next row, so the server keeps nothing between
+//! pages. It stays below 2⁵³, for clients that hold it in a double.
+
+use super::manifest::Version;
+use super::render::Renderer;
+use super::value::Index;
+use reco_base::error::{Result, error, fail, quoted};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+const MARK_BITS: u32 = 21;
+/// A page ends early once it has this many entries, or has passed this many rows. A shard's rows of other
+/// nodes count too.
+const MOST_WORK: usize = 50_000;
+
+#[derive(Default)]
+pub struct ScanPage<'a> {
+    /// 0 after the last row.
+    pub cursor: u64,
+    /// Each row's id, and its JSON.
+    pub rows: Vec<(&'a [u8], Vec<u8>)>,
+}
+
+/// Never 0. The same on a replica and after a restart.
+fn mark_of(version: &Version) -> u64 {
+    let seed = version.loaded_at as u64 ^ u64::from(version.table) << 48;
+    (xxh3_64_with_seed(version.label.as_bytes(), seed) >> (64 - MARK_BITS)).max(1)
+}
+
+pub fn scan<'a>(
+    index: Option<&'a Index>,
+    cursor: u64,
+    count: usize,
+    label: Option<&str>,
+) -> Result<ScanPage<'a>> {
+    let version = scanned_version(index, cursor, label)?;
+    let (Some(index), Some(version)) = (index, version) else { return Ok(ScanPage::default()) };
+    let table = index.table_of(version);
+    let rows = table.rows_from(cursor as u32).ok_or_else(|| error!("no scan gave the cursor {cursor}"))?;
+
+    let mut page = ScanPage::default();
+    let mut renderer = Renderer::for_few_rows(table, true);
+    let mut work = 0;
+    for (place, row) in rows {
+        if page.rows.len() == count || work >= MOST_WORK {
+            page.cursor = mark_of(version) << 32 | u64::from(place);
+            break;
+        }
+        work += row.len.max(1);
+        if row.len > 0 {
+            page.rows.push((row.id, renderer.render(&row).to_vec()));
+        }
+    }
+    Ok(page)
+}
+
+/// `None` if a new scan finds no live version.
+fn scanned_version<'a>(
+    index: Option<&'a Index>,
+    cursor: u64,
+    label: Option<&str>,
+) -> Result<Option<&'a Version>> {
+    let manifest = index.map(Index::manifest);
+    if cursor != 0 {
+        let mut kept = manifest.iter().flat_map(|manifest| &manifest.versions);
+        let Some(version) = kept.find(|version| mark_of(version) == cursor >> 32) else {
+            fail!("the version that this cursor reads is no longer kept; start again from cursor 0");
+        };
+        if label.is_some_and(|label| label != version.label) {
+            fail!("this cursor reads version {}", quoted(&version.label));
+        }
+        return Ok(Some(version));
+    }
+    let Some(label) = label else { return Ok(manifest.and_then(|manifest| manifest.live())) };
+    let Some(version) = manifest.and_then(|manifest| manifest.version(label)) else {
+        let kept = manifest.map(|manifest| manifest.labels()).unwrap_or_default();
+        fail!("there is no version {}; the index keeps {kept:?}", quoted(label));
+    };
+    Ok(Some(version))
+}

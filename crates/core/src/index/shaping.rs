@@ -1,0 +1,95 @@
+//! What a load does to each row's entries before they are packed.
+
+use super::interner::Interner;
+use reco_base::number::to_word;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Order {
+    #[default]
+    AsWritten,
+    HighestFirst,
+    /// For ranks and distances. Readers take a higher score for a better one, so these are not stored.
+    LowestFirst,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Shaping {
+    pub order: Order,
+    /// How many entries a row keeps at most.
+    pub top: Option<usize>,
+    /// Leaves a row's own id out of its entries.
+    pub drops_self: bool,
+}
+
+/// One row's entries, as dictionary numbers. It has a score for each, or none at all.
+#[derive(Default)]
+pub(super) struct Entries {
+    pub ids: Vec<u32>,
+    pub scores: Vec<f64>,
+    /// Scratch space for sorting.
+    sorted: Vec<u128>,
+}
+
+impl Shaping {
+    pub(super) fn changes_nothing(&self) -> bool {
+        self.order == Order::AsWritten && !self.may_drop_entries()
+    }
+
+    pub(super) fn may_drop_entries(&self) -> bool {
+        self.top.is_some() || self.drops_self
+    }
+
+    pub(super) fn apply(&self, row_id: &[u8], entries: &mut Entries, interner: &Interner) {
+        if self.drops_self
+            && let Some(own) = interner.find(interner.tag(row_id), row_id)
+        {
+            entries.remove(own);
+        }
+        match self.order {
+            Order::AsWritten => {}
+            Order::HighestFirst => entries.sort_by(|score| !to_word(score)),
+            Order::LowestFirst => {
+                entries.sort_by(to_word);
+                entries.scores.clear();
+            }
+        }
+        if let Some(top) = self.top {
+            entries.ids.truncate(top);
+            entries.scores.truncate(top);
+        }
+    }
+}
+
+impl Entries {
+    pub fn clear(&mut self) {
+        self.ids.clear();
+        self.scores.clear();
+    }
+
+    fn remove(&mut self, unwanted: u32) {
+        let mut ids = self.ids.iter();
+        self.scores.retain(|_| ids.next() != Some(&unwanted));
+        self.ids.retain(|&id| id != unwanted);
+    }
+
+    /// Equal scores keep their order.
+    fn sort_by(&mut self, rank: impl Fn(f64) -> u64) {
+        if self.scores.is_sorted_by_key(|&score| rank(score)) {
+            return;
+        }
+        // Rank, place and id in one integer, which sorts without a branch to mispredict.
+        let packed = |(place, (&score, &id)): (usize, (&f64, &u32))| {
+            u128::from(rank(score)) << 64 | (place as u128) << 32 | u128::from(id)
+        };
+        self.sorted.clear();
+        self.sorted.extend(self.scores.iter().zip(&self.ids).enumerate().map(packed));
+        self.sorted.sort_unstable();
+
+        let len = self.scores.len();
+        for (id, &entry) in self.ids.iter_mut().zip(&self.sorted) {
+            *id = entry as u32;
+            self.scores.push(self.scores[(entry >> 32) as u32 as usize]);
+        }
+        self.scores.drain(..len);
+    }
+}

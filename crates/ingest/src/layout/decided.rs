@@ -1,0 +1,137 @@
+//! A file's layout, once it is decided.
+
+use super::sample::most;
+use super::syntax::facts_of;
+use crate::line::{Form, Format, ListSyntax, PlainPairs, cells, trim};
+use crate::names::is_key_column;
+use crate::options::{IdMode, LayoutName, ReadOptions};
+use reco_base::error::{Result, fail, quoted};
+use reco_core::index::{Batch, Built};
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub format: Format,
+    /// Lists that turn out to have one entry each are reported as pairs.
+    pub name: LayoutName,
+    /// The lines above the data. Part files and joined files repeat them.
+    pub(super) headings: Vec<Vec<u8>>,
+    pub(super) proviso: Option<Proviso>,
+    /// For messages.
+    pub(super) first_data_line: Vec<u8>,
+}
+
+/// What the whole file must bear out, because its sample cannot.
+#[derive(Clone, Copy, Debug)]
+pub enum Proviso {
+    /// Otherwise a third column of integers may hold ids.
+    KeysRepeat,
+    /// Otherwise the columns may be pairs, with more beside them.
+    NoKeyRepeats,
+    /// Otherwise `A10 B20` may be one id or two.
+    KeysRepeatOrListsHaveCommas,
+}
+
+#[derive(PartialEq)]
+pub enum Heading {
+    No,
+    Yes,
+    /// The header's names, in another order.
+    Reordered,
+}
+
+impl Layout {
+    /// The first `headings` of the sample's lines are headings.
+    pub(super) fn new(format: Format, name: LayoutName, lines: &[Vec<u8>], headings: usize) -> Self {
+        Self {
+            format,
+            name,
+            headings: lines[..headings].iter().map(|line| trim(line).to_vec()).collect(),
+            proviso: None,
+            first_data_line: lines.get(headings).cloned().unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn provided(self, proviso: Proviso) -> Self {
+        Self { proviso: Some(proviso), ..self }
+    }
+
+    /// Adds the proviso for words, if most of these lists are words that the syntax takes for one id.
+    pub(super) fn provided_for_words(
+        self,
+        lists: &[impl AsRef<[u8]>],
+        syntax: ListSyntax,
+        options: &ReadOptions,
+    ) -> Self {
+        let is_words = |list: &[u8]| list.contains(&b' ') && !facts_of(list, syntax).is_scored;
+        let is_open = options.layout.is_none() && syntax.form == Form::Unsettled;
+        if is_open && most(lists, |list| is_words(list.as_ref())) {
+            return self.provided(Proviso::KeysRepeatOrListsHaveCommas);
+        }
+        self
+    }
+
+    /// `None` if the lines are not pairs, or if a heading such as `0,1,2` would pass for one.
+    pub fn plain_pairs(&self, mode: IdMode) -> Option<PlainPairs> {
+        let pairs = PlainPairs::of(&self.format, mode)?;
+        let is_pair = |heading: &Vec<u8>| {
+            pairs.add_line(&[heading, &b"\n"[..]].concat(), &mut Batch::default()).is_some()
+        };
+        if self.headings.iter().any(is_pair) { None } else { Some(pairs) }
+    }
+
+    pub fn heading(&self, line: &[u8]) -> Heading {
+        let line = trim(line);
+        if self.headings.iter().any(|heading| heading == line) {
+            return Heading::Yes;
+        }
+        let (delimiter, key_column) = match &self.format {
+            Format::Lists(splitter) => (splitter.delimiter, splitter.key_column),
+            Format::Columns(columns) => (columns.delimiter, columns.key),
+            Format::Json(_) => return Heading::No,
+        };
+        if let Some(header) = self.headings.last()
+            && header.len() == line.len()
+            && !line.first().is_some_and(u8::is_ascii_digit)
+            && have_same_cells(header, line, delimiter)
+        {
+            return Heading::Reordered;
+        }
+        // Most lines are told from `item_id` and `dimension_key` by their first byte.
+        let may_name_columns = matches!(line, [b'i' | b'I' | b'd' | b'D' | b'"', ..]);
+        if may_name_columns && cells(line, delimiter).nth(key_column).is_some_and(|key| is_key_column(&key)) {
+            return Heading::Yes;
+        }
+        Heading::No
+    }
+
+    /// Fails if the whole file has left two readings.
+    pub fn require_borne_out(&self, built: &Built) -> Result<()> {
+        let line = quoted(&self.first_data_line);
+        match self.proviso {
+            Some(Proviso::KeysRepeat) if !built.has_repeated_keys => fail!(
+                "no key repeats, so the third column of {line} could be a score or an id; add LAYOUT PAIRS or \
+                 LAYOUT WIDE"
+            ),
+            Some(Proviso::NoKeyRepeats) if built.has_repeated_keys => fail!(
+                "keys repeat, so {line} could be a list or a pair with more columns; add LAYOUT WIDE, or name \
+                 the columns, as in COLUMNS 1,2,3"
+            ),
+            Some(Proviso::KeysRepeatOrListsHaveCommas) if built.is_pairs && !built.has_repeated_keys => {
+                fail!(
+                    "the words in {line} could be several ids or one; add LAYOUT SPACED for several, or LAYOUT \
+                 PAIRS for one"
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn have_same_cells(one: &[u8], other: &[u8], delimiter: u8) -> bool {
+    let sorted = |line| {
+        let mut cells: Vec<_> = cells(line, delimiter).collect();
+        cells.sort_unstable();
+        cells
+    };
+    sorted(one) == sorted(other)
+}

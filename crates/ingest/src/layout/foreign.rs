@@ -1,0 +1,57 @@
+//! Files that people take for an index file, and what to do about each.
+
+use reco_base::error::{Result, fail};
+
+/// Fails if the start of a file, or of one of its parts, shows it to be of another kind.
+pub fn require_text(start: &[u8]) -> Result<()> {
+    const EXPORT: &str = "export it as CSV or JSON Lines";
+    let starts_with = |text: &str| {
+        start
+            .trim_ascii_start()
+            .get(..text.len())
+            .is_some_and(|ours| ours.eq_ignore_ascii_case(text.as_bytes()))
+    };
+    let (what, advice) = match start {
+        [b'P', b'A', b'R', b'1', 0x15, ..] => {
+            ("a Parquet file", "load it with the client, as `reco load FILE`")
+        }
+        [b'P', b'K', 3, 4, ..] => ("an Excel workbook or a zip archive", "save it as CSV, or unpack it"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => ("an Excel workbook", "save it as CSV"),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => ("a NumPy array", EXPORT),
+        [0x80, 2..=5, ..] => ("a Python pickle", EXPORT),
+        [b'O', b'b', b'j', 1, 2..=8, ..] => ("an Avro file", EXPORT),
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => ("compressed with xz", "use gzip or zstd"),
+        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => ("compressed with bzip2", "use gzip or zstd"),
+        _ if start.starts_with(b"ARROW1\0") => ("an Arrow file", EXPORT),
+        _ if start.starts_with(b"SQLite format 3\0") => ("an SQLite database", EXPORT),
+        _ if start.get(257..262) == Some(b"ustar") && start[..100].contains(&0) => {
+            ("a tar archive", "unpack it")
+        }
+        _ if starts_with("version https://git-lfs") => {
+            ("a Git LFS pointer", "fetch the file with `git lfs pull`")
+        }
+        _ if ["<!doctype", "<html", "<?xml", "<table"].into_iter().any(starts_with) => {
+            ("HTML or XML", "if it is a page that shows the file, download the file itself")
+        }
+        _ => return Ok(()),
+    };
+    fail!("it seems to be {what}; {advice}")
+}
+
+/// For a file that is not JSON Lines.
+pub fn require_no_document(first_line: &[u8]) -> Result<()> {
+    let mut marks = first_line.iter().filter(|byte| !byte.is_ascii_whitespace());
+    match (marks.next(), marks.next()) {
+        (Some(b'{' | b'['), None | Some(b'"')) | (Some(b'['), Some(b'[' | b'{')) => one_json_document(),
+        (Some(b'{'), Some(b'\'')) => {
+            fail!("it seems to be Python's dicts as they are printed; write each line with json.dumps")
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn one_json_document<T>() -> Result<T> {
+    fail!(
+        "it seems to be one JSON document; write JSON Lines, with an object for each key on a line of its own"
+    )
+}

@@ -1,0 +1,271 @@
+//! What a grid's columns mean, where `COLUMNS` does not say.
+
+use super::cell::{cell_at, is_code, is_number, is_whole_float, stem_of_series};
+use super::sheet::Grid;
+use crate::layout::decided::{Layout, Proviso};
+use crate::layout::sample::most;
+use crate::layout::syntax::syntax_of;
+use crate::line::{
+    Content, contains_any, ends_like_a_list, is_fraction, is_lone_entry, looks_like_a_list,
+    with_decimal_point,
+};
+use crate::names::{is_id_name, is_measure_name, is_row_number_name, is_score_name, is_title_name};
+use crate::options::ReadOptions;
+use crate::presets::Kind;
+use ahash::AHashSet;
+use reco_base::error::{Error, Result, error, fail, one_line};
+
+/// Of a very wide file, these many columns are looked at.
+const MOST_COLUMNS: usize = 32;
+
+pub struct Guess<'a> {
+    pub grid: Grid<'a>,
+    options: &'a ReadOptions,
+    /// The key's column, and the two after it.
+    key: usize,
+    second: usize,
+    third: usize,
+}
+
+impl<'a> Guess<'a> {
+    pub fn new(grid: Grid<'a>, options: &'a ReadOptions) -> Self {
+        let key = usize::from(has_row_numbers(&grid));
+        Self { grid, options, key, second: key + 1, third: key + 2 }
+    }
+
+    pub fn keys_repeat(&self) -> bool {
+        self.grid.has_repeats(self.key)
+    }
+
+    /// True if most lines go on after the second column.
+    pub fn has_third_column(&self) -> bool {
+        self.grid.usual_width() > self.third
+    }
+
+    fn later_columns(&self, from: usize) -> std::ops::Range<usize> {
+        from..self.grid.greatest_width().min(MOST_COLUMNS)
+    }
+
+    fn has_fractions(&self, column: usize) -> bool {
+        let cells = self.grid.column(column);
+        most(&cells, |cell| is_number(cell)) && cells.into_iter().any(is_fraction)
+    }
+
+    /// `21,22` may be two ids, so a decimal comma needs a header, or scores below 1, to show it.
+    fn has_decimal_commas(&self) -> bool {
+        let cells = self.grid.column(self.third);
+        let with_comma: Vec<_> = cells.iter().filter(|cell| with_decimal_point(cell).is_some()).collect();
+        let is_shown = is_measure_name(self.grid.name(self.third))
+            || most(&with_comma, |cell| cell.starts_with(b"0,"))
+            || (most(self.grid.column(self.second), is_code) && self.keys_repeat());
+        !with_comma.is_empty()
+            && most(&cells, |cell| is_number(cell) || with_decimal_point(cell).is_some())
+            && is_shown
+    }
+
+    /// True if the third column holds scores that no ids could be taken for.
+    pub fn has_evident_scores(&self) -> bool {
+        let is_evident = self.has_fractions(self.third) || is_measure_name(self.grid.name(self.third));
+        self.has_third_column() && (self.has_decimal_commas() || (is_evident && self.has_numbers_third()))
+    }
+
+    fn has_numbers_third(&self) -> bool {
+        most(self.grid.column(self.third), is_number)
+    }
+
+    /// True if the lines may be a key, one id and a score.
+    pub fn may_be_scored_pairs(&self) -> bool {
+        // `12:345` is an id if a score follows it.
+        let is_odd_id =
+            |cell: &[u8]| is_lone_entry(cell) && !cell.contains(&b'.') && self.has_evident_scores();
+        let has_lists =
+            most(self.grid.column(self.second), |cell| looks_like_a_list(cell) && !is_odd_id(cell));
+        self.has_third_column() && !has_lists && (self.has_numbers_third() || self.has_decimal_commas())
+    }
+
+    /// True if the cells are parts of lists, right or wrong.
+    pub fn cuts_through_lists(&self) -> bool {
+        let holds_lists = |column| most(self.grid.column(column), looks_like_a_list);
+        let is_cut_late = self.grid.names.is_empty() && most(self.grid.column(self.key), ends_like_a_list);
+        !self.may_be_scored_pairs()
+            && (is_cut_late || self.later_columns(self.second).take(3).any(holds_lists))
+    }
+
+    /// True if spaces are within the fields, and not between them.
+    pub fn has_spaces_in_fields(&self) -> bool {
+        !self.grid.names.is_empty()
+            || most(&self.grid.rows, |row| row.iter().skip(self.second).any(|cell| cell.contains(&b' ')))
+    }
+
+    /// The layout of `11,21:0.9,22:0.8` and of `11,"[21, 22]","[0.9, 0.8]"`, which no single list explains.
+    pub fn of_spread_lists(&self) -> Result<Option<Layout>> {
+        let Self { grid, options, key, second, third } = self;
+        let is_spread = grid.greatest_width() > *third
+            && !most(grid.column(*key), |key| {
+                is_lone_entry(key) && key.contains(&b'.') || key.contains(&b' ')
+            })
+            && self.later_columns(*second).all(|column| grid.holds_entries(column, options))
+            && !most(grid.column(*second), |cell| cell.contains(&b' '))
+            && !self.keys_repeat();
+        if is_spread {
+            return self.wide().map(Some);
+        }
+        let Some(content) = grid.with_score_lists_in(*second, *third, options) else { return Ok(None) };
+        let cells = grid.column(*third);
+        let is_numeric = |cell: &&[u8]| cell.iter().any(u8::is_ascii_digit) && !contains_any(cell, b":=");
+        let are_evident = is_measure_name(grid.name(*third))
+            || options.is_order_given
+            || cells.iter().any(|cell| cell.contains(&b'.'));
+        if !most(&cells, is_numeric) || most(grid.column(*second), |cell| contains_any(cell, b":")) {
+            Ok(None)
+        } else if are_evident {
+            grid.layout(*key, *second, content, options).map(Some)
+        } else if options.preset == Some(Kind::Interest) {
+            // An interest file may have any columns after its list.
+            Ok(None)
+        } else {
+            Err(self.undecided())
+        }
+    }
+
+    pub fn wide(&self) -> Result<Layout> {
+        let is_scored = self.grid.holds_entries(self.second, self.options);
+        self.grid.layout(self.key, self.second, Content::Wide { is_scored }, self.options)
+    }
+
+    pub fn pairs(&self) -> Result<Layout> {
+        let Self { grid, options, key, second, third } = self;
+        let has_scores_second = is_measure_name(grid.name(*second)) && !is_id_name(grid.name(*second));
+        if !self.has_third_column() {
+            return grid.layout(*key, *second, grid.single_content(*second, options), options);
+        }
+        let has_other_scores = self.later_columns(third + 1).any(|column| {
+            if grid.names.is_empty() {
+                self.has_fractions(column)
+            } else {
+                is_score_name(grid.name(column)) && !options.is_order_given
+            }
+        });
+        let is_misnamed = has_scores_second || is_id_name(grid.name(*third));
+        if is_misnamed || has_other_scores || !(self.has_numbers_third() || self.has_decimal_commas()) {
+            return Err(self.undecided());
+        }
+        grid.layout(*key, *second, grid.with_scores_in(*third), options)
+    }
+
+    pub fn pairs_or_wide(&self) -> Result<Layout> {
+        let Self { grid, options, second, third, .. } = self;
+        if self.is_matrix() {
+            fail!(
+                "it seems to be a similarity matrix or a table of vectors, with lines such as {}; export each \
+                 key's best ids",
+                grid.first_data_line()
+            );
+        }
+        if self.is_wide() {
+            return Ok(self.wide()?.provided(Proviso::NoKeyRepeats));
+        }
+        if !self.has_third_column() {
+            let ids = grid.column(*second);
+            return Ok(self.pairs()?.provided_for_words(&ids, syntax_of(&ids, options), options));
+        }
+        let has_more_columns = grid.usual_width() > third + 1;
+        let has_names_second = is_title_name(grid.name(*second));
+        if self.has_evident_scores() && !(has_more_columns && has_names_second) {
+            self.pairs()
+        } else if has_more_columns {
+            Err(self.undecided())
+        } else if options.is_order_given {
+            self.pairs()
+        } else {
+            Ok(self.pairs()?.provided(Proviso::KeysRepeat))
+        }
+    }
+
+    /// True if all columns after the key hold ids of one sort, and something shows that they are not pairs.
+    pub fn is_wide(&self) -> bool {
+        let grid = &self.grid;
+        let sort_of = |column| {
+            let cells = grid.column(column);
+            let is_score = |cell: &&[u8]| is_fraction(cell) && !is_whole_float(cell);
+            let is_named_otherwise = is_measure_name(grid.name(column)) || is_title_name(grid.name(column));
+            if cells.iter().any(is_score) || is_named_otherwise { None } else { Some(most(cells, is_code)) }
+        };
+        // Few rows reach the last columns, so those prove nothing unless they hold scores.
+        let first = sort_of(self.second);
+        let is_alike = |column| {
+            let is_filled = grid.column(column).len() * 2 > grid.rows.len();
+            sort_of(column) == first || (!is_filled && sort_of(column).is_some())
+        };
+        let are_ids = first.is_some() && self.later_columns(self.third).all(is_alike);
+
+        let is_ragged =
+            grid.rows.iter().any(|row| row.len() > self.second && row.len() != grid.greatest_width());
+        let is_series =
+            grid.names.get(self.second..).and_then(stem_of_series).is_some_and(|stem| !stem.is_empty());
+        let has_four_columns = grid.greatest_width() > self.third + 1;
+        let has_one_float_column = !has_four_columns && self.has_fractions(self.third);
+        grid.greatest_width() > self.third
+            && are_ids
+            && (has_four_columns || is_ragged || is_series)
+            && !has_one_float_column
+            && !self.keys_repeat()
+    }
+
+    fn is_matrix(&self) -> bool {
+        let grid = &self.grid;
+        let are_numbers = self.later_columns(1).all(|column| most(grid.column(column), is_number));
+        if grid.usual_width() < 3 || !are_numbers {
+            return false;
+        }
+        let has_keys_as_names = grid.names.len() > 2
+            && grid.rows.iter().zip(&grid.names[1..]).all(|(row, name)| *cell_at(row, 0) == **name)
+            && grid.rows.iter().enumerate().take(2).all(|(at, row)| {
+                grid.rows.get(1 - at).is_some_and(|other| cell_at(row, 2 - at) == cell_at(other, 1 + at))
+            });
+        let has_scores_second =
+            grid.column(self.second).into_iter().any(|cell| is_fraction(cell) && !is_whole_float(cell));
+        let repeats_values = most(&grid.rows, |row| {
+            let values = row.get(1..).unwrap_or_default();
+            values.len() > 3 && values.iter().collect::<AHashSet<_>>().len() * 3 <= values.len() * 2
+        });
+        has_keys_as_names || (has_scores_second && self.has_fractions(self.third)) || repeats_values
+    }
+
+    fn undecided(&self) -> Error {
+        let grid = &self.grid;
+        let name = |column| String::from_utf8_lossy(grid.name(column));
+        let ids = self.later_columns(self.second).find(|&column| is_id_name(grid.name(column)));
+        let scores = self.later_columns(self.second).find(|&column| is_score_name(grid.name(column)));
+        let example = match (ids, scores) {
+            (Some(ids), Some(scores)) => {
+                one_line(&format!("{},{},{}", name(self.key), name(ids), name(scores)))
+            }
+            _ => "1,2,3".into(),
+        };
+        error!(
+            "the columns of {} cannot be told apart; name the key, the ids and any scores, as in COLUMNS {example}, \
+             or add LAYOUT WIDE if each column is an id",
+            grid.first_data_line()
+        )
+    }
+}
+
+/// pandas writes its index first. That is the key if too few columns are left without it, or if the others
+/// are a series of ids.
+fn has_row_numbers(grid: &Grid) -> bool {
+    if grid.names.len() < 3 || !is_row_number_name(grid.name(0)) {
+        return false;
+    }
+    let last = grid.names.len() - 1;
+    let ends_with_scores = is_measure_name(grid.name(last))
+        || grid.column(last).into_iter().any(|cell| is_fraction(cell) && !is_whole_float(cell));
+    let starts_with_lists = most(grid.column(1), looks_like_a_list);
+    if stem_of_series(&grid.names[1..]).is_some() {
+        let counts_from_zero =
+            grid.rows.iter().enumerate().all(|(at, row)| *cell_at(row, 0) == *at.to_string().as_bytes());
+        let has_pairs = last == 2 && counts_from_zero && grid.has_repeats(1);
+        return !starts_with_lists && (has_pairs || (last == 3 && ends_with_scores));
+    }
+    !starts_with_lists && (last > 2 || !ends_with_scores)
+}

@@ -1,0 +1,156 @@
+//! The sample as a spreadsheet would show it.
+
+use super::cell::{Row, cell_at};
+use super::header::{Headings, find_headings, has_usual_names};
+use crate::layout::decided::Layout;
+use crate::layout::sample::{DELIMITERS, Sample, most};
+use crate::layout::syntax::syntax_of;
+use crate::line::{
+    Colon, Columns, Content, Format, cells, contains_any, is_null, looks_like_a_list, split_at_colon, trim,
+    with_decimal_point,
+};
+use crate::names::require_known_order;
+use crate::options::{LayoutName, ReadOptions};
+use crate::presets::Kind;
+use reco_base::error::{Result, fail, quoted};
+
+pub struct Grid<'a> {
+    sample: &'a Sample<'a>,
+    pub delimiter: u8,
+    headings: usize,
+    /// Empty if the file has no header.
+    pub(super) names: Row<'a>,
+    /// Below the headings. There is at least one.
+    pub(super) rows: Vec<Row<'a>>,
+}
+
+pub fn row_of(line: &[u8], delimiter: u8) -> Row<'_> {
+    let mut row: Row = cells(line, delimiter).collect();
+    while row.pop_if(|cell| cell.is_empty()).is_some() {}
+    row
+}
+
+/// A tab is in no field. Among the marks that may be, the one that leaves the fewest others in the cells.
+fn delimiter_of(lines: &[Vec<u8>]) -> Option<u8> {
+    const MARKS: &[u8] = b";|,";
+    let splits = |&delimiter: &u8| {
+        let split = lines.iter().filter(|line| cells(trim(line), delimiter).nth(1).is_some());
+        split.count() * 2 >= lines.len()
+    };
+    let clean_cells = |&delimiter: &u8| {
+        let all = lines.iter().flat_map(|line| cells(line, delimiter).take(8));
+        all.filter(|cell| !contains_any(cell, MARKS)).count()
+    };
+    let first = DELIMITERS.into_iter().find(splits)?;
+    if !MARKS.contains(&first) {
+        return Some(first);
+    }
+    MARKS.iter().copied().rev().filter(splits).max_by_key(clean_cells)
+}
+
+impl<'a> Grid<'a> {
+    /// `None` if the lines have one column, or are all headings.
+    pub fn of(sample: &'a Sample) -> Option<Self> {
+        let delimiter = delimiter_of(&sample.lines)?;
+        let rows = sample.lines.iter().map(|line| row_of(line, delimiter)).collect::<Vec<_>>();
+        let headings = find_headings(&rows);
+        Self::with(sample, delimiter, headings)
+    }
+
+    pub(super) fn with(sample: &'a Sample, delimiter: u8, headings: Headings) -> Option<Self> {
+        let commented = sample.last_comment().map(|line| row_of(line, delimiter)).filter(has_usual_names);
+        let header = headings.header.map(|at| row_of(&sample.lines[at], delimiter));
+        let rows: Vec<_> =
+            sample.lines[headings.count..].iter().map(|line| row_of(line, delimiter)).collect();
+        let width = rows.first()?.len();
+        let names = header.or(commented.filter(|names| names.len() == width)).unwrap_or_default();
+        Some(Self { sample, delimiter, headings: headings.count, names, rows })
+    }
+
+    pub fn data_lines(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub(super) fn first_data_line(&self) -> String {
+        quoted(&self.sample.lines[self.headings])
+    }
+
+    /// Empty if it has none.
+    pub(super) fn name(&self, column: usize) -> &[u8] {
+        cell_at(&self.names, column)
+    }
+
+    /// Its cells, but for missing values.
+    pub(super) fn column(&self, column: usize) -> Vec<&[u8]> {
+        self.rows.iter().map(|row| cell_at(row, column)).filter(|cell| !is_null(cell)).collect()
+    }
+
+    /// The width that the most rows have, or the larger of two.
+    pub(super) fn usual_width(&self) -> usize {
+        let count = |width: usize| self.rows.iter().filter(|row| row.len() == width).count();
+        self.rows.iter().map(Vec::len).max_by_key(|&width| (count(width), width)).unwrap_or(0)
+    }
+
+    pub(super) fn greatest_width(&self) -> usize {
+        self.rows.iter().map(Vec::len).max().unwrap_or(0)
+    }
+
+    pub(super) fn has_repeats(&self, column: usize) -> bool {
+        self.sample.has_repeats(self.delimiter, column, self.headings)
+    }
+
+    /// What a column of ids holds if `column` has its scores. A comma in them is a decimal point, unless it
+    /// could stand between thousands.
+    pub(super) fn with_scores_in(&self, column: usize) -> Content {
+        let with_comma: Vec<_> =
+            self.column(column).into_iter().filter(|cell| with_decimal_point(cell).is_some()).collect();
+        let may_be_thousands = |cell: &&[u8]| matches!(cell, [b'1'..=b'9', .., b',', _, _, _]);
+        Content::IdWithScoreIn { column, has_decimal_comma: !with_comma.iter().all(may_be_thousands) }
+    }
+
+    pub(super) fn layout(
+        &self,
+        key: usize,
+        ids: usize,
+        content: Content,
+        options: &ReadOptions,
+    ) -> Result<Layout> {
+        let most_cells = if self.names.is_empty() { self.usual_width() } else { self.names.len() };
+        // A last column may be empty on most lines.
+        let has_room =
+            |width: usize| most(&self.sample.lines, |line| cells(line, self.delimiter).count() >= width);
+        let most_cells =
+            if self.names.is_empty() && has_room(most_cells + 1) { usize::MAX } else { most_cells };
+        let columns = Columns { delimiter: self.delimiter, key, ids, content, most_cells };
+        if let Some(column) = columns.score_column() {
+            require_known_order(self.name(column), options)?;
+        }
+        if options.preset == Some(Kind::I2i) && !columns.has_scores() {
+            fail!(
+                "{} has no score, which an i2i index needs; load it with RECO.LOAD",
+                self.first_data_line()
+            );
+        }
+        let name = match content {
+            Content::Id | Content::Entry | Content::IdWithScoreIn { .. } => LayoutName::Pairs,
+            Content::Wide { .. } => LayoutName::Wide,
+            Content::List(..) | Content::ListWithScoresIn { .. } => LayoutName::Lists,
+        };
+        Ok(Layout::new(Format::Columns(columns), name, &self.sample.lines, self.headings))
+    }
+
+    /// What a column of ids holds, if it is known to hold one id or one scored entry.
+    pub(super) fn single_content(&self, ids: usize, options: &ReadOptions) -> Content {
+        if self.holds_entries(ids, options) { Content::Entry } else { Content::Id }
+    }
+
+    /// True if most of the column's cells are one `id:score`.
+    pub(super) fn holds_entries(&self, column: usize, options: &ReadOptions) -> bool {
+        let cells = self.column(column);
+        let is_entry = |cell: &&[u8]| {
+            let (id, score) = split_at_colon(cell, Colon::Last);
+            score.is_some() && !looks_like_a_list(id) && !contains_any(id, b",[{")
+        };
+        most(&cells, is_entry) && syntax_of(&cells, options).colon != Colon::None
+    }
+}

@@ -1,0 +1,8 @@
+//! JSON Lines: which fields hold the key, the ids and the scores.
+
+mod outline;
+mod paths;
+mod picking;
+mod reading;
+
+pub use reading::{is_json_lines, json_layout};

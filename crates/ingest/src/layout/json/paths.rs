@@ -1,0 +1,83 @@
+//! The fields of a line that hold the key, the ids and the scores, as `COLUMNS` would name them.
+
+use super::outline::Outline;
+use crate::layout::foreign::one_json_document;
+use crate::line::is_digits;
+use crate::names::{is_id_name, is_measure_name, is_score_name};
+use crate::options::ChosenColumns;
+use reco_base::error::{Result, fail, quoted};
+
+/// With each number from 1 replaced by the name of that field.
+pub fn with_names(chosen: &ChosenColumns, line: &Outline) -> ChosenColumns {
+    let fields = line.fields();
+    let name = |path: &String| {
+        let is_a_name = fields.iter().any(|(name, _)| name == path);
+        let numbered = path.parse::<usize>().ok().and_then(|number| fields.get(number.checked_sub(1)?));
+        numbered.filter(|_| !is_a_name).map_or(path, |(name, _)| name).clone()
+    };
+    ChosenColumns { key: name(&chosen.key), ids: name(&chosen.ids), scores: chosen.scores.as_ref().map(name) }
+}
+
+/// The fields in written order, where that leaves no doubt. `None` if the line has no entries to go by.
+pub fn in_written_order(line: &Outline) -> Result<Option<ChosenColumns>> {
+    let fields = line.fields();
+    let is_list = |(_, value): &&(String, Outline)| matches!(value, Outline::Array(_) | Outline::Object(_));
+    let (lists, others): (Vec<_>, Vec<_>) = fields.iter().partition(is_list);
+    let chosen = |key: &String, ids: &String, scores: Option<&String>| {
+        Ok(Some(ChosenColumns { key: key.clone(), ids: ids.clone(), scores: scores.cloned() }))
+    };
+    if others.is_empty() && lists.iter().all(|(name, _)| is_digits(name.as_bytes())) && !lists.is_empty() {
+        return one_json_document();
+    }
+    if lists.is_empty() && fields.get(1).is_none_or(|(_, value)| matches!(value, Outline::Empty)) {
+        return Ok(None);
+    }
+    // pandas puts a named index last in a Parquet file, so a lone scalar is the key wherever it stands.
+    let key = match (fields.first(), &others[..]) {
+        (Some((name, value)), _) if value.is_scalar() && !is_measure_name(name.as_bytes()) => name,
+        (_, [(name, value)]) if value.is_scalar() => name,
+        _ => return undecided(line),
+    };
+    let holds_numbers = |list: &Outline| matches!(list, Outline::Array(elements) if elements[0].is_numeric());
+    match lists[..] {
+        [(ids, _)] => chosen(key, ids, None),
+        [(ids, _), (scores, numbers)]
+            if holds_numbers(numbers)
+                && !is_measure_name(ids.as_bytes())
+                && !is_id_name(scores.as_bytes()) =>
+        {
+            chosen(key, ids, Some(scores))
+        }
+        [] => match pair_fields(&fields[1..]) {
+            Some((ids, scores)) => chosen(key, ids, scores),
+            None => undecided(line),
+        },
+        _ => undecided(line),
+    }
+}
+
+/// The id and the score among an entry's fields, or among those after a pair's key.
+pub fn pair_fields(fields: &[(String, Outline)]) -> Option<(&String, Option<&String>)> {
+    let is_measure = |(name, _): &(String, Outline)| is_measure_name(name.as_bytes());
+    let is_fraction = |(_, value): &(String, Outline)| matches!(value, Outline::Number { is_fraction: true });
+    match fields {
+        [id] if !is_measure(id) && !is_fraction(id) => Some((&id.0, None)),
+        [score, id] if is_measure(score) && !is_measure(id) => Some((&id.0, Some(&score.0))),
+        [id, score, later @ ..]
+            if score.1.is_numeric() && !is_measure(id) && !is_id_name(score.0.as_bytes()) =>
+        {
+            let is_rival = |other| is_fraction(other) || is_score_name(other.0.as_bytes());
+            let is_evident = later.is_empty() || is_measure(score) || is_fraction(score);
+            if is_evident && !later.iter().any(is_rival) { Some((&id.0, Some(&score.0))) } else { None }
+        }
+        _ => None,
+    }
+}
+
+pub fn undecided<T>(line: &Outline) -> Result<T> {
+    fail!(
+        "its fields cannot be told apart; of {}, name those of the key, the ids and any scores, as in COLUMNS \
+         key,ids,scores",
+        quoted(line.leaves().join(", "))
+    )
+}

@@ -1,0 +1,144 @@
+//! From the paths of the key, the ids and the scores to what is picked from each line.
+
+use super::outline::Outline;
+use super::paths::pair_fields;
+use crate::line::Pick;
+use crate::names::require_known_order;
+use crate::options::ReadOptions;
+use reco_base::error::{Result, fail, quoted};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Key,
+    Ids,
+    Scores,
+}
+
+/// What is left of a path, and what is at its end.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub path: &'a str,
+    pub role: Role,
+}
+
+pub struct Picker<'a> {
+    options: &'a ReadOptions,
+    /// How a string of ids is read: as one id, or as a list.
+    of_string: Pick,
+    /// `COLUMNS` or the written order has named a field of scores.
+    has_score_path: bool,
+    pub has_scores: bool,
+}
+
+impl<'a> Picker<'a> {
+    pub fn new(options: &'a ReadOptions, of_string: Pick, has_score_path: bool) -> Self {
+        Self { options, of_string, has_score_path, has_scores: false }
+    }
+
+    /// `None` if this line is empty somewhere on the way, and so does not show what to pick.
+    pub fn pick(&mut self, value: &Outline, name: &str, wanted: &[Wanted]) -> Result<Option<Pick>> {
+        match (value, wanted) {
+            (Outline::Empty, _) => Ok(None),
+            (_, [Wanted { path: "", role }]) => self.at_end(value, name, *role),
+            (Outline::Array(elements), _) if wanted.iter().all(|wanted| wanted.role != Role::Key) => {
+                Ok(self.pick(&elements[0], name, wanted)?.map(|pick| Pick::Each(pick.into())))
+            }
+            _ => self.in_fields(value, wanted),
+        }
+    }
+
+    fn in_fields(&mut self, value: &Outline, wanted: &[Wanted]) -> Result<Option<Pick>> {
+        let mut left = wanted.to_vec();
+        let mut picks = Vec::new();
+        for (name, value) in value.fields() {
+            // A name may hold dots itself.
+            let rest_of = |wanted: &Wanted<'_>| match wanted.path.strip_prefix(name.as_str()) {
+                Some("") => Some(wanted.path.len()),
+                Some(rest) if rest.starts_with('.') => Some(name.len() + 1),
+                _ => None,
+            };
+            let inner = |wanted: &Wanted<'_>| rest_of(wanted).is_some();
+            let here: Vec<_> = left.extract_if(.., |wanted| inner(wanted)).collect();
+            let here: Vec<_> = here
+                .iter()
+                .filter_map(|wanted| Some(Wanted { path: &wanted.path[rest_of(wanted)?..], ..*wanted }))
+                .collect();
+            if !here.is_empty() {
+                let Some(pick) = self.pick(value, name, &here)? else { return Ok(None) };
+                picks.push((name.clone(), pick));
+            }
+        }
+        if let Some(missing) = left.first() {
+            fail!("it has no field {} among {}", quoted(missing.path), quoted(value.leaves().join(", ")));
+        }
+        Ok(Some(Pick::Fields(picks)))
+    }
+
+    fn at_end(&mut self, value: &Outline, name: &str, role: Role) -> Result<Option<Pick>> {
+        let each = |pick: Pick| Pick::Each(pick.into());
+        let first = if let Outline::Array(elements) = value { &elements[0] } else { value };
+        let is_array = matches!(value, Outline::Array(_));
+        if role == Role::Scores {
+            require_known_order(name.as_bytes(), self.options)?;
+            self.has_scores = true;
+        }
+        Ok(Some(match (role, first) {
+            (_, Outline::Empty) => return Ok(None),
+            (Role::Key, _) if value.is_scalar() => Pick::Key,
+            (Role::Scores, _) if first.is_scalar() => {
+                if is_array {
+                    each(Pick::Score)
+                } else {
+                    Pick::Score
+                }
+            }
+            (Role::Ids, Outline::Text(_)) if !is_array => self.of_string.clone(),
+            (Role::Ids, _) if first.is_scalar() => {
+                if is_array {
+                    each(Pick::Id)
+                } else {
+                    Pick::Id
+                }
+            }
+            (Role::Ids, Outline::Array(parts)) if parts.len() <= 2 && !self.has_score_path => {
+                self.has_scores = parts.len() == 2;
+                each(Pick::Tuple)
+            }
+            (Role::Ids, Outline::Object(fields)) if is_array => match self.of_entry(first, fields, name)? {
+                Some(pick) => each(pick),
+                None => return Ok(None),
+            },
+            (Role::Ids, Outline::Object(fields))
+                if fields.iter().all(|(_, score)| score.is_numeric()) && !self.has_score_path =>
+            {
+                self.has_scores = true;
+                Pick::ScoresById
+            }
+            _ => fail!(
+                "its field {} holds neither one value nor a list of them; name the key, the ids and any scores, \
+                 with dots for nested fields, as in COLUMNS input.item,output.items",
+                quoted(name)
+            ),
+        }))
+    }
+
+    /// For a list of objects such as `{"id": 21, "score": 0.9}`.
+    fn of_entry(
+        &mut self,
+        entry: &Outline,
+        fields: &[(String, Outline)],
+        list: &str,
+    ) -> Result<Option<Pick>> {
+        let Some((id, score)) = pair_fields(fields).filter(|_| !self.has_score_path) else {
+            fail!(
+                "the entries of {} have the fields {}; name those of the id and the score, as in COLUMNS \
+                 key,list.id,list.score",
+                quoted(list),
+                quoted(entry.leaves().join(", "))
+            );
+        };
+        let mut wanted = vec![Wanted { path: id, role: Role::Ids }];
+        wanted.extend(score.map(|path| Wanted { path, role: Role::Scores }));
+        self.in_fields(entry, &wanted)
+    }
+}

@@ -1,0 +1,101 @@
+//! The layout of JSON Lines.
+
+use super::outline::Outline;
+use super::paths::{in_written_order, with_names};
+use super::picking::{Picker, Role, Wanted};
+use crate::layout::decided::Layout;
+use crate::layout::foreign::require_no_document;
+use crate::layout::syntax::{scoring_of, syntax_of};
+use crate::layout::trial::count_rows;
+use crate::line::{Format, JsonFields, Pick, Scoring, looks_like_a_list, trim};
+use crate::options::{ChosenColumns, LayoutName, ReadOptions};
+use crate::presets::Kind;
+use reco_base::error::{Result, fail, quoted};
+
+/// This many different lines are tried as the model for all, in case the first is a bad one.
+const MOST_MODELS: usize = 4;
+
+pub fn is_json_lines(sample: &[Vec<u8>]) -> bool {
+    let is_object = |line: &Vec<u8>| trim(line).starts_with(b"{");
+    let is_whole =
+        |line: &Vec<u8>| is_object(line) && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok();
+    sample.iter().filter(|line| is_object(line)).count() * 2 >= sample.len()
+        && trim(&sample[0]).len() > 1
+        && sample.iter().any(is_whole)
+}
+
+pub fn json_layout(sample: &[Vec<u8>], options: &ReadOptions) -> Result<Layout> {
+    let mut lines: Vec<_> = sample.iter().filter_map(|line| Outline::of_line(trim(line))).collect();
+    lines.retain(|line| !line.fields().is_empty());
+    if lines.is_empty() {
+        require_no_document(&sample[0])?;
+        fail!("{} is not a JSON object with fields", quoted(&sample[0]));
+    }
+    let (mut formats, mut first_error) = (Vec::new(), None);
+    for line in &lines {
+        match fields_like(line, &lines, options) {
+            Ok(Some(format)) if formats.len() < MOST_MODELS && !formats.contains(&format) => {
+                formats.push(format)
+            }
+            Ok(_) => {}
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    let counted = formats.into_iter().rev().map(|format| (count_rows(sample, &format, options), format));
+    match (counted.max_by_key(|&(rows, _)| rows), first_error) {
+        (Some((rows, _)), Some(error)) if rows * 2 < lines.len() => Err(error),
+        (Some((_, format)), _) => Ok(Layout::new(format, LayoutName::Json, sample, 0)),
+        (None, Some(error)) => Err(error),
+        (None, None) => {
+            fail!("its first {} lines have only empty lists; put a full one among them", sample.len())
+        }
+    }
+}
+
+/// How to read lines like this one. `None` if it has no entries to go by.
+fn fields_like(line: &Outline, lines: &[Outline], options: &ReadOptions) -> Result<Option<Format>> {
+    let chosen = match &options.columns {
+        Some(chosen) => with_names(chosen, line),
+        None => match in_written_order(line)? {
+            Some(chosen) => chosen,
+            None => return Ok(None),
+        },
+    };
+    let mut wanted =
+        vec![Wanted { path: &chosen.key, role: Role::Key }, Wanted { path: &chosen.ids, role: Role::Ids }];
+    wanted.extend(chosen.scores.as_ref().map(|path| Wanted { path, role: Role::Scores }));
+    let of_string = pick_of_strings(&chosen, lines, options);
+    let has_scored_strings = matches!(of_string, Pick::List(_, Scoring::Required));
+    let mut picker = Picker::new(options, of_string, chosen.scores.is_some());
+    let Some(pick) = picker.pick(line, "", &wanted)? else { return Ok(None) };
+
+    let scoring = match options.preset {
+        Some(Kind::Interest) if !picker.has_scores => Scoring::Allowed,
+        _ if picker.has_scores || has_scored_strings => Scoring::Required,
+        Some(_) => fail!(
+            "its field {} has no scores, which an i2i index needs; load it with RECO.LOAD",
+            quoted(&chosen.ids)
+        ),
+        None => Scoring::Absent,
+    };
+    Ok(Some(Format::Json(JsonFields { pick, scoring, key_path: chosen.key, ids_path: chosen.ids })))
+}
+
+/// A string is one id, unless most are plainly lists, as in a Hive table that was saved as Parquet.
+fn pick_of_strings(chosen: &ChosenColumns, lines: &[Outline], options: &ReadOptions) -> Pick {
+    let mut strings = Vec::new();
+    for (name, value) in lines.iter().flat_map(Outline::fields) {
+        if let Outline::Text(text) = value
+            && *name == chosen.ids
+        {
+            strings.push(text.as_bytes());
+        }
+    }
+    let may_be_lists = chosen.scores.is_none() && options.layout != Some(LayoutName::Pairs);
+    let are_lists = strings.iter().filter(|text| looks_like_a_list(text)).count() * 2 >= strings.len().max(1);
+    if !may_be_lists || !are_lists {
+        return Pick::Id;
+    }
+    let syntax = syntax_of(&strings, options);
+    Pick::List(syntax, scoring_of(&strings, syntax, options))
+}

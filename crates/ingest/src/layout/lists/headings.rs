@@ -1,0 +1,111 @@
+//! Which of the first lines are a title or column names.
+
+use super::keys::is_dimension;
+use crate::layout::sample::most;
+use crate::layout::trial::try_line;
+use crate::line::{
+    Fault, Format, Line, Splitter, contains_any, has_digit, is_digits, starts_with_digit, trim,
+};
+use crate::names::{is_key_column, is_usual_name};
+use crate::options::ReadOptions;
+use crate::presets::Kind;
+use ahash::AHashSet;
+use reco_base::number::{self, is_plain_integer};
+
+/// Tells a title or column names from a first row, good or bad. Only the usual names count unless
+/// `has_rows`, since nothing else shows what the data looks like.
+pub fn is_heading(
+    line: &[u8],
+    below: &[Vec<u8>],
+    splitter: &Splitter,
+    options: &ReadOptions,
+    has_rows: bool,
+) -> bool {
+    let key = splitter.key_cell(line);
+    let list_of = |line| splitter.split(line).map(|fields| fields.list).unwrap_or_default();
+    let list = list_of(line);
+    let has_usual_names = |line| is_usual_name(&splitter.key_cell(line)) && is_usual_name(&list_of(line));
+    // Ids such as `user1` and `item2` are usual words too.
+    if is_key_column(&key) || (has_usual_names(line) && !most(below, |line| has_usual_names(line))) {
+        return true;
+    }
+    if !has_rows {
+        return false;
+    }
+    if !has_digit(&key)
+        && !is_dimension(&key)
+        && is_clock_time(&list)
+        && !most(below, |line| is_clock_time(&list_of(line)))
+    {
+        return true;
+    }
+    match (splitter.kind, try_line(line, &Format::Lists(*splitter), options)) {
+        (Kind::Interest, _) if is_dimension(&key) => false,
+        (Kind::Interest, Ok(Line::Row { .. })) => names_columns(line, below, splitter),
+        (Kind::I2i, Ok(Line::Row { .. })) | (_, Err(Fault::Fatal(_))) => false,
+        _ => {
+            let is_item = has_digit(&key) && !key.contains(&b' ') && key != trim(line);
+            let is_numbered_column = list.len() == 1 && key.len() == 1;
+            let has_list =
+                (starts_with_digit(&list) || has_numbers_as_entries(&list)) && !key.contains(&b' ');
+            is_numbered_column || !(is_item || has_list)
+        }
+    }
+}
+
+/// True for `12:30` and `9:05:59`.
+fn is_clock_time(text: &[u8]) -> bool {
+    let mut parts = text.split(|&byte| byte == b':');
+    let has_hour = parts.next().is_some_and(|hour| is_digits(hour) && hour.len() <= 2);
+    has_hour && text.contains(&b':') && parts.all(|part| matches!(part, [b'0'..=b'5', b'0'..=b'9']))
+}
+
+/// True for `nan,21` and `[21, 22`, but not for `id1:score1,...` or `Jan 1, 2026`.
+fn has_numbers_as_entries(list: &[u8]) -> bool {
+    const MARKS: &[u8] = b",;:[]{}()' ";
+    let is_list = matches!(list, [b'[' | b'{', ..]) || (contains_any(list, MARKS) && !list.contains(&b' '));
+    is_list
+        && list
+            .split(|byte| MARKS.contains(byte))
+            .any(|piece| has_digit(piece) && number::parse(piece).is_some())
+}
+
+/// Two words such as `维度⇥商品` read as a row of an interest file. They are none if neither is like what
+/// the rows below hold.
+fn names_columns(line: &[u8], below: &[Vec<u8>], splitter: &Splitter) -> bool {
+    let ids = |list: &[u8]| list.split(|&byte| byte == b',').map(|id| trim(id).to_vec()).collect::<Vec<_>>();
+    let Ok(ours) = splitter.split(line) else { return true };
+    let rows: Vec<_> =
+        below.iter().filter(|&other| other != line).filter_map(|line| splitter.split(line).ok()).collect();
+    let keys_differ = rows.iter().filter(|row| is_dimension(&row.key)).count() * 2 >= rows.len().max(1);
+
+    // pandas calls columns without names 0 and 1.
+    let is_numbered = *ours.key == *b"0" && *ours.list == *b"1";
+    if is_numbered && !rows.is_empty() && !rows.iter().any(|row| is_plain_integer(&row.key)) {
+        return true;
+    }
+    let is_title = splitter.delimiter == b' ' && ours.key.contains(&b' ');
+    if is_title && keys_differ {
+        return true;
+    }
+
+    let looks =
+        |key: &[u8], list: &[u8]| (is_dimension(key), has_digit(key), has_digit(list), list.contains(&b' '));
+    let has_a_code_as_key = has_digit(&ours.key) && !ours.key.contains(&b' ');
+    let is_like_the_rest = most(&rows, |row| looks(&row.key, &row.list) == looks(&ours.key, &ours.list));
+    if has_a_code_as_key || is_like_the_rest {
+        return false;
+    }
+
+    let our_ids = ids(&ours.list);
+    let their_ids: AHashSet<_> = rows.iter().flat_map(|row| ids(&row.list)).collect();
+    if our_ids.iter().any(|id| is_plain_integer(id) || their_ids.contains(id)) {
+        return false;
+    }
+    let is_words = our_ids.iter().all(|id| !has_digit(id) || id.contains(&b' '))
+        && (our_ids.len() == 1 || ours.list.contains(&b' '));
+    let is_a_date = our_ids.len() == 1 && ours.list.iter().filter(|byte| b"-/".contains(byte)).count() == 2;
+    let theirs_have_digits =
+        their_ids.iter().filter(|id| has_digit(id)).count() * 2 >= their_ids.len().max(1);
+    if keys_differ { is_words || is_a_date } else { is_words && theirs_have_digits }
+}

@@ -1,0 +1,116 @@
+//! The ways in which lines could split into a key and a list, and the best of them.
+
+use super::keys::{has_dimension_keys, key_column};
+use crate::layout::sample::{DELIMITERS, most};
+use crate::layout::syntax::{facts_of, scoring_of, syntax_of};
+use crate::layout::trial::count_rows;
+use crate::line::{
+    Colon, Form, Format, ListSyntax, Scoring, Splitter, cells, ends_like_a_list, has_digit,
+    looks_like_a_list, trim,
+};
+use crate::options::ReadOptions;
+use crate::presets::Kind;
+use std::borrow::Cow;
+
+/// The best way to split the sample, and how many rows it reads.
+pub fn best_splitter(sample: &[Vec<u8>], options: &ReadOptions) -> (Splitter, usize) {
+    let has_list_column = |splitter: &Splitter, line: &[u8]| match splitter.delimiter {
+        b' ' => line.contains(&b' '),
+        delimiter => cells(line, delimiter).nth(splitter.list_column).is_some(),
+    };
+    let mut best = None;
+    let mut most_rows = 0;
+    let mut plausible = None;
+    for splitter in DELIMITERS.into_iter().flat_map(|delimiter| candidates(sample, delimiter, options)) {
+        let fitting = sample.iter().filter(|line| has_list_column(&splitter, line)).count();
+        // Only a line that fits can be a row, so most splitters need no parsing.
+        if fitting <= most_rows {
+            continue;
+        }
+        let Some(splitter) = with_syntax(splitter, sample, options) else { continue };
+        if plausible.is_none() && fitting * 2 >= sample.len() {
+            plausible = Some(splitter);
+        }
+        let rows = count_rows(sample, &Format::Lists(splitter), options);
+        if rows > most_rows {
+            best = Some(splitter);
+            most_rows = rows;
+        }
+    }
+    // With no row to go by, the columns alone give the layout in which to explain the faults.
+    let splitter = best.or(plausible).unwrap_or_else(|| candidates(sample, b'\t', options)[0]);
+    (splitter, most_rows)
+}
+
+/// The list of each line that splits.
+pub fn lists_in<'a>(sample: &'a [Vec<u8>], splitter: &Splitter) -> Vec<Cow<'a, [u8]>> {
+    sample.iter().filter_map(|line| Some(splitter.split(line).ok()?.list)).collect()
+}
+
+/// `None` if the lists turn out not to suit the splitter.
+fn with_syntax(mut splitter: Splitter, sample: &[Vec<u8>], options: &ReadOptions) -> Option<Splitter> {
+    let lists = lists_in(sample, &splitter);
+    let syntax = syntax_of(&lists, options);
+    splitter.syntax.colon = syntax.colon;
+    // Among spaces, a list is found by its commas or its brackets.
+    if splitter.delimiter != b' ' {
+        splitter.syntax.form = syntax.form;
+    }
+    if splitter.kind == Kind::Interest {
+        splitter.scoring = scoring_of(&lists, splitter.syntax, options);
+    } else if splitter.scoring == Scoring::Absent {
+        // Only a longer list shows that a name and ids are not columns of some other meaning.
+        lists.iter().find(|list| facts_of(list, splitter.syntax).entries > 1)?;
+    }
+    Some(splitter)
+}
+
+fn candidates(sample: &[Vec<u8>], delimiter: u8, options: &ReadOptions) -> Vec<Splitter> {
+    let key_column = if delimiter == b' ' { 0 } else { key_column(sample, delimiter) };
+    let cell = |line, after_key| cells(line, delimiter).nth(key_column + after_key).unwrap_or_default();
+    let has_brackets = delimiter == b' ' && most(sample, |line| matches!(trim(line), [.., b']' | b'}']));
+    let i2i = Splitter {
+        kind: Kind::I2i,
+        syntax: ListSyntax {
+            form: if has_brackets { Form::Literal } else { Form::COMMAS },
+            colon: Colon::First,
+        },
+        scoring: Scoring::Required,
+        delimiter,
+        key_column,
+        list_column: key_column + 1,
+        allows_later_columns: true,
+        allows_keys_like_lists: options.preset.is_none()
+            && !most(sample, |line| ends_like_a_list(&cell(line, 0))),
+        has_wide_gaps: most(sample, |line| memchr::memmem::find(trim(line), b"  ").is_some()),
+    };
+    let after_key: &[usize] = if delimiter == b' ' { &[1] } else { &[2, 1, 3] };
+    let mut of_i2i: Vec<_> =
+        after_key.iter().map(|after| Splitter { list_column: key_column + after, ..i2i }).collect();
+
+    // Later columns could be the rest of the list, unless lists are seen to stay in theirs.
+    let is_dimensional = has_dimension_keys(sample);
+    let holds_list = |list: Cow<[u8]>| looks_like_a_list(&list) || (is_dimensional && list.contains(&b','));
+    let has_later_columns =
+        most(sample, |line| cells(line, delimiter).skip(key_column + 2).any(|cell| !cell.is_empty()));
+    let interest = Splitter {
+        kind: Kind::Interest,
+        scoring: Scoring::Allowed,
+        allows_later_columns: has_later_columns && sample.iter().any(|line| holds_list(cell(line, 1))),
+        ..i2i
+    };
+
+    match options.preset {
+        Some(Kind::I2i) => of_i2i,
+        Some(Kind::Interest) => vec![interest],
+        None => {
+            of_i2i.insert(if is_dimensional { 0 } else { of_i2i.len() }, interest);
+            let is_name =
+                |name: Cow<[u8]>| (!has_digit(&name) || name.contains(&b' ')) && !looks_like_a_list(&name);
+            if delimiter != b' ' && most(sample, |line| is_name(cell(line, 1))) {
+                of_i2i.push(Splitter { list_column: key_column + 2, scoring: Scoring::Absent, ..i2i });
+            }
+            of_i2i
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! JSON Lines. serde_json reads each line once, and only the picked fields are looked at.
+
+use super::entries::{EntryParser, Scoring, require_a_score_for_each_id};
+use super::fault::{Fault, bad};
+use super::list::{ListSyntax, parse_score};
+use super::words::trim;
+use reco_base::error::quoted;
+use reco_core::index::Batch;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use std::borrow::Cow;
+use std::fmt;
+
+/// What to take from a JSON value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pick {
+    Key,
+    Id,
+    Score,
+    /// A string that holds a whole list, such as `"21:0.9,22:0.8"`.
+    List(ListSyntax, Scoring),
+    /// From each element of an array.
+    Each(Box<Pick>),
+    /// From these fields of an object.
+    Fields(Vec<(String, Pick)>),
+    /// `[id, score]`, or `[id]`.
+    Tuple,
+    /// `{id: score, …}`
+    ScoresById,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct JsonFields {
+    pub pick: Pick,
+    pub scoring: Scoring,
+    /// For messages.
+    pub key_path: String,
+    pub ids_path: String,
+}
+
+impl JsonFields {
+    /// Adds the line's entries to the batch's open row, and gives its key.
+    pub(super) fn parse<'a>(
+        &self,
+        line: &'a [u8],
+        parser: &EntryParser,
+        batch: &mut Batch,
+    ) -> Result<Cow<'a, [u8]>, Fault> {
+        let Ok(text) = str::from_utf8(line) else {
+            bad!("{} is not UTF-8; name the file's encoding, as in ENCODING gbk", quoted(line));
+        };
+        let mut found =
+            Found { parser, batch, key: None, has_empty_list: false, has_other_fields: false, fault: None };
+        let mut json = serde_json::Deserializer::from_str(text);
+        let read =
+            Picking { pick: &self.pick, found: &mut found }.deserialize(&mut json).and_then(|()| json.end());
+        if let Some(fault) = found.fault {
+            return Err(fault);
+        }
+        if let Err(error) = read {
+            let what = if error.is_data() { "has other fields than the first lines" } else { "is not JSON" };
+            bad!("{} {what}, at byte {}", quoted(line), error.column());
+        }
+        let Some(key) = found.key else {
+            bad!("{} lacks the field {}", quoted(line), quoted(&self.key_path))
+        };
+        // Spark leaves out a field that is null, so a key alone is an empty list.
+        if found.batch.open_row().0 == 0 && found.has_other_fields && !found.has_empty_list {
+            bad!("{} lacks the field {}", quoted(line), quoted(&self.ids_path));
+        }
+        if !self.scoring.is_met_by(batch) {
+            if self.scoring == Scoring::Absent {
+                bad!("{} has scores, but the other lines have none", quoted(line));
+            }
+            require_a_score_for_each_id(batch)?;
+        }
+        Ok(key)
+    }
+}
+
+/// What a line has given so far.
+struct Found<'de, 'b> {
+    parser: &'b EntryParser<'b>,
+    batch: &'b mut Batch,
+    key: Option<Cow<'de, [u8]>>,
+    /// A picked value was null or had no elements.
+    has_empty_list: bool,
+    has_other_fields: bool,
+    /// serde's errors cannot carry it.
+    fault: Option<Fault>,
+}
+
+impl<'de> Found<'de, '_> {
+    #[inline]
+    fn unless_faulty<E: de::Error>(
+        &mut self,
+        step: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), E> {
+        step(self).map_err(|fault| {
+            self.fault = Some(fault);
+            E::custom("")
+        })
+    }
+
+    #[inline]
+    fn add_id(&mut self, id: &RawValue) -> Result<(), Fault> {
+        self.parser.add_lone_id(&text_of("id", id)?, self.batch)
+    }
+
+    #[inline]
+    fn add_score(&mut self, score: &RawValue) -> Result<(), Fault> {
+        self.batch.push_score(parse_score(&text_of("score", score)?)?);
+        Ok(())
+    }
+
+    #[inline]
+    fn take_scalar(&mut self, pick: &Pick, value: &'de RawValue, is_element: bool) -> Result<(), Fault> {
+        match pick {
+            Pick::Key => self.key = Some(text_of("key", value)?),
+            _ if !is_element && value.get() == "null" => self.has_empty_list = true,
+            Pick::Id => self.add_id(value)?,
+            Pick::List(syntax, scoring) => {
+                self.has_empty_list = true;
+                self.parser.add_list(&text_of("list", value)?, *syntax, *scoring, self.batch)?;
+            }
+            _ => self.add_score(value)?,
+        }
+        Ok(())
+    }
+}
+
+/// A string's text, or a number's digits. As a raw value, a long integer keeps them all.
+#[inline]
+fn text_of<'a>(what: &str, value: &'a RawValue) -> Result<Cow<'a, [u8]>, Fault> {
+    match value.get().as_bytes() {
+        number @ [b'0'..=b'9' | b'-', ..] => Ok(number.into()),
+        [b'"', text @ .., b'"'] if !text.contains(&b'\\') => Ok(trim(text).into()),
+        json => match serde_json::from_slice::<String>(json) {
+            Ok(text) => Ok(trim(text.as_bytes()).to_vec().into()),
+            Err(_) => bad!("{what} {} is neither a string nor a number", quoted(json)),
+        },
+    }
+}
+
+#[derive(Deserialize)]
+struct FieldName<'a>(#[serde(borrow)] Cow<'a, str>);
+
+struct Picking<'p, 'de, 'b> {
+    pick: &'p Pick,
+    found: &'p mut Found<'de, 'b>,
+}
+
+/// The same within an array, where a null is a fault and not an empty list.
+struct PickingElement<'p, 'de, 'b>(Picking<'p, 'de, 'b>);
+
+impl<'de> Picking<'_, 'de, '_> {
+    #[inline]
+    fn read<D: Deserializer<'de>>(self, json: D, is_element: bool) -> Result<(), D::Error> {
+        match self.pick {
+            Pick::Key | Pick::Id | Pick::Score | Pick::List(..) => {
+                let value = <&RawValue>::deserialize(json)?;
+                self.found.unless_faulty(|found| found.take_scalar(self.pick, value, is_element))
+            }
+            _ => json.deserialize_any(self),
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Picking<'_, 'de, '_> {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        self.read(json, false)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for PickingElement<'_, 'de, '_> {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        self.0.read(json, true)
+    }
+}
+
+impl<'de> Visitor<'de> for Picking<'_, 'de, '_> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("what the first lines have")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.found.has_empty_list = true;
+        Ok(())
+    }
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
+        let Self { pick, found } = self;
+        match pick {
+            Pick::Each(pick) => {
+                found.has_empty_list = true;
+                while elements.next_element_seed(PickingElement(Picking { pick, found }))?.is_some() {}
+            }
+            Pick::Tuple => {
+                if let Some(id) = elements.next_element()? {
+                    found.unless_faulty(|found| found.add_id(id))?;
+                }
+                if let Some(score) = elements.next_element()? {
+                    found.unless_faulty(|found| found.add_score(score))?;
+                }
+            }
+            _ => return Err(de::Error::invalid_type(de::Unexpected::Seq, &"an object")),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        let Self { pick, found } = self;
+        match pick {
+            Pick::Fields(picks) => {
+                while let Some(FieldName(name)) = fields.next_key()? {
+                    if let Some((_, pick)) = picks.iter().find(|(wanted, _)| *wanted == name) {
+                        fields.next_value_seed(Picking { pick, found })?;
+                    } else {
+                        found.has_other_fields = true;
+                        fields.next_value::<IgnoredAny>()?;
+                    }
+                }
+            }
+            Pick::ScoresById => {
+                found.has_empty_list = true;
+                while let Some((FieldName(id), score)) = fields.next_entry()? {
+                    found.unless_faulty(|found| {
+                        found.parser.add_lone_id(trim(id.as_bytes()), found.batch)?;
+                        found.add_score(score)
+                    })?;
+                }
+            }
+            _ => return Err(de::Error::invalid_type(de::Unexpected::Map, &"an array")),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! Lists without brackets or quotes: `21:0.9,22:0.8`, `21 22`, `21,0.9;22,0.8`.
+
+use super::entry::{Colon, Entry, Visit, split_at_colon};
+use crate::line::fault::{Fault, bad};
+use crate::line::words::trim;
+use reco_base::error::quoted;
+
+/// `mark` stands between an id and its score.
+pub fn for_each_entry(list: &[u8], separator: u8, mark: u8, colon: Colon, visit: Visit) -> Result<(), Fault> {
+    for entry in list.split(|&byte| byte == separator).map(trim).filter(|entry| !entry.is_empty()) {
+        let (id, score) = if mark == b':' { split_at_colon(entry, colon) } else { first_fields(entry, mark) };
+        match score {
+            Some([]) => bad!("{} has no score; write id:score", quoted(entry)),
+            Some(score) if score.contains(&b':') || score.starts_with(b"//") => bad!(
+                "{} is not id:score; commas separate entries, and ids hold ':' only with IDS TEXT",
+                quoted(entry)
+            ),
+            _ => visit(Entry { id, score, is_enclosed: false })?,
+        }
+    }
+    Ok(())
+}
+
+/// PAI's Swing puts a count and a scaled score after the score.
+fn first_fields(entry: &[u8], mark: u8) -> (&[u8], Option<&[u8]>) {
+    let most_fields = if mark == b',' { 3 } else { 2 };
+    let mut fields = entry.splitn(most_fields, move |&byte| byte == mark).map(trim);
+    (fields.next().unwrap_or_default(), fields.next())
+}

@@ -1,0 +1,130 @@
+//! Which syntax a list has.
+
+use super::entry::{Colon, Entry, Visit};
+use super::flat;
+use super::literal::{self, is_literal};
+use crate::line::fault::Fault;
+use crate::line::words::{contains_any, has_digit, is_digits, is_fraction, starts_with_digit, trim, words};
+use reco_base::number;
+
+/// Hive's separators of an array's elements, and of a map's keys from their values.
+const HIVE_ELEMENTS: u8 = 2;
+const HIVE_VALUES: u8 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// No list in the sample had a separator, so each list is judged by itself.
+    Unsettled,
+    /// `mark` stands between an id and its score.
+    Flat {
+        separator: u8,
+        mark: u8,
+    },
+    Literal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ListSyntax {
+    pub form: Form,
+    pub colon: Colon,
+}
+
+impl Form {
+    pub const COMMAS: Self = Self::Flat { separator: b',', mark: b':' };
+    pub const SPACES: Self = Self::Flat { separator: b' ', mark: b':' };
+
+    /// The likeliest form of this list alone. It is never `Unsettled`.
+    pub fn of(list: &[u8]) -> Self {
+        if is_literal(list) {
+            return Self::Literal;
+        }
+        if list.contains(&HIVE_VALUES) {
+            return Self::Flat { separator: HIVE_ELEMENTS, mark: HIVE_VALUES };
+        }
+        let separator = if list.contains(&b'|') { b'|' } else { b';' };
+        if has_commas_before_scores(list, separator) {
+            return Self::Flat { separator, mark: b',' };
+        }
+        let separator = match [HIVE_ELEMENTS, b',', b';', b'|'].into_iter().find(|mark| list.contains(mark)) {
+            Some(separator) => separator,
+            None if is_spaced(list) => b' ',
+            None => b',',
+        };
+        let first = list.split(|&byte| byte == separator).next().unwrap_or_default();
+        Self::Flat { separator, mark: if is_scored_with(b'=', first) { b'=' } else { b':' } }
+    }
+}
+
+impl ListSyntax {
+    pub fn for_each_entry(self, list: &[u8], visit: Visit) -> Result<(), Fault> {
+        let Self { form, colon } = self;
+        match form {
+            Form::Flat { separator, mark } => flat::for_each_entry(list, separator, mark, colon, visit),
+            Form::Literal if is_digits(list) => visit(Entry { id: list, score: None, is_enclosed: false }),
+            Form::Literal => literal::for_each_entry(list, colon, visit),
+            Form::Unsettled => match Form::of(list) {
+                Form::Flat { separator: b';' | b'|', .. } if !looks_like_a_list(list) => {
+                    visit(Entry { id: list, score: None, is_enclosed: true })
+                }
+                form => Self { form, colon }.for_each_entry(list, visit),
+            },
+        }
+    }
+}
+
+/// How Hive, SQL exports, pandas, R and spreadsheets write a missing list.
+#[inline]
+pub fn is_null(list: &[u8]) -> bool {
+    const NULLS: [&str; 9] = ["", "\\N", "null", "nan", "none", "NA", "N/A", "#N/A", "<NA>"];
+    const LONGEST: usize = 4;
+    list.len() <= LONGEST && NULLS.iter().any(|null| list.eq_ignore_ascii_case(null.as_bytes()))
+}
+
+/// True for what is surely a list, right or wrong, and not one id such as `Mug, blue` or
+/// `gid://shop/Product/2`.
+pub fn looks_like_a_list(text: &[u8]) -> bool {
+    const SEPARATORS: [char; 6] = [',', ';', '|', '，', '；', '、'];
+    let is_opened = matches!(text, [b'[' | b'{', b'0'..=b'9' | b'\'' | b'"' | b'(' | b'[' | b'{', ..]);
+    if is_opened || is_literal(text) || contains_any(text, &[HIVE_ELEMENTS, HIVE_VALUES]) || is_spaced(text) {
+        return true;
+    }
+    let text = String::from_utf8_lossy(text);
+    let pieces = text.split(SEPARATORS).map(|piece| trim(piece.as_bytes())).filter(|piece| !piece.is_empty());
+    let is_code = |piece: &[u8]| has_digit(piece) && !piece.contains(&b' ');
+    let is_entry = |piece: &[u8]| {
+        let starts_as_entry =
+            piece.contains(&b':') && piece.split(|&byte| byte == b':').take(1).all(is_digits);
+        starts_as_entry || is_scored_with(b':', piece) || is_scored_with(b'=', piece)
+    };
+    pieces.clone().any(is_entry) || (pieces.clone().count() > 1 && pieces.clone().all(is_code))
+}
+
+/// True for `21=5` and `mug=0.9`, but not for `size=5`.
+fn is_scored_with(mark: u8, entry: &[u8]) -> bool {
+    let Some(at) = memchr::memrchr(mark, entry) else { return false };
+    let (id, score) = (trim(&entry[..at]), trim(&entry[at + 1..]));
+    is_fraction(score) || (is_digits(id) && number::parse(score).is_some())
+}
+
+/// True for `21 22` and `mug:0.9 tray:0.8`.
+fn is_spaced(list: &[u8]) -> bool {
+    let is_number = |word: &[u8]| starts_with_digit(word) && !contains_any(word, b":,;|");
+    let is_scored = |word: &[u8]| {
+        let mark = word.iter().rposition(|byte| b":=".contains(byte));
+        mark.is_some_and(|at| at > 0 && number::parse(&word[at + 1..]).is_some())
+    };
+    words(list).nth(1).is_some() && (words(list).all(is_number) || words(list).all(is_scored))
+}
+
+/// True for `21,0.9;22,0.8`. Without a separator, only `21,0.9` cannot be a list of ids.
+fn has_commas_before_scores(list: &[u8], separator: u8) -> bool {
+    let has_separator = list.contains(&separator);
+    let is_entry = |entry: &[u8]| {
+        let mut fields = entry.split(|&byte| byte == b',').map(trim);
+        let (Some(id), Some(score)) = (fields.next(), fields.next()) else { return false };
+        let is_sure = has_separator || (is_fraction(score) && fields.next().is_none());
+        is_sure && number::parse(score).is_some() && !is_fraction(id) && !is_scored_with(b':', id)
+    };
+    list.contains(&b',')
+        && list.split(|&byte| byte == separator).filter(|entry| !entry.is_empty()).all(is_entry)
+}

@@ -1,0 +1,110 @@
+//! The tight loop for pairs. Their lines are so short that finding each line, and then each cell, would
+//! take longer than all else.
+
+use super::columns::Content;
+use super::entries::Scoring;
+use super::format::Format;
+use super::list::{Colon, Form};
+use crate::options::IdMode;
+use reco_base::number;
+use reco_core::index::{Batch, LONGEST_ID};
+
+/// The bytes of an id that no rule looks at twice.
+static IS_PLAIN: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = (byte as u8).is_ascii_alphanumeric() || matches!(byte as u8, b'_' | b'-');
+        byte += 1;
+    }
+    table
+};
+
+/// Lines of a key, an id and perhaps a score, in that order and with nothing after them.
+#[derive(Clone, Copy)]
+pub struct PlainPairs {
+    delimiter: u8,
+    /// A column of row numbers comes first.
+    skips_a_column: bool,
+    /// What stands between the id and its score, if there is one.
+    before_score: Option<u8>,
+    mode: IdMode,
+}
+
+impl PlainPairs {
+    /// `None` if the format's lines are not like that.
+    pub fn of(format: &Format, mode: IdMode) -> Option<Self> {
+        let of_list = |form, colon, scoring| match (form, scoring) {
+            (Form::Unsettled, Scoring::Required) if colon != Colon::None => Some(Some(b':')),
+            (Form::Unsettled, Scoring::Absent | Scoring::Allowed) => Some(None),
+            _ => None,
+        };
+        let (delimiter, key, ids, before_score) = match format {
+            Format::Lists(splitter) => {
+                let before_score = of_list(splitter.syntax.form, splitter.syntax.colon, splitter.scoring)?;
+                (splitter.delimiter, splitter.key_column, splitter.list_column, before_score)
+            }
+            Format::Columns(columns) => {
+                let before_score = match columns.content {
+                    Content::Id => None,
+                    Content::Entry => Some(b':'),
+                    Content::IdWithScoreIn { column, .. } if column == columns.ids + 1 => {
+                        Some(columns.delimiter)
+                    }
+                    Content::List(syntax, scoring) => of_list(syntax.form, syntax.colon, scoring)?,
+                    _ => return None,
+                };
+                (columns.delimiter, columns.key, columns.ids, before_score)
+            }
+            Format::Json(_) => return None,
+        };
+        let is_in_order = key <= 1 && ids == key + 1;
+        is_in_order.then_some(Self { delimiter, skips_a_column: key == 1, before_score, mode })
+    }
+
+    /// Adds the line that starts `text`, and gives what follows it. A line that is not plain gives `None`
+    /// and adds nothing.
+    #[inline(always)]
+    pub fn add_line<'a>(&self, mut text: &'a [u8], batch: &mut Batch) -> Option<&'a [u8]> {
+        if self.skips_a_column {
+            text = self.id(text)?.1.strip_prefix(&[self.delimiter])?;
+        }
+        let (key, rest) = self.id(text)?;
+        let (id, mut rest) = self.id(rest.strip_prefix(&[self.delimiter])?)?;
+        let mut score = None;
+        if let Some(mark) = self.before_score {
+            let value;
+            (value, rest) = leading_score(rest.strip_prefix(&[mark])?)?;
+            score = Some(value);
+        }
+        let ([b'\n', next @ ..] | [b'\r', b'\n', next @ ..]) = rest else { return None };
+        batch.push_id(id);
+        if let Some(score) = score {
+            batch.push_score(score);
+        }
+        batch.end_row(key);
+        Some(next)
+    }
+
+    /// An integer, or a code such as `85123A`. Having a digit, it is no word for a missing value.
+    #[inline(always)]
+    fn id<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
+        let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let len = digits + text[digits..].iter().take_while(|&&byte| IS_PLAIN[usize::from(byte)]).count();
+        let (id, rest) = text.split_at(len);
+        let is_integer = len == digits && matches!(id, [b'1'..=b'9', ..] | b"0");
+        let is_code = || self.mode != IdMode::Int && id.iter().any(u8::is_ascii_digit);
+        if len <= LONGEST_ID && (is_integer || is_code()) { Some((id, rest)) } else { None }
+    }
+}
+
+#[inline(always)]
+fn leading_score(text: &[u8]) -> Option<(f64, &[u8])> {
+    if let Some((score, len)) = number::leading_decimal(text)
+        && matches!(text.get(len), Some(b'\n' | b'\r'))
+    {
+        return Some((score, &text[len..]));
+    }
+    let (digits, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text)?);
+    number::parse(digits).filter(|score| score.is_finite()).map(|score| (score, rest))
+}

@@ -1,0 +1,51 @@
+//! No two indexes of a database may write the same key.
+
+use crate::jobs::runner::Job;
+use crate::types::{IndexType, index_keys};
+use reco_base::error::{Result, fail, quoted};
+use reco_core::index::{Manifest, RowKeys};
+use reco_server::Keyspace;
+
+pub fn require_no_overlap(
+    keyspace: &mut Keyspace,
+    job: &Job,
+    index_key: &str,
+    row_keys: Option<&RowKeys>,
+) -> Result<()> {
+    let prefix = row_keys.map(|keys| keys.prefix.as_str());
+    if let Some(prefix) = prefix
+        && index_key.starts_with(prefix)
+    {
+        fail!("the row prefix {} covers its own index key {}", quoted(prefix), quoted(index_key));
+    }
+    for name in index_keys(keyspace) {
+        let key = keyspace.inspect(&name);
+        let Some(other) = key.value::<IndexType>().map(|index| index.manifest()) else { continue };
+        // A copy or a renamed index writes no row keys.
+        if other.key == index_key || !other.is_at_home(name.bytes()) {
+            continue;
+        }
+        if let Some(overlap) = overlap(index_key, prefix, other) {
+            let may_be_named = job.user.grant(key.context, job.db).may_see(key.context, &name);
+            let owner = if may_be_named {
+                format!("the index {}", quoted(&other.key))
+            } else {
+                "another index".into()
+            };
+            fail!("{overlap} of {owner}");
+        }
+    }
+    Ok(())
+}
+
+/// The start of a sentence, if there is one.
+fn overlap(index_key: &str, prefix: Option<&str>, other: &Manifest) -> Option<String> {
+    if other.row_prefixes().any(|theirs| index_key.starts_with(theirs)) {
+        return Some(format!("the index key {} is among the row keys", quoted(index_key)));
+    }
+    let prefix = prefix?;
+    if other.row_prefixes().any(|theirs| prefix.starts_with(theirs) || theirs.starts_with(prefix)) {
+        return Some(format!("the row prefix {} overlaps the row keys", quoted(prefix)));
+    }
+    other.key.starts_with(prefix).then(|| format!("the row prefix {} covers the key", quoted(prefix)))
+}

@@ -4,6 +4,7 @@ mod blend;
 mod board;
 mod chart;
 mod data;
+mod exports;
 mod feed;
 mod figures;
 mod load;
@@ -19,6 +20,7 @@ fn main() {
     let sections: [(&str, fn()); _] = [
         ("load", load::run),
         ("scale", load::run_at_scale),
+        ("exports", exports::run),
         ("topn", top::run),
         ("recommend", blend::run),
         ("board", board::run),

@@ -120,8 +120,8 @@ fn print_table(outcomes: &[Outcome]) {
         Some(">REMOVED"),
         Some(">TTL"),
         Some(">TIME"),
-        any(|total| total.lines.duplicates > 0).then_some(">DUPLICATES"),
-        any(|total| total.lines.skipped > 0).then_some(">SKIPPED"),
+        any(|total| total.has_succeeded() && total.lines.duplicates > 0).then_some(">DUPLICATES"),
+        any(|total| total.has_succeeded() && total.lines.skipped > 0).then_some(">SKIPPED"),
         any(|total| total.changed.is_some()).then_some(">CHANGED"),
     ];
     output::table_of_some(headings, outcomes.iter().map(Outcome::as_row));

@@ -104,14 +104,14 @@ same_as_clean! {
 #[test]
 fn part_files_load_in_name_order() {
     let server = Server::start();
-    server.put("f/part-1.gz", gzip("item_id\tname\tlist\n1\tx\t3:0.5\n"));
+    server.put("f/part-1.gz", gzip("item_id\tname\tlist\n1\tx\t3:0.5,4:0.25\n"));
     server.put("f/part-0", "item_id\tname\tlist\n1\tx\t2:0.5\n2\tx\t2:nan");
     server.put("f/_SUCCESS", "junk");
     server.put("f/.part-0.crc", "junk");
     let mut client = server.client();
     let errors = ["part-0 line 3: score \"nan\" is not a finite number"];
     assert_has(&client.map(&format!("{I2I} MAXBAD 50")), json!({"rows": 1, "skipped": 2, "errors": errors}));
-    assert_eq!(client.run("GET item:similar:swing:1"), "[[3,0.5]]");
+    assert_eq!(client.run("GET item:similar:swing:1"), "[[3,0.5],[4,0.25]]");
 }
 
 #[test]
@@ -134,12 +134,14 @@ fn ids_and_scores_are_exact() {
         load(&mut client, &format!("{INTEREST} ENCODING gbk"), b"c:\xcf\xe3\t1:9.5\n").1,
         json!({"c:香": "[1]"})
     );
+    let marked = load(&mut client, &format!("{INTEREST} ENCODING gbk"), "\u{feff}c:香\t1:9.5\n");
+    assert_eq!(marked.1, json!({"c:香": "[1]"}));
     assert_eq!(client.run("RECO.TOPN reco:interest:hot 1 OF c:香 WITHSCORES"), json!(["1", "9.5"]));
 }
 
 #[test]
 fn empty_lists_and_repeated_keys_are_counted() {
-    let file = "1\tx\t2:1\n2\tx\t\n3\tx\t\\N\n4\tx\tnull\n5\tx\tnan\n1\tx\t3:1\n6\tx\t2:1\n6\tx\t\n";
+    let file = "1\tx\t2:1,4:1\n2\tx\t\n3\tx\t\\N\n4\tx\tnull\n5\tx\tnan\n1\tx\t3:1\n6\tx\t2:1\n6\tx\t\n";
     let (report, rows) = load(&mut Server::start().client(), I2I, file);
     assert_eq!(rows, json!({"1": "[[3,1.0]]"}));
     assert_has(&report, json!({"rows": 1, "entries": 1, "empty": 5, "duplicates": 2, "bad": 0}));

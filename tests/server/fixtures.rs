@@ -58,6 +58,21 @@ fn feed_format_1_opens_from_an_rdb_and_an_aof() {
 }
 
 #[test]
+fn index_format_4_opens_from_an_rdb_and_an_aof() {
+    for server in servers("index-4") {
+        let mut client = server.client();
+        assert_has(
+            &client.map("RECO.INFO als"),
+            json!({"versions": ["b", "a"], "row_prefix": "new:", "rows": 1}),
+        );
+        assert_eq!(client.run("RECO.RECOMMEND als SEEDS 1 1"), json!(["1", "x"]));
+        client.run("RECO.ROLLBACK als");
+        assert_eq!(client.run("MGET old:1 old:2 new:1"), json!(["[[2,0.5]]", "[[3,0.25]]", null]));
+        assert_eq!(client.run("RECO.TOPN packed 9 OF k"), json!(["7", "8"]));
+    }
+}
+
+#[test]
 fn index_format_3_opens_from_an_rdb_and_an_aof() {
     for server in servers("index-3") {
         let mut client = server.client();

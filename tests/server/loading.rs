@@ -182,19 +182,17 @@ fn verifications_do_not_push_a_failed_load_out_of_the_jobs() {
 }
 
 #[test]
-fn a_load_refuses_an_index_whose_stored_description_has_other_row_keys() {
-    let manifest = json!({
-        "description": {"key": INDEX, "row_prefix": "user:", "has_scores": true, "ttl": 0},
-        "versions": [], "live": null, "published_at": 0, "publishing": false, "stale_tables": [],
-    });
-    let record = format!("M{manifest}");
-    let aof = redis::cmd("RECO.APPLY").arg(INDEX).arg("recoindex").arg(3).arg(record).get_packed_command();
-    let server =
-        Server::prepared("appendonly yes", |dir| std::fs::write(dir.join("appendonly.aof"), aof).unwrap());
+fn loadall_tells_of_a_day_s_other_files_and_loads_them_with_all() {
+    let server = Server::start();
+    server.put("i2i_als_20260101.txt", "1\tx\t2:1");
+    server.put("interest_aggregation_sale_20260101.csv", "a:b,1\na:b,2");
+    server.put("i2i_als_20260102.txt", "1\tx\t3:1");
     let mut client = server.client();
-    client.fails(&FIRST.command(""), "other row keys, under \"user:\"");
-    assert_eq!(client.int("DBSIZE"), 1);
-    client.run(&("RECO.DROP", INDEX));
-    FIRST.load(&mut client, "");
-    FIRST.assert_published(&mut client);
+    client.fails("RECO.LOADALL . DATE 20260101", "add ALL to load i2i_als_20260101.txt, interest_");
+    server.put("i2i_swing_20260101.txt", "1\tx\t2:1");
+    assert_eq!(client.maps("RECO.LOADALL . DATE 20260101").len(), 9);
+    assert!(server.log().contains("passed over i2i_als_20260101.txt"));
+    assert_eq!(client.maps("RECO.LOADALL . DATE 20260101 ALL KIND I2I")[5]["index"], "reco:i2i:als");
+    assert_eq!(client.maps("RECO.LOADALL . DATE 20260101 ALL").len(), 11);
+    assert_eq!(client.run("MGET item:similar:als:1 interest:sale:a:b"), json!(["[[2,1.0]]", "[1,2]"]));
 }

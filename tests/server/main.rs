@@ -3,6 +3,7 @@
 mod access;
 mod bad_input;
 mod boards;
+mod changes;
 mod cluster;
 mod faults;
 mod feed_limits;
@@ -12,13 +13,17 @@ mod feeds;
 mod files;
 mod fixtures;
 mod helpers;
+mod layouts;
 mod loading;
 mod manual;
 mod memory;
+mod named_indexes;
 mod persistence;
 mod production;
 mod reading;
 mod recommending;
+mod scanning;
+mod streams;
 #[allow(dead_code, unused_imports)]
 #[path = "../support/mod.rs"]
 mod support;

@@ -17,6 +17,12 @@ fn every_write_reaches_the_rdb_the_aof_and_a_replica() {
         (format!("RECO.VERIFY {INDEX}"), "REPAIR".into()),
         SECOND.command("NOKEYS"),
         ("RECO.LOADINTEREST f hot DATA".into(), "a:b\t1:2,x:1".into()),
+        (format!("RECO.LOAD {INDEX} f ROWPREFIX a: FOR USERS MAXSHRINK 100 DATA"), "1,2,0.5\n1,3,0.7".into()),
+        (
+            format!("RECO.LOAD {INDEX} f ROWPREFIX b: IDSONLY TTL 5000 DATA"),
+            r#"{"a":1,"b":["x","y"]}"#.into(),
+        ),
+        line("RECO.ROLLBACK"),
         line("RECO.DROP"),
     ];
     for (number, write) in writes.iter().enumerate() {

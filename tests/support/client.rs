@@ -124,6 +124,10 @@ impl Client {
         to_map(self.run(words))
     }
 
+    pub fn attempt_map(&mut self, words: &(impl Words + ?Sized)) -> Result<Value, String> {
+        self.attempt(words).map(to_map)
+    }
+
     #[track_caller]
     pub fn maps(&mut self, words: &(impl Words + ?Sized)) -> Vec<Value> {
         self.run(words).as_array().unwrap().iter().cloned().map(to_map).collect()

@@ -7,9 +7,11 @@ use parquet::record::Field;
 use parquet::schema::types::{Type, TypePtr};
 use reco_ingest::options::ChosenColumns;
 use serde::{Serialize, Serializer};
+use std::cell::Cell;
 use std::fs::File;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 
 /// With the first byte of the header that follows, since a line of text could start with `PAR1`.
 pub const MAGIC: &[u8] = b"PAR1\x15";
@@ -23,12 +25,31 @@ pub fn write_json_lines(
     out: &mut dyn Write,
     on_progress: &mut dyn FnMut(f64),
 ) -> Result<()> {
-    // The crate panics on some damaged files, and on types that it cannot convert.
-    panic::catch_unwind(AssertUnwindSafe(|| convert(file, chosen, out, on_progress))).unwrap_or_else(|_| {
+    let converted = without_panics(|| convert(file, chosen, out, on_progress));
+    converted.unwrap_or_else(|| {
         Err(anyhow!(
             "{UNREADABLE}; if a column that is not needed has an unusual type, name the others with --columns"
         ))
     })
+}
+
+/// The crate panics on some damaged files, and on types that it cannot convert. That gives `None` here,
+/// and prints nothing.
+fn without_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
+    thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_QUIET.get() {
+                print(panic);
+            }
+        }));
+    });
+    IS_QUIET.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_QUIET.set(false);
+    result.ok()
 }
 
 fn convert(

@@ -112,11 +112,11 @@ fn path_on_server(request: &Request) -> Result<&str> {
     path.to_str().with_context(|| format!("{path:?} is not UTF-8"))
 }
 
-/// The job that looked for the day's files tells which it passed over. It is the last before their loads.
+/// The job that looked for the day's files tells which it passed over, and is kept only if it did. Its
+/// loads follow it at once, unless another client starts a job meanwhile.
 fn notes_of_search(node: &mut Node, outcomes: &[Outcome]) -> Option<Vec<String>> {
     let reports = outcomes.iter().flat_map(|outcome| &outcome.reports).filter(|(name, _)| *name == node.name);
     let first_load = reports.filter_map(|(_, report)| report.job).min()?;
-    let is_search = |report: &Report| report.index.is_empty() && report.job < Some(first_load);
-    let search = node.jobs().ok()?.into_iter().rfind(|job| is_search(&job.report))?;
-    Some(search.report.lines.errors)
+    let search = node.job(Some(first_load - 1)).ok()?;
+    search.report.index.is_empty().then_some(search.report.lines.errors)
 }

@@ -62,6 +62,7 @@ fn send(
         );
     }
     let phase = format!("uploading {name} in pieces");
+    task.show(&phase, 0);
     let on_progress = &mut |share: f64| task.show(&phase, (share * 100.0) as u64);
     node.stream(&words, &index, progress, |out| payload.write(out, on_progress))
         .with_context(|| not_sent(request))

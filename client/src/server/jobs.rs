@@ -31,7 +31,7 @@ pub(super) struct Patient {
 }
 
 impl Node {
-    pub(super) fn job(&mut self, id: Option<u64>) -> Result<JobReport> {
+    pub fn job(&mut self, id: Option<u64>) -> Result<JobReport> {
         reply::map(self.call(cmd("RECO.JOBS").arg(id))?)
     }
 

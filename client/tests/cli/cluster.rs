@@ -213,7 +213,7 @@ fn a_load_after_a_resharding_removes_stale_keys_from_a_new_primary() {
     assert_eq!(host.run(node, "repair").code, 1);
     assert_rows(&cluster, 0..1000, 2);
 
-    host.run(node, "load --date 20260101 --dry-run").succeeds();
+    host.run(node, "load --date 20260101 --dry-run").warns("is older than");
     assert_eq!(host.load_swing(node, 3, "rubbish".into()).code, 1);
     assert_eq!(new.client().run("RECO.INDEXES"), json!([]));
     host.load_swing(node, 3, i2i(400..1000, 3)).succeeds();

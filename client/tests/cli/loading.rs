@@ -115,7 +115,7 @@ fn no_file_or_an_absent_expected_one_is_a_failure() {
     for load in ["load", "load --server-side"] {
         let run = |rest| host.run(&server, &format!("{load} {rest}"));
         run("--date 20260102").fails("the newest dates there are 20260101");
-        run("--date 20260101 --expect swign").fails("none of the indexes to load");
+        run("--date 20260101 --load-i2i --expect hot").fails("none of the indexes to load");
         assert_eq!(indexes(&server), 0);
         run("--date 20260101 --expect swing,session_w2v").fails("reco:i2i:w2v is expected");
         assert_eq!(indexes(&server), 1);

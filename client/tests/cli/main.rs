@@ -6,10 +6,14 @@ mod support;
 
 mod checking;
 mod cluster;
+mod comparing;
 mod connecting;
+mod exports;
 mod helpers;
 mod loading;
 mod maintaining;
+mod nightly;
+mod parquet;
 mod printing;
 mod sentinel;
 mod tls;

@@ -1,6 +1,7 @@
-use crate::helpers::{Host, i2i};
-use crate::support::Server;
+use crate::helpers::{Host, Run, i2i};
+use crate::support::{Cluster, Server, wait_until};
 use std::io::Write;
+use std::process::{Child, ChildStdin, Command, Stdio};
 
 /// About 3 MB that no compressor can halve.
 fn noise() -> String {
@@ -16,34 +17,98 @@ fn host_with_a_large_and_a_small_file() -> Host {
     host
 }
 
-#[test]
-fn a_file_over_the_server_s_limit_goes_compressed() {
-    let (host, server) = (Host::new(), Server::with("proto-max-bulk-len 1mb"));
-    let content = i2i(0..100_000, 7);
-    assert!(content.len() > 1 << 20);
-    assert_eq!(host.load_swing(&server, 1, content).succeeds().row("reco:i2i:swing")[2], "100000");
+/// The rule names a command of the module, so it cannot be in the config.
+fn without_pieces(config: &str) -> Server {
+    let server = Server::with(config);
+    server.client().run("ACL SETUSER default -reco.upload");
+    server
 }
 
 #[test]
-fn a_file_too_large_even_compressed_is_not_sent() {
+fn a_file_over_the_server_s_limit_goes_in_pieces() {
+    let host = host_with_a_large_and_a_small_file();
+    for limit in ["proto-max-bulk-len 1mb", "client-query-buffer-limit 1mb"] {
+        // Without CONFIG, the limit is learnt from the server's hanging up.
+        for rule in ["", "user default on nopass ~* +@all -config"] {
+            let run = host.run(&Server::with(&format!("{limit}\n{rule}")), "load --date 20260101");
+            let run = run.succeeds().says(0, "i2i_swing_20260101.txt in pieces");
+            assert_eq!([run.row("reco:i2i:swing")[2], run.row("reco:i2i:deepwalk")[2]], ["1000", "3"]);
+        }
+    }
+}
+
+#[test]
+fn a_user_who_may_not_send_pieces_loads_what_fits_when_compressed() {
+    let (host, server) = (Host::new(), without_pieces("proto-max-bulk-len 1mb"));
+    let content = i2i(0..100_000, 7);
+    assert!(content.len() > 1 << 20);
+    host.pipe(&server, "load - --algorithm piped", &content).succeeds();
+    assert_eq!(host.load_swing(&server, 1, content).succeeds().row("reco:i2i:swing")[2], "100000");
+
     let host = host_with_a_large_and_a_small_file();
     for limit in ["proto-max-bulk-len 1mb", "client-query-buffer-limit 2mb"] {
-        let server = Server::with(limit);
-        let run = host.run(&server, "load --date 20260101").fails("--server-side").fails("was not sent");
+        let server = without_pieces(limit);
+        let run = host.run(&server, "load --date 20260101").fails("RECO.UPLOAD").fails("was not sent");
         assert_eq!(run.row("reco:i2i:deepwalk")[0], "loaded");
         assert!(server.client().stat("total_net_input_bytes") < 10_000.0);
     }
-    host.run(&Server::start(), "load --date 20260101").succeeds();
+    let server = without_pieces("proto-max-bulk-len 1mb\nuser default on nopass ~* +@all -config");
+    host.run(&server, "load --date 20260101").fails("hung up").fails("--server-side");
 }
 
 #[test]
-fn without_config_a_limit_is_learnt_from_the_server_s_hanging_up() {
-    let host = host_with_a_large_and_a_small_file();
-    for limit in ["proto-max-bulk-len 1mb", "client-query-buffer-limit 1mb"] {
-        let server = Server::with(&format!("{limit}\nuser default on nopass ~* +@all -config"));
-        let run = host.run(&server, "load --date 20260101").fails("--server-side");
-        assert_eq!(run.row("reco:i2i:deepwalk")[0], "loaded");
+fn a_pipe_reaches_every_primary_of_a_cluster() {
+    let (host, cluster) = (Host::new(), Cluster::with(3, 0, "proto-max-bulk-len 1mb"));
+    for flags in ["--row-prefix r: --max-change 50", ""] {
+        let run = host.pipe(&cluster.nodes[0], &format!("load - --index x {flags}"), noise()).succeeds();
+        assert_eq!(run.row("x")[2], "1000");
     }
+    assert_eq!(cluster.primaries().iter().map(|node| node.client().int("DBSIZE")).sum::<i64>(), 1);
+}
+
+#[test]
+fn a_stream_that_is_refused_or_cannot_be_read_changes_nothing() {
+    let (host, server) = (Host::new(), Server::with("reco.max-file-bytes 5mb"));
+    host.pipe(&server, "load - --index x", noise().repeat(9)).fails("reco.max-file-bytes");
+    host.pipe(&server, "load - --index x", "").fails("no good row");
+    host.put("a", noise());
+    host.put("b.zst", &zstd::encode_all(noise().as_bytes(), 1).unwrap()[..999]);
+    host.run(&server, "load output/a output/b.zst --index x").fails("b.zst\" cannot be read");
+    let mut client = server.client();
+    assert_eq!((&client.finished(&3.into())["status"], client.int("DBSIZE")), (&"cancelled".into(), 0));
+}
+
+/// A client that has sent the start of its pipe.
+fn in_mid_stream(host: &Host, server: &Server) -> (Child, ChildStdin) {
+    let mut child = host.against(server, "load - --index x").stdin(Stdio::piped()).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    pipe.write_all(noise().as_bytes()).unwrap();
+    wait_until("the job runs", || server.client().maps("RECO.JOBS").len() == 1);
+    (child, pipe)
+}
+
+#[test]
+fn a_client_that_is_interrupted_cancels_its_stream() {
+    for signal in ["-INT", "-TERM"] {
+        let (host, server) = (Host::new(), Server::start());
+        let (mut child, _pipe) = in_mid_stream(&host, &server);
+        assert!(Command::new("kill").arg(signal).arg(child.id().to_string()).status().unwrap().success());
+        assert!(!child.wait().unwrap().success());
+        let mut client = server.client();
+        assert_eq!(client.maps("RECO.JOBS").len(), 1);
+        assert!(client.finished(&1.into())["error"].as_str().unwrap().contains("RECO.CANCEL"));
+        assert_eq!(client.int("DBSIZE"), 0);
+    }
+}
+
+#[test]
+fn a_slow_pipe_outlasts_the_server_s_idle_timeout() {
+    let (host, server) = (Host::new(), Server::with("timeout 1"));
+    let (child, mut pipe) = in_mid_stream(&host, &server);
+    wait_until("the server has hung up", || server.client().stat("connected_clients") == 1.0);
+    pipe.write_all(b"1000\tlast\t7:0.5\n").unwrap();
+    drop(pipe);
+    assert_eq!(Run::from(child.wait_with_output().unwrap()).succeeds().row("x")[2], "1001");
 }
 
 #[test]

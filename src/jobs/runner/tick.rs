@@ -52,8 +52,11 @@ fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Resu
     let is_worth_telling = outcome.is_err() || !job.is_finding_files();
     job.finish(outcome);
     queue::forget(context, &job);
-    if is_worth_telling {
+    let has_passed_files_over = !job.report.borrow().lines.errors.is_empty();
+    if is_worth_telling || has_passed_files_over {
         queue::keep_as_finished(context, &job);
+    }
+    if is_worth_telling {
         stats::note_finished(context, &job);
     }
     completion(&job);

@@ -8,7 +8,7 @@ const CLIENTS: usize = 4;
 const ROUNDS: usize = 3;
 
 /// Each line is a command, and after `=>` a part of its reply as JSON, or of its error. `#` stands for
-/// the client's hash tag. The tour leaves keys of every type, and can be made again over them.
+/// the client's hash tag, and `@` for its last job. The tour leaves keys of every type, and can be made again over them.
 const TOUR: &str = r##"
     RECO.LOADI2I i2i_swing_20260101.txt swing PREFIX #        => "loaded"
     RECO.LOADI2I i2i_swing_20260102.txt swing PREFIX #        => "removed",100
@@ -23,6 +23,13 @@ const TOUR: &str = r##"
     RECO.DROP #reco:interest:gone                             => 1
     RECO.LOADINTEREST f hot PREFIX # DATA a:b,"7,8"           => "loaded"
     RECO.VERIFY #reco:interest:hot                            => "ok",1
+    RECO.LOAD #als f ROWPREFIX #old: MAXCHANGE 1 DATA 1,2,0.5 => "loaded"
+    RECO.LOAD #als f ROWPREFIX #new: FOR USERS STREAM         => "queued"
+    RECO.UPLOAD @ 0 1,2,                                      => 4
+    RECO.UPLOAD @ 4 0.5                                       => 7
+    RECO.UPLOAD @ 7 ""                                        => 7
+    RECO.VERIFY #als                                          => "ok",1
+    RECO.SCAN #als 0                                          => ["0",[["1","[[2,0.5]]"]]]
     RECO.INDEXES                                              => "#reco:interest:hot"
     RECO.INFO #reco:i2i:swing                                 => "ready"
     RECO.JOBS                                                 => "RECO.VERIFY"
@@ -78,10 +85,18 @@ pub fn stock(server: &Server) {
 }
 
 fn make_tour(client: &mut Client, tag: &str) {
+    let mut job = String::new();
     for (command, expected) in stops() {
-        let (command, expected) = (command.replace('#', tag), expected.replace('#', tag));
-        match client.attempt(&command) {
-            Ok(reply) => assert!(reply.to_string().contains(&expected), "{command} gave {reply}"),
+        let (command, expected) = (command.replace('#', tag).replace('@', &job), expected.replace('#', tag));
+        let words: Vec<_> =
+            command.split_whitespace().map(|word| if word == "\"\"" { "" } else { word }).collect();
+        match client.attempt(&words) {
+            Ok(reply) => {
+                assert!(reply.to_string().contains(&expected), "{command} gave {reply}");
+                if reply[0] == "job" {
+                    job = reply[1].to_string();
+                }
+            }
             Err(error) => {
                 assert!(expected.starts_with("ERR") && error.contains(&expected), "{command}: {error}")
             }

@@ -4,6 +4,7 @@ use crate::support::Certificates;
 use crate::support::Server;
 use serde_json::Value;
 use std::fs;
+use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -58,6 +59,13 @@ impl Host {
         Run::of(&mut self.against(server, line))
     }
 
+    pub fn pipe(&self, server: &Server, line: &str, input: impl AsRef<[u8]>) -> Run {
+        let mut child = self.against(server, line).stdin(Stdio::piped()).spawn().unwrap();
+        // The client stops reading a file that is refused.
+        let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+        child.wait_with_output().unwrap().into()
+    }
+
     /// Loads `content` as the swing file of that day in January.
     #[track_caller]
     pub fn load_swing(&self, server: &Server, day: u8, content: String) -> Run {
@@ -81,6 +89,17 @@ impl Run {
     #[track_caller]
     pub fn succeeds(self) -> Self {
         assert_eq!((self.code, &self.err[..]), (0, ""), "{self:#?}");
+        self
+    }
+
+    /// Asserts exit code 0 and one warning, which holds `expected`.
+    #[track_caller]
+    pub fn warns(self, expected: &str) -> Self {
+        let is_warned = self.err.starts_with("reco: warning: ") && self.err.contains(expected);
+        assert!(
+            self.code == 0 && is_warned && self.err.lines().count() == 1,
+            "expected {expected:?} in {self:#?}"
+        );
         self
     }
 

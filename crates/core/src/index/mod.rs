@@ -17,6 +17,8 @@ mod manifest;
 mod numbering;
 mod pair_log;
 mod pairs;
+#[cfg(test)]
+mod pairs_tests;
 mod render;
 mod row;
 mod scan;

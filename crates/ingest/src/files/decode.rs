@@ -11,7 +11,8 @@ pub fn as_utf8<R: Read>(text: R, encoding: Option<&'static Encoding>) -> impl Re
     DecodeReaderBytesBuilder::new()
         .encoding(encoding)
         .bom_override(true)
-        .utf8_passthru(true)
+        // Passed through, a UTF-8 mark would not override the encoding.
+        .utf8_passthru(encoding.is_none())
         .strip_bom(true)
         .build(text)
 }

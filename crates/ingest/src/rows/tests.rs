@@ -4,58 +4,137 @@ use crate::options::LoadOptions;
 use crate::presets::Kind;
 use crate::random::{mutated, rounds};
 use crate::reports::Tally;
+use fastrand::Rng;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use reco_base::error::Result;
 use reco_core::index::Renderer;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-/// Each row's key and JSON.
-fn rows(text: &[u8], kind: Kind, max_memory: usize) -> Result<Vec<(String, String)>> {
+static PARSERS: LazyLock<ThreadPool> =
+    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(2).build().unwrap());
+
+/// Each row's JSON by its key, and the number of bad lines.
+fn rows(text: &[u8], kind: Option<Kind>, max_memory: usize) -> Result<(BTreeMap<String, Value>, u64)> {
     let options = LoadOptions { max_bad: Some(100.0), ..LoadOptions::default() };
-    let options = options.for_reading(Some(kind), u64::MAX, max_memory)?;
-    let parsers = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
-    let progress = Progress::default();
-    let table = read("file", Part::only(text), &options, &parsers, &progress, &mut Tally::default())?.table;
-    let mut renderer = Renderer::new(&table, kind == Kind::I2i);
-    let text = |bytes: &[u8]| String::from_utf8(bytes.into()).unwrap();
-    Ok(table.rows().map(|row| (text(row.id), text(renderer.render(&row)))).collect())
+    let options = options.for_reading(kind, u64::MAX, max_memory)?;
+    let (progress, mut tally) = (Progress::default(), Tally::default());
+    let table = read("file", Part::only(text), &options, &PARSERS, &progress, &mut tally)?.table;
+    let mut renderer = Renderer::new(&table, true);
+    let mut rows = BTreeMap::new();
+    for row in table.rows() {
+        rows.insert(
+            String::from_utf8(row.id.into()).unwrap(),
+            serde_json::from_slice(renderer.render(&row)).unwrap(),
+        );
+    }
+    Ok((rows, tally.bad))
+}
+
+/// A header, a line, an entry, and what stands between entries. `K`, `L`, `I` and `S` stand for the key,
+/// the list, an id and a score, and `N` for a name. Pairs have a line end between their entries.
+type Style = [&'static str; 4];
+
+const STYLES: [Style; 26] = [
+    ["", "K\tN\t\"L\"", "I:S", ","],
+    ["", "K,N,\"L\"", "I:S", ","],
+    ["", "K;N;\"L\"", "I:S", ","],
+    ["", "K\x01N\x01\"L\"", "I:S", ","],
+    ["item,similar,score\n", "L", "K,I,S", "\n"],
+    ["", "L", "K\tI\tS", "\n"],
+    ["", "L", "K I S", "\n"],
+    ["user;item\n", "L", "K;I", "\n"],
+    ["", "L", "K\tI:S", "\n"],
+    ["", "L", "{\"a\":K,\"b\":\"I\",\"c\":S}", "\n"],
+    ["user,recs\n", "K,\"[L]\"", "'I'", ", "],
+    ["", "K,\"[L]\"", "I", "\n "],
+    ["", "K,\"{L}\"", "I", ","],
+    ["", "K\t[L]", "('I', S)", ", "],
+    ["", "K\t{L}", "'I': S", ", "],
+    ["", "K\t[L]", "I:S", ","],
+    ["", "K\tL", "I:S", " "],
+    ["", "K\tL", "I:S", ";"],
+    ["", "K\tL", "I,S", ";"],
+    ["", "K\tL", "I,S,5,1.0", ";"],
+    ["", "K\x01L", "I\x03S", "\x02"],
+    ["user_id,item_list\n", "K,L", "I", " "],
+    ["", "K,L", "I", ","],
+    ["", "{\"item\":K,\"similar\":[L]}", "[\"I\",S]", ","],
+    ["", "{\"user\":\"K\",\"recs\":[L]}", "{\"id\":\"I\",\"rating\":S}", ", "],
+    ["", "{\"user\":K,\"recs\":[L]}", "\"I\"", ","],
+];
+
+/// A file in that style, and its rows.
+fn written(
+    rng: &mut Rng,
+    [header, line, entry, between]: Style,
+    most_rows: usize,
+) -> (String, BTreeMap<String, Value>) {
+    const NAMES: [&str; 5] = ["Tea", "\"Tea, green; 12\"\" tin\"", "12\" ruler", "", "\"Two\nlines\""];
+    let (mut text, mut rows) = (String::new(), BTreeMap::new());
+    let suffix = ["", "a"][rng.usize(..2)];
+    for key in 100..100 + rng.usize(2..most_rows) {
+        let first_id = rng.usize(1..500);
+        let (mut texts, mut entries) = (Vec::new(), Vec::new());
+        for place in 0..rng.usize(if key == 100 { 4 } else { 1 }..40) {
+            let (id, score) = (
+                format!("{}{suffix}", first_id + 7 * place),
+                (990 - 20 * place - rng.usize(..9)) as f64 / 1e3,
+            );
+            texts.push(entry.replace('I', &id).replace('S', &score.to_string()));
+            let id = id.parse().unwrap_or(json!(id));
+            entries.push(if entry.contains('S') { json!([id, score]) } else { id });
+        }
+        let line = line.replace('L', &texts.join(between)).replace('K', &key.to_string());
+        text += &(line.replace('N', NAMES[rng.usize(..NAMES.len())]) + "\n");
+        rows.insert(key.to_string(), json!(entries));
+    }
+    if between == "\n" && entry.contains('S') {
+        let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+        rng.shuffle(&mut lines);
+        text = lines.concat();
+    }
+    ((header.to_owned() + &text).replace('\n', ["\n", "\r\n"][rng.usize(..2)]), rows)
 }
 
 #[test]
-fn random_files_give_their_rows_wherever_the_blocks_are_cut() {
-    for mut rng in rounds(60) {
-        let (delimiter, ending) = (["\t", ",", ";", "\x01"][rng.usize(..4)], ["\n", "\r\n"][rng.usize(..2)]);
-        let (mut text, mut expected) = (String::new(), Vec::new());
-        for key in 0..rng.usize(1..800) {
-            let entries: Vec<_> =
-                (0..rng.usize(1..40)).map(|_| (rng.u32(..500), f64::from(rng.u32(1..999)) / 1e3)).collect();
-            let list =
-                entries.iter().map(|(id, score)| format!("{id}:{score}")).collect::<Vec<_>>().join(",");
-            let name =
-                ["Tea", "\"Tea, green; 12\"\" tin\"", "12\" RULER", "", "\"Two\nlines\""][rng.usize(..5)];
-            text += &format!("{key}{delimiter}{name}{delimiter}\"{list}\"{ending}");
-            expected.push((key.to_string(), serde_json::to_string(&entries).unwrap()));
+fn random_files_of_each_layout_give_their_rows_wherever_the_blocks_are_cut() {
+    for mut rng in rounds(12) {
+        for style in STYLES {
+            let most_rows = [4, 30, 800][rng.usize(..3)];
+            let (text, expected) = written(&mut rng, style, most_rows);
+            let kinds = [None, Some(Kind::I2i)];
+            for kind in &kinds[..if style[2].contains('S') { 2 } else { 1 }] {
+                // A small budget makes small blocks.
+                let found = rows(text.as_bytes(), *kind, rng.usize(1_500_000..3_000_000));
+                let found = found.unwrap_or_else(|error| panic!("{style:?} as {kind:?}: {error}"));
+                assert!(found == (expected.clone(), 0), "{style:?} as {kind:?}: {text:.500}");
+            }
         }
-        // A small budget makes small blocks.
-        assert_eq!(rows(text.as_bytes(), Kind::I2i, rng.usize(700_000..2_000_000)).unwrap(), expected);
     }
 }
 
 #[test]
 fn random_damage_to_a_file_never_panics_or_gives_bad_json() {
-    let seeds = [
+    let others = [
         "item_id\tname\tlist\n1\tTea\t2:0.5,3A:0.25\n2\t\"x\"\t1:1e-3\n",
-        "1,\"a, b\",\"2:0.5,3:1\"\n2,c,1:0.5\n",
         "1   Green tea   2: 0.5, 3:1\n2 x 1:0.5\n",
         "platform:pc 1,2\ncountry:United Kingdom  3:1,4:2\n",
         "key;ids\na:b;1,2\n",
+        ",a,b,c\n0,1,\"[2, 3]\",\"[0.5, 0.25]\"\n",
+        "1\t[Row(id=np.int64(2), score=0.5), {'id': b'x\\'', 'score': 1}]\n2\tarray([3 -> 1], dtype=int)\n",
     ];
-    for mut rng in rounds(5000) {
-        let seed = seeds[rng.usize(..seeds.len())];
-        let text = mutated(&mut rng, seed.as_bytes(), b"\t\n\r ,;:\"#\x01.1");
-        for (key, json) in
-            [Kind::I2i, Kind::Interest].into_iter().flat_map(|kind| rows(&text, kind, usize::MAX)).flatten()
-        {
+    for mut rng in rounds(10_000) {
+        let seed = match STYLES.get(rng.usize(..STYLES.len() * 3 / 2)) {
+            Some(&style) => written(&mut rng, style, 3).0,
+            None => others[rng.usize(..others.len())].into(),
+        };
+        let text = mutated(&mut rng, seed.as_bytes(), b"\t\n\r ,;:\"#\x01\x02.1[]{}()'\\=|");
+        let read = [None, Some(Kind::I2i), Some(Kind::Interest)].map(|kind| rows(&text, kind, usize::MAX));
+        for (key, json) in read.into_iter().flatten().flat_map(|(rows, _)| rows) {
             assert!(!key.is_empty() && !key.contains(char::is_control), "{}", text.escape_ascii());
-            assert!(!serde_json::from_str::<Vec<serde::de::IgnoredAny>>(&json).unwrap().is_empty());
+            assert!(!json.as_array().unwrap().is_empty());
         }
     }
 }

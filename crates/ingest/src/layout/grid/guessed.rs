@@ -4,10 +4,10 @@ use super::cell::{cell_at, is_code, is_number, is_whole_float, stem_of_series};
 use super::sheet::Grid;
 use crate::layout::decided::{Layout, Proviso};
 use crate::layout::sample::most;
-use crate::layout::syntax::syntax_of;
+use crate::layout::syntax::{facts_of, syntax_of};
 use crate::line::{
-    Content, contains_any, ends_like_a_list, is_fraction, is_lone_entry, looks_like_a_list,
-    with_decimal_point,
+    Colon, Content, Form, ListSyntax, contains_any, ends_like_a_list, is_fraction, is_lone_entry,
+    looks_like_a_list, with_decimal_point,
 };
 use crate::names::{is_id_name, is_measure_name, is_row_number_name, is_score_name, is_title_name};
 use crate::options::ReadOptions;
@@ -87,8 +87,11 @@ impl<'a> Guess<'a> {
     pub fn cuts_through_lists(&self) -> bool {
         let holds_lists = |column| most(self.grid.column(column), looks_like_a_list);
         let is_cut_late = self.grid.names.is_empty() && most(self.grid.column(self.key), ends_like_a_list);
-        !self.may_be_scored_pairs()
-            && (is_cut_late || self.later_columns(self.second).take(3).any(holds_lists))
+        let has_later_lists = is_cut_late || self.later_columns(self.second).take(3).any(holds_lists);
+        let syntax = ListSyntax { form: Form::COMMAS, colon: Colon::First };
+        let has_lists_first =
+            most(self.grid.column(self.key), |key| facts_of(key, syntax).has_fractions_as_scores);
+        has_lists_first || (has_later_lists && !self.may_be_scored_pairs())
     }
 
     /// True if spaces are within the fields, and not between them.

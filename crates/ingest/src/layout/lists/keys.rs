@@ -1,7 +1,7 @@
 //! What the key column looks like, and where it is.
 
 use crate::layout::sample::{DELIMITERS, MOST_HEADINGS, most};
-use crate::line::{Splitter, cells};
+use crate::line::{Splitter, cells, starts_with_digit};
 use crate::names::{is_key_column, is_measure_name, is_usual_name};
 use reco_base::number::is_plain_integer;
 
@@ -12,7 +12,9 @@ pub fn is_dimension(key: &[u8]) -> bool {
 }
 
 pub fn has_dimension_keys(sample: &[Vec<u8>]) -> bool {
-    most(sample, |line| line.split(|byte| DELIMITERS.contains(byte)).next().is_some_and(is_dimension))
+    // `21:0.9` is an entry.
+    let is_key = |word: &[u8]| is_dimension(word) && !(starts_with_digit(word) && word.contains(&b'.'));
+    most(sample, |line| line.split(|byte| DELIMITERS.contains(byte)).next().is_some_and(is_key))
 }
 
 /// Where `item_id` or its like stands in a header. In `user_id,item_id,score` it names the entries.

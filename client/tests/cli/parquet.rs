@@ -1,0 +1,76 @@
+//! Parquet, written here column by column. The examples' tests load what pandas and DuckDB write.
+
+use crate::helpers::Host;
+use crate::support::Server;
+use crate::support::random::{mutated, rounds};
+use parquet::data_type::{DataType, FloatType, Int32Type};
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use parquet::schema::parser::parse_message_type;
+
+/// As Spark's ALS writes its recommendations.
+const SCHEMA: &str = "message spark_schema {
+    required int32 userId;
+    optional group recommendations (LIST) {
+        repeated group list { optional group element { optional int32 movieId; optional float rating; } }
+    }
+}";
+
+fn write_column<T: DataType>(
+    group: &mut SerializedRowGroupWriter<Vec<u8>>,
+    values: &[T::T],
+    levels: Option<[&[i16]; 2]>,
+) {
+    let mut column = group.next_column().unwrap().unwrap();
+    let [defined, repeated] = [0, 1].map(|at| levels.map(|levels| levels[at]));
+    column.typed::<T>().write_batch(values, defined, repeated).unwrap();
+    column.close().unwrap();
+}
+
+/// Three users from `first`: with two movies, with a null list, and with one movie.
+fn recommendations(first: i32) -> Vec<u8> {
+    let schema = parse_message_type(SCHEMA).unwrap().into();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    let levels = Some([&[4, 4, 0, 4][..], &[0, 1, 0, 0]]);
+    write_column::<Int32Type>(&mut group, &[first, first + 1, first + 2], None);
+    write_column::<Int32Type>(&mut group, &[21, 22, 23], levels);
+    write_column::<FloatType>(&mut group, &[0.9, 0.8, 0.7], levels);
+    group.close().unwrap();
+    file.into_inner().unwrap()
+}
+
+#[test]
+fn lists_of_structs_load_from_a_file_a_directory_and_a_pipe() {
+    let (host, server) = (Host::new(), Server::start());
+    host.put("als/part-0.snappy.parquet", recommendations(1));
+    host.put("als/part-1.snappy.parquet", recommendations(4));
+    host.put("als/_SUCCESS", "");
+    let chosen = "--columns userId,recommendations.movieId --encoding utf-16le";
+    host.run(&server, &format!("load output/als/part-0.snappy.parquet --index a --row-prefix a: {chosen}"))
+        .succeeds();
+    assert_eq!(host.run(&server, "load output/als --index b --row-prefix b:").succeeds().row("b")[2], "4");
+    host.pipe(&server, "load - --index c --row-prefix c:", recommendations(1)).succeeds();
+    let rows = ["[21,22]", "[[21,0.9],[22,0.8]]", "[[23,0.7]]"];
+    assert_eq!(server.client().run("MGET a:1 b:4 c:3"), serde_json::json!(rows));
+    host.run(&server, "diff b output/als").says(0, "changed: 0%");
+    host.run(&server, "load output/als --index b --columns user,item").fails("userId");
+
+    server.put("als.parquet", recommendations(1));
+    host.run(&server, "load als.parquet --index d --server-side")
+        .fails("Parquet")
+        .fails("leave out --server-side");
+}
+
+#[test]
+fn random_damage_to_parquet_gives_rows_or_one_line_of_error() {
+    let (host, server) = (Host::new(), Server::start());
+    let mut failures = 0;
+    for mut rng in rounds(150) {
+        host.put("damaged", mutated(&mut rng, &recommendations(1), b"\0\x01\x15\x7f\xff"));
+        let run = host.run(&server, "load output/damaged --index x --dry-run");
+        if run.code != 0 {
+            failures += usize::from(run.fails("damaged").code == 1);
+        }
+    }
+    assert!(failures > 50);
+}

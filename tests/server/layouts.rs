@@ -1,0 +1,331 @@
+//! What models export, through `RECO.LOAD`.
+
+use crate::helpers::indexes::{assert_has, row_keys};
+use crate::support::{Client, Server};
+use serde_json::{Value, json};
+
+/// The report, and the rows by their keys in the file.
+fn load(client: &mut Client, options: &str, content: impl AsRef<[u8]>) -> Result<(Value, Value), String> {
+    client.run("FLUSHALL");
+    let report =
+        client.attempt_map(&(format!("RECO.LOAD index f ROWPREFIX row: {options} DATA"), content))?;
+    let row =
+        |(key, json): (String, String)| (key["row:".len()..].to_owned(), json.parse::<Value>().unwrap());
+    Ok((report, row_keys(client, "row:").into_iter().map(row).collect()))
+}
+
+/// The same text as editors, Windows and compressors save it.
+fn as_saved(text: &str) -> Vec<Vec<u8>> {
+    let windows = format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));
+    vec![
+        text.into(),
+        format!("{text}\n").into(),
+        text.replace('\n', "\r").into(),
+        format!("\n{}\n\n", text.replace('\n', "\n\n")).into(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        zstd::encode_all(windows.as_bytes(), 1).unwrap(),
+    ]
+}
+
+/// Each case has its options, its text, and the layout that the report must name.
+#[track_caller]
+fn assert_all_give(rows: Value, cases: &[(&str, &str, &str)]) {
+    let server = Server::start();
+    let mut client = server.client();
+    let mut wrong = Vec::new();
+    for (options, text, layout) in cases {
+        let is_right = |(report, found): &(Value, Value)| {
+            *found == rows && report["layout"] == *layout && report["bad"] == 0
+        };
+        let mut outcomes = as_saved(text).into_iter().map(|saved| load(&mut client, options, saved));
+        if let Some(outcome) = outcomes.find(|outcome| !outcome.as_ref().is_ok_and(is_right)) {
+            let outcome = outcome
+                .map(|(report, found)| format!("{found} as {}, {}", report["layout"], report["errors"]));
+            wrong.push(format!("{text:?} {options} gave {outcome:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[track_caller]
+fn assert_all_refused(cases: &[(&str, &[u8], &str)]) {
+    let server = Server::start();
+    let mut client = server.client();
+    let mut wrong = Vec::new();
+    for (options, content, cause) in cases {
+        match load(&mut client, options, content) {
+            Err(error) if error.contains(cause) => assert_eq!(client.int("DBSIZE"), 0),
+            outcome => wrong.push(format!(
+                "{} gave {:?}",
+                content.escape_ascii(),
+                outcome.map(|(_, rows)| rows.to_string())
+            )),
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn scored_pairs_are_gathered_and_sorted() {
+    assert_all_give(
+        json!({"11": [[21, 0.9], [22, 0.8]], "12": [[21, 0.7]]}),
+        &[
+            ("", "item_id,similar_id,score\n11,21,0.9\n11,22,0.8\n12,21,0.7", "pairs"),
+            ("", "user_id,item_id,score\n11,21,0.9\n11,22,0.8\n12,21,0.7", "pairs"),
+            ("", "11\t22\t0.8\n12\t21\t0.7\n11\t21\t0.9", "pairs"),
+            ("", "11 22 0.8\n12 21 0.7\n11 21 0.9", "pairs"),
+            ("", "11|22|8e-1\n12|21|7e-1\n11|21|9e-1", "pairs"),
+            ("", "11\x0122\x010.8\n12\x0121\x010.7\n11\x0121\x010.9", "pairs"),
+            ("", "11\t21:0.9\n11\t22:0.8\n12\t21:0.7", "pairs"),
+            ("", "11\tMug\t22:0.8\n11\tMug\t21:0.9\n12\tTea\t21:0.7", "pairs"),
+            ("", ",user,item,score\n0,11,21,0.9\n1,11,22,0.8\n2,12,21,0.7", "pairs"),
+            ("", ",0,1,2\n0,11,21,0.9\n1,11,22,0.8\n2,12,21,0.7", "pairs"),
+            ("", "0,1,2\n11,21,0.9\n11,22,0.8\n12,21,0.7", "pairs"),
+            ("", "\"\",\"a\",\"b\",\"sim\"\n\"1\",11,21,0.9\n\"2\",11,22,0.8\n\"3\",12,21,0.7", "pairs"),
+            ("", "Artikel;Empfehlung;Wert\n11;21;0,9\n11;22;0,8\n12;21;0,7", "pairs"),
+            ("", "sep=;\nitem;similar;score\n11;21;0,9\n11;22;0,8\n12;21;0,7", "pairs"),
+            ("", "item,similar,score,,\n11,21,0.9,,\n11,22,0.8,,\n12,21,0.7,,\n,,,,", "pairs"),
+            ("", "item, similar, score\n11, 21, 0.9\n11, 22, 0.8\n12, 21, 0.7", "pairs"),
+            ("", "user,item,score,rank\n11,21,0.9,1\n11,22,0.8,2\n12,21,0.7,1", "pairs"),
+            (
+                "",
+                "Similar items\nitem,similar,score\n11,21,0.9\nitem,similar,score\n11,22,0.8\n12,21,0.7",
+                "pairs",
+            ),
+            ("", "# item,similar,score\n11,21,0.9\n11,22,0.8\n12,21,0.7", "pairs"),
+            (
+                "COLUMNS user,item,score",
+                "user,name,item,title,rank,score\n11,Ann,21,\"Mug, blue\",1,0.9\n11,Ann,22,Tea,2,0.8\n12,Bo,21,Mug,1,0.7",
+                "pairs",
+            ),
+            ("COLUMNS 3,1,2", "21,0.9,11\n22,0.8,11\n21,0.7,12", "pairs"),
+            (
+                "",
+                "{\"a\":11,\"b\":22,\"score\":0.8}\n{\"a\":12,\"b\":21,\"score\":0.7}\n{\"a\":11,\"b\":21,\"score\":0.9}",
+                "json",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn ids_without_scores_keep_their_order() {
+    assert_all_give(
+        json!({"11": [22, 21], "12": [21]}),
+        &[
+            ("", "item_id,similar_id\n11,22\n12,21\n11,21", "pairs"),
+            ("", "11\t22\n11\t21\n12\t21", "pairs"),
+            ("", "11\t22,21\n12\t21", "lists"),
+            ("", "11,\"[22, 21]\"\n12,[21]", "lists"),
+            ("", "11,[22, 21]\n12,[21]", "lists"),
+            ("", "11,[22 21]\n12,[21]", "lists"),
+            ("", "11,\"[np.int64(22), np.int64(21)]\"\n12,[np.int64(21)]", "lists"),
+            ("", "user,recs\n11,\"{22,21}\"\n12,{21}", "lists"),
+            ("", "11\t'22', '21'\n12\t'21'", "lists"),
+            ("", "11,\"[\"\"22\"\",\"\"21\"\"]\"\n12,\"[\"\"21\"\"]\"", "lists"),
+            ("", ",user,recs\n0,11,\"['22', '21']\"\n1,12,['21']", "lists"),
+            ("", "11\x0122\x0221\n12\x0121", "lists"),
+            ("", "user,items\n11,22|21\n12,21", "lists"),
+            ("", "user_id,item_list\n11,22 21\n12,21", "spaced"),
+            ("", "11,22,21\n12,21", "wide"),
+            ("", "user,rec1,rec2\n11,22,21\n12,21,", "wide"),
+            ("LAYOUT WIDE", "11\t22\t21\n12\t21", "wide"),
+            ("ASCENDING", "user,item,rank\n11,21,2\n11,22,1\n12,21,1", "pairs"),
+            ("ASCENDING", "11\t21:0.9,22:0.1\n12\t21:0.5", "lists"),
+            ("IDSONLY", "11,21,0.1\n11,22,0.8\n12,21,0.7", "pairs"),
+            ("NOSELF TOP 2", "11\t11,22,21,23\n12\t12,21\n13\t13", "lists"),
+            ("", "{\"user\":11,\"items\":[22,21]}\n{\"user\":\"12\",\"items\":[\"21\"]}", "json"),
+        ],
+    );
+}
+
+#[test]
+fn scored_lists_are_read_in_any_syntax() {
+    assert_all_give(
+        json!({"11": [[21, 0.9], [22, 0.8]]}),
+        &[
+            ("", "11\tMug\t21:0.9,22:0.8", "lists"),
+            ("", "11\t[('21', 0.9), ('22', 0.8)]", "lists"),
+            ("", "11\t[(np.int32(21), np.float32(0.9)), (np.int32(22), np.float32(0.8))]", "lists"),
+            ("", "11\t{21: 0.9, 22: 0.8}", "lists"),
+            ("", "11,\"{'21': 0.9, '22': 0.8}\"", "lists"),
+            ("", "11,\"[[21,0.9],[22,0.8]]\"", "lists"),
+            ("", "11,\"[{21, 0.9}, {22, 0.8}]\"", "lists"),
+            ("", "11,\"[Row(movieId=21, rating=0.9), Row(movieId=22, rating=0.8)]\"", "lists"),
+            ("", "item,ids,scores\n11,\"[21, 22]\",\"[0.9, 0.8]\"", "lists"),
+            ("", "11\t[21:0.9,22:0.8]", "lists"),
+            ("", "11\t21:0.9 22:0.8", "lists"),
+            ("", "11\t21:0.9;22:0.8", "lists"),
+            ("", "11\t21=0.9,22=0.8", "lists"),
+            ("", "11\t21,0.9;22,0.8", "lists"),
+            ("", "11\t21,0.9,5,1.0;22,0.8,3,0.9", "lists"),
+            ("", "11\x0121\x030.9\x0222\x030.8", "lists"),
+            ("", "11,\"12\\\" RULER, red\",\"21:0.9,22:0.8\"", "lists"),
+            ("", "Exported 12:30\n11 Mug 21:0.9,22:0.8", "lists"),
+            ("", "11,21:0.9,22:0.8", "wide"),
+            ("TOP 2", "11\t23:0.1,22:0.8,21:0.9", "lists"),
+            ("", r#"{"item":11,"similar":[[21,0.9],[22,0.8]]}"#, "json"),
+            ("", r#"{"item":11,"similar":{"21":0.9,"22":0.8}}"#, "json"),
+            ("", r#"{"item":11,"ids":[21,22],"scores":[0.9,0.8]}"#, "json"),
+            (
+                "",
+                r#"{"userId":11,"recommendations":[{"movieId":21,"rating":0.9},{"movieId":22,"rating":0.8}]}"#,
+                "json",
+            ),
+            (
+                "COLUMNS input.itemId,output.recommendedItems,output.scores",
+                r#"{"input":{"itemId":"11"},"output":{"recommendedItems":["21","22"],"scores":[0.9,0.8]},"error":null}"#,
+                "json",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn an_id_that_has_a_field_to_itself_may_be_any_text() {
+    assert_all_give(
+        json!({"Blue Mug": [["Mug, red", 0.9]], "Tea Tray": [["gid://shop/Product/2", 0.8]]}),
+        &[
+            ("", "Blue Mug,\"Mug, red\",0.9\nTea Tray,gid://shop/Product/2,0.8", "pairs"),
+            (
+                "",
+                "item\tsimilar\tscore\nBlue Mug\tMug, red\t0.9\nTea Tray\tgid://shop/Product/2\t0.8",
+                "pairs",
+            ),
+            ("", "Blue Mug\t[('Mug, red', 0.9)]\nTea Tray\t[('gid://shop/Product/2', 0.8)]", "pairs"),
+            (
+                "",
+                "{\"a\":\"Blue Mug\",\"b\":[[\"Mug, red\",0.9]]}\n{\"a\":\"Tea Tray\",\"b\":[[\"gid://shop/Product/2\",0.8]]}",
+                "json",
+            ),
+        ],
+    );
+    assert_all_give(
+        json!({"Blue Mug": [["Red Mug", 0.9]], "Tea Tray": [["Red Mug", 0.8]]}),
+        &[("", "Blue Mug,Red Mug,0.9\nTea Tray,Red Mug,0.8", "pairs")],
+    );
+    assert_all_give(
+        json!({"11": [["sku:2", 0.9], ["a:b:3", 0.8]]}),
+        &[("IDS TEXT", "11\tsku:2:0.9,a:b:3:0.8", "lists")],
+    );
+}
+
+#[test]
+fn among_text_ids_only_the_usual_names_make_a_heading() {
+    assert_all_give(
+        json!({"u1": ["mug", "tray"], "u2": ["tray", "spoon"]}),
+        &[
+            ("", "user,recs\nu1,\"mug,tray\"\nu2,\"tray,spoon\"", "lists"),
+            ("", "u1,\"mug,tray\"\nu2,\"tray,spoon\"", "lists"),
+            ("", "u1,mug\nu1,tray\nu2,tray\nu2,spoon", "pairs"),
+            ("LAYOUT SPACED", "customer,prediction\nu1,mug tray\nu2,tray spoon", "spaced"),
+        ],
+    );
+    assert_all_give(
+        json!({"ann": ["mug", "tray"], "NA": ["mug"]}),
+        &[("", "ann,mug\nann,tray\nNA,mug", "pairs")],
+    );
+}
+
+#[test]
+fn two_readings_are_settled_by_an_option() {
+    assert_all_give(
+        json!({"11": [[21, 3.0]], "12": [[22, 5.0]]}),
+        &[("LAYOUT PAIRS", "11,21,3\n12,22,5", "pairs")],
+    );
+    assert_all_give(json!({"11": [21, 3], "12": [22, 5]}), &[("LAYOUT WIDE", "11,21,3\n12,22,5", "wide")]);
+    assert_all_give(json!({"11": [[22, 5.0], [21, 3.0]]}), &[("", "11,21,3\n11,22,5", "pairs")]);
+    assert_all_give(json!({"11": [1, 2, 3], "12": [4, 5, 6]}), &[("", "11,1,2,3\n12,4,5,6", "wide")]);
+    assert_all_give(json!({"11": [22]}), &[("LAYOUT LISTS", "11\t21\n11\t22", "lists")]);
+    assert_all_refused(&[
+        (
+            "",
+            b"user,name,item,title,rank,score\n1,Ann,21,Mug,1,0.9\n1,Ann,22,Tea,2,0.8",
+            "COLUMNS user,item,score",
+        ),
+        ("", br#"{"input":{"itemId":"11"},"output":{"recommendedItems":["21"],"scores":[0.9]}}"#, "COLUMNS"),
+        ("", b"c1,A10 B20 C30\nc2,B20 D40 E50", "LAYOUT SPACED"),
+        ("", b"customer,prediction\nc1,A10 B20 C30\nc2,B20 D40 E50", "\"c1,A10 B20 C30\""),
+        ("", b"11,21,3\n12,22,5", "LAYOUT PAIRS or LAYOUT WIDE"),
+        ("", b"user,item,rank\n11,21,1\n11,22,2", "ASCENDING"),
+        ("", b"user,item,position\n11,21,1\n11,22,2", "ASCENDING"),
+        ("", b"a,b,distance\n11,21,0.1\n11,22,0.2", "ASCENDING"),
+        ("", b"{\"user\":1,\"item\":2,\"rank\":1}", "ASCENDING"),
+        ("", b"11,21,1,0.9\n11,22,2,0.8", "COLUMNS"),
+        ("COLUMNS user,sku", b"user,item\n1,2", "its header has \"user,item\""),
+        ("COLUMNS 1,4", b"1,2,0.5", "column 4"),
+    ]);
+}
+
+#[test]
+fn a_file_of_another_kind_is_named() {
+    assert_all_refused(&[
+        ("", b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a2146\nsize 12345\n", "Git LFS"),
+        ("", b",11,12,13\n11,1.0,0.2,0.3\n12,0.2,1.0,0.5\n13,0.3,0.5,1.0", "similarity matrix"),
+        ("", b"1.0,0.2,0.3\n0.2,1.0,0.5\n0.3,0.5,1.0", "similarity matrix"),
+        ("", b"PAR1\x15\x04\x15", "Parquet"),
+        ("", b"PK\x03\x04\x14\x00", "Excel"),
+        ("", b"\n<!DOCTYPE html>\n<html>", "HTML"),
+        ("", b"{\n  \"11\": [21, 22]\n}", "one JSON document"),
+        ("", br#"{"11": [21, 22], "12": [21]}"#, "one JSON document"),
+        ("", br#"[{"user": 11, "items": [21]}]"#, "one JSON document"),
+        ("", b"11,[1 2 3 ... 7 8 9]", "tolist()"),
+    ]);
+}
+
+#[test]
+fn missing_values_are_bad_lines_and_skipped_rows_are_quoted() {
+    let server = Server::start();
+    let mut client = server.client();
+    for line in ["NaN\t21,22", "#N/A\t23", "pc\t21,nan", "pc\t21,\\N", "pc\t<NA>,1", "pc\t1,#N/A"] {
+        let (report, rows) = load(&mut client, "MAXBAD 50", format!("NA\t1,NA\n{line}\nEU\t2,3")).unwrap();
+        assert_eq!(rows, json!({"NA": [1, "NA"], "EU": [2, 3]}), "{line}");
+        assert!(report["bad"] == 1 && report["errors"].to_string().contains("missing value"), "{report}");
+    }
+    let (report, _) = load(&mut client, "", "# made today\nwinter\t1,2\n#summer\t21,22").unwrap();
+    let errors = ["line 3: \"#summer\\t21,22\" was skipped as a comment"];
+    assert_has(&report, json!({"rows": 1, "bad": 0, "skipped": 1, "errors": errors}));
+}
+
+#[test]
+fn a_longer_list_anywhere_makes_a_file_lists() {
+    let server = Server::start();
+    let mut client = server.client();
+    let pairs: String = (0..300_000).map(|line| format!("{}\t{line}:0.5\n", line % 1000)).collect();
+    let (report, _) = load(&mut client, "", &pairs).unwrap();
+    assert_has(&report, json!({"layout": "pairs", "rows": 1000, "entries": 300_000, "items": 300_000}));
+    let (report, rows) = load(&mut client, "", pairs + "7\t1:0.1,2:0.2").unwrap();
+    assert_has(&report, json!({"layout": "lists", "entries": 1001, "duplicates": 299_001, "items": 1001}));
+    assert_has(&rows, json!({"0": [[299_000, 0.5]], "7": [[1, 0.1], [2, 0.2]]}));
+}
+
+#[test]
+fn the_presets_read_other_layouts_but_keep_their_demands() {
+    let server = Server::start();
+    let mut client = server.client();
+    let pairs = "user_id,item_id,score\n1,102,0.8\n1,101,0.9";
+    client.run(&("RECO.LOADINTEREST f x DATA", pairs));
+    client.run(&("RECO.LOADI2I f x DATA", pairs));
+    assert_eq!(
+        client.run("MGET interest:x:1 item:similar:x:1"),
+        json!(["[101,102]", "[[101,0.9],[102,0.8]]"])
+    );
+    for unscored in ["1,101\n1,102", "1,2,3,4", "{\"a\":1,\"b\":[2]}", "1\t[2, 3]"] {
+        client.fails(&("RECO.LOADI2I f y DATA", unscored), "score");
+    }
+}
+
+#[test]
+fn a_directory_takes_partitions_unless_it_is_unfinished() {
+    let server = Server::start();
+    server.put("out/day=1/part-0.csv", "user,item,score\n1,2,0.5\n");
+    server.put("out/day=2/shop=a/part-0.csv", "\u{feff}user,item,score\r\n1,3,0.75");
+    server.put("out/_temporary/0/part-1.csv", "half");
+    let mut client = server.client();
+    client.fails("RECO.LOAD index out", "unfinished");
+    server.put("out/_SUCCESS", "");
+    assert_has(&client.map("RECO.LOAD index out"), json!({"skipped": 2, "bad": 0}));
+    assert_eq!(client.run("RECO.TOPN index 9 OF 1"), json!(["3", "2"]));
+    server.put("out/day=3/part-0.csv", "item,user,score\n4,1,0.5\n");
+    client.fails("RECO.LOAD index out", "another order");
+}

@@ -84,15 +84,17 @@ fn pairs_at_scale() {
     let mut server = Server::with("hz 500");
     let sizes = [("usual", ROWS), ("tenfold", 10 * ROWS)];
     let file_bytes = sizes.map(|(name, rows)| write_pairs(&server, name, rows));
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..RUNS {
-        for ((name, rows), times) in sizes.iter().zip(&mut times) {
-            server.restart();
-            times.push(load(&mut server.client(), &format!("index {name} ROWPREFIX row:"), *rows));
+    for (what, options) in [("with row keys", "ROWPREFIX row:"), ("without row keys", "")] {
+        let mut times = [Vec::new(), Vec::new()];
+        for _ in 0..RUNS {
+            for ((name, rows), times) in sizes.iter().zip(&mut times) {
+                server.restart();
+                times.push(load(&mut server.client(), &format!("index {name} {options}"), *rows));
+            }
         }
+        let [usual, tenfold] = times.map(median);
+        relate(&format!("ten times the pairs, over the usual, {what}"), tenfold, usual, "s");
     }
-    let [usual, tenfold] = times.map(median);
-    relate("ten times the pairs, over the usual", tenfold, usual, "s");
     for ((name, rows), file_bytes) in sizes.into_iter().zip(file_bytes) {
         server.restart();
         let mut client = server.client();

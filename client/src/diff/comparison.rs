@@ -45,7 +45,8 @@ fn first_places(table: &Table, key: &[u8]) -> Vec<String> {
 }
 
 fn changed_most(old: &Table, new: &Table) -> Vec<ChangedRow> {
-    let changes = old.row_changes(new).filter(|(key, change)| change.lost > 0 && new.row(key).is_some());
+    let changes = old.rows().map(|row| (row.id, old.row_change(&row, new)));
+    let changes = changes.filter(|(key, change)| change.lost > 0 && new.row(key).is_some());
     let mut changes: Vec<_> = changes.map(|(key, change)| (Reverse(change.lost), key)).collect();
     changes.sort_unstable();
     let row = |(Reverse(lost), key)| ChangedRow {

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use reco_core::index::Description;
 use reco_ingest::options::{LoadOptions, keyword};
 use reco_ingest::presets::{KeyParts, Kind, Preset, Wanted};
-use reco_ingest::reports::{Report, Status};
+use reco_ingest::reports::Status;
 use reco_ingest::target::Target;
 use std::path::Path;
 

@@ -6,12 +6,13 @@
 //! | `reply`, `json` | a reply described once, and its JSON form |
 //! | `record` | how a value is stored |
 //! | `mover` | how a value is defragmented |
-//! | `number`, `time` | numbers as text; the limits of a time |
+//! | `number`, `digits`, `time` | numbers as text; the limits of a time |
 //! | `slot` | a key's slot in a cluster |
 //! | `prefetch` | a hint to the processor |
 //!
 //! It knows no model and makes no call to Redis.
 
+pub mod digits;
 pub mod error;
 pub mod json;
 pub mod mover;

@@ -1,5 +1,7 @@
 //! Scores and numeric ids as text.
 
+use crate::digits;
+
 /// Every one is an exact double.
 pub const POWERS_OF_TEN: [f64; 16] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
@@ -12,7 +14,7 @@ pub fn leading_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     let whole = append_digits(bytes, &mut digits);
     let (decimals, len) = match &bytes[whole..] {
         [b'.', fraction @ ..] => {
-            let decimals = append_digits(fraction, &mut digits);
+            let decimals = append_decimals(fraction, &mut digits);
             (decimals, whole + 1 + decimals)
         }
         _ => (0, whole),
@@ -32,6 +34,19 @@ fn append_digits(bytes: &[u8], number: &mut i64) -> usize {
         count += 1;
     }
     count
+}
+
+/// The same, where there are likely to be several.
+#[inline(always)]
+fn append_decimals(bytes: &[u8], number: &mut i64) -> usize {
+    const SCALES: [i64; 8] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000];
+    if let Some(word) = bytes.first_chunk().map(|&word| u64::from_le_bytes(word))
+        && let count @ ..8 = digits::count_in_word(word)
+    {
+        *number = number.wrapping_mul(SCALES[count]).wrapping_add(digits::value_in_word(word, count) as i64);
+        return count;
+    }
+    append_digits(bytes, number)
 }
 
 /// Any spelling of a double, `inf` and `nan` included.

@@ -1,7 +1,7 @@
 //! Holds a new table against the live one, to stop a model that is cut short or ruined.
 
 use super::snapshot::Snapshot;
-use crate::jobs::runner::Job;
+use crate::jobs::runner::{Job, parsers};
 use reco_base::error::{Result, fail};
 use reco_core::index::Table;
 
@@ -23,7 +23,8 @@ pub fn require_no_shrinking(live: &Snapshot, table: &Table, limit: f64) -> Resul
 /// Notes `changed` in the job's report, and gives the table back.
 pub async fn measure_change(job: &Job, live: &Snapshot<'_>, table: Table) -> Result<Table> {
     let Some(live) = live.live_table().cloned() else { return Ok(table) };
-    let (change, table) = job.on_worker(move || (live.change_to(&table), table)).await?;
+    let pool = parsers()?;
+    let (change, table) = job.on_worker(move || (pool.install(|| live.change_to(&table)), table)).await?;
     job.report.borrow_mut().note_change(change);
     Ok(table)
 }

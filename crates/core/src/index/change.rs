@@ -1,8 +1,10 @@
 //! How much the first places of an index's rows change from one version to the next.
 
 use super::row::Row;
-use super::table::Table;
+use super::table::{Table, rows_of};
 use crate::list::QuickId;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// About what a shopper sees of a row.
 pub const FIRST_PLACES: usize = 10;
@@ -30,31 +32,33 @@ impl Change {
 }
 
 impl Table {
+    /// Runs on the current pool of threads.
     pub fn change_to(&self, new: &Self) -> Change {
-        self.row_changes(new).fold(Change::default(), |total, (_, change)| total.plus(change))
+        let of_segment = |segment: &Vec<u8>| {
+            rows_of(segment).map(|row| self.row_change(&row, new)).fold(Change::default(), Change::plus)
+        };
+        self.segments.par_iter().map(of_segment).reduce(Change::default, Change::plus)
     }
 
-    /// Each row's id, and how that row changes. A row that `new` lacks loses all its ids.
-    pub fn row_changes<'a>(&'a self, new: &'a Self) -> impl Iterator<Item = (&'a [u8], Change)> {
-        self.rows().filter(|row| row.len > 0).map(move |row| {
-            let compared = row.len.min(FIRST_PLACES);
-            let ours = self.first_ids(&row);
-            let lost = match new.row(row.id) {
-                Some(theirs) => {
-                    let theirs = new.first_ids(&theirs);
-                    ours[..compared].iter().filter(|id| !theirs.contains(id)).count()
-                }
-                None => compared,
-            };
-            (row.id, Change { compared: compared as u64, lost: lost as u64 })
-        })
+    /// For one of this table's rows. If `new` lacks the row, it loses all its ids.
+    pub fn row_change(&self, row: &Row, new: &Self) -> Change {
+        let compared = row.len.min(FIRST_PLACES);
+        let ours = self.first_ids(row);
+        let theirs = new.row(row.id).map(|row| new.first_ids(&row)).unwrap_or_default();
+        let lost = ours[..compared].iter().filter(|id| !theirs.contains(id)).count();
+        Change { compared: compared as u64, lost: lost as u64 }
     }
 
-    /// Filled up with what is no id.
+    /// A word for each, which is never 0, and then zeros. Long ids are told apart by 63 bits of a hash.
     #[inline]
-    fn first_ids(&self, row: &Row) -> [QuickId<'_>; FIRST_PLACES] {
-        std::array::from_fn(|at| {
-            if at < row.len { self.dictionary.quick_id(row.number(at)) } else { QuickId::Short(0) }
-        })
+    fn first_ids(&self, row: &Row) -> [u64; FIRST_PLACES] {
+        let mut words = [0; FIRST_PLACES];
+        for (at, word) in words.iter_mut().enumerate().take(row.len) {
+            *word = match self.dictionary.quick_id(row.number(at)) {
+                QuickId::Short(word) => word,
+                QuickId::Long(id) => xxh3_64(id) | 1 << 63,
+            };
+        }
+        words
     }
 }

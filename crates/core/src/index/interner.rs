@@ -2,24 +2,31 @@
 //!
 //! Parsing time is mostly the cache misses of these look-ups. The table is our own, and flat, so that
 //! a look-up is one miss and those of a whole row can be prefetched. With `hashbrown::HashTable`, a file
-//! of 300,000 distinct ids takes 45% longer to read.
+//! of 300,000 distinct ids takes 45% longer to read. Most shops number their items and users without
+//! large gaps, and then an array that the id itself indexes is several times smaller still.
 
 use super::dictionary::Dictionary;
-use crate::list::short_word;
+use crate::host::give_way;
+use crate::list::{short_integer, short_word};
 use reco_base::error::{Result, fail};
 use reco_base::prefetch::prefetch;
 
-/// A short id's own bytes, or a long one's hash. Never 0, which marks a free bucket.
-#[derive(Clone, Copy, PartialEq)]
+/// The value of a positive integer of up to seven digits, any other short id's own bytes, or a long id's
+/// hash. The three never meet, and none is 0, which marks a free bucket.
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Tag(u64);
 
 const HASHED: u64 = 1 << 63;
+const INTEGERS_END: u64 = 10_000_000;
+/// With no more places than this for each of its ids, the array is no larger than their buckets.
+const MOST_PLACES_FOR_AN_ID: usize = 8;
+const ABSENT: u32 = u32::MAX;
 
 impl Tag {
     /// From what [`short_word`] gives.
     #[inline]
     pub(super) fn of_short(word: u64) -> Self {
-        Self(word)
+        Self(short_integer(word).unwrap_or(word))
     }
 }
 
@@ -32,8 +39,11 @@ struct Tagged {
 
 pub struct Interner {
     pub(super) dictionary: Dictionary,
+    /// The numbers of the tags that are below its length. All others are in `buckets`.
+    by_value: Vec<u32>,
     /// Linear probing. The length is a power of two, and at most half are taken.
     buckets: Vec<Tagged>,
+    taken_buckets: usize,
     hasher: ahash::RandomState,
 }
 
@@ -41,7 +51,9 @@ impl Default for Interner {
     fn default() -> Self {
         Self {
             dictionary: Dictionary::default(),
+            by_value: Vec::new(),
             buckets: vec![Tagged::default(); 16],
+            taken_buckets: 0,
             hasher: ahash::RandomState::new(),
         }
     }
@@ -50,7 +62,10 @@ impl Default for Interner {
 impl Interner {
     #[inline]
     pub fn tag(&self, id: &[u8]) -> Tag {
-        Tag(short_word(id).unwrap_or_else(|| self.hasher.hash_one(id) | HASHED))
+        match short_word(id) {
+            Some(word) => Tag::of_short(word),
+            None => Tag(self.hasher.hash_one(id) | HASHED),
+        }
     }
 
     #[inline]
@@ -58,65 +73,116 @@ impl Interner {
         self.hasher.hash_one(tag) as usize & (self.buckets.len() - 1)
     }
 
-    /// Starts fetching the bucket of an id that is about to be looked up.
+    /// Starts fetching the place of an id that is about to be looked up.
     #[inline(always)]
-    pub fn warm(&self, tag: Tag) {
-        let home = self.home(tag.0);
+    pub fn warm(&self, Tag(tag): Tag) {
+        if let Some(number) = self.by_value.get(tag as usize) {
+            return prefetch(std::slice::from_ref(number));
+        }
+        let home = self.home(tag);
         prefetch(&self.buckets[home..=home]);
         prefetch(self.buckets.get(home + 2..=home + 2).unwrap_or_default());
     }
 
-    /// The id's number, or the free bucket where it belongs.
     #[inline(always)]
-    fn probe(&self, Tag(tag): Tag, id: &[u8]) -> Result<u32, usize> {
+    pub fn find(&self, Tag(tag): Tag, id: &[u8]) -> Option<u32> {
+        if let Some(&number) = self.by_value.get(tag as usize) {
+            return if number == ABSENT { None } else { Some(number) };
+        }
         let is_id_itself = tag < HASHED;
         let mut at = self.home(tag);
         loop {
             let bucket = self.buckets[at];
             if bucket.tag == tag && (is_id_itself || self.dictionary.get(bucket.number as usize) == id) {
-                return Ok(bucket.number);
+                return Some(bucket.number);
             }
             if bucket.tag == 0 {
-                return Err(at);
+                return None;
             }
             at = (at + 1) & (self.buckets.len() - 1);
         }
     }
 
-    #[inline(always)]
-    pub fn find(&self, tag: Tag, id: &[u8]) -> Option<u32> {
-        self.probe(tag, id).ok()
-    }
-
     pub(super) fn intern(&mut self, tag: Tag, id: &[u8]) -> Result<u32> {
-        let free = match self.probe(tag, id) {
-            Ok(number) => return Ok(number),
-            Err(free) => free,
-        };
-        let Ok(number) = u32::try_from(self.dictionary.len()) else {
-            fail!("the file has more than {} distinct ids", u32::MAX);
-        };
+        if let Some(number) = self.find(tag, id) {
+            return Ok(number);
+        }
+        let number = self.dictionary.len() as u32;
+        if number == ABSENT {
+            fail!("the file has more than {ABSENT} distinct ids");
+        }
         self.dictionary.push(id);
-        self.buckets[free] = Tagged { tag: tag.0, number };
-        if self.dictionary.len() * 2 > self.buckets.len() {
+        self.insert(Tagged { tag: tag.0, number });
+        if self.taken_buckets * 2 > self.buckets.len() {
             self.grow();
         }
         Ok(number)
     }
 
+    fn insert(&mut self, entry: Tagged) {
+        if let Some(place) = self.by_value.get_mut(entry.tag as usize) {
+            *place = entry.number;
+            return;
+        }
+        let mut at = self.home(entry.tag);
+        while self.buckets[at].tag != 0 {
+            at = (at + 1) & (self.buckets.len() - 1);
+        }
+        self.buckets[at] = entry;
+        self.taken_buckets += 1;
+    }
+
+    /// Lengthens the array if it would be full enough, and doubles the buckets unless that relieves them.
     fn grow(&mut self) {
-        let doubled = vec![Tagged::default(); self.buckets.len() * 2];
-        let old = std::mem::replace(&mut self.buckets, doubled);
-        for bucket in old.into_iter().filter(|bucket| bucket.tag != 0) {
-            let mut at = self.home(bucket.tag);
-            while self.buckets[at].tag != 0 {
-                at = (at + 1) & (self.buckets.len() - 1);
-            }
-            self.buckets[at] = bucket;
+        let integers =
+            || self.buckets.iter().map(|bucket| bucket.tag).filter(|tag| (1..INTEGERS_END).contains(tag));
+        let moving = integers().count();
+        let in_array = self.dictionary.len() - self.taken_buckets;
+        // With room for ids that rise through the file.
+        let len = (integers().max().unwrap_or(0) * 5 / 4 + 1).min(INTEGERS_END) as usize;
+        let is_relief = moving * 2 > self.taken_buckets && len <= (in_array + moving) * MOST_PLACES_FOR_AN_ID;
+        if is_relief {
+            self.by_value.reserve_exact(len - self.by_value.len());
+            self.by_value.resize(len, ABSENT);
+        }
+        let buckets = vec![Tagged::default(); self.buckets.len() * if is_relief { 1 } else { 2 }];
+        self.taken_buckets = 0;
+        for some in std::mem::replace(&mut self.buckets, buckets).chunks(1024) {
+            give_way();
+            some.iter().filter(|bucket| bucket.tag != 0).for_each(|&bucket| self.insert(bucket));
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.dictionary.bytes() + size_of_val(&self.buckets[..])
+        self.dictionary.bytes() + size_of_val(&self.by_value[..]) + size_of_val(&self.buckets[..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::rounds;
+    use std::collections::HashMap;
+
+    #[test]
+    fn random_ids_are_numbered_in_the_order_in_which_they_first_come() {
+        for mut rng in rounds(40) {
+            let (mut interner, mut expected) = (Interner::default(), HashMap::new());
+            let (first, spread) = ([0, 9000, 9_990_000][rng.usize(..3)], [1, 3, 900][rng.usize(..3)]);
+            let odd_share = [0, 5, 60][rng.usize(..3)];
+            for step in 1..20_000 {
+                let value = first + rng.usize(..step) * spread;
+                let id = match rng.u8(..100) < odd_share {
+                    true => format!("{}{value}", ["0", "-", "x", "a long one "][rng.usize(..4)]),
+                    false => value.to_string(),
+                };
+                let tag = interner.tag(id.as_bytes());
+                assert_eq!(interner.find(tag, id.as_bytes()), expected.get(&id).copied());
+                let number = interner.intern(tag, id.as_bytes()).unwrap();
+                let next = expected.len() as u32;
+                assert_eq!(number, *expected.entry(id).or_insert(next));
+            }
+            assert!(interner.bytes() < 128 * expected.len());
+        }
     }
 }

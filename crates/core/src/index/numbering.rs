@@ -47,6 +47,16 @@ impl Waiting {
     }
 }
 
+#[inline]
+fn warmed_tags(some: &[Waiting], long: &[u8], interner: &Interner) -> [Tag; AT_ONCE] {
+    let mut tags = [Tag::default(); AT_ONCE];
+    for (tag, waiting) in tags.iter_mut().zip(some) {
+        *tag = waiting.tag(long, interner);
+        interner.warm(*tag);
+    }
+    tags
+}
+
 impl Numbering {
     #[inline]
     pub fn len(&self) -> usize {
@@ -90,12 +100,10 @@ impl Numbering {
         for start in (0..self.waiting.len()).step_by(AT_ONCE) {
             give_way();
             let places = start..self.waiting.len().min(start + AT_ONCE);
-            for waiting in &self.waiting[places.clone()] {
-                interner.warm(waiting.tag(&self.long, interner));
-            }
-            for at in places {
+            let tags = warmed_tags(&self.waiting[places.clone()], &self.long, interner);
+            for (at, tag) in places.zip(tags) {
                 let waiting = self.waiting[at];
-                match interner.find(waiting.tag(&self.long, interner), waiting.id(&self.long)) {
+                match interner.find(tag, waiting.id(&self.long)) {
                     Some(number) => self.numbers[waiting.place as usize] = number,
                     None => {
                         self.waiting[still_waiting] = waiting;
@@ -111,11 +119,7 @@ impl Numbering {
     pub fn intern(&mut self, interner: &mut Interner) -> Result<()> {
         for some in self.waiting.chunks(AT_ONCE) {
             give_way();
-            for waiting in some {
-                interner.warm(waiting.tag(&self.long, interner));
-            }
-            for waiting in some {
-                let tag = waiting.tag(&self.long, interner);
+            for (waiting, tag) in some.iter().zip(warmed_tags(some, &self.long, interner)) {
                 self.numbers[waiting.place as usize] = interner.intern(tag, waiting.id(&self.long))?;
             }
         }

@@ -20,14 +20,37 @@ const LONGEST_RECORD: usize = 14;
 const FIRST_CHUNK_BYTES: usize = 1 << 10;
 const LARGEST_CHUNK_BYTES: usize = 32 << 10;
 
-/// What one line gave.
+/// What one line gave. Options would double its size, and a log's pairs would no longer fit in the cache.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pair {
     /// Its place in the log's rows.
     pub row: u16,
+    form: u16,
+    id: u32,
+    score: f64,
+}
+
+impl Pair {
+    #[inline]
+    pub fn new(row: u16, id: Option<u32>, score: Option<f64>) -> Self {
+        let form = match (id, score) {
+            (None, _) => NO_ENTRY,
+            (_, None) => UNSCORED,
+            _ => DOUBLE,
+        };
+        Self { row, form, id: id.unwrap_or_default(), score: score.unwrap_or_default() }
+    }
+
     /// `None` for an empty list.
-    pub id: Option<u32>,
-    pub score: Option<f64>,
+    #[inline]
+    pub fn id(&self) -> Option<u32> {
+        (self.form != NO_ENTRY).then_some(self.id)
+    }
+
+    #[inline]
+    pub fn score(&self) -> Option<f64> {
+        (self.form > UNSCORED).then_some(self.score)
+    }
 }
 
 #[derive(Default)]
@@ -40,13 +63,13 @@ pub(super) struct PairLog {
 impl PairLog {
     /// Gives the bytes that it had to allocate.
     #[inline]
-    pub fn push(&mut self, Pair { row, id, score }: Pair) -> usize {
+    pub fn push(&mut self, Pair { row, form, id, score }: Pair) -> usize {
         let mut record = [0; LONGEST_RECORD];
-        record[2..6].copy_from_slice(&id.unwrap_or_default().to_le_bytes());
-        let (form, len) = match (id, score) {
-            (None, _) => (NO_ENTRY, 2),
-            (_, None) => (UNSCORED, 6),
-            (_, Some(score)) => match in_millionths(score) {
+        record[2..6].copy_from_slice(&id.to_le_bytes());
+        let (form, len) = match form {
+            NO_ENTRY => (NO_ENTRY, 2),
+            UNSCORED => (UNSCORED, 6),
+            _ => match in_millionths(score) {
                 Some(millionths) => {
                     record[6..10].copy_from_slice(&millionths.to_le_bytes());
                     (MILLIONTHS, 10)
@@ -105,11 +128,11 @@ fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
 fn take_pair(rest: &mut &[u8]) -> Option<Pair> {
     let head = u16::from_le_bytes(take(rest)?);
     let form = head >> ROW_BITS;
-    let id = if form == NO_ENTRY { None } else { Some(u32::from_le_bytes(take(rest)?)) };
+    let id = if form == NO_ENTRY { 0 } else { u32::from_le_bytes(take(rest)?) };
     let score = match form {
-        MILLIONTHS => Some(f64::from(i32::from_le_bytes(take(rest)?)) / 1e6),
-        DOUBLE => Some(f64::from_le_bytes(take(rest)?)),
-        _ => None,
+        MILLIONTHS => f64::from(i32::from_le_bytes(take(rest)?)) / 1e6,
+        DOUBLE => f64::from_le_bytes(take(rest)?),
+        _ => 0.0,
     };
-    Some(Pair { row: head % ROWS_PER_LOG as u16, id, score })
+    Some(Pair { row: head % ROWS_PER_LOG as u16, form, id, score })
 }

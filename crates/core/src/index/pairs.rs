@@ -62,11 +62,8 @@ impl Pairs {
             batch.keys.intern(&mut self.keys)?;
             self.logs.resize_with(self.keys.dictionary.len().div_ceil(ROWS_PER_LOG), PairLog::default);
             for (row, &key) in batch.rows().zip(batch.keys.numbers()) {
-                let pair = Pair {
-                    row: (key as usize % ROWS_PER_LOG) as u16,
-                    id: row.ids.first().copied(),
-                    score: row.scores.first().copied(),
-                };
+                let place = (key as usize % ROWS_PER_LOG) as u16;
+                let pair = Pair::new(place, row.ids.first().copied(), row.scores.first().copied());
                 self.log_bytes += self.logs[key as usize / ROWS_PER_LOG].push(pair);
             }
             self.lines += batch.keys.len();
@@ -154,20 +151,22 @@ fn collect_distinct(pairs: &[Pair], entries: &mut Entries) -> usize {
     const SHORT_ROW: usize = 256;
     entries.clear();
     let mut places = AHashMap::new();
+    // Spares most ids the search.
+    let mut may_have = [false; 4 * SHORT_ROW];
     let mut repeats = 0;
     let mut is_scored = true;
     for pair in pairs {
-        let Some(id) = pair.id else { continue };
+        let Some(id) = pair.id() else { continue };
         let len = entries.ids.len();
         let place = if pairs.len() > SHORT_ROW {
             *places.entry(id).or_insert(len)
-        } else if entries.ids.contains(&id) {
+        } else if std::mem::replace(&mut may_have[id as usize % (4 * SHORT_ROW)], true) {
             entries.ids.iter().take_while(|&&earlier| earlier != id).count()
         } else {
             len
         };
-        is_scored &= pair.score.is_some();
-        let score = pair.score.unwrap_or_default();
+        is_scored &= pair.score().is_some();
+        let score = pair.score().unwrap_or_default();
         if place == len {
             entries.ids.push(id);
             entries.scores.push(score);

@@ -18,8 +18,12 @@ fn lines_at_random(rng: &mut Rng, has_a_list: bool) -> Vec<Line> {
         if number.is_multiple_of(5) { format!("a long name {number}") } else { number.to_string() }
     };
     let entry = |rng: &mut Rng| {
-        let score =
-            [f64::from(rng.i32(-3..4)), f64::from(rng.i32(..)) / 1e6, rng.f64(), 1e300][rng.usize(..4)];
+        let score = [
+            f64::from(rng.i32(-3..4)),
+            f64::from(rng.i32(..)) / 1e6,
+            rng.f64(),
+            f64::from_bits(1e300_f64.to_bits() + rng.u64(..9)),
+        ][rng.usize(..4)];
         (name(rng.u32(..ids)), is_scored.then_some(score))
     };
     let count = rng.usize(1..8000);

@@ -27,7 +27,7 @@ pub(super) struct Entries {
     pub ids: Vec<u32>,
     pub scores: Vec<f64>,
     /// Scratch space for sorting.
-    sorted: Vec<u128>,
+    sorted: Vec<u64>,
 }
 
 impl Shaping {
@@ -77,19 +77,21 @@ impl Entries {
         if self.scores.is_sorted_by_key(|&score| rank(score)) {
             return;
         }
-        // Rank, place and id in one integer, which sorts without a branch to mispredict.
-        let packed = |(place, (&score, &id)): (usize, (&f64, &u32))| {
-            u128::from(rank(score)) << 64 | (place as u128) << 32 | u128::from(id)
-        };
-        self.sorted.clear();
-        self.sorted.extend(self.scores.iter().zip(&self.ids).enumerate().map(packed));
-        self.sorted.sort_unstable();
-
+        // The place takes the rank's last bits, since single words sort several times faster than pairs.
         let len = self.scores.len();
-        for (id, &entry) in self.ids.iter_mut().zip(&self.sorted) {
-            *id = entry as u32;
-            self.scores.push(self.scores[(entry >> 32) as u32 as usize]);
+        let place_bits = len.next_power_of_two() as u64 - 1;
+        let place_of = |word: u64| (word & place_bits) as usize;
+        self.sorted.clear();
+        self.sorted.extend((0..).zip(&self.scores).map(|(place, &score)| rank(score) & !place_bits | place));
+        self.sorted.sort_unstable();
+        // This only looks them over, unless scores differ in nothing but those bits.
+        self.sorted.sort_by_key(|&word| rank(self.scores[place_of(word)]));
+
+        for &word in &self.sorted {
+            self.ids.push(self.ids[place_of(word)]);
+            self.scores.push(self.scores[place_of(word)]);
         }
+        self.ids.drain(..len);
         self.scores.drain(..len);
     }
 }

@@ -49,7 +49,7 @@ fn prefetch_row(bytes: &[u8]) {
 }
 
 /// Every pass over a table goes through here, so this is where its workers give way.
-fn rows_of(segment: &[u8]) -> impl Iterator<Item = Row<'_>> {
+pub(super) fn rows_of(segment: &[u8]) -> impl Iterator<Item = Row<'_>> {
     const ROWS_BETWEEN_OFFERS: usize = 16;
     Row::read_all(segment).flatten().enumerate().map(|(number, row)| {
         if number % ROWS_BETWEEN_OFFERS == 0 {

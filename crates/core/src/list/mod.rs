@@ -17,5 +17,5 @@ pub use json::{JsonList, to_json};
 pub use rank::{Ranked, around, find, locate};
 pub use ranked_list::{Empty, End, RankedList, Ranking, ReadList, SortedList, Ties, Visit, go_on_if};
 pub use rows::{ReadHead, RowHead, Rows};
-pub use short_id::{QuickId, short_word};
+pub use short_id::{QuickId, short_integer, short_word};
 pub use top::TopN;

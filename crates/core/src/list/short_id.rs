@@ -1,6 +1,8 @@
 //! An id of up to seven bytes as one word: its bytes, and then its length in the last byte. Most ids are
 //! that short, and a word is hashed and compared without following a pointer.
 
+use reco_base::digits;
+
 /// `None` for a longer id, or an empty one.
 #[inline]
 pub fn short_word(id: &[u8]) -> Option<u64> {
@@ -16,6 +18,14 @@ pub fn short_word(id: &[u8]) -> Option<u64> {
         _ => id.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
     Some(bytes | (len as u64) << 56)
+}
+
+/// The value of a [`short_word`] that is a positive integer without leading zeros.
+#[inline]
+pub fn short_integer(word: u64) -> Option<u64> {
+    let len = (word >> 56) as usize;
+    let is_integer = digits::count_in_word(word) == len && word as u8 != b'0';
+    is_integer.then(|| digits::value_in_word(word, len))
 }
 
 /// An id in the form that is quickest to look up.

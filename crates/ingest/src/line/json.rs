@@ -2,7 +2,9 @@
 
 use super::entries::{EntryParser, Scoring, require_a_score_for_each_id};
 use super::fault::{Fault, bad};
-use super::list::{ListSyntax, parse_score};
+use super::list::parse_score;
+use super::pick::Pick;
+use super::plain_json;
 use super::words::trim;
 use reco_base::error::quoted;
 use reco_core::index::Batch;
@@ -11,24 +13,6 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::fmt;
-
-/// What to take from a JSON value.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Pick {
-    Key,
-    Id,
-    Score,
-    /// A string that holds a whole list, such as `"21:0.9,22:0.8"`.
-    List(ListSyntax, Scoring),
-    /// From each element of an array.
-    Each(Box<Pick>),
-    /// From these fields of an object.
-    Fields(Vec<(String, Pick)>),
-    /// `[id, score]`, or `[id]`.
-    Tuple,
-    /// `{id: score, …}`
-    ScoresById,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct JsonFields {
@@ -50,6 +34,23 @@ impl JsonFields {
         let Ok(text) = str::from_utf8(line) else {
             bad!("{} is not UTF-8; name the file's encoding, as in ENCODING gbk", quoted(line));
         };
+        if let Some(key) = plain_json::parse(text, &self.pick, parser, batch)
+            && batch.open_row().0 > 0
+            && self.scoring.is_met_by(batch)
+        {
+            return Ok(key.into());
+        }
+        batch.drop_row();
+        self.parse_any(text, parser, batch)
+    }
+
+    fn parse_any<'a>(
+        &self,
+        text: &'a str,
+        parser: &EntryParser,
+        batch: &mut Batch,
+    ) -> Result<Cow<'a, [u8]>, Fault> {
+        let line = text.as_bytes();
         let mut found =
             Found { parser, batch, key: None, has_empty_list: false, has_other_fields: false, fault: None };
         let mut json = serde_json::Deserializer::from_str(text);

@@ -6,7 +6,7 @@ use super::entries::Scoring;
 use super::format::Format;
 use super::list::{Colon, Form};
 use crate::options::IdMode;
-use reco_base::number;
+use reco_base::{digits, number};
 use reco_core::index::{Batch, LONGEST_ID};
 
 /// The bytes of an id that no rule looks at twice.
@@ -89,7 +89,7 @@ impl PlainPairs {
     /// An integer, or a code such as `85123A`. Having a digit, it is no word for a missing value.
     #[inline(always)]
     fn id<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
-        let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = digits::count(text);
         let len = digits + text[digits..].iter().take_while(|&&byte| IS_PLAIN[usize::from(byte)]).count();
         let (id, rest) = text.split_at(len);
         let is_integer = len == digits && matches!(id, [b'1'..=b'9', ..] | b"0");

@@ -138,3 +138,26 @@ fn random_damage_to_a_file_never_panics_or_gives_bad_json() {
         }
     }
 }
+
+#[test]
+fn random_lines_of_json_read_the_same_in_the_tight_loop_as_in_serde() {
+    let lines = [
+        r#""a": 1, "b": [[20, 0.5], ["x y",1e-3], [0,-2]], "c": "d\"", "e": true}"#,
+        r#""a":"k","b":[{"id":10,"score":10.25,"n":null},{"id":"7","score":0}]}"#,
+        r#""a":10,"b":{"21":0.9,"x":1},"c":1}"#,
+        r#""a":10,"b":[100,"021"],"c":[0.125,3]}"#,
+    ];
+    let mut read_as_rows = 0;
+    for mut rng in rounds(4000) {
+        let line = lines[rng.usize(..lines.len())];
+        let damaged = mutated(&mut rng, line.as_bytes(), b"019.-e,:[]{}\"\\ ");
+        // The tight loop gives up at a tab.
+        let [tight, general] = ["{", "{\t"].map(|start| {
+            let text = [format!("{{{line}\n").repeat(4).as_bytes(), start.as_bytes(), &damaged].concat();
+            rows(&text, None, usize::MAX).unwrap()
+        });
+        assert_eq!(tight, general, "{}", damaged.escape_ascii());
+        read_as_rows += usize::from(tight.1 == 0);
+    }
+    assert!(read_as_rows > 200);
+}

@@ -66,7 +66,7 @@ test-all: test-examples ## Test the examples, then run the suite on Redis 8 and 
 	@set -e; server=$$(scripts/fetch-server.sh redis-server 7.0); \
 		$(MAKE) --no-print-directory test REDIS_SERVER="$$server" ONLY=defragmentation
 
-test-examples: setup $(VENV)/example-tests $(NODE_MODULES) ## Test the storefront in Chromium, and the Python, PHP and Node examples
+test-examples: setup $(VENV)/example-tests $(NODE_MODULES) ## Test the storefront in Chromium, the Python, PHP and Node examples, and the manual's exports
 	@scripts/setup.sh chromium
 	@scripts/setup.sh php
 	cargo test --locked --workspace --no-run --quiet --target-dir target

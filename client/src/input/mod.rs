@@ -2,7 +2,6 @@
 
 mod flags;
 mod listing;
-mod pandas;
 mod parquet;
 mod part;
 mod source;

@@ -48,7 +48,7 @@ fn a_log_gets_plain_lines_that_stay_out_of_json() {
 
 #[test]
 fn the_manual_names_every_option() {
-    for command in ["load", "status", "rollback", "repair", "check"] {
+    for command in ["load", "status", "diff", "export", "rollback", "repair", "check"] {
         let help = Run::of(&mut Host::new().command(&format!("{command} --help"))).succeeds().out;
         let options =
             help.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| word.starts_with("--"));

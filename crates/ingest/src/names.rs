@@ -5,10 +5,11 @@ use reco_base::error::{Result, fail, quoted};
 
 /// Words for who or what a row belongs to, which is not an item.
 const USERS: &str = "user uid customer client member visitor shopper account session";
-/// Words for ids, and for lists of them.
-const IDS: &str = "id idx index key item iid product sku article movie asin code stock dimension segment \
-                   category source src target dst similar related neighbor neighbour candidate query seed \
-                   trigger anchor rec reco recommendation recommended prediction list top column word other";
+const IDS: &str = "id idx index key item iid product sku article movie asin code dimension segment category \
+                   source src query seed trigger anchor column word";
+/// Words for what a row holds.
+const ENTRIES: &str = "stock target dst similar related neighbor neighbour candidate rec reco recommendation \
+                       recommended prediction list top other";
 const SCORES: &str =
     "score rating similarity sim weight relevance probability prob confidence lift cosine count";
 /// Words for numbers of which the smallest is the best.
@@ -43,9 +44,14 @@ fn has_word(name: &[u8], vocabulary: &str) -> bool {
 
 /// True if the name is made of usual words alone.
 pub fn is_usual_name(name: &[u8]) -> bool {
-    let vocabularies = [USERS, IDS, SCORES, RANKS, TITLES];
+    let vocabularies = [USERS, IDS, ENTRIES, SCORES, RANKS, TITLES];
     let is_usual = |word: &String| vocabularies.iter().any(|vocabulary| is_among(word, vocabulary));
     vocabularies.iter().any(|vocabulary| has_word(name, vocabulary)) && words(name).iter().all(is_usual)
+}
+
+/// False for `top`, which is more likely a key than the name of a column of keys.
+pub fn is_usual_name_of_keys(name: &[u8]) -> bool {
+    is_usual_name(name) && [USERS, IDS, TITLES].iter().any(|vocabulary| has_word(name, vocabulary))
 }
 
 pub fn is_score_name(name: &[u8]) -> bool {

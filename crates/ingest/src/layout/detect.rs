@@ -5,7 +5,8 @@ use super::foreign::require_no_document;
 use super::grid::{Grid, Guess, chosen_layout};
 use super::json::{is_json_lines, json_layout};
 use super::lists::{Evidence, ListReading, has_dimension_keys};
-use super::sample::Sample;
+use super::sample::{Sample, most};
+use crate::line::{Format, cells, is_lone_entry, looks_like_a_list};
 use crate::options::{LayoutName, ReadOptions};
 use crate::presets::Kind;
 use crate::text::Block;
@@ -24,10 +25,29 @@ pub fn detect(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Resul
         return json_layout(&sample.lines, options).map(Some);
     }
     require_no_document(first_line)?;
-    match &options.columns {
-        Some(chosen) => chosen_layout(chosen, &sample, options).map(Some),
-        None => delimited_layout(&sample, file_name, options).map(Some),
+    if let Some(chosen) = &options.columns {
+        return chosen_layout(chosen, &sample, options).map(Some);
     }
+    let layout = delimited_layout(&sample, file_name, options)?;
+    // A preset has its own rules for keys.
+    if options.preset.is_none()
+        && most(&sample.lines[layout.headings.len()..], |line| has_a_list_as_key(line, &layout.format))
+    {
+        fail!(
+            "the list comes first in {}; name the key and the ids, as in COLUMNS 2,1",
+            quoted(&layout.first_data_line)
+        );
+    }
+    Ok(Some(layout))
+}
+
+fn has_a_list_as_key(line: &[u8], format: &Format) -> bool {
+    let key = match format {
+        Format::Lists(splitter) => splitter.split(line).ok().map(|fields| fields.key),
+        Format::Columns(columns) => cells(line, columns.delimiter).nth(columns.key),
+        Format::Json(_) => None,
+    };
+    key.is_some_and(|key| looks_like_a_list(&key) && !is_lone_entry(&key))
 }
 
 fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> Result<Layout> {
@@ -75,7 +95,9 @@ fn holds_lists(sample: &Sample, lists: &ListReading, guess: &Guess, options: &Re
         } else if is_cut_alike {
             evidence == Evidence::Some || options.preset == Some(Kind::Interest) || !guess.has_third_column()
         } else {
-            !guess.has_spaces_in_fields()
+            let is_like_pairs =
+                guess.keys_repeat() || guess.may_be_scored_pairs() || !guess.has_third_column();
+            !guess.has_spaces_in_fields() || (options.preset == Some(Kind::Interest) && !is_like_pairs)
         };
     }
     if !is_cut_alike {

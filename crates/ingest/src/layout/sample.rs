@@ -1,6 +1,8 @@
 //! The lines that a layout is worked out from.
 
-use crate::line::{MOST_BREAKS, cells, has_digit, is_ignored, is_wrapped, trim};
+use crate::line::{
+    MOST_BREAKS, cells, contains_any, has_digit, has_wide_gap, is_fraction, is_ignored, is_wrapped, trim,
+};
 use crate::text::Block;
 use ahash::AHashSet;
 
@@ -27,6 +29,16 @@ pub fn most<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bo
         lead += if test(item) { 1 } else { -1 };
     }
     lead > 0
+}
+
+/// True for lines such as `11;21,22`, whose commas come after the key and so belong to the list.
+pub fn has_list_commas(lines: &[Vec<u8>]) -> bool {
+    most(lines, |line| {
+        let cells: Vec<_> = line.split(|&byte| byte == b',').collect();
+        let is_csv = cells.iter().take(2).any(|cell| cell.starts_with(b"\""))
+            || cells.last().is_some_and(|last| is_fraction(last));
+        !is_csv && (contains_any(cells[0], b";|") || has_wide_gap(cells[0]))
+    })
 }
 
 /// True if the line starts with an item, and ends inside a quoted name.

@@ -57,7 +57,9 @@ impl Format {
         }
         let mut end = cut;
         for start in memchr::memrchr_iter(b'\n', text).skip(1).take(MOST_BREAKS).map(|at| at + 1) {
-            if self.is_continued(&text[start..end]) {
+            let line = &text[start..end];
+            let is_in_array = self.may_wrap_arrays() && (line.starts_with(b" ") || is_wrapped(line));
+            if !is_in_array && self.is_continued(line) {
                 return start;
             }
             end = start;

@@ -25,7 +25,11 @@ pub fn check_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> 
         Some(Kind::Interest) => false,
         None => is_entry || (text.starts_with('[') && text.ends_with(']')),
     };
-    if is_list {
+    // As when `11,"21;22"` is split at its semicolon.
+    let opens_a_list = text.contains('"')
+        && [",\"", ";\"", "|\""].iter().any(|start| text.contains(start))
+        && text.matches('"').count() == 1;
+    if is_list || opens_a_list {
         bad!("key {} is not one id; the item comes first, and the list last", quoted(key));
     }
     as_key(text, preset, mode)

@@ -31,5 +31,6 @@ pub use plain_pairs::PlainPairs;
 pub use row::{Line, RowParser, commented_row, is_ignored};
 pub use splitter::Splitter;
 pub use words::{
-    contains_any, ends_like_a_list, has_digit, is_digits, is_fraction, is_lone_entry, starts_with_digit, trim,
+    contains_any, ends_like_a_list, has_digit, has_wide_gap, is_digits, is_fraction, is_lone_entry,
+    starts_with_digit, trim,
 };

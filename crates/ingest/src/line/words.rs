@@ -61,3 +61,8 @@ pub fn ends_like_a_list(key: &[u8]) -> bool {
 pub fn contains_any(text: &[u8], marks: &[u8]) -> bool {
     text.iter().any(|byte| marks.contains(byte))
 }
+
+/// True if two or more spaces stand within the text.
+pub fn has_wide_gap(text: &[u8]) -> bool {
+    memchr::memmem::find(trim(text), b"  ").is_some()
+}

@@ -33,10 +33,10 @@ fn rows(text: &[u8], kind: Option<Kind>, max_memory: usize) -> Result<(BTreeMap<
 }
 
 /// A header, a line, an entry, and what stands between entries. `K`, `L`, `I` and `S` stand for the key,
-/// the list, an id and a score, and `N` for a name. Pairs have a line end between their entries.
+/// the list, an id and a score, `T` for a list of the scores, and `N` for a name. Pairs have a line end between their entries.
 type Style = [&'static str; 4];
 
-const STYLES: [Style; 26] = [
+const STYLES: [Style; 27] = [
     ["", "K\tN\t\"L\"", "I:S", ","],
     ["", "K,N,\"L\"", "I:S", ","],
     ["", "K;N;\"L\"", "I:S", ","],
@@ -49,6 +49,7 @@ const STYLES: [Style; 26] = [
     ["", "L", "{\"a\":K,\"b\":\"I\",\"c\":S}", "\n"],
     ["user,recs\n", "K,\"[L]\"", "'I'", ", "],
     ["", "K,\"[L]\"", "I", "\n "],
+    ["user,items,scores\n", "K,\"[L]\",\"[T]\"", "I", "\n "],
     ["", "K,\"{L}\"", "I", ","],
     ["", "K\t[L]", "('I', S)", ", "],
     ["", "K\t{L}", "'I': S", ", "],
@@ -76,17 +77,19 @@ fn written(
     let suffix = ["", "a"][rng.usize(..2)];
     for key in 100..100 + rng.usize(2..most_rows) {
         let first_id = rng.usize(1..500);
-        let (mut texts, mut entries) = (Vec::new(), Vec::new());
+        let (mut texts, mut scores, mut entries) = (Vec::new(), Vec::new(), Vec::new());
         for place in 0..rng.usize(if key == 100 { 4 } else { 1 }..40) {
             let (id, score) = (
                 format!("{}{suffix}", first_id + 7 * place),
                 (990 - 20 * place - rng.usize(..9)) as f64 / 1e3,
             );
             texts.push(entry.replace('I', &id).replace('S', &score.to_string()));
+            scores.push(score.to_string());
             let id = id.parse().unwrap_or(json!(id));
-            entries.push(if entry.contains('S') { json!([id, score]) } else { id });
+            entries.push(if entry.contains('S') || line.contains('T') { json!([id, score]) } else { id });
         }
         let line = line.replace('L', &texts.join(between)).replace('K', &key.to_string());
+        let line = line.replace('T', &scores.join(between));
         text += &(line.replace('N', NAMES[rng.usize(..NAMES.len())]) + "\n");
         rows.insert(key.to_string(), json!(entries));
     }
@@ -148,16 +151,16 @@ fn random_lines_of_json_read_the_same_in_the_tight_loop_as_in_serde() {
         r#""a":10,"b":[100,"021"],"c":[0.125,3]}"#,
     ];
     let mut read_as_rows = 0;
-    for mut rng in rounds(4000) {
+    for mut rng in rounds(10_000) {
         let line = lines[rng.usize(..lines.len())];
         let damaged = mutated(&mut rng, line.as_bytes(), b"019.-e,:[]{}\"\\ ");
         // The tight loop gives up at a tab.
         let [tight, general] = ["{", "{\t"].map(|start| {
             let text = [format!("{{{line}\n").repeat(4).as_bytes(), start.as_bytes(), &damaged].concat();
-            rows(&text, None, usize::MAX).unwrap()
+            rows(&text, None, usize::MAX).ok()
         });
         assert_eq!(tight, general, "{}", damaged.escape_ascii());
-        read_as_rows += usize::from(tight.1 == 0);
+        read_as_rows += usize::from(tight.is_some_and(|(_, bad)| bad == 0));
     }
     assert!(read_as_rows > 200);
 }

@@ -103,7 +103,9 @@ impl<'a> Guess<'a> {
     /// The layout of `11,21:0.9,22:0.8` and of `11,"[21, 22]","[0.9, 0.8]"`, which no single list explains.
     pub fn of_spread_lists(&self) -> Result<Option<Layout>> {
         let Self { grid, options, key, second, third } = self;
-        let is_spread = grid.greatest_width() > *third
+        // A few lines may have a space in a key or an id.
+        let width = if grid.delimiter == b' ' { grid.usual_width() } else { grid.greatest_width() };
+        let is_spread = width > *third
             && !most(grid.column(*key), |key| {
                 is_lone_entry(key) && key.contains(&b'.') || key.contains(&b' ')
             })
@@ -238,9 +240,11 @@ impl<'a> Guess<'a> {
     fn undecided(&self) -> Error {
         let grid = &self.grid;
         let name = |column| String::from_utf8_lossy(grid.name(column));
-        let ids = self.later_columns(self.second).find(|&column| is_id_name(grid.name(column)));
-        let scores = self.later_columns(self.second).find(|&column| is_score_name(grid.name(column)));
-        let example = match (ids, scores) {
+        let named_as = |is_name: fn(&[u8]) -> bool| {
+            self.later_columns(self.second).find(|&column| is_name(grid.name(column)))
+        };
+        let scores = named_as(is_score_name).or(named_as(is_measure_name));
+        let example = match (named_as(is_id_name), scores) {
             (Some(ids), Some(scores)) => {
                 one_line(&format!("{},{},{}", name(self.key), name(ids), name(scores)))
             }

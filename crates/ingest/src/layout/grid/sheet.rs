@@ -3,7 +3,7 @@
 use super::cell::{Row, cell_at};
 use super::header::{Headings, find_headings, has_usual_names};
 use crate::layout::decided::Layout;
-use crate::layout::sample::{DELIMITERS, Sample, most};
+use crate::layout::sample::{DELIMITERS, Sample, has_list_commas, most};
 use crate::layout::syntax::syntax_of;
 use crate::line::{
     Colon, Columns, Content, Format, cells, contains_any, is_null, looks_like_a_list, split_at_colon, trim,
@@ -33,9 +33,10 @@ pub fn row_of(line: &[u8], delimiter: u8) -> Row<'_> {
 /// A tab is in no field. Among the marks that may be, the one that leaves the fewest others in the cells.
 fn delimiter_of(lines: &[Vec<u8>]) -> Option<u8> {
     const MARKS: &[u8] = b";|,";
+    let has_list_commas = has_list_commas(lines);
     let splits = |&delimiter: &u8| {
         let split = lines.iter().filter(|line| cells(trim(line), delimiter).nth(1).is_some());
-        split.count() * 2 >= lines.len()
+        split.count() * 2 >= lines.len() && !(delimiter == b',' && has_list_commas)
     };
     let clean_cells = |&delimiter: &u8| {
         let all = lines.iter().flat_map(|line| cells(line, delimiter).take(8));

@@ -6,7 +6,7 @@ use crate::layout::trial::try_line;
 use crate::line::{
     Fault, Format, Line, Splitter, contains_any, has_digit, is_digits, starts_with_digit, trim,
 };
-use crate::names::{is_key_column, is_usual_name};
+use crate::names::{is_key_column, is_usual_name, is_usual_name_of_keys};
 use crate::options::ReadOptions;
 use crate::presets::Kind;
 use ahash::AHashSet;
@@ -24,7 +24,8 @@ pub fn is_heading(
     let key = splitter.key_cell(line);
     let list_of = |line| splitter.split(line).map(|fields| fields.list).unwrap_or_default();
     let list = list_of(line);
-    let has_usual_names = |line| is_usual_name(&splitter.key_cell(line)) && is_usual_name(&list_of(line));
+    let has_usual_names =
+        |line| is_usual_name_of_keys(&splitter.key_cell(line)) && is_usual_name(&list_of(line));
     // Ids such as `user1` and `item2` are usual words too.
     if is_key_column(&key) || (has_usual_names(line) && !most(below, |line| has_usual_names(line))) {
         return true;
@@ -32,10 +33,11 @@ pub fn is_heading(
     if !has_rows {
         return false;
     }
-    if !has_digit(&key)
-        && !is_dimension(&key)
-        && is_clock_time(&list)
-        && !most(below, |line| is_clock_time(&list_of(line)))
+    // As in `Exported 12:30`.
+    let is_unlike = |line| {
+        list_of(line).contains(&b'.') || (splitter.delimiter == b' ' && has_digit(&splitter.key_cell(line)))
+    };
+    if !has_digit(&key) && !is_dimension(&key) && is_clock_time(&list) && most(below, |line| is_unlike(line))
     {
         return true;
     }
@@ -56,7 +58,7 @@ pub fn is_heading(
 /// True for `12:30` and `9:05:59`.
 fn is_clock_time(text: &[u8]) -> bool {
     let mut parts = text.split(|&byte| byte == b':');
-    let has_hour = parts.next().is_some_and(|hour| is_digits(hour) && hour.len() <= 2);
+    let has_hour = parts.next().is_some_and(|hour| is_digits(hour) && number::parse(hour) < Some(24.0));
     has_hour && text.contains(&b':') && parts.all(|part| matches!(part, [b'0'..=b'5', b'0'..=b'9']))
 }
 

@@ -1,11 +1,11 @@
 //! The ways in which lines could split into a key and a list, and the best of them.
 
 use super::keys::{has_dimension_keys, key_column};
-use crate::layout::sample::{DELIMITERS, most};
+use crate::layout::sample::{DELIMITERS, has_list_commas, most};
 use crate::layout::syntax::{facts_of, scoring_of, syntax_of};
 use crate::layout::trial::count_rows;
 use crate::line::{
-    Colon, Form, Format, ListSyntax, Scoring, Splitter, cells, ends_like_a_list, has_digit,
+    Colon, Form, Format, ListSyntax, Scoring, Splitter, cells, ends_like_a_list, has_digit, has_wide_gap,
     looks_like_a_list, trim,
 };
 use crate::options::ReadOptions;
@@ -21,7 +21,11 @@ pub fn best_splitter(sample: &[Vec<u8>], options: &ReadOptions) -> (Splitter, us
     let mut best = None;
     let mut most_rows = 0;
     let mut plausible = None;
-    for splitter in DELIMITERS.into_iter().flat_map(|delimiter| candidates(sample, delimiter, options)) {
+    let mut delimiters = DELIMITERS;
+    if has_list_commas(sample) {
+        delimiters.sort_by_key(|&delimiter| delimiter == b',');
+    }
+    for splitter in delimiters.into_iter().flat_map(|delimiter| candidates(sample, delimiter, options)) {
         let fitting = sample.iter().filter(|line| has_list_column(&splitter, line)).count();
         // Only a line that fits can be a row, so most splitters need no parsing.
         if fitting <= most_rows {
@@ -82,7 +86,7 @@ fn candidates(sample: &[Vec<u8>], delimiter: u8, options: &ReadOptions) -> Vec<S
         allows_later_columns: true,
         allows_keys_like_lists: options.preset.is_none()
             && !most(sample, |line| ends_like_a_list(&cell(line, 0))),
-        has_wide_gaps: most(sample, |line| memchr::memmem::find(trim(line), b"  ").is_some()),
+        has_wide_gaps: most(sample, |line| has_wide_gap(line)),
     };
     let after_key: &[usize] = if delimiter == b' ' { &[1] } else { &[2, 1, 3] };
     let mut of_i2i: Vec<_> =

@@ -1,12 +1,14 @@
-//! Parquet as JSON Lines, with an object for each row.
+//! A line with a JSON object for each of a file's rows.
 
 use super::pandas::{Level, index_levels, is_unnamed_index};
+use super::values::AsJson;
 use anyhow::{Context, Result, anyhow};
+use parquet::basic::LogicalType;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::{Type, TypePtr};
 use reco_ingest::options::ChosenColumns;
-use serde::{Serialize, Serializer};
+use serde::Serializer;
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Write;
@@ -61,21 +63,30 @@ fn convert(
     let reader = SerializedFileReader::new(file).context(UNREADABLE)?;
     let metadata = reader.metadata().file_metadata();
     let index = index_levels(metadata);
+    let columns = columns_to_read(metadata.schema().get_fields(), &index, chosen);
+    let has_only_lists = !columns.iter().any(|column| column.is_primitive());
     let range = index.iter().find_map(|level| match level {
-        Level::Range { name: Some(name), start, step } => Some((name, start, step)),
+        Level::Range { name, start, step } if name.is_some() || has_only_lists => {
+            Some((name.clone().unwrap_or("index".into()), start, step))
+        }
         _ => None,
     });
-    let columns = columns_to_read(metadata.schema().get_fields(), &index, chosen);
+    let has_uuids = metadata
+        .schema_descr()
+        .columns()
+        .iter()
+        .any(|column| column.logical_type_ref() == Some(&LogicalType::Uuid));
     let projection = Type::group_type_builder(metadata.schema().name()).with_fields(columns).build()?;
 
     let mut lines = Vec::new();
     for (number, row) in (0..).zip(reader.get_row_iter(Some(projection)).context(UNREADABLE)?) {
         let row = row.context(UNREADABLE)?;
         let key = range
+            .as_ref()
             .map(|(name, start, step)| (name, Field::Long(start.wrapping_add(step.wrapping_mul(number)))));
         let fields = key.iter().map(|(name, key)| (*name, key)).chain(row.get_column_iter());
-        serde_json::Serializer::new(&mut lines)
-            .collect_map(fields.map(|(name, field)| (name, AsJson(field))))?;
+        let fields = fields.map(|(name, field)| (name, AsJson { field, has_uuids }));
+        serde_json::Serializer::new(&mut lines).collect_map(fields)?;
         lines.push(b'\n');
         if lines.len() >= BUFFER {
             on_progress(number as f64 / metadata.num_rows() as f64);
@@ -109,42 +120,4 @@ fn columns_to_read(all: &[TypePtr], index: &[Level], chosen: Option<&ChosenColum
         columns.retain(|column| !is_unnamed_index(column.name()));
     }
     columns
-}
-
-struct AsJson<'a>(&'a Field);
-
-impl Serialize for AsJson<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match self.0 {
-            Field::Null => out.serialize_none(),
-            Field::Bool(value) => value.serialize(out),
-            Field::Byte(value) => value.serialize(out),
-            Field::Short(value) => value.serialize(out),
-            Field::Int(value) => value.serialize(out),
-            Field::Long(value) => value.serialize(out),
-            Field::UByte(value) => value.serialize(out),
-            Field::UShort(value) => value.serialize(out),
-            Field::UInt(value) => value.serialize(out),
-            Field::ULong(value) => value.serialize(out),
-            Field::Float16(value) => value.to_f32().serialize(out),
-            Field::Float(value) => value.serialize(out),
-            Field::Double(value) => value.serialize(out),
-            Field::Str(text) => text.serialize(out),
-            // Some writers do not mark their strings. Other bytes make their line bad.
-            Field::Bytes(bytes) => match str::from_utf8(bytes.data()) {
-                Ok(text) => text.serialize(out),
-                Err(_) => bytes.data().serialize(out),
-            },
-            Field::Group(row) => {
-                out.collect_map(row.get_column_iter().map(|(name, field)| (name, AsJson(field))))
-            }
-            Field::ListInternal(list) => out.collect_seq(list.elements().iter().map(AsJson)),
-            Field::MapInternal(map) => {
-                out.collect_map(map.entries().iter().map(|(key, value)| (AsJson(key), AsJson(value))))
-            }
-            // A whole decimal is printed with a point at its end.
-            Field::Decimal(_) => self.0.to_string().trim_end_matches('.').serialize(out),
-            date_or_time => out.collect_str(date_or_time),
-        }
-    }
 }

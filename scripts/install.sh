@@ -54,7 +54,7 @@ install_all() {
     # The server refuses a module that is not executable.
     put 755 "$root/lib/reco" "$built/libreco.so"
     put 755 "$root/bin" "$built/reco"
-    put 644 "$root/share/reco/samples" "$source"/samples/*.txt
+    put 644 "$root/share/reco/samples" "$source"/samples/*
     put 644 "$doc" "$source"/README*.md "$source"/LICENSE-*
     put 644 "$doc/docs" "$source"/docs/*.*
     put 644 "$doc/docs/commands" "$source"/docs/commands/*

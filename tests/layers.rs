@@ -25,11 +25,11 @@ fn packages() -> Vec<(String, PathBuf)> {
 /// Each file but for tests, with its module's path.
 fn sources(folder: &Path, parents: &[String]) -> Vec<(Vec<String>, PathBuf)> {
     let mut found = Vec::new();
-    for entry in entries(folder) {
+    for entry in entries(folder).into_iter().filter(|entry| stem(entry) != "tests") {
         let module = [parents, &[stem(&entry)]].concat();
         if entry.is_dir() {
             found.extend(sources(&entry, &module));
-        } else if stem(&entry) != "tests" {
+        } else {
             found.push((module, entry));
         }
     }

@@ -89,7 +89,9 @@ def test_gensim(reco, purchases):
     sessions = purchases.groupby("order_id").item_id.agg(list).tolist()
     vectors = run_section("gensim", reco, sessions=sessions)["vectors"]
     similar = {key: vectors.most_similar(key, topn=20) for key in vectors.index_to_key}
-    assert ids_by_key(reco, "w2v") == {key: [item for item, _ in row] for key, row in similar.items()}
+    assert ids_by_key(reco, "w2v") == {
+        key: [item for item, _ in row] for key, row in similar.items()
+    }
 
 
 def test_sql(reco, purchases):

@@ -56,7 +56,13 @@ fn agrees(shown: &str, printed: &str) -> bool {
         [.., field, "=>", _type, "..."] => VARYING.contains(&field.trim_matches('"')),
         _ => false,
     };
-    shown.len() == printed.len() && (0..shown.len()).all(|at| shown[at] == printed[at] || is_elided(at))
+    // Redis 7.0 prints 17 digits of a double.
+    let is_same_double = |at: usize| {
+        shown[..at].ends_with(&["(double)"])
+            && shown[at].parse::<f64>().is_ok_and(|value| printed[at].parse() == Ok(value))
+    };
+    let is_same = |at| shown[at] == printed[at] || is_elided(at) || is_same_double(at);
+    shown.len() == printed.len() && (0..shown.len()).all(is_same)
 }
 
 /// Runs a page's examples in order, on a server like that of `make run`.

@@ -2,39 +2,34 @@
 
 use crate::names;
 use crate::outcome::Outcome;
-use anyhow::{Result, ensure};
-use reco_ingest::presets::{Preset, Wanted};
+use anyhow::{Result, bail};
+use reco_ingest::presets::{Kind, Preset, Wanted};
 use reco_ingest::reports::Status;
 
 pub struct Expected {
     /// Whole keys for those of the nine, and the others as they were given.
     names: Vec<String>,
-    prefix: String,
+    nine: Vec<String>,
     loads_all: bool,
+}
+
+fn nightly_keys(kind: Option<Kind>, prefix: &str) -> Vec<String> {
+    Preset::nightly(kind).iter().map(|preset| preset.index_key(prefix)).collect()
 }
 
 impl Expected {
     pub fn new(given: &[String], wanted: &Wanted, prefix: &str) -> Result<Self> {
-        let keys_of =
-            |kind| Preset::nightly(kind).iter().map(|preset| preset.index_key(prefix)).collect::<Vec<_>>();
-        let (nine, to_load) = (keys_of(None), keys_of(wanted.kind));
+        let (nine, to_load) = (nightly_keys(None, prefix), nightly_keys(wanted.kind, prefix));
         let mut names = Vec::new();
         for name in given {
-            if name == "all" {
-                names.extend(to_load.clone());
-            } else if let Some(key) = names::resolve(name, nine.iter().map(String::as_str))?.map(String::from)
-            {
-                ensure!(
-                    to_load.contains(&key),
-                    "--expect {name:?} is none of the indexes to load: {}",
-                    to_load.join(", ")
-                );
-                names.push(key);
-            } else {
-                names.push(name.clone());
+            match names::resolve(name, nine.iter().map(String::as_str))? {
+                _ if name == "all" => names.extend(to_load.clone()),
+                Some(key) if to_load.iter().any(|other| other == key) => names.push(key.into()),
+                Some(_) => bail!("--expect {name:?} is none of the indexes to load: {}", to_load.join(", ")),
+                None => names.push(name.clone()),
             }
         }
-        Ok(Self { names, prefix: prefix.into(), loads_all: wanted.all })
+        Ok(Self { names, nine, loads_all: wanted.all })
     }
 
     /// A sentence for each that had no file.
@@ -45,9 +40,7 @@ impl Expected {
         let had_file =
             |name: &&String| with_file.iter().any(|&key| key == *name || names::is_short_for(name, key));
         let sentence = |name: &String| {
-            let is_of_nine =
-                Preset::nightly(None).iter().any(|preset| preset.index_key(&self.prefix) == *name);
-            if is_of_nine || self.loads_all {
+            if self.nine.contains(name) || self.loads_all {
                 format!("{name} is expected, but has no file for {date}")
             } else {
                 format!("{name} is expected, but is not among the usual nine; add --all")

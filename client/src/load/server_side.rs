@@ -49,14 +49,9 @@ impl Loader<'_> {
         let progress = self.progress;
         let mut outcomes = self.load(&indexes, options, &|node, options| {
             let mut command = redis::cmd("RECO.LOADALL");
-            command
-                .arg(directory.as_os_str().as_encoded_bytes())
-                .arg(keyword::DATE)
-                .arg(date)
-                .arg(options.words());
-            command
-                .arg(wanted.kind.map(|kind| (keyword::KIND, kind.name())))
-                .arg(wanted.all.then_some(keyword::ALL));
+            command.arg(directory.as_os_str().as_encoded_bytes()).arg(keyword::DATE).arg(date);
+            command.arg(wanted.kind.map(|kind| (keyword::KIND, kind.name())));
+            command.arg(wanted.all.then_some(keyword::ALL)).arg(options.words());
             // The search for the files is a job with no key.
             let mut task = progress.task(node.about("the directory"));
             reply::maps(node.run_job(&command, "", &mut task)?)

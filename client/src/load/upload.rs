@@ -61,11 +61,8 @@ fn send(
             "the server hung up on the {bytes} of {name}; if that is over its limits, {ADVICE}"
         );
     }
-    let phase = format!("uploading {name} in pieces");
-    task.show(&phase, 0);
-    let on_progress = &mut |share: f64| task.show(&phase, (share * 100.0) as u64);
-    node.stream(&words, &index, progress, |out| payload.write(out, on_progress))
-        .with_context(|| not_sent(request))
+    let started = node.stream(&words, &name, &mut task, |out, on_progress| payload.write(out, on_progress));
+    started.with_context(|| not_sent(request))
 }
 
 fn not_sent(request: &Request) -> String {
@@ -88,35 +85,26 @@ impl Loader<'_> {
                     }
                 }
             });
-            requests
-                .iter()
-                .zip(payloads)
-                .map(|(request, payload)| self.upload_one(request, payload, limit))
-                .collect()
+            let upload = |(request, payload)| self.upload_one(request, payload, limit);
+            requests.iter().zip(payloads).map(upload).collect()
         })
     }
 
     fn upload_one(&mut self, request: &Request, payload: Option<Result<Payload>>, limit: u64) -> Outcome {
         let description = request.description();
-        let Some(payload) = payload else {
-            return Outcome::unsent(Report {
-                status: Status::Missing,
-                index: description.key,
-                ..Report::default()
-            });
+        let index = description.key.clone();
+        let payload = match payload.map(|payload| self.suit_to_servers(payload?, &index, limit)) {
+            Some(Ok(payload)) => payload,
+            Some(Err(error)) => {
+                return Outcome::unsent(Report::failed(&index, format!("{}: {error:#}", not_sent(request))));
+            }
+            None => return Outcome::unsent(Report { status: Status::Missing, index, ..Report::default() }),
         };
-        match payload.and_then(|payload| self.suit_to_servers(payload, &description.key, limit)) {
-            Ok(payload) => {
-                let progress = self.progress;
-                let start = |node: &mut Node, options: &LoadOptions| {
-                    Ok(vec![send(node, request, &payload, options, progress)?])
-                };
-                self.load(&[description], &request.options, &start).remove(0)
-            }
-            Err(error) => {
-                Outcome::unsent(Report::failed(&description.key, format!("{}: {error:#}", not_sent(request))))
-            }
-        }
+        let progress = self.progress;
+        let start = |node: &mut Node, options: &LoadOptions| {
+            Ok(vec![send(node, request, &payload, options, progress)?])
+        };
+        self.load(&[description], &request.options, &start).remove(0)
     }
 
     fn suit_to_servers(&mut self, payload: Payload, index: &str, limit: u64) -> Result<Payload> {

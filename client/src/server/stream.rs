@@ -5,18 +5,20 @@ use super::jobs::{Patient, show};
 use super::node::{Node, SAFE_IDLE_TIME};
 use super::refusal::Refusal;
 use super::reply;
-use crate::output::{Progress, Task};
+use crate::output::Task;
+use crate::output::units::size;
 use anyhow::Result;
 use reco_ingest::options::keyword;
 use reco_ingest::reports::{JobReport, Phase, Report};
 use redis::{Cmd, cmd};
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::time::Instant;
 
 /// Half of the least that a server can be set to take in one argument.
 pub const PIECE: usize = 512 << 10;
 
-struct Stream<'a> {
+struct Stream<'a, 'p> {
     node: &'a mut Node,
     command: Cmd,
     /// It starts with the first piece, since a pipe may be silent for long before that.
@@ -25,10 +27,19 @@ struct Stream<'a> {
     connection: Option<(Patient, Instant)>,
     piece: Vec<u8>,
     offset: u64,
-    task: Task<'a>,
+    task: &'a mut Task<'p>,
+    phase: String,
+    /// Of the file. A pipe's stays 0.
+    share: &'a Cell<f64>,
 }
 
-impl Stream<'_> {
+impl Stream<'_, '_> {
+    fn show_progress(&mut self) {
+        // In a log, each new text would be a line.
+        let sent = if self.task.is_live() { format!(", {} sent", size(self.offset)) } else { String::new() };
+        self.task.show(&format!("{}{sent}", self.phase), (self.share.get() * 100.0) as u64);
+    }
+
     fn job_id(&mut self) -> Result<Option<u64>> {
         if let Some((report, _)) = &self.job {
             return Ok(report.job);
@@ -40,6 +51,7 @@ impl Stream<'_> {
     }
 
     fn send_piece(&mut self) -> Result<()> {
+        self.show_progress();
         let id = self.job_id()?;
         let patient = match self.connection.take() {
             Some((patient, used_at)) if used_at.elapsed() < SAFE_IDLE_TIME => patient,
@@ -49,7 +61,7 @@ impl Stream<'_> {
         upload.arg(id).arg(self.offset).arg(&self.piece[..]);
         let show_queue = |job: &JobReport| {
             if job.phase == Phase::Queued {
-                show(&mut self.task, job);
+                show(self.task, job);
             }
         };
         let reply = self.node.call_patiently(&patient, upload, |job| job.report.job == id, show_queue);
@@ -68,7 +80,7 @@ impl Stream<'_> {
     }
 }
 
-impl Write for Stream<'_> {
+impl Write for Stream<'_, '_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.piece.len() == PIECE {
             self.flush()?;
@@ -95,22 +107,31 @@ impl Node {
         })
     }
 
-    /// Runs a load command on what `write` writes, and gives the job's first report. If `write` fails, the
-    /// job is cancelled.
+    /// Runs a load command on what `write` writes, and gives the job's first report. `write` also tells the
+    /// share that it has written. If it fails, the job is cancelled.
     pub fn stream(
         &mut self,
         words: &[String],
-        index: &str,
-        progress: &Progress,
-        write: impl FnOnce(&mut dyn Write) -> Result<()>,
+        name: &str,
+        task: &mut Task,
+        write: impl FnOnce(&mut dyn Write, &mut dyn FnMut(f64)) -> Result<()>,
     ) -> Result<Report> {
         let mut command = Cmd::new();
         command.arg(words).arg(keyword::STREAM);
-        let task = progress.task(self.about(index));
+        let (phase, share) = (format!("uploading {name} in pieces"), &Cell::new(0.0));
         self.hang_up();
-        let mut stream =
-            Stream { node: self, command, job: None, connection: None, piece: Vec::new(), offset: 0, task };
-        let sent = write(&mut stream).and_then(|()| stream.finish());
+        let mut stream = Stream {
+            node: self,
+            command,
+            job: None,
+            connection: None,
+            piece: Vec::new(),
+            offset: 0,
+            task,
+            phase,
+            share,
+        };
+        let sent = write(&mut stream, &mut |done| share.set(done)).and_then(|()| stream.finish());
         let Some((report, _cancel_on_signal)) = stream.job else {
             return Err(sent.expect_err("finishing a stream starts its job"));
         };

@@ -17,8 +17,6 @@ mod manifest;
 mod numbering;
 mod pair_log;
 mod pairs;
-#[cfg(test)]
-mod pairs_tests;
 mod render;
 mod row;
 mod scan;

@@ -1,8 +1,8 @@
-use super::batch::Batch;
-use super::builder::{Builder, Built};
-use super::change::Change;
-use super::shaping::{Order, Shaping};
-use super::table::Table;
+use crate::index::batch::Batch;
+use crate::index::builder::{Builder, Built};
+use crate::index::change::Change;
+use crate::index::shaping::{Order, Shaping};
+use crate::index::table::Table;
 use crate::random::rounds;
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};

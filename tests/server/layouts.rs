@@ -191,6 +191,10 @@ fn scored_lists_are_read_in_any_syntax() {
 #[test]
 fn an_id_that_has_a_field_to_itself_may_be_any_text() {
     assert_all_give(
+        json!({"u1": ["Mug, blue", "Tray"], "u2": ["Cup"]}),
+        &[("", "user,item\nu1,\"Mug, blue\"\nu1,Tray\nu2,Cup", "pairs")],
+    );
+    assert_all_give(
         json!({"Blue Mug": [["Mug, red", 0.9]], "Tea Tray": [["gid://shop/Product/2", 0.8]]}),
         &[
             ("", "Blue Mug,\"Mug, red\",0.9\nTea Tray,gid://shop/Product/2,0.8", "pairs"),
@@ -263,6 +267,18 @@ fn two_readings_are_settled_by_an_option() {
         ("", b"recs,user\n\"[21, 22]\",11\n[21],12", "COLUMNS 2,1"),
         ("", b"item_list,user_id\n22 21 5,11\n21 7,12", "COLUMNS 2,1"),
         ("", b"user,rank,item\n1,1,21\n1,2,22", "COLUMNS user,item,rank"),
+        ("", b"item,neighbor,cosine_distance\n1,21,0.1\n1,22,0.2", "ASCENDING"),
+        ("", b"user,item,row_number\n1,21,1\n1,22,2", "ASCENDING"),
+        ("", b"date,user,item,score\nd1,1,21,0.5", "from \"date,user,item,score\""),
+        ("", b"item,name,similar\n11,Mug,21\n11,Mug,22", "COLUMNS"),
+        ("", b"dt,user,recs\n20260101,1,\"21,22\"\n20260101,2,\"22,23\"", "COLUMNS"),
+        ("", b"item_id,category_id,similar\n11,5,\"[21,22]\"\n12,6,\"[22,23]\"", "COLUMNS"),
+        ("", br#"{"item":11,"rec1":21,"rec2":22}"#, "COLUMNS"),
+        (
+            "",
+            b"{\"model\":\"a\",\"user\":1,\"ids\":[2,3]}\n{\"model\":\"a\",\"user\":2,\"ids\":[4]}",
+            "COLUMNS",
+        ),
         ("COLUMNS 1,4", b"1,2,0.5", "column 4"),
     ]);
 }
@@ -273,6 +289,7 @@ fn a_file_of_another_kind_is_named() {
         ("", b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a2146\nsize 12345\n", "Git LFS"),
         ("", b",11,12,13\n11,1.0,0.2,0.3\n12,0.2,1.0,0.5\n13,0.3,0.5,1.0", "similarity matrix"),
         ("", b"1.0,0.2,0.3\n0.2,1.0,0.5\n0.3,0.5,1.0", "similarity matrix"),
+        ("", b"item,A,B,C\nA,0,5,2\nB,5,0,1\nC,2,1,0", "similarity matrix"),
         ("", b"PAR1\x15\x04\x15", "Parquet"),
         ("", b"PK\x03\x04\x14\x00", "Excel"),
         ("", b"\n<!DOCTYPE html>\n<html>", "HTML"),
@@ -307,6 +324,28 @@ fn a_longer_list_anywhere_makes_a_file_lists() {
     let (report, rows) = load(&mut client, "", pairs + "7\t1:0.1,2:0.2").unwrap();
     assert_has(&report, json!({"layout": "lists", "entries": 1001, "duplicates": 299_001, "items": 1001}));
     assert_has(&rows, json!({"0": [[299_000, 0.5]], "7": [[1, 0.1], [2, 0.2]]}));
+}
+
+#[test]
+fn lines_after_the_first_hundred_have_a_say() {
+    let server = Server::start();
+    let mut client = server.client();
+    let lines = |keys: std::ops::Range<u32>, line: &str| {
+        keys.map(|key| line.replace('K', &key.to_string()) + "\n").collect::<String>()
+    };
+    for (header, empty, full) in [
+        ("user,recs\n", "K,", "K,\"21,22,23\""),
+        ("", "K,[]", "K,\"[21, 22, 23]\""),
+        ("", "K\t", "K\t21,22,23"),
+        ("", r#"{"u":K,"r":[]}"#, r#"{"u":K,"r":[21,22,23]}"#),
+        ("item,rec1,rec2,rec3\n", "K,5,,", "K,21,22,23"),
+    ] {
+        let file = [header, &lines(1000..1120, empty), &lines(1..500, full)].concat();
+        let (report, rows) = load(&mut client, "", file).unwrap();
+        assert_eq!((&report["bad"], &rows["7"]), (&json!(0), &json!([21, 22, 23])), "{full}");
+    }
+    let words = lines(0..300, "uK,A1") + &lines(300..900, "uK,A1 B1 C1");
+    assert!(load(&mut client, "", words).unwrap_err().contains("LAYOUT SPACED"));
 }
 
 #[test]

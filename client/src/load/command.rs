@@ -3,7 +3,7 @@
 use super::expected::Expected;
 use super::loader::Loader;
 use super::options::Options;
-use super::{requests, warnings};
+use super::{requests, shards, warnings};
 use crate::common::Common;
 use crate::outcome::{self, Outcome};
 use crate::server::Primaries;
@@ -17,6 +17,12 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut requests = requests::of_files(&options.files, options.target(), &load_options)?;
     let progress = common.progress();
     let mut loader = Loader { primaries: Primaries::find_writable(&common.connection)?, progress: &progress };
+
+    if loader.primaries.is_cluster {
+        for request in &requests {
+            shards::require_no_covered_key(&mut loader.primaries, &request.description())?;
+        }
+    }
 
     let outcomes = match (options.server_side, requests.is_empty()) {
         (true, true) => loader.load_day_on_server(directory, &date, &wanted, &load_options)?,

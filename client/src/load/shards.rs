@@ -6,7 +6,8 @@
 use crate::names::without_shard;
 use crate::output::{Progress, grouped};
 use crate::server::{Node, Primaries};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use reco_core::index::Description;
 use redis::{cmd, from_redis_value};
 
 /// A copy that was made: the node's name, and the key there.
@@ -34,6 +35,18 @@ fn locate(primaries: &mut Primaries, index: &str) -> Vec<Option<Option<String>>>
 
 pub fn exist(primaries: &mut Primaries, index: &str) -> bool {
     locate(primaries, index).iter().flatten().any(Option::is_some)
+}
+
+/// Only its owner knows of a whole index, so the other primaries would load their shards all the same.
+pub fn require_no_covered_key(primaries: &mut Primaries, index: &Description) -> Result<()> {
+    let Some(row_keys) = index.row_keys.as_ref().filter(|_| !index.stays_whole()) else { return Ok(()) };
+    let keys = primaries.each(|node| node.index_keys().unwrap_or_default()).concat();
+    match keys.iter().find(|key| key.starts_with(&row_keys.prefix)) {
+        Some(key) => {
+            bail!("the row prefix {:?} covers the index key {key:?}. Nothing was changed", row_keys.prefix)
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn spread(primaries: &mut Primaries, index: &str, progress: &Progress) -> Vec<ShardCopy> {

@@ -71,6 +71,9 @@ fn an_export_loads_back_to_the_same_content() {
             host.pipe(server, &format!("{load} --version again"), exported).warns("the same content");
         }
         host.pipe(server, "load - --index i1 --row-prefix r1:", NEW).succeeds();
+        host.pipe(server, "load - --list-type mixed --version a", "a:1\t21:9,22:4\na:2\t21,x\n").succeeds();
+        let mixed = host.run(server, "export mixed").succeeds().out;
+        host.pipe(server, "load - --list-type mixed --version b", mixed).warns("the same content");
         let first = host.run(server, "export i1 --version first").succeeds().out;
         assert!(first.lines().any(|line| line == r#"{"key":"1","entries":[[10,0.9],[11,0.8]]}"#), "{first}");
         host.run(server, "export i1 --version none").fails("it keeps only");

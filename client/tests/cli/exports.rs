@@ -1,7 +1,7 @@
 //! Any model's export, under any name.
 
 use crate::helpers::{Host, i2i};
-use crate::support::Server;
+use crate::support::{Cluster, Server};
 use serde_json::json;
 use std::process::Command;
 
@@ -63,4 +63,16 @@ fn a_named_pipe_is_read_as_it_is_written() {
         host.run(&server, "load output/fifo --index x")
     });
     assert_eq!(run.succeeds().row("x")[2], "9");
+}
+
+#[test]
+fn a_whole_index_in_a_cluster_is_guarded_against_shards() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 0));
+    let load = |flags: &str, neighbour| {
+        host.pipe(&cluster.nodes[0], &format!("load - {flags}"), i2i(0..50, neighbour))
+    };
+    load("--index whole", 7).succeeds();
+    load("--index other --row-prefix who", 7).fails("covers the index key \"whole\"");
+    load("--index whole --row-prefix r: --max-change 50", 8).fails("100% of the ids");
+    assert_eq!(cluster.primaries().iter().map(|node| node.client().int("DBSIZE")).sum::<i64>(), 1);
 }

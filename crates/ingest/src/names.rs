@@ -13,7 +13,7 @@ const ENTRIES: &str = "stock target dst similar related neighbor neighbour candi
 const SCORES: &str =
     "score rating similarity sim weight relevance probability prob confidence lift cosine count";
 /// Words for numbers of which the smallest is the best.
-const RANKS: &str = "rank rnk position distance dist";
+const RANKS: &str = "rank ranking rnk rn pos position distance dist";
 const TITLES: &str = "name title description";
 
 /// In lower case: `itemId`, `ITEM_ID` and `item id 2` all give `item` and `id`.
@@ -58,8 +58,12 @@ pub fn is_score_name(name: &[u8]) -> bool {
     has_word(name, SCORES) && !has_word(name, RANKS)
 }
 
+/// The last word decides between `cosine_distance` and `rank_score`.
 fn is_rank_name(name: &[u8]) -> bool {
-    has_word(name, RANKS) && !has_word(name, SCORES)
+    let words = words(name);
+    let last_measure = words.iter().rfind(|word| is_among(word, SCORES) || is_among(word, RANKS));
+    last_measure.is_some_and(|word| is_among(word, RANKS))
+        || matches!(&words.concat()[..], "order" | "rownumber" | "rownum")
 }
 
 /// True for a score's name, a rank's, and `rank_score`.
@@ -73,7 +77,9 @@ pub fn is_title_name(name: &[u8]) -> bool {
 
 /// True for `item_id` and `movie`, but not for `item_score`, or for `prediction`, which may be a score.
 pub fn is_id_name(name: &[u8]) -> bool {
-    has_word(name, "id item product sku article movie asin") && !is_measure_name(name)
+    const ITEMS: &str =
+        "id item product sku article movie asin similar related neighbor neighbour rec recommendation";
+    has_word(name, ITEMS) && !is_measure_name(name)
 }
 
 /// Column names that are never a row's id.

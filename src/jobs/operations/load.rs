@@ -67,11 +67,13 @@ impl Load {
         if let Some(live) = index.iter().chain(comparable).find(|kept| kept.live_table().is_some()) {
             let max_shrink = self.options.max_shrink.unwrap_or(self.target.default_max_shrink());
             require_no_shrinking(live, &table, max_shrink)?;
-            // A node that only gives up its shard leaves this verdict to the one that takes the index.
-            if index.is_some() {
-                table = measure_change(job, live, table).await?;
-                self.options.require_little_change(job.report.borrow().changed)?;
-            }
+        }
+        // A node that only gives up its shard leaves this verdict to the one that takes the index.
+        if index.is_some()
+            && let Some(live) = index.iter().chain(&superseded).find(|kept| kept.live_table().is_some())
+        {
+            table = measure_change(job, live, table).await?;
+            self.options.require_little_change(job.report.borrow().changed)?;
         }
         let (status, published) = match index {
             Some(index) => self.install(job, index, table, slots).await?,

@@ -1,7 +1,6 @@
 //! A file's layout, once it is decided.
 
 use super::sample::most;
-use super::syntax::facts_of;
 use crate::line::{Form, Format, ListSyntax, PlainPairs, cells, trim};
 use crate::names::is_key_column;
 use crate::options::{IdMode, LayoutName, ReadOptions};
@@ -29,6 +28,8 @@ pub enum Proviso {
     NoKeyRepeats,
     /// Otherwise `A10 B20` may be one id or two.
     KeysRepeatOrListsHaveCommas,
+    /// Otherwise the first field may be the model's name or a date, and a later one the key.
+    FewListsAreReplaced,
 }
 
 #[derive(PartialEq)]
@@ -55,19 +56,13 @@ impl Layout {
         Self { proviso: Some(proviso), ..self }
     }
 
-    /// Adds the proviso for words, if most of these lists are words that the syntax takes for one id.
-    pub(super) fn provided_for_words(
-        self,
-        lists: &[impl AsRef<[u8]>],
-        syntax: ListSyntax,
-        options: &ReadOptions,
-    ) -> Self {
-        let is_words = |list: &[u8]| list.contains(&b' ') && !facts_of(list, syntax).is_scored;
-        let is_open = options.layout.is_none() && syntax.form == Form::Unsettled;
-        if is_open && most(lists, |list| is_words(list.as_ref())) {
-            return self.provided(Proviso::KeysRepeatOrListsHaveCommas);
+    /// Adds the proviso for words, if the syntax takes them for one id.
+    pub(super) fn provided_for_words(self, syntax: ListSyntax, options: &ReadOptions) -> Self {
+        if options.layout.is_none() && syntax.form == Form::Unsettled {
+            self.provided(Proviso::KeysRepeatOrListsHaveCommas)
+        } else {
+            self
         }
-        self
     }
 
     /// `None` if the lines are not pairs, or if a heading such as `0,1,2` would pass for one.
@@ -116,15 +111,27 @@ impl Layout {
                 "keys repeat, so {line} could be a list or a pair with more columns; add LAYOUT WIDE, or name \
                  the columns, as in COLUMNS 1,2,3"
             ),
-            Some(Proviso::KeysRepeatOrListsHaveCommas) if built.is_pairs && !built.has_repeated_keys => {
+            Some(Proviso::KeysRepeatOrListsHaveCommas) if is_mostly_lone_words(built) => fail!(
+                "most lines hold words that could be several ids or one, from {line} on; add LAYOUT SPACED for \
+                 several, or LAYOUT PAIRS for one"
+            ),
+            Some(Proviso::FewListsAreReplaced)
+                if !built.is_pairs && built.duplicates >= built.table.shape.rows =>
+            {
                 fail!(
-                    "the words in {line} could be several ids or one; add LAYOUT SPACED for several, or LAYOUT \
-                 PAIRS for one"
+                    "the first field of {line} mostly repeats, so it may not be the key; name the fields, as in \
+                 COLUMNS key,ids"
                 )
             }
             _ => Ok(()),
         }
     }
+}
+
+fn is_mostly_lone_words(Built { table, is_pairs, has_repeated_keys, .. }: &Built) -> bool {
+    *is_pairs
+        && !has_repeated_keys
+        && most(table.rows(), |row| row.score(0).is_none() && table.id(row.number(0)).contains(&b' '))
 }
 
 fn have_same_cells(one: &[u8], other: &[u8], delimiter: u8) -> bool {

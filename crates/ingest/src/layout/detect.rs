@@ -34,7 +34,8 @@ pub fn detect(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Resul
         && most(&sample.lines[layout.headings.len()..], |line| has_a_list_as_key(line, &layout.format))
     {
         fail!(
-            "the list comes first in {}; name the key and the ids, as in COLUMNS 2,1",
+            "the key in {} looks like a list; if the list comes first, add COLUMNS 2,1, and otherwise put a tab \
+             after the key",
             quoted(&layout.first_data_line)
         );
     }
@@ -68,6 +69,17 @@ fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> 
         return Ok(layout);
     }
     let lists = as_lists();
+    // A preset knows where its list is, and that commas separate its ids.
+    if options.preset.is_none() && options.layout.is_none() {
+        let are_lists_read = lists.rows * 2 > guess.grid.data_lines();
+        if !are_lists_read && !guess.may_be_scored_pairs() && guess.has_unscored_lists_later() {
+            return Err(guess.undecided());
+        }
+        let is_cut_alike = lists.splitter.delimiter == guess.grid.delimiter;
+        if is_cut_alike && lists.evidence() == Evidence::Some && guess.has_phrases_among_pairs() {
+            return guess.pairs();
+        }
+    }
     if options.layout.is_some() || holds_lists(sample, &lists, &guess, options) {
         lists.into_layout(file_name)
     } else {

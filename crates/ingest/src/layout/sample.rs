@@ -50,10 +50,30 @@ fn breaks_off(line: &[u8], delimiter: u8) -> bool {
     delimiter != b' ' && is_item && cells.left_open && !has_list
 }
 
+/// True if the last column or field has nothing in it.
+fn ends_empty(line: &[u8]) -> bool {
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let endings = [",", "\t", ";", "|", "\"\"", "[]", "[]\"", "{}", "\\N", "NULL", "[]}", "null}"];
+    endings.iter().any(|ending| line.ends_with(ending.as_bytes()))
+}
+
 impl<'a> Sample<'a> {
-    /// The lines of one record are joined, or the last of them could pass for a row with fewer columns.
     pub fn of(blocks: &'a [Block]) -> Self {
-        let mut lines = data_lines(blocks).peekable();
+        let mut lines = Self::records(data_lines(blocks));
+        // Keys with nothing to show may have been sorted to the top.
+        if lines.len() == SAMPLE_LINES && lines[MOST_HEADINGS..].iter().all(|line| ends_empty(line)) {
+            let later =
+                Self::records(data_lines(blocks).skip(SAMPLE_LINES).skip_while(|line| ends_empty(line)));
+            if !later.is_empty() {
+                lines.splice(MOST_HEADINGS.., later);
+            }
+        }
+        Self { lines, blocks }
+    }
+
+    /// The lines of one record are joined, or the last of them could pass for a row with fewer columns.
+    fn records(lines: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<Vec<u8>> {
+        let mut lines = lines.peekable();
         let (mut sample, mut bytes) = (Vec::new(), 0);
         while sample.len() < SAMPLE_LINES
             && bytes <= SAMPLE_BYTES
@@ -77,7 +97,7 @@ impl<'a> Sample<'a> {
             bytes += line.len();
             sample.push(line);
         }
-        Self { lines: sample, blocks }
+        sample
     }
 
     /// The comment right above the first line, without its `#`. NumPy writes a header there.

@@ -157,6 +157,9 @@ pub fn reads_as_list(list: &[u8], syntax: ListSyntax, mode: IdMode) -> bool {
 
 pub fn require_a_score_for_each_id(batch: &Batch) -> Result<(), Fault> {
     let (ids, scores) = batch.open_row();
+    if ids == 1 && scores.is_empty() {
+        bad!("its score is missing");
+    }
     if scores.len() != ids {
         bad!("it has {ids} ids but {} scores", scores.len());
     }

@@ -121,6 +121,10 @@ impl<'de> Found<'de, '_> {
             Pick::Key => self.key = Some(text_of("key", value)?),
             _ if !is_element && value.get() == "null" => self.has_empty_list = true,
             Pick::Id => self.add_id(value)?,
+            Pick::IdOrTuple => match serde_json::from_str(value.get()) {
+                Ok((id, score)) => self.add_id(id).and_then(|()| self.add_score(score))?,
+                Err(_) => self.add_id(value)?,
+            },
             Pick::List(syntax, scoring) => {
                 self.has_empty_list = true;
                 self.parser.add_list(&text_of("list", value)?, *syntax, *scoring, self.batch)?;
@@ -159,7 +163,7 @@ impl<'de> Picking<'_, 'de, '_> {
     #[inline]
     fn read<D: Deserializer<'de>>(self, json: D, is_element: bool) -> Result<(), D::Error> {
         match self.pick {
-            Pick::Key | Pick::Id | Pick::Score | Pick::List(..) => {
+            Pick::Key | Pick::Id | Pick::IdOrTuple | Pick::Score | Pick::List(..) => {
                 let value = <&RawValue>::deserialize(json)?;
                 self.found.unless_faulty(|found| found.take_scalar(self.pick, value, is_element))
             }

@@ -16,6 +16,7 @@ pub enum Pick {
     Fields(Vec<(String, Pick)>),
     /// `[id, score]`, or `[id]`.
     Tuple,
+    IdOrTuple,
     /// `{id: score, …}`
     ScoresById,
 }

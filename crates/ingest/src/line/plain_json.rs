@@ -133,6 +133,7 @@ impl<'a> Scanner<'a, '_> {
                 self.add_score()?;
                 self.take(b']')
             }
+            Pick::IdOrTuple => self.value(if self.rest.starts_with(b"[") { &Pick::Tuple } else { &Pick::Id }),
             Pick::Fields(picks) => self.each(*b"{}", |scanner| {
                 let name = scanner.name()?;
                 match picks.iter().find(|(wanted, _)| wanted.as_bytes() == name) {

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 
 /// Each list is tried in its order. A directory of parts has no ending.
 const USUAL_FORMATS: [&str; 1] = [".txt"];
-const ALL_FORMATS: [&str; 6] = [".txt", ".csv", ".tsv", ".jsonl", ".parquet", ""];
+const ALL_FORMATS: [&str; 7] = [".txt", ".csv", ".tsv", ".jsonl", ".json", ".parquet", ""];
 const COMPRESSIONS: [&str; 3] = ["", ".gz", ".zst"];
 const DATES_SHOWN: usize = 10;
 

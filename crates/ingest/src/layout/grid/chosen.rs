@@ -78,9 +78,7 @@ pub fn chosen_layout(chosen: &ChosenColumns, sample: &Sample, options: &ReadOpti
     };
     let layout = grid.layout(key, ids, content, options)?;
     Ok(match content {
-        Content::List(_, Scoring::Absent | Scoring::Allowed) => {
-            layout.provided_for_words(&lists, syntax, options)
-        }
+        Content::List(_, Scoring::Absent | Scoring::Allowed) => layout.provided_for_words(syntax, options),
         _ => layout,
     })
 }

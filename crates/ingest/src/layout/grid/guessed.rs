@@ -1,6 +1,7 @@
 //! What a grid's columns mean, where `COLUMNS` does not say.
 
 use super::cell::{cell_at, is_code, is_number, is_whole_float, stem_of_series};
+use super::matrix::{MOST_COLUMNS, is_matrix};
 use super::sheet::Grid;
 use crate::layout::decided::{Layout, Proviso};
 use crate::layout::sample::most;
@@ -9,14 +10,12 @@ use crate::line::{
     Colon, Content, Form, ListSyntax, contains_any, ends_like_a_list, is_fraction, is_lone_entry,
     looks_like_a_list, with_decimal_point,
 };
-use crate::names::{is_id_name, is_measure_name, is_row_number_name, is_score_name, is_title_name};
+use crate::names::{
+    is_id_name, is_measure_name, is_row_number_name, is_score_name, is_title_name, is_usual_name_of_keys,
+};
 use crate::options::ReadOptions;
 use crate::presets::Kind;
-use ahash::AHashSet;
-use reco_base::error::{Error, Result, error, fail, one_line};
-
-/// Of a very wide file, these many columns are looked at.
-const MOST_COLUMNS: usize = 32;
+use reco_base::error::{Error, Result, error, fail, one_line, quoted};
 
 pub struct Guess<'a> {
     pub grid: Grid<'a>,
@@ -46,11 +45,6 @@ impl<'a> Guess<'a> {
         from..self.grid.greatest_width().min(MOST_COLUMNS)
     }
 
-    fn has_fractions(&self, column: usize) -> bool {
-        let cells = self.grid.column(column);
-        most(&cells, |cell| is_number(cell)) && cells.into_iter().any(is_fraction)
-    }
-
     /// `21,22` may be two ids, so a decimal comma needs a header, or scores below 1, to show it.
     fn has_decimal_commas(&self) -> bool {
         let cells = self.grid.column(self.third);
@@ -65,7 +59,7 @@ impl<'a> Guess<'a> {
 
     /// True if the third column holds scores that no ids could be taken for.
     pub fn has_evident_scores(&self) -> bool {
-        let is_evident = self.has_fractions(self.third) || is_measure_name(self.grid.name(self.third));
+        let is_evident = self.grid.has_fractions(self.third) || is_measure_name(self.grid.name(self.third));
         self.has_third_column() && (self.has_decimal_commas() || (is_evident && self.has_numbers_third()))
     }
 
@@ -92,6 +86,27 @@ impl<'a> Guess<'a> {
         let has_lists_first =
             most(self.grid.column(self.key), |key| facts_of(key, syntax).has_fractions_as_scores);
         has_lists_first || (has_later_lists && !self.may_be_scored_pairs())
+    }
+
+    /// True for `11,5,"[21,22]"`, in which either number could be the key.
+    pub fn has_unscored_lists_later(&self) -> bool {
+        let holds_lists = |column| {
+            most(self.grid.column(column), |cell| looks_like_a_list(cell) && !contains_any(cell, b":."))
+        };
+        !holds_lists(self.second) && self.later_columns(self.third).any(holds_lists)
+    }
+
+    /// True for pairs with a few ids such as `Mug, blue`.
+    pub fn has_phrases_among_pairs(&self) -> bool {
+        let ids = self.grid.column(self.second);
+        let is_list = |id: &&[u8]| {
+            looks_like_a_list(id)
+                || id.split(|&byte| byte == b',').skip(1).any(|rest| !rest.starts_with(b" "))
+        };
+        !self.has_third_column()
+            && self.keys_repeat()
+            && !ids.iter().any(is_list)
+            && !most(ids, |id| id.contains(&b','))
     }
 
     /// True if spaces are within the fields, and not between them.
@@ -146,7 +161,7 @@ impl<'a> Guess<'a> {
         }
         let has_other_scores = self.later_columns(third + 1).any(|column| {
             if grid.names.is_empty() {
-                self.has_fractions(column)
+                self.grid.has_fractions(column)
             } else {
                 is_score_name(grid.name(column)) && !options.is_order_given
             }
@@ -160,7 +175,7 @@ impl<'a> Guess<'a> {
 
     pub fn pairs_or_wide(&self) -> Result<Layout> {
         let Self { grid, options, second, third, .. } = self;
-        if self.is_matrix() {
+        if is_matrix(grid, *second) {
             fail!(
                 "it seems to be a similarity matrix or a table of vectors, with lines such as {}; export each \
                  key's best ids",
@@ -172,7 +187,7 @@ impl<'a> Guess<'a> {
         }
         if !self.has_third_column() {
             let ids = grid.column(*second);
-            return Ok(self.pairs()?.provided_for_words(&ids, syntax_of(&ids, options), options));
+            return Ok(self.pairs()?.provided_for_words(syntax_of(&ids, options), options));
         }
         let has_more_columns = grid.usual_width() > third + 1;
         let has_names_second = is_title_name(grid.name(*second));
@@ -209,7 +224,7 @@ impl<'a> Guess<'a> {
         let is_series =
             grid.names.get(self.second..).and_then(stem_of_series).is_some_and(|stem| !stem.is_empty());
         let has_four_columns = grid.greatest_width() > self.third + 1;
-        let has_one_float_column = !has_four_columns && self.has_fractions(self.third);
+        let has_one_float_column = !has_four_columns && self.grid.has_fractions(self.third);
         grid.greatest_width() > self.third
             && are_ids
             && (has_four_columns || is_ragged || is_series)
@@ -217,42 +232,23 @@ impl<'a> Guess<'a> {
             && !self.keys_repeat()
     }
 
-    fn is_matrix(&self) -> bool {
-        let grid = &self.grid;
-        let are_numbers = self.later_columns(1).all(|column| most(grid.column(column), is_number));
-        if grid.usual_width() < 3 || !are_numbers {
-            return false;
-        }
-        let has_keys_as_names = grid.names.len() > 2
-            && grid.rows.iter().zip(&grid.names[1..]).all(|(row, name)| *cell_at(row, 0) == **name)
-            && grid.rows.iter().enumerate().take(2).all(|(at, row)| {
-                grid.rows.get(1 - at).is_some_and(|other| cell_at(row, 2 - at) == cell_at(other, 1 + at))
-            });
-        let has_scores_second =
-            grid.column(self.second).into_iter().any(|cell| is_fraction(cell) && !is_whole_float(cell));
-        let repeats_values = most(&grid.rows, |row| {
-            let values = row.get(1..).unwrap_or_default();
-            values.len() > 3 && values.iter().collect::<AHashSet<_>>().len() * 3 <= values.len() * 2
-        });
-        has_keys_as_names || (has_scores_second && self.has_fractions(self.third)) || repeats_values
-    }
-
-    fn undecided(&self) -> Error {
+    pub fn undecided(&self) -> Error {
         let grid = &self.grid;
         let name = |column| String::from_utf8_lossy(grid.name(column));
-        let named_as = |is_name: fn(&[u8]) -> bool| {
-            self.later_columns(self.second).find(|&column| is_name(grid.name(column)))
+        let named_as = |is_name: fn(&[u8]) -> bool| -> Vec<_> {
+            self.later_columns(self.second).filter(|&column| is_name(grid.name(column))).collect()
         };
-        let scores = named_as(is_score_name).or(named_as(is_measure_name));
-        let example = match (named_as(is_id_name), scores) {
-            (Some(ids), Some(scores)) => {
-                one_line(&format!("{},{},{}", name(self.key), name(ids), name(scores)))
+        let scores = [named_as(is_score_name), named_as(is_measure_name)].concat();
+        let example = match (&named_as(is_id_name)[..], scores.first()) {
+            _ if grid.names.is_empty() => "by their numbers from 1, as in COLUMNS 1,2,3".into(),
+            (&[ids], Some(&scores)) if is_usual_name_of_keys(grid.name(self.key)) => {
+                format!("as in COLUMNS {}", one_line(&[self.key, ids, scores].map(name).join(",")))
             }
-            _ => "1,2,3".into(),
+            _ => format!("from {}, as in COLUMNS key,ids,scores", quoted(grid.names.join(&b","[..]))),
         };
         error!(
-            "the columns of {} cannot be told apart; name the key, the ids and any scores, as in COLUMNS {example}, \
-             or add LAYOUT WIDE if each column is an id",
+            "the columns of {} cannot be told apart; name the key, the ids and any scores, {example}, or add \
+             LAYOUT WIDE if each column is an id",
             grid.first_data_line()
         )
     }

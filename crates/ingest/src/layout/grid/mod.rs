@@ -4,6 +4,7 @@ mod cell;
 mod chosen;
 mod guessed;
 mod header;
+mod matrix;
 mod sheet;
 
 pub use chosen::chosen_layout;

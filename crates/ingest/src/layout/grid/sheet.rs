@@ -1,13 +1,13 @@
 //! The sample as a spreadsheet would show it.
 
-use super::cell::{Row, cell_at};
+use super::cell::{Row, cell_at, is_number};
 use super::header::{Headings, find_headings, has_usual_names};
 use crate::layout::decided::Layout;
 use crate::layout::sample::{DELIMITERS, Sample, has_list_commas, most};
 use crate::layout::syntax::syntax_of;
 use crate::line::{
-    Colon, Columns, Content, Format, cells, contains_any, is_null, looks_like_a_list, split_at_colon, trim,
-    with_decimal_point,
+    Colon, Columns, Content, Format, cells, contains_any, is_fraction, is_null, looks_like_a_list,
+    split_at_colon, trim, with_decimal_point,
 };
 use crate::names::require_known_order;
 use crate::options::{LayoutName, ReadOptions};
@@ -84,6 +84,11 @@ impl<'a> Grid<'a> {
     /// Its cells, but for missing values.
     pub(super) fn column(&self, column: usize) -> Vec<&[u8]> {
         self.rows.iter().map(|row| cell_at(row, column)).filter(|cell| !is_null(cell)).collect()
+    }
+
+    pub(super) fn has_fractions(&self, column: usize) -> bool {
+        let cells = self.column(column);
+        most(&cells, |cell| is_number(cell)) && cells.into_iter().any(is_fraction)
     }
 
     /// The width that the most rows have, or the larger of two.

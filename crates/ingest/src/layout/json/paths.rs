@@ -48,12 +48,20 @@ pub fn in_written_order(line: &Outline) -> Result<Option<ChosenColumns>> {
         {
             chosen(key, ids, Some(scores))
         }
+        [] if is_wide(fields) => undecided(line),
         [] => match pair_fields(&fields[1..]) {
             Some((ids, scores)) => chosen(key, ids, scores),
             None => undecided(line),
         },
         _ => undecided(line),
     }
+}
+
+/// True for `user`, `rec1` and `rec2`, but not for `_1`, `_2` and `_3`.
+fn is_wide(fields: &[(String, Outline)]) -> bool {
+    let stem =
+        |at: usize| fields.get(at).map(|(name, _)| name.trim_end_matches(|c: char| c.is_ascii_digit()));
+    stem(1) == stem(2) && stem(0) != stem(1)
 }
 
 /// The id and the score among an entry's fields, or among those after a pair's key.

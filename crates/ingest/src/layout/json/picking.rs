@@ -5,6 +5,7 @@ use super::paths::pair_fields;
 use crate::line::Pick;
 use crate::names::require_known_order;
 use crate::options::ReadOptions;
+use crate::presets::Kind;
 use reco_base::error::{Result, fail, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +46,11 @@ impl<'a> Picker<'a> {
             }
             _ => self.in_fields(value, wanted),
         }
+    }
+
+    /// In an interest file, each line has scores or not as it likes.
+    fn may_mix_entries(&self) -> bool {
+        self.options.preset == Some(Kind::Interest) && !self.has_score_path
     }
 
     fn in_fields(&mut self, value: &Outline, wanted: &[Wanted]) -> Result<Option<Pick>> {
@@ -91,6 +97,11 @@ impl<'a> Picker<'a> {
                 } else {
                     Pick::Score
                 }
+            }
+            (Role::Ids, Outline::Number { .. } | Outline::Text(_) | Outline::Array(_))
+                if is_array && self.may_mix_entries() =>
+            {
+                each(Pick::IdOrTuple)
             }
             (Role::Ids, Outline::Text(_)) if !is_array => self.of_string.clone(),
             (Role::Ids, _) if first.is_scalar() => {

@@ -3,7 +3,7 @@
 use super::outline::Outline;
 use super::paths::{in_written_order, with_names};
 use super::picking::{Picker, Role, Wanted};
-use crate::layout::decided::Layout;
+use crate::layout::decided::{Layout, Proviso};
 use crate::layout::foreign::require_no_document;
 use crate::layout::syntax::{scoring_of, syntax_of};
 use crate::layout::trial::count_rows;
@@ -44,7 +44,12 @@ pub fn json_layout(sample: &[Vec<u8>], options: &ReadOptions) -> Result<Layout> 
     let counted = formats.into_iter().rev().map(|format| (count_rows(sample, &format, options), format));
     match (counted.max_by_key(|&(rows, _)| rows), first_error) {
         (Some((rows, _)), Some(error)) if rows * 2 < lines.len() => Err(error),
-        (Some((_, format)), _) => Ok(Layout::new(format, LayoutName::Json, sample, 0)),
+        (Some((_, format)), _) => {
+            let layout = Layout::new(format, LayoutName::Json, sample, 0);
+            let scalars = lines[0].fields().iter().filter(|(_, value)| value.is_scalar()).count();
+            let has_rival_keys = options.columns.is_none() && scalars > 1;
+            Ok(if has_rival_keys { layout.provided(Proviso::FewListsAreReplaced) } else { layout })
+        }
         (None, Some(error)) => Err(error),
         (None, None) => {
             fail!("its first {} lines have only empty lists; put a full one among them", sample.len())
@@ -70,7 +75,7 @@ fn fields_like(line: &Outline, lines: &[Outline], options: &ReadOptions) -> Resu
     let Some(pick) = picker.pick(line, "", &wanted)? else { return Ok(None) };
 
     let scoring = match options.preset {
-        Some(Kind::Interest) if !picker.has_scores => Scoring::Allowed,
+        Some(Kind::Interest) if chosen.scores.is_none() => Scoring::Allowed,
         _ if picker.has_scores || has_scored_strings => Scoring::Required,
         Some(_) => fail!(
             "its field {} has no scores, which an i2i index needs; load it with RECO.LOAD",

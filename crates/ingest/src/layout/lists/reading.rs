@@ -75,7 +75,7 @@ impl<'a> ListReading<'a> {
                 quoted(&layout.first_data_line)
             );
         }
-        Ok(layout.provided_for_words(&lists_in(&sample[headings..], &splitter), splitter.syntax, options))
+        Ok(layout.provided_for_words(splitter.syntax, options))
     }
 
     fn count_headings(&self) -> usize {

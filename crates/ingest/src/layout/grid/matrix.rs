@@ -1,0 +1,40 @@
+//! Tells a similarity matrix or a table of vectors from rows of ids.
+
+use super::cell::{Row, cell_at, is_number, is_whole_float};
+use super::sheet::Grid;
+use crate::layout::sample::most;
+use crate::line::is_fraction;
+use ahash::AHashSet;
+
+/// Of a very wide file, these many columns are looked at.
+pub const MOST_COLUMNS: usize = 32;
+
+/// `second` is the column after the key.
+pub fn is_matrix(grid: &Grid, second: usize) -> bool {
+    let are_numbers =
+        (1..grid.greatest_width().min(MOST_COLUMNS)).all(|column| most(grid.column(column), is_number));
+    if grid.usual_width() < 3 || !are_numbers {
+        return false;
+    }
+    // A header of ids looks like the data, and so may not have been known for one.
+    let has_unknown_header =
+        !is_number(cell_at(&grid.rows[0], 0)) && mirrors_its_header(&grid.rows[0], &grid.rows[1..]);
+    let has_scores_second =
+        grid.column(second).into_iter().any(|cell| is_fraction(cell) && !is_whole_float(cell));
+    let repeats_values = most(&grid.rows, |row| {
+        let values = row.get(1..).unwrap_or_default();
+        values.len() > 3 && values.iter().collect::<AHashSet<_>>().len() * 3 <= values.len() * 2
+    });
+    mirrors_its_header(&grid.names, &grid.rows)
+        || has_unknown_header
+        || (has_scores_second && grid.has_fractions(second + 1))
+        || repeats_values
+}
+
+/// True if the rows' keys are the columns' names, and the first two rows agree about each other.
+fn mirrors_its_header(names: &Row, rows: &[Row]) -> bool {
+    let ([_, names @ ..], [first, second, ..]) = (&names[..], rows) else { return false };
+    names.len() > 1
+        && rows.iter().zip(names).all(|(row, name)| *cell_at(row, 0) == **name)
+        && cell_at(first, 2) == cell_at(second, 1)
+}

@@ -86,7 +86,7 @@ fn pairs_at_scale() {
     let file_bytes = sizes.map(|(name, rows)| write_pairs(&server, name, rows));
     for (what, options) in [("with row keys", "ROWPREFIX row:"), ("without row keys", "")] {
         let mut times = [Vec::new(), Vec::new()];
-        for _ in 0..RUNS {
+        for _ in 0..3 {
             for ((name, rows), times) in sizes.iter().zip(&mut times) {
                 server.restart();
                 times.push(load(&mut server.client(), &format!("index {name} {options}"), *rows));

@@ -34,19 +34,40 @@ impl Change {
 impl Table {
     /// Runs on the current pool of threads.
     pub fn change_to(&self, new: &Self) -> Change {
-        let of_segment = |segment: &Vec<u8>| {
-            rows_of(segment).map(|row| self.row_change(&row, new)).fold(Change::default(), Change::plus)
-        };
-        self.segments.par_iter().map(of_segment).reduce(Change::default, Change::plus)
+        self.segments
+            .par_iter()
+            .map(|segment| self.segment_change(segment, new))
+            .reduce(Change::default, Change::plus)
+    }
+
+    /// Each step is taken for several rows at once, so that their cache misses overlap.
+    fn segment_change(&self, segment: &[u8], new: &Self) -> Change {
+        const AT_ONCE: usize = 16;
+        let mut total = Change::default();
+        let mut rows = rows_of(segment).peekable();
+        while rows.peek().is_some() {
+            let ours: Vec<_> = rows.by_ref().take(AT_ONCE).collect();
+            new.prefetch_rows(&ours.iter().map(|row| row.id).collect::<Vec<_>>());
+            let our_ids: Vec<_> = ours.iter().map(|row| self.first_ids(row)).collect();
+            for (row, ids) in ours.iter().zip(&our_ids) {
+                total = total.plus(new.change_from(row, ids));
+            }
+        }
+        total
     }
 
     /// For one of this table's rows. If `new` lacks the row, it loses all its ids.
     pub fn row_change(&self, row: &Row, new: &Self) -> Change {
-        let compared = row.len.min(FIRST_PLACES);
-        let ours = self.first_ids(row);
-        let theirs = new.row(row.id).map(|row| new.first_ids(&row)).unwrap_or_default();
-        let lost = ours[..compared].iter().filter(|id| !theirs.contains(id)).count();
-        Change { compared: compared as u64, lost: lost as u64 }
+        new.change_from(row, &self.first_ids(row))
+    }
+
+    #[inline]
+    fn change_from(&self, old: &Row, old_ids: &[u64; FIRST_PLACES]) -> Change {
+        let compared = old.len.min(FIRST_PLACES);
+        let ids = self.row(old.id).map(|row| self.first_ids(&row)).unwrap_or_default();
+        // Unlike `contains`, a fold has no branch to mispredict.
+        let is_lost = |old_id: &&u64| ids.iter().fold(true, |is_lost, id| is_lost & (id != *old_id));
+        Change { compared: compared as u64, lost: old_ids[..compared].iter().filter(is_lost).count() as u64 }
     }
 
     /// A word for each, which is never 0, and then zeros. Long ids are told apart by 63 bits of a hash.

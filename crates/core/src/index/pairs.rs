@@ -20,9 +20,32 @@ const MOST_PAIRS_OF_A_ROW: usize = 1_000_000;
 pub(super) struct Pairs {
     /// The rows' own ids, numbered in the order in which they first appear.
     keys: Interner,
-    logs: Vec<PairLog>,
-    log_bytes: usize,
+    logs: Logs,
+    /// The last batches. One thread logs them while the others look up the keys of the next.
+    unlogged: Vec<Batch>,
     lines: usize,
+}
+
+#[derive(Default)]
+struct Logs {
+    all: Vec<PairLog>,
+    bytes: usize,
+}
+
+impl Logs {
+    /// Empties the batches, whose keys are all below `key_count`.
+    fn take(&mut self, batches: &mut [Batch], key_count: usize) {
+        self.all.resize_with(key_count.div_ceil(ROWS_PER_LOG), PairLog::default);
+        for batch in batches {
+            for (row, &key) in batch.rows().zip(batch.keys.numbers()) {
+                let place = (key as usize % ROWS_PER_LOG) as u16;
+                let pair = Pair::new(place, row.ids.first().copied(), row.scores.first().copied());
+                self.bytes += self.all[key as usize / ROWS_PER_LOG].push(pair);
+            }
+            batch.clear();
+            give_way();
+        }
+    }
 }
 
 /// What becomes of a row's lines.
@@ -47,45 +70,46 @@ impl Pairs {
 
     /// Including what grouping a few logs will take.
     pub fn bytes(&self) -> usize {
-        let longest_log = self.logs.iter().map(|log| log.len).max().unwrap_or(0);
+        let longest_log = self.logs.all.iter().map(|log| log.len).max().unwrap_or(0);
         let grouping = longest_log.saturating_mul(rayon::current_num_threads()).min(self.lines);
-        self.log_bytes + self.keys.bytes() + grouping * size_of::<Pair>()
+        self.logs.bytes + self.keys.bytes() + grouping * size_of::<Pair>()
     }
 
-    /// Takes batches whose entries have their numbers.
+    /// Takes batches whose entries have their numbers, and leaves empty ones in their places.
     pub fn add(&mut self, batches: &mut [Batch]) -> Result<()> {
-        batches.par_iter_mut().for_each(|batch| {
+        let Self { keys, logs, unlogged, .. } = self;
+        let look_up = |batch: &mut Batch| {
             batch.list_keys();
-            batch.keys.look_up(&self.keys);
-        });
-        for batch in batches {
+            batch.keys.look_up(keys);
+        };
+        rayon::join(
+            || logs.take(unlogged, keys.dictionary.len()),
+            || batches.par_iter_mut().for_each(look_up),
+        );
+        for batch in &mut *batches {
             batch.keys.intern(&mut self.keys)?;
-            self.logs.resize_with(self.keys.dictionary.len().div_ceil(ROWS_PER_LOG), PairLog::default);
-            for (row, &key) in batch.rows().zip(batch.keys.numbers()) {
-                let place = (key as usize % ROWS_PER_LOG) as u16;
-                let pair = Pair::new(place, row.ids.first().copied(), row.scores.first().copied());
-                self.log_bytes += self.logs[key as usize / ROWS_PER_LOG].push(pair);
-            }
             self.lines += batch.keys.len();
-            give_way();
         }
+        self.unlogged.resize_with(batches.len(), Batch::default);
+        self.unlogged.swap_with_slice(batches);
         Ok(())
     }
 
     /// Hands over the rows in the order of their first lines, freeing each log as it goes.
     pub fn pack(
-        self,
+        mut self,
         lines: Lines,
         shaping: &Shaping,
         interner: &Interner,
         mut take: impl FnMut(PackedRows) -> Result<()>,
     ) -> Result<()> {
+        self.logs.take(&mut std::mem::take(&mut self.unlogged), self.keys.dictionary.len());
         let mut shaping = *shaping;
         if shaping.order == Order::AsWritten {
             shaping.order = Order::HighestFirst;
         }
         let packer = Packer { keys: &self.keys, lines, shaping, interner };
-        let mut logs = self.logs.into_iter().enumerate();
+        let mut logs = self.logs.all.into_iter().enumerate();
         while logs.len() > 0 {
             let some: Vec<_> = logs.by_ref().take(4 * rayon::current_num_threads()).collect();
             let packed: Vec<_> = some.into_par_iter().map(|(number, log)| packer.pack(number, log)).collect();

@@ -41,7 +41,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
 
     for (place, outcome) in outcomes.iter().enumerate() {
         let label = requests.get(place).map_or(load_options.version.clone(), |request| request.label());
-        if let Some(warning) = warnings::about(&outcome.total, label.as_ref().unwrap_or(&date)) {
+        if let Some(warning) = warnings::about(outcome, label.as_ref().unwrap_or(&date)) {
             progress.warn(&warning);
         }
     }

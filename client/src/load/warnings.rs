@@ -1,12 +1,14 @@
 //! Loads that succeed, and yet suggest that a model has not run.
 
+use crate::outcome::Outcome;
 use reco_ingest::presets::date_in;
-use reco_ingest::reports::Report;
 
 /// `label` is the one that the load asked for. Content that is live already keeps its own.
-pub fn about(report: &Report, label: &str) -> Option<String> {
-    let (index, previous) = (&report.index, report.previous.as_ref()?);
-    if !report.has_succeeded() || label == previous {
+pub fn about(outcome: &Outcome, label: &str) -> Option<String> {
+    // A new primary had no version.
+    let (_, report) = outcome.reports.iter().find(|(_, report)| report.previous.is_some())?;
+    let (index, previous) = (&outcome.total.index, report.previous.as_ref()?);
+    if !outcome.total.has_succeeded() || label == previous {
         return None;
     }
     if report.version == report.previous {

@@ -45,9 +45,11 @@ pub struct User {
 impl User {
     /// `words` are the command's name and arguments.
     pub(crate) fn calling(context: &Context, words: &[Text]) -> Self {
-        /// The name and the required arguments of any command that starts or watches a job.
+        /// The name and the required arguments of any command that starts or watches a job, but for the
+        /// bytes of an upload. An empty word stands for those, since the server also counts the words.
         const WORDS_KEPT: usize = 3;
-        let command = words.iter().take(WORDS_KEPT).map(|word| OwnedText::new(word.bytes())).collect();
+        let kept = words.iter().take(WORDS_KEPT).map(|word| OwnedText::new(word.bytes()));
+        let command = kept.chain(words.get(WORDS_KEPT).map(|_| OwnedText::new(""))).collect();
         Self { name: user_name(context).map(Rc::new), command }
     }
 

@@ -56,9 +56,11 @@ impl Server {
         let dir = tempfile::tempdir().unwrap();
         fs::create_dir(dir.path().join("data")).unwrap();
         prepare(dir.path());
+        // Under `appendfsync everysec`, a write can wait behind an fsync, and be lost when a test kills the
+        // server.
         let config = format!(
             "bind 127.0.0.1\nsave \"\"\nlogfile log\nenable-debug-command yes\nrepl-diskless-sync-delay 0\n\
-             {config}\n"
+             appendfsync no\n{config}\n"
         );
         let (port, tls_port, process) = spawn(dir.path(), &config);
         Self { port, tls_port, process, dir, config }

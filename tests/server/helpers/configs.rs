@@ -2,8 +2,7 @@
 
 use crate::support::is_valkey;
 
-/// Under `everysec`, a write can wait behind an fsync, and be lost when a test kills the server.
-pub const AOF: &str = "appendonly yes\nappendfsync no";
+pub const AOF: &str = "appendonly yes";
 
 /// Lines of redis.conf that put even a light load on I/O threads.
 pub fn io_threads() -> String {

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use reco_core::index::without_shard_tag;
 use reco_ingest::presets::{KeyParts, Preset};
+use std::collections::BTreeSet;
 
 /// Only a preset's key shows where its prefix ends.
 pub fn has_prefix(key: &str, prefix: &str) -> bool {
@@ -24,16 +25,22 @@ pub fn is_short_for(given: &str, key: &str) -> bool {
     is_name(given) || after_kind.is_some_and(is_name)
 }
 
-/// The key that a user means, if it is among `keys`.
-pub fn resolve<'a>(given: &str, keys: impl IntoIterator<Item = &'a str>) -> Result<Option<&'a str>> {
-    let mut keys: Vec<_> = keys.into_iter().filter(|&key| key == given || is_short_for(given, key)).collect();
-    keys.sort_unstable();
-    keys.dedup();
-    match keys[..] {
-        _ if keys.contains(&given) => Ok(keys.into_iter().find(|&key| key == given)),
-        [] | [_] => Ok(keys.pop()),
-        _ => bail!("{given:?} could be {}; give the whole key", keys.join(" or ")),
+/// The key that a user means, if it is among `keys`. A whole key counts before a short name, and with
+/// `prefix` in front before one without.
+pub fn resolve<'a>(
+    given: &str,
+    prefix: &str,
+    keys: impl IntoIterator<Item = &'a str>,
+) -> Result<Option<&'a str>> {
+    let keys: BTreeSet<_> = keys.into_iter().collect();
+    if let Some(&key) = keys.get(format!("{prefix}{given}").as_str()).or(keys.get(given)) {
+        return Ok(Some(key));
     }
+    let mut fitting: Vec<_> = keys.into_iter().filter(|key| is_short_for(given, key)).collect();
+    if fitting.len() > 1 {
+        bail!("{given:?} could be {}; give the whole key", fitting.join(" or "));
+    }
+    Ok(fitting.pop())
 }
 
 #[cfg(test)]
@@ -43,10 +50,11 @@ mod tests {
     #[test]
     fn a_short_name_must_fit_one_key() {
         let keys = ["reco:i2i:hot", "reco:interest:hot", "a:reco:i2i:w2v"];
-        assert_eq!(resolve("interest_hot", keys).unwrap(), Some(keys[1]));
-        assert_eq!(resolve("i2i:session_w2v", keys).unwrap(), Some(keys[2]));
-        assert_eq!(resolve("reco:i2i:w2v", keys).unwrap(), None);
-        assert_eq!(resolve("x", ["reco:later:x"]).unwrap(), Some("reco:later:x"));
-        assert!(resolve("hot", keys).is_err());
+        assert_eq!(resolve("interest_hot", "", keys).unwrap(), Some(keys[1]));
+        assert_eq!(resolve("i2i:session_w2v", "", keys).unwrap(), Some(keys[2]));
+        assert_eq!(resolve("reco:i2i:w2v", "", keys).unwrap(), None);
+        assert_eq!(resolve("x", "", ["reco:later:x"]).unwrap(), Some("reco:later:x"));
+        assert_eq!(resolve("x", "a:", ["x", "a:x"]).unwrap(), Some("a:x"));
+        assert!(resolve("hot", "", keys).is_err());
     }
 }

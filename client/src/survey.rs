@@ -103,10 +103,7 @@ impl Survey {
     }
 
     pub fn find(&self, given: &str) -> Result<&Index> {
-        if let Some(index) = self.get(&format!("{}{given}", self.prefix)) {
-            return Ok(index);
-        }
-        match names::resolve(given, self.keys())?.and_then(|key| self.get(key)) {
+        match names::resolve(given, &self.prefix, self.keys())?.and_then(|key| self.get(key)) {
             Some(index) => Ok(index),
             None if self.failures.is_empty() => {
                 bail!("there is no index {given:?}; `reco status` lists them")

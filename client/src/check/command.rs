@@ -60,13 +60,8 @@ fn key_for<'a>(
     existing: impl Iterator<Item = &'a str>,
     nightly: &[String],
 ) -> Result<String> {
-    let existing: Vec<_> = existing.collect();
-    let with_prefix = format!("{prefix}{name}");
-    if existing.contains(&with_prefix.as_str()) {
-        return Ok(with_prefix);
-    }
-    let of_nightly = names::resolve(name, nightly.iter().map(String::as_str))?;
-    Ok(names::resolve(name, existing)?.or(of_nightly).unwrap_or(name).into())
+    let of_nightly = names::resolve(name, "", nightly.iter().map(String::as_str))?;
+    Ok(names::resolve(name, prefix, existing)?.or(of_nightly).unwrap_or(name).into())
 }
 
 fn examine<'a>(
@@ -76,8 +71,7 @@ fn examine<'a>(
     survey: &'a Survey,
 ) -> Result<Checked<'a>> {
     let history = History::read(primaries, survey);
-    let nightly: Vec<_> =
-        Preset::nightly(None).iter().map(|preset| preset.index_key(prefix.unwrap_or_default())).collect();
+    let nightly = Preset::nightly_keys(None, prefix.unwrap_or_default());
     let mut expected = expected_keys(options, survey, prefix.unwrap_or_default(), &nightly)?;
     for name in &options.indexes {
         expected.insert(key_for(name, prefix.unwrap_or_default(), survey.keys(), &nightly)?);

@@ -1,7 +1,7 @@
 //! How two tables differ.
 
 use super::summary::{EXAMPLES, Summary, text};
-use reco_core::index::{FIRST_PLACES, Table};
+use reco_core::index::{Change, FIRST_PLACES, Table};
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -44,10 +44,16 @@ fn first_places(table: &Table, key: &[u8]) -> Vec<String> {
     (0..row.len.min(FIRST_PLACES)).map(|at| text(table.id(row.number(at)))).collect()
 }
 
-fn changed_most(old: &Table, new: &Table) -> Vec<ChangedRow> {
-    let changes = old.rows().map(|row| (row.id, old.row_change(&row, new)));
-    let changes = changes.filter(|(key, change)| change.lost > 0 && new.row(key).is_some());
-    let mut changes: Vec<_> = changes.map(|(key, change)| (Reverse(change.lost), key)).collect();
+/// The whole change, and the rows that have the most of it.
+fn compare_rows(old: &Table, new: &Table) -> (Change, Vec<ChangedRow>) {
+    let (mut total, mut changes) = (Change::default(), Vec::new());
+    for row in old.rows() {
+        let change = old.row_change(&row, new);
+        total = total.plus(change);
+        if change.lost > 0 && new.row(row.id).is_some() {
+            changes.push((Reverse(change.lost), row.id));
+        }
+    }
     changes.sort_unstable();
     let row = |(Reverse(lost), key)| ChangedRow {
         key: text(key),
@@ -55,20 +61,21 @@ fn changed_most(old: &Table, new: &Table) -> Vec<ChangedRow> {
         old: first_places(old, key),
         new: first_places(new, key),
     };
-    changes.into_iter().take(EXAMPLES).map(row).collect()
+    (total, changes.into_iter().take(EXAMPLES).map(row).collect())
 }
 
 impl Comparison {
     /// Each side comes with its name.
     pub fn new(index: &str, (old_name, old): (&str, &Table), (new_name, new): (&str, &Table)) -> Self {
+        let (change, changed_most) = compare_rows(old, new);
         Self {
             index: index.into(),
             old: Summary::new(old_name, old),
             new: Summary::new(new_name, new),
             added: rows_only_in(new, old),
             removed: rows_only_in(old, new),
-            changed: old.change_to(new).percent(),
-            changed_most: changed_most(old, new),
+            changed: change.percent(),
+            changed_most,
         }
     }
 }

@@ -95,11 +95,9 @@ impl Source {
             } else {
                 let text = decompressed(part.stored(), LARGEST_WINDOW_LOG)
                     .with_context(|| unreadable(&file.path))?;
+                let last_byte = part.copy(as_utf8(text, encoding), out, on_progress)?;
                 // A part's last line must not run into the next part's first.
-                if !matches!(
-                    part.copy(as_utf8(text, encoding), out, on_progress)?,
-                    None | Some(b'\r' | b'\n')
-                ) {
+                if last_byte.is_some_and(|byte| byte != b'\r' && byte != b'\n') {
                     out.write_all(b"\n")?;
                 }
             }

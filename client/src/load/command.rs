@@ -3,7 +3,8 @@
 use super::expected::Expected;
 use super::loader::Loader;
 use super::options::Options;
-use super::{requests, shards, warnings};
+use super::requests::{self, Request};
+use super::{shards, warnings};
 use crate::common::Common;
 use crate::outcome::{self, Outcome};
 use crate::server::Primaries;
@@ -18,29 +19,27 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let progress = common.progress();
     let mut loader = Loader { primaries: Primaries::find_writable(&common.connection)?, progress: &progress };
 
-    if loader.primaries.is_cluster {
-        for request in &requests {
-            shards::require_no_covered_key(&mut loader.primaries, &request.description())?;
-        }
+    if requests.is_empty() && !options.server_side {
+        requests = requests::of_day(directory, &date, &wanted, &load_options, &progress)?;
     }
+    let indexes: Vec<_> = requests.iter().map(Request::description).collect();
+    shards::require_no_covered_key(&mut loader.primaries, &indexes)?;
 
-    let outcomes = match (options.server_side, requests.is_empty()) {
-        (true, true) => loader.load_day_on_server(directory, &date, &wanted, &load_options)?,
-        (true, false) => loader.load_on_server(&requests)?,
-        (false, is_whole_day) => {
-            if is_whole_day {
-                requests = requests::of_day(directory, &date, &wanted, &load_options, &progress)?;
-            }
-            loader.upload(&requests)
-        }
+    let outcomes = if !options.server_side {
+        loader.upload(&requests)
+    } else if requests.is_empty() {
+        loader.load_day_on_server(directory, &date, &wanted, &load_options)?
+    } else {
+        loader.load_on_server(&requests)?
     };
     if options.server_side && outcomes.iter().all(Outcome::has_no_job) {
         // The command itself failed, in the same words for each index.
         bail!("{}", outcomes[0].total.error.as_deref().unwrap_or("the server started no load"));
     }
 
-    for (place, outcome) in outcomes.iter().enumerate() {
-        let label = requests.get(place).map_or(load_options.version.clone(), |request| request.label());
+    for outcome in &outcomes {
+        let request = requests.iter().find(|request| request.description().key == outcome.total.index);
+        let label = request.and_then(Request::label).or(load_options.version.clone());
         if let Some(warning) = warnings::about(outcome, label.as_ref().unwrap_or(&date)) {
             progress.warn(&warning);
         }

@@ -3,7 +3,7 @@
 use crate::names;
 use crate::outcome::Outcome;
 use anyhow::{Result, bail};
-use reco_ingest::presets::{Kind, Preset, Wanted};
+use reco_ingest::presets::{Preset, Wanted};
 use reco_ingest::reports::Status;
 
 pub struct Expected {
@@ -13,16 +13,12 @@ pub struct Expected {
     loads_all: bool,
 }
 
-fn nightly_keys(kind: Option<Kind>, prefix: &str) -> Vec<String> {
-    Preset::nightly(kind).iter().map(|preset| preset.index_key(prefix)).collect()
-}
-
 impl Expected {
     pub fn new(given: &[String], wanted: &Wanted, prefix: &str) -> Result<Self> {
-        let (nine, to_load) = (nightly_keys(None, prefix), nightly_keys(wanted.kind, prefix));
+        let (nine, to_load) = (Preset::nightly_keys(None, prefix), Preset::nightly_keys(wanted.kind, prefix));
         let mut names = Vec::new();
         for name in given {
-            match names::resolve(name, nine.iter().map(String::as_str))? {
+            match names::resolve(name, "", nine.iter().map(String::as_str))? {
                 _ if name == "all" => names.extend(to_load.clone()),
                 Some(key) if to_load.iter().any(|other| other == key) => names.push(key.into()),
                 Some(_) => bail!("--expect {name:?} is none of the indexes to load: {}", to_load.join(", ")),

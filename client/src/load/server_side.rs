@@ -44,6 +44,7 @@ impl Loader<'_> {
         }
         let indexes: Vec<_> =
             presets.into_iter().map(|preset| Target::Preset(preset).description(options)).collect();
+        shards::require_no_covered_key(&mut self.primaries, &indexes)?;
         self.require_no_shards_at_risk(&indexes)?;
 
         let progress = self.progress;
@@ -68,9 +69,10 @@ impl Loader<'_> {
 
     /// The indexes that are named as the nine are, and are not among them.
     fn other_presets(&mut self, wanted: &Wanted, prefix: &str) -> Vec<Preset> {
-        let keys = self.primaries.each(|node| node.index_keys().unwrap_or_default()).concat();
-        let mut keys = output::distinct(keys.iter().map(|key| without_shard(key).into()));
-        keys.retain(|key| Preset::nightly(None).iter().all(|usual| usual.index_key(prefix) != *key));
+        let nine = Preset::nightly_keys(None, prefix);
+        let mut keys =
+            output::distinct(self.primaries.index_keys().iter().map(|key| without_shard(key).into()));
+        keys.retain(|key| !nine.contains(key));
         let preset = |key: &String| {
             let parts = KeyParts::of(key).filter(|parts| parts.prefix == prefix)?;
             let kind = Kind::named(parts.kind).filter(|&kind| wanted.kind.is_none_or(|only| only == kind))?;

@@ -7,7 +7,7 @@ use crate::names::without_shard;
 use crate::output::{Progress, grouped};
 use crate::server::{Node, Primaries};
 use anyhow::{Context, Result, bail, ensure};
-use reco_core::index::Description;
+use reco_core::index::{Description, RowKeys};
 use redis::{cmd, from_redis_value};
 
 /// A copy that was made: the node's name, and the key there.
@@ -38,15 +38,18 @@ pub fn exist(primaries: &mut Primaries, index: &str) -> bool {
 }
 
 /// Only its owner knows of a whole index, so the other primaries would load their shards all the same.
-pub fn require_no_covered_key(primaries: &mut Primaries, index: &Description) -> Result<()> {
-    let Some(row_keys) = index.row_keys.as_ref().filter(|_| !index.stays_whole()) else { return Ok(()) };
-    let keys = primaries.each(|node| node.index_keys().unwrap_or_default()).concat();
-    match keys.iter().find(|key| key.starts_with(&row_keys.prefix)) {
-        Some(key) => {
-            bail!("the row prefix {:?} covers the index key {key:?}. Nothing was changed", row_keys.prefix)
-        }
-        None => Ok(()),
+pub fn require_no_covered_key(primaries: &mut Primaries, indexes: &[Description]) -> Result<()> {
+    if !primaries.is_cluster || indexes.iter().all(Description::stays_whole) {
+        return Ok(());
     }
+    let keys = primaries.index_keys();
+    let sharded = indexes.iter().filter(|index| !index.stays_whole());
+    for RowKeys { prefix, .. } in sharded.filter_map(|index| index.row_keys.as_ref()) {
+        if let Some(key) = keys.iter().find(|key| key.starts_with(prefix)) {
+            bail!("the row prefix {prefix:?} covers the index key {key:?}. Nothing was changed");
+        }
+    }
+    Ok(())
 }
 
 pub fn spread(primaries: &mut Primaries, index: &str, progress: &Progress) -> Vec<ShardCopy> {

@@ -63,6 +63,11 @@ impl Primaries {
         Ok(found)
     }
 
+    /// Of those that answer.
+    pub fn index_keys(&mut self) -> Vec<String> {
+        self.each(|node| node.index_keys().unwrap_or_default()).concat()
+    }
+
     /// Works on all nodes side by side, and gives the results in their order.
     pub fn each<R: Send>(&mut self, work: impl Fn(&mut Node) -> R + Sync) -> Vec<R> {
         let work = &work;

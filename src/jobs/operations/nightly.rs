@@ -57,10 +57,7 @@ impl Drop for PendingReply {
 impl Nightly {
     /// Of the nine. Which others there are is known only after the search.
     pub fn index_keys(&self) -> Vec<String> {
-        Preset::nightly(self.wanted.kind)
-            .iter()
-            .map(|preset| preset.index_key(&self.options.prefix))
-            .collect()
+        Preset::nightly_keys(self.wanted.kind, &self.options.prefix)
     }
 
     fn find(&self) -> Result<Day> {

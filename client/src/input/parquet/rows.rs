@@ -65,12 +65,7 @@ fn convert(
     let index = index_levels(metadata);
     let columns = columns_to_read(metadata.schema().get_fields(), &index, chosen);
     let has_only_lists = !columns.iter().any(|column| column.is_primitive());
-    let range = index.iter().find_map(|level| match level {
-        Level::Range { name, start, step } if name.is_some() || has_only_lists => {
-            Some((name.clone().unwrap_or("index".into()), start, step))
-        }
-        _ => None,
-    });
+    let counted_key = counted_key(&index, has_only_lists);
     let has_uuids = metadata
         .schema_descr()
         .columns()
@@ -81,9 +76,7 @@ fn convert(
     let mut lines = Vec::new();
     for (number, row) in (0..).zip(reader.get_row_iter(Some(projection)).context(UNREADABLE)?) {
         let row = row.context(UNREADABLE)?;
-        let key = range
-            .as_ref()
-            .map(|(name, start, step)| (name, Field::Long(start.wrapping_add(step.wrapping_mul(number)))));
+        let key = counted_key.as_ref().map(|key| (&key.name, key.of_row(number)));
         let fields = key.iter().map(|(name, key)| (*name, key)).chain(row.get_column_iter());
         let fields = fields.map(|(name, field)| (name, AsJson { field, has_uuids }));
         serde_json::Serializer::new(&mut lines).collect_map(fields)?;
@@ -95,6 +88,29 @@ fn convert(
         }
     }
     Ok(out.write_all(&lines)?)
+}
+
+/// A key that pandas stores as a range, and not in a column.
+struct CountedKey {
+    name: String,
+    start: i64,
+    step: i64,
+}
+
+impl CountedKey {
+    fn of_row(&self, number: i64) -> Field {
+        Field::Long(self.start.wrapping_add(self.step.wrapping_mul(number)))
+    }
+}
+
+/// A range with no name is only row numbers, unless nothing else can be the key.
+fn counted_key(index: &[Level], has_only_lists: bool) -> Option<CountedKey> {
+    index.iter().find_map(|level| match level {
+        Level::Range { name, start, step } if name.is_some() || has_only_lists => {
+            Some(CountedKey { name: name.clone().unwrap_or("index".into()), start: *start, step: *step })
+        }
+        _ => None,
+    })
 }
 
 /// In the order of a CSV file of the same frame: the index first.

@@ -120,7 +120,7 @@ impl Layout {
             {
                 fail!(
                     "the first field of {line} mostly repeats, so it may not be the key; name the fields, as in \
-                 COLUMNS key,ids"
+                     COLUMNS key,ids"
                 )
             }
             _ => Ok(()),

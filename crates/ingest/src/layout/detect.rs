@@ -97,21 +97,10 @@ fn holds_lists(sample: &Sample, lists: &ListReading, guess: &Guess, options: &Re
     if evidence == Evidence::Certain {
         return true;
     }
-    let is_cut_alike = lists.splitter.delimiter == guess.grid.delimiter;
     if lists.splitter.delimiter == b' ' {
-        // The tabs may have become spaces, and names and keys hold spaces too.
-        return if guess.has_evident_scores() && guess.may_be_scored_pairs() {
-            false
-        } else if has_dimension_keys(&sample.lines) {
-            true
-        } else if is_cut_alike {
-            evidence == Evidence::Some || options.preset == Some(Kind::Interest) || !guess.has_third_column()
-        } else {
-            let is_like_pairs =
-                guess.keys_repeat() || guess.may_be_scored_pairs() || !guess.has_third_column();
-            !guess.has_spaces_in_fields() || (options.preset == Some(Kind::Interest) && !is_like_pairs)
-        };
+        return holds_lists_between_spaces(sample, evidence, guess, options);
     }
+    let is_cut_alike = lists.splitter.delimiter == guess.grid.delimiter;
     if !is_cut_alike {
         return evidence == Evidence::Some && !guess.may_be_scored_pairs();
     }
@@ -121,4 +110,25 @@ fn holds_lists(sample: &Sample, lists: &ListReading, guess: &Guess, options: &Re
     // An interest file may have a number after its list.
     let may_have_later_columns = lists.splitter.kind == Kind::Interest && !guess.keys_repeat();
     may_have_later_columns || !guess.may_be_scored_pairs()
+}
+
+/// The tabs may have become spaces, and names and keys hold spaces too.
+fn holds_lists_between_spaces(
+    sample: &Sample,
+    evidence: Evidence,
+    guess: &Guess,
+    options: &ReadOptions,
+) -> bool {
+    if guess.has_evident_scores() && guess.may_be_scored_pairs() {
+        return false;
+    }
+    if has_dimension_keys(&sample.lines) {
+        return true;
+    }
+    let is_interest = options.preset == Some(Kind::Interest);
+    if guess.grid.delimiter == b' ' {
+        return evidence == Evidence::Some || is_interest || !guess.has_third_column();
+    }
+    let is_like_pairs = guess.keys_repeat() || guess.may_be_scored_pairs() || !guess.has_third_column();
+    !guess.has_spaces_in_fields() || (is_interest && !is_like_pairs)
 }

@@ -43,7 +43,10 @@ impl<'a> Scanner<'a, '_> {
     fn string(&mut self) -> Option<&'a [u8]> {
         let inside = self.rest.strip_prefix(b"\"")?;
         let len = inside.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..0x20))?;
-        (inside[len] == b'"').then(|| self.advance(len + 2))?;
+        if inside[len] != b'"' {
+            return None;
+        }
+        self.advance(len + 2);
         Some(&inside[..len])
     }
 

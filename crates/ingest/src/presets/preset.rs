@@ -33,6 +33,10 @@ impl Preset {
         wanted.map(|(kind, name)| Self { kind, name: name.into() }).collect()
     }
 
+    pub fn nightly_keys(only: Option<Kind>, prefix: &str) -> Vec<String> {
+        Self::nightly(only).iter().map(|preset| preset.index_key(prefix)).collect()
+    }
+
     /// From a name such as `i2i_swing_20260101.txt.gz` or `i2i_swing.txt`.
     pub fn of_file(file: &str) -> Option<Self> {
         let kind =

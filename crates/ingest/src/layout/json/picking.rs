@@ -22,6 +22,15 @@ pub struct Wanted<'a> {
     pub role: Role,
 }
 
+impl Wanted<'_> {
+    /// `None` unless the path leads into this field, whose name may hold dots itself.
+    fn within(self, field: &str) -> Option<Self> {
+        let rest = self.path.strip_prefix(field)?;
+        let path = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
+        Some(Self { path, ..self })
+    }
+}
+
 pub struct Picker<'a> {
     options: &'a ReadOptions,
     /// How a string of ids is read: as one id, or as a list.
@@ -57,18 +66,8 @@ impl<'a> Picker<'a> {
         let mut left = wanted.to_vec();
         let mut picks = Vec::new();
         for (name, value) in value.fields() {
-            // A name may hold dots itself.
-            let rest_of = |wanted: &Wanted<'_>| match wanted.path.strip_prefix(name.as_str()) {
-                Some("") => Some(wanted.path.len()),
-                Some(rest) if rest.starts_with('.') => Some(name.len() + 1),
-                _ => None,
-            };
-            let inner = |wanted: &Wanted<'_>| rest_of(wanted).is_some();
-            let here: Vec<_> = left.extract_if(.., |wanted| inner(wanted)).collect();
-            let here: Vec<_> = here
-                .iter()
-                .filter_map(|wanted| Some(Wanted { path: &wanted.path[rest_of(wanted)?..], ..*wanted }))
-                .collect();
+            let here: Vec<_> = left.iter().filter_map(|wanted| wanted.within(name)).collect();
+            left.retain(|wanted| wanted.within(name).is_none());
             if !here.is_empty() {
                 let Some(pick) = self.pick(value, name, &here)? else { return Ok(None) };
                 picks.push((name.clone(), pick));

@@ -189,6 +189,34 @@ fn scored_lists_are_read_in_any_syntax() {
 }
 
 #[test]
+fn a_name_with_a_comma_far_down_a_file_of_pairs_is_one_id() {
+    let server = Server::start();
+    let mut client = server.client();
+    let pairs: String = (0..400).map(|line| format!("u{},Mug no {line}\n", line / 2)).collect();
+    for name in ["Mug, blue", "Paper stars,trees"] {
+        for content in [format!("{pairs}u0,\"{name}\""), format!("u0,\"{name}\"\n{pairs}")] {
+            let (report, rows) = load(&mut client, "", content).unwrap();
+            assert_has(&report, json!({"layout": "pairs", "entries": 401}));
+            assert!(rows["u0"].as_array().unwrap().contains(&json!(name)));
+        }
+    }
+    let (report, rows) = load(&mut client, "", format!("{pairs}u0,\"mug,tray\"")).unwrap();
+    assert_eq!((&report["layout"], &rows["u0"]), (&json!("lists"), &json!(["mug", "tray"])));
+}
+
+#[test]
+fn python_s_sets_are_lists() {
+    assert_all_give(
+        json!({"11": [21, 22], "12": [21]}),
+        &[
+            ("", "11\tfrozenset({21, 22})\n12\tfrozenset({21})\n13\tfrozenset()", "lists"),
+            ("", "11\t{21, 22}\n12\t{21}\n13\tset()", "lists"),
+            ("", "11\tdeque([21, 22], maxlen=5)\n12\tdeque([21])", "lists"),
+        ],
+    );
+}
+
+#[test]
 fn an_id_that_has_a_field_to_itself_may_be_any_text() {
     assert_all_give(
         json!({"u1": ["Mug, blue", "Tray"], "u2": ["Cup"]}),
@@ -377,4 +405,7 @@ fn a_directory_takes_partitions_unless_it_is_unfinished() {
     assert_eq!(client.run("RECO.TOPN index 9 OF 1"), json!(["3", "2"]));
     server.put("out/day=3/part-0.csv", "item,user,score\n4,1,0.5\n");
     client.fails("RECO.LOAD index out", "another order");
+    server.put("out/day=3/part-0.csv", "movie,customer,rating\n4,1,0.5\n");
+    client.fails("RECO.LOAD index out", "another header");
+    client.fails(&("RECO.LOAD index f DATA", "user,item\n1,2\n1,3\nproduct,customer\n4,1"), "another header");
 }

@@ -1,8 +1,8 @@
 //! A file's layout, once it is decided.
 
 use super::sample::most;
-use crate::line::{Form, Format, ListSyntax, PlainPairs, cells, trim};
-use crate::names::is_key_column;
+use crate::line::{Form, Format, ListSyntax, PlainPairs, cells, has_digit, trim};
+use crate::names::{is_key_column, is_usual_name};
 use crate::options::{IdMode, LayoutName, ReadOptions};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::index::{Batch, Built};
@@ -15,6 +15,8 @@ pub struct Layout {
     /// The lines above the data. Part files and joined files repeat them.
     pub(super) headings: Vec<Vec<u8>>,
     pub(super) proviso: Option<Proviso>,
+    /// False for a preset's lists, where a header with other names is a bad line.
+    pub(super) refuses_other_headers: bool,
     /// For messages.
     pub(super) first_data_line: Vec<u8>,
 }
@@ -36,8 +38,8 @@ pub enum Proviso {
 pub enum Heading {
     No,
     Yes,
-    /// The header's names, in another order.
-    Reordered,
+    /// The header's names in another order, or other names.
+    Other,
 }
 
 impl Layout {
@@ -48,6 +50,7 @@ impl Layout {
             name,
             headings: lines[..headings].iter().map(|line| trim(line).to_vec()).collect(),
             proviso: None,
+            refuses_other_headers: headings > 0,
             first_data_line: lines.get(headings).cloned().unwrap_or_default(),
         }
     }
@@ -89,12 +92,18 @@ impl Layout {
             && !line.first().is_some_and(u8::is_ascii_digit)
             && have_same_cells(header, line, delimiter)
         {
-            return Heading::Reordered;
+            return Heading::Other;
         }
         // Most lines are told from `item_id` and `dimension_key` by their first byte.
         let may_name_columns = matches!(line, [b'i' | b'I' | b'd' | b'D' | b'"', ..]);
         if may_name_columns && cells(line, delimiter).nth(key_column).is_some_and(|key| is_key_column(&key)) {
             return Heading::Yes;
+        }
+        // Among words, names cannot be told from data.
+        let is_unlike_the_data =
+            self.refuses_other_headers && !has_digit(line) && has_digit(&self.first_data_line);
+        if is_unlike_the_data && cells(line, delimiter).filter(|cell| is_usual_name(cell)).count() >= 2 {
+            return Heading::Other;
         }
         Heading::No
     }

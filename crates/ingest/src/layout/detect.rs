@@ -6,7 +6,7 @@ use super::grid::{Grid, Guess, chosen_layout};
 use super::json::{is_json_lines, json_layout};
 use super::lists::{Evidence, ListReading, has_dimension_keys};
 use super::sample::{Sample, most};
-use crate::line::{Format, cells, is_lone_entry, looks_like_a_list};
+use crate::line::{Form, Format, cells, is_lone_entry, looks_like_a_list};
 use crate::options::{LayoutName, ReadOptions};
 use crate::presets::Kind;
 use crate::text::Block;
@@ -68,7 +68,7 @@ fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> 
     if let Some(layout) = guess.of_spread_lists()? {
         return Ok(layout);
     }
-    let lists = as_lists();
+    let mut lists = as_lists();
     // A preset knows where its list is, and that commas separate its ids.
     if options.preset.is_none() && options.layout.is_none() {
         let are_lists_read = lists.rows * 2 > guess.grid.data_lines();
@@ -78,6 +78,9 @@ fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> 
         let is_cut_alike = lists.splitter.delimiter == guess.grid.delimiter;
         if is_cut_alike && lists.evidence() == Evidence::Some && guess.has_phrases_among_pairs() {
             return guess.pairs();
+        }
+        if is_cut_alike && lists.splitter.syntax.form == Form::Unsettled && guess.keys_repeat() {
+            lists.splitter.syntax.form = Form::UnsettledPairs;
         }
     }
     if options.layout.is_some() || holds_lists(sample, &lists, &guess, options) {

@@ -2,8 +2,8 @@
 
 use super::sample::most;
 use crate::line::{
-    Colon, Entry, Form, ListSyntax, Scoring, has_digit, is_digits, is_fraction, is_null, looks_like_a_list,
-    reads_as_list,
+    Colon, Entry, Form, ListSyntax, Scoring, has_digit, is_digits, is_fraction, is_null, is_phrase,
+    looks_like_a_list, reads_as_list,
 };
 use crate::options::{IdMode, LayoutName, ReadOptions};
 use crate::presets::Kind;
@@ -78,7 +78,7 @@ fn best_form(lists: &[&[u8]], colon: Colon, mode: IdMode) -> Form {
     let reads = |list: &[u8], form| reads_as_list(list, ListSyntax { form, colon }, mode);
     let forms: Vec<_> = lists.iter().map(|list| Form::of(list)).collect();
     let count = |form: Form| forms.iter().filter(|&&other| other == form).count();
-    let phrases = lists.iter().filter(|list| list.contains(&b' ') && !looks_like_a_list(list)).count();
+    let phrases = lists.iter().filter(|list| is_phrase(list)).count();
 
     let mut shown = Vec::new();
     for (&list, &form) in lists.iter().zip(&forms) {

@@ -65,7 +65,7 @@ impl EntryParser<'_> {
             }
         });
         // In a file of pairs, the field holds one id.
-        let may_be_any_text = syntax.form == Form::Unsettled && scoring != Scoring::Required;
+        let may_be_any_text = syntax.form.is_unsettled() && scoring != Scoring::Required;
         if matches!(added, Err(Fault::Bad(_)))
             && may_be_any_text
             && !looks_like_a_list(list)
@@ -95,7 +95,7 @@ impl EntryParser<'_> {
             // Constants make the usual case a little quicker.
             Form::COMMAS => self.add_plain_entries(list, b',', b':', batch).is_some(),
             Form::Flat { separator, mark } => self.add_plain_entries(list, separator, mark, batch).is_some(),
-            Form::Literal | Form::Unsettled => false,
+            Form::Literal | Form::Unsettled | Form::UnsettledPairs => false,
         };
         if is_plain {
             return Ok(());

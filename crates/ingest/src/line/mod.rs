@@ -25,7 +25,7 @@ pub use entries::{Scoring, reads_as_list};
 pub use fault::Fault;
 pub use format::{Format, MOST_BREAKS, is_wrapped};
 pub use json::JsonFields;
-pub use list::{Colon, Entry, Form, ListSyntax, is_null, looks_like_a_list, split_at_colon};
+pub use list::{Colon, Entry, Form, ListSyntax, is_null, is_phrase, looks_like_a_list, split_at_colon};
 pub use pick::Pick;
 pub use plain_pairs::PlainPairs;
 pub use row::{Line, RowParser, commented_row, is_ignored};

@@ -34,10 +34,11 @@ pub struct PlainPairs {
 impl PlainPairs {
     /// `None` if the format's lines are not like that.
     pub fn of(format: &Format, mode: IdMode) -> Option<Self> {
-        let of_list = |form, colon, scoring| match (form, scoring) {
-            (Form::Unsettled, Scoring::Required) if colon != Colon::None => Some(Some(b':')),
-            (Form::Unsettled, Scoring::Absent | Scoring::Allowed) => Some(None),
-            _ => None,
+        let of_list = |form: Form, colon, scoring| match scoring {
+            _ if !form.is_unsettled() => None,
+            Scoring::Required if colon == Colon::None => None,
+            Scoring::Required => Some(Some(b':')),
+            Scoring::Absent | Scoring::Allowed => Some(None),
         };
         let (delimiter, key, ids, before_score) = match format {
             Format::Lists(splitter) => {

@@ -98,9 +98,10 @@ impl<'a> BlockParser<'a> {
         let parsed = match self.layout.heading(line) {
             Heading::No => self.parse_row(line),
             Heading::Yes => return self.outcome.tally.skipped += 1,
-            Heading::Reordered => {
-                Err(Fault::Fatal(format!("{} has the columns in another order", quoted(line))))
-            }
+            Heading::Other => Err(Fault::Fatal(format!(
+                "{} is another header than the first, so its columns may be in another order",
+                quoted(line)
+            ))),
         };
         let tally = &mut self.outcome.tally;
         match parsed {

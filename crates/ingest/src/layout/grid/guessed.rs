@@ -7,7 +7,7 @@ use crate::layout::decided::{Layout, Proviso};
 use crate::layout::sample::most;
 use crate::layout::syntax::{facts_of, syntax_of};
 use crate::line::{
-    Colon, Content, Form, ListSyntax, contains_any, ends_like_a_list, is_fraction, is_lone_entry,
+    Colon, Content, Form, ListSyntax, contains_any, ends_like_a_list, is_fraction, is_lone_entry, is_phrase,
     looks_like_a_list, with_decimal_point,
 };
 use crate::names::{
@@ -99,10 +99,7 @@ impl<'a> Guess<'a> {
     /// True for pairs with a few ids such as `Mug, blue`.
     pub fn has_phrases_among_pairs(&self) -> bool {
         let ids = self.grid.column(self.second);
-        let is_list = |id: &&[u8]| {
-            looks_like_a_list(id)
-                || id.split(|&byte| byte == b',').skip(1).any(|rest| !rest.starts_with(b" "))
-        };
+        let is_list = |id: &&[u8]| looks_like_a_list(id) || (id.contains(&b',') && !is_phrase(id));
         !self.has_third_column()
             && self.keys_repeat()
             && !ids.iter().any(is_list)

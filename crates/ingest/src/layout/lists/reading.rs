@@ -67,7 +67,8 @@ impl<'a> ListReading<'a> {
         let is_spaced = splitter.syntax.form == Form::SPACES && splitter.scoring != Scoring::Required;
         let name = if is_spaced { LayoutName::Spaced } else { LayoutName::Lists };
         let headings = self.count_headings();
-        let layout = Layout::new(Format::Lists(splitter), name, sample, headings);
+        let mut layout = Layout::new(Format::Lists(splitter), name, sample, headings);
+        layout.refuses_other_headers &= options.preset.is_none();
         if self.rows > 0 && is_key_ambiguous(sample, &splitter) {
             fail!(
                 "the item in {} could be in its first or its second column; add a first line of column names \

@@ -10,8 +10,9 @@ use reco_base::error::quoted;
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
-/// What NumPy, PyTorch and Scala print before a list's parenthesis.
-const WRAPPERS: [&str; 6] = ["array", "tensor", "List", "ArraySeq", "WrappedArray", "Map"];
+/// What Python, NumPy, PyTorch and Scala print before a list's parenthesis.
+const WRAPPERS: [&str; 9] =
+    ["set", "frozenset", "deque", "array", "tensor", "List", "ArraySeq", "WrappedArray", "Map"];
 
 /// What separates the elements, without the brackets around them. `None` if this is no literal.
 fn elements_of(list: &[u8]) -> Option<&[u8]> {
@@ -19,7 +20,8 @@ fn elements_of(list: &[u8]) -> Option<&[u8]> {
     if let Some(arguments) = unwrapped.and_then(|rest| rest.strip_suffix(b")")) {
         // As in `array([21, 22], dtype=int32)`.
         let array = memchr::memrchr(b']', arguments).and_then(|end| inside_brackets(&arguments[..=end]));
-        return Some(array.unwrap_or(arguments));
+        let set = inside_brackets(arguments).filter(|_| list.starts_with(b"frozenset"));
+        return Some(array.or(set).unwrap_or(arguments));
     }
     match list {
         [b'\'' | b'"', .., b'\'' | b'"'] => Some(list),

@@ -7,4 +7,4 @@ mod nesting;
 mod syntax;
 
 pub use entry::{Colon, Entry, parse_score, split_at_colon};
-pub use syntax::{Form, ListSyntax, is_null, looks_like_a_list};
+pub use syntax::{Form, ListSyntax, is_null, is_phrase, looks_like_a_list};

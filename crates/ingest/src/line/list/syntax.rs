@@ -15,6 +15,8 @@ const HIVE_VALUES: u8 = 3;
 pub enum Form {
     /// No list in the sample had a separator, so each list is judged by itself.
     Unsettled,
+    /// The same where keys repeat, as among pairs, so that a phrase is one id.
+    UnsettledPairs,
     /// `mark` stands between an id and its score.
     Flat {
         separator: u8,
@@ -33,7 +35,11 @@ impl Form {
     pub const COMMAS: Self = Self::Flat { separator: b',', mark: b':' };
     pub const SPACES: Self = Self::Flat { separator: b' ', mark: b':' };
 
-    /// The likeliest form of this list alone. It is never `Unsettled`.
+    pub fn is_unsettled(self) -> bool {
+        matches!(self, Self::Unsettled | Self::UnsettledPairs)
+    }
+
+    /// The likeliest form of this list alone. It is never unsettled.
     pub fn of(list: &[u8]) -> Self {
         if is_literal(list) {
             return Self::Literal;
@@ -62,7 +68,10 @@ impl ListSyntax {
             Form::Flat { separator, mark } => flat::for_each_entry(list, separator, mark, colon, visit),
             Form::Literal if is_digits(list) => visit(Entry { id: list, score: None, is_enclosed: false }),
             Form::Literal => literal::for_each_entry(list, colon, visit),
-            Form::Unsettled => match Form::of(list) {
+            Form::UnsettledPairs if is_phrase(list) => {
+                visit(Entry { id: list, score: None, is_enclosed: true })
+            }
+            Form::Unsettled | Form::UnsettledPairs => match Form::of(list) {
                 Form::Flat { separator: b';' | b'|', .. } if !looks_like_a_list(list) => {
                     visit(Entry { id: list, score: None, is_enclosed: true })
                 }
@@ -97,6 +106,11 @@ pub fn looks_like_a_list(text: &[u8]) -> bool {
         starts_as_entry || is_scored_with(b':', piece) || is_scored_with(b'=', piece)
     };
     pieces.clone().any(is_entry) || (pieces.clone().count() > 1 && pieces.clone().all(is_code))
+}
+
+/// True for `Mug, blue` and `Paper stars,trees`, but not for `mug,tray` or `21, 22`.
+pub fn is_phrase(text: &[u8]) -> bool {
+    text.contains(&b' ') && !looks_like_a_list(text)
 }
 
 /// True for `21=5` and `mug=0.9`, but not for `size=5`.

@@ -1,7 +1,7 @@
 //! `RECOMMEND` of 20 seeds × 2 indexes × 30 neighbours to a top 10, by weighted sum.
 
 use crate::data::{self, DATE, FILES, ITEMS};
-use crate::figures::{compare, state};
+use crate::figures::{compare, relate, state};
 use crate::measure::{RUNS, Workload, cpu_micros, median, seconds};
 use crate::support::{Client, Server};
 use ahash::AHashMap;
@@ -9,8 +9,8 @@ use serde_json::Value;
 
 const INDEXES: [&str; 2] = ["swing", "w2v"];
 
-/// Keeps a running top 10, which is much cheaper than sorting every candidate.
-const SCRIPT: &str = "
+/// Lua that adds up the row keys in `KEYS`, and drops the seeds in `ARGV`.
+pub const TOTALS: &str = "
     local totals = {}
     for _, row in ipairs(redis.call('MGET', unpack(KEYS))) do
         row = cjson.decode(row)
@@ -19,7 +19,10 @@ const SCRIPT: &str = "
             totals[entry[1]] = (totals[entry[1]] or 0) + entry[2]
         end
     end
-    for _, seed in ipairs(ARGV) do totals[tonumber(seed)] = nil end
+    for _, seed in ipairs(ARGV) do totals[tonumber(seed)] = nil end";
+
+/// Keeps a running top 10, which is much cheaper than sorting every candidate.
+const BEST_TEN: &str = "
     local top, floor = {}, -math.huge
     for id, total in pairs(totals) do
         if total > floor then
@@ -38,9 +41,30 @@ fn keys(prefix: &str, seeds: &[String]) -> String {
         .collect()
 }
 
+pub fn scripted(script: &str, seeds: &[String]) -> String {
+    format!("EVALSHA {script} 40 {} {}", keys("item:similar", seeds), seeds.join(" "))
+}
+
+/// Each one's seeds.
+pub fn shoppers() -> Vec<Vec<String>> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let seeds =
+        |_| rng.choose_multiple(0..ITEMS, 20).into_iter().map(|item| data::item(item).to_string()).collect();
+    (0..4000).map(seeds).collect()
+}
+
+pub fn load_indexes(server: &Server, options: &str) {
+    FILES[..2].iter().for_each(|file| _ = file.write(server, DATE, 1));
+    server.client().run(&format!("RECO.LOADALL . DATE {DATE} {options}"));
+}
+
 fn recommend(seeds: &[String], options: &str) -> String {
+    recommend_under("", seeds, options)
+}
+
+pub fn recommend_under(tag: &str, seeds: &[String], options: &str) -> String {
     format!(
-        "RECO.RECOMMEND reco:i2i:swing SEEDS 20 {0} AND reco:i2i:w2v SEEDS 20 {0} {options}",
+        "RECO.RECOMMEND {tag}reco:i2i:swing SEEDS 20 {0} AND {tag}reco:i2i:w2v SEEDS 20 {0} {options}",
         seeds.join(" ")
     )
 }
@@ -72,8 +96,7 @@ fn merge_in_client(client: &mut Client, seeds: &[String]) -> Vec<(u64, f64)> {
 pub fn run() {
     let server = Server::start();
     let mut client = server.client();
-    FILES[..2].iter().for_each(|file| _ = file.write(&server, DATE, 1));
-    client.run(&format!("RECO.LOADALL . DATE {DATE}"));
+    load_indexes(&server, "");
     for index in INDEXES {
         let rows =
             client.run_all((0..ITEMS).map(|item| format!("GET item:similar:{index}:{}", data::item(item))));
@@ -95,25 +118,17 @@ pub fn run() {
             .collect();
         client.run_all(members.chunks(1000).map(|members| format!("SADD {set} {}", members.join(" "))));
     }
-    let script = client.load_script(SCRIPT);
-    let scripted = |seeds: &[String]| {
-        format!("EVALSHA {} 40 {} {}", script, keys("item:similar", seeds), seeds.join(" "))
-    };
-    let mut rng = fastrand::Rng::with_seed(1);
-    let shopper = |_| {
-        rng.choose_multiple(0..ITEMS, 20)
-            .into_iter()
-            .map(|item| data::item(item).to_string())
-            .collect::<Vec<_>>()
-    };
-    let shoppers: Vec<_> = (0..4000).map(shopper).collect();
+    let few: Vec<_> = (0..50).map(|n| data::item(n * ITEMS / 50).to_string()).collect();
+    client.run(&format!("SADD few {}", few.join(" ")));
+    let script = client.load_script(&format!("{TOTALS}{BEST_TEN}"));
+    let shoppers = shoppers();
 
     // Ties may fall either way, so answers are compared by their totals.
     for seeds in &shoppers[..200] {
         let totals = merge_in_client(&mut client, seeds);
         let answers = [
             client.run(&recommend(seeds, "MERGE SUM")),
-            client.run(&scripted(seeds)),
+            client.run(&scripted(&script, seeds)),
             client.run_all(union(seeds)).remove(2),
         ];
         for answer in answers {
@@ -127,20 +142,27 @@ pub fn run() {
         }
     }
 
-    let ours =
-        ["MERGE SUM", "MERGE RRF", "MERGE SUM NOTIN bought IN instock", "MERGE RRF NOTIN bought IN instock"];
+    let ours = [
+        "MERGE SUM",
+        "MERGE RRF",
+        "MERGE SUM NOTIN bought IN instock",
+        "MERGE RRF NOTIN bought IN instock",
+        "MERGE SUM NOTIN few",
+        "MERGE RRF NOTIN few",
+    ];
     let ours = ours.map(|options| Workload::of(shoppers.iter().map(|seeds| recommend(seeds, options))));
     let (unions, scripts) = (
         Workload::new(shoppers.iter().map(|seeds| union(seeds))),
-        Workload::of(shoppers.iter().map(|seeds| scripted(seeds))),
+        Workload::of(shoppers.iter().map(|seeds| scripted(&script, seeds))),
     );
-    let [sum, rrf, sum_filtered, rrf_filtered, unions, scripts] =
-        cpu_micros(&server, [&ours[0], &ours[1], &ours[2], &ours[3], &unions, &scripts]);
+    let [sum, rrf, sum_filtered, rrf_filtered, sum_of_few, rrf_of_few, unions, scripts] =
+        cpu_micros(&server, [&ours[0], &ours[1], &ours[2], &ours[3], &ours[4], &ours[5], &unions, &scripts]);
     compare("`RECOMMEND`, against `ZUNIONSTORE` and `ZREVRANGE`", sum, unions, "µs");
     compare("`RECOMMEND`, against Lua over the row keys", sum, scripts, "µs");
     state("with `NOTIN` and `IN` on sets of a million", sum_filtered, "µs");
     state("with `MERGE RRF`", rrf, "µs");
-    state("with `MERGE RRF` and both filters", rrf_filtered, "µs");
+    relate("`MERGE RRF` with both filters, over `MERGE SUM` with them", rrf_filtered, sum_filtered, "µs");
+    relate("the same with only `NOTIN` on a set of 50", rrf_of_few, sum_of_few, "µs");
 
     let mut each = |work: &dyn Fn(&mut Client, &[String])| {
         seconds(|| shoppers[..1000].iter().for_each(|seeds| work(&mut client, seeds))) * 1e3

@@ -9,6 +9,7 @@ mod feed;
 mod figures;
 mod load;
 mod measure;
+mod rules;
 mod social;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/support/mod.rs"]
@@ -23,6 +24,7 @@ fn main() {
         ("exports", exports::run),
         ("topn", top::run),
         ("recommend", blend::run),
+        ("rules", rules::run),
         ("board", board::run),
         ("feed", feed::run),
         ("network", feed::run_at_scale),

@@ -108,3 +108,21 @@ pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) ->
     }
     samples.map(median)
 }
+
+/// By the clock, and over all the servers, each of which runs its own workload at the same time.
+pub fn operations_a_second(workloads: &[(&Server, Workload)]) -> f64 {
+    let rate = |(server, workload): &(&Server, Workload)| {
+        let (mut wire, start, mut done) = (Wire::to(server), Instant::now(), 0);
+        for (request, replies, operations) in
+            workload.0.iter().cycle().take_while(|_| start.elapsed().as_secs() < 1)
+        {
+            wire.exchange(request, *replies);
+            done += operations;
+        }
+        done as f64 / start.elapsed().as_secs_f64()
+    };
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = workloads.iter().map(|workload| scope.spawn(move || rate(workload))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).sum()
+    })
+}

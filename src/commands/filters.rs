@@ -1,6 +1,6 @@
-//! `EXCLUDE`, `NOTIN` and `IN`, which several commands take.
+//! `AMONG`, `EXCLUDE`, `NOTIN` and `IN`, which several commands take.
 
-use crate::keys::FilterKey;
+use crate::keys::{WholeReads, add_filter};
 use reco_base::error::{Result, fail};
 use reco_core::list::Filters;
 use reco_server::{Access, Args, Call, Text};
@@ -9,6 +9,7 @@ const MOST_FILTER_KEYS: usize = 64;
 
 #[derive(Default)]
 pub struct FilterArgs<'a> {
+    among: Option<&'a [Text]>,
     excluded: Vec<&'a [Text]>,
     /// Each key, and whether it is an `IN`.
     keys: Vec<(&'a Text, bool)>,
@@ -17,7 +18,9 @@ pub struct FilterArgs<'a> {
 impl<'a> FilterArgs<'a> {
     /// Takes one filter if one comes next.
     pub fn take(&mut self, args: &mut Args<'a>) -> Result<bool> {
-        if args.keyword("EXCLUDE") {
+        if args.option("AMONG")? {
+            self.among = Some(args.counted("AMONG")?);
+        } else if args.keyword("EXCLUDE") {
             self.excluded.push(args.counted("EXCLUDE")?);
         } else if args.keyword("NOTIN") {
             self.keys.push((args.key("NOTIN", Access::Read)?, false));
@@ -33,17 +36,16 @@ impl<'a> FilterArgs<'a> {
     }
 
     #[inline]
-    pub fn open(&self, call: &'a Call) -> Result<Filters<'a>> {
+    pub fn open(&self, call: &'a Call, whole_reads: &mut WholeReads) -> Result<Filters<'a>> {
         let mut filters = Filters::default();
+        if let Some(ids) = self.among {
+            filters.keep_only(ids.iter().map(Text::bytes));
+        }
         for ids in &self.excluded {
             filters.exclude(ids.iter().map(Text::bytes));
         }
         for &(name, inside) in &self.keys {
-            let key = FilterKey::open(call, name)?;
-            let lets_all_pass = key.is_missing() && !inside;
-            if !lets_all_pass {
-                filters.require(key, inside);
-            }
+            add_filter(&mut filters, call.read(name), inside, whole_reads)?;
         }
         Ok(filters)
     }

@@ -8,7 +8,7 @@ use reco_base::error::{Result, fail, quoted};
 use reco_base::json::json_if;
 use reco_base::record::Stored;
 use reco_base::reply::{Bytes, Written};
-use reco_core::index::{Index, Table};
+use reco_core::index::{Index, Table, Version};
 use reco_ingest::reports::IndexInfo;
 use reco_server::{Access, Call, Flag, KeyType};
 use std::time::Instant;
@@ -47,7 +47,10 @@ fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) ->
     let manifest = index.manifest();
     let live = manifest.live();
     let count = |of: fn(&Table) -> usize| index.live().map_or(0, of) as u64;
-    let shards = manifest.versions.iter().filter_map(|version| version.shard.as_ref());
+    let has_digests = manifest.versions.iter().any(|version| version.digest().is_some());
+    // A version that an earlier release loaded may have none.
+    let digest_of =
+        |version: &Version| version.digest().map_or(version.label.clone(), |digest| format!("{digest:016x}"));
     let outdated =
         manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.key, version));
     IndexInfo {
@@ -64,7 +67,7 @@ fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) ->
         staged_chunks: index.staged_chunks() as u64,
         shard_of: if index.is_shard() { Some(manifest.key.clone()) } else { None },
         foreign: count(Table::foreign_rows),
-        digests: shards.map(|shard| format!("{:016x}", shard.digest)).collect(),
+        digests: if has_digests { manifest.versions.iter().map(digest_of).collect() } else { Vec::new() },
         outdated: outdated.map(|version| version.label.clone()).collect(),
     }
 }

@@ -15,7 +15,15 @@ macro_rules! load_options {
 
 macro_rules! source {
     () => {
-        "key [OF id | SEEDS count id... [BOOSTS w...] | RECENT key n] [WEIGHT w] [DEPTH d]"
+        "key [OF id | SEEDS count id... [BOOSTS w...] | RECENT key n] [WEIGHT w] [DEPTH d] [DECAY d] \
+         [KEEPSEEDS w] [VERSION label] [MINSCORE score]"
+    };
+}
+
+macro_rules! filters {
+    () => {
+        "[AMONG count id...] [EXCLUDE count id...]... [NOTIN key]... [IN key]... [ATTRS key] \
+         [FILTER expression] [PARAM name value]..."
     };
 }
 
@@ -186,8 +194,11 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.TOPN",
-        syntax: "key n [OF id] [OFFSET k] [BOTTOM] [MINSCORE score] [AMONG count id...] [EXCLUDE count id...]... \
-             [NOTIN key]... [IN key]... [WITHSCORES] [WITHRANKS [SHARED | DENSE]] [JSON]",
+        syntax: concat!(
+            "key n [OF id] [VERSION label] [OFFSET k] [BOTTOM] [MINSCORE score] ",
+            filters!(),
+            " [WITHSCORES] [WITHRANKS [SHARED | DENSE]] [WITHATTRS] [JSON]"
+        ),
         summary: "Returns the first entries of a ranked list that pass the filters.",
         complexity: "O(M) for M entries read, plus O(log N) on a sorted set or a board",
         flags: "readonly",
@@ -220,13 +231,13 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.AROUND",
-        syntax: "key member n [OF id] [BOTTOM] [SHARED | DENSE]",
+        syntax: "key member n [OF id] [BOTTOM] [SHARED | DENSE] [ATTRS key] [WITHATTRS]",
         summary: "Returns a member of a ranked list with its neighbours.",
         complexity: "O(N) on a row, O(log N + n) on a sorted set or a board",
         flags: "readonly",
         categories: "read slow",
         tips: "",
-        keys: Keys::First(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(lists::around),
     },
     Command {
@@ -238,7 +249,9 @@ pub static TABLE: &[Command] = &[
             "]... [ELSE ",
             source!(),
             "]... [COUNT n] [OFFSET k] [MERGE (SUM | MAX | RRF | INTERLEAVE)] [NORMALIZE] ",
-            "[EXCLUDE count id...]... [NOTIN key]... [IN key]... [PERGROUP key max] [WITHSCORES | EXPLAIN] [JSON]"
+            filters!(),
+            " [FACTOR expression] [PERGROUP key max]... [PERFIELD field max]... [PIN place id]... \
+             [WITHSCORES | EXPLAIN] [WITHATTRS] [JSON]"
         ),
         summary: "Blends, filters and pads ranked lists into one page of recommendations.",
         complexity: "O(M + P log P) for M entries read and P candidates looked at",

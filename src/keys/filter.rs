@@ -1,44 +1,69 @@
-//! A key that `NOTIN` or `IN` probes.
+//! A key that `NOTIN` or `IN` names.
 
+use super::limits::WholeReads;
+use super::set::SetKey;
 use crate::types::{BoardType, wrong_type};
+use ahash::AHashSet;
 use reco_base::error::Result;
-use reco_core::list::Membership;
-use reco_server::{Call, KeyType, OwnedText, SISMEMBER, SMISMEMBER, SharedKey, Text};
+use reco_core::list::{End, Filters, JsonList, Membership, RankedList, go_on_if};
+use reco_server::{KeyType, SharedKey};
 
-/// A missing key has no members.
-pub struct FilterKey<'a> {
+const ADVICE: &str = "use a set";
+
+/// Requires ids to be `inside` the key, or outside it. A missing key has no members.
+pub fn add_filter<'a>(
+    filters: &mut Filters<'a>,
+    key: SharedKey<'a>,
+    inside: bool,
+    whole_reads: &mut WholeReads,
+) -> Result<()> {
+    match key.kind() {
+        KeyType::Missing if inside => filters.keep_only([]),
+        KeyType::Missing => {}
+        KeyType::Set => filters.require(SetKey::new(key), inside),
+        KeyType::SortedSet | KeyType::Hash => filters.require(FilterKey { key }, inside),
+        KeyType::List => {
+            let len = key.len();
+            whole_reads.count(len, key.name, ADVICE)?;
+            filters.require(Copied(key.into_elements(len).into_iter().collect()), inside);
+        }
+        KeyType::String => filters.require(ids_of_row(&key, whole_reads)?, inside),
+        _ if key.value::<BoardType>().is_some() => filters.require(FilterKey { key }, inside),
+        _ => {
+            let expected = "a set, a sorted set, a hash, a list, a row or a board, which NOTIN and IN need";
+            return Err(wrong_type(&key, expected));
+        }
+    }
+    Ok(())
+}
+
+fn ids_of_row(key: &SharedKey, whole_reads: &mut WholeReads) -> Result<Copied> {
+    let mut ids = AHashSet::new();
+    JsonList(&key.string()?).scan(End::Top, 0, &mut |entry| {
+        whole_reads.count(1, key.name, ADVICE)?;
+        ids.insert(entry.id.into_owned());
+        go_on_if(true)
+    })?;
+    Ok(Copied(ids))
+}
+
+/// The ids of a key that could only be searched from its start.
+struct Copied(AHashSet<Vec<u8>>);
+
+impl Membership for Copied {
+    fn contains(&self, id: &[u8]) -> Result<bool> {
+        Ok(self.0.contains(id))
+    }
+}
+
+/// A sorted set, a hash or a board.
+struct FilterKey<'a> {
     key: SharedKey<'a>,
 }
 
-impl<'a> FilterKey<'a> {
-    pub fn open(call: &'a Call, name: &'a Text) -> Result<Self> {
-        let key = call.read(name);
-        match key.kind() {
-            KeyType::Missing | KeyType::Set | KeyType::SortedSet | KeyType::Hash => Ok(Self { key }),
-            _ if key.value::<BoardType>().is_some() => Ok(Self { key }),
-            _ => Err(wrong_type(&key, "a set, a sorted set, a hash or a board, which NOTIN and IN need")),
-        }
-    }
-
-    pub fn is_missing(&self) -> bool {
-        self.key.kind() == KeyType::Missing
-    }
-}
-
 impl Membership for FilterKey<'_> {
-    fn contains_each(&self, ids: &[&[u8]]) -> Result<Vec<bool>> {
-        if self.key.kind() != KeyType::Set || ids.is_empty() || !SMISMEMBER.is_present() {
-            return ids.iter().map(|id| self.contains(id)).collect();
-        }
-        let members: Vec<_> = ids.iter().map(OwnedText::new).collect();
-        let members: Vec<&Text> = members.iter().map(|member| &**member).collect();
-        let answers = self.key.ask(&SMISMEMBER, &members)?;
-        Ok(answers.elements().map(|answer| answer.integer() == Some(1)).collect())
-    }
-
     fn contains(&self, id: &[u8]) -> Result<bool> {
         Ok(match self.key.kind() {
-            KeyType::Set => self.key.ask(&SISMEMBER, &[&OwnedText::new(id)])?.integer() == Some(1),
             KeyType::SortedSet => self.key.member_score(id).is_some(),
             KeyType::Hash => self.key.has_field(id),
             _ => self.key.value::<BoardType>().is_some_and(|board| board.contains(id)),

@@ -2,7 +2,7 @@
 
 use crate::types::wrong_type;
 use reco_base::error::Result;
-use reco_core::recommend::Groups;
+use reco_core::recommend::{GroupNames, Groups};
 use reco_server::{Call, KeyType, SharedKey, Text};
 
 /// Under a missing key, no id has a group.
@@ -21,7 +21,7 @@ impl<'a> GroupsKey<'a> {
 }
 
 impl Groups for GroupsKey<'_> {
-    fn group_of(&self, id: &[u8]) -> Option<Vec<u8>> {
-        self.key.field(id).map(|group| group.bytes().into())
+    fn groups_of(&self, id: &[u8]) -> GroupNames {
+        self.key.field(id).map(|group| group.bytes().to_vec()).into_iter().collect()
     }
 }

@@ -1,24 +1,52 @@
 //! A key from which `RECENT` takes its seeds.
 
-use crate::types::wrong_type;
+use super::limits::WholeReads;
+use crate::types::{BoardType, wrong_type};
 use reco_base::error::Result;
-use reco_core::list::go_on_if;
-use reco_server::{Call, KeyType, Text};
+use reco_core::board::Standings;
+use reco_core::list::{End, RankedList, go_on_if};
+use reco_server::{KeyType, SharedKey};
+use std::collections::BTreeSet;
 
-/// The first of a list, or the highest of a sorted set.
-pub fn recent_ids(call: &Call, name: &Text, count: usize) -> Result<Vec<Vec<u8>>> {
-    let key = call.read(name);
-    match key.kind() {
-        KeyType::List => Ok(key.into_elements(count)),
-        KeyType::SortedSet if count > 0 => {
-            let mut ids = Vec::new();
-            key.each_member(true, |id, _| {
-                ids.push(id.to_vec());
-                go_on_if(ids.len() < count)
-            })?;
-            Ok(ids)
+/// The first of a list, the best of a sorted set or a board, or the first in byte order of a set or a hash.
+pub fn recent_ids(key: SharedKey, count: usize, whole_reads: &mut WholeReads) -> Result<Vec<Vec<u8>>> {
+    let mut ids = Vec::new();
+    let mut take = |id: &[u8]| {
+        if ids.len() < count {
+            ids.push(id.to_vec());
         }
-        KeyType::Missing | KeyType::SortedSet => Ok(Vec::new()),
-        _ => Err(wrong_type(&key, "a list or a sorted set, which RECENT needs")),
+        go_on_if(ids.len() < count)
+    };
+    match (key.kind(), key.value::<BoardType>()) {
+        (KeyType::Missing, _) => {}
+        (KeyType::List, _) => return Ok(key.into_elements(count)),
+        (KeyType::SortedSet, _) => key.each_member(true, |id, _| take(id))?,
+        (KeyType::Set | KeyType::Hash, _) => {
+            whole_reads.count(key.len(), key.name, "use a list or a sorted set")?;
+            return Ok(least_names(&key, count));
+        }
+        (_, Some(board)) => {
+            Standings::new(board, reco_server::unix_millis).scan(End::Top, 0, &mut |entry| take(&entry.id))?
+        }
+        _ => {
+            return Err(wrong_type(
+                &key,
+                "a list, a set, a sorted set, a hash or a board, which RECENT needs",
+            ));
+        }
     }
+    Ok(ids)
+}
+
+fn least_names(key: &SharedKey, count: usize) -> Vec<Vec<u8>> {
+    let mut least = BTreeSet::<Vec<u8>>::new();
+    key.each_name(&mut |name| {
+        if least.len() < count || least.last().is_some_and(|last| name < &last[..]) {
+            least.insert(name.to_vec());
+        }
+        if least.len() > count {
+            least.pop_last();
+        }
+    });
+    least.into_iter().collect()
 }

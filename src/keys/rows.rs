@@ -1,35 +1,51 @@
 //! A key that holds a row for each of many ids, which `OF` and seeds pick from.
 
 use super::lookups::count_lookups;
-use crate::types::{IndexType, value_of};
+use crate::types::{IndexType, has_shard_of, value_of};
 use reco_base::error::{Result, fail, quoted};
-use reco_core::index::Index;
+use reco_core::index::Version;
 use reco_core::list::{ReadHead, ReadList, Rows};
-use reco_server::{Call, SharedKey, Text};
+use reco_server::{Call, Flag, SharedKey, Text};
+
+const INSTEAD_OF_SHARDS: &str = "so OF and seeds would miss rows; read the row keys, or load it whole: with \
+                                 NOKEYS, with a hash tag in PREFIX, or with `reco load --copies`";
 
 /// A missing key has no rows.
 pub struct RowsKey<'a> {
     key: SharedKey<'a>,
+    /// Of the version to read, if that need not be the live one.
+    label: Option<&'a str>,
 }
 
 impl<'a> RowsKey<'a> {
     #[inline]
-    pub fn open(call: &'a Call, name: &'a Text) -> Result<Self> {
+    pub fn open(call: &'a Call, name: &'a Text, label: Option<&'a str>) -> Result<Self> {
         let key = call.read(name);
-        let index = value_of::<IndexType>(&key, "an index, which OF and seeds need")?;
-        if index.is_some_and(Index::is_shard) {
-            fail!(
-                "the key {} holds one shard of an index, so OF and seeds would miss rows; read the \
-                 row keys, or load with NOKEYS or a hash tag in PREFIX",
-                quoted(name.bytes())
-            );
+        match (value_of::<IndexType>(&key, "an index, which OF and seeds need")?, label) {
+            (Some(index), _) if index.is_shard() => {
+                fail!("the key {} holds one shard of an index, {INSTEAD_OF_SHARDS}", quoted(name.bytes()))
+            }
+            (Some(index), Some(label)) => _ = index.manifest().require_version(label)?,
+            (None, _) if call.is(Flag::Cluster) && has_shard_of(name.bytes()) => {
+                fail!("the index {} is split into shards, {INSTEAD_OF_SHARDS}", quoted(name.bytes()))
+            }
+            _ => {}
         }
-        Ok(Self { key })
+        Ok(Self { key, label })
+    }
+
+    fn version(&self) -> Option<&Version> {
+        let manifest = self.key.value::<IndexType>()?.manifest();
+        match self.label {
+            Some(label) => manifest.version(label),
+            None => manifest.live(),
+        }
     }
 
     #[inline]
     fn rows(&self) -> Option<&dyn Rows> {
-        Some(self.key.value::<IndexType>()?.live()?)
+        let index = self.key.value::<IndexType>()?;
+        Some(if self.label.is_some() { index.table_of(self.version()?) } else { index.live()? })
     }
 }
 
@@ -46,8 +62,7 @@ impl Rows for RowsKey<'_> {
     }
 
     fn is_keyed_by_items(&self) -> bool {
-        let live = self.key.value::<IndexType>().and_then(|index| index.manifest().live());
-        !live.is_some_and(|live| live.is_for_users)
+        !self.version().is_some_and(|version| version.is_for_users)
     }
 
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {

@@ -15,6 +15,8 @@ type Name = Box<[u8]>;
 struct Catalog {
     names: BTreeMap<Name, Vec<Weak<()>>>,
     len_when_pruned: usize,
+    /// By the key of the index that they are shards of. Unlike a name, a shard goes as soon as it leaves its key.
+    shards: BTreeMap<Name, Vec<Weak<()>>>,
     /// Renames that were asked for, from and to. One counts when an index leaves its first name.
     requests: VecDeque<(Name, Name)>,
     /// Indexes that have left a name with no request to say where they went. Most were deleted.
@@ -28,11 +30,16 @@ fn is_alive(value: &Weak<()>) -> bool {
 impl Catalog {
     fn prune(&mut self) {
         self.names.retain(|_, values| values.iter().any(is_alive));
+        self.shards.retain(|_, values| values.iter().any(is_alive));
         self.len_when_pruned = self.names.len();
     }
 
     fn note(&mut self, key: &[u8], index: &Index) {
         remember(self.names.entry(key.into()).or_default(), index);
+        let manifest = index.manifest();
+        if key != manifest.key.as_bytes() && manifest.is_at_home(key) {
+            remember(self.shards.entry(manifest.key.as_bytes().into()).or_default(), index);
+        }
         if self.names.len() > 2 * self.len_when_pruned + 16 {
             self.prune();
         }
@@ -50,6 +57,7 @@ fn catalog() -> MutexGuard<'static, Catalog> {
     static CATALOG: Mutex<Catalog> = Mutex::new(Catalog {
         names: BTreeMap::new(),
         len_when_pruned: 0,
+        shards: BTreeMap::new(),
         requests: VecDeque::new(),
         departed: Vec::new(),
     });
@@ -79,6 +87,9 @@ pub fn note_rename_request(RenameRequest { from, to, is_certain }: RenameRequest
 
 pub fn note_departure(key: &[u8], index: &Index) {
     let mut catalog = catalog();
+    if let Some(shards) = catalog.shards.get_mut(index.manifest().key.as_bytes()) {
+        shards.retain(|shard| !shard.ptr_eq(&index.identity()));
+    }
     let requested = catalog.requests.iter().filter(|(from, _)| **from == *key);
     let destinations: Vec<Name> = requested.map(|(_, to)| to.clone()).collect();
     catalog.requests.retain(|(from, _)| **from != *key);
@@ -88,6 +99,11 @@ pub fn note_departure(key: &[u8], index: &Index) {
     for destination in destinations {
         catalog.note(&destination, index);
     }
+}
+
+/// For a command that is bound to the index key's slot, and so cannot look at the shard's key.
+pub fn has_shard_of(index_key: &[u8]) -> bool {
+    catalog().shards.get(index_key).is_some_and(|shards| shards.iter().any(is_alive))
 }
 
 /// True if an index has lived on after leaving its name since this was last asked.

@@ -1,7 +1,9 @@
 //! Reco as its users meet it: in real servers, which each test starts on loopback.
 
 mod access;
+mod attributes;
 mod bad_input;
+mod blend_oracle;
 mod boards;
 mod changes;
 mod cluster;
@@ -12,6 +14,7 @@ mod feed_storage;
 mod feeds;
 mod files;
 mod fixtures;
+mod full_pages;
 mod helpers;
 mod layouts;
 mod loading;

@@ -34,16 +34,26 @@ fn examples(markdown: &str) -> impl Iterator<Item = (&str, &str)> {
     prompts.map(|example| example.split_once('\n').unwrap_or((example, "")))
 }
 
-/// What the server's own `redis-cli` prints for a line, in which double quotes hold an argument together.
+/// Single or double quotes hold an argument together.
+fn arguments(mut line: &str) -> Vec<&str> {
+    let mut arguments = Vec::new();
+    while let Some(first) = line.chars().next() {
+        let (argument, rest) = match first {
+            '"' | '\'' => line[1..].split_once(first).unwrap(),
+            _ => line.split_once(' ').unwrap_or((line, "")),
+        };
+        arguments.push(argument);
+        line = rest.trim_start();
+    }
+    arguments
+}
+
+/// What the server's own `redis-cli` prints for a line.
 fn print(server: &Server, line: &str, resp3: bool) -> String {
-    let arguments = line.split('"').enumerate().flat_map(|(place, part)| match place % 2 {
-        0 => part.split_whitespace().collect(),
-        _ => vec![part],
-    });
     let output = Command::new(format!("{}-cli", server_binary().trim_end_matches("-server")))
         .args(["-h", "127.0.0.1", "-p", &server.port.to_string(), "--no-raw"])
         .args(resp3.then_some("-3"))
-        .args(arguments)
+        .args(arguments(line))
         .output()
         .expect("the server's redis-cli or valkey-cli must be beside it");
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()

@@ -130,7 +130,8 @@ fn errors_name_what_is_at_fault() {
         ["SET text hello", "SET number 7", "SET row [1]", "ZADD z 1 a", "RPUSH list a"].map(String::from),
     );
     client.run(&("RECO.LOADI2I f a DATA", "1\tx\t2:1"));
-    for query in ["text 1", "number 1", "list 1", "reco:i2i:a 1", "row 1 OF 1", "z 1 OF 1", "none 1 IN row"] {
+    for query in ["text 1", "number 1", "list 1", "reco:i2i:a 1", "row 1 OF 1", "z 1 OF 1", "none 1 IN text"]
+    {
         client.fails(&format!("RECO.TOPN {query}"), "WRONGTYPE");
     }
     let faults = [

@@ -9,6 +9,6 @@ mod waiting;
 
 pub use client::{Client, Words};
 pub use cluster::Cluster;
-pub use server::{Server, free_port, is_valkey, module, server_binary, server_name};
+pub use server::{Server, free_port, is_valkey, module, not_tested, server_binary, server_name};
 pub use tls::Certificates;
 pub use waiting::wait_until;

@@ -1,6 +1,7 @@
 use super::client::Client;
 use super::waiting::wait_until;
 use std::fs;
+use std::io::Write;
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -19,6 +20,11 @@ pub fn server_name() -> String {
 
 pub fn is_valkey() -> bool {
     server_name().starts_with("Valkey")
+}
+
+/// Says why this server cannot take a test, past the harness, which hides what a passing test prints.
+pub fn not_tested(cause: &str) {
+    std::io::stderr().write_all(format!("NOT TESTED: {cause}\n").as_bytes()).unwrap();
 }
 
 /// Cargo leaves the module beside the executable that it built against it.

@@ -149,6 +149,11 @@ impl Writer for Json {
         self.value_written();
     }
 
+    fn json(&mut self, json: &[u8]) {
+        self.text.extend_from_slice(json);
+        self.value_written();
+    }
+
     fn key(&mut self, name: &str) {
         put_string(&mut self.text, name.as_bytes());
         self.text.push(b':');

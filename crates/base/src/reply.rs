@@ -19,6 +19,10 @@ pub trait Writer {
     fn word(&mut self, word: &[u8]) {
         self.text(word);
     }
+    /// Text that is known to be JSON, which JSON embeds as it is.
+    fn json(&mut self, json: &[u8]) {
+        self.text(json);
+    }
     #[inline(always)]
     fn text_or_nil(&mut self, bytes: Option<&[u8]>) {
         match bytes {

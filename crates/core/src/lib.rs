@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `index` | packed tables of rows, and the versions that an index keeps |
 //! | `recommend` | the blend of several lists into one page |
+//! | `expression` | items' attributes, and the language that `FILTER` and `FACTOR` ask of them |
 //! | `board` | leaderboards |
 //! | `feed` | activity feeds |
 //! | `list` | what all ranked lists offer, and the Top-N, ranks and filters over that |
@@ -19,6 +20,7 @@
 pub mod board;
 mod collections;
 pub mod decay;
+pub mod expression;
 pub mod feed;
 pub mod host;
 pub mod index;

@@ -5,6 +5,8 @@ use encoding_rs::Encoding;
 use reco_base::error::{Error, Result, error, fail, quoted};
 use reco_core::index::{Order, Shaping};
 
+/// Room for a load's `VERSION` and the `.2` after it.
+pub const LONGEST_LABEL: usize = 256;
 const DEFAULT_MAX_BAD_PERCENT: f64 = 1.0;
 
 /// The module parses these words, and the client sends them.

@@ -3,10 +3,8 @@
 use super::starting::{admitted_user, run_and_reply};
 use crate::jobs::{self, Job};
 use reco_base::error::{Result, quoted};
+use reco_ingest::options::LONGEST_LABEL;
 use reco_server::{Access, Call, Text};
-
-/// Room for a `VERSION` and the `.2` after it.
-pub const LONGEST_LABEL: usize = 256;
 
 fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: Access) -> Result<Job> {
     let subject = format!("the {noun} of {}", quoted(index.bytes()));

@@ -1,10 +1,10 @@
 //! `RECO.SCAN`.
 
-use super::maintain::LONGEST_LABEL;
 use crate::types::{IndexType, value_of};
 use reco_base::error::Result;
 use reco_base::reply::Written;
 use reco_core::index;
+use reco_ingest::options::LONGEST_LABEL;
 use reco_server::{Access, Call};
 
 const DEFAULT_COUNT: usize = 10;

@@ -1,6 +1,7 @@
 //! `RECO.RANK`, `RECO.MRANK` and `RECO.AROUND`.
 
-use super::shared::{ListName, take_ranking};
+use super::shared::{ListName, take_ranking, write_ranked};
+use crate::commands::attributes::AttributeArgs;
 use reco_base::error::Result;
 use reco_base::reply::{Reply, Written};
 use reco_core::list::{self, Ranked, RankedList, Ranking};
@@ -77,15 +78,23 @@ pub fn many_ranks(call: &mut Call) -> Result<()> {
     })
 }
 
-/// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE]`
+/// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE] [ATTRS key] [WITHATTRS]`
 pub fn around(call: &mut Call) -> Result<()> {
-    let (name, member, reach, ranking) = call.parse(|args| {
+    let (name, member, reach, ranking, attributes) = call.parse(|args| {
         let mut name = ListName::parse(args)?;
         let member = args.bytes("member")?;
         let reach = args.count("n")?;
-        let mut ranking = Ranking::default();
-        while name.take_row(args)? || take_ranking(args, &mut ranking)? {}
-        Ok((name, member, reach, ranking))
+        let (mut ranking, mut attributes) = (Ranking::default(), AttributeArgs::default());
+        while name.take_row(args)?
+            || take_ranking(args, &mut ranking)?
+            || attributes.take_for_showing(args)?
+        {}
+        Ok((name, member, reach, ranking, attributes))
     })?;
-    name.read(call, ranking.ties, &mut |list| call.reply(list::around(list, member, reach, ranking)?))
+    let attributes = attributes.open(call)?;
+    let shown = attributes.shown()?;
+    name.read(call, ranking.ties, &mut |list| {
+        let window = list::around(list, member, reach, ranking)?;
+        call.reply(Written(|out| write_ranked(&window, shown, out)))
+    })
 }

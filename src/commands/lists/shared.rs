@@ -1,20 +1,23 @@
-//! The arguments that these commands share.
+//! The arguments and replies that these commands share.
 
-use crate::keys::{ListKey, RowsKey};
+use crate::keys::{AttributesKey, ListKey, RowsKey};
 use reco_base::error::Result;
-use reco_core::list::{Empty, End, Ranking, ReadList, Rows, Ties};
+use reco_base::reply::Writer;
+use reco_core::list::{Empty, End, Ranked, Ranking, ReadList, Rows, Ties};
 use reco_server::{Access, Args, Call, Text};
 
 /// A key, and for an index the row to read.
 pub struct ListName<'a> {
     pub key: &'a Text,
     pub row: Option<&'a [u8]>,
+    /// Of the index's version, if that need not be the live one.
+    pub label: Option<&'a str>,
 }
 
 impl<'a> ListName<'a> {
     #[inline]
     pub fn parse(args: &mut Args<'a>) -> Result<Self> {
-        Ok(Self { key: args.key("key", Access::Read)?, row: None })
+        Ok(Self { key: args.key("key", Access::Read)?, row: None, label: None })
     }
 
     /// Takes `OF id` if it comes next.
@@ -31,7 +34,7 @@ impl<'a> ListName<'a> {
     #[inline]
     pub fn read(&self, call: &Call, ties: Ties, read: ReadList) -> Result<()> {
         let Some(id) = self.row else { return ListKey::open(call, self.key)?.read(ties, read) };
-        let has_row = RowsKey::open(call, self.key)?.read_row(id, read)?;
+        let has_row = RowsKey::open(call, self.key, self.label)?.read_row(id, read)?;
         if has_row { Ok(()) } else { read(&Empty) }
     }
 }
@@ -50,4 +53,11 @@ pub fn take_ranking(args: &mut Args, ranking: &mut Ranking) -> Result<bool> {
     }
     args.exclusive("SHARED", "DENSE")?;
     Ok(true)
+}
+
+pub fn write_ranked(entries: &[Ranked], attributes: Option<&AttributesKey>, out: &mut dyn Writer) {
+    out.array(entries.len());
+    for ranked in entries {
+        ranked.write_with(attributes.map(|key| key.shown(&ranked.entry.id)), out);
+    }
 }

@@ -1,62 +1,70 @@
-//! Opens the keys, runs the blend, and writes its page.
+//! Opens the keys, and runs the blend.
 
-use super::query::RecommendQuery;
+use super::query::{Grouping, RecommendQuery};
+use super::reply::PageReply;
 use super::source::OpenSource;
-use crate::keys::GroupsKey;
+use crate::commands::attributes::Attributes;
+use crate::keys::{FieldGroups, GroupsKey, ScoreFactor, WholeReads};
 use reco_base::error::Result;
 use reco_base::json::json_if;
-use reco_base::reply::{Bytes, Writer, Written};
-use reco_core::recommend::{Blend, GroupCap, Merge, Reason, Recommendation};
+use reco_core::recommend::{Blend, Factor, GroupCap};
 use reco_server::Call;
 
 /// `RECO.RECOMMEND source [AND source]… [ELSE source]… [options]`
 pub fn recommend(call: &mut Call) -> Result<()> {
     let query = call.parse(RecommendQuery::parse)?;
+    let mut whole_reads = WholeReads::default();
     let mut sources = Vec::with_capacity(query.sources.len());
     for source in &query.sources {
-        sources.push(OpenSource::open(call, source)?);
+        sources.push(OpenSource::open(call, source, &mut whole_reads)?);
     }
-    let groups = match query.per_group {
-        Some((name, most)) => Some((GroupsKey::open(call, name)?, most)),
+    let attributes = query.attributes.open(call)?;
+    let shown = attributes.shown()?;
+    let caps = open_caps(call, &query, &attributes)?;
+    let factor = match query.factor {
+        Some(text) => Some(ScoreFactor {
+            expression: query.attributes.expression("FACTOR", text)?,
+            attributes: attributes.key_for("FACTOR")?,
+        }),
         None => None,
     };
-    let filters = query.filters.open(call)?;
+    let mut filters = query.filters.open(call, &mut whole_reads)?;
+    // The blend's limit on entries bounds the checks.
+    attributes.add_filter(&mut filters, usize::MAX)?;
 
-    let merged = query.sources.iter().filter(|source| !source.is_fallback).count();
     let blend = Blend {
         sources: sources.iter().map(OpenSource::source).collect(),
-        merged,
-        merge: query.merge.unwrap_or(if merged == 1 { Merge::Sum } else { Merge::Rrf }),
+        merge: query.merge(),
         normalize: query.normalize,
         filters: &filters,
-        group_cap: groups.as_ref().map(|(groups, most)| GroupCap { groups, most: *most }),
+        factor: factor.as_ref().map(|factor| factor as &dyn Factor),
+        caps: &caps,
+        pins: &query.pins,
         offset: query.offset,
         count: query.count,
         explain: query.explain,
     };
     let page = blend.run()?;
-    call.reply(json_if(query.as_json, Written(|out| write_page(out, &query, &blend, &page))))
+    call.reply(json_if(
+        query.as_json,
+        PageReply { query: &query, blend: &blend, attributes: shown, page: &page },
+    ))
 }
 
-fn write_page(out: &mut dyn Writer, query: &RecommendQuery, blend: &Blend, page: &[Recommendation]) {
-    if query.with_scores {
-        return out.pairs(page.iter().map(|item| (&item.id[..], item.score)));
+fn open_caps<'a>(
+    call: &'a Call,
+    query: &RecommendQuery<'a>,
+    attributes: &'a Attributes,
+) -> Result<Vec<GroupCap<'a>>> {
+    let mut caps = Vec::new();
+    for &(ref grouping, most) in &query.caps {
+        caps.push(match *grouping {
+            Grouping::Hash(name) => GroupCap { groups: Box::new(GroupsKey::open(call, name)?), most },
+            Grouping::Field(field) => {
+                let groups = FieldGroups { attributes: attributes.key_for("PERFIELD")?, field };
+                GroupCap { groups: Box::new(groups), most }
+            }
+        });
     }
-    let explained = |&Reason { source, seed, score }: &Reason| {
-        Written(move |out| {
-            out.array(3);
-            out.text(query.sources[source].key.bytes());
-            out.text_or_nil(seed.map(|seed| blend.sources[source].seeds()[seed]));
-            out.double(score);
-        })
-    };
-    out.array(page.len());
-    for Recommendation { id, score, from } in page {
-        if query.explain {
-            let from: Vec<_> = from.iter().map(explained).collect();
-            out.fields(&[("id", &Bytes(id)), ("score", score), ("from", &from)]);
-        } else {
-            out.text(id);
-        }
-    }
+    Ok(caps)
 }

@@ -2,6 +2,7 @@
 
 mod handler;
 mod query;
+mod reply;
 mod source;
 
 pub use handler::recommend;

@@ -1,22 +1,34 @@
 //! All the arguments of a call.
 
 use super::source::SourceArgs;
+use crate::commands::attributes::AttributeArgs;
 use crate::commands::filters::FilterArgs;
-use reco_base::error::{Result, fail};
-use reco_core::recommend::Merge;
+use reco_base::error::{Result, fail, quoted};
+use reco_core::recommend::{Merge, Pin};
 use reco_server::{Access, Args, Text};
 
 const DEFAULT_COUNT: usize = 10;
 const MOST_SOURCES: usize = 32;
+const MOST_CAPS: usize = 16;
+const MOST_PINS: usize = 256;
+
+/// What tells an item's groups.
+pub enum Grouping<'a> {
+    Hash(&'a Text),
+    Field(&'a [u8]),
+}
 
 #[derive(Default)]
 pub struct RecommendQuery<'a> {
-    /// Those to merge, then the fallbacks.
     pub sources: Vec<SourceArgs<'a>>,
-    pub merge: Option<Merge>,
+    merge: Option<Merge>,
     pub normalize: bool,
     pub filters: FilterArgs<'a>,
-    pub per_group: Option<(&'a Text, usize)>,
+    pub attributes: AttributeArgs<'a>,
+    pub factor: Option<&'a [u8]>,
+    /// Each with the most items of one group.
+    pub caps: Vec<(Grouping<'a>, usize)>,
+    pub pins: Vec<Pin<'a>>,
     pub offset: usize,
     pub count: usize,
     pub with_scores: bool,
@@ -35,21 +47,58 @@ impl<'a> RecommendQuery<'a> {
                 if query.sources.len() == MOST_SOURCES {
                     fail!("AND and ELSE may join at most {MOST_SOURCES} sources");
                 }
-            } else if !source.take(args)? && !query.filters.take(args)? {
+            } else if !source.take(args)? && !query.filters.take(args)? && !query.attributes.take(args)? {
                 query.take_option(args)?;
             }
         }
         query.sources.push(source);
-        query.sources.sort_by_key(|source| source.is_fallback);
         args.exclusive("WITHSCORES", "EXPLAIN")?;
-        let mut weights =
-            query.sources.iter().filter(|source| !source.is_fallback).filter_map(|source| source.weight);
-        if query.merge == Some(Merge::Interleave)
-            && weights.any(|weight| weight < 1.0 || weight.fract() != 0.0)
-        {
-            fail!("WEIGHT must be a whole number from 1 under MERGE INTERLEAVE");
+        query.sources.iter().try_for_each(SourceArgs::require_seeds_for_their_options)?;
+        if query.merge == Some(Merge::Interleave) {
+            query.require_turns()?;
         }
         Ok(query)
+    }
+
+    fn merged_sources(&self) -> impl Iterator<Item = &SourceArgs<'a>> {
+        self.sources.iter().filter(|source| !source.is_fallback)
+    }
+
+    pub fn merge(&self) -> Merge {
+        self.merge.unwrap_or(if self.merged_sources().count() == 1 { Merge::Sum } else { Merge::Rrf })
+    }
+
+    fn require_turns(&self) -> Result<()> {
+        let mut weights = self.merged_sources().filter_map(|source| source.weight);
+        if weights.any(|weight| weight < 1.0 || weight.fract() != 0.0) {
+            fail!("WEIGHT must be a whole number from 1 under MERGE INTERLEAVE");
+        }
+        if self.factor.is_some() {
+            fail!("FACTOR and MERGE INTERLEAVE cannot be used together");
+        }
+        Ok(())
+    }
+
+    fn add_cap(&mut self, grouping: Grouping<'a>, most: usize) -> Result<()> {
+        if self.caps.len() == MOST_CAPS {
+            fail!("PERGROUP and PERFIELD may be given at most {MOST_CAPS} times");
+        }
+        self.caps.push((grouping, most));
+        Ok(())
+    }
+
+    fn add_pin(&mut self, pin: Pin<'a>) -> Result<()> {
+        if self.pins.len() == MOST_PINS {
+            fail!("PIN may be given at most {MOST_PINS} times");
+        }
+        if self.pins.iter().any(|other| other.place == pin.place) {
+            fail!("two PINs name the place {}", pin.place);
+        }
+        if self.pins.iter().any(|other| other.id == pin.id) {
+            fail!("two PINs name the id {}", quoted(pin.id));
+        }
+        self.pins.push(pin);
+        Ok(())
     }
 
     fn take_option(&mut self, args: &mut Args<'a>) -> Result<()> {
@@ -67,8 +116,18 @@ impl<'a> RecommendQuery<'a> {
             self.merge = Some(args.choice("MERGE", &merges)?);
         } else if args.option("NORMALIZE")? {
             self.normalize = true;
-        } else if args.option("PERGROUP")? {
-            self.per_group = Some((args.key("PERGROUP", Access::Read)?, args.count("PERGROUP's max")?));
+        } else if args.keyword("PERGROUP") {
+            let hash = args.key("PERGROUP", Access::Read)?;
+            self.add_cap(Grouping::Hash(hash), args.count("PERGROUP's max")?)?;
+        } else if args.keyword("PERFIELD") {
+            let field = args.bytes("PERFIELD")?;
+            // It may be spelled as in an expression.
+            let field = field.strip_prefix(b".").unwrap_or(field);
+            self.add_cap(Grouping::Field(field), args.count("PERFIELD's max")?)?;
+        } else if args.option("FACTOR")? {
+            self.factor = Some(args.bytes("FACTOR")?);
+        } else if args.keyword("PIN") {
+            self.add_pin(Pin { place: args.count("PIN's place")?, id: args.bytes("PIN")? })?;
         } else if args.option("WITHSCORES")? {
             self.with_scores = true;
         } else if args.option("EXPLAIN")? {

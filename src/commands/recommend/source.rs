@@ -1,14 +1,17 @@
 //! One source of a blend: its arguments, and the keys that they name.
 
-use crate::keys::{ListKey, RowsKey, recent_ids};
-use reco_base::error::{Result, fail};
+use crate::keys::{ListKey, RowsKey, WholeReads, recent_ids};
+use reco_base::error::{Result, fail, quoted};
 use reco_core::recommend::{Lists, Seeds, Source};
+use reco_ingest::options::LONGEST_LABEL;
 use reco_server::{Access, Args, Call, Text};
 
 const DEFAULT_DEPTH: usize = 200;
 
 /// For each source.
 const MOST_SEEDS: usize = 1000;
+
+const SEEDING: &str = "OF, SEEDS or RECENT";
 
 enum Seeding<'a> {
     Of(&'a Text),
@@ -23,6 +26,10 @@ pub struct SourceArgs<'a> {
     boosts: Option<Vec<f64>>,
     pub weight: Option<f64>,
     depth: Option<usize>,
+    decay: Option<f64>,
+    kept_seeds: Option<f64>,
+    label: Option<&'a str>,
+    min_score: Option<f64>,
 }
 
 fn set_once<T>(field: &mut Option<T>, value: T, what: &str) -> Result<bool> {
@@ -36,12 +43,22 @@ impl<'a> SourceArgs<'a> {
     /// `what` is the word before the key: `AND`, `ELSE`, or `key` for the first source.
     pub fn parse(args: &mut Args<'a>, what: &str) -> Result<Self> {
         let key = args.key(what, Access::Read)?;
-        Ok(Self { key, is_fallback: what == "ELSE", seeds: None, boosts: None, weight: None, depth: None })
+        Ok(Self {
+            key,
+            is_fallback: what == "ELSE",
+            seeds: None,
+            boosts: None,
+            weight: None,
+            depth: None,
+            decay: None,
+            kept_seeds: None,
+            label: None,
+            min_score: None,
+        })
     }
 
     /// Takes one of a source's options if one comes next.
     pub fn take(&mut self, args: &mut Args<'a>) -> Result<bool> {
-        const SEEDING: &str = "OF, SEEDS or RECENT";
         let finite = |args: &mut Args, what| args.number(what, "a finite number", f64::is_finite);
         if args.keyword("OF") {
             set_once(&mut self.seeds, Seeding::Of(args.text("OF")?), SEEDING)
@@ -64,9 +81,37 @@ impl<'a> SourceArgs<'a> {
             set_once(&mut self.weight, finite(args, "WEIGHT")?, "WEIGHT")
         } else if args.keyword("DEPTH") {
             set_once(&mut self.depth, args.integer("DEPTH", 1..=isize::MAX as usize)?, "DEPTH")
+        } else if args.keyword("DECAY") {
+            let decay = args.number("DECAY", "from 0 to 1", |decay| (0.0..=1.0).contains(&decay))?;
+            set_once(&mut self.decay, decay, "DECAY")
+        } else if args.keyword("KEEPSEEDS") {
+            let is_valid = |weight: f64| weight.is_finite() && weight >= 0.0;
+            let weight = args.number("KEEPSEEDS", "a finite number of 0 or more", is_valid)?;
+            set_once(&mut self.kept_seeds, weight, "KEEPSEEDS")
+        } else if args.keyword("VERSION") {
+            set_once(&mut self.label, args.utf8("VERSION", LONGEST_LABEL)?, "VERSION")
+        } else if args.keyword("MINSCORE") {
+            set_once(&mut self.min_score, args.number("MINSCORE", "a number", |_| true)?, "MINSCORE")
         } else {
             Ok(false)
         }
+    }
+
+    pub fn require_seeds_for_their_options(&self) -> Result<()> {
+        let options = [
+            ("DECAY", self.decay.is_some()),
+            ("KEEPSEEDS", self.kept_seeds.is_some()),
+            ("VERSION", self.label.is_some()),
+        ];
+        for (option, is_given) in options {
+            if is_given && self.seeds.is_none() {
+                fail!(
+                    "{option} belongs to the source before it, and {} has no {SEEDING}",
+                    quoted(self.key.bytes())
+                );
+            }
+        }
+        Ok(())
     }
 }
 
@@ -84,13 +129,13 @@ pub struct OpenSource<'a> {
 }
 
 impl<'a> OpenSource<'a> {
-    pub fn open(call: &'a Call, args: &'a SourceArgs<'a>) -> Result<Self> {
+    pub fn open(call: &'a Call, args: &'a SourceArgs<'a>, whole_reads: &mut WholeReads) -> Result<Self> {
         let key = match args.seeds {
             None => OpenKey::List(ListKey::open(call, args.key)?),
-            Some(_) => OpenKey::Rows(RowsKey::open(call, args.key)?),
+            Some(_) => OpenKey::Rows(RowsKey::open(call, args.key, args.label)?),
         };
         let recent = match args.seeds {
-            Some(Seeding::Recent(name, count)) => recent_ids(call, name, count)?,
+            Some(Seeding::Recent(name, count)) => recent_ids(call.read(name), count, whole_reads)?,
             _ => Vec::new(),
         };
         Ok(Self { args, key, recent })
@@ -103,8 +148,12 @@ impl<'a> OpenSource<'a> {
         };
         Source {
             lists,
+            is_fallback: self.args.is_fallback,
             weight: self.args.weight.unwrap_or(1.0),
             depth: self.args.depth.unwrap_or(DEFAULT_DEPTH),
+            reads_on: self.args.depth.is_none() && matches!(self.args.seeds, None | Some(Seeding::Of(_))),
+            min_score: self.args.min_score.unwrap_or(f64::NEG_INFINITY),
+            kept_seeds: self.args.kept_seeds,
         }
     }
 
@@ -114,6 +163,6 @@ impl<'a> OpenSource<'a> {
             Some(Seeding::Given(ids)) => ids.iter().map(Text::bytes).collect(),
             _ => self.recent.iter().map(Vec::as_slice).collect(),
         };
-        Seeds::distinct(&ids, self.args.boosts.as_deref())
+        Seeds::distinct(&ids, self.args.boosts.as_deref()).decayed(self.args.decay.unwrap_or(1.0))
     }
 }

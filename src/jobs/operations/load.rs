@@ -153,6 +153,7 @@ impl Load {
             }
             _ => (Arc::new(table), None),
         };
+        let copy_digest = self.copy_digest(job, table.clone()).await?;
         let live = snapshot.manifest.live().map(|live| live.table);
         job.report.borrow_mut().previous = snapshot.manifest.live().map(|live| live.label.clone());
         let kept = find_kept_copy(job, &snapshot, table.clone()).await?;
@@ -160,7 +161,7 @@ impl Load {
         snapshot.tables.entry(serial).or_insert(table);
 
         let mut manifest = snapshot.manifest.clone();
-        manifest.load(self.version(serial, shard), settings::KEEP_VERSIONS.get() as usize);
+        manifest.load(self.version(serial, shard, copy_digest), settings::KEEP_VERSIONS.get() as usize);
         if let Some(version) = manifest.live() {
             job.report.borrow_mut().note_version(version, &snapshot.tables[&serial]);
         }
@@ -193,7 +194,14 @@ impl Load {
         Ok((Status::Loaded, published))
     }
 
-    fn version(&self, table: Serial, shard: Option<Shard>) -> Version {
+    async fn copy_digest(&self, job: &Job, table: Arc<Table>) -> Result<Option<u64>> {
+        if !self.description.may_be_a_copy() {
+            return Ok(None);
+        }
+        job.on_worker(move || Some(table.digest())).await
+    }
+
+    fn version(&self, table: Serial, shard: Option<Shard>, copy_digest: Option<u64>) -> Version {
         let now = jiff::Timestamp::now();
         let label = match &self.options.version {
             Some(label) => label.clone(),
@@ -207,6 +215,7 @@ impl Load {
             row_keys: self.description.row_keys.clone(),
             is_for_users: self.description.is_for_users,
             shard,
+            copy_digest,
         }
     }
 }

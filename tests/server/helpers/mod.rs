@@ -1,5 +1,6 @@
 //! What several of the tests share. No test is in this folder.
 
+pub mod blend_model;
 pub mod commands;
 pub mod configs;
 pub mod feed_model;

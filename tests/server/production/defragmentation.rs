@@ -2,8 +2,7 @@
 
 use crate::helpers::indexes::assert_same_data;
 use crate::helpers::tour::tour_with;
-use crate::support::{Client, Server, server_name, wait_until};
-use std::io::Write;
+use crate::support::{Client, Server, not_tested, server_name, wait_until};
 
 const EAGERLY: &str = "CONFIG SET hz 100 active-defrag-ignore-bytes 1 active-defrag-threshold-lower 0 \
                        active-defrag-cycle-min 40 active-defrag-cycle-max 50";
@@ -15,9 +14,7 @@ fn can_defragment() -> bool {
     let Err(refusal) = server.client().attempt("CONFIG SET activedefrag yes") else { return true };
     assert!(refusal.contains("modified Jemalloc"), "{refusal}");
     assert!(std::env::var_os("RECO_NEEDS_DEFRAG").is_none(), "{refusal}");
-    // Past the test harness, which hides what a passing test prints.
-    let notice = format!("NOT TESTED: this build of {} cannot defragment\n", server_name());
-    std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    not_tested(&format!("this build of {} cannot defragment", server_name()));
     false
 }
 

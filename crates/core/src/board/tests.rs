@@ -77,13 +77,7 @@ impl Oracle {
                 assert_eq!((found.position, found.rank, &found.entry.score), (at, rank, &score(columns)));
                 expected.extend((columns[0] >= 1).then_some(found));
             }
-            let page = TopN {
-                count: usize::MAX,
-                offset: rng.usize(..100),
-                ranking,
-                min_score: Some(1.0),
-                among: None,
-            };
+            let page = TopN { count: usize::MAX, offset: rng.usize(..100), ranking, min_score: Some(1.0) };
             assert!(
                 page.read(&standings, &Filters::default()).unwrap()
                     == expected[page.offset.min(expected.len())..]

@@ -24,6 +24,11 @@ pub struct RowKeys {
 }
 
 impl Description {
+    /// True for an index that is whole under a leading hash tag, and has no row keys.
+    pub fn may_be_a_copy(&self) -> bool {
+        self.row_keys.is_none() && self.key.starts_with('{') && hash_tag(self.key.as_bytes()).is_some()
+    }
+
     pub fn stays_whole(&self) -> bool {
         stays_whole(&self.key, self.row_keys.as_ref())
     }

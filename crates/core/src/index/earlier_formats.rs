@@ -72,6 +72,7 @@ impl From<EarlierManifest> for Manifest {
             row_keys: if version.has_row_keys { Some(row_keys.clone()) } else { None },
             is_for_users: false,
             shard: version.shard,
+            copy_digest: None,
         };
         let stale = |table| RowKeySet { table, prefix: row_keys.prefix.clone() };
         Self {

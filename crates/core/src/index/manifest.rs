@@ -6,7 +6,7 @@
 
 use super::description::RowKeys;
 use super::shard::{Shard, SlotRanges, holds_index};
-use reco_base::error::{Result, fail, quoted};
+use reco_base::error::{Result, error, quoted};
 use serde::{Deserialize, Serialize};
 
 /// A table's number within its index.
@@ -25,9 +25,17 @@ pub struct Version {
     pub is_for_users: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// Only if its description [may be a copy](super::Description::may_be_a_copy).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copy_digest: Option<u64>,
 }
 
 impl Version {
+    /// Of the whole file, where that is compared with what other nodes have.
+    pub fn digest(&self) -> Option<u64> {
+        self.shard.as_ref().map(|shard| shard.digest).or(self.copy_digest)
+    }
+
     pub fn slots(&self) -> Option<&SlotRanges> {
         self.shard.as_ref().map(|shard| &shard.slots)
     }
@@ -173,15 +181,18 @@ impl Manifest {
         label
     }
 
+    pub fn require_version(&self, label: &str) -> Result<&Version> {
+        let missing = || error!("there is no version {}; the index keeps {:?}", quoted(label), self.labels());
+        self.version(label).ok_or_else(missing)
+    }
+
     /// Makes the named version live, or the one loaded before the live one.
     pub fn roll_back(&mut self, label: Option<&str>) -> Result<()> {
         let target = match label {
-            Some(label) => self.version(label),
-            None => self.before_live(),
-        };
-        let Some(target) = target else {
-            let wanted = label.map_or("older than the live one".into(), quoted);
-            fail!("there is no version {wanted}; the index keeps {:?}", self.labels());
+            Some(label) => self.require_version(label)?,
+            None => self.before_live().ok_or_else(|| {
+                error!("there is no version older than the live one; the index keeps {:?}", self.labels())
+            })?,
         };
         self.switch(Some(target.label.clone()), self.published());
         Ok(())

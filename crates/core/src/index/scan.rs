@@ -73,9 +73,6 @@ fn scanned_version<'a>(
         return Ok(Some(version));
     }
     let Some(label) = label else { return Ok(manifest.and_then(|manifest| manifest.live())) };
-    let Some(version) = manifest.and_then(|manifest| manifest.version(label)) else {
-        let kept = manifest.map(|manifest| manifest.labels()).unwrap_or_default();
-        fail!("there is no version {}; the index keeps {kept:?}", quoted(label));
-    };
-    Ok(Some(version))
+    let Some(manifest) = manifest else { fail!("there is no version {}; the index keeps []", quoted(label)) };
+    manifest.require_version(label).map(Some)
 }

@@ -72,7 +72,7 @@ pub struct Shard {
 
 impl Table {
     /// Equal for equal rows, in whatever order.
-    fn digest(&self) -> u64 {
+    pub fn digest(&self) -> u64 {
         let ids: Vec<_> = (0..self.dictionary.len()).map(|id| xxh3_64(self.dictionary.get(id))).collect();
         let mut entries = Vec::new();
         let of_row = |row: Row| {

@@ -1,4 +1,4 @@
-//! `EXCLUDE`, `NOTIN` and `IN`. A filter costs one probe for a candidate, whatever its own size.
+//! `AMONG`, `EXCLUDE`, `NOTIN`, `IN` and `FILTER`. A filter costs one probe for a candidate, whatever its own size.
 
 use ahash::AHashSet;
 use reco_base::error::Result;
@@ -14,12 +14,29 @@ pub trait Membership {
 
 #[derive(Default)]
 pub struct Filters<'a> {
+    among: Option<AHashSet<&'a [u8]>>,
     excluded: Option<AHashSet<&'a [u8]>>,
     /// Each set, and whether an id must be inside it or outside.
     sets: Vec<(Box<dyn Membership + 'a>, bool)>,
 }
 
 impl<'a> Filters<'a> {
+    /// In place of any that were named before.
+    pub fn keep_only(&mut self, ids: impl IntoIterator<Item = &'a [u8]>) {
+        self.among = Some(ids.into_iter().collect());
+    }
+
+    /// The only ids that can pass, if they are named.
+    #[inline]
+    pub fn among(&self) -> Option<&AHashSet<&'a [u8]>> {
+        self.among.as_ref()
+    }
+
+    /// True if that is known without a probe.
+    pub fn lets_none_pass(&self) -> bool {
+        self.among.as_ref().is_some_and(|among| among.is_empty())
+    }
+
     pub fn exclude(&mut self, ids: impl IntoIterator<Item = &'a [u8]>) {
         self.excluded.get_or_insert_default().extend(ids);
     }
@@ -30,7 +47,7 @@ impl<'a> Filters<'a> {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.excluded.is_none() && self.sets.is_empty()
+        self.among.is_none() && self.excluded.is_none() && self.sets.is_empty()
     }
 
     /// The places of the ids that pass.
@@ -47,6 +64,7 @@ impl<'a> Filters<'a> {
     #[inline]
     fn is_excluded(&self, id: &[u8]) -> bool {
         self.excluded.as_ref().is_some_and(|excluded| excluded.contains(id))
+            || self.among.as_ref().is_some_and(|among| !among.contains(id))
     }
 
     #[inline]

@@ -8,6 +8,7 @@ use super::ranked_list::{End, RankedList, Visit, go_on_if};
 use reco_base::error::{Error, Result, error};
 use reco_base::json::{append_json, put_string};
 use reco_base::number;
+use reco_base::reply::Reply;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
@@ -190,15 +191,21 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Entries in the format of a row key.
-pub fn to_json<'a>(entries: impl ExactSizeIterator<Item = &'a Entry<'a>>) -> Vec<u8> {
+/// Entries in the format of a row key. `last` may give each one more element.
+#[inline]
+pub fn to_json<'a, T: Reply>(
+    entries: impl ExactSizeIterator<Item = &'a Entry<'a>>,
+    last: impl Fn(&[u8]) -> Option<T>,
+) -> Vec<u8> {
     let mut out = Vec::with_capacity(2 + 20 * entries.len());
     out.push(b'[');
     for (at, Entry { id, spelling, score }) in entries.enumerate() {
         if at > 0 {
             out.push(b',');
         }
-        if *score != Score::None {
+        let last = last(id);
+        let is_array = *score != Score::None || last.is_some();
+        if is_array {
             out.push(b'[');
         }
         if *spelling == Spelling::Number || (*spelling == Spelling::Auto && number::is_plain_integer(id)) {
@@ -209,6 +216,12 @@ pub fn to_json<'a>(entries: impl ExactSizeIterator<Item = &'a Entry<'a>>) -> Vec
         if *score != Score::None {
             out.push(b',');
             out = append_json(out, score);
+        }
+        if let Some(last) = last {
+            out.push(b',');
+            out = append_json(out, &last);
+        }
+        if is_array {
             out.push(b']');
         }
     }

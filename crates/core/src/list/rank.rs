@@ -14,12 +14,17 @@ pub struct Ranked<'a> {
     pub rank: usize,
 }
 
-impl Reply for Ranked<'_> {
-    fn write(&self, out: &mut dyn Writer) {
-        out.array(3);
+impl Ranked<'_> {
+    /// As `[id, score, rank]`, and then `last` if there is one.
+    #[inline]
+    pub fn write_with(&self, last: Option<impl Reply>, out: &mut dyn Writer) {
+        out.array(3 + usize::from(last.is_some()));
         out.text(&self.entry.id);
         self.entry.score.write(out);
         self.rank.write(out);
+        if let Some(last) = last {
+            last.write(out);
+        }
     }
 }
 

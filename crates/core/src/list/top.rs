@@ -12,19 +12,18 @@ const USUAL_PAGE: usize = 64;
 
 /// Which entries of a list make the page.
 #[derive(Default)]
-pub struct TopN<'a> {
+pub struct TopN {
     pub count: usize,
     pub offset: usize,
     pub ranking: Ranking,
     pub min_score: Option<f64>,
-    pub among: Option<AHashSet<&'a [u8]>>,
 }
 
-impl<'a> TopN<'a> {
-    pub fn read(&self, list: &'a dyn RankedList, filters: &Filters) -> Result<Vec<Ranked<'a>>> {
+impl TopN {
+    pub fn read<'a>(&self, list: &'a dyn RankedList, filters: &Filters<'a>) -> Result<Vec<Ranked<'a>>> {
         let mut positions = 0..usize::MAX;
-        let mut checks_entries = !filters.is_empty() || self.among.is_some();
-        match (list.sorted(), &self.among, self.min_score) {
+        let mut checks_entries = !filters.is_empty();
+        match (list.sorted(), filters.among(), self.min_score) {
             (Some(sorted), Some(among), _) => return self.read_among(sorted, among, filters),
             (Some(sorted), None, Some(least)) => {
                 positions = sorted.at_least(least)?;
@@ -48,7 +47,7 @@ impl<'a> TopN<'a> {
 
     /// The usual read: consecutive entries, ranked by position.
     #[inline]
-    fn read_run(&self, list: &'a dyn RankedList, positions: Range<usize>) -> Result<Vec<Ranked<'a>>> {
+    fn read_run<'a>(&self, list: &'a dyn RankedList, positions: Range<usize>) -> Result<Vec<Ranked<'a>>> {
         let count = self.count.min(positions.len());
         let mut page = Vec::with_capacity(count.min(USUAL_PAGE));
         list.scan(self.ranking.from, positions.start, &mut |entry| {
@@ -60,7 +59,7 @@ impl<'a> TopN<'a> {
     }
 
     /// Without `filters`, every entry passes.
-    fn read_passing(
+    fn read_passing<'a>(
         &self,
         list: &'a dyn RankedList,
         positions: Range<usize>,
@@ -88,7 +87,7 @@ impl<'a> TopN<'a> {
     }
 
     /// Looks the named ids up, so that the list's length does not matter.
-    fn read_among(
+    fn read_among<'a>(
         &self,
         list: &dyn SortedList,
         among: &AHashSet<&'a [u8]>,
@@ -96,14 +95,19 @@ impl<'a> TopN<'a> {
     ) -> Result<Vec<Ranked<'a>>> {
         let mut found = Vec::new();
         for id in among {
-            if let Some(ranked) = find_sorted(list, id, self.ranking)?
-                && self.passes(&ranked.entry, filters)?
-            {
-                found.push(ranked);
-            }
+            found.extend(find_sorted(list, id, self.ranking)?);
         }
         found.sort_unstable_by_key(|ranked| ranked.position);
-        Ok(found.into_iter().skip(self.offset).take(self.count).collect())
+        let mut passing = Vec::new();
+        for ranked in found {
+            if passing.len() == self.offset.saturating_add(self.count) {
+                break;
+            }
+            if self.passes(&ranked.entry, filters)? {
+                passing.push(ranked);
+            }
+        }
+        Ok(passing.into_iter().skip(self.offset).collect())
     }
 
     fn passes(&self, entry: &Entry, filters: &Filters) -> Result<bool> {
@@ -112,11 +116,6 @@ impl<'a> TopN<'a> {
             if !reaches_it {
                 return Ok(false);
             }
-        }
-        if let Some(among) = &self.among
-            && !among.contains(&*entry.id)
-        {
-            return Ok(false);
         }
         filters.passes(&entry.id)
     }

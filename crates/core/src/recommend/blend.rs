@@ -1,50 +1,81 @@
 //! A blend's steps, in order.
 
+use super::fusion::Fusion;
 use super::items::Items;
-use super::merge;
-use super::request::{Blend, Merge, Recommendation, Source};
+use super::merge::{self, Totals};
+use super::offering::offer;
+use super::reading_on::read_on;
+use super::request::{Blend, Merge, Reason, Recommendation, Source};
 use super::scored::Scored;
-use super::selection::{Offer, Selection};
+use super::selection::{Placed, Selection};
 use reco_base::error::Result;
+use smallvec::SmallVec;
 
 impl Blend<'_> {
     pub fn run(&self) -> Result<Vec<Recommendation>> {
         let lists = self.sources.iter().map(Source::list_count).sum();
         let mut items = Items::new(self.filters, lists, self.explain);
-        for seed in self.sources.iter().flat_map(Source::seed_items) {
+        for seed in self.sources.iter().flat_map(Source::dropped_seeds) {
             items.ban(seed);
         }
+        let mut selection = Selection::new(self, &items)?;
 
-        let mut merged = Vec::with_capacity(self.merged);
-        for source in 0..self.merged {
-            merged.push(Scored::read(self, source, &mut items)?);
+        let is_fallback = |source: &usize| self.sources[*source].is_fallback;
+        let mut read = SmallVec::<[Scored; 4]>::new();
+        for source in (0..self.sources.len()).filter(|source| !is_fallback(source)) {
+            read.push(Scored::read(self, source, &mut items)?);
         }
-        let mut selection = Selection::new(self);
-        match self.merge {
-            Merge::Sum | Merge::Max => merge::by_score(&merged, self.merge, &mut items, &mut selection)?,
-            Merge::Rrf => merge::by_reciprocal_rank(&merged, &mut items, &mut selection)?,
-            Merge::Interleave => merge::in_turns(&merged, &mut items, &mut selection)?,
-        }
+        self.offer_merged(&read, &mut items, &mut selection)?;
 
-        for source in self.merged..self.sources.len() {
+        for source in (0..self.sources.len()).filter(is_fallback) {
             if selection.is_full() {
                 break;
             }
             let fallback = Scored::read(self, source, &mut items)?;
-            merge::in_turns(&[fallback], &mut items, &mut selection)?;
+            offer(fallback.best_first(), self.factor, &mut items, &mut selection)?;
+            read.push(fallback);
         }
-        Ok(self.recommendations(&selection.page, &items))
+
+        read.sort_by_key(|head| head.source);
+        for head in &read {
+            read_on(self, head, &mut items, &mut selection)?;
+        }
+        Ok(self.recommendations(&selection.into_page(), &items))
     }
 
-    fn recommendations(&self, page: &[Offer], items: &Items) -> Vec<Recommendation> {
-        let mut reasons = items.reasons_for(page.iter().map(|offer| offer.item));
-        let recommend = |offer: &Offer| {
-            let mut from = reasons.remove(&offer.item).unwrap_or_default();
-            match offer.source {
-                Some(only) => from.retain(|reason| reason.source == only),
-                None => from.retain(|reason| reason.source < self.merged),
+    fn offer_merged(&self, sources: &[Scored], items: &mut Items, selection: &mut Selection) -> Result<()> {
+        match self.merge {
+            Merge::Sum | Merge::Max => {
+                offer(Totals::new(sources, self.merge, items.len()), self.factor, items, selection)
             }
-            Recommendation { id: items.id(offer.item).into(), score: offer.score, from }
+            Merge::Rrf => {
+                offer(Fusion::new(sources, items, selection.offers_needed())?, self.factor, items, selection)
+            }
+            Merge::Interleave => merge::in_turns(sources, items, selection),
+        }
+    }
+
+    fn recommendations(&self, page: &[Placed], items: &Items) -> Vec<Recommendation> {
+        let mut reasons = items.reasons_for(page.iter().filter_map(Placed::item));
+        let recommend = |placed: &Placed| match *placed {
+            Placed::Pinned(id) => {
+                Recommendation { id: SmallVec::from_slice(id), score: None, factor: None, from: Vec::new() }
+            }
+            Placed::Offered(offer) => {
+                let has_counted = |reason: &Reason| match offer.source {
+                    Some(only) => reason.source == only,
+                    None => !self.sources[reason.source].is_fallback,
+                };
+                let mut from =
+                    if self.explain { reasons.remove(&offer.item).unwrap_or_default() } else { Vec::new() };
+                from.retain(has_counted);
+                Recommendation {
+                    id: SmallVec::from_slice(items.id(offer.item)),
+                    score: Some(offer.score),
+                    factor: offer.factor,
+                    from,
+                }
+            }
         };
         page.iter().map(recommend).collect()
     }

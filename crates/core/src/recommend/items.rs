@@ -3,7 +3,6 @@
 use super::request::Reason;
 use crate::list::{Filters, QuickId};
 use ahash::AHashMap;
-use hashbrown::HashTable;
 use reco_base::error::{Result, fail};
 
 pub type ItemNumber = u32;
@@ -32,7 +31,9 @@ pub struct Items<'a> {
     items: Vec<Item>,
     long_ids: Vec<Box<[u8]>>,
     verdicts: Vec<Verdict>,
-    numbers: HashTable<ItemNumber>,
+    /// Linear probing. Each has an item's number plus 1, or 0. Most ids are new, and with
+    /// `hashbrown::HashTable` a blend takes a tenth longer.
+    buckets: Vec<u32>,
     hasher: ahash::RandomState,
     filters: &'a Filters<'a>,
     lists_read: u32,
@@ -56,6 +57,13 @@ fn id_of<'a>(item: &'a Item, long_ids: &'a [Box<[u8]>]) -> &'a [u8] {
     }
 }
 
+fn hash_of(hasher: &ahash::RandomState, id: &[u8]) -> u64 {
+    match QuickId::new(id) {
+        QuickId::Short(word) => hasher.hash_one(word),
+        QuickId::Long(id) => hasher.hash_one(id),
+    }
+}
+
 impl<'a> Items<'a> {
     pub fn new(filters: &'a Filters<'a>, lists: usize, explain: bool) -> Self {
         let expected = (lists * USUAL_LIST_LEN).clamp(16, 8192);
@@ -64,7 +72,7 @@ impl<'a> Items<'a> {
             long_ids: Vec::new(),
             verdicts: Vec::new(),
             // A sparse table is quicker to search.
-            numbers: HashTable::with_capacity(2 * expected),
+            buckets: vec![0; (4 * expected).next_power_of_two()],
             hasher: ahash::RandomState::new(),
             filters,
             lists_read: 0,
@@ -94,6 +102,15 @@ impl<'a> Items<'a> {
         Ok(())
     }
 
+    pub fn entries_left(&self) -> usize {
+        MOST_ENTRIES - self.entries_read
+    }
+
+    /// For a reader that keeps to `entries_left` by itself.
+    pub fn count_entry_within_limit(&mut self) {
+        self.entries_read += 1;
+    }
+
     /// Gives a new id the next number.
     #[inline(always)]
     pub fn number_of(&mut self, id: QuickId) -> ItemNumber {
@@ -105,34 +122,56 @@ impl<'a> Items<'a> {
 
     #[inline(always)]
     fn number_of_short(&mut self, word: u64) -> ItemNumber {
-        let hash = self.hasher.hash_one(word);
-        let is_it = |&number: &ItemNumber| self.items[number as usize].word == word.to_le_bytes();
-        match self.numbers.find(hash, is_it) {
-            Some(&number) => number,
-            None => self.add(hash, word),
+        match self.search(self.hasher.hash_one(word), |item| item.word == word.to_le_bytes()) {
+            Ok(number) => number,
+            Err(free) => self.add(free, word),
         }
     }
 
     fn number_of_long(&mut self, id: &[u8]) -> ItemNumber {
-        let hash = self.hasher.hash_one(id);
-        if let Some(&number) = self.numbers.find(hash, |&number| self.id(number) == id) {
-            return number;
+        self.search_for(id).unwrap_or_else(|free| {
+            self.long_ids.push(id.into());
+            self.add(free, self.long_ids.len() as u64 - 1)
+        })
+    }
+
+    fn search_for(&self, id: &[u8]) -> Result<ItemNumber, usize> {
+        self.search(hash_of(&self.hasher, id), |item| id_of(item, &self.long_ids) == id)
+    }
+
+    /// The item's number, or else the free bucket where it belongs.
+    #[inline(always)]
+    fn search(&self, hash: u64, is_it: impl Fn(&Item) -> bool) -> Result<ItemNumber, usize> {
+        let mut at = hash as usize;
+        loop {
+            at &= self.buckets.len() - 1;
+            let Some(number) = self.buckets[at].checked_sub(1) else { return Err(at) };
+            if is_it(&self.items[number as usize]) {
+                return Ok(number);
+            }
+            at += 1;
         }
-        self.long_ids.push(id.into());
-        self.add(hash, self.long_ids.len() as u64 - 1)
     }
 
     #[inline(always)]
-    fn add(&mut self, hash: u64, word: u64) -> ItemNumber {
+    fn add(&mut self, bucket: usize, word: u64) -> ItemNumber {
         let number = self.items.len() as ItemNumber;
         self.items.push(Item { word: word.to_le_bytes(), last_list: 0, candidate: 0 });
-        let rehash =
-            |&number: &ItemNumber| match QuickId::new(id_of(&self.items[number as usize], &self.long_ids)) {
-                QuickId::Short(word) => self.hasher.hash_one(word),
-                QuickId::Long(id) => self.hasher.hash_one(id),
-            };
-        self.numbers.insert_unique(hash, number, rehash);
+        self.buckets[bucket] = number + 1;
+        if self.items.len() * 2 > self.buckets.len() {
+            self.grow();
+        }
         number
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.buckets = vec![0; 4 * self.buckets.len()];
+        for number in 0..self.items.len() as ItemNumber {
+            if let Err(free) = self.search_for(self.id(number)) {
+                self.buckets[free] = number + 1;
+            }
+        }
     }
 
     #[inline]
@@ -148,13 +187,15 @@ impl<'a> Items<'a> {
         *self.verdict(item) = Verdict::Dropped;
     }
 
-    /// The number that the next list will have.
-    pub fn next_list(&self) -> u32 {
-        self.lists_read + 1
+    /// Only until the first list is read are the banned ids the only ones that have a number.
+    pub fn is_banned(&self, id: &[u8]) -> bool {
+        self.search_for(id).is_ok()
     }
 
-    pub fn start_list(&mut self) {
+    /// Gives the list's number.
+    pub fn start_list(&mut self) -> u32 {
         self.lists_read += 1;
+        self.lists_read
     }
 
     /// Notes an entry of the current list, whose source began with list `first_list` and has
@@ -218,8 +259,9 @@ impl<'a> Items<'a> {
         Ok(true)
     }
 
-    pub fn is_dropped(&mut self, item: ItemNumber) -> bool {
-        *self.verdict(item) == Verdict::Dropped
+    /// True if it has been taken, or never can be.
+    pub fn is_settled(&mut self, item: ItemNumber) -> bool {
+        matches!(self.verdict(item), Verdict::Taken | Verdict::Dropped)
     }
 
     pub fn reasons_for(&self, wanted: impl Iterator<Item = ItemNumber>) -> AHashMap<ItemNumber, Vec<Reason>> {

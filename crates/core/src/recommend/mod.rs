@@ -1,14 +1,21 @@
-//! The blend: read the sources, filter, score, merge, fall back, vary.
+//! The blend: read the sources, filter, score, merge, apply the factor, fall back, read on, cap and pin.
 //!
 //! The result is as if filters ran first, but each step is pulled from the page backwards, so an
 //! item is probed only once it could reach the page, and a fallback is read only if it is needed.
 
 mod blend;
+mod caps;
+mod fusion;
 mod items;
 mod merge;
+mod offering;
 mod order;
+mod reading_on;
 mod request;
 mod scored;
 mod selection;
 
-pub use request::{Blend, GroupCap, Groups, LazyList, Lists, Merge, Reason, Recommendation, Seeds, Source};
+pub use request::{
+    Blend, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, Merge, Pin, Reason, Recommendation, Seeds,
+    Source,
+};

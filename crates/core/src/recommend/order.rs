@@ -2,19 +2,28 @@
 
 use reco_base::number;
 
+/// A NaN, as from infinity times 0, counts as 0.
+#[inline]
+pub fn or_zero(value: f64) -> f64 {
+    if value.is_nan() { 0.0 } else { value }
+}
+
+/// The score's bits, inverted so that the best is the least, and then the number. The score is never NaN.
+#[inline]
+pub fn sort_key(number: usize, score: f64) -> u128 {
+    u128::from(!number::to_word(score)) << 64 | number as u128
+}
+
 /// Yields numbers by falling score, and equal scores by rising number.
 pub struct BestFirst {
-    /// The score's bits, inverted so that the best is the least, and then the number.
     keys: Vec<u128>,
     sorted: usize,
     next: usize,
 }
 
 impl BestFirst {
-    /// Scores are never NaN.
     pub fn new(scored: impl Iterator<Item = (usize, f64)>) -> Self {
-        let key = |(number, score): (usize, f64)| u128::from(!number::to_word(score)) << 64 | number as u128;
-        Self { keys: scored.map(key).collect(), sorted: 0, next: 0 }
+        Self { keys: scored.map(|(number, score)| sort_key(number, score)).collect(), sorted: 0, next: 0 }
     }
 }
 

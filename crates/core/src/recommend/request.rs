@@ -3,6 +3,8 @@
 use crate::list::{Filters, ReadList, Rows};
 use ahash::AHashSet;
 use reco_base::error::Result;
+use smallvec::SmallVec;
+use std::ops::RangeInclusive;
 
 /// A list that is opened only if the blend gets as far as reading it.
 pub trait LazyList {
@@ -29,6 +31,16 @@ impl<'a> Seeds<'a> {
         }
         seeds
     }
+
+    /// Makes the seeds count 1, `decay`, `decay`² and so on times their boosts.
+    pub fn decayed(mut self, decay: f64) -> Self {
+        let mut share = 1.0;
+        for boost in &mut self.boosts {
+            *boost *= share;
+            share *= decay;
+        }
+        self
+    }
 }
 
 pub enum Lists<'a> {
@@ -39,9 +51,17 @@ pub enum Lists<'a> {
 /// One input of a blend.
 pub struct Source<'a> {
     pub lists: Lists<'a>,
+    /// It is not merged, but read only while the page is short.
+    pub is_fallback: bool,
     pub weight: f64,
     /// How many entries of each list are read. At least 1.
     pub depth: usize,
+    /// It may be read past its depth while the page is short. It then has one list.
+    pub reads_on: bool,
+    /// Entries below it are ignored.
+    pub min_score: f64,
+    /// `KEEPSEEDS`: the share of its row's best score that a seed gets as an entry of that row.
+    pub kept_seeds: Option<f64>,
 }
 
 impl<'a> Source<'a> {
@@ -53,10 +73,12 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The seeds that are items, which are never recommended.
-    pub(super) fn seed_items(&self) -> &[&'a [u8]] {
+    /// Those that are never recommended.
+    pub(super) fn dropped_seeds(&self) -> &[&'a [u8]] {
         match &self.lists {
-            Lists::OfSeeds(rows, seeds) if rows.is_keyed_by_items() => &seeds.ids,
+            Lists::OfSeeds(rows, seeds) if self.kept_seeds.is_none() && rows.is_keyed_by_items() => {
+                &seeds.ids
+            }
             _ => &[],
         }
     }
@@ -77,33 +99,55 @@ pub enum Merge {
     Interleave,
 }
 
+/// No name is there twice.
+pub type GroupNames = SmallVec<[Vec<u8>; 1]>;
+
 pub trait Groups {
-    fn group_of(&self, id: &[u8]) -> Option<Vec<u8>>;
+    fn groups_of(&self, id: &[u8]) -> GroupNames;
 }
 
-/// `PERGROUP`: the most items that any one group may have.
-#[derive(Clone, Copy)]
+/// The most items that any one group may have.
 pub struct GroupCap<'a> {
-    pub groups: &'a dyn Groups,
+    pub groups: Box<dyn Groups + 'a>,
     pub most: usize,
 }
 
+/// What each candidate's score is multiplied by.
+pub trait Factor {
+    fn of(&self, id: &[u8]) -> f64;
+    /// Of all that `of` can give, if they are known.
+    fn bounds(&self) -> Option<RangeInclusive<f64>>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Pin<'a> {
+    /// From 0, at the start of the first page.
+    pub place: usize,
+    pub id: &'a [u8],
+}
+
 pub struct Blend<'a> {
-    /// The first `merged` are merged; the rest are fallbacks.
+    /// In the order in which they were given.
     pub sources: Vec<Source<'a>>,
-    pub merged: usize,
     pub merge: Merge,
     pub normalize: bool,
     pub filters: &'a Filters<'a>,
-    pub group_cap: Option<GroupCap<'a>>,
+    /// Not with [`Merge::Interleave`].
+    pub factor: Option<&'a dyn Factor>,
+    pub caps: &'a [GroupCap<'a>],
+    /// No two have the same place or the same id.
+    pub pins: &'a [Pin<'a>],
     pub offset: usize,
     pub count: usize,
     pub explain: bool,
 }
 
 pub struct Recommendation {
-    pub id: Vec<u8>,
-    pub score: f64,
+    pub id: SmallVec<[u8; 16]>,
+    /// `None` for a pin.
+    pub score: Option<f64>,
+    /// What the score has been multiplied by.
+    pub factor: Option<f64>,
     /// Empty unless an explanation was asked for.
     pub from: Vec<Reason>,
 }

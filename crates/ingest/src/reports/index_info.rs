@@ -25,7 +25,7 @@ pub struct IndexInfo {
     pub shard_of: Option<String>,
     #[serde(default, skip_serializing)]
     pub foreign: u64,
-    /// Of each version's whole file.
+    /// Of each version's whole file. An index that may be a copy has them too.
     #[serde(default)]
     pub digests: Vec<String>,
     /// The versions that were loaded under other slots than the node has now.
@@ -38,7 +38,7 @@ pub struct IndexInfo {
 pub struct KeptVersion<'a> {
     pub label: &'a String,
     /// Equal across nodes exactly for the same rows, unlike labels, which each node chooses itself.
-    /// A whole index is on one node, so there the label serves.
+    /// For an index that is on one node, the label serves.
     pub content: &'a String,
 }
 
@@ -94,6 +94,8 @@ impl Reply for IndexInfo {
                 ("outdated", &self.outdated),
             ];
             fields.extend(of_shard);
+        } else if !self.digests.is_empty() {
+            fields.push(("digests", &self.digests));
         }
         out.fields(&fields);
     }

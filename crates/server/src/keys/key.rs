@@ -1,9 +1,9 @@
 //! What can be read from any open key.
 
 use super::data_type::DataType;
-use crate::api::{Context, OK, OwnedText, Text};
+use crate::api::{Context, OK, OwnedText, Text, guard};
 use reco_base::error::Result;
-use redis_module::raw::{self, RedisModuleKey};
+use redis_module::raw::{self, RedisModuleKey, RedisModuleString};
 use std::ffi::{c_int, c_void};
 use std::ops::ControlFlow;
 use std::ptr::null_mut;
@@ -124,6 +124,30 @@ impl<'a> Key<'a> {
         // SAFETY: the handle is open; the list ends with null; the value is ours, or null if there is none.
         unsafe { api!(RedisModule_HashGet)(self.handle, 0, field.0.0, &mut value, null_mut::<c_void>()) };
         if value.is_null() { None } else { Some(OwnedText(Text(value))) }
+    }
+
+    /// Visits a set's members, or a hash's fields, in no order.
+    pub fn each_name(&self, mut visit: &mut dyn FnMut(&[u8])) {
+        unsafe extern "C" fn on_name(
+            _key: *mut RedisModuleKey,
+            name: *mut RedisModuleString,
+            _value: *mut RedisModuleString,
+            visit: *mut c_void,
+        ) {
+            // SAFETY: the private data is `each_name`'s argument, which is not used meanwhile.
+            guard(|| unsafe { (*visit.cast::<&mut dyn FnMut(&[u8])>())(Text(name).bytes()) });
+        }
+        if !matches!(self.kind(), KeyType::Set | KeyType::Hash) {
+            return;
+        }
+        // SAFETY: the handle is open, and the cursor is freed once, after its last use.
+        unsafe {
+            let cursor = api!(RedisModule_ScanCursorCreate)();
+            while api!(RedisModule_ScanKey)(self.handle, cursor, Some(on_name), (&raw mut visit).cast()) != 0
+            {
+            }
+            api!(RedisModule_ScanCursorDestroy)(cursor);
+        }
     }
 
     pub fn member_score(&self, member: &[u8]) -> Option<f64> {

@@ -48,7 +48,16 @@ fn build_at_random(rng: &mut Rng, most_rows: usize) -> (Table, Expected) {
 
 fn version(label: &str, table: Serial) -> Version {
     let row_keys = Some(RowKeys { prefix: "row:".into(), has_scores: true });
-    Version { label: label.into(), table, loaded_at: 1, ttl: 0, row_keys, is_for_users: false, shard: None }
+    Version {
+        label: label.into(),
+        table,
+        loaded_at: 1,
+        ttl: 0,
+        row_keys,
+        is_for_users: false,
+        shard: None,
+        copy_digest: None,
+    }
 }
 
 fn new_manifest() -> Manifest {
@@ -140,15 +149,23 @@ fn random_seeds_give_the_same_page_from_any_kind_of_index() {
         let seeds: Vec<_> = seeds.iter().map(String::as_bytes).collect();
         let depth = rng.usize(1..70);
         let page_from = |rows: &dyn Rows| {
-            let source =
-                Source { lists: Lists::OfSeeds(rows, Seeds::distinct(&seeds, None)), weight: 1.0, depth };
+            let source = Source {
+                lists: Lists::OfSeeds(rows, Seeds::distinct(&seeds, None)),
+                is_fallback: false,
+                weight: 1.0,
+                depth,
+                reads_on: false,
+                min_score: f64::NEG_INFINITY,
+                kept_seeds: None,
+            };
             let blend = Blend {
                 sources: vec![source],
-                merged: 1,
                 merge: Merge::Sum,
                 normalize: false,
                 filters: &Filters::default(),
-                group_cap: None,
+                factor: None,
+                caps: &[],
+                pins: &[],
                 offset: 0,
                 count: usize::MAX,
                 explain: true,

@@ -1,0 +1,163 @@
+//! From an expression's text to its program.
+
+use super::program::{Expression, Step};
+use super::tokens::{Token, first_token};
+use super::value::{Operator, Value};
+use reco_base::error::{Error, Result, error, fail, quoted};
+
+const LONGEST: usize = 4096;
+/// Of parentheses, signs, `not` and `**` within each other. It bounds the parser's recursion.
+const DEEPEST: usize = 64;
+
+/// A name, and the string that `$name` stands for.
+pub type Parameter<'a> = (&'a [u8], &'a [u8]);
+
+/// `what` is the option that took the text, for errors.
+pub fn parse<'a>(what: &str, text: &'a [u8], parameters: &[Parameter<'a>]) -> Result<Expression<'a>> {
+    if text.len() > LONGEST {
+        fail!("{what} is longer than {LONGEST} bytes");
+    }
+    let mut parser = Parser {
+        what,
+        text,
+        parameters,
+        token: Token::End,
+        start: 0,
+        end: 0,
+        expression: Expression::default(),
+    };
+    parser.advance()?;
+    parser.operations(0, 0)?;
+    if parser.token != Token::End {
+        return Err(parser.fault("expected an operator"));
+    }
+    Ok(parser.expression)
+}
+
+/// A higher one binds tighter.
+fn precedence(operator: Operator) -> u8 {
+    match operator {
+        Operator::Or => 0,
+        Operator::And => 1,
+        Operator::Greater
+        | Operator::AtLeast
+        | Operator::Less
+        | Operator::AtMost
+        | Operator::Equal
+        | Operator::Unequal
+        | Operator::In => 2,
+        Operator::Plus | Operator::Minus => 3,
+        Operator::Times | Operator::Over | Operator::Remainder => 4,
+        Operator::Power => 5,
+    }
+}
+
+struct Parser<'a, 'p> {
+    what: &'p str,
+    text: &'a [u8],
+    parameters: &'p [Parameter<'a>],
+    /// The next one, and where it starts and ends in `text`.
+    token: Token<'a>,
+    start: usize,
+    end: usize,
+    expression: Expression<'a>,
+}
+
+impl<'a> Parser<'a, '_> {
+    fn fault(&self, cause: &str) -> Error {
+        let near = match &self.text[self.start..] {
+            [] => "its end".into(),
+            rest => quoted(rest),
+        };
+        error!("syntax error in {} at position {}, near {near}: {cause}", self.what, self.start)
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        let rest = self.text[self.end..].trim_ascii_start();
+        self.start = self.text.len() - rest.len();
+        let (token, len) = first_token(rest).map_err(|cause| self.fault(cause))?;
+        self.end = self.start + len;
+        self.token = token;
+        Ok(())
+    }
+
+    fn take(&mut self, token: &Token) -> Result<bool> {
+        let is_next = self.token == *token;
+        if is_next {
+            self.advance()?;
+        }
+        Ok(is_next)
+    }
+
+    /// Operands, with operators of at least this precedence between them.
+    fn operations(&mut self, weakest: u8, depth: usize) -> Result<()> {
+        self.operand(depth)?;
+        while let Token::Operator(operator) = self.token
+            && precedence(operator) >= weakest
+        {
+            self.advance()?;
+            match operator {
+                // The only one that groups from the right.
+                Operator::Power => self.operations(precedence(operator), depth + 1)?,
+                _ => self.operations(precedence(operator) + 1, depth)?,
+            }
+            self.expression.steps.push(Step::Apply(operator));
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, depth: usize) -> Result<()> {
+        if depth > DEEPEST {
+            return Err(self.fault(&format!("it nests more than {DEEPEST} deep")));
+        }
+        if self.take(&Token::Mark(b'('))? {
+            self.operations(0, depth + 1)?;
+            if !self.take(&Token::Mark(b')'))? {
+                return Err(self.fault("expected an operator or )"));
+            }
+            return Ok(());
+        }
+        let step = if self.take(&Token::Not)? {
+            self.operand(depth + 1)?;
+            Step::Not
+        } else if self.take(&Token::Operator(Operator::Minus))? {
+            self.operand(depth + 1)?;
+            Step::Negate
+        } else if self.take(&Token::Mark(b'['))? {
+            Step::Constant(self.rest_of_list()?)
+        } else if let Token::Field(name) = self.token {
+            self.advance()?;
+            Step::Field(self.expression.number_of_field(name))
+        } else {
+            Step::Constant(self.constant("expected a value")?)
+        };
+        self.expression.steps.push(step);
+        Ok(())
+    }
+
+    fn constant(&mut self, otherwise: &str) -> Result<Value<'a>> {
+        let value = match &self.token {
+            Token::Literal(value) => value.clone(),
+            Token::Parameter(name) => match self.parameters.iter().find(|(given, _)| given == name) {
+                Some(&(_, text)) => Value::Text(text.into()),
+                None => return Err(self.fault("no PARAM has this name")),
+            },
+            _ => return Err(self.fault(otherwise)),
+        };
+        self.advance()?;
+        Ok(value)
+    }
+
+    fn rest_of_list(&mut self) -> Result<Value<'a>> {
+        let mut elements = Vec::new();
+        while !self.take(&Token::Mark(b']'))? {
+            let is_negative = self.take(&Token::Operator(Operator::Minus))?;
+            let element = self.constant("expected a number, a string or a parameter")?;
+            elements.push(if is_negative { Value::Number(-element.as_number()) } else { element });
+            if !self.take(&Token::Mark(b','))? && self.token != Token::Mark(b']') {
+                return Err(self.fault("expected a comma or ]"));
+            }
+        }
+        Ok(Value::List(elements))
+    }
+}

@@ -1,0 +1,135 @@
+//! Cuts an expression into its words and marks.
+
+use super::value::{Operator, Value};
+use reco_base::number;
+use std::borrow::Cow;
+
+/// Where two start alike, the longer comes first.
+const MARKS: [(&str, Token); 20] = [
+    ("**", Token::Operator(Operator::Power)),
+    (">=", Token::Operator(Operator::AtLeast)),
+    ("<=", Token::Operator(Operator::AtMost)),
+    ("==", Token::Operator(Operator::Equal)),
+    ("!=", Token::Operator(Operator::Unequal)),
+    ("&&", Token::Operator(Operator::And)),
+    ("||", Token::Operator(Operator::Or)),
+    ("*", Token::Operator(Operator::Times)),
+    ("/", Token::Operator(Operator::Over)),
+    ("%", Token::Operator(Operator::Remainder)),
+    ("+", Token::Operator(Operator::Plus)),
+    ("-", Token::Operator(Operator::Minus)),
+    (">", Token::Operator(Operator::Greater)),
+    ("<", Token::Operator(Operator::Less)),
+    ("!", Token::Not),
+    ("(", Token::Mark(b'(')),
+    (")", Token::Mark(b')')),
+    ("[", Token::Mark(b'[')),
+    ("]", Token::Mark(b']')),
+    (",", Token::Mark(b',')),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Token<'a> {
+    Literal(Value<'a>),
+    /// Without its `.`.
+    Field(&'a [u8]),
+    /// Without its `$`.
+    Parameter(&'a [u8]),
+    Operator(Operator),
+    Not,
+    /// A bracket or a comma.
+    Mark(u8),
+    End,
+}
+
+/// A token and its length, or why the text starts with none.
+type Cut<'a> = Result<(Token<'a>, usize), &'static str>;
+
+fn is_name_byte(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+pub fn is_parameter_name(name: &[u8]) -> bool {
+    !name.is_empty() && name.iter().all(is_name_byte)
+}
+
+fn leading(text: &[u8], belongs: impl Fn(&u8) -> bool) -> &[u8] {
+    &text[..text.iter().take_while(|byte| belongs(byte)).count()]
+}
+
+/// `text` starts with no space.
+pub(super) fn first_token(text: &[u8]) -> Cut<'_> {
+    match text {
+        [] => Ok((Token::End, 0)),
+        [b'0'..=b'9', ..] => first_number(text),
+        [quote @ (b'"' | b'\''), inside @ ..] => first_string(inside, *quote),
+        [b'.', rest @ ..] => {
+            match leading(rest, |byte| is_name_byte(byte) || *byte == b'-' || !byte.is_ascii()) {
+                [] => Err("a field's name must follow the dot"),
+                name => Ok((Token::Field(name), 1 + name.len())),
+            }
+        }
+        [b'$', rest @ ..] => match leading(rest, is_name_byte) {
+            [] => Err("a parameter's name must follow the $"),
+            name => Ok((Token::Parameter(name), 1 + name.len())),
+        },
+        [first, ..] if first.is_ascii_alphabetic() => first_word(text),
+        _ => first_mark(text),
+    }
+}
+
+fn first_mark(text: &[u8]) -> Cut<'_> {
+    match MARKS.iter().find(|(mark, _)| text.starts_with(mark.as_bytes())) {
+        Some((mark, token)) => Ok((token.clone(), mark.len())),
+        None if text.starts_with(b"=") => Err("compare with =="),
+        None => Err("this is no part of the language"),
+    }
+}
+
+fn first_word(text: &[u8]) -> Cut<'_> {
+    let word = leading(text, u8::is_ascii_alphabetic);
+    let token = match word {
+        b"and" => Token::Operator(Operator::And),
+        b"or" => Token::Operator(Operator::Or),
+        b"in" => Token::Operator(Operator::In),
+        b"not" => Token::Not,
+        b"null" => Token::Literal(Value::Null),
+        b"true" => Token::Literal(Value::Number(1.0)),
+        b"false" => Token::Literal(Value::Number(0.0)),
+        _ => {
+            return Err(
+                "this word is unknown; a field starts with a dot, text is in quotes, and operators are in lower case",
+            );
+        }
+    };
+    Ok((token, word.len()))
+}
+
+fn first_number(text: &[u8]) -> Cut<'_> {
+    let mut len = 0;
+    while matches!(text[..len], [.., b'e' | b'E']) && matches!(text.get(len), Some(b'+' | b'-'))
+        || matches!(text.get(len), Some(b'0'..=b'9' | b'.' | b'e' | b'E'))
+    {
+        len += 1;
+    }
+    let number = number::parse(&text[..len]).ok_or("this is not a number")?;
+    Ok((Token::Literal(Value::Number(number)), len))
+}
+
+/// A backslash escapes a quote or a backslash. Before anything else it is itself.
+fn first_string(inside: &[u8], quote: u8) -> Cut<'_> {
+    let mut text = Vec::new();
+    let mut rest = inside;
+    loop {
+        match rest {
+            [] => return Err("this string is not closed"),
+            [byte, after @ ..] if *byte == quote => {
+                return Ok((Token::Literal(Value::Text(Cow::Owned(text))), 1 + inside.len() - after.len()));
+            }
+            [b'\\', byte @ (b'"' | b'\'' | b'\\'), after @ ..] | [byte, after @ ..] => {
+                text.push(*byte);
+                rest = after;
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! A page, in the shape that the options ask for.
+
+use super::query::RecommendQuery;
+use crate::keys::AttributesKey;
+use reco_base::reply::{Bytes, Field, Reply, Writer, Written};
+use reco_core::recommend::{Blend, Reason, Recommendation};
+
+pub struct PageReply<'a> {
+    pub query: &'a RecommendQuery<'a>,
+    pub blend: &'a Blend<'a>,
+    /// Under `WITHATTRS`.
+    pub attributes: Option<&'a AttributesKey<'a>>,
+    pub page: &'a [Recommendation],
+}
+
+impl Reply for PageReply<'_> {
+    fn write(&self, out: &mut dyn Writer) {
+        let Self { query, page, attributes, .. } = *self;
+        if query.with_scores && attributes.is_none() {
+            return out.pairs(page.iter().map(|item| (&item.id[..], item.score)));
+        }
+        out.array(page.len());
+        for item in page {
+            match attributes {
+                _ if query.explain => self.explain(item, out),
+                Some(attributes) => {
+                    attributes.write_entry(&item.id, query.with_scores.then_some(item.score), out)
+                }
+                None => out.text(&item.id),
+            }
+        }
+    }
+}
+
+impl PageReply<'_> {
+    fn explain(&self, Recommendation { id, score, factor, from }: &Recommendation, out: &mut dyn Writer) {
+        let from: Vec<_> = from.iter().map(|&reason| self.reason(reason)).collect();
+        let (shown_id, is_pinned) = (Bytes(id), score.is_none());
+        let attributes = self.attributes.map(|key| key.shown(id));
+        let mut fields: Vec<Field> = vec![("id", &shown_id), ("score", score), ("from", &from)];
+        if self.query.factor.is_some() {
+            fields.push(("factor", factor));
+        }
+        if !self.query.pins.is_empty() {
+            fields.push(("pinned", &is_pinned));
+        }
+        if let Some(attributes) = &attributes {
+            fields.push(("attrs", attributes));
+        }
+        out.fields(&fields);
+    }
+
+    fn reason(&self, Reason { source, seed, score }: Reason) -> impl Reply {
+        Written(move |out| {
+            out.array(3);
+            out.text(self.query.sources[source].key.bytes());
+            out.text_or_nil(seed.map(|seed| self.blend.sources[source].seeds()[seed]));
+            out.double(score);
+        })
+    }
+}

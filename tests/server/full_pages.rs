@@ -1,0 +1,67 @@
+//! Reading on past a list's 200th entry, and the limits of long keys.
+
+use crate::support::{Client, Server};
+use serde_json::{Value, json};
+
+/// The ids from 0, best first.
+fn add_sorted_set(client: &mut Client, key: &str, len: usize) {
+    let members: Vec<_> = (0..len).map(|id| format!("{} {id}", len - id)).collect();
+    client.run_all(members.chunks(1000).map(|members| format!("ZADD {key} {}", members.join(" "))));
+}
+
+#[test]
+fn pages_of_a_long_list_follow_on_from_each_other() {
+    let server = Server::start();
+    let mut client = server.client();
+    add_sorted_set(&mut client, "z", 9000);
+    client.run(&("SET row", json!((0..9000).collect::<Vec<_>>()).to_string()));
+    client.run_all((0..9000).step_by(300).map(|id| format!(r#"HSET products {id} {{"n":{id}}}"#)));
+    for call in ["z", "row", "z FACTOR .n", "row FACTOR 1+(.n>4000)"] {
+        let mut page = |offset: usize, count: usize| -> Vec<Value> {
+            let query =
+                format!("RECO.RECOMMEND {call} ATTRS products FILTER 1 OFFSET {offset} COUNT {count}");
+            serde_json::from_value(client.run(&query)).unwrap()
+        };
+        let whole = page(0, 99);
+        assert_eq!(whole.len(), 30);
+        assert_eq!((0..8).flat_map(|number| page(4 * number, 4)).collect::<Vec<_>>(), whole, "{call}");
+    }
+    assert_eq!(client.run("RECO.RECOMMEND z DEPTH 200 IN products"), json!(["0"]));
+}
+
+#[test]
+fn reading_on_is_never_the_cause_of_a_refusal() {
+    let server = Server::with("rename-command ZREVRANGE \"\"");
+    let mut client = server.client();
+    add_sorted_set(&mut client, "z", 260_000);
+    client.run("ZADD rare 0 7 0 249999 0 250000");
+    assert_eq!(client.run("RECO.RECOMMEND z IN rare"), json!(["7", "249999"]));
+    assert_eq!(client.run("RECO.RECOMMEND z AMONG 2 259999 7"), json!(["7", "259999"]));
+
+    let broken = format!("{},oops", json!((0..300).collect::<Vec<_>>()).to_string().trim_end_matches(']'));
+    client.run(&("SET broken", broken));
+    assert_eq!(client.run("RECO.RECOMMEND broken OFFSET 298"), json!(["298", "299"]));
+
+    client.run("HSET products 5 {}");
+    client.fails("RECO.TOPN z 9 ATTRS products FILTER .typo", "has checked 250000 entries");
+    assert_eq!(client.run("RECO.TOPN z 1 ATTRS products FILTER 1"), json!(["5"]));
+}
+
+#[test]
+fn keys_that_are_read_whole_share_a_limit() {
+    let server = Server::start();
+    let mut client = server.client();
+    let ids: Vec<_> = (0..130_000).map(|id| id.to_string()).collect();
+    for command in ["RPUSH list", "SADD set"] {
+        client.run_all(ids.chunks(1000).map(|ids| format!("{command} {}", ids.join(" "))));
+    }
+    client.run(&("SET row", json!(ids).to_string()));
+    client.run(&("RECO.LOAD index f DATA", "10,129999,0.5\n10,x,0.25\n2,y,0.5"));
+    assert_eq!(client.run("RECO.RECOMMEND index RECENT set 3"), json!(["129999", "x"]));
+    for key in ["list", "row"] {
+        assert_eq!(client.run(&format!("RECO.TOPN index 9 OF 10 NOTIN {key}")), json!(["x"]));
+        client.fails(&format!("RECO.RECOMMEND index RECENT set 3 IN {key}"), "at most 250000 members");
+    }
+    client.run("SET text hello");
+    client.fails("RECO.TOPN index 9 OF 10 NOTIN text", "WRONGTYPE");
+}

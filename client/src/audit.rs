@@ -1,8 +1,8 @@
 //! `RECO.VERIFY` on the parts of an index, side by side.
 
+use crate::index::Index;
 use crate::output::Progress;
-use crate::server::{Primaries, merge};
-use crate::survey::Index;
+use crate::server::Primaries;
 use reco_ingest::reports::Audit;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +23,7 @@ pub fn audit(
         redis::cmd("RECO.VERIFY").arg(&part.key).arg(repair).clone()
     });
     let sum = results.iter().flat_map(|(_, result)| result).copied().reduce(Audit::plus);
-    let failures = results.into_iter().filter_map(|(part, result)| Some((part.node.clone(), result.err()?)));
-    (sum, merge(failures, primaries.nodes.len()))
+    let failures =
+        results.into_iter().filter_map(|(part, result)| Some((index.place_of(part), result.err()?)));
+    (sum, index.spread.merge(failures))
 }

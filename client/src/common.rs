@@ -1,5 +1,6 @@
 //! The options that every command takes.
 
+use crate::copies::Copies;
 use crate::output::Progress;
 use crate::server::ConnectionOptions;
 use clap::Args;
@@ -10,6 +11,9 @@ pub struct Common {
     /// The text before the keys of the indexes to load or look at
     #[arg(long, global = true, value_name = "TEXT")]
     pub prefix: Option<String>,
+    /// Work on N whole copies of each index, one under each tag that `reco tags N` prints
+    #[arg(long, global = true, value_name = "N", value_parser = Copies::parse)]
+    pub copies: Option<Copies>,
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,

@@ -24,7 +24,7 @@ fn as_line((key, entries): &ScannedRow) -> String {
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find(&common.connection)?;
-    let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
+    let survey = Survey::take(&mut primaries, common)?;
     let index = survey.find(&options.index)?;
     let choice = options.version.as_deref().map_or(Choice::Live, Choice::Labelled);
     let exported = versions::labels(&survey, index, choice).and_then(|labels| {

@@ -1,11 +1,12 @@
 //! `reco`: loads, checks and repairs the indexes of a server that runs the module.
 //!
-//! - `load`, `status`, `diff`, `export`, `rollback`, `repair`, `check`: one command each. `common` has their
-//!   shared options.
+//! - `load`, `status`, `diff`, `export`, `rollback`, `repair`, `check`, `tags`: one command each. `common` has
+//!   their shared options.
 //! - `outcome` and `audit`: what `load` shares with `rollback`, and `repair` with `check`.
 //! - `scan` and `versions`: the rows of a kept version, and which version a user means.
 //! - `input`: files, directories, pipes and Parquet on this host.
-//! - `survey` and `names`: which indexes there are, and what users call them.
+//! - `survey`, `index` and `names`: which indexes there are, their states, and what users call them.
+//! - `spread` and `copies`: how shards, or copies under hash tags, make one index.
 //! - `server`: connections, and a cluster's primaries.
 //! - `output`: all that is printed goes through it.
 //!
@@ -15,8 +16,10 @@
 mod audit;
 mod check;
 mod common;
+mod copies;
 mod diff;
 mod export;
+mod index;
 mod input;
 mod load;
 mod names;
@@ -26,8 +29,10 @@ mod repair;
 mod rollback;
 mod scan;
 mod server;
+mod spread;
 mod status;
 mod survey;
+mod tags;
 mod versions;
 
 use clap::{Parser, Subcommand};
@@ -59,6 +64,8 @@ enum Command {
     Repair(repair::Options),
     /// Judge the indexes as a monitoring plugin does: exit 0, 1 (warning) or 2 (critical)
     Check(check::Options),
+    /// Print the hash tags under which --copies N puts its copies
+    Tags(tags::Options),
 }
 
 fn main() -> ExitCode {
@@ -79,6 +86,7 @@ fn main() -> ExitCode {
         Command::Rollback(options) => rollback::run(&options, &common),
         Command::Repair(options) => repair::run(&options, &common),
         Command::Check(options) => Ok(check::run(&options, &common)),
+        Command::Tags(options) => Ok(tags::run(&options, &common)),
     };
     let code = code.unwrap_or_else(|error| {
         let errors = [format!("{error:#}")];

@@ -1,22 +1,23 @@
 //! What a load or a rollback did to each index, over all primaries, and the closing table.
 
 use crate::output::{self, units};
-use crate::server::{merge, with_hint};
+use crate::server::with_hint;
+use crate::spread::Spread;
 use reco_core::index::Change;
 use reco_ingest::reports::{Report, Status};
 use serde_json::{Value, json};
 use std::process::ExitCode;
 
 pub struct Outcome {
-    /// By node. Empty if the file was missing, or could not be sent to any.
+    /// By node, and under `--copies` one for each copy. Empty if the file was missing, or could not be sent to any.
     pub reports: Vec<(String, Report)>,
     pub total: Report,
 }
 
 impl Outcome {
-    pub fn of(index: &str, reports: Vec<(String, Report)>, node_count: usize) -> Self {
+    pub fn of(index: &str, reports: Vec<(String, Report)>, spread: &Spread) -> Self {
         let all = || reports.iter().map(|(_, report)| report);
-        let sum = |field: fn(&Report) -> u64| all().map(field).sum();
+        let sum = |field: fn(&Report) -> u64| spread.total(all().map(field));
         // Each node reads the whole file, so any that did its work has the file's counts of lines.
         let rank = |report: &&Report| match report.status {
             _ if report.has_succeeded() => 0,
@@ -25,15 +26,21 @@ impl Outcome {
             _ => 1,
         };
         let mut total = all().min_by_key(rank).cloned().unwrap_or_default();
-        let failures =
-            reports.iter().filter_map(|(node, report)| Some((node.clone(), report.error.clone()?)));
-        let mut errors = merge(failures, node_count);
+        let failures = reports
+            .iter()
+            .filter_map(|(node, report)| Some((spread.place(node, &report.index), report.error.clone()?)));
+        let mut errors = spread.merge(failures);
         if total.has_succeeded() {
             let without_file = reports.iter().filter(|(_, report)| report.status == Status::Missing);
-            let failures = without_file.map(|(node, _)| (node.clone(), format!("no file for {index}")));
-            errors.extend(merge(failures, node_count));
+            let failures = without_file
+                .map(|(node, report)| (spread.place(node, &report.index), format!("no file for {index}")));
+            errors.extend(spread.merge(failures));
             if !errors.is_empty() {
                 total.status = Status::Partial;
+                if spread.copies().is_some() {
+                    let reached = all().filter(|report| report.has_succeeded()).count();
+                    errors.push(format!("only {reached} of the {} copies of {index} took it", reports.len()));
+                }
             }
         } else if errors.is_empty() && all().any(|report| report.status == Status::Elsewhere) {
             total.status = Status::Failed;

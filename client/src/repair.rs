@@ -37,7 +37,7 @@ impl Repaired<'_> {
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find_writable(&common.connection)?;
-    let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
+    let survey = Survey::take(&mut primaries, common)?;
     let progress = common.progress();
     let mut errors = survey.errors();
     let mut results = Vec::new();
@@ -46,11 +46,11 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         let (sum, failures) = audit(&mut primaries, index, Mode::Repair, &progress);
         // No repair mends these. The server has said so already of an outdated shard.
         let lasting: Vec<_> =
-            index.shard_faults().into_iter().filter(|(state, _)| *state != "outdated").collect();
-        let misses_shards = !survey.failures.is_empty() && index.is_sharded();
+            index.faults_of_parts().into_iter().filter(|(state, _)| *state != "outdated").collect();
+        let misses_parts = !survey.failures.is_empty() && index.is_spread();
         let status = match sum {
             None => "failed",
-            Some(_) if misses_shards || !failures.is_empty() || !lasting.is_empty() => "partial",
+            Some(_) if misses_parts || !failures.is_empty() || !lasting.is_empty() => "partial",
             Some(sum) if sum.repaired > 0 || index.has_state(State::Interrupted) => "repaired",
             Some(_) => "intact",
         };

@@ -20,7 +20,7 @@ pub struct Options {
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find_writable(&common.connection)?;
-    let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
+    let survey = Survey::take(&mut primaries, common)?;
     let index = survey.find(&options.index)?;
     let choice = options.label.as_deref().map_or(Choice::Previous, Choice::Labelled);
     let labels = versions::labels(&survey, index, choice).map_err(|error| {
@@ -34,7 +34,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         (part.node.clone(), result.unwrap_or_else(|error| Report::failed(&part.key, error)))
     });
     Ok(outcome::conclude(
-        &[Outcome::of(&index.key, reports.collect(), survey.node_count)],
+        &[Outcome::of(&index.key, reports.collect(), &survey.spread)],
         Vec::new(),
         common.json,
     ))

@@ -1,7 +1,7 @@
-//! Reads the rows of one kept version, from all of its shards.
+//! Reads the rows of one kept version, from all of its shards or from one of its copies.
 
+use crate::index::Index;
 use crate::server::{Primaries, SAFE_IDLE_TIME};
-use crate::survey::Index;
 use crate::versions::Labels;
 use anyhow::Result;
 use redis::{cmd, from_redis_value};
@@ -20,7 +20,7 @@ pub fn each_page(
     mut take: impl FnMut(&[ScannedRow]) -> Result<()>,
 ) -> Result<()> {
     for node in &mut primaries.nodes {
-        let parts: Vec<_> = index.parts.iter().filter(|part| part.node == node.name).collect();
+        let parts: Vec<_> = index.parts_to_read().iter().filter(|part| part.node == node.name).collect();
         for part in parts {
             let mut cursor = 0;
             loop {

@@ -1,9 +1,10 @@
 //! `reco status`.
 
 use crate::common::Common;
+use crate::index::Index;
 use crate::output::{self, units};
 use crate::server::Primaries;
-use crate::survey::{Index, Survey};
+use crate::survey::Survey;
 use anyhow::Result;
 use serde_json::json;
 use std::process::ExitCode;
@@ -26,7 +27,7 @@ fn as_json(index: &Index) -> serde_json::Value {
         "ttl": index.ttl(),
         "bytes": index.bytes(),
         "state": index.state(),
-        "faults": index.shard_faults().into_iter().map(|(_, fault)| fault).collect::<Vec<_>>(),
+        "faults": index.faults_of_parts().into_iter().map(|(_, fault)| fault).collect::<Vec<_>>(),
         "nodes": index.parts,
     })
 }
@@ -45,7 +46,7 @@ fn as_row(index: &Index) -> [String; 7] {
 }
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
-    let survey = Survey::take(&mut Primaries::find(&common.connection)?, common.prefix.as_deref())?;
+    let survey = Survey::take(&mut Primaries::find(&common.connection)?, common)?;
     let (indexes, errors) = (survey.select(&options.indexes)?, survey.errors());
     if common.json {
         output::json_result(indexes.into_iter().map(as_json).collect::<Vec<_>>(), &errors);
@@ -54,9 +55,9 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     } else {
         let headings = ["INDEX", "VERSION", ">ROWS", ">AGE", ">TTL", ">MEMORY", "STATE"];
         output::table(headings, indexes.iter().copied().map(as_row));
-        let faults = indexes
-            .iter()
-            .flat_map(|index| index.shard_faults().into_iter().map(|(_, fault)| (index.key.as_str(), fault)));
+        let faults = indexes.iter().flat_map(|index| {
+            index.faults_of_parts().into_iter().map(|(_, fault)| (index.key.as_str(), fault))
+        });
         for (keys, fault) in output::grouped(faults) {
             output::say(&format!("{}: {fault}", keys.join(", ")));
         }

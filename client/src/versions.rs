@@ -1,7 +1,7 @@
 //! Which kept version a user means, and what each part of the index calls it.
 
-use crate::server::merge;
-use crate::survey::{Index, Survey};
+use crate::index::Index;
+use crate::survey::Survey;
 use anyhow::{Context, Result, bail, ensure};
 use reco_ingest::reports::{IndexInfo, KeptVersion};
 use std::collections::BTreeMap;
@@ -18,7 +18,7 @@ pub type Labels<'a> = BTreeMap<&'a String, &'a String>;
 
 fn live_version(index: &Index) -> Result<KeptVersion<'_>> {
     if let Some(places) = index.disagreement(IndexInfo::live) {
-        bail!("its shards are of different files ({places}); load it again or roll back");
+        bail!("{}", index.mixed(&places));
     }
     index.infos().find_map(IndexInfo::live).context("it has no version")
 }
@@ -62,7 +62,7 @@ fn own_label<'a>(info: &'a IndexInfo, target: Option<KeptVersion>) -> Result<&'a
 
 /// Fails unless all parts have that content.
 pub fn labels<'a>(survey: &Survey, index: &'a Index, choice: Choice) -> Result<Labels<'a>> {
-    ensure!(!index.is_sharded() || survey.failures.is_empty(), "{}", survey.errors().join("; "));
+    ensure!(!index.is_spread() || survey.failures.is_empty(), "{}", survey.errors().join("; "));
     let target = match choice {
         Choice::Live => Some(live_version(index)?),
         Choice::Previous => Some(previous_version(index)?),
@@ -72,12 +72,11 @@ pub fn labels<'a>(survey: &Survey, index: &'a Index, choice: Choice) -> Result<L
     for part in &index.parts {
         match own_label(&part.info, target) {
             Ok(label) => _ = labels.insert(&part.key, label),
-            Err(obstacle) => obstacles.push((part.node.clone(), obstacle)),
+            Err(obstacle) => obstacles.push((index.place_of(part), obstacle)),
         }
     }
-    obstacles.extend(
-        index.lacking.iter().map(|node| (node.clone(), "it has no shard, so load the file again".into())),
-    );
-    ensure!(obstacles.is_empty(), "{}", merge(obstacles, survey.node_count).join("; "));
+    let absence = format!("it has no {}, so load the file again", index.spread.part());
+    obstacles.extend(index.lacking.iter().map(|place| (place.clone(), absence.clone())));
+    ensure!(obstacles.is_empty(), "{}", index.spread.merge(obstacles).join("; "));
     Ok(labels)
 }

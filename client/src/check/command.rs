@@ -7,10 +7,11 @@ use super::subject::Subject;
 use super::verdict::{Finding, Level, Thresholds};
 use crate::audit::{Mode, audit};
 use crate::common::Common;
+use crate::index::Index;
 use crate::names;
 use crate::output::{self, Progress};
 use crate::server::Primaries;
-use crate::survey::{Index, Survey};
+use crate::survey::Survey;
 use anyhow::Result;
 use reco_ingest::presets::Preset;
 use serde_json::json;
@@ -137,7 +138,7 @@ pub fn run(options: &Options, common: &Common) -> ExitCode {
     let check = || {
         let mut primaries = Primaries::find(&common.connection)?;
         let prefix = common.prefix.as_deref();
-        let survey = Survey::take(&mut primaries, prefix)?;
+        let survey = Survey::take(&mut primaries, common)?;
         anyhow::Ok(examine(options, prefix, &mut primaries, &survey)?.print(options, common))
     };
     check().unwrap_or_else(|error| {

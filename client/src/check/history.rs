@@ -2,15 +2,15 @@
 
 use crate::names::without_shard;
 use crate::server::{Failure, Node, Primaries, Refusal, merge};
+use crate::spread::Spread;
 use crate::survey::Survey;
 use reco_ingest::reports::{JobReport, Status};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Default)]
-pub struct History {
+pub struct History<'a> {
+    spread: &'a Spread,
     /// By the index's key, which is empty for a `LOADALL` that found no files.
     failures: BTreeMap<String, Vec<Failure>>,
-    node_count: usize,
     busy: BTreeSet<String>,
     /// From the nodes that answer but do not list their jobs.
     pub errors: Vec<String>,
@@ -42,10 +42,15 @@ fn makes_good(later: &JobReport, failed: &JobReport) -> bool {
     }
 }
 
-impl History {
-    pub fn read(primaries: &mut Primaries, survey: &Survey) -> Self {
+impl<'a> History<'a> {
+    pub fn read(primaries: &mut Primaries, survey: &'a Survey) -> Self {
         let answers = primaries.each(Node::jobs);
-        let mut history = Self { node_count: answers.len(), ..Self::default() };
+        let mut history = Self {
+            spread: &survey.spread,
+            failures: BTreeMap::new(),
+            busy: BTreeSet::new(),
+            errors: Vec::new(),
+        };
         let mut errors = Vec::new();
         for (node, answer) in primaries.nodes.iter().zip(answers) {
             match answer {
@@ -56,21 +61,27 @@ impl History {
                 }
             }
         }
-        history.errors = merge(errors, history.node_count);
+        history.errors = merge(errors, primaries.nodes.len());
         history
+    }
+
+    fn subject_of<'j>(&self, job: &'j JobReport) -> Option<&'j str> {
+        if job.report.index.is_empty() { Some("") } else { self.spread.index_of(&job.report.index) }
     }
 
     fn add(&mut self, node: &Node, jobs: &[JobReport]) {
         let changes = jobs.iter().filter(|job| !job.is_done() && job.command != "RECO.VERIFY");
-        self.busy.extend(changes.map(|job| index_of(job).to_string()));
+        self.busy.extend(changes.filter_map(|job| self.spread.index_of(&job.report.index)).map(String::from));
         let mut seen = BTreeSet::new();
         for (place, job) in jobs.iter().enumerate().rev().filter(|(_, job)| is_load(job)) {
             if let Some(error) = &job.report.error
+                && let Some(index) = self.subject_of(job)
                 && seen.insert(index_of(job))
                 && !jobs[place + 1..].iter().any(|later| makes_good(later, job))
             {
-                let failure = (node.name.clone(), Refusal(error.clone()).to_string());
-                self.failures.entry(index_of(job).into()).or_default().push(failure);
+                let failure =
+                    (self.spread.place(&node.name, &job.report.index), Refusal(error.clone()).to_string());
+                self.failures.entry(index.into()).or_default().push(failure);
             }
         }
     }
@@ -85,7 +96,7 @@ impl History {
 
     /// The index's latest failure on each node.
     pub fn failed_loads(&self, key: &str) -> Vec<String> {
-        merge(self.failures.get(key).cloned().unwrap_or_default(), self.node_count)
+        self.spread.merge(self.failures.get(key).cloned().unwrap_or_default())
     }
 
     pub fn failed_searches(&self) -> Vec<String> {

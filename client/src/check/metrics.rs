@@ -29,9 +29,11 @@ const OF_EACH_INDEX: [(&str, &str, Measure); 9] = [
     ("load_failed", "Whether the last load of the index failed.", |subject| {
         Some((!subject.failed_loads.is_empty()).into())
     }),
-    ("shards_inconsistent", "Whether shards are absent, outdated or of different files.", |subject| {
-        subject.index.map(|_| (!subject.shard_faults().is_empty()).into())
-    }),
+    (
+        "shards_inconsistent",
+        "Whether shards or copies are absent, outdated or of different files.",
+        |subject| subject.index.map(|_| (!subject.faults_of_parts().is_empty()).into()),
+    ),
 ];
 
 fn label(name: &str, value: &str) -> String {

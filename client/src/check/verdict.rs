@@ -104,7 +104,7 @@ impl Thresholds {
         }
         // Readers still have every row of an outdated shard; only repair and rollback are lost.
         let shard_level = |state| if state == "outdated" { Level::Warning } else { Level::Critical };
-        found.extend(subject.shard_faults().into_iter().map(|(state, fault)| (shard_level(state), fault)));
+        found.extend(subject.faults_of_parts().into_iter().map(|(state, fault)| (shard_level(state), fault)));
         found.extend(subject.audit.and_then(|audit| self.judge_rows(audit)));
         found.extend(subject.index.and_then(|index| self.judge_age(index.age()?)));
         found.extend(subject.index.and_then(|index| self.judge_ttl(index.ttl()?)));

@@ -3,10 +3,11 @@
 use super::comparison::Comparison;
 use super::{printing, tables};
 use crate::common::Common;
+use crate::index::Index;
 use crate::input::{ReadingFlags, STANDARD_INPUT, name_of};
 use crate::output;
 use crate::server::Primaries;
-use crate::survey::{Index, Survey};
+use crate::survey::Survey;
 use crate::versions::{self, Choice};
 use anyhow::{Context, Result, ensure};
 use reco_core::index::Table;
@@ -35,7 +36,7 @@ fn age_of(index: &Index, label: &str) -> Option<usize> {
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find(&common.connection)?;
-    let survey = Survey::take(&mut primaries, common.prefix.as_deref())?;
+    let survey = Survey::take(&mut primaries, common)?;
     let index = survey.find(&options.index)?;
     let progress = common.progress();
     let mut read_version = |choice: Choice| -> Result<Side> {

@@ -1,10 +1,10 @@
 //! A kept version or a file as a packed table, so that it is compared just as the server would.
 
+use crate::index::Index;
 use crate::input::{Effort, Source, name_of};
 use crate::output::Task;
 use crate::scan;
 use crate::server::{Primaries, with_hint};
-use crate::survey::Index;
 use crate::versions::Labels;
 use anyhow::{Result, anyhow};
 use reco_core::index::{Batch, Builder, Shaping, Table};

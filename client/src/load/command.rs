@@ -8,16 +8,19 @@ use super::{shards, warnings};
 use crate::common::Common;
 use crate::outcome::{self, Outcome};
 use crate::server::Primaries;
+use crate::spread::Spread;
 use anyhow::{Result, bail};
 use std::process::ExitCode;
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let (directory, date, wanted) = (options.directory(), options.date(), options.wanted());
-    let load_options = options.load_options(common.prefix.as_deref().unwrap_or_default());
+    let load_options = options.load_options(common);
     let expected = Expected::new(&options.expect, &wanted, &load_options.prefix)?;
     let mut requests = requests::of_files(&options.files, options.target(), &load_options)?;
     let progress = common.progress();
-    let mut loader = Loader { primaries: Primaries::find_writable(&common.connection)?, progress: &progress };
+    let primaries = Primaries::find_writable(&common.connection)?;
+    let spread = Spread::new(&primaries, common.copies.as_ref());
+    let mut loader = Loader { primaries, spread, progress: &progress };
 
     if requests.is_empty() && !options.server_side {
         requests = requests::of_day(directory, &date, &wanted, &load_options, &progress)?;

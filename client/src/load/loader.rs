@@ -1,10 +1,11 @@
 //! Starts loads on every primary, and waits for them.
 
 use super::shards;
-use crate::names::without_shard;
+use crate::copies::Copies;
 use crate::outcome::Outcome;
 use crate::output::{self, Progress};
 use crate::server::{Node, Primaries, with_hint};
+use crate::spread::Spread;
 use anyhow::Result;
 use reco_core::index::Description;
 use reco_ingest::options::LoadOptions;
@@ -12,6 +13,7 @@ use reco_ingest::reports::{Report, Status};
 
 pub struct Loader<'a> {
     pub primaries: Primaries,
+    pub spread: Spread,
     pub progress: &'a Progress,
 }
 
@@ -28,6 +30,9 @@ impl Loader<'_> {
 
     /// Gives an outcome for each index, and then for any other that `start` turns out to load.
     pub fn load(&mut self, indexes: &[Description], options: &LoadOptions, start: &Start) -> Vec<Outcome> {
+        if let Some(copies) = self.spread.copies().cloned() {
+            return self.load_copies(&copies, indexes, options, start);
+        }
         if options.max_change.is_none() || !self.primaries.is_cluster || self.has_owners(indexes) {
             return self.run(indexes, options, start);
         }
@@ -52,20 +57,39 @@ impl Loader<'_> {
         self.run(indexes, &unguarded, start)
     }
 
+    /// Each primary loads its own copies, one after another.
+    fn load_copies(
+        &mut self,
+        copies: &Copies,
+        indexes: &[Description],
+        options: &LoadOptions,
+        start: &Start,
+    ) -> Vec<Outcome> {
+        let keys: Vec<_> = indexes.iter().map(|index| index.key.clone()).collect();
+        let load_on = |node: &mut Node| {
+            let mut by_copy = Vec::new();
+            for tag in copies.tags().iter().filter(|tag| node.owns(tag)).collect::<Vec<_>>() {
+                let keys: Vec<_> = keys.iter().map(|key| format!("{tag}{key}")).collect();
+                let options = LoadOptions { prefix: format!("{tag}{}", options.prefix), ..options.clone() };
+                by_copy
+                    .push((node.name.clone(), load_and_follow(node, &keys, &options, start, self.progress)));
+            }
+            by_copy
+        };
+        by_index(&keys, &self.primaries.each(load_on).concat(), &self.spread)
+    }
+
     fn run(&mut self, indexes: &[Description], options: &LoadOptions, start: &Start) -> Vec<Outcome> {
         let keys: Vec<_> = indexes.iter().map(|index| index.key.clone()).collect();
-        let mut copies = Vec::new();
+        let mut shard_copies = Vec::new();
         if self.primaries.is_cluster && !options.dry_run {
-            copies = keys.iter().map(|key| shards::spread(&mut self.primaries, key, self.progress)).collect();
+            shard_copies =
+                keys.iter().map(|key| shards::spread(&mut self.primaries, key, self.progress)).collect();
         }
 
         let has_owners = self.has_owners(indexes);
         let load_on = |node: &mut Node| {
-            let mut reports = start(node, options).unwrap_or_else(|error| {
-                keys.iter().map(|key| Report::failed(key, format!("{error:#}"))).collect()
-            });
-            node.follow(&mut reports, self.progress);
-            (node.name.clone(), reports)
+            (node.name.clone(), load_and_follow(node, &keys, options, start, self.progress))
         };
         let mut load_where = |is_due: &(dyn Fn(&Node) -> bool + Sync)| -> Vec<NodeReports> {
             self.primaries.each(|node| is_due(node).then(|| load_on(node))).into_iter().flatten().collect()
@@ -82,8 +106,8 @@ impl Loader<'_> {
             _ => load_where(&|_| true),
         };
 
-        let outcomes = by_index(&keys, &by_node, self.primaries.nodes.len());
-        for (outcome, copies) in outcomes.iter().zip(&copies) {
+        let outcomes = by_index(&keys, &by_node, &self.spread);
+        for (outcome, copies) in outcomes.iter().zip(&shard_copies) {
             if outcome
                 .reports
                 .iter()
@@ -96,10 +120,25 @@ impl Loader<'_> {
     }
 }
 
-fn by_index(keys: &[String], by_node: &[NodeReports], node_count: usize) -> Vec<Outcome> {
-    // A key may end in a hash tag of its own, as a shard's does.
-    let key_of = |report: &Report| {
-        if keys.contains(&report.index) { report.index.clone() } else { without_shard(&report.index).into() }
+/// If the loads cannot be started, each of `keys` has failed.
+fn load_and_follow(
+    node: &mut Node,
+    keys: &[String],
+    options: &LoadOptions,
+    start: &Start,
+    progress: &Progress,
+) -> Vec<Report> {
+    let mut reports = start(node, options)
+        .unwrap_or_else(|error| keys.iter().map(|key| Report::failed(key, format!("{error:#}"))).collect());
+    node.follow(&mut reports, progress);
+    reports
+}
+
+fn by_index(keys: &[String], by_node: &[NodeReports], spread: &Spread) -> Vec<Outcome> {
+    let key_of = |report: &Report| match spread.index_of(&report.index) {
+        // A key may end in a hash tag of its own, as a shard's does.
+        Some(key) if spread.copies().is_some() || !keys.contains(&report.index) => key.into(),
+        _ => report.index.clone(),
     };
     let reported = by_node.iter().flat_map(|(_, reports)| reports).map(key_of);
     let outcome = |key: String| {
@@ -107,7 +146,7 @@ fn by_index(keys: &[String], by_node: &[NodeReports], node_count: usize) -> Vec<
             let missing = Report { status: Status::Missing, index: key.clone(), ..Report::default() };
             (node.clone(), reports.iter().find(|report| key_of(report) == key).cloned().unwrap_or(missing))
         };
-        Outcome::of(&key, by_node.iter().map(on_node).collect(), node_count)
+        Outcome::of(&key, by_node.iter().map(on_node).collect(), spread)
     };
     output::distinct(keys.iter().cloned().chain(reported)).into_iter().map(outcome).collect()
 }

@@ -1,5 +1,6 @@
 //! The arguments of `reco load`.
 
+use crate::common::Common;
 use crate::input::{ReadingFlags, choice};
 use crate::output::units::{parse_percent, parse_seconds};
 use reco_ingest::options::LoadOptions;
@@ -16,7 +17,7 @@ pub struct Options {
     #[arg(long, value_name = "NAME", requires = "files", conflicts_with_all = ["algorithm", "list_type"])]
     index: Option<String>,
     /// Also write each row to a key of its own: this text and the row's key
-    #[arg(long, value_name = "TEXT", requires = "index")]
+    #[arg(long, value_name = "TEXT", requires = "index", conflicts_with = "copies")]
     row_prefix: Option<String>,
     /// Leave the scores out of the row keys
     #[arg(long, requires = "index")]
@@ -121,13 +122,13 @@ impl Options {
     }
 
     /// The client always starts its loads with `ASYNC`, and follows them.
-    pub fn load_options(&self, prefix: &str) -> LoadOptions {
+    pub fn load_options(&self, common: &Common) -> LoadOptions {
         let settings = &self.settings;
         LoadOptions {
             is_async: true,
             dry_run: settings.dry_run,
-            no_keys: settings.no_keys,
-            prefix: prefix.into(),
+            no_keys: settings.no_keys || common.copies.is_some(),
+            prefix: common.prefix.clone().unwrap_or_default(),
             ttl: settings.ttl,
             version: settings.version.clone(),
             max_shrink: settings.max_shrink,

@@ -38,7 +38,7 @@ impl Loader<'_> {
     ) -> Result<Vec<Outcome>> {
         let mut presets = Preset::nightly(wanted.kind);
         let usual = presets.len();
-        if wanted.all && self.primaries.is_cluster {
+        if wanted.all && self.primaries.is_cluster && self.spread.copies().is_none() {
             // Their shards need the same care as those of the nine, if the day has their files.
             presets.extend(self.other_presets(wanted, &options.prefix));
         }
@@ -83,7 +83,7 @@ impl Loader<'_> {
 
     /// `RECO.LOADALL` starts all of a node's loads at once, so no owner can go first.
     fn require_no_shards_at_risk(&mut self, indexes: &[Description]) -> Result<()> {
-        if !self.has_owners(indexes) {
+        if !self.has_owners(indexes) || self.spread.copies().is_some() {
             return Ok(());
         }
         let keys = indexes.iter().map(|index| index.key.as_str());

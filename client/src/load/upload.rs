@@ -113,6 +113,7 @@ impl Loader<'_> {
         if self.primaries.each(Node::takes_streams).contains(&false) {
             return Payload::whole(source, limit, &mut task);
         }
-        if self.primaries.is_cluster { Payload::copied(source, &mut task) } else { Ok(payload) }
+        let is_sent_again = self.primaries.is_cluster || self.spread.copies().is_some();
+        if is_sent_again { Payload::copied(source, &mut task) } else { Ok(payload) }
     }
 }

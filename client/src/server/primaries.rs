@@ -86,10 +86,10 @@ impl Primaries {
 }
 
 impl Node {
-    /// Whether the key is in one of this node's slots.
+    /// Whether the key is in one of this node's slots. A server outside a cluster has none, and every key.
     pub fn owns(&self, key: &str) -> bool {
         let slot = slot_of(key.as_bytes());
-        self.slots.iter().any(|range| range.contains(&slot))
+        self.slots.is_empty() || self.slots.iter().any(|range| range.contains(&slot))
     }
 
     /// A key for a shard of `index` in one of this node's slots. `index` has no hash tag of its own.

@@ -8,6 +8,7 @@ mod checking;
 mod cluster;
 mod comparing;
 mod connecting;
+mod copies;
 mod exports;
 mod helpers;
 mod loading;

@@ -1,0 +1,66 @@
+//! `--copies`: an index that is loaded whole under each of several hash tags.
+
+use reco_base::slot::{SLOTS, slot_of};
+use std::collections::BTreeMap;
+
+const MOST_COPIES: usize = 1024;
+
+#[derive(Clone)]
+pub struct Copies {
+    /// With their braces.
+    tags: Vec<String>,
+}
+
+impl Copies {
+    /// For clap.
+    pub fn parse(count: &str) -> Result<Self, String> {
+        match count.parse() {
+            Ok(count @ 1..=MOST_COPIES) => Ok(Self::new(count)),
+            _ => Err(format!("expected a number from 1 to {MOST_COPIES}")),
+        }
+    }
+
+    /// Each tag is the least number whose slot lies in the middle of an equal share of the slots. Users' keys
+    /// hold these tags, so this rule can never change.
+    fn new(count: usize) -> Self {
+        let middle = |place: usize| ((2 * place + 1) * usize::from(SLOTS) / (2 * count)) as u16;
+        let mut missing: BTreeMap<_, _> = (0..count).map(|place| (middle(place), place)).collect();
+        let mut tags = vec![String::new(); count];
+        let mut number = 0;
+        while !missing.is_empty() {
+            let tag = format!("{{{number}}}");
+            if let Some(place) = missing.remove(&slot_of(tag.as_bytes())) {
+                tags[place] = tag;
+            }
+            number += 1;
+        }
+        Self { tags }
+    }
+
+    pub fn tags(&self) -> &[String] {
+        &self.tags
+    }
+
+    /// A copy's tag and its index key. `None` for any other key.
+    pub fn split<'k>(&self, key: &'k str) -> Option<(&'k str, &'k str)> {
+        let tag = self.tags.iter().find(|tag| key.starts_with(tag.as_str()))?;
+        Some(key.split_at(tag.len()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tags_are_spread_evenly_over_the_slots() {
+        for count in [1, 2, 3, 7, 100, MOST_COPIES] {
+            let slots: Vec<_> =
+                Copies::new(count).tags.iter().map(|tag| usize::from(slot_of(tag.as_bytes()))).collect();
+            assert_eq!(
+                slots,
+                (0..count).map(|place| (2 * place + 1) * 16384 / (2 * count)).collect::<Vec<_>>()
+            );
+        }
+    }
+}

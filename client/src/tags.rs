@@ -1,0 +1,23 @@
+//! `reco tags`.
+
+use crate::common::Common;
+use crate::copies::Copies;
+use crate::output;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// How many copies there are
+    #[arg(value_name = "N", value_parser = Copies::parse)]
+    count: Copies,
+}
+
+pub fn run(options: &Options, common: &Common) -> ExitCode {
+    let tags = options.count.tags();
+    if common.json {
+        output::json(&serde_json::json!({ "ok": true, "errors": [], "tags": tags }));
+    } else {
+        tags.iter().for_each(|tag| output::say(tag));
+    }
+    ExitCode::SUCCESS
+}

@@ -14,6 +14,8 @@ mod reading_on;
 mod request;
 mod scored;
 mod selection;
+#[cfg(test)]
+mod tests;
 
 pub use request::{
     Blend, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, Merge, Pin, Reason, Recommendation, Seeds,

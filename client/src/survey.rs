@@ -20,6 +20,10 @@ pub struct Survey {
 fn parts_on(node: &mut Node) -> Result<Vec<IndexPart>> {
     let mut parts = Vec::new();
     for key in node.index_keys()? {
+        // A node serves a key that has come ahead of its slot only if it is asked to.
+        if !node.owns(&key) {
+            let _ = node.call(&redis::cmd("ASKING"));
+        }
         match node.call(redis::cmd("RECO.INFO").arg(&key)) {
             Ok(reply) => parts.push(IndexPart { node: node.name.clone(), key, info: reply::map(reply)? }),
             // It has expired or been dropped since it was listed.
@@ -41,18 +45,15 @@ fn index_of(part: &IndexPart, spread: &Spread) -> Option<String> {
 fn lacking(parts: &[IndexPart], nodes: &[&Node], spread: &Spread) -> Vec<String> {
     let mut places = Vec::new();
     for node in nodes {
-        match spread.copies() {
-            Some(copies) => {
-                let own_tags = copies.tags().iter().filter(|tag| node.owns(tag));
-                places.extend(own_tags.map(|tag| spread.place(&node.name, tag)));
-            }
-            None if parts.iter().any(|part| part.info.shard_of.is_some()) => places.push(node.name.clone()),
-            None => {}
+        if let Some(copies) = spread.copies() {
+            let is_lacking =
+                |tag: &&String| node.owns(tag) && !parts.iter().any(|part| part.key.starts_with(*tag));
+            places.extend(copies.tags().iter().filter(is_lacking).map(|tag| spread.place(&node.name, tag)));
+        } else if parts.iter().any(|part| part.info.shard_of.is_some())
+            && parts.iter().all(|part| part.node != node.name)
+        {
+            places.push(node.name.clone());
         }
-    }
-    for part in parts {
-        let held = spread.place(&part.node, &part.key);
-        places.retain(|place| *place != held);
     }
     places
 }

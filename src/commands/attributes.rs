@@ -88,15 +88,15 @@ impl<'a> Attributes<'a> {
         if self.args.are_shown { self.key_for("WITHATTRS").map(Some) } else { Ok(None) }
     }
 
-    /// Adds `FILTER`, if it was given. Checking more than `most_checks` ids will be an error.
+    /// Adds `FILTER`, if it was given.
     #[inline]
-    pub fn add_filter(&'a self, filters: &mut Filters<'a>, most_checks: usize) -> Result<()> {
+    pub fn add_filter(&'a self, filters: &mut Filters<'a>) -> Result<()> {
         let Some(text) = self.args.filter else { return Ok(()) };
         let (expression, key) = (self.args.expression("FILTER", text)?, self.key_for("FILTER")?);
         if key.is_missing() {
             filters.keep_only([]);
         } else {
-            filters.require(Matching::new(key, expression, most_checks), true);
+            filters.require(Matching { attributes: key, expression }, true);
         }
         Ok(())
     }

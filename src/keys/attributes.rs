@@ -10,22 +10,42 @@ use reco_server::{Call, KeyType, SharedKey, Text};
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
+/// What one call's rules may read and evaluate, which takes a few tenths of a second.
+const MOST_BYTES: usize = 50_000_000;
+/// What finding an id in the hash counts as.
+const BYTES_FOR_A_LOOK_UP: usize = 100;
+
 /// Under a missing key, no id has attributes.
 pub struct AttributesKey<'a> {
     key: SharedKey<'a>,
+    bytes_read: Cell<usize>,
 }
 
 impl<'a> AttributesKey<'a> {
     pub fn open(call: &'a Call, name: &'a Text) -> Result<Self> {
         let key = call.read(name);
         match key.kind() {
-            KeyType::Hash | KeyType::Missing => Ok(Self { key }),
+            KeyType::Hash | KeyType::Missing => Ok(Self { key, bytes_read: Cell::new(0) }),
             _ => Err(wrong_type(&key, "a hash, which ATTRS needs")),
         }
     }
 
     pub fn is_missing(&self) -> bool {
         self.key.kind() == KeyType::Missing
+    }
+
+    /// Lends the id's attributes to a rule of `rule_bytes`. They are empty, and so no object, if it has none.
+    fn read<T>(&self, id: &[u8], rule_bytes: usize, rule: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let stored = self.key.field(id);
+        let attributes = stored.as_ref().map_or(&[][..], |text| text.bytes());
+        self.bytes_read.update(|read| read + BYTES_FOR_A_LOOK_UP + attributes.len() + rule_bytes);
+        if self.bytes_read.get() > MOST_BYTES {
+            fail!(
+                "one call may read at most {MOST_BYTES} bytes of attributes and expressions; shorten them, or \
+                 test fewer entries"
+            );
+        }
+        Ok(rule(attributes))
     }
 
     /// The id's attributes as `WITHATTRS` gives them.
@@ -50,28 +70,13 @@ impl<'a> AttributesKey<'a> {
 
 /// `FILTER`: the ids whose attributes make an expression true.
 pub struct Matching<'a> {
-    attributes: &'a AttributesKey<'a>,
-    expression: Expression<'a>,
-    most_checks: usize,
-    checks: Cell<usize>,
-}
-
-impl<'a> Matching<'a> {
-    pub fn new(attributes: &'a AttributesKey<'a>, expression: Expression<'a>, most_checks: usize) -> Self {
-        Self { attributes, expression, most_checks, checks: Cell::new(0) }
-    }
+    pub attributes: &'a AttributesKey<'a>,
+    pub expression: Expression<'a>,
 }
 
 impl Membership for Matching<'_> {
     fn contains(&self, id: &[u8]) -> Result<bool> {
-        if self.checks.replace(self.checks.get() + 1) == self.most_checks {
-            fail!(
-                "FILTER has checked {} entries without filling the page; keep a list of those that pass, or \
-                 narrow it with MINSCORE or AMONG",
-                self.most_checks
-            );
-        }
-        Ok(self.attributes.key.field(id).is_some_and(|text| self.expression.is_true_of(text.bytes())))
+        self.attributes.read(id, self.expression.bytes(), |attributes| self.expression.is_true_of(attributes))
     }
 }
 
@@ -82,8 +87,9 @@ pub struct ScoreFactor<'a> {
 }
 
 impl Factor for ScoreFactor<'_> {
-    fn of(&self, id: &[u8]) -> f64 {
-        self.expression.number_of(|| self.attributes.key.field(id)).unwrap_or(1.0)
+    fn of(&self, id: &[u8]) -> Result<f64> {
+        let factor = |attributes: &[u8]| self.expression.number_of(attributes).unwrap_or(1.0);
+        self.attributes.read(id, self.expression.bytes(), factor)
     }
 
     fn bounds(&self) -> Option<RangeInclusive<f64>> {
@@ -99,7 +105,7 @@ pub struct FieldGroups<'a> {
 }
 
 impl Groups for FieldGroups<'_> {
-    fn groups_of(&self, id: &[u8]) -> GroupNames {
-        self.attributes.key.field(id).map(|text| groups_in(text.bytes(), self.field)).unwrap_or_default()
+    fn groups_of(&self, id: &[u8]) -> Result<GroupNames> {
+        self.attributes.read(id, 0, |attributes| groups_in(attributes, self.field))
     }
 }

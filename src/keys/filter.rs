@@ -4,7 +4,7 @@ use super::limits::WholeReads;
 use super::set::SetKey;
 use crate::types::{BoardType, wrong_type};
 use ahash::AHashSet;
-use reco_base::error::Result;
+use reco_base::error::{Code, Result, quoted};
 use reco_core::list::{End, Filters, JsonList, Membership, RankedList, go_on_if};
 use reco_server::{KeyType, SharedKey};
 
@@ -39,10 +39,16 @@ pub fn add_filter<'a>(
 
 fn ids_of_row(key: &SharedKey, whole_reads: &mut WholeReads) -> Result<Copied> {
     let mut ids = AHashSet::new();
-    JsonList(&key.string()?).scan(End::Top, 0, &mut |entry| {
+    let row = key.string()?;
+    let scanned = JsonList(&row).scan(End::Top, 0, &mut |entry| {
         whole_reads.count(1, key.name, ADVICE)?;
         ids.insert(entry.id.into_owned());
         go_on_if(true)
+    });
+    // A call may name many such keys.
+    scanned.map_err(|error| match error.code {
+        Code::WrongType => error.within(|cause| format!("in the key {}, {cause}", quoted(key.name.bytes()))),
+        _ => error,
     })?;
     Ok(Copied(ids))
 }

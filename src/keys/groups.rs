@@ -21,7 +21,7 @@ impl<'a> GroupsKey<'a> {
 }
 
 impl Groups for GroupsKey<'_> {
-    fn groups_of(&self, id: &[u8]) -> GroupNames {
-        self.key.field(id).map(|group| group.bytes().to_vec()).into_iter().collect()
+    fn groups_of(&self, id: &[u8]) -> Result<GroupNames> {
+        Ok(self.key.field(id).map(|group| group.bytes().to_vec()).into_iter().collect())
     }
 }

@@ -42,9 +42,13 @@ fn reading_on_is_never_the_cause_of_a_refusal() {
     client.run(&("SET broken", broken));
     assert_eq!(client.run("RECO.RECOMMEND broken OFFSET 298"), json!(["298", "299"]));
 
-    client.run("HSET products 5 {}");
-    client.fails("RECO.TOPN z 9 ATTRS products FILTER .typo", "has checked 250000 entries");
-    assert_eq!(client.run("RECO.TOPN z 1 ATTRS products FILTER 1"), json!(["5"]));
+    client.run_all((0..3000).map(|id| format!(r#"HSET products {id} {{"n":{id}}}"#)));
+    let long_input =
+        |call: &str| (format!("{call} ATTRS products FILTER .n%300==0||$q==1 PARAM q"), "x".repeat(100_000));
+    assert_eq!(client.run(&long_input("RECO.RECOMMEND z")), json!(["0", "300"]));
+    for call in ["RECO.RECOMMEND z DEPTH 9000", "RECO.TOPN z 9"] {
+        client.fails(&long_input(call), "at most 50000000 bytes of attributes and expressions");
+    }
 }
 
 #[test]
@@ -63,5 +67,5 @@ fn keys_that_are_read_whole_share_a_limit() {
         client.fails(&format!("RECO.RECOMMEND index RECENT set 3 IN {key}"), "at most 250000 members");
     }
     client.run("SET text hello");
-    client.fails("RECO.TOPN index 9 OF 10 NOTIN text", "WRONGTYPE");
+    client.fails("RECO.TOPN index 9 OF 10 NOTIN text", "WRONGTYPE in the key \"text\"");
 }

@@ -125,6 +125,11 @@ impl Cluster {
         }
     }
 
+    /// Leaves the slot with its old owner.
+    pub fn move_keys(&self, from: usize, to: usize, slot: usize) {
+        migrate_keys(&mut self.nodes[from].client(), slot, self.nodes[to].port);
+    }
+
     pub fn finish_moving(&self, from: usize, to: usize, slots: Range<usize>) {
         let (mut source, id) = (self.nodes[from].client(), self.id(to));
         for slot in slots.clone() {

@@ -65,8 +65,15 @@ impl<'a> History<'a> {
         history
     }
 
-    fn subject_of<'j>(&self, job: &'j JobReport) -> Option<&'j str> {
-        if job.report.index.is_empty() { Some("") } else { self.spread.index_of(&job.report.index) }
+    /// `None` if the load is of no concern to this check.
+    fn subject_of<'j>(&self, node: &Node, job: &'j JobReport) -> Option<&'j str> {
+        let key = &job.report.index;
+        if key.is_empty() {
+            return Some("");
+        }
+        // A node that has given a copy away will never load it again.
+        let has_moved = self.spread.copies().is_some() && !node.owns(key);
+        if has_moved { None } else { self.spread.index_of(key) }
     }
 
     fn add(&mut self, node: &Node, jobs: &[JobReport]) {
@@ -75,7 +82,7 @@ impl<'a> History<'a> {
         let mut seen = BTreeSet::new();
         for (place, job) in jobs.iter().enumerate().rev().filter(|(_, job)| is_load(job)) {
             if let Some(error) = &job.report.error
-                && let Some(index) = self.subject_of(job)
+                && let Some(index) = self.subject_of(node, job)
                 && seen.insert(index_of(job))
                 && !jobs[place + 1..].iter().any(|later| makes_good(later, job))
             {

@@ -46,6 +46,11 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         if let Some(warning) = warnings::about(outcome, label.as_ref().unwrap_or(&date)) {
             progress.warn(&warning);
         }
+        if common.copies.is_some()
+            && let Some(warning) = warnings::about_labels_of_copies(outcome)
+        {
+            progress.warn(&warning);
+        }
     }
     Ok(outcome::conclude(&outcomes, expected.missed(&outcomes, &date), common.json))
 }

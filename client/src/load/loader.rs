@@ -6,10 +6,11 @@ use crate::outcome::Outcome;
 use crate::output::{self, Progress};
 use crate::server::{Node, Primaries, with_hint};
 use crate::spread::Spread;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use reco_core::index::Description;
 use reco_ingest::options::LoadOptions;
 use reco_ingest::reports::{Report, Status};
+use std::collections::BTreeSet;
 
 pub struct Loader<'a> {
     pub primaries: Primaries,
@@ -57,7 +58,8 @@ impl Loader<'_> {
         self.run(indexes, &unguarded, start)
     }
 
-    /// Each primary loads its own copies, one after another.
+    /// Each primary loads its own copies, one after another. A missing copy has no live version by which to
+    /// judge the file, so it waits for the verdict of the others.
     fn load_copies(
         &mut self,
         copies: &Copies,
@@ -66,17 +68,48 @@ impl Loader<'_> {
         start: &Start,
     ) -> Vec<Outcome> {
         let keys: Vec<_> = indexes.iter().map(|index| index.key.clone()).collect();
+        let existing: BTreeSet<_> = self.primaries.index_keys().into_iter().collect();
+        let has = |tag: &str, key: &str| existing.contains(&format!("{tag}{key}"));
+        let known: Vec<_> = keys.iter().filter(|key| copies.tags().iter().any(|tag| has(tag, key))).collect();
+        let (judging, waiting): (Vec<_>, Vec<_>) =
+            copies.tags().iter().partition(|tag| known.iter().all(|key| has(tag, key)));
+
+        let mut by_copy = self.load_under(&judging, &keys, options, start);
+        let is_refused =
+            by_copy.iter().flat_map(|(_, reports)| reports).any(|report| report.status == Status::Refused);
+        let held_back = |_: &mut Node, _: &LoadOptions| {
+            bail!("this missing copy was left out, since the others refused a file")
+        };
+        by_copy.extend(self.load_under(
+            &waiting,
+            &keys,
+            options,
+            if is_refused { &held_back } else { start },
+        ));
+        by_index(&keys, &by_copy, &self.spread)
+    }
+
+    fn load_under(
+        &mut self,
+        tags: &[&String],
+        keys: &[String],
+        options: &LoadOptions,
+        start: &Start,
+    ) -> Vec<NodeReports> {
         let load_on = |node: &mut Node| {
             let mut by_copy = Vec::new();
-            for tag in copies.tags().iter().filter(|tag| node.owns(tag)).collect::<Vec<_>>() {
-                let keys: Vec<_> = keys.iter().map(|key| format!("{tag}{key}")).collect();
-                let options = LoadOptions { prefix: format!("{tag}{}", options.prefix), ..options.clone() };
-                by_copy
-                    .push((node.name.clone(), load_and_follow(node, &keys, &options, start, self.progress)));
+            for tag in tags {
+                if node.owns(tag) {
+                    let keys: Vec<_> = keys.iter().map(|key| format!("{tag}{key}")).collect();
+                    let options =
+                        LoadOptions { prefix: format!("{tag}{}", options.prefix), ..options.clone() };
+                    let reports = load_and_follow(node, &keys, &options, start, self.progress);
+                    by_copy.push((node.name.clone(), reports));
+                }
             }
             by_copy
         };
-        by_index(&keys, &self.primaries.each(load_on).concat(), &self.spread)
+        self.primaries.each(load_on).concat()
     }
 
     fn run(&mut self, indexes: &[Description], options: &LoadOptions, start: &Start) -> Vec<Outcome> {

@@ -1,7 +1,8 @@
-//! Loads that succeed, and yet suggest that a model has not run.
+//! Loads that succeed, and yet need a look.
 
 use crate::outcome::Outcome;
 use reco_ingest::presets::date_in;
+use std::collections::BTreeSet;
 
 /// `label` is the one that the load asked for. Content that is live already keeps its own.
 pub fn about(outcome: &Outcome, label: &str) -> Option<String> {
@@ -16,4 +17,15 @@ pub fn about(outcome: &Outcome, label: &str) -> Option<String> {
     }
     let is_older = date_in(label)? < date_in(previous)?;
     is_older.then(|| format!("{index}: {label} is older than the version that was live, {previous}"))
+}
+
+/// A copy that missed an earlier file under this label has given the label to this one.
+pub fn about_labels_of_copies(outcome: &Outcome) -> Option<String> {
+    let labels: BTreeSet<_> =
+        outcome.reports.iter().filter_map(|(_, report)| report.version.as_deref()).collect();
+    if !outcome.total.has_succeeded() || labels.len() < 2 {
+        return None;
+    }
+    let (index, labels) = (&outcome.total.index, Vec::from_iter(labels).join(" and "));
+    Some(format!("{index}: its copies call this version {labels}, so do not read it with VERSION"))
 }

@@ -47,7 +47,12 @@ fn copies_are_one_index_through_a_failover_and_a_resharding() {
 
     cluster.fail_over(4);
     let (new_node, slot) = (cluster.add_node(), cluster.slot_of(&tags[0]));
-    cluster.move_slots(0, new_node, slot..slot + 1);
+    cluster.begin_moving(0, 2, slot..slot + 1);
+    load(&host, &cluster.nodes[0], 2, 6).fails("is being migrated");
+    cluster.move_keys(0, 2, slot);
+    assert_eq!(host.run(&cluster.nodes[0], "status --copies 6").succeeds().row(SWING)[5], "ready");
+    cluster.finish_moving(0, 2, slot..slot + 1);
+    cluster.move_slots(2, new_node, slot..slot + 1);
     assert_eq!(pages(&cluster, &tags), vec![json!(["102"]); 6]);
 
     let run = |line: &str| host.run(&cluster.nodes[2], &format!("{line} -q --copies 6")).succeeds();
@@ -87,12 +92,20 @@ fn a_load_that_reaches_only_some_copies_says_so_and_the_check_is_critical_until_
     let mut client = cluster.nodes[2].client();
     client.run(&format!("DEL {}{SWING}", tags[2]));
     run("check").says(2, "no copy on").says(2, &tags[2]);
+    host.put("i2i_swing_20260103.txt", i2i(0..2, 7));
+    let cut_short = run("load --date 20260103");
+    assert!(cut_short.code == 1 && cut_short.err.contains("missing copy was left out"), "{cut_short:?}");
+    assert_eq!(client.int(&format!("EXISTS {}{SWING}", tags[2])), 0);
     client.run(&(
         format!("RECO.LOADI2I f swing PREFIX {} NOKEYS VERSION 20260102 DATA", tags[2]),
         i2i(0..30, 9),
     ));
     run("check").says(2, "different files");
-    load(&host, node, 2, 3).succeeds();
+    let mended = load(&host, node, 2, 3);
+    assert!(
+        mended.code == 0 && mended.err.contains("call this version 20260102 and 20260102.2"),
+        "{mended:?}"
+    );
     run("check").succeeds();
     assert_eq!(pages(&cluster, &tags), vec![json!(["102"]); 3]);
 }

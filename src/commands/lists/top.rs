@@ -10,9 +10,6 @@ use reco_core::list::{self, Ranked, Ties, TopN};
 use reco_ingest::options::LONGEST_LABEL;
 use reco_server::{Args, Call};
 
-/// A mistyped field would otherwise walk a whole sorted set or board.
-const MOST_FILTER_CHECKS: usize = 250_000;
-
 struct TopQuery<'a> {
     list: ListName<'a>,
     top_n: TopN,
@@ -92,7 +89,7 @@ pub fn top(call: &mut Call) -> Result<()> {
     let attributes = query.attributes.open(call)?;
     let shown = attributes.shown()?;
     let mut filters = query.filters.open(call, &mut WholeReads::default())?;
-    attributes.add_filter(&mut filters, MOST_FILTER_CHECKS)?;
+    attributes.add_filter(&mut filters)?;
     query.list.read(call, query.top_n.ranking.ties, &mut |list| {
         let page = query.top_n.read(list, &filters)?;
         call.reply(Written(|out| query.write(&page, shown, out)))

@@ -29,8 +29,7 @@ pub fn recommend(call: &mut Call) -> Result<()> {
         None => None,
     };
     let mut filters = query.filters.open(call, &mut whole_reads)?;
-    // The blend's limit on entries bounds the checks.
-    attributes.add_filter(&mut filters, usize::MAX)?;
+    attributes.add_filter(&mut filters)?;
 
     let blend = Blend {
         sources: sources.iter().map(OpenSource::source).collect(),

@@ -21,9 +21,10 @@ pub fn is_object(attributes: &[u8]) -> bool {
 /// The groups that a field puts its item in: one, or for an array one for each element. A number is in the
 /// group of the string that spells it.
 pub fn groups_in(attributes: &[u8], field: &[u8]) -> SmallVec<[Vec<u8>; 1]> {
+    // Adding 0 makes -0 and 0 one group.
     let name_of = |value: &Value| match value {
         Value::Text(text) => Some(text.to_vec()),
-        Value::Number(number) => Some(number.to_string().into_bytes()),
+        Value::Number(number) => Some((number + 0.0).to_string().into_bytes()),
         Value::Null | Value::List(_) => None,
     };
     let names_in = |values: &[Value]| match &values[0] {

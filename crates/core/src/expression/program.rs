@@ -19,6 +19,7 @@ pub struct Expression<'a> {
     /// Each comes after those that give its operands.
     pub(super) steps: Vec<Step<'a>>,
     fields: Vec<&'a [u8]>,
+    pub(super) bytes: usize,
 }
 
 /// The parser has put an operand on the stack for each one that a step takes.
@@ -32,23 +33,27 @@ impl<'a> Expression<'a> {
         })
     }
 
+    /// Of its text, and of each parameter's value wherever it is used. The cost of a run follows this.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn has_fields(&self) -> bool {
+        !self.fields.is_empty()
+    }
+
     /// False without attributes, or without any field that it names, whichever side of `or` that is on.
     pub fn is_true_of(&self, attributes: &[u8]) -> bool {
         with_fields(attributes, &self.fields, |fields| self.run(fields).with(Value::is_true)).unwrap_or(false)
     }
 
-    /// `None` if a field is missing, or if the result is null or NaN. `attributes` is asked for only if a
-    /// field is named.
-    pub fn number_of<T: AsRef<[u8]>>(&self, attributes: impl FnOnce() -> Option<T>) -> Option<f64> {
+    /// `None` if a field is missing, or if the result is null or NaN. Without fields, `attributes` is not read.
+    pub fn number_of(&self, attributes: &[u8]) -> Option<f64> {
         let number = |fields: &[Value]| match self.run(fields) {
             Operand::Stored(Value::Null) => None,
             result => Some(result.with(Value::as_number)).filter(|number| !number.is_nan()),
         };
-        if self.fields.is_empty() {
-            number(&[])
-        } else {
-            with_fields(attributes()?.as_ref(), &self.fields, number)?
-        }
+        if self.has_fields() { with_fields(attributes, &self.fields, number)? } else { number(&[]) }
     }
 
     #[inline]

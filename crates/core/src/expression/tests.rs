@@ -122,7 +122,7 @@ fn random_values_lie_within_the_bounds() {
         let Some(bounds) = expression.bounds() else { continue };
         bounded += 1;
         for (a, b) in [(0.0, 0.0), (1.0, 1.0), (-7.5, 1.0), (1e300, -1e300)] {
-            let value = expression.number_of(|| Some(format!(r#"{{"a": {a:e}, "b": {b:e}}}"#)));
+            let value = expression.number_of(format!(r#"{{"a": {a:e}, "b": {b:e}}}"#).as_bytes());
             assert!(value.is_none_or(|value| bounds.contains(&value)), "{text} gave {value:?}");
         }
     }

@@ -69,7 +69,9 @@ impl Value<'_> {
     fn is_in(&self, whole: &Self) -> bool {
         match (self, whole) {
             (_, Self::List(elements)) => elements.iter().any(|element| self.equals(element)),
-            (Self::Text(part), Self::Text(whole)) => memchr::memmem::find(whole, part).is_some(),
+            (Self::Text(part), Self::Text(whole)) => {
+                part.len() <= whole.len() && memchr::memmem::find(whole, part).is_some()
+            }
             _ => false,
         }
     }

@@ -38,7 +38,10 @@ impl Blend<'_> {
 
         read.sort_by_key(|head| head.source);
         for head in &read {
-            read_on(self, head, &mut items, &mut selection)?;
+            // A rule that has reached a limit ends the page here, and does not refuse it.
+            if read_on(self, head, &mut items, &mut selection).is_err() {
+                break;
+            }
         }
         Ok(self.recommendations(&selection.into_page(), &items))
     }

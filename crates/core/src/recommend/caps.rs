@@ -2,6 +2,7 @@
 
 use super::request::{GroupCap, GroupNames};
 use ahash::AHashMap;
+use reco_base::error::Result;
 use smallvec::SmallVec;
 
 pub struct Caps<'a> {
@@ -17,12 +18,12 @@ impl<'a> Caps<'a> {
 
     /// Counts the item if it fits every cap. One that does not takes no room in any.
     #[inline]
-    pub fn admit(&mut self, id: &[u8]) -> bool {
+    pub fn admit(&mut self, id: &[u8]) -> Result<bool> {
         let mut groups_by_cap = SmallVec::<[GroupNames; 2]>::new();
         for (cap, sizes) in self.caps.iter().zip(&self.sizes) {
-            let groups = cap.groups.groups_of(id);
+            let groups = cap.groups.groups_of(id)?;
             if groups.iter().any(|group| sizes.get(group).copied().unwrap_or(0) >= cap.most) {
-                return false;
+                return Ok(false);
             }
             groups_by_cap.push(groups);
         }
@@ -31,6 +32,6 @@ impl<'a> Caps<'a> {
                 *sizes.entry(group).or_default() += 1;
             }
         }
-        true
+        Ok(true)
     }
 }

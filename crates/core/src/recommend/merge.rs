@@ -46,7 +46,7 @@ pub fn in_turns(sources: &[Scored], items: &mut Items, selection: &mut Selection
             while turns > 0 && !selection.is_full() {
                 let Some(Candidate { offer, .. }) = order.next(items)? else { break };
                 if items.take(offer.item)? {
-                    selection.consider(offer, items);
+                    selection.consider(offer, items)?;
                     turns -= 1;
                     has_offered = true;
                 }

@@ -32,7 +32,7 @@ pub fn offer(
         && let Some(Candidate { offer, .. }) = candidates.next(items)?
     {
         if items.take(offer.item)? {
-            selection.consider(offer, items);
+            selection.consider(offer, items)?;
         }
     }
     Ok(())
@@ -63,12 +63,12 @@ fn offer_by_product(
         {
             waiting.pop();
             if items.take(products[best].item)? {
-                selection.consider(products[best], items);
+                selection.consider(products[best], items)?;
             }
         }
         let Some(Candidate { offer, read_as }) = next else { break };
         if !selection.is_full() && !items.is_settled(offer.item) {
-            let factor = factor.of(items.id(offer.item));
+            let factor = factor.of(items.id(offer.item))?;
             let score = or_zero(offer.score * factor);
             waiting.push((Reverse(sort_key(read_as, score)), products.len()));
             products.push(Offer { score, factor: Some(factor), ..offer });

@@ -103,7 +103,7 @@ pub enum Merge {
 pub type GroupNames = SmallVec<[Vec<u8>; 1]>;
 
 pub trait Groups {
-    fn groups_of(&self, id: &[u8]) -> GroupNames;
+    fn groups_of(&self, id: &[u8]) -> Result<GroupNames>;
 }
 
 /// The most items that any one group may have.
@@ -114,7 +114,7 @@ pub struct GroupCap<'a> {
 
 /// What each candidate's score is multiplied by.
 pub trait Factor {
-    fn of(&self, id: &[u8]) -> f64;
+    fn of(&self, id: &[u8]) -> Result<f64>;
     /// Of all that `of` can give, if they are known.
     fn bounds(&self) -> Option<RangeInclusive<f64>>;
 }

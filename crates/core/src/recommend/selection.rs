@@ -79,12 +79,13 @@ impl<'a> Selection<'a> {
     }
 
     /// A pinned item has taken part in the merge, so that a pin leaves the others in their order.
-    pub fn consider(&mut self, offer: Offer, items: &Items) {
+    pub fn consider(&mut self, offer: Offer, items: &Items) -> Result<()> {
         let id = items.id(offer.item);
-        if !self.pinned_ids.contains(id) && self.caps.admit(id) {
+        if !self.pinned_ids.contains(id) && self.caps.admit(id)? {
             self.place(Placed::Offered(offer));
             self.place_due_pins();
         }
+        Ok(())
     }
 
     fn place(&mut self, placed: Placed<'a>) {

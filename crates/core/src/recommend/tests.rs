@@ -29,9 +29,9 @@ impl Membership for &Counting {
 }
 
 impl Factor for Counting {
-    fn of(&self, _: &[u8]) -> f64 {
+    fn of(&self, _: &[u8]) -> Result<f64> {
         self.look_ups.set(self.look_ups.get() + 1);
-        1.0
+        Ok(1.0)
     }
 
     fn bounds(&self) -> Option<RangeInclusive<f64>> {

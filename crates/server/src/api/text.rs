@@ -58,13 +58,6 @@ impl Deref for OwnedText {
     }
 }
 
-impl AsRef<[u8]> for OwnedText {
-    #[inline]
-    fn as_ref(&self) -> &[u8] {
-        self.bytes()
-    }
-}
-
 impl Drop for OwnedText {
     #[inline]
     fn drop(&mut self) {

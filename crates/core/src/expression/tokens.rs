@@ -106,12 +106,12 @@ fn first_word(text: &[u8]) -> Cut<'_> {
 }
 
 fn first_number(text: &[u8]) -> Cut<'_> {
-    let mut len = 0;
-    while matches!(text[..len], [.., b'e' | b'E']) && matches!(text.get(len), Some(b'+' | b'-'))
-        || matches!(text.get(len), Some(b'0'..=b'9' | b'.' | b'e' | b'E'))
-    {
-        len += 1;
-    }
+    let goes_on = |at: usize| match text[at] {
+        b'0'..=b'9' | b'.' | b'e' | b'E' => true,
+        b'+' | b'-' => text[at - 1].eq_ignore_ascii_case(&b'e'),
+        _ => false,
+    };
+    let len = (1..text.len()).find(|&at| !goes_on(at)).unwrap_or(text.len());
     let number = number::parse(&text[..len]).ok_or("this is not a number")?;
     Ok((Token::Literal(Value::Number(number)), len))
 }

@@ -13,8 +13,8 @@ use ahash::AHashSet;
 use reco_base::error::Result;
 use std::ops::Range;
 
-/// Where the order within a stretch may differ from the list's, the first ends here.
-const FIRST_SORTED_STRETCH_END: usize = 2000;
+/// Stretches are long where they have to be put in another order than the list's, since that shows.
+const FIRST_LONG_STRETCH_END: usize = 2000;
 
 /// `head` is what the source has given so far. All its candidates have been offered.
 pub fn read_on(blend: &Blend, head: &Scored, items: &mut Items, selection: &mut Selection) -> Result<()> {
@@ -45,7 +45,7 @@ impl Tail<'_> {
         let Self { blend, head, list, .. } = *self;
         let mut start = blend.sources[head.source].depth;
         let keeps_its_order = list.sorted().is_some() && blend.factor.is_none();
-        let mut end = if keeps_its_order { 2 * start } else { FIRST_SORTED_STRETCH_END.max(2 * start) };
+        let mut end = if keeps_its_order { 2 * start } else { FIRST_LONG_STRETCH_END.max(2 * start) };
         let mut divisor = head.divisor;
         loop {
             let positions = start..end.min(start + items.entries_left());

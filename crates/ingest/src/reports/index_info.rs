@@ -21,7 +21,7 @@ pub struct IndexInfo {
     pub row_prefix: Option<String>,
     #[serde(default, skip_serializing)]
     pub staged_chunks: u64,
-    /// The index key. Only a shard has this field and those after it.
+    /// The index key. Only a shard has this, `foreign` and `outdated`.
     pub shard_of: Option<String>,
     #[serde(default, skip_serializing)]
     pub foreign: u64,

@@ -1,6 +1,6 @@
 //! A hash from id to a JSON object, which `ATTRS` names, and the rules that read it.
 
-use crate::types::wrong_type;
+use crate::types::read_hash;
 use reco_base::error::{Result, fail};
 use reco_base::reply::{Reply, Writer, Written};
 use reco_core::expression::{Expression, groups_in, is_object};
@@ -23,11 +23,7 @@ pub struct AttributesKey<'a> {
 
 impl<'a> AttributesKey<'a> {
     pub fn open(call: &'a Call, name: &'a Text) -> Result<Self> {
-        let key = call.read(name);
-        match key.kind() {
-            KeyType::Hash | KeyType::Missing => Ok(Self { key, bytes_read: Cell::new(0) }),
-            _ => Err(wrong_type(&key, "a hash, which ATTRS needs")),
-        }
+        Ok(Self { key: read_hash(call, name, "ATTRS")?, bytes_read: Cell::new(0) })
     }
 
     pub fn is_missing(&self) -> bool {

@@ -1,9 +1,9 @@
 //! A hash from id to group, for `PERGROUP`.
 
-use crate::types::wrong_type;
+use crate::types::read_hash;
 use reco_base::error::Result;
 use reco_core::recommend::{GroupNames, Groups};
-use reco_server::{Call, KeyType, SharedKey, Text};
+use reco_server::{Call, SharedKey, Text};
 
 /// Under a missing key, no id has a group.
 pub struct GroupsKey<'a> {
@@ -12,11 +12,7 @@ pub struct GroupsKey<'a> {
 
 impl<'a> GroupsKey<'a> {
     pub fn open(call: &'a Call, name: &'a Text) -> Result<Self> {
-        let key = call.read(name);
-        match key.kind() {
-            KeyType::Hash | KeyType::Missing => Ok(Self { key }),
-            _ => Err(wrong_type(&key, "a hash, which PERGROUP needs")),
-        }
+        Ok(Self { key: read_hash(call, name, "PERGROUP")? })
     }
 }
 

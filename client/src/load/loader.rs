@@ -80,12 +80,8 @@ impl Loader<'_> {
         let held_back = |_: &mut Node, _: &LoadOptions| {
             bail!("this missing copy was left out, since the others refused a file")
         };
-        by_copy.extend(self.load_under(
-            &waiting,
-            &keys,
-            options,
-            if is_refused { &held_back } else { start },
-        ));
+        let start_waiting: &Start = if is_refused { &held_back } else { start };
+        by_copy.extend(self.load_under(&waiting, &keys, options, start_waiting));
         by_index(&keys, &by_copy, &self.spread)
     }
 

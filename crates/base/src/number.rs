@@ -55,6 +55,15 @@ pub fn parse(bytes: &[u8]) -> Option<f64> {
     str::from_utf8(bytes).ok()?.parse().ok()
 }
 
+/// As [`parse`], and quicker for a number that [`leading_decimal`] reads.
+#[inline(always)]
+pub fn parse_likely_decimal(bytes: &[u8]) -> Option<f64> {
+    match leading_decimal(bytes) {
+        Some((value, len)) if len == bytes.len() => Some(value),
+        _ => parse(bytes),
+    }
+}
+
 /// The shortest text that reads back as the same double: `0.8567`, `3`, `inf`.
 #[inline]
 pub fn shortest(value: f64, buffer: &mut zmij::Buffer) -> &str {

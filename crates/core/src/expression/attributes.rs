@@ -75,10 +75,7 @@ fn element_of(json: &str) -> Option<Value<'_>> {
         b"null" => Value::Null,
         // No operator looks into an array within an array.
         [b'[', ..] => Value::List(Vec::new()),
-        digits => match number::leading_decimal(digits) {
-            Some((number, len)) if len == digits.len() => Value::Number(number),
-            _ => Value::Number(number::parse(digits)?),
-        },
+        digits => Value::Number(number::parse_likely_decimal(digits)?),
     })
 }
 

@@ -43,8 +43,9 @@ fn around(numbers: &[f64]) -> Bounds {
     if !numbers.iter().all(|number| number.is_finite()) {
         return None;
     }
-    let extreme = |pick| numbers.iter().copied().reduce(pick);
-    Some([extreme(f64::min as fn(f64, f64) -> f64)?, extreme(f64::max)?])
+    let least = numbers.iter().copied().reduce(f64::min)?;
+    let most = numbers.iter().copied().reduce(f64::max)?;
+    Some([least, most])
 }
 
 fn of_operation(operator: Operator, left: Bounds, right: Bounds) -> Bounds {

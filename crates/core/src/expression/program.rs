@@ -38,10 +38,6 @@ impl<'a> Expression<'a> {
         self.bytes
     }
 
-    fn has_fields(&self) -> bool {
-        !self.fields.is_empty()
-    }
-
     /// False without attributes, or without any field that it names, whichever side of `or` that is on.
     pub fn is_true_of(&self, attributes: &[u8]) -> bool {
         with_fields(attributes, &self.fields, |fields| self.run(fields).with(Value::is_true)).unwrap_or(false)
@@ -53,7 +49,7 @@ impl<'a> Expression<'a> {
             Operand::Stored(Value::Null) => None,
             result => Some(result.with(Value::as_number)).filter(|number| !number.is_nan()),
         };
-        if self.has_fields() { with_fields(attributes, &self.fields, number)? } else { number(&[]) }
+        if self.fields.is_empty() { number(&[]) } else { with_fields(attributes, &self.fields, number)? }
     }
 
     #[inline]

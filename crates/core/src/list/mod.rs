@@ -19,3 +19,4 @@ pub use ranked_list::{Empty, End, RankedList, Ranking, ReadList, SortedList, Tie
 pub use rows::{ReadHead, RowHead, Rows};
 pub use short_id::{QuickId, short_integer, short_word};
 pub use top::TopN;
+pub(crate) use top::USUAL_PAGE;

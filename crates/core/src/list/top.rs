@@ -8,7 +8,8 @@ use ahash::AHashSet;
 use reco_base::error::Result;
 use std::ops::Range;
 
-const USUAL_PAGE: usize = 64;
+/// A page starts with room for at most this many, however many are asked for.
+pub(crate) const USUAL_PAGE: usize = 64;
 
 /// Which entries of a list make the page.
 #[derive(Default)]

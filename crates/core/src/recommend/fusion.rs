@@ -15,6 +15,8 @@ const RRF_CONSTANT: usize = 60;
 const NO_LINK: u32 = u32::MAX;
 /// Probes are cheaper together.
 const LEAST_STEP: usize = 4;
+/// Estimates that are renewed one at a time, however short the queue, before all are renewed together.
+const LEAST_RENEWALS: usize = 4;
 /// About where an item of two sources stops beating those of one.
 const FIRST_STEP_WITHOUT_FILTERS: usize = 100;
 /// With this many items in several sources, estimating them again costs as much as a step's probes.
@@ -138,7 +140,7 @@ impl<'a> Fusion<'a> {
 
     /// The item with the best estimate as it is now. Where many have fallen, one pass over all is quickest.
     fn best_item(&mut self) -> Option<ItemNumber> {
-        for _ in 0..LEAST_STEP + self.queue.len() / 16 {
+        for _ in 0..LEAST_RENEWALS + self.queue.len() / 16 {
             let queued = *self.queue.peek()?;
             let fresh = self.key_of(queued.0 as ItemNumber);
             if fresh == queued {

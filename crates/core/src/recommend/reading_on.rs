@@ -22,14 +22,13 @@ pub fn read_on(blend: &Blend, head: &Scored, items: &mut Items, selection: &mut 
     if !source.reads_on || !head.may_have_more || selection.is_full() || blend.filters.lets_none_pass() {
         return Ok(());
     }
-    let boost = match &source.lists {
-        Lists::One(_) => 1.0,
-        Lists::OfSeeds(_, seeds) => seeds.boosts[0],
-    };
-    let mut read = |list: &dyn RankedList| Tail { blend, head, list, boost }.offer(items, selection);
+    let mut offer_tail =
+        |list: &dyn RankedList, seed, boost| Tail { blend, head, list, seed, boost }.offer(items, selection);
     match &source.lists {
-        Lists::One(list) => list.read_list(&mut read),
-        Lists::OfSeeds(rows, seeds) => rows.read_row(seeds.ids[0], &mut read).map(drop),
+        Lists::One(list) => list.read_list(&mut |list| offer_tail(list, None, 1.0)),
+        Lists::OfSeeds(rows, seeds) => {
+            rows.read_row(seeds.ids[0], &mut |row| offer_tail(row, Some(0), seeds.boosts[0])).map(drop)
+        }
     }
 }
 
@@ -37,6 +36,7 @@ struct Tail<'a> {
     blend: &'a Blend<'a>,
     head: &'a Scored,
     list: &'a dyn RankedList,
+    seed: Option<usize>,
     boost: f64,
 }
 
@@ -51,7 +51,10 @@ impl Tail<'_> {
             let positions = start..end.min(start + items.entries_left());
             let mut summation = Summation::new(blend, head.source, items);
             let may_have_more = match (list.sorted(), blend.filters.among()) {
-                (Some(sorted), Some(among)) => self.look_up(sorted, among, start, &mut summation),
+                (Some(sorted), Some(among)) => {
+                    self.look_up(sorted, among, start, &mut summation);
+                    false
+                }
                 _ => self.scan(positions, &mut summation),
             };
             let stretch = summation.finish(may_have_more, divisor)?;
@@ -67,8 +70,7 @@ impl Tail<'_> {
     fn add(&self, id: &[u8], score: &Score, position: usize, summation: &mut Summation) -> bool {
         let source = &self.blend.sources[self.head.source];
         let score = score_of_entry(score, position, self.list.higher_is_better());
-        let seed = if source.seeds().is_empty() { None } else { Some(0) };
-        summation.add_new_entry(QuickId::new(id), score, seed, self.boost);
+        summation.add_new_entry(QuickId::new(id), score, self.seed, self.boost);
         score >= source.min_score
     }
 
@@ -92,13 +94,7 @@ impl Tail<'_> {
     }
 
     /// Under `AMONG`, all that is left of a sorted list is one stretch, and its length does not matter.
-    fn look_up(
-        &self,
-        list: &dyn SortedList,
-        ids: &AHashSet<&[u8]>,
-        start: usize,
-        summation: &mut Summation,
-    ) -> bool {
+    fn look_up(&self, list: &dyn SortedList, ids: &AHashSet<&[u8]>, start: usize, summation: &mut Summation) {
         let mut found = Vec::new();
         for id in ids {
             if let Ok(Some((position, score))) = list.find(id, End::Top)
@@ -112,6 +108,5 @@ impl Tail<'_> {
         for (position, id, score) in found {
             self.add(id, &score, position, summation);
         }
-        false
     }
 }

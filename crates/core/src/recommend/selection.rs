@@ -3,11 +3,10 @@
 use super::caps::Caps;
 use super::items::{ItemNumber, Items};
 use super::request::{Blend, Pin};
+use crate::list::USUAL_PAGE;
 use reco_base::error::Result;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-
-const USUAL_PAGE: usize = 64;
 
 /// An item that a merge or a fallback offers.
 #[derive(Clone, Copy)]

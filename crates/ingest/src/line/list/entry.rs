@@ -40,12 +40,7 @@ pub fn split_at_colon(entry: &[u8], colon: Colon) -> (&[u8], Option<&[u8]>) {
 
 #[inline]
 pub fn parse_score(text: &[u8]) -> Result<f64, Fault> {
-    if let Some((score, len)) = number::leading_decimal(text)
-        && len == text.len()
-    {
-        return Ok(score);
-    }
-    match number::parse(text) {
+    match number::parse_likely_decimal(text) {
         Some(score) if score.is_finite() => Ok(score),
         _ => bad!("score {} is not a finite number", quoted(text)),
     }

@@ -5,7 +5,7 @@
 //! | `commands` | the handlers, by family. Each parses wholly, calls a model or starts a job, and replies |
 //! | `jobs` | background work: the queue and its slices, and the steps of a load |
 //! | `keys` | keys read as lists, filters, seeds and groups |
-//! | `types` | the three data types, and the catalogue of indexes |
+//! | `types` | the four data types, and the catalogue of indexes |
 //!
 //! `settings` has the `reco.*` settings. The rest is in `crates/`: the models in `core`, the reading of
 //! files in `ingest`, the Redis API in `server`, and what those share in `base`.

@@ -1,6 +1,6 @@
 //! `RECO.APPLY`: one record of a stored value, from the primary or the AOF.
 
-use crate::types::{BoardType, IndexType, NetworkType, wrong_type};
+use crate::types::{BoardType, IndexType, LiveType, NetworkType, wrong_type};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::record::Stored;
 use reco_server::{Access, Call, DataType, KeyEdit, KeyType, Text};
@@ -19,6 +19,7 @@ pub fn apply(call: &mut Call) -> Result<()> {
     match kind {
         _ if kind == BoardType::NAME.to_bytes() => apply_to::<BoardType>(call, key, format, record),
         _ if kind == IndexType::NAME.to_bytes() => apply_to::<IndexType>(call, key, format, record),
+        _ if kind == LiveType::NAME.to_bytes() => apply_to::<LiveType>(call, key, format, record),
         _ if kind == NetworkType::NAME.to_bytes() => apply_to::<NetworkType>(call, key, format, record),
         KeyEdit::TYPE_NAME => {
             KeyEdit::from_record(format, record)?.apply(call, key);

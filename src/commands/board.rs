@@ -1,13 +1,13 @@
 //! `RECO.BOARD.CREATE`, `RECO.BOARD.ADD` and `RECO.BOARD.REM`.
 
+use super::creation::NewKey;
 use crate::types::{BoardType, value_of, wrong_type};
 use reco_base::error::{Result, error, fail, quoted};
 use reco_base::record::Stored;
 use reco_base::reply::{Reply, Writer, Written};
-use reco_base::time::LONGEST_TTL;
 use reco_core::board::{Board, Mode, Settings, Standings};
 use reco_core::list::{End, Score, SortedList, go_on_if};
-use reco_server::{Access, Args, Call, Expiry, Key, KeyType, Replicator, Text};
+use reco_server::{Access, Args, Call, Key, KeyType, Replicator, Text};
 use smallvec::SmallVec;
 
 fn parse_order(text: &[u8]) -> Result<Vec<bool>> {
@@ -23,20 +23,16 @@ fn parse_order(text: &[u8]) -> Result<Vec<bool>> {
 }
 
 struct Creation<'a> {
-    key: &'a Text,
+    key: NewKey<'a>,
     board: Board,
     from: Option<&'a Text>,
-    only_if_missing: bool,
-    ttl: u64,
 }
 
 impl<'a> Creation<'a> {
     fn parse(args: &mut Args<'a>) -> Result<Self> {
-        let key = args.key("key", Access::Write)?;
+        let mut key = NewKey::parse(args)?;
         let mut settings = Settings::default();
         let mut from = None;
-        let mut only_if_missing = false;
-        let mut ttl = 0;
         while args.more() {
             if args.option("ORDER")? {
                 settings.descends = parse_order(args.bytes("ORDER")?)?;
@@ -50,18 +46,14 @@ impl<'a> Creation<'a> {
                 settings.half_life_millis = Some(args.millis("HALFLIFE")?);
             } else if args.option("FROM")? {
                 from = Some(args.key("FROM", Access::Read)?);
-            } else if args.option("NX")? {
-                only_if_missing = true;
-            } else if args.option("TTL")? {
-                ttl = args.integer("TTL", 0..=LONGEST_TTL)?;
-            } else {
+            } else if !key.take(args)? {
                 return Err(args.unexpected());
             }
         }
         if from.is_some() && settings.score_width() > 1 {
             fail!("FROM needs a board of one column without HALFLIFE");
         }
-        Ok(Self { key, board: Board::new(settings)?, from, only_if_missing, ttl })
+        Ok(Self { key, board: Board::new(settings)?, from })
     }
 }
 
@@ -79,26 +71,13 @@ fn copy_sorted_set(from: &Key, board: &mut Board) -> Result<()> {
 /// `RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s]
 /// [FROM sorted_set] [NX] [TTL s]`
 pub fn create(call: &mut Call) -> Result<()> {
-    let Creation { key: name, mut board, from, only_if_missing, ttl } = call.parse(Creation::parse)?;
-    if call.inspect(name).kind() != KeyType::Missing {
-        if only_if_missing {
-            return call.reply(None::<()>);
+    let Creation { key, mut board, from } = call.parse(Creation::parse)?;
+    key.create::<BoardType>(call, c"reco.board.create", |call| {
+        if let Some(from) = from {
+            copy_sorted_set(&call.read(from), &mut board)?;
         }
-        fail!("the key {} exists already; add NX if that is fine", quoted(name.bytes()));
-    }
-    if ttl > 0 {
-        reco_server::require_expiry_times()?;
-    }
-    if let Some(from) = from {
-        copy_sorted_set(&call.read(from), &mut board)?;
-    }
-    board.records(&mut |record| call.replicate_record::<BoardType>(name, record));
-    call.write(name).set_value::<BoardType>(board);
-    call.announce(c"reco.board.create", name);
-    if ttl > 0 {
-        call.expire(name, Some(&Expiry::new(reco_server::unix_millis() + 1000 * ttl as i64)));
-    }
-    call.reply(())
+        Ok(board)
+    })
 }
 
 struct Addition<'a> {

@@ -2,8 +2,9 @@
 
 use super::board::describe_board;
 use super::feed::describe_network;
+use super::live::describe_live_index;
 use crate::jobs::Ownership;
-use crate::types::{BoardType, IndexType, NetworkType, index_keys, note_index, wrong_type};
+use crate::types::{BoardType, IndexType, LiveType, NetworkType, index_keys, note_index, wrong_type};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::json::json_if;
 use reco_base::record::Stored;
@@ -32,6 +33,8 @@ pub fn info(call: &mut Call) -> Result<()> {
         note_index(name.bytes(), index);
         let ownership = if index.is_shard() { Ownership::read(call)? } else { None };
         call.reply(json_if(as_json, index_info(index, call.is(Flag::Replica), ownership.as_ref())))
+    } else if let Some(index) = key.value::<LiveType>() {
+        call.reply(json_if(as_json, Written(|out| describe_live_index(out, index))))
     } else if let Some(board) = key.value::<BoardType>() {
         call.reply(json_if(as_json, Written(|out| describe_board(out, board))))
     } else if let Some(network) = key.value::<NetworkType>() {

@@ -3,12 +3,15 @@
 mod apply;
 mod attributes;
 mod board;
+mod creation;
 mod feed;
 mod filters;
 mod indexes;
 mod info;
 mod lists;
+mod live;
 mod recommend;
+mod seeds;
 mod table;
 
 pub use table::TABLE;

@@ -1,7 +1,7 @@
 //! Every command. This drives registration, `COMMAND DOCS`, key specs and ACL categories, and a
 //! test holds the manual to it. Each row is whole, so that none can inherit a handler or a flag.
 
-use super::{apply, board, feed, indexes, info, lists, recommend};
+use super::{apply, board, feed, indexes, info, lists, live, recommend};
 use reco_server::Access::{Read, Write};
 use reco_server::{Command, Keys, handler};
 
@@ -174,7 +174,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.INFO",
         syntax: "key [JSON]",
         summary: "Describes an index, a board or a feed network.",
-        complexity: "O(1) for an index, O(N/1000) for a board or a network",
+        complexity: "O(1) for a loaded index, O(N/1000) for a live one, a board or a network",
         flags: "readonly",
         categories: "read slow",
         tips: VARIES,
@@ -260,6 +260,39 @@ pub static TABLE: &[Command] = &[
         tips: "",
         keys: Keys::Parsed(Read),
         handler: handler(recommend::recommend),
+    },
+    Command {
+        name: "RECO.LIVE.CREATE",
+        syntax: "key [KEEP n] [HALFLIFE s] [MAXROWS n] [NX] [TTL seconds]",
+        summary: "Creates a live index with its settings.",
+        complexity: "O(1)",
+        flags: "write deny-oom fast",
+        categories: "write fast",
+        tips: "",
+        keys: Keys::First(Write),
+        handler: handler(live::create),
+    },
+    Command {
+        name: "RECO.LIVE.ADD",
+        syntax: "key item (SEEDS count id... | RECENT key n) [WEIGHT w] [AT unix_ms]",
+        summary: "Teaches a live index that an item came after others, creating it if need be.",
+        complexity: "O(K) for each of the first ten seeds, where K is KEEP",
+        flags: "write deny-oom fast",
+        categories: "write fast",
+        tips: "",
+        keys: Keys::Parsed(Write),
+        handler: handler(live::add),
+    },
+    Command {
+        name: "RECO.LIVE.REM",
+        syntax: "key id...",
+        summary: "Removes items from a live index, as rows and as entries.",
+        complexity: "O(K) for each id, where K is KEEP",
+        flags: "write",
+        categories: "write slow",
+        tips: "",
+        keys: Keys::First(Write),
+        handler: handler(live::remove),
     },
     Command {
         name: "RECO.BOARD.CREATE",

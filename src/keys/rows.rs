@@ -1,7 +1,7 @@
 //! A key that holds a row for each of many ids, which `OF` and seeds pick from.
 
 use super::lookups::count_lookups;
-use crate::types::{IndexType, has_shard_of, value_of};
+use crate::types::{AnyIndex, IndexType, LiveType, any_index, has_shard_of};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::index::Version;
 use reco_core::list::{ReadHead, ReadList, Rows};
@@ -21,12 +21,12 @@ impl<'a> RowsKey<'a> {
     #[inline]
     pub fn open(call: &'a Call, name: &'a Text, label: Option<&'a str>) -> Result<Self> {
         let key = call.read(name);
-        match (value_of::<IndexType>(&key, "an index, which OF and seeds need")?, label) {
-            (Some(index), _) if index.is_shard() => {
+        match (any_index(&key, label, "an index, which OF and seeds need")?, label) {
+            (AnyIndex::Loaded(Some(index)), _) if index.is_shard() => {
                 fail!("the key {} holds one shard of an index, {INSTEAD_OF_SHARDS}", quoted(name.bytes()))
             }
-            (Some(index), Some(label)) => _ = index.manifest().require_version(label)?,
-            (None, _) if call.is(Flag::Cluster) && has_shard_of(name.bytes()) => {
+            (AnyIndex::Loaded(Some(index)), Some(label)) => _ = index.manifest().require_version(label)?,
+            (AnyIndex::Loaded(None), _) if call.is(Flag::Cluster) && has_shard_of(name.bytes()) => {
                 fail!("the index {} is split into shards, {INSTEAD_OF_SHARDS}", quoted(name.bytes()))
             }
             _ => {}
@@ -44,7 +44,7 @@ impl<'a> RowsKey<'a> {
 
     #[inline]
     fn rows(&self) -> Option<&dyn Rows> {
-        let index = self.key.value::<IndexType>()?;
+        let Some(index) = self.key.value::<IndexType>() else { return Some(self.key.value::<LiveType>()?) };
         Some(if self.label.is_some() { index.table_of(self.version()?) } else { index.live()? })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::lookups::count_lookups;
 use super::sorted_set::SortedSet;
-use crate::types::{BoardType, IndexType, wrong_type};
+use crate::types::{BoardType, IndexType, LiveType, wrong_type};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::prefetch::prefetch;
 use reco_core::board::Standings;
@@ -22,7 +22,7 @@ impl<'a> ListKey<'a> {
         match key.kind() {
             KeyType::Missing | KeyType::String | KeyType::SortedSet => Ok(Self { key }),
             _ if key.value::<BoardType>().is_some() => Ok(Self { key }),
-            _ if key.value::<IndexType>().is_some() => {
+            _ if key.value::<IndexType>().is_some() || key.value::<LiveType>().is_some() => {
                 fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(name.bytes()))
             }
             _ => Err(wrong_type(&key, "a ranked list")),

@@ -1,16 +1,18 @@
-//! The three data types.
+//! The four data types.
 
 use super::catalog::{note_departure, note_index};
 use reco_base::error::Result;
 use reco_core::board::Board;
 use reco_core::feed::Network;
 use reco_core::index::Index;
+use reco_core::live::LiveIndex;
 use reco_server::{Context, DataType, TypeHandle};
 use std::ffi::CStr;
 use std::time::Instant;
 
 pub fn register_types(context: &Context) -> Result<()> {
     context.register_type::<IndexType>()?;
+    context.register_type::<LiveType>()?;
     context.register_type::<BoardType>()?;
     context.register_type::<NetworkType>()
 }
@@ -35,6 +37,18 @@ impl DataType for NetworkType {
 
     fn handle() -> &'static TypeHandle<Self> {
         static HANDLE: TypeHandle<NetworkType> = TypeHandle::unregistered();
+        &HANDLE
+    }
+}
+
+pub struct LiveType;
+
+impl DataType for LiveType {
+    type Value = LiveIndex;
+    const NAME: &CStr = c"recolive1";
+
+    fn handle() -> &'static TypeHandle<Self> {
+        static HANDLE: TypeHandle<LiveType> = TypeHandle::unregistered();
         &HANDLE
     }
 }

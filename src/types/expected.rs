@@ -1,6 +1,9 @@
 //! A key that holds something else than a command expects.
 
-use reco_base::error::{Error, Result, error, quoted};
+use super::data_types::{IndexType, LiveType};
+use reco_base::error::{Error, Result, error, fail, quoted};
+use reco_core::index::Index;
+use reco_core::live::LiveIndex;
 use reco_server::{Call, DataType, Key, KeyType, SharedKey, Text};
 
 pub fn wrong_type(key: &Key, expected: &str) -> Error {
@@ -12,6 +15,24 @@ pub fn value_of<'a, T: DataType>(key: &'a Key, expected: &str) -> Result<Option<
     match key.value::<T>() {
         None if key.kind() != KeyType::Missing => Err(wrong_type(key, expected)),
         value => Ok(value),
+    }
+}
+
+pub enum AnyIndex<'a> {
+    /// `None` if the key is missing.
+    Loaded(Option<&'a Index>),
+    Live(&'a LiveIndex),
+}
+
+/// For a read that either kind of index serves. `label` is that of the version asked for.
+#[inline]
+pub fn any_index<'a>(key: &'a Key, label: Option<&str>, expected: &str) -> Result<AnyIndex<'a>> {
+    match key.value::<LiveType>() {
+        Some(_) if label.is_some() => {
+            fail!("the key {} holds a live index, which has no VERSION", quoted(key.name.bytes()))
+        }
+        Some(index) => Ok(AnyIndex::Live(index)),
+        None => value_of::<IndexType>(key, expected).map(AnyIndex::Loaded),
     }
 }
 

@@ -6,6 +6,6 @@ mod expected;
 mod listing;
 
 pub use catalog::{has_shard_of, note_index, note_rename_request};
-pub use data_types::{BoardType, IndexType, NetworkType, register_types};
-pub use expected::{read_hash, value_of, wrong_type};
+pub use data_types::{BoardType, IndexType, LiveType, NetworkType, register_types};
+pub use expected::{AnyIndex, any_index, read_hash, value_of, wrong_type};
 pub use listing::{find_departed, index_keys, note_if_index};

@@ -19,10 +19,40 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// For what does not fade.
+    pub const TIMELESS: Self = Self { doublings: 0, factor: 1.0 };
+
     #[inline]
     pub fn new(unix_millis: i64, half_life_millis: i64) -> Self {
+        Self::with(f64::exp2, unix_millis, half_life_millis)
+    }
+
+    /// The same to the last bit on every platform, for a write that a replica works out again.
+    #[inline]
+    pub fn reproducible(unix_millis: i64, half_life_millis: i64) -> Self {
+        Self::with(libm::exp2, unix_millis, half_life_millis)
+    }
+
+    #[inline]
+    fn with(exp2: impl Fn(f64) -> f64, unix_millis: i64, half_life_millis: i64) -> Self {
         let rest = unix_millis.rem_euclid(half_life_millis) as f64 / half_life_millis as f64;
-        Self { doublings: unix_millis.div_euclid(half_life_millis), factor: rest.exp2() }
+        Self { doublings: unix_millis.div_euclid(half_life_millis), factor: exp2(rest) }
+    }
+
+    #[inline]
+    pub fn doublings(self) -> i64 {
+        self.doublings
+    }
+
+    /// 2^(time / half-life - `doublings`).
+    #[inline]
+    pub fn growth_since(self, doublings: i64) -> f64 {
+        times_power_of_two(self.factor, self.doublings - doublings)
+    }
+
+    #[inline]
+    pub fn factor(self) -> f64 {
+        self.factor
     }
 }
 

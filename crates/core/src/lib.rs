@@ -3,12 +3,13 @@
 //! | folder | holds |
 //! |---|---|
 //! | `index` | packed tables of rows, and the versions that an index keeps |
+//! | `live` | indexes that learn from events |
 //! | `recommend` | the blend of several lists into one page |
 //! | `expression` | items' attributes, and the language that `FILTER` and `FACTOR` ask of them |
 //! | `board` | leaderboards |
 //! | `feed` | activity feeds |
 //! | `list` | what all ranked lists offer, and the Top-N, ranks and filters over that |
-//! | `collections` | containers that grow without a pause, for boards and feeds |
+//! | `collections` | containers that grow without a pause, for boards, feeds and live indexes |
 //!
 //! `decay` is the arithmetic of half-lives, and `host` is how long work lets the program step in.
 //!
@@ -25,6 +26,7 @@ pub mod feed;
 pub mod host;
 pub mod index;
 pub mod list;
+pub mod live;
 #[cfg(test)]
 #[path = "../../../tests/support/random.rs"]
 mod random;

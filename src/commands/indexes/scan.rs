@@ -1,6 +1,6 @@
 //! `RECO.SCAN`.
 
-use crate::types::{IndexType, value_of};
+use crate::types::{AnyIndex, any_index};
 use reco_base::error::Result;
 use reco_base::reply::Written;
 use reco_core::index;
@@ -26,7 +26,10 @@ pub fn scan(call: &mut Call) -> Result<()> {
         Ok((name, cursor, count, label))
     })?;
     let key = call.read(name);
-    let page = index::scan(value_of::<IndexType>(&key, "an index")?, cursor as u64, count, label)?;
+    let page = match any_index(&key, label, "an index")? {
+        AnyIndex::Loaded(index) => index::scan(index, cursor as u64, count, label)?,
+        AnyIndex::Live(index) => index.scan(cursor as u64, count)?,
+    };
     call.reply(Written(|out| {
         out.array(2);
         // Text, as the server's own scans give it.

@@ -1,6 +1,7 @@
 //! One source of a blend: its arguments, and the keys that they name.
 
-use crate::keys::{ListKey, RowsKey, WholeReads, recent_ids};
+use crate::commands::seeds::{SeedArgs, SeedIds};
+use crate::keys::{ListKey, RowsKey, WholeReads};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::recommend::{Lists, Seeds, Source};
 use reco_ingest::options::LONGEST_LABEL;
@@ -8,15 +9,11 @@ use reco_server::{Access, Args, Call, Text};
 
 const DEFAULT_DEPTH: usize = 200;
 
-/// For each source.
-const MOST_SEEDS: usize = 1000;
-
 const SEEDING: &str = "OF, SEEDS or RECENT";
 
 enum Seeding<'a> {
     Of(&'a Text),
-    Given(&'a [Text]),
-    Recent(&'a Text, usize),
+    Seeds(SeedArgs<'a>),
 }
 
 pub struct SourceArgs<'a> {
@@ -62,18 +59,12 @@ impl<'a> SourceArgs<'a> {
         let finite = |args: &mut Args, what| args.number(what, "a finite number", f64::is_finite);
         if args.keyword("OF") {
             set_once(&mut self.seeds, Seeding::Of(args.text("OF")?), SEEDING)
-        } else if args.keyword("SEEDS") {
-            let ids = args.counted("SEEDS")?;
-            if ids.len() > MOST_SEEDS {
-                fail!("SEEDS may name at most {MOST_SEEDS} ids");
-            }
-            set_once(&mut self.seeds, Seeding::Given(ids), SEEDING)
-        } else if args.keyword("RECENT") {
-            let key = args.key("RECENT", Access::Read)?;
-            let count = args.integer("RECENT's n", 0..=MOST_SEEDS)?;
-            set_once(&mut self.seeds, Seeding::Recent(key, count), SEEDING)
+        } else if let Some(seeds) = SeedArgs::take(args)? {
+            set_once(&mut self.seeds, Seeding::Seeds(seeds), SEEDING)
         } else if args.keyword("BOOSTS") {
-            let Some(Seeding::Given(ids)) = self.seeds else { fail!("BOOSTS must follow SEEDS") };
+            let Some(Seeding::Seeds(SeedArgs::Given(ids))) = self.seeds else {
+                fail!("BOOSTS must follow SEEDS")
+            };
             let boosts =
                 ids.iter().map(|_| finite(args, "BOOSTS, once for each seed,")).collect::<Result<_>>()?;
             set_once(&mut self.boosts, boosts, "BOOSTS")
@@ -124,8 +115,7 @@ enum OpenKey<'a> {
 pub struct OpenSource<'a> {
     args: &'a SourceArgs<'a>,
     key: OpenKey<'a>,
-    /// What `RECENT` has read.
-    recent: Vec<Vec<u8>>,
+    seeds: SeedIds<'a>,
 }
 
 impl<'a> OpenSource<'a> {
@@ -134,11 +124,11 @@ impl<'a> OpenSource<'a> {
             None => OpenKey::List(ListKey::open(call, args.key)?),
             Some(_) => OpenKey::Rows(RowsKey::open(call, args.key, args.label)?),
         };
-        let recent = match args.seeds {
-            Some(Seeding::Recent(name, count)) => recent_ids(call.read(name), count, whole_reads)?,
-            _ => Vec::new(),
+        let seeds = match args.seeds {
+            Some(Seeding::Seeds(seeds)) => seeds.read(call, whole_reads)?,
+            _ => SeedIds::default(),
         };
-        Ok(Self { args, key, recent })
+        Ok(Self { args, key, seeds })
     }
 
     pub fn source(&self) -> Source<'_> {
@@ -160,8 +150,7 @@ impl<'a> OpenSource<'a> {
     fn seeds(&self) -> Seeds<'_> {
         let ids = match self.args.seeds {
             Some(Seeding::Of(id)) => vec![id.bytes()],
-            Some(Seeding::Given(ids)) => ids.iter().map(Text::bytes).collect(),
-            _ => self.recent.iter().map(Vec::as_slice).collect(),
+            _ => self.seeds.ids().collect(),
         };
         Seeds::distinct(&ids, self.args.boosts.as_deref()).decayed(self.args.decay.unwrap_or(1.0))
     }

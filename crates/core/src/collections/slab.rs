@@ -36,6 +36,19 @@ impl<T> Slab<T> {
         self.len() as u32 - 1
     }
 
+    /// The index is at most the length.
+    #[inline]
+    pub fn set_or_push(&mut self, index: u32, value: T) {
+        match self
+            .chunks
+            .get_mut(index as usize / CHUNK)
+            .and_then(|chunk| chunk.get_mut(index as usize % CHUNK))
+        {
+            Some(place) => *place = value,
+            None => _ = self.push(value),
+        }
+    }
+
     pub fn pop(&mut self) -> Option<T> {
         let value = self.chunks.last_mut()?.pop();
         self.chunks.pop_if(|last| last.is_empty());

@@ -1,9 +1,9 @@
 //! A table travels as numbered chunks: its shape, its ids, then its segments. A receiver checks and
 //! hashes each chunk as it comes, so no step takes longer for a larger table.
 
-use super::dictionary::LONGEST_ID;
 use super::row::{self, Row};
 use super::table::{MOST_SEGMENTS, SEGMENT_BYTES, Shape, Table, bytes_at};
+use crate::list::LONGEST_ID;
 use reco_base::error::Result;
 use reco_base::record::{Put, Reader, require};
 

@@ -5,8 +5,6 @@ use reco_base::mover::Mover;
 use reco_base::number::is_plain_integer;
 use reco_base::prefetch::prefetch;
 
-pub const LONGEST_ID: usize = 512;
-
 /// An id of up to seven bytes is its own cell, followed by its length, so reading it costs one
 /// cache miss. A longer id's cell holds its offset (five bytes) and length (two) in `long`.
 #[derive(Clone, Default)]
@@ -29,7 +27,7 @@ impl Dictionary {
         self.cells.len()
     }
 
-    /// Adds an id of 1 to [`LONGEST_ID`] bytes.
+    /// Adds an id of 1 to [`LONGEST_ID`](crate::list::LONGEST_ID) bytes.
     pub fn push(&mut self, id: &[u8]) {
         let word = short_word(id).unwrap_or_else(|| {
             let offset = self.long.len() as u64;

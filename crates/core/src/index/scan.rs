@@ -6,21 +6,11 @@
 use super::manifest::Version;
 use super::render::Renderer;
 use super::value::Index;
+use crate::list::ScanPage;
 use reco_base::error::{Result, error, fail, quoted};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const MARK_BITS: u32 = 21;
-/// A page ends early once it has this many entries, or has passed this many rows. A shard's rows of other
-/// nodes count too.
-const MOST_WORK: usize = 50_000;
-
-#[derive(Default)]
-pub struct ScanPage<'a> {
-    /// 0 after the last row.
-    pub cursor: u64,
-    /// Each row's id, and its JSON.
-    pub rows: Vec<(&'a [u8], Vec<u8>)>,
-}
 
 /// Never 0. The same on a replica and after a restart.
 fn mark_of(version: &Version) -> u64 {
@@ -41,13 +31,12 @@ pub fn scan<'a>(
 
     let mut page = ScanPage::default();
     let mut renderer = Renderer::for_few_rows(table, true);
-    let mut work = 0;
     for (place, row) in rows {
-        if page.rows.len() == count || work >= MOST_WORK {
+        if page.is_full(count) {
             page.cursor = mark_of(version) << 32 | u64::from(place);
             break;
         }
-        work += row.len.max(1);
+        page.count_row(row.len);
         if row.len > 0 {
             page.rows.push((row.id, renderer.render(&row).to_vec()));
         }

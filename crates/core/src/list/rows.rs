@@ -4,6 +4,9 @@ use super::ranked_list::{End, ReadList, go_on_if};
 use super::short_id::QuickId;
 use reco_base::error::Result;
 
+/// In bytes, for the ids of rows and of their entries.
+pub const LONGEST_ID: usize = 512;
+
 /// The first entries of a row.
 #[derive(Default)]
 pub struct RowHead<'a> {

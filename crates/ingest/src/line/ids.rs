@@ -7,7 +7,7 @@ use crate::options::IdMode;
 use crate::presets::Kind;
 use reco_base::error::quoted;
 use reco_base::number;
-use reco_core::index::LONGEST_ID;
+use reco_core::list::LONGEST_ID;
 use std::borrow::Cow;
 
 type Checked<'a> = Result<Cow<'a, [u8]>, Fault>;

@@ -5,7 +5,8 @@ use super::entries::EntryParser;
 use super::pick::Pick;
 use super::words::trim;
 use reco_base::{digits, number};
-use reco_core::index::{Batch, LONGEST_ID};
+use reco_core::index::Batch;
+use reco_core::list::LONGEST_ID;
 use serde::de::IgnoredAny;
 
 /// Adds the line's entries to the batch's open row, and gives its key. `None` may leave some of them there.

@@ -7,7 +7,8 @@ use super::format::Format;
 use super::list::{Colon, Form};
 use crate::options::IdMode;
 use reco_base::{digits, number};
-use reco_core::index::{Batch, LONGEST_ID};
+use reco_core::index::Batch;
+use reco_core::list::LONGEST_ID;
 
 /// The bytes of an id that no rule looks at twice.
 static IS_PLAIN: [bool; 256] = {

@@ -147,7 +147,11 @@ impl Replicator<'_> {
 
     /// The same with more arguments, which settle what the command left to the clock.
     pub fn replicate_with(&self, name: &CStr, more: &[OwnedText]) {
-        let args: SmallVec<[_; 8]> = self.words[1..].iter().chain(more.iter().map(Deref::deref)).collect();
-        self.replicate(name, &args);
+        self.replicate_as(name, self.words[1..].iter().chain(more.iter().map(Deref::deref)));
+    }
+
+    /// Sends a command with other arguments in its place.
+    pub fn replicate_as<'t>(&self, name: &CStr, args: impl Iterator<Item = &'t Text>) {
+        self.replicate(name, &args.collect::<SmallVec<[_; 16]>>());
     }
 }

@@ -1,0 +1,156 @@
+//! A row borrows from the rows of its best neighbours.
+//!
+//! Most items have few views, so their own pairs are few and their order is largely chance. Loans fill such a
+//! row in, and favour the pairs that its neighbours have too. They are worked out every few events, so that a
+//! read needs only its own row. They replace the loans before them: added up, the poor early ones would stay.
+
+use super::index::LiveIndex;
+use super::pair::{ItemNumber, Pair, TOP_GRADE};
+use super::row::{LEAST_WEIGHT, Row, SETTLED_LEN, sort_by_weight};
+use crate::decay::Moment;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use reco_base::prefetch::{prefetch, prefetch_one};
+use smallvec::SmallVec;
+
+pub(super) const MOST_LENDERS: usize = 8;
+/// A lender lends from this many first places, and a borrowed pair is kept only within as many.
+pub(super) const HEAD_LEN: usize = 20;
+pub(super) const LEAST_VIEWS_OF_A_LENDER: f32 = 3.0;
+
+/// A row's loans together, as a share of its own evidence. It falls as the error of that evidence does.
+pub(super) fn share_borrowed(views: f32) -> f32 {
+    2.5 / (views + 8.0).sqrt()
+}
+
+/// A row with many views changes slowly.
+pub(super) fn events_between_loans(views: f32) -> u8 {
+    (views / 8.0).max(3.0) as u8
+}
+
+/// The amount offered for each item, in the order of the first offers.
+struct Loans {
+    amounts: Vec<(ItemNumber, f32)>,
+    places: HashTable<u8>,
+    least_lender: f32,
+}
+
+/// No client chooses the numbers, and the table is small.
+#[inline]
+fn hash_of(item: ItemNumber) -> u64 {
+    u64::from(item).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
+}
+
+impl Loans {
+    fn new() -> Self {
+        const MOST: usize = MOST_LENDERS * HEAD_LEN;
+        Self { amounts: Vec::with_capacity(MOST), places: HashTable::with_capacity(MOST), least_lender: 0.0 }
+    }
+
+    #[inline]
+    fn offer(&mut self, item: ItemNumber, amount: f32) {
+        let item_at = |&place: &u8| self.amounts[usize::from(place)].0;
+        match self.places.entry(
+            hash_of(item),
+            |place| item_at(place) == item,
+            |place| hash_of(item_at(place)),
+        ) {
+            Entry::Occupied(place) => self.amounts[usize::from(*place.get())].1 += amount,
+            Entry::Vacant(place) => {
+                place.insert(self.amounts.len() as u8);
+                self.amounts.push((item, amount));
+            }
+        }
+    }
+
+    /// Leaves 0 for the item.
+    #[inline]
+    fn take(&mut self, item: ItemNumber) -> f32 {
+        let place = self.places.find(hash_of(item), |&place| self.amounts[usize::from(place)].0 == item);
+        place.map_or(0.0, |&place| std::mem::take(&mut self.amounts[usize::from(place)].1))
+    }
+
+    /// Borrowed pairs take only room that the row's own leave.
+    fn replace_those_of(mut self, row: &mut Row, keep: usize) {
+        let largest = self.amounts.iter().map(|&(_, amount)| amount).fold(LEAST_WEIGHT, f32::max);
+        let unit = largest / (TOP_GRADE * TOP_GRADE) as f32;
+        let grade = |amount: f32| ((amount / unit).sqrt() + 0.5) as u32;
+
+        let mut pairs = Vec::with_capacity(row.pairs.len() + self.amounts.len());
+        for pair in row.pairs.iter().filter(|pair| pair.is_own()) {
+            pairs.push(Pair::new(pair.item(), pair.evidence, grade(self.take(pair.item()))));
+        }
+        sort_by_weight(&mut pairs, unit);
+        let own = pairs.len();
+        let to_beat = pairs.get(HEAD_LEN - 1).map_or(0.0, |last| last.weight(unit));
+        let borrowed = self.amounts.iter().map(|&(item, amount)| Pair::new(item, 0.0, grade(amount)));
+        pairs.extend(borrowed.filter(|pair| pair.weight(unit) > to_beat));
+        sort_by_weight(&mut pairs, unit);
+
+        let (mut place, mut room) = (0, keep - own);
+        pairs.retain(|pair| {
+            let is_kept = pair.is_own() || (place < HEAD_LEN && room > 0);
+            place += usize::from(is_kept);
+            room -= usize::from(is_kept && !pair.is_own());
+            is_kept
+        });
+        row.set_pairs(&pairs);
+        (row.loan_unit, row.least_lender) = (unit, self.least_lender);
+    }
+}
+
+impl LiveIndex {
+    /// For a row that has just been edited at this moment.
+    pub(super) fn borrow_if_due(&mut self, item: ItemNumber, moment: Moment) {
+        let row = &mut self.rows[item];
+        row.loans_last = row.loans_last.saturating_sub(1);
+        if row.loans_last > 0 {
+            return;
+        }
+        row.loans_last = events_between_loans(row.views_at(moment));
+        let (loans, keep) = (self.loans_for(item, moment), self.settings.keep);
+        self.edit_row(item, |row| loans.replace_those_of(row, keep));
+    }
+
+    /// Each neighbour's part follows the evidence for it, and is shared out by that neighbour's own evidence.
+    fn loans_for(&self, item: ItemNumber, moment: Moment) -> Loans {
+        let row = &self.rows[item];
+        let own = || row.pairs.iter().copied().filter(|pair| pair.is_own());
+        let neighbours: SmallVec<[Pair; MOST_LENDERS]> = own().take(MOST_LENDERS).collect();
+        for neighbour in &neighbours {
+            prefetch_one(&self.rows[neighbour.item()]);
+        }
+        let total = share_borrowed(row.views_at(moment)) * evidence_of(own());
+        let of_neighbours = evidence_of(neighbours.iter().copied());
+        for neighbour in &neighbours {
+            prefetch(head_of(&self.rows[neighbour.item()]));
+        }
+
+        let mut loans = Loans::new();
+        for neighbour in neighbours {
+            let lender = self.row(neighbour.item());
+            if lender.pairs.len() < SETTLED_LEN || lender.views < LEAST_VIEWS_OF_A_LENDER {
+                continue;
+            }
+            let lent =
+                || head_of(&lender).iter().copied().filter(|pair| pair.is_own() && pair.item() != item);
+            let part = total * (neighbour.evidence / of_neighbours);
+            let of_lent = evidence_of(lent());
+            for pair in lent() {
+                loans.offer(pair.item(), part * (pair.evidence / of_lent));
+            }
+            if loans.least_lender == 0.0 || neighbour.evidence < loans.least_lender {
+                loans.least_lender = neighbour.evidence;
+            }
+        }
+        loans
+    }
+}
+
+fn head_of(row: &Row) -> &[Pair] {
+    &row.pairs[..row.pairs.len().min(HEAD_LEN)]
+}
+
+fn evidence_of(pairs: impl Iterator<Item = Pair>) -> f32 {
+    pairs.map(|pair| pair.evidence).sum()
+}

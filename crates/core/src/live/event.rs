@@ -1,0 +1,49 @@
+//! What a live index is told.
+
+use crate::list::LONGEST_ID;
+use reco_base::error::{Result, fail, quoted};
+use smallvec::SmallVec;
+use std::ops::RangeInclusive;
+
+pub const SEEDS_LEARNED: usize = 10;
+/// Within these, no sum of evidence can overflow.
+pub const WEIGHTS: RangeInclusive<f64> = 1e-9..=1e9;
+
+/// An item came after some seeds.
+pub struct Event<'a> {
+    pub(super) item: &'a [u8],
+    /// Distinct, and newest first. The item itself may be one.
+    pub(super) seeds: SmallVec<[&'a [u8]; SEEDS_LEARNED]>,
+    pub(super) weight: f32,
+}
+
+fn check_id(id: &[u8]) -> Result<()> {
+    if !(1..=LONGEST_ID).contains(&id.len()) {
+        fail!("an id must have 1 to {LONGEST_ID} bytes, and {} has {}", quoted(id), id.len());
+    }
+    Ok(())
+}
+
+impl<'a> Event<'a> {
+    /// Takes the first distinct seeds. `weight` is within [`WEIGHTS`].
+    pub fn new(item: &'a [u8], seeds: impl IntoIterator<Item = &'a [u8]>, weight: f64) -> Result<Self> {
+        check_id(item)?;
+        let mut event = Self { item, seeds: SmallVec::new(), weight: weight as f32 };
+        for seed in seeds {
+            check_id(seed)?;
+            if event.seeds.len() < SEEDS_LEARNED && !event.seeds.contains(&seed) {
+                event.seeds.push(seed);
+            }
+        }
+        Ok(event)
+    }
+
+    pub fn seeds(&self) -> &[&'a [u8]] {
+        &self.seeds
+    }
+
+    /// If not, there is nothing to learn from it.
+    pub fn has_pairs(&self) -> bool {
+        self.seeds.iter().any(|&seed| seed != self.item)
+    }
+}

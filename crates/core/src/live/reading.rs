@@ -1,0 +1,107 @@
+//! A live index's rows as ranked lists. A score is a pair's weight over the row's heaviest.
+
+use super::index::LiveIndex;
+use super::row::Row;
+use crate::list::{
+    End, Entry, RankedList, ReadHead, ReadList, RowHead, Rows, ScanPage, Score, Spelling, Visit, to_json,
+};
+use reco_base::error::{Result, fail};
+use reco_base::prefetch::{prefetch, prefetch_one};
+
+fn scores(row: &Row) -> impl Iterator<Item = f64> {
+    let best = row.pairs.first().map_or(1.0, |best| f64::from(best.weight(row.loan_unit)));
+    row.pairs.iter().map(move |pair| f64::from(pair.weight(row.loan_unit)) / best)
+}
+
+impl Rows for LiveIndex {
+    fn read_row(&self, id: &[u8], read: ReadList) -> Result<bool> {
+        let Some(item) = self.ids.find(id) else { return Ok(false) };
+        let row = self.row(item);
+        if row.pairs.is_empty() {
+            return Ok(false);
+        }
+        read(&RowList { index: self, row: &row })?;
+        Ok(true)
+    }
+
+    fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {
+        let found = ids.iter().enumerate().filter_map(|(place, id)| Some((place, self.ids.find(id)?)));
+        let found: Vec<_> = found.inspect(|&(_, item)| prefetch_one(&self.rows[item])).collect();
+        let room = depth.min(self.settings.keep);
+        let mut head = RowHead { ids: Vec::with_capacity(room), scores: Vec::with_capacity(room) };
+        for (at, &(place, item)) in found.iter().enumerate() {
+            if let Some(&(_, next)) = found.get(at + 1) {
+                let pairs = &self.rows[next].pairs;
+                prefetch(&pairs[..pairs.len().min(depth)]);
+            }
+            let row = self.row(item);
+            head.scores.clear();
+            head.scores.extend(scores(&row).take(depth));
+            head.ids.clear();
+            head.ids.extend(row.pairs.iter().take(depth).map(|pair| self.ids.quick_id(pair.item())));
+            if !head.ids.is_empty() {
+                read(place, &head)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct RowList<'a> {
+    index: &'a LiveIndex,
+    /// Not empty.
+    row: &'a Row,
+}
+
+impl<'a> RowList<'a> {
+    #[inline]
+    fn entry(&self, at: usize) -> Entry<'a> {
+        let Self { index, row } = *self;
+        Entry {
+            id: index.ids.get(row.pairs[at].item()).into(),
+            spelling: Spelling::Auto,
+            score: Score::Float(f64::from(row.weight(at)) / f64::from(row.weight(0))),
+        }
+    }
+}
+
+impl RankedList for RowList<'_> {
+    fn len(&self) -> Result<usize> {
+        Ok(self.row.pairs.len())
+    }
+
+    fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
+        let len = self.row.pairs.len();
+        for position in skip..len {
+            let at = if from == End::Top { position } else { len - 1 - position };
+            if visit(self.entry(at))?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl LiveIndex {
+    /// The cursor is the next item's number. An item keeps its number, so one that stays is given once.
+    pub fn scan(&self, cursor: u64, count: usize) -> Result<ScanPage<'_>> {
+        if cursor > self.rows.len() as u64 {
+            fail!("no scan gave the cursor {cursor}");
+        }
+        let mut page = ScanPage::default();
+        for item in cursor as u32..self.rows.len() as u32 {
+            if page.is_full(count) {
+                page.cursor = item.into();
+                break;
+            }
+            let row = self.row(item);
+            page.count_row(row.pairs.len());
+            if !row.pairs.is_empty() {
+                let list = RowList { index: self, row: &row };
+                let entries: Vec<_> = (0..row.pairs.len()).map(|at| list.entry(at)).collect();
+                page.rows.push((self.ids.get(item), to_json(entries.iter(), |_| None::<()>)));
+            }
+        }
+        Ok(page)
+    }
+}

@@ -1,0 +1,172 @@
+//! A live index's records: its settings as JSON, then runs of ids, then runs of rows.
+//!
+//! Items are in the order of their last evidence, and records name them by their places in it. So the records
+//! hold no trace of a removed item, or of the numbers that this server happens to use.
+
+use super::index::LiveIndex;
+use super::pair::{ItemNumber, Pair, TOP_GRADE};
+use super::row::Row;
+use super::settings::Settings;
+use crate::list::LONGEST_ID;
+use reco_base::error::Result;
+use reco_base::mover::Mover;
+use reco_base::record::{Put, Reader, Stored, damaged, require};
+use reco_base::time::END_OF_TIME;
+
+const IDS: u8 = b'I';
+const ROWS: u8 = b'R';
+const RECORD_BYTES: usize = 64 << 10;
+
+/// No event can take an amount past these, and no sum of amounts within them overflows.
+const MOST_EVIDENCE: f32 = 1e21;
+const MOST_LOAN_UNIT: f32 = 1e25;
+const MOST_VIEWS: f32 = 1e9;
+
+impl LiveIndex {
+    /// Emits what `put` writes for each item, in records that start with the tag.
+    fn emit_items(
+        &self,
+        tag: u8,
+        emit: &mut dyn FnMut(&[u8]),
+        mut put: impl FnMut(&mut Vec<u8>, ItemNumber),
+    ) {
+        let mut record = vec![tag];
+        for item in self.recency.oldest_first() {
+            put(&mut record, item);
+            if record.len() >= RECORD_BYTES {
+                emit(&record);
+                record.truncate(1);
+            }
+        }
+        if record.len() > 1 {
+            emit(&record);
+        }
+    }
+
+    fn read_id(&mut self, reader: &mut Reader) -> Result<()> {
+        let id = reader.bytes()?;
+        let is_valid = (1..=LONGEST_ID).contains(&id.len()) && self.ids.find(id).is_none();
+        require(is_valid && self.row_count() < self.settings.max_rows, "a live index's id")?;
+        self.add_item(id);
+        Ok(())
+    }
+
+    /// In an index that is being read, an item's number is its place.
+    fn read_item(&self, reader: &mut Reader) -> Result<ItemNumber> {
+        let item: ItemNumber = reader.uint()?;
+        require((item as usize) < self.rows.len() && !self.removals.has(item), "a live index's item")?;
+        Ok(item)
+    }
+
+    fn read_row_record(&mut self, reader: &mut Reader) -> Result<()> {
+        let item = self.read_item(reader)?;
+        let mut row = Row {
+            pairs: Vec::new(),
+            doublings: reader.int()?,
+            views: read_amount(reader, MOST_VIEWS)?,
+            loan_unit: read_amount(reader, MOST_LOAN_UNIT)?,
+            least_lender: read_amount(reader, MOST_EVIDENCE)?,
+            loans_last: reader.uint()?,
+            crowded: reader.uint()?,
+        };
+        let len: usize = reader.uint()?;
+        require(len <= self.settings.keep && (0..END_OF_TIME).contains(&row.doublings), "a live row")?;
+        let mut pairs = Vec::with_capacity(len);
+        for _ in 0..len {
+            let (other, grade) = (self.read_item(reader)?, reader.uint()?);
+            require(other != item && grade <= TOP_GRADE, "a live row's pair")?;
+            pairs.push(Pair::new(other, read_amount(reader, MOST_EVIDENCE)?, grade));
+        }
+        row.set_pairs(&pairs);
+
+        let weights = || row.pairs.iter().map(|pair| pair.weight(row.loan_unit));
+        require(weights().rev().is_sorted() && weights().all(|weight| weight > 0.0), "a live row's order")?;
+        pairs.sort_unstable_by_key(|pair| pair.item());
+        require(pairs.is_sorted_by(|one, next| one.item() < next.item()), "a live row has an item twice")?;
+        self.edit_row(item, |empty| *empty = row);
+        Ok(())
+    }
+}
+
+fn read_amount(reader: &mut Reader, most: f32) -> Result<f32> {
+    let amount = f32::from_le_bytes(reader.array()?);
+    require(amount.is_sign_positive() && amount <= most, "a live row's amount")?;
+    Ok(amount)
+}
+
+fn put_row(record: &mut Vec<u8>, row: &Row, places: &[u32]) {
+    record.put_int(row.doublings);
+    for amount in [row.views, row.loan_unit, row.least_lender] {
+        record.extend(amount.to_le_bytes());
+    }
+    record.put_uint(row.loans_last.into());
+    record.put_uint(row.crowded.into());
+    record.put_uint(row.pairs.len() as u64);
+    for pair in &row.pairs {
+        record.put_uint(places[pair.item() as usize].into());
+        record.put_uint(pair.grade().into());
+        record.extend(pair.evidence.to_le_bytes());
+    }
+}
+
+impl Stored for LiveIndex {
+    const FORMAT: u32 = 1;
+
+    fn records(&self, emit: &mut dyn FnMut(&[u8])) {
+        emit(&serde_json::to_vec(&self.settings).expect("settings are plain data"));
+        let mut places = vec![0; self.rows.len()];
+        let mut next_place = 0;
+        self.emit_items(IDS, emit, |record, item| {
+            record.put_bytes(self.ids.get(item));
+            places[item as usize] = next_place;
+            next_place += 1;
+        });
+        self.emit_items(ROWS, emit, |record, item| {
+            record.put_uint(places[item as usize].into());
+            put_row(record, &self.row(item), &places);
+        });
+    }
+
+    fn from_record(record: &[u8]) -> Result<Self> {
+        let settings = serde_json::from_slice(record).ok().filter(Settings::are_valid);
+        settings.map(Self::new).ok_or_else(|| damaged("a live index's settings"))
+    }
+
+    fn apply(&mut self, record: &[u8]) -> Result<()> {
+        let mut reader = Reader::new(record);
+        let read = match reader.byte()? {
+            IDS => Self::read_id,
+            ROWS => Self::read_row_record,
+            _ => return Err(damaged("a live index's record")),
+        };
+        while !reader.rest.is_empty() {
+            read(self, &mut reader)?;
+        }
+        Ok(())
+    }
+
+    fn duplicate(&self) -> Self {
+        let mut copy = self.clone();
+        // A cloned row has no spare room.
+        copy.pair_room = copy.pair_count();
+        copy
+    }
+
+    fn bytes(&self) -> usize {
+        let of_items = self.ids.bytes() + self.rows.bytes() + self.recency.bytes() + self.removals.bytes();
+        size_of::<Self>() + of_items + self.pair_room * size_of::<Pair>()
+    }
+
+    fn allocations(&self) -> usize {
+        self.rows.len() + self.ids.allocations()
+    }
+
+    fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
+        self.ids.defragment(step, mover);
+        self.recency.defragment(step, mover);
+        self.removals.defragment(step, mover);
+        let Some(row) = self.rows.defragment(step, mover) else { return false };
+        mover.vec(&mut row.pairs);
+        true
+    }
+}

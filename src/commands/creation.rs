@@ -1,0 +1,58 @@
+//! What `RECO.BOARD.CREATE` and `RECO.LIVE.CREATE` share: `NX`, `TTL`, and the storing of a new value.
+
+use reco_base::error::{Result, fail, quoted};
+use reco_base::record::Stored;
+use reco_base::time::LONGEST_TTL;
+use reco_server::{Access, Args, Call, DataType, Expiry, KeyType, Text};
+use std::ffi::CStr;
+
+pub struct NewKey<'a> {
+    name: &'a Text,
+    only_if_missing: bool,
+    ttl: u64,
+}
+
+impl<'a> NewKey<'a> {
+    pub fn parse(args: &mut Args<'a>) -> Result<Self> {
+        Ok(Self { name: args.key("key", Access::Write)?, only_if_missing: false, ttl: 0 })
+    }
+
+    /// Takes `NX` or `TTL` if one comes next.
+    pub fn take(&mut self, args: &mut Args) -> Result<bool> {
+        if args.option("NX")? {
+            self.only_if_missing = true;
+        } else if args.option("TTL")? {
+            self.ttl = args.integer("TTL", 0..=LONGEST_TTL)?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Stores what `make` gives, unless the key exists, and replies.
+    pub fn create<T: DataType>(
+        &self,
+        call: &mut Call,
+        event: &CStr,
+        make: impl FnOnce(&Call) -> Result<T::Value>,
+    ) -> Result<()> {
+        let Self { name, only_if_missing, ttl } = *self;
+        if call.inspect(name).kind() != KeyType::Missing {
+            if only_if_missing {
+                return call.reply(None::<()>);
+            }
+            fail!("the key {} exists already; add NX if that is fine", quoted(name.bytes()));
+        }
+        if ttl > 0 {
+            reco_server::require_expiry_times()?;
+        }
+        let value = make(call)?;
+        value.records(&mut |record| call.replicate_record::<T>(name, record));
+        call.write(name).set_value::<T>(value);
+        call.announce(event, name);
+        if ttl > 0 {
+            call.expire(name, Some(&Expiry::new(reco_server::unix_millis() + 1000 * ttl as i64)));
+        }
+        call.reply(())
+    }
+}

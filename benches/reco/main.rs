@@ -7,6 +7,7 @@ mod data;
 mod exports;
 mod feed;
 mod figures;
+mod live;
 mod load;
 mod measure;
 mod rules;
@@ -25,6 +26,7 @@ fn main() {
         ("topn", top::run),
         ("recommend", blend::run),
         ("rules", rules::run),
+        ("live", live::run),
         ("board", board::run),
         ("feed", feed::run),
         ("network", feed::run_at_scale),

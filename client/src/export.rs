@@ -1,6 +1,7 @@
 //! `reco export`.
 
 use crate::common::Common;
+use crate::live::LiveIndex;
 use crate::output;
 use crate::scan::{self, ScannedRow};
 use crate::server::Primaries;
@@ -22,19 +23,29 @@ fn as_line((key, entries): &ScannedRow) -> String {
     format!(r#"{{"key":{},"entries":{entries}}}"#, serde_json::json!(key))
 }
 
+fn write_page(rows: &[ScannedRow]) -> Result<()> {
+    let lines: Vec<_> = rows.iter().map(as_line).collect();
+    output::json_lines(&lines).context("cannot write the output")
+}
+
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find(&common.connection)?;
     let survey = Survey::take(&mut primaries, common)?;
-    let index = survey.find(&options.index)?;
-    let choice = options.version.as_deref().map_or(Choice::Live, Choice::Labelled);
-    let exported = versions::labels(&survey, index, choice).and_then(|labels| {
-        scan::each_page(&mut primaries, index, &labels, |rows| {
-            let lines: Vec<_> = rows.iter().map(as_line).collect();
-            output::json_lines(&lines).context("cannot write the output")
-        })
-    });
+    let label = options.version.as_deref();
+    let (key, exported) = if let Some(index) = LiveIndex::find(&options.index, &mut primaries, common) {
+        let copy = &index.parts[0].key;
+        let node = primaries.owner_of(copy.as_bytes());
+        (index.key, scan::each_page_of_key(&mut primaries.nodes[node], copy, label, write_page))
+    } else {
+        let index = survey.find(&options.index)?;
+        let labels = versions::labels(&survey, index, label.map_or(Choice::Live, Choice::Labelled));
+        (
+            index.key.clone(),
+            labels.and_then(|labels| scan::each_page(&mut primaries, index, &labels, write_page)),
+        )
+    };
     if !exported.as_ref().is_err_and(output::has_no_reader) {
-        exported.with_context(|| format!("cannot export {}", index.key))?;
+        exported.with_context(|| format!("cannot export {key}"))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,6 @@
 //! One index, as its parts on the primaries describe it.
 
-use crate::output::{Progress, grouped};
+use crate::output::{Progress, grouped, units};
 use crate::server::{Primaries, reply};
 use crate::spread::Spread;
 use anyhow::Result;
@@ -26,15 +26,6 @@ pub struct Index {
     /// The places on the primaries that answered where a shard or a copy is missing.
     pub lacking: Vec<String>,
     pub spread: Spread,
-}
-
-/// Whole seconds from `earlier` to `later`, in Unix milliseconds; 0 if clocks disagree about their order.
-fn seconds_between(earlier: i64, later: i64) -> u64 {
-    (later.saturating_sub(earlier) / 1000).max(0).unsigned_abs()
-}
-
-fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
 }
 
 impl Index {
@@ -103,11 +94,11 @@ impl Index {
     }
 
     pub fn age(&self) -> Option<u64> {
-        self.published_at().map(|at| seconds_between(at, now()))
+        self.published_at().map(units::seconds_since)
     }
 
     pub fn ttl(&self) -> Option<u64> {
-        self.expires_at().map(|at| seconds_between(now(), at))
+        self.expires_at().map(units::seconds_until)
     }
 
     pub fn has_state(&self, state: State) -> bool {

@@ -1,11 +1,13 @@
-//! `reco`: loads, checks and repairs the indexes of a server that runs the module.
+//! `reco`: loads, teaches, measures, checks and repairs the indexes of a server that runs the module.
 //!
-//! - `load`, `status`, `diff`, `export`, `rollback`, `repair`, `check`, `tags`: one command each. `common` has
-//!   their shared options.
-//! - `outcome` and `audit`: what `load` shares with `rollback`, and `repair` with `check`.
+//! - `load`, `status`, `diff`, `export`, `rollback`, `repair`, `check`, `learn`, `eval`, `tags`: one command
+//!   each. `common` has their shared options.
+//! - `outcome`, `audit` and `events`: what `load` shares with `rollback`, `repair` with `check`, and `learn` with
+//!   `eval`.
 //! - `scan` and `versions`: the rows of a kept version, and which version a user means.
 //! - `input`: files, directories, pipes and Parquet on this host.
-//! - `survey`, `index` and `names`: which indexes there are, their states, and what users call them.
+//! - `survey`, `index` and `names`: which indexes there are, their states, and what users call them. `live`
+//!   finds a live one.
 //! - `spread` and `copies`: how shards, or copies under hash tags, make one index.
 //! - `server`: connections, and a cluster's primaries.
 //! - `output`: all that is printed goes through it.
@@ -18,9 +20,13 @@ mod check;
 mod common;
 mod copies;
 mod diff;
+mod eval;
+mod events;
 mod export;
 mod index;
 mod input;
+mod learn;
+mod live;
 mod load;
 mod names;
 mod outcome;
@@ -64,6 +70,10 @@ enum Command {
     Repair(repair::Options),
     /// Judge the indexes as a monitoring plugin does: exit 0, 1 (warning) or 2 (critical)
     Check(check::Options),
+    /// Teach a live index a history of events
+    Learn(learn::Options),
+    /// Measure how well a call of RECO.RECOMMEND foresees a history of events
+    Eval(eval::Options),
     /// Print the hash tags under which --copies N puts its copies
     Tags(tags::Options),
 }
@@ -86,6 +96,8 @@ fn main() -> ExitCode {
         Command::Rollback(options) => rollback::run(&options, &common),
         Command::Repair(options) => repair::run(&options, &common),
         Command::Check(options) => Ok(check::run(&options, &common)),
+        Command::Learn(options) => learn::run(&options, &common),
+        Command::Eval(options) => eval::run(&options, &common),
         Command::Tags(options) => Ok(tags::run(&options, &common)),
     };
     let code = code.unwrap_or_else(|error| {

@@ -27,7 +27,7 @@ fn parts_on(node: &mut Node) -> Result<Vec<IndexPart>> {
         match node.call(redis::cmd("RECO.INFO").arg(&key)) {
             Ok(reply) => parts.push(IndexPart { node: node.name.clone(), key, info: reply::map(reply)? }),
             // It has expired or been dropped since it was listed.
-            Err(error) if error.is::<Refusal>() && error.to_string().starts_with("no such key") => {}
+            Err(error) if Refusal::starts(&error, "ERR no such key") => {}
             Err(error) => return Err(error),
         }
     }

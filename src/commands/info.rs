@@ -34,7 +34,7 @@ pub fn info(call: &mut Call) -> Result<()> {
         let ownership = if index.is_shard() { Ownership::read(call)? } else { None };
         call.reply(json_if(as_json, index_info(index, call.is(Flag::Replica), ownership.as_ref())))
     } else if let Some(index) = key.value::<LiveType>() {
-        call.reply(json_if(as_json, Written(|out| describe_live_index(out, index))))
+        call.reply(json_if(as_json, Written(|out| describe_live_index(out, index, key.expiry()))))
     } else if let Some(board) = key.value::<BoardType>() {
         call.reply(json_if(as_json, Written(|out| describe_board(out, board))))
     } else if let Some(network) = key.value::<NetworkType>() {

@@ -139,7 +139,7 @@ pub fn remove(call: &mut Call) -> Result<()> {
     call.reply(known)
 }
 
-pub fn describe_live_index(out: &mut dyn Writer, index: &LiveIndex) {
+pub fn describe_live_index(out: &mut dyn Writer, index: &LiveIndex, expires_at: Option<i64>) {
     let Settings { keep, half_life_millis, max_rows } = index.settings();
     out.fields(&[
         ("type", &"live"),
@@ -149,5 +149,6 @@ pub fn describe_live_index(out: &mut dyn Writer, index: &LiveIndex) {
         ("keep", keep),
         ("halflife", &half_life_millis.map(|millis| millis as f64 / 1000.0)),
         ("maxrows", max_rows),
+        ("expires_at", &expires_at),
     ]);
 }

@@ -2,9 +2,8 @@
 
 use crate::keys::{WholeReads, recent_ids};
 use reco_base::error::{Result, fail};
+use reco_core::recommend::MOST_SEEDS;
 use reco_server::{Access, Args, Call, Text};
-
-const MOST_SEEDS: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub enum SeedArgs<'a> {

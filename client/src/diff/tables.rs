@@ -1,7 +1,7 @@
 //! A kept version or a file as a packed table, so that it is compared just as the server would.
 
 use crate::index::Index;
-use crate::input::{Effort, Source, name_of};
+use crate::input::{Source, name_of};
 use crate::output::Task;
 use crate::scan;
 use crate::server::{Primaries, with_hint};
@@ -14,7 +14,6 @@ use reco_ingest::options::LoadOptions;
 use reco_ingest::presets::Kind;
 use reco_ingest::reports::Tally;
 use reco_ingest::rows;
-use std::io;
 use std::path::Path;
 
 pub fn of_version(
@@ -54,21 +53,10 @@ pub fn of_file(
     let source = Source::new(&[path.into()], options)?;
     let options = options.for_reading(kind, u64::MAX, usize::MAX)?;
     let parsers = rayon::ThreadPoolBuilder::new().build()?;
-    let (reader, mut writer) = io::pipe()?;
-    let mut tally = Tally::default();
-    let (content, written) = std::thread::scope(|scope| {
-        let writing = scope.spawn(move || {
-            source.write(&mut writer, Effort::None, &mut |share| task.show("reading", (share * 100.0) as u64))
-        });
-        let progress = Progress::default();
-        let content =
-            rows::read(&name_of(path), Part::only(reader), &options, &parsers, &progress, &mut tally);
-        (content, writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    // A refusal closes the pipe. Any other failure to write explains what the reader met.
-    if !written.as_ref().is_err_and(crate::output::has_no_reader) {
-        written?;
-    }
+    let (progress, mut tally) = (Progress::default(), Tally::default());
+    let content = source.pipe_to(task, |text| {
+        rows::read(&name_of(path), Part::only(text), &options, &parsers, &progress, &mut tally)
+    })?;
     let content = content.map_err(|error| anyhow!("{}: {}", name_of(path), with_hint(&error.message)))?;
     Ok((content.table, tally.errors))
 }

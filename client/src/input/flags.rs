@@ -45,7 +45,7 @@ pub fn choice<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl Type
     })
 }
 
-fn parse_columns(text: &str) -> Result<ChosenColumns, &'static str> {
+pub fn parse_columns(text: &str) -> Result<ChosenColumns, &'static str> {
     ChosenColumns::parse(text).map_err(|_| "expected two or three different names, or numbers from 1")
 }
 

@@ -6,6 +6,6 @@ mod parquet;
 mod part;
 mod source;
 
-pub use flags::{ReadingFlags, choice};
+pub use flags::{ReadingFlags, choice, parse_columns};
 pub use listing::{STANDARD_INPUT, name_of, names_in};
 pub use source::{Effort, Source};

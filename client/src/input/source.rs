@@ -3,10 +3,11 @@
 use super::listing::{ListedFile, list};
 use super::parquet;
 use super::part::{Part, unreadable};
+use crate::output::{Task, has_no_reader};
 use anyhow::{Context, Result, ensure};
 use reco_ingest::files::{CHANGED_WHILE_READ, LARGEST_WINDOW_LOG, as_utf8, decompressed};
 use reco_ingest::options::{LoadOptions, encoding_named};
-use std::io::Write;
+use std::io::{self, PipeReader, Write};
 use std::path::PathBuf;
 
 /// A smaller file goes as it is. A larger one is worth compressing even on a fast network, since the
@@ -53,6 +54,24 @@ impl Source {
         // A change explains any fault that the read met.
         ensure!(list(&self.paths).is_ok_and(|now| now == self.files), CHANGED_WHILE_READ);
         written
+    }
+
+    /// Lets `read` take the bytes as another thread writes them.
+    pub fn pipe_to<T>(&self, task: &mut Task, read: impl FnOnce(PipeReader) -> T) -> Result<T> {
+        let (reader, mut writer) = io::pipe()?;
+        let (result, written) = std::thread::scope(|scope| {
+            let writing = scope.spawn(move || {
+                self.write(&mut writer, Effort::None, &mut |share| {
+                    task.show("reading", (share * 100.0) as u64)
+                })
+            });
+            (read(reader), writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        // A refusal closes the pipe. Any other failure to write explains what the reader met.
+        if !written.as_ref().is_err_and(has_no_reader) {
+            written?;
+        }
+        Ok(result)
     }
 
     fn write_only(

@@ -17,6 +17,19 @@ pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
     percent.filter(|&percent| is_percentage(percent)).ok_or("expected a percentage from 0 to 100")
 }
 
+/// Whole seconds from `earlier` to `later`, in Unix milliseconds; 0 if clocks disagree about their order.
+fn seconds_between(earlier: i64, later: i64) -> u64 {
+    (later.saturating_sub(earlier) / 1000).max(0).unsigned_abs()
+}
+
+pub fn seconds_since(unix_millis: i64) -> u64 {
+    seconds_between(unix_millis, jiff::Timestamp::now().as_millisecond())
+}
+
+pub fn seconds_until(unix_millis: i64) -> u64 {
+    seconds_between(jiff::Timestamp::now().as_millisecond(), unix_millis)
+}
+
 /// The largest unit and the one after it, rounded down: `6d 23h`.
 pub fn duration(seconds: u64) -> String {
     let first = UNITS.iter().position(|&(_, length)| seconds >= length).unwrap_or(UNITS.len() - 1);

@@ -1,5 +1,6 @@
 //! The server, or a cluster's primaries.
 
+mod batch;
 mod connection;
 mod endpoint;
 mod interrupt;
@@ -13,6 +14,7 @@ mod sentinel;
 mod stream;
 mod tls;
 
+pub use batch::Batch;
 pub use node::{Node, SAFE_IDLE_TIME};
 pub use options::ConnectionOptions;
 pub use primaries::Primaries;

@@ -63,6 +63,16 @@ impl Primaries {
         Ok(found)
     }
 
+    /// The place among the nodes of the one that serves the key.
+    pub fn owner_of(&self, key: &[u8]) -> usize {
+        self.nodes.iter().position(|node| node.owns(key)).expect("every slot has a primary")
+    }
+
+    /// After work that may have outlasted the servers' `timeout`.
+    pub fn hang_up(&mut self) {
+        self.nodes.iter_mut().for_each(Node::hang_up);
+    }
+
     /// Of those that answer.
     pub fn index_keys(&mut self) -> Vec<String> {
         self.each(|node| node.index_keys().unwrap_or_default()).concat()
@@ -87,8 +97,8 @@ impl Primaries {
 
 impl Node {
     /// Whether the key is in one of this node's slots. A server outside a cluster has none, and every key.
-    pub fn owns(&self, key: &str) -> bool {
-        let slot = slot_of(key.as_bytes());
+    pub fn owns(&self, key: impl AsRef<[u8]>) -> bool {
+        let slot = slot_of(key.as_ref());
         self.slots.is_empty() || self.slots.iter().any(|range| range.contains(&slot))
     }
 

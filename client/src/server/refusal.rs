@@ -44,6 +44,11 @@ impl Refusal {
         let redis::Value::ServerError(error) = reply else { return None };
         Some(Self(format!("{} {}", error.code(), error.details().unwrap_or_default())))
     }
+
+    /// Whether the error is a reply that starts so, with its code.
+    pub fn starts(error: &anyhow::Error, start: &str) -> bool {
+        error.downcast_ref::<Self>().is_some_and(|refusal| refusal.0.starts_with(start))
+    }
 }
 
 impl fmt::Display for Refusal {

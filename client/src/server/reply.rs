@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 use redis::Value as Resp;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 fn to_json(reply: Resp) -> Value {
@@ -11,6 +12,10 @@ fn to_json(reply: Resp) -> Value {
         Resp::BulkString(bytes) => String::from_utf8_lossy(&bytes).into(),
         Resp::SimpleString(text) => text.into(),
         Resp::Array(items) => items.into_iter().map(to_json).collect(),
+        Resp::Map(fields) => {
+            let named = |(name, value)| Some((to_json(name).as_str()?.to_owned(), to_json(value)));
+            fields.into_iter().filter_map(named).collect()
+        }
         _ => Value::Null,
     }
 }
@@ -30,4 +35,9 @@ pub fn map<T: DeserializeOwned>(reply: Resp) -> Result<T> {
 
 pub fn maps<T: DeserializeOwned>(reply: Resp) -> Result<Vec<T>> {
     reply.into_sequence().ok().context(STRANGE)?.into_iter().map(map).collect()
+}
+
+/// For a field that is nil or a double, which RESP2 sends as text.
+pub fn optional_double<'de, D: Deserializer<'de>>(field: D) -> Result<Option<f64>, D::Error> {
+    Option::<String>::deserialize(field)?.map(|text| text.parse().map_err(D::Error::custom)).transpose()
 }

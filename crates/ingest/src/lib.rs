@@ -1,4 +1,4 @@
-//! Reads index files, and holds what the module and the client must agree on.
+//! Reads index files and events, and holds what the module and the client must agree on.
 //!
 //! ```text
 //! file ─▶ text ─▶ layout ─▶ rows ─▶ the core's packed table
@@ -7,6 +7,7 @@
 //! | folder | holds |
 //! |---|---|
 //! | `rows` | the whole read: blocks parsed side by side, and the counts of lines |
+//! | `events` | a file of sessions' events, from which a live index learns |
 //! | `layout` | how this file's lines are read, and which are headings |
 //! | `text` | bytes to blocks of whole lines |
 //! | `line` | one line to one row |
@@ -19,6 +20,7 @@
 //!
 //! This crate knows nothing of Redis. The client is built from it, so it must not need libclang.
 
+pub mod events;
 pub mod files;
 mod layout;
 mod line;

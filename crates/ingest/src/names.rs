@@ -37,16 +37,19 @@ fn is_among(word: &str, vocabulary: &str) -> bool {
     vocabulary.split_whitespace().any(is_form_of)
 }
 
-fn has_word(name: &[u8], vocabulary: &str) -> bool {
+pub fn has_word(name: &[u8], vocabulary: &str) -> bool {
     const LONGEST_NAME: usize = 64;
     name.len() <= LONGEST_NAME && words(name).iter().any(|word| is_among(word, vocabulary))
+}
+
+pub fn has_only_words(name: &[u8], vocabularies: &[&str]) -> bool {
+    words(name).iter().all(|word| vocabularies.iter().any(|vocabulary| is_among(word, vocabulary)))
 }
 
 /// True if the name is made of usual words alone.
 pub fn is_usual_name(name: &[u8]) -> bool {
     let vocabularies = [USERS, IDS, ENTRIES, SCORES, RANKS, TITLES];
-    let is_usual = |word: &String| vocabularies.iter().any(|vocabulary| is_among(word, vocabulary));
-    vocabularies.iter().any(|vocabulary| has_word(name, vocabulary)) && words(name).iter().all(is_usual)
+    vocabularies.iter().any(|vocabulary| has_word(name, vocabulary)) && has_only_words(name, &vocabularies)
 }
 
 /// False for `top`, which is more likely a key than the name of a column of keys.

@@ -2,7 +2,7 @@
 
 use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Job, Slice};
-use crate::types::{IndexType, value_of};
+use crate::types::{IndexType, LiveType, value_of};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::record::Stored;
 use reco_core::index::{Index, Manifest, Serial, Table};
@@ -28,6 +28,13 @@ impl<'a> Snapshot<'a> {
     /// `None` if the key is missing.
     pub fn take(keyspace: &mut Keyspace, job: &'a Job, name: &Text) -> Result<Option<Self>> {
         let key = keyspace.inspect(name);
+        if key.value::<LiveType>().is_some() {
+            fail!(
+                WrongType,
+                "the key {} holds a live index, which has no loads or versions",
+                quoted(name.bytes())
+            );
+        }
         Ok(value_of::<IndexType>(&key, "an index")?.map(|index| Self {
             job,
             key: name.retain(),

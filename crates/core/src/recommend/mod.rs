@@ -18,6 +18,6 @@ mod selection;
 mod tests;
 
 pub use request::{
-    Blend, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, Merge, Pin, Reason, Recommendation, Seeds,
-    Source,
+    Blend, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, MOST_SEEDS, Merge, Pin, Reason,
+    Recommendation, Seeds, Source,
 };

@@ -6,6 +6,9 @@ use reco_base::error::Result;
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
+/// For each source.
+pub const MOST_SEEDS: usize = 1000;
+
 /// A list that is opened only if the blend gets as far as reading it.
 pub trait LazyList {
     fn read_list(&self, read: ReadList) -> Result<()>;

@@ -51,7 +51,5 @@ pub fn require_no_document(first_line: &[u8]) -> Result<()> {
 }
 
 pub fn one_json_document<T>() -> Result<T> {
-    fail!(
-        "it seems to be one JSON document; write JSON Lines, with an object for each key on a line of its own"
-    )
+    fail!("it seems to be one JSON document; write JSON Lines, with each object on a line of its own")
 }

@@ -15,4 +15,5 @@ mod trial;
 
 pub use decided::{Heading, Layout};
 pub use detect::detect;
-pub use foreign::require_text;
+pub use foreign::{require_no_document, require_text};
+pub use json::fields_in_written_order;

@@ -68,10 +68,16 @@ pub fn check_id(id: &[u8], mode: IdMode, may_hold_colons: bool) -> Checked<'_> {
 /// An id that has a field, or quotes, to itself.
 #[inline]
 pub fn check_lone_id(id: &[u8], mode: IdMode) -> Checked<'_> {
+    check_lone("id", id, mode)
+}
+
+/// The same, with what messages call it.
+#[inline]
+pub fn check_lone<'a>(what: &str, id: &'a [u8], mode: IdMode) -> Checked<'a> {
     if number::is_plain_integer(id) {
-        return within_limit("id", id.into());
+        return within_limit(what, id.into());
     }
-    within_limit("id", as_item("id", as_text("id", id)?, mode)?)
+    within_limit(what, as_item(what, as_text(what, id)?, mode)?)
 }
 
 fn require_no_stray_quote(what: &str, bytes: &[u8]) -> Result<(), Fault> {

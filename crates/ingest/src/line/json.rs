@@ -106,19 +106,19 @@ impl<'de> Found<'de, '_> {
 
     #[inline]
     fn add_id(&mut self, id: &RawValue) -> Result<(), Fault> {
-        self.parser.add_lone_id(&text_of("id", id)?, self.batch)
+        self.parser.add_lone_id(&json_text("id", id)?, self.batch)
     }
 
     #[inline]
     fn add_score(&mut self, score: &RawValue) -> Result<(), Fault> {
-        self.batch.push_score(parse_score(&text_of("score", score)?)?);
+        self.batch.push_score(parse_score(&json_text("score", score)?)?);
         Ok(())
     }
 
     #[inline]
     fn take_scalar(&mut self, pick: &Pick, value: &'de RawValue, is_element: bool) -> Result<(), Fault> {
         match pick {
-            Pick::Key => self.key = Some(text_of("key", value)?),
+            Pick::Key => self.key = Some(json_text("key", value)?),
             _ if !is_element && value.get() == "null" => self.has_empty_list = true,
             Pick::Id => self.add_id(value)?,
             Pick::IdOrTuple => match serde_json::from_str(value.get()) {
@@ -127,7 +127,7 @@ impl<'de> Found<'de, '_> {
             },
             Pick::List(syntax, scoring) => {
                 self.has_empty_list = true;
-                self.parser.add_list(&text_of("list", value)?, *syntax, *scoring, self.batch)?;
+                self.parser.add_list(&json_text("list", value)?, *syntax, *scoring, self.batch)?;
             }
             _ => self.add_score(value)?,
         }
@@ -137,7 +137,7 @@ impl<'de> Found<'de, '_> {
 
 /// A string's text, or a number's digits. As a raw value, a long integer keeps them all.
 #[inline]
-fn text_of<'a>(what: &str, value: &'a RawValue) -> Result<Cow<'a, [u8]>, Fault> {
+pub fn json_text<'a>(what: &str, value: &'a RawValue) -> Result<Cow<'a, [u8]>, Fault> {
     match value.get().as_bytes() {
         number @ [b'0'..=b'9' | b'-', ..] => Ok(number.into()),
         [b'"', text @ .., b'"'] if !text.contains(&b'\\') => Ok(trim(text).into()),

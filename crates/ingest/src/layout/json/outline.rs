@@ -39,7 +39,7 @@ impl Outline {
                 Self::Array(elements.into_iter().take(3).map(inner).collect::<Option<_>>()?)
             }
             b'{' if depth > 0 => {
-                let fields = serde_json::Deserializer::from_str(json).deserialize_map(InWrittenOrder).ok()?;
+                let fields = fields_in_written_order(json)?;
                 Self::Object(
                     fields
                         .into_iter()
@@ -87,6 +87,13 @@ impl Outline {
         }
         leaves
     }
+}
+
+/// `None` unless the text is one object.
+pub fn fields_in_written_order(json: &str) -> Option<Vec<(String, &RawValue)>> {
+    let mut deserializer = serde_json::Deserializer::from_str(json);
+    let fields = deserializer.deserialize_map(InWrittenOrder).ok()?;
+    deserializer.end().ok().map(|()| fields)
 }
 
 struct InWrittenOrder;

@@ -1,0 +1,158 @@
+//! Asks for a page before each event, and prints the scores.
+
+use super::recipe::{Recipe, ids_of};
+use super::scores::{Scores, Tally, of_most_popular};
+use crate::common::Common;
+use crate::events::{BATCH, EventsFile, Step, Teacher, file_report, replay, say_what_was_read};
+use crate::live::LiveKey;
+use crate::output;
+use crate::server::{Batch, Primaries};
+use anyhow::{Context, Result, ensure};
+use clap::builder::RangedU64ValueParser;
+use reco_core::recommend::MOST_SEEDS;
+use reco_ingest::events::History;
+use serde_json::json;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    events: EventsFile,
+    /// Teach this live index each event after its prediction; without it, nothing is written
+    #[arg(long, value_name = "KEY")]
+    learn: Option<String>,
+    /// How many of a session's last distinct items {seeds} stands for
+    #[arg(long, value_name = "N", default_value = "20")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_SEEDS as u64))]
+    seeds: usize,
+    /// The arguments of RECO.RECOMMEND, with {seeds} for SEEDS and the ids, and {session} for the session's id
+    #[arg(last = true, required = true, value_name = "RECOMMEND-ARGUMENTS")]
+    arguments: Vec<String>,
+}
+
+struct Trial<'a> {
+    history: &'a History,
+    recipe: Recipe<'a>,
+    seeds: usize,
+    teacher: Option<Teacher<'a>>,
+    tally: Tally,
+}
+
+/// What one node is sent for a run of events.
+struct Round {
+    batch: Batch,
+    /// For each command, the item that its page should hold, if it asks for one.
+    answers: Vec<Option<u32>>,
+}
+
+impl Round {
+    fn in_resp3() -> Self {
+        let mut batch = Batch::default();
+        batch.push(redis::cmd("HELLO").arg(3));
+        Self { batch, answers: vec![None] }
+    }
+}
+
+impl Trial<'_> {
+    /// A call reads only keys of its own node, so each node's order of reads and writes is all that matters.
+    fn predict(&mut self, steps: &[Step], primaries: &mut Primaries) -> Result<()> {
+        let History { sessions, items, .. } = self.history;
+        let mut rounds: Vec<_> = primaries.nodes.iter().map(|_| Round::in_resp3()).collect();
+        for step in steps {
+            let session = &sessions[step.event.session as usize];
+            let seeds: Vec<_> =
+                step.seeds.iter().take(self.seeds).map(|&seed| &*items[seed as usize]).collect();
+            let round = &mut rounds[primaries.owner_of(&self.recipe.first_key(session))];
+            round.batch.push(&self.recipe.call(session, &seeds));
+            round.answers.push(Some(step.event.item));
+            if let Some(teacher) = &self.teacher {
+                let round = &mut rounds[teacher.key.node];
+                teacher.add(step, &mut round.batch);
+                round.answers.push(None);
+            }
+        }
+        let count = self.recipe.count();
+        for (node, round) in
+            primaries.nodes.iter_mut().zip(rounds).filter(|(_, round)| round.answers.len() > 1)
+        {
+            for (reply, answer) in node.call_batch(&round.batch)?.into_iter().zip(round.answers) {
+                let reply = reply?;
+                if let Some(item) = answer {
+                    self.tally.add_page(ids_of(reply)?, &items[item as usize], count);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
+    ensure!(
+        common.copies.is_none() && common.prefix.is_none(),
+        "eval takes neither --copies nor --prefix; write each key in full, with one copy's tag"
+    );
+    let recipe = Recipe::new(&options.arguments)?;
+    let progress = common.progress();
+    let mut primaries = match options.learn {
+        Some(_) => Primaries::find_writable(&common.connection)?,
+        None => Primaries::find(&common.connection)?,
+    };
+    let history = options.events.read(&progress)?;
+    primaries.hang_up();
+    // A faulty call must not leave the first batch of events learned.
+    let session = &history.sessions[0];
+    let node = primaries.owner_of(&recipe.first_key(session));
+    let first_page = primaries.nodes[node].call(&recipe.call(session, &[&history.items[0]]));
+    first_page.context("the server refuses the call")?;
+
+    let key = options.learn.as_ref().map(|index| LiveKey::all_of(index, &primaries, common).remove(0));
+    let teacher =
+        key.as_ref().map(|key| Teacher::new(key, &mut primaries.nodes[key.node], &history, &progress));
+    let popular = of_most_popular(&history, recipe.count());
+    let mut trial = Trial {
+        history: &history,
+        recipe,
+        seeds: options.seeds,
+        teacher: teacher.transpose()?,
+        tally: Tally::default(),
+    };
+    let mut task = progress.quiet_task(options.events.name());
+    let mut steps = replay(&history, options.seeds);
+    for done in (0..popular.predictions).step_by(BATCH) {
+        task.show("predicting", (done * 100 / popular.predictions) as u64);
+        let batch: Vec<_> = steps.by_ref().take(BATCH).collect();
+        let stopped = || format!("stopped after about {done} of {} predictions", popular.predictions);
+        trial.predict(&batch, &mut primaries).with_context(stopped)?;
+    }
+    drop(task);
+
+    let scores = trial.tally.scores();
+    if scores.coverage == 0 {
+        progress
+            .warn("every page was empty; check the keys' names, and that their ids are those of the events");
+    }
+    if common.json {
+        let mut report = file_report(&history);
+        for (name, value) in json!(scores).as_object().into_iter().flatten() {
+            report[name] = value.clone();
+        }
+        report["popular"] = json!(popular);
+        output::json(&report);
+    } else {
+        say_what_was_read(&options.events.name(), &history);
+        print_table(&scores, &popular);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_table(scores: &Scores, popular: &Scores) {
+    let row = |name: &str, text: fn(&Scores) -> String| [name.into(), text(scores), text(popular)];
+    let rows = [
+        row("predictions", |scores| scores.predictions.to_string()),
+        row("hit_rate", |scores| format!("{:.2}", scores.hit_rate)),
+        row("mrr", |scores| format!("{:.2}", scores.mrr)),
+        row("coverage", |scores| scores.coverage.to_string()),
+        row("short_pages", |scores| scores.short_pages.to_string()),
+    ];
+    output::table(["MEASURE", ">THIS CALL", ">MOST POPULAR"], rows);
+}

@@ -1,0 +1,78 @@
+//! The user's call, filled in for each prediction, and the ids in its reply.
+
+use crate::server::reply;
+use anyhow::{Context, Result, ensure};
+use redis::{Cmd, cmd};
+use serde_json::Value;
+
+const COMMAND: &str = "RECO.RECOMMEND";
+const SEEDS: &str = "{seeds}";
+const SESSION: &str = "{session}";
+/// As in `RECO.RECOMMEND`.
+const DEFAULT_COUNT: usize = 10;
+
+pub struct Recipe<'a> {
+    /// There is at least one.
+    arguments: &'a [String],
+}
+
+fn with_session(argument: &str, session: &[u8]) -> Vec<u8> {
+    argument.split(SESSION).map(str::as_bytes).collect::<Vec<_>>().join(session)
+}
+
+impl<'a> Recipe<'a> {
+    /// The words may start with the command's name.
+    pub fn new(words: &'a [String]) -> Result<Self> {
+        let has_name = words.first().is_some_and(|first| first.eq_ignore_ascii_case(COMMAND));
+        let arguments = &words[usize::from(has_name)..];
+        ensure!(
+            !arguments.is_empty(),
+            "give the arguments of {COMMAND} after --, as in: -- similar {SEEDS} COUNT 20"
+        );
+        if let Some(joined) = arguments.iter().find(|argument| argument.contains(SEEDS) && *argument != SEEDS)
+        {
+            anyhow::bail!("{SEEDS} must be an argument of its own, not a part of {joined:?}");
+        }
+        Ok(Self { arguments })
+    }
+
+    /// How many items a full page has.
+    pub fn count(&self) -> usize {
+        let mut options = self.arguments[1..].windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("COUNT"));
+        options.find_map(|pair| pair[1].parse().ok()).unwrap_or(DEFAULT_COUNT)
+    }
+
+    /// It decides which node is asked.
+    pub fn first_key(&self, session: &[u8]) -> Vec<u8> {
+        with_session(&self.arguments[0], session)
+    }
+
+    pub fn call(&self, session: &[u8], seeds: &[&[u8]]) -> Cmd {
+        let mut call = cmd(COMMAND);
+        for argument in self.arguments {
+            if argument == SEEDS {
+                call.arg("SEEDS").arg(seeds.len()).arg(seeds);
+            } else {
+                call.arg(with_session(argument, session));
+            }
+        }
+        call
+    }
+}
+
+/// From a reply in RESP3, whose shape shows where the ids are under any option.
+pub fn ids_of(page: redis::Value) -> Result<Vec<String>> {
+    let entries: Vec<Value> = match reply::plain(page)? {
+        Value::String(json) => serde_json::from_str(&json)?,
+        entries => serde_json::from_value(entries)?,
+    };
+    let id_of = |mut entry: Value| {
+        let id = match entry {
+            Value::Array(_) => entry.get_mut(0)?.take(),
+            Value::Object(_) => entry.get_mut("id")?.take(),
+            id => id,
+        };
+        if let Value::String(id) = id { Some(id) } else { None }
+    };
+    entries.into_iter().map(id_of).collect::<Option<_>>().context("the reply is not a page of ids")
+}

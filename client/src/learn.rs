@@ -1,0 +1,99 @@
+//! `reco learn`.
+
+use crate::common::Common;
+use crate::events::{BATCH, EventsFile, Teacher, file_report, replay, say_what_was_read};
+use crate::live::LiveKey;
+use crate::output::{self, Progress, units};
+use crate::server::{Batch, Node, Primaries, reply};
+use anyhow::{Context, Result, anyhow};
+use reco_ingest::events::History;
+use serde::Serialize;
+use serde_json::json;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The key of the live index, which is created if it is missing
+    #[arg(long, value_name = "KEY")]
+    index: String,
+    #[command(flatten)]
+    events: EventsFile,
+}
+
+/// What one key has learned, and what it then holds.
+#[derive(Serialize)]
+struct Learned<'a> {
+    index: &'a str,
+    /// The events but for each session's first.
+    learned: usize,
+    /// The sum of the replies of `RECO.LIVE.ADD`.
+    strengthened: u64,
+    rows: u64,
+    bytes: u64,
+}
+
+fn teach<'a>(
+    teacher: &Teacher<'a>,
+    node: &mut Node,
+    history: &History,
+    progress: &Progress,
+) -> Result<Learned<'a>> {
+    let index = &teacher.key.name;
+    let total = history.events.len() - history.sessions.len();
+    let mut task = progress.task(index.clone());
+    let (mut learned, mut strengthened) = (0, 0);
+    let mut steps = replay(history, 0);
+    while learned < total {
+        task.show("learning", (learned * 100 / total) as u64);
+        let mut batch = Batch::default();
+        for step in steps.by_ref().take(BATCH) {
+            teacher.add(&step, &mut batch);
+        }
+        let stopped = |learned| format!("{index} has learned only about {learned} of {total} events");
+        for answer in node.call_batch(&batch).with_context(|| stopped(learned))? {
+            strengthened += answer.and_then(reply::plain::<u64>).with_context(|| stopped(learned))?;
+            learned += 1;
+        }
+    }
+    let info = teacher.key.describe(node)?.ok_or_else(|| anyhow!("{index} has been removed meanwhile"))?;
+    Ok(Learned { index, learned, strengthened, rows: info.rows, bytes: info.bytes })
+}
+
+pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
+    let progress = common.progress();
+    let mut primaries = Primaries::find_writable(&common.connection)?;
+    let history = options.events.read(&progress)?;
+    primaries.hang_up();
+    let keys = LiveKey::all_of(&options.index, &primaries, common);
+    let mut teachers = Vec::new();
+    for key in &keys {
+        let node = &mut primaries.nodes[key.node];
+        teachers.push((node.name.clone(), Teacher::new(key, node, &history, &progress)?));
+    }
+
+    let results = primaries.each(|node| {
+        let own: Vec<_> = teachers.iter().filter(|(owner, _)| *owner == node.name).collect();
+        own.into_iter().map(|(_, teacher)| teach(teacher, node, &history, &progress)).collect::<Vec<_>>()
+    });
+    let (mut indexes, mut errors) = (Vec::new(), Vec::new());
+    for result in results.into_iter().flatten() {
+        match result {
+            Ok(learned) => indexes.push(learned),
+            Err(error) => errors.push(format!("{error:#}")),
+        }
+    }
+
+    if common.json {
+        let mut report = file_report(&history);
+        report["ok"] = errors.is_empty().into();
+        report["errors"] = json!(errors);
+        report["indexes"] = json!(indexes);
+        output::json(&report);
+    } else {
+        say_what_was_read(&options.events.name(), &history);
+        for Learned { index, learned, rows, bytes, .. } in indexes {
+            output::say(&format!("{index}: learned {learned} events; {rows} rows, {}", units::size(bytes)));
+        }
+    }
+    Ok(output::conclude(&errors))
+}

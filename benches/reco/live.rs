@@ -86,7 +86,10 @@ fn page(key: &str, seeds: &[String]) -> String {
 
 fn union(seeds: &[String]) -> Vec<String> {
     let weights: String = (0..20).map(|at| format!("{} ", DECAY.powi(at))).collect();
-    vec![format!("ZUNIONSTORE out 20 {} WEIGHTS {weights}", set_keys("z", seeds)), "ZREVRANGE out 0 19".into()]
+    vec![
+        format!("ZUNIONSTORE out 20 {} WEIGHTS {weights}", set_keys("z", seeds)),
+        "ZREVRANGE out 0 19".into(),
+    ]
 }
 
 /// Copies each row to a sorted set.
@@ -108,7 +111,14 @@ fn copy_rows(client: &mut Client) {
 
 /// From members and their scores, in turn.
 fn scores(reply: &Value) -> Vec<f64> {
-    reply.as_array().unwrap().iter().skip(1).step_by(2).map(|score| score.as_str().unwrap().parse().unwrap()).collect()
+    reply
+        .as_array()
+        .unwrap()
+        .iter()
+        .skip(1)
+        .step_by(2)
+        .map(|score| score.as_str().unwrap().parse().unwrap())
+        .collect()
 }
 
 fn assert_close(ours: &[f64], theirs: &[f64], tolerance: f64) {
@@ -121,8 +131,10 @@ fn check_page(client: &mut Client, seeds: &[String]) {
     let ours = client.run(&format!("{} WITHSCORES", page("usual", seeds)));
     client.run_all(union(seeds));
     assert_close(&scores(&ours), &scores(&client.run("ZREVRANGE out 0 19 WITHSCORES")), 1e-9);
-    let ids = ours.as_array().unwrap().iter().step_by(2).map(|id| format!("ZSCORE out {}", id.as_str().unwrap()));
-    let theirs: Vec<_> = client.run_all(ids).iter().map(|score| score.as_str().unwrap().parse().unwrap()).collect();
+    let ids =
+        ours.as_array().unwrap().iter().step_by(2).map(|id| format!("ZSCORE out {}", id.as_str().unwrap()));
+    let theirs: Vec<_> =
+        client.run_all(ids).iter().map(|score| score.as_str().unwrap().parse().unwrap()).collect();
     assert_close(&scores(&ours), &theirs, 1e-9);
 }
 
@@ -135,7 +147,11 @@ fn check_add(client: &mut Client, script: &str, session: &[String]) {
         let theirs = client.run(&format!("ZREVRANGE fresh:{item} 0 -1 WITHSCORES"));
         let weights = scores(&theirs);
         assert_eq!(ours[0], theirs[0]);
-        assert_close(&scores(&ours), &weights.iter().map(|weight| weight / weights[0]).collect::<Vec<_>>(), 1e-6);
+        assert_close(
+            &scores(&ours),
+            &weights.iter().map(|weight| weight / weights[0]).collect::<Vec<_>>(),
+            1e-6,
+        );
     }
 }
 
@@ -180,7 +196,8 @@ pub fn run() {
     let events = usual.sessions(400_000, 11);
     let adds = Workload::of(events.iter().map(|session| add("usual", session)));
     let scripts = Workload::of(events[..100_000].iter().map(|session| scripted_add(&script, "z", session)));
-    let tenfold_adds = Workload::of(tenfold.sessions(400_000, 11).iter().map(|session| add("tenfold", session)));
+    let tenfold_adds =
+        Workload::of(tenfold.sessions(400_000, 11).iter().map(|session| add("tenfold", session)));
     let [add, scripted, tenfold_add] = cpu_micros(&server, [&adds, &scripts, &tenfold_adds]);
 
     compare("`ADD` with ten seeds, against Lua with 20 `ZINCRBY`", add, scripted, "µs");

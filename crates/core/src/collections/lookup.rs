@@ -41,8 +41,21 @@ impl Lookup {
 
     #[inline]
     pub fn find<'a>(&self, name: &[u8], name_of: impl Fn(u32) -> &'a [u8]) -> Option<u32> {
+        self.find_by(name, |number| name_of(number) == name)
+    }
+
+    /// For a caller that has a quicker way to tell whether a number has this name.
+    #[inline]
+    pub fn find_by(&self, name: &[u8], has_it: impl Fn(u32) -> bool) -> Option<u32> {
         let hash = self.hash(name);
-        self.subtables[self.subtable_of(hash)].find(hash, |number| name_of(number) == name)
+        self.subtables[self.subtable_of(hash)].find(hash, has_it)
+    }
+
+    /// Starts fetching what a search for the name reads first.
+    #[inline]
+    pub fn prefetch(&self, name: &[u8]) {
+        let hash = self.hash(name);
+        self.subtables[self.subtable_of(hash)].prefetch(hash);
     }
 
     /// Adds a name that is not there yet.

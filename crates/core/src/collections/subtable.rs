@@ -5,6 +5,7 @@
 //! more memory, and a rank 8% longer.
 
 use reco_base::mover::Mover;
+use reco_base::prefetch::prefetch_one;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Bucket {
@@ -64,6 +65,13 @@ impl Subtable {
     pub fn find(&self, hash: u32, is_it: impl Fn(u32) -> bool) -> Option<u32> {
         let bucket = self.buckets.get(self.probe(hash, is_it))?;
         if bucket.hash == 0 { None } else { Some(bucket.number) }
+    }
+
+    #[inline]
+    pub fn prefetch(&self, hash: u32) {
+        if let Some(bucket) = self.buckets.get(self.home(hash)) {
+            prefetch_one(bucket);
+        }
     }
 
     pub fn insert(&mut self, bucket: Bucket) {

@@ -1,6 +1,6 @@
 //! What a live index is told.
 
-use crate::list::LONGEST_ID;
+use crate::list::{LONGEST_ID, QuickId};
 use reco_base::error::{Result, fail, quoted};
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
@@ -12,8 +12,10 @@ pub const WEIGHTS: RangeInclusive<f64> = 1e-9..=1e9;
 /// An item came after some seeds.
 pub struct Event<'a> {
     pub(super) item: &'a [u8],
-    /// Distinct, and newest first. The item itself may be one.
+    /// Distinct, and newest first.
     pub(super) seeds: SmallVec<[&'a [u8]; SEEDS_LEARNED]>,
+    /// The item's own place among them, if the shopper has come back to it.
+    pub(super) own_place: Option<usize>,
     pub(super) weight: f32,
 }
 
@@ -28,14 +30,17 @@ impl<'a> Event<'a> {
     /// Takes the first distinct seeds. `weight` is within [`WEIGHTS`].
     pub fn new(item: &'a [u8], seeds: impl IntoIterator<Item = &'a [u8]>, weight: f64) -> Result<Self> {
         check_id(item)?;
-        let mut event = Self { item, seeds: SmallVec::new(), weight: weight as f32 };
+        let mut distinct = SmallVec::new();
+        let mut seen = SmallVec::<[QuickId; SEEDS_LEARNED]>::new();
         for seed in seeds {
             check_id(seed)?;
-            if event.seeds.len() < SEEDS_LEARNED && !event.seeds.contains(&seed) {
-                event.seeds.push(seed);
+            if seen.len() < SEEDS_LEARNED && !seen.contains(&QuickId::new(seed)) {
+                seen.push(QuickId::new(seed));
+                distinct.push(seed);
             }
         }
-        Ok(event)
+        let own_place = seen.iter().position(|&seed| seed == QuickId::new(item));
+        Ok(Self { item, seeds: distinct, own_place, weight: weight as f32 })
     }
 
     pub fn seeds(&self) -> &[&'a [u8]] {
@@ -44,6 +49,6 @@ impl<'a> Event<'a> {
 
     /// If not, there is nothing to learn from it.
     pub fn has_pairs(&self) -> bool {
-        self.seeds.iter().any(|&seed| seed != self.item)
+        self.seeds.len() > usize::from(self.own_place.is_some())
     }
 }

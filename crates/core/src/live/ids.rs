@@ -38,7 +38,20 @@ fn heap_bytes(id: &[u8]) -> usize {
 impl Ids {
     #[inline]
     pub fn find(&self, id: &[u8]) -> Option<ItemNumber> {
-        self.lookup.find(id, |item| self.texts.get(item))
+        let wanted = QuickId::new(id);
+        self.lookup.find_by(id, |item| self.quick_id(item) == wanted)
+    }
+
+    /// The cache misses of the searches overlap.
+    #[inline]
+    pub fn find_all<'a>(
+        &self,
+        ids: impl Iterator<Item = &'a [u8]> + Clone,
+    ) -> impl Iterator<Item = Option<ItemNumber>> {
+        for id in ids.clone() {
+            self.lookup.prefetch(id);
+        }
+        ids.map(|id| self.find(id))
     }
 
     #[inline]

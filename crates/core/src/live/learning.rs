@@ -18,7 +18,7 @@ pub(super) const BACKWARDS: f32 = 0.6;
 /// What an event counts if its item is among its seeds. Going back to an item says little that is new.
 pub(super) const REVISIT: f32 = 0.25;
 /// More of a long row is fetched by the processor itself, as the search goes along.
-const PAIRS_FETCHED_AHEAD: usize = 64;
+const PAIRS_FETCHED_AHEAD: usize = 128;
 
 struct Seed {
     item: ItemNumber,
@@ -42,7 +42,7 @@ impl LiveIndex {
         }
         let moment = self.settings.moment(unix_millis);
         let (item, seeds) = self.admit(event);
-        let weight = if event.seeds.contains(&event.item) { REVISIT * event.weight } else { event.weight };
+        let weight = if event.own_place.is_some() { REVISIT * event.weight } else { event.weight };
         let strengthened = self.strengthen_pairs(item, &seeds, weight, moment);
         self.borrow_if_due(item, moment);
         if seeds[0].distance == 0 {
@@ -54,12 +54,13 @@ impl LiveIndex {
 
     /// Numbers the item and its other seeds, and makes them the newest.
     fn admit(&mut self, event: &Event) -> (ItemNumber, SmallVec<[Seed; SEEDS_LEARNED]>) {
-        let others = event.seeds.iter().copied().enumerate().filter(|&(_, seed)| seed != event.item);
+        let others =
+            event.seeds.iter().copied().enumerate().filter(|&(place, _)| Some(place) != event.own_place);
         let mut named: SmallVec<[_; SEEDS_LEARNED + 1]> = others.take(self.settings.max_rows - 1).collect();
         named.push((0, event.item));
 
         let found: SmallVec<[_; SEEDS_LEARNED + 1]> =
-            named.iter().map(|&(_, id)| self.ids.find(id)).collect();
+            self.ids.find_all(named.iter().map(|&(_, id)| id)).collect();
         for &item in found.iter().flatten() {
             prefetch_one(&self.rows[item]);
         }

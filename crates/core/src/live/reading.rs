@@ -25,7 +25,11 @@ impl Rows for LiveIndex {
     }
 
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {
-        let found = ids.iter().enumerate().filter_map(|(place, id)| Some((place, self.ids.find(id)?)));
+        let found = self
+            .ids
+            .find_all(ids.iter().copied())
+            .enumerate()
+            .filter_map(|(place, item)| Some((place, item?)));
         let found: Vec<_> = found.inspect(|&(_, item)| prefetch_one(&self.rows[item])).collect();
         let room = depth.min(self.settings.keep);
         let mut head = RowHead { ids: Vec::with_capacity(room), scores: Vec::with_capacity(room) };

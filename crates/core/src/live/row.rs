@@ -77,7 +77,7 @@ impl Row {
         if evidence < LEAST_WEIGHT {
             return false;
         }
-        if let Some(at) = self.pairs.iter().position(|pair| pair.item() == item) {
+        if let Some(at) = self.place_of(item) {
             self.pairs[at].evidence += evidence;
             self.raise(at);
             return true;
@@ -91,6 +91,15 @@ impl Row {
         self.pairs.push(Pair::new(item, evidence, 0));
         self.raise(self.pairs.len() - 1);
         true
+    }
+
+    /// A run of pairs is compared at once, in vector registers.
+    #[inline]
+    fn place_of(&self, item: ItemNumber) -> Option<usize> {
+        const RUN: usize = 16;
+        let has_it = |run: &[Pair; RUN]| run.iter().fold(false, |has, pair| has | (pair.item() == item));
+        let passed = RUN * self.pairs.as_chunks().0.iter().take_while(|run| !has_it(run)).count();
+        Some(passed + self.pairs[passed..].iter().position(|pair| pair.item() == item)?)
     }
 
     /// Drops the last pair if a newcomer is as heavy.

@@ -81,7 +81,7 @@ lint: libclang $(VENV)/ready $(VENV)/storefront $(NODE_MODULES) ## Check formatt
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/ruff check .
-	$(VENV)/bin/mypy --strict benches examples/python examples/storefront
+	$(VENV)/bin/mypy --strict benches scripts examples/python examples/storefront
 	@scripts/setup.sh php
 	for file in examples/php/*.php; do php -l "$$file" || exit; done
 	cd examples/node && npm run --silent lint

@@ -4,6 +4,7 @@ use crate::figures::{compare, relate, state};
 use crate::measure::{MB, Wire, Workload, cpu_micros};
 use crate::support::{Client, Server, Words};
 use serde_json::Value;
+use std::collections::HashMap;
 
 const ITEMS: usize = 40_000;
 const EVENTS: usize = 900_000;
@@ -161,17 +162,23 @@ fn used_megabytes(client: &mut Client) -> f64 {
     used.unwrap().parse::<f64>().unwrap() / MB
 }
 
-/// Of all calls since the log was reset.
-fn longest_call_millis(client: &mut Client) -> f64 {
-    let log = client.run("SLOWLOG GET -1");
-    log.as_array().unwrap().iter().map(|entry| entry[2].as_f64().unwrap() / 1e3).fold(0.0, f64::max)
+/// Teaches a new tenfold index. Gives the milliseconds of each call that took over 0.1, by its arguments.
+fn teach_tenfold(server: &Server) -> (Shop, HashMap<String, f64>) {
+    let (mut client, mut shop) = (server.client(), Shop::new(10 * ITEMS));
+    client.run_each(
+        "DEL tenfold; SLOWLOG RESET; CONFIG SET slowlog-log-slower-than 100 slowlog-max-len 1000000",
+    );
+    shop.teach(server, "tenfold", 10 * EVENTS);
+    let log = client.run_each("CONFIG SET slowlog-log-slower-than -1; SLOWLOG GET -1").remove(1);
+    let timed = |entry: &Value| (entry[3].to_string(), entry[2].as_f64().unwrap() / 1e3);
+    (shop, log.as_array().unwrap().iter().map(timed).collect())
 }
 
 pub fn run() {
     let server = Server::start();
     let mut client = server.client();
     let script = client.load_script(TWENTY_INCREMENTS);
-    let (mut usual, mut tenfold) = (Shop::new(ITEMS), Shop::new(10 * ITEMS));
+    let mut usual = Shop::new(ITEMS);
     check_add(&mut client, &script, &usual.session(11));
 
     let empty = used_megabytes(&mut client);
@@ -180,10 +187,11 @@ pub fn run() {
     copy_rows(&mut client);
     let with_sets = used_megabytes(&mut client);
 
-    client.run("CONFIG SET slowlog-log-slower-than 100 slowlog-max-len 1000000");
-    tenfold.teach(&server, "tenfold", 10 * EVENTS);
-    let longest_add = longest_call_millis(&mut client);
-    client.run("CONFIG SET slowlog-log-slower-than 10000");
+    // A pause of the index's own comes at the same call each time, and one of the machine's does not.
+    let [(_, first), (mut tenfold, second)] = [(); 2].map(|()| teach_tenfold(&server));
+    let longest = first.values().chain(second.values()).copied().fold(0.0, f64::max);
+    let in_both = first.iter().filter_map(|(call, millis)| Some(millis.min(*second.get(call)?)));
+    let longest_in_both = in_both.fold(0.1, f64::max);
 
     let shoppers = usual.sessions(10_000, 20);
     shoppers[..200].iter().for_each(|seeds| check_page(&mut client, seeds));
@@ -205,5 +213,6 @@ pub fn run() {
     compare("memory, against the rows as sorted sets", with_index - empty, with_sets - with_index, "MB");
     relate("`ADD` at ten times the size, over the usual", tenfold_add, add, "µs");
     relate("a page at ten times the size, over the usual", tenfold_page, page, "µs");
-    state("the longest `ADD` on the way to that size", longest_add, "ms");
+    state("the longest `ADD` in two runs to that size", longest, "ms");
+    state("the longest that one `ADD` took in both runs, at most", longest_in_both, "ms");
 }

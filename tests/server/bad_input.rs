@@ -10,7 +10,8 @@ const NETWORK: &str = "CONFIG CACHE 9 BOOST z 2; VERB 1 MUTUAL FLAG z; ENTITY 2 
 
 #[test]
 fn random_arguments_get_a_reply_or_a_clear_error() {
-    let server = Server::start();
+    // Nothing is sent to a STREAM, and the next job of its index waits for it.
+    let server = Server::with("reco.max-wait-seconds 1");
     let mut client = server.client();
     let commands = crate::helpers::commands::commands(&server);
     let row = format!("{ROWS}1");
@@ -22,6 +23,8 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
         "board",
         "board",
         "trend",
+        "live",
+        "live",
         "net",
         "net",
         "net",
@@ -53,6 +56,8 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
                 "SADD set 1",
                 "RECO.BOARD.ADD board 1 1 1 2",
                 "RECO.BOARD.CREATE trend HALFLIFE 1",
+                "RECO.LIVE.CREATE live HALFLIFE 1 MAXROWS 4 KEEP 2",
+                "RECO.LIVE.ADD live 1 SEEDS 2 0 2",
             ]
             .map(String::from),
         );
@@ -95,7 +100,8 @@ fn random_damage_to_a_dump_with_a_valid_checksum_is_refused() {
         ["RECO.BOARD.CREATE board TIES FIRST", "RECO.BOARD.ADD board 1 a 2 b 2 c"].map(String::from),
     );
     networks::run(&mut client, NETWORK);
-    [INDEX, "board", "net"].iter().for_each(|key| assert_damage_is_refused(&mut client, key));
+    client.run("RECO.LIVE.ADD live a SEEDS 2 b a-longer-id");
+    [INDEX, "board", "net", "live"].iter().for_each(|key| assert_damage_is_refused(&mut client, key));
 }
 
 fn assert_damage_is_refused(client: &mut crate::support::Client, key: &str) {

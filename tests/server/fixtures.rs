@@ -58,6 +58,23 @@ fn feed_format_1_opens_from_an_rdb_and_an_aof() {
 }
 
 #[test]
+fn live_format_1_opens_from_an_rdb_and_an_aof() {
+    for server in servers("live-1") {
+        let mut client = server.client();
+        let described = json!({"type": "live", "rows": 14, "keep": 30, "halflife": "60", "maxrows": 14});
+        assert_has(&client.map("RECO.INFO live"), described);
+        assert_eq!(client.run("RECO.TOPN plain 9 OF a JSON"), r#"[["c",1.0],["a-longer-id",0.5]]"#);
+        assert_eq!(client.run("RECO.TOPN live 3 OF new"), json!(["hub", "1", "2"]));
+        // The oldest gives way, and the loans go with their lender.
+        client.run_each("RECO.LIVE.ADD live x SEEDS 1 new AT 60000; RECO.LIVE.REM live hub");
+        assert_eq!(
+            client.run_each("RECO.TOPN live 9 OF new; RECO.LIVE.REM live 11"),
+            [json!(["x"]), json!(0)]
+        );
+    }
+}
+
+#[test]
 fn index_format_4_opens_from_an_rdb_and_an_aof() {
     for server in servers("index-4") {
         let mut client = server.client();

@@ -17,6 +17,8 @@ mod fixtures;
 mod full_pages;
 mod helpers;
 mod layouts;
+mod live;
+mod live_storage;
 mod loading;
 mod manual;
 mod memory;

@@ -11,6 +11,7 @@ mod connecting;
 mod copies;
 mod exports;
 mod helpers;
+mod learning;
 mod loading;
 mod maintaining;
 mod nightly;

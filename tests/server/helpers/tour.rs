@@ -51,6 +51,11 @@ const TOUR: &str = r##"
     RECO.AROUND #z c 0 ATTRS #products WITHATTRS              => :3}
     RECO.RECOMMEND #reco:i2i:swing RECENT #groups 1 KEEPSEEDS 2 IN #item:similar:swing:0 NOTIN #recent COUNT 1 => ["1"]
     RECO.RECOMMEND #reco:i2i:swing OF 0 ATTRS #products FACTOR .n**9 PERFIELD n 1 PIN 0 c COUNT 2 => ["c","978"]
+    RECO.LIVE.CREATE #live HALFLIFE 60 MAXROWS 9 NX TTL 5000  =>
+    RECO.LIVE.ADD #live b RECENT #recent 1                    => 2
+    RECO.LIVE.ADD #live c SEEDS 2 b 0 WEIGHT 2                => 4
+    RECO.LIVE.REM #live c                                     => 1
+    RECO.RECOMMEND #live RECENT #recent 1                     => ["b"]
     RECO.BOARD.CREATE #board FROM #z NX TTL 5000              =>
     RECO.BOARD.ADD #board WITHRANK 9 d                        => [[0,"9"]]
     RECO.BOARD.REM #board d                                   => 1
@@ -156,7 +161,7 @@ pub fn tour_with(primary: &Server, replica: &Server, connect: impl Fn(&str) -> C
 
 /// A digest tells only whether a key expires, and not when.
 fn assert_same_expiries(primary: &Server, replica: &Server) {
-    let keys = ["reco:i2i:swing", "item:similar:swing:0", "item:similar:swing:5", "board"];
+    let keys = ["reco:i2i:swing", "item:similar:swing:0", "item:similar:swing:5", "board", "live"];
     let expiries =
         |server: &Server| server.client().run_all(keys.map(|key| format!("PEXPIRETIME {{shop0}}{key}")));
     assert_eq!(expiries(primary), expiries(replica));

@@ -76,6 +76,15 @@ fn a_board_is_defragmented() {
 }
 
 #[test]
+fn a_live_index_is_defragmented() {
+    let add = |key: &str, number: usize| {
+        let seeds: String = (1..=10).map(|seed| format!(" {}", (number + 97 * seed) % 3000)).collect();
+        vec![format!("RECO.LIVE.ADD {key} {number:0500} SEEDS 10{seeds}")]
+    };
+    assert_defragments(8_000, add, "#");
+}
+
+#[test]
 fn a_network_is_defragmented() {
     let act = |key: &str, number: usize| {
         let (user, text) = (format!("a-user-with-a-long-name-{number}"), "x".repeat(500));

@@ -29,6 +29,14 @@ fn a_large_index() {
 }
 
 #[test]
+fn a_large_live_index() {
+    assert_only_it_is_evicted(|_, client| {
+        client.run("RECO.LIVE.CREATE live TTL 1000");
+        client.run_all((0..25_000).map(|number| format!("RECO.LIVE.ADD live {number:0400} SEEDS 1 a")));
+    });
+}
+
+#[test]
 fn a_large_board() {
     assert_only_it_is_evicted(|_, client| {
         client.run("RECO.BOARD.CREATE board TTL 1000");

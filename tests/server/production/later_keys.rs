@@ -6,7 +6,7 @@ use crate::support::{Client, Cluster, Server};
 use serde_json::json;
 
 /// Each names the key `#` after a first key that starts with `{a}`.
-const CALLS: [&str; 8] = [
+const CALLS: [&str; 9] = [
     "RECO.TOPN {a}z 1 NOTIN #",
     "RECO.TOPN {a}z 1 NOTIN {a}x NOTIN {a}y IN #",
     "RECO.RECOMMEND {a}z AND #",
@@ -15,6 +15,7 @@ const CALLS: [&str; 8] = [
     "RECO.RECOMMEND {a}z PERGROUP # 1",
     "RECO.RECOMMEND {a}z NOTIN #",
     "RECO.BOARD.CREATE {a}board NX FROM #",
+    "RECO.LIVE.ADD {a}live 1 RECENT # 1",
 ];
 
 fn with_and_without_io_threads(test: impl Fn(&str)) {
@@ -80,7 +81,8 @@ fn a_client_side_cache_tracks_them() {
         let id = invalidations.int("CLIENT ID");
         invalidations.run("SUBSCRIBE __redis__:invalidate");
         reader.run(&format!("CLIENT TRACKING ON REDIRECT {id}"));
-        for (number, call) in CALLS.iter().filter(|call| !call.contains("CREATE")).enumerate() {
+        let reads = CALLS.iter().filter(|call| !call.contains("CREATE") && !call.contains("ADD"));
+        for (number, call) in reads.enumerate() {
             let key = format!("key{number}");
             reader.run(&call.replace('#', &key));
             writer.run(&format!("SET {key} 1"));

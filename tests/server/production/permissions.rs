@@ -66,6 +66,8 @@ fn a_write_only_user_can_write_and_learns_nothing() {
     SECOND.load(&mut client, "");
     client.run_each(&format!("RECO.ROLLBACK {INDEX}; RECO.DROP {INDEX}"));
     client.run_each("RECO.BOARD.CREATE b; RECO.BOARD.ADD b INCR 1 a 2 b; RECO.BOARD.REM b a");
+    client.run_each("RECO.LIVE.CREATE l; RECO.LIVE.ADD l b SEEDS 1 a; RECO.LIVE.REM l a");
+    client.fails("RECO.LIVE.ADD l c RECENT b 1", "NOPERM");
     crate::helpers::networks::run(
         &mut client,
         "CONFIG KEEP 5; VERB likes; ENTITY x DATA y; FOLLOW a b; UNFOLLOW a b; POST a likes x;

@@ -52,7 +52,7 @@ impl Host {
     }
 
     pub fn against(&self, server: &Server, line: &str) -> Command {
-        self.command(&format!("{line} --redis-host 127.0.0.1 --redis-port {}", server.port))
+        self.command(&format!("--redis-host 127.0.0.1 --redis-port {} {line}", server.port))
     }
 
     pub fn run(&self, server: &Server, line: &str) -> Run {

@@ -116,7 +116,7 @@ impl LiveIndex {
     fn loans_for(&self, item: ItemNumber, moment: Moment) -> Loans {
         let row = &self.rows[item];
         let own = || row.pairs.iter().copied().filter(|pair| pair.is_own());
-        let neighbours: SmallVec<[Pair; MOST_LENDERS]> = own().take(MOST_LENDERS).collect();
+        let neighbours = best_attested(own());
         for neighbour in &neighbours {
             prefetch_one(&self.rows[neighbour.item()]);
         }
@@ -139,12 +139,22 @@ impl LiveIndex {
             for pair in lent() {
                 loans.offer(pair.item(), part * (pair.evidence / of_lent));
             }
-            if loans.least_lender == 0.0 || neighbour.evidence < loans.least_lender {
-                loans.least_lender = neighbour.evidence;
-            }
+            loans.least_lender = neighbour.evidence;
         }
         loans
     }
+}
+
+/// Loans have no say in who lends, or they would feed on themselves. Equals keep their order.
+fn best_attested(pairs: impl Iterator<Item = Pair>) -> SmallVec<[Pair; MOST_LENDERS]> {
+    let mut best = SmallVec::<[Pair; MOST_LENDERS]>::new();
+    for pair in pairs {
+        if best.get(MOST_LENDERS - 1).is_none_or(|last| pair.evidence > last.evidence) {
+            best.truncate(MOST_LENDERS - 1);
+            best.insert(best.partition_point(|other| other.evidence >= pair.evidence), pair);
+        }
+    }
+    best
 }
 
 fn head_of(row: &Row) -> &[Pair] {

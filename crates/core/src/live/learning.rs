@@ -5,7 +5,7 @@
 use super::event::{Event, SEEDS_LEARNED};
 use super::index::LiveIndex;
 use super::pair::ItemNumber;
-use super::row::{Row, SETTLED_LEN};
+use super::row::MOST_CORRECTION;
 use crate::decay::Moment;
 use reco_base::prefetch::{prefetch, prefetch_one};
 use smallvec::SmallVec;
@@ -26,11 +26,11 @@ struct Seed {
     distance: usize,
 }
 
-/// Adds `evidence` for `other`, times the correction if the row has settled.
+/// A pair with a less viewed item than the row's own counts more, and one with a more viewed item less, or the
+/// best sellers would head every row. Views grow alike, so the ratio means the same at any age.
 #[inline]
-fn strengthen(row: &mut Row, other: ItemNumber, evidence: f32, correction: f32, keep: usize) -> usize {
-    let correction = if row.pairs.len() >= SETTLED_LEN { correction } else { 1.0 };
-    row.strengthen(other, evidence * correction, keep).into()
+pub(super) fn correction_for(own_views: f32, other_views: f32) -> f32 {
+    libm::cbrtf(own_views / other_views).clamp(1.0 / MOST_CORRECTION, MOST_CORRECTION)
 }
 
 impl LiveIndex {
@@ -76,8 +76,6 @@ impl LiveIndex {
         (number(last), seeds)
     }
 
-    /// A pair with a less viewed item than the row's own counts more, and one with a more viewed item less, or
-    /// the best sellers would head every row. Views grow alike, so the ratio means the same at any age.
     fn strengthen_pairs(&mut self, item: ItemNumber, seeds: &[Seed], weight: f32, moment: Moment) -> usize {
         let keep = self.settings.keep;
         let (item_unit, item_views) = self.edit_row(item, |row| {
@@ -88,16 +86,16 @@ impl LiveIndex {
         let mut strengthened = 0;
         let mut corrections = [1.0; SEEDS_LEARNED];
         for (seed, correction) in seeds.iter().zip(&mut corrections) {
-            strengthened += self.edit_row(seed.item, |row| {
-                let evidence = row.advance_to(moment) * weight * BY_DISTANCE[seed.distance];
-                *correction = libm::cbrtf(row.views_at(moment) / item_views);
-                strengthen(row, item, evidence, *correction, keep)
+            self.edit_row(seed.item, |row| {
+                let amount = row.advance_to(moment) * weight * BY_DISTANCE[seed.distance];
+                *correction = correction_for(row.views_at(moment), item_views);
+                strengthened += usize::from(row.strengthen(item, amount, *correction, keep));
             });
         }
         self.edit_row(item, |row| {
             for (seed, correction) in seeds.iter().zip(corrections) {
-                let evidence = item_unit * weight * BY_DISTANCE[seed.distance] * BACKWARDS;
-                strengthened += strengthen(row, seed.item, evidence, 1.0 / correction, keep);
+                let amount = item_unit * weight * BY_DISTANCE[seed.distance] * BACKWARDS;
+                strengthened += usize::from(row.strengthen(seed.item, amount, 1.0 / correction, keep));
             }
         });
         strengthened

@@ -10,8 +10,10 @@ use crate::decay::Moment;
 pub const LEAST_WEIGHT: f32 = 1e-30;
 /// A shorter row says too little to be corrected for popularity, or to lend.
 pub const SETTLED_LEN: usize = 10;
+/// The most by which a correction for popularity multiplies or divides.
+pub const MOST_CORRECTION: f32 = 3.0;
 /// The share of its weight that a newcomer to a full row takes from a light pair.
-const WEAR: f32 = 0.25;
+pub const WEAR: f32 = 0.25;
 
 #[derive(Clone, Default)]
 pub struct Row {
@@ -71,9 +73,11 @@ impl Row {
         self.free_unused_room();
     }
 
-    /// Gives false if the row has no place for it.
+    /// Adds `amount`, times the correction if the row has settled. Gives false if it has no place for the item.
     #[inline]
-    pub fn strengthen(&mut self, item: ItemNumber, evidence: f32, keep: usize) -> bool {
+    pub fn strengthen(&mut self, item: ItemNumber, amount: f32, correction: f32, keep: usize) -> bool {
+        let is_settled = self.pairs.len() >= SETTLED_LEN;
+        let mut evidence = if is_settled { amount * correction } else { amount };
         if evidence < LEAST_WEIGHT {
             return false;
         }
@@ -82,8 +86,12 @@ impl Row {
             self.raise(at);
             return true;
         }
-        if self.pairs.len() >= keep && !self.make_way(evidence) {
-            return false;
+        if self.pairs.len() >= keep {
+            self.wear(evidence);
+            // Judged by its corrected weight, a popular item could never get past a stream of rare ones.
+            let most_replaced = if is_settled { amount * MOST_CORRECTION } else { amount };
+            let Some(last) = self.pairs.pop_if(|last| last.evidence <= most_replaced) else { return false };
+            evidence = evidence.max(last.evidence);
         }
         if self.pairs.len() == self.pairs.capacity() {
             self.pairs.reserve_exact(room_for(self.pairs.len() + 1) - self.pairs.len());
@@ -102,11 +110,9 @@ impl Row {
         Some(passed + self.pairs[passed..].iter().position(|pair| pair.item() == item)?)
     }
 
-    /// Drops the last pair if a newcomer is as heavy.
-    ///
-    /// Newcomers also wear down the lightest quarter, each pair in turn. If they wore down only the last, they
-    /// would for ever replace each other there, and an old row could take in no new favourite.
-    fn make_way(&mut self, newcomer: f32) -> bool {
+    /// Newcomers to a full row wear down its lightest quarter, each pair in turn. If they wore down only the
+    /// last, they would for ever replace each other there, and an old row could take in no new favourite.
+    fn wear(&mut self, newcomer: f32) {
         let last = self.pairs.len() - 1;
         self.crowded = self.crowded.wrapping_add(1);
         let worn = last - usize::from(self.crowded) % self.pairs.len().div_ceil(4);
@@ -114,7 +120,6 @@ impl Row {
             self.pairs[worn].evidence -= WEAR * newcomer;
             self.lower(worn);
         }
-        self.pairs.pop_if(|pair| pair.evidence <= newcomer).is_some()
     }
 
     /// Among equals, the one with the newest evidence is first.

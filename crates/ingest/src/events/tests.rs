@@ -1,1 +1,155 @@
+use super::{History, read};
+use crate::options::{ChosenColumns, LoadOptions};
+use crate::random::{mutated, rounds};
+use reco_base::error::Result;
 
+fn history(text: impl AsRef<[u8]>, columns: &str) -> Result<History> {
+    let columns = if columns.is_empty() { None } else { Some(ChosenColumns::parse(columns)?) };
+    let options = LoadOptions { columns, max_bad: Some(50.0), ..LoadOptions::default() };
+    read(text.as_ref(), &options.for_reading(None, u64::MAX, usize::MAX)?)
+}
+
+/// As `session:item`, in order.
+fn events(history: &History) -> String {
+    let text = |id: &[u8]| String::from_utf8_lossy(id).into_owned();
+    let pairs = history.events.iter().map(|event| {
+        format!(
+            "{}:{}",
+            text(&history.sessions[event.session as usize]),
+            text(&history.items[event.item as usize])
+        )
+    });
+    pairs.collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_reads(text: &str, columns: &str, expected: &str) {
+    let history = history(text, columns).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+    assert_eq!((&events(&history)[..], &history.bad_lines.quoted[..]), (expected, &[][..]), "{text:?}");
+}
+
+#[track_caller]
+fn assert_refused(text: &str, columns: &str, expected: &str) {
+    let error = history(text, columns).err().unwrap_or_else(|| panic!("{text:?} is read"));
+    assert!(error.message.contains(expected), "{text:?}: {error}");
+}
+
+const SAME_EVENTS: &[&str] = &[
+    "session,item\n1,11\n2,13\n1,12\n",
+    "1,11\n2,13\n1,12",
+    "\u{feff}session_id;item_id\r\n1;11\r\n\r\n;\r\n2;13\r\n1;12\r\n",
+    "1\t11\r2\t13\r1\t12\r",
+    "1 11\n2  13\n1 12\n",
+    "\"Session\",\"Item\"\n\"1\", \"11\"\n\"2\",13\n1,\"12\"\n",
+    "product_id,user_session\n11,1\n13,2\n12,1\n",
+    ",sid,sku\n0,1,11\n1,2,13\n2,1,12\n",
+    "Views,,\nExported by the shop,,\n\nsession,item,price\n1,11,5\n# a note\n2,13,\n1,12,7\n",
+    "sep=;\n会话;商品\n1;11\n2;13\n1;12\n",
+    "session,item\n1,11\nsession,item\n2,13\n1,12\n",
+    "session,title,item\n1,\"Tea,\ngreen\",11\n2,12\" ruler,13\n1,\"open,12\n",
+    "sessionId;userId;itemId;eventdate\n1;NA;12;2016-05-10\n1;NA;11;2016-05-09\n2;7;13;2016-05-09\n",
+    "timestamp,visitorid,event,itemid,transactionid\n30,1,view,12,\n10,1,view,11,\n20,2,cart,13,4\n",
+    "1,12,1700000030\n1,11,1700000010\n2,13,1700000020\n",
+    "1,2014-04-07T10:54:09Z,12\n1,2014-04-07T10:51:09Z,11\n2,2014-04-07T10:52:09Z,13\n",
+    "session,item,when\n1,12,2026-01-03\n1,11,2026-01-01\n2,13,2026-01-02\n",
+    "{\"session\":1,\"item\":11}\n{\"item\":\"13\",\"session\":\"2\"}\n{\"session\":1,\"item\":12,\"x\":[]}\n",
+    "{\"ts\":3,\"context\":{\"sessionId\":1},\"product\":{\"id\":12,\"name\":\"a\"}}\n\
+     {\"ts\":1,\"context\":{\"sessionId\":1},\"product\":{\"id\":11}}\n\
+     {\"ts\":2,\"context\":{\"sessionId\":2},\"product\":{\"id\":13}}\n",
+];
+
+#[test]
+fn events_are_read_as_people_save_them() {
+    for text in SAME_EVENTS {
+        assert_reads(text, "", "1:11 2:13 1:12");
+    }
+    assert_reads("ann,mug\nann,\"tray, blue\"\n", "", "ann:mug ann:tray, blue");
+    assert_reads("#1001,sku1\n#1001,sku2\n", "", "#1001:sku1 #1001:sku2");
+    assert_reads("a,b,c\nx,mug,ann\ny,tray,ann\n", "C,b", "ann:mug ann:tray");
+    assert_reads("7,11,1,2\n8,12,1,1\n", "3,2,4", "1:12 1:11");
+    assert_reads("session,item,time\n1,12,2\n1,11,1\n", "session,item", "1:12 1:11");
+}
+
+#[test]
+fn a_time_is_the_same_in_every_form() {
+    let forms = [
+        "1769866200",
+        "1769866200.0",
+        "1769866200,0",
+        "1769866200000",
+        "1769866200000000",
+        "1769866200000000000",
+        "2026-01-31T13:30:00Z",
+        "2026-01-31 14:30:00+01",
+        "2026-01-31 13:30:00.000 +00:00",
+        "2026-01-31 08:30:00 -0500",
+        "2026-01-31 13:30:00 UTC",
+        "2026-01-31 13:30",
+        "20260131133000",
+        "2026/1/31 13:30",
+        "31.01.2026 13:30:00",
+        "31/01/2026 13:30",
+        "31 Jan 2026 13:30:00",
+        "1/31/2026 1:30:00 PM",
+        "1/31/26 13:30",
+    ];
+    for time in forms {
+        let history = history(format!("session\titem\ttime\n1\t11\t{time}\n"), "");
+        assert_eq!(history.map(|history| history.events[0].unix_micros), Ok(1_769_866_200_000_000), "{time}");
+    }
+}
+
+#[test]
+fn a_file_that_can_be_read_in_two_ways_is_refused_with_the_cause() {
+    assert_refused("1,11,5\n1,12,3\n", "", "COLUMNS");
+    assert_refused("session,product_id,sku\n1,11,5\n", "", "COLUMNS");
+    assert_refused("a,b,c,d\n1,2,3,4\n", "", "it has \"a, b, c, d\"");
+    assert_refused("session,item\n1,11\n", "session,sku", "no column \"sku\"");
+    assert_refused("session,item\n1,11\n", "session,1", "one column twice");
+    assert_refused("session,item,time\n1,11,01/02/2026\n1,12,02/02/2026\n", "", "day or its month first");
+    assert_refused("session,item,time\n1,11,1.77E+12\n", "", "line 2: the time \"1.77E+12\"");
+    assert_refused("session,item\n1,11.0\n1,12.0\n", "", "saved as a float");
+    assert_refused("session,item\n1,11\nitem,session\n12,1\n", "", "line 3: the header comes again");
+    assert_refused("{\"session\":1,\"events\":[{\"aid\":11}]}\n", "", "not one event");
+    assert_refused(
+        "[\n{\"session\":1,\"item\":11},\n{\"session\":1,\"item\":12}\n]",
+        "",
+        "one JSON document",
+    );
+    assert_refused("11\n12\n", "", "has one column");
+    assert_refused("PK\x03\x04,x\n", "", "Excel");
+    for empty in ["", "\n\n", "session,item\n"] {
+        assert_refused(empty, "", "no events");
+    }
+}
+
+#[test]
+fn bad_lines_are_counted_and_the_first_are_quoted() {
+    let long = "x".repeat(513);
+    let bad = format!("1\nNULL,11,5\n1,,5\n1,11,soon\n1,a,b,5\n1,{long},5\n").repeat(2);
+    let history = history(format!("session,item,time\n{}{bad}", "1,11,5\n".repeat(20)), "").unwrap();
+    assert_eq!((history.events.len(), history.bad_lines.count, history.bad_lines.quoted.len()), (20, 12, 10));
+    let expected = [
+        "line 22: \"1\" has 1 of the file's 3 columns",
+        "line 23: \"NULL,11,5\" has no session",
+        "line 24: \"1,,5\" has no item",
+        "line 25: the time \"soon\"",
+        "line 26: \"1,a,b,5\" has 4 of",
+        "line 27: item \"xxx",
+    ];
+    for (quoted, expected) in history.bad_lines.quoted.iter().zip(expected) {
+        assert!(quoted.starts_with(expected), "{quoted}");
+    }
+}
+
+#[test]
+fn random_damage_gives_events_or_an_error() {
+    for mut rng in rounds(5000) {
+        let text = SAME_EVENTS[rng.usize(..SAME_EVENTS.len())];
+        if let Ok(history) = history(mutated(&mut rng, text.as_bytes(), b",;\t\"\n{}[:#"), "") {
+            assert!(
+                !events(&history).is_empty() && history.events.is_sorted_by_key(|event| event.unix_micros)
+            );
+        }
+    }
+}

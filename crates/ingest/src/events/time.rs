@@ -19,13 +19,14 @@ pub enum TimeForm {
 }
 
 /// Of two that read a file equally well, the earlier counts.
-const FORMS: [TimeForm; 10] = [
+const FORMS: [TimeForm; 11] = [
     TimeForm::Compact,
     TimeForm::Standard,
     TimeForm::Local("%Y/%m/%d"),
     TimeForm::Local("%Y-%m-%d"),
     TimeForm::Local("%d.%m.%Y"),
     TimeForm::Local("%d-%m-%Y"),
+    TimeForm::Local("%d %b %Y"),
     TimeForm::Local("%m/%d/%Y"),
     TimeForm::Local("%d/%m/%Y"),
     TimeForm::Local("%m/%d/%y"),

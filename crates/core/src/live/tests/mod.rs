@@ -1,1 +1,4 @@
-
+mod behaviour;
+mod model;
+mod oracle;
+mod steps;

@@ -1,7 +1,7 @@
 //! `reco learn`.
 
 use crate::common::Common;
-use crate::events::{BATCH, EventsFile, Teacher, file_report, replay, say_what_was_read};
+use crate::events::{BATCH, EventsFile, Teacher, file_report, replay};
 use crate::live::LiveKey;
 use crate::output::{self, Progress, units};
 use crate::server::{Batch, Node, Primaries, reply};
@@ -62,7 +62,7 @@ fn teach<'a>(
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let progress = common.progress();
     let mut primaries = Primaries::find_writable(&common.connection)?;
-    let history = options.events.read(&progress)?;
+    let history = options.events.read(common, &progress)?;
     primaries.hang_up();
     let keys = LiveKey::all_of(&options.index, &primaries, common);
     let mut teachers = Vec::new();
@@ -90,7 +90,6 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         report["indexes"] = json!(indexes);
         output::json(&report);
     } else {
-        say_what_was_read(&options.events.name(), &history);
         for Learned { index, learned, rows, bytes, .. } in indexes {
             output::say(&format!("{index}: learned {learned} events; {rows} rows, {}", units::size(bytes)));
         }

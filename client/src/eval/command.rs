@@ -3,7 +3,7 @@
 use super::recipe::{Recipe, ids_of};
 use super::scores::{Scores, Tally, of_most_popular};
 use crate::common::Common;
-use crate::events::{BATCH, EventsFile, Step, Teacher, file_report, replay, say_what_was_read};
+use crate::events::{BATCH, EventsFile, Step, Teacher, file_report, replay};
 use crate::live::LiveKey;
 use crate::output;
 use crate::server::{Batch, Primaries};
@@ -97,13 +97,21 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         Some(_) => Primaries::find_writable(&common.connection)?,
         None => Primaries::find(&common.connection)?,
     };
-    let history = options.events.read(&progress)?;
+    let history = options.events.read(common, &progress)?;
     primaries.hang_up();
     // A faulty call must not leave the first batch of events learned.
     let session = &history.sessions[0];
     let node = primaries.owner_of(&recipe.first_key(session));
     let first_page = primaries.nodes[node].call(&recipe.call(session, &[&history.items[0]]));
     first_page.context("the server refuses the call")?;
+    // A user who may not ask gets no warning.
+    let mut is_missing =
+        |key| matches!(primaries.nodes[node].call(redis::cmd("EXISTS").arg(key)), Ok(redis::Value::Int(0)));
+    let missing =
+        recipe.fixed_sources().find(|&key| options.learn.as_ref() != Some(key) && is_missing(key)).cloned();
+    if let Some(key) = &missing {
+        progress.warn(&format!("there is no key {key:?}, so that source gives nothing"));
+    }
 
     let key = options.learn.as_ref().map(|index| LiveKey::all_of(index, &primaries, common).remove(0));
     let teacher =
@@ -127,9 +135,8 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     drop(task);
 
     let scores = trial.tally.scores();
-    if scores.coverage == 0 {
-        progress
-            .warn("every page was empty; check the keys' names, and that their ids are those of the events");
+    if scores.coverage == 0 && missing.is_none() {
+        progress.warn("every page was empty; check that the sources' ids are those of the events");
     }
     if common.json {
         let mut report = file_report(&history);
@@ -139,7 +146,6 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         report["popular"] = json!(popular);
         output::json(&report);
     } else {
-        say_what_was_read(&options.events.name(), &history);
         print_table(&scores, &popular);
     }
     Ok(ExitCode::SUCCESS)

@@ -42,6 +42,13 @@ impl<'a> Recipe<'a> {
         options.find_map(|pair| pair[1].parse().ok()).unwrap_or(DEFAULT_COUNT)
     }
 
+    /// The sources' keys that are the same for every session.
+    pub fn fixed_sources(&self) -> impl Iterator<Item = &String> {
+        let joins = |word: &str| word.eq_ignore_ascii_case("AND") || word.eq_ignore_ascii_case("ELSE");
+        let later = self.arguments.windows(2).filter(move |pair| joins(&pair[0])).map(|pair| &pair[1]);
+        self.arguments[..1].iter().chain(later).filter(|key| !key.contains(SESSION))
+    }
+
     /// It decides which node is asked.
     pub fn first_key(&self, session: &[u8]) -> Vec<u8> {
         with_session(&self.arguments[0], session)

@@ -1,5 +1,6 @@
 //! Reads the whole file before anything is sent, so that a refused one changes nothing.
 
+use crate::common::Common;
 use crate::input::{Source, choice, name_of, parse_columns};
 use crate::output::units::parse_percent;
 use crate::output::{self, Progress};
@@ -9,6 +10,9 @@ use reco_ingest::events::{self, History};
 use reco_ingest::options::{ChosenColumns, IdMode, LoadOptions};
 use serde_json::{Value, json};
 use std::path::PathBuf;
+
+/// On average.
+const LONGEST_USUAL_SESSION: usize = 1000;
 
 #[derive(clap::Args)]
 pub struct EventsFile {
@@ -34,8 +38,8 @@ impl EventsFile {
         name_of(&self.path)
     }
 
-    /// Warns of bad lines.
-    pub fn read(&self, progress: &Progress) -> Result<History> {
+    /// Warns of bad lines. Unless JSON is wanted, it says what it has read, before anything is done with that.
+    pub fn read(&self, common: &Common, progress: &Progress) -> Result<History> {
         let name = self.name();
         let options = LoadOptions {
             columns: self.columns.clone(),
@@ -58,6 +62,15 @@ impl EventsFile {
             "{name}: no session has two events, with column {} as the session (hint: see --columns)",
             history.columns[0]
         );
+        if history.events.len() > LONGEST_USUAL_SESSION * history.sessions.len() {
+            progress.warn(&format!(
+                "{name}: column {} has very few values for a session; see --columns",
+                history.columns[0]
+            ));
+        }
+        if !common.json {
+            say_what_was_read(&name, &history);
+        }
         Ok(history)
     }
 }
@@ -76,7 +89,7 @@ pub fn file_report(history: &History) -> Value {
     })
 }
 
-pub fn say_what_was_read(name: &str, history: &History) {
+fn say_what_was_read(name: &str, history: &History) {
     let History { events, sessions, items, columns, bad_lines } = history;
     let skipped = match bad_lines.count {
         0 => String::new(),

@@ -3,5 +3,5 @@
 mod file;
 mod replay;
 
-pub use file::{EventsFile, file_report, say_what_was_read};
+pub use file::{EventsFile, file_report};
 pub use replay::{BATCH, Step, Teacher, replay};

@@ -103,7 +103,8 @@ fn eval_scores_a_call_under_any_options_and_writes_nothing() {
     }
     let report = eval("--seeds 1 -- RECO.RECOMMEND model {seeds} NOTIN seen:{session}").succeeds().json();
     assert_eq!(measures(&report), [3.0, 67.0, 67.0, 4.0, 3.0]);
-    eval("-- typo {seeds}").warns("every page was empty");
+    eval("-- model {seeds} AND typo {seeds}").warns("no key \"typo\"");
+    eval("-- model OF {session}").warns("every page was empty");
     eval("--learn live -- model {seeds} COUNT").fails("COUNT needs a value");
     eval("--copies 2 -- model {seeds}").fails("neither --copies");
     assert_eq!(client.run("DEBUG DIGEST"), before);

@@ -6,19 +6,39 @@ use crate::names::{has_only_words, has_word, is_row_number_name};
 use crate::options::ChosenColumns;
 use reco_base::error::{Result, fail, quoted};
 
-/// Each has groups of words, the most telling first.
-const SESSIONS: &[&str] = &[
-    "session sid visit",
-    "user uid visitor customer client shopper member account cookie anonymous device",
-    "order basket cart invoice transaction",
+/// A column has a usual name if that has one of the `words`, and no others but those that may stand `beside` them.
+struct Naming {
+    words: &'static str,
+    beside: &'static str,
+}
+
+/// Not `number`, since `visit_number` counts one visitor's visits.
+const BESIDE_VISITORS: &str = "id key uuid hash hashed pseudo ga full user";
+const BESIDE_THINGS: &str = "id key uuid hash hashed no number code";
+const BESIDE_TIMES: &str = "at stamp date utc unix epoch ms millis micros event view click order invoice";
+
+/// In each, the most telling come first.
+const SESSIONS: &[Naming] = &[
+    Naming { words: "session sid visit", beside: BESIDE_VISITORS },
+    Naming {
+        words: "user uid visitor customer client shopper member account cookie anonymous deviceid",
+        beside: BESIDE_VISITORS,
+    },
+    Naming { words: "order basket cart invoice transaction", beside: BESIDE_THINGS },
 ];
-const ITEMS: &[&str] =
-    &["item iid aid product sku article asin movie track listing stock", "variant content offer"];
-const TIMES: &[&str] =
-    &["time timestamp ts datetime eventtime", "created viewed clicked occurred", "date day eventdate"];
-/// Words that may stand beside those, as in `user_session_id` and `event_time_ms`.
-const BESIDE: &str = "id key no number code uuid hash hashed pseudo ga user event view click order invoice at \
-                      stamp date utc unix epoch ms millis micros";
+const ITEMS: &[Naming] = &[
+    Naming {
+        words: "item iid aid product sku article asin movie track listing stockcode",
+        beside: BESIDE_THINGS,
+    },
+    Naming { words: "variant content offer", beside: BESIDE_THINGS },
+];
+const DATE: Naming = Naming { words: "date day eventdate", beside: BESIDE_TIMES };
+const TIMES: &[Naming] = &[
+    Naming { words: "time timestamp ts datetime eventtime", beside: BESIDE_TIMES },
+    Naming { words: "created viewed clicked occurred sent received", beside: BESIDE_TIMES },
+    DATE,
+];
 
 /// The first lines of a file, cut into cells.
 pub struct Sample {
@@ -37,16 +57,19 @@ pub struct Columns {
     pub time: Option<usize>,
 }
 
-/// For a nested field, `product.id` is judged whole, and so is the last part of `context.session_id`.
-fn is_named(name: &str, words: &str) -> bool {
-    let last_part = name.rsplit('.').next().unwrap_or(name);
-    let fits =
-        |name: &[u8]| !has_digit(name) && has_word(name, words) && has_only_words(name, &[words, BESIDE]);
-    fits(name.as_bytes()) || fits(last_part.as_bytes())
+impl Naming {
+    /// For a nested field, `product.id` is judged whole, and so is the last part of `context.session_id`.
+    fn fits(&self, name: &str) -> bool {
+        let last_part = name.rsplit('.').next().unwrap_or(name);
+        let as_one_word = last_part.replace(['_', ' '], "").to_lowercase();
+        [name, last_part, &as_one_word].into_iter().map(str::as_bytes).any(|name| {
+            !has_digit(name) && has_word(name, self.words) && has_only_words(name, &[self.words, self.beside])
+        })
+    }
 }
 
 pub fn is_usual_name(name: &str) -> bool {
-    [SESSIONS, ITEMS, TIMES].concat().iter().any(|words| is_named(name, words))
+    SESSIONS.iter().chain(ITEMS).chain(TIMES).any(|naming| naming.fits(name))
 }
 
 impl Sample {
@@ -77,6 +100,7 @@ impl Sample {
                     self.description()
                 );
             };
+            self.require_no_date_apart(columns)?;
             return Ok(columns);
         };
         let found = chosen.all().into_iter().map(|name| self.find(name)).collect::<Result<Vec<_>>>()?;
@@ -84,6 +108,22 @@ impl Sample {
             fail!("COLUMNS names one column twice");
         }
         Ok(Columns { session: found[0], item: found[1], time: found.get(2).copied() })
+    }
+
+    /// By the time of day alone, the events would be put out of order.
+    fn require_no_date_apart(&self, columns: Columns) -> Result<()> {
+        let (Some(time), Some(names)) = (columns.time, &self.names) else { return Ok(()) };
+        let date = (0..self.width).find(|&at| at != time && DATE.fits(&names[at]));
+        if let Some(date) = date.filter(|_| !self.mostly(time, is_date) && !self.mostly(time, is_likely_time))
+        {
+            fail!(
+                "its times are split into {} and {}; join them in one column, or name only the session and the item \
+                 with COLUMNS if the lines are in order",
+                quoted(&names[date]),
+                quoted(&names[time])
+            );
+        }
+        Ok(())
     }
 
     fn find(&self, name: &str) -> Result<usize> {
@@ -105,10 +145,10 @@ impl Sample {
         let mut free: Vec<_> = (0..self.width).filter(|at| !is_row_number(at)).collect();
         let mut named = [None; 3];
         for (column, groups) in named.iter_mut().zip([SESSIONS, ITEMS, TIMES]) {
-            let fitting = |words: &&str| -> Vec<usize> {
+            let fitting = |naming: &Naming| -> Vec<usize> {
                 free.iter()
                     .copied()
-                    .filter(|&at| names.get(at).is_some_and(|name| is_named(name, words)))
+                    .filter(|&at| names.get(at).is_some_and(|name| naming.fits(name)))
                     .collect()
             };
             match groups.iter().map(fitting).find(|fitting| !fitting.is_empty()).as_deref() {

@@ -48,8 +48,13 @@ fn find_header(rows: &[Vec<Vec<u8>>], chosen: Option<&ChosenColumns>) -> Option<
         is_usual_name(&name) || chosen.is_some_and(is_chosen)
     };
     let has_a_value = |row: &Vec<Vec<u8>>| row.iter().any(|cell| is_digits(cell) || is_date(cell));
-    let named =
-        rows.iter().take(MOST_EXTRA_LINES).position(|row| !has_a_value(row) && row.iter().any(is_a_name));
+    // One such word could be an item, like `basket`, so it takes two to pass over the lines above.
+    let is_header = |(at, row): (usize, &Vec<Vec<u8>>)| {
+        let names = row.iter().filter(|cell| is_a_name(cell)).count();
+        let has_only_words = !row.iter().any(|cell| has_digit(cell));
+        !has_a_value(row) && (names > 1 || (names == 1 && at == 0 && has_only_words))
+    };
+    let named = rows.iter().enumerate().take(MOST_EXTRA_LINES).position(is_header);
 
     // Names in any language are told by the digits below them.
     let (first, later) = rows.split_first()?;

@@ -185,7 +185,7 @@ impl Reading {
 
 /// All the visitors whose session is `NULL` would otherwise be one.
 fn id_of<'a>(what: &str, cell: &'a [u8], mode: IdMode, line: &[u8]) -> Result<Cow<'a, [u8]>, Fault> {
-    if is_null(cell) {
+    if is_null(cell) || cell == b"(not set)" || cell == b"undefined" {
         return Err(Fault::Bad(format!("{} has no {what}", quoted(line))));
     }
     // One overlong id in a log is no reason to refuse the rest.

@@ -49,6 +49,9 @@ const SAME_EVENTS: &[&str] = &[
     "session,title,item\n1,\"Tea,\ngreen\",11\n2,12\" ruler,13\n1,\"open,12\n",
     "sessionId;userId;itemId;eventdate\n1;NA;12;2016-05-10\n1;NA;11;2016-05-09\n2;7;13;2016-05-09\n",
     "timestamp,visitorid,event,itemid,transactionid\n30,1,view,12,\n10,1,view,11,\n20,2,cart,13,4\n",
+    "fullVisitorId,visitNumber,productSKU,date\n1,7,12,20260103\n1,7,11,20260101\n2,7,13,20260102\n",
+    "order_id,order_item_id,device,stock,StockCode\n1,1,pc,9,11\n2,1,pc,9,13\n1,2,pc,9,12\n",
+    "sid,sku,user_created_at,type,received_at\n1,12,1,a,30\n1,11,3,a,10\n2,13,2,a,20\n",
     "1,12,1700000030\n1,11,1700000010\n2,13,1700000020\n",
     "1,2014-04-07T10:54:09Z,12\n1,2014-04-07T10:51:09Z,11\n2,2014-04-07T10:52:09Z,13\n",
     "session,item,when\n1,12,2026-01-03\n1,11,2026-01-01\n2,13,2026-01-02\n",
@@ -64,6 +67,7 @@ fn events_are_read_as_people_save_them() {
         assert_reads(text, "", "1:11 2:13 1:12");
     }
     assert_reads("ann,mug\nann,\"tray, blue\"\n", "", "ann:mug ann:tray, blue");
+    assert_reads("s1,cart\ns2,basket\ns2,mug\n", "", "s1:cart s2:basket s2:mug");
     assert_reads("#1001,sku1\n#1001,sku2\n", "", "#1001:sku1 #1001:sku2");
     assert_reads("a,b,c\nx,mug,ann\ny,tray,ann\n", "C,b", "ann:mug ann:tray");
     assert_reads("7,11,1,2\n8,12,1,1\n", "3,2,4", "1:12 1:11");
@@ -107,6 +111,9 @@ fn a_file_that_can_be_read_in_two_ways_is_refused_with_the_cause() {
     assert_refused("session,item\n1,11\n", "session,sku", "no column \"sku\"");
     assert_refused("session,item\n1,11\n", "session,1", "one column twice");
     assert_refused("session,item,time\n1,11,01/02/2026\n1,12,02/02/2026\n", "", "day or its month first");
+    assert_refused("session,item,time\n1,11,01/01/2026\n", "", "day or its month first");
+    assert_refused("session,item,date,time\n1,11,20260101,235950\n", "", "split into");
+    assert_refused("session,item\n(not set),11\nundefined,12\n", "", "has no session");
     assert_refused("session,item,time\n1,11,1.77E+12\n", "", "line 2: the time \"1.77E+12\"");
     assert_refused("session,item\n1,11.0\n1,12.0\n", "", "saved as a float");
     assert_refused("session,item\n1,11\nitem,session\n12,1\n", "", "line 3: the header comes again");

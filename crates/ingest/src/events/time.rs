@@ -46,13 +46,12 @@ impl TimeForm {
         let most = counts.iter().map(|&(_, count)| count).max();
         let mut best = counts.iter().filter(|&&(_, count)| Some(count) == most).map(|&(form, _)| form);
         let Some(form) = best.next() else { return Ok(Self::Standard) };
-        if let (Self::Local(_), Some(rival)) = (form, best.next())
-            && let Some(text) = sample.iter().find(|text| form.read(text) != rival.read(text))
-        {
+        // They are rivals even if every date so far is like 01/01, since later ones will not be.
+        if let (Self::Local(_), Some(Self::Local(_))) = (form, best.next()) {
             fail!(
                 "the time {} may have its day or its month first; write dates as 2026-01-31, or name only the \
                  session and the item with COLUMNS if the lines are in order",
-                quoted(text)
+                quoted(sample[0])
             );
         }
         Ok(form)

@@ -13,6 +13,7 @@ pub static MAX_WAIT_SECONDS: NumberSetting = NumberSetting::new(c"max-wait-secon
 pub static REPLICA_BUFFER_BYTES: NumberSetting =
     NumberSetting::new(c"replica-buffer-bytes", 16 << 20, 1024..=i64::MAX).in_bytes();
 
+pub static MAX_FILTER_STEPS: NumberSetting = NumberSetting::new(c"max-filter-steps", 2_500_000, 1..=i64::MAX);
 pub static FEED_CACHE_BYTES: NumberSetting =
     NumberSetting::new(c"feed-cache-bytes", 64 << 20, 0..=i64::MAX).in_bytes();
 
@@ -25,6 +26,7 @@ pub fn register(context: &Context) -> Result<()> {
         &SLICE_MICROS,
         &MAX_WAIT_SECONDS,
         &REPLICA_BUFFER_BYTES,
+        &MAX_FILTER_STEPS,
         &FEED_CACHE_BYTES,
     ] {
         setting.register(context)?;

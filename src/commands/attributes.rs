@@ -17,28 +17,38 @@ pub struct AttributeArgs<'a> {
 }
 
 impl<'a> AttributeArgs<'a> {
+    fn take_key(&mut self, args: &mut Args<'a>) -> Result<bool> {
+        let is_next = args.option("ATTRS")?;
+        if is_next {
+            self.key = Some(args.key("ATTRS", Access::Read)?);
+        }
+        Ok(is_next)
+    }
+
     /// Takes `ATTRS` or `WITHATTRS` if one comes next.
     pub fn take_for_showing(&mut self, args: &mut Args<'a>) -> Result<bool> {
-        if args.option("ATTRS")? {
-            self.key = Some(args.key("ATTRS", Access::Read)?);
-        } else if args.option("WITHATTRS")? {
-            self.are_shown = true;
+        if !args.option("WITHATTRS")? {
+            return self.take_key(args);
+        }
+        self.are_shown = true;
+        Ok(true)
+    }
+
+    /// Takes `ATTRS`, `FILTER` or `PARAM` if one comes next.
+    pub fn take_for_filtering(&mut self, args: &mut Args<'a>) -> Result<bool> {
+        if args.option("FILTER")? {
+            self.filter = Some(args.bytes("FILTER")?);
+        } else if args.keyword("PARAM") {
+            self.take_parameter(args)?;
         } else {
-            return Ok(false);
+            return self.take_key(args);
         }
         Ok(true)
     }
 
     /// Takes any of the four if one comes next.
     pub fn take(&mut self, args: &mut Args<'a>) -> Result<bool> {
-        if args.option("FILTER")? {
-            self.filter = Some(args.bytes("FILTER")?);
-        } else if args.keyword("PARAM") {
-            self.take_parameter(args)?;
-        } else {
-            return self.take_for_showing(args);
-        }
-        Ok(true)
+        Ok(self.take_for_filtering(args)? || self.take_for_showing(args)?)
     }
 
     fn take_parameter(&mut self, args: &mut Args<'a>) -> Result<()> {

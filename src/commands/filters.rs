@@ -1,6 +1,7 @@
 //! `AMONG`, `EXCLUDE`, `NOTIN` and `IN`, which several commands take.
 
 use crate::keys::{WholeReads, add_filter};
+use crate::settings::MAX_FILTER_STEPS;
 use reco_base::error::{Result, fail};
 use reco_core::list::Filters;
 use reco_server::{Access, Args, Call, Text};
@@ -36,8 +37,13 @@ impl<'a> FilterArgs<'a> {
     }
 
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.among.is_none() && self.excluded.is_empty() && self.keys.is_empty()
+    }
+
+    #[inline]
     pub fn open(&self, call: &'a Call, whole_reads: &mut WholeReads) -> Result<Filters<'a>> {
-        let mut filters = Filters::default();
+        let mut filters = Filters::within(MAX_FILTER_STEPS.get() as usize);
         if let Some(ids) = self.among {
             filters.keep_only(ids.iter().map(Text::bytes));
         }

@@ -3,6 +3,7 @@
 mod apply;
 mod attributes;
 mod board;
+mod bounds;
 mod creation;
 mod feed;
 mod filters;

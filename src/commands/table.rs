@@ -20,10 +20,15 @@ macro_rules! source {
     };
 }
 
+macro_rules! id_filters {
+    () => {
+        "[AMONG count id...] [EXCLUDE count id...]... [NOTIN key]... [IN key]..."
+    };
+}
+
 macro_rules! filters {
     () => {
-        "[AMONG count id...] [EXCLUDE count id...]... [NOTIN key]... [IN key]... [ATTRS key] \
-         [FILTER expression] [PARAM name value]..."
+        concat!(id_filters!(), " [ATTRS key] [FILTER expression] [PARAM name value]...")
     };
 }
 
@@ -195,9 +200,9 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.TOPN",
         syntax: concat!(
-            "key n [OF id] [VERSION label] [OFFSET k] [BOTTOM] [MINSCORE score] ",
+            "key n [OF id] [VERSION label] [OFFSET k] [BOTTOM] [MINSCORE score] [MAXSCORE score] ",
             filters!(),
-            " [WITHSCORES] [WITHRANKS [SHARED | DENSE]] [WITHATTRS] [JSON]"
+            " [WITHSCORES] [WITHRANKS [SHARED | DENSE] [WITHIN]] [WITHATTRS] [JSON]"
         ),
         summary: "Returns the first entries of a ranked list that pass the filters.",
         complexity: "O(M) for M entries read, plus O(log N) on a sorted set or a board",
@@ -209,29 +214,39 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.RANK",
-        syntax: "key member [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL]",
+        syntax: concat!(
+            "key member [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL] ",
+            id_filters!()
+        ),
         summary: "Returns a member's rank in a ranked list.",
         complexity: "O(N) on a row, O(log N) on a sorted set or a board",
         flags: "readonly",
         categories: "read slow",
         tips: "",
-        keys: Keys::First(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(lists::rank),
     },
     Command {
         name: "RECO.MRANK",
-        syntax: "key count member... [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL]",
+        syntax: concat!(
+            "key count [member...] [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL] ",
+            id_filters!()
+        ),
         summary: "Returns the ranks of several members of a ranked list.",
         complexity: "O(N + M) for M members on a row, O(M log N) on a sorted set or a board",
         flags: "readonly",
         categories: "read slow",
         tips: "",
-        keys: Keys::First(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(lists::many_ranks),
     },
     Command {
         name: "RECO.AROUND",
-        syntax: "key member n [OF id] [BOTTOM] [SHARED | DENSE] [ATTRS key] [WITHATTRS]",
+        syntax: concat!(
+            "key member n [OF id] [BOTTOM] [SHARED | DENSE] ",
+            id_filters!(),
+            " [ATTRS key] [WITHATTRS]"
+        ),
         summary: "Returns a member of a ranked list with its neighbours.",
         complexity: "O(N) on a row, O(log N + n) on a sorted set or a board",
         flags: "readonly",
@@ -239,6 +254,17 @@ pub static TABLE: &[Command] = &[
         tips: "",
         keys: Keys::Parsed(Read),
         handler: handler(lists::around),
+    },
+    Command {
+        name: "RECO.COUNT",
+        syntax: concat!("key [OF id] [MINSCORE score] [MAXSCORE score] ", filters!()),
+        summary: "Returns how many entries of a ranked list pass the bounds and filters.",
+        complexity: "O(N) on a row, O(log N) on a sorted set or a board without filters",
+        flags: "readonly",
+        categories: "read slow",
+        tips: "",
+        keys: Keys::Parsed(Read),
+        handler: handler(lists::count),
     },
     Command {
         name: "RECO.RECOMMEND",
@@ -274,7 +300,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.LIVE.ADD",
-        syntax: "key item (SEEDS count id... | RECENT key n) [WEIGHT w] [AT unix_ms]",
+        syntax: "key item (SEEDS count [id...] | RECENT key n) [WEIGHT w] [AT unix_ms]",
         summary: "Teaches a live index that an item came after others, creating it if need be.",
         complexity: "O(K) for each of the first ten seeds, where K is KEEP",
         flags: "write deny-oom fast",
@@ -308,7 +334,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.BOARD.ADD",
-        syntax: "key [SET | BEST | INCR] [AT unix_ms] [WITHRANK] (score member)...",
+        syntax: "key [SET | BEST | INCR] [NX | XX] [CH] [NOCREATE] [AT unix_ms] [WITHRANK] (score member)...",
         summary: "Sets, improves or increments scores on a board, creating it if need be.",
         complexity: "O(log N) for each member",
         flags: "write deny-oom fast",
@@ -327,6 +353,28 @@ pub static TABLE: &[Command] = &[
         tips: "",
         keys: Keys::First(Write),
         handler: handler(board::remove),
+    },
+    Command {
+        name: "RECO.BOARD.REMRANGE",
+        syntax: "key (RANK start stop | SCORE min max)",
+        summary: "Removes the members of a board within a range of ranks or scores.",
+        complexity: "O(M log N), where M is the fewer of the members removed and those left",
+        flags: "write",
+        categories: "write slow",
+        tips: "",
+        keys: Keys::First(Write),
+        handler: handler(board::remove_range),
+    },
+    Command {
+        name: "RECO.BOARD.STORE",
+        syntax: "destination count key... [WEIGHTS w...] [AGGREGATE (SUM | BEST)] [INTER] [ZSET] [AT unix_ms]",
+        summary: "Stores the union or the intersection of boards and sorted sets.",
+        complexity: "O(N + M log M) for N members of the sources and M of the result",
+        flags: "write deny-oom",
+        categories: "write slow",
+        tips: "",
+        keys: Keys::Parsed(Write),
+        handler: handler(board::store),
     },
     Command {
         name: "RECO.FEED.CONFIG",

@@ -1,11 +1,13 @@
 //! A key that `NOTIN` or `IN` names.
 
 use super::limits::WholeReads;
-use super::set::SetKey;
+use super::set::{SetKey, names_in};
+use super::sorted_set::SortedSet;
 use crate::types::{BoardType, wrong_type};
 use ahash::AHashSet;
 use reco_base::error::{Code, Result, quoted};
-use reco_core::list::{End, Filters, JsonList, Membership, RankedList, go_on_if};
+use reco_core::board::Standings;
+use reco_core::list::{End, Filters, JsonList, Listing, Membership, RankedList, go_on_if};
 use reco_server::{KeyType, SharedKey};
 
 const ADVICE: &str = "use a set";
@@ -60,6 +62,10 @@ impl Membership for Copied {
     fn contains(&self, id: &[u8]) -> Result<bool> {
         Ok(self.0.contains(id))
     }
+
+    fn listing(&self) -> Option<&dyn Listing> {
+        Some(&self.0)
+    }
 }
 
 /// A sorted set, a hash or a board.
@@ -74,5 +80,31 @@ impl Membership for FilterKey<'_> {
             KeyType::Hash => self.key.has_field(id),
             _ => self.key.value::<BoardType>().is_some_and(|board| board.contains(id)),
         })
+    }
+
+    fn listing(&self) -> Option<&dyn Listing> {
+        Some(self)
+    }
+}
+
+impl Listing for FilterKey<'_> {
+    fn len(&self) -> usize {
+        self.key.value::<BoardType>().map_or_else(|| self.key.len(), |board| board.len())
+    }
+
+    fn ids(&self) -> Result<Vec<Vec<u8>>> {
+        let ids_of = |list: &dyn RankedList| {
+            let mut ids = Vec::with_capacity(self.len());
+            list.scan(End::Top, 0, &mut |entry| {
+                ids.push(entry.id.into_owned());
+                go_on_if(true)
+            })?;
+            Ok(ids)
+        };
+        match (self.key.kind(), self.key.value::<BoardType>()) {
+            (_, Some(board)) => ids_of(&Standings::new(board, reco_server::unix_millis)),
+            (KeyType::SortedSet, _) => ids_of(&SortedSet(&self.key)),
+            _ => Ok(names_in(&self.key)),
+        }
     }
 }

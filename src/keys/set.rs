@@ -5,7 +5,7 @@
 
 use ahash::AHashSet;
 use reco_base::error::Result;
-use reco_core::list::Membership;
+use reco_core::list::{Listing, Membership};
 use reco_server::{OwnedText, SISMEMBER, SMISMEMBER, SharedKey, Text};
 use std::cell::{Cell, OnceCell};
 
@@ -30,15 +30,34 @@ impl<'a> SetKey<'a> {
             self.probes_before_copy.set(left.saturating_sub(probes));
             return None;
         }
-        Some(self.copy.get_or_init(|| {
-            let mut members = AHashSet::with_capacity(self.key.len());
-            self.key.each_name(&mut |member| _ = members.insert(member.to_vec()));
-            members
-        }))
+        Some(self.copy.get_or_init(|| names_in(&self.key).into_iter().collect()))
+    }
+}
+
+/// A set's members, or a hash's fields.
+pub fn names_in(key: &SharedKey) -> Vec<Vec<u8>> {
+    let mut names = Vec::with_capacity(key.len());
+    key.each_name(&mut |name| names.push(name.to_vec()));
+    names
+}
+
+impl Listing for SetKey<'_> {
+    fn len(&self) -> usize {
+        self.key.len()
+    }
+
+    /// Each is about to be probed, so they are kept as the copy.
+    fn ids(&self) -> Result<Vec<Vec<u8>>> {
+        self.probes_before_copy.set(0);
+        Ok(self.copy_for(0).into_iter().flatten().cloned().collect())
     }
 }
 
 impl Membership for SetKey<'_> {
+    fn listing(&self) -> Option<&dyn Listing> {
+        Some(self)
+    }
+
     fn contains(&self, id: &[u8]) -> Result<bool> {
         match self.copy_for(1) {
             Some(members) => Ok(members.contains(id)),

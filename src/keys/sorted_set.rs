@@ -2,7 +2,9 @@
 
 use reco_base::error::{Result, fail};
 use reco_base::number;
-use reco_core::list::{End, Entry, RankedList, Ranking, Score, SortedList, Spelling, Ties, Visit, go_on_if};
+use reco_core::list::{
+    Bound, End, Entry, RankedList, Ranking, Score, ScoreRange, SortedList, Spelling, Ties, Visit, go_on_if,
+};
 use reco_server::{OwnedText, SharedKey, ZCOUNT, ZRANGE, ZRANK, ZREVRANGE, ZREVRANK};
 use std::ops::Range;
 
@@ -94,7 +96,15 @@ impl SortedList for SortedSet<'_> {
         }
     }
 
-    fn at_least(&self, least: f64) -> Result<Range<usize>> {
-        Ok(0..self.count_between(&format!("{least:e}"), "+inf")?)
+    fn positions_of(&self, scores: ScoreRange) -> Result<Range<usize>> {
+        let text = |value: f64, is_exclusive| format!("{}{value:e}", if is_exclusive { "(" } else { "" });
+        let above = |bound: Bound, is_exclusive| self.count_between(&text(bound.value, is_exclusive), "+inf");
+        let start = scores.max.map_or(Ok(0), |max| above(max, !max.is_exclusive))?;
+        let end = scores.min.map_or(Ok(self.0.len()), |min| above(min, min.is_exclusive))?;
+        Ok(start..end.max(start))
+    }
+
+    fn can_jump(&self) -> bool {
+        [&ZRANK, &ZREVRANK, &ZRANGE, &ZREVRANGE].iter().all(|command| command.is_present())
     }
 }

@@ -43,6 +43,41 @@ fn random_writes_leave_a_default_board_equal_to_a_sorted_set() {
 }
 
 #[test]
+fn random_conditions_act_as_those_of_zadd() {
+    let server = Server::start();
+    let mut client = server.client();
+    for mut rng in rounds(600) {
+        let (ours, theirs) =
+            rng.choice([("", ""), ("NX", "NX"), ("XX", "XX"), ("XX BEST", "XX GT")]).unwrap();
+        let counted = if rng.bool() { "CH" } else { "" };
+        let pairs: String =
+            (0..rng.usize(1..4)).map(|_| format!(" {} {}", rng.u8(..3), rng.u8(..200))).collect();
+        let expected = client.run(&format!("ZADD z {theirs} {counted}{pairs}"));
+        assert_eq!(
+            client.run(&format!("RECO.BOARD.ADD b {ours} {counted}{pairs}")),
+            expected,
+            "{ours}{pairs}"
+        );
+    }
+    assert_eq!(client.run("RECO.TOPN b 999 WITHSCORES"), client.run("ZREVRANGE z 0 -1 WITHSCORES"));
+}
+
+#[test]
+fn conditions_leave_a_missing_board_missing() {
+    let server = Server::start();
+    let mut client = server.client();
+    let adds =
+        "RECO.BOARD.ADD b NOCREATE 1 a; RECO.BOARD.ADD b XX 1 a; RECO.BOARD.ADD b XX WITHRANK 1 a; EXISTS b";
+    assert_eq!(client.run_each(adds), [json!(null), json!(0), json!([null]), json!(0)]);
+    client.run("RECO.BOARD.CREATE b INT");
+    assert_eq!(client.run("RECO.BOARD.ADD b NOCREATE NX INCR 9223372036854775807 a 1 a"), 1);
+    assert_eq!(
+        client.run("RECO.BOARD.ADD b XX INCR WITHRANK -9223372036854775805 a 1 b"),
+        json!([[0, 2], null])
+    );
+}
+
+#[test]
 fn settings_shape_scores_and_replies() {
     let server = Server::start();
     let mut client = server.client();
@@ -102,7 +137,12 @@ fn a_refused_write_changes_nothing() {
         ("REM z a", "WRONGTYPE"),
         ("CREATE int", "exists"),
         ("CREATE new INT FROM z", "0.5"),
-        ("CREATE new FROM int", "WRONGTYPE"),
+        ("ADD new GT 1 a", "BEST keeps"),
+        ("ADD new XX LT CH 1 a", "BEST keeps"),
+        ("ADD new INCRBY 1 a", "unknown option \"INCRBY\""),
+        ("ADD new one a", "one number"),
+        ("ADD new NX XX 1 a", "together"),
+        ("ADD new NX BEST 1 a", "together"),
         ("CREATE new HALFLIFE 1 FROM z", "FROM"),
         ("CREATE new HALFLIFE 1 INT", "HALFLIFE"),
         ("CREATE new ORDER ASC,ASC,ASC,ASC,ASC,ASC", "ORDER"),
@@ -130,6 +170,13 @@ fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
         "RECO.BOARD.ADD trend BEST AT 1000 1 lost",
         "RECO.BOARD.ADD trend 9 d",
         "RECO.BOARD.ADD new 1 a",
+        "RECO.BOARD.ADD first XX CH NOCREATE 3 m2 3 nobody",
+        "RECO.BOARD.STORE week 3 first z new WEIGHTS 1 2 3",
+        "RECO.BOARD.STORE z 2 trend trend ZSET",
+        "RECO.BOARD.STORE trend 2 trend trend WEIGHTS 1 0.3",
+        "RECO.BOARD.REMRANGE trend SCORE -inf 5",
+        "RECO.BOARD.REMRANGE week RANK 100 -1",
+        "RECO.BOARD.CREATE archive CAP 500 FROM first",
         "COPY first copy",
     ];
     for (number, write) in writes.into_iter().enumerate() {

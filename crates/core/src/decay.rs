@@ -92,6 +92,12 @@ impl TimeScaled {
         (1.0..2.0).contains(&self.mantissa) && self.exponent.unsigned_abs() < 1 << 60
     }
 
+    /// `factor` is positive and finite.
+    pub fn times(self, factor: f64) -> Self {
+        let factor = Self::normalized(factor, self.exponent);
+        Self::normalized(self.mantissa * factor.mantissa, factor.exponent)
+    }
+
     pub fn plus(self, other: Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
         let aligned = |value: Self| times_power_of_two(value.mantissa, value.exponent - exponent);

@@ -1,8 +1,10 @@
 //! The commands that read any ranked list.
 
+mod count;
 mod ranks;
 mod shared;
 mod top;
 
+pub use count::count;
 pub use ranks::{around, many_ranks, rank};
 pub use top::top;

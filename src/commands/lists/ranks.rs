@@ -2,15 +2,18 @@
 
 use super::shared::{ListName, take_ranking, write_ranked};
 use crate::commands::attributes::AttributeArgs;
+use crate::commands::filters::FilterArgs;
+use crate::keys::WholeReads;
 use reco_base::error::Result;
 use reco_base::reply::{Reply, Written};
-use reco_core::list::{self, Ranked, RankedList, Ranking};
+use reco_core::list::{self, Passing, Ranked, Ranking, ScoreRange, Ties};
 use reco_server::{Args, Call, Text};
 
 /// What `RANK` and `MRANK` take after their members.
 struct RankQuery<'a> {
     list: ListName<'a>,
     ranking: Ranking,
+    filters: FilterArgs<'a>,
     with_score: bool,
     with_total: bool,
 }
@@ -21,6 +24,7 @@ impl<'a> RankQuery<'a> {
         let mut query = Self {
             list: ListName::parse(args)?,
             ranking: Ranking::default(),
+            filters: FilterArgs::default(),
             with_score: false,
             with_total: false,
         };
@@ -30,15 +34,33 @@ impl<'a> RankQuery<'a> {
                 query.with_score = true;
             } else if args.option("WITHTOTAL")? {
                 query.with_total = true;
-            } else if !query.list.take_row(args)? && !take_ranking(args, &mut query.ranking)? {
+            } else if !query.list.take_row(args)?
+                && !take_ranking(args, &mut query.ranking)?
+                && !query.filters.take(args)?
+            {
                 return Err(args.unexpected());
             }
         }
         Ok((query, members))
     }
 
-    fn total(&self, list: &dyn RankedList) -> Result<Option<usize>> {
-        if self.with_total { list.len().map(Some) } else { Ok(None) }
+    fn wants_only_the_position(&self) -> bool {
+        self.ranking.ties == Ties::Position && !self.with_score && !self.with_total
+    }
+
+    /// Lends each member's place, and the total if that is wanted.
+    fn locate(
+        &self,
+        call: &Call,
+        members: &[&[u8]],
+        reply: impl Fn(Vec<Option<Ranked>>, Option<usize>) -> Result<()>,
+    ) -> Result<()> {
+        let filters = self.filters.open(call, &mut WholeReads::default())?;
+        self.list.read(call, self.ranking.ties, &mut |list| {
+            let mut passing = Passing::new(list, &filters, ScoreRange::default(), self.ranking)?;
+            let total = if self.with_total { Some(passing.len()?) } else { None };
+            reply(passing.locate(members)?, total)
+        })
     }
 
     fn shape(&self, ranked: Ranked, total: Option<usize>) -> impl Reply {
@@ -57,11 +79,20 @@ impl<'a> RankQuery<'a> {
     }
 }
 
-/// `RECO.RANK key member [OF id] [BOTTOM] [SHARED|DENSE] [WITHSCORE] [WITHTOTAL]`
+/// `RECO.RANK key member [OF id] [BOTTOM] [SHARED|DENSE] [WITHSCORE] [WITHTOTAL] [filters]`
 pub fn rank(call: &mut Call) -> Result<()> {
     let (query, member) = call.parse(|args| RankQuery::parse(args, |args| args.bytes("member")))?;
+    if !query.filters.is_empty() {
+        return query.locate(call, &[member], |mut places, total| {
+            call.reply(places.remove(0).map(|ranked| query.shape(ranked, total)))
+        });
+    }
     query.list.read(call, query.ranking.ties, &mut |list| {
-        let total = query.total(list)?;
+        // The score of a board's member lies elsewhere in memory than its rank.
+        if let Some(sorted) = list.sorted().filter(|_| query.wants_only_the_position()) {
+            return call.reply(sorted.position(member, query.ranking.from)?);
+        }
+        let total = if query.with_total { Some(list.len()?) } else { None };
         call.reply(list::find(list, member, query.ranking)?.map(|ranked| query.shape(ranked, total)))
     })
 }
@@ -70,31 +101,35 @@ pub fn rank(call: &mut Call) -> Result<()> {
 pub fn many_ranks(call: &mut Call) -> Result<()> {
     let (query, members) = call.parse(|args| RankQuery::parse(args, |args| args.counted("count")))?;
     let members: Vec<_> = members.iter().map(Text::bytes).collect();
-    query.list.read(call, query.ranking.ties, &mut |list| {
-        let total = query.total(list)?;
-        let places = list::locate(list, &members, query.ranking)?;
+    query.locate(call, &members, |places, total| {
         let shape = |place: Option<_>| place.map(|ranked| query.shape(ranked, total));
         call.reply(places.into_iter().map(shape).collect::<Vec<_>>())
     })
 }
 
-/// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE] [ATTRS key] [WITHATTRS]`
+/// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE] [filters] [ATTRS key] [WITHATTRS]`
 pub fn around(call: &mut Call) -> Result<()> {
-    let (name, member, reach, ranking, attributes) = call.parse(|args| {
+    let (mut ranking, mut filters, mut attributes) = <(Ranking, FilterArgs, AttributeArgs)>::default();
+    let (name, member, reach) = call.parse(|args| {
         let mut name = ListName::parse(args)?;
-        let member = args.bytes("member")?;
-        let reach = args.count("n")?;
-        let (mut ranking, mut attributes) = (Ranking::default(), AttributeArgs::default());
+        let (member, reach) = (args.bytes("member")?, args.count("n")?);
         while name.take_row(args)?
             || take_ranking(args, &mut ranking)?
+            || filters.take(args)?
             || attributes.take_for_showing(args)?
         {}
-        Ok((name, member, reach, ranking, attributes))
+        Ok((name, member, reach))
     })?;
     let attributes = attributes.open(call)?;
     let shown = attributes.shown()?;
+    let filters = filters.open(call, &mut WholeReads::default())?;
     name.read(call, ranking.ties, &mut |list| {
-        let window = list::around(list, member, reach, ranking)?;
-        call.reply(Written(|out| write_ranked(&window, shown, out)))
+        let window = Passing::new(list, &filters, ScoreRange::default(), ranking)?.around(member, reach)?;
+        call.reply(Written(|out| {
+            out.array(window.len());
+            for ranked in &window {
+                write_ranked(ranked, shown, out);
+            }
+        }))
     })
 }

@@ -55,9 +55,6 @@ pub fn take_ranking(args: &mut Args, ranking: &mut Ranking) -> Result<bool> {
     Ok(true)
 }
 
-pub fn write_ranked(entries: &[Ranked], attributes: Option<&AttributesKey>, out: &mut dyn Writer) {
-    out.array(entries.len());
-    for ranked in entries {
-        ranked.write_with(attributes.map(|key| key.shown(&ranked.entry.id)), out);
-    }
+pub fn write_ranked(ranked: &Ranked, attributes: Option<&AttributesKey>, out: &mut dyn Writer) {
+    ranked.write_with(attributes.map(|key| key.shown(&ranked.entry.id)), out);
 }

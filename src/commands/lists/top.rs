@@ -2,11 +2,12 @@
 
 use super::shared::{ListName, take_ranking, write_ranked};
 use crate::commands::attributes::AttributeArgs;
+use crate::commands::bounds::take_score_range;
 use crate::commands::filters::FilterArgs;
 use crate::keys::{AttributesKey, WholeReads};
 use reco_base::error::{Result, fail};
-use reco_base::reply::{Bytes, Reply, Writer, Written};
-use reco_core::list::{self, Ranked, Ties, TopN};
+use reco_base::reply::{Bytes, Reply, Writer};
+use reco_core::list::{JsonRow, Page, Ranked, Ties, TopN};
 use reco_ingest::options::LONGEST_LABEL;
 use reco_server::{Args, Call};
 
@@ -39,11 +40,12 @@ impl<'a> TopQuery<'a> {
                 with_ranks = true;
             } else if args.option("OFFSET")? {
                 top_n.offset = args.count("OFFSET")?;
-            } else if args.option("MINSCORE")? {
-                top_n.min_score = Some(args.number("MINSCORE", "a number", |_| true)?);
+            } else if args.option("WITHIN")? {
+                top_n.within = true;
             } else if args.option("VERSION")? {
                 list.label = Some(args.utf8("VERSION", LONGEST_LABEL)?);
             } else if !filters.take(args)?
+                && !take_score_range(args, &mut top_n.scores)?
                 && !take_ranking(args, &mut top_n.ranking)?
                 && !attributes.take(args)?
             {
@@ -54,36 +56,54 @@ impl<'a> TopQuery<'a> {
         if top_n.ranking.ties != Ties::Position && !with_ranks {
             fail!("SHARED and DENSE need WITHRANKS");
         }
+        if top_n.within && !with_ranks {
+            fail!("WITHIN needs WITHRANKS");
+        }
         if list.label.is_some() && list.row.is_none() {
             fail!("VERSION needs OF");
         }
         Ok(Self { list, top_n, filters, attributes, with_scores, with_ranks, as_json })
     }
 
-    fn write(&self, page: &[Ranked], attributes: Option<&AttributesKey>, out: &mut dyn Writer) {
-        let entries = page.iter().map(|ranked| &ranked.entry);
+    #[inline]
+    fn write(&self, page: &Page, attributes: Option<&AttributesKey>, out: &mut dyn Writer) -> Result<()> {
         if self.as_json {
-            Bytes(list::to_json(entries, |id| attributes.map(|key| key.shown(id)))).write(out);
-        } else if self.with_ranks {
-            write_ranked(page, attributes, out);
-        } else if let Some(attributes) = attributes {
-            out.array(page.len());
-            for entry in entries {
-                attributes.write_entry(&entry.id, self.with_scores.then_some(&entry.score), out);
+            let mut json = JsonRow::with_room_for(page.len());
+            page.each(|Ranked { entry, .. }| json.push(entry, attributes.map(|key| key.shown(&entry.id))))?;
+            Bytes(json.finish()).write(out);
+            return Ok(());
+        }
+        let has_pairs = self.with_scores && !self.with_ranks && attributes.is_none();
+        let is_flat = has_pairs && !out.nests_pairs();
+        // The length waits for the first entry, before which the read can still fail.
+        let mut unwritten_len = Some(if is_flat { 2 * page.len() } else { page.len() });
+        page.each(|ranked @ Ranked { entry, .. }| {
+            if let Some(len) = unwritten_len.take() {
+                out.array(len);
             }
-        } else if self.with_scores {
-            out.pairs(entries.map(|entry| (&*entry.id, &entry.score)));
-        } else {
-            out.array(page.len());
-            for entry in entries {
+            if self.with_ranks {
+                write_ranked(ranked, attributes, out);
+            } else if let Some(attributes) = attributes {
+                attributes.write_entry(&entry.id, self.with_scores.then_some(&entry.score), out);
+            } else if has_pairs {
+                if !is_flat {
+                    out.array(2);
+                }
+                out.text(&entry.id);
+                entry.score.write(out);
+            } else {
                 out.text(&entry.id);
             }
+        })?;
+        if unwritten_len.is_some() {
+            out.array(0);
         }
+        Ok(())
     }
 }
 
-/// `RECO.TOPN key n [OF id [VERSION label]] [OFFSET k] [BOTTOM] [MINSCORE s] [filters] [attributes]
-/// [WITHSCORES] [WITHRANKS] [JSON]`
+/// `RECO.TOPN key n [OF id [VERSION label]] [OFFSET k] [BOTTOM] [MINSCORE s] [MAXSCORE s] [filters]
+/// [attributes] [WITHSCORES] [WITHRANKS [WITHIN]] [JSON]`
 pub fn top(call: &mut Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;
     let attributes = query.attributes.open(call)?;
@@ -92,6 +112,6 @@ pub fn top(call: &mut Call) -> Result<()> {
     attributes.add_filter(&mut filters)?;
     query.list.read(call, query.top_n.ranking.ties, &mut |list| {
         let page = query.top_n.read(list, &filters)?;
-        call.reply(Written(|out| query.write(&page, shown, out)))
+        call.reply_with(|out| query.write(&page, shown, out))
     })
 }

@@ -6,7 +6,7 @@ use crate::support::{Client, Cluster, Server};
 use serde_json::json;
 
 /// Each names the key `#` after a first key that starts with `{a}`.
-const CALLS: [&str; 9] = [
+const CALLS: [&str; 14] = [
     "RECO.TOPN {a}z 1 NOTIN #",
     "RECO.TOPN {a}z 1 NOTIN {a}x NOTIN {a}y IN #",
     "RECO.RECOMMEND {a}z AND #",
@@ -14,6 +14,11 @@ const CALLS: [&str; 9] = [
     "RECO.RECOMMEND {a}index RECENT # 1",
     "RECO.RECOMMEND {a}z PERGROUP # 1",
     "RECO.RECOMMEND {a}z NOTIN #",
+    "RECO.RANK {a}z a IN #",
+    "RECO.MRANK {a}z 1 a NOTIN #",
+    "RECO.AROUND {a}z a 1 IN #",
+    "RECO.COUNT {a}z NOTIN #",
+    "RECO.BOARD.STORE {a}week 2 {a}z #",
     "RECO.BOARD.CREATE {a}board NX FROM #",
     "RECO.LIVE.ADD {a}live 1 RECENT # 1",
 ];
@@ -81,7 +86,7 @@ fn a_client_side_cache_tracks_them() {
         let id = invalidations.int("CLIENT ID");
         invalidations.run("SUBSCRIBE __redis__:invalidate");
         reader.run(&format!("CLIENT TRACKING ON REDIRECT {id}"));
-        let reads = CALLS.iter().filter(|call| !call.contains("CREATE") && !call.contains("ADD"));
+        let reads = CALLS.iter().filter(|call| !call.contains("BOARD") && !call.contains("LIVE"));
         for (number, call) in reads.enumerate() {
             let key = format!("key{number}");
             reader.run(&call.replace('#', &key));

@@ -1,7 +1,7 @@
 //! Changes to the tree. Thin leaves are merged; a branch goes only when it is empty, which keeps
 //! the height logarithmic at a fraction of the code.
 
-use super::tree::{Branch, Count, FANOUT, Leaf, Place, STARTS_RUN, Tree, count_of, index_of};
+use super::tree::{Branch, Count, FANOUT, LEAF_GROWTH, Leaf, Place, STARTS_RUN, Tree, count_of, index_of};
 
 /// The lower bound of a node that a split has made.
 type Bound = (Vec<u64>, Box<[u8]>);
@@ -24,49 +24,53 @@ fn insert_key(keys: &mut Vec<u64>, at: usize, key: &[u64]) {
     keys[start..start + key.len()].copy_from_slice(key);
 }
 
+impl Leaf {
+    /// Leaves room for at least `len` keys, and little more.
+    fn fit(&mut self, len: usize, width: usize) {
+        let room = len.next_multiple_of(LEAF_GROWTH) * width;
+        self.keys.reserve_exact(room - self.keys.len());
+        self.keys.shrink_to(room);
+    }
+}
+
 impl Tree {
     /// Gives a member its key. `place` is where it is now, if it is on the board.
     pub fn put(&mut self, name: &[u8], place: Option<Place>, key: &[u64]) {
-        // The new leaf is on its way to the cache while the old one is changed.
-        self.prefetch_leaf_for(key);
         let member = match place {
             Some(place) => self.unlink(place),
-            None => self.members.add(name),
+            None => self.members.add(name, 0),
         };
+        self.most_members = self.most_members.max(self.members.len());
         self.link(member, name, key);
     }
 
     pub fn remove(&mut self, place: Place) {
         let member = self.unlink(place);
-        let last = self.members.len() as u32 - 1;
+        let last = self.members.last_like(member);
         if member != last {
             let Place { leaf, at } = self.place_of(last);
             let entry = &mut self.leaves[leaf].members[at];
             *entry = *entry & STARTS_RUN | member;
         }
         self.members.swap_remove(member);
-        if self.members.len() == 0 {
-            *self = Self::new(self.width, self.score_width, self.names_fall);
-        }
     }
 
     fn link(&mut self, member: u32, name: &[u8], key: &[u64]) {
         let place = loop {
-            let place = self.seek(
-                |other| other.cmp(key),
-                |other| if self.names_fall { name.cmp(other) } else { other.cmp(name) },
-            );
+            let place = self.seek(|other| other.cmp(key), |other| self.shape.order_of_names(other, name));
             if self.leaves[place.leaf].members.len() < FANOUT {
                 break place;
             }
             self.split_leaf(place);
         };
         let leaf = &mut self.leaves[place.leaf];
+        if leaf.keys.len() == leaf.keys.capacity() {
+            leaf.fit(leaf.members.len() + 1, key.len());
+        }
         insert_key(&mut leaf.keys, place.at, key);
         leaf.members.insert(place.at, member);
         self.members.set_leaf(member, place.leaf);
-        let is_tied =
-            |other: &Place| self.key(*other).iter().take(self.score_width).eq(&key[..self.score_width]);
+        let is_tied = |other: &Place| self.shape.are_tied(self.key(*other), key);
         let starts_run = self.before(place).filter(is_tied).is_none();
         if starts_run {
             if let Some(next) = self.after(place).filter(is_tied) {
@@ -85,8 +89,11 @@ impl Tree {
             self.flip_mark(next);
         }
         let leaf = &mut self.leaves[place.leaf];
-        leaf.keys.drain(place.at * self.width..(place.at + 1) * self.width);
+        leaf.keys.drain(place.at * self.shape.width()..(place.at + 1) * self.shape.width());
         let member = leaf.members.remove(place.at) & !STARTS_RUN;
+        if leaf.keys.len() + 2 * LEAF_GROWTH * self.shape.width() <= leaf.keys.capacity() {
+            leaf.fit(leaf.members.len(), self.shape.width());
+        }
         self.recount(place.leaf, -1, -i32::from(started_run));
         if self.leaves[place.leaf].members.len() < FANOUT / 3 {
             self.merge_leaf(place.leaf);
@@ -101,7 +108,7 @@ impl Tree {
         self.recount(leaf, 0, change);
     }
 
-    fn recount(&mut self, leaf: u32, entries: i32, runs: i32) {
+    pub(super) fn recount(&mut self, leaf: u32, entries: i32, runs: i32) {
         self.runs = self.runs.wrapping_add_signed(runs);
         let (mut child, mut parent) = (leaf, self.leaves[leaf].parent);
         while let Some(number) = parent {
@@ -135,10 +142,12 @@ impl Tree {
             (0, None, _) => FANOUT / 8,
             _ => FANOUT / 2,
         };
-        let keys = split_off(&mut leaf.keys, cut * self.width);
-        let members = split_off(&mut leaf.members, cut);
+        let keys = leaf.keys.split_off(cut * self.shape.width());
+        let members = leaf.members.drain(cut..).collect();
+        leaf.fit(cut, self.shape.width());
         let next = leaf.next;
-        let right = self.leaves.add(Leaf { parent: None, previous: Some(left), next, keys, members });
+        let right =
+            self.leaves.add(Box::new(Leaf { parent: None, previous: Some(left), next, keys, members }));
         self.leaves[left].next = Some(right);
         if let Some(next) = next {
             self.leaves[next].previous = Some(right);
@@ -151,7 +160,7 @@ impl Tree {
     }
 
     /// Enters `right`, just split from `left`, in their parent. Leaves are at level 0.
-    fn add_sibling(&mut self, left: u32, right: u32, level: usize, (key, name): Bound) {
+    pub(super) fn add_sibling(&mut self, left: u32, right: u32, level: usize, (key, name): Bound) {
         let parent = match *self.parent_mut(left, level) {
             Some(parent) => parent,
             None => self.add_root_above(left),
@@ -176,7 +185,7 @@ impl Tree {
             parent: None,
             children: vec![old_root],
             counts: vec![Count::default()],
-            keys: vec![0; self.width],
+            keys: vec![0; self.shape.width()],
             names: vec![[].into()],
         });
         self.height += 1;
@@ -188,9 +197,9 @@ impl Tree {
         let branch = &mut self.branches[left];
         let children = split_off(&mut branch.children, CUT);
         let counts = split_off(&mut branch.counts, CUT);
-        let keys = split_off(&mut branch.keys, CUT * self.width);
+        let keys = split_off(&mut branch.keys, CUT * self.shape.width());
         let mut names = split_off(&mut branch.names, CUT);
-        let bound = (keys[..self.width].into(), std::mem::take(&mut names[0]));
+        let bound = (keys[..self.shape.width()].into(), std::mem::take(&mut names[0]));
         let right =
             self.branches.add(Branch { parent: None, children: children.clone(), counts, keys, names });
         for child in children {
@@ -221,8 +230,10 @@ impl Tree {
         for member in &members {
             self.members.set_leaf(member & !STARTS_RUN, left);
         }
-        self.leaves[left].keys.extend(keys);
-        self.leaves[left].members.extend(members);
+        let left = &mut self.leaves[left];
+        left.fit(left.members.len() + members.len(), self.shape.width());
+        left.keys.extend(keys);
+        left.members.extend(members);
     }
 
     fn drop_leaf(&mut self, number: u32, parent: u32) -> Leaf {
@@ -240,7 +251,7 @@ impl Tree {
             self.height -= 1;
             *self.parent_mut(self.root, self.height) = None;
         }
-        leaf
+        *leaf
     }
 
     fn remove_child(&mut self, number: u32, child: u32) {
@@ -249,7 +260,7 @@ impl Tree {
         branch.children.remove(at);
         branch.counts.remove(at);
         branch.names.remove(at);
-        branch.keys.drain(at * self.width..(at + 1) * self.width);
+        branch.keys.drain(at * self.shape.width()..(at + 1) * self.shape.width());
         if branch.children.is_empty()
             && let Some(parent) = self.branches.take(number).parent
         {

@@ -1,11 +1,14 @@
 //! A board, and the rules by which its members get their scores.
 
+use super::order::Order;
 use super::settings::{Settings, SortKey};
-use super::tree::{MOST_MEMBERS, Place, Tree};
+use super::shape::Shape;
+use super::tree::{MOST_MEMBERS, Place};
 use ahash::AHashMap;
-use reco_base::error::{Result, fail};
+use reco_base::error::{Result, error, fail};
 use reco_base::record::Put;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Mode {
@@ -15,10 +18,25 @@ pub enum Mode {
     Incr,
 }
 
+/// Which members an addition may touch.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Only {
+    #[default]
+    Any,
+    New,
+    Known,
+}
+
+impl Only {
+    fn allows(self, is_known: bool) -> bool {
+        self != if is_known { Self::New } else { Self::Known }
+    }
+}
+
 #[derive(Clone)]
 pub struct Board {
     pub(super) settings: Settings,
-    pub(super) tree: Tree,
+    pub(super) order: Order,
     /// Counts score changes under `TIES FIRST`. Unlike a clock, it is the same on a replica.
     pub(super) next_sequence: u64,
 }
@@ -27,6 +45,8 @@ pub struct Board {
 pub struct Added {
     /// New members that are still on the board after its cap.
     pub new: usize,
+    /// The pairs that gave another score to a member that had one.
+    pub moved: usize,
     pub has_changed: bool,
     /// A trending board's changes as a record, since another machine could round them otherwise.
     pub record: Option<Vec<u8>>,
@@ -35,10 +55,8 @@ pub struct Added {
 impl Board {
     pub fn new(settings: Settings) -> Result<Self> {
         settings.check()?;
-        let score_width = settings.score_width();
-        let key_width = score_width + usize::from(settings.first_wins_ties);
-        let tree = Tree::new(key_width, score_width, settings.descends[0]);
-        Ok(Self { settings, tree, next_sequence: 0 })
+        let shape = Shape::new(settings.score_width(), settings.first_wins_ties, settings.descends[0]);
+        Ok(Self { settings, order: Order::new(shape), next_sequence: 0 })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -46,19 +64,19 @@ impl Board {
     }
 
     pub fn len(&self) -> usize {
-        self.tree.total().entries as usize
+        self.order.len()
     }
 
     pub fn contains(&self, member: &[u8]) -> bool {
-        self.tree.find(member).is_some()
+        self.order.contains(member)
     }
 
     fn score_at(&self, place: Place) -> &[u64] {
-        &self.tree.key(place)[..self.settings.score_width()]
+        &self.order.key(place)[..self.settings.score_width()]
     }
 
     /// Applies the pairs in order, all or none, and then the cap.
-    pub fn add(&mut self, mode: Mode, pairs: &[(SortKey, &[u8])]) -> Result<Added> {
+    pub fn add(&mut self, mode: Mode, only: Only, pairs: &[(SortKey, &[u8])]) -> Result<Added> {
         if mode == Mode::Incr && self.settings.cap.is_some() {
             fail!("INCR cannot be used on a board with CAP, which forgets the totals of those outside it");
         }
@@ -66,27 +84,34 @@ impl Board {
             fail!("a board holds at most {MOST_MEMBERS} members");
         }
         if mode == Mode::Incr && pairs.len() > 1 {
-            self.check_sums(pairs)?;
+            self.check_sums(only, pairs)?;
         }
         let mut added = Added::default();
         let mut newcomers = SmallVec::<[&[u8]; 4]>::new();
         for (given, member) in pairs {
-            let place = self.tree.find_to_move(member);
+            let place = self.order.find_to_move(member, if mode == Mode::Incr { None } else { Some(given) });
+            if !only.allows(place.is_some()) {
+                continue;
+            }
             let old = place.map(|place| self.score_at(place));
             let mut key = match (mode, old) {
-                (Mode::Incr, Some(old)) => self.settings.sum(old, given)?,
+                (Mode::Incr, Some(old)) => self.incremented(old, given)?,
                 (Mode::Best, Some(old)) if old <= &given[..] => continue,
                 _ => SortKey::from_slice(given),
             };
             if old == Some(&key[..]) {
                 continue;
             }
+            if mode == Mode::Incr {
+                self.order.prefetch_place_for(&key);
+            }
             if self.settings.first_wins_ties {
                 key.push(self.next_sequence);
             }
             self.put(member, place, &key);
-            if place.is_none() {
-                newcomers.push(member);
+            match place {
+                Some(_) => added.moved += 1,
+                None => newcomers.push(member),
             }
             added.has_changed = true;
             if self.settings.half_life_millis.is_some() {
@@ -99,16 +124,24 @@ impl Board {
         Ok(Added { new: newcomers.len(), ..added })
     }
 
+    #[inline]
+    fn incremented(&self, old: &[u64], given: &[u64]) -> Result<SortKey> {
+        self.settings.sum(old, given, || Err(error!("INCR would make a score NaN")))
+    }
+
     /// Fails if any increment would, before the first is made.
-    fn check_sums(&self, pairs: &[(SortKey, &[u8])]) -> Result<()> {
+    fn check_sums(&self, only: Only, pairs: &[(SortKey, &[u8])]) -> Result<()> {
         let mut totals: AHashMap<&[u8], SortKey> = AHashMap::new();
         for (given, member) in pairs {
             let old = match totals.get(member) {
                 Some(total) => Some(&total[..]),
-                None => self.tree.find(member).map(|place| self.score_at(place)),
+                None => self.order.find(member).map(|place| self.score_at(place)),
             };
+            if !only.allows(old.is_some()) {
+                continue;
+            }
             let total = match old {
-                Some(old) => self.settings.sum(old, given)?,
+                Some(old) => self.incremented(old, given)?,
                 None => given.clone(),
             };
             totals.insert(member, total);
@@ -120,23 +153,24 @@ impl Board {
         if let Some(sequence) = key.get(self.settings.score_width()) {
             self.next_sequence = self.next_sequence.max(sequence.saturating_add(1));
         }
-        self.tree.put(member, place, key);
+        self.order.put(member, place, key);
     }
 
     /// True if it dropped anyone.
     pub(super) fn apply_cap(&mut self) -> bool {
-        let excess = self.settings.cap.map_or(0, |cap| self.len().saturating_sub(cap));
-        for _ in 0..excess {
-            if let Some(last) = self.tree.at_position(self.len() - 1) {
-                self.tree.remove(last);
-            }
-        }
-        excess > 0
+        let Some(cap) = self.settings.cap.filter(|&cap| cap < self.len()) else { return false };
+        self.remove_positions(cap..self.len());
+        true
+    }
+
+    /// From the top, and within the board.
+    pub fn remove_positions(&mut self, positions: Range<usize>) {
+        self.order.remove_positions(positions);
     }
 
     pub fn remove(&mut self, member: &[u8]) -> bool {
-        let Some(place) = self.tree.find(member) else { return false };
-        self.tree.remove(place);
+        let Some(place) = self.order.find(member) else { return false };
+        self.order.remove(place);
         true
     }
 }

@@ -1,58 +1,89 @@
-//! A board's members: name to number, and number to name and leaf. Numbers have no gaps.
+//! A large board's members: name to number, and number to name and leaf.
+//!
+//! Names of one length lie side by side in chunks, with no gaps, so a member costs its name and four bytes.
 
-use crate::collections::{Lookup, Slab};
+use crate::collections::Lookup;
 use reco_base::mover::Mover;
+use reco_base::prefetch::prefetch;
 
-const LONGEST_INLINE: usize = 18;
+/// A number is a chunk's, followed by these bits for the place in it.
+const SLOT_BITS: u32 = 10;
+/// Unless one name is longer.
+const LARGEST_CHUNK: usize = 256 << 10;
+const LEAF_BYTES: usize = size_of::<u32>();
 
-/// 24 bytes either way.
-#[derive(Clone)]
-enum Member {
-    Short { len: u8, name: [u8; LONGEST_INLINE], leaf: u32 },
-    Long { name: Box<[u8]>, leaf: u32 },
+#[derive(Clone, Default)]
+struct Chunk {
+    /// For each member, its leaf and then its name. Empty if the chunk is free.
+    bytes: Vec<u8>,
+    record_len: u32,
+    /// The full chunk before it with names of this length.
+    previous: Option<u32>,
 }
 
-impl Member {
-    #[inline]
-    fn name(&self) -> &[u8] {
-        match self {
-            Self::Short { len, name, .. } => &name[..usize::from(*len)],
-            Self::Long { name, .. } => name,
-        }
+impl Chunk {
+    fn len(&self) -> usize {
+        self.bytes.len() / self.record_len as usize
+    }
+
+    fn most_bytes(&self) -> usize {
+        let record_len = self.record_len as usize;
+        record_len * (LARGEST_CHUNK / record_len).clamp(1, 1 << SLOT_BITS)
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Members {
-    records: Slab<Member>,
+    chunks: Vec<Chunk>,
+    free_chunks: Vec<u32>,
+    /// By rising length of the names: that length, and its one chunk that may have room.
+    last_chunks: Vec<(usize, u32)>,
     lookup: Lookup,
-    long_name_bytes: usize,
+    len: usize,
 }
 
-fn heap_bytes(name: &[u8]) -> usize {
-    if name.len() > LONGEST_INLINE { name.len().next_multiple_of(8) } else { 0 }
+#[inline]
+fn locate(number: u32) -> (usize, usize) {
+    ((number >> SLOT_BITS) as usize, (number & ((1 << SLOT_BITS) - 1)) as usize)
+}
+
+#[inline]
+fn record_of(chunks: &[Chunk], number: u32) -> &[u8] {
+    let (chunk, slot) = locate(number);
+    let Chunk { bytes, record_len, .. } = &chunks[chunk];
+    &bytes[slot * *record_len as usize..][..*record_len as usize]
 }
 
 impl Members {
     pub fn len(&self) -> usize {
-        self.records.len()
+        self.len
     }
 
     #[inline]
     pub fn name(&self, number: u32) -> &[u8] {
-        self.records[number].name()
+        &record_of(&self.chunks, number)[LEAF_BYTES..]
+    }
+
+    #[inline]
+    pub fn prefetch(&self, number: u32) {
+        prefetch(&record_of(&self.chunks, number)[LEAF_BYTES - 1..][..1]);
     }
 
     #[inline]
     pub fn leaf(&self, number: u32) -> u32 {
-        let (Member::Short { leaf, .. } | Member::Long { leaf, .. }) = self.records[number];
-        leaf
+        u32::from_ne_bytes(record_of(&self.chunks, number).as_chunks().0[0])
+    }
+
+    #[inline]
+    fn record_mut(&mut self, number: u32) -> &mut [u8] {
+        let (chunk, slot) = locate(number);
+        let Chunk { bytes, record_len, .. } = &mut self.chunks[chunk];
+        &mut bytes[slot * *record_len as usize..][..*record_len as usize]
     }
 
     #[inline]
     pub fn set_leaf(&mut self, number: u32, to: u32) {
-        let (Member::Short { leaf, .. } | Member::Long { leaf, .. }) = &mut self.records[number];
-        *leaf = to;
+        self.record_mut(number)[..LEAF_BYTES].copy_from_slice(&to.to_ne_bytes());
     }
 
     #[inline]
@@ -60,50 +91,122 @@ impl Members {
         self.lookup.find(name, |number| self.name(number))
     }
 
-    /// Adds a name that is not there yet. Its leaf is still to be set.
-    pub fn add(&mut self, name: &[u8]) -> u32 {
-        let member = if name.len() <= LONGEST_INLINE {
-            let mut inline = [0; LONGEST_INLINE];
-            inline[..name.len()].copy_from_slice(name);
-            Member::Short { len: name.len() as u8, name: inline, leaf: 0 }
-        } else {
-            Member::Long { name: name.into(), leaf: 0 }
+    /// Starts fetching what finding or adding the name reads first.
+    #[inline]
+    pub fn prefetch_search(&self, name: &[u8]) {
+        self.lookup.prefetch(name);
+    }
+
+    /// Starts fetching the member whose hash is the name's.
+    #[inline]
+    pub fn prefetch_likely(&self, name: &[u8]) {
+        if let Some(number) = self.lookup.find_by(name, |_| true) {
+            self.prefetch(number);
+        }
+    }
+
+    fn place_of_length(&self, name_len: usize) -> Result<usize, usize> {
+        self.last_chunks.binary_search_by_key(&name_len, |&(len, _)| len)
+    }
+
+    fn new_chunk(&mut self, name_len: usize, previous: Option<u32>) -> u32 {
+        let chunk = Chunk { bytes: Vec::new(), record_len: (LEAF_BYTES + name_len) as u32, previous };
+        let Some(number) = self.free_chunks.pop() else {
+            // Only some tens of gigabytes of names, or two billion members, can get here.
+            assert!(self.chunks.len() < 1 << (31 - SLOT_BITS), "a board has run out of numbers");
+            self.chunks.push(chunk);
+            return self.chunks.len() as u32 - 1;
         };
-        self.long_name_bytes += heap_bytes(name);
-        let number = self.records.push(member);
-        self.lookup.insert(name, number);
+        self.chunks[number as usize] = chunk;
         number
     }
 
-    /// The member with the last number takes over this one.
-    pub fn swap_remove(&mut self, number: u32) {
-        let last = self.len() as u32 - 1;
-        self.long_name_bytes -= heap_bytes(self.name(number));
-        self.lookup.remove(self.records[number].name(), number);
-        if let Some(moved) = self.records.pop()
-            && number != last
-        {
-            self.lookup.remove(moved.name(), last);
-            self.lookup.insert(moved.name(), number);
-            self.records[number] = moved;
+    fn chunk_with_room(&mut self, name_len: usize) -> u32 {
+        let at = self.place_of_length(name_len).unwrap_or_else(|at| {
+            let first = self.new_chunk(name_len, None);
+            self.last_chunks.insert(at, (name_len, first));
+            at
+        });
+        let last = self.last_chunks[at].1;
+        let chunk = &self.chunks[last as usize];
+        if chunk.bytes.len() == chunk.most_bytes() {
+            self.last_chunks[at].1 = self.new_chunk(name_len, Some(last));
         }
+        self.last_chunks[at].1
     }
 
-    /// Gives false past the last member.
-    pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
-        self.lookup.defragment(step, mover);
-        let Some(member) = self.records.defragment(step, mover) else { return false };
-        if let Member::Long { name, .. } = member {
-            mover.slice(name);
+    /// Adds a name that is not there yet.
+    pub fn add(&mut self, name: &[u8], leaf: u32) -> u32 {
+        let chunk_number = self.chunk_with_room(name.len());
+        let chunk = &mut self.chunks[chunk_number as usize];
+        let (number, used) = (chunk_number << SLOT_BITS | chunk.len() as u32, chunk.bytes.len());
+        if used + chunk.record_len as usize > chunk.bytes.capacity() {
+            let more = (used / 2).max(chunk.record_len as usize);
+            chunk.bytes.reserve_exact(more.min(chunk.most_bytes() - used));
         }
+        chunk.bytes.extend_from_slice(&leaf.to_ne_bytes());
+        chunk.bytes.extend_from_slice(name);
+        self.lookup.insert(name, number);
+        self.len += 1;
+        number
+    }
+
+    /// The last member whose name is as long as this one's.
+    pub fn last_like(&self, number: u32) -> u32 {
+        let at = self.place_of_length(self.name(number).len()).expect("a member's length has a chunk");
+        let chunk = self.last_chunks[at].1;
+        chunk << SLOT_BITS | (self.chunks[chunk as usize].len() as u32 - 1)
+    }
+
+    /// [`Self::last_like`] takes over the number.
+    pub fn swap_remove(&mut self, number: u32) {
+        let last = self.last_like(number);
+        self.lookup.remove(&record_of(&self.chunks, number)[LEAF_BYTES..], number);
+        let chunk = &mut self.chunks[locate(last).0];
+        let moved = chunk.bytes.split_off(chunk.bytes.len() - chunk.record_len as usize);
+        if chunk.bytes.len() <= chunk.bytes.capacity() / 3 {
+            chunk.bytes.shrink_to_fit();
+        }
+        if chunk.bytes.is_empty() {
+            self.free_chunk(last >> SLOT_BITS);
+        }
+        if number != last {
+            self.lookup.remove(&moved[LEAF_BYTES..], last);
+            self.lookup.insert(&moved[LEAF_BYTES..], number);
+            self.record_mut(number).copy_from_slice(&moved);
+        }
+        self.len -= 1;
+    }
+
+    fn free_chunk(&mut self, number: u32) {
+        let Chunk { record_len, previous, .. } = std::mem::take(&mut self.chunks[number as usize]);
+        let at = self.place_of_length(record_len as usize - LEAF_BYTES).expect("it was its length's last");
+        match previous {
+            Some(previous) => self.last_chunks[at].1 = previous,
+            None => _ = self.last_chunks.remove(at),
+        }
+        self.free_chunks.push(number);
+    }
+
+    /// Gives false past the last chunk. The table of names has fewer parts than that.
+    pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
+        if step == 0 {
+            mover.vec(&mut self.chunks);
+            mover.vec(&mut self.free_chunks);
+            mover.vec(&mut self.last_chunks);
+        }
+        self.lookup.defragment(step, mover);
+        let Some(chunk) = self.chunks.get_mut(step as usize) else { return false };
+        mover.vec(&mut chunk.bytes);
         true
     }
 
     pub fn bytes(&self) -> usize {
-        self.records.bytes() + self.long_name_bytes + self.lookup.bytes()
+        let names: usize = self.chunks.iter().map(|chunk| chunk.bytes.capacity()).sum();
+        names + self.chunks.capacity() * size_of::<Chunk>() + self.lookup.bytes()
     }
 
     pub fn allocations(&self) -> usize {
-        self.lookup.allocations() + self.long_name_bytes / 32
+        self.lookup.allocations() + self.chunks.len()
     }
 }

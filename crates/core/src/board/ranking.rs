@@ -1,12 +1,10 @@
 //! A board as a ranked list.
 
 use super::leaderboard::Board;
-use super::tree::Place;
 use crate::decay::Moment;
-use crate::list::{End, Entry, RankedList, Ranking, Score, SortedList, Spelling, Ties, Visit};
+use crate::list::{End, Entry, RankedList, Ranking, Score, ScoreRange, SortedList, Spelling, Ties, Visit};
 use reco_base::error::Result;
-use std::cmp::Ordering;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 /// A board at one moment, which matters if it is a trending one.
 pub struct Standings<'a> {
@@ -25,13 +23,17 @@ impl<'a> Standings<'a> {
         self.board.settings.score(key, self.now)
     }
 
+    /// Turns a position from the top into one from this end, and back.
     #[inline]
-    fn place(&self, position: usize, from: End) -> Option<Place> {
-        let from_top = match from {
-            End::Top => position,
-            End::Bottom => self.board.len().checked_sub(position)?.checked_sub(1)?,
-        };
-        self.board.tree.at_position(from_top)
+    fn turned(&self, position: usize, from: End) -> usize {
+        if from == End::Top { position } else { self.board.len() - 1 - position }
+    }
+
+    /// With the same values on every machine, for a write that a replica works out again.
+    pub fn reproducible(board: &'a Board, unix_millis: i64) -> Self {
+        let now =
+            board.settings.half_life_millis.map(|half_life| Moment::reproducible(unix_millis, half_life));
+        Self { board, now }
     }
 }
 
@@ -41,15 +43,12 @@ impl RankedList for Standings<'_> {
     }
 
     fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
-        let tree = &self.board.tree;
-        let step = |&place: &Place| if from == End::Top { tree.after(place) } else { tree.before(place) };
-        for place in std::iter::successors(self.place(skip, from), step) {
-            let score = self.score(tree.key(place));
-            if visit(Entry { id: tree.name(place).into(), spelling: Spelling::Auto, score })?.is_break() {
-                break;
-            }
-        }
-        Ok(())
+        let mut visited = Ok(ControlFlow::Continue(()));
+        self.board.order.each(from, skip, |name, key| {
+            visited = visit(Entry { id: name.into(), spelling: Spelling::Auto, score: self.score(key) });
+            matches!(visited, Ok(ControlFlow::Continue(())))
+        });
+        visited.map(drop)
     }
 
     fn sorted(&self) -> Option<&dyn SortedList> {
@@ -63,35 +62,38 @@ impl RankedList for Standings<'_> {
 
 impl SortedList for Standings<'_> {
     fn find(&self, member: &[u8], from: End) -> Result<Option<(usize, Score)>> {
-        let tree = &self.board.tree;
-        let Some(place) = tree.find(member) else { return Ok(None) };
-        let score = self.score(tree.key(place));
-        let ahead = tree.count_before(place).entries as usize;
-        let position = if from == End::Top { ahead } else { self.board.len() - 1 - ahead };
-        Ok(Some((position, score)))
+        let order = &self.board.order;
+        let Some(place) = order.find(member) else { return Ok(None) };
+        let score = self.score(order.key(place));
+        Ok(Some((self.turned(order.position(place), from), score)))
+    }
+
+    fn position(&self, member: &[u8], from: End) -> Result<Option<usize>> {
+        let order = &self.board.order;
+        Ok(order.find(member).map(|place| self.turned(order.position(place), from)))
     }
 
     fn tied_rank(&self, position: usize, _: &Score, ranking: Ranking) -> Result<usize> {
-        let tree = &self.board.tree;
-        let Some(Place { leaf, at }) = self.place(position, ranking.from) else { return Ok(position) };
-        // The runs started up to and including the entry: its own is the last of them.
-        let runs = tree.count_before(Place { leaf, at: at + 1 }).runs;
+        let (order, len) = (&self.board.order, self.board.len());
+        // The entry's own run is the last of these.
+        let runs = order.runs_through(self.turned(position, ranking.from));
         Ok(match (ranking.ties, ranking.from) {
-            (Ties::Dense, End::Top) => runs as usize - 1,
-            (Ties::Dense, End::Bottom) => (tree.total().runs - runs) as usize,
-            (_, End::Top) => tree.start_of_run(runs - 1),
-            (_, End::Bottom) => self.board.len() - tree.start_of_run(runs),
+            (Ties::Dense, End::Top) => runs - 1,
+            (Ties::Dense, End::Bottom) => order.runs_through(len - 1) - runs,
+            (_, End::Top) => order.start_of_run(runs - 1),
+            (_, End::Bottom) => len - order.start_of_run(runs),
         })
     }
 
-    fn at_least(&self, least: f64) -> Result<Range<usize>> {
-        let (tree, descends) = (&self.board.tree, self.higher_is_better());
-        let comes_first = |key: &[u64]| (self.score(key).first_column() >= Some(least)) == descends;
-        let border = tree.seek(
-            |key| if comes_first(key) { Ordering::Less } else { Ordering::Greater },
-            |_| Ordering::Equal,
-        );
-        let border = tree.count_before(border).entries as usize;
-        Ok(if descends { 0..border } else { border..self.board.len() })
+    fn positions_of(&self, scores: ScoreRange) -> Result<Range<usize>> {
+        let is_high_enough = |key: &[u64]| scores.is_high_enough(&self.score(key));
+        let is_low_enough = |key: &[u64]| scores.is_low_enough(&self.score(key));
+        let order = &self.board.order;
+        let (start, end) = if self.higher_is_better() {
+            (order.count_while(|key| !is_low_enough(key)), order.count_while(is_high_enough))
+        } else {
+            (order.count_while(|key| !is_high_enough(key)), order.count_while(is_low_enough))
+        };
+        Ok(start..end.max(start))
     }
 }

@@ -37,20 +37,20 @@ impl Default for Settings {
 }
 
 #[inline]
-fn integer_to_word(value: i64) -> u64 {
+pub(super) fn integer_to_word(value: i64) -> u64 {
     value as u64 ^ SIGN
 }
 
 #[inline]
-fn integer_from_word(word: u64) -> i64 {
+pub(super) fn integer_from_word(word: u64) -> i64 {
     (word ^ SIGN) as i64
 }
 
-fn key_of_trending(score: TimeScaled) -> SortKey {
+pub(super) fn key_of_trending(score: TimeScaled) -> SortKey {
     SortKey::from_slice(&[!integer_to_word(score.exponent), !score.mantissa.to_bits()])
 }
 
-fn trending_of_key(key: &[u64]) -> TimeScaled {
+pub(super) fn trending_of_key(key: &[u64]) -> TimeScaled {
     TimeScaled { exponent: integer_from_word(!key[0]), mantissa: f64::from_bits(!key[1]) }
 }
 
@@ -79,7 +79,7 @@ impl Settings {
 
     /// Turns a rising word into the column's key word, and back.
     #[inline]
-    fn directed(&self, column: usize, word: u64) -> u64 {
+    pub(super) fn directed(&self, column: usize, word: u64) -> u64 {
         if self.descends[column] { !word } else { word }
     }
 
@@ -119,17 +119,14 @@ impl Settings {
         number::parse(text).filter(|value| !value.is_nan()).map(number::to_word)
     }
 
-    /// A sorted set's score, for a board of one plain column.
-    pub fn convert(&self, score: f64) -> Result<SortKey> {
-        let fits_an_integer = score.fract() == 0.0 && (-(SIGN as f64)..SIGN as f64).contains(&score);
-        if self.is_integer && !fits_an_integer {
-            fail!("FROM holds the score {score}, which INT does not allow");
-        }
-        let word = if self.is_integer { integer_to_word(score as i64) } else { number::to_word(score) };
-        Ok(SortKey::from_slice(&[self.directed(0, word)]))
-    }
-
-    pub fn sum(&self, a: &[u64], b: &[u64]) -> Result<SortKey> {
+    /// `of_infinities` gives the sum of two that have opposite signs.
+    #[inline]
+    pub(super) fn sum(
+        &self,
+        a: &[u64],
+        b: &[u64],
+        of_infinities: impl Fn() -> Result<f64>,
+    ) -> Result<SortKey> {
         if self.half_life_millis.is_some() {
             return Ok(key_of_trending(trending_of_key(a).plus(trending_of_key(b))));
         }
@@ -141,10 +138,7 @@ impl Settings {
                 integer_to_word(total.ok_or_else(|| error!("INCR would overflow a 64-bit score"))?)
             } else {
                 let total = number::from_word(a) + number::from_word(b);
-                if total.is_nan() {
-                    fail!("INCR would make a score NaN");
-                }
-                number::to_word(total)
+                number::to_word(if total.is_nan() { of_infinities()? } else { total })
             };
             sum.push(self.directed(column, word));
         }

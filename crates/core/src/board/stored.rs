@@ -3,6 +3,7 @@
 use super::leaderboard::{Board, put_member};
 use super::settings::{Settings, SortKey};
 use super::tree::MOST_MEMBERS;
+use crate::list::End;
 use reco_base::error::Result;
 use reco_base::mover::Mover;
 use reco_base::record::{Reader, Stored, damaged, require};
@@ -15,12 +16,16 @@ impl Stored for Board {
     fn records(&self, emit: &mut dyn FnMut(&[u8])) {
         emit(&serde_json::to_vec(&(&self.settings, self.next_sequence)).expect("settings are plain data"));
         let mut record = Vec::new();
-        for place in std::iter::successors(self.tree.at_position(0), |&place| self.tree.after(place)) {
-            put_member(&mut record, self.tree.name(place), self.tree.key(place));
-            if record.len() >= RECORD_BYTES || self.tree.after(place).is_none() {
+        self.order.each(End::Top, 0, |name, key| {
+            put_member(&mut record, name, key);
+            if record.len() >= RECORD_BYTES {
                 emit(&record);
                 record.clear();
             }
+            true
+        });
+        if !record.is_empty() {
+            emit(&record);
         }
     }
 
@@ -34,10 +39,10 @@ impl Stored for Board {
         let mut reader = Reader::new(record);
         while !reader.rest.is_empty() {
             let member = reader.bytes()?;
-            let (words, _) = reader.take(8 * self.tree.width)?.as_chunks();
+            let (words, _) = reader.take(8 * self.order.shape().width())?.as_chunks();
             let key: SortKey = words.iter().map(|&word| u64::from_le_bytes(word)).collect();
             require(self.settings.is_valid(&key) && self.len() < MOST_MEMBERS, "a board's score")?;
-            self.put(member, self.tree.find(member), &key);
+            self.put(member, self.order.find(member), &key);
         }
         self.apply_cap();
         Ok(())
@@ -48,31 +53,17 @@ impl Stored for Board {
     }
 
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.tree.bytes()
+        size_of::<Self>() + self.order.bytes()
     }
 
     fn allocations(&self) -> usize {
-        self.tree.allocations()
+        self.order.allocations()
     }
 
     fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
         if step == 0 {
             mover.vec(&mut self.settings.descends);
         }
-        let has_member = self.tree.members.defragment(step, mover);
-        if let Some(leaf) = self.tree.leaves.defragment(step, mover) {
-            mover.vec(&mut leaf.keys);
-            mover.vec(&mut leaf.members);
-        }
-        if let Some(branch) = self.tree.branches.defragment(step, mover) {
-            mover.vec(&mut branch.children);
-            mover.vec(&mut branch.counts);
-            mover.vec(&mut branch.keys);
-            mover.vec(&mut branch.names);
-            for name in &mut branch.names {
-                mover.slice(name);
-            }
-        }
-        has_member || step < self.tree.leaves.span().max(self.tree.branches.span())
+        self.order.defragment(step, mover)
     }
 }

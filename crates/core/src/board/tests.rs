@@ -1,14 +1,21 @@
-use super::leaderboard::{Board, Mode};
+use super::combine::{Combination, Scores};
+use super::leaderboard::{Board, Mode, Only};
 use super::ranking::Standings;
 use super::settings::Settings;
-use crate::list::{self, End, Filters, Ranking, Score, Ties, TopN};
+use crate::list::{self, Bound, End, Filters, Ranked, Ranking, Score, ScoreRange, Ties, TopN};
 use crate::random::{mutated, rounds};
 use crate::saving::{records_of, restored};
 use std::collections::HashMap;
 
 fn add(board: &mut Board, mode: Mode, score: &str, member: &str, at: i64) -> usize {
     let key = board.settings.parse(score.as_bytes(), board.settings.moment(|| at)).unwrap();
-    board.add(mode, &[(key, member.as_bytes())]).unwrap().new
+    board.add(mode, Only::Any, &[(key, member.as_bytes())]).unwrap().new
+}
+
+fn read<'a>(page: &TopN, standings: &'a Standings) -> Vec<Ranked<'a>> {
+    let mut entries = Vec::new();
+    page.read(standings, &Filters::default()).unwrap().each(|ranked| entries.push(ranked.clone())).unwrap();
+    entries
 }
 
 /// Each member's columns, and when it reached them.
@@ -77,11 +84,9 @@ impl Oracle {
                 assert_eq!((found.position, found.rank, &found.entry.score), (at, rank, &score(columns)));
                 expected.extend((columns[0] >= 1).then_some(found));
             }
-            let page = TopN { count: usize::MAX, offset: rng.usize(..100), ranking, min_score: Some(1.0) };
-            assert!(
-                page.read(&standings, &Filters::default()).unwrap()
-                    == expected[page.offset.min(expected.len())..]
-            );
+            let scores = ScoreRange { min: Bound::parse(b"(0"), max: None };
+            let page = TopN { count: usize::MAX, offset: rng.usize(..100), ranking, scores, within: false };
+            assert!(read(&page, &standings) == expected[page.offset.min(expected.len())..]);
         }
         assert_eq!(board.len(), self.1.len());
     }
@@ -102,14 +107,14 @@ fn random_operations_agree_with_a_sorted_vector_under_every_mix_of_settings() {
         let (mut board, mut oracle) =
             (Board::new(settings.clone()).unwrap(), Oracle(settings.clone(), HashMap::new()));
         let (members, spread) =
-            (if cap.is_some() { 150 } else { [30, 7000][rng.usize(..2)] }, [0, 2, 9999][rng.usize(..3)]);
+            (if cap.is_some() { 150 } else { [30, 300, 7000][rng.usize(..3)] }, [0, 2, 9999][rng.usize(..3)]);
         let mut when = 0;
         // Grow, churn, shrink to almost nothing, and grow again.
         for removals_in_100 in [5, 40, 100, 5] {
             for _ in 0..members * if removals_in_100 == 100 { 4 } else { 1 } {
                 let number = rng.usize(..members);
-                let member =
-                    format!("{number}{}", if number % 9 == 0 { "-with-a-long-long-name" } else { "" });
+                let repeats = if number == 77 { 30 } else { usize::from(number % 9 == 0) };
+                let member = format!("{number}{}", "-with-a-long-name".repeat(repeats));
                 if rng.u8(..100) < removals_in_100 {
                     assert_eq!(board.remove(member.as_bytes()), oracle.1.remove(&member).is_some());
                     continue;
@@ -125,8 +130,18 @@ fn random_operations_agree_with_a_sorted_vector_under_every_mix_of_settings() {
                 );
             }
             oracle.assert_agrees(&board, &mut rng);
-            if rng.u8(..4) == 0 {
-                board = restored::<Board>(&records_of(&board)).unwrap();
+            match rng.u8(..5) {
+                0 => board = restored::<Board>(&records_of(&board)).unwrap(),
+                1 => board = Combination::of_one(Scores::Board(&board)).into_board(settings.clone()).unwrap(),
+                2 => {
+                    let start = rng.usize(..=board.len()) / 4;
+                    let doomed = start..rng.usize(start..=board.len());
+                    let names: Vec<_> =
+                        oracle.sorted().drain(doomed.clone()).map(|(name, _)| name.clone()).collect();
+                    names.iter().for_each(|name| _ = oracle.1.remove(name));
+                    board.remove_positions(doomed);
+                }
+                _ => {}
             }
         }
     }
@@ -161,7 +176,7 @@ fn random_trending_values_stay_exact_through_thirty_years_at_a_one_second_half_l
             let page =
                 TopN { count: 8, ranking: Ranking { from: End::Top, ties: Ties::Dense }, ..TopN::default() };
             let mut previous: Option<(f64, i64)> = None;
-            for ranked in page.read(&standings, &Filters::default()).unwrap() {
+            for ranked in read(&page, &standings) {
                 let (value, then) = values[usize::from(ranked.entry.id[0] - b'0')];
                 let (read, expected) = (ranked.entry.score.first_column().unwrap(), at_now((value, then)));
                 assert!((read - expected).abs() <= expected * 1e-12 + 1e-300, "{read} is not {expected}");
@@ -197,7 +212,7 @@ fn random_damage_to_records_is_refused_or_harmless() {
         accepted += 1;
         add(&mut board, Mode::Best, "1", "a", 0);
         let standings = Standings::new(&board, || 0);
-        let page = TopN { count: 9, ..TopN::default() }.read(&standings, &Filters::default()).unwrap();
+        let page = read(&TopN { count: 9, ..TopN::default() }, &standings);
         assert!(
             page.len() == board.len()
                 && page.is_sorted_by(|a, b| a.entry.score.first_column() >= b.entry.score.first_column())

@@ -1,4 +1,4 @@
-//! The order of a board: a B+ tree that counts, best first. This file reads it; `edit` changes it.
+//! The order of a large board: a B+ tree that counts, best first. This file reads it; `edit` changes it.
 //!
 //! A `key` here is a sort key: a score as words that rise from best to worst.
 //!
@@ -6,13 +6,20 @@
 //! that starts a run of equal scores is marked, and branches count marks as they count entries:
 //! a dense rank is a count of marks, and a shared rank is the position of one.
 
+use super::flat::MOST_FLAT_MEMBERS;
 use super::members::Members;
-use crate::collections::Arena;
+use super::shape::Shape;
+use crate::collections::{Arena, first_not_before};
+use crate::list::End;
+use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
+use smallvec::SmallVec;
 use std::cmp::Ordering;
 
 /// Entries of a leaf, and children of a branch.
 pub(super) const FANOUT: usize = 64;
+/// A leaf has room for a multiple of this many keys, which are sizes that allocators have.
+pub(super) const LEAF_GROWTH: usize = 8;
 /// In a leaf's member number: the entry before has another score.
 pub(super) const STARTS_RUN: u32 = 1 << 31;
 pub const MOST_MEMBERS: usize = STARTS_RUN as usize;
@@ -46,7 +53,8 @@ pub(super) struct Leaf {
     pub previous: Option<u32>,
     pub next: Option<u32>,
     pub keys: Vec<u64>,
-    pub members: Vec<u32>,
+    /// In the leaf itself, which spares a rank one cache miss.
+    pub members: SmallVec<[u32; FANOUT]>,
 }
 
 #[derive(Clone)]
@@ -77,16 +85,15 @@ pub struct Place {
 #[derive(Clone)]
 pub struct Tree {
     pub(super) members: Members,
-    pub(super) leaves: Arena<Leaf>,
+    pub(super) leaves: Arena<Box<Leaf>>,
     pub(super) branches: Arena<Branch>,
     pub(super) root: u32,
     /// Levels of branches.
     pub(super) height: usize,
     pub(super) runs: u32,
-    /// Words in a key, and how many of them are the score.
-    pub(super) width: usize,
-    pub(super) score_width: usize,
-    pub(super) names_fall: bool,
+    pub(super) shape: Shape,
+    /// That it has ever had.
+    pub(super) most_members: usize,
 }
 
 /// `iter().position`, in blocks that the compiler turns into vector instructions.
@@ -100,20 +107,10 @@ pub(super) fn index_of(numbers: &[u32], wanted: u32) -> usize {
     start + numbers[start..].iter().position(is_it).expect("a node is listed by its parent")
 }
 
-/// The first index of the range that is not before.
-#[inline]
-fn first_not_before(mut range: std::ops::Range<usize>, is_before: impl Fn(usize) -> bool) -> usize {
-    while !range.is_empty() {
-        let middle = (range.start + range.end) / 2;
-        range = if is_before(middle) { middle + 1..range.end } else { range.start..middle };
-    }
-    range.start
-}
-
 impl Tree {
-    pub fn new(width: usize, score_width: usize, names_fall: bool) -> Self {
+    pub fn new(shape: Shape) -> Self {
         let mut leaves = Arena::default();
-        let root = leaves.add(Leaf::default());
+        let root = leaves.add(Box::default());
         Self {
             members: Members::default(),
             leaves,
@@ -121,14 +118,16 @@ impl Tree {
             root,
             height: 0,
             runs: 0,
-            width,
-            score_width,
-            names_fall,
+            shape,
+            most_members: 0,
         }
     }
 
-    pub fn total(&self) -> Count {
-        Count { entries: self.members.len() as u32, runs: self.runs }
+    /// Names and leaves shrink with the board, but branches and the places of lost leaves stay. They are worth
+    /// the pause of a rebuild once they outweigh the rest, or when the board could be flat again.
+    pub fn is_worth_rebuilding(&self) -> bool {
+        let len = self.members.len();
+        len < self.most_members / 32 || (len <= MOST_FLAT_MEMBERS / 2 && len <= self.most_members / 2)
     }
 
     #[inline]
@@ -136,19 +135,31 @@ impl Tree {
         Some(self.place_of(self.members.find(name)?))
     }
 
-    /// Also starts fetching the keys that moving the member will shift.
+    /// Also starts fetching the keys that moving the member will shift, and the leaf for the key that it is likely
+    /// to get. The cache misses of the two searches then overlap.
     #[inline]
-    pub fn find_to_move(&self, name: &[u8]) -> Option<Place> {
+    pub fn find_to_move(&self, name: &[u8], likely_key: Option<&[u64]>) -> Option<Place> {
+        if let Some(key) = likely_key {
+            self.members.prefetch_search(name);
+            self.prefetch_leaf_for(key);
+        }
         let member = self.members.find(name)?;
-        prefetch(&self.leaves[self.members.leaf(member)].keys);
+        prefetch(&self.fetched_leaf(self.members.leaf(member)).keys);
         Some(self.place_of(member))
+    }
+
+    /// Starts fetching all of it, before the first of its fields is waited for.
+    #[inline]
+    fn fetched_leaf(&self, number: u32) -> &Leaf {
+        let leaf: &Leaf = &self.leaves[number];
+        prefetch(std::slice::from_ref(leaf));
+        leaf
     }
 
     #[inline]
     pub(super) fn place_of(&self, member: u32) -> Place {
         let leaf = self.members.leaf(member);
-        let Leaf { parent, members, .. } = &self.leaves[leaf];
-        prefetch(members);
+        let Leaf { parent, members, .. } = self.fetched_leaf(leaf);
         if let Some(parent) = *parent {
             self.branches[parent].prefetch_counts();
         }
@@ -157,7 +168,7 @@ impl Tree {
 
     #[inline]
     pub fn key(&self, Place { leaf, at }: Place) -> &[u64] {
-        &self.leaves[leaf].keys[at * self.width..][..self.width]
+        self.shape.key_at(&self.leaves[leaf].keys, at)
     }
 
     #[inline]
@@ -179,6 +190,31 @@ impl Tree {
             return Some(Place { leaf, at: at + 1 });
         }
         self.leaves[leaf].next.map(|leaf| Place { leaf, at: 0 })
+    }
+
+    /// Visits the entries from a place on, away from this end, while `visit` gives true.
+    #[inline]
+    pub fn each<'a>(&'a self, start: Place, from: End, mut visit: impl FnMut(&'a [u8], &'a [u64]) -> bool) {
+        // Names lie anywhere, so each is fetched some entries ahead.
+        const AHEAD: usize = 10;
+        let step = |&place: &Place| if from == End::Top { self.after(place) } else { self.before(place) };
+        let fetch = |Place { leaf, at }| self.members.prefetch(self.leaves[leaf].members[at] & !STARTS_RUN);
+        let mut coming = std::iter::successors(Some(start), step);
+        coming.by_ref().take(AHEAD).for_each(fetch);
+        for place in std::iter::successors(Some(start), step) {
+            if !visit(self.name(place), self.key(place)) {
+                return;
+            }
+            if let Some(later) = coming.next() {
+                fetch(later);
+            }
+        }
+    }
+
+    /// The entries of [`Self::count_before`], which cost less alone.
+    #[inline]
+    pub fn entries_before(&self, Place { leaf, at }: Place) -> usize {
+        at + self.count_before(Place { leaf, at: 0 }).entries as usize
     }
 
     /// What comes before a place.
@@ -211,13 +247,11 @@ impl Tree {
         (node, nth as usize)
     }
 
+    /// The position is below the length.
     #[inline]
-    pub fn at_position(&self, position: usize) -> Option<Place> {
-        if position >= self.members.len() {
-            return None;
-        }
+    pub fn at_position(&self, position: usize) -> Place {
         let (leaf, at) = self.descend_to(position as u32, |count| count.entries);
-        Some(Place { leaf, at })
+        Place { leaf, at }
     }
 
     /// The position at which a run starts; for the run after the last, the length.
@@ -229,12 +263,12 @@ impl Tree {
         let members = &self.leaves[leaf].members;
         let mut starts = (0..members.len()).filter(|&at| members[at] & STARTS_RUN != 0);
         let at = starts.nth(nth).expect("a branch counts the runs of its leaves");
-        self.count_before(Place { leaf, at }).entries as usize
+        self.entries_before(Place { leaf, at })
     }
 
     #[inline]
-    pub(super) fn prefetch_leaf_for(&self, key: &[u64]) {
-        self.leaf_for(|other| other.cmp(key), |_| Ordering::Equal);
+    pub fn prefetch_leaf_for(&self, key: &[u64]) {
+        self.leaf_for(|other| other[0].cmp(&key[0]), |_| Ordering::Equal);
     }
 
     /// Also starts fetching what a change to that leaf will touch.
@@ -245,13 +279,11 @@ impl Tree {
             let branch @ Branch { children, keys, names, .. } = &self.branches[node];
             prefetch(keys);
             branch.prefetch_counts();
-            let is_before = |at: usize| {
-                by_key(&keys[at * self.width..][..self.width]).then_with(|| by_name(&names[at])).is_le()
-            };
+            let is_before =
+                |at: usize| by_key(self.shape.key_at(keys, at)).then_with(|| by_name(&names[at])).is_le();
             node = children[first_not_before(1..children.len(), is_before) - 1];
         }
-        prefetch(&self.leaves[node].keys);
-        prefetch(&self.leaves[node].members);
+        prefetch(&self.fetched_leaf(node).keys);
         node
     }
 
@@ -260,24 +292,41 @@ impl Tree {
     #[inline]
     pub fn seek(&self, by_key: impl Fn(&[u64]) -> Ordering, by_name: impl Fn(&[u8]) -> Ordering) -> Place {
         let node = self.leaf_for(&by_key, &by_name);
-        let key_order = |keys: &[u64], at: usize| by_key(&keys[at * self.width..][..self.width]);
-        let Leaf { keys, members, .. } = &self.leaves[node];
+        let key_order = |keys: &[u64], at: usize| by_key(self.shape.key_at(keys, at));
+        let Leaf { keys, members, .. } = &*self.leaves[node];
         let is_before = |at| {
             key_order(keys, at).then_with(|| by_name(self.members.name(members[at] & !STARTS_RUN))).is_le()
         };
         Place { leaf: node, at: first_not_before(0..members.len(), is_before) }
     }
 
+    pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
+        let has_names = self.members.defragment(step, mover);
+        if let Some(leaf) = self.leaves.defragment(step, mover) {
+            mover.boxed(leaf);
+            mover.vec(&mut leaf.keys);
+        }
+        if let Some(branch) = self.branches.defragment(step, mover) {
+            mover.vec(&mut branch.children);
+            mover.vec(&mut branch.counts);
+            mover.vec(&mut branch.keys);
+            mover.vec(&mut branch.names);
+            for name in &mut branch.names {
+                mover.slice(name);
+            }
+        }
+        has_names || step < self.leaves.span().max(self.branches.span())
+    }
+
     pub fn bytes(&self) -> usize {
-        let leaf_len = if self.height == 0 { self.leaves[self.root].members.capacity() } else { FANOUT };
-        let leaves = self.leaves.bytes() + self.leaves.len() * leaf_len * (4 + 8 * self.width);
-        self.members.bytes()
-            + leaves
-            + self.branches.bytes()
-            + self.branches.len() * FANOUT * (44 + 8 * self.width)
+        let key_bytes = 8 * self.shape.width();
+        let room_in_leaves = self.members.len() + self.leaves.len() * LEAF_GROWTH / 2;
+        let room_in_branches = (self.branches.len() * FANOUT).min(2 * self.leaves.span() as usize);
+        let nodes = self.leaves.bytes() + self.leaves.len() * size_of::<Leaf>() + self.branches.bytes();
+        self.members.bytes() + nodes + room_in_leaves * key_bytes + room_in_branches * (44 + key_bytes)
     }
 
     pub fn allocations(&self) -> usize {
-        3 * self.leaves.len() + self.members.allocations()
+        2 * self.leaves.len() + self.members.allocations()
     }
 }

@@ -2,11 +2,13 @@
 
 mod arena;
 mod lookup;
+mod search;
 mod slab;
 mod sorted;
 mod subtable;
 
 pub use arena::Arena;
 pub use lookup::Lookup;
+pub use search::first_not_before;
 pub use slab::Slab;
 pub use sorted::{Place, Sorted};

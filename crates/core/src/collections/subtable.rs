@@ -23,7 +23,9 @@ pub struct Subtable {
 impl FromIterator<Bucket> for Subtable {
     fn from_iter<I: IntoIterator<Item = Bucket>>(buckets: I) -> Self {
         let taken: Vec<_> = buckets.into_iter().collect();
-        let room = taken.len() * 8 / 5 + 4;
+        let wanted = taken.len() * 5 / 4 + 4;
+        // Allocators have four sizes between two powers of two, and the rest of one would be wasted.
+        let room = wanted.next_multiple_of(wanted.next_power_of_two().div_ceil(8));
         let mut subtable = Self { buckets: vec![Bucket::default(); room].into(), len: 0 };
         for bucket in taken {
             subtable.insert(bucket);
@@ -75,7 +77,7 @@ impl Subtable {
     }
 
     pub fn insert(&mut self, bucket: Bucket) {
-        if (self.len + 1) * 5 > self.buckets.len() * 4 {
+        if (self.len + 1) * 20 > self.buckets.len() * 17 {
             *self = self.taken().collect();
         }
         self.buckets[self.probe(bucket.hash, |_| false)] = bucket;

@@ -191,19 +191,24 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Entries in the format of a row key. `last` may give each one more element.
-#[inline]
-pub fn to_json<'a, T: Reply>(
-    entries: impl ExactSizeIterator<Item = &'a Entry<'a>>,
-    last: impl Fn(&[u8]) -> Option<T>,
-) -> Vec<u8> {
-    let mut out = Vec::with_capacity(2 + 20 * entries.len());
-    out.push(b'[');
-    for (at, Entry { id, spelling, score }) in entries.enumerate() {
-        if at > 0 {
+/// Writes entries in the format of a row key.
+pub struct JsonRow(Vec<u8>);
+
+impl JsonRow {
+    #[inline]
+    pub fn with_room_for(entries: usize) -> Self {
+        let mut text = Vec::with_capacity(2 + 20 * entries);
+        text.push(b'[');
+        Self(text)
+    }
+
+    /// `last` is one more element for the entry.
+    #[inline]
+    pub fn push(&mut self, Entry { id, spelling, score }: &Entry, last: Option<impl Reply>) {
+        let mut out = std::mem::take(&mut self.0);
+        if out.len() > 1 {
             out.push(b',');
         }
-        let last = last(id);
         let is_array = *score != Score::None || last.is_some();
         if is_array {
             out.push(b'[');
@@ -224,7 +229,12 @@ pub fn to_json<'a, T: Reply>(
         if is_array {
             out.push(b']');
         }
+        self.0 = out;
     }
-    out.push(b']');
-    out
+
+    #[inline]
+    pub fn finish(mut self) -> Vec<u8> {
+        self.0.push(b']');
+        self.0
+    }
 }

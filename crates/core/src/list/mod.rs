@@ -1,8 +1,11 @@
 //! The ranked list: what `TOPN`, `RANK`, `AROUND` and `RECOMMEND` read, wherever it is kept.
 
+mod bounds;
 mod entry;
 mod filter;
 mod json;
+mod members;
+mod passing;
 mod rank;
 mod ranked_list;
 mod rows;
@@ -12,13 +15,15 @@ mod short_id;
 mod tests;
 mod top;
 
+pub use bounds::{Bound, ScoreRange};
 pub use entry::{Entry, Score, Spelling};
-pub use filter::{Filters, Membership};
-pub use json::{JsonList, to_json};
-pub use rank::{Ranked, around, find, locate};
+pub use filter::{Filters, Listing, Membership};
+pub use json::{JsonList, JsonRow};
+pub use passing::Passing;
+pub use rank::{Ranked, find};
 pub use ranked_list::{Empty, End, RankedList, Ranking, ReadList, SortedList, Ties, Visit, go_on_if};
 pub use rows::{LONGEST_ID, ReadHead, RowHead, Rows};
 pub use scan_page::ScanPage;
 pub use short_id::{QuickId, short_integer, short_word};
-pub use top::TopN;
 pub(crate) use top::USUAL_PAGE;
+pub use top::{Page, TopN};

@@ -1,8 +1,7 @@
 //! Ranks: by position, shared among ties, or dense.
 
 use super::entry::{Entry, Score, Spelling};
-use super::ranked_list::{RankedList, Ranking, SortedList, Ties, Visit, go_on_if};
-use ahash::AHashMap;
+use super::ranked_list::{RankedList, Ranking, Ties, Visit, go_on_if};
 use reco_base::error::Result;
 use reco_base::reply::{Reply, Writer};
 use std::ops::ControlFlow;
@@ -25,6 +24,30 @@ impl Ranked<'_> {
         if let Some(last) = last {
             last.write(out);
         }
+    }
+}
+
+/// Ranks entries that come in order.
+pub(super) struct Ranker {
+    ties: Ties,
+    previous: Option<(Score, usize)>,
+}
+
+impl Ranker {
+    pub fn new(ties: Ties) -> Self {
+        Self { ties, previous: None }
+    }
+
+    /// `first_rank` is for a first entry that is not the first of its list.
+    pub fn rank<'a>(&mut self, entry: Entry<'a>, position: usize, first_rank: Option<usize>) -> Ranked<'a> {
+        let rank = match &self.previous {
+            _ if self.ties == Ties::Position => return Ranked { entry, position, rank: position },
+            Some((score, rank)) if score.ties_with(&entry.score) => *rank,
+            Some((_, rank)) if self.ties == Ties::Dense => rank + 1,
+            _ => first_rank.unwrap_or(position),
+        };
+        self.previous = Some((entry.score.clone(), rank));
+        Ranked { entry, position, rank }
     }
 }
 
@@ -55,38 +78,30 @@ fn walk_ties<'a>(
 ) -> Result<()> {
     // A list that is not sorted can only tell a rank by counting from its end.
     let mut next = if list.sorted().is_some() { start } else { 0 };
-    let mut previous: Option<(Score, usize)> = None;
+    let mut ranker = Ranker::new(ranking.ties);
     list.scan(ranking.from, next, &mut |entry| {
         let position = next;
         next += 1;
-        let rank = match (&previous, list.sorted()) {
-            (Some((score, rank)), _) if score.ties_with(&entry.score) => *rank,
-            (Some((_, rank)), _) if ranking.ties == Ties::Dense => rank + 1,
-            (None, Some(sorted)) => sorted.tied_rank(position, &entry.score, ranking)?,
-            _ => position,
+        let first_rank = match list.sorted() {
+            Some(sorted) if position == start => Some(sorted.tied_rank(position, &entry.score, ranking)?),
+            _ => None,
         };
-        previous = Some((entry.score.clone(), rank));
-        if position < start { go_on_if(true) } else { visit(Ranked { entry, position, rank }) }
+        let ranked = ranker.rank(entry, position, first_rank);
+        if position < start { go_on_if(true) } else { visit(ranked) }
     })
 }
 
-#[inline]
-pub(super) fn find_sorted<'a>(
-    list: &dyn SortedList,
-    member: &'a [u8],
-    ranking: Ranking,
-) -> Result<Option<Ranked<'a>>> {
-    let Some((position, score)) = list.find(member, ranking.from)? else { return Ok(None) };
-    let rank =
-        if ranking.ties == Ties::Position { position } else { list.tied_rank(position, &score, ranking)? };
-    Ok(Some(Ranked { entry: Entry { id: member.into(), spelling: Spelling::Auto, score }, position, rank }))
-}
-
-/// The first place of one member.
+/// The first place of one member, in the whole list.
 #[inline]
 pub fn find<'a>(list: &'a dyn RankedList, member: &'a [u8], ranking: Ranking) -> Result<Option<Ranked<'a>>> {
     if let Some(sorted) = list.sorted() {
-        return find_sorted(sorted, member, ranking);
+        let Some((position, score)) = sorted.find(member, ranking.from)? else { return Ok(None) };
+        let rank = ranking.rank_in(sorted, position, &score)?;
+        return Ok(Some(Ranked {
+            entry: Entry { id: member.into(), spelling: Spelling::Auto, score },
+            position,
+            rank,
+        }));
     }
     let mut found = None;
     walk(list, ranking, 0, |ranked| {
@@ -96,43 +111,4 @@ pub fn find<'a>(list: &'a dyn RankedList, member: &'a [u8], ranking: Ranking) ->
         go_on_if(found.is_none())
     })?;
     Ok(found)
-}
-
-/// The first place of each member, in at most one scan.
-pub fn locate<'a>(
-    list: &'a dyn RankedList,
-    members: &[&'a [u8]],
-    ranking: Ranking,
-) -> Result<Vec<Option<Ranked<'a>>>> {
-    if list.sorted().is_some() {
-        return members.iter().map(|member| find(list, member, ranking)).collect();
-    }
-    let mut places: AHashMap<&[u8], Option<Ranked>> = members.iter().map(|&member| (member, None)).collect();
-    let mut missing = places.len();
-    walk(list, ranking, 0, |ranked| {
-        if let Some(place @ None) = places.get_mut(&*ranked.entry.id) {
-            *place = Some(ranked);
-            missing -= 1;
-        }
-        go_on_if(missing > 0)
-    })?;
-    Ok(members.iter().map(|member| places[member].clone()).collect())
-}
-
-/// A member with up to `reach` entries on each side, or nothing if it is absent.
-pub fn around<'a>(
-    list: &'a dyn RankedList,
-    member: &'a [u8],
-    reach: usize,
-    ranking: Ranking,
-) -> Result<Vec<Ranked<'a>>> {
-    let mut window = Vec::new();
-    if let Some(centre) = find(list, member, Ranking { ties: Ties::Position, ..ranking })? {
-        walk(list, ranking, centre.position.saturating_sub(reach), |ranked| {
-            let is_last = ranked.position == centre.position.saturating_add(reach);
-            window.push(ranked);
-            go_on_if(!is_last)
-        })?;
-    }
-    Ok(window)
 }

@@ -1,5 +1,6 @@
 //! What a list must offer to be read, wherever it is kept.
 
+use super::bounds::ScoreRange;
 use super::entry::{Entry, Score};
 use reco_base::error::Result;
 use std::ops::{ControlFlow, Range};
@@ -26,6 +27,14 @@ pub enum Ties {
 pub struct Ranking {
     pub from: End,
     pub ties: Ties,
+}
+
+impl Ranking {
+    /// The rank of the entry at a position, which has this score.
+    #[inline]
+    pub(super) fn rank_in(self, list: &dyn SortedList, position: usize, score: &Score) -> Result<usize> {
+        if self.ties == Ties::Position { Ok(position) } else { list.tied_rank(position, score, self) }
+    }
 }
 
 pub type Visit<'v, T> = &'v mut dyn FnMut(T) -> Result<ControlFlow<()>>;
@@ -61,8 +70,31 @@ pub trait SortedList {
     /// The `SHARED` or `DENSE` rank of the entry at a position, which has this score.
     fn tied_rank(&self, position: usize, score: &Score, ranking: Ranking) -> Result<usize>;
 
-    /// The positions, from the top, whose first column is `least` or more.
-    fn at_least(&self, least: f64) -> Result<Range<usize>>;
+    /// As `find`, for a caller that has no use for the score.
+    fn position(&self, member: &[u8], from: End) -> Result<Option<usize>> {
+        Ok(self.find(member, from)?.map(|(position, _)| position))
+    }
+
+    /// The positions, from the top, of the entries with such scores.
+    fn positions_of(&self, scores: ScoreRange) -> Result<Range<usize>>;
+
+    /// False if `find`, or a scan from far down, may be refused. A filtered read then scans from the end.
+    fn can_jump(&self) -> bool {
+        true
+    }
+}
+
+/// The positions, from this end, of the entries with such scores. `list` is the sorted one.
+#[inline]
+pub(super) fn positions_from(
+    list: &dyn RankedList,
+    sorted: &dyn SortedList,
+    scores: ScoreRange,
+    from: End,
+) -> Result<Range<usize>> {
+    let len = list.len()?;
+    let Range { start, end } = if scores.is_whole() { 0..len } else { sorted.positions_of(scores)? };
+    Ok(if from == End::Top { start..end } else { len - end..len - start })
 }
 
 /// A missing key or row.

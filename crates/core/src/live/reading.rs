@@ -3,7 +3,7 @@
 use super::index::LiveIndex;
 use super::row::Row;
 use crate::list::{
-    End, Entry, RankedList, ReadHead, ReadList, RowHead, Rows, ScanPage, Score, Spelling, Visit, to_json,
+    End, Entry, JsonRow, RankedList, ReadHead, ReadList, RowHead, Rows, ScanPage, Score, Spelling, Visit,
 };
 use reco_base::error::{Result, fail};
 use reco_base::prefetch::{prefetch, prefetch_one};
@@ -102,8 +102,11 @@ impl LiveIndex {
             page.count_row(row.pairs.len());
             if !row.pairs.is_empty() {
                 let list = RowList { index: self, row: &row };
-                let entries: Vec<_> = (0..row.pairs.len()).map(|at| list.entry(at)).collect();
-                page.rows.push((self.ids.get(item), to_json(entries.iter(), |_| None::<()>)));
+                let mut json = JsonRow::with_room_for(row.pairs.len());
+                for at in 0..row.pairs.len() {
+                    json.push(&list.entry(at), None::<()>);
+                }
+                page.rows.push((self.ids.get(item), json.finish()));
             }
         }
         Ok(page)

@@ -36,6 +36,12 @@ impl<'a> Args<'a> {
         self.peeked.is_some()
     }
 
+    /// Whether the next argument starts with a letter, as every keyword does.
+    #[inline]
+    pub fn is_at_a_word(&self) -> bool {
+        self.peeked.and_then(<[u8]>::first).is_some_and(u8::is_ascii_alphabetic)
+    }
+
     #[inline]
     fn advance(&mut self, count: usize) {
         self.next += count;

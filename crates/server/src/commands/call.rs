@@ -7,7 +7,7 @@ use crate::acl::{Access, User, grant_of_call};
 use crate::api::{Context, OK, OwnedText, Text, guard, internal_error};
 use crate::keys::Keyspace;
 use reco_base::error::{Result, error};
-use reco_base::reply::Reply;
+use reco_base::reply::{Reply, Writer};
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
 use smallvec::SmallVec;
 use std::ffi::{CStr, c_int};
@@ -120,6 +120,12 @@ impl<'a> Call<'a> {
     pub fn reply(&self, reply: impl Reply) -> Result<()> {
         reply.write(&mut Resp::new(self));
         Ok(())
+    }
+
+    /// For a reply that is read as it is written. If `write` fails, it must not have written anything.
+    #[inline]
+    pub fn reply_with(&self, write: impl FnOnce(&mut dyn Writer) -> Result<()>) -> Result<()> {
+        write(&mut Resp::new(self))
     }
 }
 

@@ -87,7 +87,8 @@ fn least_words(arguments: &[Argument]) -> usize {
         usize::from(argument.keyword.is_some())
             + match &argument.form {
                 Form::Keyword => 0,
-                Form::Value | Form::OneOf(_) => 1,
+                Form::Value => 1,
+                Form::OneOf(choices) => choices.chunks(1).map(least_words).min().unwrap_or(0),
                 Form::Block(parts) => least_words(parts),
             }
     };
@@ -130,7 +131,8 @@ fn documented(arguments: &[Argument], keys: Keys) -> *mut raw::RedisModuleComman
             }
         };
         let is_key = type_ == raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY;
-        let is_found_by_parser = argument.keyword.is_some() && matches!(keys, Keys::Parsed(_));
+        let is_found_by_parser =
+            (argument.keyword.is_some() || argument.repeats) && matches!(keys, Keys::Parsed(_));
         let flags = u32::from(argument.optional) * raw::REDISMODULE_CMD_ARG_OPTIONAL
             + u32::from(argument.repeats) * raw::REDISMODULE_CMD_ARG_MULTIPLE
             + u32::from(argument.keyword_repeats) * raw::REDISMODULE_CMD_ARG_MULTIPLE_TOKEN;
@@ -149,10 +151,9 @@ fn documented(arguments: &[Argument], keys: Keys) -> *mut raw::RedisModuleComman
 
 fn value_type(name: &str) -> raw::RedisModuleCommandArgType {
     match name {
-        "key" | "index" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY,
-        "n" | "k" | "d" | "max" | "count" | "seconds" | "job" | "unix_ms" | "keys_per_second" => {
-            raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER
-        }
+        "key" | "index" | "destination" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY,
+        "n" | "k" | "d" | "start" | "stop" | "max" | "count" | "seconds" | "job" | "unix_ms"
+        | "keys_per_second" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER,
         "score" | "affinity" | "percent" | "s" | "w" => {
             raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_DOUBLE
         }

@@ -2,7 +2,7 @@
 
 use super::data_type::DataType;
 use super::key::{Key, KeyType, LONGEST_EMBEDDED};
-use crate::api::{Context, Text, guard};
+use crate::api::{Context, OwnedText, Text, guard};
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleKey, RedisModuleString};
 use std::ffi::{CStr, c_void};
 use std::ops::Deref;
@@ -195,6 +195,13 @@ impl WritableKey<'_> {
         }
         // SAFETY: the handle is open for writing; the server takes its own reference to the value.
         unsafe { api!(RedisModule_StringSet)(self.handle, value.0) };
+    }
+
+    /// `ZADD`, for a key that is missing or holds a sorted set. The score is not NaN.
+    pub fn add_member(&mut self, member: &[u8], score: f64) {
+        let member = OwnedText::new(member);
+        // SAFETY: the handle is open for writing, and the server copies the member.
+        unsafe { api!(RedisModule_ZsetAdd)(self.handle, score, member.0.0, std::ptr::null_mut()) };
     }
 
     pub fn set_expiry(&mut self, unix_millis: Option<i64>) {

@@ -1,0 +1,98 @@
+//! One source's scores, times its weight, as sort keys of the board that they go into.
+
+use super::settings::{
+    Settings, SortKey, integer_from_word, integer_to_word, key_of_trending, trending_of_key,
+};
+use reco_base::error::{Error, Result, error, fail};
+use reco_base::number;
+
+pub struct Weighing<'a> {
+    from: Settings,
+    weight: f64,
+    into: &'a Settings,
+}
+
+/// As in `ZUNIONSTORE`, infinity times 0 is 0, and so is the sum of both infinities.
+fn word_of(value: f64) -> u64 {
+    number::to_word(if value.is_nan() { 0.0 } else { value })
+}
+
+#[cold]
+fn overflow() -> Error {
+    error!("a score would overflow 64 bits")
+}
+
+fn as_integer(value: f64) -> Option<i64> {
+    const LIMIT: f64 = (1_u64 << 63) as f64;
+    if value.fract() == 0.0 && (-LIMIT..LIMIT).contains(&value) { Some(value as i64) } else { None }
+}
+
+impl<'a> Weighing<'a> {
+    /// `from` is `None` for a source that has neither scores nor settings. The weight is finite.
+    pub fn new(from: Option<Settings>, weight: f64, into: &'a Settings) -> Result<Self> {
+        let from = from.unwrap_or_else(|| into.clone());
+        if from.descends.len() != into.descends.len() {
+            fail!("scores of {} and of {} columns cannot be mixed", into.descends.len(), from.descends.len());
+        }
+        match (from.half_life_millis, into.half_life_millis) {
+            (None, None) => {}
+            (Some(one), Some(other)) if one != other => fail!("trending boards must have the same HALFLIFE"),
+            (Some(_), Some(_)) if weight <= 0.0 => fail!("WEIGHTS must be positive for trending boards"),
+            (Some(_), Some(_)) => {}
+            _ => fail!("a trending board, with HALFLIFE, cannot be mixed with plain scores"),
+        }
+        if into.is_integer && as_integer(weight).is_none() {
+            fail!("WEIGHTS must be whole numbers for a board with INT, not {weight}");
+        }
+        Ok(Self { from, weight, into })
+    }
+
+    /// For a board's key. Its sequence is left out.
+    #[inline]
+    pub fn of_key(&self, key: &[u64]) -> Result<SortKey> {
+        if self.from.half_life_millis.is_some() {
+            return Ok(key_of_trending(trending_of_key(key).times(self.weight)));
+        }
+        let mut weighted = SortKey::new();
+        for (column, &word) in key.iter().enumerate().take(self.from.descends.len()) {
+            let word = self.from.directed(column, word);
+            let word = if self.from.is_integer {
+                self.of_integer(integer_from_word(word))?
+            } else {
+                self.of_float(number::from_word(word))?
+            };
+            weighted.push(self.into.directed(column, word));
+        }
+        Ok(weighted)
+    }
+
+    /// For a sorted set's score.
+    pub fn of_plain(&self, score: f64) -> Result<SortKey> {
+        Ok(SortKey::from_slice(&[self.into.directed(0, self.of_float(score)?)]))
+    }
+
+    #[inline]
+    fn of_integer(&self, value: i64) -> Result<u64> {
+        if !self.into.is_integer {
+            return Ok(word_of(value as f64 * self.weight));
+        }
+        value.checked_mul(self.weight as i64).map(integer_to_word).ok_or_else(overflow)
+    }
+
+    #[inline]
+    fn of_float(&self, value: f64) -> Result<u64> {
+        if !self.into.is_integer {
+            return Ok(word_of(value * self.weight));
+        }
+        let Some(value) = as_integer(value) else {
+            fail!("a source holds the score {value}, which INT does not allow")
+        };
+        self.of_integer(value)
+    }
+
+    /// Of two scores that have been weighed.
+    #[inline]
+    pub fn sum(&self, one: &[u64], other: &[u64]) -> Result<SortKey> {
+        self.into.sum(one, other, || Ok(0.0)).map_err(|_| overflow())
+    }
+}

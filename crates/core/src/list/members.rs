@@ -1,0 +1,54 @@
+//! Members' ranks and neighbours, among the entries that pass.
+
+use super::passing::Passing;
+use super::rank::Ranked;
+use super::ranked_list::go_on_if;
+use ahash::AHashMap;
+use reco_base::error::Result;
+
+impl<'a> Passing<'a, '_> {
+    /// The first place of each member, in at most one scan. It must have no bounds on scores.
+    pub fn locate(&mut self, members: &[&[u8]]) -> Result<Vec<Option<Ranked<'a>>>> {
+        let Self { list, filters, ranking, .. } = *self;
+        // In a sorted list, each with its position in the whole.
+        let mut wanted = AHashMap::with_capacity(members.len());
+        for &member in members {
+            let position = match list.sorted() {
+                Some(sorted) => sorted.position(member, ranking.from)?,
+                None => Some(0),
+            };
+            if let Some(position) = position
+                && filters.passes(member)?
+            {
+                wanted.insert(member, position);
+            }
+        }
+        self.plan_for(wanted.values().copied().max().unwrap_or(0))?;
+
+        let mut places = AHashMap::with_capacity(wanted.len());
+        for (&member, &position) in &wanted {
+            if let Some(within) = self.position_within(position) {
+                self.walk(within, true, &mut |ranked| {
+                    places.insert(member, ranked);
+                    go_on_if(false)
+                })?;
+            }
+        }
+        if places.len() < wanted.len() {
+            self.walk(0, true, &mut |ranked| {
+                if let Some((&member, _)) = wanted.get_key_value(&*ranked.entry.id) {
+                    places.entry(member).or_insert(ranked);
+                }
+                go_on_if(places.len() < wanted.len())
+            })?;
+        }
+        Ok(members.iter().map(|member| places.get(member).cloned()).collect())
+    }
+
+    /// A member with up to `reach` entries on each side, or nothing if it is absent.
+    pub fn around(&mut self, member: &[u8], reach: usize) -> Result<Vec<Ranked<'a>>> {
+        let Some(Some(centre)) = self.locate(&[member])?.pop() else { return Ok(Vec::new()) };
+        let before = reach.min(centre.position);
+        self.page(centre.position - before, (before + 1).saturating_add(reach), true)
+    }
+}

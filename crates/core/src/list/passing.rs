@@ -1,0 +1,238 @@
+//! The entries of a list that pass its filters and bounds, found from the smaller side.
+//!
+//! A sorted list can be scanned, with a probe for each entry. Or the ids that may pass can be looked up in it. Or,
+//! if few ids fail, those can be looked up, and the read can jump as it would without filters.
+
+use super::bounds::ScoreRange;
+use super::entry::{Entry, Score, Spelling};
+use super::filter::{Filters, Listing};
+use super::rank::{Ranked, Ranker, walk};
+use super::ranked_list::{End, RankedList, Ranking, SortedList, Ties, Visit, go_on_if, positions_from};
+use crate::collections::first_not_before;
+use reco_base::error::Result;
+use std::ops::Range;
+
+pub struct Passing<'a, 'f> {
+    pub(super) list: &'a dyn RankedList,
+    pub(super) filters: &'f Filters<'f>,
+    scores: ScoreRange,
+    pub(super) ranking: Ranking,
+    /// From the ranking's end. No entry outside them passes.
+    positions: Range<usize>,
+    way: Way<'a>,
+}
+
+/// Entries are in order, with their places in the whole list.
+enum Way<'a> {
+    Scan,
+    Only(Vec<Ranked<'a>>),
+    /// The entries within the positions that fail.
+    AllBut(&'a dyn SortedList, Vec<Ranked<'a>>),
+}
+
+impl<'a, 'f> Passing<'a, 'f> {
+    pub fn new(
+        list: &'a dyn RankedList,
+        filters: &'f Filters<'f>,
+        scores: ScoreRange,
+        ranking: Ranking,
+    ) -> Result<Self> {
+        let mut passing = Self { list, filters, scores, ranking, positions: 0..usize::MAX, way: Way::Scan };
+        if filters.lets_none_pass() {
+            passing.way = Way::Only(Vec::new());
+        } else if let Some(sorted) = list.sorted() {
+            passing.positions = positions_from(list, sorted, scores, ranking.from)?;
+            if filters.is_empty() {
+                passing.way = Way::AllBut(sorted, Vec::new());
+            }
+        }
+        Ok(passing)
+    }
+
+    fn list_to_look_up_in(&self) -> Option<&'a dyn SortedList> {
+        self.list.sorted().filter(|sorted| matches!(self.way, Way::Scan) && sorted.can_jump())
+    }
+
+    /// Picks the cheapest way for a read that a scan would serve with this many entries.
+    pub(super) fn plan_for(&mut self, entries: usize) -> Result<()> {
+        let Some(sorted) = self.list_to_look_up_in() else { return Ok(()) };
+        let entries = entries.min(self.positions.len());
+        let total_len =
+            |listings: &[&dyn Listing]| listings.iter().map(|listing| listing.len()).sum::<usize>();
+        if let Some(shortlist) = self.filters.shortlist().filter(|shortlist| shortlist.len() <= entries) {
+            self.way = Way::Only(self.look_up(sorted, &[shortlist], true)?);
+        } else if let Some(exceptions) = self.filters.exceptions().filter(|all| total_len(all) < entries) {
+            self.way = Way::AllBut(sorted, self.look_up(sorted, &exceptions, false)?);
+        } else {
+            self.filters.expect_steps(entries)?;
+        }
+        Ok(())
+    }
+
+    /// Those of the ids that are within the positions, and that pass or that fail.
+    fn look_up(
+        &self,
+        sorted: &dyn SortedList,
+        listings: &[&dyn Listing],
+        passing: bool,
+    ) -> Result<Vec<Ranked<'a>>> {
+        let mut found = Vec::new();
+        for listing in listings {
+            self.filters.take_steps(listing.len())?;
+            for id in listing.ids()? {
+                if let Some((position, score)) = sorted.find(&id, self.ranking.from)?
+                    && self.positions.contains(&position)
+                    && self.filters.passes(&id)? == passing
+                {
+                    let rank = self.ranking.rank_in(sorted, position, &score)?;
+                    found.push(Ranked {
+                        entry: Entry { id: id.into(), spelling: Spelling::Auto, score },
+                        position,
+                        rank,
+                    });
+                }
+            }
+        }
+        found.sort_unstable_by_key(|ranked| ranked.position);
+        found.dedup_by_key(|ranked| ranked.position);
+        Ok(found)
+    }
+
+    pub fn len(&mut self) -> Result<usize> {
+        self.plan_for(usize::MAX)?;
+        match &self.way {
+            Way::Only(entries) => Ok(entries.len()),
+            Way::AllBut(_, failing) => Ok(self.positions.len() - failing.len()),
+            Way::Scan if self.filters.is_empty() && self.scores.is_whole() => self.list.len(),
+            Way::Scan => {
+                let mut len = 0;
+                self.walk(0, false, &mut |_| {
+                    len += 1;
+                    go_on_if(true)
+                })?;
+                Ok(len)
+            }
+        }
+    }
+
+    /// With `within`, positions and ranks count only the entries that pass.
+    pub fn page(&mut self, offset: usize, count: usize, within: bool) -> Result<Vec<Ranked<'a>>> {
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let shortlist = self.filters.shortlist().filter(|_| self.list_to_look_up_in().is_some());
+        let Some(listed) = shortlist.map(Listing::len).filter(|&listed| listed <= self.positions.len())
+        else {
+            self.plan_for(offset)?;
+            return self.collect(offset, count, within);
+        };
+        // If the listed ids are spread evenly, a scan meets one in so many entries. They may not be, so it stops
+        // when it has cost as much as looking them all up.
+        let spacing = self.positions.len() / listed.max(1);
+        if offset.saturating_add(count).saturating_mul(spacing) < listed {
+            let end = std::mem::replace(&mut self.positions.end, self.positions.start + listed);
+            let page = self.collect(offset, count, within)?;
+            self.positions.end = end;
+            if page.len() == count {
+                return Ok(page);
+            }
+        }
+        self.plan_for(usize::MAX)?;
+        self.collect(offset, count, within)
+    }
+
+    fn collect(&self, offset: usize, count: usize, within: bool) -> Result<Vec<Ranked<'a>>> {
+        let mut page = Vec::new();
+        self.walk(offset, within, &mut |ranked| {
+            page.push(ranked);
+            go_on_if(page.len() < count)
+        })?;
+        Ok(page)
+    }
+
+    /// Among those that pass, the position of an entry that does, if that can be told without a scan.
+    pub(super) fn position_within(&self, position: usize) -> Option<usize> {
+        let Way::AllBut(_, failing) = &self.way else { return None };
+        Some(position - self.positions.start - failing.partition_point(|failed| failed.position < position))
+    }
+
+    /// Visits the entries that pass, after the first `skip` of them.
+    pub(super) fn walk(&self, skip: usize, within: bool, visit: Visit<Ranked<'a>>) -> Result<()> {
+        let (mut ranker, mut passed) = (Ranker::new(self.ranking.ties), 0);
+        let mut pass = |ranked: Ranked<'a>, position: usize, first_rank: Option<usize>| {
+            let ranked = if within { ranker.rank(ranked.entry, position, first_rank) } else { ranked };
+            if position < skip { go_on_if(true) } else { visit(ranked) }
+        };
+        match &self.way {
+            Way::Only(entries) => {
+                for (position, ranked) in entries.iter().enumerate() {
+                    if pass(ranked.clone(), position, None)?.is_break() {
+                        break;
+                    }
+                }
+                Ok(())
+            }
+            Way::Scan => self.walk_list(self.positions.start, &mut |ranked| {
+                if !self.scores.contains(&ranked.entry.score) || !self.filters.passes(&ranked.entry.id)? {
+                    return go_on_if(true);
+                }
+                passed += 1;
+                pass(ranked, passed - 1, None)
+            }),
+            Way::AllBut(sorted, failing) => {
+                let unmoved = self.positions.start.saturating_add(skip);
+                let mut next_failing =
+                    first_not_before(0..failing.len(), |at| failing[at].position - at <= unmoved);
+                let start = unmoved.saturating_add(next_failing);
+                self.walk_list(start, &mut |ranked| {
+                    if failing.get(next_failing).is_some_and(|failed| failed.position == ranked.position) {
+                        next_failing += 1;
+                        return go_on_if(true);
+                    }
+                    let is_first = within && passed == 0;
+                    let first_rank =
+                        if is_first { Some(self.rank_within(*sorted, failing, &ranked)?) } else { None };
+                    passed += 1;
+                    pass(ranked, skip + passed - 1, first_rank)
+                })
+            }
+        }
+    }
+
+    fn walk_list(&self, start: usize, visit: Visit<Ranked<'a>>) -> Result<()> {
+        if start >= self.positions.end {
+            return Ok(());
+        }
+        walk(self.list, self.ranking, start, |ranked| {
+            if ranked.position < self.positions.end { visit(ranked) } else { go_on_if(false) }
+        })
+    }
+
+    /// The bounds never cut a run of equal scores, so the first position starts one.
+    fn rank_within(&self, sorted: &dyn SortedList, failing: &[Ranked], ranked: &Ranked) -> Result<usize> {
+        let ahead = &failing[..failing.partition_point(|failed| failed.rank < ranked.rank)];
+        if self.ranking.ties != Ties::Dense {
+            return Ok(ranked.rank - self.positions.start - ahead.len());
+        }
+        let mut runs_gone = 0;
+        self.walk_list(self.positions.start, &mut |first| {
+            runs_gone = first.rank;
+            go_on_if(false)
+        })?;
+        for run in ahead.chunk_by(|one, next| one.rank == next.rank) {
+            runs_gone +=
+                usize::from(run.len() == self.run_len(sorted, run[0].position, &run[0].entry.score)?);
+        }
+        Ok(ranked.rank - runs_gone)
+    }
+
+    /// How many entries have the score of this one.
+    fn run_len(&self, sorted: &dyn SortedList, position: usize, score: &Score) -> Result<usize> {
+        let (len, from) = (self.list.len()?, self.ranking.from);
+        let other_end = if from == End::Top { End::Bottom } else { End::Top };
+        let before = sorted.tied_rank(position, score, Ranking { from, ties: Ties::Shared })?;
+        let after =
+            sorted.tied_rank(len - 1 - position, score, Ranking { from: other_end, ties: Ties::Shared })?;
+        Ok(len - before - after)
+    }
+}

@@ -1,0 +1,169 @@
+//! `RECO.BOARD.ADD`.
+
+use crate::types::{BoardType, wrong_type};
+use reco_base::error::{Result, fail, quoted};
+use reco_base::number;
+use reco_base::reply::{Reply, Written};
+use reco_core::board::{Board, Mode, Only, Settings, Standings};
+use reco_core::list::{End, Score, SortedList};
+use reco_server::{Access, Args, Call, KeyType, Replicator, Text};
+use smallvec::SmallVec;
+
+struct Addition<'a> {
+    key: &'a Text,
+    mode: Mode,
+    only: Only,
+    counts_changes: bool,
+    may_create: bool,
+    at: Option<i64>,
+    with_rank: bool,
+    /// Scores and members in turn.
+    pairs: &'a [Text],
+}
+
+/// For what follows the options, if it starts with a letter.
+fn require_no_unknown_option(rest: &[Text]) -> Result<()> {
+    let Some(word) = rest.first().map(Text::bytes) else { return Ok(()) };
+    let first_column = word.split(|&byte| byte == b',').next().unwrap_or_default();
+    if [b"GT", b"LT"].iter().any(|known| word.eq_ignore_ascii_case(*known)) {
+        fail!("unknown option {}; BEST keeps a member's better score, by the board's ORDER", quoted(word));
+    }
+    // A word and a member are more likely one wrong score.
+    if number::parse(first_column).is_none() && rest.len() != 2 {
+        fail!(
+            "unknown option {}; there are SET, BEST, INCR, NX, XX, CH, NOCREATE, AT and WITHRANK, and a score must \
+             be a number",
+            quoted(word)
+        );
+    }
+    Ok(())
+}
+
+impl<'a> Addition<'a> {
+    fn parse(call: &Call, args: &mut Args<'a>) -> Result<Self> {
+        let mut addition = Self {
+            key: args.key("key", Access::Write)?,
+            mode: Mode::Set,
+            only: Only::Any,
+            counts_changes: false,
+            may_create: true,
+            at: None,
+            with_rank: false,
+            pairs: &[],
+        };
+        let mut has_mode = false;
+        while args.is_at_a_word() && addition.take_option(call, args, &mut has_mode)? {}
+        let may_be_an_option = args.is_at_a_word();
+        addition.pairs = args.rest();
+        if may_be_an_option {
+            require_no_unknown_option(addition.pairs)?;
+        }
+        if addition.pairs.is_empty() || addition.pairs.len() % 2 == 1 {
+            fail!("each score needs a member after it");
+        }
+        args.exclusive("NX", "XX")?;
+        if addition.only == Only::New && addition.mode == Mode::Best {
+            fail!("NX and BEST cannot be used together");
+        }
+        Ok(addition)
+    }
+
+    fn take_option(&mut self, call: &Call, args: &mut Args, has_mode: &mut bool) -> Result<bool> {
+        let modes = [("INCR", Mode::Incr), ("SET", Mode::Set), ("BEST", Mode::Best)];
+        if let Some((_, mode)) = modes.into_iter().find(|(word, _)| args.keyword(word)) {
+            if std::mem::replace(has_mode, true) {
+                fail!("only one of SET, BEST and INCR can be given");
+            }
+            self.mode = mode;
+        } else if args.option("NOCREATE")? {
+            self.may_create = false;
+        } else if args.option("NX")? {
+            self.only = Only::New;
+        } else if args.option("XX")? {
+            self.only = Only::Known;
+        } else if args.option("CH")? {
+            self.counts_changes = true;
+        } else if args.option("AT")? {
+            self.at = Some(args.time("AT", call)?);
+        } else if args.option("WITHRANK")? {
+            self.with_rank = true;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn apply(&self, replicator: &Replicator, board: &mut Board) -> Result<Outcome> {
+        let now = board.settings().half_life_millis.map(|_| reco_server::unix_millis());
+        if self.at.is_some() && now.is_none() {
+            fail!("AT is only for a board with HALFLIFE");
+        }
+        let written = board.settings().moment(|| self.at.or(now).unwrap_or_default());
+        let mut pairs = SmallVec::<[_; 2]>::new();
+        for [score, member] in self.pairs.as_chunks().0 {
+            pairs.push((board.settings().parse(score.bytes(), written)?, member.bytes()));
+        }
+        let added = board.add(self.mode, self.only, &pairs)?;
+        match &added.record {
+            Some(record) => replicator.replicate_record::<BoardType>(self.key, record),
+            None if added.has_changed => replicator.replicate_verbatim(),
+            None => {}
+        }
+        let mut places = Vec::new();
+        if self.with_rank {
+            let standings = Standings::new(board, || now.unwrap_or_default());
+            for (_, member) in &pairs {
+                places.push(standings.find(member, End::Top)?);
+            }
+        }
+        let counted = added.new + if self.counts_changes { added.moved } else { 0 };
+        Ok(Outcome { has_changed: added.has_changed, counted, places })
+    }
+}
+
+struct Outcome {
+    has_changed: bool,
+    /// The new members and, under `CH`, the changes to others.
+    counted: usize,
+    /// Under `WITHRANK`, each member's rank and score, unless the cap has left it out.
+    places: Vec<Option<(usize, Score)>>,
+}
+
+fn rank_and_score((rank, score): (usize, Score)) -> impl Reply {
+    Written(move |out| [&rank as &dyn Reply, &score][..].write(out))
+}
+
+/// `RECO.BOARD.ADD key [SET|BEST|INCR] [NX|XX] [CH] [NOCREATE] [AT unix_ms] [WITHRANK] (score member)…`
+pub fn add(call: &mut Call) -> Result<()> {
+    let addition = call.parse(|args| Addition::parse(call, args))?;
+    if addition.with_rank {
+        call.require_readable(addition.key)?;
+    }
+    let replicator = call.replicator();
+    let mut key = call.write(addition.key);
+    let outcome = match (key.kind(), key.value_mut::<BoardType>()) {
+        (_, Some(board)) => addition.apply(&replicator, board)?,
+        (KeyType::Missing, None) if !addition.may_create => {
+            drop(key);
+            return call.reply(None::<()>);
+        }
+        (KeyType::Missing, None) => {
+            let mut board = Board::new(Settings::default())?;
+            let outcome = addition.apply(&replicator, &mut board)?;
+            if outcome.has_changed {
+                key.set_value::<BoardType>(board);
+            }
+            outcome
+        }
+        _ => return Err(wrong_type(&key, "a board")),
+    };
+    drop(key);
+    if outcome.has_changed {
+        call.announce(c"reco.board.add", addition.key);
+    }
+    if addition.with_rank {
+        let places = outcome.places.into_iter().map(|place| place.map(rank_and_score));
+        return call.reply(places.collect::<Vec<_>>());
+    }
+    call.reply(outcome.counted)
+}

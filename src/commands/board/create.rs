@@ -1,0 +1,96 @@
+//! `RECO.BOARD.CREATE`.
+
+use crate::commands::creation::NewKey;
+use crate::keys::ScoresKey;
+use crate::types::BoardType;
+use reco_base::error::{Result, error, fail, quoted};
+use reco_core::board::{Board, Combination, Scores, Settings};
+use reco_server::{Access, Args, Call, Text};
+
+fn parse_order(text: &[u8]) -> Result<Vec<bool>> {
+    let descends = |word: &[u8]| match word.to_ascii_uppercase().as_slice() {
+        b"DESC" => Ok(true),
+        b"ASC" => Ok(false),
+        _ => Err(error!(
+            "ORDER must be DESC or ASC for each column, with commas between, not {}",
+            quoted(text)
+        )),
+    };
+    text.splitn(100, |&byte| byte == b',').map(descends).collect()
+}
+
+/// Each setting is `None` unless it is given.
+struct Creation<'a> {
+    key: NewKey<'a>,
+    descends: Option<Vec<bool>>,
+    first_wins_ties: Option<bool>,
+    is_integer: Option<bool>,
+    cap: Option<usize>,
+    half_life_millis: Option<i64>,
+    from: Option<&'a Text>,
+}
+
+impl<'a> Creation<'a> {
+    fn parse(args: &mut Args<'a>) -> Result<Self> {
+        let mut new = Self {
+            key: NewKey::parse(args)?,
+            descends: None,
+            first_wins_ties: None,
+            is_integer: None,
+            cap: None,
+            half_life_millis: None,
+            from: None,
+        };
+        while args.more() {
+            if args.option("ORDER")? {
+                new.descends = Some(parse_order(args.bytes("ORDER")?)?);
+            } else if args.option("TIES")? {
+                new.first_wins_ties = Some(args.choice("TIES", &[("MEMBER", false), ("FIRST", true)])?);
+            } else if args.option("INT")? {
+                new.is_integer = Some(true);
+            } else if args.option("CAP")? {
+                new.cap = Some(args.integer("CAP", 1..=i32::MAX as usize)?);
+            } else if args.option("HALFLIFE")? {
+                new.half_life_millis = Some(args.millis("HALFLIFE")?);
+            } else if args.option("FROM")? {
+                new.from = Some(args.key("FROM", Access::Read)?);
+            } else if !new.key.take(args)? {
+                return Err(args.unexpected());
+            }
+        }
+        new.settings_over(&Settings::default()).check()?;
+        Ok(new)
+    }
+
+    /// A cap is never inherited, since no option could take it away.
+    fn settings_over(&self, base: &Settings) -> Settings {
+        Settings {
+            descends: self.descends.as_ref().unwrap_or(&base.descends).clone(),
+            first_wins_ties: self.first_wins_ties.unwrap_or(base.first_wins_ties),
+            is_integer: self.is_integer.unwrap_or(base.is_integer),
+            cap: self.cap,
+            half_life_millis: self.half_life_millis.or(base.half_life_millis),
+        }
+    }
+
+    fn board(&self, call: &Call) -> Result<Board> {
+        let plain = self.settings_over(&Settings::default());
+        let Some(from) = self.from else { return Board::new(plain) };
+        let key = call.read(from);
+        let source = ScoresKey::of(&key, "FROM")?;
+        let settings = match source.scores() {
+            Scores::Board(board) => self.settings_over(board.settings()),
+            Scores::Plain(_) if plain.score_width() > 1 => {
+                fail!("FROM a sorted set needs a board of one column without HALFLIFE")
+            }
+            Scores::Plain(_) => plain,
+        };
+        Combination::of_one(source.scores()).into_board(settings)
+    }
+}
+
+/// `RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s] [FROM key] [NX] [TTL s]`
+pub fn create(call: &mut Call) -> Result<()> {
+    let creation = call.parse(Creation::parse)?;
+    creation.key.create::<BoardType>(call, c"reco.board.create", |call| creation.board(call))
+}

@@ -1,0 +1,110 @@
+//! `RECO.BOARD.STORE`.
+
+use crate::keys::ScoresKey;
+use crate::types::BoardType;
+use reco_base::error::{Result, fail};
+use reco_core::board::{Aggregate, Board, Combination, Standings};
+use reco_core::list::{End, RankedList, go_on_if};
+use reco_server::{Access, Args, Call, OwnedText, Text, WritableKey};
+
+struct Storing<'a> {
+    destination: &'a Text,
+    sources: Vec<&'a Text>,
+    weights: Vec<f64>,
+    aggregate: Aggregate,
+    is_intersection: bool,
+    as_sorted_set: bool,
+    at: Option<i64>,
+}
+
+impl<'a> Storing<'a> {
+    fn parse(call: &Call, args: &mut Args<'a>) -> Result<Self> {
+        let destination = args.key("destination", Access::Write)?;
+        let count = args.integer("count", 1..=i32::MAX as usize)?;
+        let source = |_| args.key("each key that count promises", Access::Read);
+        let mut store = Self {
+            destination,
+            sources: (0..count).map(source).collect::<Result<_>>()?,
+            weights: vec![1.0; count],
+            aggregate: Aggregate::Sum,
+            is_intersection: false,
+            as_sorted_set: false,
+            at: None,
+        };
+        while args.more() {
+            if args.option("WEIGHTS")? {
+                for weight in &mut store.weights {
+                    *weight =
+                        args.number("WEIGHTS, once for each key,", "a finite number", f64::is_finite)?;
+                }
+            } else if args.option("AGGREGATE")? {
+                store.aggregate =
+                    args.choice("AGGREGATE", &[("SUM", Aggregate::Sum), ("BEST", Aggregate::Best)])?;
+            } else if args.option("INTER")? {
+                store.is_intersection = true;
+            } else if args.option("ZSET")? {
+                store.as_sorted_set = true;
+            } else if args.option("AT")? {
+                store.at = Some(args.time("AT", call)?);
+            } else {
+                return Err(args.unexpected());
+            }
+        }
+        Ok(store)
+    }
+
+    fn combine(&self, call: &Call) -> Result<Board> {
+        let keys: Vec<_> = self.sources.iter().map(|name| call.read(name)).collect();
+        let sources =
+            keys.iter().map(|key| ScoresKey::of(key, "RECO.BOARD.STORE")).collect::<Result<Vec<_>>>()?;
+        let combination = Combination {
+            sources: sources.iter().map(ScoresKey::scores).zip(self.weights.iter().copied()).collect(),
+            aggregate: self.aggregate,
+            is_intersection: self.is_intersection,
+        };
+        let mut settings = combination.shared_settings()?;
+        if self.as_sorted_set {
+            if settings.descends.len() > 1 {
+                fail!("ZSET needs boards of one column");
+            }
+            settings.cap = None;
+        }
+        if self.at.is_some() && !(self.as_sorted_set && settings.half_life_millis.is_some()) {
+            fail!("AT is only for ZSET of boards with HALFLIFE");
+        }
+        combination.into_board(settings)
+    }
+}
+
+fn copy_to_sorted_set(board: &Board, unix_millis: i64, key: &mut WritableKey) -> Result<()> {
+    Standings::reproducible(board, unix_millis).scan(End::Bottom, 0, &mut |entry| {
+        key.add_member(&entry.id, entry.score.first_column().unwrap_or_default());
+        go_on_if(true)
+    })
+}
+
+/// `RECO.BOARD.STORE destination count key… [WEIGHTS w…] [AGGREGATE SUM|BEST] [INTER] [ZSET] [AT unix_ms]`
+pub fn store(call: &mut Call) -> Result<()> {
+    let storing = call.parse(|args| Storing::parse(call, args))?;
+    let board = storing.combine(call)?;
+    let len = board.len();
+    let needs_the_clock =
+        storing.as_sorted_set && board.settings().half_life_millis.is_some() && storing.at.is_none();
+    let at = storing.at.unwrap_or_else(reco_server::unix_millis);
+
+    let mut key = call.write(storing.destination);
+    key.unlink();
+    if storing.as_sorted_set {
+        copy_to_sorted_set(&board, at, &mut key)?;
+    } else {
+        key.set_value::<BoardType>(board);
+    }
+    drop(key);
+    if needs_the_clock {
+        call.replicator().replicate_with(c"RECO.BOARD.STORE", &["AT", &at.to_string()].map(OwnedText::new));
+    } else {
+        call.replicator().replicate_verbatim();
+    }
+    call.announce(c"reco.board.store", storing.destination);
+    call.reply(len)
+}

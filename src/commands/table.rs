@@ -219,7 +219,7 @@ pub static TABLE: &[Command] = &[
             id_filters!()
         ),
         summary: "Returns a member's rank in a ranked list.",
-        complexity: "O(N) on a row, O(log N) on a sorted set or a board",
+        complexity: "O(N) on a row, O(log N) on a sorted set or a board without filters",
         flags: "readonly",
         categories: "read slow",
         tips: "",
@@ -233,7 +233,7 @@ pub static TABLE: &[Command] = &[
             id_filters!()
         ),
         summary: "Returns the ranks of several members of a ranked list.",
-        complexity: "O(N + M) for M members on a row, O(M log N) on a sorted set or a board",
+        complexity: "O(N + M) for M members on a row, O(M log N) on a sorted set or a board without filters",
         flags: "readonly",
         categories: "read slow",
         tips: "",
@@ -248,7 +248,7 @@ pub static TABLE: &[Command] = &[
             " [ATTRS key] [WITHATTRS]"
         ),
         summary: "Returns a member of a ranked list with its neighbours.",
-        complexity: "O(N) on a row, O(log N + n) on a sorted set or a board",
+        complexity: "O(N) on a row, O(log N + n) on a sorted set or a board without filters",
         flags: "readonly",
         categories: "read slow",
         tips: "",

@@ -104,7 +104,8 @@ impl Listing for FilterKey<'_> {
         match (self.key.kind(), self.key.value::<BoardType>()) {
             (_, Some(board)) => ids_of(&Standings::new(board, reco_server::unix_millis)),
             (KeyType::SortedSet, _) => ids_of(&SortedSet(&self.key)),
-            _ => Ok(names_in(&self.key)),
+            // A scan may give fields that have expired.
+            _ => Ok(names_in(&self.key).into_iter().filter(|name| self.key.has_field(name)).collect()),
         }
     }
 }

@@ -46,10 +46,8 @@ impl Listing for SetKey<'_> {
         self.key.len()
     }
 
-    /// Each is about to be probed, so they are kept as the copy.
     fn ids(&self) -> Result<Vec<Vec<u8>>> {
-        self.probes_before_copy.set(0);
-        Ok(self.copy_for(0).into_iter().flatten().cloned().collect())
+        Ok(names_in(&self.key))
     }
 }
 

@@ -74,8 +74,9 @@ fn a_store_has_the_settings_of_the_first_board() {
     client.run_each("RECO.BOARD.CREATE league ORDER DESC,ASC; RECO.BOARD.ADD league 3,1 a 3,0.5 b 1,inf c");
     client.run("RECO.BOARD.STORE out 2 league league WEIGHTS 2 -1");
     assert_eq!(entries(&mut client, "out"), json!([["b", [3.0, 0.5]], ["a", [3.0, 1.0]], ["c", [1.0, 0.0]]]));
-    assert_eq!(client.run_each("RECO.BOARD.STORE out 1 missing; EXISTS out"), [0, 1]);
-    assert_eq!(client.run_each("RECO.BOARD.STORE out 1 missing ZSET; EXISTS out"), [0, 0]);
+    assert_eq!(client.run_each("RECO.BOARD.STORE out 2 race missing INTER; EXISTS out"), [0, 1]);
+    assert_eq!(client.run_each("RECO.BOARD.STORE out 1 missing; EXISTS out"), [0, 0]);
+    assert_eq!(client.run_each("RECO.BOARD.STORE out 1 missing ZSET AT 5; EXISTS out"), [0, 0]);
 }
 
 #[test]
@@ -128,6 +129,7 @@ fn scores_that_cannot_be_mixed_are_refused_and_change_nothing() {
         ("STORE out 2 z hour", "cannot be mixed with plain"),
         ("STORE out 1 hour WEIGHTS 0", "positive"),
         ("STORE out 1 int WEIGHTS 0.5", "whole numbers"),
+        ("STORE out 1 int WEIGHTS 9007199254740993", "below 2^53"),
         ("STORE out 2 int z", "0.5, which INT"),
         ("STORE out 2 int int", "overflow"),
         ("STORE out 1 int WEIGHTS 2", "overflow"),

@@ -69,7 +69,8 @@ fn conditions_leave_a_missing_board_missing() {
     let adds =
         "RECO.BOARD.ADD b NOCREATE 1 a; RECO.BOARD.ADD b XX 1 a; RECO.BOARD.ADD b XX WITHRANK 1 a; EXISTS b";
     assert_eq!(client.run_each(adds), [json!(null), json!(0), json!([null]), json!(0)]);
-    client.run("RECO.BOARD.CREATE b INT");
+    client.run_each("RECO.BOARD.CREATE b INT; RECO.BOARD.CREATE one CAP 1; RECO.BOARD.ADD one 5 a");
+    assert_eq!(client.run("RECO.BOARD.ADD one CH 1 x 2 x"), 0);
     assert_eq!(client.run("RECO.BOARD.ADD b NOCREATE NX INCR 9223372036854775807 a 1 a"), 1);
     assert_eq!(
         client.run("RECO.BOARD.ADD b XX INCR WITHRANK -9223372036854775805 a 1 b"),

@@ -171,5 +171,7 @@ fn a_filtered_read_takes_steps_by_its_smaller_side() {
         }
     }
     assert_eq!(client.run("RECO.RECOMMEND board DEPTH 10 COUNT 1 IN even"), json!(["19998"]));
+    client.run("CONFIG SET reco.max-filter-steps 500");
+    assert_eq!(client.run("RECO.RECOMMEND board IN friends"), json!(["19000", "7", "5"]));
     assert_eq!(client.run("RECO.COUNT missing MINSCORE 1"), 0);
 }

@@ -80,7 +80,7 @@ impl<'a> Creation<'a> {
         let source = ScoresKey::of(&key, "FROM")?;
         let settings = match source.scores() {
             Scores::Board(board) => self.settings_over(board.settings()),
-            Scores::Plain(_) if plain.score_width() > 1 => {
+            Scores::Plain(list) if plain.score_width() > 1 && list.len()? > 0 => {
                 fail!("FROM a sorted set needs a board of one column without HALFLIFE")
             }
             Scores::Plain(_) => plain,

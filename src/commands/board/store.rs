@@ -50,10 +50,14 @@ impl<'a> Storing<'a> {
                 return Err(args.unexpected());
             }
         }
+        if store.at.is_some() && !store.as_sorted_set {
+            fail!("AT is only for ZSET");
+        }
         Ok(store)
     }
 
-    fn combine(&self, call: &Call) -> Result<Board> {
+    /// `None` in place of an empty board with the default settings, which a later `STORE` might inherit.
+    fn combine(&self, call: &Call) -> Result<Option<Board>> {
         let keys: Vec<_> = self.sources.iter().map(|name| call.read(name)).collect();
         let sources =
             keys.iter().map(|key| ScoresKey::of(key, "RECO.BOARD.STORE")).collect::<Result<Vec<_>>>()?;
@@ -69,10 +73,9 @@ impl<'a> Storing<'a> {
             }
             settings.cap = None;
         }
-        if self.at.is_some() && !(self.as_sorted_set && settings.half_life_millis.is_some()) {
-            fail!("AT is only for ZSET of boards with HALFLIFE");
-        }
-        combination.into_board(settings)
+        let has_a_board = combination.has_a_board();
+        let board = combination.into_board(settings)?;
+        Ok(if has_a_board || board.len() > 0 { Some(board) } else { None })
     }
 }
 
@@ -87,17 +90,17 @@ fn copy_to_sorted_set(board: &Board, unix_millis: i64, key: &mut WritableKey) ->
 pub fn store(call: &mut Call) -> Result<()> {
     let storing = call.parse(|args| Storing::parse(call, args))?;
     let board = storing.combine(call)?;
-    let len = board.len();
-    let needs_the_clock =
-        storing.as_sorted_set && board.settings().half_life_millis.is_some() && storing.at.is_none();
+    let len = board.as_ref().map_or(0, Board::len);
+    let fades = board.as_ref().is_some_and(|board| board.settings().half_life_millis.is_some());
+    let needs_the_clock = fades && storing.as_sorted_set && storing.at.is_none();
     let at = storing.at.unwrap_or_else(reco_server::unix_millis);
 
     let mut key = call.write(storing.destination);
     key.unlink();
-    if storing.as_sorted_set {
-        copy_to_sorted_set(&board, at, &mut key)?;
-    } else {
-        key.set_value::<BoardType>(board);
+    match board {
+        Some(board) if storing.as_sorted_set => copy_to_sorted_set(&board, at, &mut key)?,
+        Some(board) => key.set_value::<BoardType>(board),
+        None => {}
     }
     drop(key);
     if needs_the_clock {

@@ -58,8 +58,9 @@ impl<'a> RankQuery<'a> {
         let filters = self.filters.open(call, &mut WholeReads::default())?;
         self.list.read(call, self.ranking.ties, &mut |list| {
             let mut passing = Passing::new(list, &filters, ScoreRange::default(), self.ranking)?;
-            let total = if self.with_total { Some(passing.len()?) } else { None };
-            reply(passing.locate(members)?, total)
+            let places = passing.locate(members)?;
+            let shows_total = self.with_total && places.iter().any(Option::is_some);
+            reply(places, if shows_total { Some(passing.len()?) } else { None })
         })
     }
 

@@ -1,5 +1,6 @@
 //! A tree built from entries that are in order already, which takes no search.
 
+use super::members::Members;
 use super::shape::Shape;
 use super::tree::{FANOUT, Leaf, STARTS_RUN, Tree, count_of};
 use reco_base::prefetch::prefetch;
@@ -11,7 +12,7 @@ const ENTRIES_A_LEAF: usize = FANOUT * 7 / 8;
 impl Tree {
     /// Names with their keys. The names are distinct.
     pub fn of_sorted(shape: Shape, entries: &[(&[u8], &[u64])]) -> Self {
-        let mut tree = Self::new(shape);
+        let mut tree = Self { members: Members::with_room_for(entries.len()), ..Self::new(shape) };
         let mut last_key: Option<&[u64]> = None;
         let mut previous = None;
         for run in entries.chunks(ENTRIES_A_LEAF) {

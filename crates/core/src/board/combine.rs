@@ -46,6 +46,10 @@ impl<'a> Combination<'a> {
         Ok(first)
     }
 
+    pub fn has_a_board(&self) -> bool {
+        self.sources.iter().any(|(source, _)| source.board().is_some())
+    }
+
     /// Under `TIES FIRST`, ties are in the order in which the sources first have their members.
     pub fn into_board(self, settings: Settings) -> Result<Board> {
         let mut board = Board::new(settings)?;
@@ -53,7 +57,7 @@ impl<'a> Combination<'a> {
         for &(source, weight) in &self.sources {
             weighings.push(Weighing::new(source.settings()?, weight, &board.settings)?);
         }
-        let mut totals = Totals::new(board.order.shape());
+        let mut totals = Totals::new(board.order.shape(), self.likely_len());
         for (at, weighing) in weighings.iter().enumerate() {
             self.add_source(at, weighing, &board.settings, &mut totals)?;
         }
@@ -64,6 +68,12 @@ impl<'a> Combination<'a> {
             board.next_sequence = totals.len() as u64;
         }
         Ok(board)
+    }
+
+    /// A guess at the members in all the boards: they overlap, so it is at most a few times the largest.
+    fn likely_len(&self) -> usize {
+        let lens = || self.sources.iter().filter_map(|(source, _)| source.board()).map(Board::len);
+        lens().sum::<usize>().min(4 * lens().max().unwrap_or(0))
     }
 
     fn add_source(

@@ -45,7 +45,7 @@ pub struct Board {
 pub struct Added {
     /// New members that are still on the board after its cap.
     pub new: usize,
-    /// The pairs that gave another score to a member that had one.
+    /// The pairs that gave another score to a member that had one, and is still on the board.
     pub moved: usize,
     pub has_changed: bool,
     /// A trending board's changes as a record, since another machine could round them otherwise.
@@ -87,7 +87,8 @@ impl Board {
             self.check_sums(only, pairs)?;
         }
         let mut added = Added::default();
-        let mut newcomers = SmallVec::<[&[u8]; 4]>::new();
+        // Each with whether it was new.
+        let mut changed = SmallVec::<[(&[u8], bool); 4]>::new();
         for (given, member) in pairs {
             let place = self.order.find_to_move(member, if mode == Mode::Incr { None } else { Some(given) });
             if !only.allows(place.is_some()) {
@@ -109,19 +110,17 @@ impl Board {
                 key.push(self.next_sequence);
             }
             self.put(member, place, &key);
-            match place {
-                Some(_) => added.moved += 1,
-                None => newcomers.push(member),
-            }
+            changed.push((member, place.is_none()));
             added.has_changed = true;
             if self.settings.half_life_millis.is_some() {
                 put_member(added.record.get_or_insert_default(), member, &key);
             }
         }
         if self.apply_cap() {
-            newcomers.retain(|member| self.contains(member));
+            changed.retain(|(member, _)| self.contains(member));
         }
-        Ok(Added { new: newcomers.len(), ..added })
+        let new = changed.iter().filter(|(_, is_new)| *is_new).count();
+        Ok(Added { new, moved: changed.len() - new, ..added })
     }
 
     #[inline]

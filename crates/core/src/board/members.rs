@@ -55,6 +55,10 @@ fn record_of(chunks: &[Chunk], number: u32) -> &[u8] {
 }
 
 impl Members {
+    pub fn with_room_for(len: usize) -> Self {
+        Self { lookup: Lookup::with_room_for(len), ..Self::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -188,7 +192,7 @@ impl Members {
         self.free_chunks.push(number);
     }
 
-    /// Gives false past the last chunk. The table of names has fewer parts than that.
+    /// Gives false past the last step.
     pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
         if step == 0 {
             mover.vec(&mut self.chunks);
@@ -196,9 +200,10 @@ impl Members {
             mover.vec(&mut self.last_chunks);
         }
         self.lookup.defragment(step, mover);
-        let Some(chunk) = self.chunks.get_mut(step as usize) else { return false };
-        mover.vec(&mut chunk.bytes);
-        true
+        if let Some(chunk) = self.chunks.get_mut(step as usize) {
+            mover.vec(&mut chunk.bytes);
+        }
+        (step as usize) < self.chunks.len().max(self.lookup.allocations())
     }
 
     pub fn bytes(&self) -> usize {

@@ -25,8 +25,9 @@ pub struct Totals {
 const HEADER: usize = 2;
 
 impl Totals {
-    pub fn new(shape: Shape) -> Self {
-        Self { shape, members: Members::default(), words: Vec::new() }
+    /// `likely` members will come. More may.
+    pub fn new(shape: Shape, likely: usize) -> Self {
+        Self { shape, members: Members::with_room_for(likely), words: Vec::new() }
     }
 
     pub fn len(&self) -> usize {

@@ -41,8 +41,9 @@ impl<'a> Weighing<'a> {
             (Some(_), Some(_)) => {}
             _ => fail!("a trending board, with HALFLIFE, cannot be mixed with plain scores"),
         }
-        if into.is_integer && as_integer(weight).is_none() {
-            fail!("WEIGHTS must be whole numbers for a board with INT, not {weight}");
+        // A larger weight may have been rounded as it was read.
+        if into.is_integer && as_integer(weight).is_none_or(|weight| weight.unsigned_abs() >= 1 << 53) {
+            fail!("WEIGHTS must be whole numbers below 2^53 for a board with INT, not {weight}");
         }
         Ok(Self { from, weight, into })
     }

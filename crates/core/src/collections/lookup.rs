@@ -22,6 +22,12 @@ impl Default for Lookup {
 }
 
 impl Lookup {
+    /// For this many names that are about to be inserted.
+    pub fn with_room_for(len: usize) -> Self {
+        let count = len.div_ceil(SUBTABLE_LEN).next_power_of_two();
+        Self { subtables: vec![Subtable::with_room_for(len / count); count], ..Self::default() }
+    }
+
     #[inline]
     fn hash(&self, name: &[u8]) -> u32 {
         (self.hasher.hash_one(name) as u32).max(1)

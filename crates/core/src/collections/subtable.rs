@@ -23,10 +23,7 @@ pub struct Subtable {
 impl FromIterator<Bucket> for Subtable {
     fn from_iter<I: IntoIterator<Item = Bucket>>(buckets: I) -> Self {
         let taken: Vec<_> = buckets.into_iter().collect();
-        let wanted = taken.len() * 5 / 4 + 4;
-        // Allocators have four sizes between two powers of two, and the rest of one would be wasted.
-        let room = wanted.next_multiple_of(wanted.next_power_of_two().div_ceil(8));
-        let mut subtable = Self { buckets: vec![Bucket::default(); room].into(), len: 0 };
+        let mut subtable = Self::with_room_for(taken.len());
         for bucket in taken {
             subtable.insert(bucket);
         }
@@ -35,6 +32,13 @@ impl FromIterator<Bucket> for Subtable {
 }
 
 impl Subtable {
+    pub fn with_room_for(len: usize) -> Self {
+        let wanted = len * 5 / 4 + 4;
+        // Allocators have four sizes between two powers of two, and the rest of one would be wasted.
+        let room = wanted.next_multiple_of(wanted.next_power_of_two().div_ceil(8));
+        Self { buckets: vec![Bucket::default(); room].into(), len: 0 }
+    }
+
     pub fn taken(&self) -> impl Iterator<Item = Bucket> {
         self.buckets.iter().copied().filter(|bucket| bucket.hash != 0)
     }

@@ -89,7 +89,7 @@ impl<'a> Filters<'a> {
     }
 
     /// The shortest listing that has every id which passes.
-    pub(super) fn shortlist(&self) -> Option<&dyn Listing> {
+    pub fn shortlist(&self) -> Option<&dyn Listing> {
         let required = self.sets.iter().filter(|(_, inside)| *inside).filter_map(|(set, _)| set.listing());
         required
             .chain(self.among.iter().map(|among| among as &dyn Listing))
@@ -105,9 +105,14 @@ impl<'a> Filters<'a> {
         sets.chain(self.excluded.iter().map(|excluded| Some(excluded as &dyn Listing))).collect()
     }
 
-    /// Fails if that many more steps would be too many.
+    /// Fails at once if testing that many entries is sure to take too many steps.
+    pub(super) fn expect_tests(&self, entries: usize) -> Result<()> {
+        let is_each_probed = self.among.is_none() && self.excluded.is_none();
+        self.expect_steps(entries.saturating_mul(1 + usize::from(is_each_probed)))
+    }
+
     #[inline]
-    pub(super) fn expect_steps(&self, steps: usize) -> Result<()> {
+    fn expect_steps(&self, steps: usize) -> Result<()> {
         if steps > self.most_steps - self.steps.get() {
             fail!(
                 "its filters would take more entries and probes than reco.max-filter-steps allows ({}); use fewer \
@@ -150,10 +155,19 @@ impl<'a> Filters<'a> {
             return Ok(true);
         }
         self.take_steps(1)?;
+        self.passes_beside(id, None)
+    }
+
+    /// For an id that comes from `listed`, which is not asked again.
+    #[inline]
+    pub(super) fn passes_beside(&self, id: &[u8], listed: Option<&dyn Listing>) -> Result<bool> {
         if self.is_excluded(id) {
             return Ok(false);
         }
         for (set, inside) in &self.sets {
+            if listed.is_some_and(|listed| set.listing().is_some_and(|own| std::ptr::addr_eq(own, listed))) {
+                continue;
+            }
             self.take_steps(1)?;
             if set.contains(id)? != *inside {
                 return Ok(false);

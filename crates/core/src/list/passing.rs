@@ -60,21 +60,23 @@ impl<'a, 'f> Passing<'a, 'f> {
         let total_len =
             |listings: &[&dyn Listing]| listings.iter().map(|listing| listing.len()).sum::<usize>();
         if let Some(shortlist) = self.filters.shortlist().filter(|shortlist| shortlist.len() <= entries) {
-            self.way = Way::Only(self.look_up(sorted, &[shortlist], true)?);
+            self.way = Way::Only(
+                self.look_up(sorted, &[shortlist], |id| self.filters.passes_beside(id, Some(shortlist)))?,
+            );
         } else if let Some(exceptions) = self.filters.exceptions().filter(|all| total_len(all) < entries) {
-            self.way = Way::AllBut(sorted, self.look_up(sorted, &exceptions, false)?);
+            self.way = Way::AllBut(sorted, self.look_up(sorted, &exceptions, |_| Ok(true))?);
         } else {
-            self.filters.expect_steps(entries)?;
+            self.filters.expect_tests(entries)?;
         }
         Ok(())
     }
 
-    /// Those of the ids that are within the positions, and that pass or that fail.
+    /// Those of the ids that are within the positions, and wanted.
     fn look_up(
         &self,
         sorted: &dyn SortedList,
         listings: &[&dyn Listing],
-        passing: bool,
+        is_wanted: impl Fn(&[u8]) -> Result<bool>,
     ) -> Result<Vec<Ranked<'a>>> {
         let mut found = Vec::new();
         for listing in listings {
@@ -82,7 +84,7 @@ impl<'a, 'f> Passing<'a, 'f> {
             for id in listing.ids()? {
                 if let Some((position, score)) = sorted.find(&id, self.ranking.from)?
                     && self.positions.contains(&position)
-                    && self.filters.passes(&id)? == passing
+                    && is_wanted(&id)?
                 {
                     let rank = self.ranking.rank_in(sorted, position, &score)?;
                     found.push(Ranked {

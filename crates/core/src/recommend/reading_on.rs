@@ -8,8 +8,7 @@ use super::offering::offer;
 use super::request::{Blend, Lists};
 use super::scored::{Scored, Summation, score_of_entry};
 use super::selection::Selection;
-use crate::list::{End, QuickId, RankedList, Score, SortedList, go_on_if};
-use ahash::AHashSet;
+use crate::list::{End, Listing, QuickId, RankedList, Score, SortedList, go_on_if};
 use reco_base::error::Result;
 use std::ops::Range;
 
@@ -50,9 +49,9 @@ impl Tail<'_> {
         loop {
             let positions = start..end.min(start + items.entries_left());
             let mut summation = Summation::new(blend, head.source, items);
-            let may_have_more = match (list.sorted(), blend.filters.among()) {
-                (Some(sorted), Some(among)) => {
-                    self.look_up(sorted, among, start, &mut summation);
+            let may_have_more = match (list.sorted(), self.shortlist_at(start)) {
+                (Some(sorted), Some(shortlist)) => {
+                    self.look_up(sorted, &shortlist.ids()?, start, &mut summation);
                     false
                 }
                 _ => self.scan(positions, &mut summation),
@@ -64,6 +63,14 @@ impl Tail<'_> {
             }
             (start, end, divisor) = (end, 2 * end, stretch.divisor);
         }
+    }
+
+    /// The ids to look up in place of scanning on from here. Those of `IN` serve once the scan has cost as much,
+    /// unless a factor makes the stretches show.
+    fn shortlist_at(&self, position: usize) -> Option<&dyn Listing> {
+        let Blend { filters, factor, .. } = self.blend;
+        let can_jump = self.list.sorted()?.can_jump() && factor.is_none();
+        filters.shortlist().filter(|ids| filters.among().is_some() || (can_jump && ids.len() <= position))
     }
 
     /// Gives false if the entry is below the source's least score.
@@ -93,8 +100,8 @@ impl Tail<'_> {
         scanned.is_ok() && next == positions.end
     }
 
-    /// Under `AMONG`, all that is left of a sorted list is one stretch, and its length does not matter.
-    fn look_up(&self, list: &dyn SortedList, ids: &AHashSet<&[u8]>, start: usize, summation: &mut Summation) {
+    /// All that is left of a sorted list is one stretch, and its length does not matter.
+    fn look_up(&self, list: &dyn SortedList, ids: &[Vec<u8>], start: usize, summation: &mut Summation) {
         let mut found = Vec::new();
         for id in ids {
             if let Ok(Some((position, score))) = list.find(id, End::Top)

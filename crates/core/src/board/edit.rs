@@ -57,7 +57,8 @@ impl Tree {
 
     fn link(&mut self, member: u32, name: &[u8], key: &[u64]) {
         let place = loop {
-            let place = self.seek(|other| other.cmp(key), |other| self.shape.order_of_names(other, name));
+            let seek = || self.seek(|other| other.cmp(key), |other| self.shape.order_of_names(other, name));
+            let place = self.seek_in_likely_leaf(key).unwrap_or_else(seek);
             if self.leaves[place.leaf].members.len() < FANOUT {
                 break place;
             }

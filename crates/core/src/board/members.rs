@@ -4,7 +4,7 @@
 
 use crate::collections::Lookup;
 use reco_base::mover::Mover;
-use reco_base::prefetch::prefetch;
+use reco_base::prefetch::prefetch_address;
 
 /// A number is a chunk's, followed by these bits for the place in it.
 const SLOT_BITS: u32 = 10;
@@ -70,7 +70,7 @@ impl Members {
 
     #[inline]
     pub fn prefetch(&self, number: u32) {
-        prefetch(&record_of(&self.chunks, number)[LEAF_BYTES - 1..][..1]);
+        prefetch_address(self.name(number).as_ptr());
     }
 
     #[inline]

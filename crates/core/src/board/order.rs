@@ -67,7 +67,7 @@ impl Order {
 
     /// The same, for a member that is about to get another key.
     #[inline]
-    pub fn find_to_move(&self, name: &[u8], likely_key: Option<&[u64]>) -> Option<Place> {
+    pub fn find_to_move(&mut self, name: &[u8], likely_key: Option<&[u64]>) -> Option<Place> {
         match self {
             Self::Flat(_) => self.find(name),
             Self::Tree(tree) => tree.find_to_move(name, likely_key),
@@ -76,7 +76,7 @@ impl Order {
 
     /// For a key that `find_to_move` could not be told.
     #[inline]
-    pub fn prefetch_place_for(&self, key: &[u64]) {
+    pub fn prefetch_place_for(&mut self, key: &[u64]) {
         if let Self::Tree(tree) = self {
             tree.prefetch_leaf_for(key);
         }

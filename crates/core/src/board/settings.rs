@@ -116,7 +116,7 @@ impl Settings {
         if self.is_integer {
             return str::from_utf8(text).ok()?.parse().ok().map(integer_to_word);
         }
-        number::parse(text).filter(|value| !value.is_nan()).map(number::to_word)
+        number::parse_likely_decimal(text).filter(|value| !value.is_nan()).map(number::to_word)
     }
 
     /// `of_infinities` gives the sum of two that have opposite signs.

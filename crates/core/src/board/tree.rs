@@ -94,6 +94,8 @@ pub struct Tree {
     pub(super) shape: Shape,
     /// That it has ever had.
     pub(super) most_members: usize,
+    /// Where the last key that was fetched ahead for belongs. It may be out of date, or no leaf any longer.
+    pub(super) likely_leaf: u32,
 }
 
 /// `iter().position`, in blocks that the compiler turns into vector instructions.
@@ -120,6 +122,7 @@ impl Tree {
             runs: 0,
             shape,
             most_members: 0,
+            likely_leaf: root,
         }
     }
 
@@ -138,7 +141,7 @@ impl Tree {
     /// Also starts fetching the keys that moving the member will shift, and the leaf for the key that it is likely
     /// to get. The cache misses of the two searches then overlap.
     #[inline]
-    pub fn find_to_move(&self, name: &[u8], likely_key: Option<&[u64]>) -> Option<Place> {
+    pub fn find_to_move(&mut self, name: &[u8], likely_key: Option<&[u64]>) -> Option<Place> {
         if let Some(key) = likely_key {
             self.members.prefetch_search(name);
             self.prefetch_leaf_for(key);
@@ -197,17 +200,26 @@ impl Tree {
     pub fn each<'a>(&'a self, start: Place, from: End, mut visit: impl FnMut(&'a [u8], &'a [u64]) -> bool) {
         // Names lie anywhere, so each is fetched some entries ahead.
         const AHEAD: usize = 10;
-        let step = |&place: &Place| if from == End::Top { self.after(place) } else { self.before(place) };
-        let fetch = |Place { leaf, at }| self.members.prefetch(self.leaves[leaf].members[at] & !STARTS_RUN);
-        let mut coming = std::iter::successors(Some(start), step);
-        coming.by_ref().take(AHEAD).for_each(fetch);
-        for place in std::iter::successors(Some(start), step) {
-            if !visit(self.name(place), self.key(place)) {
-                return;
+        let mut next = Some(start);
+        while let Some(Place { leaf, at: first }) = next {
+            let Leaf { keys, members, .. } = &*self.leaves[leaf];
+            let members = &members[..];
+            let left = if from == End::Top { members.len() - first } else { first + 1 };
+            let index = |step: usize| if from == End::Top { first + step } else { first - step };
+            let member = |step: usize| members[index(step)] & !STARTS_RUN;
+            for step in 0..left.min(AHEAD) {
+                self.members.prefetch(member(step));
             }
-            if let Some(later) = coming.next() {
-                fetch(later);
+            for step in 0..left {
+                if !visit(self.members.name(member(step)), self.shape.key_at(keys, index(step))) {
+                    return;
+                }
+                if step + AHEAD < left {
+                    self.members.prefetch(member(step + AHEAD));
+                }
             }
+            let last = Place { leaf, at: index(left - 1) };
+            next = if from == End::Top { self.after(last) } else { self.before(last) };
         }
     }
 
@@ -267,8 +279,8 @@ impl Tree {
     }
 
     #[inline]
-    pub fn prefetch_leaf_for(&self, key: &[u64]) {
-        self.leaf_for(|other| other[0].cmp(&key[0]), |_| Ordering::Equal);
+    pub fn prefetch_leaf_for(&mut self, key: &[u64]) {
+        self.likely_leaf = self.leaf_for(|other| other[0].cmp(&key[0]), |_| Ordering::Equal);
     }
 
     /// Also starts fetching what a change to that leaf will touch.
@@ -298,6 +310,16 @@ impl Tree {
             key_order(keys, at).then_with(|| by_name(self.members.name(members[at] & !STARTS_RUN))).is_le()
         };
         Place { leaf: node, at: first_not_before(0..members.len(), is_before) }
+    }
+
+    /// The gap for a key whose first word lies strictly between two in the likely leaf. That spares a descent.
+    #[inline]
+    pub(super) fn seek_in_likely_leaf(&self, key: &[u64]) -> Option<Place> {
+        let Leaf { keys, members, .. } = &**self.leaves.get(self.likely_leaf)?;
+        let first_word = |at: usize| keys[at * self.shape.width()];
+        let at = first_not_before(0..members.len(), |at| first_word(at) < key[0]);
+        let is_between = (1..members.len()).contains(&at) && first_word(at) != key[0];
+        if is_between { Some(Place { leaf: self.likely_leaf, at }) } else { None }
     }
 
     pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {

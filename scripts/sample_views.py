@@ -15,14 +15,19 @@ def visit(rng: random.Random) -> list[int]:
     shelf = place = 0
     for _ in range(rng.randint(1, 8)):
         if not items or rng.random() < 0.2:
-            shelf, place = rng.randint(1, SHELVES), int(rng.random() ** 2 * ITEMS_ON_A_SHELF)
+            shelf, place = (
+                rng.randint(1, SHELVES),
+                int(rng.random() ** 2 * ITEMS_ON_A_SHELF),
+            )
         else:
             place = (place + round(rng.gauss(0, 4))) % ITEMS_ON_A_SHELF
         items.append(100 * shelf + place + 1)
     return items
 
 
-def write(name: str, start: datetime, days: int, sessions: range, rng: random.Random) -> None:
+def write(
+    name: str, start: datetime, days: int, sessions: range, rng: random.Random
+) -> None:
     events: list[tuple[datetime, int, int]] = []
     for session in sessions:
         time = start + timedelta(seconds=rng.randrange(days * 86_400 - 3600))

@@ -162,6 +162,7 @@ fn a_filtered_read_takes_steps_by_its_smaller_side() {
         let refused = [
             "COUNT # IN even",
             "RANK # 4 IN even",
+            "TOPN # 99999 NOTIN banned",
             "TOPN # 1 OFFSET 9000 NOTIN even",
             "TOPN # 1 ATTRS attrs FILTER .n",
             "RECOMMEND # DEPTH 999 IN friends",

@@ -5,7 +5,7 @@ use super::scores::{Scores, Tally, of_most_popular};
 use crate::common::Common;
 use crate::events::{BATCH, EventsFile, Step, Teacher, file_report, replay};
 use crate::live::LiveKey;
-use crate::output;
+use crate::output::{self, Progress};
 use crate::server::{Batch, Primaries};
 use anyhow::{Context, Result, ensure};
 use clap::builder::RangedU64ValueParser;
@@ -86,6 +86,29 @@ impl Trial<'_> {
     }
 }
 
+/// Fails for a faulty call, which must not leave a first batch of events learned. Warns and gives false if a source
+/// is missing, unless that is about to be learned.
+fn try_once(
+    recipe: &Recipe,
+    history: &History,
+    learned: Option<&String>,
+    primaries: &mut Primaries,
+    progress: &Progress,
+) -> Result<bool> {
+    let session = &history.sessions[0];
+    let owner = primaries.owner_of(&recipe.first_key(session));
+    let node = &mut primaries.nodes[owner];
+    node.call(&recipe.call(session, &[&history.items[0]])).context("the server refuses the call")?;
+    for key in recipe.fixed_sources().filter(|&key| learned != Some(key)) {
+        // A user who may not ask gets no warning.
+        if let Ok(redis::Value::Int(0)) = node.call(redis::cmd("EXISTS").arg(key)) {
+            progress.warn(&format!("there is no key {key:?}, so that source gives nothing"));
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     ensure!(
         common.copies.is_none() && common.prefix.is_none(),
@@ -99,19 +122,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     };
     let history = options.events.read(common, &progress)?;
     primaries.hang_up();
-    // A faulty call must not leave the first batch of events learned.
-    let session = &history.sessions[0];
-    let node = primaries.owner_of(&recipe.first_key(session));
-    let first_page = primaries.nodes[node].call(&recipe.call(session, &[&history.items[0]]));
-    first_page.context("the server refuses the call")?;
-    // A user who may not ask gets no warning.
-    let mut is_missing =
-        |key| matches!(primaries.nodes[node].call(redis::cmd("EXISTS").arg(key)), Ok(redis::Value::Int(0)));
-    let missing =
-        recipe.fixed_sources().find(|&key| options.learn.as_ref() != Some(key) && is_missing(key)).cloned();
-    if let Some(key) = &missing {
-        progress.warn(&format!("there is no key {key:?}, so that source gives nothing"));
-    }
+    let has_all_sources = try_once(&recipe, &history, options.learn.as_ref(), &mut primaries, &progress)?;
 
     let key = options.learn.as_ref().map(|index| LiveKey::all_of(index, &primaries, common).remove(0));
     let teacher =
@@ -135,7 +146,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     drop(task);
 
     let scores = trial.tally.scores();
-    if scores.coverage == 0 && missing.is_none() {
+    if scores.coverage == 0 && has_all_sources {
         progress.warn("every page was empty; check that the sources' ids are those of the events");
     }
     if common.json {

@@ -1,15 +1,18 @@
 //! Members' ranks and neighbours, among the entries that pass.
 
 use super::passing::Passing;
-use super::rank::Ranked;
+use super::rank::{Ranked, find};
 use super::ranked_list::go_on_if;
 use ahash::AHashMap;
 use reco_base::error::Result;
 
 impl<'a> Passing<'a, '_> {
     /// The first place of each member, in at most one scan. It must have no bounds on scores.
-    pub fn locate(&mut self, members: &[&[u8]]) -> Result<Vec<Option<Ranked<'a>>>> {
+    pub fn locate(&mut self, members: &[&'a [u8]]) -> Result<Vec<Option<Ranked<'a>>>> {
         let Self { list, filters, ranking, .. } = *self;
+        if filters.is_empty() && list.sorted().is_some() {
+            return members.iter().map(|member| find(list, member, ranking)).collect();
+        }
         // In a sorted list, each with its position in the whole.
         let mut wanted = AHashMap::with_capacity(members.len());
         for &member in members {
@@ -46,7 +49,7 @@ impl<'a> Passing<'a, '_> {
     }
 
     /// A member with up to `reach` entries on each side, or nothing if it is absent.
-    pub fn around(&mut self, member: &[u8], reach: usize) -> Result<Vec<Ranked<'a>>> {
+    pub fn around(&mut self, member: &'a [u8], reach: usize) -> Result<Vec<Ranked<'a>>> {
         let Some(Some(centre)) = self.locate(&[member])?.pop() else { return Ok(Vec::new()) };
         let before = reach.min(centre.position);
         self.page(centre.position - before, (before + 1).saturating_add(reach), true)

@@ -60,9 +60,8 @@ impl<'a, 'f> Passing<'a, 'f> {
         let total_len =
             |listings: &[&dyn Listing]| listings.iter().map(|listing| listing.len()).sum::<usize>();
         if let Some(shortlist) = self.filters.shortlist().filter(|shortlist| shortlist.len() <= entries) {
-            self.way = Way::Only(
-                self.look_up(sorted, &[shortlist], |id| self.filters.passes_beside(id, Some(shortlist)))?,
-            );
+            let passes = |id: &[u8]| self.filters.passes_beside(id, Some(shortlist));
+            self.way = Way::Only(self.look_up(sorted, &[shortlist], passes)?);
         } else if let Some(exceptions) = self.filters.exceptions().filter(|all| total_len(all) < entries) {
             self.way = Way::AllBut(sorted, self.look_up(sorted, &exceptions, |_| Ok(true))?);
         } else {
@@ -126,6 +125,9 @@ impl<'a, 'f> Passing<'a, 'f> {
         let Some(listed) = shortlist.map(Listing::len).filter(|&listed| listed <= self.positions.len())
         else {
             self.plan_for(offset)?;
+            if self.list_to_look_up_in().is_some() {
+                self.filters.expect_tests(offset.saturating_add(count).min(self.positions.len()))?;
+            }
             return self.collect(offset, count, within);
         };
         // If the listed ids are spread evenly, a scan meets one in so many entries. They may not be, so it stops

@@ -70,9 +70,18 @@ fn assert_defragments(count: usize, write: impl Fn(&str, usize) -> Vec<String>, 
 
 #[test]
 fn a_board_is_defragmented() {
-    let add =
-        |key: &str, number: usize| vec![format!("RECO.BOARD.ADD {key} INCR {} {number:01000}", number % 977)];
-    assert_defragments(6_000, add, "#");
+    // Names of one length would share a few large blocks, which do not fragment.
+    let add = |key: &str, number: usize| {
+        vec![format!("RECO.BOARD.ADD {key} INCR {} {}", number % 977, "x".repeat(500 + number))]
+    };
+    assert_defragments(3_000, add, "#");
+}
+
+#[test]
+fn small_boards_are_defragmented() {
+    let pairs: String = (0..12).map(|member| format!(" 1 {member:0200}")).collect();
+    let add = |key: &str, number: usize| vec![format!("RECO.BOARD.ADD {key}:{number} INCR{pairs}")];
+    assert_defragments(3_000, add, "#:*");
 }
 
 #[test]

@@ -90,6 +90,13 @@ fn a_filter_applies_before_the_offset_on_every_kind_of_list() {
         assert_eq!(client.run(&odd), json!(["3", "5"]));
         assert_eq!(client.run(&format!("{odd} AMONG 5 7 2 1 5 4")), json!(["5", "7"]));
     }
+    for list in ["z", "board", "row"] {
+        assert_eq!(client.run(&format!("RECO.COUNT {list} ATTRS products FILTER .n%2")), 4);
+        assert_eq!(client.run(&format!("RECO.COUNT {list} MINSCORE 6 ATTRS products FILTER .n%2")), 2);
+    }
+    assert_eq!(client.run("RECO.COUNT index OF k"), 1);
+    assert_eq!(client.run("RECO.COUNT index OF k MINSCORE 0.6"), 0);
+    assert_eq!(client.run("RECO.COUNT index OF k ATTRS products FILTER .n%2"), 1);
 }
 
 #[test]

@@ -225,6 +225,10 @@ fn writes_are_announced_and_memory_returns() {
         [(); 3].map(|()| events.receive().unwrap()[2].clone()),
         ["reco.board.create", "reco.board.add", "reco.board.rem"]
     );
+    client.run_each("RECO.BOARD.ADD source 1 a 2 b; RECO.BOARD.STORE small 1 source");
+    assert_eq!(events.receive().unwrap()[2], "reco.board.store");
+    assert_eq!(client.run("RECO.BOARD.REMRANGE small RANK 0 0"), 1);
+    assert_eq!(events.receive().unwrap()[2], "reco.board.remrange");
 
     let before = client.stat("used_memory");
     client.run_all((0..50_000).map(|id| format!("RECO.BOARD.ADD large {} m{id}", id * 7919 % 1000)));

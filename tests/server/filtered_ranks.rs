@@ -175,4 +175,5 @@ fn a_filtered_read_takes_steps_by_its_smaller_side() {
     client.run("CONFIG SET reco.max-filter-steps 500");
     assert_eq!(client.run("RECO.RECOMMEND board IN friends"), json!(["19000", "7", "5"]));
     assert_eq!(client.run("RECO.COUNT missing MINSCORE 1"), 0);
+    client.fails("RECO.TOPN board 1 WITHIN IN friends", "WITHIN needs WITHRANKS");
 }

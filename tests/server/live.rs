@@ -24,6 +24,8 @@ fn an_event_strengthens_both_directions_by_distance() {
     assert_eq!(row(&mut client, "c"), json!([["b", 1.0], ["a", 0.59]]));
     assert_eq!(client.run("RECO.LIVE.ADD live d SEEDS 1 c WEIGHT 2"), 2);
     assert_eq!(row(&mut client, "c"), json!([["d", 1.0], ["b", 0.3], ["a", 0.18]]));
+    assert_eq!(client.run("RECO.COUNT live OF c"), 3);
+    assert_eq!(client.run("RECO.COUNT live OF c MINSCORE 0.2"), 2);
     // An item that is viewed again keeps its distance, and counts a quarter.
     assert_eq!(client.run("RECO.LIVE.ADD live e SEEDS 2 e b"), 2);
     assert_eq!(row(&mut client, "b"), json!([["c", 1.0], ["e", 0.15]]));

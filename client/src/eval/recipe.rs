@@ -2,14 +2,13 @@
 
 use crate::server::reply;
 use anyhow::{Context, Result, ensure};
+use reco_core::recommend::DEFAULT_COUNT;
 use redis::{Cmd, cmd};
 use serde_json::Value;
 
 const COMMAND: &str = "RECO.RECOMMEND";
 const SEEDS: &str = "{seeds}";
 const SESSION: &str = "{session}";
-/// As in `RECO.RECOMMEND`.
-const DEFAULT_COUNT: usize = 10;
 
 pub struct Recipe<'a> {
     /// There is at least one.

@@ -4,10 +4,9 @@ use super::source::SourceArgs;
 use crate::commands::attributes::AttributeArgs;
 use crate::commands::filters::FilterArgs;
 use reco_base::error::{Result, fail, quoted};
-use reco_core::recommend::{Merge, Pin};
+use reco_core::recommend::{DEFAULT_COUNT, Merge, Pin};
 use reco_server::{Access, Args, Text};
 
-const DEFAULT_COUNT: usize = 10;
 const MOST_SOURCES: usize = 32;
 const MOST_CAPS: usize = 16;
 const MOST_PINS: usize = 256;

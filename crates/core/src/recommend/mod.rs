@@ -18,6 +18,6 @@ mod selection;
 mod tests;
 
 pub use request::{
-    Blend, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, MOST_SEEDS, Merge, Pin, Reason,
-    Recommendation, Seeds, Source,
+    Blend, DEFAULT_COUNT, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, MOST_SEEDS, Merge, Pin,
+    Reason, Recommendation, Seeds, Source,
 };

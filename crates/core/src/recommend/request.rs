@@ -6,6 +6,7 @@ use reco_base::error::Result;
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
+pub const DEFAULT_COUNT: usize = 10;
 /// For each source.
 pub const MOST_SEEDS: usize = 1000;
 

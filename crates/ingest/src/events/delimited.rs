@@ -31,8 +31,9 @@ fn usual_width(lines: &[&[u8]], delimiter: u8) -> (usize, usize) {
 fn delimiter_of(lines: &[&[u8]]) -> Option<(u8, usize)> {
     let tried = |delimiter: u8| (usual_width(lines, delimiter), delimiter);
     let mut best = b"\x01|,;\t".map(tried).into_iter().max_by_key(|&(fit, _)| fit)?;
+    let ((fitting_lines, _), _) = best;
     // Spaces also stand within times and names.
-    if 2 * best.0.0 < lines.len() {
+    if 2 * fitting_lines < lines.len() {
         best = best.max(tried(b' '));
     }
     let ((_, width), delimiter) = best;

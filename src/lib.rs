@@ -3,9 +3,9 @@
 //! | folder | holds |
 //! |---|---|
 //! | `commands` | the handlers, by family. Each parses wholly, calls a model or starts a job, and replies |
-//! | `jobs` | background work: the queue and its slices, and the steps of a load |
+//! | `jobs` | background work: the queue and its slices, the steps of a load, and the upkeep of networks |
 //! | `keys` | keys read as lists, filters, seeds and groups |
-//! | `types` | the four data types, and the catalogue of indexes |
+//! | `types` | the four data types, the catalogue of indexes, and the agenda of networks |
 //!
 //! `settings` has the `reco.*` settings. The rest is in `crates/`: the models in `core`, the reading of
 //! files in `ingest`, the Redis API in `server`, and what those share in `base`.
@@ -51,7 +51,7 @@ fn event(keyspace: &mut Keyspace, event: Event) {
         Event::Swapped(a, b) => {
             jobs::interrupt(keyspace, "the database was swapped", |ours| ours == a || ours == b)
         }
-        Event::RenamedTo(key) => types::note_if_index(&keyspace.inspect(key)),
+        Event::RenamedTo(key) => types::note_key(&keyspace.inspect(key)),
         Event::LoadedUnwatched => types::find_departed(keyspace),
     }
 }

@@ -17,6 +17,7 @@ mod social;
 mod support;
 mod timelines;
 mod top;
+mod upkeep;
 
 fn main() {
     let sections: [(&str, fn()); _] = [
@@ -30,6 +31,7 @@ fn main() {
         ("board", board::run),
         ("feed", feed::run),
         ("network", feed::run_at_scale),
+        ("upkeep", upkeep::run),
     ];
     let only: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let server = support::server_name();

@@ -1,7 +1,7 @@
 //! A generated social network: who follows whom, and a week of activities on shared listings.
 
 use crate::measure::Wire;
-use crate::support::{Client, Server};
+use crate::support::{Client, Server, wait_until};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -12,8 +12,21 @@ pub const PAGE: usize = 20;
 pub const HOUR: u64 = 3_600_000;
 const WEEK: u64 = 7 * 24 * HOUR;
 const ACTIVITIES_EACH: usize = 50;
-const VERBS: [&str; 8] = ["liked", "liked", "liked", "liked", "liked", "shared", "shared", "bought"];
+/// The default `HALFLIFE`.
+const DAY: u64 = 24 * HOUR;
+/// Each with its share of the activities in percent, and its weight.
+const VERBS: [(&str, u8, f64); 3] = [("liked", 90, 1.0), ("shared", 9, 2.0), ("bought", 1, 10.0)];
 
+pub fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64
+}
+
+fn random_verb(rng: &mut fastrand::Rng) -> &'static str {
+    let mut draws = VERBS.iter().flat_map(|&(verb, share, _)| std::iter::repeat_n(verb, share.into()));
+    draws.nth(rng.usize(..100)).unwrap()
+}
+
+#[derive(Clone)]
 pub struct Activity {
     pub subject: usize,
     pub verb: &'static str,
@@ -22,9 +35,15 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub fn post(&self) -> String {
+    /// The logarithm of its score, less a constant.
+    fn merit(&self) -> f64 {
+        let (_, _, weight) = VERBS.iter().find(|(verb, ..)| *verb == self.verb).unwrap();
+        weight.log2() + self.time as f64 / DAY as f64
+    }
+
+    pub fn post(&self, key: &str) -> String {
         let Self { subject, verb, listing, time } = self;
-        format!("RECO.FEED.POST net user:{subject} {verb} listing:{listing} AT {time}")
+        format!("RECO.FEED.POST {key} user:{subject} {verb} listing:{listing} AT {time}")
     }
 
     pub fn body(&self) -> Value {
@@ -39,10 +58,12 @@ impl Activity {
 /// No user acts twice on a listing and no two times are equal, so a baseline need not prune or break ties.
 pub struct Social {
     pub following: Vec<Vec<usize>>,
-    /// Oldest first. An activity's place here is its number.
+    /// Worst first, which without weights is oldest first. An activity's place here is its number.
     pub activities: Vec<Activity>,
     /// The numbers of each user's activities.
     pub logs: Vec<Vec<usize>>,
+    /// The key of the network that has these weights.
+    pub key: &'static str,
 }
 
 impl Social {
@@ -59,14 +80,31 @@ impl Social {
             .collect();
         rng.shuffle(&mut acts);
 
-        let start = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64 - WEEK;
-        let (mut activities, mut logs) = (Vec::new(), vec![Vec::new(); users]);
-        for (number, (subject, listing)) in acts.into_iter().enumerate() {
+        let start = now() - WEEK;
+        let activity = |(number, (subject, listing))| {
             let time = start + WEEK * number as u64 / total as u64;
-            activities.push(Activity { subject, verb: VERBS[rng.usize(..VERBS.len())], listing, time });
-            logs[subject].push(number);
+            Activity { subject, verb: random_verb(&mut rng), listing, time }
+        };
+        Self::new(following, acts.into_iter().enumerate().map(activity).collect(), "net")
+    }
+
+    fn new(following: Vec<Vec<usize>>, activities: Vec<Activity>, key: &'static str) -> Self {
+        let mut logs = vec![Vec::new(); following.len()];
+        for (number, activity) in activities.iter().enumerate() {
+            logs[activity.subject].push(number);
         }
-        Self { following, activities, logs }
+        Self { following, activities, logs, key }
+    }
+
+    /// Copies the network on the server, and gives the copy's verbs their weights.
+    pub fn weighted(&self, server: &Server) -> Self {
+        let (mut client, key) = (server.client(), "weighted");
+        client.run(&format!("COPY {} {key}", self.key));
+        client.run_all(VERBS.map(|(verb, _, weight)| format!("RECO.FEED.VERB {key} {verb} WEIGHT {weight}")));
+        wait_until("its logs are settled", || client.map(&("RECO.INFO", key))["reclaiming"] == 0);
+        let mut activities = self.activities.clone();
+        activities.sort_by(|a, b| a.merit().total_cmp(&b.merit()));
+        Self::new(self.following.clone(), activities, key)
     }
 
     pub fn users(&self) -> usize {
@@ -78,11 +116,12 @@ impl Social {
     }
 
     pub fn follows(&self) -> impl Iterator<Item = String> {
-        self.connections().map(|(from, to)| format!("RECO.FEED.FOLLOW net user:{from} user:{to}"))
+        let key = self.key;
+        self.connections().map(move |(from, to)| format!("RECO.FEED.FOLLOW {key} user:{from} user:{to}"))
     }
 
     pub fn posts(&self) -> impl Iterator<Item = String> {
-        self.activities.iter().map(Activity::post)
+        self.activities.iter().map(|activity| activity.post(self.key))
     }
 
     /// The same random users at each call.
@@ -91,7 +130,7 @@ impl Social {
         (0..count).map(move |_| rng.usize(..self.users()))
     }
 
-    /// The numbers of the activities in a viewer's newsfeed, newest first.
+    /// The numbers of the activities in a viewer's newsfeed, best first.
     pub fn timeline(&self, viewer: usize) -> Vec<usize> {
         let owners = self.following[viewer].iter().chain([&viewer]);
         let mut numbers: Vec<_> = owners.flat_map(|owner| &self.logs[*owner]).copied().collect();
@@ -104,6 +143,24 @@ impl Social {
     pub fn page(&self, viewer: usize) -> Vec<Value> {
         self.timeline(viewer)[..PAGE].iter().map(|number| self.activities[*number].body()).collect()
     }
+
+    pub fn get(&self, viewer: usize, options: &str) -> String {
+        format!("RECO.FEED.GET {} user:{viewer} {options}", self.key)
+    }
+
+    /// The best activity of each story on a first page, in the form of [`Activity::body`].
+    pub fn served_page(&self, client: &mut Client, viewer: usize, options: &str) -> Vec<Value> {
+        let page: Value =
+            serde_json::from_slice(&client.bytes(&self.get(viewer, &format!("{options} JSON")))).unwrap();
+        let body = |story: &Value| {
+            let best = &story["activities"][0];
+            json!({
+                "subject": best["subject"], "verb": story["verb"],
+                "object": best["object"], "time": best["time"],
+            })
+        };
+        page["stories"].as_array().unwrap().iter().map(body).collect()
+    }
 }
 
 fn distinct(count: usize, mut draw: impl FnMut() -> usize) -> Vec<usize> {
@@ -113,24 +170,6 @@ fn distinct(count: usize, mut draw: impl FnMut() -> usize) -> Vec<usize> {
         drawn.extend((!drawn.contains(&next)).then_some(next));
     }
     drawn
-}
-
-pub fn get(viewer: usize, options: &str) -> String {
-    format!("RECO.FEED.GET net user:{viewer} {options}")
-}
-
-/// The best activity of each story on a first page, in the form of [`Activity::body`].
-pub fn served_page(client: &mut Client, viewer: usize, options: &str) -> Vec<Value> {
-    let page: Value =
-        serde_json::from_slice(&client.bytes(&get(viewer, &format!("{options} JSON")))).unwrap();
-    let body = |story: &Value| {
-        let best = &story["activities"][0];
-        json!({
-            "subject": best["subject"], "verb": story["verb"],
-            "object": best["object"], "time": best["time"],
-        })
-    };
-    page["stories"].as_array().unwrap().iter().map(body).collect()
 }
 
 /// Pipelines millions of commands, split at spaces, and gives the memory that they took.

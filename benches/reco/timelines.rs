@@ -1,7 +1,8 @@
 //! Feeds from built-in types: pulled from each user's log when read, or pushed to timelines when written.
 //!
 //! Users are bare integers, which sets hold compactly. An activity's number is both its member and its
-//! score, which spares the pull from asking for scores. The hash `bodies` maps that number to JSON.
+//! score, which spares the pull from asking for scores. Numbers are in the order of weight and time together,
+//! so weights cost these baselines nothing. The hash `bodies` maps that number to JSON.
 
 use crate::social::{Activity, LENGTH, PAGE, Social};
 

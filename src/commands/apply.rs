@@ -35,7 +35,7 @@ fn apply_to<T: DataType>(call: &mut Call, name: &Text, format: u32, record: &[u8
     match (key.kind(), key.value_mut::<T>()) {
         (_, Some(value)) => {
             value.apply(record)?;
-            T::took_records(value);
+            T::took_records(value, name.bytes());
         }
         (KeyType::Missing, None) => key.set_value::<T>(T::Value::from_record(record)?),
         _ => return Err(wrong_type(&key, "a value of this type")),

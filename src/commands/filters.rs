@@ -23,17 +23,29 @@ impl<'a> FilterArgs<'a> {
             self.among = Some(args.counted("AMONG")?);
         } else if args.keyword("EXCLUDE") {
             self.excluded.push(args.counted("EXCLUDE")?);
-        } else if args.keyword("NOTIN") {
-            self.keys.push((args.key("NOTIN", Access::Read)?, false));
         } else if args.keyword("IN") {
-            self.keys.push((args.key("IN", Access::Read)?, true));
+            self.add_key(args.key("IN", Access::Read)?, true)?;
         } else {
-            return Ok(false);
-        }
-        if self.keys.len() > MOST_FILTER_KEYS {
-            fail!("NOTIN and IN may name at most {MOST_FILTER_KEYS} keys");
+            return self.take_not_in(args);
         }
         Ok(true)
+    }
+
+    /// The same, for a command that has only `NOTIN`.
+    pub fn take_not_in(&mut self, args: &mut Args<'a>) -> Result<bool> {
+        if !args.keyword("NOTIN") {
+            return Ok(false);
+        }
+        self.add_key(args.key("NOTIN", Access::Read)?, false)?;
+        Ok(true)
+    }
+
+    fn add_key(&mut self, key: &'a Text, inside: bool) -> Result<()> {
+        if self.keys.len() == MOST_FILTER_KEYS {
+            fail!("NOTIN and IN may name at most {MOST_FILTER_KEYS} keys");
+        }
+        self.keys.push((key, inside));
+        Ok(())
     }
 
     #[inline]

@@ -32,10 +32,19 @@ macro_rules! filters {
     };
 }
 
+macro_rules! feed_filters {
+    () => {
+        "[SINCE unix_ms] [AFTER mark] [HIDE flag]... [ONLY flag]... [VERB verb]... [NOTIN key]..."
+    };
+}
+
 macro_rules! page_options {
     () => {
-        "[COUNT n] [CURSOR c] [STORY id] [GROUP (SUBJECT | OBJECT | NONE)] [SHOW n] [SINCE unix_ms] \
-         [HIDE flag]... [HYDRATE] [FRESH] [JSON]"
+        concat!(
+            "[COUNT n] [CURSOR c] [STORY id] [GROUP (SUBJECT | OBJECT | NONE)] [SHOW n] ",
+            feed_filters!(),
+            " [HYDRATE] [FRESH] [WITHMARK] [JSON]"
+        )
     };
 }
 
@@ -378,9 +387,10 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.FEED.CONFIG",
-        syntax: "key [KEEP n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] [BOOST flag w]...",
+        syntax: "key [KEEP n] [RESERVE n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] \
+                 [BOOST flag w]...",
         summary: "Changes a feed network's settings.",
-        complexity: "O(V) in the verbs; O(N log N) in the network when KEEP falls or MAXAGE is given",
+        complexity: "O(V) in the verbs. What it removes is freed in the background",
         flags: "write",
         categories: "write slow",
         tips: "",
@@ -391,7 +401,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.FEED.VERB",
         syntax: "key verb [WEIGHT w] [MUTUAL] [REPEAT] [FLAG name]",
         summary: "Sets how a verb is scored and pruned.",
-        complexity: "O(V) in the verbs, plus dropping the stored newsfeeds",
+        complexity: "O(V) in the verbs",
         flags: "write deny-oom",
         categories: "write slow",
         tips: "",
@@ -455,7 +465,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.FEED.POST",
-        syntax: "key subject verb object [AT unix_ms] [TO count owner...] [PRIVATE] [DATA text]",
+        syntax: "key subject verb object [AT unix_ms] [TO count owner...] [PRIVATE] [DATA text] [XX]",
         summary: "Adds an activity to the log of each of its owners.",
         complexity: "O(log N) for each owner, whatever the number of followers",
         flags: "write deny-oom fast",
@@ -477,9 +487,9 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.FEED.FORGET",
-        syntax: "key id",
+        syntax: "key id [OWNED]",
         summary: "Removes an entity with its connections and activities.",
-        complexity: "O(M log N) for M connections and activities",
+        complexity: "O(E) for E entities removed. Their memory is freed in the background",
         flags: "write",
         categories: "write slow",
         tips: "",
@@ -505,7 +515,7 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: VARIES,
-        keys: Keys::First(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(feed::get),
     },
     Command {
@@ -516,8 +526,30 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: VARIES,
-        keys: Keys::First(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(feed::log),
+    },
+    Command {
+        name: "RECO.FEED.COUNT",
+        syntax: concat!("key viewer [LOG] [GROUP (SUBJECT | OBJECT | NONE)] ", feed_filters!()),
+        summary: "Counts the activities and the stories of a newsfeed or a log.",
+        complexity: "O(C + M log C) for C connections and M activities collected",
+        flags: "readonly",
+        categories: "read slow",
+        tips: VARIES,
+        keys: Keys::Parsed(Read),
+        handler: handler(feed::count),
+    },
+    Command {
+        name: "RECO.FEED.STATS",
+        syntax: "key id [other]",
+        summary: "Returns an entity's counts, owner and data, and how it is connected with another.",
+        complexity: "O(log N)",
+        flags: "readonly fast",
+        categories: "read fast",
+        tips: VARIES,
+        keys: Keys::First(Read),
+        handler: handler(feed::stats),
     },
     Command {
         name: "RECO.APPLY",

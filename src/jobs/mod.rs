@@ -1,10 +1,10 @@
-//! Background work on indexes.
+//! Background work: jobs on indexes, and the upkeep of feed networks.
 //!
 //! | folder | holds |
 //! |---|---|
 //! | `operations` | what a job does: a load, a day's loads, a rollback, a verification, a drop |
 //! | `steps` | what those are made of: reading, checking, staging, and making the row keys match |
-//! | `runner` | the queue, the slices of the main thread, and the workers |
+//! | `runner` | the queue, the slices of the main thread, the workers, and the upkeep |
 //! | `cluster` | which slots this node may write, and where an index belongs |
 //!
 //! A job is a future that the main thread polls between rounds of serving clients. Only the main

@@ -1,5 +1,8 @@
-//! The names under which indexes have been seen, so that listing them scans no keyspace.
+//! The names under which indexes have been seen, so that listing them scans no keyspace, and the renames
+//! that indexes and networks are followed through.
 
+use super::agenda::{book_upkeep, is_booked};
+use reco_core::feed::Network;
 use reco_core::index::Index;
 use reco_server::{OwnedText, RenameRequest};
 use std::collections::{BTreeMap, VecDeque};
@@ -17,10 +20,12 @@ struct Catalog {
     len_when_pruned: usize,
     /// By the key of the index that they are shards of. Unlike a name, a shard goes as soon as it leaves its key.
     shards: BTreeMap<Name, Vec<Weak<()>>>,
-    /// Renames that were asked for, from and to. One counts when an index leaves its first name.
+    /// Renames that were asked for, from and to. One counts when a value leaves its first name.
     requests: VecDeque<(Name, Name)>,
     /// Indexes that have left a name with no request to say where they went. Most were deleted.
     departed: Vec<Weak<()>>,
+    /// The same has happened to a network that needs upkeep.
+    has_network_departed: bool,
 }
 
 fn is_alive(value: &Weak<()>) -> bool {
@@ -32,6 +37,14 @@ impl Catalog {
         self.names.retain(|_, values| values.iter().any(is_alive));
         self.shards.retain(|_, values| values.iter().any(is_alive));
         self.len_when_pruned = self.names.len();
+    }
+
+    /// The names that a value which leaves this one may be going to.
+    fn take_destinations(&mut self, key: &[u8]) -> Vec<Name> {
+        let requested = self.requests.iter().filter(|(from, _)| **from == *key);
+        let destinations = requested.map(|(_, to)| to.clone()).collect();
+        self.requests.retain(|(from, _)| **from != *key);
+        destinations
     }
 
     fn note(&mut self, key: &[u8], index: &Index) {
@@ -60,6 +73,7 @@ fn catalog() -> MutexGuard<'static, Catalog> {
         shards: BTreeMap::new(),
         requests: VecDeque::new(),
         departed: Vec::new(),
+        has_network_departed: false,
     });
     CATALOG.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -73,6 +87,7 @@ pub fn note_rename_request(RenameRequest { from, to, is_certain }: RenameRequest
     // A transaction asks for all its renames before it runs, so `from` may not be an index yet.
     let may_matter = is_certain
         || catalog.names.contains_key(from)
+        || is_booked(from)
         || catalog.requests.iter().any(|(_, earlier)| **earlier == *from);
     if !may_matter || from.len().max(to.len()) > LONGEST_REQUESTED_NAME {
         return;
@@ -90,9 +105,7 @@ pub fn note_departure(key: &[u8], index: &Index) {
     if let Some(shards) = catalog.shards.get_mut(index.manifest().key.as_bytes()) {
         shards.retain(|shard| !shard.ptr_eq(&index.identity()));
     }
-    let requested = catalog.requests.iter().filter(|(from, _)| **from == *key);
-    let destinations: Vec<Name> = requested.map(|(_, to)| to.clone()).collect();
-    catalog.requests.retain(|(from, _)| **from != *key);
+    let destinations = catalog.take_destinations(key);
     if destinations.is_empty() {
         remember(&mut catalog.departed, index);
     }
@@ -101,14 +114,25 @@ pub fn note_departure(key: &[u8], index: &Index) {
     }
 }
 
+pub fn note_network_departure(key: &[u8], network: &Network) {
+    let mut catalog = catalog();
+    let destinations = catalog.take_destinations(key);
+    catalog.has_network_departed |= destinations.is_empty() && is_booked(key);
+    for destination in destinations {
+        book_upkeep(&destination, network);
+    }
+}
+
 /// For a command that is bound to the index key's slot, and so cannot look at the shard's key.
 pub fn has_shard_of(index_key: &[u8]) -> bool {
     catalog().shards.get(index_key).is_some_and(|shards| shards.iter().any(is_alive))
 }
 
-/// True if an index has lived on after leaving its name since this was last asked.
+/// True if a value may have lived on after leaving its name since this was last asked.
 pub(super) fn take_departures() -> bool {
-    std::mem::take(&mut catalog().departed).iter().any(is_alive)
+    let mut catalog = catalog();
+    let indexes = std::mem::take(&mut catalog.departed);
+    std::mem::take(&mut catalog.has_network_departed) || indexes.iter().any(is_alive)
 }
 
 /// In order. Some may be of another database, or no longer an index's.

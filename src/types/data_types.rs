@@ -1,7 +1,9 @@
 //! The four data types.
 
-use super::catalog::{note_departure, note_index};
+use super::agenda::book_upkeep;
+use super::catalog::{note_departure, note_index, note_network_departure};
 use reco_base::error::Result;
+use reco_base::record::Stored;
 use reco_core::board::Board;
 use reco_core::feed::Network;
 use reco_core::index::Index;
@@ -39,6 +41,30 @@ impl DataType for NetworkType {
         static HANDLE: TypeHandle<NetworkType> = TypeHandle::unregistered();
         &HANDLE
     }
+
+    fn found_under(network: &Network, key: &[u8]) {
+        book_upkeep(key, network);
+    }
+
+    fn left(network: &Network, key: &[u8]) {
+        note_network_departure(key, network);
+    }
+
+    fn took_records(network: &mut Network, key: &[u8]) {
+        if network.is_small() {
+            network.reclaim_all();
+        }
+        book_upkeep(key, network);
+    }
+
+    /// So that `DEL`, a TTL or a flush holds the server no longer than `UNLINK` does.
+    fn free(network: Box<Network>) {
+        /// About a millisecond's worth.
+        const MOST_FREED_IN_PLACE: usize = 20_000;
+        if network.allocations() > MOST_FREED_IN_PLACE {
+            reco_server::free_large(network);
+        }
+    }
 }
 
 pub struct LiveType;
@@ -72,7 +98,7 @@ impl DataType for IndexType {
         note_departure(key, index);
     }
 
-    fn took_records(index: &mut Index) {
+    fn took_records(index: &mut Index, _key: &[u8]) {
         index.note_heard(Instant::now());
     }
 }

@@ -1,28 +1,25 @@
-//! Holds the catalogue against the keyspace.
+//! Holds the catalogue and the agenda against the keyspace.
 
+use super::agenda::book_upkeep;
 use super::catalog::{known_names, note_index, take_departures};
-use super::data_types::IndexType;
+use super::data_types::{IndexType, NetworkType};
 use reco_server::{Flag, Key, Keyspace, OwnedText};
 
-pub fn note_if_index(key: &Key) {
+/// For a key that has come by a new name.
+pub fn note_key(key: &Key) {
     if let Some(index) = key.value::<IndexType>() {
         note_index(key.name.bytes(), index);
+    } else if let Some(network) = key.value::<NetworkType>() {
+        book_upkeep(key.name.bytes(), network);
     }
 }
 
-/// Looks through all the keys, if an index has lived on after leaving its name. That takes less time
-/// than loading them did.
+/// Looks through all the keys, if an index or a network may have lived on after leaving its name. That
+/// takes less time than loading them did.
 pub fn find_departed(keyspace: &mut Keyspace) {
-    if !take_departures() {
-        return;
+    if take_departures() {
+        keyspace.in_each_db(|keyspace| keyspace.scan(&mut note_key));
     }
-    let selected = keyspace.db();
-    let mut db = 0;
-    while keyspace.select_db(db) {
-        keyspace.scan(&mut note_if_index);
-        db += 1;
-    }
-    keyspace.select_db(selected);
 }
 
 /// The index keys of the selected database, in order.

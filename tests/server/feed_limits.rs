@@ -11,6 +11,7 @@ fn a_bad_argument_is_named_and_changes_nothing() {
         ("CONFIG KEEP 1000001", "KEEP"),
         ("CONFIG KEEP 1 LENGTH 100001", "LENGTH"),
         ("CONFIG KEEP 1 KEEP 2", "KEEP"),
+        ("CONFIG RESERVE 1000001", "RESERVE"),
         ("CONFIG MAXAGE -1", "MAXAGE"),
         ("CONFIG HALFLIFE 0", "HALFLIFE"),
         ("CONFIG PERIOD 0", "PERIOD"),
@@ -28,6 +29,8 @@ fn a_bad_argument_is_named_and_changes_nothing() {
         (&format!("POST a likes b TO 1001 {many}"), "TO"),
         (&format!("POST a likes b DATA {}", "d".repeat(65_537)), "DATA"),
         ("POST a likes b PUBLIC", "PUBLIC"),
+        ("POST a likes b XX", "XX needs AT"),
+        ("FORGET a ALL", "ALL"),
         ("RETRACT a likes b AT soon", "AT"),
         (&format!("AGGREGATE {many}"), "1000"),
         ("FOLLOWERS a OFFSET -1", "OFFSET"),
@@ -37,6 +40,12 @@ fn a_bad_argument_is_named_and_changes_nothing() {
         ("GET a GROUP VERB", "GROUP"),
         ("GET a CURSOR nonsense", "CURSOR"),
         ("GET a STORY s CURSOR 0", "STORY"),
+        ("GET a AFTER yesterday", "mark"),
+        ("LOG a AFTER 1 AFTER 2", "AFTER"),
+        ("GET a ONLY", "ONLY"),
+        (&format!("COUNT a {}", "NOTIN k ".repeat(65)), "64 keys"),
+        ("COUNT a SHOW 1", "SHOW"),
+        ("STATS a b c", "c"),
     ];
     // First without the key, then with it.
     for _ in 0..2 {
@@ -52,7 +61,16 @@ fn a_bad_argument_is_named_and_changes_nothing() {
     }
     client.fails("RECO.TOPN net 1", "WRONGTYPE");
     client.run("SET net text");
-    for line in ["CONFIG KEEP 1", "POST a likes b", "FORGET a", "GET a", "FOLLOWING a", "AGGREGATE a"] {
+    for line in [
+        "CONFIG KEEP 1",
+        "POST a likes b",
+        "FORGET a",
+        "GET a",
+        "FOLLOWING a",
+        "AGGREGATE a",
+        "COUNT a",
+        "STATS a",
+    ] {
         client.fails(&on_net(line), "WRONGTYPE");
     }
 }

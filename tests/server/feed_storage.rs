@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 /// All that a server tells of `net`, apart from scores and the cache.
 fn readings(server: &Server) -> Value {
     let mut client = Client::connect(server.port, 3);
+    wait_until("its counts are final", || client.map("RECO.INFO net")["reclaiming"] == 0);
     let mut info = client.map("RECO.INFO net");
     info.as_object_mut()
         .unwrap()
@@ -16,7 +17,7 @@ fn readings(server: &Server) -> Value {
     for name in ["me", "a", "b", "shop"] {
         readings.push(run(
             &mut client,
-            &format!("AGGREGATE {name}; FOLLOWING {name} WITHSCORES; FOLLOWERS {name}"),
+            &format!("AGGREGATE {name}; FOLLOWING {name} WITHSCORES; FOLLOWERS {name}; STATS {name} a"),
         ));
         for read in ["GET", "LOG"] {
             let (cursor, stories) = page(&mut client, &format!("{read} {name} HYDRATE COUNT 5"));
@@ -42,6 +43,8 @@ fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
         "POST a says hat DATA one; POST a says hat DATA two; POST b buys hat PRIVATE TO 1 me",
         "POST a meets b AT 7; POST b meets a AT 7; POST a meets b AT 7 DATA again; ENTITY hat OWNER b",
         "POST a likes x AT 9; POST a likes y AT 9; RETRACT a likes y AT 9; RETRACT u1 likes m1; UNFOLLOW b a",
+        "CONFIG RESERVE 1; POST a likes x AT 9 PRIVATE; POST b meets a AT 7 XX DATA new; POST a no b AT 7 XX;
+         ENTITY m5 OWNER u3; FORGET u3 OWNED",
         "FORGET u2; CONFIG KEEP 2; CONFIG KEEP 9; POST a likes z AT 9",
         "CONFIG MAXAGE 9999; POST a likes lost AT 9; POST a likes kept",
     ];
@@ -81,7 +84,6 @@ fn what_maxage_removes_does_not_depend_on_when_the_aof_is_replayed() {
     run(&mut client, &format!("CONFIG MAXAGE 0.2; POST a likes later AT {}", now() + 59_000));
     client.run_all((0..200).map(|item| on_net(&format!("POST a likes {item}"))));
     wait_until("they have aged", || seen(&mut client, "LOG a").len() == 1);
-    // One write removes only some of them.
     run(&mut client, "FOLLOW me a");
     assert_same_data(&server, &replica);
     let expected = readings(&server);
@@ -104,7 +106,7 @@ fn writes_are_announced_and_reads_are_not_writes() {
         assert_eq!(events.receive().unwrap()[2], event);
         client.run("WATCH net");
         let changes = client.info("rdb_changes_since_last_save");
-        run(&mut client, "GET a; GET b FRESH; LOG a; AGGREGATE a b; FOLLOWERS a");
+        run(&mut client, "GET a; GET b FRESH; LOG a; AGGREGATE a b; FOLLOWERS a; COUNT a; STATS a");
         assert_eq!(client.info("rdb_changes_since_last_save"), changes);
         assert_eq!(client.run_all(["MULTI", "EXEC"].map(String::from))[1], json!([]));
     }
@@ -131,7 +133,7 @@ fn memory_is_counted_and_returns() {
     let follow = |name| (0..20_000).map(move |id| on_net(&format!("{name} fan{id} u{}", id % 10)));
     let post = |id| on_net(&format!("POST u{} likes thing AT {id} DATA {id:0100}", id % 10));
     let before = client.stat("used_memory");
-    run(&mut client, "CONFIG KEEP 2000");
+    run(&mut client, "CONFIG KEEP 2000 RESERVE 0");
     client.run_all(follow("FOLLOW").chain((0..20_000).map(post)));
     let (used, reported) = (client.stat("used_memory") - before, client.int("MEMORY USAGE net") as f64);
     assert!((0.75..1.25).contains(&(reported / used)), "{reported} reported, {used} used");
@@ -143,12 +145,9 @@ fn memory_is_counted_and_returns() {
     client.run("COPY net copy");
     client.run_all(follow("UNFOLLOW"));
     run(&mut client, "CONFIG KEEP 1");
-    let left = client.int("MEMORY USAGE net") as f64;
-    assert!(left < used / 5.0, "{left} left of {used}");
+    wait_until("the trimmed are freed", || (client.int("MEMORY USAGE net") as f64) < used / 5.0);
     client.run("UNLINK copy");
-    wait_until("it is freed in the background", || client.stat("lazyfreed_objects") == 1.0);
-    let left = client.stat("used_memory") - before;
-    assert!(left < used / 4.0, "{left} left of {used}");
+    wait_until("it is freed in the background", || client.stat("used_memory") - before < used / 4.0);
 }
 
 #[test]

@@ -39,6 +39,6 @@ pub use api::{
 pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler};
 pub use keys::{DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, TypeHandle, WritableKey};
 pub use module::{
-    Event, Info, Module, NumberSetting, PathSetting, RenameRequest, on_load, wake, wake_after,
+    Event, Info, Module, NumberSetting, PathSetting, RenameRequest, on_load, wake, wake_at,
     with_tick_keyspace,
 };

@@ -1,7 +1,8 @@
 //! `RECO.FEED.CONFIG` and `RECO.FEED.VERB`.
 
 use super::arguments::{name, weight};
-use super::network_key::{expire, write, write_verbatim};
+use super::network_key::Write;
+use crate::types::expire_aged;
 use reco_base::error::{Result, fail, quoted};
 use reco_core::feed::{self, Rule, Settings};
 use reco_server::{Access, Args, Call, Flag, KeyType};
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 #[derive(Default)]
 struct SettingsChange<'a> {
     keep: Option<usize>,
+    reserve: Option<usize>,
     length: Option<usize>,
     max_age: Option<i64>,
     half_life: Option<i64>,
@@ -24,6 +26,8 @@ impl<'a> SettingsChange<'a> {
         while args.more() {
             if args.option("KEEP")? {
                 change.keep = Some(args.integer("KEEP", 1..=Settings::MOST_KEEP)?);
+            } else if args.option("RESERVE")? {
+                change.reserve = Some(args.integer("RESERVE", 0..=Settings::MOST_KEEP)?);
             } else if args.option("LENGTH")? {
                 change.length = Some(args.integer("LENGTH", 1..=Settings::MOST_LENGTH)?);
             } else if args.option("MAXAGE")? {
@@ -53,6 +57,7 @@ impl<'a> SettingsChange<'a> {
         boosts.retain(|_, boost| *boost != 1.0);
         Settings {
             keep: self.keep.unwrap_or(old.keep),
+            reserve: self.reserve.or(old.reserve),
             length: self.length.unwrap_or(old.length),
             max_age_millis: self.max_age.unwrap_or(old.max_age_millis),
             half_life_millis: self.half_life.unwrap_or(old.half_life_millis),
@@ -63,7 +68,8 @@ impl<'a> SettingsChange<'a> {
     }
 }
 
-/// `RECO.FEED.CONFIG key [KEEP n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] [BOOST flag w]…`
+/// `RECO.FEED.CONFIG key [KEEP n] [RESERVE n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s]
+/// [BOOST flag w]…`
 pub fn config(call: &mut Call) -> Result<()> {
     let (key, change) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, SettingsChange::parse(args)?)))?;
@@ -71,17 +77,13 @@ pub fn config(call: &mut Call) -> Result<()> {
     if call.is(Flag::OutOfMemory) && !call.is_replayed() && call.inspect(key).kind() == KeyType::Missing {
         fail!(Oom, "a network cannot be created while used memory is over maxmemory");
     }
-    let most_to_expire = if change.max_age.is_some() { usize::MAX } else { 0 };
     let replicator = call.replicator();
-    write(call, key, c"reco.feed.config", |network| {
+    Write::sweeping(c"reco.feed.config").apply(call, key, |network| {
         let settings = change.applied_to(network.settings());
         settings.check()?;
         // A longer MAXAGE must not bring back what the shorter one had ended.
-        expire(&replicator, key, network, most_to_expire);
-        network.configure(settings)?;
-        replicator.replicate_verbatim();
-        expire(&replicator, key, network, most_to_expire);
-        Ok(())
+        expire_aged(&replicator, key, network);
+        network.configure(settings)
     })
 }
 
@@ -111,5 +113,5 @@ fn parse_rule(args: &mut Args) -> Result<Rule> {
 pub fn verb(call: &mut Call) -> Result<()> {
     let (key, verb, rule) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, name(args, "verb")?, parse_rule(args)?)))?;
-    write_verbatim(call, key, c"reco.feed.verb", |network| network.set_verb(verb, rule))
+    Write::usual(c"reco.feed.verb").apply(call, key, |network| network.set_verb(verb, rule))
 }

@@ -2,10 +2,14 @@
 
 mod arguments;
 mod config;
+mod describe;
+mod entities;
 mod network_key;
-mod reads;
-mod writes;
+mod pages;
+mod posts;
 
 pub use config::{config, verb};
-pub use reads::{aggregate, describe_network, followers, following, get, log};
-pub use writes::{entity, follow, forget, post, retract, unfollow};
+pub use describe::{describe_network, followers, following, stats};
+pub use entities::{entity, follow, forget, unfollow};
+pub use pages::{aggregate, count, get, log};
+pub use posts::{post, retract};

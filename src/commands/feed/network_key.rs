@@ -1,26 +1,117 @@
-//! Opens a network's key, and does what follows each write: expiry, replication and the event.
+//! Opens a network's key, and does what follows each write: replication, upkeep and the event.
 
-use crate::types::{NetworkType, value_of, wrong_type};
+use crate::types::{NetworkType, book_upkeep, expire_aged, reclaim_until, value_of, wrong_type};
 use reco_base::error::Result;
+use reco_base::record::Stored;
 use reco_base::reply::Reply;
 use reco_core::feed::Network;
 use reco_server::{Call, KeyType, Replicator, Text};
 use std::ffi::CStr;
+use std::time::{Duration, Instant};
 
 const NETWORK: &str = "a feed network";
 
-/// More than a write can add, and few enough to go unnoticed.
-const EXPIRED_BY_EACH_WRITE: usize = 64;
+/// A kind of write.
+#[derive(Clone, Copy)]
+pub struct Write {
+    event: &'static CStr,
+    /// How long it goes on freeing what has been removed. Ticks do the rest.
+    reclaims_for: Duration,
+}
 
-/// Removes activities that are past `MAXAGE`. Only a primary decides which, and tells the others.
-pub fn expire(replicator: &Replicator, key: &Text, network: &mut Network, most: usize) {
-    if network.settings().max_age_millis == 0 || replicator.is_replayed() {
-        return;
+impl Write {
+    pub const fn usual(event: &'static CStr) -> Self {
+        Self { event, reclaims_for: Duration::from_micros(10) }
     }
-    let count = network.count_expired(reco_server::unix_millis(), most);
-    if count > 0 {
-        network.expire(count);
-        replicator.replicate_record::<NetworkType>(key, &Network::expiry_record(count));
+
+    /// One that can remove much.
+    pub const fn sweeping(event: &'static CStr) -> Self {
+        Self { event, reclaims_for: Duration::from_micros(500) }
+    }
+
+    fn follow_up(self, replicator: &Replicator, name: &Text, network: &mut Network) {
+        expire_aged(replicator, name, network);
+        if network.is_reclaiming() {
+            if network.is_small() {
+                network.reclaim_all();
+            } else {
+                reclaim_until(network, Instant::now() + self.reclaims_for);
+            }
+        }
+        network.cache().note_announced();
+        book_upkeep(name.bytes(), network);
+    }
+
+    /// Applies a change that creates the network if need be, and replicates the command as it was sent.
+    pub fn apply<R: Reply>(
+        self,
+        call: &mut Call,
+        name: &Text,
+        change: impl FnOnce(&mut Network) -> Result<R>,
+    ) -> Result<()> {
+        let reply =
+            self.apply_and_replicate(call, name, change, |replicator, _| replicator.replicate_verbatim())?;
+        call.reply(reply)
+    }
+
+    /// The same, for a caller that replicates the outcome, and replies.
+    pub fn apply_and_replicate<T>(
+        self,
+        call: &mut Call,
+        name: &Text,
+        change: impl FnOnce(&mut Network) -> Result<T>,
+        replicate: impl FnOnce(&Replicator, &T),
+    ) -> Result<T> {
+        let replicator = call.replicator();
+        let mut key = call.write(name);
+        let outcome = match (key.kind(), key.value_mut::<NetworkType>()) {
+            (_, Some(network)) => {
+                // The primary may have freed the activities that keep a verb here.
+                if network.is_out_of_verbs() && replicator.is_replayed() {
+                    network.reclaim_all();
+                }
+                let outcome = change(network)?;
+                replicate(&replicator, &outcome);
+                self.follow_up(&replicator, name, network);
+                outcome
+            }
+            (KeyType::Missing, None) => {
+                // Only format 1 left it to a replayed command to create the network.
+                let is_replayed = replicator.is_replayed();
+                let mut network = if is_replayed { Network::without_reserve() } else { Network::default() };
+                let outcome = change(&mut network)?;
+                if !is_replayed {
+                    Network::default()
+                        .records(&mut |record| replicator.replicate_record::<NetworkType>(name, record));
+                }
+                replicate(&replicator, &outcome);
+                key.set_value::<NetworkType>(network);
+                outcome
+            }
+            _ => return Err(wrong_type(&key, NETWORK)),
+        };
+        drop(key);
+        call.announce(self.event, name);
+        Ok(outcome)
+    }
+
+    /// Applies a change that creates no network, and that gives `None` if it found nothing to change.
+    pub fn apply_to_existing<T>(
+        self,
+        call: &mut Call,
+        name: &Text,
+        change: impl FnOnce(&mut Network) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let replicator = call.replicator();
+        let mut key = call.write(name);
+        value_of::<NetworkType>(&key, NETWORK)?;
+        let Some(network) = key.value_mut::<NetworkType>() else { return Ok(None) };
+        let Some(outcome) = change(network) else { return Ok(None) };
+        replicator.replicate_verbatim();
+        self.follow_up(&replicator, name, network);
+        drop(key);
+        call.announce(self.event, name);
+        Ok(Some(outcome))
     }
 }
 
@@ -30,72 +121,4 @@ pub fn with_network(call: &Call, key: &Text, read: impl FnOnce(&Network) -> Resu
         Some(network) => read(network),
         None => read(&Network::default()),
     }
-}
-
-/// Applies a change that creates the network if need be, and that replicates itself.
-pub fn write<R: Reply>(
-    call: &mut Call,
-    name: &Text,
-    event: &CStr,
-    change: impl FnOnce(&mut Network) -> Result<R>,
-) -> Result<()> {
-    let replicator = call.replicator();
-    let mut key = call.write(name);
-    let reply = match (key.kind(), key.value_mut::<NetworkType>()) {
-        (_, Some(network)) => {
-            let reply = change(network)?;
-            expire(&replicator, name, network, EXPIRED_BY_EACH_WRITE);
-            reply
-        }
-        (KeyType::Missing, None) => {
-            let mut network = Network::default();
-            let reply = change(&mut network)?;
-            key.set_value::<NetworkType>(network);
-            reply
-        }
-        _ => return Err(wrong_type(&key, NETWORK)),
-    };
-    drop(key);
-    call.announce(event, name);
-    call.reply(reply)
-}
-
-/// The same, for a change that does not depend on the clock.
-pub fn write_verbatim<R: Reply>(
-    call: &mut Call,
-    name: &Text,
-    event: &CStr,
-    change: impl FnOnce(&mut Network) -> Result<R>,
-) -> Result<()> {
-    let replicator = call.replicator();
-    write(call, name, event, |network| {
-        let reply = change(network)?;
-        replicator.replicate_verbatim();
-        Ok(reply)
-    })
-}
-
-/// Applies a removal, which gives its reply if it changed anything.
-pub fn write_removal(
-    call: &mut Call,
-    name: &Text,
-    event: &CStr,
-    removal: impl FnOnce(&mut Network) -> Option<usize>,
-) -> Result<()> {
-    let replicator = call.replicator();
-    let mut key = call.write(name);
-    value_of::<NetworkType>(&key, NETWORK)?;
-    let mut removed = None;
-    if let Some(network) = key.value_mut::<NetworkType>() {
-        removed = removal(network);
-        if removed.is_some() {
-            replicator.replicate_verbatim();
-            expire(&replicator, name, network, EXPIRED_BY_EACH_WRITE);
-        }
-    }
-    drop(key);
-    if removed.is_some() {
-        call.announce(event, name);
-    }
-    call.reply(removed.unwrap_or(0))
 }

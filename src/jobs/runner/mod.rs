@@ -9,6 +9,7 @@ mod slices;
 mod stats;
 mod throttle;
 mod tick;
+mod upkeep;
 mod workers;
 mod yielding;
 

@@ -1,8 +1,10 @@
-//! The module's turn on the main thread, in which it polls the running jobs.
+//! The module's turn on the main thread, in which it polls the running jobs and tends the networks.
 
 use super::queue::{self, Task};
+use super::upkeep::tend_networks;
 use super::{breaks, stats};
 use crate::jobs::cluster::Ownership;
+use crate::types::next_upkeep;
 use reco_base::error::Result;
 use reco_ingest::reports::Status;
 use reco_server::Context;
@@ -30,7 +32,11 @@ pub fn tick(context: &Context) {
         }
     }
     if queue::with_unfinished(context, |jobs| !jobs.is_empty()) {
-        reco_server::wake_after(context, POLL_INTERVAL);
+        reco_server::wake_at(context, Instant::now() + POLL_INTERVAL);
+    }
+    reco_server::guard(|| reco_server::with_tick_keyspace(|keyspace| tend_networks(keyspace, deadline)));
+    if let Some(time) = next_upkeep() {
+        reco_server::wake_at(context, time);
     }
     Ownership::end_tick(context);
     if Instant::now() >= deadline {

@@ -9,7 +9,6 @@ use std::ops::{Index, IndexMut};
 
 #[derive(Clone)]
 pub struct Arena<T> {
-    /// The last is never free.
     slab: Slab<Option<T>>,
     free: BTreeSet<u32>,
 }
@@ -53,13 +52,30 @@ impl<T> Arena<T> {
     }
 
     pub fn take(&mut self, number: u32) -> T {
-        let value = self.slab[number].take().expect("the number is in use");
+        let value = self.vacate(number);
+        self.shed(usize::MAX);
+        value
+    }
+
+    /// As `take`, but leaves the free numbers at the end to `shed`. There can be millions.
+    pub fn vacate(&mut self, number: u32) -> T {
         self.free.insert(number);
-        while self.free.last().is_some_and(|&last| last + 1 == self.span()) {
+        self.slab[number].take().expect("the number is in use")
+    }
+
+    pub fn has_free_end(&self) -> bool {
+        self.free.last().is_some_and(|&last| last + 1 == self.span())
+    }
+
+    /// Gives up free numbers at the end, with their memory. Gives false if there were none.
+    pub fn shed(&mut self, most: usize) -> bool {
+        let mut shed = 0;
+        while shed < most && self.has_free_end() {
             self.free.pop_last();
             self.slab.pop();
+            shed += 1;
         }
-        value
+        shed > 0
     }
 
     /// As for a slab, but `None` also for a free number.

@@ -2,6 +2,7 @@
 
 mod arena;
 mod lookup;
+mod number_set;
 mod search;
 mod slab;
 mod sorted;
@@ -9,6 +10,7 @@ mod subtable;
 
 pub use arena::Arena;
 pub use lookup::Lookup;
+pub use number_set::NumberSet;
 pub use search::first_not_before;
 pub use slab::Slab;
 pub use sorted::{Place, Sorted};

@@ -23,7 +23,7 @@ pub struct Runs<T> {
 }
 
 /// Valid until the list changes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
     run: usize,
     at: usize,
@@ -39,7 +39,7 @@ impl<T> Sorted<T> {
     pub const EMPTY: Self = Self::Short(Vec::new());
 
     /// Moves the list's run at this place. Gives false if there is none.
-    pub fn defragment_run(&mut self, run: usize, mover: &mut impl Mover) -> bool {
+    fn defragment_run(&mut self, run: usize, mover: &mut impl Mover) -> bool {
         let values = match self {
             Self::Short(only) if run == 0 => Some(only),
             Self::Short(_) => None,
@@ -73,6 +73,14 @@ fn insert_tightly<T>(run: &mut Vec<T>, at: usize, value: T) {
 }
 
 impl<T: Copy> Sorted<T> {
+    pub fn from_sorted(values: &[T]) -> Self {
+        if values.len() <= LONGEST_RUN {
+            return Self::Short(values.to_vec());
+        }
+        let runs = values.chunks(LONGEST_RUN).map(<[T]>::to_vec).collect();
+        Self::Long(Box::new(Runs { runs, len: values.len() }))
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         match self {
@@ -103,6 +111,25 @@ impl<T: Copy> Sorted<T> {
 
     pub fn get(&self, place: Place) -> T {
         self.runs()[place.run][place.at]
+    }
+
+    pub fn last(&self) -> Option<T> {
+        self.runs().last()?.last().copied()
+    }
+
+    /// The index is below the length. The cost grows with it.
+    pub fn place_at(&self, mut index: usize) -> Place {
+        let runs = self.runs();
+        let mut run = 0;
+        while index >= runs[run].len() {
+            index -= runs[run].len();
+            run += 1;
+        }
+        Place { run, at: index }
+    }
+
+    pub fn index_of(&self, Place { run, at }: Place) -> usize {
+        self.runs()[..run].iter().map(Vec::len).sum::<usize>() + at
     }
 
     pub fn before(&self, Place { run, at }: Place) -> Option<T> {
@@ -198,18 +225,6 @@ impl<T: Copy + Ord> Sorted<T> {
     }
 }
 
-/// The values must come in order.
-impl<T: Copy> FromIterator<T> for Sorted<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        let mut sorted = Self::EMPTY;
-        for value in values {
-            let end = sorted.search(|_| Ordering::Less);
-            sorted.insert_at(end, value);
-        }
-        sorted
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -231,6 +246,12 @@ mod tests {
                 assert_eq!(sorted.before(place), oracle.range(..value).next_back().copied());
                 assert!(sorted.iter_from(place).eq(oracle.range(value..).copied()));
                 assert!(sorted.iter().eq(oracle.iter().copied()) && sorted.len() == oracle.len());
+                assert_eq!(sorted.index_of(place), oracle.range(..value).count());
+                assert_eq!(sorted.last(), oracle.last().copied());
+                assert!((0..sorted.len()).map(|index| sorted.get(sorted.place_at(index))).eq(sorted.iter()));
+                if step % 100 == 0 {
+                    sorted = Sorted::from_sorted(&Vec::from_iter(oracle.iter().copied()));
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! One activity: subject, verb, object and time, and whose logs hold it.
 
+use crate::collections::NumberSet;
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
 
@@ -18,7 +19,29 @@ pub struct Activity {
     pub tail: Tail,
 }
 
+/// An activity's place in a log. The greater is the newer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Age {
+    pub time: i64,
+    sequence: u64,
+}
+
+impl Age {
+    pub const BEFORE_ALL: Self = Self { time: -1, sequence: 0 };
+}
+
 impl Activity {
+    #[inline]
+    pub fn age(&self) -> Age {
+        Age { time: self.time, sequence: self.sequence }
+    }
+
+    /// True if its subject or its object is among these entities.
+    #[inline]
+    pub fn involves(&self, entities: &NumberSet) -> bool {
+        entities.contains(self.subject) || entities.contains(self.object)
+    }
+
     /// The entities whose logs hold it, each once.
     pub fn holders(&self) -> impl Iterator<Item = u32> {
         let own = [self.in_subject_log.then_some(self.subject), self.in_object_log.then_some(self.object)];

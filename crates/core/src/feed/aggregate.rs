@@ -1,47 +1,34 @@
 //! Steps 3 to 6: a viewer's newsfeed, best first, made only as far as it is read.
 //!
-//! Activities are collected newest first. One is given out once nothing still to be collected can
-//! beat it, even with the largest possible weight.
+//! Activities are collected by time and verb. One is given out once nothing still to be collected can
+//! beat it, even with the greatest boost.
 
 use super::activity::Activity;
-use super::collect::{Collected, Collector};
+use super::collect::{Collected, Collector, Reach};
 use super::flags::{ABOUT_OWNED, ABOUT_VIEWER, BY_CONNECTION, BY_VIEWER, Item, PRIVATE, flag_if};
 use super::network::Network;
+use super::repeats::Repeats;
 use super::scoring::Rank;
+use super::weights::ROUNDING_MILLIS;
 use std::collections::BinaryHeap;
 
-/// What makes activities the same event: subject and object, verb, and the time if the verb repeats.
-type EventKey = (u64, u64);
-
-struct Aggregation<'a> {
+pub struct Aggregation<'a> {
     network: &'a Network,
     viewer: u32,
     collector: Collector<'a>,
-    events: hashbrown::HashSet<EventKey, ahash::RandomState>,
-    greatest_weight: Option<f64>,
-    scored: BinaryHeap<(Rank, Item)>,
-    /// Nothing still to be collected ranks above this.
-    ceiling: Option<Rank>,
+    repeats: Repeats<'a>,
+    /// `None` if all activities weigh the same.
+    greatest_boost: Option<i64>,
+    /// Each with its priority.
+    scored: BinaryHeap<(Rank, i64, Item)>,
+    /// Nothing still to be collected beats an activity whose priority is above this.
+    ceiling: i64,
 }
 
 impl Network {
-    /// The newsfeed as it was after `last_post`, trimmed to `LENGTH`.
-    pub(super) fn aggregate(&self, viewer: u32, last_post: u64, now: i64) -> impl Iterator<Item = Item> {
-        let aggregation = Aggregation {
-            network: self,
-            viewer,
-            collector: Collector::new(self, viewer, last_post, self.settings.oldest(now)),
-            events: hashbrown::HashSet::with_capacity_and_hasher(100, ahash::RandomState::new()),
-            greatest_weight: self.greatest_weight(viewer),
-            scored: BinaryHeap::new(),
-            ceiling: None,
-        };
-        aggregation.take(self.settings.length)
-    }
-
-    /// Step 3.
+    /// Step 3. `through` is an entity whose log holds the activity, and whom the viewer is or follows.
     #[inline]
-    pub(super) fn classify(&self, viewer: u32, Collected { activity: number, through }: Collected) -> Item {
+    pub(super) fn classify(&self, viewer: u32, number: u32, through: u32) -> Item {
         let Activity { subject, object, is_private, .. } = &self.activities[number];
         let links = self.entities[viewer].links();
         let is_owned = !links.owned.is_empty() && self.entities.chain(*object).any(|owner| owner == viewer);
@@ -56,60 +43,54 @@ impl Network {
     }
 }
 
-impl Aggregation<'_> {
-    /// Step 4: the activity's rank, and the best that an older one could have.
-    fn score(&self, item: Item, greatest_weight: f64) -> (Rank, Rank) {
-        let network = self.network;
-        let Activity { time, sequence, .. } = &network.activities[item.activity];
-        let [own, best] = network.ranks([network.weight(item), greatest_weight], *time, *sequence);
-        (own, best)
-    }
-
-    /// Step 5, pruning: true if a newer activity has told of the same event.
-    #[inline]
-    fn is_repeat(&mut self, number: u32) -> bool {
-        let Activity { subject, object, verb, time, .. } = self.network.activities[number];
-        let rule = &self.network.verbs[verb].rule;
-        if rule.repeats && !rule.is_mutual {
-            return false;
+impl<'a> Aggregation<'a> {
+    pub fn new(reach: Reach<'a>) -> Self {
+        let Reach { network, viewer, .. } = reach;
+        Self {
+            network,
+            viewer,
+            collector: Collector::new(reach),
+            repeats: Repeats::new(reach),
+            greatest_boost: network.weights.varies.then(|| network.greatest_boost(viewer)),
+            scored: BinaryHeap::new(),
+            ceiling: i64::MAX,
         }
-        let (a, b) = if rule.is_mutual && object < subject { (object, subject) } else { (subject, object) };
-        // Ten bits hold a verb, and 54 a time.
-        let when = if rule.repeats { time as u64 } else { 0 };
-        let event = (u64::from(a) << 32 | u64::from(b), when << 10 | u64::from(verb));
-        !self.events.insert(event)
     }
 
-    /// True if nothing still to be collected can beat the best that has been scored.
     #[inline]
     fn best_is_certain(&self) -> bool {
-        self.scored.peek().is_some_and(|&(best, _)| Some(best) >= self.ceiling)
+        self.scored.peek().is_some_and(|&(_, priority, _)| priority > self.ceiling)
     }
 
+    /// The next activity that is no repeat, with its priority before boosts.
     #[inline]
-    fn next_by_time(&mut self) -> Option<Item> {
+    fn next_collected(&mut self) -> Option<(Item, i64)> {
         loop {
-            let collected = self.collector.next()?;
-            if !self.is_repeat(collected.activity) {
-                return Some(self.network.classify(self.viewer, collected));
+            let Collected { activity, through, priority } = self.collector.next()?;
+            if !self.repeats.is_repeat(&self.network.activities[activity]) {
+                return Some((self.network.classify(self.viewer, activity, through), priority));
             }
         }
     }
 }
 
-/// Step 6.
+/// Steps 4 and 6.
 impl Iterator for Aggregation<'_> {
     type Item = Item;
 
     fn next(&mut self) -> Option<Item> {
         // With equal weights, newer is always higher.
-        let Some(greatest_weight) = self.greatest_weight else { return self.next_by_time() };
+        let Some(greatest_boost) = self.greatest_boost else {
+            return self.next_collected().map(|(item, _)| item);
+        };
+        let network = self.network;
         while !self.best_is_certain() {
-            let Some(item) = self.next_by_time() else { break };
-            let (rank, ceiling) = self.score(item, greatest_weight);
-            self.scored.push((rank, item));
-            self.ceiling = Some(ceiling);
+            let Some((item, priority)) = self.next_collected() else { break };
+            let activity = &network.activities[item.activity];
+            let rank = network.rank(network.weight(item), activity.time, activity.sequence);
+            self.scored.push((rank, network.priority(activity, item.flags), item));
+            self.ceiling = priority + greatest_boost + ROUNDING_MILLIS;
         }
-        self.scored.pop().map(|(_, item)| item)
+        self.scored.pop().map(|(.., item)| item)
     }
 }

@@ -3,10 +3,14 @@
 //! One budget covers all networks. When it is spent, they give up their oldest newsfeeds in turn,
 //! so an idle network cannot keep the memory. Only the main thread takes the locks here: a network
 //! that is freed in the background merely lets go of its `Arc`.
+//!
+//! A page from a stored newsfeed can lag behind the network, and change later with no write to announce
+//! it. So the cache notes when clients that keep such a page must be told to drop it.
 
 use super::activity::Activity;
-use super::flags::Item;
+use super::flags::{Item, PRIVATE};
 use crate::collections::Arena;
+use crate::host::free_large;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -30,12 +34,15 @@ impl Kept {
         Self { activity: item.activity, stamp: sequence << 8 | u64::from(item.flags) }
     }
 
-    /// `None` if the activity has been removed or moved since.
+    /// `None` if the activity has been removed, moved or made private since.
     #[inline]
     pub fn find(self, activities: &Arena<Activity>) -> Option<(Item, &Activity)> {
-        let activity =
-            activities.get(self.activity).filter(|activity| activity.sequence == self.stamp >> 8)?;
-        Some((Item { activity: self.activity, flags: self.stamp as u8 }, activity))
+        let activity = activities.get(self.activity)?;
+        let flags = self.stamp as u8;
+        if activity.sequence != self.stamp >> 8 || activity.is_private != (flags & PRIVATE != 0) {
+            return None;
+        }
+        Some((Item { activity: self.activity, flags }, activity))
     }
 }
 
@@ -59,9 +66,17 @@ struct Feeds {
     by_age: BTreeSet<(i64, u32)>,
     bytes: usize,
     has_turn: bool,
+    /// The viewers who have been given a page that lags, since clients were last told of a change.
+    lagging: ahash::AHashSet<u32>,
+    /// When the first of their newsfeeds is renewed.
+    renewal: Option<i64>,
 }
 
 impl Feeds {
+    fn renew_by(&mut self, time: i64) {
+        self.renewal = Some(self.renewal.map_or(time, |earlier| earlier.min(time)));
+    }
+
     fn discard(&mut self, viewer: u32) {
         if let Some(feed) = self.by_viewer.remove(&viewer) {
             self.by_age.remove(&(feed.made_at, viewer));
@@ -122,14 +137,37 @@ impl Clone for Cache {
 
 impl Cache {
     /// The viewer's newsfeed, if it is younger than `life`.
-    pub fn get(&self, viewer: u32, now: i64, life: i64) -> Option<Newsfeed> {
-        let feed = lock(&self.0).by_viewer.get(&viewer)?.clone();
-        let age = now - feed.made_at;
-        if (0..life).contains(&age) { Some(feed) } else { None }
+    pub(super) fn get(&self, viewer: u32, now: i64, life: i64, last_post: u64) -> Option<Newsfeed> {
+        let mut feeds = lock(&self.0);
+        let feed = feeds.by_viewer.get(&viewer)?.clone();
+        if !(0..life).contains(&(now - feed.made_at)) {
+            return None;
+        }
+        if feed.last_post != last_post {
+            feeds.lagging.insert(viewer);
+            feeds.renew_by(feed.made_at.saturating_add(life));
+        }
+        Some(feed)
     }
 
-    pub fn store(&self, viewer: u32, feed: Newsfeed, life: i64) {
+    /// When a page that was given out will differ from a new read, with no write in between.
+    pub fn renewal(&self) -> Option<i64> {
+        lock(&self.0).renewal
+    }
+
+    /// Clients have been told to drop their pages.
+    pub fn note_announced(&self) {
         let mut feeds = lock(&self.0);
+        if feeds.renewal.take().is_some() {
+            feeds.lagging = ahash::AHashSet::new();
+        }
+    }
+
+    pub(super) fn store(&self, viewer: u32, feed: Newsfeed, life: i64) {
+        let mut feeds = lock(&self.0);
+        if feeds.lagging.contains(&viewer) {
+            feeds.renew_by(feed.made_at);
+        }
         feeds.discard(viewer);
         // Two for each one stored, so that expired newsfeeds drain without a timer.
         for _ in 0..2 {
@@ -152,16 +190,22 @@ impl Cache {
         }
     }
 
-    pub fn discard(&mut self, viewer: u32) {
+    pub(super) fn discard(&mut self, viewer: u32) {
         lock(&self.0).discard(viewer);
     }
 
-    pub fn clear(&mut self) {
-        *self = Self::default();
+    pub(super) fn clear(&mut self) {
+        const MOST_FREED_IN_PLACE: usize = 1000;
+        let mut feeds = lock(&self.0);
+        let newsfeeds = (std::mem::take(&mut feeds.by_viewer), std::mem::take(&mut feeds.by_age));
+        BYTES.fetch_sub(std::mem::take(&mut feeds.bytes), Relaxed);
+        if newsfeeds.0.len() > MOST_FREED_IN_PLACE {
+            free_large(Box::new(newsfeeds));
+        }
     }
 
     /// Newsfeeds and bytes.
-    pub fn size(&self) -> (usize, usize) {
+    pub(super) fn size(&self) -> (usize, usize) {
         let feeds = lock(&self.0);
         (feeds.by_viewer.len(), feeds.bytes)
     }

@@ -1,12 +1,15 @@
-//! Steps 1 and 2: choose connections, and collect their logs into one stream, newest first.
+//! Steps 1 and 2: choose connections, and collect their logs into one stream, by the priority that time and
+//! verb give. Each verb's activities therefore come newest first.
 //!
-//! Most connections have nothing new enough for a page, so a log is opened only when the merge
-//! reaches the time of its newest activity.
+//! Most connections have nothing good enough for a page. So a log is opened only when the merge comes down
+//! to its peak, and read only while its heaviest verb could still make an activity the next.
 
 use super::activity::Activity;
 use super::edges::Edge;
 use super::network::Network;
-use reco_base::prefetch::{prefetch, prefetch_one};
+use super::scan::{LogScan, Window};
+use super::verbs::VerbSet;
+use reco_base::prefetch::prefetch;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -14,33 +17,35 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// Logs are opened this many at a time, so that their cache misses overlap.
 const BATCH: usize = 16;
 
-/// Step 1: whether a connection counts for a period. Every server and every release draws alike.
-fn is_chosen(from: &[u8], to: &[u8], period: i64, affinity: f64) -> bool {
-    let draw = xxh3_64_with_seed(to, xxh3_64_with_seed(from, period as u64));
-    ((draw >> 11) as f64) < affinity * (1_u64 << 53) as f64
-}
-
-/// The unread part of a log.
-struct OpenLog<'a> {
-    edge: Edge,
-    run: &'a [u32],
-    earlier_runs: &'a [Vec<u32>],
-}
-
-impl OpenLog<'_> {
+impl Network {
+    /// Step 1: whether the viewer sees this activity of the connection's log. Every server and every
+    /// release draws alike.
     #[inline]
-    fn next(&mut self) -> Option<u32> {
-        if self.run.is_empty() {
-            self.run = self.earlier_runs.split_off_last()?;
+    pub(super) fn shows(&self, viewer: u32, Edge { entity, affinity }: Edge, activity: &Activity) -> bool {
+        if activity.is_private && entity != viewer {
+            return false;
         }
-        self.run.split_off_last().copied()
+        if affinity == 1.0 {
+            return true;
+        }
+        let period = activity.time / self.settings.period_millis;
+        let seed = xxh3_64_with_seed(&self.entities[viewer].name, period as u64);
+        let draw = xxh3_64_with_seed(&self.entities[entity].name, seed);
+        ((draw >> 11) as f64) < affinity * (1_u64 << 53) as f64
     }
 }
 
-/// The newest unread activity of a log.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Head {
-    time: i64,
+struct OpenLog<'a> {
+    scan: LogScan<'a>,
+    affinity: f64,
+    /// None of its activities has a greater one.
+    head_start: i64,
+}
+
+/// An activity that has been read from a log.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    priority: i64,
     sequence: u64,
     activity: u32,
     /// Its log's place among the open ones.
@@ -51,41 +56,30 @@ pub struct Collected {
     pub activity: u32,
     /// The entity whose log it was first met in.
     pub through: u32,
+    /// Nothing later in the stream has a higher one.
+    pub priority: i64,
 }
 
 /// Which activities reach the viewer.
 #[derive(Clone, Copy)]
-struct Reach<'a> {
-    network: &'a Network,
-    viewer: u32,
-    last_post: u64,
-    oldest: i64,
+pub struct Reach<'a> {
+    pub network: &'a Network,
+    pub viewer: u32,
+    pub window: Window,
+    pub verbs: &'a VerbSet,
 }
 
-impl Reach<'_> {
-    /// Moves on to the log's next activity that reaches the viewer. `place` is that of the log.
+impl<'a> Reach<'a> {
+    /// Moves on to the log's next activity that reaches the viewer, and gives it the priority that it
+    /// would have with the log's heaviest verb. `place` is that of the log.
     #[inline]
-    fn next_head(&self, log: &mut OpenLog, place: u32) -> Option<Head> {
-        let Network { entities, activities, settings, .. } = self.network;
-        let Edge { entity: holder, affinity } = log.edge;
+    fn next_head(&self, log: &mut OpenLog<'a>, place: u32) -> Option<Entry> {
+        let edge = Edge { entity: log.scan.holder, affinity: log.affinity };
         loop {
-            let number = log.next()?;
-            if let Some(&next) = log.run.last() {
-                activities.prefetch(next);
-            }
-            let Activity { time, sequence, is_private, .. } = activities[number];
-            if time < self.oldest {
-                return None;
-            }
-            if sequence > self.last_post || (is_private && holder != self.viewer) {
-                continue;
-            }
-            let is_chosen = || {
-                let period = time / settings.period_millis;
-                is_chosen(&entities[self.viewer].name, &entities[holder].name, period, affinity)
-            };
-            if affinity == 1.0 || is_chosen() {
-                return Some(Head { time, sequence, activity: number, log: place });
+            let (number, activity) = log.scan.next(self.network, &self.window)?;
+            if self.verbs.contains(activity.verb) && self.network.shows(self.viewer, edge, activity) {
+                let priority = activity.time + log.head_start;
+                return Some(Entry { priority, sequence: activity.sequence, activity: number, log: place });
             }
         }
     }
@@ -94,28 +88,45 @@ impl Reach<'_> {
 pub struct Collector<'a> {
     reach: Reach<'a>,
     edges: Vec<Edge>,
-    /// The newest time of each log not yet opened, and its place in `edges`.
+    /// The peak of each log not yet opened, and its place in `edges`.
     unopened: BinaryHeap<(i64, u32)>,
     open_logs: Vec<OpenLog<'a>>,
-    heads: BinaryHeap<Head>,
+    /// The next of each open log. Nothing further on in that log can come before it.
+    heads: BinaryHeap<Entry>,
+    /// Those that were heads, and have lighter verbs than their logs' heaviest.
+    waiting: BinaryHeap<Entry>,
     previous: Option<u32>,
 }
 
 impl<'a> Collector<'a> {
-    /// Leaves out what was posted after `last_post`, and what happened before `oldest`.
-    pub fn new(network: &'a Network, viewer: u32, last_post: u64, oldest: i64) -> Self {
-        let entities = &network.entities;
-        let following = &entities[viewer].links().following;
+    pub fn new(reach: Reach<'a>) -> Self {
+        let Network { entities, weights, backlog, .. } = reach.network;
+        let following = &entities[reach.viewer].links().following;
         let mut edges = Vec::with_capacity(following.len() + 1);
-        edges.push(Edge { entity: viewer, affinity: 1.0 });
+        edges.push(Edge { entity: reach.viewer, affinity: 1.0 });
         // `for_each` walks each run in a loop of its own, where `extend` would step from edge to edge.
         following.iter().filter(|edge| edge.affinity > 0.0).for_each(|edge| edges.push(edge));
+        if !backlog.departing.is_empty() {
+            edges.retain(|edge| !entities.forgotten().contains(edge.entity));
+        }
+
+        let slack = backlog.slack();
+        let lowest = reach.window.oldest + weights.least_of_verbs;
+        let mut unopened = Vec::with_capacity(edges.len());
+        for (edge, at) in edges.iter().zip(0..) {
+            let summary = entities.summary(edge.entity);
+            let peak = summary.peak + slack;
+            if peak >= lowest && summary.last_post > reach.window.after {
+                unopened.push((peak, at));
+            }
+        }
         Self {
-            reach: Reach { network, viewer, last_post, oldest },
-            unopened: edges.iter().zip(0..).map(|(edge, at)| (entities.newest(edge.entity), at)).collect(),
+            reach,
             edges,
+            unopened: unopened.into(),
             open_logs: Vec::with_capacity(4 * BATCH),
             heads: BinaryHeap::with_capacity(4 * BATCH),
+            waiting: BinaryHeap::new(),
             previous: None,
         }
     }
@@ -123,29 +134,32 @@ impl<'a> Collector<'a> {
     /// True if an unopened log may hold the next activity.
     #[inline]
     fn needs_more_logs(&self) -> bool {
-        let reached = self.heads.peek().map_or(self.reach.oldest, |head| head.time);
-        self.unopened.peek().is_some_and(|&(newest, _)| newest >= reached)
+        let priority_of = |heap: &BinaryHeap<Entry>| heap.peek().map_or(i64::MIN, |entry| entry.priority);
+        let reached = priority_of(&self.heads).max(priority_of(&self.waiting));
+        self.unopened.peek().is_some_and(|&(peak, _)| peak >= reached)
     }
 
     /// Each loop follows one more pointer, which the loop before has started to fetch.
     fn open_batch(&mut self) {
-        let Network { entities, activities, .. } = self.reach.network;
-        let first = self.open_logs.len();
-        for _ in 0..BATCH {
-            let Some((_, at)) = self.unopened.pop() else { break };
+        let network = self.reach.network;
+        let mut edges = smallvec::SmallVec::<[Edge; BATCH]>::new();
+        while edges.len() < BATCH
+            && let Some((_, at)) = self.unopened.pop()
+        {
             let edge = self.edges[at as usize];
-            prefetch_one(&entities[edge.entity].log);
-            self.open_logs.push(OpenLog { edge, run: &[], earlier_runs: &[] });
+            prefetch(std::slice::from_ref(&network.entities[edge.entity]));
+            edges.push(edge);
+        }
+        let first = self.open_logs.len();
+        for Edge { entity, affinity } in edges {
+            let scan = LogScan::new(network, entity, &self.reach.window);
+            prefetch(scan.coming());
+            self.open_logs.push(OpenLog { scan, affinity, head_start: network.greatest_head_start(entity) });
         }
         let batch = &mut self.open_logs[first..];
-        for log in &mut *batch {
-            log.earlier_runs = entities[log.edge.entity].log.runs();
-            log.run = log.earlier_runs.split_off_last().map_or(&[], |run| run);
-            prefetch(&log.run[log.run.len().saturating_sub(1)..]);
-        }
         for log in &*batch {
-            if let Some(&newest) = log.run.last() {
-                activities.prefetch(newest);
+            for &number in log.scan.coming() {
+                network.activities.prefetch(number);
             }
         }
         for (log, place) in batch.iter_mut().zip(first as u32..) {
@@ -153,6 +167,44 @@ impl<'a> Collector<'a> {
                 self.heads.push(head);
             }
         }
+    }
+
+    /// The entry of the highest priority. One that is in several chosen logs comes from each in turn.
+    #[inline]
+    fn next_entry(&mut self) -> Option<Entry> {
+        let Network { activities, verbs, .. } = self.reach.network;
+        loop {
+            while self.needs_more_logs() {
+                self.open_batch();
+            }
+            if self.waiting.peek() >= self.heads.peek() {
+                return self.waiting.pop();
+            }
+            let mut head = self.heads.peek_mut()?;
+            let mut entry = *head;
+            match self.reach.next_head(&mut self.open_logs[entry.log as usize], entry.log) {
+                Some(next) => *head = next,
+                None => _ = PeekMut::pop(head),
+            }
+            let activity = &activities[entry.activity];
+            let priority = activity.time + verbs[activity.verb].head_start;
+            if priority == entry.priority {
+                return Some(entry);
+            }
+            entry.priority = priority;
+            self.waiting.push(entry);
+        }
+    }
+}
+
+impl Network {
+    /// No activity in the log has a verb with a greater head start.
+    #[inline]
+    fn greatest_head_start(&self, holder: u32) -> i64 {
+        if self.entities.summary(holder).settled < self.backlog.swept_for {
+            return self.weights.greatest_of_verbs;
+        }
+        self.entities[holder].heaviest_verb.map_or(0, |verb| self.verbs.head_start(verb))
     }
 }
 
@@ -163,19 +215,14 @@ impl Iterator for Collector<'_> {
     #[inline]
     fn next(&mut self) -> Option<Collected> {
         loop {
-            while self.needs_more_logs() {
-                self.open_batch();
-            }
-            let mut head = self.heads.peek_mut()?;
-            let log = &mut self.open_logs[head.log as usize];
-            let collected = Collected { activity: head.activity, through: log.edge.entity };
-            match self.reach.next_head(log, head.log) {
-                Some(next) => *head = next,
-                None => _ = PeekMut::pop(head),
-            }
-            if self.previous != Some(collected.activity) {
-                self.previous = Some(collected.activity);
-                return Some(collected);
+            let Entry { priority, activity, log, .. } = self.next_entry()?;
+            if self.previous != Some(activity) {
+                self.previous = Some(activity);
+                return Some(Collected {
+                    activity,
+                    through: self.open_logs[log as usize].scan.holder,
+                    priority,
+                });
             }
         }
     }

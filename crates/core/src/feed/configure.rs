@@ -4,43 +4,50 @@ use super::network::Network;
 use super::settings::Settings;
 use super::verbs::Rule;
 use super::weights::Weights;
-use crate::collections::Sorted;
 use reco_base::error::Result;
+
+/// Each trim and floor of the backlog makes reads dearer. Only settings that go up and down pile them up.
+const MOST_CUTS: usize = 64;
 
 impl Network {
     pub fn configure(&mut self, settings: Settings) -> Result<()> {
         settings.check()?;
-        let before = std::mem::replace(&mut self.settings, settings);
-        if before == self.settings {
+        if settings == self.settings {
             return Ok(());
         }
-        if self.settings.max_age_millis == 0 {
-            self.by_age = Sorted::EMPTY;
-        } else if before.max_age_millis == 0 {
-            let mut all: Vec<_> = self.activities.numbers().map(|number| self.age_order(number)).collect();
-            all.sort_unstable();
-            self.by_age = all.into_iter().map(|(.., number)| number).collect();
+        let before = std::mem::replace(&mut self.settings, settings);
+        let (keep, reserve) = (self.settings.keep, self.settings.reserve());
+        if keep < before.keep || reserve < before.reserve() {
+            self.limit_backlog();
+            self.backlog.add_trim(keep, reserve, self.entities.forgotten().clone());
         }
-        if self.settings.keep < before.keep {
-            let holders: Vec<_> = self.entities.numbers().collect();
-            for holder in holders {
-                self.trim(holder);
-            }
+        if self.settings.half_life_millis != before.half_life_millis || self.settings.boosts != before.boosts
+        {
+            self.rescore();
         }
-        self.rescore();
-        self.tidy();
+        self.cache.clear();
         Ok(())
     }
 
     pub fn set_verb(&mut self, verb: &str, rule: Rule) -> Result<()> {
         if self.verbs.set(verb, rule)? {
             self.rescore();
+            self.cache.clear();
         }
         Ok(())
     }
 
     pub(super) fn rescore(&mut self) {
-        self.weights = Weights::new(&self.settings, &mut self.verbs);
-        self.cache.clear();
+        let greatest_rise = self.verbs.reweigh(&self.settings);
+        self.weights = Weights::new(&self.settings, &self.verbs);
+        if self.activities.len() > 0 {
+            self.backlog.start_sweep(greatest_rise);
+        }
+    }
+
+    pub(super) fn limit_backlog(&mut self) {
+        while self.backlog.trims.len() + self.backlog.floors.len() >= MOST_CUTS {
+            self.reclaim_step();
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Connections. Each is stored twice: forward with the follower, and in reverse with the followed.
 
 use super::edges::{Edge, Edges};
-use super::entities::{Entities, Links};
+use super::entities::Entities;
+use super::entity::Links;
 use super::network::Network;
 use crate::collections::Place;
 use reco_base::error::{Result, fail, quoted};
@@ -14,7 +15,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    fn of(self, links: &Links) -> &Edges {
+    pub(super) fn of(self, links: &Links) -> &Edges {
         if self == Self::Following { &links.following } else { &links.followers }
     }
 
@@ -27,10 +28,10 @@ impl Direction {
     }
 }
 
-/// The order of a sorted set with affinities for scores.
+/// The order of a sorted set with affinities for scores. A forgotten entity can share its name with a new one.
 fn by_affinity(entities: &Entities, a: Edge, b: Edge) -> Ordering {
     let name = |edge: Edge| &entities[edge.entity].name;
-    { a.affinity }.total_cmp(&{ b.affinity }).then_with(|| name(a).cmp(name(b)))
+    { a.affinity }.total_cmp(&{ b.affinity }).then_with(|| (name(a), a.entity).cmp(&(name(b), b.entity)))
 }
 
 impl Network {
@@ -64,19 +65,20 @@ impl Network {
     fn disconnect(&mut self, entity: u32, direction: Direction, edge: Edge) {
         self.detach(entity, direction, edge);
         self.detach(edge.entity, direction.opposite(), Edge { entity, ..edge });
-        self.cache.discard(if direction == Direction::Following { entity } else { edge.entity });
         self.counters.connections -= 1;
         self.counters.listed_bytes -= 2 * edge.bytes();
     }
 
-    pub(super) fn disconnect_all(&mut self, entity: u32) {
+    /// Removes any one of the entity's connections. Gives false if it has none.
+    pub(super) fn disconnect_one(&mut self, entity: u32) -> bool {
         for direction in [Direction::Following, Direction::Followers] {
-            // Taken out whole, so that only the other end of each needs a search.
-            let edges = std::mem::take(direction.of_mut(self.entities.links_mut(entity)));
-            for edge in edges.iter() {
+            let last = direction.of(self.entities[entity].links()).iter().next_back();
+            if let Some(edge) = last {
                 self.disconnect(entity, direction, edge);
+                return true;
             }
         }
+        false
     }
 
     /// Gives true if the connection is new.
@@ -102,6 +104,7 @@ impl Network {
         let (Some(from), Some(to)) = (self.entities.find(from), self.entities.find(to)) else { return false };
         let Some(edge) = self.entities[from].links().following.to(to) else { return false };
         self.disconnect(from, Direction::Following, edge);
+        self.cache.discard(from);
         self.tidy();
         true
     }
@@ -117,11 +120,12 @@ impl Network {
         let Some(entity) = self.entities.find(id) else { return Vec::new() };
         let edges = direction.of(self.entities[entity].links());
         let named = |edge: Edge| (&self.entities[edge.entity].name[..], edge.affinity);
+        let edges = edges.iter().filter(|edge| !self.entities.forgotten().contains(edge.entity));
         if direction == Direction::Followers {
-            return edges.iter().rev().skip(offset).take(count).map(named).collect();
+            return edges.rev().skip(offset).take(count).map(named).collect();
         }
         let highest_first = |a: &Edge, b: &Edge| by_affinity(&self.entities, *b, *a);
-        let mut edges: Vec<_> = edges.iter().collect();
+        let mut edges: Vec<_> = edges.collect();
         let end = offset.saturating_add(count);
         if end < edges.len() {
             edges.select_nth_unstable_by(end, highest_first);

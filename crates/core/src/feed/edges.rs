@@ -14,7 +14,7 @@ pub struct Edge {
 }
 
 impl Edge {
-    fn full(entity: u32) -> Self {
+    pub fn full(entity: u32) -> Self {
         Self { entity, affinity: 1.0 }
     }
 

@@ -1,84 +1,36 @@
-//! People, shops, listings: anything with a name. An entity exists while something refers to it.
+//! All the entities of a network. An entity exists while something refers to it.
 
-use super::edges::Edges;
+use super::activity::Activity;
+use super::backlog::Epoch;
+use super::entity::{Entity, Links};
 use super::limits::{LONGEST_CHAIN, MOST_NUMBERED};
-use crate::collections::{Arena, Lookup, Sorted};
+use super::verbs::Verbs;
+use crate::collections::{Arena, Lookup, NumberSet, Sorted};
 use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
-#[derive(Clone, Default)]
-pub struct Entity {
-    pub name: SmallVec<[u8; 16]>,
-    /// The activities that it owns, oldest first.
-    pub log: Sorted<u32>,
-    pub data: Option<Box<[u8]>>,
-    pub owner: Option<u32>,
-    links: Option<Box<Links>>,
+/// Bounds on a log. They are kept beside its entity, so that aggregation can pass over most connections
+/// without following a pointer. A removal leaves them as they are.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    /// No activity's time and verb give it a higher priority.
+    pub peak: i64,
+    /// No activity was posted later.
+    pub last_post: u64,
+    pub settled: Epoch,
 }
 
-/// What most entities, being listings, do without.
-#[derive(Clone, Default)]
-pub struct Links {
-    pub following: Edges,
-    pub followers: Edges,
-    /// The activities that it is the subject of, in its log or not, by object, verb and time.
-    pub authored: Sorted<u32>,
-    /// The activities that it is the object of and its log no longer holds.
-    pub outlived: Sorted<u32>,
-    pub owned: Sorted<u32>,
-}
-
-static NO_LINKS: Links = Links {
-    following: Edges::EMPTY,
-    followers: Edges::EMPTY,
-    authored: Sorted::EMPTY,
-    outlived: Sorted::EMPTY,
-    owned: Sorted::EMPTY,
-};
-
-impl Entity {
-    #[inline]
-    pub fn links(&self) -> &Links {
-        self.links.as_deref().unwrap_or(&NO_LINKS)
-    }
-
-    fn has_links(&self) -> bool {
-        let Links { following, followers, authored, outlived, owned } = self.links();
-        following.len() + followers.len() + authored.len() + outlived.len() + owned.len() > 0
-    }
-
-    fn defragment(&mut self, mover: &mut impl Mover) {
-        mover.small_vec(&mut self.name);
-        self.log.defragment(mover);
-        if let Some(data) = &mut self.data {
-            mover.slice(data);
-        }
-        if let Some(links) = &mut self.links {
-            mover.boxed(links);
-            let Links { following, followers, authored, outlived, owned } = &mut **links;
-            following.defragment(mover);
-            followers.defragment(mover);
-            authored.defragment(mover);
-            outlived.defragment(mover);
-            owned.defragment(mover);
-        }
-    }
-
-    fn bytes(&self) -> usize {
-        let name = if self.name.spilled() { self.name.len() } else { 0 };
-        size_of::<Self>() + name + self.data.as_ref().map_or(0, |data| data.len())
-    }
+impl Summary {
+    const EMPTY: Self = Self { peak: i64::MIN, last_post: 0, settled: 0 };
 }
 
 /// An entity as the arena holds it.
 #[derive(Clone)]
 struct Listed {
-    /// No activity in the log is newer. It is kept here so that aggregation can pass over most
-    /// connections without a cache miss.
-    newest: i64,
+    summary: Summary,
     entity: Box<Entity>,
 }
 
@@ -86,6 +38,7 @@ struct Listed {
 pub struct Entities {
     arena: Arena<Listed>,
     lookup: Lookup,
+    forgotten: NumberSet,
     /// Those that lost something during the current write.
     maybe_unused: Vec<u32>,
     heap_bytes: usize,
@@ -125,7 +78,7 @@ impl Entities {
     }
 
     pub fn find(&self, name: &[u8]) -> Option<u32> {
-        self.lookup.find(name, |number| &self[number].name)
+        self.lookup.find_by(name, |number| *self[number].name == *name && !self.forgotten.contains(number))
     }
 
     pub fn require_room(&self, more: usize) -> Result<()> {
@@ -139,7 +92,7 @@ impl Entities {
         self.find(name).unwrap_or_else(|| {
             let entity = Box::new(Entity { name: SmallVec::from_slice(name), ..Entity::default() });
             self.heap_bytes += entity.bytes();
-            let number = self.arena.add(Listed { newest: -1, entity });
+            let number = self.arena.add(Listed { summary: Summary::EMPTY, entity });
             self.lookup.insert(name, number);
             number
         })
@@ -153,13 +106,61 @@ impl Entities {
     }
 
     #[inline]
-    pub fn newest(&self, number: u32) -> i64 {
-        self.arena[number].newest
+    pub fn summary(&self, number: u32) -> &Summary {
+        &self.arena[number].summary
     }
 
-    pub fn note_logged(&mut self, number: u32, time: i64) {
-        let newest = &mut self.arena[number].newest;
-        *newest = time.max(*newest);
+    /// Counts an activity into the bounds of a log that holds it.
+    #[inline]
+    pub fn note_logged(&mut self, holder: u32, activity: &Activity, verbs: &Verbs) {
+        let Listed { summary, entity } = &mut self.arena[holder];
+        let head_start = verbs[activity.verb].head_start;
+        summary.peak = summary.peak.max(activity.time + head_start);
+        summary.last_post = summary.last_post.max(activity.sequence);
+        if entity.heaviest_verb.is_none_or(|heaviest| head_start > verbs.head_start(heaviest)) {
+            entity.heaviest_verb = Some(activity.verb);
+        }
+        if activity.subject == holder {
+            self.links_mut(holder).own_logged += 1;
+        }
+    }
+
+    /// Leaves the entity with an empty log, which is settled.
+    pub fn take_log(&mut self, holder: u32, epoch: Epoch) -> Sorted<u32> {
+        let Listed { summary, entity } = &mut self.arena[holder];
+        *summary = Summary { settled: epoch, ..Summary::EMPTY };
+        entity.heaviest_verb = None;
+        if let Some(links) = &mut entity.links {
+            links.own_logged = 0;
+        }
+        std::mem::take(&mut entity.log)
+    }
+
+    /// Those that no longer exist, and are still in memory. Their names are free for new entities.
+    #[inline]
+    pub fn forgotten(&self) -> &NumberSet {
+        &self.forgotten
+    }
+
+    pub fn mark_forgotten(&mut self, number: u32) {
+        self.forgotten.insert(number);
+    }
+
+    /// For one that nothing refers to any longer.
+    pub fn clear_forgotten(&mut self, number: u32) {
+        self.forgotten.remove(number);
+        self.note_loss(number);
+    }
+
+    /// For a loop that is about to visit these entities in turn.
+    #[inline]
+    pub fn prefetch_ahead(&self, coming: &[u32]) {
+        if let Some(&far) = coming.get(16) {
+            self.prefetch(far);
+        }
+        if let Some(&near) = coming.get(8) {
+            prefetch(std::slice::from_ref(&self[near]));
+        }
     }
 
     #[inline]
@@ -196,16 +197,21 @@ impl Entities {
 
     /// The entity's owner, that one's owner, and so on. One more than the limit shows a longer chain.
     pub fn chain(&self, number: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(self[number].owner, |&owner| self[owner].owner).take(LONGEST_CHAIN + 1)
+        let owner_of = |&entity: &u32| self[entity].owner.filter(|&owner| !self.forgotten.contains(owner));
+        std::iter::successors(owner_of(&number), owner_of).take(LONGEST_CHAIN + 1)
     }
 
     pub fn note_loss(&mut self, number: u32) {
         self.maybe_unused.push(number);
     }
 
-    pub fn release_unused(&mut self, mut released: impl FnMut(u32)) {
+    pub fn release_unused(&mut self, is_needed: impl Fn(u32) -> bool, mut released: impl FnMut(u32)) {
         while let Some(number) = self.maybe_unused.pop() {
-            if !self.has(number) || self[number].has_links() {
+            if !self.has(number)
+                || self[number].has_links()
+                || self.forgotten.contains(number)
+                || is_needed(number)
+            {
                 continue;
             }
             let entity = &mut self.arena[number].entity;
@@ -215,11 +221,19 @@ impl Entities {
             if entity.log.is_empty() && entity.data.is_none() && entity.owner.is_none() {
                 self.heap_bytes -= entity.bytes();
                 self.lookup.remove(&entity.name, number);
-                self.arena.take(number);
+                self.arena.vacate(number);
                 released(number);
             }
         }
         self.maybe_unused.shrink_to(16);
+    }
+
+    pub fn has_free_end(&self) -> bool {
+        self.arena.has_free_end()
+    }
+
+    pub fn shed(&mut self, most: usize) -> bool {
+        self.arena.shed(most)
     }
 
     /// Moves the entity with this number, if there is one.

@@ -1,6 +1,9 @@
 //! Putting activities into logs, and taking them out. An activity exists while a log holds it.
+//!
+//! A log is its newest `KEEP` activities and, before those, what `RESERVE` keeps of its entity's own.
+//! Trims count places, so a log is settled before it changes.
 
-use super::activity::{Activity, Tail};
+use super::activity::{Activity, Age, Tail};
 use super::network::Network;
 use crate::collections::{Place, Sorted};
 use reco_base::error::Result;
@@ -11,13 +14,13 @@ pub type Holders = SmallVec<[u32; 8]>;
 impl Network {
     /// The order of logs. The number makes it total, even in damaged data.
     #[inline]
-    pub(super) fn age_order(&self, number: u32) -> (i64, u64, u32) {
-        (self.activities[number].time, self.activities[number].sequence, number)
+    fn age_order(&self, number: u32) -> (Age, u32) {
+        (self.activities[number].age(), number)
     }
 
-    fn place_by_age(&self, list: &Sorted<u32>, number: u32) -> Result<Place, Place> {
+    pub(super) fn place_in_log(&self, holder: u32, number: u32) -> Result<Place, Place> {
         let wanted = self.age_order(number);
-        list.search(|other| self.age_order(other).cmp(&wanted))
+        self.entities[holder].log.search(|other| self.age_order(other).cmp(&wanted))
     }
 
     /// The place among what the subject has authored.
@@ -28,65 +31,101 @@ impl Network {
         })
     }
 
+    /// The activities of one triple, oldest first, from a time on.
+    pub(super) fn of_triple(
+        &self,
+        subject: u32,
+        (object, verb, from): (u32, u16, i64),
+    ) -> impl Iterator<Item = u32> {
+        let (Ok(place) | Err(place)) = self.place_by_triple(subject, (object, verb, from));
+        let is_same = move |&number: &u32| {
+            (self.activities[number].object, self.activities[number].verb) == (object, verb)
+        };
+        self.entities[subject].links().authored.iter_from(place).take_while(is_same)
+    }
+
     /// Stores an activity that is new, in every list that it belongs in. Trims nothing.
-    pub(super) fn insert(&mut self, activity: Activity) -> Holders {
+    pub(super) fn insert(&mut self, activity: Activity) -> u32 {
         self.verbs.count_activities(activity.verb, 1);
         self.put_in(activity)
     }
 
     /// The same, but for the verb's count.
-    fn put_in(&mut self, activity: Activity) -> Holders {
+    pub(super) fn put_in(&mut self, activity: Activity) -> u32 {
         let Activity { subject, object, verb, time, in_object_log, .. } = activity;
         let holders: Holders = activity.holders().collect();
         let place = self.place_by_triple(subject, (object, verb, time));
         self.counters.tail_bytes += activity.tail.bytes();
-        self.counters.listed_bytes += 4 * (1 + holders.len());
+        self.counters.listed_bytes += 4;
+        let age = activity.age();
         let number = self.activities.add(activity);
+        self.ages.note(number, age);
         self.entities.links_mut(subject).authored.insert_at(place, number);
         if !in_object_log {
             self.entities.links_mut(object).outlived.add(number);
         }
-        for &holder in &holders {
-            let place = self.place_by_age(&self.entities[holder].log, number);
-            self.entities[holder].log.insert_at(place, number);
-            self.entities.note_logged(holder, time);
+        self.entities[object].acted_on += u32::from(object != subject);
+        for holder in holders {
+            self.log(holder, number);
         }
-        if self.settings.max_age_millis > 0 {
-            self.by_age.insert_at(self.place_by_age(&self.by_age, number), number);
-        }
-        holders
+        number
+    }
+
+    fn log(&mut self, holder: u32, number: u32) {
+        self.settle(holder);
+        let (Ok(place) | Err(place)) = self.place_in_log(holder, number);
+        let log = &self.entities[holder].log;
+        let activity = &self.activities[number];
+        let sequence_of = |number: u32| self.activities[number].sequence;
+        let overtaken_older = log.before(place).map(sequence_of).filter(|&older| older > activity.sequence);
+        let is_overtaken =
+            log.iter_from(place).next().is_some_and(|newer| sequence_of(newer) < activity.sequence);
+        let backdated = overtaken_older.unwrap_or(if is_overtaken { activity.sequence } else { 0 });
+
+        let entity = &mut self.entities[holder];
+        entity.log.insert(place, number);
+        entity.last_backdated = entity.last_backdated.max(backdated);
+        self.entities.note_logged(holder, activity, &self.verbs);
+        self.counters.listed_bytes += 4;
     }
 
     /// The reverse of `put_in`.
-    fn take_out(&mut self, number: u32) -> Activity {
+    pub(super) fn take_out(&mut self, number: u32) -> Activity {
         let Activity { subject, object, verb, time, in_object_log, .. } = self.activities[number];
         for holder in self.activities[number].holders().collect::<Holders>() {
-            self.unlog(holder, self.place_by_age(&self.entities[holder].log, number));
+            if !self.backlog.trims.is_empty() {
+                self.settle(holder);
+            }
+            if let Ok(place) = self.place_in_log(holder, number) {
+                self.unlog(holder, place);
+            }
         }
         let place = self.place_by_triple(subject, (object, verb, time));
         self.entities.links_mut(subject).authored.remove_at(place);
         if !in_object_log {
             self.entities.links_mut(object).outlived.discard(number);
         }
-        self.by_age.remove_at(self.place_by_age(&self.by_age, number));
+        self.entities[object].acted_on -= u32::from(object != subject);
         self.entities.note_loss(subject);
         self.entities.note_loss(object);
         self.counters.listed_bytes -= 4;
         self.counters.tail_bytes -= self.activities[number].tail.bytes();
-        self.activities.take(number)
+        self.activities.vacate(number)
     }
 
-    fn unlog(&mut self, holder: u32, place: Result<Place, Place>) -> Option<u32> {
+    fn unlog(&mut self, holder: u32, place: Place) -> u32 {
+        let number = self.entities[holder].log.remove(place);
+        if self.activities[number].subject == holder {
+            self.entities.links_mut(holder).own_logged -= 1;
+        }
         self.counters.listed_bytes -= 4;
         self.entities.note_loss(holder);
-        self.entities[holder].log.remove_at(place)
+        number
     }
 
-    /// Gives the activity's time.
-    pub(super) fn delete(&mut self, number: u32) -> i64 {
+    pub(super) fn delete(&mut self, number: u32) {
         let activity = self.take_out(number);
         self.verbs.count_activities(activity.verb, -1);
-        activity.time
     }
 
     pub(super) fn set_tail(&mut self, number: u32, tail: Tail) {
@@ -94,9 +133,14 @@ impl Network {
         self.counters.tail_bytes -= std::mem::replace(&mut self.activities[number].tail, tail).bytes();
     }
 
-    /// Drops the oldest of a log that is not empty. Gives its time if no other log held it.
-    fn drop_oldest(&mut self, holder: u32) -> Option<i64> {
-        let number = self.unlog(holder, Ok(Place::default()))?;
+    /// Takes an activity from one log.
+    pub(super) fn drop_from(&mut self, holder: u32, place: Place) {
+        let number = self.unlog(holder, place);
+        self.let_go(holder, number);
+    }
+
+    /// For an activity that has left this log. It goes if no other holds it.
+    pub(super) fn let_go(&mut self, holder: u32, number: u32) {
         let activity = &mut self.activities[number];
         if holder == activity.subject {
             activity.in_subject_log = false;
@@ -108,53 +152,60 @@ impl Network {
             let tail = Tail::new(&others, activity.tail.data());
             self.set_tail(number, tail);
         }
-        let is_held = self.activities[number].holders().next().is_some();
-        if is_held { None } else { Some(self.delete(number)) }
-    }
-
-    pub(super) fn trim(&mut self, holder: u32) {
-        while self.entities[holder].log.len() > self.settings.keep {
-            self.drop_oldest(holder);
+        if self.activities[number].holders().next().is_none() {
+            self.delete(number);
         }
     }
 
-    /// Removes the entity's log and every activity by or on it, counting those from `oldest` on.
-    pub(super) fn erase_activities(&mut self, entity: u32, oldest: i64) -> usize {
-        let (log, links) = (&self.entities[entity].log, self.entities[entity].links());
-        let logged = log.iter().filter(|&number| self.activities[number].object == entity);
-        let involved: Vec<_> = links.authored.iter().chain(links.outlived.iter()).chain(logged).collect();
-        let mut removed = 0;
-        for number in involved {
-            // An activity on oneself is met twice.
-            let is_still_there = self.activities.get(number).is_some();
-            if is_still_there && self.delete(number) >= oldest {
-                removed += 1;
+    /// The place of the newest activity that is not among the log's newest `count`.
+    pub(super) fn place_beyond(&self, holder: u32, count: usize) -> Option<Place> {
+        let log = &self.entities[holder].log;
+        log.len().checked_sub(count + 1).map(|index| log.place_at(index))
+    }
+
+    /// Makes room for an activity that has just entered the log.
+    pub(super) fn trim(&mut self, holder: u32, posted: u32) {
+        let keep = self.settings.keep;
+        let Some(mut leaving) = self.place_beyond(holder, keep) else { return };
+        if self.age_order(posted) < self.age_order(self.entities[holder].log.get(leaving)) {
+            leaving = self.place_in_log(holder, posted).expect("it is in the log");
+        }
+        if self.activities[self.entities[holder].log.get(leaving)].subject != holder {
+            self.drop_from(holder, leaving);
+        }
+        let entity = &self.entities[holder];
+        if entity.log.len() > keep && entity.links().own_logged as usize > self.settings.reserve() {
+            self.drop_from(holder, Place::default());
+        }
+    }
+
+    /// Has the log catch up with the backlog: cuts off what it no longer holds, and makes its bounds anew.
+    #[inline]
+    pub(super) fn settle(&mut self, holder: u32) {
+        if self.entities.summary(holder).settled < self.backlog.swept_for.max(self.backlog.forgotten_at) {
+            self.rewrite_log(holder);
+        }
+    }
+
+    fn rewrite_log(&mut self, holder: u32) {
+        let cutoff = self.cutoff(holder);
+        let log = self.entities.take_log(holder, self.backlog.epoch);
+        let mut kept = Vec::with_capacity(log.len());
+        let mut offcuts = Vec::new();
+        for number in log.iter() {
+            let activity = &self.activities[number];
+            if cutoff.keeps(holder, activity) && !self.has_ended(activity) {
+                self.entities.note_logged(holder, activity, &self.verbs);
+                kept.push(number);
+            } else {
+                offcuts.push(number);
             }
         }
-        while !self.entities[entity].log.is_empty() {
-            if let Some(time) = self.drop_oldest(entity)
-                && time >= oldest
-            {
-                removed += 1;
-            }
-        }
-        removed
-    }
-
-    /// Ends every write that can remove something. Until then, no number changes its meaning.
-    pub(super) fn tidy(&mut self) {
-        self.close_gaps();
-        self.entities.release_unused(|entity| self.cache.discard(entity));
-    }
-
-    /// Moves the highest numbers into the gaps once a third of the numbers are free, so that memory
-    /// returns wherever the survivors lie.
-    fn close_gaps(&mut self) {
-        const FEW: usize = if cfg!(test) { 2 } else { 256 };
-        let is_sparse = |this: &Self| this.activities.span() as usize > this.activities.len() * 3 / 2 + FEW;
-        while is_sparse(self) {
-            let activity = self.take_out(self.activities.span() - 1);
-            self.put_in(activity);
+        self.entities[holder].log = if offcuts.is_empty() { log } else { Sorted::from_sorted(&kept) };
+        if !offcuts.is_empty() {
+            self.counters.listed_bytes -= 4 * offcuts.len();
+            offcuts.extend(self.backlog.offcuts.remove(&holder).unwrap_or_default());
+            self.backlog.offcuts.insert(holder, offcuts);
         }
     }
 }

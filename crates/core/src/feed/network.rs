@@ -1,12 +1,14 @@
 //! A network: all that one key holds. Each later file adds one kind of work on it.
 
 use super::activity::Activity;
+use super::ages::Ages;
+use super::backlog::Backlog;
 use super::cache::Cache;
 use super::entities::Entities;
 use super::settings::Settings;
 use super::verbs::Verbs;
 use super::weights::Weights;
-use crate::collections::{Arena, Sorted};
+use crate::collections::Arena;
 
 #[derive(Clone, Default)]
 pub struct Network {
@@ -15,8 +17,8 @@ pub struct Network {
     pub(super) weights: Weights,
     pub(super) entities: Entities,
     pub(super) activities: Arena<Activity>,
-    /// All activities, oldest first. Kept only under `MAXAGE`.
-    pub(super) by_age: Sorted<u32>,
+    pub(super) ages: Ages,
+    pub(super) backlog: Backlog,
     /// The sequence number of the last post.
     pub(super) last_post: u64,
     pub(super) counters: Counters,
@@ -32,6 +34,7 @@ pub(super) struct Counters {
     pub(super) tail_bytes: usize,
 }
 
+/// Of what is in memory, which includes what is still to be freed.
 pub struct Counts {
     pub entities: usize,
     pub connections: usize,
@@ -42,6 +45,20 @@ pub struct Counts {
 }
 
 impl Network {
+    /// As format 1 made it, which had no `RESERVE`.
+    pub fn without_reserve() -> Self {
+        Self { settings: Settings { reserve: Some(0), ..Settings::default() }, ..Self::default() }
+    }
+
+    pub fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    /// True if a new verb would be refused.
+    pub fn is_out_of_verbs(&self) -> bool {
+        self.verbs.is_full()
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

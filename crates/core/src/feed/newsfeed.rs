@@ -1,14 +1,20 @@
-//! Where a page's activities come from: a stored newsfeed, a fresh aggregation, or one log.
+//! Where a read's activities come from: a stored newsfeed, a fresh aggregation, or one log.
 
 use super::activity::Activity;
+use super::aggregate::Aggregation;
 use super::cache::{Kept, Newsfeed};
-use super::collect::Collected;
+use super::collect::Reach;
 use super::cursor::Cursor;
+use super::filter::{Filter, Sieve};
 use super::flags::Item;
 use super::network::Network;
 use super::page::Page;
-use super::query::Query;
-use super::stories::{Order, RollUp};
+use super::query::{Group, Query};
+use super::scan::{LogScan, Window};
+use super::stories::{Order, RollUp, count_stories};
+use super::verbs::VerbSet;
+use super::weights::ROUNDING_MILLIS;
+use crate::list::Filters;
 use reco_base::error::Result;
 
 /// Which of an entity's two streams of activities is read.
@@ -18,6 +24,107 @@ pub enum View {
     Log,
 }
 
+/// One read of one viewer's activities.
+struct Reading<'a> {
+    network: &'a Network,
+    viewer: u32,
+    window: Window,
+    sieve: Sieve<'a>,
+}
+
+impl<'a> Reading<'a> {
+    fn new(network: &'a Network, viewer: u32, filter: &Filter, names: &'a Filters<'a>, now: i64) -> Self {
+        let oldest = filter.since.max(network.settings.oldest(now));
+        let window = Window { oldest, after: filter.after, last_post: network.last_post };
+        Self { network, viewer, window, sieve: Sieve::new(network, filter, names) }
+    }
+
+    /// Lends the activities that pass, best first, as they are in the logs.
+    fn afresh<R>(&self, view: View, read: impl FnOnce(&mut dyn Iterator<Item = Item>) -> R) -> Result<R> {
+        let Self { network, viewer, window, ref sieve } = *self;
+        let mut failure = None;
+        let outcome = match view {
+            View::Newsfeed => {
+                let all = Aggregation::new(Reach { network, viewer, window, verbs: &sieve.verbs });
+                read(&mut sieve.sift(all, &mut failure).take(network.settings.length))
+            }
+            View::Log => {
+                let mut scan = LogScan::new(network, viewer, &window);
+                let numbers = std::iter::from_fn(|| scan.next(network, &window));
+                let all = numbers.map(|(number, _)| network.classify(viewer, number, viewer));
+                read(&mut sieve.sift(all, &mut failure))
+            }
+        };
+        failure.map_or(Ok(outcome), Err)
+    }
+
+    fn roll_up_stored(&self, feed: &Newsfeed, query: &'a Query) -> Result<Stored<'a>> {
+        const AHEAD: usize = 16;
+        let Network { activities, settings, weights, .. } = self.network;
+        let lowest = self.window.oldest + weights.least_of_verbs + weights.least_of_flags - ROUNDING_MILLIS;
+        for kept in feed.items.iter().take(AHEAD) {
+            activities.prefetch(kept.activity);
+        }
+        let mut roll_up = RollUp::new(self.network, query, Order::Score);
+        let mut passed = 0;
+        // The roll-up reads only as far as its page needs, so a gap further on does no harm.
+        for (at, kept) in feed.items.iter().enumerate() {
+            if let Some(later) = feed.items.get(at + AHEAD) {
+                activities.prefetch(later.activity);
+            }
+            let Some((item, activity)) = kept.find(activities) else { return Ok(Stored::Outdated) };
+            if self.network.has_ended(activity) {
+                return Ok(Stored::Outdated);
+            }
+            if activity.time < self.window.oldest {
+                if self.network.priority(activity, item.flags) < lowest {
+                    return Ok(Stored::Enough(roll_up));
+                }
+            } else if self.sieve.passes(item)? {
+                passed += 1;
+                if roll_up.take(item).is_break() {
+                    return Ok(Stored::Enough(roll_up));
+                }
+            }
+        }
+        let was_cut = feed.items.len() == settings.length;
+        Ok(if was_cut && passed < settings.length { Stored::TooShort } else { Stored::Enough(roll_up) })
+    }
+
+    /// Rolls up a stored newsfeed, rebuilt if a first page needs that. If it falls short, the window is
+    /// left at its last post, so that the logs give the same activities and more.
+    fn through_cache(&mut self, query: &'a Query, now: i64) -> Result<Option<RollUp<'a>>> {
+        let Network { cache, settings, last_post, .. } = self.network;
+        // A stored newsfeed would hide the very posts that a mark asks for.
+        if settings.cache_millis == 0 || self.window.after > 0 {
+            return Ok(None);
+        }
+        let mut stored = Stored::Outdated;
+        if !query.fresh
+            && let Some(feed) = cache.get(self.viewer, now, settings.cache_millis, *last_post)
+            && query.cursor.is_none_or(|cursor| cursor.last_post == feed.last_post)
+        {
+            stored = self.roll_up_stored(&feed, query)?;
+            if !matches!(stored, Stored::Outdated) {
+                self.window.last_post = feed.last_post;
+            }
+        }
+        if matches!(stored, Stored::Outdated) && query.cursor.is_none() {
+            stored = self.roll_up_stored(&self.network.rebuild(self.viewer, now), query)?;
+        }
+        Ok(if let Stored::Enough(roll_up) = stored { Some(roll_up) } else { None })
+    }
+}
+
+/// What a stored newsfeed is good for.
+enum Stored<'a> {
+    Enough(RollUp<'a>),
+    /// The page needs an activity that has been removed, moved or made private since.
+    Outdated,
+    /// The filters have left room for activities that its `LENGTH` cut off.
+    TooShort,
+}
+
 impl Network {
     /// Rebuilds the viewer's stored newsfeed, and gives its length.
     pub fn refresh(&self, viewer: &[u8], now: i64) -> usize {
@@ -25,8 +132,10 @@ impl Network {
     }
 
     fn rebuild(&self, viewer: u32, now: i64) -> Newsfeed {
+        let window = Window { oldest: self.settings.oldest(now), after: 0, last_post: self.last_post };
+        let all = Aggregation::new(Reach { network: self, viewer, window, verbs: &VerbSet::ALL });
         let kept = |item: Item| Kept::new(item, self.activities[item.activity].sequence);
-        let items = self.aggregate(viewer, self.last_post, now).map(kept).collect();
+        let items = all.take(self.settings.length).map(kept).collect();
         let feed = Newsfeed { made_at: now, last_post: self.last_post, items };
         if self.settings.cache_millis > 0 {
             self.cache.store(viewer, feed.clone(), self.settings.cache_millis);
@@ -34,70 +143,28 @@ impl Network {
         feed
     }
 
-    /// `None` if the page would need an activity that has been removed or moved since.
-    fn roll_up_stored<'a>(
-        &'a self,
-        feed: &Newsfeed,
-        query: &'a Query,
+    /// `names` are the entities that `NOTIN` lets pass.
+    pub fn page(
+        &self,
+        view: View,
+        viewer: &[u8],
+        query: &Query,
+        names: &Filters,
         now: i64,
-    ) -> Option<(RollUp<'a>, u64)> {
-        const AHEAD: usize = 16;
-        // The roll-up reads only as far as its page needs, so a gap further on does no harm.
-        let mut has_met_a_gap = false;
-        for kept in feed.items.iter().take(AHEAD) {
-            self.activities.prefetch(kept.activity);
-        }
-        let items = feed.items.iter().enumerate().map_while(|(at, kept)| {
-            if let Some(later) = feed.items.get(at + AHEAD) {
-                self.activities.prefetch(later.activity);
-            }
-            let Some((item, _)) = kept.find(&self.activities) else {
-                has_met_a_gap = true;
-                return None;
-            };
-            Some(item)
-        });
-        let roll_up = RollUp::of(self, query, Order::Score, items, self.settings.oldest(now));
-        if has_met_a_gap { None } else { Some((roll_up, feed.last_post)) }
-    }
-
-    /// Rolls up a stored newsfeed, rebuilt if a first page needs that, and gives its last post.
-    fn through_cache<'a>(&'a self, viewer: u32, query: &'a Query, now: i64) -> Option<(RollUp<'a>, u64)> {
-        let life = self.settings.cache_millis;
-        if life == 0 {
-            return None;
-        }
-        if !query.fresh
-            && let Some(feed) = self.cache.get(viewer, now, life)
-            && query.cursor.is_none_or(|cursor| cursor.last_post == feed.last_post)
-            && let Some(rolled_up) = self.roll_up_stored(&feed, query, now)
-        {
-            return Some(rolled_up);
-        }
-        if query.cursor.is_some() {
-            return None;
-        }
-        self.roll_up_stored(&self.rebuild(viewer, now), query, now)
-    }
-
-    fn log(&self, holder: u32, last_post: u64) -> impl Iterator<Item = Item> {
-        let logged = self.entities[holder].log.iter().rev();
-        let seen = logged.filter(move |&number| self.activities[number].sequence <= last_post);
-        seen.map(move |activity| self.classify(holder, Collected { activity, through: holder }))
-    }
-
-    pub fn page(&self, view: View, viewer: &[u8], query: &Query, now: i64) -> Result<Page<'_>> {
-        let Some(viewer) = self.entities.find(viewer) else {
-            return Page::new(self, query, Vec::new(), None, now);
-        };
-        let oldest = self.settings.oldest(now);
+    ) -> Result<Page<'_>> {
         let seen = query.cursor.map_or(self.last_post, |cursor| cursor.last_post);
-        let (roll_up, last_post) = match view {
-            View::Log => (RollUp::of(self, query, Order::Time, self.log(viewer, seen), oldest), seen),
-            View::Newsfeed => self.through_cache(viewer, query, now).unwrap_or_else(|| {
-                (RollUp::of(self, query, Order::Score, self.aggregate(viewer, seen, now), oldest), seen)
-            }),
+        let Some(viewer) = self.entities.find(viewer) else {
+            return Page::new(self, query, Vec::new(), None, seen, now);
         };
+        let mut reading = Reading::new(self, viewer, &query.filter, names, now);
+        reading.window.last_post = seen;
+        let stored = if view == View::Newsfeed { reading.through_cache(query, now)? } else { None };
+        let order = if view == View::Newsfeed { Order::Score } else { Order::Time };
+        let roll_up = match stored {
+            Some(roll_up) => roll_up,
+            None => reading.afresh(view, |items| RollUp::of(self, query, order, items))?,
+        };
+        let last_post = reading.window.last_post;
         let mut next = None;
         if roll_up.has_more
             && let Some(last) = roll_up.stories.last()
@@ -105,6 +172,20 @@ impl Network {
             let Activity { time, sequence, .. } = self.activities[last.best.activity];
             next = Some(Cursor { last_post, weight: roll_up.weight(last.best), time, sequence });
         }
-        Page::new(self, query, roll_up.stories, next, now)
+        Page::new(self, query, roll_up.stories, next, last_post, now)
+    }
+
+    /// The activities and the stories that a read without the cache would give on all its pages.
+    pub fn count(
+        &self,
+        view: View,
+        viewer: &[u8],
+        group: Group,
+        filter: &Filter,
+        names: &Filters,
+        now: i64,
+    ) -> Result<[usize; 2]> {
+        let Some(viewer) = self.entities.find(viewer) else { return Ok([0, 0]) };
+        Reading::new(self, viewer, filter, names, now).afresh(view, |items| count_stories(self, group, items))
     }
 }

@@ -1,4 +1,4 @@
-//! Writes to an entity: its owner and its data, and forgetting it.
+//! Writes to an entity: its owner and its data.
 
 use super::limits::LONGEST_CHAIN;
 use super::network::Network;
@@ -37,22 +37,5 @@ impl Network {
         entities.note_loss(number);
         self.tidy();
         Ok(())
-    }
-
-    /// Removes every trace of an entity. Gives how many activities went, if there was such an entity.
-    pub fn forget(&mut self, id: &[u8], now: i64) -> Option<usize> {
-        let number = self.entities.find(id)?;
-        let removed = self.erase_activities(number, self.settings.oldest(now));
-        self.disconnect_all(number);
-        for viewer in self.entities.chain(number) {
-            self.cache.discard(viewer);
-        }
-        for owned in std::mem::take(&mut self.entities.links_mut(number).owned).iter() {
-            self.entities.set_owner(owned, None);
-        }
-        self.entities.set_owner(number, None);
-        self.entities.set_data(number, None);
-        self.tidy();
-        Some(removed)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::activity::Activity;
 use super::cursor::Cursor;
-use super::entities::Entity;
+use super::entity::Entity;
 use super::flags::{Flags, flag_names};
 use super::network::Network;
 use super::query::Query;
@@ -31,6 +31,8 @@ struct Shown<'a> {
 
 pub struct Page<'a> {
     next: Option<Cursor>,
+    /// The last post that the page takes into account, if that is asked for.
+    mark: Option<u64>,
     stories: Vec<Story>,
     /// One for each story.
     headings: Vec<Heading<'a>>,
@@ -49,6 +51,7 @@ impl<'a> Page<'a> {
         query: &Query,
         stories: Vec<Story>,
         next: Option<Cursor>,
+        last_post: u64,
         now: i64,
     ) -> Result<Self> {
         let Network { entities, activities, .. } = network;
@@ -82,7 +85,8 @@ impl<'a> Page<'a> {
         if text_bytes > MOST_PAGE_BYTES {
             fail!("the page would hold more than 64 MiB; lower COUNT or SHOW");
         }
-        Ok(Self { next, stories, headings, shown, hydrate, text_bytes, now })
+        let mark = query.with_mark.then_some(last_post);
+        Ok(Self { next, mark, stories, headings, shown, hydrate, text_bytes, now })
     }
 
     /// The writer is named here, not passed as `dyn`, so that the field names are inlined.
@@ -90,9 +94,12 @@ impl<'a> Page<'a> {
         const USUAL_BYTES: usize = 110;
         let parts = 1 + self.stories.len() + self.shown.len();
         let mut out = Json::new(Vec::with_capacity(self.text_bytes + USUAL_BYTES * parts));
-        out.map(2);
+        out.map(2 + usize::from(self.mark.is_some()));
         self.write_cursor(field(&mut out, "cursor"));
         self.write_stories(field(&mut out, "stories"));
+        if let Some(mark) = self.mark {
+            field(&mut out, "mark").word(mark.to_string().as_bytes());
+        }
         out.text
     }
 
@@ -147,8 +154,11 @@ fn field<'a, W: Writer + ?Sized>(out: &'a mut W, name: &'static str) -> &'a mut 
 
 impl Reply for Page<'_> {
     fn write(&self, out: &mut dyn Writer) {
-        out.array(2);
+        out.array(2 + usize::from(self.mark.is_some()));
         self.write_cursor(out);
         self.write_stories(out);
+        if let Some(mark) = self.mark {
+            out.word(mark.to_string().as_bytes());
+        }
     }
 }

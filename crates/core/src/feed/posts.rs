@@ -1,12 +1,11 @@
-//! Posting activities, retracting them, and removing those past `MAXAGE`.
+//! Posting activities, editing them and retracting them.
 
 use super::activity::{Activity, Tail};
+use super::holdings::Holdings;
 use super::limits::{LONGEST_CHAIN, MOST_NUMBERED};
 use super::logs::Holders;
 use super::network::Network;
-use crate::collections::Place;
 use reco_base::error::{Result, fail, quoted};
-use reco_base::time::MOST_MILLIS_AHEAD;
 
 #[derive(Clone, Copy)]
 pub struct Triple<'a> {
@@ -24,65 +23,77 @@ pub struct Post<'a> {
 }
 
 impl Network {
-    /// The activities of one triple, oldest first, from a time on.
-    fn of_triple(&self, subject: u32, verb: u16, object: u32, from: i64) -> impl Iterator<Item = u32> {
-        let (Ok(place) | Err(place)) = self.place_by_triple(subject, (object, verb, from));
-        let is_same = move |&number: &u32| {
-            (self.activities[number].object, self.activities[number].verb) == (object, verb)
-        };
-        self.entities[subject].links().authored.iter_from(place).take_while(is_same)
+    /// The numbers of the subject, the verb and the object, if all are known.
+    fn find_triple(&self, triple: Triple) -> Option<(u32, u16, u32)> {
+        let subject = self.entities.find(triple.subject)?;
+        Some((subject, self.verbs.find(triple.verb)?, self.entities.find(triple.object)?))
     }
 
-    /// A burst of one triple runs ahead of the clock. It goes on from its newest time, also once the
-    /// trim has freed its earliest, where a post would be trimmed at once.
-    fn free_time(&self, subject: u32, verb: u16, object: u32, now: i64) -> i64 {
-        let (Ok(end) | Err(end)) = self.place_by_triple(subject, (object, verb, i64::MAX));
-        let Some(newest) = self.entities[subject].links().authored.before(end) else { return now };
-        let newest = &self.activities[newest];
-        if (newest.object, newest.verb) != (object, verb) || newest.time < now {
-            return now;
+    /// The activity that is in memory, whether it still exists or not.
+    fn stored_at(&self, (subject, verb, object): (u32, u16, u32), time: i64) -> Option<u32> {
+        let place = self.place_by_triple(subject, (object, verb, time)).ok()?;
+        Some(self.entities[subject].links().authored.get(place))
+    }
+
+    /// Replaces the data of the triple's activity of this time, and with `hides` makes it private. Gives
+    /// false if there is no such activity.
+    pub fn edit(&mut self, post: &Post, time: i64, hides: bool) -> bool {
+        let Some(triple) = self.find_triple(post.triple) else { return false };
+        let Some(number) = self.stored_at(triple, time) else { return false };
+        if !Holdings::of(self).exists(number) {
+            return false;
         }
-        let is_now_taken = self.place_by_triple(subject, (object, verb, now)).is_ok();
-        let log = &self.entities[subject].log;
-        let would_be_trimmed =
-            log.len() >= self.settings.keep && self.activities[log.get(Place::default())].time > now;
-        if is_now_taken || would_be_trimmed { newest.time + 1 } else { now }
+        let activity = &mut self.activities[number];
+        activity.is_private |= hides;
+        self.cache.discard(activity.subject);
+        let others: Holders = activity.tail.other_holders().collect();
+        self.set_tail(number, Tail::new(&others, post.data));
+        true
     }
 
-    /// Gives the activity's time.
+    /// Adds an activity, for which `edit` has found none. Gives its time.
     pub fn post(&mut self, post: &Post, now: i64) -> Result<i64> {
-        let Triple { subject, verb, object } = post.triple;
         self.entities.require_room(2 + post.to.len())?;
         if self.activities.len() == MOST_NUMBERED {
             fail!("the network is full; lower KEEP, or set MAXAGE");
         }
-        let known = self.entities.find(object);
-        let mut others: Holders = known.into_iter().flat_map(|object| self.entities.chain(object)).collect();
+        let subject = self.entities.find(post.triple.subject);
+        let object = self.entities.find(post.triple.object);
+        let mut others: Holders = object.into_iter().flat_map(|object| self.entities.chain(object)).collect();
         if others.len() > LONGEST_CHAIN {
-            fail!("the object {} has a chain of more than {LONGEST_CHAIN} owners", quoted(object));
+            fail!(
+                "the object {} has a chain of more than {LONGEST_CHAIN} owners",
+                quoted(post.triple.object)
+            );
         }
-        let verb = self.verbs.intern(verb)?;
-        let object = known.unwrap_or_else(|| self.entities.intern(object));
-        let subject = self.entities.intern(subject);
-        self.cache.discard(subject);
+        let known_triple = match (subject, self.verbs.find(post.triple.verb), object) {
+            (Some(subject), Some(verb), Some(object)) => Some((subject, verb, object)),
+            _ => None,
+        };
+        let time = match post.at {
+            Some(time) => time,
+            None => {
+                let named = post.to.iter().filter_map(|holder| self.entities.find(holder));
+                let known: Holders =
+                    others.iter().copied().chain(subject).chain(object).chain(named).collect();
+                self.free_time(&known, known_triple, now)?
+            }
+        };
+        if self.backlog.hides_something()
+            && let Some(ended) = known_triple.and_then(|triple| self.stored_at(triple, time))
+        {
+            self.delete(ended);
+        }
 
-        let time = post.at.unwrap_or_else(|| self.free_time(subject, verb, object, now));
-        if time > now + MOST_MILLIS_AHEAD && post.at.is_none() {
-            fail!("this activity was posted more than 1,000 times a second, and its times are 60 s ahead");
-        }
-        if let Ok(place) = self.place_by_triple(subject, (object, verb, time)) {
-            let same = self.entities[subject].links().authored.get(place);
-            let others: Holders = self.activities[same].tail.other_holders().collect();
-            self.set_tail(same, Tail::new(&others, post.data));
-            return Ok(time);
-        }
-
+        let verb = self.verbs.intern(post.triple.verb)?;
+        let object = object.unwrap_or_else(|| self.entities.intern(post.triple.object));
+        let subject = subject.unwrap_or_else(|| self.entities.intern(post.triple.subject));
         others.extend(post.to.iter().map(|holder| self.entities.intern(holder)));
         others.retain(|other| *other != subject && *other != object);
         others.sort_unstable();
         others.dedup();
         self.last_post += 1;
-        let holders = self.insert(Activity {
+        self.add(Activity {
             time,
             sequence: self.last_post,
             subject,
@@ -93,48 +104,38 @@ impl Network {
             in_object_log: object != subject,
             tail: Tail::new(&others, post.data),
         });
+        Ok(time)
+    }
+
+    fn add(&mut self, activity: Activity) {
+        self.backlog.note_post(activity.time);
+        self.cache.discard(activity.subject);
+        let holders: Holders = activity.holders().collect();
+        let number = self.insert(activity);
         for holder in holders {
-            self.trim(holder);
+            self.trim(holder, number);
         }
         self.tidy();
-        Ok(time)
     }
 
     /// Removes the triple's activity of that time, or all of them. If there were any, gives how
     /// many were still within `MAXAGE`.
     pub fn retract(&mut self, triple: Triple, at: Option<i64>, now: i64) -> Option<usize> {
-        let subject = self.entities.find(triple.subject)?;
-        let object = self.entities.find(triple.object)?;
-        let verb = self.verbs.find(triple.verb)?;
+        let (subject, verb, object) = self.find_triple(triple)?;
         let has_the_time = |&number: &u32| at.is_none_or(|at| at == self.activities[number].time);
-        let matching: Vec<_> =
-            self.of_triple(subject, verb, object, at.unwrap_or(0)).take_while(has_the_time).collect();
+        let stored = self.of_triple(subject, (object, verb, at.unwrap_or(0))).take_while(has_the_time);
+        let mut holdings = Holdings::of(self);
+        let matching: Vec<_> = stored.filter(|&number| holdings.exists(number)).collect();
         if matching.is_empty() {
             return None;
         }
         let oldest = self.settings.oldest(now);
-        let mut removed = 0;
+        let removed = matching.iter().filter(|&&number| self.activities[number].time >= oldest).count();
         for number in matching {
-            if self.delete(number) >= oldest {
-                removed += 1;
-            }
+            self.delete(number);
         }
         self.cache.discard(subject);
         self.tidy();
         Some(removed)
-    }
-
-    /// How many activities are past `MAXAGE`, counting no further than `most`.
-    pub fn count_expired(&self, now: i64, most: usize) -> usize {
-        let oldest = self.settings.oldest(now);
-        self.by_age.iter().take(most).take_while(|&number| self.activities[number].time < oldest).count()
-    }
-
-    /// Removes the oldest activities. Replicas are told the number, so their clocks do not matter.
-    pub fn expire(&mut self, count: usize) {
-        for number in self.by_age.iter().take(count).collect::<Vec<_>>() {
-            self.delete(number);
-        }
-        self.tidy();
     }
 }

@@ -1,6 +1,7 @@
 //! What a reader asks of a page.
 
 use super::cursor::Cursor;
+use super::filter::Filter;
 
 /// What the activities of one story have in common, besides verb and period. Its letter starts the
 /// story's id.
@@ -18,8 +19,8 @@ pub struct Query<'a> {
     pub story: Option<&'a [u8]>,
     pub group: Group,
     pub show: usize,
-    pub since: i64,
-    pub hidden: Vec<&'a str>,
+    pub filter: Filter<'a>,
+    pub with_mark: bool,
     pub hydrate: bool,
     pub fresh: bool,
 }
@@ -32,8 +33,8 @@ impl Default for Query<'_> {
             story: None,
             group: Group::Subject,
             show: 3,
-            since: 0,
-            hidden: Vec::new(),
+            filter: Filter::default(),
+            with_mark: false,
             hydrate: false,
             fresh: false,
         }

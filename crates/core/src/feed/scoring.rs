@@ -1,5 +1,6 @@
 //! An activity's weight for a viewer, and the rank that comes of that and its time.
 
+use super::activity::Activity;
 use super::flags::{ABOUT_OWNED, ABOUT_VIEWER, BY_CONNECTION, BY_VIEWER, Flags, Item, PRIVATE, flag_if};
 use super::network::Network;
 use crate::decay::{Moment, TimeScaled};
@@ -14,27 +15,25 @@ pub struct Rank {
 }
 
 impl Network {
-    /// The most that an activity can weigh for this viewer, unless all weigh the same. The closer it is,
-    /// the sooner aggregation stops, so it leaves out unused verbs and flags that cannot occur.
-    pub(super) fn greatest_weight(&self, viewer: u32) -> Option<f64> {
-        if !self.weights.varies {
-            return None;
-        }
-        let has_log = !self.entities[viewer].log.is_empty();
-        let links = self.entities[viewer].links();
+    /// The greatest head start that flags can give for this viewer. The closer it is, the sooner
+    /// aggregation stops, so it leaves out flags that cannot occur.
+    pub(super) fn greatest_boost(&self, viewer: u32) -> i64 {
+        let entity = &self.entities[viewer];
+        let links = entity.links();
         let possible = flag_if(BY_VIEWER, !links.authored.is_empty())
-            | flag_if(ABOUT_VIEWER, has_log || !links.outlived.is_empty())
+            | flag_if(ABOUT_VIEWER, entity.acted_on > 0 || !links.outlived.is_empty())
             | flag_if(ABOUT_OWNED, !links.owned.is_empty())
             | BY_CONNECTION
-            | flag_if(PRIVATE, has_log);
-        let of_flags = (0..=possible)
-            .filter(|flags| flags & !possible == 0)
-            .map(|flags| self.weights.of_flags[usize::from(flags)])
-            .fold(1.0, f64::max);
-        let used_verbs =
-            self.verbs.numbers().map(|verb| &self.verbs[verb]).filter(|verb| verb.activities > 0);
-        let of_verbs = used_verbs.map(|verb| verb.boosted_weight).reduce(f64::max)?;
-        Some(of_verbs * of_flags)
+            | flag_if(PRIVATE, !entity.log.is_empty());
+        let subsets = (0..=possible).filter(|flags| flags & !possible == 0);
+        subsets.map(|flags| self.weights.head_starts_of_flags[usize::from(flags)]).fold(0, i64::max)
+    }
+
+    #[inline]
+    pub(super) fn priority(&self, activity: &Activity, flags: Flags) -> i64 {
+        activity.time
+            + self.verbs[activity.verb].head_start
+            + self.weights.head_starts_of_flags[usize::from(flags)]
     }
 
     #[inline]
@@ -52,17 +51,9 @@ impl Network {
         TimeScaled::new(weight, Moment::new(time, self.settings.half_life_millis))
     }
 
-    pub(super) fn rank(&self, weight: f64, time: i64, sequence: u64) -> Rank {
-        self.ranks([weight], time, sequence)[0]
-    }
-
-    /// The ranks that one activity would have under several weights.
     #[inline]
-    pub(super) fn ranks<const N: usize>(&self, weights: [f64; N], time: i64, sequence: u64) -> [Rank; N] {
-        let moment = Moment::new(time, self.settings.half_life_millis);
-        weights.map(|weight| {
-            let TimeScaled { exponent, mantissa } = TimeScaled::new(weight, moment);
-            Rank { exponent, mantissa_bits: mantissa.to_bits(), time, sequence }
-        })
+    pub(super) fn rank(&self, weight: f64, time: i64, sequence: u64) -> Rank {
+        let TimeScaled { exponent, mantissa } = self.time_scaled(weight, time);
+        Rank { exponent, mantissa_bits: mantissa.to_bits(), time, sequence }
     }
 }

@@ -1,13 +1,14 @@
 //! Roll-ups: a stream of activities, best first, becomes one page of stories with exact counts.
 
 use super::activity::Activity;
-use super::flags::{Flags, Item, built_in_flag};
+use super::flags::Item;
 use super::network::Network;
 use super::query::{Group, Query};
 use super::scoring::Rank;
+use super::weights::ROUNDING_MILLIS;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
-use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const HEX_DIGITS: &[u8; 16] = b"0123456789abcdef";
@@ -35,7 +36,7 @@ pub struct RollUp<'a> {
     order: Order,
     pub stories: Vec<Story>,
     pub has_more: bool,
-    /// Each story met so far, by its period, verb and entity: its place on the page, if it has one.
+    /// Each story met so far, by its theme: its place on the page, if it has one.
     places: HashMap<u128, Option<u32>, ahash::RandomState>,
     /// Each story's place with each of its subjects. Only `GROUP OBJECT` can have several.
     subjects: HashSet<(u32, u32), ahash::RandomState>,
@@ -43,6 +44,30 @@ pub struct RollUp<'a> {
     period: std::ops::Range<i64>,
     /// The rank of the last story of the page before, until the stream has passed it.
     resume_below: Option<Rank>,
+    /// Once the page has all its stories, the priority below which no activity can join one.
+    floor: Option<i64>,
+}
+
+/// What the activities of one story have in common. Not for `Group::None`.
+#[inline(always)]
+fn theme(group: Group, activity: &Activity, period_start: i64) -> u128 {
+    let entity = if group == Group::Subject { activity.subject } else { activity.object };
+    (period_start as u128) << 64 | u128::from(entity) << 16 | u128::from(activity.verb)
+}
+
+/// The number of activities, and of the stories that they make.
+pub fn count_stories(network: &Network, group: Group, items: impl Iterator<Item = Item>) -> [usize; 2] {
+    if group == Group::None {
+        return [items.count(); 2];
+    }
+    let mut themes = HashSet::with_hasher(ahash::RandomState::new());
+    let mut count = 0;
+    for item in items {
+        let activity = &network.activities[item.activity];
+        themes.insert(theme(group, activity, activity.time - activity.time % network.settings.period_millis));
+        count += 1;
+    }
+    [count, themes.len()]
 }
 
 impl Network {
@@ -74,38 +99,35 @@ impl<'a> RollUp<'a> {
         query: &'a Query,
         order: Order,
         items: impl Iterator<Item = Item>,
-        oldest: i64,
     ) -> Self {
         let mut roll_up = Self::new(network, query, order);
-        let hidden = Hidden::new(network, &query.hidden);
-        // Nothing before this time matters to the page.
-        let mut floor = query.since.max(oldest);
-        let mut is_closed = false;
         for item in items {
-            let activity = &network.activities[item.activity];
-            if activity.time < floor {
-                if roll_up.ranks_below_all_since(floor, item) {
-                    break;
-                }
-                continue;
-            }
-            if hidden.covers(item.flags, activity.verb) {
-                continue;
-            }
-            roll_up.add(item, activity, is_closed);
-            if !is_closed && roll_up.has_all_its_stories() {
-                if roll_up.group == Group::None {
-                    break;
-                }
-                is_closed = true;
-                floor = floor.max(roll_up.stories.iter().map(|story| story.start).min().unwrap_or(0));
+            if roll_up.take(item).is_break() {
+                break;
             }
         }
         roll_up
     }
 
+    /// Takes the stream's next activity, and breaks once no later one can belong to the page.
+    #[inline(always)]
+    pub fn take(&mut self, item: Item) -> ControlFlow<()> {
+        let activity = &self.network.activities[item.activity];
+        if self.floor.is_some_and(|floor| self.priority(activity, item) < floor) {
+            return ControlFlow::Break(());
+        }
+        self.add(item, activity);
+        if self.floor.is_none() && self.has_all_its_stories() {
+            if self.group == Group::None {
+                return ControlFlow::Break(());
+            }
+            self.floor = self.stories.iter().map(|story| self.lowest_priority(story)).min();
+        }
+        ControlFlow::Continue(())
+    }
+
     #[inline]
-    fn new(network: &'a Network, query: &'a Query, order: Order) -> Self {
+    pub fn new(network: &'a Network, query: &'a Query, order: Order) -> Self {
         let group = query.grouping();
         let hasher = ahash::RandomState::new();
         let room = query.count.min(100);
@@ -117,6 +139,7 @@ impl<'a> RollUp<'a> {
             order,
             stories: Vec::with_capacity(room),
             has_more: false,
+            floor: None,
             period: 0..0,
             places: HashMap::with_capacity_and_hasher(room_for_places, hasher.clone()),
             subjects: HashSet::with_hasher(hasher),
@@ -141,8 +164,19 @@ impl<'a> RollUp<'a> {
         self.network.rank(self.weight(item), activity.time, activity.sequence)
     }
 
-    fn ranks_below_all_since(&self, time: i64, item: Item) -> bool {
-        self.order == Order::Time || self.rank(item) < self.network.rank(self.network.weights.least, time, 0)
+    #[inline]
+    fn priority(&self, activity: &Activity, item: Item) -> i64 {
+        if self.order == Order::Time { activity.time } else { self.network.priority(activity, item.flags) }
+    }
+
+    /// None of a story's activities comes after one whose priority is below this.
+    fn lowest_priority(&self, story: &Story) -> i64 {
+        if self.order == Order::Time {
+            return story.start;
+        }
+        let Network { activities, verbs, weights, .. } = self.network;
+        let verb = &verbs[activities[story.best.activity].verb];
+        story.start + verb.head_start + weights.least_of_flags - ROUNDING_MILLIS
     }
 
     #[inline]
@@ -155,18 +189,17 @@ impl<'a> RollUp<'a> {
         self.period.start
     }
 
-    /// Once the page is closed, activities only join the stories that are on it.
+    /// Once the page has all its stories, activities only join those.
     #[inline(always)]
-    fn add(&mut self, item: Item, activity: &Activity, is_closed: bool) {
+    fn add(&mut self, item: Item, activity: &Activity) {
         let place = if self.group == Group::None {
             self.start_story(item, activity.time)
         } else {
-            let entity = if self.group == Group::Subject { activity.subject } else { activity.object };
             let start = self.period_start(activity.time);
-            let key = (start as u128) << 64 | u128::from(entity) << 16 | u128::from(activity.verb);
+            let key = theme(self.group, activity, start);
             match self.places.get(&key) {
                 Some(&place) => place,
-                None if is_closed => None,
+                None if self.floor.is_some() => None,
                 None => {
                     let place = self.start_story(item, start);
                     self.places.insert(key, place);
@@ -208,39 +241,5 @@ impl<'a> RollUp<'a> {
         self.network.entities.prefetch(activity.object);
         self.stories.push(Story { best, start, count: 0, subjects: 0, shown: SmallVec::new() });
         Some(self.stories.len() as u32 - 1)
-    }
-}
-
-/// What `HIDE` names.
-struct Hidden {
-    flags: Flags,
-    /// Sorted.
-    verbs: Vec<u16>,
-}
-
-impl Hidden {
-    fn new(network: &Network, names: &[&str]) -> Self {
-        let mut flags = 0;
-        let mut flags_of_verbs = BTreeSet::new();
-        for &name in names {
-            match built_in_flag(name) {
-                Some((flag, _)) => flags |= flag,
-                None => _ = flags_of_verbs.insert(name),
-            }
-        }
-        let mut verbs = Vec::new();
-        if !flags_of_verbs.is_empty() {
-            let is_hidden = |&verb: &u16| {
-                network.verbs[verb].rule.flag.as_deref().is_some_and(|flag| flags_of_verbs.contains(flag))
-            };
-            verbs.extend(network.verbs.numbers().filter(is_hidden));
-            verbs.sort_unstable();
-        }
-        Self { flags, verbs }
-    }
-
-    #[inline]
-    fn covers(&self, flags: Flags, verb: u16) -> bool {
-        flags & self.flags != 0 || self.verbs.binary_search(&verb).is_ok()
     }
 }

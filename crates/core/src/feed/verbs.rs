@@ -1,6 +1,7 @@
 //! Verbs and their rules. A verb is kept while it has activities or a rule of its own.
 
 use super::limits::WEIGHTS;
+use super::settings::Settings;
 use crate::collections::Arena;
 use reco_base::error::{Result, fail};
 use reco_base::record::require;
@@ -33,7 +34,9 @@ pub struct Verb {
     pub rule: Rule,
     /// The weight times the boost of the verb's own flag.
     pub boosted_weight: f64,
-    pub activities: usize,
+    /// That weight as a time.
+    pub head_start: i64,
+    activities: usize,
 }
 
 #[derive(Clone, Default)]
@@ -56,6 +59,16 @@ impl Verbs {
         self.numbers.len()
     }
 
+    pub fn is_full(&self) -> bool {
+        self.len() == MOST_VERBS
+    }
+
+    /// A verb that is no longer kept had no rule, and so no head start.
+    #[inline]
+    pub fn head_start(&self, number: u16) -> i64 {
+        self.arena.get(number.into()).map_or(0, |verb| verb.head_start)
+    }
+
     pub fn has(&self, number: u16) -> bool {
         self.arena.get(number.into()).is_some()
     }
@@ -73,7 +86,7 @@ impl Verbs {
         if let Some(number) = self.find(name) {
             return Ok(number);
         }
-        if self.len() == MOST_VERBS {
+        if self.is_full() {
             fail!("this verb is new, and a network has at most {MOST_VERBS}");
         }
         let verb = Verb {
@@ -81,6 +94,7 @@ impl Verbs {
             name_hash: xxhash_rust::xxh3::xxh3_64(name.as_bytes()),
             rule: Rule::default(),
             boosted_weight: 1.0,
+            head_start: 0,
             activities: 0,
         };
         let number = self.arena.add(verb) as u16;
@@ -119,14 +133,55 @@ impl Verbs {
         }
     }
 
-    pub fn apply_boosts(&mut self, boost: impl Fn(&str) -> f64) {
+    /// Works out each verb's weight anew. Gives the most that a head start rose by.
+    pub fn reweigh(&mut self, settings: &Settings) -> i64 {
+        let mut greatest_rise = 0;
         for &number in self.numbers.values() {
             let verb = &mut self.arena[number.into()];
-            verb.boosted_weight = verb.rule.weight * verb.rule.flag.as_deref().map_or(1.0, &boost);
+            let boost = verb.rule.flag.as_deref().map_or(1.0, |flag| settings.boost(flag));
+            verb.boosted_weight = verb.rule.weight * boost;
+            let head_start = settings.head_start(verb.boosted_weight);
+            greatest_rise = greatest_rise.max(head_start - verb.head_start);
+            verb.head_start = head_start;
         }
+        greatest_rise
     }
 
     pub fn bytes(&self) -> usize {
         self.arena.bytes() + self.numbers.keys().map(|name| 2 * name.len() + 64).sum::<usize>()
+    }
+}
+
+/// A bit for each verb's number.
+#[derive(Clone)]
+pub struct VerbSet([u64; MOST_VERBS.div_ceil(64)]);
+
+impl VerbSet {
+    pub const NONE: Self = Self([0; _]);
+    pub const ALL: Self = Self([u64::MAX; _]);
+
+    #[inline]
+    pub fn contains(&self, verb: u16) -> bool {
+        self.0[usize::from(verb / 64)] & 1 << (verb % 64) != 0
+    }
+
+    pub fn keep_only(&mut self, other: &Self) {
+        for (word, other) in self.0.iter_mut().zip(other.0) {
+            *word &= other;
+        }
+    }
+
+    pub fn remove_all(&mut self, other: &Self) {
+        self.keep_only(&Self(other.0.map(|word| !word)));
+    }
+}
+
+impl FromIterator<u16> for VerbSet {
+    fn from_iter<I: IntoIterator<Item = u16>>(verbs: I) -> Self {
+        let mut set = Self::NONE;
+        for verb in verbs {
+            set.0[usize::from(verb / 64)] |= 1 << (verb % 64);
+        }
+        set
     }
 }

@@ -147,16 +147,17 @@ impl<'a> Args<'a> {
         self.number(what, "0, or from 0.001 to 1e10 seconds", is_valid).map(to_millis)
     }
 
-    /// Takes a time that is not far ahead, as one in the wrong unit would be. A replica's clock has no say.
+    /// Takes a time that is not far ahead.
     pub fn time(&mut self, what: &str, context: &Context) -> Result<i64> {
-        let latest = unix_millis() + MOST_MILLIS_AHEAD;
+        let time = self.any_time(what)?;
+        context.require_not_far_ahead(what, time)?;
+        Ok(time)
+    }
+
+    pub fn any_time(&mut self, what: &str) -> Result<i64> {
         match self.parsed(what)? {
-            (_, Some(time @ 0..END_OF_TIME)) if time <= latest || context.is_replayed() => Ok(time),
-            (bytes, _) => fail!(
-                "{what}, in Unix milliseconds and at most 60 s ahead, must be an integer from 0 to \
-                 {latest}, not {}",
-                quoted(bytes)
-            ),
+            (_, Some(time @ 0..END_OF_TIME)) => Ok(time),
+            (bytes, _) => Err(bad_time(what, bytes)),
         }
     }
 
@@ -232,4 +233,22 @@ fn is_duration(seconds: f64) -> bool {
 
 fn to_millis(seconds: f64) -> i64 {
     (seconds * 1000.0).round() as i64
+}
+
+fn bad_time(what: &str, given: &[u8]) -> Error {
+    let latest = unix_millis() + MOST_MILLIS_AHEAD;
+    error!(
+        "{what}, in Unix milliseconds and at most 60 s ahead, must be an integer from 0 to {latest}, not {}",
+        quoted(given)
+    )
+}
+
+impl Context {
+    /// A time that is far ahead is likely to be in the wrong unit. A replica's clock has no say.
+    pub fn require_not_far_ahead(&self, what: &str, time: i64) -> Result<()> {
+        if time > unix_millis() + MOST_MILLIS_AHEAD && !self.is_replayed() {
+            return Err(bad_time(what, time.to_string().as_bytes()));
+        }
+        Ok(())
+    }
 }

@@ -25,7 +25,12 @@ pub trait DataType: Sized + 'static {
     fn left(_value: &Self::Value, _key: &[u8]) {}
 
     /// The value has taken records from an RDB, the AOF or the primary.
-    fn took_records(_value: &mut Self::Value) {}
+    fn took_records(_value: &mut Self::Value, _key: &[u8]) {}
+
+    /// The server is done with the value. This one hook can also run on another thread, without the lock.
+    fn free(value: Box<Self::Value>) {
+        drop(value);
+    }
 
     fn check_format(format: u32) -> Result<()> {
         if !(1..=Self::Value::FORMAT).contains(&format) {

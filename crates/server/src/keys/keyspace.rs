@@ -102,6 +102,17 @@ impl Keyspace {
         self.notify(event, key);
     }
 
+    /// Selects each database in turn, and then again the one that was selected.
+    pub fn in_each_db(&mut self, mut visit: impl FnMut(&mut Self)) {
+        let selected = self.db();
+        let mut db = 0;
+        while self.select_db(db) {
+            visit(self);
+            db += 1;
+        }
+        self.select_db(selected);
+    }
+
     /// Visits every key of the selected database, in one go.
     pub fn scan(&mut self, mut visit: &mut dyn FnMut(&Key)) {
         unsafe extern "C" fn on_key(
@@ -136,6 +147,12 @@ impl<'a> Deref for InspectedKey<'a> {
 }
 
 impl InspectedKey<'_> {
+    /// For upkeep, which is no use of the key.
+    pub fn value_mut<T: DataType>(&mut self) -> Option<&mut T::Value> {
+        // SAFETY: a value of this data type is a boxed `T::Value`, and this is the only open key.
+        unsafe { self.value_pointer::<T>().as_mut() }
+    }
+
     /// The key's value, if it is a string. `GET` would count as a use.
     pub fn string(&mut self) -> Option<&[u8]> {
         if self.kind() != KeyType::String {

@@ -123,7 +123,7 @@ unsafe extern "C" fn rdb_load<T: DataType>(io: *mut RedisModuleIO, format: c_int
         // SAFETY: the server passes a live stream.
         match unsafe { read_value::<T>(io, format as u32) } {
             Ok(mut value) => {
-                T::took_records(&mut value);
+                T::took_records(&mut value, name);
                 T::found_under(&value, name);
                 Box::into_raw(Box::new(value)).cast()
             }
@@ -206,5 +206,5 @@ unsafe extern "C" fn copy<T: DataType>(
 unsafe extern "C" fn free<T: DataType>(value: *mut c_void) {
     // SAFETY: the server hands the box back once. It may do so on another thread, and a stored value
     // is `Send`.
-    guard(|| drop(unsafe { Box::from_raw(value.cast::<T::Value>()) }));
+    guard(|| T::free(unsafe { Box::from_raw(value.cast::<T::Value>()) }));
 }

@@ -4,17 +4,18 @@
 //! a millisecond or more, so the next tick is asked for through a one-shot, which does not.
 
 use super::hooks::hooks;
-use crate::api::{Context, DETACHED, guard};
+use crate::api::{Context, DETACHED, Locked, guard};
 use crate::keys::Keyspace;
-use redis_module::raw::RedisModuleCtx;
+use redis_module::raw::{RedisModuleCtx, RedisModuleTimerID};
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::Instant;
 
 static TICK_REQUESTED: AtomicBool = AtomicBool::new(false);
-static ALARM_SET: AtomicBool = AtomicBool::new(false);
+/// The pending alarm: when it rings, and its timer.
+static ALARM: Locked<Option<(Instant, RedisModuleTimerID)>> = Locked::new(None);
 
 thread_local! {
     static TICK_CONTEXT: Cell<*mut RedisModuleCtx> = const { Cell::new(null_mut()) };
@@ -28,18 +29,31 @@ pub fn wake() {
     }
 }
 
-/// Asks for a tick after `delay`, unless such a request is already pending.
-pub fn wake_after(context: &Context, delay: Duration) {
-    extern "C" fn alarm(_: *mut RedisModuleCtx, _: *mut c_void) {
-        ALARM_SET.store(false, Ordering::Relaxed);
-        guard(wake);
+/// Asks for a tick at this time, unless one has been asked for that is no later.
+pub fn wake_at(context: &Context, time: Instant) {
+    extern "C" fn ring(context: *mut RedisModuleCtx, _: *mut c_void) {
+        guard(|| {
+            ALARM.with(&Context(context), |alarm| *alarm = None);
+            wake();
+        });
     }
-    if !ALARM_SET.swap(true, Ordering::Relaxed) {
-        // SAFETY: the context is live.
+    let delay = time.saturating_duration_since(Instant::now());
+    if delay.is_zero() {
+        return wake();
+    }
+    ALARM.with(context, |alarm| {
+        if alarm.is_some_and(|(rings_at, _)| rings_at <= time) {
+            return;
+        }
+        let millis = delay.as_millis() as i64 + 1;
+        // SAFETY: the context is live, and the timer that is stopped has not rung.
         unsafe {
-            api!(RedisModule_CreateTimer)(context.0, delay.as_millis() as i64, Some(alarm), null_mut())
-        };
-    }
+            if let Some((_, later)) = *alarm {
+                api!(RedisModule_StopTimer)(context.0, later, null_mut());
+            }
+            *alarm = Some((time, api!(RedisModule_CreateTimer)(context.0, millis, Some(ring), null_mut())));
+        }
+    });
 }
 
 extern "C" fn set_tick_timer(_: *mut c_void) {

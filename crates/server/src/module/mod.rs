@@ -9,7 +9,7 @@ mod renames;
 mod settings;
 
 pub use entry::on_load;
-pub use event_loop::{wake, wake_after, with_tick_keyspace};
+pub use event_loop::{wake, wake_at, with_tick_keyspace};
 pub use hooks::{Event, Module, RenameRequest};
 pub use info::Info;
 pub use settings::{NumberSetting, PathSetting};

@@ -10,35 +10,71 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
 impl Model {
-    /// A stored newsfeed may be out of date, but holds nothing removed and nothing private to others.
+    pub(super) fn wait_for_replicas(&self, writer: &mut Client) {
+        writer.run(&format!("WAIT {} 0", self.replicas));
+    }
+
+    /// Appends random filters to `read`, and fills the keys that it names.
+    fn random_query(&self, writer: &mut Client, rng: &mut Rng, viewer: Name, read: &mut String) -> Query {
+        let mut several = |odds, name, of: &[Name]| -> Vec<Name> {
+            (0..2).filter_map(|_| option(rng, read, odds, name, of)).collect()
+        };
+        let (hidden, only, verbs) =
+            (several(7, "HIDE", &FLAGS), several(9, "ONLY", &FLAGS), several(7, "VERB", &VERBS));
+        let mut query = Query { viewer, hidden, only, verbs, group: "SUBJECT", ..Query::default() };
+        let since = some_time(rng);
+        query.since = option(rng, read, 5, "SINCE", &[since]).unwrap_or(0);
+        if let Some((mark, posts)) = rng.choice(self.marks.iter().rev().take(30))
+            && switch(rng, read, 4, &format!("AFTER {mark}"))
+        {
+            query.after = *posts;
+        }
+        for (key, add) in [("set", "SADD set"), ("zset", "ZADD zset 0")] {
+            if switch(rng, read, 6, &format!("NOTIN {key}")) {
+                query.blocked.push(pick(rng, &self.names));
+                writer.run_each(&format!("DEL {key}; {add} {}", query.blocked.last().unwrap()));
+                self.wait_for_replicas(writer);
+            }
+        }
+        query
+    }
+
+    /// A stored newsfeed may be out of date, but holds nothing removed, nothing private to others, and
+    /// nothing that its mark says was posted later.
     pub(super) fn check_stored_newsfeed(&self, client: &mut Client, viewer: Name) {
-        for story in page(client, &format!("GET {viewer} GROUP NONE COUNT 9999")).1 {
+        let reply = client.run(&on_net(&format!("GET {viewer} GROUP NONE COUNT 9999 WITHMARK")));
+        let posts =
+            self.marks.iter().find(|(mark, _)| reply[2] == **mark).map_or(self.posts, |&(_, posts)| posts);
+        for story in reply[1].as_array().unwrap() {
             let shown = &story["activities"][0];
             let triple =
                 [&shown["subject"], &story["verb"], &shown["object"]].map(|name| name.as_str().unwrap());
             let time = shown["time"].as_i64().unwrap();
             let activity = self.activities.iter().find(|old| (old.time, old.triple) == (time, triple));
-            assert!(
-                activity.is_some_and(|old| !old.is_private || old.owners.contains(viewer)),
-                "{viewer}: {story}"
-            );
+            let activity = activity.unwrap_or_else(|| panic!("{viewer}: {story} is gone"));
+            assert!(!activity.is_private || activity.owners.contains(viewer), "{viewer}: {story}");
+            assert!(activity.number <= posts, "{viewer}: {story} is after the mark");
         }
     }
 
-    pub(super) fn check_stories(&self, client: &mut Client, rng: &mut Rng, viewer: Name) {
-        let is_log = rng.u8(..4) == 0;
-        let mut read = format!("{} {viewer}", if is_log { "LOG" } else { "GET" });
-        let mut grouping = String::new();
-        let since = some_time(rng);
-        let query = Query {
-            is_log,
-            viewer,
-            group: option(rng, &mut grouping, 1, "GROUP", &["SUBJECT", "OBJECT", "NONE"]).unwrap(),
-            show: option(rng, &mut read, 2, "SHOW", &[0, 1, 99]).unwrap_or(3),
-            since: option(rng, &mut read, 4, "SINCE", &[since]).unwrap_or(0),
-            hidden: (0..2).filter_map(|_| option(rng, &mut read, 5, "HIDE", &FLAGS)).collect(),
-            hydrates: switch(rng, &mut read, 2, "HYDRATE"),
-        };
+    pub(super) fn check_stories(
+        &self,
+        writer: &mut Client,
+        client: &mut Client,
+        rng: &mut Rng,
+        viewer: Name,
+    ) {
+        let (mut filters, mut grouping) = (String::new(), String::new());
+        let mut query = self.random_query(writer, rng, viewer, &mut filters);
+        query.is_log = rng.u8(..4) == 0;
+        query.group = option(rng, &mut grouping, 1, "GROUP", &["SUBJECT", "OBJECT", "NONE"]).unwrap();
+        let count = format!("COUNT {viewer} {} {grouping} {filters}", if query.is_log { "LOG" } else { "" });
+        let sizes: Vec<_> = self.stories(&query).iter().map(Vec::len).collect();
+        assert_eq!(client.run(&on_net(&count)), json!([sizes.iter().sum::<usize>(), sizes.len()]), "{count}");
+
+        let mut read = format!("{} {viewer} {filters}", if query.is_log { "LOG" } else { "GET" });
+        query.show = option(rng, &mut read, 2, "SHOW", &[0, 1, 99]).unwrap_or(3);
+        query.hydrates = switch(rng, &mut read, 2, "HYDRATE");
         switch(rng, &mut read, 2, "JSON");
         let fresh = if self.is_cached { "FRESH" } else { "" };
         let whole = page(client, &format!("{read} {grouping} {fresh} COUNT 9999")).1;
@@ -88,7 +124,21 @@ impl Model {
         assert_eq!(client.run(&on_net(&read)), expected, "{read}");
     }
 
-    pub(super) fn check_counts(&self, client: &mut Client) {
+    pub(super) fn check_stats(&self, client: &mut Client, entity: Name, other: Name) {
+        let expected = json!({
+            "followers": self.affinities.keys().filter(|(_, to)| *to == entity).count(),
+            "following": self.affinities.keys().filter(|(from, _)| *from == entity).count(),
+            "activities": self.activities.iter().filter(|activity| activity.logs.contains(entity)).count(),
+            "owner": self.owner.get(entity),
+            "owned": self.owner.values().filter(|owner| **owner == entity).count(),
+            "data": self.data.get(entity),
+            "follows": self.affinities.get(&(entity, other)),
+            "followed_by": self.affinities.get(&(other, entity)),
+        });
+        assert_eq!(client.run(&on_net(&format!("STATS {entity} {other}"))), expected);
+    }
+
+    pub fn check_counts(&self, client: &mut Client) {
         let mut entities: BTreeSet<Name> = self.data.keys().copied().collect();
         entities.extend(self.owner.iter().flat_map(|(owned, owner)| [owned, owner]));
         entities.extend(self.affinities.keys().flat_map(|(from, to)| [from, to]));
@@ -97,7 +147,7 @@ impl Model {
         }
         let counts = json!({
             "entities": entities.len(), "connections": self.affinities.len(), "activities": self.activities.len(),
-            "keep": self.keep, "length": self.length
+            "keep": self.keep, "length": self.length, "reserve": self.reserve(), "reclaiming": 0
         });
         assert_has(&client.map("RECO.INFO net"), counts);
     }

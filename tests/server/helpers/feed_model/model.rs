@@ -16,6 +16,8 @@ pub struct Verb {
 pub struct Activity {
     pub triple: [Name; 3],
     pub time: i64,
+    /// Counts the posts, from 1.
+    pub number: usize,
     pub is_private: bool,
     pub data: Option<Name>,
     pub owners: BTreeSet<Name>,
@@ -26,7 +28,9 @@ pub struct Activity {
 #[derive(Default)]
 pub struct Model {
     pub names: Vec<Name>,
+    pub replicas: usize,
     pub keep: usize,
+    pub reserve: Option<usize>,
     pub length: usize,
     pub oldest: i64,
     pub half_life: i64,
@@ -39,15 +43,24 @@ pub struct Model {
     pub affinities: BTreeMap<(Name, Name), f64>,
     /// Newest first, then later posted first.
     pub activities: Vec<Activity>,
+    pub posts: usize,
+    /// Marks that the server gave, each with the number of posts made by then.
+    pub marks: Vec<(String, usize)>,
 }
 
+#[derive(Default)]
 pub struct Query {
     pub is_log: bool,
     pub viewer: Name,
     pub group: Name,
     pub show: usize,
     pub since: i64,
+    /// A number of posts.
+    pub after: usize,
     pub hidden: Vec<Name>,
+    pub only: Vec<Name>,
+    pub verbs: Vec<Name>,
+    pub blocked: Vec<Name>,
     pub hydrates: bool,
 }
 
@@ -65,13 +78,21 @@ impl Model {
         self.verbs.get(activity.triple[1]).copied().unwrap_or_default()
     }
 
+    pub fn reserve(&self) -> usize {
+        self.reserve.unwrap_or(self.keep / 10)
+    }
+
     /// Drops what no log may hold any longer, and gives the number of activities that ceased to exist.
     pub fn trim(&mut self) -> usize {
-        let mut lengths = BTreeMap::new();
-        for activity in &mut self.activities {
-            activity
-                .logs
-                .retain(|owner| *lengths.entry(*owner).and_modify(|n| *n += 1).or_insert(1) <= self.keep);
+        let reserve = self.reserve();
+        let mut met: BTreeMap<Name, (usize, usize)> = BTreeMap::new();
+        for Activity { triple: [subject, ..], logs, .. } in &mut self.activities {
+            logs.retain(|log| {
+                let (all, own) = met.entry(log).or_default();
+                *all += 1;
+                *own += usize::from(log == subject);
+                *all <= self.keep || (log == subject && *own <= reserve)
+            });
         }
         self.activities
             .extract_if(.., |activity| activity.logs.is_empty() || activity.time < self.oldest)
@@ -107,6 +128,7 @@ impl Model {
         self.verb(activity).weight.unwrap_or(1.0) * boost * decay
     }
 
+    /// Before filters and the trim.
     pub fn newsfeed(&self, viewer: Name) -> Vec<&Activity> {
         let mut met = BTreeSet::new();
         let is_first = |activity: &&Activity| {
@@ -120,8 +142,18 @@ impl Model {
         let mut feed: Vec<_> = collected.filter(is_first).collect();
         // Compared at the time of one of the two, since by now both may have decayed to 0.
         feed.sort_by(|a, b| self.score(b, viewer, a.time).total_cmp(&self.score(a, viewer, a.time)));
-        feed.truncate(self.length);
         feed
+    }
+
+    pub fn passes(&self, activity: &Activity, query: &Query) -> bool {
+        let [subject, verb, object] = activity.triple;
+        let flags = self.flags(activity, query.viewer);
+        activity.time >= query.since
+            && activity.number > query.after
+            && !flags.iter().any(|flag| query.hidden.contains(flag))
+            && (query.only.is_empty() || flags.iter().any(|flag| query.only.contains(flag)))
+            && (query.verbs.is_empty() || query.verbs.contains(&verb))
+            && !self.chain(object).chain([subject, object]).any(|name| query.blocked.contains(&name))
     }
 
     pub fn stories(&self, query: &Query) -> Vec<Vec<&Activity>> {
@@ -130,10 +162,10 @@ impl Model {
         } else {
             self.newsfeed(query.viewer)
         };
-        feed.retain(|activity| activity.time >= query.since);
-        feed.retain(|activity| {
-            !self.flags(activity, query.viewer).iter().any(|flag| query.hidden.contains(flag))
-        });
+        feed.retain(|activity| self.passes(activity, query));
+        if !query.is_log {
+            feed.truncate(self.length);
+        }
         let theme = |activity: &Activity| {
             let shared = activity.triple[if query.group == "OBJECT" { 2 } else { 0 }];
             (activity.time / self.period, activity.triple[1], shared)

@@ -8,6 +8,10 @@ use serde_json::{Value, json};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+fn privacy_and_data(rng: &mut Rng, line: &mut String) -> (bool, Option<Name>) {
+    (switch(rng, line, 5, "PRIVATE"), option(rng, line, 2, "DATA", &DATA))
+}
+
 impl Model {
     /// Applies a random write, and gives its command and its reply, which is nil for a refusal.
     pub(super) fn write(&mut self, rng: &mut Rng) -> (String, Value) {
@@ -47,7 +51,16 @@ impl Model {
                     |old: &mut Activity| old.triple == triple && at.is_none_or(|at| at == old.time);
                 (line, json!(self.activities.extract_if(.., is_meant).count()))
             }
-            23 => (format!("FORGET {subject}"), json!(self.forget(subject))),
+            23 => {
+                let mut line = format!("FORGET {subject}");
+                let with_owned = switch(rng, &mut line, 2, "OWNED");
+                (line, json!(self.forget(subject, with_owned)))
+            }
+            24..27 => {
+                let mut line = format!("POST {subject} {verb} {object} XX AT {time}");
+                let (is_private, data) = privacy_and_data(rng, &mut line);
+                (line, json!(self.edit(triple, time, is_private, data).then_some(time)))
+            }
             _ => (self.post(rng, triple, time), json!(time)),
         }
     }
@@ -58,6 +71,7 @@ impl Model {
         let line = &mut command;
         self.boosts.insert(flag, boost);
         self.keep = option(rng, line, 3, "KEEP", &[1, 3, 8, 20, 99]).unwrap_or(self.keep);
+        self.reserve = option(rng, line, 4, "RESERVE", &[0, 1, 2, 5]).or(self.reserve);
         self.length = option(rng, line, 3, "LENGTH", &[1, 4, 10, 99]).unwrap_or(self.length);
         self.is_cached = option(rng, line, 3, "CACHE", &[0, 9999]).map_or(self.is_cached, |cache| cache > 0);
         for (name, millis) in [("HALFLIFE", &mut self.half_life), ("PERIOD", &mut self.period)] {
@@ -107,25 +121,37 @@ impl Model {
             line += &format!(" TO 2 {}", more.join(" "));
             owners.extend(more);
         }
-        let is_private = switch(rng, &mut line, 5, "PRIVATE");
-        let data = option(rng, &mut line, 2, "DATA", &DATA);
-        match self.activities.iter_mut().find(|old| (old.triple, old.time) == (triple, time)) {
-            Some(old) => old.data = data,
-            None => self
-                .activities
-                .insert(0, Activity { triple, time, is_private, data, logs: owners.clone(), owners }),
+        let (is_private, data) = privacy_and_data(rng, &mut line);
+        if !self.edit(triple, time, is_private, data) {
+            self.posts += 1;
+            let (number, logs) = (self.posts, owners.clone());
+            self.activities.insert(0, Activity { triple, time, number, is_private, data, logs, owners });
         }
         self.activities.sort_by_key(|activity| Reverse(activity.time));
         self.trim();
         line
     }
 
-    fn forget(&mut self, entity: Name) -> usize {
-        self.data.remove(entity);
-        self.owner.retain(|owned, owner| ![*owned, *owner].contains(&entity));
-        self.affinities.retain(|(from, to), _| ![*from, *to].contains(&entity));
+    fn edit(&mut self, triple: [Name; 3], time: i64, is_private: bool, data: Option<Name>) -> bool {
+        let Some(old) = self.activities.iter_mut().find(|old| (old.triple, old.time) == (triple, time))
+        else {
+            return false;
+        };
+        old.data = data;
+        old.is_private |= is_private;
+        true
+    }
+
+    fn forget(&mut self, entity: Name, with_owned: bool) -> usize {
+        let is_meant =
+            |name: &Name| *name == entity || (with_owned && self.chain(name).any(|up| up == entity));
+        let gone: Vec<_> = self.names.iter().copied().filter(is_meant).collect();
+        let stay = |names: &[Name]| !names.iter().any(|name| gone.contains(name));
+        self.data.retain(|name, _| stay(&[name]));
+        self.owner.retain(|owned, owner| stay(&[owned, owner]));
+        self.affinities.retain(|(from, to), _| stay(&[from, to]));
         for Activity { triple: [subject, _, object], logs, .. } in &mut self.activities {
-            logs.retain(|log| ![*subject, *object, *log].contains(&entity));
+            logs.retain(|log| stay(&[subject, object, log]));
         }
         self.trim()
     }

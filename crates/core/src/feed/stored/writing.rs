@@ -1,17 +1,19 @@
 //! Writes the runs of entities, owner links, connections and activities.
 
+use super::extant::Extant;
 use super::tags::{
     ACTIVITIES, CONNECTIONS, ENTITIES, IN_OBJECT_LOG, IN_SUBJECT_LOG, IS_PRIVATE, MARK_BITS, OWNERS,
 };
 use crate::feed::activity::Activity;
+use crate::feed::holdings::Holdings;
 use crate::feed::logs::Holders;
 use crate::feed::network::Network;
 use reco_base::record::Put;
 
 const RECORD_BYTES: usize = 64 << 10;
 
-pub fn emit_runs(network: &Network, emit: &mut dyn FnMut(&[u8])) {
-    let numbering = Numbering::new(network);
+pub fn emit_runs(network: &Network, extant: Extant, emit: &mut dyn FnMut(&[u8])) {
+    let numbering = Numbering::new(network, extant);
     numbering.put_entities(Run::new(ENTITIES, emit));
     numbering.put_owners(Run::new(OWNERS, emit));
     numbering.put_connections(Run::new(CONNECTIONS, emit));
@@ -58,19 +60,19 @@ struct Numbering<'a> {
 }
 
 impl<'a> Numbering<'a> {
-    fn new(network: &'a Network) -> Self {
+    fn new(network: &'a Network, extant: Extant) -> Self {
         // Sorting by the names' first bytes, kept at hand, spares most of the cache misses.
         let name = |entity: u32| &network.entities[entity].name[..];
         let start = |name: &[u8]| u128::from_be_bytes(std::array::from_fn(|at| *name.get(at).unwrap_or(&0)));
         let mut keyed: Vec<_> =
-            network.entities.numbers().map(|entity| (start(name(entity)), entity)).collect();
+            extant.entities.into_iter().map(|entity| (start(name(entity)), entity)).collect();
         keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| name(a.1).cmp(name(b.1))));
         let by_name: Vec<_> = keyed.into_iter().map(|(_, entity)| entity).collect();
         let mut entities = vec![0; network.entities.span() as usize];
         for (&entity, stored) in by_name.iter().zip(0..) {
             entities[entity as usize] = stored;
         }
-        Self { network, by_name, entities, verbs: network.verbs.numbers().zip(0..).collect() }
+        Self { network, by_name, entities, verbs: extant.verbs.into_iter().zip(0..).collect() }
     }
 
     fn of(&self, entity: u32) -> u64 {
@@ -88,7 +90,7 @@ impl<'a> Numbering<'a> {
 
     fn put_owners(&self, mut run: Run) {
         for &entity in &self.by_name {
-            if let Some(owner) = self.network.entities[entity].owner {
+            if let Some(owner) = self.network.entities.chain(entity).next() {
                 let record = run.entry();
                 record.put_uint(self.of(entity));
                 record.put_uint(self.of(owner));
@@ -102,6 +104,7 @@ impl<'a> Numbering<'a> {
     fn put_connections(&self, mut run: Run) {
         for &from in &self.by_name {
             let following = self.network.entities[from].links().following.iter();
+            let following = following.filter(|edge| !self.network.entities.forgotten().contains(edge.entity));
             let mut edges: Vec<_> = following.map(|edge| (self.of(edge.entity), edge.affinity)).collect();
             edges.sort_unstable_by_key(|&(to, _)| to);
             for edges in edges.chunks(4096) {
@@ -124,28 +127,33 @@ impl<'a> Numbering<'a> {
 
     /// By subject, so that what one subject did lies together after loading.
     fn put_activities(&self, mut run: Run) {
+        let mut holdings = Holdings::of(self.network);
         for &subject in &self.by_name {
             let authored = &self.network.entities[subject].links().authored;
             for number in authored.iter().take(256) {
                 self.network.activities.prefetch(number);
             }
-            let mut activities: Vec<_> =
-                authored.iter().map(|number| &self.network.activities[number]).collect();
-            activities.sort_unstable_by_key(|activity| (activity.time, activity.sequence));
-            for activity in activities {
-                self.put_activity(run.entry(), activity);
+            let mut numbers: Vec<_> = authored.iter().collect();
+            numbers.sort_unstable_by_key(|&number| self.network.activities[number].age());
+            for number in numbers {
+                let holders = holdings.holders(number);
+                if !holders.is_empty() {
+                    self.put_activity(run.entry(), &self.network.activities[number], &holders);
+                }
             }
         }
         run.finish();
     }
 
-    fn put_activity(&self, record: &mut Vec<u8>, activity: &Activity) {
-        let mut others: Holders = activity.tail.other_holders().map(|other| self.of(other) as u32).collect();
+    fn put_activity(&self, record: &mut Vec<u8>, activity: &Activity, holders: &[u32]) {
+        let others =
+            holders.iter().filter(|&&holder| holder != activity.subject && holder != activity.object);
+        let mut others: Holders = others.map(|&other| self.of(other) as u32).collect();
         others.sort_unstable();
         let mark_if = |mark, holds| if holds { mark } else { 0 };
         let marks = mark_if(IS_PRIVATE, activity.is_private)
-            | mark_if(IN_SUBJECT_LOG, activity.in_subject_log)
-            | mark_if(IN_OBJECT_LOG, activity.in_object_log);
+            | mark_if(IN_SUBJECT_LOG, holders.contains(&activity.subject))
+            | mark_if(IN_OBJECT_LOG, activity.in_object_log && holders.contains(&activity.object));
         record.put_uint(self.of(activity.subject));
         record.put_uint(self.verbs[&activity.verb].into());
         record.put_uint(self.of(activity.object));

@@ -1,0 +1,107 @@
+//! Forgetting an entity. It is only marked here, and `reclaim` takes it apart.
+
+use super::holdings::Holdings;
+use super::network::Network;
+
+/// Beyond this many entries in their lists, the entities' activities are not gone through for a count.
+const MOST_COUNTED: usize = 20_000;
+/// Beyond this many followers, all stored newsfeeds are dropped in place of theirs.
+const MOST_DISCARDED: usize = 1000;
+
+/// The entities that one `FORGET` removes, with the sizes of their lists.
+#[derive(Default)]
+struct Leavers {
+    entities: Vec<u32>,
+    /// The activities by them, and those on them.
+    involved: usize,
+    logged: usize,
+    followers: usize,
+}
+
+impl Network {
+    /// Removes every trace of an entity, and `with_owned` of all that it owns. Gives how many activities
+    /// went, if there was such an entity.
+    pub fn forget(&mut self, id: &[u8], with_owned: bool, now: i64) -> Option<usize> {
+        let root = self.entities.find(id)?;
+        let leavers = self.leavers(root, with_owned);
+        let removed = if leavers.involved + leavers.logged <= MOST_COUNTED {
+            self.count_lost(&leavers.entities, self.settings.oldest(now))
+        } else {
+            leavers.involved
+        };
+        self.discard_newsfeeds(root, &leavers);
+        for &entity in &leavers.entities {
+            self.entities.mark_forgotten(entity);
+        }
+        let backlog = &mut self.backlog;
+        backlog.epoch += 1;
+        backlog.forgotten_at = backlog.epoch;
+        backlog.departing.extend(leavers.entities);
+        Some(removed)
+    }
+
+    fn leavers(&self, root: u32, with_owned: bool) -> Leavers {
+        let mut leavers = Leavers { entities: vec![root], ..Leavers::default() };
+        let mut visited = 0;
+        while let Some(&number) = leavers.entities.get(visited) {
+            visited += 1;
+            self.entities.prefetch_ahead(&leavers.entities[visited..]);
+            let entity = &self.entities[number];
+            let links = entity.links();
+            leavers.involved += links.authored.len() + entity.acted_on as usize;
+            leavers.logged += entity.log.len() + self.backlog.offcuts.get(&number).map_or(0, Vec::len);
+            leavers.followers += links.followers.len();
+            if with_owned {
+                // Only damaged data can lead back to the root.
+                let is_new = |&owned: &u32| owned != root && !self.entities.forgotten().contains(owned);
+                leavers.entities.extend(links.owned.iter().filter(is_new));
+            }
+        }
+        leavers
+    }
+
+    /// The activities from `oldest` on that are by or on these entities, or that only their logs hold.
+    fn count_lost(&self, leavers: &[u32], oldest: i64) -> usize {
+        let mut numbers = Vec::new();
+        for &leaver in leavers {
+            let entity = &self.entities[leaver];
+            let links = entity.links();
+            numbers.extend(links.authored.iter().chain(links.outlived.iter()).chain(entity.log.iter()));
+            numbers.extend(self.backlog.offcuts.get(&leaver).into_iter().flatten());
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+
+        let mut holdings = Holdings::of(self);
+        let mut leavers = leavers.to_vec();
+        leavers.sort_unstable();
+        let is_leaving = |entity: &u32| leavers.binary_search(entity).is_ok();
+        let is_lost = |&number: &u32| {
+            let Some(activity) = self.activities.get(number) else { return false };
+            if activity.time < oldest || !holdings.exists(number) {
+                return false;
+            }
+            is_leaving(&activity.subject)
+                || is_leaving(&activity.object)
+                || holdings.holders(number).iter().all(is_leaving)
+        };
+        numbers.into_iter().filter(is_lost).count()
+    }
+
+    /// Those that drew on the leavers' logs, and those whose flags say that the viewer owns one.
+    fn discard_newsfeeds(&mut self, root: u32, leavers: &Leavers) {
+        if leavers.followers > MOST_DISCARDED {
+            return self.cache.clear();
+        }
+        if leavers.followers > 0 {
+            for &leaver in &leavers.entities {
+                for edge in self.entities[leaver].links().followers.iter() {
+                    self.cache.discard(edge.entity);
+                }
+            }
+        }
+        for owner in self.entities.chain(root) {
+            self.cache.discard(owner);
+        }
+    }
+}

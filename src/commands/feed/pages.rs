@@ -1,0 +1,170 @@
+//! The commands that read activities. They may fill a network's cache, which is no saved state.
+
+use super::arguments::{id, name};
+use super::network_key::with_network;
+use crate::commands::filters::FilterArgs;
+use crate::keys::WholeReads;
+use crate::settings::FEED_CACHE_BYTES;
+use crate::types::book_upkeep;
+use reco_base::error::{Result, fail, quoted};
+use reco_base::reply::Bytes;
+use reco_base::time::END_OF_TIME;
+use reco_core::feed::{self, Cursor, Filter, Group, Network, Query, View};
+use reco_server::{Access, Args, Call, Text};
+
+const MOST_ON_A_PAGE: usize = 10_000;
+const MOST_VIEWERS: usize = 1000;
+
+/// Follows a read that may have used the cache.
+fn tend_cache(key: &Text, network: &Network) {
+    if network.settings().cache_millis > 0 {
+        book_upkeep(key.bytes(), network);
+    }
+    feed::evict_down_to(FEED_CACHE_BYTES.get() as usize);
+}
+
+/// `RECO.FEED.AGGREGATE key viewer…`
+pub fn aggregate(call: &mut Call) -> Result<()> {
+    let (key, viewers) = call.parse(|args| {
+        let key = args.key("key", Access::Read)?;
+        let mut viewers = Vec::new();
+        while args.more() {
+            if viewers.len() == MOST_VIEWERS {
+                fail!("at most {MOST_VIEWERS} viewers can be given at once");
+            }
+            viewers.push(id(args, "viewer")?);
+        }
+        Ok((key, viewers))
+    })?;
+    with_network(call, key, |network| {
+        let refresh = |viewer| {
+            let length = network.refresh(viewer, reco_server::unix_millis());
+            tend_cache(key, network);
+            length
+        };
+        call.reply(viewers.into_iter().map(refresh).collect::<Vec<_>>())
+    })
+}
+
+/// `0` asks for a first page.
+fn parse_cursor(text: &[u8]) -> Result<Option<Cursor>> {
+    let cursor = Cursor::parse(text);
+    if cursor.is_none() && text != b"0" {
+        fail!("CURSOR must be 0 or the cursor of an earlier page, not {}", quoted(text));
+    }
+    Ok(cursor)
+}
+
+fn parse_mark(text: &[u8]) -> Result<u64> {
+    match str::from_utf8(text).map(str::parse) {
+        Ok(Ok(mark)) => Ok(mark),
+        _ => fail!("AFTER must be 0 or a mark that WITHMARK gave, not {}", quoted(text)),
+    }
+}
+
+fn parse_group(args: &mut Args) -> Result<Group> {
+    args.choice("GROUP", &[("SUBJECT", Group::Subject), ("OBJECT", Group::Object), ("NONE", Group::None)])
+}
+
+/// Takes one filter if one comes next.
+fn take_filter<'a>(args: &mut Args<'a>, filter: &mut Filter<'a>, keys: &mut FilterArgs<'a>) -> Result<bool> {
+    if args.option("SINCE")? {
+        filter.since = args.integer("SINCE, in Unix milliseconds,", 0..=END_OF_TIME)?;
+    } else if args.option("AFTER")? {
+        filter.after = parse_mark(args.bytes("AFTER")?)?;
+    } else if args.keyword("HIDE") {
+        filter.hidden.push(name(args, "HIDE")?);
+    } else if args.keyword("ONLY") {
+        filter.only.push(name(args, "ONLY")?);
+    } else if args.keyword("VERB") {
+        filter.verbs.push(name(args, "VERB")?);
+    } else {
+        return keys.take_not_in(args);
+    }
+    Ok(true)
+}
+
+#[derive(Default)]
+struct PageArgs<'a> {
+    query: Query<'a>,
+    keys: FilterArgs<'a>,
+    as_json: bool,
+}
+
+impl<'a> PageArgs<'a> {
+    fn parse(args: &mut Args<'a>) -> Result<Self> {
+        let mut parsed = Self::default();
+        let query = &mut parsed.query;
+        while args.more() {
+            if args.option("JSON")? {
+                parsed.as_json = true;
+            } else if args.option("COUNT")? {
+                query.count = args.integer("COUNT", 1..=MOST_ON_A_PAGE)?;
+            } else if args.option("CURSOR")? {
+                query.cursor = parse_cursor(args.bytes("CURSOR")?)?;
+            } else if args.option("STORY")? {
+                query.story = Some(args.bytes("STORY")?);
+            } else if args.option("GROUP")? {
+                query.group = parse_group(args)?;
+            } else if args.option("SHOW")? {
+                query.show = args.integer("SHOW", 0..=MOST_ON_A_PAGE)?;
+            } else if args.option("HYDRATE")? {
+                query.hydrate = true;
+            } else if args.option("FRESH")? {
+                query.fresh = true;
+            } else if args.option("WITHMARK")? {
+                query.with_mark = true;
+            } else if !take_filter(args, &mut query.filter, &mut parsed.keys)? {
+                return Err(args.unexpected());
+            }
+        }
+        args.exclusive("STORY", "CURSOR")?;
+        Ok(parsed)
+    }
+}
+
+fn page(call: &Call, view: View, whose: &str) -> Result<()> {
+    let (key, viewer, PageArgs { query, keys, as_json }) =
+        call.parse(|args| Ok((args.key("key", Access::Read)?, id(args, whose)?, PageArgs::parse(args)?)))?;
+    let names = keys.open(call, &mut WholeReads::default())?;
+    with_network(call, key, |network| {
+        let page = network.page(view, viewer, &query, &names, reco_server::unix_millis());
+        tend_cache(key, network);
+        if as_json { call.reply(Bytes(page?.json())) } else { call.reply(page?) }
+    })
+}
+
+/// `RECO.FEED.GET key viewer [COUNT n] [CURSOR c] [STORY id] [GROUP …] [SHOW n] [filters] [HYDRATE] [FRESH]
+/// [WITHMARK] [JSON]`
+pub fn get(call: &mut Call) -> Result<()> {
+    page(call, View::Newsfeed, "viewer")
+}
+
+/// `RECO.FEED.LOG key owner [the options of GET]`
+pub fn log(call: &mut Call) -> Result<()> {
+    page(call, View::Log, "owner")
+}
+
+/// `RECO.FEED.COUNT key viewer [LOG] [GROUP …] [filters]`
+pub fn count(call: &mut Call) -> Result<()> {
+    let mut view = View::Newsfeed;
+    let mut group = Group::Subject;
+    let mut filter = Filter::default();
+    let mut keys = FilterArgs::default();
+    let (key, viewer) = call.parse(|args| {
+        let (key, viewer) = (args.key("key", Access::Read)?, id(args, "viewer")?);
+        loop {
+            if args.option("LOG")? {
+                view = View::Log;
+            } else if args.option("GROUP")? {
+                group = parse_group(args)?;
+            } else if !take_filter(args, &mut filter, &mut keys)? {
+                return Ok((key, viewer));
+            }
+        }
+    })?;
+    let names = keys.open(call, &mut WholeReads::default())?;
+    with_network(call, key, |network| {
+        call.reply(network.count(view, viewer, group, &filter, &names, reco_server::unix_millis())?.to_vec())
+    })
+}

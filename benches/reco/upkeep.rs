@@ -22,26 +22,27 @@ pub fn run() {
     let fans = (0..LISTINGS).map(|fan| format!("RECO.FEED.FOLLOW net fan:{fan} user:0"));
     let keep = format!("RECO.FEED.CONFIG net KEEP {LISTINGS}");
     let long_logs = [keep].into_iter().chain(owners).chain(fans).chain((0..AUTHORS * LISTINGS).map(post));
-    let forgets = [
+    let others = [
+        ("`CONFIG KEEP` a tenth lower", "CONFIG work KEEP 900000"),
         ("`FORGET` of an author", "FORGET work user:0"),
         ("`FORGET OWNED` of the shop", "FORGET work shop OWNED"),
     ];
-    removals("five authors", long_logs, &forgets);
+    removals("five authors", long_logs, &others);
 }
 
-fn removals(shape: &str, writes: impl Iterator<Item = String>, forgets: &[(&str, &str)]) {
+fn removals(shape: &str, writes: impl Iterator<Item = String>, others: &[(&str, &str)]) {
     let server = Server::start();
     fill(&server, writes);
     let mut client = server.client();
     let configs =
         [("`CONFIG KEEP 2`", "CONFIG work KEEP 2"), ("`CONFIG MAXAGE` of a day", "CONFIG work MAXAGE 86400")];
-    for (what, command) in configs.iter().chain(forgets) {
+    for (what, command) in configs.iter().chain(others) {
         client.run("COPY net work REPLACE");
         let is_freed = |client: &mut Client| client.map("RECO.INFO work")["reclaiming"] == 0;
         let mut hold = 0.0;
         let taken = seconds(|| hold = longest_hold(&mut client, &format!("RECO.FEED.{command}"), is_freed));
-        let [before, after] =
-            ["net", "work"].map(|key| client.map(&("RECO.INFO", key))["activities"].as_i64());
+        let logged = |key| client.map(&format!("RECO.FEED.STATS {key} user:0"))["activities"].as_i64();
+        let [before, after] = ["net", "work"].map(logged);
         assert!(after < before);
         state(&format!("{shape}: {what}"), hold, "ms");
         state("until its memory is freed", taken, "s");

@@ -1,6 +1,7 @@
 //! Keys as the models read them: Redis's own types and ours, as lists, filters, seeds, groups and attributes.
 
 mod attributes;
+mod copied_set;
 mod filter;
 mod groups;
 mod limits;

@@ -1,36 +1,40 @@
 //! A Redis set as a filter.
 //!
 //! The module API cannot probe a set, so each probe is a command. Copying a member costs less than that, so
-//! a set is copied once it has been probed as often as it has members.
+//! a set is copied before its probes have cost more than the copy does.
 
-use ahash::AHashSet;
+use super::copied_set::CopiedSet;
 use reco_base::error::Result;
 use reco_core::list::{Listing, Membership};
-use reco_server::{OwnedText, SISMEMBER, SMISMEMBER, SharedKey, Text};
+use reco_server::{OwnedText, SISMEMBER, SMISMEMBER, SharedKey, Text, is_redis_before};
 use std::cell::{Cell, OnceCell};
 
 /// Most pages need fewer probes than this.
 const LEAST_PROBES: usize = 32;
+/// From Redis 7.2 on, a set of up to this many is by default a list, which each probe has to search.
+const LONGEST_PACKED: usize = 128;
 
 pub struct SetKey<'a> {
     key: SharedKey<'a>,
     probes_before_copy: Cell<usize>,
-    copy: OnceCell<AHashSet<Vec<u8>>>,
+    copy: OnceCell<CopiedSet>,
 }
 
 impl<'a> SetKey<'a> {
     pub fn new(key: SharedKey<'a>) -> Self {
-        Self { probes_before_copy: Cell::new(key.len().max(LEAST_PROBES)), copy: OnceCell::new(), key }
+        let is_packed = key.len() <= LONGEST_PACKED && !is_redis_before(7, 2);
+        let probes = if is_packed { LEAST_PROBES } else { key.len().max(LEAST_PROBES) };
+        Self { probes_before_copy: Cell::new(probes), copy: OnceCell::new(), key }
     }
 
     /// `None` if these probes are still to be commands.
-    fn copy_for(&self, probes: usize) -> Option<&AHashSet<Vec<u8>>> {
+    fn copy_for(&self, probes: usize) -> Option<&CopiedSet> {
         let left = self.probes_before_copy.get();
-        if left > 0 {
-            self.probes_before_copy.set(left.saturating_sub(probes));
+        self.probes_before_copy.set(left.saturating_sub(probes));
+        if probes <= left {
             return None;
         }
-        Some(self.copy.get_or_init(|| names_in(&self.key).into_iter().collect()))
+        Some(self.copy.get_or_init(|| CopiedSet::of(&self.key)))
     }
 }
 

@@ -6,12 +6,16 @@ use crate::support::{Client, Server};
 use serde_json::json;
 use std::fs;
 
+fn server_from(file: &str) -> Server {
+    let (name, config) =
+        if file.ends_with(".rdb") { ("dump.rdb", "") } else { ("appendonly.aof", "appendonly yes") };
+    let fixture = format!("{}/tests/fixtures/{file}", env!("CARGO_MANIFEST_DIR"));
+    Server::prepared(config, |dir| _ = fs::copy(fixture, dir.join(name)).unwrap())
+}
+
 /// A server started from the fixture's RDB, and one from its AOF.
 fn servers(fixture: &str) -> [Server; 2] {
-    [("rdb", "dump.rdb", ""), ("aof", "appendonly.aof", "appendonly yes")].map(|(ending, name, config)| {
-        let fixture = format!("{}/tests/fixtures/{fixture}.{ending}", env!("CARGO_MANIFEST_DIR"));
-        Server::prepared(config, |dir| _ = fs::copy(fixture, dir.join(name)).unwrap())
-    })
+    ["rdb", "aof"].map(|ending| server_from(&format!("{fixture}.{ending}")))
 }
 
 #[test]
@@ -50,10 +54,38 @@ fn feed_format_1_opens_from_an_rdb_and_an_aof() {
         ];
         assert_eq!(seen(&mut client, "GET me"), expected);
         assert_eq!(seen(&mut client, "LOG 店主").len(), 3);
+        assert_has(&client.map("RECO.INFO net"), json!({"reserve": 0}));
         assert_has(
             &page(&mut client, "LOG hat HYDRATE").1[0]["activities"][1],
             json!({"time": 2000, "data": "你好", "subject_data": null, "object_data": "{\"price\":9}"}),
         );
+    }
+}
+
+/// The file has a flood of likes, a post made again with `PRIVATE`, and an expiry by count.
+#[test]
+fn the_writes_of_feed_format_1_replay_as_they_did() {
+    let mut server = server_from("feed-1-writes.aof");
+    for _ in 0..2 {
+        let mut client = Client::connect(server.port, 3);
+        assert_has(&client.map("RECO.INFO net"), json!({"keep": 10, "reserve": 0}));
+        let newsfeed = seen(&mut client, "GET fan");
+        assert_eq!((newsfeed.len(), &newsfeed[0][..]), (10, "u10 liked star"));
+        assert_eq!(client.run("RECO.FEED.COUNT aged a"), json!([1, 1]));
+        client.rewrite_aof();
+        server.restart();
+    }
+}
+
+#[test]
+fn feed_format_2_opens_from_an_rdb_and_an_aof() {
+    for server in servers("feed-2") {
+        let mut client = Client::connect(server.port, 3);
+        assert_has(&client.map("RECO.INFO net"), json!({"entities": 7, "keep": 2, "reserve": 1}));
+        let expected = ["star says hat by_connection chat", "b likes star"];
+        assert_eq!(seen(&mut client, "GET me"), expected);
+        assert_eq!(seen(&mut client, "LOG star AFTER 3"), ["c likes star about_viewer private"]);
+        assert_has(&client.map("RECO.INFO aged"), json!({"activities": 1, "reserve": 100}));
     }
 }
 

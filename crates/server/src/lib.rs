@@ -33,8 +33,8 @@ mod module;
 pub use acl::{Access, User};
 pub use api::{
     Context, Flag, FreshText, Level, Locked, OwnedText, SISMEMBER, SMISMEMBER, SharedBytes, Text, ZCOUNT,
-    ZRANGE, ZRANK, ZREVRANGE, ZREVRANK, free_large, guard, internal_error, log, require_expiry_times,
-    unix_millis,
+    ZRANGE, ZRANK, ZREVRANGE, ZREVRANK, free_large, guard, internal_error, is_redis_before, log,
+    require_expiry_times, unix_millis,
 };
 pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler};
 pub use keys::{DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, TypeHandle, WritableKey};

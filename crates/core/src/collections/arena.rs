@@ -45,6 +45,13 @@ impl<T> Arena<T> {
         }
     }
 
+    #[inline]
+    pub fn prefetch_all(&self, numbers: &[u32]) {
+        for &number in numbers {
+            self.prefetch(number);
+        }
+    }
+
     pub fn add(&mut self, value: T) -> u32 {
         let Some(number) = self.free.pop_first() else { return self.slab.push(Some(value)) };
         self.slab[number] = Some(value);

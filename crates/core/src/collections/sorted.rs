@@ -73,12 +73,20 @@ fn insert_tightly<T>(run: &mut Vec<T>, at: usize, value: T) {
 }
 
 impl<T: Copy> Sorted<T> {
-    pub fn from_sorted(values: &[T]) -> Self {
-        if values.len() <= LONGEST_RUN {
-            return Self::Short(values.to_vec());
+    /// The runs are in order, and none is longer than those that `into_runs` gives.
+    pub fn from_runs(mut runs: Vec<Vec<T>>) -> Self {
+        runs.retain(|run| !run.is_empty());
+        if runs.len() <= 1 {
+            return Self::Short(runs.pop().unwrap_or_default());
         }
-        let runs = values.chunks(LONGEST_RUN).map(<[T]>::to_vec).collect();
-        Self::Long(Box::new(Runs { runs, len: values.len() }))
+        Self::Long(Box::new(Runs { len: runs.iter().map(Vec::len).sum(), runs }))
+    }
+
+    pub fn into_runs(self) -> Vec<Vec<T>> {
+        match self {
+            Self::Short(only) => vec![only],
+            Self::Long(long) => long.runs,
+        }
     }
 
     #[inline]
@@ -250,7 +258,10 @@ mod tests {
                 assert_eq!(sorted.last(), oracle.last().copied());
                 assert!((0..sorted.len()).map(|index| sorted.get(sorted.place_at(index))).eq(sorted.iter()));
                 if step % 100 == 0 {
-                    sorted = Sorted::from_sorted(&Vec::from_iter(oracle.iter().copied()));
+                    let mut runs = sorted.into_runs();
+                    runs.iter_mut().for_each(|run| run.retain(|&other| other > value));
+                    oracle.retain(|&other| other > value);
+                    sorted = Sorted::from_runs(runs);
                 }
             }
         }

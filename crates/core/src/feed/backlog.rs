@@ -33,7 +33,7 @@ pub struct Floor {
 #[derive(Clone, Copy)]
 pub struct Sweep {
     pub next_entity: u32,
-    /// How far changes of weight may have raised a priority above what its log's bounds say.
+    /// How far changes of weight may have raised a head start above what its log's bounds say.
     pub slack: i64,
 }
 
@@ -50,9 +50,9 @@ pub struct Backlog {
     pub sweep: Option<Sweep>,
     /// The forgotten entities that are still in memory.
     pub departing: Vec<u32>,
-    /// What settling cut from each log. Those activities still name it as a holder. One may have gone
+    /// What settling cut from each log, in runs. Those activities still name it as a holder. One may have gone
     /// since, and its number may mean another.
-    pub offcuts: BTreeMap<u32, Vec<u32>>,
+    pub offcuts: BTreeMap<u32, Vec<Vec<u32>>>,
 }
 
 impl Backlog {
@@ -65,6 +65,11 @@ impl Backlog {
     #[inline]
     pub fn has_expired(&self, activity: &Activity) -> bool {
         self.floors.iter().any(|floor| activity.time < floor.time && activity.sequence <= floor.last_post)
+    }
+
+    #[inline]
+    pub fn offcuts_of(&self, holder: u32) -> &[Vec<u32>] {
+        self.offcuts.get(&holder).map_or(&[], Vec::as_slice)
     }
 
     pub fn slack(&self) -> i64 {

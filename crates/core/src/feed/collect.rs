@@ -8,6 +8,7 @@ use super::activity::Activity;
 use super::edges::Edge;
 use super::network::Network;
 use super::scan::{LogScan, Window};
+use super::summary::Summary;
 use super::verbs::VerbSet;
 use reco_base::prefetch::prefetch;
 use std::collections::BinaryHeap;
@@ -38,7 +39,8 @@ impl Network {
 struct OpenLog<'a> {
     scan: LogScan<'a>,
     affinity: f64,
-    /// None of its activities has a greater one.
+    /// The bounds of its summary.
+    peak: i64,
     head_start: i64,
 }
 
@@ -73,14 +75,23 @@ impl<'a> Reach<'a> {
     /// Moves on to the log's next activity that reaches the viewer, and gives it the priority that it
     /// would have with the log's heaviest verb. `place` is that of the log.
     #[inline]
-    fn next_head(&self, log: &mut OpenLog<'a>, place: u32) -> Option<Entry> {
+    fn next_head(&self, log: &mut OpenLog<'a>, place: u32, waiting: &mut BinaryHeap<Entry>) -> Option<Entry> {
         let edge = Edge { entity: log.scan.holder, affinity: log.affinity };
         loop {
             let (number, activity) = log.scan.next(self.network, &self.window)?;
-            if self.verbs.contains(activity.verb) && self.network.shows(self.viewer, edge, activity) {
-                let priority = activity.time + log.head_start;
-                return Some(Entry { priority, sequence: activity.sequence, activity: number, log: place });
+            if !self.verbs.contains(activity.verb) || !self.network.shows(self.viewer, edge, activity) {
+                continue;
             }
+            let priority = activity.time + log.head_start;
+            let head = Entry { priority, sequence: activity.sequence, activity: number, log: place };
+            if priority <= log.peak {
+                return Some(head);
+            }
+            // The activity that makes the peak is further on, so this head would come up at once.
+            waiting.push(Entry {
+                priority: activity.time + self.network.verbs[activity.verb].head_start,
+                ..head
+            });
         }
     }
 }
@@ -150,20 +161,24 @@ impl<'a> Collector<'a> {
             prefetch(std::slice::from_ref(&network.entities[edge.entity]));
             edges.push(edge);
         }
-        let first = self.open_logs.len();
+        let (first, slack) = (self.open_logs.len(), network.backlog.slack());
         for Edge { entity, affinity } in edges {
             let scan = LogScan::new(network, entity, &self.reach.window);
             prefetch(scan.coming());
-            self.open_logs.push(OpenLog { scan, affinity, head_start: network.greatest_head_start(entity) });
+            let Summary { peak, head_start, .. } = *network.entities.summary(entity);
+            self.open_logs.push(OpenLog {
+                scan,
+                affinity,
+                peak: peak + slack,
+                head_start: head_start + slack,
+            });
         }
         let batch = &mut self.open_logs[first..];
         for log in &*batch {
-            for &number in log.scan.coming() {
-                network.activities.prefetch(number);
-            }
+            network.activities.prefetch_all(log.scan.coming());
         }
         for (log, place) in batch.iter_mut().zip(first as u32..) {
-            if let Some(head) = self.reach.next_head(log, place) {
+            if let Some(head) = self.reach.next_head(log, place, &mut self.waiting) {
                 self.heads.push(head);
             }
         }
@@ -182,7 +197,8 @@ impl<'a> Collector<'a> {
             }
             let mut head = self.heads.peek_mut()?;
             let mut entry = *head;
-            match self.reach.next_head(&mut self.open_logs[entry.log as usize], entry.log) {
+            match self.reach.next_head(&mut self.open_logs[entry.log as usize], entry.log, &mut self.waiting)
+            {
                 Some(next) => *head = next,
                 None => _ = PeekMut::pop(head),
             }
@@ -194,17 +210,6 @@ impl<'a> Collector<'a> {
             entry.priority = priority;
             self.waiting.push(entry);
         }
-    }
-}
-
-impl Network {
-    /// No activity in the log has a verb with a greater head start.
-    #[inline]
-    fn greatest_head_start(&self, holder: u32) -> i64 {
-        if self.entities.summary(holder).settled < self.backlog.swept_for {
-            return self.weights.greatest_of_verbs;
-        }
-        self.entities[holder].heaviest_verb.map_or(0, |verb| self.verbs.head_start(verb))
     }
 }
 

@@ -21,18 +21,13 @@ impl Network {
             self.limit_backlog();
             self.backlog.add_trim(keep, reserve, self.entities.forgotten().clone());
         }
-        if self.settings.half_life_millis != before.half_life_millis || self.settings.boosts != before.boosts
-        {
-            self.rescore();
-        }
-        self.cache.clear();
+        self.rescore();
         Ok(())
     }
 
     pub fn set_verb(&mut self, verb: &str, rule: Rule) -> Result<()> {
         if self.verbs.set(verb, rule)? {
             self.rescore();
-            self.cache.clear();
         }
         Ok(())
     }
@@ -40,9 +35,10 @@ impl Network {
     pub(super) fn rescore(&mut self) {
         let greatest_rise = self.verbs.reweigh(&self.settings);
         self.weights = Weights::new(&self.settings, &self.verbs);
-        if self.activities.len() > 0 {
-            self.backlog.start_sweep(greatest_rise);
+        if let Some(rise) = greatest_rise {
+            self.backlog.start_sweep(rise.max(0));
         }
+        self.cache.clear();
     }
 
     pub(super) fn limit_backlog(&mut self) {

@@ -1,31 +1,14 @@
 //! All the entities of a network. An entity exists while something refers to it.
 
-use super::activity::Activity;
-use super::backlog::Epoch;
 use super::entity::{Entity, Links};
 use super::limits::{LONGEST_CHAIN, MOST_NUMBERED};
-use super::verbs::Verbs;
-use crate::collections::{Arena, Lookup, NumberSet, Sorted};
+use super::summary::Summary;
+use crate::collections::{Arena, Lookup, NumberSet};
 use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
-
-/// Bounds on a log. They are kept beside its entity, so that aggregation can pass over most connections
-/// without following a pointer. A removal leaves them as they are.
-#[derive(Clone, Copy)]
-pub struct Summary {
-    /// No activity's time and verb give it a higher priority.
-    pub peak: i64,
-    /// No activity was posted later.
-    pub last_post: u64,
-    pub settled: Epoch,
-}
-
-impl Summary {
-    const EMPTY: Self = Self { peak: i64::MIN, last_post: 0, settled: 0 };
-}
 
 /// An entity as the arena holds it.
 #[derive(Clone)]
@@ -92,7 +75,7 @@ impl Entities {
         self.find(name).unwrap_or_else(|| {
             let entity = Box::new(Entity { name: SmallVec::from_slice(name), ..Entity::default() });
             self.heap_bytes += entity.bytes();
-            let number = self.arena.add(Listed { summary: Summary::EMPTY, entity });
+            let number = self.arena.add(Listed { summary: Summary::settled_at(0), entity });
             self.lookup.insert(name, number);
             number
         })
@@ -110,30 +93,9 @@ impl Entities {
         &self.arena[number].summary
     }
 
-    /// Counts an activity into the bounds of a log that holds it.
     #[inline]
-    pub fn note_logged(&mut self, holder: u32, activity: &Activity, verbs: &Verbs) {
-        let Listed { summary, entity } = &mut self.arena[holder];
-        let head_start = verbs[activity.verb].head_start;
-        summary.peak = summary.peak.max(activity.time + head_start);
-        summary.last_post = summary.last_post.max(activity.sequence);
-        if entity.heaviest_verb.is_none_or(|heaviest| head_start > verbs.head_start(heaviest)) {
-            entity.heaviest_verb = Some(activity.verb);
-        }
-        if activity.subject == holder {
-            self.links_mut(holder).own_logged += 1;
-        }
-    }
-
-    /// Leaves the entity with an empty log, which is settled.
-    pub fn take_log(&mut self, holder: u32, epoch: Epoch) -> Sorted<u32> {
-        let Listed { summary, entity } = &mut self.arena[holder];
-        *summary = Summary { settled: epoch, ..Summary::EMPTY };
-        entity.heaviest_verb = None;
-        if let Some(links) = &mut entity.links {
-            links.own_logged = 0;
-        }
-        std::mem::take(&mut entity.log)
+    pub fn summary_mut(&mut self, number: u32) -> &mut Summary {
+        &mut self.arena[number].summary
     }
 
     /// Those that no longer exist, and are still in memory. Their names are free for new entities.

@@ -15,8 +15,6 @@ pub struct Entity {
     pub links: Option<Box<Links>>,
     /// How many activities of other subjects it is the object of.
     pub acted_on: u32,
-    /// No verb in the log has a greater head start.
-    pub heaviest_verb: Option<u16>,
     /// The last post that entered the log behind an earlier one, or a later post than that.
     pub last_backdated: u64,
 }

@@ -6,7 +6,10 @@ use super::network::Network;
 use super::verbs::VerbSet;
 use crate::list::Filters;
 use reco_base::error::{Error, Result};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
+
+/// The activities whose names go to the `NOTIN` keys together, since each question to a key is costly.
+const BATCH: std::ops::RangeInclusive<usize> = 4..=128;
 
 #[derive(Default)]
 pub struct Filter<'a> {
@@ -74,47 +77,65 @@ impl<'a> Sieve<'a> {
     }
 
     #[inline]
-    pub fn passes(&self, item: Item) -> Result<bool> {
-        let activity = &self.network.activities[item.activity];
-        let is_wanted =
-            |only: &NamedFlags| item.flags & only.built_in != 0 || only.verbs.contains(activity.verb);
-        if !self.verbs.contains(activity.verb)
-            || item.flags & self.hidden != 0
-            || !self.only.as_ref().is_none_or(is_wanted)
-        {
-            return Ok(false);
-        }
-        if self.names.is_empty() { Ok(true) } else { self.names_pass(activity) }
+    fn has_wanted_flags(&self, item: Item) -> bool {
+        let verb = self.network.activities[item.activity].verb;
+        let is_wanted = |only: &NamedFlags| item.flags & only.built_in != 0 || only.verbs.contains(verb);
+        self.verbs.contains(verb) && item.flags & self.hidden == 0 && self.only.as_ref().is_none_or(is_wanted)
     }
 
-    fn names_pass(&self, activity: &Activity) -> Result<bool> {
-        let entities = &self.network.entities;
-        for entity in [activity.subject, activity.object].into_iter().chain(entities.chain(activity.object)) {
-            if !self.names.passes(&entities[entity].name)? {
-                return Ok(false);
+    /// Drops the items whose subject, object or object's owners `NOTIN` names.
+    fn drop_blocked(&self, items: &mut VecDeque<Item>) -> Result<()> {
+        let Network { entities, activities, .. } = self.network;
+        let activities = || items.iter().map(|item| &activities[item.activity]);
+        entities.warm(activities().flat_map(|activity| [activity.subject, activity.object]), |_| {});
+        let mut names = Vec::with_capacity(2 * items.len());
+        // For each name, the place of its item; for each item, its names that have yet to pass.
+        let mut places = Vec::with_capacity(2 * items.len());
+        let mut doubtful = vec![0; items.len()];
+        for (place, &Activity { subject, object, .. }) in activities().enumerate() {
+            for entity in [subject, object].into_iter().chain(entities.chain(object)) {
+                names.push(&entities[entity].name[..]);
+                places.push(place);
+                doubtful[place] += 1;
             }
         }
-        Ok(true)
+        for passing in self.names.passing(&names)? {
+            doubtful[places[passing]] -= 1;
+        }
+        let mut doubtful = doubtful.into_iter();
+        items.retain(|_| doubtful.next() == Some(0));
+        Ok(())
     }
 
-    /// The items that pass. If a key cannot be read, they end there, and `failure` says why.
+    /// The items that pass, for a reader that needs at least `wanted` of them. If a key cannot be read,
+    /// they end there, and `failure` says why.
+    #[inline]
     pub fn sift(
         &self,
-        mut items: impl Iterator<Item = Item>,
+        items: impl Iterator<Item = Item>,
+        wanted: usize,
         failure: &mut Option<Error>,
     ) -> impl Iterator<Item = Item> {
+        let mut items = items.filter(|&item| self.has_wanted_flags(item));
+        let mut batch = VecDeque::new();
+        let (mut missing, mut margin) = (wanted, *BATCH.start());
         std::iter::from_fn(move || {
-            loop {
-                let item = items.next()?;
-                match self.passes(item) {
-                    Ok(true) => return Some(item),
-                    Ok(false) => {}
-                    Err(error) => {
-                        *failure = Some(error);
-                        return None;
-                    }
-                }
+            if self.names.is_empty() {
+                return items.next();
             }
+            while batch.is_empty() {
+                batch.extend(items.by_ref().take(missing.saturating_add(margin).min(*BATCH.end())));
+                if batch.is_empty() {
+                    return None;
+                }
+                if let Err(error) = self.drop_blocked(&mut batch) {
+                    *failure = Some(error);
+                    return None;
+                }
+                missing = missing.saturating_sub(batch.len());
+                margin = (2 * margin).min(*BATCH.end());
+            }
+            batch.pop_front()
         })
     }
 }

@@ -36,7 +36,11 @@ impl Network {
         let backlog = &mut self.backlog;
         backlog.epoch += 1;
         backlog.forgotten_at = backlog.epoch;
-        backlog.departing.extend(leavers.entities);
+        if backlog.departing.is_empty() {
+            backlog.departing = leavers.entities;
+        } else {
+            backlog.departing.extend(leavers.entities);
+        }
         Some(removed)
     }
 
@@ -49,11 +53,13 @@ impl Network {
             let entity = &self.entities[number];
             let links = entity.links();
             leavers.involved += links.authored.len() + entity.acted_on as usize;
-            leavers.logged += entity.log.len() + self.backlog.offcuts.get(&number).map_or(0, Vec::len);
+            leavers.logged +=
+                entity.log.len() + self.backlog.offcuts_of(number).iter().map(Vec::len).sum::<usize>();
             leavers.followers += links.followers.len();
-            if with_owned {
+            if with_owned && !links.owned.is_empty() {
                 // Only damaged data can lead back to the root.
                 let is_new = |&owned: &u32| owned != root && !self.entities.forgotten().contains(owned);
+                leavers.entities.reserve(links.owned.len());
                 leavers.entities.extend(links.owned.iter().filter(is_new));
             }
         }
@@ -67,7 +73,7 @@ impl Network {
             let entity = &self.entities[leaver];
             let links = entity.links();
             numbers.extend(links.authored.iter().chain(links.outlived.iter()).chain(entity.log.iter()));
-            numbers.extend(self.backlog.offcuts.get(&leaver).into_iter().flatten());
+            numbers.extend(self.backlog.offcuts_of(leaver).iter().flatten());
         }
         numbers.sort_unstable();
         numbers.dedup();

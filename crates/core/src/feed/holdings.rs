@@ -42,7 +42,8 @@ impl Network {
                 continue;
             }
             let before = cutoff;
-            let logged = entity.log.iter().rev().map(|number| &self.activities[number]);
+            let runs = entity.log.runs().iter().rev().inspect(|run| self.activities.prefetch_all(run));
+            let logged = runs.flat_map(|run| run.iter().rev()).map(|&number| &self.activities[number]);
             let mut held = logged
                 .filter(|activity| before.keeps(holder, activity) && !activity.involves(&trim.forgotten));
             let is_own = |activity: &&Activity| activity.subject == holder;
@@ -50,8 +51,11 @@ impl Network {
             let mut held = held.peekable();
             let Some(first_beyond) = held.peek() else { continue };
             cutoff.others = cutoff.others.max(first_beyond.age());
-            if entity.links().own_logged as usize > trim.reserve.max(own_kept)
-                && let Some(first_unreserved) = held.filter(is_own).nth(trim.reserve.saturating_sub(own_kept))
+            let own_logged = entity.links().own_logged as usize;
+            if own_kept >= trim.reserve.min(own_logged) {
+                cutoff.own = first_beyond.age();
+            } else if own_logged > trim.reserve
+                && let Some(first_unreserved) = held.filter(is_own).nth(trim.reserve - own_kept)
             {
                 cutoff.own = first_unreserved.age();
             }

@@ -5,7 +5,7 @@
 
 use super::activity::{Activity, Age, Tail};
 use super::network::Network;
-use crate::collections::{Place, Sorted};
+use crate::collections::Place;
 use reco_base::error::Result;
 use smallvec::SmallVec;
 
@@ -85,7 +85,10 @@ impl Network {
         let entity = &mut self.entities[holder];
         entity.log.insert(place, number);
         entity.last_backdated = entity.last_backdated.max(backdated);
-        self.entities.note_logged(holder, activity, &self.verbs);
+        if activity.subject == holder {
+            self.entities.links_mut(holder).own_logged += 1;
+        }
+        self.entities.summary_mut(holder).include(activity, &self.verbs);
         self.counters.listed_bytes += 4;
     }
 
@@ -176,36 +179,6 @@ impl Network {
         let entity = &self.entities[holder];
         if entity.log.len() > keep && entity.links().own_logged as usize > self.settings.reserve() {
             self.drop_from(holder, Place::default());
-        }
-    }
-
-    /// Has the log catch up with the backlog: cuts off what it no longer holds, and makes its bounds anew.
-    #[inline]
-    pub(super) fn settle(&mut self, holder: u32) {
-        if self.entities.summary(holder).settled < self.backlog.swept_for.max(self.backlog.forgotten_at) {
-            self.rewrite_log(holder);
-        }
-    }
-
-    fn rewrite_log(&mut self, holder: u32) {
-        let cutoff = self.cutoff(holder);
-        let log = self.entities.take_log(holder, self.backlog.epoch);
-        let mut kept = Vec::with_capacity(log.len());
-        let mut offcuts = Vec::new();
-        for number in log.iter() {
-            let activity = &self.activities[number];
-            if cutoff.keeps(holder, activity) && !self.has_ended(activity) {
-                self.entities.note_logged(holder, activity, &self.verbs);
-                kept.push(number);
-            } else {
-                offcuts.push(number);
-            }
-        }
-        self.entities[holder].log = if offcuts.is_empty() { log } else { Sorted::from_sorted(&kept) };
-        if !offcuts.is_empty() {
-            self.counters.listed_bytes -= 4 * offcuts.len();
-            offcuts.extend(self.backlog.offcuts.remove(&holder).unwrap_or_default());
-            self.backlog.offcuts.insert(holder, offcuts);
         }
     }
 }

@@ -7,8 +7,8 @@
 //! | entities, their data and their owners | `entity`, `entities` | `owners`, `forget`, `stats` |
 //! | connections with affinity, forward and reverse | `edges` | `connections` |
 //! | activities, in the log of every holder | `activity`, `verbs`, `ages` | `logs`, `posts`, `dating`, `expiry` |
-//! | removals whose memory is still to be freed | `backlog` | `holdings`, `reclaim` |
-//! | step 1, choose, and step 2, collect | | `scan`, `collect` |
+//! | removals whose memory is still to be freed | `backlog` | `holdings`, `settle`, `reclaim` |
+//! | step 1, choose, and step 2, collect | `summary` | `scan`, `collect` |
 //! | steps 3 to 6: classify, score, prune, sort | `flags`, `weights` | `scoring`, `repeats`, `aggregate` |
 //! | filters, the trim, and stored newsfeeds | `cache` | `filter`, `newsfeed` |
 //! | roll-ups and paging | `query`, `cursor` | `stories` |
@@ -49,9 +49,11 @@ mod repeats;
 mod scan;
 mod scoring;
 mod settings;
+mod settle;
 mod stats;
 mod stored;
 mod stories;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod verbs;

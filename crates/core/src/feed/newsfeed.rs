@@ -39,20 +39,26 @@ impl<'a> Reading<'a> {
         Self { network, viewer, window, sieve: Sieve::new(network, filter, names) }
     }
 
-    /// Lends the activities that pass, best first, as they are in the logs.
-    fn afresh<R>(&self, view: View, read: impl FnOnce(&mut dyn Iterator<Item = Item>) -> R) -> Result<R> {
+    /// Lends the activities that pass, best first, as they are in the logs. The reader needs at least
+    /// `wanted`.
+    fn afresh<R>(
+        &self,
+        view: View,
+        wanted: usize,
+        read: impl FnOnce(&mut dyn Iterator<Item = Item>) -> R,
+    ) -> Result<R> {
         let Self { network, viewer, window, ref sieve } = *self;
         let mut failure = None;
         let outcome = match view {
             View::Newsfeed => {
                 let all = Aggregation::new(Reach { network, viewer, window, verbs: &sieve.verbs });
-                read(&mut sieve.sift(all, &mut failure).take(network.settings.length))
+                read(&mut sieve.sift(all, wanted, &mut failure).take(network.settings.length))
             }
             View::Log => {
                 let mut scan = LogScan::new(network, viewer, &window);
                 let numbers = std::iter::from_fn(|| scan.next(network, &window));
                 let all = numbers.map(|(number, _)| network.classify(viewer, number, viewer));
-                read(&mut sieve.sift(all, &mut failure))
+                read(&mut sieve.sift(all, wanted, &mut failure))
             }
         };
         failure.map_or(Ok(outcome), Err)
@@ -60,35 +66,47 @@ impl<'a> Reading<'a> {
 
     fn roll_up_stored(&self, feed: &Newsfeed, query: &'a Query) -> Result<Stored<'a>> {
         const AHEAD: usize = 16;
-        let Network { activities, settings, weights, .. } = self.network;
+        let network = self.network;
+        let Network { activities, settings, weights, .. } = network;
         let lowest = self.window.oldest + weights.least_of_verbs + weights.least_of_flags - ROUNDING_MILLIS;
         for kept in feed.items.iter().take(AHEAD) {
             activities.prefetch(kept.activity);
         }
-        let mut roll_up = RollUp::new(self.network, query, Order::Score);
-        let mut passed = 0;
         // The roll-up reads only as far as its page needs, so a gap further on does no harm.
-        for (at, kept) in feed.items.iter().enumerate() {
-            if let Some(later) = feed.items.get(at + AHEAD) {
-                activities.prefetch(later.activity);
-            }
-            let Some((item, activity)) = kept.find(activities) else { return Ok(Stored::Outdated) };
-            if self.network.has_ended(activity) {
-                return Ok(Stored::Outdated);
-            }
-            if activity.time < self.window.oldest {
-                if self.network.priority(activity, item.flags) < lowest {
-                    return Ok(Stored::Enough(roll_up));
+        let (mut at, mut has_met_a_gap) = (0, false);
+        let recent = std::iter::from_fn(|| {
+            loop {
+                if let Some(later) = feed.items.get(at + AHEAD) {
+                    activities.prefetch(later.activity);
                 }
-            } else if self.sieve.passes(item)? {
-                passed += 1;
-                if roll_up.take(item).is_break() {
-                    return Ok(Stored::Enough(roll_up));
+                let found = feed.items.get(at)?.find(activities);
+                let Some((item, activity)) = found.filter(|(_, activity)| !network.has_ended(activity))
+                else {
+                    has_met_a_gap = true;
+                    return None;
+                };
+                if activity.time < self.window.oldest && network.priority(activity, item.flags) < lowest {
+                    return None;
+                }
+                at += 1;
+                if activity.time >= self.window.oldest {
+                    return Some(item);
                 }
             }
+        });
+        let (mut passed, mut failure) = (0, None);
+        let passing = self.sieve.sift(recent, query.count, &mut failure).inspect(|_| passed += 1);
+        let roll_up = RollUp::of(network, query, Order::Score, passing);
+        if let Some(error) = failure {
+            return Err(error);
         }
-        let was_cut = feed.items.len() == settings.length;
-        Ok(if was_cut && passed < settings.length { Stored::TooShort } else { Stored::Enough(roll_up) })
+        Ok(if has_met_a_gap {
+            Stored::Outdated
+        } else if at == settings.length && passed < settings.length && !roll_up.is_complete {
+            Stored::TooShort
+        } else {
+            Stored::Enough(roll_up)
+        })
     }
 
     /// Rolls up a stored newsfeed, rebuilt if a first page needs that. If it falls short, the window is
@@ -162,7 +180,7 @@ impl Network {
         let order = if view == View::Newsfeed { Order::Score } else { Order::Time };
         let roll_up = match stored {
             Some(roll_up) => roll_up,
-            None => reading.afresh(view, |items| RollUp::of(self, query, order, items))?,
+            None => reading.afresh(view, query.count, |items| RollUp::of(self, query, order, items))?,
         };
         let last_post = reading.window.last_post;
         let mut next = None;
@@ -186,6 +204,7 @@ impl Network {
         now: i64,
     ) -> Result<[usize; 2]> {
         let Some(viewer) = self.entities.find(viewer) else { return Ok([0, 0]) };
-        Reading::new(self, viewer, filter, names, now).afresh(view, |items| count_stories(self, group, items))
+        Reading::new(self, viewer, filter, names, now)
+            .afresh(view, usize::MAX, |items| count_stories(self, group, items))
     }
 }

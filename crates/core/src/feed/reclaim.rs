@@ -103,14 +103,12 @@ impl Network {
     }
 
     fn free_offcut_of(&mut self, holder: u32) -> bool {
-        let Some(offcuts) = self.backlog.offcuts.get_mut(&holder) else { return false };
-        let Some(number) = offcuts.pop() else {
+        let Some(runs) = self.backlog.offcuts.get_mut(&holder) else { return false };
+        let number = runs.last_mut().and_then(Vec::pop).expect("no run of offcuts is empty");
+        runs.pop_if(|run| run.is_empty());
+        if runs.is_empty() {
             self.backlog.offcuts.remove(&holder);
             self.entities.note_loss(holder);
-            return true;
-        };
-        if let Some(&next) = offcuts.last() {
-            self.activities.prefetch(next);
         }
         let names_it =
             self.activities.get(number).is_some_and(|found| found.holders().any(|other| other == holder));

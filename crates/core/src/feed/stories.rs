@@ -36,6 +36,8 @@ pub struct RollUp<'a> {
     order: Order,
     pub stories: Vec<Story>,
     pub has_more: bool,
+    /// True if it stopped reading by itself, so that more activities would change nothing.
+    pub is_complete: bool,
     /// Each story met so far, by its theme: its place on the page, if it has one.
     places: HashMap<u128, Option<u32>, ahash::RandomState>,
     /// Each story's place with each of its subjects. Only `GROUP OBJECT` can have several.
@@ -103,6 +105,7 @@ impl<'a> RollUp<'a> {
         let mut roll_up = Self::new(network, query, order);
         for item in items {
             if roll_up.take(item).is_break() {
+                roll_up.is_complete = true;
                 break;
             }
         }
@@ -111,7 +114,7 @@ impl<'a> RollUp<'a> {
 
     /// Takes the stream's next activity, and breaks once no later one can belong to the page.
     #[inline(always)]
-    pub fn take(&mut self, item: Item) -> ControlFlow<()> {
+    fn take(&mut self, item: Item) -> ControlFlow<()> {
         let activity = &self.network.activities[item.activity];
         if self.floor.is_some_and(|floor| self.priority(activity, item) < floor) {
             return ControlFlow::Break(());
@@ -127,7 +130,7 @@ impl<'a> RollUp<'a> {
     }
 
     #[inline]
-    pub fn new(network: &'a Network, query: &'a Query, order: Order) -> Self {
+    fn new(network: &'a Network, query: &'a Query, order: Order) -> Self {
         let group = query.grouping();
         let hasher = ahash::RandomState::new();
         let room = query.count.min(100);
@@ -139,6 +142,7 @@ impl<'a> RollUp<'a> {
             order,
             stories: Vec::with_capacity(room),
             has_more: false,
+            is_complete: false,
             floor: None,
             period: 0..0,
             places: HashMap::with_capacity_and_hasher(room_for_places, hasher.clone()),

@@ -63,12 +63,6 @@ impl Verbs {
         self.len() == MOST_VERBS
     }
 
-    /// A verb that is no longer kept had no rule, and so no head start.
-    #[inline]
-    pub fn head_start(&self, number: u16) -> i64 {
-        self.arena.get(number.into()).map_or(0, |verb| verb.head_start)
-    }
-
     pub fn has(&self, number: u16) -> bool {
         self.arena.get(number.into()).is_some()
     }
@@ -133,15 +127,17 @@ impl Verbs {
         }
     }
 
-    /// Works out each verb's weight anew. Gives the most that a head start rose by.
-    pub fn reweigh(&mut self, settings: &Settings) -> i64 {
-        let mut greatest_rise = 0;
+    /// Works out each verb's weight anew. Gives the greatest change to the head start of any activity.
+    pub fn reweigh(&mut self, settings: &Settings) -> Option<i64> {
+        let mut greatest_rise = None;
         for &number in self.numbers.values() {
             let verb = &mut self.arena[number.into()];
             let boost = verb.rule.flag.as_deref().map_or(1.0, |flag| settings.boost(flag));
             verb.boosted_weight = verb.rule.weight * boost;
             let head_start = settings.head_start(verb.boosted_weight);
-            greatest_rise = greatest_rise.max(head_start - verb.head_start);
+            if verb.activities > 0 && head_start != verb.head_start {
+                greatest_rise = greatest_rise.max(Some(head_start - verb.head_start));
+            }
             verb.head_start = head_start;
         }
         greatest_rise

@@ -21,7 +21,7 @@ pub(crate) fn is_valkey() -> bool {
 }
 
 /// True for a Redis older than this release.
-pub(crate) fn is_redis_before(major: i32, minor: i32) -> bool {
+pub fn is_redis_before(major: i32, minor: i32) -> bool {
     // SAFETY: this gives a constant, as 0x00MMmmpp.
     let version = unsafe { api!(RedisModule_GetServerVersion)() };
     !is_valkey() && version < (major << 16 | minor << 8)

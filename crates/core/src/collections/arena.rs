@@ -46,8 +46,8 @@ impl<T> Arena<T> {
     }
 
     #[inline]
-    pub fn prefetch_all(&self, numbers: &[u32]) {
-        for &number in numbers {
+    pub fn prefetch_all(&self, numbers: impl Iterator<Item = u32>) {
+        for number in numbers {
             self.prefetch(number);
         }
     }

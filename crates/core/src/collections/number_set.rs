@@ -16,6 +16,11 @@ impl NumberSet {
         self.words.get(word).is_some_and(|word| word & bit != 0)
     }
 
+    /// True if nothing was ever inserted.
+    pub fn is_unused(&self) -> bool {
+        self.words.is_empty()
+    }
+
     pub fn insert(&mut self, number: u32) {
         let (word, bit) = word_and_bit(number);
         if word >= self.words.len() {

@@ -4,6 +4,7 @@
 //! write may depend on how far it has got: `holdings` says what a log holds in effect.
 
 use super::activity::Activity;
+use super::entity::Logged;
 use crate::collections::NumberSet;
 use std::collections::BTreeMap;
 
@@ -52,7 +53,7 @@ pub struct Backlog {
     pub departing: Vec<u32>,
     /// What settling cut from each log, in runs. Those activities still name it as a holder. One may have gone
     /// since, and its number may mean another.
-    pub offcuts: BTreeMap<u32, Vec<Vec<u32>>>,
+    pub offcuts: BTreeMap<u32, Vec<Vec<Logged>>>,
 }
 
 impl Backlog {
@@ -68,8 +69,13 @@ impl Backlog {
     }
 
     #[inline]
-    pub fn offcuts_of(&self, holder: u32) -> &[Vec<u32>] {
+    pub fn offcuts_of(&self, holder: u32) -> &[Vec<Logged>] {
         self.offcuts.get(&holder).map_or(&[], Vec::as_slice)
+    }
+
+    /// False if the activities that have ended, if any, are the oldest of their logs.
+    pub fn has_ended_some_anywhere(&self) -> bool {
+        !self.departing.is_empty() || self.floors.iter().any(|floor| floor.is_swept)
     }
 
     pub fn slack(&self) -> i64 {

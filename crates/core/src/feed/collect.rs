@@ -175,7 +175,7 @@ impl<'a> Collector<'a> {
         }
         let batch = &mut self.open_logs[first..];
         for log in &*batch {
-            network.activities.prefetch_all(log.scan.coming());
+            network.activities.prefetch_all(log.scan.coming().iter().map(|entry| entry.number()));
         }
         for (log, place) in batch.iter_mut().zip(first as u32..) {
             if let Some(head) = self.reach.next_head(log, place, &mut self.waiting) {

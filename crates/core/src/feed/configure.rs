@@ -4,6 +4,7 @@ use super::network::Network;
 use super::settings::Settings;
 use super::verbs::Rule;
 use super::weights::Weights;
+use crate::collections::NumberSet;
 use reco_base::error::Result;
 
 /// Each trim and floor of the backlog makes reads dearer. Only settings that go up and down pile them up.
@@ -19,7 +20,10 @@ impl Network {
         let (keep, reserve) = (self.settings.keep, self.settings.reserve());
         if keep < before.keep || reserve < before.reserve() {
             self.limit_backlog();
-            self.backlog.add_trim(keep, reserve, self.entities.forgotten().clone());
+            let is_forgetting = !self.backlog.departing.is_empty();
+            let forgotten =
+                if is_forgetting { self.entities.forgotten().clone() } else { NumberSet::default() };
+            self.backlog.add_trim(keep, reserve, forgotten);
         }
         self.rescore();
         Ok(())

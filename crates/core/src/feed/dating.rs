@@ -1,5 +1,6 @@
 //! The time of a post that names none. It is the present, unless the post would then be lost.
 
+use super::entity::Logged;
 use super::network::Network;
 use reco_base::error::{Result, fail};
 use reco_base::time::{END_OF_TIME, MOST_MILLIS_AHEAD};
@@ -15,7 +16,7 @@ impl Network {
     ) -> Result<i64> {
         let mut time = now;
         for &holder in holders {
-            self.settle(holder);
+            self.settle_if_longer(holder, self.settings.keep - 1);
             time = time.max(self.time_to_enter(holder, now));
         }
         let Some((subject, verb, object)) = triple else { return Ok(time) };
@@ -35,7 +36,7 @@ impl Network {
     /// A log that is full of activities dated ahead would drop the post at once, so it goes on top of them.
     fn time_to_enter(&self, holder: u32, now: i64) -> i64 {
         let log = &self.entities[holder].log;
-        let time_of = |number: u32| self.activities[number].time;
+        let time_of = |entry: Logged| self.activities[entry.number()].time;
         match self.place_beyond(holder, self.settings.keep - 1) {
             Some(last_kept) if time_of(log.get(last_kept)) > now => log.last().map_or(now, time_of),
             _ => now,

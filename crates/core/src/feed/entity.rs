@@ -5,11 +5,34 @@ use crate::collections::Sorted;
 use reco_base::mover::Mover;
 use smallvec::SmallVec;
 
+/// An activity in a log: its number, and in the top bit whether the log's entity is its subject. A trim can
+/// so tell what `RESERVE` keeps without a cache miss for each activity.
+#[derive(Clone, Copy)]
+pub struct Logged(u32);
+
+impl Logged {
+    const IS_OWN: u32 = 1 << 31;
+
+    pub fn new(number: u32, is_own: bool) -> Self {
+        Self(if is_own { number | Self::IS_OWN } else { number })
+    }
+
+    #[inline]
+    pub fn number(self) -> u32 {
+        self.0 & !Self::IS_OWN
+    }
+
+    #[inline]
+    pub fn is_own(self) -> bool {
+        self.0 & Self::IS_OWN != 0
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Entity {
     pub name: SmallVec<[u8; 16]>,
     /// The activities that concern it, oldest first.
-    pub log: Sorted<u32>,
+    pub log: Sorted<Logged>,
     pub data: Option<Box<[u8]>>,
     pub owner: Option<u32>,
     pub links: Option<Box<Links>>,

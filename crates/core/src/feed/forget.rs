@@ -1,5 +1,6 @@
 //! Forgetting an entity. It is only marked here, and `reclaim` takes it apart.
 
+use super::entity::Logged;
 use super::holdings::Holdings;
 use super::network::Network;
 
@@ -72,8 +73,14 @@ impl Network {
         for &leaver in leavers {
             let entity = &self.entities[leaver];
             let links = entity.links();
-            numbers.extend(links.authored.iter().chain(links.outlived.iter()).chain(entity.log.iter()));
-            numbers.extend(self.backlog.offcuts_of(leaver).iter().flatten());
+            numbers.extend(
+                links
+                    .authored
+                    .iter()
+                    .chain(links.outlived.iter())
+                    .chain(entity.log.iter().map(Logged::number)),
+            );
+            numbers.extend(self.backlog.offcuts_of(leaver).iter().flatten().map(|entry| entry.number()));
         }
         numbers.sort_unstable();
         numbers.dedup();

@@ -1,20 +1,36 @@
 //! What the logs hold in effect, while the backlog leaves more in memory.
 
 use super::activity::{Activity, Age};
+use super::backlog::Trim;
+use super::entity::Logged;
 use super::logs::Holders;
 use super::network::Network;
+use crate::collections::Sorted;
 
-/// The newest activities that the trims have taken from one log. All the older ones went with them.
+/// How many of a log's newest places the trims leave to its entity's own activities, and to the others.
+#[derive(Clone, Copy)]
+pub struct Depths {
+    /// Never less than the other.
+    pub own: usize,
+    pub others: usize,
+}
+
+impl Depths {
+    /// `depth` counts from the newest.
+    #[inline]
+    pub fn keep(self, depth: usize, entry: Logged) -> bool {
+        depth < if entry.is_own() { self.own } else { self.others }
+    }
+}
+
+/// The same as the ages of the newest activities that are cut off.
 #[derive(Clone, Copy)]
 pub struct Cutoff {
-    /// Of those whose subject is the log's entity. It is never newer than the other.
     own: Age,
     others: Age,
 }
 
 impl Cutoff {
-    pub const NONE: Self = Self { own: Age::BEFORE_ALL, others: Age::BEFORE_ALL };
-
     #[inline]
     pub fn keeps(&self, holder: u32, activity: &Activity) -> bool {
         activity.age() > if activity.subject == holder { self.own } else { self.others }
@@ -33,34 +49,48 @@ impl Network {
     }
 
     /// Applies, in their order, the trims that the log has not caught up with.
-    pub(super) fn cutoff(&self, holder: u32) -> Cutoff {
-        let mut cutoff = Cutoff::NONE;
-        let entity = &self.entities[holder];
+    pub(super) fn depths(&self, holder: u32) -> Depths {
+        let log = &self.entities[holder].log;
         let settled = self.entities.summary(holder).settled;
+        let mut depths = Depths { own: log.len(), others: log.len() };
         for trim in &self.backlog.trims {
-            if trim.epoch <= settled || entity.log.len() <= trim.keep {
-                continue;
-            }
-            let before = cutoff;
-            let runs = entity.log.runs().iter().rev().inspect(|run| self.activities.prefetch_all(run));
-            let logged = runs.flat_map(|run| run.iter().rev()).map(|&number| &self.activities[number]);
-            let mut held = logged
-                .filter(|activity| before.keeps(holder, activity) && !activity.involves(&trim.forgotten));
-            let is_own = |activity: &&Activity| activity.subject == holder;
-            let own_kept = held.by_ref().take(trim.keep).filter(is_own).count();
-            let mut held = held.peekable();
-            let Some(first_beyond) = held.peek() else { continue };
-            cutoff.others = cutoff.others.max(first_beyond.age());
-            let own_logged = entity.links().own_logged as usize;
-            if own_kept >= trim.reserve.min(own_logged) {
-                cutoff.own = first_beyond.age();
-            } else if own_logged > trim.reserve
-                && let Some(first_unreserved) = held.filter(is_own).nth(trim.reserve - own_kept)
-            {
-                cutoff.own = first_unreserved.age();
+            if trim.epoch > settled && log.len() > trim.keep {
+                depths = self.depths_after(trim, log, depths);
             }
         }
-        cutoff
+        depths
+    }
+
+    fn depths_after(&self, trim: &Trim, log: &Sorted<Logged>, before: Depths) -> Depths {
+        let mut after = before;
+        let (mut held, mut own_held) = (0, 0);
+        for (depth, entry) in log.iter().rev().take(before.own).enumerate() {
+            let was_forgotten =
+                !trim.forgotten.is_unused() && self.activities[entry.number()].involves(&trim.forgotten);
+            if was_forgotten || !before.keep(depth, entry) {
+                continue;
+            }
+            if held >= trim.keep {
+                after.others = after.others.min(depth);
+                if own_held >= trim.reserve {
+                    after.own = depth;
+                    break;
+                }
+            }
+            held += 1;
+            own_held += usize::from(entry.is_own());
+        }
+        after
+    }
+
+    pub(super) fn cutoff(&self, holder: u32) -> Cutoff {
+        let log = &self.entities[holder].log;
+        let age_at = |depth: usize| match self.place_beyond(holder, depth) {
+            Some(place) => self.activities[log.get(place).number()].age(),
+            None => Age::BEFORE_ALL,
+        };
+        let Depths { own, others } = self.depths(holder);
+        Cutoff { own: age_at(own), others: age_at(others) }
     }
 }
 

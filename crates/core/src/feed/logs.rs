@@ -4,6 +4,7 @@
 //! Trims count places, so a log is settled before it changes.
 
 use super::activity::{Activity, Age, Tail};
+use super::entity::Logged;
 use super::network::Network;
 use crate::collections::Place;
 use reco_base::error::Result;
@@ -20,7 +21,7 @@ impl Network {
 
     pub(super) fn place_in_log(&self, holder: u32, number: u32) -> Result<Place, Place> {
         let wanted = self.age_order(number);
-        self.entities[holder].log.search(|other| self.age_order(other).cmp(&wanted))
+        self.entities[holder].log.search(|other| self.age_order(other.number()).cmp(&wanted))
     }
 
     /// The place among what the subject has authored.
@@ -76,14 +77,14 @@ impl Network {
         let (Ok(place) | Err(place)) = self.place_in_log(holder, number);
         let log = &self.entities[holder].log;
         let activity = &self.activities[number];
-        let sequence_of = |number: u32| self.activities[number].sequence;
+        let sequence_of = |entry: Logged| self.activities[entry.number()].sequence;
         let overtaken_older = log.before(place).map(sequence_of).filter(|&older| older > activity.sequence);
         let is_overtaken =
             log.iter_from(place).next().is_some_and(|newer| sequence_of(newer) < activity.sequence);
         let backdated = overtaken_older.unwrap_or(if is_overtaken { activity.sequence } else { 0 });
 
         let entity = &mut self.entities[holder];
-        entity.log.insert(place, number);
+        entity.log.insert(place, Logged::new(number, activity.subject == holder));
         entity.last_backdated = entity.last_backdated.max(backdated);
         if activity.subject == holder {
             self.entities.links_mut(holder).own_logged += 1;
@@ -117,13 +118,13 @@ impl Network {
     }
 
     fn unlog(&mut self, holder: u32, place: Place) -> u32 {
-        let number = self.entities[holder].log.remove(place);
-        if self.activities[number].subject == holder {
+        let entry = self.entities[holder].log.remove(place);
+        if entry.is_own() {
             self.entities.links_mut(holder).own_logged -= 1;
         }
         self.counters.listed_bytes -= 4;
         self.entities.note_loss(holder);
-        number
+        entry.number()
     }
 
     pub(super) fn delete(&mut self, number: u32) {
@@ -169,11 +170,12 @@ impl Network {
     /// Makes room for an activity that has just entered the log.
     pub(super) fn trim(&mut self, holder: u32, posted: u32) {
         let keep = self.settings.keep;
+        self.settle_if_longer(holder, keep);
         let Some(mut leaving) = self.place_beyond(holder, keep) else { return };
-        if self.age_order(posted) < self.age_order(self.entities[holder].log.get(leaving)) {
+        if self.age_order(posted) < self.age_order(self.entities[holder].log.get(leaving).number()) {
             leaving = self.place_in_log(holder, posted).expect("it is in the log");
         }
-        if self.activities[self.entities[holder].log.get(leaving)].subject != holder {
+        if !self.entities[holder].log.get(leaving).is_own() {
             self.drop_from(holder, leaving);
         }
         let entity = &self.entities[holder];

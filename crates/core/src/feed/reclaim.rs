@@ -104,7 +104,7 @@ impl Network {
 
     fn free_offcut_of(&mut self, holder: u32) -> bool {
         let Some(runs) = self.backlog.offcuts.get_mut(&holder) else { return false };
-        let number = runs.last_mut().and_then(Vec::pop).expect("no run of offcuts is empty");
+        let number = runs.last_mut().and_then(Vec::pop).expect("no run of offcuts is empty").number();
         runs.pop_if(|run| run.is_empty());
         if runs.is_empty() {
             self.backlog.offcuts.remove(&holder);

@@ -1,6 +1,7 @@
 //! Reads one log, newest first, as far as it can hold anything within a window.
 
 use super::activity::Activity;
+use super::entity::Logged;
 use super::holdings::Cutoff;
 use super::network::Network;
 
@@ -20,8 +21,8 @@ pub struct Window {
 /// The unread part of a log.
 pub struct LogScan<'a> {
     pub holder: u32,
-    run: &'a [u32],
-    earlier_runs: &'a [Vec<u32>],
+    run: &'a [Logged],
+    earlier_runs: &'a [Vec<Logged>],
     /// True if all that was posted after the mark is newer than all that was posted before.
     ends_at_mark: bool,
     /// `None` unless the backlog hides something.
@@ -38,9 +39,9 @@ impl<'a> LogScan<'a> {
         Self { holder, run, earlier_runs, ends_at_mark: entity.last_backdated <= window.after, cutoff }
     }
 
-    /// The numbers of the next few activities, which are worth fetching.
+    /// The next few activities, which are worth fetching.
     #[inline]
-    pub fn coming(&self) -> &[u32] {
+    pub fn coming(&self) -> &[Logged] {
         &self.run[self.run.len().saturating_sub(AHEAD)..]
     }
 
@@ -50,9 +51,9 @@ impl<'a> LogScan<'a> {
             if self.run.is_empty() {
                 self.run = self.earlier_runs.split_off_last()?;
             }
-            let number = *self.run.split_off_last()?;
+            let number = self.run.split_off_last()?.number();
             if let Some(&later) = self.coming().first() {
-                network.activities.prefetch(later);
+                network.activities.prefetch(later.number());
             }
             let activity = &network.activities[number];
             let is_before_mark = activity.sequence <= window.after;

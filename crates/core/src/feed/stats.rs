@@ -1,6 +1,7 @@
 //! What a profile page says of an entity.
 
 use super::connections::Direction;
+use super::entity::Logged;
 use super::network::Network;
 use super::scan::{LogScan, Window};
 use std::cmp::Ordering;
@@ -73,8 +74,9 @@ impl Network {
             let mut scan = LogScan::new(self, holder, &window);
             return std::iter::from_fn(|| scan.next(self, &window)).count();
         }
-        let order =
-            |number| if self.activities[number].time < oldest { Ordering::Less } else { Ordering::Greater };
+        let order = |entry: Logged| {
+            if self.activities[entry.number()].time < oldest { Ordering::Less } else { Ordering::Greater }
+        };
         let (Ok(first) | Err(first)) = log.search(order);
         log.len() - log.index_of(first)
     }

@@ -17,8 +17,9 @@ pub struct Weights {
     pub head_starts_of_flags: [i64; 1 << FLAG_NAMES.len()],
     /// No set of flags has a smaller head start.
     pub least_of_flags: i64,
-    /// Nor has any verb.
+    /// The bounds of the verbs' head starts.
     pub least_of_verbs: i64,
+    pub greatest_of_verbs: i64,
     /// False while all activities weigh the same.
     pub varies: bool,
 }
@@ -42,6 +43,7 @@ impl Weights {
             least_of_flags: head_starts_of_flags.into_iter().fold(0, i64::min),
             // A verb that is posted later has no rule, and so no head start.
             least_of_verbs: verbs().map(|verb| verb.head_start).fold(0, i64::min),
+            greatest_of_verbs: verbs().map(|verb| verb.head_start).fold(0, i64::max),
             varies: verbs().map(|verb| verb.boosted_weight).chain(of_flags).any(|weight| weight != 1.0),
         }
     }

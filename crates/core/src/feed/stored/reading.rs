@@ -83,9 +83,7 @@ impl Network {
         let objects = activities.iter().map(|activity| activity.object);
         self.entities.warm(objects.clone(), |entity| entity.log.prefetch_end());
         let logged = objects.flat_map(|object| self.entities[object].log.iter().rev().take(12));
-        for number in logged {
-            self.activities.prefetch(number);
-        }
+        self.activities.prefetch_all(logged.map(|entry| entry.number()));
         for activity in activities {
             let is_new = self
                 .place_by_triple(activity.subject, (activity.object, activity.verb, activity.time))

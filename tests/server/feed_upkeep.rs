@@ -160,3 +160,28 @@ fn a_large_network_that_is_deleted_or_expires_returns_its_memory() {
         wait_until("it is freed", || client.stat("used_memory") - before < used / 10.0);
     }
 }
+
+#[test]
+fn a_large_backfill_from_before_maxage_leaves_nothing_to_free() {
+    let (_server, mut client) = start();
+    run(&mut client, "CONFIG MAXAGE 3600");
+    client.run_all((0..10_000).map(|user| on_net(&format!("POST u{user} likes hat"))));
+    client.run("MULTI");
+    client.run_all((0..1000).map(|time| on_net(&format!("POST old likes hat AT {time}"))));
+    client.run("RECO.INFO net");
+    let replies = client.run("EXEC");
+    assert_eq!(replies[999], 999);
+    assert_has(&replies[1000], json!({"activities": 10_000, "reclaiming": 0}));
+}
+
+#[test]
+fn a_large_erasure_counts_a_sellers_own_listings_once_and_frees_her_verbs() {
+    let (_server, mut client) = start();
+    client.run_all((0..40_000).flat_map(|id| {
+        [format!("ENTITY hat{id} OWNER ann"), format!("POST ann v{} hat{id}", id % 1000)]
+            .map(|line| on_net(&line))
+    }));
+    client.run("MULTI");
+    run(&mut client, "FORGET ann OWNED; POST bob another verb AT 1");
+    assert_eq!(client.run("EXEC"), json!([40_000, 1]));
+}

@@ -66,10 +66,6 @@ impl Write {
         let mut key = call.write(name);
         let outcome = match (key.kind(), key.value_mut::<NetworkType>()) {
             (_, Some(network)) => {
-                // The primary may have freed the activities that keep a verb here.
-                if network.is_out_of_verbs() && replicator.is_replayed() {
-                    network.reclaim_all();
-                }
                 let outcome = change(network)?;
                 replicate(&replicator, &outcome);
                 self.follow_up(&replicator, name, network);

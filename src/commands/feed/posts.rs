@@ -34,6 +34,12 @@ fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
 enum Posted {
     New(i64),
     Edited(i64),
+    /// It is past `MAXAGE`, so it is gone as it comes.
+    Aged(i64),
+}
+
+fn has_aged(network: &Network, time: i64) -> bool {
+    time < network.settings().oldest(reco_server::unix_millis())
 }
 
 /// `RECO.FEED.POST key subject verb object [AT unix_ms] [TO count owner…] [PRIVATE] [DATA text] [XX]`
@@ -47,12 +53,15 @@ pub fn post(call: &mut Call) -> Result<()> {
         call.require_not_far_ahead("AT", time)?;
     }
     // Format 1 replicated posts that changed only the data. One that hides an activity now gains `XX`.
-    let hides = post.is_private && !call.is_replayed();
+    let is_replayed = call.is_replayed();
+    let hides = post.is_private && !is_replayed;
     let change = |network: &mut Network| match post.at {
+        Some(time) if !is_replayed && has_aged(network, time) => Ok(Posted::Aged(time)),
         Some(time) if network.edit(&post, time, hides) => Ok(Posted::Edited(time)),
         _ => network.post(&post, reco_server::unix_millis()).map(Posted::New),
     };
     let replicate = |replicator: &Replicator, posted: &Posted| match *posted {
+        Posted::Aged(_) => {}
         Posted::Edited(_) if hides => replicator.replicate_with(c"RECO.FEED.POST", &[OwnedText::new("XX")]),
         Posted::New(time) if post.at.is_none() => {
             let at = ["AT", itoa::Buffer::new().format(time)].map(OwnedText::new);
@@ -60,7 +69,7 @@ pub fn post(call: &mut Call) -> Result<()> {
         }
         _ => replicator.replicate_verbatim(),
     };
-    let (Posted::New(time) | Posted::Edited(time)) =
+    let (Posted::New(time) | Posted::Edited(time) | Posted::Aged(time)) =
         POST.apply_and_replicate(call, key, change, replicate)?;
     call.reply(time)
 }
@@ -69,8 +78,8 @@ fn edit(call: &mut Call, key: &Text, post: &Post) -> Result<()> {
     let Some(time) = post.at else { fail!("XX needs AT, the time of the activity to edit") };
     let is_replayed = call.is_replayed();
     let edited = POST.apply_to_existing(call, key, |network| {
-        let has_aged = !is_replayed && time < network.settings().oldest(reco_server::unix_millis());
-        if !has_aged && network.edit(post, time, post.is_private) { Some(time) } else { None }
+        let is_gone = !is_replayed && has_aged(network, time);
+        if !is_gone && network.edit(post, time, post.is_private) { Some(time) } else { None }
     })?;
     call.reply(edited)
 }

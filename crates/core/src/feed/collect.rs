@@ -2,7 +2,7 @@
 //! verb give. Each verb's activities therefore come newest first.
 //!
 //! Most connections have nothing good enough for a page. So a log is opened only when the merge comes down
-//! to its peak, and read only while its heaviest verb could still make an activity the next.
+//! to its peak, and read only while its bounds say that it could still hold the next activity.
 
 use super::activity::Activity;
 use super::edges::Edge;
@@ -39,9 +39,7 @@ impl Network {
 struct OpenLog<'a> {
     scan: LogScan<'a>,
     affinity: f64,
-    /// The bounds of its summary.
-    peak: i64,
-    head_start: i64,
+    summary: &'a Summary,
 }
 
 /// An activity that has been read from a log.
@@ -72,8 +70,8 @@ pub struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    /// Moves on to the log's next activity that reaches the viewer, and gives it the priority that it
-    /// would have with the log's heaviest verb. `place` is that of the log.
+    /// Moves on to the log's next activity that reaches the viewer, and gives it the highest priority
+    /// that the rest of the log can have. `place` is that of the log.
     #[inline]
     fn next_head(&self, log: &mut OpenLog<'a>, place: u32, waiting: &mut BinaryHeap<Entry>) -> Option<Entry> {
         let edge = Edge { entity: log.scan.holder, affinity: log.affinity };
@@ -82,9 +80,10 @@ impl<'a> Reach<'a> {
             if !self.verbs.contains(activity.verb) || !self.network.shows(self.viewer, edge, activity) {
                 continue;
             }
-            let priority = activity.time + log.head_start;
+            let bound = log.summary.bound_from(activity.time);
+            let priority = bound + self.network.backlog.slack();
             let head = Entry { priority, sequence: activity.sequence, activity: number, log: place };
-            if priority <= log.peak {
+            if bound <= log.summary.peak {
                 return Some(head);
             }
             // The activity that makes the peak is further on, so this head would come up at once.
@@ -104,7 +103,7 @@ pub struct Collector<'a> {
     open_logs: Vec<OpenLog<'a>>,
     /// The next of each open log. Nothing further on in that log can come before it.
     heads: BinaryHeap<Entry>,
-    /// Those that were heads, and have lighter verbs than their logs' heaviest.
+    /// Those that have been read, and whose priority is below their log's bound.
     waiting: BinaryHeap<Entry>,
     previous: Option<u32>,
 }
@@ -161,17 +160,11 @@ impl<'a> Collector<'a> {
             prefetch(std::slice::from_ref(&network.entities[edge.entity]));
             edges.push(edge);
         }
-        let (first, slack) = (self.open_logs.len(), network.backlog.slack());
+        let first = self.open_logs.len();
         for Edge { entity, affinity } in edges {
             let scan = LogScan::new(network, entity, &self.reach.window);
             prefetch(scan.coming());
-            let Summary { peak, head_start, .. } = *network.entities.summary(entity);
-            self.open_logs.push(OpenLog {
-                scan,
-                affinity,
-                peak: peak + slack,
-                head_start: head_start + slack,
-            });
+            self.open_logs.push(OpenLog { scan, affinity, summary: network.entities.summary(entity) });
         }
         let batch = &mut self.open_logs[first..];
         for log in &*batch {

@@ -30,6 +30,7 @@ impl Network {
     }
 
     pub fn set_verb(&mut self, verb: &str, rule: Rule) -> Result<()> {
+        self.make_room_for_verb(verb);
         if self.verbs.set(verb, rule)? {
             self.rescore();
         }
@@ -43,6 +44,11 @@ impl Network {
             self.backlog.start_sweep(rise.max(0));
         }
         self.cache.clear();
+    }
+
+    /// Activities that are still to be freed keep their verbs, which must not be why a new one is refused.
+    pub(super) fn make_room_for_verb(&mut self, verb: &str) {
+        while self.verbs.is_full() && self.verbs.find(verb).is_none() && self.reclaim_step() {}
     }
 
     pub(super) fn limit_backlog(&mut self) {

@@ -5,7 +5,9 @@ use super::holdings::Holdings;
 use super::network::Network;
 
 /// Beyond this many entries in their lists, the entities' activities are not gone through for a count.
-const MOST_COUNTED: usize = 20_000;
+const MOST_COUNTED: usize = 100_000;
+/// Beyond this many of their own, those on one another are not looked for either.
+const MOST_COMPARED: usize = 300_000;
 /// Beyond this many followers, all stored newsfeeds are dropped in place of theirs.
 const MOST_DISCARDED: usize = 1000;
 
@@ -13,8 +15,10 @@ const MOST_DISCARDED: usize = 1000;
 #[derive(Default)]
 struct Leavers {
     entities: Vec<u32>,
-    /// The activities by them, and those on them.
-    involved: usize,
+    /// Those of them that are the subject of anything.
+    authors: Vec<u32>,
+    authored: usize,
+    acted_on: usize,
     logged: usize,
     followers: usize,
 }
@@ -25,15 +29,13 @@ impl Network {
     pub fn forget(&mut self, id: &[u8], with_owned: bool, now: i64) -> Option<usize> {
         let root = self.entities.find(id)?;
         let leavers = self.leavers(root, with_owned);
-        let removed = if leavers.involved + leavers.logged <= MOST_COUNTED {
-            self.count_lost(&leavers.entities, self.settings.oldest(now))
-        } else {
-            leavers.involved
-        };
+        let is_few = leavers.authored + leavers.acted_on + leavers.logged <= MOST_COUNTED;
+        let counted = is_few.then(|| self.count_lost(&leavers.entities, self.settings.oldest(now)));
         self.discard_newsfeeds(root, &leavers);
         for &entity in &leavers.entities {
             self.entities.mark_forgotten(entity);
         }
+        let removed = counted.unwrap_or_else(|| self.estimate_lost(&leavers));
         let backlog = &mut self.backlog;
         backlog.epoch += 1;
         backlog.forgotten_at = backlog.epoch;
@@ -53,7 +55,11 @@ impl Network {
             self.entities.prefetch_ahead(&leavers.entities[visited..]);
             let entity = &self.entities[number];
             let links = entity.links();
-            leavers.involved += links.authored.len() + entity.acted_on as usize;
+            if !links.authored.is_empty() {
+                leavers.authors.push(number);
+                leavers.authored += links.authored.len();
+            }
+            leavers.acted_on += entity.acted_on as usize;
             leavers.logged +=
                 entity.log.len() + self.backlog.offcuts_of(number).iter().map(Vec::len).sum::<usize>();
             leavers.followers += links.followers.len();
@@ -99,6 +105,24 @@ impl Network {
                 || holdings.holders(number).iter().all(is_leaving)
         };
         numbers.into_iter().filter(is_lost).count()
+    }
+
+    /// The activities in memory that are by or on the leavers, once those are marked.
+    fn estimate_lost(&self, leavers: &Leavers) -> usize {
+        let mut lost = leavers.authored + leavers.acted_on;
+        if leavers.entities.len() > 1 && leavers.authored <= MOST_COMPARED {
+            for &author in &leavers.authors {
+                let objects = self.entities[author]
+                    .links()
+                    .authored
+                    .iter()
+                    .map(|number| self.activities[number].object);
+                lost -= objects
+                    .filter(|&object| object != author && self.entities.forgotten().contains(object))
+                    .count();
+            }
+        }
+        lost
     }
 
     /// Those that drew on the leavers' logs, and those whose flags say that the viewer owns one.

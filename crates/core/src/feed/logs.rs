@@ -89,7 +89,7 @@ impl Network {
         if activity.subject == holder {
             self.entities.links_mut(holder).own_logged += 1;
         }
-        self.entities.summary_mut(holder).include(activity, &self.verbs);
+        self.entities.summary_mut(holder).include(activity, self.verbs[activity.verb].head_start);
         self.counters.listed_bytes += 4;
     }
 

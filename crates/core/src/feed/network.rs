@@ -54,11 +54,6 @@ impl Network {
         &self.cache
     }
 
-    /// True if a new verb would be refused.
-    pub fn is_out_of_verbs(&self) -> bool {
-        self.verbs.is_full()
-    }
-
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

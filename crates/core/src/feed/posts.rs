@@ -53,6 +53,7 @@ impl Network {
 
     /// Adds an activity, for which `edit` has found none. Gives its time.
     pub fn post(&mut self, post: &Post, now: i64) -> Result<i64> {
+        self.make_room_for_verb(post.triple.verb);
         self.entities.require_room(2 + post.to.len())?;
         if self.activities.len() == MOST_NUMBERED {
             fail!("the network is full; lower KEEP, or set MAXAGE");

@@ -83,13 +83,13 @@ impl Network {
         if log.len() > LONGEST_SUMMED_UP
             && let Some(newest) = log.last()
         {
-            summary.head_start = self.weights.greatest_of_verbs;
-            summary.peak = self.activities[newest.number()].time + summary.head_start;
+            summary.include(&self.activities[newest.number()], self.weights.greatest_of_verbs);
             summary.last_post = before.last_post;
             return summary;
         }
         for entry in log.iter() {
-            summary.include(&self.activities[entry.number()], &self.verbs);
+            let activity = &self.activities[entry.number()];
+            summary.include(activity, self.verbs[activity.verb].head_start);
         }
         summary
     }

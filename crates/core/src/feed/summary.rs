@@ -3,14 +3,16 @@
 
 use super::activity::Activity;
 use super::backlog::Epoch;
-use super::verbs::Verbs;
 
 #[derive(Clone, Copy)]
 pub struct Summary {
     /// No activity's time and verb give it a higher priority.
     pub peak: i64,
-    /// No activity's verb has a greater head start.
-    pub head_start: i64,
+    /// The head starts of the log's lightest verb and of its heaviest.
+    lightest: i64,
+    heaviest: i64,
+    /// The peak of the activities that are not of the lightest. It tells when those are too old to matter.
+    heavier_peak: i64,
     /// No activity was posted later.
     pub last_post: u64,
     pub settled: Epoch,
@@ -19,14 +21,28 @@ pub struct Summary {
 impl Summary {
     /// Of an empty log.
     pub fn settled_at(settled: Epoch) -> Self {
-        Self { peak: i64::MIN, head_start: i64::MIN, last_post: 0, settled }
+        const NONE: i64 = i64::MIN;
+        Self { peak: NONE, lightest: i64::MAX, heaviest: NONE, heavier_peak: NONE, last_post: 0, settled }
     }
 
+    /// Counts in an activity whose verb has this head start.
     #[inline]
-    pub fn include(&mut self, activity: &Activity, verbs: &Verbs) {
-        let head_start = verbs[activity.verb].head_start;
-        self.peak = self.peak.max(activity.time + head_start);
-        self.head_start = self.head_start.max(head_start);
+    pub fn include(&mut self, activity: &Activity, head_start: i64) {
+        let priority = activity.time + head_start;
+        if head_start < self.lightest {
+            self.lightest = head_start;
+            self.heavier_peak = self.peak;
+        } else if head_start > self.lightest {
+            self.heavier_peak = self.heavier_peak.max(priority);
+        }
+        self.heaviest = self.heaviest.max(head_start);
+        self.peak = self.peak.max(priority);
         self.last_post = self.last_post.max(activity.sequence);
+    }
+
+    /// No activity of this time or earlier has a higher priority, and only one of this very time can reach it.
+    #[inline]
+    pub fn bound_from(&self, time: i64) -> i64 {
+        (time + self.heaviest).min((time + self.lightest).max(self.heavier_peak + 1))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::data::{self, DATE, FILES, ITEMS};
 use crate::figures::{compare, relate, state};
-use crate::measure::{RUNS, Workload, cpu_micros, median, seconds};
+use crate::measure::{RUNS, Workload, cpu_micros, seconds};
 use crate::support::{Client, Server};
 use ahash::AHashMap;
 use serde_json::Value;
@@ -98,16 +98,7 @@ pub fn run() {
     let mut client = server.client();
     load_indexes(&server, "");
     for index in INDEXES {
-        let rows =
-            client.run_all((0..ITEMS).map(|item| format!("GET item:similar:{index}:{}", data::item(item))));
-        client.run_all(rows.iter().enumerate().map(|(item, row)| {
-            let row: Vec<(u64, f64)> = serde_json::from_str(row.as_str().unwrap()).unwrap();
-            format!(
-                "ZADD z:{index}:{} {}",
-                data::item(item),
-                row.iter().map(|(id, score)| format!("{score} {id} ")).collect::<String>()
-            )
-        }));
+        data::copy_to_sorted_sets(&mut client, index);
     }
     // Each set has a million members: a tenth of the items are bought, and nine tenths in stock.
     for (set, holds) in [("bought", 0..1), ("instock", 1..10)] {
@@ -157,12 +148,12 @@ pub fn run() {
     );
     let [sum, rrf, sum_filtered, rrf_filtered, sum_of_few, rrf_of_few, unions, scripts] =
         cpu_micros(&server, [&ours[0], &ours[1], &ours[2], &ours[3], &ours[4], &ours[5], &unions, &scripts]);
-    compare("`RECOMMEND`, against `ZUNIONSTORE` and `ZREVRANGE`", sum, unions, "µs");
-    compare("`RECOMMEND`, against Lua over the row keys", sum, scripts, "µs");
-    state("with `NOTIN` and `IN` on sets of a million", sum_filtered, "µs");
-    state("with `MERGE RRF`", rrf, "µs");
-    relate("`MERGE RRF` with both filters, over `MERGE SUM` with them", rrf_filtered, sum_filtered, "µs");
-    relate("the same with only `NOTIN` on a set of 50", rrf_of_few, sum_of_few, "µs");
+    compare("`RECOMMEND`, against `ZUNIONSTORE` and `ZREVRANGE`", &sum, &unions, "µs");
+    compare("`RECOMMEND`, against Lua over the row keys", &sum, &scripts, "µs");
+    state("with `NOTIN` and `IN` on sets of a million", &sum_filtered, "µs");
+    state("with `MERGE RRF`", &rrf, "µs");
+    relate("`MERGE RRF` with both filters, over `MERGE SUM` with them", &rrf_filtered, &sum_filtered, "µs");
+    relate("the same with only `NOTIN` on a set of 50", &rrf_of_few, &sum_of_few, "µs");
 
     let mut each = |work: &dyn Fn(&mut Client, &[String])| {
         seconds(|| shoppers[..1000].iter().for_each(|seeds| work(&mut client, seeds))) * 1e3
@@ -173,6 +164,6 @@ pub fn run() {
             each(&|client, seeds| _ = merge_in_client(client, seeds)),
         )
     };
-    let (ours, theirs) = (0..RUNS).map(times).unzip();
-    compare("end to end, against `MGET` and a merge in a Rust client", median(ours), median(theirs), "µs");
+    let (ours, theirs): (Vec<_>, Vec<_>) = (0..RUNS).map(times).unzip();
+    compare("end to end, against `MGET` and a merge in a Rust client", &ours, &theirs, "µs");
 }

@@ -1,7 +1,7 @@
 //! A board beside a sorted set with the same members, at one million and at ten.
 
 use crate::figures::{compare, relate, state};
-use crate::measure::{RUNS, Wire, Workload, cpu_micros, cpu_seconds, median};
+use crate::measure::{RUNS, Wire, Workload, cpu_micros, cpu_seconds};
 use crate::support::{Client, Server, Words};
 use std::ops::Range;
 
@@ -71,15 +71,15 @@ fn measure_filtered_reads(server: &Server) {
         let [on_board, on_set] = ours.map(|read| Workload::of(vec![read; 16]));
         let [on_board, on_set, theirs] =
             cpu_micros(server, [&on_board, &on_set, &Workload::new(vec![theirs.to_vec(); 16])]);
-        compare(&format!("{what}, against the sorted set's commands"), on_board, theirs, "µs");
-        state("the same read of the sorted set", on_set, "µs");
+        compare(&format!("{what}, against the sorted set's commands"), &on_board, &theirs, "µs");
+        state("the same read of the sorted set", &on_set, "µs");
     }
     let [nobody] = cpu_micros(server, [&Workload::of(vec!["RECO.TOPN board 100 IN nobody".to_owned(); 16])]);
-    state("top 100 `IN` a missing key", nobody, "µs");
+    state("top 100 `IN` a missing key", &nobody, "µs");
 }
 
-/// The server's CPU time for each of two long commands, in milliseconds, as the median of alternating runs.
-fn long_commands(server: &Server, commands: [&str; 2]) -> [f64; 2] {
+/// The server's CPU time for each of two long commands, in milliseconds, in alternating rounds.
+fn long_commands(server: &Server, commands: [&str; 2]) -> [Vec<f64>; 2] {
     let (mut wire, mut client) = (Wire::to(server), server.client());
     let mut time = |command: &str| {
         let before = cpu_seconds(&mut client);
@@ -87,14 +87,14 @@ fn long_commands(server: &Server, commands: [&str; 2]) -> [f64; 2] {
         (cpu_seconds(&mut client) - before) * 1e3
     };
     let (ours, theirs): (Vec<_>, Vec<_>) = (0..RUNS).map(|_| commands.map(&mut time).into()).unzip();
-    [median(ours), median(theirs)]
+    [ours, theirs]
 }
 
 fn measure_whole_reads(server: &Server) {
     let reads = ["RECO.TOPN board 99999999", "ZREVRANGE zset 0 -1"];
     assert!(server.client().run(reads[0]) == server.client().run(reads[1]));
     let [ours, theirs] = long_commands(server, reads);
-    compare("all members, against `ZREVRANGE 0 -1`", ours, theirs, "ms");
+    compare("all members, against `ZREVRANGE 0 -1`", &ours, &theirs, "ms");
 }
 
 fn measure_small_boards(server: &Server) {
@@ -124,7 +124,7 @@ fn measure_store(server: &Server) {
     let stores = ["RECO.BOARD.STORE week 7 b0 b1 b2 b3 b4 b5 b6", "ZUNIONSTORE zweek 7 z0 z1 z2 z3 z4 z5 z6"];
     let [ours, theirs] = long_commands(server, stores);
     assert!(client.run("RECO.TOPN week 999999 WITHSCORES") == client.run("ZREVRANGE zweek 0 -1 WITHSCORES"));
-    compare("`STORE` of seven days, against `ZUNIONSTORE`", ours, theirs, "ms");
+    compare("`STORE` of seven days, against `ZUNIONSTORE`", &ours, &theirs, "ms");
 }
 
 pub fn run() {
@@ -138,7 +138,7 @@ pub fn run() {
     measure_whole_reads(&server);
     let at_a_million = WORK.map(|(what, ours, theirs)| {
         let [ours, theirs] = cpu_micros(&server, [&workload(ours, MILLION), &workload(theirs, MILLION)]);
-        compare(what, ours, theirs, "µs");
+        compare(what, &ours, &theirs, "µs");
         ours
     });
     compare("memory for each member", board_bytes, zset_bytes, "B");
@@ -154,7 +154,7 @@ pub fn run() {
     for ((what, ours, _), smaller) in WORK.into_iter().zip(at_a_million) {
         let [larger] = cpu_micros(&server, [&workload(ours, 10 * MILLION)]);
         let what = what.split(',').next().unwrap();
-        relate(&format!("{what} at ten million members, over that at one million"), larger, smaller, "µs");
+        relate(&format!("{what} at ten million members, over that at one million"), &larger, &smaller, "µs");
     }
     state("longest of ten million adds", longest / 1e3, "ms");
 }

@@ -1,6 +1,6 @@
 //! Nine generated index files of the usual size: six-digit ids, chosen uniformly, and four decimals.
 
-use crate::support::Server;
+use crate::support::{Client, Server};
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
@@ -72,4 +72,14 @@ impl IndexFile {
 
 pub fn write_all(server: &Server, date: &str, scale: usize) -> u64 {
     FILES.iter().map(|file| file.write(server, date, scale)).sum()
+}
+
+/// Gives each row of a loaded i2i index a sorted set, `z:INDEX:ITEM`.
+pub fn copy_to_sorted_sets(client: &mut Client, index: &str) {
+    let rows = client.run_all((0..ITEMS).map(|number| format!("GET item:similar:{index}:{}", item(number))));
+    client.run_all(rows.iter().enumerate().map(|(number, row)| {
+        let row: Vec<(u64, f64)> = serde_json::from_str(row.as_str().unwrap()).unwrap();
+        let members: String = row.iter().map(|(id, score)| format!("{score} {id} ")).collect();
+        format!("ZADD z:{index}:{} {members}", item(number))
+    }));
 }

@@ -67,7 +67,7 @@ fn against_python(server: &Server, name: &str, what: &str) {
     loader.args(["benches/export_loader.py", &server.port.to_string()]).arg(server.file(name)).arg("row:");
     let output = loader.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let python = str::from_utf8(&output.stdout).unwrap().trim().parse().unwrap();
+    let python: f64 = str::from_utf8(&output.stdout).unwrap().trim().parse().unwrap();
     let expected = row_keys(&mut client);
 
     let mut times = Vec::new();
@@ -76,7 +76,7 @@ fn against_python(server: &Server, name: &str, what: &str) {
         times.push(load(&mut client, &format!("index {name} ROWPREFIX row:"), ROWS));
     }
     assert!(row_keys(&mut client) == expected, "the rows differ from the Python loader's");
-    compare(what, median(times), python, "s");
+    compare(what, &times, python, "s");
 }
 
 fn pairs_at_scale() {

@@ -83,8 +83,8 @@ fn fresh_pages(server: &Server, social: &Social) {
     let pulls = Workload::of(social.viewers(VIEWERS).map(|viewer| timelines::pull(&script, viewer)));
     let [plain, rolled_up, pulled] =
         cpu_micros(server, [&pages(social, "GROUP NONE JSON"), &pages(social, "JSON"), &pulls]);
-    compare("fresh page, against a Lua pull", plain, pulled, "µs");
-    compare("fresh page with roll-ups, against the same", rolled_up, pulled, "µs");
+    compare("fresh page, against a Lua pull", &plain, &pulled, "µs");
+    compare("fresh page with roll-ups, against the same", &rolled_up, &pulled, "µs");
 }
 
 fn cached_pages(server: &Server, social: &Social) {
@@ -99,9 +99,9 @@ fn cached_pages(server: &Server, social: &Social) {
     let ours = ["GROUP NONE JSON", "JSON", ""].map(|options| pages(social, options));
     let [plain, rolled_up, maps, read] = cpu_micros(server, [&ours[0], &ours[1], &ours[2], &reads]);
     assert_served_pages(&mut client, social);
-    compare("cached page, against `ZREVRANGE` and `HMGET`", plain, read, "µs");
-    compare("cached page with roll-ups, against the same", rolled_up, read, "µs");
-    compare("cached page with roll-ups as maps, against the same", maps, read, "µs");
+    compare("cached page, against `ZREVRANGE` and `HMGET`", &plain, &read, "µs");
+    compare("cached page with roll-ups, against the same", &rolled_up, &read, "µs");
+    compare("cached page with roll-ups as maps, against the same", &maps, &read, "µs");
 }
 
 fn cost_of_weights(server: &Server, weighted: &Social, equal: &Social) {
@@ -113,8 +113,8 @@ fn cost_of_weights(server: &Server, weighted: &Social, equal: &Social) {
         let [ours, reference] = cpu_micros(server, [&pages(weighted, options), &pages(equal, options)]);
         relate(
             &format!("{what} from {connections} connections, over one without weights"),
-            ours,
-            reference,
+            &ours,
+            &reference,
             "µs",
         );
     }
@@ -153,8 +153,8 @@ fn filtered_reads(server: &Server, social: &Social) {
         &Workload::of(social.viewers(VIEWERS).map(badge)),
     ];
     let [filtered, plain, counted] = cpu_micros(server, workloads);
-    relate("fresh page with `NOTIN` a set of 100, over one without", filtered, plain, "µs");
-    state("`COUNT` of the last hour's posts, with `AFTER`", counted, "µs");
+    relate("fresh page with `NOTIN` a set of 100, over one without", &filtered, &plain, "µs");
+    state("`COUNT` of the last hour's posts, with `AFTER`", &counted, "µs");
 }
 
 /// The server's CPU time for one long pipeline, in microseconds.
@@ -211,7 +211,7 @@ fn popular_post(server: &Server, social: &Social) {
     let how = if scripted < pipelined { "in Lua" } else { "in a pipeline" };
     compare(
         &format!("post with 10,000 followers, against a push {how}"),
-        post,
+        &post,
         scripted.min(pipelined),
         "µs",
     );
@@ -242,7 +242,7 @@ pub fn run_at_scale() {
     server.restart();
     let log = server.log();
     let (_, loaded) = log.rsplit_once("DB loaded from disk: ").unwrap();
-    state("loading it at a restart", loaded.split(' ').next().unwrap().parse().unwrap(), "s");
+    state("loading it at a restart", loaded.split(' ').next().unwrap().parse::<f64>().unwrap(), "s");
     assert_served_pages(&mut server.client(), &social);
 }
 
@@ -254,6 +254,6 @@ fn rate_and_latency(server: &Server, what: &str, commands: impl Iterator<Item = 
     };
     let mut millis: Vec<_> = commands.iter().map(round_trip).collect();
     let [micros] = cpu_micros(server, [&Workload::of(commands)]);
-    state(&format!("{what}, by server CPU"), 1e6 / micros, "a second");
+    state(&format!("{what}, by server CPU"), 1e6 / median(micros), "a second");
     state(&format!("{what}, p99 of a round trip"), percentile(&mut millis, 0.99), "ms");
 }

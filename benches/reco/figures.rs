@@ -1,5 +1,6 @@
 //! The measured rows. Each server's are kept in `target/bench`, and joined there into tables and a chart.
 
+use crate::measure::{median, percentile};
 use serde::{Deserialize, Serialize};
 use std::fmt::Write;
 use std::fs;
@@ -22,7 +23,37 @@ pub struct Row {
     pub what: String,
     ours: f64,
     beside: Beside,
+    /// In percent: half the range of the middle half of the rounds' ratios, or of their figures.
+    spread: Option<f64>,
     unit: String,
+}
+
+/// One measurement, or one for each round.
+pub trait Figure {
+    fn rounds(&self) -> Vec<f64>;
+}
+
+impl Figure for f64 {
+    fn rounds(&self) -> Vec<f64> {
+        vec![*self]
+    }
+}
+
+impl Figure for &Vec<f64> {
+    fn rounds(&self) -> Vec<f64> {
+        self.to_vec()
+    }
+}
+
+/// Rounds that were taken in turn make a ratio each. A single figure stands beside every round.
+fn spread(ours: &[f64], beside: &[f64]) -> Option<f64> {
+    if ours.len() < 3 {
+        return None;
+    }
+    let mut ratios: Vec<_> =
+        ours.iter().zip(beside.iter().cycle()).map(|(ours, other)| ours / other).collect();
+    let [low, middle, high] = [0.25, 0.5, 0.75].map(|share| percentile(&mut ratios, share));
+    Some(50.0 * (high - low) / middle)
 }
 
 impl Row {
@@ -33,13 +64,14 @@ impl Row {
 
     fn cell(&self) -> String {
         let (ours, unit) = (rounded(self.ours), &self.unit);
+        let spread = self.spread.map_or(String::new(), |spread| format!(" ±{spread:.0}%"));
         match self.beside {
-            Beside::Nothing => format!("{ours} {unit}"),
+            Beside::Nothing => format!("{ours} {unit}{spread}"),
             Beside::Baseline(other) => {
-                format!("**{}×** {ours} / {} {unit}", rounded(other / self.ours), rounded(other))
+                format!("**{}×**{spread} {ours} / {} {unit}", rounded(other / self.ours), rounded(other))
             }
             Beside::Reference(other) => {
-                format!("{ours} / {} {unit} = {}", rounded(other), rounded(self.ours / other))
+                format!("{ours} / {} {unit} = {}{spread}", rounded(other), rounded(self.ours / other))
             }
         }
     }
@@ -53,23 +85,30 @@ pub fn rounded(value: f64) -> String {
 
 static ROWS: Mutex<Vec<Row>> = Mutex::new(Vec::new());
 
-fn add(what: &str, ours: f64, beside: Beside, unit: &str) {
-    let row = Row { what: what.into(), ours, beside, unit: unit.into() };
+fn add(what: &str, ours: Vec<f64>, beside: Vec<f64>, kind: fn(f64) -> Beside, unit: &str) {
+    let spread = spread(&ours, &beside);
+    let row = Row {
+        what: what.into(),
+        ours: median(ours),
+        beside: kind(median(beside)),
+        spread,
+        unit: unit.into(),
+    };
     println!("| {what} | {} |", row.cell());
     ROWS.lock().unwrap().push(row);
 }
 
 /// A row in which less is better.
-pub fn compare(what: &str, ours: f64, baseline: f64, unit: &str) {
-    add(what, ours, Beside::Baseline(baseline), unit);
+pub fn compare(what: &str, ours: impl Figure, baseline: impl Figure, unit: &str) {
+    add(what, ours.rounds(), baseline.rounds(), Beside::Baseline, unit);
 }
 
-pub fn relate(what: &str, value: f64, reference: f64, unit: &str) {
-    add(what, value, Beside::Reference(reference), unit);
+pub fn relate(what: &str, value: impl Figure, reference: impl Figure, unit: &str) {
+    add(what, value.rounds(), reference.rounds(), Beside::Reference, unit);
 }
 
-pub fn state(what: &str, value: f64, unit: &str) {
-    add(what, value, Beside::Nothing, unit);
+pub fn state(what: &str, value: impl Figure, unit: &str) {
+    add(what, value.rounds(), vec![1.0], |_| Beside::Nothing, unit);
 }
 
 /// Keeps the rows measured since the last call, in place of that section's earlier ones.

@@ -208,11 +208,11 @@ pub fn run() {
         Workload::of(tenfold.sessions(400_000, 11).iter().map(|session| add("tenfold", session)));
     let [add, scripted, tenfold_add] = cpu_micros(&server, [&adds, &scripts, &tenfold_adds]);
 
-    compare("`ADD` with ten seeds, against Lua with 20 `ZINCRBY`", add, scripted, "µs");
-    compare("a page from 20 seeds, against `ZUNIONSTORE` and `ZREVRANGE`", page, union, "µs");
+    compare("`ADD` with ten seeds, against Lua with 20 `ZINCRBY`", &add, &scripted, "µs");
+    compare("a page from 20 seeds, against `ZUNIONSTORE` and `ZREVRANGE`", &page, &union, "µs");
     compare("memory, against the rows as sorted sets", with_index - empty, with_sets - with_index, "MB");
-    relate("`ADD` at ten times the size, over the usual", tenfold_add, add, "µs");
-    relate("a page at ten times the size, over the usual", tenfold_page, page, "µs");
+    relate("`ADD` at ten times the size, over the usual", &tenfold_add, &add, "µs");
+    relate("a page at ten times the size, over the usual", &tenfold_page, &page, "µs");
     state("the longest `ADD` in two runs to that size", longest, "ms");
     state("the longest that one `ADD` took in both runs, at most", longest_in_both, "ms");
 }

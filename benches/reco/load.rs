@@ -146,20 +146,19 @@ pub fn run() {
         assert_eq!(client.run(&format!("RECO.TOPN reco:{index}{name} 1000 OF {} JSON", &row[1..])), **value);
     }
 
-    let (piped, loaded) = (median(piped), median(loaded));
     state("size of the nine files", file_bytes as f64 / MB, "MB");
-    compare("load, against pipelined Python with hiredis", loaded, python, "s");
-    compare("load, against `redis-cli --pipe` of commands encoded beforehand", loaded, piped, "s");
-    compare("load over the night before, against the same", median(loaded_over), median(piped_over), "s");
-    compare("load with `NOKEYS`, against `redis-cli --pipe`", median(packed), piped, "s");
     compare(
-        "load with every core busy, against the same",
-        median(loaded_when_busy),
-        median(piped_when_busy),
+        "load over the night before, against `redis-cli --pipe` of commands encoded beforehand",
+        &loaded_over,
+        &piped_over,
         "s",
     );
-    compare("`GET` p99 during a load, against that during `--pipe`", median(p99), median(piped_p99), "ms");
-    compare("longest `GET` during a load, against the same", median(longest), median(piped_longest), "ms");
+    compare("load into an empty server, against the same", &loaded, &piped, "s");
+    compare("load into an empty server, against pipelined Python with hiredis", &loaded, python, "s");
+    compare("load with `NOKEYS`, against `redis-cli --pipe`", &packed, &piped, "s");
+    compare("load with every core busy, against the same", &loaded_when_busy, &piped_when_busy, "s");
+    compare("`GET` p99 during a load, against that during `--pipe`", &p99, &piped_p99, "ms");
+    compare("longest `GET` during a load, against the same", &longest, &piped_longest, "ms");
     compare("packed indexes, against the row keys' memory", index_bytes / MB, row_key_bytes / MB, "MB");
 }
 

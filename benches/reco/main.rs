@@ -36,7 +36,7 @@ fn main() {
     let only: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let server = support::server_name();
     println!(
-        "{} cores. A ratio is followed by Reco's figure and the baseline's.",
+        "{} cores. A ratio is followed by its spread over the rounds, Reco's median and the baseline's.",
         std::thread::available_parallelism().unwrap()
     );
     for (name, run) in sections {

@@ -88,9 +88,9 @@ pub fn cpu_seconds(client: &mut Client) -> f64 {
     info.as_str().unwrap().lines().filter_map(field).sum()
 }
 
-/// The server's CPU time for one operation of each workload, in microseconds.
+/// The server's CPU time for one operation of each workload, in microseconds, in each round.
 /// Workloads take turns, so that a noisy moment hits them alike.
-pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) -> [f64; N] {
+pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) -> [Vec<f64>; N] {
     let (mut wire, mut client) = (Wire::to(server), server.client());
     let mut cpu = || cpu_seconds(&mut client);
     let mut batches = workloads.map(|workload| workload.0.iter().cycle());
@@ -98,7 +98,7 @@ pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) ->
     for _ in 0..5 * RUNS {
         for (batches, samples) in batches.iter_mut().zip(&mut samples) {
             let (before, start, mut done) = (cpu(), Instant::now(), 0);
-            while start.elapsed() < Duration::from_millis(80) {
+            while start.elapsed() < Duration::from_millis(40) {
                 let (request, replies, operations) = batches.next().unwrap();
                 wire.exchange(request, *replies);
                 done += operations;
@@ -106,7 +106,7 @@ pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) ->
             samples.push((cpu() - before) * 1e6 / done as f64);
         }
     }
-    samples.map(median)
+    samples
 }
 
 /// By the clock, and over all the servers, each of which runs its own workload at the same time.

@@ -107,9 +107,9 @@ fn against_lua(shoppers: &[Vec<String>]) {
     let theirs = scripts.map(|script| Workload::of(shoppers.iter().map(|seeds| scripted(&script, seeds))));
     let [ruled, multiplied, own_label, lua_ruled, lua_multiplied] =
         cpu_micros(&server, [&ours[0], &ours[1], &ours[2], &theirs[0], &theirs[1]]);
-    compare("a filter on two attributes and a cap by brand, against Lua", ruled, lua_ruled, "µs");
-    compare("the same with a `FACTOR` for the margin, against Lua", multiplied, lua_multiplied, "µs");
-    state("the same with a `FACTOR` of 1.1 for one brand", own_label, "µs");
+    compare("a filter on two attributes and a cap by brand, against Lua", &ruled, &lua_ruled, "µs");
+    compare("the same with a `FACTOR` for the margin, against Lua", &multiplied, &lua_multiplied, "µs");
+    state("the same with a `FACTOR` of 1.1 for one brand", &own_label, "µs");
 }
 
 fn through_primaries(count: usize, shoppers: &[Vec<String>]) {

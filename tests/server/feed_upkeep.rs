@@ -66,6 +66,7 @@ fn a_large_removal_shows_at_once_and_is_saved_replicated_and_freed() {
         assert_has(stats, json!({"followers": followers, "activities": 0}));
         run(&mut client, "RETRACT star likes hat1");
 
+        client.run("WAIT 1 0");
         let digest = client.run("DEBUG DIGEST");
         for server in [&server, &replica] {
             assert_has(&freed(server, "net"), json!({"entities": entities}));

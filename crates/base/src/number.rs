@@ -71,6 +71,13 @@ pub fn shortest(value: f64, buffer: &mut zmij::Buffer) -> &str {
     text.strip_suffix(".0").unwrap_or(text)
 }
 
+/// The integer whose digits are the double's shortest text, if there is one. Those are much quicker to write.
+#[inline]
+pub fn as_integer(value: f64) -> Option<i64> {
+    let integer = value as i64;
+    if (integer as f64).to_bits() == value.to_bits() && value.abs() < 1e15 { Some(integer) } else { None }
+}
+
 /// Appends a double as JSON, which has no infinity: `0.8567`, `3.0`, `null`.
 #[inline]
 pub fn put_json(out: &mut Vec<u8>, value: f64) {

@@ -52,6 +52,7 @@ impl dyn Writer + '_ {
     }
 
     /// A list of members with their scores, in the shape of `ZRANGE … WITHSCORES`.
+    #[inline]
     pub fn pairs<'a, S: Reply>(&mut self, pairs: impl ExactSizeIterator<Item = (&'a [u8], S)>) {
         let nested = self.nests_pairs();
         self.array(pairs.len() * if nested { 1 } else { 2 });

@@ -1,6 +1,7 @@
 //! The commands that read any ranked list.
 
 mod count;
+mod plain_top;
 mod ranks;
 mod shared;
 mod top;

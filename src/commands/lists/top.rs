@@ -1,5 +1,6 @@
 //! `RECO.TOPN`.
 
+use super::plain_top::{Form, PlainTop};
 use super::shared::{ListName, take_ranking, write_ranked};
 use crate::commands::attributes::AttributeArgs;
 use crate::commands::bounds::take_score_range;
@@ -7,7 +8,7 @@ use crate::commands::filters::FilterArgs;
 use crate::keys::{AttributesKey, WholeReads};
 use reco_base::error::{Result, fail};
 use reco_base::reply::{Bytes, Reply, Writer};
-use reco_core::list::{JsonRow, Page, Ranked, Ties, TopN};
+use reco_core::list::{Filters, JsonRow, Page, Ranked, Ties, TopN};
 use reco_ingest::options::LONGEST_LABEL;
 use reco_server::{Args, Call};
 
@@ -16,6 +17,11 @@ struct TopQuery<'a> {
     top_n: TopN,
     filters: FilterArgs<'a>,
     attributes: AttributeArgs<'a>,
+    shape: Shape,
+}
+
+/// What the reply has besides the ids.
+struct Shape {
     with_scores: bool,
     with_ranks: bool,
     as_json: bool,
@@ -62,9 +68,11 @@ impl<'a> TopQuery<'a> {
         if list.label.is_some() && list.row.is_none() {
             fail!("VERSION needs OF");
         }
-        Ok(Self { list, top_n, filters, attributes, with_scores, with_ranks, as_json })
+        Ok(Self { list, top_n, filters, attributes, shape: Shape { with_scores, with_ranks, as_json } })
     }
+}
 
+impl Shape {
     #[inline]
     fn write(&self, page: &Page, attributes: Option<&AttributesKey>, out: &mut dyn Writer) -> Result<()> {
         if self.as_json {
@@ -105,6 +113,23 @@ impl<'a> TopQuery<'a> {
 /// `RECO.TOPN key n [OF id [VERSION label]] [OFFSET k] [BOTTOM] [MINSCORE s] [MAXSCORE s] [filters]
 /// [attributes] [WITHSCORES] [WITHRANKS [WITHIN]] [JSON]`
 pub fn top(call: &mut Call) -> Result<()> {
+    let Some(plain) = call.recognise(PlainTop::recognise)? else { return top_with_options(call) };
+    plain.list.read(call, Ties::Position, &mut |list| {
+        plain.reply(call, list).unwrap_or_else(|| {
+            let top_n = TopN { count: plain.count, ..TopN::default() };
+            let shape = Shape {
+                with_scores: plain.form == Form::WithScores,
+                with_ranks: false,
+                as_json: plain.form == Form::Json,
+            };
+            let page = top_n.read(list, &Filters::default())?;
+            call.reply_with(|out| shape.write(&page, None, out))
+        })
+    })
+}
+
+#[inline(never)]
+fn top_with_options(call: &Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;
     let attributes = query.attributes.open(call)?;
     let shown = attributes.shown()?;
@@ -112,6 +137,6 @@ pub fn top(call: &mut Call) -> Result<()> {
     attributes.add_filter(&mut filters)?;
     query.list.read(call, query.top_n.ranking.ties, &mut |list| {
         let page = query.top_n.read(list, &filters)?;
-        call.reply_with(|out| query.write(&page, shown, out))
+        call.reply_with(|out| query.shape.write(&page, shown, out))
     })
 }

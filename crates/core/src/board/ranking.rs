@@ -2,8 +2,11 @@
 
 use super::leaderboard::Board;
 use crate::decay::Moment;
-use crate::list::{End, Entry, RankedList, Ranking, Score, ScoreRange, SortedList, Spelling, Ties, Visit};
+use crate::list::{
+    End, Entry, Head, RankedList, Ranking, Score, ScoreRange, SortedList, Spelling, Ties, Visit,
+};
 use reco_base::error::Result;
+use reco_base::number;
 use std::ops::{ControlFlow, Range};
 
 /// A board at one moment, which matters if it is a trending one.
@@ -49,6 +52,21 @@ impl RankedList for Standings<'_> {
             matches!(visited, Ok(ControlFlow::Continue(())))
         });
         visited.map(drop)
+    }
+
+    fn read_head<'a>(&'a self, count: usize, head: &mut Head<'a>) -> Option<()> {
+        let settings = &self.board.settings;
+        if head.with_scores && !settings.has_plain_scores() {
+            return None;
+        }
+        self.board.order.each(End::Top, 0, |name, key| {
+            head.ids.push(name);
+            if head.with_scores {
+                head.scores.push(number::from_word(settings.directed(0, key[0])));
+            }
+            head.ids.len() < count
+        });
+        Some(())
     }
 
     fn sorted(&self) -> Option<&dyn SortedList> {

@@ -71,6 +71,12 @@ impl Settings {
         if self.half_life_millis.is_some() { 2 } else { self.descends.len() }
     }
 
+    /// True if a score is one double, which does not fade.
+    #[inline]
+    pub(super) fn has_plain_scores(&self) -> bool {
+        self.descends.len() == 1 && !self.is_integer && self.half_life_millis.is_none()
+    }
+
     /// `None` unless the board is a trending one.
     #[inline]
     pub fn moment(&self, unix_millis: impl FnOnce() -> i64) -> Option<Moment> {

@@ -135,6 +135,7 @@ impl<'a> Reading<'a> {
 }
 
 /// What a stored newsfeed is good for.
+#[expect(clippy::large_enum_variant, reason = "it lives for a moment, on the stack")]
 enum Stored<'a> {
     Enough(RollUp<'a>),
     /// The page needs an activity that has been removed, moved or made private since.

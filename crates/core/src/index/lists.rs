@@ -1,9 +1,13 @@
 //! A packed table's rows as ranked lists.
 
+use super::render::{put_common_entries, room_for};
 use super::row::{Row, Scores};
 use super::table::Table;
-use crate::list::{End, Entry, RankedList, ReadHead, ReadList, RowHead, Rows, Score, Spelling, Visit};
+use crate::list::{
+    End, Entry, Head, HeadJson, RankedList, ReadHead, ReadList, RowHead, Rows, Score, Spelling, Visit,
+};
 use reco_base::error::Result;
+use smallvec::SmallVec;
 
 /// As many rows as are fetched together, and as many ids of a row as are fetched ahead.
 const ROWS_AT_ONCE: usize = 24;
@@ -81,5 +85,32 @@ impl RankedList for RowList<'_> {
             }
         }
         Ok(())
+    }
+
+    fn read_head<'a>(&'a self, count: usize, head: &mut Head<'a>) -> Option<()> {
+        let Self { table, row } = self;
+        let places = 0..count.min(row.len);
+        head.ids.extend(places.clone().map(|at| table.dictionary.get(row.number(at))));
+        if head.with_scores {
+            for at in places {
+                head.scores.push(row.score(at)?);
+            }
+        }
+        Some(())
+    }
+
+    fn read_head_json(&self, count: usize, json: &mut HeadJson) -> Option<()> {
+        let Self { table, row } = self;
+        let cells: SmallVec<[_; 24]> =
+            (0..count.min(row.len)).map(|at| table.dictionary.cell(row.number(at))).collect();
+        if cells.is_empty() || table.shape.quotes_all {
+            return None;
+        }
+        *json = HeadJson::from_elem(0, room_for(cells.len()));
+        let end = put_common_entries(json, &cells, row.scores)?;
+        json[0] = b'[';
+        json[end] = b']';
+        json.truncate(end + 1);
+        Some(())
     }
 }

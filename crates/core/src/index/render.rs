@@ -6,12 +6,64 @@ use super::table::Table;
 use reco_base::json::put_string;
 use reco_base::number;
 
+const LONGEST_ENTRY: usize = 18;
+const STORE: usize = 8;
+
+/// The text of a score from 0 to 1 with four decimals, which is what most files hold. It starts with a comma,
+/// and has its length in the last byte.
+#[inline]
+fn common_score(ten_thousandths: i64) -> Option<[u8; STORE]> {
+    let whole @ 0..=10_000 = ten_thousandths else { return None };
+    // The digits of the fraction, a byte each and the first lowest.
+    let fraction = whole as u32 % 10_000;
+    let pairs = (fraction / 100) | ((fraction % 100) << 16);
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f;
+    let digits = tens | ((pairs - 10 * tens) << 8);
+    let decimals = 4 - (digits | 1).leading_zeros() / 8;
+    let [a, b, c, d] = (digits | 0x3030_3030).to_le_bytes();
+    Some([b',', b'0' + u8::from(whole == 10_000), b'.', a, b, c, d, 3 + decimals as u8])
+}
+
+pub(super) fn room_for(entries: usize) -> usize {
+    entries * LONGEST_ENTRY + STORE
+}
+
+/// Writes each entry after a comma, and gives where they end. Short integer ids and common scores are each copied
+/// with one store of eight bytes, whose excess the next store covers. Gives `None` at the first entry that is not
+/// of that kind. `cells` are the dictionary's, for a row's first ids.
+#[inline]
+pub(super) fn put_common_entries(json: &mut [u8], cells: &[[u8; 8]], scores: Scores) -> Option<usize> {
+    let scaled = match scores {
+        Scores::None => None,
+        Scores::Scaled { decimals: decimals @ ..=4, lowest, above } => {
+            let to_four_decimals = 10_i64.pow((4 - decimals).into());
+            Some((lowest, above, to_four_decimals))
+        }
+        _ => return None,
+    };
+    let mut end = 0;
+    for (at, &id) in cells.iter().enumerate() {
+        let id_len = short_integer_len(id)?;
+        let entry = json[end..].first_chunk_mut::<{ LONGEST_ENTRY + STORE }>()?;
+        entry[..2].copy_from_slice(b",[");
+        let Some((lowest, above, to_four_decimals)) = scaled else {
+            entry[1..][..STORE].copy_from_slice(&id);
+            end += 1 + id_len;
+            continue;
+        };
+        let score = common_score((lowest + above.get(at) as i64).checked_mul(to_four_decimals)?)?;
+        let len = 2 + id_len + usize::from(score[7] & 7);
+        entry[2..][..STORE].copy_from_slice(&id);
+        entry[2 + id_len..][..STORE].copy_from_slice(&score);
+        entry[len] = b']';
+        end += len + 1;
+    }
+    Some(end)
+}
+
 pub struct Renderer<'a> {
     table: &'a Table,
     with_scores: bool,
-    /// The text of every score from 0 to 1 with four decimals, which is what most files hold.
-    /// Each starts with a comma, and has its length in the last byte.
-    common_scores: Vec<[u8; 8]>,
     /// The dictionary's cells for the ids of the row in hand.
     cells: Vec<[u8; 8]>,
     json: Vec<u8>,
@@ -19,23 +71,7 @@ pub struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     pub fn new(table: &'a Table, with_scores: bool) -> Self {
-        let common_score = |scaled: u32| {
-            let mut text = vec![b','];
-            number::put_json(&mut text, f64::from(scaled) / 1e4);
-            let mut padded = [text.len() as u8; 8];
-            padded[..text.len()].copy_from_slice(&text);
-            padded
-        };
-        let mut renderer = Self::for_few_rows(table, with_scores);
-        if with_scores && table.shape.entries > 50_000 {
-            renderer.common_scores = (0..=10_000).map(common_score).collect();
-        }
-        renderer
-    }
-
-    /// Starts at once, and takes longer for each row.
-    pub fn for_few_rows(table: &'a Table, with_scores: bool) -> Self {
-        Self { table, with_scores, common_scores: Vec::new(), cells: Vec::new(), json: Vec::new() }
+        Self { table, with_scores, cells: Vec::new(), json: Vec::new() }
     }
 
     /// An upper bound on the bytes of all the table's rows.
@@ -67,42 +103,16 @@ impl<'a> Renderer<'a> {
         &self.json
     }
 
-    /// Short integer ids and common scores are each copied with one store of eight bytes, whose excess
-    /// the next store covers. Gives `None` at the first entry that is not of that kind.
     fn put_common_row(&mut self, row: &Row, with_scores: bool) -> Option<()> {
-        const LONGEST_ENTRY: usize = 18;
-        const STORE: usize = 8;
         if self.table.shape.quotes_all {
             return None;
         }
-        let scaled = match row.scores {
-            _ if !with_scores => None,
-            Scores::Scaled { decimals: decimals @ ..=4, lowest, above } => {
-                let to_four_decimals = 10_i64.pow((4 - decimals).into());
-                Some((lowest, above, to_four_decimals))
-            }
-            _ => return None,
-        };
-        self.json.resize(row.len * LONGEST_ENTRY + STORE, 0);
-        let json = &mut self.json[..];
-        let mut end = 0;
-        for (at, &id) in self.cells.iter().enumerate() {
-            let id_len = short_integer_len(id)?;
-            let entry = json[end..].first_chunk_mut::<{ LONGEST_ENTRY + STORE }>()?;
-            entry[..2].copy_from_slice(b",[");
-            let Some((lowest, above, to_four_decimals)) = scaled else {
-                entry[1..][..STORE].copy_from_slice(&id);
-                end += 1 + id_len;
-                continue;
-            };
-            let ten_thousandths = (lowest + above.get(at) as i64).checked_mul(to_four_decimals)?;
-            let score = self.common_scores.get(ten_thousandths as usize)?;
-            let len = 2 + id_len + usize::from(score[7] & 7);
-            entry[2..][..STORE].copy_from_slice(&id);
-            entry[2 + id_len..][..STORE].copy_from_slice(score);
-            entry[len] = b']';
-            end += len + 1;
-        }
+        self.json.resize(room_for(row.len), 0);
+        let end = put_common_entries(
+            &mut self.json,
+            &self.cells,
+            if with_scores { row.scores } else { Scores::None },
+        )?;
         self.json.truncate(end);
         Some(())
     }
@@ -124,5 +134,21 @@ impl<'a> Renderer<'a> {
                 json.push(b']');
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_common_score_is_spelled_as_any_other() {
+        for ten_thousandths in 0..=10_000 {
+            let mut expected = vec![b','];
+            number::put_json(&mut expected, ten_thousandths as f64 / 1e4);
+            let text = common_score(ten_thousandths).unwrap();
+            assert_eq!(text[..usize::from(text[7])], expected);
+        }
+        assert_eq!([-1, 10_001].map(common_score), [None; 2]);
     }
 }

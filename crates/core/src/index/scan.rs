@@ -30,7 +30,7 @@ pub fn scan<'a>(
     let rows = table.rows_from(cursor as u32).ok_or_else(|| error!("no scan gave the cursor {cursor}"))?;
 
     let mut page = ScanPage::default();
-    let mut renderer = Renderer::for_few_rows(table, true);
+    let mut renderer = Renderer::new(table, true);
     for (place, row) in rows {
         if page.is_full(count) {
             page.cursor = mark_of(version) << 32 | u64::from(place);

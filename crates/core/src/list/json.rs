@@ -3,7 +3,9 @@
 //! The reader is our own because it stops where the answer ends, and because it keeps a numeric id
 //! as text, where a JSON library would round it to a double.
 
+use super::compact_json;
 use super::entry::{Entry, Score, Spelling};
+use super::head::{Head, HeadJson};
 use super::ranked_list::{End, RankedList, Visit, go_on_if};
 use reco_base::error::{Error, Result, error};
 use reco_base::json::{append_json, put_string};
@@ -45,6 +47,14 @@ impl RankedList for JsonList<'_> {
             }
         }
         Ok(())
+    }
+
+    fn read_head<'a>(&'a self, count: usize, head: &mut Head<'a>) -> Option<()> {
+        compact_json::read_head(self.0, count, head)
+    }
+
+    fn read_head_json(&self, count: usize, json: &mut HeadJson) -> Option<()> {
+        compact_json::read_head_json(self.0, count, json)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The ranked list: what `TOPN`, `RANK`, `AROUND` and `RECOMMEND` read, wherever it is kept.
 
 mod bounds;
+mod compact_json;
 mod entry;
 mod filter;
+mod head;
 mod json;
 mod members;
 mod passing;
@@ -18,6 +20,7 @@ mod top;
 pub use bounds::{Bound, ScoreRange};
 pub use entry::{Entry, Score, Spelling};
 pub use filter::{Filters, Listing, Membership};
+pub use head::{Head, HeadJson};
 pub use json::{JsonList, JsonRow};
 pub use passing::Passing;
 pub use rank::{Ranked, find};

@@ -2,6 +2,7 @@
 
 use super::bounds::ScoreRange;
 use super::entry::{Entry, Score};
+use super::head::{Head, HeadJson};
 use reco_base::error::Result;
 use std::ops::{ControlFlow, Range};
 
@@ -50,6 +51,17 @@ pub trait RankedList {
 
     /// Visits the entries from one end, after the first `skip`.
     fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()>;
+
+    /// A shortcut to what a scan from the top would give, for a `count` of at least 1. `None` if this list, or
+    /// its first entries, need the scan.
+    fn read_head<'a>(&'a self, _count: usize, _head: &mut Head<'a>) -> Option<()> {
+        None
+    }
+
+    /// The same, in the format of a row key.
+    fn read_head_json(&self, _count: usize, _json: &mut HeadJson) -> Option<()> {
+        None
+    }
 
     /// False if the best entry has the lowest first column, as in a race.
     fn higher_is_better(&self) -> bool {

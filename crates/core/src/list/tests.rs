@@ -1,4 +1,5 @@
-use super::json::JsonList;
+use super::head::{Head, HeadJson};
+use super::json::{JsonList, JsonRow};
 use super::ranked_list::{End, RankedList, go_on_if};
 use crate::random::{mutated, rounds};
 use reco_base::error::Result;
@@ -40,4 +41,43 @@ fn random_text_is_a_list_exactly_when_a_json_library_agrees() {
             }
         }
     }
+}
+
+#[test]
+fn random_heads_are_what_the_full_reader_gives() {
+    let seeds: [&[u8]; 3] = [
+        br#"[[1,0.5],["a b",10.0],[30,0.0001],[0,1.23456789012345]]"#,
+        br#"[1,22,"x",4567890123]"#,
+        b"[[7,0.25]]",
+    ];
+    let (mut heads, mut texts) = (0, 0);
+    for mut rng in rounds(20_000) {
+        let seed = seeds[rng.usize(..3)];
+        let text = mutated(&mut rng, seed, b"[],\"\\ 0019.e-");
+        let (list, count) = (JsonList(&text), rng.usize(1..6));
+        let mut expected = Vec::new();
+        let scanned = list.scan(End::Top, 0, &mut |entry| {
+            expected.push(entry);
+            go_on_if(expected.len() < count)
+        });
+        let mut head = Head { with_scores: rng.bool(), ..Head::default() };
+        if list.read_head(count, &mut head).is_some() {
+            heads += 1;
+            assert!(
+                scanned.is_ok() && expected.iter().map(|entry| &*entry.id).eq(head.ids),
+                "{}",
+                text.escape_ascii()
+            );
+            let scores = expected.iter().filter(|_| head.with_scores).map(|entry| entry.score.first_column());
+            assert!(scores.eq(head.scores.into_iter().map(Some)), "{}", text.escape_ascii());
+        }
+        let mut json = HeadJson::new();
+        if list.read_head_json(count, &mut json).is_some() {
+            texts += 1;
+            let mut row = JsonRow::with_room_for(count);
+            expected.iter().for_each(|entry| row.push(entry, None::<()>));
+            assert!(scanned.is_ok() && *json == row.finish(), "{}", text.escape_ascii());
+        }
+    }
+    assert!(heads > 2000 && texts > 2000, "only {heads} heads and {texts} texts took the short way");
 }

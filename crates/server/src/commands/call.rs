@@ -76,7 +76,7 @@ impl<'a> Call<'a> {
         let mut args = Args::new(self.words);
         let parsed = parser(&mut args);
         if self.wants_keys {
-            self.report_keys(&args);
+            self.report_keys(&args.keys);
             return Err(error!(""));
         }
         if parsed.is_ok() {
@@ -90,8 +90,20 @@ impl<'a> Call<'a> {
         parsed
     }
 
-    fn report_keys(&self, args: &Args) {
-        for &(position, access) in &args.keys {
+    /// For a form of a command that is told from its words alone, and whose one key comes first and is read.
+    /// `None` leaves the call to `parse`.
+    #[inline]
+    pub fn recognise<T>(&self, recogniser: impl FnOnce(&'a [Text]) -> Option<T>) -> Result<Option<T>> {
+        let recognised = recogniser(&self.words[1..]);
+        if self.wants_keys && recognised.is_some() {
+            self.report_keys(&[(1, Access::Read)]);
+            return Err(error!(""));
+        }
+        Ok(recognised)
+    }
+
+    fn report_keys(&self, keys: &[(usize, Access)]) {
+        for &(position, access) in keys {
             let (position, flags) = (position as c_int, access.key_spec_flags() as c_int);
             // SAFETY: this is a request for keys, and the position is within the arguments.
             unsafe { api!(RedisModule_KeyAtPosWithFlags)(self.keyspace.0.0, position, flags) };

@@ -39,16 +39,20 @@ impl Writer for Resp<'_> {
         unsafe { api!(RedisModule_ReplyWithLongLong)(self.context.0, value) };
     }
 
+    #[inline]
     fn double(&mut self, value: f64) {
         if self.nests_pairs() {
             // SAFETY: the context is live.
             unsafe { api!(RedisModule_ReplyWithDouble)(self.context.0, value) };
+        } else if let Some(integer) = number::as_integer(value) {
+            self.text(itoa::Buffer::new().format(integer).as_bytes());
         } else {
             // Redis 7.0 would print 17 digits.
             self.text(number::shortest(value, &mut zmij::Buffer::new()).as_bytes());
         }
     }
 
+    #[inline]
     fn text(&mut self, bytes: &[u8]) {
         // SAFETY: the context is live, and the bytes are copied.
         unsafe {
@@ -56,6 +60,7 @@ impl Writer for Resp<'_> {
         };
     }
 
+    #[inline]
     fn array(&mut self, len: usize) {
         // SAFETY: the context is live.
         unsafe { api!(RedisModule_ReplyWithArray)(self.context.0, len as c_long) };
@@ -66,6 +71,7 @@ impl Writer for Resp<'_> {
         unsafe { api!(RedisModule_ReplyWithMap)(self.context.0, len as c_long) };
     }
 
+    #[inline]
     fn nests_pairs(&mut self) -> bool {
         *self.is_resp3.get_or_insert_with(|| self.context.is(Flag::Resp3))
     }

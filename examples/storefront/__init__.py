@@ -1,10 +1,14 @@
 """A small marketplace on Reco. Start it with `make storefront`.
 
-pages    the routes
-shop     recommendations, boards, and what a shopper can do
+pages    the routes that show something
+actions  the routes that change something
+guards   who is asking, what is refused, and the pages for errors
+shop     recommendations, boards, views and purchases
+social   follows, mutes, favourites and the rank among friends
 stories  turns a newsfeed into words, through a shared cache and a per-viewer one
 cache    the batch cache behind both
-catalog  names and prices: the part that your own database replaces
+catalog  names, prices and stock: the part that your own database replaces
+keys     the names of the Redis keys
 reco     calls Reco's commands
 seed     loads the fictional data in sample/
 """
@@ -15,6 +19,8 @@ import secrets
 from flask import Flask
 from redis import Redis
 
+from .actions import actions
+from .guards import guards
 from .pages import pages
 from .seed import seed
 
@@ -25,6 +31,7 @@ def create_app() -> Flask:
     # A restart signs everyone out. A real site keeps its secret in its configuration.
     app.config.update(SECRET_KEY=secrets.token_hex(), SESSION_COOKIE_SAMESITE="Lax")
     app.extensions["redis"] = redis
-    app.register_blueprint(pages)
+    for blueprint in (guards, pages, actions):
+        app.register_blueprint(blueprint)
     app.cli.command("seed")(lambda: seed(redis))
     return app

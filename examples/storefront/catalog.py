@@ -1,4 +1,4 @@
-"""Shoppers, shops and items by id. Two Redis keys stand in for the site's database."""
+"""Shoppers, shops and items by id. Three Redis keys stand in for the site's database."""
 
 import json
 from collections.abc import Iterable
@@ -6,8 +6,7 @@ from typing import NotRequired, TypedDict
 
 from redis import Redis
 
-CATALOG = "store:catalog"
-SHOPPERS = "store:shoppers"
+from .keys import CATALOG
 
 
 class Entity(TypedDict):
@@ -17,9 +16,11 @@ class Entity(TypedDict):
     tone: str
     art: NotRequired[str]
     price: NotRequired[int]
+    stock: NotRequired[int]
     about: NotRequired[str]
     shop: NotRequired[str]
     shop_name: NotRequired[str]
+    owner: NotRequired[str]
 
 
 def look_up(redis: Redis, ids: Iterable[str]) -> dict[str, Entity]:
@@ -34,5 +35,5 @@ def look_up(redis: Redis, ids: Iterable[str]) -> dict[str, Entity]:
     }
 
 
-def shoppers(redis: Redis) -> dict[str, Entity]:
-    return look_up(redis, map(str, redis.lrange(SHOPPERS, 0, -1)))
+def listed(redis: Redis, key: str) -> dict[str, Entity]:
+    return look_up(redis, map(str, redis.lrange(key, 0, -1)))

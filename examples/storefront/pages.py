@@ -1,56 +1,17 @@
-"""The routes. GET changes nothing but caches, and a redirect never follows a URL that was sent."""
+"""The routes that show something. They change nothing in Redis but caches."""
 
+import secrets
 from datetime import UTC, datetime
 
-from flask import (
-    Blueprint,
-    abort,
-    current_app,
-    flash,
-    g,
-    redirect,
-    render_template,
-    request,
-    session,
-    url_for,
-)
+from flask import Blueprint, abort, g, render_template, request, session
 from redis import ResponseError
-from werkzeug import Response
-from werkzeug.exceptions import HTTPException
 
-from . import catalog, stories
-from .shop import SALES, TRENDING, Shop
+from . import catalog, keys, stories
+from .guards import find
+
+PICKS = 12
 
 pages = Blueprint("pages", __name__)
-
-
-@pages.before_app_request
-def identify_shopper() -> None:
-    """Stands in for signing in: anyone may be any of the sample shoppers."""
-    if request.endpoint == "static":
-        return
-    g.redis = current_app.extensions["redis"]
-    g.shoppers = catalog.shoppers(g.redis)
-    g.viewer = g.shoppers.get(session.get("viewer")) or next(iter(g.shoppers.values()))
-    g.shop = Shop(g.redis, g.viewer["id"])
-
-
-@pages.before_request
-def refuse_forms_of_other_sites() -> None:
-    if request.method == "POST" and request.origin not in (None, request.host_url.rstrip("/")):
-        abort(403)
-
-
-@pages.after_request
-def restrict(response: Response) -> Response:
-    response.headers["Content-Security-Policy"] = "default-src 'self'; frame-ancestors 'none'"
-    response.cache_control.no_store = True
-    return response
-
-
-@pages.app_errorhandler(404)
-def not_found(error: HTTPException) -> tuple[str, int] | HTTPException:
-    return (render_template("missing.html"), 404) if "viewer" in g else error
 
 
 @pages.app_template_filter()
@@ -62,74 +23,85 @@ def ago(time: datetime) -> str:
     return "just now"
 
 
-def find(kind: str, id: str) -> catalog.Entity:
-    entity = catalog.look_up(g.redis, [id])[id]
-    if entity["kind"] != kind:
-        abort(404)
-    return entity
+def mark_name() -> str:
+    """Where the cookie keeps the mark of the feed that this shopper last read."""
+    return f"mark:{g.viewer['id']}"
+
+
+@pages.app_template_global()
+def unread() -> int:
+    return stories.unread(g.redis, g.viewer["id"], session.get(mark_name(), "0"))
 
 
 def boards() -> dict[str, object]:
-    return {"sales": g.shop.board(SALES, 5), "trending": g.shop.board(TRENDING, 5)}
+    return {
+        "friends": g.social.friends(5),
+        "sales": g.shop.board(keys.SALES, 5),
+        "trending": g.shop.board(keys.TRENDING, 5),
+    }
 
 
 @pages.get("/")
 def home() -> str:
-    return render_template("home.html", picks=g.shop.picks(12), **boards())
+    budget = request.args.get("budget", type=int)
+    picks = g.shop.picks(PICKS, budget)
+    again = g.shop.viewed_before(PICKS - len(picks), budget) if len(picks) < PICKS else []
+    return render_template("home.html", picks=picks, again=again, budget=budget, **boards())
+
+
+@pages.get("/items")
+def catalogue() -> str:
+    budget = request.args.get("budget", type=int)
+    return render_template("catalogue.html", items=g.shop.catalogue(budget), budget=budget)
 
 
 @pages.get("/items/<id>")
 def item(id: str) -> str:
-    item = find("item", id)
     return render_template(
-        "item.html", item=item, standing=g.shop.standing(item), similar=g.shop.similar(id, 4)
+        "item.html",
+        item=find(id, "item"),
+        sales_rank=g.shop.sales_rank(id),
+        is_favourite=g.social.is_favourite(id),
+        also_viewed=g.shop.also_viewed(id, 4),
+        similar=g.shop.similar(id, 4),
+        token=secrets.token_urlsafe(),
+    )
+
+
+@pages.get("/profiles")
+def profiles() -> str:
+    return render_template("profiles.html", shops=catalog.listed(g.redis, keys.SHOPS))
+
+
+@pages.get("/profiles/<id>")
+def profile(id: str) -> str:
+    other = find(id, "shop", "shopper")
+    return render_template(
+        "profile.html",
+        other=other,
+        is_own=g.social.is_own(other),
+        relation=g.social.relation(id),
+        items=g.shop.sold_by(id) if other["kind"] == "shop" else g.shop.favourites_of(id),
     )
 
 
 @pages.get("/feed")
 def feed() -> str:
+    cursor = request.args.get("cursor", "0")
     try:
-        page, cursor = stories.page(g.redis, g.viewer["id"], request.args.get("cursor", "0"))
+        page = stories.page(g.redis, g.viewer["id"], cursor)
     except ResponseError as error:
         # The cursor comes back from the browser, and only Reco can judge it.
         if str(error).startswith("CURSOR"):
-            abort(404)
+            abort(404, "There is no such page of your feed.")
         raise
-    return render_template("feed.html", stories=page, cursor=cursor, **boards())
+    # A later page has the mark of its first page, which may be long past.
+    if cursor == "0":
+        session[mark_name()] = page.mark
+    return render_template("feed.html", stories=page.stories, cursor=page.cursor, **boards())
 
 
 @pages.get("/feed/<id>")
 def story(id: str) -> str:
-    story = stories.whole(g.redis, g.viewer["id"], id) or abort(404)
+    story = stories.whole(g.redis, g.viewer["id"], id) or abort(404, "There is no such story.")
     return render_template("feed.html", stories=[story], cursor=None, **boards())
-
-
-@pages.post("/items/<id>/view")
-def view(id: str) -> tuple[str, int]:
-    """The item's page sends this, so that crawlers and prefetches do not count."""
-    g.shop.view(find("item", id)["id"])
-    return "", 204
-
-
-@pages.post("/items/<id>/<any(buy, favourite, unfavourite, follow, unfollow):action>")
-def act(id: str, action: str) -> Response:
-    item = find("item", id)
-    match action:
-        case "buy":
-            g.shop.buy(id)
-            flash(f"You bought {item['name']}. No money changed hands.")
-        case "favourite":
-            g.shop.favourite(id)
-        case "unfavourite":
-            g.shop.unfavourite(id)
-        case "follow":
-            g.shop.follow(item["shop"])
-        case "unfollow":
-            g.shop.unfollow(item["shop"])
-    return redirect(url_for(".item", id=id), 303)
-
-
-@pages.post("/viewer")
-def switch_viewer() -> Response:
-    session["viewer"] = find("shopper", request.form["viewer"])["id"]
-    return redirect(url_for(".feed" if "to_feed" in request.form else ".home"), 303)

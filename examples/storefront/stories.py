@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, TypedDict
 
 from redis import Redis
 
+from . import keys
 from .cache import cached
 from .catalog import Entity, look_up
-from .reco import read
-from .shop import NETWORK
+from .reco import call, read
 
 DETAILS_CACHE = "store:cache:details:"
 WORDING_CACHE = "store:cache:wording:"
@@ -36,12 +36,12 @@ class Details(TypedDict):
 
 
 class Perspective(NamedTuple):
-    """A story as one viewer meets it, with Reco's flags for each activity shown."""
+    """A story as one viewer meets it, with Reco's flags for its first activity."""
 
     details: Details
     verb: str
     total: int
-    flags: list[list[str]]
+    flags: list[str]
 
 
 class Wording(TypedDict):
@@ -63,6 +63,12 @@ class Story(NamedTuple):
     wording: Wording
 
 
+class Page(NamedTuple):
+    stories: list[Story]
+    cursor: str | None
+    mark: str
+
+
 def hydrate(redis: Redis, casts: list[Cast]) -> list[Details]:
     found = look_up(redis, (id for cast in casts for id in (cast.subject, *cast.objects)))
     return [
@@ -71,16 +77,16 @@ def hydrate(redis: Redis, casts: list[Cast]) -> list[Details]:
     ]
 
 
-def phrase(story: Perspective) -> Wording:
+def phrase(viewer: str, story: Perspective) -> Wording:
     subject, objects = story.details["subject"], story.details["objects"]
-    owned = ["about_owned" in flags for flags in story.flags]
+    owned = [entity.get("owner") == viewer for entity in objects]
     shops = [
         "your shop" if is_owned else entity.get("shop_name", "")
         for entity, is_owned in zip(objects, owned, strict=True)
     ]
 
     who = subject["name"]
-    if "by_viewer" in story.flags[0]:
+    if "by_viewer" in story.flags:
         who = "You"
     elif story.verb == "listed" and owned[0]:
         who = "Your shop"
@@ -101,14 +107,14 @@ def present(redis: Redis, viewer: str, stories: list[dict[str, Any]]) -> list[St
     details = cached(redis, DETAILS_CACHE, casts, partial(hydrate, redis))
 
     perspectives = [
-        Perspective(about, story["verb"], story["count"], [act["flags"] for act in acts])
+        Perspective(about, story["verb"], story["count"], acts[0]["flags"])
         for story, acts, about in zip(stories, shown, details, strict=True)
     ]
     wordings = cached(
         redis,
         f"{WORDING_CACHE}{viewer}:",
         perspectives,
-        lambda missing: [phrase(story) for story in missing],
+        lambda missing: [phrase(viewer, story) for story in missing],
     )
 
     return [
@@ -124,14 +130,25 @@ def present(redis: Redis, viewer: str, stories: list[dict[str, Any]]) -> list[St
     ]
 
 
-def page(redis: Redis, viewer: str, cursor: str) -> tuple[list[Story], str | None]:
-    """The stories, and the cursor of the next page if there is one."""
-    options = ("COUNT", STORIES_ON_A_PAGE, "CURSOR", cursor)
-    reply = read(redis, "FEED.GET", NETWORK, viewer, *options)
+def newsfeed(viewer: str) -> tuple[str, ...]:
+    """The arguments that every read starts with, so that the badge and the pages agree."""
+    return keys.NETWORK, viewer, "NOTIN", keys.muted(viewer)
+
+
+def page(redis: Redis, viewer: str, cursor: str) -> Page:
+    options = ("COUNT", STORIES_ON_A_PAGE, "CURSOR", cursor, "WITHMARK")
+    reply = read(redis, "FEED.GET", *newsfeed(viewer), *options)
     following = None if reply["cursor"] == "0" else reply["cursor"]
-    return present(redis, viewer, reply["stories"]), following
+    return Page(present(redis, viewer, reply["stories"]), following, reply["mark"])
 
 
 def whole(redis: Redis, viewer: str, id: str) -> Story | None:
-    reply = read(redis, "FEED.GET", NETWORK, viewer, "STORY", id, "SHOW", WHOLE_STORY)
+    reply = read(redis, "FEED.GET", *newsfeed(viewer), "STORY", id, "SHOW", WHOLE_STORY)
     return next(iter(present(redis, viewer, reply["stories"])), None)
+
+
+def unread(redis: Redis, viewer: str, mark: str) -> int:
+    """The number of stories to which others have added since the mark."""
+    news = ("AFTER", mark, "HIDE", "by_viewer")
+    _activities, stories = call(redis, "FEED.COUNT", *newsfeed(viewer), *news)
+    return int(stories)

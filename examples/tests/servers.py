@@ -86,6 +86,11 @@ def form_cluster(nodes):
     wait_until(lambda: all(node.redis.cluster("INFO")["cluster_state"] == "ok" for node in nodes))
 
 
+def state_of(redis):
+    """Every key but the storefront's caches."""
+    return {key: redis.dump(key) for key in redis.keys("*") if not key.startswith("store:cache:")}
+
+
 def output_of(*command, **options):
     """The lines that a program prints. It must succeed, and say nothing on stderr."""
     words = [str(word) for word in command]

@@ -3,14 +3,15 @@
 import html
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from redis.connection import AbstractConnection
+from servers import state_of
 
 from storefront import stories
-from storefront.catalog import CATALOG
+from storefront.keys import CATALOG, COLLECTORS, NETWORK, SALES, TRENDING
 from storefront.seed import seed
-from storefront.shop import NETWORK, SALES, TRENDING
 
 
 def shopper(app, name):
@@ -103,35 +104,60 @@ def test_a_retraction_leaves_a_cached_story_at_once(app, item, name):
     assert headlines(otter)[0] == "Wren favourited 4 items"
 
 
-def test_a_purchase_reaches_the_buyer_and_the_shopkeeper_only(app):
-    wren = shopper(app, "wren")
-    wren.post("/items/101/buy")
-    assert headlines(wren)[0] == "You bought Speckled mug from Riverbank Kiln"
-    assert headlines(shopper(app, "otter"))[0] == "Wren bought Speckled mug from your shop"
-    assert headlines(shopper(app, "fox"))[0] == "Wren favourited 5 items"
-
-
-def test_following_a_shop_brings_its_stories_and_unfollowing_takes_them_away(app):
+def test_repeating_an_action_changes_nothing_more(app, server):
     heron = shopper(app, "heron")
-    before = headlines(heron)
-    heron.post("/items/201/follow")
-    assert {"You followed Hedgerow Tea", "Hedgerow Tea listed 4 items"} <= {*headlines(heron)}
-    assert "Unfollow shop" in heron.get("/items/202").text
-    heron.post("/items/201/unfollow")
-    assert headlines(heron) == before
+    for path in (
+        "/items/201/buy",
+        "/items/201/favourite",
+        "/items/201/unfavourite",
+        "/profiles/shop:leaf/follow",
+    ):
+        before = state_of(server.redis)
+        heron.post(path, data={"token": "once"})
+        after = state_of(server.redis)
+        assert heron.post(path, data={"token": "once"}).status_code == 303
+        assert before != after == state_of(server.redis)
+
+
+def test_simultaneous_buyers_get_no_more_than_the_stock(app):
+    def buy(token):
+        form = {"token": token}
+        return shopper(app, "fox").post("/items/204/buy", data=form, follow_redirects=True).text
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sum("You bought Honey" in page for page in pool.map(buy, range(8))) == 3
+
+
+@pytest.mark.parametrize("budget", ["", "cheap", "0 or 1", '1" or "1', "9" * 30])
+def test_a_budget_that_is_no_price_limits_nothing(app, budget):
+    page = app.test_client().get("/items", query_string={"budget": budget})
+    assert page.text.count('class="card"') == 18
+
+
+def test_a_store_without_data_says_so(app, server):
+    server.redis.flushall()
+    page = app.test_client().get("/")
+    assert page.status_code == 503 and "has no data" in page.text
 
 
 def test_an_item_that_left_the_catalog_is_not_offered(app, server):
     server.redis.hdel(CATALOG, "103", "201")
     otter = shopper(app, "otter")
-    for path in ("/", "/items/101", "/feed"):
+    for path in (
+        "/",
+        "/items",
+        "/items/101",
+        "/profiles/user:wren",
+        "/profiles/shop:kiln",
+        "/feed",
+    ):
         response = otter.get(path)
         assert response.status_code == 200 and "/items/103" not in response.text
     assert "something no longer here" in otter.get("/feed").text
 
 
 def test_empty_boards_and_an_empty_feed_still_make_pages(app, server):
-    server.redis.delete(NETWORK, SALES, TRENDING)
+    server.redis.delete(NETWORK, COLLECTORS, SALES, TRENDING)
     heron = shopper(app, "heron")
     assert "Nothing here yet" in heron.get("/feed").text
     assert [heron.get(path).status_code for path in ("/", "/items/101")] == [200, 200]
@@ -142,6 +168,7 @@ def test_empty_boards_and_an_empty_feed_still_make_pages(app, server):
     [
         "/items/999",
         "/items/user:otter",
+        "/profiles/101",
         "/feed/s00",
         "/feed/%00",
         "/feed?cursor=x",
@@ -154,29 +181,31 @@ def test_unknown_pages_are_not_found(app, path):
 
 
 def test_only_a_valid_post_from_the_site_changes_anything(app, server):
-    def state():
-        keys = [key for key in server.redis.keys("*") if not key.startswith("store:cache:")]
-        return {key: server.redis.dump(key) for key in keys}
-
-    client, before = app.test_client(), state()
-    for path in ("/", "/items/101", "/feed"):
+    client, before = app.test_client(), state_of(server.redis)
+    for path in ("/", "/items", "/items/101", "/profiles", "/profiles/user:wren", "/feed"):
         assert client.get(path).status_code == 200
-    for action in ("view", "buy", "favourite", "unfavourite", "follow", "unfollow"):
-        assert client.get(f"/items/101/{action}").status_code == 405
-        assert client.post(f"/items/999/{action}").status_code == 404
-        other_site = {"Origin": "https://shop.example"}
-        assert client.post(f"/items/101/{action}", headers=other_site).status_code == 403
+    for kind, id, actions in (
+        ("items", "101", ("view", "buy", "favourite", "unfavourite")),
+        ("profiles", "user:wren", ("follow", "unfollow", "mute", "unmute")),
+    ):
+        for action in actions:
+            path = f"/{kind}/{id}/{action}"
+            assert client.get(path).status_code == 405
+            assert client.post(f"/{kind}/999/{action}").status_code == 404
+            assert client.post(path, headers={"Origin": "https://shop.example"}).status_code == 403
+            assert client.post(f"{path}?shopper=user:fox").status_code == 409
+    assert client.post("/items/101/buy").status_code == 400
     assert client.post("/viewer", data={"viewer": "shop:kiln"}).status_code == 404
     assert client.post("/viewer").status_code == 400
     seed(app.extensions["redis"])
-    assert state() == before
+    assert state_of(server.redis) == before
 
 
 def test_redirects_stay_on_the_site(app):
     client, away = app.test_client(), "https://shop.example/"
     form = {"viewer": "user:fox", "to_feed": away, "next": away}
     assert client.post("/viewer", data=form, headers={"Referer": away}).location == "/feed"
-    assert client.post("/items/101/buy", headers={"Referer": away}).location == "/items/101"
+    assert client.post("/items/101/favourite", headers={"Referer": away}).location == "/items/101"
 
 
 def test_round_trips_do_not_grow_with_the_page(app, monkeypatch):
@@ -196,5 +225,5 @@ def test_round_trips_do_not_grow_with_the_page(app, monkeypatch):
     monkeypatch.setattr(stories, "STORIES_ON_A_PAGE", 1)
     one_story = trips_for("/feed")
     monkeypatch.setattr(stories, "STORIES_ON_A_PAGE", 100)
-    assert trips_for("/feed") == one_story == 12
-    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [9, 8, 6]
+    assert trips_for("/feed") == one_story == 17
+    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [14, 13, 10]

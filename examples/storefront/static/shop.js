@@ -3,15 +3,30 @@ const view = document.querySelector("[data-view]")?.getAttribute("data-view");
 if (view && view !== sessionStorage.getItem("view")) navigator.sendBeacon(view);
 sessionStorage.setItem("view", view ?? "");
 
+// The second half of a double click can land on the next page, and buy again or undo the first.
+for (const button of document.querySelectorAll("button")) {
+  button.addEventListener("click", (event) => {
+    if (event.detail > 1) event.preventDefault();
+  });
+}
+
 // "View 2 more" is a link to the whole story. With scripts on, the story opens in place.
 for (const link of document.querySelectorAll("a")) {
   if (!link.matches(".more")) continue;
-  link.addEventListener("click", async (event) => {
+  link.addEventListener("click", (event) => {
     event.preventDefault();
-    const html = await (await fetch(link.href)).text();
-    const story = new DOMParser().parseFromString(html, "text/html").querySelector("article");
-    if (!story) return location.assign(link.href);
-    link.closest("article")?.replaceWith(story);
-    story.focus({ preventScroll: true });
+    openStory(link).catch(() => {
+      link.closest("article")?.querySelector(".failure")?.removeAttribute("hidden");
+    });
   });
+}
+
+/** @param {HTMLAnchorElement} link */
+async function openStory(link) {
+  const html = await (await fetch(link.href)).text();
+  const story = new DOMParser().parseFromString(html, "text/html").querySelector("article");
+  // The server sent a page that says what is wrong.
+  if (!story) return location.assign(link.href);
+  link.closest("article")?.replaceWith(story);
+  story.focus({ preventScroll: true });
 }

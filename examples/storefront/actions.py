@@ -1,0 +1,55 @@
+"""The routes that change something. A redirect never follows a URL that was sent."""
+
+from typing import Any
+
+from flask import Blueprint, abort, flash, g, redirect, request, session, url_for
+from werkzeug import Response
+
+from .guards import find
+
+actions = Blueprint("actions", __name__)
+
+
+@actions.url_defaults
+def name_the_shopper(endpoint: str, values: dict[str, Any]) -> None:
+    """Lets the guards refuse a form from a tab that still shows another shopper."""
+    if endpoint != "actions.switch_viewer":
+        values["shopper"] = g.viewer["id"]
+
+
+@actions.post("/items/<id>/view")
+def view(id: str) -> tuple[str, int]:
+    """The item's page sends this, so that crawlers and prefetches do not count."""
+    g.shop.view(find(id, "item")["id"])
+    return "", 204
+
+
+@actions.post("/items/<id>/buy")
+def buy(id: str) -> Response:
+    item = find(id, "item")
+    if g.shop.buy(id, request.form["token"]):
+        flash(f"You bought {item['name']}. Only you and {item['shop_name']} can see that.")
+    else:
+        flash(f"{item['name']} is sold out, so you bought nothing.")
+    return redirect(url_for("pages.item", id=id), 303)
+
+
+@actions.post("/items/<id>/<any(favourite, unfavourite):action>")
+def collect(id: str, action: str) -> Response:
+    getattr(g.social, action)(find(id, "item")["id"])
+    return redirect(url_for("pages.item", id=id), 303)
+
+
+@actions.post("/profiles/<id>/<any(follow, unfollow, mute, unmute):action>")
+def relate(id: str, action: str) -> Response:
+    other = find(id, "shop", "shopper")
+    if g.social.is_own(other):
+        abort(403, f"You cannot {action} yourself or your own shop.")
+    getattr(g.social, action)(other)
+    return redirect(url_for("pages.profile", id=id), 303)
+
+
+@actions.post("/viewer")
+def switch_viewer() -> Response:
+    session["viewer"] = find(request.form["viewer"], "shopper")["id"]
+    return redirect(url_for("pages.feed" if "to_feed" in request.form else "pages.home"), 303)

@@ -1,0 +1,154 @@
+"""Browsing and buying in the storefront, in headless Chromium."""
+
+import pytest
+from browsing import board, click, open_item, view
+from playwright.sync_api import expect
+
+from storefront.keys import CATALOG
+
+
+def test_viewing_an_item_changes_the_picks_and_gives_the_reason(page):
+    page.goto("/")
+    click(page, "Shop as Heron")
+    expect(page.locator(".picks small")).to_have_text(["A best seller"] * 12)
+
+    view(page, "Speckled mug")
+    expect(page.locator(".similar .name")).to_have_text(
+        ["Smoky breakfast", "Midnight mug", "Round teapot", "Rubber plant"]
+    )
+    click(page, "For you", "link")
+    first = page.locator(".picks .card").first
+    expect(first.locator(".name")).to_have_text("Smoky breakfast")
+    expect(first.locator("small")).to_have_text("Because you viewed Speckled mug")
+
+
+def test_buying_moves_the_best_sellers_and_leaves_the_picks(page):
+    page.goto("/")
+    expect(board(page, "Best sellers").first).to_have_text("Speckled mug")
+    view(page, "Round teapot")
+    click(page, "Buy")
+    click(page, "Buy")
+    expect(page.get_by_role("status")).to_contain_text("You bought Round teapot")
+    expect(page.locator(".rank")).to_have_text("No. 1 best seller")
+    click(page, "For you", "link")
+    expect(board(page, "Best sellers").first).to_have_text("Round teapot")
+    expect(page.locator(".picks .name", has_text="Round teapot")).to_have_count(0)
+
+
+def test_views_move_the_trending_board_and_reloads_do_not(page):
+    page.goto("/")
+    expect(board(page, "Trending").first).to_have_text("Desk cactus")
+    for _ in range(2):
+        view(page, "Honey teapot")
+        page.reload()
+        click(page, "For you", "link")
+    expect(board(page, "Trending").first).to_have_text("Honey teapot")
+    views = page.get_by_role("region", name="Trending").locator(".score").first.inner_text()
+    assert round(float(views)) == 5 + 2
+
+
+def test_also_viewed_learns_from_what_another_shopper_opens(page):
+    cactus = page.locator(".also-viewed .name", has_text="Desk cactus")
+    open_item(page, 103)
+    expect(page.locator(".also-viewed .name")).to_have_count(4)
+    expect(cactus).to_have_count(0)
+    click(page, "Shop as Heron")
+    open_item(page, 103)
+    open_item(page, 302)
+    click(page, "Shop as Fox")
+    open_item(page, 103)
+    expect(cactus).to_have_count(1)
+
+
+def test_a_shopper_who_has_viewed_the_whole_catalogue_still_has_picks(page):
+    page.goto("/")
+    click(page, "Catalogue", "link")
+    names = page.locator(".name").all_inner_texts()
+    assert len(set(names)) == 18
+    for name in names:
+        view(page, name)
+        click(page, "Catalogue", "link")
+    click(page, "For you", "link")
+    expect(page.locator(".picks small")).to_have_text(["You viewed this"] * 12)
+
+
+@pytest.mark.parametrize(
+    "path, if_empty", [("/", "over your budget"), ("/items", "Nothing fits that budget")]
+)
+def test_a_budget_keeps_only_what_costs_no_more(page, path, if_empty):
+    page.goto(path)
+    page.get_by_label("Up to").fill("14")
+    click(page, "Apply")
+    assert sorted(page.locator(".card .price").all_inner_texts()) == ["$12", "$13", "$14"]
+    page.get_by_label("Up to").fill("0")
+    click(page, "Apply")
+    expect(page.locator("main")).to_contain_text(if_empty)
+    page.get_by_label("Up to").fill("")
+    click(page, "Apply")
+    expect(page.locator(".card").nth(11)).to_be_visible()
+
+
+def test_the_last_one_sells_once_and_is_then_offered_to_nobody(page):
+    jug = page.locator(".card", has_text="Watering jug")
+    open_item(page, 301)
+    expect(jug.locator(".stock")).to_have_text(["Only 1 left"] * 2)
+    click(page, "For you", "link")
+    view(page, "Watering jug")
+
+    with page.context.browser.new_context() as elsewhere:
+        rival = elsewhere.new_page()
+        rival.goto(page.url)
+        click(rival, "Shop as Heron")
+        rival.goto(page.url)
+        click(rival, "Buy")
+    click(page, "Buy")
+    expect(page.get_by_role("status")).to_contain_text("sold out, so you bought nothing")
+    expect(page.get_by_role("button", name="Buy")).to_be_disabled()
+
+    open_item(page, 301)
+    expect(jug).to_have_count(0)
+    click(page, "For you", "link")
+    expect(page.locator(".picks .name", has_text="Watering jug")).to_have_count(0)
+    click(page, "Catalogue", "link")
+    expect(jug.locator(".stock")).to_have_text("Sold out")
+
+
+def test_a_form_that_is_sent_twice_buys_once(page):
+    def send_twice(route):
+        route.fetch(max_redirects=0)
+        route.continue_()
+
+    open_item(page, 204)
+    page.route("**/buy?*", send_twice, times=1)
+    click(page, "Buy")
+    expect(page.get_by_role("status")).to_contain_text("You bought Honey teapot")
+    expect(page.locator(".product .stock")).to_have_text("Only 2 left")
+
+
+@pytest.mark.parametrize(
+    "path, name",
+    [("/items/204", "Buy"), ("/items/204", "favourite"), ("/profiles/user:fox", "mute")],
+)
+def test_a_double_click_that_ends_on_the_next_page_acts_once(page, path, name):
+    page.goto(path)
+    click(page, name)
+    page.evaluate("""() => {
+        window.submits = 0;
+        addEventListener("submit", (event) => { window.submits++; event.preventDefault(); });
+    }""")
+    page.get_by_role("button", name=name).hover()
+    for click_count, submits in ((2, 0), (1, 1)):
+        page.mouse.down(click_count=click_count)
+        page.mouse.up(click_count=click_count)
+        assert page.evaluate("window.submits") == submits
+
+
+def test_ranks_agree_with_the_board_after_an_item_is_removed(page, server):
+    server.redis.hdel(CATALOG, "101")
+    page.goto("/")
+    names = board(page, "Best sellers").all_inner_texts()
+    assert len(names) == 5 and "Speckled mug" not in names
+    for place, name in enumerate(names, 1):
+        view(page, name)
+        expect(page.locator(".rank")).to_have_text(f"No. {place} best seller")
+        click(page, "For you", "link")

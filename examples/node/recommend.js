@@ -15,16 +15,16 @@ const redis = await createClient({ url, RESP: 3 }).connect();
 // All callers share a client's one connection, and a load holds it until it has finished.
 const loader = await redis.duplicate().connect();
 /** @type {Report} */
-const report = await loader.sendCommand(["RECO.LOADI2I", "i2i_swing_20260101.txt", "swing"]);
+const report = await loader.sendCommand(["RECO.LOAD", "related", "i2i_swing_20260101.txt"]);
 await loader.close();
 console.log(`${report.status} ${report.rows} rows into ${report.index}`);
 
 // Arguments must be strings, numbers included.
-const row = "item:similar:swing:101";
+const row = ["OF", "101"];
 /** @type {[id: string, score: number][]} */
-const top = await redis.sendCommand(["RECO.TOPN", row, "2", "WITHSCORES"]);
+const top = await redis.sendCommand(["RECO.TOPN", report.index, "2", ...row, "WITHSCORES"]);
 /** @type {number | null} */
-const rank = await redis.sendCommand(["RECO.RANK", row, "999"]);
+const rank = await redis.sendCommand(["RECO.RANK", report.index, "999", ...row]);
 console.log("top 2:", top.map(([id, score]) => `${id} (${score})`).join(", "));
 console.log("rank of 999:", rank);
 

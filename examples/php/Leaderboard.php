@@ -67,6 +67,29 @@ final class Leaderboard
         return $found ? (float) $found[1] : null;
     }
 
+    /**
+     * The rank among the member and these friends. Null if the member is not on the board.
+     *
+     * @param list<int|string> $friends
+     */
+    public function rankAmong(int|string $member, array $friends): ?int
+    {
+        return $this->call('RECO.RANK', $member, 'AMONG', count($friends) + 1, $member, ...$friends);
+    }
+
+    /** How many members have at least this score. */
+    public function count(float $atLeast = -INF): int
+    {
+        return $this->call('RECO.COUNT', 'MINSCORE', var_export($atLeast, true));
+    }
+
+    /** Replaces this board with the sum of the others, and gives its number of members. */
+    public function storeSum(self ...$boards): int
+    {
+        $keys = array_map(fn (self $board): string => $this->redis->_prefix($board->key), $boards);
+        return $this->call('RECO.BOARD.STORE', count($keys), ...$keys);
+    }
+
     /** @return list<string> */
     private static function direction(bool $highestFirst): array
     {

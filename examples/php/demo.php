@@ -30,5 +30,13 @@ show('rank of mug', $sales->rank('mug'));
 show('rank of mug from the bottom', $sales->rank('mug', highestFirst: false));
 show('rank of kettle', $sales->rank('kettle'));
 show('score of teapot, reopened', (new Leaderboard($redis, $sales->key))->score('teapot'));
+show('rank of teapot beside strainer', $sales->rankAmong('teapot', ['strainer']));
 
-$redis->del($sales->key);
+$yesterday = new Leaderboard($redis);
+$yesterday->add('teapot', 20);
+$total = new Leaderboard($redis);
+$total->storeSum($sales, $yesterday);
+show('top 2 of both days', $total->top(2, withScores: true));
+show('sold 10 or more', $total->count(atLeast: 10));
+
+$redis->del($sales->key, $yesterday->key, $total->key);

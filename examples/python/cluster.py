@@ -6,7 +6,7 @@ from typing import Any
 
 from redis import RedisCluster
 
-LOAD = ("RECO.LOADI2I", "i2i_swing_20260101.txt", "swing")
+FILE = "i2i_swing_20260101.txt"
 
 
 def main(url: str) -> None:
@@ -16,12 +16,12 @@ def main(url: str) -> None:
         send: Callable[..., Any] = loader.execute_command
         # A load names no key. Each primary keeps the rows of its own slots.
         primaries = loader.get_primaries()
-        reports = [send(*LOAD, target_nodes=node) for node in primaries]
+        reports = [send("RECO.LOADI2I", FILE, "swing", target_nodes=node) for node in primaries]
         print(f"{sum(report['rows'] for report in reports)} rows on {len(primaries)} primaries")
 
         # Blending needs the whole index in one slot, so load it under a hash tag as well.
         owner = loader.get_node_from_key("{reco}")
-        report = send(*LOAD, "PREFIX", "{reco}", "NOKEYS", target_nodes=owner)
+        report = send("RECO.LOAD", "{reco}similar", FILE, target_nodes=owner)
         print(f"{report['rows']} rows in {report['index']}")
 
     with RedisCluster.from_url(url, decode_responses=True) as cluster:

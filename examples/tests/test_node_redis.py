@@ -29,12 +29,22 @@ def node(server, monkeypatch):
 
 def test_the_example_loads_and_blends(server):
     assert output_of("node", EXAMPLES / "node/recommend.js", server.url) == [
-        "loaded 7 rows into reco:i2i:swing",
+        "loaded 7 rows into related",
         "top 2: 201 (0.91), 102 (0.84)",
         "rank of 999: null",
         "201 scores 1.57 because of 101 and 103",
         "102 scores 1.55 because of 101 and 103",
     ]
+
+
+def test_the_feed_example_counts_unread_posts_and_leaves_nothing(server):
+    assert output_of("node", EXAMPLES / "node/feed.js", server.url) == [
+        "wren liked teapot",
+        "unread: 2",
+        "unread with fox muted: 1",
+        "otter follows 2 and has 0 followers",
+    ]
+    assert server.redis.dbsize() == 0
 
 
 def test_raw_commands_skip_the_prefix(node, server):

@@ -41,6 +41,9 @@ def test_the_example_ranks_and_leaves_nothing(server):
         "rank of mug from the bottom: 2",
         "rank of kettle: null",
         "score of teapot, reopened: 12",
+        "rank of teapot beside strainer: 0",
+        'top 2 of both days: [["teapot",32],["mug",30.5]]',
+        "sold 10 or more: 2",
     ]
     assert server.redis.dbsize() == 0
 
@@ -58,6 +61,15 @@ def test_adding_replaces_the_score_exactly(php):
         show([$board->top(5, withScores: true), $board->top(0), $board->score('absent')]);
         show([$board->add('BOTTOM', -1e300), $board->rank('BOTTOM'), $board->score('BOTTOM')]);
     """) == [[True, 1, False], [[["101", 0.1 + 0.2]], [], None], [True, 1, -1e300]]
+
+
+def test_counts_and_ranks_among_friends_take_their_edge_cases(php):
+    assert php("""
+        show([$board->count(), $board->rankAmong('a', ['b'])]);
+        $board->add('a', -1); $board->add('b', 2); $board->add(3, 3);
+        show([$board->count(), $board->count(2), $board->count(2.5)]);
+        show([$board->rankAmong('a', []), $board->rankAmong('a', ['a', 3, 3, 'absent'])]);
+    """) == [[0, None], [3, 2, 1], [0, 1]]
 
 
 def test_the_class_throws_on_errors_and_recovers(php):

@@ -17,19 +17,21 @@ SLOW_LOAD = (*LOAD, "RATE", 3)
 def test_the_example_prints_the_same_in_each_protocol(server, protocol):
     url = f"{server.url}?protocol={protocol}"
     assert output_of(sys.executable, EXAMPLES / "python/standalone.py", url) == [
-        "loaded 7 rows into reco:i2i:swing",
+        "loaded 7 rows into similar",
         "row: [[201,0.91],[102,0.84],[202,0.62],[302,0.35]]",
         "top 2: ['201', '102']",
         "rank of 999: None",
         "201 scores 1.57 because of 101 and 103",
         "102 scores 1.55 because of 101 and 103",
+        "in stock and under 20: ['102', '302']",
+        "viewed with 101: ['301']",
     ]
 
 
 def test_the_cluster_example_spreads_rows_and_blends(cluster):
     assert output_of(sys.executable, EXAMPLES / "python/cluster.py", cluster[0].url) == [
         "7 rows on 3 primaries",
-        "7 rows in {reco}reco:i2i:swing",
+        "7 rows in {reco}similar",
         "like 101: ['201', '102']",
         "like 201: ['101', '202']",
         "like 301: ['302', '102']",

@@ -41,11 +41,15 @@ impl<'a> Bits<'a> {
     #[inline]
     pub fn get(&self, index: usize) -> u64 {
         let bit = index * self.width;
-        let rest = &self.bytes[bit / 8..];
-        let word = match rest.first_chunk() {
+        let word = match self.bytes.get(bit / 8..bit / 8 + 8).and_then(<[u8]>::first_chunk) {
             Some(&word) => u64::from_le_bytes(word),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            None => self.last_word(bit / 8),
         };
         (word >> (bit % 8)) & self.mask
+    }
+
+    #[cold]
+    fn last_word(&self, start: usize) -> u64 {
+        self.bytes[start..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
     }
 }

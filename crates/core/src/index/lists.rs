@@ -1,7 +1,7 @@
 //! A packed table's rows as ranked lists.
 
 use super::render::{put_common_entries, room_for};
-use super::row::{Row, Scores};
+use super::row::Row;
 use super::table::Table;
 use crate::list::{
     End, Entry, Head, HeadJson, RankedList, ReadHead, ReadList, RowHead, Rows, Score, Spelling, Visit,
@@ -23,15 +23,23 @@ impl Rows for Table {
 
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {
         let mut head = RowHead { ids: Vec::with_capacity(IDS_AHEAD), scores: Vec::with_capacity(IDS_AHEAD) };
+        let mut numbers = Vec::with_capacity(IDS_AHEAD);
         for (batch, ids) in ids.chunks(ROWS_AT_ONCE).enumerate() {
             self.prefetch_rows(ids);
             let rows: Vec<_> = ids.iter().map(|id| self.row(id)).collect();
-            for (place, row) in rows.iter().enumerate() {
-                let Some(row) = row else { continue };
-                self.unpack(row, depth, &mut head);
-                if let Some(Some(next)) = rows.get(place + 1) {
-                    let ahead = next.len.min(depth).min(IDS_AHEAD);
-                    self.dictionary.warm((0..ahead).map(|at| next.number(at)));
+            // The dictionary's cells are fetched a row ahead.
+            let mut coming =
+                rows.iter().enumerate().filter_map(|(place, row)| Some((place, row.as_ref()?))).peekable();
+            if let Some((_, first)) = coming.peek() {
+                self.fetch_numbers(first, depth, &mut numbers);
+            }
+            while let Some((place, row)) = coming.next() {
+                head.scores.clear();
+                row.put_scores(numbers.len(), &mut head.scores);
+                head.ids.clear();
+                head.ids.extend(numbers.iter().map(|&number| self.dictionary.quick_id(number)));
+                if let Some((_, next)) = coming.peek() {
+                    self.fetch_numbers(next, depth, &mut numbers);
                 }
                 read(batch * ROWS_AT_ONCE + place, &head)?;
             }
@@ -41,16 +49,12 @@ impl Rows for Table {
 }
 
 impl Table {
-    /// Scores and ids each have a short loop of their own, in which divisions and cache misses overlap.
+    /// Unpacks the dictionary numbers of a row's first ids, and starts fetching their cells.
     #[inline]
-    fn unpack<'a>(&'a self, row: &Row, depth: usize, head: &mut RowHead<'a>) {
-        let count = row.len.min(depth);
-        head.scores.clear();
-        if !matches!(row.scores, Scores::None) {
-            head.scores.extend((0..count).map(|at| row.score(at).unwrap_or_default()));
-        }
-        head.ids.clear();
-        head.ids.extend((0..count).map(|at| self.dictionary.quick_id(row.number(at))));
+    fn fetch_numbers(&self, row: &Row, depth: usize, numbers: &mut Vec<usize>) {
+        numbers.clear();
+        numbers.extend((0..row.len.min(depth)).map(|at| row.number(at)));
+        self.dictionary.warm(numbers.iter().copied().take(IDS_AHEAD));
     }
 }
 

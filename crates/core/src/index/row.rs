@@ -95,6 +95,22 @@ impl<'a> Row<'a> {
         self.numbers.get(at) as usize
     }
 
+    /// Appends the first scores, if the row has any.
+    #[inline]
+    pub fn put_scores(&self, count: usize, out: &mut Vec<f64>) {
+        match self.scores {
+            Scores::None => {}
+            Scores::Scaled { decimals, lowest, above } => {
+                let start = out.len();
+                out.extend((0..count).map(|at| (lowest + above.get(at) as i64) as f64));
+                // In a loop of their own, the divisions are vectorised.
+                let scale = POWERS_OF_TEN[usize::from(decimals)];
+                out[start..].iter_mut().for_each(|score| *score /= scale);
+            }
+            Scores::Doubles(doubles) => out.extend((0..count).map(|at| f64::from_bits(doubles.get(at)))),
+        }
+    }
+
     #[inline(always)]
     pub fn score(&self, at: usize) -> Option<f64> {
         match self.scores {

@@ -10,7 +10,6 @@ use reco_base::error::Result;
 
 /// `SUM` and `MAX`.
 pub struct Totals {
-    by_item: Vec<f64>,
     order: BestFirst,
 }
 
@@ -23,7 +22,7 @@ impl Totals {
             }
         }
         // The only items that no source gave are dropped seeds, and those are never taken.
-        Self { order: BestFirst::new(by_item.iter().copied().enumerate()), by_item }
+        Self { order: BestFirst::new(by_item) }
     }
 }
 
@@ -31,7 +30,8 @@ impl Candidates for Totals {
     #[inline]
     fn next(&mut self, _: &mut Items) -> Result<Option<Candidate>> {
         let Some(item) = self.order.next() else { return Ok(None) };
-        let offer = Offer { item: item as ItemNumber, score: self.by_item[item], factor: None, source: None };
+        let offer =
+            Offer { item: item as ItemNumber, score: self.order.score(item), factor: None, source: None };
         Ok(Some(Candidate { offer, read_as: item }))
     }
 }

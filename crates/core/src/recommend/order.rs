@@ -14,17 +14,63 @@ pub fn sort_key(number: usize, score: f64) -> u128 {
     u128::from(!number::to_word(score)) << 64 | number as u128
 }
 
-/// Yields numbers by falling score, and equal scores by rising number.
+/// Most pages need no more than this many.
+const FIRST_BATCH: usize = 16;
+
+/// Yields the places of scores, by falling score and then by rising place.
 pub struct BestFirst {
+    scores: Vec<f64>,
+    /// Of the first batch, and once that is used up, of all.
     keys: Vec<u128>,
     sorted: usize,
     next: usize,
 }
 
 impl BestFirst {
-    pub fn new(scored: impl Iterator<Item = (usize, f64)>) -> Self {
-        Self { keys: scored.map(|(number, score)| sort_key(number, score)).collect(), sorted: 0, next: 0 }
+    pub fn new(scores: Vec<f64>) -> Self {
+        let keys = first_batch(&scores);
+        Self { scores, sorted: keys.len(), keys, next: 0 }
     }
+
+    pub fn score(&self, place: usize) -> f64 {
+        self.scores[place]
+    }
+
+    fn sort_more(&mut self) {
+        if self.keys.len() < self.scores.len() {
+            let last = self.keys[self.sorted - 1];
+            let keys = self.scores.iter().enumerate().map(|(place, &score)| sort_key(place, score));
+            self.keys.reserve(self.scores.len());
+            self.keys.extend(keys.filter(|&key| key > last));
+        }
+        let rest = &mut self.keys[self.sorted..];
+        let more = (3 * self.sorted).min(rest.len());
+        bring_least_to_front(rest, more);
+        rest[..more].sort_unstable();
+        self.sorted += more;
+    }
+}
+
+/// The keys of the best few, in order. Each of `FIRST_BATCH` lanes of the scores has its best, so at least that
+/// many reach the least of those. Most of the others are below it, and need no key.
+fn first_batch(scores: &[f64]) -> Vec<u128> {
+    let mut bests = [f64::NEG_INFINITY; FIRST_BATCH];
+    for chunk in scores.as_chunks::<FIRST_BATCH>().0 {
+        for (best, &score) in bests.iter_mut().zip(chunk) {
+            *best = if score > *best { score } else { *best };
+        }
+    }
+    let bound = bests.into_iter().fold(f64::INFINITY, f64::min);
+    let mut keys = Vec::with_capacity(8 * FIRST_BATCH);
+    for (place, &score) in scores.iter().enumerate() {
+        if score >= bound {
+            keys.push(sort_key(place, score));
+        }
+    }
+    bring_least_to_front(&mut keys, FIRST_BATCH);
+    keys.truncate(FIRST_BATCH);
+    keys.sort_unstable();
+    keys
 }
 
 /// `select_nth_unstable`, faster for a few of many: most keys are only compared with a bound.
@@ -51,15 +97,29 @@ impl Iterator for BestFirst {
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        if self.next == self.sorted {
-            let rest = &mut self.keys[self.sorted..];
-            let more = (3 * self.sorted).max(16).min(rest.len());
-            bring_least_to_front(rest, more);
-            rest[..more].sort_unstable();
-            self.sorted += more;
+        if self.next == self.sorted && self.sorted < self.scores.len() {
+            self.sort_more();
         }
         let key = *self.keys.get(self.next)?;
         self.next += 1;
         Some(key as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn random_scores_come_in_the_order_of_a_stable_sort() {
+        for mut rng in crate::random::rounds(300) {
+            let (len, distinct) = (rng.usize(..200), rng.i32(1..100));
+            let mut score =
+                || if rng.u8(..20) == 0 { f64::NEG_INFINITY } else { rng.i32(-1..distinct).into() };
+            let scores: Vec<f64> = (0..len).map(|_| score()).collect();
+            let mut expected: Vec<_> = (0..len).collect();
+            expected.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+            assert!(BestFirst::new(scores).eq(expected));
+        }
     }
 }

@@ -178,7 +178,7 @@ impl Scored {
 
     /// Places in `candidates`, best first.
     pub fn order(&self) -> BestFirst {
-        BestFirst::new(self.candidates.iter().map(|&(_, score)| score).enumerate())
+        BestFirst::new(self.candidates.iter().map(|&(_, score)| score).collect())
     }
 
     pub fn best_first(&self) -> impl Candidates {

@@ -147,12 +147,7 @@ pub fn run() {
     }
 
     state("size of the nine files", file_bytes as f64 / MB, "MB");
-    compare(
-        "load over the night before, against `redis-cli --pipe` of commands encoded beforehand",
-        &loaded_over,
-        &piped_over,
-        "s",
-    );
+    compare("load over the night before, against `redis-cli --pipe`", &loaded_over, &piped_over, "s");
     compare("load into an empty server, against the same", &loaded, &piped, "s");
     compare("load into an empty server, against pipelined Python with hiredis", &loaded, python, "s");
     compare("load with `NOKEYS`, against `redis-cli --pipe`", &packed, &piped, "s");

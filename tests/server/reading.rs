@@ -155,3 +155,40 @@ fn errors_name_what_is_at_fault() {
         json!(["k", "a", "b"])
     );
 }
+
+#[test]
+fn a_plain_top_n_replies_as_one_with_an_option_does() {
+    let server = Server::start();
+    let mut client = server.client();
+    let rows = "1,2,0.5\n1,3,0.0001\n1,4,0\n2,a\u{e9},1\n2,12345678,-0.25\n3,5,0.123456789\n4,6,1\n";
+    client.run(&("RECO.LOAD scored f ROWPREFIX row: LAYOUT PAIRS DATA", rows));
+    client.run(&("RECO.LOAD bare f ROWPREFIX bare: LAYOUT LISTS DATA", "1\t7,8,9\n2\tx,y\n"));
+    client.run_each(
+        "SET python [[1,0.50],[2,1e-3],[3,NaN]]; SET broken [1,2,3x]; ZADD zset 1 a 2.5 b;
+         RECO.BOARD.ADD plain 3 a -0 b 2.5 c 1e15 d -inf e; RECO.BOARD.CREATE whole INT; RECO.BOARD.ADD whole 7 a;
+         RECO.BOARD.CREATE empty; RECO.LIVE.ADD live 2 SEEDS 1 1",
+    );
+    let keys = "row:1 row:2 row:3 row:4 bare:1 bare:2 python broken zset plain whole empty missing scored";
+    let mut lists: Vec<_> = keys.split(' ').map(|key| (key, String::new())).collect();
+    for index in ["scored", "bare", "live"] {
+        lists.extend((1..=5).map(|row| (index, format!("OF {row}"))));
+    }
+    for mut client in [2, 3].map(|protocol| Client::connect(server.port, protocol)) {
+        for (key, row) in &lists {
+            for count in [1, 2, 3, 100] {
+                for form in ["", "withscores", "JSON"] {
+                    let plain = format!("RECO.TOPN {key} {count} {row} {form}");
+                    assert_eq!(
+                        client.attempt(&plain),
+                        client.attempt(&format!("{plain} OFFSET 0")),
+                        "{plain}"
+                    );
+                }
+            }
+        }
+    }
+    assert_eq!(
+        client.run("RECO.TOPN plain 3 WITHSCORES"),
+        json!(["d", "1000000000000000", "a", "3", "c", "2.5"])
+    );
+}

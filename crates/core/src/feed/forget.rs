@@ -79,14 +79,9 @@ impl Network {
         for &leaver in leavers {
             let entity = &self.entities[leaver];
             let links = entity.links();
-            numbers.extend(
-                links
-                    .authored
-                    .iter()
-                    .chain(links.outlived.iter())
-                    .chain(entity.log.iter().map(Logged::number)),
-            );
-            numbers.extend(self.backlog.offcuts_of(leaver).iter().flatten().map(|entry| entry.number()));
+            let offcuts = self.backlog.offcuts_of(leaver).iter().flatten().copied();
+            numbers.extend(links.authored.iter().chain(links.outlived.iter()));
+            numbers.extend(entity.log.iter().chain(offcuts).map(Logged::number));
         }
         numbers.sort_unstable();
         numbers.dedup();
@@ -112,14 +107,10 @@ impl Network {
         let mut lost = leavers.authored + leavers.acted_on;
         if leavers.entities.len() > 1 && leavers.authored <= MOST_COMPARED {
             for &author in &leavers.authors {
-                let objects = self.entities[author]
-                    .links()
-                    .authored
-                    .iter()
-                    .map(|number| self.activities[number].object);
-                lost -= objects
-                    .filter(|&object| object != author && self.entities.forgotten().contains(object))
-                    .count();
+                for number in self.entities[author].links().authored.iter() {
+                    let object = self.activities[number].object;
+                    lost -= usize::from(object != author && self.entities.forgotten().contains(object));
+                }
             }
         }
         lost

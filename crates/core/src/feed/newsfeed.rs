@@ -7,6 +7,7 @@ use super::collect::Reach;
 use super::cursor::Cursor;
 use super::filter::{Filter, Sieve};
 use super::flags::Item;
+use super::holdings::Holdings;
 use super::network::Network;
 use super::page::Page;
 use super::query::{Group, Query};
@@ -72,6 +73,7 @@ impl<'a> Reading<'a> {
         for kept in feed.items.iter().take(AHEAD) {
             activities.prefetch(kept.activity);
         }
+        let (has_backlog, mut holdings) = (network.backlog.hides_something(), Holdings::of(network));
         // The roll-up reads only as far as its page needs, so a gap further on does no harm.
         let (mut at, mut has_met_a_gap) = (0, false);
         let recent = std::iter::from_fn(|| {
@@ -80,8 +82,8 @@ impl<'a> Reading<'a> {
                     activities.prefetch(later.activity);
                 }
                 let found = feed.items.get(at)?.find(activities);
-                let Some((item, activity)) = found.filter(|(_, activity)| !network.has_ended(activity))
-                else {
+                let still_exists = |(item, _): &(Item, _)| !has_backlog || holdings.exists(item.activity);
+                let Some((item, activity)) = found.filter(still_exists) else {
                     has_met_a_gap = true;
                     return None;
                 };

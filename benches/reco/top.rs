@@ -38,7 +38,8 @@ pub fn run() {
         let row = decoded(row);
         let top = &row[..10];
         // A sorted set orders equal scores by id, so its answer is compared by the scores.
-        let score_of = |id: &Value| row.iter().find(|entry| *id == entry.0.to_string()).unwrap().1;
+        let score_of =
+            |id: &Value| row.iter().find(|entry| id.as_str().unwrap().parse() == Ok(entry.0)).unwrap().1;
         assert!(ranged.as_array().unwrap().iter().map(score_of).eq(top.iter().map(|entry| entry.1)));
         assert_eq!(scripted, top.iter().map(|entry| entry.0).collect::<Value>());
         assert_eq!(of_key, top.iter().map(|entry| entry.0.to_string()).collect::<Value>());

@@ -544,7 +544,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.FEED.STATS",
         syntax: "key id [other]",
         summary: "Returns an entity's counts, owner and data, and how it is connected with another.",
-        complexity: "O(log N)",
+        complexity: "O(log N), or O(KEEP) while a removal is being freed",
         flags: "readonly fast",
         categories: "read fast",
         tips: VARIES,

@@ -37,16 +37,6 @@ impl NumberSet {
     }
 }
 
-impl FromIterator<u32> for NumberSet {
-    fn from_iter<I: IntoIterator<Item = u32>>(numbers: I) -> Self {
-        let mut set = Self::default();
-        for number in numbers {
-            set.insert(number);
-        }
-        set
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -38,28 +38,16 @@ impl<T> Default for Sorted<T> {
 impl<T> Sorted<T> {
     pub const EMPTY: Self = Self::Short(Vec::new());
 
-    /// Moves the list's run at this place. Gives false if there is none.
-    fn defragment_run(&mut self, run: usize, mover: &mut impl Mover) -> bool {
-        let values = match self {
-            Self::Short(only) if run == 0 => Some(only),
-            Self::Short(_) => None,
-            Self::Long(long) => {
-                if run == 0 {
-                    mover.boxed(long);
-                    mover.vec(&mut long.runs);
-                }
-                long.runs.get_mut(run)
-            }
-        };
-        let Some(values) = values else { return false };
-        mover.vec(values);
-        true
-    }
-
     pub fn defragment(&mut self, mover: &mut impl Mover) {
-        let mut run = 0;
-        while self.defragment_run(run, mover) {
-            run += 1;
+        match self {
+            Self::Short(only) => mover.vec(only),
+            Self::Long(long) => {
+                mover.boxed(long);
+                mover.vec(&mut long.runs);
+                for run in &mut long.runs {
+                    mover.vec(run);
+                }
+            }
         }
     }
 }

@@ -87,10 +87,7 @@ impl<'a> Reach<'a> {
                 return Some(head);
             }
             // The activity that makes the peak is further on, so this head would come up at once.
-            waiting.push(Entry {
-                priority: activity.time + self.network.verbs[activity.verb].head_start,
-                ..head
-            });
+            waiting.push(Entry { priority: self.network.unboosted_priority(activity), ..head });
         }
     }
 }
@@ -180,7 +177,7 @@ impl<'a> Collector<'a> {
     /// The entry of the highest priority. One that is in several chosen logs comes from each in turn.
     #[inline]
     fn next_entry(&mut self) -> Option<Entry> {
-        let Network { activities, verbs, .. } = self.reach.network;
+        let network = self.reach.network;
         loop {
             while self.needs_more_logs() {
                 self.open_batch();
@@ -195,8 +192,7 @@ impl<'a> Collector<'a> {
                 Some(next) => *head = next,
                 None => _ = PeekMut::pop(head),
             }
-            let activity = &activities[entry.activity];
-            let priority = activity.time + verbs[activity.verb].head_start;
+            let priority = network.unboosted_priority(&network.activities[entry.activity]);
             if priority == entry.priority {
                 return Some(entry);
             }

@@ -75,13 +75,8 @@ impl Network {
     fn log(&mut self, holder: u32, number: u32) {
         self.settle(holder);
         let (Ok(place) | Err(place)) = self.place_in_log(holder, number);
-        let log = &self.entities[holder].log;
         let activity = &self.activities[number];
-        let sequence_of = |entry: Logged| self.activities[entry.number()].sequence;
-        let overtaken_older = log.before(place).map(sequence_of).filter(|&older| older > activity.sequence);
-        let is_overtaken =
-            log.iter_from(place).next().is_some_and(|newer| sequence_of(newer) < activity.sequence);
-        let backdated = overtaken_older.unwrap_or(if is_overtaken { activity.sequence } else { 0 });
+        let backdated = self.backdated_around(holder, place, activity.sequence).unwrap_or(0);
 
         let entity = &mut self.entities[holder];
         entity.log.insert(place, Logged::new(number, activity.subject == holder));
@@ -91,6 +86,20 @@ impl Network {
         }
         self.entities.summary_mut(holder).include(activity, self.verbs[activity.verb].head_start);
         self.counters.listed_bytes += 4;
+    }
+
+    /// The later post of two that would lie out of their order, if this one entered the log here. Loading
+    /// enters posts in any order, so that can be its older neighbour.
+    fn backdated_around(&self, holder: u32, place: Place, sequence: u64) -> Option<u64> {
+        let log = &self.entities[holder].log;
+        let sequence_of = |entry: Logged| self.activities[entry.number()].sequence;
+        if let Some(older) = log.before(place).map(sequence_of)
+            && older > sequence
+        {
+            return Some(older);
+        }
+        let newer = log.iter_from(place).next().map(sequence_of)?;
+        if newer < sequence { Some(sequence) } else { None }
     }
 
     /// The reverse of `put_in`.

@@ -29,11 +29,15 @@ impl Network {
         subsets.map(|flags| self.weights.head_starts_of_flags[usize::from(flags)]).fold(0, i64::max)
     }
 
+    /// The priority that its time and verb give, which is the same for every viewer.
+    #[inline]
+    pub(super) fn unboosted_priority(&self, activity: &Activity) -> i64 {
+        activity.time + self.verbs[activity.verb].head_start
+    }
+
     #[inline]
     pub(super) fn priority(&self, activity: &Activity, flags: Flags) -> i64 {
-        activity.time
-            + self.verbs[activity.verb].head_start
-            + self.weights.head_starts_of_flags[usize::from(flags)]
+        self.unboosted_priority(activity) + self.weights.head_starts_of_flags[usize::from(flags)]
     }
 
     #[inline]

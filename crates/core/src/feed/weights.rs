@@ -26,7 +26,14 @@ pub struct Weights {
 
 impl Default for Weights {
     fn default() -> Self {
-        Self::new(&Settings::default(), &Verbs::default())
+        Self {
+            of_flags: [1.0; _],
+            head_starts_of_flags: [0; _],
+            least_of_flags: 0,
+            least_of_verbs: 0,
+            greatest_of_verbs: 0,
+            varies: false,
+        }
     }
 }
 

@@ -41,8 +41,8 @@ pub(super) struct ParsedRow<'a> {
 
 impl Batch {
     #[inline]
-    pub fn push_known(&mut self, number: u32) {
-        self.ids.push_number(number);
+    pub fn push_known(&mut self, numbers: &[u32]) {
+        self.ids.push_numbers(numbers);
     }
 
     /// Takes UTF-8 of 1 to `LONGEST_ID` bytes, to be looked up later.
@@ -54,6 +54,11 @@ impl Batch {
     #[inline]
     pub fn push_score(&mut self, score: f64) {
         self.scores.push(score);
+    }
+
+    #[inline]
+    pub fn push_scores(&mut self, scores: &[f64]) {
+        self.scores.extend_from_slice(scores);
     }
 
     /// The open row's number of ids, and its scores.

@@ -43,13 +43,13 @@ impl<'a> Bits<'a> {
         let bit = index * self.width;
         let word = match self.bytes.get(bit / 8..bit / 8 + 8).and_then(<[u8]>::first_chunk) {
             Some(&word) => u64::from_le_bytes(word),
-            None => self.last_word(bit / 8),
+            None => last_word(&self.bytes[bit / 8..]),
         };
         (word >> (bit % 8)) & self.mask
     }
+}
 
-    #[cold]
-    fn last_word(&self, start: usize) -> u64 {
-        self.bytes[start..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
-    }
+#[cold]
+fn last_word(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }

@@ -70,8 +70,8 @@ impl Numbering {
     }
 
     #[inline]
-    pub fn push_number(&mut self, number: u32) {
-        self.numbers.push(number);
+    pub fn push_numbers(&mut self, numbers: &[u32]) {
+        self.numbers.extend_from_slice(numbers);
     }
 
     #[inline]

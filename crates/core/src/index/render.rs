@@ -9,19 +9,45 @@ use reco_base::number;
 const LONGEST_ENTRY: usize = 18;
 const STORE: usize = 8;
 
-/// The text of a score from 0 to 1 with four decimals, which is what most files hold. It starts with a comma,
-/// and has its length in the last byte.
+/// A score's text after a comma, as a little-endian word, with its length in the last byte.
+type ScoreText = u64;
+
+/// From `,0.0` to `,1.0`.
+const HUNDREDTHS: [ScoreText; 101] = {
+    let mut texts = [0; 101];
+    let mut at = 0_u8;
+    while at <= 100 {
+        let (whole, first, second) = (b'0' + at / 100, b'0' + at / 10 % 10, b'0' + at % 10);
+        let len = if second == b'0' { 4 } else { 5 };
+        texts[at as usize] = u64::from_le_bytes([b',', whole, b'.', first, second, 0, 0, len]);
+        at += 1;
+    }
+    texts
+};
+
+/// The two decimals that follow those, in their places.
+const LAST_DECIMALS: [ScoreText; 100] = {
+    let mut texts = [0; 100];
+    let mut at = 0_u8;
+    while at < 100 {
+        let (third, fourth) = (b'0' + at / 10, b'0' + at % 10);
+        let len = if fourth == b'0' { 6 } else { 7 };
+        texts[at as usize] = u64::from_le_bytes([0, 0, 0, 0, 0, third, fourth, len]);
+        at += 1;
+    }
+    texts
+};
+
+/// Spells a score from 0 to 1 with four decimals, which is what most files hold.
 #[inline]
-fn common_score(ten_thousandths: i64) -> Option<[u8; STORE]> {
-    let whole @ 0..=10_000 = ten_thousandths else { return None };
-    // The digits of the fraction, a byte each and the first lowest.
-    let fraction = whole as u32 % 10_000;
-    let pairs = (fraction / 100) | ((fraction % 100) << 16);
-    let tens = ((pairs * 103) >> 10) & 0x000f_000f;
-    let digits = tens | ((pairs - 10 * tens) << 8);
-    let decimals = 4 - (digits | 1).leading_zeros() / 8;
-    let [a, b, c, d] = (digits | 0x3030_3030).to_le_bytes();
-    Some([b',', b'0' + u8::from(whole == 10_000), b'.', a, b, c, d, 3 + decimals as u8])
+fn common_score(ten_thousandths: i64) -> Option<ScoreText> {
+    const WITHOUT_LENGTH: u64 = u64::MAX >> 8;
+    let common @ 0..=10_000 = ten_thousandths else { return None };
+    let start = HUNDREDTHS[common as usize / 100];
+    Some(match common as usize % 100 {
+        0 => start,
+        last => start & WITHOUT_LENGTH | LAST_DECIMALS[last],
+    })
 }
 
 pub(super) fn room_for(entries: usize) -> usize {
@@ -33,30 +59,35 @@ pub(super) fn room_for(entries: usize) -> usize {
 /// of that kind. `cells` are the dictionary's, for a row's first ids.
 #[inline]
 pub(super) fn put_common_entries(json: &mut [u8], cells: &[[u8; 8]], scores: Scores) -> Option<usize> {
-    let scaled = match scores {
-        Scores::None => None,
-        Scores::Scaled { decimals: decimals @ ..=4, lowest, above } => {
-            let to_four_decimals = 10_i64.pow((4 - decimals).into());
-            Some((lowest, above, to_four_decimals))
-        }
+    let (decimals, lowest, above) = match scores {
+        Scores::None => return put_common_ids(json, cells),
+        Scores::Scaled { decimals: decimals @ ..=4, lowest, above } => (decimals, lowest, above),
         _ => return None,
     };
+    let to_four_decimals = [10_000, 1000, 100, 10, 1][usize::from(decimals)];
     let mut end = 0;
     for (at, &id) in cells.iter().enumerate() {
         let id_len = short_integer_len(id)?;
+        let score = common_score((lowest + above.get(at) as i64).checked_mul(to_four_decimals)?)?;
+        let len = 2 + id_len + (score >> 56) as usize % STORE;
         let entry = json[end..].first_chunk_mut::<{ LONGEST_ENTRY + STORE }>()?;
         entry[..2].copy_from_slice(b",[");
-        let Some((lowest, above, to_four_decimals)) = scaled else {
-            entry[1..][..STORE].copy_from_slice(&id);
-            end += 1 + id_len;
-            continue;
-        };
-        let score = common_score((lowest + above.get(at) as i64).checked_mul(to_four_decimals)?)?;
-        let len = 2 + id_len + usize::from(score[7] & 7);
         entry[2..][..STORE].copy_from_slice(&id);
-        entry[2 + id_len..][..STORE].copy_from_slice(&score);
+        entry[2 + id_len..][..STORE].copy_from_slice(&score.to_le_bytes());
         entry[len] = b']';
         end += len + 1;
+    }
+    Some(end)
+}
+
+#[inline]
+fn put_common_ids(json: &mut [u8], cells: &[[u8; 8]]) -> Option<usize> {
+    let mut end = 0;
+    for &id in cells {
+        let entry = json[end..].first_chunk_mut::<{ 1 + STORE }>()?;
+        entry[0] = b',';
+        entry[1..].copy_from_slice(&id);
+        end += 1 + short_integer_len(id)?;
     }
     Some(end)
 }
@@ -146,7 +177,7 @@ mod tests {
         for ten_thousandths in 0..=10_000 {
             let mut expected = vec![b','];
             number::put_json(&mut expected, ten_thousandths as f64 / 1e4);
-            let text = common_score(ten_thousandths).unwrap();
+            let text = common_score(ten_thousandths).unwrap().to_le_bytes();
             assert_eq!(text[..usize::from(text[7])], expected);
         }
         assert_eq!([-1, 10_001].map(common_score), [None; 2]);

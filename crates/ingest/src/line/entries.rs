@@ -3,14 +3,11 @@
 use super::fault::{Fault, bad};
 use super::ids::{check_id, check_lone_id};
 use super::list::{Colon, Entry, Form, ListSyntax, is_null, looks_like_a_list, parse_score};
+use super::plain_list::{LONGEST_RUN, PlainRun};
 use super::words::{is_digits, trim};
 use crate::options::IdMode;
 use reco_base::error::quoted;
-use reco_base::number;
 use reco_core::index::{Batch, Interner, Tag};
-use smallvec::SmallVec;
-
-const IDS_AT_ONCE: usize = 32;
 
 /// Whether a file's entries have scores.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,36 +112,39 @@ impl EntryParser<'_> {
         Ok(())
     }
 
-    /// The usual list, with no padding and no faults; any other gives `None`. An id met before needs no
-    /// checking.
+    /// The usual list, with no padding and no faults; any other gives `None`.
     #[inline(always)]
     fn add_plain_entries(&self, mut rest: &[u8], separator: u8, mark: u8, batch: &mut Batch) -> Option<()> {
-        let mut ids = SmallVec::<[(Tag, &[u8]); IDS_AT_ONCE]>::new();
+        let mut run = PlainRun::new();
         while !rest.is_empty() {
-            let id;
-            (id, rest) = rest.split_at(len_before(mark, separator, rest));
-            if let Some((&next, score)) = rest.split_first()
-                && next == mark
-            {
-                let (value, len) = plain_score(score, separator)?;
-                batch.push_score(value);
-                rest = &score[len..];
-            }
-            rest = rest.get(1..).unwrap_or_default();
-            let tag = self.interner.tag(id);
-            self.interner.warm(tag);
-            ids.push((tag, id));
-            if ids.len() == IDS_AT_ONCE || rest.is_empty() {
-                for &(tag, id) in &ids {
-                    match self.interner.find(tag, id) {
-                        Some(number) => batch.push_known(number),
-                        None if trim(id).len() < id.len() => return None,
-                        None => batch.push_id(&check_id(id, self.mode, false).ok()?),
-                    }
+            rest = run.cut_from(rest, separator, mark)?;
+            batch.push_scores(run.scores());
+            self.add_plain_ids(run.ids(), batch)?;
+        }
+        Some(())
+    }
+
+    /// An id met before needs no checking.
+    fn add_plain_ids(&self, ids: &[&[u8]], batch: &mut Batch) -> Option<()> {
+        let mut tags = [Tag::default(); LONGEST_RUN];
+        for (tag, id) in tags.iter_mut().zip(ids) {
+            *tag = self.interner.tag(id);
+            self.interner.warm(*tag);
+        }
+        let mut numbers = [0; LONGEST_RUN];
+        let mut added = 0;
+        for (at, (&id, tag)) in ids.iter().zip(tags).enumerate() {
+            match self.interner.find(tag, id) {
+                Some(number) => numbers[at] = number,
+                None if trim(id).len() < id.len() => return None,
+                None => {
+                    batch.push_known(&numbers[added..at]);
+                    batch.push_id(&check_id(id, self.mode, false).ok()?);
+                    added = at + 1;
                 }
-                ids.clear();
             }
         }
+        batch.push_known(&numbers[added..ids.len()]);
         Some(())
     }
 }
@@ -187,36 +187,4 @@ fn why_scores_are_wrong(list: &[u8], syntax: ListSyntax, scoring: Scoring) -> St
         Err(Fault::Bad(cause)) => cause,
         _ => format!("{} lacks a score", quoted(list)),
     }
-}
-
-/// The finite score that ends at the next separator, and its length.
-#[inline(always)]
-fn plain_score(rest: &[u8], separator: u8) -> Option<(f64, usize)> {
-    if let Some((value, len)) = number::leading_decimal(rest)
-        && rest.get(len).is_none_or(|&next| next == separator)
-    {
-        return Some((value, len));
-    }
-    let len = memchr::memchr(separator, rest).unwrap_or(rest.len());
-    let value = number::parse(&rest[..len])?;
-    if value.is_finite() { Some((value, len)) } else { None }
-}
-
-/// The bytes before the first that is `one` or `other`.
-#[inline(always)]
-fn len_before(one: u8, other: u8, rest: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    if let Some(&word) = rest.first_chunk() {
-        // Eight bytes at once, which is quicker than a call for so short a search. The lowest set bit
-        // marks the first byte that is equal.
-        let equal = |byte: u8| {
-            let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
-            differences.wrapping_sub(ONES) & !differences & (ONES << 7)
-        };
-        let found = equal(one) | equal(other);
-        if found != 0 {
-            return found.trailing_zeros() as usize / 8;
-        }
-    }
-    memchr::memchr2(one, other, rest).unwrap_or(rest.len())
 }

@@ -13,6 +13,7 @@ mod json;
 mod list;
 mod pick;
 mod plain_json;
+mod plain_list;
 mod plain_pairs;
 mod row;
 mod spaced;

@@ -1,0 +1,82 @@
+//! Cuts up the usual list, such as `101:0.9,102:0.85`, in one tight loop.
+
+use reco_base::number;
+
+pub const LONGEST_RUN: usize = 32;
+
+/// Some entries of a list. Each later step takes them all in a loop of its own, where they can overlap.
+pub struct PlainRun<'a> {
+    ids: [&'a [u8]; LONGEST_RUN],
+    scores: [f64; LONGEST_RUN],
+    id_count: usize,
+    score_count: usize,
+}
+
+impl<'a> PlainRun<'a> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { ids: [&[]; LONGEST_RUN], scores: [0.0; LONGEST_RUN], id_count: 0, score_count: 0 }
+    }
+
+    /// Becomes the first entries of `rest`, and gives what follows them. `None` at a score that is no finite
+    /// number.
+    #[inline(always)]
+    pub fn cut_from(&mut self, mut rest: &'a [u8], separator: u8, mark: u8) -> Option<&'a [u8]> {
+        let (mut id_count, mut score_count) = (0, 0);
+        while id_count < LONGEST_RUN && !rest.is_empty() {
+            (self.ids[id_count], rest) = rest.split_at(len_before(mark, separator, rest));
+            id_count += 1;
+            if let Some((&next, score)) = rest.split_first()
+                && next == mark
+            {
+                let (value, len) = plain_score(score, separator)?;
+                self.scores[score_count] = value;
+                score_count += 1;
+                rest = &score[len..];
+            }
+            rest = rest.get(1..).unwrap_or_default();
+        }
+        (self.id_count, self.score_count) = (id_count, score_count);
+        Some(rest)
+    }
+
+    pub fn ids(&self) -> &[&'a [u8]] {
+        &self.ids[..self.id_count]
+    }
+
+    pub fn scores(&self) -> &[f64] {
+        &self.scores[..self.score_count]
+    }
+}
+
+/// The finite score that ends at the next separator, and its length.
+#[inline(always)]
+fn plain_score(rest: &[u8], separator: u8) -> Option<(f64, usize)> {
+    if let Some((value, len)) = number::leading_decimal(rest)
+        && rest.get(len).is_none_or(|&next| next == separator)
+    {
+        return Some((value, len));
+    }
+    let len = memchr::memchr(separator, rest).unwrap_or(rest.len());
+    let value = number::parse(&rest[..len])?;
+    if value.is_finite() { Some((value, len)) } else { None }
+}
+
+/// The bytes before the first that is `one` or `other`.
+#[inline(always)]
+fn len_before(one: u8, other: u8, rest: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    if let Some(&word) = rest.first_chunk() {
+        // Eight bytes at once, which is quicker than a call for so short a search. The lowest set bit
+        // marks the first byte that is equal.
+        let equal = |byte: u8| {
+            let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
+            differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+        };
+        let found = equal(one) | equal(other);
+        if found != 0 {
+            return found.trailing_zeros() as usize / 8;
+        }
+    }
+    memchr::memchr2(one, other, rest).unwrap_or(rest.len())
+}

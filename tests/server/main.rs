@@ -27,6 +27,7 @@ mod loading;
 mod manual;
 mod memory;
 mod named_indexes;
+mod overwriting;
 mod persistence;
 mod production;
 mod reading;

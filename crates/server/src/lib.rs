@@ -37,7 +37,10 @@ pub use api::{
     require_expiry_times, unix_millis,
 };
 pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler};
-pub use keys::{DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, TypeHandle, WritableKey};
+pub use keys::{
+    DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, TypeHandle, WritableKey,
+    string_allocation,
+};
 pub use module::{
     Event, Info, Module, NumberSetting, PathSetting, RenameRequest, on_load, wake, wake_at,
     with_tick_keyspace,

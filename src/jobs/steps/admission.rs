@@ -56,10 +56,8 @@ fn unfilled_backlog(context: &Context) -> i64 {
     (active * size.saturating_sub(filled)) as i64
 }
 
-/// What the allocator gives a string: it has four sizes to each doubling.
 fn allocated(len: usize) -> i64 {
-    let size = len + 10;
-    size.next_multiple_of((size.next_power_of_two() / 8).max(16)) as i64
+    reco_server::string_allocation(len) as i64
 }
 
 /// Refuses a plan whose row keys would pass `maxmemory` at any moment, and reserves their memory.

@@ -205,15 +205,6 @@ impl WritableKey<'_> {
         unsafe { api!(RedisModule_ModuleTypeSetValue)(self.handle, T::handle().get(), value.cast()) };
     }
 
-    /// Replaces the key, whatever it holds, with a string that does not expire.
-    pub fn set_string(&mut self, value: &Text) {
-        if !matches!(self.kind(), KeyType::String | KeyType::Missing) {
-            self.unlink();
-        }
-        // SAFETY: the handle is open for writing; the server takes its own reference to the value.
-        unsafe { api!(RedisModule_StringSet)(self.handle, value.0) };
-    }
-
     /// `ZADD`, for a key that is missing or holds a sorted set. The score is not NaN.
     pub fn add_member(&mut self, member: &[u8], score: f64) {
         let member = OwnedText::new(member);

@@ -5,6 +5,7 @@ mod defrag;
 mod key;
 mod keyspace;
 mod replication;
+mod strings;
 mod type_methods;
 
 pub use data_type::{DataType, TypeHandle};
@@ -12,3 +13,4 @@ pub(crate) use key::LONGEST_EMBEDDED;
 pub use key::{Key, KeyType};
 pub use keyspace::{InspectedKey, Keyspace, WritableKey};
 pub use replication::{Expiry, KeyEdit};
+pub use strings::string_allocation;

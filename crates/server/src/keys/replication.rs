@@ -64,12 +64,7 @@ impl Keyspace {
     /// `SET key value [PXAT time]`
     pub fn set(&mut self, name: &Text, value: &Text, expiry: Option<&Expiry>) {
         let at = expiry.map(|expiry| expiry.at);
-        let mut key = self.write(name);
-        key.set_string(value);
-        if at.is_some() {
-            key.set_expiry(at);
-        }
-        drop(key);
+        self.write(name).set_string(value, at);
         match expiry {
             _ if !SET.is_present() => self.replicate_edit(name, KeyEdit::Set(at, value.bytes())),
             Some(expiry) => self.replicate(SET.name, &[name, value, &expiry.pxat, &expiry.digits]),

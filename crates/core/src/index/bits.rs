@@ -38,6 +38,12 @@ impl<'a> Bits<'a> {
         Self { bytes, width: width.into(), mask: ((1_u128 << width) - 1) as u64 }
     }
 
+    /// The iterator has a copy of the run, which a loop can keep in registers.
+    #[inline]
+    pub fn first(self, count: usize) -> impl Iterator<Item = u64> {
+        (0..count).map(move |at| self.get(at))
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> u64 {
         let bit = index * self.width;

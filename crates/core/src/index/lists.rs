@@ -53,7 +53,7 @@ impl Table {
     #[inline]
     fn fetch_numbers(&self, row: &Row, depth: usize, numbers: &mut Vec<usize>) {
         numbers.clear();
-        numbers.extend((0..row.len.min(depth)).map(|at| row.number(at)));
+        numbers.extend(row.numbers(depth));
         self.dictionary.warm(numbers.iter().copied().take(IDS_AHEAD));
     }
 }
@@ -93,10 +93,9 @@ impl RankedList for RowList<'_> {
 
     fn read_head<'a>(&'a self, count: usize, head: &mut Head<'a>) -> Option<()> {
         let Self { table, row } = self;
-        let places = 0..count.min(row.len);
-        head.ids.extend(places.clone().map(|at| table.dictionary.get(row.number(at))));
+        head.ids.extend(row.numbers(count).map(|number| table.dictionary.get(number)));
         if head.with_scores {
-            for at in places {
+            for at in 0..head.ids.len() {
                 head.scores.push(row.score(at)?);
             }
         }
@@ -106,7 +105,7 @@ impl RankedList for RowList<'_> {
     fn read_head_json(&self, count: usize, json: &mut HeadJson) -> Option<()> {
         let Self { table, row } = self;
         let cells: SmallVec<[_; 24]> =
-            (0..count.min(row.len)).map(|at| table.dictionary.cell(row.number(at))).collect();
+            row.numbers(count).map(|number| table.dictionary.cell(number)).collect();
         if cells.is_empty() || table.shape.quotes_all {
             return None;
         }

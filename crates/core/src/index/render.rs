@@ -117,14 +117,14 @@ impl<'a> Renderer<'a> {
 
     /// Starts fetching the ids of a row that will be rendered soon.
     pub fn warm(&self, row: &Row) {
-        self.table.dictionary.warm((0..row.len.min(256)).map(|at| row.number(at)));
+        self.table.dictionary.warm(row.numbers(256));
     }
 
     pub fn render(&mut self, row: &Row) -> &[u8] {
         let with_scores = self.with_scores && !matches!(row.scores, Scores::None);
         // Fetching the ids in a loop of their own lets their cache misses overlap.
         self.cells.clear();
-        self.cells.extend((0..row.len).map(|at| self.table.dictionary.cell(row.number(at))));
+        self.cells.extend(row.numbers(row.len).map(|number| self.table.dictionary.cell(number)));
         if self.put_common_row(row, with_scores).is_none() {
             self.put_any_row(row, with_scores);
         }

@@ -95,6 +95,12 @@ impl<'a> Row<'a> {
         self.numbers.get(at) as usize
     }
 
+    /// Those of the first entries, or of all if there are fewer.
+    #[inline]
+    pub fn numbers(&self, count: usize) -> impl Iterator<Item = usize> + use<'a> {
+        self.numbers.first(count.min(self.len)).map(|number| number as usize)
+    }
+
     /// Appends the first scores, if the row has any.
     #[inline]
     pub fn put_scores(&self, count: usize, out: &mut Vec<f64>) {
@@ -102,12 +108,12 @@ impl<'a> Row<'a> {
             Scores::None => {}
             Scores::Scaled { decimals, lowest, above } => {
                 let start = out.len();
-                out.extend((0..count).map(|at| (lowest + above.get(at) as i64) as f64));
+                out.extend(above.first(count).map(move |above| (lowest + above as i64) as f64));
                 // In a loop of their own, the divisions are vectorised.
                 let scale = POWERS_OF_TEN[usize::from(decimals)];
                 out[start..].iter_mut().for_each(|score| *score /= scale);
             }
-            Scores::Doubles(doubles) => out.extend((0..count).map(|at| f64::from_bits(doubles.get(at)))),
+            Scores::Doubles(doubles) => out.extend(doubles.first(count).map(f64::from_bits)),
         }
     }
 

@@ -1,7 +1,8 @@
 //! `RRF`. An item's place in a source depends on how many better items pass the filters, and probing them
 //! is the whole cost. So a source is filtered from its top only as far as the best item in doubt demands.
 
-use super::items::{ItemNumber, Items};
+use super::items::Items;
+use super::numbers::ItemNumber;
 use super::offering::{Candidate, Candidates};
 use super::order::{BestFirst, sort_key};
 use super::scored::Scored;

@@ -1,6 +1,7 @@
 //! The merges in which an item's score does not depend on which others pass.
 
-use super::items::{ItemNumber, Items};
+use super::items::Items;
+use super::numbers::ItemNumber;
 use super::offering::{Candidate, Candidates};
 use super::order::{BestFirst, or_zero};
 use super::request::Merge;

@@ -8,6 +8,7 @@ mod caps;
 mod fusion;
 mod items;
 mod merge;
+mod numbers;
 mod offering;
 mod order;
 mod reading_on;

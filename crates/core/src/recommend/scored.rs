@@ -1,12 +1,14 @@
 //! One source, read and scored.
 
-use super::items::{ItemNumber, Items, MOST_ENTRIES, Sighting, USUAL_LIST_LEN};
+use super::items::{Items, MOST_ENTRIES, USUAL_LIST_LEN};
+use super::numbers::ItemNumber;
 use super::offering::{Candidate, Candidates};
 use super::order::{BestFirst, or_zero};
 use super::request::{Blend, Lists, Merge, Reason, Seeds, Source};
 use super::selection::Offer;
 use crate::list::{End, QuickId, RankedList, RowHead, Rows, Score, go_on_if};
 use reco_base::error::Result;
+use smallvec::SmallVec;
 
 pub struct Scored {
     pub source: usize,
@@ -41,6 +43,9 @@ pub fn score_of_entry(score: &Score, position: usize, higher_is_better: bool) ->
     }
 }
 
+/// As many entries of a row as go through each step together.
+const RUN: usize = 32;
+
 /// Adds up the entries of one source's lists.
 pub struct Summation<'a, 'b> {
     items: &'a mut Items<'b>,
@@ -69,11 +74,30 @@ impl<'a, 'b> Summation<'a, 'b> {
         }
     }
 
-    #[inline(always)]
     fn add_entry(&mut self, id: QuickId, score: f64, seed: Option<usize>, boost: f64) {
         if score >= self.min_score {
-            let item = self.items.number_of(id);
-            self.add_item(item, score, seed, boost);
+            let item = self.items.numbers.number_of(id);
+            self.add_items(&[item], &[score], seed, boost);
+        }
+    }
+
+    fn add_head(&mut self, head: &RowHead, seed: usize, boost: f64) {
+        let has_floor = self.min_score > f64::NEG_INFINITY;
+        if !has_floor && head.scores.len() == head.ids.len() {
+            return self.add_entries(&head.ids, &head.scores, seed, boost);
+        }
+        let scores = head.scores.iter().copied().chain((head.scores.len()..).map(score_of_position));
+        let (ids, scores): (SmallVec<[_; RUN]>, SmallVec<[_; RUN]>) =
+            head.ids.iter().copied().zip(scores).filter(|&(_, score)| score >= self.min_score).unzip();
+        self.add_entries(&ids, &scores, seed, boost);
+    }
+
+    fn add_entries(&mut self, ids: &[QuickId], scores: &[f64], seed: usize, boost: f64) {
+        let mut items = [0; RUN];
+        for (ids, scores) in ids.chunks(RUN).zip(scores.chunks(RUN)) {
+            let items = &mut items[..ids.len()];
+            self.items.numbers.number_each(ids, items);
+            self.add_items(items, scores, Some(seed), boost);
         }
     }
 
@@ -81,9 +105,9 @@ impl<'a, 'b> Summation<'a, 'b> {
     pub fn add_new_entry(&mut self, id: QuickId, score: f64, seed: Option<usize>, boost: f64) {
         self.items.count_entry_within_limit();
         if score >= self.min_score {
-            let item = self.items.number_of(id);
+            let item = self.items.numbers.number_of(id);
             if !self.items.is_settled(item) {
-                self.add_item(item, score, seed, boost);
+                self.add_items(&[item], &[score], seed, boost);
             }
         }
     }
@@ -92,15 +116,33 @@ impl<'a, 'b> Summation<'a, 'b> {
         self.items.entries_left()
     }
 
+    /// Takes at most [`RUN`] entries of the current list. An item counts once in a list.
     #[inline(always)]
-    fn add_item(&mut self, item: ItemNumber, score: f64, seed: Option<usize>, boost: f64) {
-        let reason = Reason { source: self.number, seed, score };
-        let boosted = or_zero(boost * score);
-        match self.items.sight(item, reason, self.first_list, self.candidates.len()) {
-            Sighting::First => self.candidates.push((item, boosted)),
-            Sighting::Again(at) => self.candidates[at].1 = self.merge.combine(self.candidates[at].1, boosted),
-            Sighting::RepeatInList => {}
+    fn add_items(&mut self, items: &[ItemNumber], scores: &[f64], seed: Option<usize>, boost: f64) {
+        let Self { merge, first_list, number: source, .. } = *self;
+        let (sightings, list) = self.items.sightings();
+        let mut count = self.candidates.len();
+        self.candidates.resize(count + items.len(), (0, 0.0));
+        let candidates = &mut self.candidates[..];
+        let mut repeats = 0_u32;
+        for (at, (&item, &score)) in items.iter().zip(scores).enumerate() {
+            let sighting = &mut sightings[item as usize];
+            let boosted = or_zero(boost * score);
+            if sighting.list < first_list {
+                sighting.candidate = count as u32;
+                candidates[count] = (item, boosted);
+                count += 1;
+            } else if sighting.list < list {
+                let (_, total) = &mut candidates[sighting.candidate as usize];
+                *total = merge.combine(*total, boosted);
+            } else {
+                repeats |= 1 << at;
+            }
+            sighting.list = list;
         }
+        self.candidates.truncate(count);
+        let counted = (0..items.len()).filter(|at| repeats & (1 << at) == 0);
+        self.items.note_reasons(counted.map(|at| (items[at], Reason { source, seed, score: scores[at] })));
     }
 
     /// Gives whether it was read to the source's depth.
@@ -132,10 +174,7 @@ impl<'a, 'b> Summation<'a, 'b> {
                 let score = or_zero(weight * best_score(head));
                 self.add_entry(QuickId::new(seeds.ids[seed]), score, Some(seed), boost);
             }
-            for (position, &id) in head.ids.iter().enumerate() {
-                let score = head.scores.get(position).copied().unwrap_or_else(|| score_of_position(position));
-                self.add_entry(id, score, Some(seed), boost);
-            }
+            self.add_head(head, seed, boost);
             Ok(())
         })?;
         Ok(has_reached_depth)

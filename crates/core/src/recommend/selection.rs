@@ -1,7 +1,8 @@
 //! The last step of a blend: takes offers, best first, and puts them on the page among the pins.
 
 use super::caps::Caps;
-use super::items::{ItemNumber, Items};
+use super::items::Items;
+use super::numbers::ItemNumber;
 use super::request::{Blend, Pin};
 use crate::list::USUAL_PAGE;
 use reco_base::error::Result;

@@ -26,10 +26,9 @@ impl Rows for Table {
         let mut numbers = Vec::with_capacity(IDS_AHEAD);
         for (batch, ids) in ids.chunks(ROWS_AT_ONCE).enumerate() {
             self.prefetch_rows(ids);
-            let rows: Vec<_> = ids.iter().map(|id| self.row(id)).collect();
             // The dictionary's cells are fetched a row ahead.
             let mut coming =
-                rows.iter().enumerate().filter_map(|(place, row)| Some((place, row.as_ref()?))).peekable();
+                ids.iter().enumerate().filter_map(|(place, id)| Some((place, self.row(id)?))).peekable();
             if let Some((_, first)) = coming.peek() {
                 self.fetch_numbers(first, depth, &mut numbers);
             }

@@ -41,7 +41,7 @@ impl<'a> Items<'a> {
         Self {
             numbers: ItemNumbers::with_room_for(expected),
             sightings: vec![Sighting::default(); expected],
-            verdicts: Vec::new(),
+            verdicts: Vec::with_capacity(expected),
             filters,
             lists_read: 0,
             entries_read: 0,

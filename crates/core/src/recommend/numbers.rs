@@ -33,6 +33,7 @@ pub struct ItemNumbers {
     buckets: Vec<u32>,
     long: Vec<Box<[u8]>>,
     long_words: HashTable<Word>,
+    /// One multiplication for a word, where `ahash` has two.
     hasher: RandomState,
 }
 

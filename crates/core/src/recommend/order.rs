@@ -36,7 +36,16 @@ impl BestFirst {
         self.scores[place]
     }
 
-    fn sort_more(&mut self) {
+    /// For a reader that is about to take this many, which are then sorted in one go.
+    #[inline]
+    pub fn expect(&mut self, count: usize) {
+        let wanted = self.next.saturating_add(count).min(self.scores.len());
+        if wanted > self.sorted {
+            self.sort_more(wanted - self.sorted);
+        }
+    }
+
+    fn sort_more(&mut self, least: usize) {
         if self.keys.len() < self.scores.len() {
             let last = self.keys[self.sorted - 1];
             let keys = self.scores.iter().enumerate().map(|(place, &score)| sort_key(place, score));
@@ -44,7 +53,7 @@ impl BestFirst {
             self.keys.extend(keys.filter(|&key| key > last));
         }
         let rest = &mut self.keys[self.sorted..];
-        let more = (3 * self.sorted).min(rest.len());
+        let more = least.max(3 * self.sorted).min(rest.len());
         bring_least_to_front(rest, more);
         rest[..more].sort_unstable();
         self.sorted += more;
@@ -97,9 +106,7 @@ impl Iterator for BestFirst {
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        if self.next == self.sorted && self.sorted < self.scores.len() {
-            self.sort_more();
-        }
+        self.expect(1);
         let key = *self.keys.get(self.next)?;
         self.next += 1;
         Some(key as usize)
@@ -119,7 +126,9 @@ mod tests {
             let scores: Vec<f64> = (0..len).map(|_| score()).collect();
             let mut expected: Vec<_> = (0..len).collect();
             expected.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-            assert!(BestFirst::new(scores).eq(expected));
+            let mut order = BestFirst::new(scores);
+            order.expect(rng.usize(..100));
+            assert!(order.eq(expected));
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::support::{Client, Cluster, Server};
 use serde_json::json;
 
 /// Each names the key `#` after a first key that starts with `{a}`.
-const CALLS: [&str; 14] = [
+const CALLS: [&str; 24] = [
     "RECO.TOPN {a}z 1 NOTIN #",
     "RECO.TOPN {a}z 1 NOTIN {a}x NOTIN {a}y IN #",
     "RECO.RECOMMEND {a}z AND #",
@@ -18,6 +18,16 @@ const CALLS: [&str; 14] = [
     "RECO.MRANK {a}z 1 a NOTIN #",
     "RECO.AROUND {a}z a 1 IN #",
     "RECO.COUNT {a}z NOTIN #",
+    "RECO.TOPN {a}z 1 in #",
+    "RECO.TOPN {a}z 1 Attrs # WITHATTRS",
+    "RECO.TOPN {a}z 1 AMONG 1 NOTIN IN #",
+    "RECO.MRANK {a}z 0 IN #",
+    "RECO.AROUND {a}z a 1 ATTRS # WITHATTRS",
+    "RECO.COUNT {a}z IN #",
+    "RECO.COUNT {a}z ATTRS # FILTER .stock",
+    "RECO.FEED.GET {a}network a NOTIN #",
+    "RECO.FEED.LOG {a}network a NOTIN #",
+    "RECO.FEED.COUNT {a}network a NOTIN #",
     "RECO.BOARD.STORE {a}week 2 {a}z #",
     "RECO.BOARD.CREATE {a}board NX FROM #",
     "RECO.LIVE.ADD {a}live 1 RECENT # 1",
@@ -127,6 +137,16 @@ fn a_cluster_replica_reads_them() {
     assert_eq!(replica.run(read), json!(["a"]));
     let script = ["EVAL_RO", "return redis.call(unpack(ARGV))", "1", "{a}z"];
     assert_eq!(replica.run(&script.into_iter().chain(read.split(' ')).collect::<Vec<_>>()), json!(["a"]));
+}
+
+#[test]
+fn a_read_tells_clients_which_words_bring_later_keys() {
+    let server = Server::start();
+    let specs = Client::connect(server.port, 3).run("COMMAND INFO RECO.TOPN")[0][8].clone();
+    let later = &specs.as_array().unwrap()[1..];
+    let keywords: Vec<_> = later.iter().map(|spec| &spec["begin_search"]["spec"]["keyword"]).collect();
+    assert_eq!(keywords, ["NOTIN", "IN", "ATTRS"]);
+    assert!(later.iter().all(|spec| spec["find_keys"]["type"] == "unknown"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ mod text;
 pub(crate) use allocator::WORD;
 pub(crate) use builtins::{GET, PERSIST, PEXPIREAT, RENAME, RENAMENX, SET, UNLINK, look_up_builtins};
 pub use builtins::{KeyQuery, SISMEMBER, SMISMEMBER, ZCOUNT, ZRANGE, ZRANK, ZREVRANGE, ZREVRANK};
-pub(crate) use c::{ERR, OK, c_line, last_errno};
+pub(crate) use c::{ERR, OK, c_line, kept_c_line, last_errno};
 pub use call_reply::CallReply;
 pub(crate) use context::DETACHED;
 pub use context::{Context, Flag, unix_millis};

@@ -4,6 +4,7 @@ mod args;
 mod blocked;
 mod call;
 mod command;
+mod key_specs;
 mod later_keys;
 mod probe_commands;
 mod registration;

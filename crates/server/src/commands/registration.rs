@@ -1,14 +1,14 @@
 //! Registering commands, with their keys, categories and documentation.
 
 use super::command::{Command, Keys};
+use super::key_specs::KeySpecs;
 use super::later_keys;
 use super::probe_commands::PROBE_COMMANDS;
 use super::syntax::{self, Argument, Form};
-use crate::acl::Access;
-use crate::api::{Context, OK, c_line};
+use crate::api::{Context, OK, kept_c_line};
 use reco_base::error::{Result, fail};
 use redis_module::raw;
-use std::ffi::{c_char, c_int};
+use std::ffi::c_int;
 use std::ptr::{null, null_mut};
 
 impl Context {
@@ -26,13 +26,17 @@ impl Context {
     }
 
     fn register(&self, command: &Command, has_own_category: bool) -> bool {
-        let name = kept(&command.name.to_lowercase());
+        let name = kept_c_line(&command.name.to_lowercase());
         let keys = match command.keys {
-            Keys::Parsed(access) if !later_keys::server_finds_them() => Keys::First(access),
+            Keys::Parsed(access) | Keys::AfterKeywords(access) if !later_keys::server_finds_them() => {
+                Keys::First(access)
+            }
             keys => keys,
         };
+        let arguments = syntax::parse(command.syntax);
+        let specs = KeySpecs::new(keys, &arguments);
         let mut flags = command.flags.to_owned();
-        if matches!(keys, Keys::Parsed(_)) {
+        if specs.needs_parser() {
             flags += " getkeys-api";
         }
         let mut categories = command.categories.to_owned();
@@ -41,10 +45,9 @@ impl Context {
         }
         let first_key = c_int::from(keys != Keys::None);
         let last_key = if matches!(keys, Keys::All(_)) { -1 } else { first_key };
-        let arguments = syntax::parse(command.syntax);
         let least = 1 + least_words(&arguments) as c_int;
         let is_fixed = !command.syntax.contains(['[', '.']);
-        let mut key_specs = key_specs(keys);
+        let mut key_specs = specs.to_raw(least);
         let info = raw::RedisModuleCommandInfo {
             version: &raw::RedisModuleCommandInfoVersion {
                 version: 1,
@@ -52,34 +55,36 @@ impl Context {
                 sizeof_keyspec: size_of::<raw::RedisModuleCommandKeySpec>(),
                 sizeof_arg: size_of::<raw::RedisModuleCommandArg>(),
             },
-            summary: kept(command.summary),
-            complexity: kept(command.complexity),
+            summary: kept_c_line(command.summary),
+            complexity: kept_c_line(command.complexity),
             since: c"0.1.0".as_ptr(),
             history: null_mut(),
-            tips: if command.tips.is_empty() { null() } else { kept(command.tips) },
+            tips: if command.tips.is_empty() { null() } else { kept_c_line(command.tips) },
             arity: if is_fixed { least } else { -least },
             key_specs: if keys == Keys::None { null_mut() } else { key_specs.as_mut_ptr() },
-            args: if arguments.is_empty() { null_mut() } else { documented(&arguments, keys) },
+            args: if arguments.is_empty() { null_mut() } else { documented(&arguments, &specs) },
         };
         // SAFETY: every pointer is live for these calls, and each array ends with a zeroed element.
         unsafe {
             let create = api!(RedisModule_CreateCommand);
-            if create(self.0, name, command.handler.0, kept(flags.trim()), first_key, last_key, first_key)
-                != OK
+            if create(
+                self.0,
+                name,
+                command.handler.0,
+                kept_c_line(flags.trim()),
+                first_key,
+                last_key,
+                first_key,
+            ) != OK
             {
                 return false;
             }
             let created = api!(RedisModule_GetCommand)(self.0, name);
             api!(RedisModule_SetCommandInfo)(created, &info) == OK
                 && raw::RedisModule_SetCommandACLCategories
-                    .is_none_or(|set| set(created, kept(&categories)) == OK)
+                    .is_none_or(|set| set(created, kept_c_line(&categories)) == OK)
         }
     }
-}
-
-/// A C string for as long as the module is loaded.
-fn kept(text: &str) -> *const c_char {
-    c_line(text).into_raw()
 }
 
 fn least_words(arguments: &[Argument]) -> usize {
@@ -95,52 +100,31 @@ fn least_words(arguments: &[Argument]) -> usize {
     arguments.iter().filter(|argument| !argument.optional).map(words).sum()
 }
 
-fn key_specs(keys: Keys) -> [raw::RedisModuleCommandKeySpec; 3] {
-    // SAFETY: a spec holds integers and a nullable pointer; a zeroed one ends the list.
-    let mut specs: [raw::RedisModuleCommandKeySpec; 3] = unsafe { std::mem::zeroed() };
-    let (Keys::First(access) | Keys::Parsed(access) | Keys::All(access)) = keys else { return specs };
-    specs[0].flags = access.key_spec_flags().into();
-    specs[0].begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_INDEX;
-    specs[0].bs.index.pos = 1;
-    if matches!(keys, Keys::All(_)) {
-        specs[0].find_keys_type = raw::RedisModuleKeySpecFindKeysType_REDISMODULE_KSPEC_FK_RANGE;
-        specs[0].fk.range.lastkey = -1;
-        specs[0].fk.range.keystep = 1;
-    }
-    if matches!(keys, Keys::Parsed(_)) {
-        // A spec that cannot be followed makes the server, and cluster clients, ask the parser.
-        specs[1].flags = (Access::Read.key_spec_flags() | raw::REDISMODULE_CMD_KEY_VARIABLE_FLAGS).into();
-        specs[1].begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_UNKNOWN;
-        specs[1].find_keys_type = raw::RedisModuleKeySpecFindKeysType_REDISMODULE_KSPEC_FK_UNKNOWN;
-    }
-    specs
-}
-
-fn documented(arguments: &[Argument], keys: Keys) -> *mut raw::RedisModuleCommandArg {
+fn documented(arguments: &[Argument], specs: &KeySpecs) -> *mut raw::RedisModuleCommandArg {
     // SAFETY: an argument holds integers and nullable pointers; a zeroed one ends the list.
     let blank: raw::RedisModuleCommandArg = unsafe { std::mem::zeroed() };
     let described = arguments.iter().map(|argument| {
         let (type_, subargs) = match &argument.form {
             Form::Keyword => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_PURE_TOKEN, null_mut()),
+            Form::Value if argument.is_key() => {
+                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY, null_mut())
+            }
             Form::Value => (value_type(&argument.name), null_mut()),
             Form::Block(parts) => {
-                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_BLOCK, documented(parts, keys))
+                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_BLOCK, documented(parts, specs))
             }
             Form::OneOf(parts) => {
-                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_ONEOF, documented(parts, keys))
+                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_ONEOF, documented(parts, specs))
             }
         };
-        let is_key = type_ == raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY;
-        let is_found_by_parser =
-            (argument.keyword.is_some() || argument.repeats) && matches!(keys, Keys::Parsed(_));
         let flags = u32::from(argument.optional) * raw::REDISMODULE_CMD_ARG_OPTIONAL
             + u32::from(argument.repeats) * raw::REDISMODULE_CMD_ARG_MULTIPLE
             + u32::from(argument.keyword_repeats) * raw::REDISMODULE_CMD_ARG_MULTIPLE_TOKEN;
         raw::RedisModuleCommandArg {
-            name: kept(&argument.name),
+            name: kept_c_line(&argument.name),
             type_,
-            key_spec_index: if is_key { is_found_by_parser.into() } else { -1 },
-            token: argument.keyword.as_deref().map_or(null(), kept),
+            key_spec_index: if argument.is_key() { specs.index_of(argument) as c_int } else { -1 },
+            token: argument.keyword.as_deref().map_or(null(), kept_c_line),
             flags: flags as c_int,
             subargs,
             ..blank
@@ -151,7 +135,6 @@ fn documented(arguments: &[Argument], keys: Keys) -> *mut raw::RedisModuleComman
 
 fn value_type(name: &str) -> raw::RedisModuleCommandArgType {
     match name {
-        "key" | "index" | "destination" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY,
         "n" | "k" | "d" | "start" | "stop" | "max" | "count" | "seconds" | "job" | "unix_ms"
         | "keys_per_second" => raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER,
         "score" | "affinity" | "percent" | "s" | "w" => {

@@ -39,7 +39,7 @@ impl Writer for Resp<'_> {
         unsafe { api!(RedisModule_ReplyWithLongLong)(self.context.0, value) };
     }
 
-    #[inline]
+    #[inline(always)]
     fn double(&mut self, value: f64) {
         if self.nests_pairs() {
             // SAFETY: the context is live.

@@ -24,6 +24,21 @@ pub enum Form {
     OneOf(Vec<Argument>),
 }
 
+impl Argument {
+    pub fn is_key(&self) -> bool {
+        self.form == Form::Value && matches!(self.name.as_str(), "key" | "index" | "destination")
+    }
+
+    /// Itself, or those within it.
+    pub fn keys(&self) -> Vec<&Self> {
+        match &self.form {
+            Form::Block(parts) | Form::OneOf(parts) => parts.iter().flat_map(Self::keys).collect(),
+            _ if self.is_key() => vec![self],
+            _ => Vec::new(),
+        }
+    }
+}
+
 pub fn parse(syntax: &str) -> Vec<Argument> {
     let spaced = ["[", "]", "(", ")", "|", "..."]
         .iter()

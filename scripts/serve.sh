@@ -48,7 +48,7 @@ printf '> RECO.LOADALL . DATE 20260101\n'
 cli --raw RECO.LOADALL . DATE 20260101 | awk '
     previous == "status" { status = $0 }
     previous == "index" { name = $0 }
-    previous == "rows" { printf "%-24s %-8s %s rows\n", name, status, $0 }
+    previous == "rows" && status != "missing" { printf "%-24s %-8s %s rows\n", name, status, $0 }
     { previous = $0 }'
 
 if [ "$1" = run ]; then

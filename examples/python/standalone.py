@@ -52,9 +52,9 @@ def main(url: str) -> None:
 
         # A live index needs no file. Tell it of each view before the item joins the history.
         for item in (101, 301):
-            send("RECO.LIVE.ADD", "together", item, "RECENT", "example:viewed", 10)
+            send("RECO.LIVE.ADD", "example:together", item, "RECENT", "example:viewed", 10)
             redis.lpush("example:viewed", item)
-        print("viewed with 101:", send("RECO.TOPN", "together", 5, "OF", 101))
+        print("viewed with 101:", send("RECO.TOPN", "example:together", 5, "OF", 101))
         redis.delete("example:viewed")
 
 

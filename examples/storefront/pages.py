@@ -33,6 +33,14 @@ def unread() -> int:
     return stories.unread(g.redis, g.viewer["id"], session.get(mark_name(), "0"))
 
 
+def current_budget() -> int | None:
+    """The one that was last applied, on any page."""
+    if "budget" in request.args:
+        session["budget"] = request.args.get("budget", type=int)
+    budget: int | None = session.get("budget")
+    return budget
+
+
 def boards() -> dict[str, object]:
     return {
         "friends": g.social.friends(5),
@@ -43,7 +51,7 @@ def boards() -> dict[str, object]:
 
 @pages.get("/")
 def home() -> str:
-    budget = request.args.get("budget", type=int)
+    budget = current_budget()
     picks = g.shop.picks(PICKS, budget)
     again = g.shop.viewed_before(PICKS - len(picks), budget) if len(picks) < PICKS else []
     return render_template("home.html", picks=picks, again=again, budget=budget, **boards())
@@ -51,7 +59,7 @@ def home() -> str:
 
 @pages.get("/items")
 def catalogue() -> str:
-    budget = request.args.get("budget", type=int)
+    budget = current_budget()
     return render_template("catalogue.html", items=g.shop.catalogue(budget), budget=budget)
 
 

@@ -1,7 +1,13 @@
 """What a shopper does in a page of the storefront."""
 
 
+def pause(page):
+    """As if enough time had passed for the next click to be no double click."""
+    page.evaluate("sessionStorage.removeItem('click')")
+
+
 def click(page, name, role="button"):
+    pause(page)
     with page.expect_navigation():
         page.get_by_role(role, name=name).first.click()
 
@@ -18,6 +24,7 @@ def open_item(page, id):
 
 def relate(page, profile, action):
     page.goto(f"/profiles/{profile}")
+    pause(page)
     with page.expect_navigation():
         page.get_by_role("button", name=action, exact=True).click()
 
@@ -34,3 +41,11 @@ def headlines(page):
         click(page, "Older stories", "link")
         found += page.locator(".story h2").all_inner_texts()
     return [" ".join(headline.split()) for headline in found]
+
+
+def watch_submits(page):
+    """Counts them in window.submits, and sends none."""
+    page.evaluate("""() => {
+        window.submits = 0;
+        addEventListener("submit", (event) => { window.submits++; event.preventDefault(); });
+    }""")

@@ -1,7 +1,7 @@
 """Browsing and buying in the storefront, in headless Chromium."""
 
 import pytest
-from browsing import board, click, open_item, view
+from browsing import board, click, open_item, pause, view, watch_submits
 from playwright.sync_api import expect
 
 from storefront.keys import CATALOG
@@ -113,6 +113,15 @@ def test_the_last_one_sells_once_and_is_then_offered_to_nobody(page):
     expect(jug.locator(".stock")).to_have_text("Sold out")
 
 
+def test_a_budget_lasts_from_page_to_page(page):
+    page.goto("/")
+    page.get_by_label("Up to").fill("14")
+    click(page, "Apply")
+    click(page, "Catalogue", "link")
+    expect(page.get_by_label("Up to")).to_have_value("14")
+    expect(page.locator(".card")).to_have_count(3)
+
+
 def test_a_form_that_is_sent_twice_buys_once(page):
     def send_twice(route):
         route.fetch(max_redirects=0)
@@ -132,14 +141,25 @@ def test_a_form_that_is_sent_twice_buys_once(page):
 def test_a_double_click_that_ends_on_the_next_page_acts_once(page, path, name):
     page.goto(path)
     click(page, name)
-    page.evaluate("""() => {
-        window.submits = 0;
-        addEventListener("submit", (event) => { window.submits++; event.preventDefault(); });
-    }""")
+    watch_submits(page)
     page.get_by_role("button", name=name).hover()
+    pause(page)
     for click_count, submits in ((2, 0), (1, 1)):
         page.mouse.down(click_count=click_count)
         page.mouse.up(click_count=click_count)
+        assert page.evaluate("window.submits") == submits
+
+
+def test_a_double_tap_that_the_browser_counts_as_two_buys_once(page):
+    page.clock.set_fixed_time(1000)
+    open_item(page, 204)
+    # From now on a notice is above the button, which stays where it is.
+    click(page, "Buy")
+    click(page, "Buy")
+    watch_submits(page)
+    for seconds, submits in ((1000.2, 0), (1001, 1)):
+        page.clock.set_fixed_time(seconds)
+        page.get_by_role("button", name="Buy").click()
         assert page.evaluate("window.submits") == submits
 
 

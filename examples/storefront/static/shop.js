@@ -1,12 +1,19 @@
+const DOUBLE_CLICK_MS = 500;
+
 // A reload, or the redirect after one of the item's own buttons, is not another view.
 const view = document.querySelector("[data-view]")?.getAttribute("data-view");
 if (view && view !== sessionStorage.getItem("view")) navigator.sendBeacon(view);
 sessionStorage.setItem("view", view ?? "");
 
 // The second half of a double click can land on the next page, and buy again or undo the first.
+// Not every browser counts taps across pages, so the time and the place count too.
 for (const button of document.querySelectorAll("button")) {
   button.addEventListener("click", (event) => {
-    if (event.detail > 1) event.preventDefault();
+    const [time, x, y] = JSON.parse(sessionStorage.getItem("click") ?? "[0, 0, 0]");
+    const isNear = Math.hypot(event.clientX - x, event.clientY - y) < 20;
+    const isSecond = event.detail > 1 || (isNear && Date.now() - time < DOUBLE_CLICK_MS);
+    if (isSecond) return event.preventDefault();
+    sessionStorage.setItem("click", JSON.stringify([Date.now(), event.clientX, event.clientY]));
   });
 }
 

@@ -232,7 +232,7 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: "",
-        keys: Keys::AfterKeywords(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(lists::rank),
     },
     Command {
@@ -246,7 +246,7 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: "",
-        keys: Keys::AfterKeywords(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(lists::many_ranks),
     },
     Command {
@@ -261,7 +261,7 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: "",
-        keys: Keys::AfterKeywords(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(lists::around),
     },
     Command {
@@ -272,7 +272,7 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: "",
-        keys: Keys::AfterKeywords(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(lists::count),
     },
     Command {
@@ -515,7 +515,7 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: VARIES,
-        keys: Keys::AfterKeywords(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(feed::get),
     },
     Command {
@@ -526,7 +526,7 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: VARIES,
-        keys: Keys::AfterKeywords(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(feed::log),
     },
     Command {
@@ -537,7 +537,7 @@ pub static TABLE: &[Command] = &[
         flags: "readonly",
         categories: "read slow",
         tips: VARIES,
-        keys: Keys::AfterKeywords(Read),
+        keys: Keys::Parsed(Read),
         handler: handler(feed::count),
     },
     Command {

@@ -94,7 +94,7 @@ impl RankedList for RowList<'_> {
         let Self { table, row } = self;
         head.ids.extend(row.numbers(count).map(|number| table.dictionary.get(number)));
         if head.with_scores {
-            for at in 0..head.ids.len() {
+            for at in 0..count.min(row.len) {
                 head.scores.push(row.score(at)?);
             }
         }

@@ -157,7 +157,7 @@ impl<'a> Fusion<'a> {
     fn descend(&mut self, source: usize, count: usize, items: &mut Items) -> Result<()> {
         let descent = &mut self.descents[source];
         let candidates = &descent.scored.candidates;
-        descent.order.expect(count);
+        descent.order.sort_ahead(count);
         let next: SmallVec<[usize; 32]> = descent.order.by_ref().take(count).collect();
         descent.probed += next.len();
         items.probe_together(next.iter().map(|&at| candidates[at].0))?;

@@ -7,6 +7,7 @@ mod blend;
 mod caps;
 mod fusion;
 mod items;
+mod long_ids;
 mod merge;
 mod numbers;
 mod offering;

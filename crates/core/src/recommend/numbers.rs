@@ -1,21 +1,20 @@
 //! Numbers the distinct ids of one call, in the order in which they were first read.
 
+use super::long_ids::LongIds;
 use crate::list::QuickId;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use std::hash::BuildHasher;
+use ahash::RandomState;
 
 pub type ItemNumber = u32;
 
-/// A short id itself, or for a long one its place in `long`, with a length byte of 0.
+/// A short id itself, or for a long one its place in [`LongIds`], with a length byte of 0.
 #[derive(Clone, Copy, PartialEq)]
 struct Word([u8; 8]);
 
 impl Word {
     #[inline]
-    fn id<'a>(&'a self, long: &'a [Box<[u8]>]) -> &'a [u8] {
+    fn id<'a>(&'a self, long: &'a LongIds) -> &'a [u8] {
         match self.0[7] {
-            0 => &long[u64::from_le_bytes(self.0) as usize],
+            0 => long.get(u64::from_le_bytes(self.0) as usize),
             len => &self.0[..len.into()],
         }
     }
@@ -31,10 +30,13 @@ pub struct ItemNumbers {
     /// Linear probing. Each has an item's number plus 1, or 0. Most ids are new, and with
     /// `hashbrown::HashTable` a blend takes a tenth longer.
     buckets: Vec<u32>,
-    long: Vec<Box<[u8]>>,
-    long_words: HashTable<Word>,
-    /// One multiplication for a word, where `ahash` has two.
+    long: LongIds,
     hasher: RandomState,
+}
+
+/// A sparse table is quicker to search.
+fn buckets_for(items: usize) -> Vec<u32> {
+    vec![0; (4 * items).next_power_of_two()]
 }
 
 /// The word's number, or else the free bucket where it belongs.
@@ -55,10 +57,8 @@ impl ItemNumbers {
     pub fn with_room_for(items: usize) -> Self {
         Self {
             words: Vec::with_capacity(items),
-            // A sparse table is quicker to search.
-            buckets: vec![0; (4 * items).next_power_of_two()],
-            long: Vec::new(),
-            long_words: HashTable::new(),
+            buckets: buckets_for(items),
+            long: LongIds::default(),
             hasher: RandomState::default(),
         }
     }
@@ -72,51 +72,42 @@ impl ItemNumbers {
     }
 
     pub fn has(&self, id: &[u8]) -> bool {
-        let word = match QuickId::new(id) {
-            QuickId::Short(word) => Some(Word(word.to_le_bytes())),
-            QuickId::Long(id) => {
-                self.long_words.find(self.hasher.hash_one(id), |word| word.id(&self.long) == id).copied()
+        match QuickId::new(id) {
+            QuickId::Short(word) => {
+                let word = Word(word.to_le_bytes());
+                search(&self.buckets, &self.words, word, word.hash(&self.hasher)).is_ok()
             }
-        };
-        word.is_some_and(|word| search(&self.buckets, &self.words, word, word.hash(&self.hasher)).is_ok())
+            QuickId::Long(id) => self.long.has(id),
+        }
     }
 
     #[inline(always)]
     fn word_of(&mut self, id: QuickId) -> Word {
-        match id {
-            QuickId::Short(word) => Word(word.to_le_bytes()),
-            QuickId::Long(id) => self.word_of_long(id),
-        }
+        let word = match id {
+            QuickId::Short(word) => word,
+            QuickId::Long(id) => self.long.place_of(id, self.words.capacity()).into(),
+        };
+        Word(word.to_le_bytes())
     }
 
-    fn word_of_long(&mut self, id: &[u8]) -> Word {
-        let Self { long, long_words, hasher, .. } = self;
-        let entry = long_words.entry(
-            hasher.hash_one(id),
-            |word| word.id(long) == id,
-            |word| hasher.hash_one(word.id(long)),
-        );
-        let entry = entry.or_insert_with(|| {
-            long.push(id.into());
-            Word((long.len() as u64 - 1).to_le_bytes())
-        });
-        *entry.get()
-    }
-
+    /// Gives a new id the next number.
+    #[inline(always)]
     pub fn number_of(&mut self, id: QuickId) -> ItemNumber {
-        let mut number = [0];
-        self.number_each(&[id], &mut number);
-        number[0]
+        self.make_room_for(1);
+        let word = self.word_of(id);
+        search(&self.buckets, &self.words, word, word.hash(&self.hasher)).unwrap_or_else(|free| {
+            self.words.push(word);
+            self.buckets[free] = self.words.len() as u32;
+            self.buckets[free] - 1
+        })
     }
 
-    /// Fills `numbers`, which is as long as `ids`. A new id gets the next number.
+    /// The same for several, and quicker. `numbers` is as long as `ids`.
     #[inline(always)]
     pub fn number_each(&mut self, ids: &[QuickId], numbers: &mut [ItemNumber]) {
         let start = self.len();
-        if (start + ids.len()) * 2 > self.buckets.len() {
-            self.grow_for(start + ids.len());
-        }
-        // With all words and hashes in place, one search need not wait for the last.
+        self.make_room_for(ids.len());
+        // With all words in place, and their hashes in `numbers`, one search need not wait for the last.
         self.words.resize(start + ids.len(), Word([0; 8]));
         for (at, (&id, hash)) in (start..).zip(ids.iter().zip(&mut *numbers)) {
             let word = self.word_of(id);
@@ -135,9 +126,16 @@ impl ItemNumbers {
         self.words.truncate(count);
     }
 
+    #[inline(always)]
+    fn make_room_for(&mut self, more: usize) {
+        if (self.len() + more) * 2 > self.buckets.len() {
+            self.grow_for(self.len() + more);
+        }
+    }
+
     #[cold]
     fn grow_for(&mut self, items: usize) {
-        self.buckets = vec![0; (4 * items).next_power_of_two()];
+        self.buckets = buckets_for(items);
         for (number, &word) in self.words.iter().enumerate() {
             if let Err(free) = search(&self.buckets, &self.words, word, word.hash(&self.hasher)) {
                 self.buckets[free] = number as u32 + 1;

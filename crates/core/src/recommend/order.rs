@@ -38,7 +38,7 @@ impl BestFirst {
 
     /// For a reader that is about to take this many, which are then sorted in one go.
     #[inline]
-    pub fn expect(&mut self, count: usize) {
+    pub fn sort_ahead(&mut self, count: usize) {
         let wanted = self.next.saturating_add(count).min(self.scores.len());
         if wanted > self.sorted {
             self.sort_more(wanted - self.sorted);
@@ -106,7 +106,7 @@ impl Iterator for BestFirst {
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        self.expect(1);
+        self.sort_ahead(1);
         let key = *self.keys.get(self.next)?;
         self.next += 1;
         Some(key as usize)
@@ -127,7 +127,7 @@ mod tests {
             let mut expected: Vec<_> = (0..len).collect();
             expected.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
             let mut order = BestFirst::new(scores);
-            order.expect(rng.usize(..100));
+            order.sort_ahead(rng.usize(..100));
             assert!(order.eq(expected));
         }
     }

@@ -8,7 +8,6 @@ use super::request::{Blend, Lists, Merge, Reason, Seeds, Source};
 use super::selection::Offer;
 use crate::list::{End, QuickId, RankedList, RowHead, Rows, Score, go_on_if};
 use reco_base::error::Result;
-use smallvec::SmallVec;
 
 pub struct Scored {
     pub source: usize,
@@ -43,8 +42,8 @@ pub fn score_of_entry(score: &Score, position: usize, higher_is_better: bool) ->
     }
 }
 
-/// As many entries of a row as go through each step together.
-const RUN: usize = 32;
+/// As many entries of a row as go through each step together. Each has a bit in a mask.
+const RUN: usize = u32::BITS as usize;
 
 /// Adds up the entries of one source's lists.
 pub struct Summation<'a, 'b> {
@@ -74,6 +73,7 @@ impl<'a, 'b> Summation<'a, 'b> {
         }
     }
 
+    #[inline(always)]
     fn add_entry(&mut self, id: QuickId, score: f64, seed: Option<usize>, boost: f64) {
         if score >= self.min_score {
             let item = self.items.numbers.number_of(id);
@@ -84,21 +84,28 @@ impl<'a, 'b> Summation<'a, 'b> {
     fn add_head(&mut self, head: &RowHead, seed: usize, boost: f64) {
         let has_floor = self.min_score > f64::NEG_INFINITY;
         if !has_floor && head.scores.len() == head.ids.len() {
-            return self.add_entries(&head.ids, &head.scores, seed, boost);
+            let runs = head.ids.chunks(RUN).zip(head.scores.chunks(RUN));
+            return runs.for_each(|(ids, scores)| self.add_run(ids, scores, seed, boost));
         }
-        let scores = head.scores.iter().copied().chain((head.scores.len()..).map(score_of_position));
-        let (ids, scores): (SmallVec<[_; RUN]>, SmallVec<[_; RUN]>) =
-            head.ids.iter().copied().zip(scores).filter(|&(_, score)| score >= self.min_score).unzip();
-        self.add_entries(&ids, &scores, seed, boost);
+        let (mut ids, mut scores, mut len) = ([QuickId::Short(0); RUN], [0.0; RUN], 0);
+        for (position, &id) in head.ids.iter().enumerate() {
+            let score = head.scores.get(position).copied().unwrap_or_else(|| score_of_position(position));
+            if score >= self.min_score {
+                (ids[len], scores[len]) = (id, score);
+                len += 1;
+            }
+            if len == RUN {
+                self.add_run(&ids, &scores, seed, boost);
+                len = 0;
+            }
+        }
+        self.add_run(&ids[..len], &scores[..len], seed, boost);
     }
 
-    fn add_entries(&mut self, ids: &[QuickId], scores: &[f64], seed: usize, boost: f64) {
-        let mut items = [0; RUN];
-        for (ids, scores) in ids.chunks(RUN).zip(scores.chunks(RUN)) {
-            let items = &mut items[..ids.len()];
-            self.items.numbers.number_each(ids, items);
-            self.add_items(items, scores, Some(seed), boost);
-        }
+    fn add_run(&mut self, ids: &[QuickId], scores: &[f64], seed: usize, boost: f64) {
+        let items = &mut [0; RUN][..ids.len()];
+        self.items.numbers.number_each(ids, items);
+        self.add_items(items, scores, Some(seed), boost);
     }
 
     /// For a list that is read on. An item that has been offered before is passed over.
@@ -121,17 +128,14 @@ impl<'a, 'b> Summation<'a, 'b> {
     fn add_items(&mut self, items: &[ItemNumber], scores: &[f64], seed: Option<usize>, boost: f64) {
         let Self { merge, first_list, number: source, .. } = *self;
         let (sightings, list) = self.items.sightings();
-        let mut count = self.candidates.len();
-        self.candidates.resize(count + items.len(), (0, 0.0));
-        let candidates = &mut self.candidates[..];
+        let candidates = &mut self.candidates;
         let mut repeats = 0_u32;
         for (at, (&item, &score)) in items.iter().zip(scores).enumerate() {
             let sighting = &mut sightings[item as usize];
             let boosted = or_zero(boost * score);
             if sighting.list < first_list {
-                sighting.candidate = count as u32;
-                candidates[count] = (item, boosted);
-                count += 1;
+                sighting.candidate = candidates.len() as u32;
+                candidates.push((item, boosted));
             } else if sighting.list < list {
                 let (_, total) = &mut candidates[sighting.candidate as usize];
                 *total = merge.combine(*total, boosted);
@@ -140,7 +144,6 @@ impl<'a, 'b> Summation<'a, 'b> {
             }
             sighting.list = list;
         }
-        self.candidates.truncate(count);
         let counted = (0..items.len()).filter(|at| repeats & (1 << at) == 0);
         self.items.note_reasons(counted.map(|at| (items[at], Reason { source, seed, score: scores[at] })));
     }

@@ -26,8 +26,8 @@ pub enum Keys {
     First(Access),
     /// The first argument, and whatever else the command's own parser finds.
     Parsed(Access),
-    /// The same, where each of the others follows a keyword, as the syntax shows. The server then asks the
-    /// parser only about a call that has such a word, and finds the key of any other by itself.
+    /// The same, where each of the others follows a keyword, as the syntax shows. The server then searches the
+    /// arguments for those words before it asks the parser. That is quicker up to about fifteen arguments.
     AfterKeywords(Access),
     /// Every argument.
     All(Access),

@@ -25,6 +25,7 @@ pub enum Form {
 }
 
 impl Argument {
+    /// Key specs follow from this, and so the server's ACL check: a key must have one of these names.
     pub fn is_key(&self) -> bool {
         self.form == Form::Value && matches!(self.name.as_str(), "key" | "index" | "destination")
     }

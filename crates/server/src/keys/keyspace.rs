@@ -213,9 +213,14 @@ impl WritableKey<'_> {
     }
 
     pub fn set_expiry(&mut self, unix_millis: Option<i64>) {
-        let at = unix_millis.unwrap_or(raw::REDISMODULE_NO_EXPIRE.into());
         // SAFETY: the handle is open for writing.
-        unsafe { api!(RedisModule_SetAbsExpire)(self.handle, at) };
+        unsafe {
+            match unix_millis {
+                Some(at) => api!(RedisModule_SetAbsExpire)(self.handle, at),
+                // Unlike the other, it is there before Redis 7.0.5.
+                None => api!(RedisModule_SetExpire)(self.handle, raw::REDISMODULE_NO_EXPIRE.into()),
+            }
+        };
     }
 
     /// Removes the key, freeing a large value in the background.

@@ -6,13 +6,13 @@ use crate::api::Text;
 use redis_module::raw;
 use std::ffi::c_int;
 
-/// The server doubles a string that outgrows its allocation only up to twice this, and a longer one
-/// costs more to copy than to add.
+/// Past a megabyte the server no longer doubles a string that grows, which `overwrite` relies on.
 const LONGEST_OVERWRITTEN: usize = 512 << 10;
 
-/// What the allocator gives a string: it has four sizes to each doubling.
+/// What jemalloc gives a string: it has four sizes to each doubling.
 pub fn string_allocation(len: usize) -> usize {
-    let size = len + 10;
+    const HEADER_AT_MOST: usize = 10;
+    let size = len + HEADER_AT_MOST;
     size.next_multiple_of((size.next_power_of_two() / 8).max(16))
 }
 
@@ -53,9 +53,11 @@ impl WritableKey<'_> {
     }
 }
 
-/// True if the key would take the same memory either way.
+/// True if the key would take about the same memory either way.
 fn can_overwrite(old_len: usize, new_len: usize) -> bool {
     old_len.min(new_len) > LONGEST_EMBEDDED
         && new_len <= LONGEST_OVERWRITTEN
         && string_allocation(old_len) == string_allocation(new_len)
+        // Early versions of Redis 8 would not move the key to its new count in `INFO keysizes`.
+        && old_len.ilog2() == new_len.ilog2()
 }

@@ -143,3 +143,34 @@ impl ItemNumbers {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::HashMap;
+
+    #[test]
+    fn random_ids_are_numbered_in_the_order_in_which_they_first_come() {
+        for mut rng in crate::random::rounds(50) {
+            let (mut numbers, mut expected) = (ItemNumbers::with_room_for(16), HashMap::new());
+            let distinct = rng.usize(1..1000);
+            for _ in 0..50 {
+                let len = rng.usize(1..40);
+                // Empty, short and long ones.
+                let mut id = || rng.usize(..distinct).to_string().repeat(rng.usize(..6)).into_bytes();
+                let ids: Vec<_> = (0..len).map(|_| id()).collect();
+                assert!(ids.iter().all(|id| numbers.has(id) == expected.contains_key(id)));
+
+                let quick: Vec<_> = ids.iter().map(|id| QuickId::new(id)).collect();
+                let mut given = vec![numbers.number_of(quick[0]); len];
+                numbers.number_each(&quick[1..], &mut given[1..]);
+                for (id, number) in ids.iter().zip(given) {
+                    let next = expected.len() as ItemNumber;
+                    assert_eq!(number, *expected.entry(id.clone()).or_insert(next));
+                    assert_eq!(numbers.id(number), id);
+                }
+                assert_eq!(numbers.len(), expected.len());
+            }
+        }
+    }
+}

@@ -41,7 +41,7 @@ fn rows_only_in(table: &Table, other: &Table) -> SomeRows {
 
 fn first_places(table: &Table, key: &[u8]) -> Vec<String> {
     let Some(row) = table.row(key) else { return Vec::new() };
-    (0..row.len.min(FIRST_PLACES)).map(|at| text(table.id(row.number(at)))).collect()
+    row.numbers(FIRST_PLACES).map(|number| text(table.id(number))).collect()
 }
 
 /// The whole change, and the rows that have the most of it.

@@ -61,7 +61,7 @@ fn rows_by_id(table: &Table) -> Vec<(&[u8], usize)> {
     // A list may hold an id twice.
     let mut last_row = vec![None; table.shape.ids];
     for (place, row) in table.rows().enumerate() {
-        for number in (0..row.len).map(|at| row.number(at)) {
+        for number in row.numbers(row.len) {
             if last_row[number].replace(place) != Some(place) {
                 counts[number] += 1;
             }

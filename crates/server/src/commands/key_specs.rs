@@ -8,7 +8,7 @@ use redis_module::raw::{self, RedisModuleCommandKeySpec};
 use std::ffi::c_int;
 
 pub(super) struct KeySpecs<'a> {
-    pub keys: Keys,
+    keys: Keys,
     /// Under [`Keys::AfterKeywords`], each of these has a spec of its own, after that of the first key.
     keywords: Vec<&'a str>,
 }

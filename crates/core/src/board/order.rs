@@ -120,9 +120,24 @@ impl Order {
         let len = self.len();
         let from_top = |position| if from == End::Top { position } else { len - 1 - position };
         match self {
-            Self::Flat(flat) => _ = (skip..len).map(from_top).all(|at| visit(flat.name(at), flat.key(at))),
+            Self::Flat(flat) => {
+                for at in (skip..len).map(from_top) {
+                    if !visit(flat.name(at), flat.key(at)) {
+                        break;
+                    }
+                }
+            }
             Self::Tree(tree) if skip < len => tree.each(tree.at_position(from_top(skip)), from, visit),
             Self::Tree(_) => {}
+        }
+    }
+
+    /// Visits the first `count` entries.
+    #[inline]
+    pub fn head<'a>(&'a self, count: usize, mut visit: impl FnMut(&'a [u8], &'a [u64])) {
+        match self {
+            Self::Flat(flat) => (0..count.min(flat.len())).for_each(|at| visit(flat.name(at), flat.key(at))),
+            Self::Tree(tree) => tree.head(count, visit),
         }
     }
 

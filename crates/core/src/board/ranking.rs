@@ -59,12 +59,11 @@ impl RankedList for Standings<'_> {
         if head.with_scores && !settings.has_plain_scores() {
             return None;
         }
-        self.board.order.each(End::Top, 0, |name, key| {
+        self.board.order.head(count, |name, key| {
             head.ids.push(name);
             if head.with_scores {
                 head.scores.push(number::from_word(settings.directed(0, key[0])));
             }
-            head.ids.len() < count
         });
         Some(())
     }

@@ -2,7 +2,9 @@ use super::combine::{Combination, Scores};
 use super::leaderboard::{Board, Mode, Only};
 use super::ranking::Standings;
 use super::settings::Settings;
-use crate::list::{self, Bound, End, Filters, Ranked, Ranking, Score, ScoreRange, Ties, TopN};
+use crate::list::{
+    self, Bound, End, Filters, Head, Ranked, RankedList, Ranking, Score, ScoreRange, Ties, TopN,
+};
 use crate::random::{mutated, rounds};
 use crate::saving::{records_of, restored};
 use std::collections::HashMap;
@@ -89,6 +91,15 @@ impl Oracle {
             assert!(read(&page, &standings) == expected[page.offset.min(expected.len())..]);
         }
         assert_eq!(board.len(), self.1.len());
+
+        let (count, mut head) = (rng.usize(1..200), Head { with_scores: rng.bool(), ..Head::default() });
+        if standings.read_head(count, &mut head).is_some() {
+            let best = self.sorted().into_iter().take(count);
+            assert!(best.clone().map(|(member, _)| member.as_bytes()).eq(head.ids));
+            assert!(!head.with_scores || best.map(|(_, columns)| columns[0] as f64).eq(head.scores));
+        } else {
+            assert!(head.with_scores && (self.0.is_integer || self.0.descends.len() > 1));
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use super::shape::Shape;
 use crate::collections::{Arena, first_not_before};
 use crate::list::End;
 use reco_base::mover::Mover;
-use reco_base::prefetch::prefetch;
+use reco_base::prefetch::{prefetch, prefetch_address};
 use smallvec::SmallVec;
 use std::cmp::Ordering;
 
@@ -193,6 +193,31 @@ impl Tree {
             return Some(Place { leaf, at: at + 1 });
         }
         self.leaves[leaf].next.map(|leaf| Place { leaf, at: 0 })
+    }
+
+    /// Visits the first `count` entries, at less cost than `each`. It is for a visitor that reads the names later,
+    /// since each is only on its way from memory.
+    #[inline]
+    pub fn head<'a>(&'a self, count: usize, mut visit: impl FnMut(&'a [u8], &'a [u64])) {
+        let mut next = Some(self.first_leaf());
+        let mut left = count;
+        while left > 0
+            && let Some(leaf) = next
+        {
+            let leaf = &self.leaves[leaf];
+            for (at, &member) in leaf.members.iter().take(left).enumerate() {
+                let name = self.members.name(member & !STARTS_RUN);
+                prefetch_address(name.as_ptr());
+                visit(name, self.shape.key_at(&leaf.keys, at));
+            }
+            left = left.saturating_sub(leaf.members.len());
+            next = leaf.next;
+        }
+    }
+
+    #[inline]
+    fn first_leaf(&self) -> u32 {
+        (0..self.height).fold(self.root, |node, _| self.branches[node].children[0])
     }
 
     /// Visits the entries from a place on, away from this end, while `visit` gives true.

@@ -28,6 +28,10 @@ impl Lookup {
         Self { subtables: vec![Subtable::with_room_for(len / count); count], ..Self::default() }
     }
 
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     #[inline]
     fn hash(&self, name: &[u8]) -> u32 {
         (self.hasher.hash_one(name) as u32).max(1)

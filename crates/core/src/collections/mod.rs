@@ -1,4 +1,4 @@
-//! Containers for boards, feeds and live indexes. None of them pauses the server to grow, however large it is.
+//! Containers for indexes, boards and feeds. None of them pauses the server to grow, however large it is.
 
 mod arena;
 mod lookup;

@@ -97,7 +97,7 @@ impl Builder {
     /// Including the hash table that `finish` will add.
     pub fn bytes(&self) -> usize {
         let pairs = self.pairs.as_ref().map_or(0, Pairs::bytes);
-        self.rows.table.bytes() + self.interner.bytes() + 12 * self.rows.count + pairs
+        self.rows.table.bytes() + self.interner.bytes() + 13 * self.rows.count + pairs
     }
 
     pub fn finish(mut self, quotes_all: bool) -> Result<Built> {

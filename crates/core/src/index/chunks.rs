@@ -1,8 +1,8 @@
 //! A table travels as numbered chunks: its shape, its ids, then its segments. A receiver checks and
 //! hashes each chunk as it comes, so no step takes longer for a larger table.
 
-use super::row::{self, Row};
-use super::table::{MOST_SEGMENTS, SEGMENT_BYTES, Shape, Table, bytes_at};
+use super::row::Row;
+use super::table::{MOST_SEGMENTS, SEGMENT_BYTES, Shape, Table};
 use crate::list::LONGEST_ID;
 use reco_base::error::Result;
 use reco_base::record::{Put, Reader, require};
@@ -83,11 +83,6 @@ impl Table {
             let is_entry =
                 |at| row.number(at) < self.dictionary.len() && row.score(at).is_none_or(f64::is_finite);
             require(is_id(row.id) && (0..row.len).all(is_entry), "a row")?;
-        }
-        // Growing once, and early, spares a replica the pause of rehashing a large table.
-        if is_credible(self.shape.rows, self.places.len() + rows.len()) {
-            let hash_at = |&place: &u32| self.hasher.hash_one(row::id_of(bytes_at(&self.segments, place)));
-            self.places.reserve(self.shape.rows.saturating_sub(self.places.len()), hash_at);
         }
         self.segments.push(chunk.to_vec());
         self.hash_segment(self.segments.len() - 1);

@@ -2,8 +2,8 @@
 
 use super::dictionary::Dictionary;
 use super::row::{self, ALIGNMENT, Row, RowWriter};
+use crate::collections::Lookup;
 use crate::host::{free_large, give_way};
-use hashbrown::HashTable;
 use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
@@ -31,15 +31,14 @@ pub struct Table {
     pub(super) dictionary: Dictionary,
     pub(super) segments: Vec<Vec<u8>>,
     /// Where each row is: its segment, then its offset in units of `ALIGNMENT`, in 16 bits each.
-    pub(super) places: HashTable<u32>,
-    pub(super) hasher: ahash::RandomState,
+    places: Lookup,
     entries: usize,
     /// Rows without entries. Only a shard keeps any: they stand for other nodes' rows.
     foreign: usize,
 }
 
 #[inline]
-pub(super) fn bytes_at(segments: &[Vec<u8>], place: u32) -> &[u8] {
+fn bytes_at(segments: &[Vec<u8>], place: u32) -> &[u8] {
     &segments[place as usize >> 16][(place as usize & 0xffff) * ALIGNMENT..]
 }
 
@@ -72,22 +71,25 @@ fn placed_rows(first_place: usize, rows: &[u8]) -> impl Iterator<Item = (u32, Ro
 impl Table {
     #[inline]
     pub fn row(&self, id: &[u8]) -> Option<Row<'_>> {
-        let is_it = |&place: &u32| {
+        let is_it = |place| {
             let bytes = bytes_at(&self.segments, place);
             prefetch_row(bytes);
             row::id_of(bytes) == id
         };
-        let &place = self.places.find(self.hasher.hash_one(id), is_it)?;
+        let place = self.places.find_by(id, is_it)?;
         Row::read(bytes_at(&self.segments, place)).ok()
     }
 
     /// Starts fetching the rows of these ids. Each step is taken for all at once, so that the cache
     /// misses overlap.
     pub(super) fn prefetch_rows(&self, ids: &[&[u8]]) {
-        let likely_place = |id: &&[u8]| self.places.find(self.hasher.hash_one(*id), |_| true);
-        let places: Vec<_> = ids.iter().filter_map(likely_place).collect();
-        for &place in places {
-            prefetch_row(bytes_at(&self.segments, place));
+        for id in ids {
+            self.places.prefetch(id);
+        }
+        for id in ids {
+            if let Some(likely_place) = self.places.find_by(id, |_| true) {
+                prefetch_row(bytes_at(&self.segments, likely_place));
+            }
         }
     }
 
@@ -108,7 +110,7 @@ impl Table {
     pub(super) fn rows_from(&self, place: u32) -> Option<impl Iterator<Item = (u32, Row<'_>)>> {
         let first = place as usize >> 16;
         let bytes = self.segments.get(first)?.get((place as usize & 0xffff) * ALIGNMENT..)?;
-        self.places.find(self.hasher.hash_one(row::id_of(bytes)), |&found| found == place)?;
+        self.places.find_by(row::id_of(bytes), |found| found == place)?;
         let later = self.segments.iter().enumerate().skip(first + 1);
         let later = later.flat_map(|(number, segment)| placed_rows(number << 16, segment));
         Some(placed_rows(place as usize, bytes).chain(later))
@@ -139,14 +141,14 @@ impl Table {
     }
 
     pub fn bytes(&self) -> usize {
-        self.dictionary.bytes()
-            + self.segments.iter().map(Vec::capacity).sum::<usize>()
-            + self.places.allocation_size()
+        self.dictionary.bytes() + self.segments.iter().map(Vec::capacity).sum::<usize>() + self.places.bytes()
     }
 
-    /// A full segment has memory to itself, so only the last can be in the allocator's way.
+    /// A full segment has memory to itself, so only the last can be in the allocator's way. So can the places of
+    /// a small table, which have one part.
     pub(super) fn defragment(&mut self, mover: &mut impl Mover) {
         self.dictionary.defragment(mover);
+        self.places.defragment(0, mover);
         mover.vec(&mut self.segments);
         if let Some(segment) = self.segments.last_mut() {
             mover.vec(segment);
@@ -175,7 +177,7 @@ impl Table {
 
     /// Makes all of the `count` appended rows findable, and gives how many are not hidden.
     pub(super) fn hash_rows(&mut self, count: usize) -> usize {
-        self.places = HashTable::with_capacity(count);
+        self.places = Lookup::with_room_for(count);
         for segment in 0..self.segments.len() {
             self.hash_segment(segment);
         }
@@ -184,12 +186,12 @@ impl Table {
 
     /// A row hides an earlier one with its id.
     pub(super) fn hash_segment(&mut self, segment: usize) {
-        let id_at = |&place: &u32| row::id_of(bytes_at(&self.segments, place));
+        let id_at = |place| row::id_of(bytes_at(&self.segments, place));
         for (place, row) in placed_rows(segment << 16, &self.segments[segment]) {
-            let hash_at = |place: &u32| self.hasher.hash_one(id_at(place));
-            self.places
-                .entry(self.hasher.hash_one(row.id), |place| id_at(place) == row.id, hash_at)
-                .insert(place);
+            if let Some(hidden) = self.places.find(row.id, id_at) {
+                self.places.remove(row.id, hidden);
+            }
+            self.places.insert(row.id, place);
             self.entries += row.len;
             self.foreign += usize::from(row.len == 0);
         }
@@ -200,8 +202,7 @@ impl Table {
         let mut kept = Self::default();
         for (number, segment) in std::mem::take(&mut self.segments).into_iter().enumerate() {
             for (place, row) in placed_rows(number << 16, &segment) {
-                let is_hidden =
-                    self.places.find(self.hasher.hash_one(row.id), |&found| found == place).is_none();
+                let is_hidden = self.places.find_by(row.id, |found| found == place).is_none();
                 if row.len > 0 && !is_hidden {
                     kept.append(&row)?;
                 }

@@ -223,7 +223,7 @@ impl Tree {
     /// Visits the entries from a place on, away from this end, while `visit` gives true.
     #[inline]
     pub fn each<'a>(&'a self, start: Place, from: End, mut visit: impl FnMut(&'a [u8], &'a [u64]) -> bool) {
-        // Names lie anywhere, so they are fetched ahead: a short page's together, and then one for each entry.
+        // Names lie anywhere, so each is fetched some entries ahead.
         const AHEAD: usize = 10;
         let mut next = Some(start);
         while let Some(Place { leaf, at: first }) = next {
@@ -232,15 +232,15 @@ impl Tree {
             let left = if from == End::Top { members.len() - first } else { first + 1 };
             let index = |step: usize| if from == End::Top { first + step } else { first - step };
             let member = |step: usize| members[index(step)] & !STARTS_RUN;
-            let mut fetched = 0;
+            for step in 0..left.min(AHEAD) {
+                self.members.prefetch(member(step));
+            }
             for step in 0..left {
-                let wanted = if step < AHEAD { AHEAD } else { step + AHEAD };
-                while fetched < wanted.min(left) {
-                    self.members.prefetch(member(fetched));
-                    fetched += 1;
-                }
                 if !visit(self.members.name(member(step)), self.shape.key_at(keys, index(step))) {
                     return;
+                }
+                if step + AHEAD < left {
+                    self.members.prefetch(member(step + AHEAD));
                 }
             }
             let last = Place { leaf, at: index(left - 1) };

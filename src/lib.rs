@@ -26,7 +26,7 @@ static MODULE: Module = Module {
     name: c"reco",
     version: 100,
     start,
-    tick: jobs::tick,
+    tick,
     event,
     rename_requested: types::note_rename_request,
     info,
@@ -41,18 +41,32 @@ fn start(context: &Context) -> Result<()> {
     context.register_commands(commands::TABLE)
 }
 
+fn tick(context: &Context) {
+    reco_server::with_tick_keyspace(jobs::resume_unfinished);
+    jobs::tick(context);
+}
+
 fn event(keyspace: &mut Keyspace, event: Event) {
     match event {
-        Event::RoleChanged => jobs::interrupt(keyspace, "the server's role changed", |_| true),
+        Event::RoleChanged => {
+            jobs::interrupt(keyspace, "the server's role changed", |_| true);
+            jobs::plan_resumption(keyspace);
+        }
         Event::Loading => jobs::interrupt(keyspace, "the server is loading other data", |_| true),
         Event::Flushed(db) => {
-            jobs::interrupt(keyspace, "the database was flushed", |ours| db.is_none_or(|db| db == ours))
+            jobs::interrupt(keyspace, "the database was flushed", |ours| db.is_none_or(|db| db == ours));
+            types::forget_all_splits();
         }
         Event::Swapped(a, b) => {
             jobs::interrupt(keyspace, "the database was swapped", |ours| ours == a || ours == b)
         }
         Event::RenamedTo(key) => types::note_key(&keyspace.inspect(key)),
-        Event::LoadedUnwatched => types::find_departed(keyspace),
+        Event::Loaded { may_have_missed_renames } => {
+            if may_have_missed_renames {
+                types::find_departed(keyspace);
+            }
+            jobs::plan_resumption(keyspace);
+        }
     }
 }
 

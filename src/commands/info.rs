@@ -17,7 +17,11 @@ use std::time::Instant;
 /// `RECO.INDEXES`
 pub fn indexes(call: &mut Call) -> Result<()> {
     call.parse(|_| Ok(()))?;
-    let keys = index_keys(call);
+    let mut keys = index_keys(call);
+    // Without `CLUSTER` there is no telling, and all are listed.
+    if let Ok(Some(ownership)) = Ownership::read(call) {
+        keys.retain(|key| ownership.lets_clients_reach(key.bytes()));
+    }
     let grant = call.user().grant(call, call.db());
     let visible = keys.iter().filter(|key| grant.may_see(call, key));
     call.reply(visible.map(|key| Bytes(key.bytes())).collect::<Vec<_>>())
@@ -72,5 +76,8 @@ fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) ->
         foreign: count(Table::foreign_rows),
         digests: if has_digests { manifest.versions.iter().map(digest_of).collect() } else { Vec::new() },
         outdated: outdated.map(|version| version.label.clone()).collect(),
+        ids_only: live.and_then(|live| live.row_keys.as_ref()).is_some_and(|keys| !keys.has_scores).into(),
+        keyed_by: live.map(|live| if live.is_for_users { "users" } else { "items" }.into()),
+        ttl: live.map(|live| live.ttl),
     }
 }

@@ -69,28 +69,29 @@ impl<'a> Addition<'a> {
         if !event.has_pairs() {
             return 0;
         }
-        let needs_the_clock = index.settings().half_life_millis.is_some() && self.at.is_none();
-        let at = if needs_the_clock { reco_server::unix_millis() } else { self.at.unwrap_or(0) };
-        let strengthened = index.learn(event, at);
-        match self.seeds {
-            SeedArgs::Recent(..) => self.replicate_resolved(event, at, replicator),
-            SeedArgs::Given(_) if needs_the_clock => {
-                replicator.replicate_with(c"RECO.LIVE.ADD", &[OwnedText::new("AT"), integer_text(at)]);
+        // Without a half-life, the time has no effect.
+        let fades = index.settings().half_life_millis.is_some();
+        let at = if fades { Some(self.at.unwrap_or_else(reco_server::unix_millis)) } else { None };
+        let strengthened = index.learn(event, at.unwrap_or(0));
+        match (self.seeds, at) {
+            (SeedArgs::Recent(..), _) => self.replicate_resolved(event, at, replicator),
+            (SeedArgs::Given(_), Some(now)) if self.at.is_none() => {
+                replicator.replicate_with(c"RECO.LIVE.ADD", &[OwnedText::new("AT"), integer_text(now)]);
             }
-            SeedArgs::Given(_) => replicator.replicate_verbatim(),
+            (SeedArgs::Given(_), _) => replicator.replicate_verbatim(),
         }
         strengthened
     }
 
     /// A replica may lack the `RECENT` key, or see it expired.
-    fn replicate_resolved(&self, event: &Event, at: i64, replicator: &Replicator) {
+    fn replicate_resolved(&self, event: &Event, at: Option<i64>, replicator: &Replicator) {
         let mut rest = SmallVec::<[OwnedText; 16]>::new();
         rest.extend([OwnedText::new("SEEDS"), integer_text(event.seeds().len() as i64)]);
         rest.extend(event.seeds().iter().map(OwnedText::new));
         if self.weight != 1.0 {
             rest.extend([OwnedText::new("WEIGHT"), OwnedText::new(self.weight.to_string())]);
         }
-        if at > 0 {
+        if let Some(at) = at {
             rest.extend([OwnedText::new("AT"), integer_text(at)]);
         }
         let start = [self.key, self.item].into_iter();

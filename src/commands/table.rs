@@ -7,9 +7,10 @@ use reco_server::{Command, Keys, handler};
 
 macro_rules! load_options {
     () => {
-        "[TTL seconds] [VERSION label] [NOKEYS] [PREFIX text] [DRYRUN] [MAXBAD percent] [MAXSHRINK percent] \
-         [MAXCHANGE percent] [LAYOUT (LISTS | SPACED | PAIRS | WIDE | JSON)] [COLUMNS names] [TOP n] \
-         [SORT | ASCENDING] [NOSELF] [IDS (AUTO | INT | TEXT)] [ENCODING label] [RATE keys_per_second] [ASYNC]"
+        "[TTL seconds] [VERSION label] [NOKEYS] [OVERWRITE] [PREFIX text] [DRYRUN] [MAXBAD percent] \
+         [MAXSHRINK percent] [MAXCHANGE percent] [LAYOUT (LISTS | SPACED | PAIRS | WIDE | JSON)] \
+         [COLUMNS names] [TOP n] [SORT | ASCENDING] [NOSELF] [IDS (AUTO | INT | TEXT)] [ENCODING label] \
+         [RATE keys_per_second] [ASYNC]"
     };
 }
 
@@ -118,7 +119,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.ROLLBACK",
-        syntax: "index [version]",
+        syntax: "index [version] [OVERWRITE]",
         summary: "Makes an earlier version of an index live.",
         complexity: "O(N) in the index's size, in the background",
         flags: "write deny-oom deny-script",
@@ -520,7 +521,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.FEED.LOG",
-        syntax: concat!("key owner ", page_options!()),
+        syntax: concat!("key owner [AS viewer] ", page_options!()),
         summary: "Returns a page of stories from one owner's log.",
         complexity: "O(M) for M activities read",
         flags: "readonly",
@@ -531,7 +532,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.FEED.COUNT",
-        syntax: concat!("key viewer [LOG] [GROUP (SUBJECT | OBJECT | NONE)] ", feed_filters!()),
+        syntax: concat!("key viewer [LOG [AS viewer]] [GROUP (SUBJECT | OBJECT | NONE)] ", feed_filters!()),
         summary: "Counts the activities and the stories of a newsfeed or a log.",
         complexity: "O(C + M log C) for C connections and M activities collected",
         flags: "readonly",
@@ -542,9 +543,9 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.FEED.STATS",
-        syntax: "key id [other]",
+        syntax: "key id [other] [AS viewer]",
         summary: "Returns an entity's counts, owner and data, and how it is connected with another.",
-        complexity: "O(log N), or O(KEEP) while a removal is being freed",
+        complexity: "O(log N), or O(KEEP) with AS another viewer or while a removal is being freed",
         flags: "readonly fast",
         categories: "read fast",
         tips: VARIES,

@@ -1,14 +1,18 @@
 //! A key that holds a row for each of many ids, which `OF` and seeds pick from.
 
 use super::lookups::count_lookups;
-use crate::types::{AnyIndex, IndexType, LiveType, any_index, has_shard_of};
+use crate::types::{AnyIndex, IndexType, LiveType, any_index, is_known_as_split};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::index::Version;
 use reco_core::list::{ReadHead, ReadList, Rows};
-use reco_server::{Call, Flag, SharedKey, Text};
+use reco_server::{Call, Flag, OwnedText, SharedKey, Text};
 
 const INSTEAD_OF_SHARDS: &str = "so OF and seeds would miss rows; read the row keys, or load it whole: with \
                                  NOKEYS, with a hash tag in PREFIX, or with `reco load --copies`";
+
+fn is_split(call: &Call, index_key: &Text) -> bool {
+    is_known_as_split(index_key.bytes(), |shard_key| !call.serves(&OwnedText::new(shard_key)))
+}
 
 /// A missing key has no rows.
 pub struct RowsKey<'a> {
@@ -26,7 +30,7 @@ impl<'a> RowsKey<'a> {
                 fail!("the key {} holds one shard of an index, {INSTEAD_OF_SHARDS}", quoted(name.bytes()))
             }
             (AnyIndex::Loaded(Some(index)), Some(label)) => _ = index.manifest().require_version(label)?,
-            (AnyIndex::Loaded(None), _) if call.is(Flag::Cluster) && has_shard_of(name.bytes()) => {
+            (AnyIndex::Loaded(None), _) if call.is(Flag::Cluster) && is_split(call, name) => {
                 fail!("the index {} is split into shards, {INSTEAD_OF_SHARDS}", quoted(name.bytes()))
             }
             _ => {}

@@ -2,6 +2,7 @@
 //! that indexes and networks are followed through.
 
 use super::agenda::{book_upkeep, is_booked};
+use super::splits::{note_if_shard, note_if_shard_leaves};
 use reco_core::feed::Network;
 use reco_core::index::Index;
 use reco_server::{OwnedText, RenameRequest};
@@ -18,8 +19,6 @@ type Name = Box<[u8]>;
 struct Catalog {
     names: BTreeMap<Name, Vec<Weak<()>>>,
     len_when_pruned: usize,
-    /// By the key of the index that they are shards of. Unlike a name, a shard goes as soon as it leaves its key.
-    shards: BTreeMap<Name, Vec<Weak<()>>>,
     /// Renames that were asked for, from and to. One counts when a value leaves its first name.
     requests: VecDeque<(Name, Name)>,
     /// Indexes that have left a name with no request to say where they went. Most were deleted.
@@ -35,7 +34,6 @@ fn is_alive(value: &Weak<()>) -> bool {
 impl Catalog {
     fn prune(&mut self) {
         self.names.retain(|_, values| values.iter().any(is_alive));
-        self.shards.retain(|_, values| values.iter().any(is_alive));
         self.len_when_pruned = self.names.len();
     }
 
@@ -49,10 +47,7 @@ impl Catalog {
 
     fn note(&mut self, key: &[u8], index: &Index) {
         remember(self.names.entry(key.into()).or_default(), index);
-        let manifest = index.manifest();
-        if key != manifest.key.as_bytes() && manifest.is_at_home(key) {
-            remember(self.shards.entry(manifest.key.as_bytes().into()).or_default(), index);
-        }
+        note_if_shard(key, index);
         if self.names.len() > 2 * self.len_when_pruned + 16 {
             self.prune();
         }
@@ -70,7 +65,6 @@ fn catalog() -> MutexGuard<'static, Catalog> {
     static CATALOG: Mutex<Catalog> = Mutex::new(Catalog {
         names: BTreeMap::new(),
         len_when_pruned: 0,
-        shards: BTreeMap::new(),
         requests: VecDeque::new(),
         departed: Vec::new(),
         has_network_departed: false,
@@ -101,10 +95,8 @@ pub fn note_rename_request(RenameRequest { from, to, is_certain }: RenameRequest
 }
 
 pub fn note_departure(key: &[u8], index: &Index) {
+    note_if_shard_leaves(key, index);
     let mut catalog = catalog();
-    if let Some(shards) = catalog.shards.get_mut(index.manifest().key.as_bytes()) {
-        shards.retain(|shard| !shard.ptr_eq(&index.identity()));
-    }
     let destinations = catalog.take_destinations(key);
     if destinations.is_empty() {
         remember(&mut catalog.departed, index);
@@ -121,11 +113,6 @@ pub fn note_network_departure(key: &[u8], network: &Network) {
     for destination in destinations {
         book_upkeep(&destination, network);
     }
-}
-
-/// For a command that is bound to the index key's slot, and so cannot look at the shard's key.
-pub fn has_shard_of(index_key: &[u8]) -> bool {
-    catalog().shards.get(index_key).is_some_and(|shards| shards.iter().any(is_alive))
 }
 
 /// True if a value may have lived on after leaving its name since this was last asked.

@@ -1,9 +1,10 @@
 //! Redis Cluster: shards of an index, whole indexes, failover and resharding.
 
 use crate::helpers::indexes::{FIRST, INDEX, Night, ROWS, SECOND, assert_has, assert_same_data, row_keys};
-use crate::support::{Client, Cluster, Server, wait_until};
+use crate::support::{Client, Cluster, Server, has_atomic_migration, wait_until};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 const THIRD: Night = Night { number: 3, items: 200..800 };
 
@@ -205,6 +206,15 @@ fn fill_slot(client: &mut Client) -> [String; 4] {
     ]
 }
 
+/// Atomic, where the server has that.
+fn start_migration(cluster: &Cluster, from: usize, to: usize, slots: Range<usize>) {
+    if has_atomic_migration() {
+        cluster.start_atomic_migration(from, to, slots);
+    } else {
+        cluster.move_slots(from, to, slots);
+    }
+}
+
 #[test]
 fn boards_networks_and_whole_indexes_migrate_with_their_slots() {
     let cluster = Cluster::start(2, 1);
@@ -216,18 +226,8 @@ fn boards_networks_and_whole_indexes_migrate_with_their_slots() {
     assert_eq!(answers(1 - from), expected);
     assert_eq!(index_keys(&cluster.nodes[1 - from]), [format!("{{t}}{INDEX}")]);
 
-    // The way back is the server's atomic migration, where it has one.
-    let (mut source, mut target) = (cluster.nodes[1 - from].client(), cluster.nodes[from].client());
-    let has = |client: &mut Client, command: &str| client.run(&("COMMAND INFO", command)) != json!([null]);
-    if has(&mut source, "cluster|migrateslots") {
-        source.run(&format!("CLUSTER MIGRATESLOTS SLOTSRANGE {slot} {slot} NODE {}", cluster.id(from)));
-    } else if has(&mut target, "cluster|migration") {
-        target.run(&format!("CLUSTER MIGRATION IMPORT {slot} {slot}"));
-    } else {
-        cluster.move_slots(1 - from, from, slot..slot + 1);
-    }
-    wait_until("the slot is back", || cluster.place_of("t") == from);
-    cluster.await_agreement();
+    start_migration(&cluster, 1 - from, from, slot..slot + 1);
+    cluster.await_owner(from, slot);
     assert_eq!(answers(from), expected);
     (0..2).for_each(|at| assert_same_data(&cluster.nodes[at], &cluster.nodes[at + 2]));
 }
@@ -236,14 +236,11 @@ fn boards_networks_and_whole_indexes_migrate_with_their_slots() {
 fn a_load_and_an_atomic_migration_at_once_lose_nothing() {
     let cluster = Cluster::start(2, 1);
     load(&cluster, &FIRST, "");
-    let (mut source, mut target) = (cluster.nodes[0].client(), cluster.nodes[1].client());
+    let mut source = cluster.nodes[0].client();
     let job = SECOND.load(&mut source, "ASYNC RATE 200")["job"].clone();
     wait_until("rows are written", || source.map(&format!("RECO.JOBS {job}"))["written"] != 0);
-    let _ = source
-        .attempt(&format!("CLUSTER MIGRATESLOTS SLOTSRANGE 0 1999 NODE {}", cluster.id(1)))
-        .or_else(|_| target.attempt("CLUSTER MIGRATION IMPORT 0 1999"))
-        .map_err(|_| cluster.move_slots(0, 1, 0..2000));
-    wait_until("the slots have moved", || cluster.place_of("3560") == 1);
+    start_migration(&cluster, 0, 1, 0..2000);
+    cluster.await_owner(1, 0);
     source.finished(&job);
     cluster.await_agreement();
     load(&cluster, &THIRD, "");
@@ -312,4 +309,25 @@ fn shards_stay_until_a_load_without_row_keys_can_remove_all_of_them() {
     cluster.finish_moving(0, 1, slot..slot + 1);
     load(&cluster, &FIRST, "NOKEYS");
     assert_eq!(cluster.nodes.iter().map(|node| node.client().int("DBSIZE")).sum::<i64>(), 1);
+}
+
+#[test]
+fn a_split_index_is_not_read_as_missing_after_its_shard_has_moved_away() {
+    let cluster = Cluster::start(2, 0);
+    load(&cluster, &FIRST, "");
+    let owner = cluster.place_of(INDEX);
+    let (key, mut client) = (shard(&cluster.nodes[owner]), cluster.nodes[owner].client());
+    let slot = cluster.slot_of(&key);
+    start_migration(&cluster, owner, 1 - owner, slot..slot + 1);
+    cluster.await_owner(1 - owner, slot);
+    wait_until("the shard has left", || index_keys(&cluster.nodes[owner]).is_empty());
+    let read = format!("RECO.TOPN {INDEX} 1 OF 5");
+    client.fails(&read, "is split into shards");
+    client.run_each(&format!("MULTI; EXISTS {INDEX}; {read}"));
+    assert!(client.attempt("EXEC").unwrap_err().contains("is split into shards"));
+
+    load(&cluster, &FIRST, "NOKEYS");
+    assert_eq!(client.run(&read), json!(["156"]));
+    client.run(&("RECO.DROP", INDEX));
+    assert_eq!(client.run(&read), json!([]));
 }

@@ -96,9 +96,19 @@ impl Midway {
         if self.has_switched { SECOND } else { FIRST }.assert_published(&mut client);
     }
 
-    fn restart_and_repair(mut self) {
+    /// For a server that has just become the primary. After the switch, it finishes the job by itself.
+    fn assert_recovers(&self, server: &Server) {
+        if !self.has_switched {
+            return self.assert_repairable(server);
+        }
+        let mut client = client_of(server);
+        wait_until("the row keys are finished", || state(&mut client) == "ready");
+        SECOND.assert_published(&mut client);
+    }
+
+    fn restart_and_recover(mut self) {
         self.server.restart();
-        self.assert_repairable(&self.server);
+        self.assert_recovers(&self.server);
     }
 
     fn await_child(&mut self, field: &str) {
@@ -111,7 +121,7 @@ fn kill_and_restart_from_rdb() {
     in_both_phases("", |mut load| {
         load.client.run("BGSAVE");
         load.await_child("rdb_bgsave_in_progress");
-        load.restart_and_repair();
+        load.restart_and_recover();
     });
 }
 
@@ -119,12 +129,12 @@ fn kill_and_restart_from_rdb() {
 fn kill_and_restart_from_aof() {
     for preamble in ["yes", "no"] {
         let config = format!("appendonly yes\naof-use-rdb-preamble {preamble}");
-        in_both_phases(&config, Midway::restart_and_repair);
+        in_both_phases(&config, Midway::restart_and_recover);
         in_both_phases(&config, |mut load| {
             load.client.run("BGREWRITEAOF");
             load.await_child("aof_rewrite_in_progress");
             assert_eq!(load.client.info("aof_last_bgrewrite_status"), "ok");
-            load.restart_and_repair();
+            load.restart_and_recover();
         });
     }
 }
@@ -134,7 +144,7 @@ fn kill_during_an_aof_rewrite() {
     in_both_phases("appendonly yes", |mut load| {
         load.client.run_all(["CONFIG SET rdb-key-save-delay 100000".to_owned(), "BGREWRITEAOF".into()]);
         assert_eq!(load.client.info("aof_rewrite_in_progress"), "1");
-        load.restart_and_repair();
+        load.restart_and_recover();
     });
 }
 
@@ -147,7 +157,7 @@ fn sigterm_with_a_lagging_replica() {
         });
         load.client.run("CONFIG SET reco.replica-buffer-bytes 1gb");
         assert!(load.server.process.wait().unwrap().success());
-        load.restart_and_repair();
+        load.restart_and_recover();
     });
 }
 
@@ -168,7 +178,7 @@ fn a_replica_is_promoted() {
     in_both_phases("", |load| {
         let replica = load.server.replica();
         replica.client().run("REPLICAOF NO ONE");
-        load.assert_repairable(&replica);
+        load.assert_recovers(&replica);
         let mut client = client_of(&replica);
         if load.has_switched {
             client.run(&format!("RECO.ROLLBACK {INDEX}"));
@@ -185,7 +195,7 @@ fn failover() {
         load.client.run(&format!("FAILOVER TO 127.0.0.1 {}", replica.port));
         wait_until("the roles are swapped", || load.client.info("master_link_status") == "up");
         load.assert_ends("interrupted");
-        load.assert_repairable(&replica);
+        load.assert_recovers(&replica);
         assert_same_data(&replica, &load.server);
     });
 }

@@ -170,7 +170,24 @@ fn posting_again_as_private_hides_an_activity_at_once_and_for_good() {
     for server in [&server, &replica] {
         let mut client = Client::connect(server.port, 3);
         assert_eq!(seen(&mut client, "GET nosy"), NOTHING);
-        assert_eq!(seen(&mut client, "LOG a ONLY private").len(), 2);
+        assert_eq!(seen(&mut client, "LOG a AS a ONLY private").len(), 2);
+    }
+}
+
+#[test]
+fn an_edit_keeps_the_data_unless_it_gives_other_data_or_an_empty_one() {
+    let mut server = Server::with("appendonly yes");
+    let replica = server.replica();
+    let mut client = Client::connect(server.port, 3);
+    client.run_all((1..=5).map(|time| on_net(&format!("POST a says b AT {time} DATA text{time}"))));
+    run(&mut client, "POST a says b AT 1; POST a says b AT 2 XX PRIVATE; POST a says b AT 3 DATA new");
+    client.run_all(["POST a says b AT 4 DATA", "POST a says b AT 5 XX DATA"].map(|line| (on_net(line), "")));
+    client.run("WAIT 1 0");
+    server.restart();
+    for server in [&server, &replica] {
+        let stories = page(&mut Client::connect(server.port, 3), "LOG a AS a GROUP NONE").1;
+        let data: Vec<_> = stories.iter().map(|story| &story["activities"][0]["data"]).collect();
+        assert_eq!(json!(data), json!([null, null, "new", "text2", "text1"]));
     }
 }
 

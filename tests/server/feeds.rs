@@ -60,7 +60,9 @@ fn an_affinity_of_three_tenths_reaches_three_in_ten() {
     let feeds = client.run_all((0..3000).map(|fan| on_net(&format!("GET fan{fan}"))));
     let viewers = feeds.iter().filter(|feed| feed[1] != json!([])).count();
     client.run_all(
-        (1..3000_i64).map(|hour| on_net(&format!("POST star sings {hour} AT {}", hour * 3_600_000))),
+        (1..3000_i64).map(|hour| {
+            on_net(&format!("POST star sings {hour} AT {}", 1_700_002_800_000 + hour * 3_600_000))
+        }),
     );
     let periods = seen(&mut client, "GET fan0");
     // Four standard deviations either side of 900.
@@ -123,8 +125,15 @@ fn a_private_activity_reaches_only_its_owners() {
     run(&mut client, "POST buyer buys gift AT 1 PRIVATE TO 1 mum; POST buyer buys gift AT 1 TO 1 nosy");
     assert_eq!(seen(&mut client, "GET shop"), ["buyer buys gift about_owned by_connection private"]);
     assert_eq!(seen(&mut client, "GET mum"), ["buyer buys gift private"]);
-    assert_eq!(seen(&mut client, "LOG buyer"), ["buyer buys gift by_viewer private"]);
-    assert_eq!(seen(&mut client, "LOG buyer HIDE private"), NOTHING);
+    for (visitor, count) in
+        [("", 0), ("AS nosy", 0), ("AS buyer", 1), ("AS gift", 1), ("AS shop", 1), ("AS mum", 1)]
+    {
+        let expected = &["buyer buys gift by_viewer private"][..count];
+        assert_eq!(seen(&mut client, &format!("LOG buyer {visitor}")), expected);
+        let counts = run(&mut client, &format!("COUNT buyer LOG {visitor}; STATS buyer {visitor}"));
+        assert_eq!([&counts[0][0], &counts[1]["activities"]], [count; 2], "{visitor}");
+    }
+    client.fails(&on_net("GET nosy AS buyer"), "AS is only for a log");
     assert_eq!(seen(&mut client, "GET nosy"), NOTHING);
     let id = page(&mut client, "GET mum").1[0]["id"].as_str().unwrap().to_owned();
     assert_eq!(run(&mut client, &format!("GET nosy STORY {id}")), json!([["0", []]]));

@@ -281,3 +281,25 @@ fn a_zstd_window_must_fit_under_maxmemory() {
         .client()
         .fails(&("RECO.LOADI2I f swing DATA", zstd_long(CLEAN)), "OOM f refused: it has a zstd window");
 }
+
+#[test]
+fn the_directory_of_a_table_format_or_one_that_is_partitioned_by_its_key_is_refused() {
+    let server = Server::start();
+    let mut client = server.client();
+    let tables = [
+        ("delta", "_delta_log/00000000000000000000.json", "Delta Lake"),
+        ("hudi", ".hoodie/hoodie.properties", "Hudi"),
+        ("iceberg", "metadata/v1.metadata.json", "Iceberg"),
+    ];
+    for (table, mark, name) in tables {
+        server.put(&format!("{table}/{mark}"), "{}");
+        server.put(&format!("{table}/data/day=1/part-0.csv"), "1,2,0.5\n");
+        for directory in ["", "/data", "/data/day=1"] {
+            let error = client.fails(&format!("RECO.LOAD index {table}{directory}"), name);
+            assert!(error.contains("write its rows as plain Parquet"), "{error}");
+        }
+    }
+    server.put("by-user/user_id=7/part-0.csv", "2,0.5\n");
+    client.fails("RECO.LOAD index by-user", "partitioned by \"user_id\"");
+    assert_eq!(client.int("DBSIZE"), 0);
+}

@@ -53,10 +53,10 @@ fn feed_format_1_opens_from_an_rdb_and_an_aof() {
             "a likes cup by_connection",
         ];
         assert_eq!(seen(&mut client, "GET me"), expected);
-        assert_eq!(seen(&mut client, "LOG 店主").len(), 3);
+        assert_eq!(seen(&mut client, "LOG 店主 AS 店主").len(), 3);
         assert_has(&client.map("RECO.INFO net"), json!({"reserve": 0}));
         assert_has(
-            &page(&mut client, "LOG hat HYDRATE").1[0]["activities"][1],
+            &page(&mut client, "LOG hat AS hat HYDRATE").1[0]["activities"][1],
             json!({"time": 2000, "data": "你好", "subject_data": null, "object_data": "{\"price\":9}"}),
         );
     }
@@ -84,9 +84,23 @@ fn feed_format_2_opens_from_an_rdb_and_an_aof() {
         assert_has(&client.map("RECO.INFO net"), json!({"entities": 7, "keep": 2, "reserve": 1}));
         let expected = ["star says hat by_connection chat", "b likes star"];
         assert_eq!(seen(&mut client, "GET me"), expected);
-        assert_eq!(seen(&mut client, "LOG star AFTER 3"), ["c likes star about_viewer private"]);
+        assert_eq!(seen(&mut client, "LOG star AS star AFTER 3"), ["c likes star about_viewer private"]);
         assert_has(&client.map("RECO.INFO aged"), json!({"activities": 1, "reserve": 100}));
     }
+}
+
+/// The file has edits without `DATA` and with an empty one, and events whose times are in seconds.
+#[test]
+fn the_writes_of_feed_format_2_replay_as_they_did() {
+    let server = server_from("feed-2-writes.aof");
+    let mut client = Client::connect(server.port, 3);
+    let stories = page(&mut client, "LOG a AS a GROUP NONE").1;
+    let data: Vec<_> = stories.iter().map(|story| &story["activities"][0]["data"]).collect();
+    assert_eq!(json!(data), json!(["four", "", null, null]));
+    assert_eq!(seen(&mut client, "LOG a AS a ONLY private"), ["a says hidden by_viewer private"]);
+    assert_eq!(client.run_each("RECO.TOPN live 9 OF a; ZSCORE stored a"), [json!(["b"]), json!(1.0)]);
+    let edit_and_removal = "POST a says seconds AT 1767225600 PRIVATE; RETRACT a says seconds AT 1767225600";
+    assert_eq!(run(&mut client, edit_and_removal), json!([1767225600, 1]));
 }
 
 #[test]

@@ -31,6 +31,7 @@ fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
         events(3, ""),
         lines("RECO.LIVE.REM live 0 1 2 500"),
         lines("RPUSH recent 3 4 3 5; RECO.LIVE.ADD live 4 RECENT recent 9 WEIGHT 1e-3; DEL recent"),
+        lines("RPUSH seen 7 8; RECO.LIVE.ADD live 899 RECENT seen 10 AT 0; DEL seen"),
         events(4, ""),
     ];
     for (number, write) in writes.into_iter().enumerate() {

@@ -191,7 +191,7 @@ fn loadall_tells_of_a_day_s_other_files_and_loads_them_with_all() {
     client.fails("RECO.LOADALL . DATE 20260101", "add ALL to load i2i_als_20260101.txt, interest_");
     server.put("i2i_swing_20260101.txt", "1\tx\t2:1");
     assert_eq!(client.maps("RECO.LOADALL . DATE 20260101").len(), 9);
-    assert!(server.log().contains("passed over i2i_als_20260101.txt"));
+    assert!(json!(client.maps("RECO.JOBS")).to_string().contains("passed over i2i_als_20260101.txt"));
     assert_eq!(client.maps("RECO.LOADALL . DATE 20260101 ALL KIND I2I")[5]["index"], "reco:i2i:als");
     assert_eq!(client.maps("RECO.LOADALL . DATE 20260101 ALL").len(), 11);
     assert_eq!(client.run("MGET item:similar:als:1 interest:sale:a:b"), json!(["[[2,1.0]]", "[1,2]"]));

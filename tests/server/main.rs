@@ -18,6 +18,7 @@ mod feeds;
 mod files;
 mod filtered_ranks;
 mod fixtures;
+mod foreign_keys;
 mod full_pages;
 mod helpers;
 mod layouts;
@@ -37,4 +38,5 @@ mod streams;
 #[allow(dead_code, unused_imports)]
 #[path = "../support/mod.rs"]
 mod support;
+mod times;
 mod versions;

@@ -114,6 +114,24 @@ fn the_recipes_print_what_they_show() {
 }
 
 #[test]
+fn the_manual_s_app_user_can_run_the_recipes_for_recommendations() {
+    let server = Server::start();
+    let (mut admin, mut app) = (server.client(), server.client());
+    let operations = read("docs/operations.md");
+    admin.run(operations.lines().find(|line| line.starts_with("ACL SETUSER app")).unwrap());
+    app.run("AUTH app app-password");
+    let recipes = read("docs/recipes.md");
+    let (recommendations, _) = recipes.split_once("\n## Boards").unwrap();
+    let calls: Vec<_> =
+        examples(recommendations).filter(|(line, _)| line.starts_with("RECO.RECOMMEND")).collect();
+    assert!(calls.len() > 10);
+    for (line, _) in calls {
+        let refusal = app.attempt(&arguments(line)).err().filter(|error| error.contains("NOPERM"));
+        assert_eq!(refusal, None, "{line}");
+    }
+}
+
+#[test]
 fn an_example_may_leave_out_only_a_value_that_varies() {
     assert!(agrees(r#"1# "millis" => (integer) ..."#, r#"1# "millis" => (integer) 7"#));
     assert!(!agrees(r#"1# "rows" => (integer) ..."#, r#"1# "rows" => (integer) 7"#));

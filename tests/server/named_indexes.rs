@@ -1,6 +1,7 @@
 //! `RECO.LOAD`: an index under any key, with any row prefix or none.
 
-use crate::helpers::indexes::{FIRST, INDEX, SECOND, assert_has, row_keys};
+use crate::helpers::configs::AOF;
+use crate::helpers::indexes::{FIRST, INDEX, SECOND, assert_has, assert_same_data, row_keys};
 use crate::support::{Client, Cluster, Server, wait_until};
 use serde_json::{Value, json};
 
@@ -33,6 +34,32 @@ fn row_keys_are_written_only_with_a_prefix_and_expire_only_with_a_ttl() {
     assert_eq!(client.run("GET shop:r:1"), "[1,2]");
     assert!(client.int("TTL shop:als") > 400 && client.int("TTL shop:r:2") > 400);
     client.fails(&command("als f", "1,2,0.5"), "by 50% or more");
+}
+
+#[test]
+fn a_load_without_a_row_prefix_keeps_the_live_version_s_choices() {
+    let mut server = Server::with(AOF);
+    let replica = server.replica();
+    let mut client = server.client();
+    client.run(&command("als f ROWPREFIX r: IDSONLY FOR USERS TTL 5000 PREFIX shop:", PAIRS));
+    client.run(&command("als f PREFIX shop:", OTHER_PAIRS));
+    assert_eq!(json!(row_keys(&mut client, "shop:r:")), json!({"shop:r:1": "[4]", "shop:r:3": "[5,6]"}));
+    let kept = json!({"row_prefix": "shop:r:", "ids_only": 1, "for": "users", "ttl": 5000});
+    assert_has(&client.map("RECO.INFO shop:als"), kept);
+    assert!(client.int("TTL shop:r:3") > 4000);
+
+    client.run(&command("shop:als f FOR ITEMS TTL 0", PAIRS));
+    let changed = json!({"row_prefix": "shop:r:", "ids_only": 1, "for": "items", "ttl": 0});
+    assert_has(&client.map("RECO.INFO shop:als"), changed.clone());
+    assert_same_data(&server, &replica);
+    server.restart();
+    let mut client = server.client();
+    client.run(&command("shop:als f", OTHER_PAIRS));
+    assert_has(&client.map("RECO.INFO shop:als"), changed);
+
+    assert_eq!(client.map(&command("shop:als f NOKEYS", PAIRS))["removed"], 2);
+    client.run(&command("shop:als f", OTHER_PAIRS));
+    assert_eq!(keys(&mut client), json!(["shop:als"]));
 }
 
 #[test]
@@ -77,17 +104,17 @@ fn a_prefix_within_the_old_one_keeps_the_keys_that_both_name() {
 }
 
 #[test]
-fn an_interrupted_change_of_prefix_is_finished_by_a_repair() {
+fn an_interrupted_change_of_prefix_is_finished_after_a_restart() {
     let mut server = Server::start();
     let mut client = server.client();
     client.run(&command("index f ROWPREFIX old:", &FIRST.text()));
     client.run(&command("index f ROWPREFIX new: RATE 20 ASYNC", &SECOND.text()));
     wait_until("the load has switched", || client.map("RECO.INFO index")["row_prefix"] == "new:");
+    client.fails(&command("other f ROWPREFIX old:", PAIRS), "overlaps");
     client.run("SAVE");
     server.restart();
     let mut client = server.client();
-    client.fails(&command("other f ROWPREFIX old:", PAIRS), "overlaps");
-    client.run("RECO.VERIFY index REPAIR");
+    wait_until("the row keys are finished", || client.map("RECO.INFO index")["state"] == "ready");
     assert_eq!([row_keys(&mut client, "old:").len(), row_keys(&mut client, "new:").len()], [0, 600]);
 }
 
@@ -176,7 +203,11 @@ fn a_cluster_shards_an_index_unless_its_keys_share_a_slot() {
 
     assert_eq!(load("index f ROWPREFIX {one}:"), [0, 0, 300]);
     assert_eq!(key_count(), 303);
-    assert_eq!((load("index f"), key_count()), (vec![0, 0, 300], 1));
+    for node in cluster.primaries().into_iter().filter(|node| node.client().run("RECO.INDEXES") != json!([]))
+    {
+        node.client().fails(&command("index f", &pairs), "give its ROWPREFIX again, or NOKEYS");
+    }
+    assert_eq!((load("index f NOKEYS"), key_count()), (vec![0, 0, 300], 1));
     assert_eq!(load("{shop}index f ROWPREFIX {shop}r: MAXCHANGE 50"), [0, 0, 300]);
     assert_eq!(key_count(), 302);
 }

@@ -135,3 +135,53 @@ fn a_stream_is_held_to_maxmemory() {
     assert!(error.starts_with("OOM") && error.contains("maxmemory"), "{error}");
     assert!(client.stat("used_memory_peak") < 31.5e6);
 }
+
+#[test]
+fn abandoned_streams_hold_up_no_rollback_and_no_other_index() {
+    let server = Server::with("maxmemory 500mb");
+    let mut client = server.client();
+    FIRST.load(&mut client, "");
+    SECOND.load(&mut client, "");
+    let first = start(&mut client);
+    upload(&mut client, &first, 0, FIRST.text().as_bytes()).unwrap();
+    let last = [(); 3].map(|()| start(&mut client))[2].clone();
+    client.run_all((0..100).map(|number| format!("RECO.LOAD silent{number} f STREAM")));
+
+    client.run("RECO.ROLLBACK reco:i2i:swing");
+    assert_eq!(client.map("RECO.VERIFY reco:i2i:swing")["ok"], 600);
+    SECOND.load(&mut client, "PREFIX other:");
+    assert_eq!(client.map(&format!("RECO.JOBS {first}"))["status"], "running");
+
+    // Queued streams have been silent all along, so they do not each wait anew.
+    client.run("CONFIG SET reco.max-wait-seconds 1");
+    assert_eq!(client.finished(&last)["status"], "cancelled");
+    FIRST.assert_published(&mut client);
+}
+
+#[test]
+fn any_number_of_abandoned_streams_leaves_room_for_other_jobs() {
+    let server = Server::start();
+    let mut client = server.client();
+    for hundred in 0..15 {
+        client.run_all((0..100).map(|number| format!("RECO.LOAD silent{hundred}:{number} f STREAM")));
+        wait_until("the quietest have gone", || {
+            client.stat("reco_jobs_queued") == 0.0 && client.stat("reco_jobs_running") <= 512.0
+        });
+    }
+    FIRST.load(&mut client, "");
+    assert_eq!(client.stat("reco_jobs_running"), 512.0);
+}
+
+#[test]
+fn a_large_row_of_pairs_is_refused_long_before_the_file_ends() {
+    let server = Server::start();
+    let mut client = server.client();
+    let job = client.map("RECO.LOAD index f STREAM")["job"].clone();
+    let piece =
+        |number: usize| (0..25_000).map(|id| format!("7,1{number:03}{id:05},0.5\n")).collect::<String>();
+    let mut sent =
+        (0..200).map(|number| upload(&mut client, &job, number * 400_000, piece(number).as_bytes()));
+    let pieces_taken =
+        sent.position(|reply| reply.is_err_and(|error| error.contains("more than 1000000 pairs")));
+    assert!(pieces_taken.is_some_and(|pieces| pieces < 70), "{pieces_taken:?}");
+}

@@ -107,7 +107,11 @@ impl Cluster {
 
     /// The place in `nodes` of the key's primary.
     pub fn place_of(&self, key: &str) -> usize {
-        let (slot, ranges) = (self.slot_of(key) as u64, self.nodes[0].client().run("CLUSTER SLOTS"));
+        self.place_of_slot(self.slot_of(key))
+    }
+
+    pub fn place_of_slot(&self, slot: usize) -> usize {
+        let (slot, ranges) = (slot as u64, self.nodes[0].client().run("CLUSTER SLOTS"));
         let holds = |range: &&Value| (range[0].as_u64()..=range[1].as_u64()).contains(&Some(slot));
         let port = &ranges.as_array().unwrap().iter().find(holds).unwrap()[2][1];
         self.nodes.iter().position(|node| *port == node.port).unwrap()

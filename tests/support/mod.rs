@@ -2,6 +2,7 @@
 
 mod client;
 mod cluster;
+mod migration;
 pub mod random;
 mod server;
 mod tls;
@@ -9,6 +10,7 @@ mod waiting;
 
 pub use client::{Client, Words};
 pub use cluster::Cluster;
-pub use server::{Server, free_port, is_valkey, module, not_tested, server_binary, server_name};
+pub use migration::has_atomic_migration;
+pub use server::{Server, free_port, is_valkey, module, not_tested, server_binary, server_name, signal};
 pub use tls::Certificates;
 pub use waiting::wait_until;

@@ -90,14 +90,7 @@ impl Server {
     }
 
     pub fn signal(&self, name: &str) {
-        assert!(
-            Command::new("sh")
-                .arg("-c")
-                .arg(format!("kill -{name} {}", self.process.id()))
-                .status()
-                .unwrap()
-                .success()
-        );
+        signal(name, &self.process.id().to_string());
     }
 
     /// Kills the server, if it is still running, and starts it again on its files.
@@ -106,10 +99,14 @@ impl Server {
         (self.port, self.tls_port, self.process) = spawn(self.dir.path(), &self.config);
     }
 
+    /// The ids of the processes that the server has forked, with spaces between them.
+    pub fn children(&self) -> String {
+        fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.process.id())).unwrap_or_default()
+    }
+
     pub fn kill(&mut self) {
         // A saving child would outlive its parent, and write into the next server's files.
-        let children =
-            fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.process.id())).unwrap_or_default();
+        let children = self.children();
         let _ = self.process.kill();
         let _ = self.process.wait();
         if !children.trim().is_empty() {
@@ -137,6 +134,12 @@ impl Server {
         replica.follow(self);
         replica
     }
+}
+
+pub fn signal(name: &str, processes: &str) {
+    assert!(
+        Command::new("sh").arg("-c").arg(format!("kill -{name} {processes}")).status().unwrap().success()
+    );
 }
 
 fn log(dir: &std::path::Path) -> String {

@@ -7,6 +7,7 @@ use crate::scan;
 use crate::server::{Primaries, with_hint};
 use crate::versions::Labels;
 use anyhow::{Result, anyhow};
+use reco_core::budget::UNLIMITED;
 use reco_core::index::{Batch, Builder, Shaping, Table};
 use reco_core::list::{End, JsonList, RankedList, go_on_if};
 use reco_ingest::files::{Part, Progress};
@@ -51,7 +52,7 @@ pub fn of_file(
     task: &mut Task,
 ) -> Result<(Table, Vec<String>)> {
     let source = Source::new(&[path.into()], options)?;
-    let options = options.for_reading(kind, u64::MAX, usize::MAX)?;
+    let options = options.for_reading(kind, u64::MAX, &UNLIMITED)?;
     let parsers = rayon::ThreadPoolBuilder::new().build()?;
     let (progress, mut tally) = (Progress::default(), Tally::default());
     let content = source.pipe_to(task, |text| {

@@ -16,13 +16,13 @@ pub struct Options {
     /// Load the files as the parts of the index with this key [default: each file's name gives its index]
     #[arg(long, value_name = "NAME", requires = "files", conflicts_with_all = ["algorithm", "list_type"])]
     index: Option<String>,
-    /// Also write each row to a key of its own: this text and the row's key
+    /// Also write each row to a key of its own: this text and the row's key [default: as the live version]
     #[arg(long, value_name = "TEXT", requires = "index", conflicts_with = "copies")]
     row_prefix: Option<String>,
     /// Leave the scores out of the row keys
     #[arg(long, requires = "index")]
     ids_only: bool,
-    /// What the rows' keys are [default: items]
+    /// What the rows' keys are [default: items, or without --row-prefix as the live version]
     #[arg(long = "for", value_name = "WHOM", requires = "index")]
     #[arg(value_parser = choice(&NamedIndex::FOR_USERS), ignore_case = true)]
     is_for_users: Option<bool>,
@@ -75,6 +75,9 @@ struct Settings {
     /// Keep the packed index only, and no row keys
     #[arg(long)]
     no_keys: bool,
+    /// Replace even the keys that are not the index's own, and do not hold a list of ids
+    #[arg(long)]
+    overwrite: bool,
     /// Refuse a file that is this much smaller than the live version [default: 50, or 75 for interest files]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     max_shrink: Option<f64>,
@@ -114,7 +117,7 @@ impl Options {
             key,
             row_prefix: self.row_prefix.clone(),
             ids_only: self.ids_only,
-            is_for_users: self.is_for_users.unwrap_or(false),
+            is_for_users: self.is_for_users,
         };
         let preset = |kind, name: &Option<String>| name.clone().map(|name| Preset { kind, name });
         let preset = preset(Kind::I2i, &self.algorithm).or(preset(Kind::Interest, &self.list_type));
@@ -128,6 +131,7 @@ impl Options {
             is_async: true,
             dry_run: settings.dry_run,
             no_keys: settings.no_keys || common.copies.is_some(),
+            overwrite: settings.overwrite,
             prefix: common.prefix.clone().unwrap_or_default(),
             ttl: settings.ttl,
             version: settings.version.clone(),

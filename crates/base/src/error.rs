@@ -74,6 +74,25 @@ pub fn quoted(bytes: impl AsRef<[u8]>) -> String {
     format!("{shown:?}{}", if bytes.len() > LONGEST { "..." } else { "" })
 }
 
+/// A message in which all that [`quoted`] has written is blanked out.
+pub fn without_quoted(message: &str) -> String {
+    let mut rest = message.chars();
+    let mut blanked = String::new();
+    while let Some(c) = rest.next() {
+        if c != '"' {
+            blanked.push(c);
+            continue;
+        }
+        blanked.push_str("*redacted*");
+        while let Some(inside) = rest.next().filter(|&inside| inside != '"') {
+            if inside == '\\' {
+                rest.next();
+            }
+        }
+    }
+    blanked
+}
+
 /// Text that cannot break out of a reply line, a log line or an `INFO` field.
 pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len());

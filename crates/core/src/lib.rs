@@ -11,7 +11,8 @@
 //! | `list` | what all ranked lists offer, and the Top-N, ranks and filters over that |
 //! | `collections` | containers that grow without a pause, for boards, feeds and live indexes |
 //!
-//! `decay` is the arithmetic of half-lives, and `host` is how long work lets the program step in.
+//! `decay` is the arithmetic of half-lives, `host` is how long work lets the program step in, and `budget` is
+//! how it asks for memory.
 //!
 //! This crate knows nothing of Redis, of files or of the clock: a caller passes the time in, and
 //! `clippy.toml` holds the code to that. So `cargo test -p reco-core` needs no server and no libclang.
@@ -19,6 +20,7 @@
 #![allow(clippy::len_without_is_empty, reason = "a length is asked for where emptiness never is")]
 
 pub mod board;
+pub mod budget;
 mod collections;
 pub mod decay;
 pub mod expression;

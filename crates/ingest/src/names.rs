@@ -91,6 +91,12 @@ pub fn is_key_column(cell: &[u8]) -> bool {
     KEY_COLUMNS.iter().any(|name| cell.eq_ignore_ascii_case(name.as_bytes()))
 }
 
+/// True for `user_id` and `sku`, but not for `category` or `item_group`, by which rows are often partitioned.
+pub fn is_partition_by_row_key(name: &[u8]) -> bool {
+    const KEYS: &str = "user uid customer member visitor shopper item product sku article movie asin";
+    has_word(name, KEYS) && has_only_words(name, &[KEYS, "id"])
+}
+
 /// What pandas, R and people call a column of row numbers.
 pub fn is_row_number_name(name: &[u8]) -> bool {
     ["", "Unnamed: 0", "index", "n", "no", "row"]

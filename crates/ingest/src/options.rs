@@ -2,12 +2,15 @@
 
 use crate::presets::Kind;
 use encoding_rs::Encoding;
-use reco_base::error::{Error, Result, error, fail, quoted};
+use reco_base::error::{Result, error, fail, quoted};
+use reco_core::budget::Budget;
 use reco_core::index::{Order, Shaping};
 
 /// Room for a load's `VERSION` and the `.2` after it.
 pub const LONGEST_LABEL: usize = 256;
 const DEFAULT_MAX_BAD_PERCENT: f64 = 1.0;
+/// Small enough to stay in a core's cache while it is parsed.
+const BLOCK_BYTES: usize = 256 << 10;
 
 /// The module parses these words, and the client sends them.
 pub mod keyword {
@@ -29,6 +32,7 @@ pub mod keyword {
     pub const MAXSHRINK: &str = "MAXSHRINK";
     pub const NOKEYS: &str = "NOKEYS";
     pub const NOSELF: &str = "NOSELF";
+    pub const OVERWRITE: &str = "OVERWRITE";
     pub const PREFIX: &str = "PREFIX";
     pub const RATE: &str = "RATE";
     pub const ROWPREFIX: &str = "ROWPREFIX";
@@ -136,6 +140,7 @@ pub struct LoadOptions {
     pub is_async: bool,
     pub dry_run: bool,
     pub no_keys: bool,
+    pub overwrite: bool,
     pub sort: bool,
     pub ascending: bool,
     pub no_self: bool,
@@ -164,6 +169,7 @@ impl LoadOptions {
             (keyword::ASYNC, self.is_async),
             (keyword::DRYRUN, self.dry_run),
             (keyword::NOKEYS, self.no_keys),
+            (keyword::OVERWRITE, self.overwrite),
             (keyword::SORT, self.sort),
             (keyword::ASCENDING, self.ascending),
             (keyword::NOSELF, self.no_self),
@@ -214,7 +220,7 @@ impl LoadOptions {
         &self,
         preset: Option<Kind>,
         max_bytes: u64,
-        max_memory: usize,
+        budget: &'static Budget,
     ) -> Result<ReadOptions> {
         let encoding = match &self.encoding {
             Some(label) => Some(encoding_named(label.as_bytes())?),
@@ -237,7 +243,8 @@ impl LoadOptions {
             encoding,
             max_bad_percent: self.max_bad.unwrap_or(DEFAULT_MAX_BAD_PERCENT),
             max_bytes,
-            max_memory,
+            block_bytes: BLOCK_BYTES,
+            budget,
         })
     }
 }
@@ -256,12 +263,8 @@ pub struct ReadOptions {
     pub max_bad_percent: f64,
     /// After decompression.
     pub max_bytes: u64,
-    /// What the table and the buffers may take together.
-    pub max_memory: usize,
-}
-
-impl ReadOptions {
-    pub(crate) fn out_of_memory(&self) -> Error {
-        error!(Oom, "reading it needs more than the {} bytes that are free under maxmemory", self.max_memory)
-    }
+    /// The size of the blocks in which the file is parsed, unless memory is short or a line is longer.
+    pub block_bytes: usize,
+    /// From which the table and the buffers take their memory.
+    pub budget: &'static Budget,
 }

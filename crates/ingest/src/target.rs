@@ -2,7 +2,8 @@
 
 use crate::options::{LoadOptions, keyword};
 use crate::presets::{Kind, Preset};
-use reco_core::index::{Description, RowKeys};
+use reco_base::error::{Result, fail};
+use reco_core::index::{Description, RowKeys, Table, Version};
 
 /// In percent.
 const DEFAULT_MAX_SHRINK: f64 = 50.0;
@@ -19,7 +20,35 @@ pub struct NamedIndex {
     pub key: String,
     pub row_prefix: Option<String>,
     pub ids_only: bool,
+    /// `None` without `FOR`.
+    pub is_for_users: Option<bool>,
+}
+
+/// What an index's live version was loaded with, and what a `RECO.LOAD` without `ROWPREFIX` therefore keeps.
+pub struct LiveChoices {
+    pub row_keys: Option<RowKeys>,
     pub is_for_users: bool,
+    /// In seconds; 0 is never.
+    pub ttl: u64,
+}
+
+impl From<&Version> for LiveChoices {
+    fn from(version: &Version) -> Self {
+        Self { row_keys: version.row_keys.clone(), is_for_users: version.is_for_users, ttl: version.ttl }
+    }
+}
+
+/// The size of a whole index, over all its shards.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub rows: u64,
+    pub entries: u64,
+}
+
+impl From<&Table> for Size {
+    fn from(table: &Table) -> Self {
+        Self { rows: table.shape.rows as u64, entries: table.shape.entries as u64 }
+    }
 }
 
 impl NamedIndex {
@@ -32,7 +61,7 @@ impl NamedIndex {
         Description {
             key: format!("{prefix}{}", self.key),
             row_keys: self.row_prefix.as_ref().map(row_keys),
-            is_for_users: self.is_for_users,
+            is_for_users: self.is_for_users.unwrap_or(false),
             ttl: 0,
         }
     }
@@ -45,8 +74,8 @@ impl NamedIndex {
         if self.ids_only {
             words.push(keyword::IDSONLY);
         }
-        if self.is_for_users {
-            words.extend([keyword::FOR, "USERS"]);
+        if let Some(is_for_users) = self.is_for_users {
+            words.extend([keyword::FOR, if is_for_users { "USERS" } else { "ITEMS" }]);
         }
         words.into_iter().map(String::from).collect()
     }
@@ -90,7 +119,41 @@ impl Target {
         description
     }
 
-    pub fn default_max_shrink(&self) -> f64 {
-        self.kind().map_or(DEFAULT_MAX_SHRINK, Kind::default_max_shrink)
+    /// True for a `RECO.LOAD` without `ROWPREFIX`.
+    pub fn keeps_live_choices(&self) -> bool {
+        matches!(self, Self::Named(NamedIndex { row_prefix: None, .. }))
+    }
+
+    /// The same load, with all that it keeps of the live version's choices given explicitly.
+    pub fn spelled_out(&self, options: &LoadOptions, live: LiveChoices) -> (Self, LoadOptions) {
+        let Self::Named(given @ NamedIndex { row_prefix: None, .. }) = self else {
+            return (self.clone(), options.clone());
+        };
+        let row_keys = if options.no_keys { None } else { live.row_keys };
+        // The live row prefix is complete, so `PREFIX` becomes a part of the index key.
+        let named = NamedIndex {
+            key: format!("{}{}", options.prefix, given.key),
+            ids_only: given.ids_only || row_keys.as_ref().is_some_and(|keys| !keys.has_scores),
+            row_prefix: row_keys.map(|keys| keys.prefix),
+            is_for_users: given.is_for_users.or(Some(live.is_for_users)),
+        };
+        let options =
+            LoadOptions { prefix: String::new(), ttl: options.ttl.or(Some(live.ttl)), ..options.clone() };
+        (Self::Named(named), options)
+    }
+
+    /// Fails if `MAXSHRINK` forbids that a file of the `new` size replaces the live version.
+    pub fn require_no_shrinking(&self, options: &LoadOptions, live: Size, new: Size) -> Result<()> {
+        let limit =
+            options.max_shrink.unwrap_or(self.kind().map_or(DEFAULT_MAX_SHRINK, Kind::default_max_shrink));
+        for (what, new, old) in [("rows", new.rows, live.rows), ("entries", new.entries, live.entries)] {
+            if new < old && (old - new) as f64 * 100.0 >= limit * old as f64 {
+                fail!(
+                    "its {what} would fall from {old} to {new}, by {limit}% or more; if that is right, add \
+                     MAXSHRINK 100"
+                );
+            }
+        }
+        Ok(())
     }
 }

@@ -33,7 +33,7 @@ mod module;
 pub use acl::{Access, User};
 pub use api::{
     Context, Flag, FreshText, Level, Locked, OwnedText, SISMEMBER, SMISMEMBER, SharedBytes, Text, ZCOUNT,
-    ZRANGE, ZRANK, ZREVRANGE, ZREVRANK, free_large, guard, internal_error, is_redis_before, log,
+    ZRANGE, ZRANK, ZREVRANGE, ZREVRANK, free_large, guard, internal_error, is_redis_before, log_user_data,
     require_expiry_times, unix_millis,
 };
 pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler};

@@ -45,15 +45,17 @@ pub fn followers(call: &mut Call) -> Result<()> {
     connections(call, Direction::Followers)
 }
 
-/// `RECO.FEED.STATS key id [other]`
+/// `RECO.FEED.STATS key id [other] [AS viewer]`
 pub fn stats(call: &mut Call) -> Result<()> {
-    let (key, entity, other) = call.parse(|args| {
+    let (key, entity, other, visitor) = call.parse(|args| {
         let (key, entity) = (args.key("key", Access::Read)?, id(args, "id")?);
-        let other = if args.more() { Some(id(args, "other")?) } else { None };
-        Ok((key, entity, other))
+        // An entity may be called AS, so the number of arguments tells whether `other` is there.
+        let other = if args.remaining() % 2 == 1 { Some(id(args, "other")?) } else { None };
+        let visitor = if args.keyword("AS") { Some(id(args, "AS")?) } else { None };
+        Ok((key, entity, other, visitor))
     })?;
     with_network(call, key, |network| {
-        let stats = network.stats(entity, reco_server::unix_millis());
+        let stats = network.stats(entity, visitor, reco_server::unix_millis());
         let (owner, data) = (stats.owner.map(Bytes), stats.data.map(Bytes));
         let affinities =
             other.map(|other| (network.affinity(entity, other), network.affinity(other, entity)));

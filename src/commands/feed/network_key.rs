@@ -98,12 +98,25 @@ impl Write {
         name: &Text,
         change: impl FnOnce(&mut Network) -> Option<T>,
     ) -> Result<Option<T>> {
+        self.apply_to_existing_and_replicate(call, name, change, |replicator, _| {
+            replicator.replicate_verbatim()
+        })
+    }
+
+    /// The same, for a caller that replicates the outcome.
+    pub fn apply_to_existing_and_replicate<T>(
+        self,
+        call: &mut Call,
+        name: &Text,
+        change: impl FnOnce(&mut Network) -> Option<T>,
+        replicate: impl FnOnce(&Replicator, &T),
+    ) -> Result<Option<T>> {
         let replicator = call.replicator();
         let mut key = call.write(name);
         value_of::<NetworkType>(&key, NETWORK)?;
         let Some(network) = key.value_mut::<NetworkType>() else { return Ok(None) };
         let Some(outcome) = change(network) else { return Ok(None) };
-        replicator.replicate_verbatim();
+        replicate(&replicator, &outcome);
         self.follow_up(&replicator, name, network);
         drop(key);
         call.announce(self.event, name);

@@ -67,9 +67,15 @@ fn parse_group(args: &mut Args) -> Result<Group> {
 }
 
 /// Takes one filter if one comes next.
-fn take_filter<'a>(args: &mut Args<'a>, filter: &mut Filter<'a>, keys: &mut FilterArgs<'a>) -> Result<bool> {
+fn take_filter<'a>(
+    call: &Call,
+    args: &mut Args<'a>,
+    filter: &mut Filter<'a>,
+    keys: &mut FilterArgs<'a>,
+) -> Result<bool> {
     if args.option("SINCE")? {
         filter.since = args.integer("SINCE, in Unix milliseconds,", 0..=END_OF_TIME)?;
+        call.require_not_in_seconds("SINCE", filter.since)?;
     } else if args.option("AFTER")? {
         filter.after = parse_mark(args.bytes("AFTER")?)?;
     } else if args.keyword("HIDE") {
@@ -88,11 +94,12 @@ fn take_filter<'a>(args: &mut Args<'a>, filter: &mut Filter<'a>, keys: &mut Filt
 struct PageArgs<'a> {
     query: Query<'a>,
     keys: FilterArgs<'a>,
+    visitor: Option<&'a [u8]>,
     as_json: bool,
 }
 
 impl<'a> PageArgs<'a> {
-    fn parse(args: &mut Args<'a>) -> Result<Self> {
+    fn parse(call: &Call, args: &mut Args<'a>) -> Result<Self> {
         let mut parsed = Self::default();
         let query = &mut parsed.query;
         while args.more() {
@@ -114,7 +121,9 @@ impl<'a> PageArgs<'a> {
                 query.fresh = true;
             } else if args.option("WITHMARK")? {
                 query.with_mark = true;
-            } else if !take_filter(args, &mut query.filter, &mut parsed.keys)? {
+            } else if args.option("AS")? {
+                parsed.visitor = Some(id(args, "AS")?);
+            } else if !take_filter(call, args, &mut query.filter, &mut parsed.keys)? {
                 return Err(args.unexpected());
             }
         }
@@ -123,9 +132,19 @@ impl<'a> PageArgs<'a> {
     }
 }
 
-fn page(call: &Call, view: View, whose: &str) -> Result<()> {
-    let (key, viewer, PageArgs { query, keys, as_json }) =
-        call.parse(|args| Ok((args.key("key", Access::Read)?, id(args, whose)?, PageArgs::parse(args)?)))?;
+fn view_of(is_log: bool, visitor: Option<&[u8]>) -> Result<View<'_>> {
+    if !is_log && visitor.is_some() {
+        fail!("AS is only for a log; a newsfeed is always read as its own viewer");
+    }
+    Ok(if is_log { View::Log { visitor } } else { View::Newsfeed })
+}
+
+fn page(call: &Call, is_log: bool) -> Result<()> {
+    let (key, viewer, PageArgs { query, keys, visitor, as_json }) = call.parse(|args| {
+        let key = args.key("key", Access::Read)?;
+        Ok((key, id(args, if is_log { "owner" } else { "viewer" })?, PageArgs::parse(call, args)?))
+    })?;
+    let view = view_of(is_log, visitor)?;
     let names = keys.open(call, &mut WholeReads::default())?;
     with_network(call, key, |network| {
         let page = network.page(view, viewer, &query, &names, reco_server::unix_millis());
@@ -137,17 +156,18 @@ fn page(call: &Call, view: View, whose: &str) -> Result<()> {
 /// `RECO.FEED.GET key viewer [COUNT n] [CURSOR c] [STORY id] [GROUP …] [SHOW n] [filters] [HYDRATE] [FRESH]
 /// [WITHMARK] [JSON]`
 pub fn get(call: &mut Call) -> Result<()> {
-    page(call, View::Newsfeed, "viewer")
+    page(call, false)
 }
 
-/// `RECO.FEED.LOG key owner [the options of GET]`
+/// `RECO.FEED.LOG key owner [AS viewer] [the options of GET]`
 pub fn log(call: &mut Call) -> Result<()> {
-    page(call, View::Log, "owner")
+    page(call, true)
 }
 
-/// `RECO.FEED.COUNT key viewer [LOG] [GROUP …] [filters]`
+/// `RECO.FEED.COUNT key viewer [LOG [AS viewer]] [GROUP …] [filters]`
 pub fn count(call: &mut Call) -> Result<()> {
-    let mut view = View::Newsfeed;
+    let mut is_log = false;
+    let mut visitor = None;
     let mut group = Group::Subject;
     let mut filter = Filter::default();
     let mut keys = FilterArgs::default();
@@ -155,14 +175,17 @@ pub fn count(call: &mut Call) -> Result<()> {
         let (key, viewer) = (args.key("key", Access::Read)?, id(args, "viewer")?);
         loop {
             if args.option("LOG")? {
-                view = View::Log;
+                is_log = true;
+            } else if args.option("AS")? {
+                visitor = Some(id(args, "AS")?);
             } else if args.option("GROUP")? {
                 group = parse_group(args)?;
-            } else if !take_filter(args, &mut filter, &mut keys)? {
+            } else if !take_filter(call, args, &mut filter, &mut keys)? {
                 return Ok((key, viewer));
             }
         }
     })?;
+    let view = view_of(is_log, visitor)?;
     let names = keys.open(call, &mut WholeReads::default())?;
     with_network(call, key, |network| {
         call.reply(network.count(view, viewer, group, &filter, &names, reco_server::unix_millis())?.to_vec())

@@ -3,8 +3,10 @@
 use super::arguments::{data, id, triple};
 use super::network_key::Write;
 use reco_base::error::{Result, fail};
-use reco_core::feed::{self, Network, Post};
-use reco_server::{Access, Args, Call, OwnedText, Replicator, Text};
+use reco_core::feed::{self, DataEdit, Edit, Network, Post};
+use reco_server::{Access, Args, Call, Context, OwnedText, Replicator, Text};
+use std::iter::once;
+use std::ops::Deref;
 
 const POST: Write = Write::usual(c"reco.feed.post");
 
@@ -33,13 +35,74 @@ fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
 
 enum Posted {
     New(i64),
-    Edited(i64),
+    Edited(Outcome),
     /// It is past `MAXAGE`, so it is gone as it comes.
     Aged(i64),
 }
 
-fn has_aged(network: &Network, time: i64) -> bool {
-    time < network.settings().oldest(reco_server::unix_millis())
+/// What an edit has made of its activity, which is what replicas and the AOF are sent.
+///
+/// A replayed edit sets the data to exactly what it names, and so removes the data if it names none. AOFs hold
+/// edits of that meaning, and a client's edit has another.
+struct Outcome {
+    time: i64,
+    makes_private: bool,
+    data: Option<OwnedText>,
+}
+
+impl Outcome {
+    fn replicate(&self, replicator: &Replicator, key: &Text, post: &Post) {
+        let triple = post.triple;
+        let mut words =
+            Vec::from([triple.subject, triple.verb.as_bytes(), triple.object].map(OwnedText::new));
+        words.extend(["AT", itoa::Buffer::new().format(self.time), "XX"].map(OwnedText::new));
+        if self.makes_private {
+            words.push(OwnedText::new("PRIVATE"));
+        }
+        if let Some(data) = &self.data {
+            words.extend([OwnedText::new("DATA"), data.retain()]);
+        }
+        replicator.replicate_as(c"RECO.FEED.POST", once(key).chain(words.iter().map(Deref::deref)));
+    }
+}
+
+/// The edit that a post of this time stands for, if its activity exists.
+fn edit_of<'a>(post: &Post<'a>, time: i64, only_edits: bool, is_replayed: bool) -> Edit<'a> {
+    let data = match post.data {
+        None if is_replayed => DataEdit::Remove,
+        None => DataEdit::Keep,
+        Some(b"") if !is_replayed => DataEdit::Remove,
+        Some(data) => DataEdit::Replace(data),
+    };
+    // Format 1 replicated posts that changed only the data. An edit is now always replicated with `XX`.
+    let makes_private = post.is_private && (only_edits || !is_replayed);
+    Edit { triple: post.triple, time, makes_private, data }
+}
+
+fn apply_edit(network: &mut Network, edit: &Edit) -> Option<Outcome> {
+    let data = network.edit(edit)?.data.map(OwnedText::new);
+    Some(Outcome { time: edit.time, makes_private: edit.makes_private, data })
+}
+
+/// A replayed command is past asking, since its primary has decided by its own clock.
+fn has_aged(context: &Context, network: &Network, time: i64) -> bool {
+    time < network.settings().oldest(reco_server::unix_millis()) && !context.is_replayed()
+}
+
+fn post_or_edit(context: &Context, network: &mut Network, post: &Post) -> Result<Posted> {
+    if let Some(time) = post.at {
+        let is_aged = has_aged(context, network, time);
+        if !is_aged
+            && let Some(outcome) = apply_edit(network, &edit_of(post, time, false, context.is_replayed()))
+        {
+            return Ok(Posted::Edited(outcome));
+        }
+        context.require_not_in_seconds("AT", time)?;
+        if is_aged {
+            return Ok(Posted::Aged(time));
+        }
+    }
+    network.post(post, reco_server::unix_millis()).map(Posted::New)
 }
 
 /// `RECO.FEED.POST key subject verb object [AT unix_ms] [TO count owner…] [PRIVATE] [DATA text] [XX]`
@@ -52,36 +115,32 @@ pub fn post(call: &mut Call) -> Result<()> {
     if let Some(time) = post.at {
         call.require_not_far_ahead("AT", time)?;
     }
-    // Format 1 replicated posts that changed only the data. One that hides an activity now gains `XX`.
-    let is_replayed = call.is_replayed();
-    let hides = post.is_private && !is_replayed;
-    let change = |network: &mut Network| match post.at {
-        Some(time) if !is_replayed && has_aged(network, time) => Ok(Posted::Aged(time)),
-        Some(time) if network.edit(&post, time, hides) => Ok(Posted::Edited(time)),
-        _ => network.post(&post, reco_server::unix_millis()).map(Posted::New),
-    };
-    let replicate = |replicator: &Replicator, posted: &Posted| match *posted {
+    let context = call.replicator();
+    let replicate = |replicator: &Replicator, posted: &Posted| match posted {
         Posted::Aged(_) => {}
-        Posted::Edited(_) if hides => replicator.replicate_with(c"RECO.FEED.POST", &[OwnedText::new("XX")]),
+        Posted::Edited(outcome) => outcome.replicate(replicator, key, &post),
         Posted::New(time) if post.at.is_none() => {
-            let at = ["AT", itoa::Buffer::new().format(time)].map(OwnedText::new);
+            let at = ["AT", itoa::Buffer::new().format(*time)].map(OwnedText::new);
             replicator.replicate_with(c"RECO.FEED.POST", &at);
         }
-        _ => replicator.replicate_verbatim(),
+        Posted::New(_) => replicator.replicate_verbatim(),
     };
-    let (Posted::New(time) | Posted::Edited(time) | Posted::Aged(time)) =
-        POST.apply_and_replicate(call, key, change, replicate)?;
+    let posted =
+        POST.apply_and_replicate(call, key, |network| post_or_edit(&context, network, &post), replicate)?;
+    let (Posted::New(time) | Posted::Edited(Outcome { time, .. }) | Posted::Aged(time)) = posted;
     call.reply(time)
 }
 
 fn edit(call: &mut Call, key: &Text, post: &Post) -> Result<()> {
     let Some(time) = post.at else { fail!("XX needs AT, the time of the activity to edit") };
-    let is_replayed = call.is_replayed();
-    let edited = POST.apply_to_existing(call, key, |network| {
-        let is_gone = !is_replayed && has_aged(network, time);
-        if !is_gone && network.edit(post, time, post.is_private) { Some(time) } else { None }
-    })?;
-    call.reply(edited)
+    let context = call.replicator();
+    let edit = edit_of(post, time, true, context.is_replayed());
+    let change = |network: &mut Network| {
+        if has_aged(&context, network, time) { None } else { apply_edit(network, &edit) }
+    };
+    let replicate = |replicator: &Replicator, outcome: &Outcome| outcome.replicate(replicator, key, post);
+    let outcome = POST.apply_to_existing_and_replicate(call, key, change, replicate)?;
+    call.reply(outcome.map(|outcome| outcome.time))
 }
 
 /// `RECO.FEED.RETRACT key subject verb object [AT unix_ms]`

@@ -21,7 +21,7 @@ fn index_option(args: &mut Args, index: &mut NamedIndex) -> Result<bool> {
     } else if args.option(keyword::IDSONLY)? {
         index.ids_only = true;
     } else if args.option(keyword::FOR)? {
-        index.is_for_users = args.choice(keyword::FOR, &NamedIndex::FOR_USERS)?;
+        index.is_for_users = Some(args.choice(keyword::FOR, &NamedIndex::FOR_USERS)?);
     } else {
         return Ok(false);
     }
@@ -56,6 +56,7 @@ fn start(call: &Call, load: Load) -> Result<()> {
     let mut job = Job::new(call, load.target.command(), load.file_name(), index.as_bytes(), user);
     job.is_dry_run = load.options.dry_run;
     if let Input::Stream = load.input {
+        jobs::admit_upload(call)?;
         job.inbox = Some(Default::default());
     }
     if load.options.is_async || job.inbox.is_some() {

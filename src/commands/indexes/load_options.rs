@@ -19,6 +19,8 @@ pub fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {
         options.version = Some(args.name(keyword::VERSION, LONGEST_NAME)?.into());
     } else if args.option(keyword::NOKEYS)? {
         options.no_keys = true;
+    } else if args.option(keyword::OVERWRITE)? {
+        options.overwrite = true;
     } else if args.option(keyword::PREFIX)? {
         options.prefix = args.utf8(keyword::PREFIX, LONGEST_NAME)?.into();
     } else if args.option(keyword::DRYRUN)? {

@@ -3,7 +3,7 @@
 use super::starting::{admitted_user, run_and_reply};
 use crate::jobs::{self, Job};
 use reco_base::error::{Result, quoted};
-use reco_ingest::options::LONGEST_LABEL;
+use reco_ingest::options::{LONGEST_LABEL, keyword};
 use reco_server::{Access, Call, Text};
 
 fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: Access) -> Result<Job> {
@@ -11,15 +11,19 @@ fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: 
     Ok(Job::new(call, command, subject, index.bytes(), admitted_user(call, access, &[index])?))
 }
 
-/// `RECO.ROLLBACK index [version]`
+/// `RECO.ROLLBACK index [version] [OVERWRITE]`
 pub fn roll_back(call: &mut Call) -> Result<()> {
-    let (index, label) = call.parse(|args| {
+    let (index, label, overwrites) = call.parse(|args| {
         let index = args.key("index", Access::Write)?;
+        if args.remaining() == 1 && args.keyword(keyword::OVERWRITE) {
+            return Ok((index, None, true));
+        }
         let label = if args.more() { Some(args.utf8("version", LONGEST_LABEL)?.to_owned()) } else { None };
-        Ok((index, label))
+        Ok((index, label, args.keyword(keyword::OVERWRITE)))
     })?;
     let job = job_on(call, "RECO.ROLLBACK", "rollback", index, Access::Write)?;
-    run_and_reply(call, job, async |job| jobs::roll_back(job, label).await, |job| job.report.borrow().clone())
+    let work = async move |job: &Job| jobs::roll_back(job, label, overwrites).await;
+    run_and_reply(call, job, work, |job| job.report.borrow().clone())
 }
 
 /// `RECO.VERIFY index [REPAIR]`
@@ -33,7 +37,8 @@ pub fn verify(call: &mut Call) -> Result<()> {
     })?;
     let (noun, access) = if repair { ("repair", Access::ReadWrite) } else { ("verification", Access::Read) };
     let job = job_on(call, "RECO.VERIFY", noun, index, access)?;
-    run_and_reply(call, job, async move |job| jobs::verify(job, repair).await, |job| job.audit.get())
+    let work = async move |job: &Job| if repair { jobs::repair(job).await } else { jobs::verify(job).await };
+    run_and_reply(call, job, work, |job| job.audit.get())
 }
 
 /// `RECO.DROP index`

@@ -1,6 +1,7 @@
 //! Which slots this node may write.
 
 use reco_base::error::{Result, error};
+use reco_base::slot::slot_of;
 use reco_core::index::{SlotRanges, Version, stays_whole};
 use reco_server::{Context, Flag, Locked};
 use std::rc::Rc;
@@ -10,8 +11,8 @@ pub struct Ownership {
     pub slots: SlotRanges,
     /// Those being migrated key by key. A key written now could end up on both nodes.
     pub(super) moving: Vec<u16>,
-    /// True while any slot is on its way in or out.
-    is_resharding: bool,
+    /// Those that are arriving key by key, whose keys this node serves if it is asked to.
+    arriving: Vec<u16>,
 }
 
 /// Slots cannot move during a tick.
@@ -42,6 +43,8 @@ impl Ownership {
         let outgoing_slot = |transfer: &&str| transfer[1..].split_once("->-")?.0.parse().ok();
         let mut moving: Vec<u16> = transfers.iter().filter_map(outgoing_slot).collect();
         moving.sort_unstable();
+        let incoming_slot = |transfer: &&str| transfer[1..].split_once("-<-")?.0.parse().ok();
+        let arriving = transfers.iter().filter_map(incoming_slot).collect();
         let mut slots = SlotRanges::default();
         for range in ranges {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
@@ -57,7 +60,22 @@ impl Ownership {
             }
             slots.push(first, last);
         }
-        Some(Self { slots, moving, is_resharding: !transfers.is_empty() })
+        Some(Self { slots, moving, arriving })
+    }
+
+    /// False for a key that an atomic migration is still copying to this node, or has left behind on it.
+    pub fn lets_clients_reach(&self, key: &[u8]) -> bool {
+        let slot = slot_of(key);
+        self.slots.holds(key) || self.moving.contains(&slot) || self.arriving.contains(&slot)
+    }
+
+    fn has_moving_slots(&self) -> bool {
+        !self.moving.is_empty() || !self.arriving.is_empty()
+    }
+
+    /// True while any slot is on its way in or out, key by key.
+    pub(in crate::jobs) fn is_resharding(context: &Context) -> bool {
+        matches!(Self::read(context), Ok(Some(now)) if now.has_moving_slots())
     }
 
     pub(in crate::jobs) fn of_this_tick(context: &Context) -> Result<Option<Rc<Self>>> {
@@ -72,7 +90,7 @@ impl Ownership {
     /// This node's slots, unless any is on its way in or out.
     pub(in crate::jobs) fn steady_slots(context: &Context) -> Result<Option<SlotRanges>> {
         match Self::of_this_tick(context)? {
-            Some(now) if !now.is_resharding => Ok(Some(now.slots.clone())),
+            Some(now) if !now.has_moving_slots() => Ok(Some(now.slots.clone())),
             _ => Ok(None),
         }
     }

@@ -4,8 +4,8 @@ use super::ownership::Ownership;
 use crate::types::{IndexType, index_keys};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::slot::slot_of;
-use reco_core::index::{Description, SlotRanges, holds_index};
-use reco_server::{Keyspace, OwnedText, Text};
+use reco_core::index::{Description, SlotRanges, Version, holds_index};
+use reco_server::{Flag, Keyspace, OwnedText, Text};
 
 /// What a load does on this node.
 pub struct Placement {
@@ -23,7 +23,7 @@ impl Placement {
         let Some(ownership) = Ownership::of_this_tick(keyspace)? else {
             return Ok(Self { key: Some(index_key), slots: None, superseded: Vec::new() });
         };
-        let mut here = keys_holding(keyspace, description);
+        let mut here = keys_holding(keyspace, &description.key);
         for key in &here {
             require_settled(&ownership, key)?;
         }
@@ -45,13 +45,25 @@ impl Placement {
     }
 }
 
+/// The index's live version as this node has it. In a cluster that may be a shard's, and then the newest.
+pub fn live_version_here(keyspace: &mut Keyspace, index_key: &str) -> Option<Version> {
+    let in_cluster = keyspace.is(Flag::Cluster);
+    let keys = if in_cluster { keys_holding(keyspace, index_key) } else { vec![OwnedText::new(index_key)] };
+    let live_in = |name: &OwnedText| {
+        let key = keyspace.inspect(name);
+        let manifest = key.value::<IndexType>()?.manifest();
+        Some((manifest.published_at, manifest.live()?.clone()))
+    };
+    keys.iter().filter_map(live_in).max_by_key(|&(published_at, _)| published_at).map(|(_, live)| live)
+}
+
 /// The keys on this node that hold the index, whole or as a shard.
-fn keys_holding(keyspace: &mut Keyspace, description: &Description) -> Vec<OwnedText> {
+fn keys_holding(keyspace: &mut Keyspace, index_key: &str) -> Vec<OwnedText> {
     let mut keys = index_keys(keyspace);
-    keys.retain(|key| holds_index(key.bytes(), &description.key));
+    keys.retain(|key| holds_index(key.bytes(), index_key));
     keys.retain(|key| {
         let key = keyspace.inspect(key);
-        key.value::<IndexType>().is_some_and(|index| index.manifest().key == description.key)
+        key.value::<IndexType>().is_some_and(|index| index.manifest().key == index_key)
     });
     keys
 }

@@ -1,25 +1,27 @@
 //! A load: read and check the whole file, stage its table, then publish it.
 
-use crate::jobs::cluster::Placement;
-use crate::jobs::runner::{Effect, Job};
+use crate::jobs::cluster::{Placement, live_version_here};
+use crate::jobs::runner::{BUDGET, Effect, Job};
 use crate::jobs::steps::{
-    Input, KeyedRows, Plan, PublishMode, Snapshot, count_removals, discard_staged, measure_change, publish,
-    read_table, require_access, require_memory, require_no_overlap, require_no_shrinking, retire, stage,
+    Input, Intent, KeyedRows, Plan, PublishMode, Publishing, Snapshot, admit, count_removals, discard_staged,
+    measure_change, publish, read_table, require_no_overlap, retire, stage,
 };
 use crate::settings;
+use crate::types::forget_split;
 use reco_base::error::{Result, fail, quoted};
 use reco_core::index::{Description, Serial, Shard, SlotRanges, Table, Version};
 use reco_ingest::files::file_name;
 use reco_ingest::options::LoadOptions;
 use reco_ingest::presets::{date_in, time_label};
 use reco_ingest::reports::{Phase, Status};
-use reco_ingest::target::Target;
+use reco_ingest::target::{LiveChoices, Size, Target};
 use reco_server::{Access, Flag, Keyspace, OwnedText};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub struct Load {
     pub target: Target,
+    /// As the command gives it, until the job has added what it keeps of the live version.
     pub description: Description,
     path: PathBuf,
     pub input: Input,
@@ -52,6 +54,7 @@ impl Load {
     pub async fn run(mut self, job: &Job) -> Result<Status> {
         // Asked twice: first to fail early, and again because reading can take long.
         if job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?.is_nowhere() {
+            self.forget_earlier_split();
             return Ok(Status::Elsewhere);
         }
         // The read owns an upload, so that it is freed as soon as it has been parsed.
@@ -61,12 +64,12 @@ impl Load {
         let Destination { index, slots, superseded } =
             job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?;
 
-        // Only one node has a whole index, so it cannot be what the nodes judge their shards by.
+        // Only one node has a whole index, so it cannot be what the nodes judge their shards by. The client,
+        // which sees them all, makes that check.
         let comparable =
             superseded.iter().filter(|old| slots.is_none() || old.key.bytes() != job.key.bytes());
-        if let Some(live) = index.iter().chain(comparable).find(|kept| kept.live_table().is_some()) {
-            let max_shrink = self.options.max_shrink.unwrap_or(self.target.default_max_shrink());
-            require_no_shrinking(live, &table, max_shrink)?;
+        if let Some(live) = index.iter().chain(comparable).find_map(Snapshot::live_size) {
+            self.target.require_no_shrinking(&self.options, live, Size::from(&table))?;
         }
         // A node that only gives up its shard leaves this verdict to the one that takes the index.
         if index.is_some()
@@ -87,7 +90,14 @@ impl Load {
                 retire(job, old, plan).await?;
             }
         }
+        self.forget_earlier_split();
         Ok(status)
+    }
+
+    fn forget_earlier_split(&self) {
+        if self.description.stays_whole() && !self.options.dry_run {
+            forget_split(self.description.key.as_bytes());
+        }
     }
 
     fn require_shardable(&self) -> Result<()> {
@@ -110,7 +120,27 @@ impl Load {
         Ok(())
     }
 
-    fn destination<'a>(&self, keyspace: &mut Keyspace, job: &'a Job) -> Result<Destination<'a>> {
+    /// The description of a load that keeps the live version's choices.
+    fn description_over_live(&self, keyspace: &mut Keyspace) -> Result<Description> {
+        let Some(live) = live_version_here(keyspace, &self.description.key) else {
+            return Ok(self.target.description(&self.options));
+        };
+        let (target, options) = self.target.spelled_out(&self.options, LiveChoices::from(&live));
+        let description = target.description(&options);
+        // A node without a shard could not know the prefix, and would load the index whole.
+        if keyspace.is(Flag::Cluster) && !description.stays_whole() {
+            fail!(
+                "the index is split over the cluster, so give its ROWPREFIX again, or NOKEYS to remove its row \
+                 keys; `reco load` gives the prefix by itself"
+            );
+        }
+        Ok(description)
+    }
+
+    fn destination<'a>(&mut self, keyspace: &mut Keyspace, job: &'a Job) -> Result<Destination<'a>> {
+        if self.target.keeps_live_choices() {
+            self.description = self.description_over_live(keyspace)?;
+        }
         let description = &self.description;
         if keyspace.is(Flag::Cluster) && !description.stays_whole() {
             self.require_shardable()?;
@@ -148,7 +178,8 @@ impl Load {
     ) -> Result<(Status, Option<KeyedRows>)> {
         let (table, shard) = match (slots, self.description.row_keys.clone()) {
             (Some(slots), Some(keys)) => {
-                let (table, shard) = job.on_worker(move || table.into_shard(&keys.prefix, slots)).await??;
+                let (table, shard) =
+                    job.on_worker(move || table.into_shard(&keys.prefix, slots, &BUDGET)).await??;
                 (Arc::new(table), Some(shard))
             }
             _ => (Arc::new(table), None),
@@ -166,8 +197,9 @@ impl Load {
             job.report.borrow_mut().note_version(version, &snapshot.tables[&serial]);
         }
         let plan = Plan::new(&manifest, &snapshot);
-        require_access(job, &snapshot, &plan, Access::Write).await?;
-        require_memory(job, &snapshot, &plan).await?;
+        let overwrites = self.options.overwrite;
+        let staged_bytes = if kept.is_none() { snapshot.tables[&serial].bytes() } else { 0 };
+        admit(job, &snapshot, &plan, Intent { refuses_foreign_keys: !overwrites, staged_bytes }).await?;
         let published = plan.live.clone();
         if self.options.dry_run {
             count_removals(job, &snapshot, plan).await?;
@@ -183,7 +215,8 @@ impl Load {
                 let rate = if published.is_none() { self.options.rate } else { None };
                 stage(job, &mut snapshot, serial, rate).await?;
             }
-            publish(job, &mut snapshot, manifest, mode, self.options.rate).await
+            publish(job, &mut snapshot, manifest, Publishing { mode, overwrites, rate: self.options.rate })
+                .await
         };
         if let Err(error) = stage_and_publish.await {
             if job.phase.get() == Phase::Staging {
@@ -198,7 +231,7 @@ impl Load {
         if !self.description.may_be_a_copy() {
             return Ok(None);
         }
-        job.on_worker(move || Some(table.digest())).await
+        job.on_worker(move || table.digest(&BUDGET)).await?.map(Some)
     }
 
     fn version(&self, table: Serial, shard: Option<Shard>, copy_digest: Option<u64>) -> Version {

@@ -1,11 +1,13 @@
 //! Rollback, verification, repair and drop.
 
 use crate::jobs::cluster::Ownership;
-use crate::jobs::runner::{Effect, Job};
+use crate::jobs::runner::{BUDGET, Effect, Job};
 use crate::jobs::steps::{
-    Plan, PublishMode, RowKey, Snapshot, examine, publish, require_access, require_memory,
+    Intent, Plan, PublishMode, Publishing, RowKey, Snapshot, admit, examine, publish, require_access,
 };
+use crate::types::forget_split;
 use reco_base::error::{Result, error, fail, quoted};
+use reco_core::budget::rounded_up;
 use reco_core::index::Manifest;
 use reco_ingest::reports::{Audit, Phase, Status};
 use reco_server::Access;
@@ -23,11 +25,21 @@ fn describe_live(job: &Job, snapshot: &Snapshot, manifest: &Manifest) {
     }
 }
 
+/// What a job does about a key that has a row key's name, and is not its own.
+#[derive(Clone, Copy, PartialEq)]
+enum ForeignKeys {
+    Refuse,
+    /// The job writes all the other keys, and then fails.
+    Spare,
+    Overwrite,
+}
+
 async fn admit_and_publish(
     job: &Job,
     mut snapshot: Snapshot<'_>,
     manifest: Manifest,
     mode: PublishMode,
+    foreign_keys: ForeignKeys,
 ) -> Result<()> {
     let ownership = job.slice(Effect::Reads, |slice| Ownership::of_this_tick(slice)).await?;
     if let Some(live) = manifest.live()
@@ -41,36 +53,52 @@ async fn admit_and_publish(
     }
     describe_live(job, &snapshot, &manifest);
     let plan = Plan::new(&manifest, &snapshot);
-    require_access(job, &snapshot, &plan, Access::Write).await?;
-    require_memory(job, &snapshot, &plan).await?;
-    publish(job, &mut snapshot, manifest, mode, None).await
+    let intent = Intent { refuses_foreign_keys: foreign_keys == ForeignKeys::Refuse, staged_bytes: 0 };
+    admit(job, &snapshot, &plan, intent).await?;
+    let overwrites = foreign_keys == ForeignKeys::Overwrite;
+    publish(job, &mut snapshot, manifest, Publishing { mode, overwrites, rate: None }).await
 }
 
-pub async fn roll_back(job: &Job, label: Option<String>) -> Result<Status> {
+pub async fn roll_back(job: &Job, label: Option<String>, overwrites: bool) -> Result<Status> {
     let snapshot = existing(job).await?;
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
     if let Some(table) = manifest.live().map(|live| snapshot.tables[&live.table].clone()) {
-        let ids = job.on_worker(move || table.count_ids()).await?;
+        let count_ids = move || BUDGET.claim(rounded_up(table.shape.ids)).map(|_claim| table.count_ids());
+        let ids = job.on_worker(count_ids).await??;
         job.report.borrow_mut().note_ids(ids);
     }
     let mode =
         if manifest.live == snapshot.manifest.live { PublishMode::Renew } else { PublishMode::Replace };
-    admit_and_publish(job, snapshot, manifest, mode).await?;
+    let foreign_keys = if overwrites { ForeignKeys::Overwrite } else { ForeignKeys::Refuse };
+    admit_and_publish(job, snapshot, manifest, mode, foreign_keys).await?;
     Ok(Status::Loaded)
 }
 
-pub async fn verify(job: &Job, repair: bool) -> Result<Status> {
+/// A repair that a user has asked for restores every row key, whatever has taken its place.
+pub async fn repair(job: &Job) -> Result<Status> {
+    mend_row_keys(job, ForeignKeys::Overwrite).await
+}
+
+/// The repair that the server makes by itself.
+pub(super) async fn finish_publishing(job: &Job) -> Result<Status> {
+    mend_row_keys(job, ForeignKeys::Spare).await
+}
+
+async fn mend_row_keys(job: &Job, foreign_keys: ForeignKeys) -> Result<Status> {
     let snapshot = existing(job).await?;
     let manifest = snapshot.manifest.clone();
-    if repair {
-        admit_and_publish(job, snapshot, manifest, PublishMode::Repair).await?;
-        job.audit.update(|audit| Audit {
-            repaired: audit.missing + audit.different + audit.no_ttl + audit.stale,
-            ..audit
-        });
-        return Ok(Status::Repaired);
-    }
+    admit_and_publish(job, snapshot, manifest, PublishMode::Repair, foreign_keys).await?;
+    job.audit.update(|audit| Audit {
+        repaired: audit.missing + audit.different + audit.no_ttl + audit.stale,
+        ..audit
+    });
+    Ok(Status::Repaired)
+}
+
+pub async fn verify(job: &Job) -> Result<Status> {
+    let snapshot = existing(job).await?;
+    let manifest = snapshot.manifest.clone();
     describe_live(job, &snapshot, &manifest);
     let plan = Plan::new(&manifest, &snapshot);
     require_access(job, &snapshot, &plan, Access::Read).await?;
@@ -90,10 +118,11 @@ pub async fn drop_index(job: &Job) -> Result<Status> {
         Some(snapshot) if snapshot.is_at_home() => {
             let mut manifest = snapshot.manifest.clone();
             manifest.clear();
-            admit_and_publish(job, snapshot, manifest, PublishMode::Replace).await?;
+            admit_and_publish(job, snapshot, manifest, PublishMode::Replace, ForeignKeys::Spare).await?;
         }
         // The row keys belong to the index's original name.
         Some(snapshot) => job.slice(Effect::Shrinks, |slice| snapshot.remove(slice)).await?,
     }
+    forget_split(job.index_key());
     Ok(Status::Dropped)
 }

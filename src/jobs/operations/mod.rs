@@ -7,7 +7,9 @@
 mod load;
 mod maintain;
 mod nightly;
+mod resume;
 
 pub use load::Load;
-pub use maintain::{drop_index, roll_back, verify};
+pub use maintain::{drop_index, repair, roll_back, verify};
 pub use nightly::Nightly;
+pub use resume::{plan_resumption, resume_unfinished};

@@ -90,9 +90,11 @@ impl Nightly {
             let day = search.on_worker(move || finder.find()).await??;
             if let Some(files) = day.list_passed_over() {
                 let warning = format!("passed over {files}; add ALL to load them");
-                reco_server::log(
+                let (id, command) = (search.id(), search.command);
+                reco_server::log_user_data(
                     Level::Warning,
-                    &format!("job {} {} {warning}", search.id(), search.command),
+                    &format!("job {id} {command} {warning}"),
+                    &format!("job {id} {command} passed over some files; RECO.JOBS {id} names them"),
                 );
                 search.report.borrow_mut().lines.errors.push(warning);
             }

@@ -79,6 +79,15 @@ impl Job {
         !self.reserved_indexes.is_empty()
     }
 
+    /// True for a load with `STREAM` whose last piece has not come.
+    pub(in crate::jobs) fn awaits_its_file(&self) -> bool {
+        self.inbox.as_ref().is_some_and(|inbox| inbox.borrow().file_size().is_none())
+    }
+
+    pub(super) fn goes_ahead_of_uploads(&self) -> bool {
+        matches!(self.command, "RECO.ROLLBACK" | "RECO.VERIFY")
+    }
+
     pub(in crate::jobs) fn has_only_verified(&self) -> bool {
         self.command == "RECO.VERIFY" && self.report.borrow().status != Status::Repaired
     }

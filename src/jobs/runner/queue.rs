@@ -1,6 +1,7 @@
 //! Which jobs run, and in what order.
 
 use super::job::Job;
+use super::turns::Turns;
 use reco_base::error::{Result, fail};
 use reco_ingest::reports::Status;
 use reco_server::{Context, Locked};
@@ -10,7 +11,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 const MOST_UNFINISHED: usize = 1024;
-/// Each can have a thread.
+/// Each can have a thread. Loads that await pieces of their files do not count, since their senders may be gone.
 const MOST_RUNNING: usize = 64;
 const FINISHED_KEPT: usize = 100;
 
@@ -98,10 +99,12 @@ pub fn deadline(context: &Context) -> Instant {
 }
 
 impl Queue {
-    /// Starts each job that is first on its index, and each stopped one, which only has to end.
+    /// Starts each job that has its turn on its index, and each stopped one, which only has to end.
     fn start_what_can(&mut self) {
-        let mut busy: ahash::AHashSet<_> =
-            self.running.iter().map(|task| (task.job.db, task.job.index_key())).collect();
+        let mut turns = Turns::default();
+        for task in &self.running {
+            turns.note_running(&task.job);
+        }
         let searches: Vec<_> = self.unfinished.iter().filter(|job| job.is_finding_files()).collect();
         let is_held = |job: &Job| {
             let mut earlier =
@@ -110,16 +113,17 @@ impl Queue {
                 && earlier
                     .any(|search| search.reserved_indexes.iter().any(|key| key.as_bytes() == job.index_key()))
         };
-        let mut free = MOST_RUNNING.saturating_sub(self.running.len());
+        let working = self.running.iter().filter(|task| !task.job.awaits_its_file()).count();
+        let mut free = MOST_RUNNING.saturating_sub(working);
         let mut may_start = Vec::with_capacity(self.waiting.len());
         for Task { job, .. } in &self.waiting {
             if job.stop.get().is_some() {
                 may_start.push(true);
                 continue;
             }
-            let is_first_on_its_index = busy.insert((job.db, job.index_key()));
-            let starts = is_first_on_its_index && free > 0 && !is_held(job);
-            if starts {
+            let needs_a_place = !job.awaits_its_file();
+            let starts = turns.note_waiting(job) && (free > 0 || !needs_a_place) && !is_held(job);
+            if starts && needs_a_place {
                 free -= 1;
             }
             may_start.push(starts);

@@ -4,7 +4,7 @@ use super::job::Job;
 use super::queue::with_unfinished;
 use reco_base::error::quoted;
 use reco_ingest::reports::Status;
-use reco_server::{Context, Info, Level, Locked};
+use reco_server::{Context, Info, Level, Locked, log_user_data};
 use std::time::Duration;
 
 struct Stats {
@@ -45,19 +45,25 @@ pub fn note_finished(context: &Context, job: &Job) {
             stats.last_error_time = reco_server::unix_millis() / 1000;
         }
     });
-    let heading = format!("job {} {} {} in db {}", job.id(), job.command, quoted(&report.index), job.db);
+    let (id, command, db, status) = (job.id(), job.command, job.db, report.status.name());
+    let heading = format!("job {id} {command} {} in db {db}", quoted(&report.index));
+    let heading_without_key = format!("job {id} {command} in db {db}");
     match outcome {
-        Err(error) => reco_server::log(Level::Warning, &format!("{heading}: {error}")),
+        Err(error) => log_user_data(
+            Level::Warning,
+            &format!("{heading}: {error}"),
+            &format!("{heading_without_key}: {status}; RECO.JOBS {id} has the cause"),
+        ),
         Ok(()) => {
             let version = report.version.as_ref().map_or("none".into(), quoted);
             let counts = format!(
-                "{} rows, {} bad, {} written, {} removed",
-                report.rows, report.lines.bad, report.written, report.removed
+                "{} rows, {} bad, {} written, {} removed, {} ms",
+                report.rows, report.lines.bad, report.written, report.removed, report.millis
             );
-            let status = report.status.name();
-            reco_server::log(
+            log_user_data(
                 Level::Notice,
-                &format!("{heading}: {status}, version {version}, {counts}, {} ms", report.millis),
+                &format!("{heading}: {status}, version {version}, {counts}"),
+                &format!("{heading_without_key}: {status}, {counts}"),
             );
         }
     }

@@ -2,7 +2,7 @@
 
 use super::queue::{self, Task};
 use super::upkeep::tend_networks;
-use super::{breaks, stats};
+use super::{breaks, memory, stats};
 use crate::jobs::cluster::Ownership;
 use crate::types::next_upkeep;
 use reco_base::error::Result;
@@ -19,6 +19,7 @@ pub fn tick(context: &Context) {
     let Some(slice) = breaks::next_slice(context) else { return reco_server::wake() };
     let start = Instant::now();
     let deadline = start + slice;
+    memory::measure_if_due(context);
     for turn in 0..queue::begin_tick(context, deadline) {
         if turn > 0 && Instant::now() >= deadline {
             reco_server::wake();

@@ -19,6 +19,12 @@ pub fn tend_networks(keyspace: &mut Keyspace, deadline: Instant) {
     }
 }
 
+/// A node that imports a slot follows the slot's owner, as a replica does. A network may be arriving there
+/// record by record, and an expiry would free entities that the later records name.
+fn may_expire_activities(keyspace: &Keyspace, name: &Text) -> bool {
+    !keyspace.is(Flag::Replica) && keyspace.serves(name) && refusal_to_write(keyspace, name).is_none()
+}
+
 fn tend(keyspace: &mut Keyspace, name: &Text, deadline: Instant) {
     let now = reco_server::unix_millis();
     let key = keyspace.inspect(name);
@@ -27,7 +33,7 @@ fn tend(keyspace: &mut Keyspace, name: &Text, deadline: Instant) {
     let has_aged = network.expiry_due(now).is_some() && !network.is_reclaiming();
     let is_renewed = network.cache().renewal().is_some_and(|time| time <= now);
     drop(key);
-    let expires = has_aged && !keyspace.is(Flag::Replica) && refusal_to_write(keyspace, name).is_none();
+    let expires = has_aged && may_expire_activities(keyspace, name);
 
     let mut key = keyspace.inspect(name);
     let context = key.context;

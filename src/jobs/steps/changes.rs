@@ -8,10 +8,14 @@ use reco_server::FreshText;
 
 const BATCH_BYTES: usize = 128 << 10;
 const BATCHES_QUEUED: usize = 8;
-/// What the rendered rows take on their way to the main thread.
-pub const BYTES_IN_FLIGHT: usize = 3 * BATCH_BYTES * (BATCHES_QUEUED + 2) / 2;
 /// The headers of a change's strings, and its place in the batch.
 const CHANGE_OVERHEAD: usize = 64;
+
+/// What the rendered rows take on their way to the main thread. A batch ends with the row that fills it.
+pub fn most_bytes_in_flight(longest_row_bytes: usize) -> usize {
+    const BATCHES_IN_HAND: usize = 2;
+    (BATCHES_QUEUED + BATCHES_IN_HAND) * (BATCH_BYTES + longest_row_bytes) * 3 / 2
+}
 
 pub struct Change {
     pub key: FreshText,
@@ -19,6 +23,8 @@ pub struct Change {
     pub row: Option<FreshText>,
     /// The key's and the row's together, so that the main thread need not read a row that it only stores.
     pub bytes: usize,
+    /// See [`Plan::is_new`].
+    pub is_new: bool,
 }
 
 pub enum Delivery {
@@ -28,7 +34,7 @@ pub enum Delivery {
 
 pub fn stream_changes(plan: Plan) -> Result<Stream<Delivery>> {
     Stream::spawn(BATCHES_QUEUED, move |outlet| {
-        let mut batches = Batches { outlet, batch: Vec::new(), bytes: 0 };
+        let mut batches = Batches { plan: &plan, outlet, batch: Vec::new(), bytes: 0 };
         add_live_rows(&plan, &mut batches)?;
         add_removals(&plan, &mut batches)?;
         batches.flush()?;
@@ -68,6 +74,7 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
 }
 
 struct Batches<'a> {
+    plan: &'a Plan,
     outlet: &'a Outlet<Delivery>,
     batch: Vec<Change>,
     bytes: usize,
@@ -76,7 +83,8 @@ struct Batches<'a> {
 impl Batches<'_> {
     fn add(&mut self, key: &[u8], row: Option<&[u8]>) -> Result<(), Abandoned> {
         let bytes = key.len() + row.map_or(0, <[u8]>::len);
-        self.batch.push(Change { key: FreshText::new(key), row: row.map(FreshText::new), bytes });
+        let is_new = self.plan.is_new(key);
+        self.batch.push(Change { key: FreshText::new(key), row: row.map(FreshText::new), bytes, is_new });
         self.bytes += CHANGE_OVERHEAD + bytes;
         if self.bytes >= BATCH_BYTES {
             self.flush()?;

@@ -1,20 +1,18 @@
 //! Carries the pieces of a streamed file from a job's inbox to the worker that reads it.
 
-use crate::jobs::runner::{Inbox, Job, Step, WAIT_FOR_WORKER};
+use crate::jobs::runner::{Inbox, Job, Step, WAIT_FOR_WORKER, require_room_for_pieces};
 use crate::settings;
 use reco_base::error::Result;
 use reco_server::{Context, SharedBytes};
+use std::cell::RefCell;
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
-use std::time::Instant;
 
 /// The main thread's end.
 pub struct Feeder {
     to_worker: SyncSender<SharedBytes>,
     /// Taken from the inbox while the worker had no room for it.
     held: Option<SharedBytes>,
-    /// When the sender last had no cause to wait.
-    sender_free_since: Instant,
 }
 
 /// The worker's end.
@@ -27,15 +25,19 @@ pub struct Pieces {
 
 pub fn conveyor() -> (Feeder, Pieces) {
     let (to_worker, from_main) = mpsc::sync_channel(1);
-    let feeder = Feeder { to_worker, held: None, sender_free_since: Instant::now() };
+    let feeder = Feeder { to_worker, held: None };
     (feeder, Pieces { from_main, current: None, offset: 0 })
 }
 
 impl Feeder {
     /// Passes on what it can, and says what the job waits for then.
-    pub fn feed<T>(&mut self, context: &Context, job: &Job, inbox: &mut Inbox) -> Result<Step<T>> {
+    pub fn feed<T>(&mut self, context: &Context, job: &Job, inbox: &RefCell<Inbox>) -> Result<Step<T>> {
+        // The measurement looks into every inbox, so this one must not be borrowed for writing yet.
+        if inbox.borrow().would_ask_for_more() {
+            require_room_for_pieces(context)?;
+        }
+        let mut inbox = inbox.borrow_mut();
         while let Some(piece) = self.held.take().or_else(|| Some(SharedBytes::new(inbox.take()?, context))) {
-            self.sender_free_since = Instant::now();
             // A worker that has stopped reading is about to say why.
             if let Err(TrySendError::Full(piece) | TrySendError::Disconnected(piece)) =
                 self.to_worker.try_send(piece)
@@ -47,12 +49,17 @@ impl Feeder {
         if inbox.file_size().is_some() {
             return Ok(Step::Wait(WAIT_FOR_WORKER));
         }
-        let limit = settings::MAX_WAIT_SECONDS.get();
-        if self.sender_free_since.elapsed().as_secs() >= limit {
-            return Err(job.abandoned(format!("no piece of it came for {limit} s (reco.max-wait-seconds)")));
-        }
-        Ok(Step::Idle("the next piece"))
+        await_piece(job, &inbox)
     }
+}
+
+/// Gives the job up if its sender has been silent for too long, also while the job was queued.
+pub fn await_piece<T>(job: &Job, inbox: &Inbox) -> Result<Step<T>> {
+    let limit = settings::MAX_WAIT_SECONDS.get();
+    if inbox.silence().as_secs() >= limit {
+        return Err(job.abandoned(format!("no piece of it came for {limit} s (reco.max-wait-seconds)")));
+    }
+    Ok(Step::Idle("the next piece"))
 }
 
 impl Pieces {

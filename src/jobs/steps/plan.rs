@@ -26,6 +26,8 @@ pub struct Plan {
     pub stale: Vec<KeyedRows>,
     /// Of the index that takes over from this one. Its keys are neither written nor removed.
     pub successor: Option<KeyedRows>,
+    /// The row keys that the index had when the job began. Any other name is new to it.
+    pub own: Vec<KeyedRows>,
 }
 
 impl Plan {
@@ -38,6 +40,7 @@ impl Plan {
             live: manifest.published().map(keyed),
             stale: manifest.stale.iter().cloned().map(keyed).collect(),
             successor: None,
+            own: snapshot.own_row_keys().map(keyed).collect(),
         }
     }
 
@@ -55,6 +58,10 @@ impl Plan {
     pub fn removals_only(mut self) -> Self {
         self.successor = self.live.take().or(self.successor);
         self
+    }
+
+    pub fn is_new(&self, key: &[u8]) -> bool {
+        !self.own.iter().any(|own| own.has_key(key))
     }
 
     /// About how many keys there are. Stale ones are counted only as they are found.

@@ -2,13 +2,14 @@
 
 use super::admission::require_access;
 use super::audit::{Finding, examine};
+use super::foreign::is_foreign;
 use super::overlap::require_no_overlap;
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use super::visit::RowKey;
 use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Effect, Job, Slice};
-use reco_base::error::Result;
+use reco_base::error::{Result, fail, quoted};
 use reco_core::index::{Manifest, Version};
 use reco_ingest::reports::Phase;
 use reco_server::{Access, Expiry, Text};
@@ -25,13 +26,22 @@ pub enum PublishMode {
     Repair,
 }
 
+/// How a job writes its row keys.
+#[derive(Clone, Copy)]
+pub struct Publishing {
+    pub mode: PublishMode,
+    /// It replaces keys that are not its own too.
+    pub overwrites: bool,
+    /// In row keys a second.
+    pub rate: Option<u64>,
+}
+
 /// Switches to `manifest`, writes its rows, removes stale ones, and records that all is done.
 pub async fn publish(
     job: &Job,
     snapshot: &mut Snapshot<'_>,
     mut manifest: Manifest,
-    mode: PublishMode,
-    rate: Option<u64>,
+    Publishing { mode, overwrites, rate }: Publishing,
 ) -> Result<()> {
     let plan = Plan::new(&manifest, snapshot);
     let effect = if plan.live.is_some() { Effect::Grows } else { Effect::Shrinks };
@@ -57,8 +67,9 @@ pub async fn publish(
     .await?;
 
     let expiry = manifest.expiry().map(Expiry::new);
+    let mut first_spared = None;
     let has_met_all = plan
-        .visit(job, snapshot, effect, rate, |slice, RowKey { name, row, bytes }| {
+        .visit(job, snapshot, effect, rate, |slice, RowKey { name, row, bytes, is_new }| {
             let finding = match row {
                 Some(_) if mode == PublishMode::Replace => Finding::Different,
                 _ => examine(slice.inspect(name), row, manifest.expiry()),
@@ -71,9 +82,15 @@ pub async fn publish(
                     slice.count_sent(name.bytes().len());
                 }
                 (_, Some(row)) => {
-                    slice.set(name, row, expiry.as_ref());
-                    slice.count_sent(bytes);
-                    job.report.borrow_mut().written += 1;
+                    // The application can have made a key of this name since the job was admitted.
+                    if slice
+                        .set_unless(name, row, expiry.as_ref(), |key| !overwrites && is_foreign(key, is_new))
+                    {
+                        slice.count_sent(bytes);
+                        job.report.borrow_mut().written += 1;
+                    } else if first_spared.is_none() {
+                        first_spared = Some(quoted(name.bytes()));
+                    }
                 }
                 (_, None) => remove_row(job, slice, name),
             }
@@ -81,6 +98,11 @@ pub async fn publish(
         })
         .await?;
 
+    if let Some(key) = first_spared {
+        fail!(
+            "the key {key} has become something else than a row key, and was left as it is; a repair replaces it"
+        );
+    }
     manifest.settle();
     job.slice(Effect::Shrinks, |slice| {
         let slots = manifest.live().and_then(Version::slots);

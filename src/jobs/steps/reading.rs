@@ -1,17 +1,19 @@
 //! The first step of a load: its file becomes a table, on the workers.
 
-use super::admission::free_memory;
-use super::pieces::{Pieces, conveyor};
-use crate::jobs::runner::{Effect, Job, Step, WAIT_FOR_WORKER, parsers, with_unfinished};
+use super::pieces::{Pieces, await_piece, conveyor};
+use crate::jobs::runner::{
+    BUDGET, Effect, Inbox, Job, Step, WAIT_FOR_WORKER, parsers, unclaimed_memory, with_unfinished,
+};
 use crate::settings;
 use reco_base::error::{Result, error};
 use reco_core::index::Table;
 use reco_ingest::files::{DataDir, Part, Progress, file_name};
 use reco_ingest::options::{LoadOptions, ReadOptions};
 use reco_ingest::presets::Kind;
-use reco_ingest::reports::{Phase, Tally};
+use reco_ingest::reports::{Phase, Status, Tally};
 use reco_ingest::rows::{self, Content};
 use reco_server::{Context, Flag, OwnedText, SharedBytes};
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -55,9 +57,13 @@ pub async fn read_table(
     preset: Option<Kind>,
     options: &LoadOptions,
 ) -> Result<Table> {
-    let free = await_reader(job).await?;
-    let max_memory = free.map_or(usize::MAX, |free| free.max(0) as usize);
-    let options = options.for_reading(preset, settings::MAX_FILE_BYTES.get(), max_memory)?;
+    match &job.inbox {
+        Some(inbox) => await_first_piece(job, inbox).await?,
+        None => await_reader(job).await?,
+    }
+    // The limit may have changed since the last job, and the first blocks are sized by it.
+    reco_server::with_tick_keyspace(|context| unclaimed_memory(context));
+    let options = options.for_reading(preset, settings::MAX_FILE_BYTES.get(), &BUDGET)?;
     let (mut feeder, pieces) = conveyor();
     let source = match input {
         Input::File => Source::File,
@@ -79,15 +85,17 @@ pub async fn read_table(
             return Ok(Step::Wait(WAIT_FOR_WORKER));
         };
         job.progress.set((done, inbox.borrow().file_size().unwrap_or(u64::MAX)));
-        feeder.feed(context, job, &mut inbox.borrow_mut())
+        feeder.feed(context, job, inbox)
     };
     let (content, tally) = job.on_worker_attended(read, attend).await?;
 
-    let mut report = job.report.borrow_mut();
-    report.lines = tally;
+    job.report.borrow_mut().lines = tally;
     let Content { table, ids, layout } = content?;
-    report.note_ids(ids);
-    report.layout = Some(layout.word().to_lowercase());
+    job.report.borrow_mut().note_ids(ids);
+    job.report.borrow_mut().layout = Some(layout.word().to_lowercase());
+    if job.inbox.is_some() {
+        await_index(job).await?;
+    }
     Ok(table)
 }
 
@@ -129,26 +137,45 @@ impl ReadRequest {
     }
 }
 
-/// Waits for a turn to read, oldest job first, and gives the bytes that are free under `maxmemory`.
-/// Two readers keep the parsers busy, but only one at a time can be held to a budget. Without
-/// one, a stream takes no turn, since its sender may be slow.
-async fn await_reader(job: &Job) -> Result<Option<i64>> {
+/// Waits for a turn to read, oldest job first. Two readers keep the parsers busy, but under `maxmemory` two
+/// might both be refused where each would fit alone. A stream takes no turn, since its sender may be slow.
+async fn await_reader(job: &Job) -> Result<()> {
     job.enter(Phase::AwaitingReader, 0);
     job.slices(Effect::Reads, |slice| {
-        let has_budget = slice.is(Flag::MemoryLimited);
-        let takes_turns = |job: &Job| has_budget || job.inbox.is_none();
         let is_ahead = |other: &Job| match other.phase.get() {
-            _ if !takes_turns(other) => false,
+            _ if other.inbox.is_some() => false,
             Phase::AwaitingReader => other.id() < job.id(),
             phase => phase == Phase::Reading || phase == Phase::Checking,
         };
-        let readers = if has_budget { 1 } else { 2 };
-        let ahead = with_unfinished(slice, |jobs| jobs.iter().filter(|other| is_ahead(other)).count());
-        if takes_turns(job) && ahead >= readers {
+        let readers = if slice.is(Flag::MemoryLimited) { 1 } else { 2 };
+        if with_unfinished(slice, |jobs| jobs.iter().filter(|other| is_ahead(other)).count()) >= readers {
             return Ok(Step::Idle("another file to be read"));
         }
         job.enter(Phase::Reading, 0);
-        Ok(Step::Done(free_memory(slice, job)))
+        Ok(Step::Done(()))
+    })
+    .await
+}
+
+/// A stream takes no thread and no memory until its sender has shown up.
+async fn await_first_piece(job: &Job, inbox: &RefCell<Inbox>) -> Result<()> {
+    job.enter(Phase::Reading, 0);
+    job.slices(Effect::Reads, |_| {
+        let inbox = inbox.borrow();
+        if inbox.has_had_a_piece() { Ok(Step::Done(())) } else { await_piece(job, &inbox) }
+    })
+    .await
+}
+
+/// Waits for a job that has gone ahead of this one while the file was on its way.
+async fn await_index(job: &Job) -> Result<()> {
+    let is_at_work_on_it = |other: &Job| {
+        let is_on_it = other.db == job.db && other.index_key() == job.index_key();
+        is_on_it && other.id() != job.id() && other.report.borrow().status == Status::Running
+    };
+    job.slices(Effect::Reads, |slice| {
+        let is_taken = with_unfinished(slice, |jobs| jobs.iter().any(|other| is_at_work_on_it(other)));
+        Ok(if is_taken { Step::Idle("another job on the index") } else { Step::Done(()) })
     })
     .await
 }

@@ -5,7 +5,8 @@ use crate::jobs::runner::{Job, Slice};
 use crate::types::{IndexType, LiveType, value_of};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::record::Stored;
-use reco_core::index::{Index, Manifest, Serial, Table};
+use reco_core::index::{Index, Manifest, RowKeySet, Serial, Table};
+use reco_ingest::target::Size;
 use reco_server::{Context, Expiry, Key, KeyType, Keyspace, OwnedText, Text, WritableKey};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -83,11 +84,20 @@ impl<'a> Snapshot<'a> {
         self.tables.get(&self.manifest.live()?.table)
     }
 
-    /// The rows and the entries of the live version's whole file.
-    pub fn live_size(&self) -> Option<(usize, usize)> {
+    /// Of the live version's whole file.
+    pub fn live_size(&self) -> Option<Size> {
         let live = self.manifest.live()?;
-        let shape = self.tables[&live.table].shape;
-        Some((shape.rows, live.shard.as_ref().map_or(shape.entries, |shard| shard.entries)))
+        let mut size = Size::from(&*self.tables[&live.table]);
+        if let Some(shard) = &live.shard {
+            size.entries = shard.entries as u64;
+        }
+        Some(size)
+    }
+
+    /// The row keys that the index has written, and that may still exist.
+    pub fn own_row_keys(&self) -> impl Iterator<Item = RowKeySet> {
+        let manifest = &self.manifest;
+        manifest.published().into_iter().chain(manifest.stale.iter().cloned())
     }
 
     /// Fails if the key no longer holds the value that the job started with, or is leaving this node.

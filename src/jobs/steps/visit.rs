@@ -15,6 +15,8 @@ pub struct RowKey<'a> {
     pub row: Option<&'a Text>,
     /// The key's and the row's together.
     pub bytes: usize,
+    /// See [`Plan::is_new`].
+    pub is_new: bool,
 }
 
 impl Plan {
@@ -43,7 +45,7 @@ impl Plan {
                 if !throttle.is_open() {
                     return Ok(Step::Idle(Throttle::WAIT));
                 }
-                let Some(Change { key, row, bytes }) = batch.next() else {
+                let Some(Change { key, row, bytes, is_new }) = batch.next() else {
                     match stream.try_next()? {
                         None => return Ok(Step::Wait(WAIT_FOR_WORKER)),
                         Some(Delivery::End) => return Ok(Step::Done(has_met_all)),
@@ -65,7 +67,7 @@ impl Plan {
                         needs_heartbeat = false;
                     }
                     let row = row.map(FreshText::into_owned);
-                    visit(slice, RowKey { name: &key, row: row.as_deref(), bytes })?;
+                    visit(slice, RowKey { name: &key, row: row.as_deref(), bytes, is_new })?;
                     throttle.spend(1.0);
                     job.advance(1);
                 } else if row.is_some() {

@@ -38,6 +38,8 @@ pub struct Entity {
     pub links: Option<Box<Links>>,
     /// How many activities of other subjects it is the object of.
     pub acted_on: u32,
+    /// How many private activities name it as one of their holders.
+    pub private_held: u32,
     /// The last post that entered the log behind an earlier one, or a later post than that.
     pub last_backdated: u64,
 }

@@ -114,6 +114,10 @@ impl<'a> Holdings<'a> {
         self.each_holder(number).next().is_some()
     }
 
+    pub fn is_in_log(&mut self, holder: u32, number: u32) -> bool {
+        self.each_holder(number).any(|other| other == holder)
+    }
+
     fn each_holder(&mut self, number: u32) -> impl Iterator<Item = u32> {
         let network = self.network;
         let activity = &network.activities[number];

@@ -53,7 +53,7 @@ impl Network {
 
     /// The same, but for the verb's count.
     pub(super) fn put_in(&mut self, activity: Activity) -> u32 {
-        let Activity { subject, object, verb, time, in_object_log, .. } = activity;
+        let Activity { subject, object, verb, time, is_private, in_object_log, .. } = activity;
         let holders: Holders = activity.holders().collect();
         let place = self.place_by_triple(subject, (object, verb, time));
         self.counters.tail_bytes += activity.tail.bytes();
@@ -67,6 +67,7 @@ impl Network {
         }
         self.entities[object].acted_on += u32::from(object != subject);
         for holder in holders {
+            self.entities[holder].private_held += u32::from(is_private);
             self.log(holder, number);
         }
         number
@@ -104,8 +105,9 @@ impl Network {
 
     /// The reverse of `put_in`.
     pub(super) fn take_out(&mut self, number: u32) -> Activity {
-        let Activity { subject, object, verb, time, in_object_log, .. } = self.activities[number];
+        let Activity { subject, object, verb, time, is_private, in_object_log, .. } = self.activities[number];
         for holder in self.activities[number].holders().collect::<Holders>() {
+            self.entities[holder].private_held -= u32::from(is_private);
             if !self.backlog.trims.is_empty() {
                 self.settle(holder);
             }
@@ -141,6 +143,16 @@ impl Network {
         self.verbs.count_activities(activity.verb, -1);
     }
 
+    pub(super) fn make_private(&mut self, number: u32) {
+        let activity = &mut self.activities[number];
+        if !activity.is_private {
+            activity.is_private = true;
+            for holder in activity.holders() {
+                self.entities[holder].private_held += 1;
+            }
+        }
+    }
+
     pub(super) fn set_tail(&mut self, number: u32, tail: Tail) {
         self.counters.tail_bytes += tail.bytes();
         self.counters.tail_bytes -= std::mem::replace(&mut self.activities[number].tail, tail).bytes();
@@ -155,6 +167,7 @@ impl Network {
     /// For an activity that has left this log. It goes if no other holds it.
     pub(super) fn let_go(&mut self, holder: u32, number: u32) {
         let activity = &mut self.activities[number];
+        self.entities[holder].private_held -= u32::from(activity.is_private);
         if holder == activity.subject {
             activity.in_subject_log = false;
         } else if holder == activity.object {

@@ -10,7 +10,7 @@
 //! | removals whose memory is still to be freed | `backlog` | `holdings`, `settle`, `reclaim` |
 //! | step 1, choose, and step 2, collect | `summary` | `scan`, `collect` |
 //! | steps 3 to 6: classify, score, prune, sort | `flags`, `weights` | `scoring`, `repeats`, `aggregate` |
-//! | filters, the trim, and stored newsfeeds | `cache` | `filter`, `newsfeed` |
+//! | filters, the trim, and stored newsfeeds | `cache` | `filter`, `privacy`, `newsfeed` |
 //! | roll-ups and paging | `query`, `cursor` | `stories` |
 //! | display: shared details, and flags for this viewer | | `page` |
 //! | records, for RDB and AOF | | `stored` |
@@ -43,6 +43,7 @@ mod newsfeed;
 mod owners;
 mod page;
 mod posts;
+mod privacy;
 mod query;
 mod reclaim;
 mod repeats;
@@ -67,7 +68,7 @@ pub use flags::built_in_flag;
 pub use limits::{LONGEST_DATA, LONGEST_NAME, MOST_NAMED_HOLDERS, WEIGHTS};
 pub use network::Network;
 pub use newsfeed::View;
-pub use posts::{Post, Triple};
+pub use posts::{DataEdit, Edit, Post, Triple};
 pub use query::{Group, Query};
 pub use settings::Settings;
 pub use verbs::Rule;

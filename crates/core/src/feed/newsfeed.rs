@@ -10,6 +10,7 @@ use super::flags::Item;
 use super::holdings::Holdings;
 use super::network::Network;
 use super::page::Page;
+use super::privacy::Visitor;
 use super::query::{Group, Query};
 use super::scan::{LogScan, Window};
 use super::stories::{Order, RollUp, count_stories};
@@ -20,9 +21,12 @@ use reco_base::error::Result;
 
 /// Which of an entity's two streams of activities is read.
 #[derive(Clone, Copy, PartialEq)]
-pub enum View {
+pub enum View<'a> {
     Newsfeed,
-    Log,
+    /// The entity's log, as the entity of this name sees it or, without a name, as the public does.
+    Log {
+        visitor: Option<&'a [u8]>,
+    },
 }
 
 /// One read of one viewer's activities.
@@ -55,10 +59,12 @@ impl<'a> Reading<'a> {
                 let all = Aggregation::new(Reach { network, viewer, window, verbs: &sieve.verbs });
                 read(&mut sieve.sift(all, wanted, &mut failure).take(network.settings.length))
             }
-            View::Log => {
+            View::Log { visitor } => {
+                let mut visitor = Visitor::new(network, visitor);
                 let mut scan = LogScan::new(network, viewer, &window);
                 let numbers = std::iter::from_fn(|| scan.next(network, &window));
-                let all = numbers.map(|(number, _)| network.classify(viewer, number, viewer));
+                let visible = numbers.filter(|&(number, _)| visitor.may_see(number));
+                let all = visible.map(|(number, _)| network.classify(viewer, number, viewer));
                 read(&mut sieve.sift(all, wanted, &mut failure))
             }
         };

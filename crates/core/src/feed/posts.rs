@@ -22,6 +22,27 @@ pub struct Post<'a> {
     pub data: Option<&'a [u8]>,
 }
 
+/// A change to the activity that has this triple and this time.
+pub struct Edit<'a> {
+    pub triple: Triple<'a>,
+    pub time: i64,
+    pub makes_private: bool,
+    pub data: DataEdit<'a>,
+}
+
+/// What an edit does with the activity's data.
+#[derive(Clone, Copy)]
+pub enum DataEdit<'a> {
+    Keep,
+    Remove,
+    Replace(&'a [u8]),
+}
+
+/// An activity as an edit has left it.
+pub struct Edited<'a> {
+    pub data: Option<&'a [u8]>,
+}
+
 impl Network {
     /// The numbers of the subject, the verb and the object, if all are known.
     fn find_triple(&self, triple: Triple) -> Option<(u32, u16, u32)> {
@@ -35,20 +56,27 @@ impl Network {
         Some(self.entities[subject].links().authored.get(place))
     }
 
-    /// Replaces the data of the triple's activity of this time, and with `hides` makes it private. Gives
-    /// false if there is no such activity.
-    pub fn edit(&mut self, post: &Post, time: i64, hides: bool) -> bool {
-        let Some(triple) = self.find_triple(post.triple) else { return false };
-        let Some(number) = self.stored_at(triple, time) else { return false };
+    /// Gives `None` if there is no such activity.
+    pub fn edit(&mut self, edit: &Edit) -> Option<Edited<'_>> {
+        let number = self.stored_at(self.find_triple(edit.triple)?, edit.time)?;
         if !Holdings::of(self).exists(number) {
-            return false;
+            return None;
         }
-        let activity = &mut self.activities[number];
-        activity.is_private |= hides;
-        self.cache.discard(activity.subject);
-        let others: Holders = activity.tail.other_holders().collect();
-        self.set_tail(number, Tail::new(&others, post.data));
-        true
+        self.cache.discard(self.activities[number].subject);
+        if edit.makes_private {
+            self.make_private(number);
+        }
+        match edit.data {
+            DataEdit::Keep => {}
+            DataEdit::Remove => self.set_data(number, None),
+            DataEdit::Replace(data) => self.set_data(number, Some(data)),
+        }
+        Some(Edited { data: self.activities[number].tail.data() })
+    }
+
+    fn set_data(&mut self, number: u32, data: Option<&[u8]>) {
+        let others: Holders = self.activities[number].tail.other_holders().collect();
+        self.set_tail(number, Tail::new(&others, data));
     }
 
     /// Adds an activity, for which `edit` has found none. Gives its time.

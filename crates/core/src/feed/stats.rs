@@ -3,6 +3,7 @@
 use super::connections::Direction;
 use super::entity::Logged;
 use super::network::Network;
+use super::privacy::Visitor;
 use super::scan::{LogScan, Window};
 use std::cmp::Ordering;
 
@@ -10,7 +11,7 @@ use std::cmp::Ordering;
 pub struct Stats<'a> {
     pub followers: usize,
     pub following: usize,
-    /// In its log.
+    /// Those in its log that the visitor may see.
     pub activities: usize,
     pub owner: Option<&'a [u8]>,
     pub owned: usize,
@@ -18,7 +19,8 @@ pub struct Stats<'a> {
 }
 
 impl Network {
-    pub fn stats(&self, id: &[u8], now: i64) -> Stats<'_> {
+    /// `visitor` names whoever looks at the profile. `None` is the public.
+    pub fn stats(&self, id: &[u8], visitor: Option<&[u8]>, now: i64) -> Stats<'_> {
         let Some(number) = self.entities.find(id) else { return Stats::default() };
         let entity = &self.entities[number];
         let owned = &entity.links().owned;
@@ -26,7 +28,7 @@ impl Network {
         Stats {
             followers: self.count_connections(number, Direction::Followers),
             following: self.count_connections(number, Direction::Following),
-            activities: self.count_logged(number, self.settings.oldest(now)),
+            activities: self.count_visible(number, Visitor::new(self, visitor), self.settings.oldest(now)),
             owner: self.entities.chain(number).next().map(|owner| &self.entities[owner].name[..]),
             owned: owned.len() - self.count_forgotten(owned.len(), owned.iter(), is_owned),
             data: entity.data.as_deref(),
@@ -67,17 +69,33 @@ impl Network {
         }
     }
 
-    fn count_logged(&self, holder: u32, oldest: i64) -> usize {
-        let log = &self.entities[holder].log;
-        if self.backlog.hides_something() {
-            let window = Window { oldest, after: 0, last_post: self.last_post };
-            let mut scan = LogScan::new(self, holder, &window);
-            return std::iter::from_fn(|| scan.next(self, &window)).count();
+    /// The activities in the holder's log, from the time `oldest` on, that the visitor may see.
+    fn count_visible(&self, holder: u32, mut visitor: Visitor, oldest: i64) -> usize {
+        let entity = &self.entities[holder];
+        let sees_all = entity.private_held == 0 || visitor.is(holder);
+        if !self.backlog.hides_something() {
+            let aged = self.count_older(holder, oldest);
+            if sees_all {
+                return entity.log.len() - aged;
+            }
+            // Aged activities are removed within about a second, so there are few to go through.
+            if visitor.is_public() {
+                let is_private = |entry: &Logged| self.activities[entry.number()].is_private;
+                let aged_private = entity.log.iter().take(aged).filter(is_private).count();
+                return entity.log.len() - aged - (entity.private_held as usize - aged_private);
+            }
         }
+        let window = Window { oldest, after: 0, last_post: self.last_post };
+        let mut scan = LogScan::new(self, holder, &window);
+        std::iter::from_fn(|| scan.next(self, &window)).filter(|&(number, _)| visitor.may_see(number)).count()
+    }
+
+    fn count_older(&self, holder: u32, time: i64) -> usize {
+        let log = &self.entities[holder].log;
         let order = |entry: Logged| {
-            if self.activities[entry.number()].time < oldest { Ordering::Less } else { Ordering::Greater }
+            if self.activities[entry.number()].time < time { Ordering::Less } else { Ordering::Greater }
         };
         let (Ok(first) | Err(first)) = log.search(order);
-        log.len() - log.index_of(first)
+        log.index_of(first)
     }
 }

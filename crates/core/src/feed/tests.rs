@@ -6,7 +6,7 @@ use super::connections::Direction;
 use super::filter::Filter;
 use super::network::{Counters, Network};
 use super::newsfeed::View;
-use super::posts::{Post, Triple};
+use super::posts::{DataEdit, Edit, Post, Triple};
 use super::query::{Group, Query};
 use super::settings::Settings;
 use super::stats::Stats;
@@ -51,7 +51,8 @@ fn write_at_random(network: &mut Network, rng: &mut fastrand::Rng) -> Option<i64
             let (to, data) = (vec![&c[..]; rng.usize(..3)], rng.bool().then_some(&c[..]));
             let at = at.unwrap_or_else(|| NOW - rng.i64(0..100));
             let post = Post { triple, at: Some(at), to, is_private: rng.u8(..9) == 0, data };
-            if !network.edit(&post, at, post.is_private) {
+            let data = data.map_or([DataEdit::Keep, DataEdit::Remove][rng.usize(..2)], DataEdit::Replace);
+            if network.edit(&Edit { triple, time: at, makes_private: post.is_private, data }).is_none() {
                 return network.post(&post, NOW).ok();
             }
         }
@@ -65,19 +66,32 @@ fn readings(network: &Network) -> String {
     let no_names = Filters::default();
     let unread = Filter { after: network.last_post.saturating_sub(9), ..Filter::default() };
     for name in NAMES.map(|name| [name]) {
-        for view in [View::Newsfeed, View::Log] {
+        let visitors = [None, Some(&name[..]), Some(b"a")];
+        for view in visitors.map(|visitor| View::Log { visitor }).into_iter().chain([View::Newsfeed]) {
             let query = Query { fresh: true, count: 99, show: 99, hydrate: true, ..Query::default() };
             readings +=
                 str::from_utf8(&network.page(view, &name, &query, &no_names, NOW).unwrap().json()).unwrap();
             readings +=
                 &format!("{:?}", network.count(view, &name, Group::Object, &unread, &no_names, NOW).unwrap());
         }
-        let Stats { followers, following, activities, owner, owned, data } = network.stats(&name, NOW);
+        let Stats { followers, following, activities, owner, owned, data } = network.stats(&name, None, NOW);
         let connections =
             [Direction::Following, Direction::Followers].map(|to| network.connections(&name, to, 0, 9));
         readings += &format!("{:?}\n", (followers, following, activities, owner, owned, data, connections));
     }
     readings
+}
+
+/// `stats` counts without reading the log, where it can.
+fn assert_stats_count_what_is_shown(network: &Network) {
+    for name in NAMES.map(|name| [name]) {
+        for visitor in [None, Some(&name[..]), Some(b"a")] {
+            let (everything, no_names) = (Filter::default(), Filters::default());
+            let counts =
+                network.count(View::Log { visitor }, &name, Group::None, &everything, &no_names, NOW);
+            assert_eq!(network.stats(&name, visitor, NOW).activities, counts.unwrap()[0]);
+        }
+    }
 }
 
 #[test]
@@ -95,6 +109,7 @@ fn random_histories_do_not_depend_on_numbers_or_on_the_backlog_and_leave_nothing
             assert!(records_of(&lazy) == records_of(&eager));
             if step % 5 == 0 {
                 assert_eq!(readings(&lazy), readings(&eager));
+                assert_stats_count_what_is_shown(&eager);
                 with_a_backlog += usize::from(lazy.backlog.hides_something());
             }
             if step % 20 == 0 {

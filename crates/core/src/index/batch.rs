@@ -2,10 +2,9 @@
 
 use super::interner::Interner;
 use super::numbering::Numbering;
-use super::row::{Row, RowWriter};
+use super::row::RowWriter;
 use super::shaping::{Entries, Shaping};
 use crate::host::give_way;
-use reco_base::error::Result;
 
 /// The rows of one block of a file. Entries are added to an open row, which is then ended or dropped.
 #[derive(Default)]
@@ -139,8 +138,8 @@ impl Batch {
     }
 
     /// What `pack` has made.
-    pub(super) fn packed_rows(&self) -> impl Iterator<Item = Result<Row<'_>>> {
-        Row::read_all(&self.packed.out)
+    pub(super) fn packed_rows(&self) -> &[u8] {
+        &self.packed.out
     }
 
     /// Empties the batch and keeps its memory.

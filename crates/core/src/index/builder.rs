@@ -9,7 +9,8 @@ use super::interner::Interner;
 use super::pairs::{Lines, Pairs};
 use super::row::Row;
 use super::shaping::Shaping;
-use super::table::Table;
+use super::table::{SEGMENT_BYTES, Table};
+use crate::budget::{Budget, UNLIMITED, rounded_up};
 use crate::host::give_way;
 use rayon::prelude::*;
 use reco_base::error::Result;
@@ -17,6 +18,7 @@ use reco_base::error::Result;
 pub struct Builder {
     pub interner: Interner,
     shaping: Shaping,
+    budget: &'static Budget,
     /// All lines so far, as long as none has had more than one entry.
     pairs: Option<Pairs>,
     rows: Appended,
@@ -32,9 +34,10 @@ struct Appended {
 }
 
 impl Appended {
-    fn append<'a>(&mut self, rows: impl Iterator<Item = Result<Row<'a>>>) -> Result<()> {
+    fn append(&mut self, packed_rows: &[u8], budget: &Budget) -> Result<()> {
         give_way();
-        for row in rows {
+        let _claim = budget.claim(rounded_up(packed_rows.len() + SEGMENT_BYTES))?;
+        for row in Row::read_all(packed_rows) {
             let row = row?;
             self.table.append(&row)?;
             self.count += 1;
@@ -58,7 +61,13 @@ pub struct Built {
 impl Builder {
     /// The last line of a key decides its row.
     pub fn of_lists(shaping: Shaping) -> Self {
-        Self { interner: Interner::default(), shaping, pairs: None, rows: Appended::default() }
+        Self {
+            interner: Interner::default(),
+            shaping,
+            budget: &UNLIMITED,
+            pairs: None,
+            rows: Appended::default(),
+        }
     }
 
     /// Gathers the lines of each key, unless any line of the file has more than one entry.
@@ -66,20 +75,27 @@ impl Builder {
         Self { pairs: Some(Pairs::default()), ..Self::of_lists(shaping) }
     }
 
-    /// Takes the batches' rows, in order, and empties the batches.
+    /// Has it claim all the memory of the table, and of the work on it.
+    pub fn within(self, budget: &'static Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Takes the batches' rows, in order, and empties the batches. What the batches themselves grow by meanwhile
+    /// is the caller's to claim.
     pub fn add(&mut self, batches: &mut [Batch]) -> Result<()> {
         for batch in &mut *batches {
-            batch.ids.intern(&mut self.interner)?;
+            batch.ids.intern(&mut self.interner, self.budget)?;
         }
         if !batches.iter().all(Batch::may_be_pairs) {
             self.append_pairs(Lines::LastWins)?;
         }
         if let Some(pairs) = &mut self.pairs {
-            pairs.add(batches)?;
+            pairs.add(batches, self.budget)?;
+            pairs.require_short_rows(&self.shaping, &self.interner, self.budget)?;
         } else {
             batches.par_iter_mut().for_each(|batch| batch.pack(&self.shaping, &self.interner));
             for batch in &*batches {
-                self.rows.append(batch.packed_rows())?;
+                self.rows.append(batch.packed_rows(), self.budget)?;
             }
         }
         batches.iter_mut().for_each(Batch::clear);
@@ -88,16 +104,10 @@ impl Builder {
 
     fn append_pairs(&mut self, lines: Lines) -> Result<()> {
         let Some(pairs) = self.pairs.take() else { return Ok(()) };
-        pairs.pack(lines, &self.shaping, &self.interner, |packed| {
+        pairs.pack(lines, &self.shaping, &self.interner, self.budget, |packed| {
             self.rows.duplicates += packed.duplicates;
-            self.rows.append(Row::read_all(&packed.bytes))
+            self.rows.append(&packed.bytes, self.budget)
         })
-    }
-
-    /// Including the hash table that `finish` will add.
-    pub fn bytes(&self) -> usize {
-        let pairs = self.pairs.as_ref().map_or(0, Pairs::bytes);
-        self.rows.table.bytes() + self.interner.bytes() + 13 * self.rows.count + pairs
     }
 
     pub fn finish(mut self, quotes_all: bool) -> Result<Built> {
@@ -106,6 +116,9 @@ impl Builder {
         self.append_pairs(Lines::AllCount)?;
 
         let Appended { mut table, count, has_empty_rows, duplicates } = self.rows;
+        let _claim = self
+            .budget
+            .claim(table.most_bytes_of_a_copy(count) + rounded_up(self.interner.dictionary.len()))?;
         let hidden = count - table.hash_rows(count);
         if hidden > 0 || has_empty_rows {
             table = table.compacted()?;

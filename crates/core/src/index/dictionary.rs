@@ -1,5 +1,6 @@
 //! The dictionary of a table's ids: number to text.
 
+use crate::budget::growth_of;
 use crate::list::{QuickId, short_word};
 use reco_base::mover::Mover;
 use reco_base::number::is_plain_integer;
@@ -78,6 +79,11 @@ impl Dictionary {
     #[inline]
     pub fn is_integer(&self, number: usize) -> bool {
         self.cells[number][7] & INTEGER != 0
+    }
+
+    /// The most bytes that it allocates for this many more ids, of which the long ones have `long_bytes`.
+    pub fn most_growth(&self, ids: usize, long_bytes: usize) -> usize {
+        growth_of(&self.cells, ids) + growth_of(&self.long, long_bytes)
     }
 
     pub fn reserve_for(&mut self, total: usize) {

@@ -6,6 +6,7 @@
 //! large gaps, and then an array that the id itself indexes is several times smaller still.
 
 use super::dictionary::Dictionary;
+use crate::budget::rounded_up;
 use crate::host::give_way;
 use crate::list::{short_integer, short_word};
 use reco_base::error::{Result, fail};
@@ -153,8 +154,17 @@ impl Interner {
         }
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.dictionary.bytes() + size_of_val(&self.by_value[..]) + size_of_val(&self.buckets[..])
+    /// The most bytes that it allocates for this many more ids, of which the long ones have `long_bytes`.
+    pub(super) fn most_growth(&self, ids: usize, long_bytes: usize) -> usize {
+        let dictionary = self.dictionary.most_growth(ids, long_bytes);
+        let needed_buckets = (self.taken_buckets + ids) * 2;
+        if needed_buckets <= self.buckets.len() {
+            return dictionary;
+        }
+        // The last buckets are filled from the ones before, which are at most as many.
+        let buckets = 2 * needed_buckets.next_power_of_two() - self.buckets.len();
+        let places = ((self.dictionary.len() + ids) * MOST_PLACES_FOR_AN_ID).min(INTEGERS_END as usize);
+        dictionary + buckets * size_of::<Tagged>() + rounded_up(places * size_of::<u32>())
     }
 }
 
@@ -163,6 +173,10 @@ mod tests {
     use super::*;
     use crate::random::rounds;
     use std::collections::HashMap;
+
+    fn bytes_of(interner: &Interner) -> usize {
+        interner.dictionary.bytes() + size_of_val(&interner.by_value[..]) + size_of_val(&interner.buckets[..])
+    }
 
     #[test]
     fn random_ids_are_numbered_in_the_order_in_which_they_first_come() {
@@ -178,11 +192,13 @@ mod tests {
                 };
                 let tag = interner.tag(id.as_bytes());
                 assert_eq!(interner.find(tag, id.as_bytes()), expected.get(&id).copied());
+                let most_bytes = bytes_of(&interner) + interner.most_growth(1, id.len()).max(64);
                 let number = interner.intern(tag, id.as_bytes()).unwrap();
+                assert!(bytes_of(&interner) <= most_bytes);
                 let next = expected.len() as u32;
                 assert_eq!(number, *expected.entry(id).or_insert(next));
             }
-            assert!(interner.bytes() < 128 * expected.len());
+            assert!(bytes_of(&interner) < 128 * expected.len());
         }
     }
 }

@@ -4,6 +4,7 @@
 //! that the misses overlap.
 
 use super::interner::{Interner, Tag};
+use crate::budget::Budget;
 use crate::host::give_way;
 use crate::list::short_word;
 use reco_base::error::Result;
@@ -116,7 +117,8 @@ impl Numbering {
     }
 
     /// Numbers all the ids that are left, adding them to the dictionary.
-    pub fn intern(&mut self, interner: &mut Interner) -> Result<()> {
+    pub fn intern(&mut self, interner: &mut Interner, budget: &Budget) -> Result<()> {
+        let _claim = budget.claim(interner.most_growth(self.waiting.len(), self.long.len()))?;
         for some in self.waiting.chunks(AT_ONCE) {
             give_way();
             for (waiting, tag) in some.iter().zip(warmed_tags(some, &self.long, interner)) {

@@ -4,7 +4,9 @@
 //! form and row (2 bytes), [entry's id (4)], [score in millionths (4) or as a double (8)]
 //! ```
 
+use crate::budget::Budget;
 use crate::host::give_way;
+use reco_base::error::Result;
 
 /// The low bits of a record's first two bytes are the row's place in its log; the rest is the form.
 const ROW_BITS: u32 = 11;
@@ -61,9 +63,8 @@ pub(super) struct PairLog {
 }
 
 impl PairLog {
-    /// Gives the bytes that it had to allocate.
     #[inline]
-    pub fn push(&mut self, Pair { row, form, id, score }: Pair) -> usize {
+    pub fn push(&mut self, Pair { row, form, id, score }: Pair, budget: &Budget) -> Result<()> {
         let mut record = [0; LONGEST_RECORD];
         record[2..6].copy_from_slice(&id.to_le_bytes());
         let (form, len) = match form {
@@ -82,19 +83,29 @@ impl PairLog {
         };
         record[..2].copy_from_slice(&(form << ROW_BITS | row).to_le_bytes());
 
-        let allocated = if self.open.capacity() - self.open.len() < LONGEST_RECORD { self.grow() } else { 0 };
+        if self.open.capacity() - self.open.len() < LONGEST_RECORD {
+            self.grow(budget)?;
+        }
         // A copy of fixed length needs no call.
         let end = self.open.len() + len;
         self.open.extend_from_slice(&record);
         self.open.truncate(end);
         self.len += 1;
-        allocated
+        Ok(())
     }
 
-    fn grow(&mut self) -> usize {
+    fn grow(&mut self, budget: &Budget) -> Result<()> {
         let bytes = (2 * self.open.capacity()).clamp(FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
+        let _claim = budget.claim(bytes)?;
         self.full.push(std::mem::replace(&mut self.open, Vec::with_capacity(bytes)));
-        bytes
+        Ok(())
+    }
+
+    /// How many pairs each of its rows has.
+    pub fn row_lengths(&self) -> [usize; ROWS_PER_LOG] {
+        let mut lengths = [0; ROWS_PER_LOG];
+        self.for_each(|pair| lengths[usize::from(pair.row)] += 1);
+        lengths
     }
 
     #[inline]

@@ -105,14 +105,18 @@ impl<'a> Renderer<'a> {
         Self { table, with_scores, cells: Vec::new(), json: Vec::new() }
     }
 
-    /// An upper bound on the bytes of all the table's rows.
-    pub fn most_bytes(table: &Table, with_scores: bool) -> usize {
+    /// An upper bound on the bytes of any one of the table's entries, with its comma.
+    pub fn most_bytes_of_an_entry(table: &Table, with_scores: bool) -> usize {
         const QUOTES_AND_COMMA: usize = 3;
         const SCORE_WITH_BRACKETS: usize = 27;
         let escaped_len = |id| table.dictionary.get(id).len() * if table.is_quoted(id) { 2 } else { 1 };
         let longest_id = (0..table.dictionary.len()).map(escaped_len).max().unwrap_or(0);
-        let entry = longest_id + QUOTES_AND_COMMA + if with_scores { SCORE_WITH_BRACKETS } else { 0 };
-        table.shape.entries * entry + table.shape.rows * "[]".len()
+        longest_id + QUOTES_AND_COMMA + if with_scores { SCORE_WITH_BRACKETS } else { 0 }
+    }
+
+    /// An upper bound on a renderer's own buffers, which double, for a row of this many entries and bytes.
+    pub fn most_bytes_of_buffers(entries: usize, row_bytes: usize) -> usize {
+        2 * (entries * size_of::<[u8; 8]>() + room_for(entries).max(row_bytes))
     }
 
     /// Starts fetching the ids of a row that will be rendered soon.

@@ -6,6 +6,7 @@
 use super::description::RowKeyNames;
 use super::row::Row;
 use super::table::Table;
+use crate::budget::{Budget, rounded_up};
 use reco_base::error::Result;
 use reco_base::slot::slot_of;
 use serde::{Deserialize, Serialize};
@@ -72,7 +73,10 @@ pub struct Shard {
 
 impl Table {
     /// Equal for equal rows, in whatever order.
-    pub fn digest(&self) -> u64 {
+    pub fn digest(&self, budget: &Budget) -> Result<u64> {
+        const ENTRY_BYTES: usize = 16;
+        let hashes = self.dictionary.len() * size_of::<u64>();
+        let _claim = budget.claim(rounded_up(hashes + 2 * ENTRY_BYTES * self.longest_row()))?;
         let ids: Vec<_> = (0..self.dictionary.len()).map(|id| xxh3_64(self.dictionary.get(id))).collect();
         let mut entries = Vec::new();
         let of_row = |row: Row| {
@@ -83,11 +87,12 @@ impl Table {
             }
             xxh3_64_with_seed(&entries, xxh3_64(row.id))
         };
-        self.rows().map(of_row).fold(self.shape.quotes_all.into(), u64::wrapping_add)
+        Ok(self.rows().map(of_row).fold(self.shape.quotes_all.into(), u64::wrapping_add))
     }
 
-    pub fn into_shard(self, row_prefix: &str, slots: SlotRanges) -> Result<(Self, Shard)> {
-        let shard = Shard { slots, entries: self.shape.entries, digest: self.digest() };
+    pub fn into_shard(self, row_prefix: &str, slots: SlotRanges, budget: &Budget) -> Result<(Self, Shard)> {
+        let shard = Shard { slots, entries: self.shape.entries, digest: self.digest(budget)? };
+        let _claim = budget.claim(self.most_bytes_of_a_copy(self.shape.rows))?;
         let mut names = RowKeyNames::new(row_prefix);
         let is_own = |row_id: &[u8]| shard.slots.holds(names.of(row_id));
         Ok((self.emptied_unless(is_own)?, shard))

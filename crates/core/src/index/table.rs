@@ -2,6 +2,7 @@
 
 use super::dictionary::Dictionary;
 use super::row::{self, ALIGNMENT, Row, RowWriter};
+use crate::budget::rounded_up;
 use crate::collections::Lookup;
 use crate::host::{free_large, give_way};
 use reco_base::error::{Result, fail};
@@ -142,6 +143,19 @@ impl Table {
 
     pub fn bytes(&self) -> usize {
         self.dictionary.bytes() + self.segments.iter().map(Vec::capacity).sum::<usize>() + self.places.bytes()
+    }
+
+    /// The most bytes that it takes to hash this many rows, and to copy them to another table as `compacted` and
+    /// `emptied_unless` do.
+    pub(super) fn most_bytes_of_a_copy(&self, rows: usize) -> usize {
+        const HASHED_ROW: usize = 16;
+        let longest_segment = self.segments.iter().map(Vec::len).max().unwrap_or(0);
+        2 * (rows * HASHED_ROW + rounded_up(longest_segment))
+    }
+
+    /// The entries of its longest row.
+    pub fn longest_row(&self) -> usize {
+        self.rows().map(|row| row.len).max().unwrap_or(0)
     }
 
     /// A full segment has memory to itself, so only the last can be in the allocator's way. So can the places of

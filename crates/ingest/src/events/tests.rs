@@ -6,7 +6,7 @@ use reco_base::error::Result;
 fn history(text: impl AsRef<[u8]>, columns: &str) -> Result<History> {
     let columns = if columns.is_empty() { None } else { Some(ChosenColumns::parse(columns)?) };
     let options = LoadOptions { columns, max_bad: Some(50.0), ..LoadOptions::default() };
-    read(text.as_ref(), &options.for_reading(None, u64::MAX, usize::MAX)?)
+    read(text.as_ref(), &options.for_reading(None, u64::MAX, &reco_core::budget::UNLIMITED)?)
 }
 
 /// As `session:item`, in order.

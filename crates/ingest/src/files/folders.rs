@@ -1,6 +1,7 @@
 //! Which files of a directory are the parts of one index.
 
-use reco_base::error::{Result, fail};
+use crate::names::is_partition_by_row_key;
+use reco_base::error::{Result, fail, quoted};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -15,16 +16,68 @@ pub trait Folders {
     fn is_directory(&self, path: &Path) -> bool;
 }
 
+fn is_partition(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'='))
+}
+
+/// The table format whose root this folder is, if any.
+fn table_format_of(folder: &Path, folders: &impl Folders) -> Option<&'static str> {
+    let is_iceberg_metadata = |name: &OsString| name.as_encoded_bytes().ends_with(b".metadata.json");
+    if folders.is_directory(&folder.join("_delta_log")) {
+        Some("a Delta Lake")
+    } else if folders.is_directory(&folder.join(".hoodie")) {
+        Some("a Hudi")
+    } else if folders.names(&folder.join("metadata")).is_ok_and(|names| names.iter().any(is_iceberg_metadata))
+    {
+        Some("an Iceberg")
+    } else {
+        None
+    }
+}
+
+/// Fails for the folder of a table format, and for its folders of data. Such a table keeps the files of its
+/// earlier versions, and only its log says which rows still count.
+pub fn require_no_table_format(directory: &Path, folders: &impl Folders) -> Result<()> {
+    for folder in directory.ancestors() {
+        if let Some(format) = table_format_of(folder, folders) {
+            fail!(
+                "it is part of {format} table, whose files also hold the rows that were overwritten or \
+                 deleted; read the table with Spark or DuckDB, write its rows as plain Parquet, and load that"
+            );
+        }
+        if !is_partition(folder) && !folder.ends_with("data") {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// A writer that partitions by a column leaves that column out of the files.
+fn require_key_in_the_files(partition: &Path) -> Result<()> {
+    let name = partition.file_name().unwrap_or_default().as_encoded_bytes();
+    let column = name.split(|&byte| byte == b'=').next().unwrap_or_default();
+    if is_partition_by_row_key(column) {
+        fail!(
+            "it is partitioned by {}, so its files lack that column; write it without that partition",
+            quoted(column)
+        );
+    }
+    Ok(())
+}
+
 /// In the order of their names. Folders such as `day=1`, into which Spark and Hive sort parts, are entered.
 pub fn parts_in(directory: &Path, folders: &impl Folders) -> Result<Vec<PathBuf>> {
+    require_no_table_format(directory, folders)?;
     let mut parts = Vec::new();
     let mut pending = vec![(directory.to_owned(), 0)];
     let mut names_seen = 0;
     while let Some((path, depth)) = pending.pop() {
-        let is_partition = || path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'='));
-        if depth > 0 && !(is_partition() && folders.is_directory(&path)) {
-            parts.push(path);
-            continue;
+        if depth > 0 {
+            if !(is_partition(&path) && folders.is_directory(&path)) {
+                parts.push(path);
+                continue;
+            }
+            require_key_in_the_files(&path)?;
         }
         let names = folders.names(&path)?;
         names_seen += names.len();

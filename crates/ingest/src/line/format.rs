@@ -51,6 +51,10 @@ impl Format {
         let mut cut = text.len();
         while self.may_wrap_arrays() && cut > 0 && is_wrapped(&text[line_start(cut)..cut]) {
             cut = line_start(cut);
+            // This line starts the array. An open bracket in the line before it is a fault of that line.
+            if text[cut] != b' ' {
+                break;
+            }
         }
         if cut < text.len() {
             return cut;

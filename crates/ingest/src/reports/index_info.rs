@@ -1,6 +1,8 @@
 //! The reply of `RECO.INFO` for an index or a shard.
 
+use crate::target::LiveChoices;
 use reco_base::reply::{Field, Reply, Writer};
+use reco_core::index::RowKeys;
 use serde::{Deserialize, Serialize};
 
 /// Times are Unix milliseconds. The client prints all but the two fields that it skips.
@@ -31,6 +33,14 @@ pub struct IndexInfo {
     /// The versions that were loaded under other slots than the node has now.
     #[serde(default)]
     pub outdated: Vec<String>,
+    /// 1 if the live version's row keys leave the scores out. RESP2 has no booleans.
+    #[serde(default)]
+    pub ids_only: u64,
+    /// `items` or `users`, as the live version was loaded `FOR`.
+    #[serde(rename = "for")]
+    pub keyed_by: Option<String>,
+    /// The live version's TTL in seconds, or 0 for no expiry.
+    pub ttl: Option<u64>,
 }
 
 /// One kept version.
@@ -65,6 +75,16 @@ impl IndexInfo {
         from_live.find(|version| version.content != live.content)
     }
 
+    /// `None` if no version is live.
+    pub fn live_choices(&self) -> Option<LiveChoices> {
+        let row_keys = |prefix| RowKeys { prefix, has_scores: self.ids_only == 0 };
+        Some(LiveChoices {
+            row_keys: self.row_prefix.clone().map(row_keys),
+            is_for_users: self.keyed_by.as_ref()? == "users",
+            ttl: self.ttl?,
+        })
+    }
+
     pub fn is_outdated(&self) -> bool {
         self.version.as_ref().is_some_and(|live| self.outdated.contains(live))
     }
@@ -97,6 +117,8 @@ impl Reply for IndexInfo {
         } else if !self.digests.is_empty() {
             fields.push(("digests", &self.digests));
         }
+        let choices: [Field; _] = [("ids_only", &self.ids_only), ("for", &self.keyed_by), ("ttl", &self.ttl)];
+        fields.extend(choices);
         out.fields(&fields);
     }
 }

@@ -42,5 +42,6 @@ fn a_shard_s_info_is_read_as_it_is_written() {
         "type": "index", "bytes": 1, "version": "a", "versions": ["a", "b"], "rows": 2, "entries": 3,
         "loaded_at": 4, "published_at": 5, "expires_at": 6, "state": "ready", "row_prefix": "c",
         "staged_chunks": 7, "shard_of": "d", "foreign": 8, "digests": ["e", "f"], "outdated": ["b"],
+        "ids_only": 1, "for": "users", "ttl": 9,
     }));
 }

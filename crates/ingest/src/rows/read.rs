@@ -5,7 +5,7 @@ use crate::files::{Part, Progress};
 use crate::layout::{Layout, detect, require_text};
 use crate::options::{IdMode, LayoutName, ReadOptions};
 use crate::reports::Tally;
-use crate::text::{Block, Blocks};
+use crate::text::{Block, Blocks, claim_for_parsing};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use reco_base::error::{Result, fail};
@@ -38,6 +38,7 @@ pub fn read<'a>(
             require_text(&block.text)
                 .map_err(|error| error.within(|cause| format!("{}{cause}", in_part(block))))?;
         }
+        let claim = claim_for_parsing(&wave, options)?;
         if reading.layout.is_none()
             && let Some(layout) = detect(&wave, name, options)?
         {
@@ -47,7 +48,10 @@ pub fn read<'a>(
         let format = reading.layout.as_ref().map(|layout| layout.format.clone());
         let mut added = Ok(());
         let next = parsers.in_place_scope(|scope| {
-            scope.spawn(|_| added = reading.add(&wave));
+            scope.spawn(|_| {
+                added = reading.add(&wave);
+                drop(claim);
+            });
             blocks.next_wave(spare, format.as_ref())
         });
         added?;
@@ -75,13 +79,13 @@ struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     fn new(options: &'a ReadOptions, tally: &'a mut Tally) -> Self {
-        let builder = Builder::of_lists(options.shaping);
+        let builder = Builder::of_lists(options.shaping).within(options.budget);
         Self { options, layout: None, builder, batches: Vec::new(), line: 0, tally, commented: Vec::new() }
     }
 
     fn adopt(&mut self, layout: Layout) {
         if matches!(self.options.layout, None | Some(LayoutName::Pairs | LayoutName::Json)) {
-            self.builder = Builder::of_pairs_or_lists(self.options.shaping);
+            self.builder = Builder::of_pairs_or_lists(self.options.shaping).within(self.options.budget);
         }
         self.layout = Some(layout);
     }
@@ -112,13 +116,7 @@ impl<'a> Reading<'a> {
             *skipped += outcome.tally.skipped;
             self.line += outcome.lines;
         }
-        self.builder.add(&mut self.batches)?;
-
-        // The other half is for the buffers, and for tables that double as they grow.
-        if self.builder.bytes() > options.max_memory / 2 {
-            return Err(options.out_of_memory());
-        }
-        Ok(())
+        self.builder.add(&mut self.batches)
     }
 
     fn finish(self) -> Result<Content> {

@@ -1,12 +1,13 @@
 use super::read::read;
 use crate::files::{Part, Progress};
-use crate::options::LoadOptions;
+use crate::options::{LoadOptions, ReadOptions};
 use crate::presets::Kind;
 use crate::random::{mutated, rounds};
 use crate::reports::Tally;
 use fastrand::Rng;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use reco_base::error::Result;
+use reco_core::budget::UNLIMITED;
 use reco_core::index::Renderer;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -16,9 +17,9 @@ static PARSERS: LazyLock<ThreadPool> =
     LazyLock::new(|| ThreadPoolBuilder::new().num_threads(2).build().unwrap());
 
 /// Each row's JSON by its key, and the number of bad lines.
-fn rows(text: &[u8], kind: Option<Kind>, max_memory: usize) -> Result<(BTreeMap<String, Value>, u64)> {
+fn rows(text: &[u8], kind: Option<Kind>, block_bytes: usize) -> Result<(BTreeMap<String, Value>, u64)> {
     let options = LoadOptions { max_bad: Some(100.0), ..LoadOptions::default() };
-    let options = options.for_reading(kind, u64::MAX, max_memory)?;
+    let options = ReadOptions { block_bytes, ..options.for_reading(kind, u64::MAX, &UNLIMITED)? };
     let (progress, mut tally) = (Progress::default(), Tally::default());
     let table = read("file", Part::only(text), &options, &PARSERS, &progress, &mut tally)?.table;
     let mut renderer = Renderer::new(&table, true);
@@ -109,8 +110,7 @@ fn random_files_of_each_layout_give_their_rows_wherever_the_blocks_are_cut() {
             let (text, expected) = written(&mut rng, style, most_rows);
             let kinds = [None, Some(Kind::I2i)];
             for kind in &kinds[..if style[2].contains('S') { 2 } else { 1 }] {
-                // A small budget makes small blocks.
-                let found = rows(text.as_bytes(), *kind, rng.usize(1_500_000..3_000_000));
+                let found = rows(text.as_bytes(), *kind, rng.usize(5_800..11_800));
                 let found = found.unwrap_or_else(|error| panic!("{style:?} as {kind:?}: {error}"));
                 assert!(found == (expected.clone(), 0), "{style:?} as {kind:?}: {text:.500}");
             }
@@ -134,7 +134,7 @@ fn random_damage_to_a_file_never_panics_or_gives_bad_json() {
             None => others[rng.usize(..others.len())].into(),
         };
         let text = mutated(&mut rng, seed.as_bytes(), b"\t\n\r ,;:\"#\x01\x02.1[]{}()'\\=|");
-        let read = [None, Some(Kind::I2i), Some(Kind::Interest)].map(|kind| rows(&text, kind, usize::MAX));
+        let read = [None, Some(Kind::I2i), Some(Kind::Interest)].map(|kind| rows(&text, kind, 1 << 18));
         for (key, json) in read.into_iter().flatten().flat_map(|(rows, _)| rows) {
             assert!(!key.is_empty() && !key.contains(char::is_control), "{}", text.escape_ascii());
             assert!(!json.as_array().unwrap().is_empty());
@@ -157,7 +157,7 @@ fn random_lines_of_json_read_the_same_in_the_tight_loop_as_in_serde() {
         // The tight loop gives up at a tab.
         let [tight, general] = ["{", "{\t"].map(|start| {
             let text = [format!("{{{line}\n").repeat(4).as_bytes(), start.as_bytes(), &damaged].concat();
-            rows(&text, None, usize::MAX).ok()
+            rows(&text, None, 1 << 18).ok()
         });
         assert_eq!(tight, general, "{}", damaged.escape_ascii());
         read_as_rows += usize::from(tight.is_some_and(|(_, bad)| bad == 0));

@@ -5,15 +5,20 @@ use crate::files::{LARGEST_WINDOW_LOG, Part, Progress, as_utf8, decompressed};
 use crate::line::Format;
 use crate::options::ReadOptions;
 use reco_base::error::{Result, error, fail};
+use reco_core::budget::{Claim, rounded_up};
 use reco_core::host::give_way;
 use std::io::{self, BufReader, Read};
 use std::sync::atomic::Ordering;
 
-/// Small enough to stay in a core's cache while it is parsed.
-const BLOCK_BYTES: usize = 256 << 10;
+const SMALLEST_BLOCK: usize = 1024;
 const LONGEST_LINE: usize = 16 << 20;
 /// At worst, the memory that one byte of a block takes while it is parsed.
 const PARSING_FACTOR: usize = 32;
+
+/// Claims the most memory that working out the layout from these blocks, or parsing them, can take.
+pub fn claim_for_parsing(wave: &[Block], options: &ReadOptions) -> Result<Claim<'static>> {
+    options.budget.claim(PARSING_FACTOR * wave.iter().map(|block| block.text.len()).sum::<usize>())
+}
 
 struct OpenPart<'a> {
     label: String,
@@ -43,8 +48,8 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
     /// The next blocks, in the buffers of an earlier wave. Empty at the end of the file.
     pub fn next_wave(&mut self, mut spare: Vec<Block>, format: Option<&Format>) -> Result<Vec<Block>> {
         let count = 2 * self.threads;
-        let affordable = self.options.max_memory / PARSING_FACTOR / 2;
-        let block_bytes = (affordable / count).clamp(1024, BLOCK_BYTES);
+        let affordable = self.options.budget.last_measurement() / PARSING_FACTOR / 4;
+        let block_bytes = (affordable / count).clamp(SMALLEST_BLOCK, self.options.block_bytes);
         let (mut wave, mut bytes) = (Vec::new(), 0);
         // Counting bytes keeps a wave of long lines as small as any other.
         while bytes < count * block_bytes * 7 / 8 && wave.len() < 16 * count {
@@ -90,40 +95,52 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         block.label.clone_from(&part.label);
         block.starts_part = part.is_new;
         block.text.clear();
-        block.text.shrink_to(2 * BLOCK_BYTES);
+        block.text.shrink_to(2 * self.options.block_bytes);
+        self.reserve(&mut block.text, part.carried.len() + block_bytes)?;
         block.text.append(&mut part.carried);
         let mut line_start = memchr::memrchr(b'\n', &block.text).map_or(0, |at| at + 1);
-        loop {
+        let mut wanted = block_bytes;
+        let cut = loop {
             let fresh = block.text.len();
-            let is_over = self.read_more(&mut part, &mut block.text, block_bytes)? < block_bytes;
+            let is_over = self.read_more(&mut part, &mut block.text, wanted)? < wanted;
             let line_end = memchr::memchr(b'\n', &block.text[fresh..]).map(|at| fresh + at);
             if line_end.unwrap_or(block.text.len()) - line_start > LONGEST_LINE {
                 fail!("{}has a line longer than 16 MiB", subject(&part.label));
             }
-            if block.text.len() > block_bytes.max(self.options.max_memory / PARSING_FACTOR) * 2 {
-                return Err(self.options.out_of_memory());
-            }
             if is_over {
                 return Ok(true);
             }
-            if line_end.is_some()
-                && let Some(last) = memchr::memrchr(b'\n', &block.text)
-            {
-                line_start = last + 1;
-                break;
+            line_start = memchr::memrchr(b'\n', &block.text[fresh..]).map_or(line_start, |at| fresh + at + 1);
+            let cut = format.map_or(line_start, |format| format.safe_cut(&block.text[..line_start]));
+            if line_start - cut > LONGEST_LINE {
+                fail!("{}has a list longer than 16 MiB", subject(&part.label));
             }
-        }
-        let cut = format.map_or(line_start, |format| format.safe_cut(&block.text[..line_start]));
-        if line_start - cut > LONGEST_LINE {
-            fail!("{}has a list longer than 16 MiB", subject(&part.label));
-        }
+            if cut > 0 {
+                break cut;
+            }
+            // The block is still inside its first record. Growing steps keep the searches above linear.
+            wanted = wanted.max(block.text.len() / 4);
+        };
+        self.reserve(&mut part.carried, block.text.len() - cut)?;
         part.carried.extend(block.text.drain(cut..));
         self.open = Some(part);
         Ok(true)
     }
 
+    /// The claim ends with the allocation, so a read that then waits for its sender holds none.
+    fn reserve(&self, buffer: &mut Vec<u8>, more: usize) -> Result<()> {
+        if buffer.len() + more > buffer.capacity() {
+            // A sixteenth to spare lets the buffer serve for a later block that carries a longer line over.
+            let more = more + more / 16;
+            let _claim = self.options.budget.claim(rounded_up(buffer.len() + more))?;
+            buffer.reserve_exact(more);
+        }
+        Ok(())
+    }
+
     fn read_more(&mut self, part: &mut OpenPart, text: &mut Vec<u8>, wanted: usize) -> Result<usize> {
         let start = text.len();
+        self.reserve(text, wanted)?;
         let read = part.text.by_ref().take(wanted as u64).read_to_end(text).map_err(|cause| {
             let what = subject(&part.label);
             match cause.raw_os_error() {
@@ -156,7 +173,8 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
     fn decoded(&self, bytes: Box<dyn Read + Send + 'a>) -> io::Result<Box<dyn Read + Send + 'a>> {
         /// zstd's own limit, which every level stays within unless `--long` asks for more.
         const USUAL_WINDOW_LOG: u32 = 27;
-        let window_log = self.options.max_memory.max(1).ilog2().clamp(USUAL_WINDOW_LOG, LARGEST_WINDOW_LOG);
+        let free = self.options.budget.last_measurement();
+        let window_log = free.max(1).ilog2().clamp(USUAL_WINDOW_LOG, LARGEST_WINDOW_LOG);
         let stored = BufReader::with_capacity(32 << 10, Counted { bytes, progress: self.progress });
         let plain = decompressed(stored, window_log)?;
         Ok(Box::new(as_utf8(plain, self.options.encoding)))

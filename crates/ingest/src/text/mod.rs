@@ -4,4 +4,4 @@ mod block;
 mod blocks;
 
 pub use block::{Block, Lines};
-pub use blocks::Blocks;
+pub use blocks::{Blocks, claim_for_parsing};

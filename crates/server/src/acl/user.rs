@@ -53,6 +53,11 @@ impl User {
         Self { name: user_name(context).map(Rc::new), command }
     }
 
+    /// For work that the module starts by itself, which may use every key.
+    pub fn the_module() -> Self {
+        Self { name: None, command: Rc::default() }
+    }
+
     pub fn is(&self, other: &Self) -> bool {
         self.name.as_ref().map(|name| name.bytes()) == other.name.as_ref().map(|name| name.bytes())
     }

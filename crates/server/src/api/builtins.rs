@@ -32,6 +32,7 @@ const fn needed(name: &'static CStr, feature: &'static str) -> Builtin {
 
 pub(crate) static CLIENT: Builtin = dispensable(c"CLIENT");
 pub(crate) static CLUSTER: Builtin = needed(c"CLUSTER", "loading or maintaining an index in a cluster");
+pub(crate) static CONFIG: Builtin = dispensable(c"CONFIG");
 pub(crate) static PERSIST: Builtin = dispensable(c"PERSIST");
 pub(crate) static PEXPIREAT: Builtin = dispensable(c"PEXPIREAT");
 pub(crate) static RENAME: Builtin = dispensable(c"RENAME");
@@ -84,7 +85,7 @@ fn exists(context: &Context, name: &CStr) -> bool {
 /// Looks every command up, and warns of the features that this server cannot have.
 pub(crate) fn look_up_builtins(context: &Context) {
     let queries = [&GET, &SISMEMBER, &SMISMEMBER, &ZCOUNT, &ZRANGE, &ZRANK, &ZREVRANGE, &ZREVRANK];
-    let others = [&CLIENT, &PERSIST, &PEXPIREAT, &RENAME, &RENAMENX, &SET, &UNLINK];
+    let others = [&CLIENT, &CONFIG, &PERSIST, &PEXPIREAT, &RENAME, &RENAMENX, &SET, &UNLINK];
     let mut commands: Vec<&Builtin> = queries.iter().map(|query| &query.0).chain(others).collect();
     if context.is(Flag::Cluster) {
         commands.push(&CLUSTER);

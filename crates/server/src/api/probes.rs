@@ -38,4 +38,10 @@ impl Context {
         }
         Ok(())
     }
+
+    /// False for a key that is on this node of a cluster, but that clients are sent to another node for. Its
+    /// slot is still being imported, or has been given away.
+    pub fn serves(&self, key: &Text) -> bool {
+        !self.is(Flag::Cluster) || can_read(self, &[key])
+    }
 }

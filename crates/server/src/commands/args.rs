@@ -3,7 +3,7 @@
 use crate::acl::Access;
 use crate::api::{Context, Text, unix_millis};
 use reco_base::error::{Error, Result, error, fail, quoted};
-use reco_base::time::{END_OF_TIME, MOST_MILLIS_AHEAD};
+use reco_base::time::{END_OF_TIME, MOST_MILLIS_AHEAD, SURELY_SECONDS};
 use smallvec::SmallVec;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -34,6 +34,11 @@ impl<'a> Args<'a> {
     #[inline]
     pub fn more(&self) -> bool {
         self.peeked.is_some()
+    }
+
+    /// How many arguments have not been taken yet.
+    pub fn remaining(&self) -> usize {
+        self.all.len() - self.next
     }
 
     /// Whether the next argument starts with a letter, as every keyword does.
@@ -147,10 +152,11 @@ impl<'a> Args<'a> {
         self.number(what, "0, or from 0.001 to 1e10 seconds", is_valid).map(to_millis)
     }
 
-    /// Takes a time that is not far ahead.
+    /// Takes a time that is neither far ahead nor in seconds.
     pub fn time(&mut self, what: &str, context: &Context) -> Result<i64> {
         let time = self.any_time(what)?;
         context.require_not_far_ahead(what, time)?;
+        context.require_not_in_seconds(what, time)?;
         Ok(time)
     }
 
@@ -248,6 +254,14 @@ impl Context {
     pub fn require_not_far_ahead(&self, what: &str, time: i64) -> Result<()> {
         if time > unix_millis() + MOST_MILLIS_AHEAD && !self.is_replayed() {
             return Err(bad_time(what, time.to_string().as_bytes()));
+        }
+        Ok(())
+    }
+
+    /// What a primary or an AOF has accepted once is always replayed.
+    pub fn require_not_in_seconds(&self, what: &str, time: i64) -> Result<()> {
+        if SURELY_SECONDS.contains(&time) && !self.is_replayed() {
+            fail!("{what} is in Unix milliseconds, and {time} looks like seconds; multiply it by 1000");
         }
         Ok(())
     }

@@ -4,9 +4,9 @@ use super::args::Args;
 use super::later_keys;
 use super::reply::Resp;
 use crate::acl::{Access, User, grant_of_call};
-use crate::api::{Context, OK, OwnedText, Text, guard, internal_error};
+use crate::api::{Context, OK, OwnedText, Text, guard, internal_error, log_hides_user_data};
 use crate::keys::Keyspace;
-use reco_base::error::{Result, error};
+use reco_base::error::{Result, error, without_quoted};
 use reco_base::reply::{Reply, Writer};
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
 use smallvec::SmallVec;
@@ -38,7 +38,9 @@ unsafe extern "C" fn dispatch<F: Fn(&mut Call) -> Result<()> + Copy>(
         if let Err(error) = guard(|| function(&mut call)).unwrap_or_else(|| Err(internal_error()))
             && !wants_keys
         {
-            Resp::new(&call).error(&error);
+            // The server logs the error of a command that it has replayed.
+            let is_hidden = log_hides_user_data() && call.is_replayed();
+            Resp::new(&call).error(&if is_hidden { error.within(without_quoted) } else { error });
         }
     });
     OK

@@ -1,9 +1,15 @@
 //! The keys that a call names after its first, as in `NOTIN key`.
 //!
-//! No key spec can describe them, so the server finds them by running the command's own parser. But
-//! Redis 8, and Valkey in a cluster, do that on an I/O thread, where making the parser's context
-//! corrupts the count of nested calls on which all replication depends. There the server is told of
-//! the first key alone, and the module does for the others what the server would.
+//! No key spec can describe them, so the server finds them by running the command's own parser. It makes
+//! a context for that, and frees it afterwards, which is unsafe in two places:
+//!
+//! - Redis 8 with I/O threads, and Valkey in a cluster, ask on an I/O thread. The context then corrupts the
+//!   count of nested calls, on which all replication depends.
+//! - During an atomic slot migration, Redis asks for the keys of each command as it replicates that command.
+//!   Freeing the context replicates the command again, until the stack overflows. Only writes are replicated.
+//!
+//! In both cases the server is told of the first key alone, and the module does for the others what the
+//! server would.
 
 use crate::acl::{Access, grant_of_call};
 use crate::api::{Context, Flag, OK, Text, can_read, is_redis_before, is_valkey};
@@ -14,27 +20,35 @@ use smallvec::SmallVec;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-static SERVER_FINDS_THEM: AtomicBool = AtomicBool::new(false);
+static SERVER_FINDS_KEYS_OF_READS: AtomicBool = AtomicBool::new(false);
+static SERVER_FINDS_KEYS_OF_WRITES: AtomicBool = AtomicBool::new(false);
 
-pub(crate) fn server_finds_them() -> bool {
-    SERVER_FINDS_THEM.load(Relaxed)
+/// `first_key` is what the command does with its first key, which tells a read from a write.
+pub(crate) fn server_finds_them(first_key: Access) -> bool {
+    match first_key {
+        Access::Read => SERVER_FINDS_KEYS_OF_READS.load(Relaxed),
+        Access::Write | Access::ReadWrite => SERVER_FINDS_KEYS_OF_WRITES.load(Relaxed),
+    }
 }
 
 /// Called once, before the commands are registered.
 pub(crate) fn decide_who_finds_them(context: &Context) {
-    let is_safe = if is_valkey() {
+    let asks_on_io_threads = if is_valkey() {
         // Valkey can be given I/O threads while it runs.
-        !context.is(Flag::Cluster)
+        context.is(Flag::Cluster)
     } else {
         // Thread 0 is the main one.
-        is_redis_before(8, 0) || context.server_info(c"threads").text(c"io_thread_1").is_none()
+        !is_redis_before(8, 0) && context.server_info(c"threads").text(c"io_thread_1").is_some()
     };
-    SERVER_FINDS_THEM.store(is_safe, Relaxed);
+    let asks_while_replicating = context.is(Flag::Cluster) && !is_redis_before(8, 4);
+    SERVER_FINDS_KEYS_OF_READS.store(!asks_on_io_threads, Relaxed);
+    SERVER_FINDS_KEYS_OF_WRITES.store(!asks_on_io_threads && !asks_while_replicating, Relaxed);
 }
 
 /// Checks permissions and slots, and has a client-side cache track the keys.
 pub(crate) fn check(context: &Context, words: &[Text], keys: &[(usize, Access)]) -> Result<()> {
-    if server_finds_them() || context.is_replayed() {
+    let (_, first_key) = keys[0];
+    if server_finds_them(first_key) || context.is_replayed() {
         return Ok(());
     }
     let mut grant = grant_of_call(context, words);

@@ -28,7 +28,7 @@ impl Context {
     fn register(&self, command: &Command, has_own_category: bool) -> bool {
         let name = kept_c_line(&command.name.to_lowercase());
         let keys = match command.keys {
-            Keys::Parsed(access) | Keys::AfterKeywords(access) if !later_keys::server_finds_them() => {
+            Keys::Parsed(access) | Keys::AfterKeywords(access) if !later_keys::server_finds_them(access) => {
                 Keys::First(access)
             }
             keys => keys,

@@ -34,7 +34,7 @@ pub trait DataType: Sized + 'static {
 
     fn check_format(format: u32) -> Result<()> {
         if !(1..=Self::Value::FORMAT).contains(&format) {
-            fail!("format {format} of {:?} needs a newer reco module", Self::NAME);
+            fail!("format {format} of {} needs a newer reco module", Self::NAME.to_string_lossy());
         }
         Ok(())
     }

@@ -71,6 +71,17 @@ impl Keyspace {
         WritableKey(self.open_alone(name, READ_WRITE))
     }
 
+    /// The same, unless `is_spared` says so of what the key holds.
+    #[inline]
+    pub(super) fn write_unless<'a>(
+        &'a mut self,
+        name: &'a Text,
+        is_spared: impl FnOnce(&mut InspectedKey) -> bool,
+    ) -> Option<WritableKey<'a>> {
+        let mut key = InspectedKey(self.open_alone(name, READ_WRITE));
+        if is_spared(&mut key) { None } else { Some(WritableKey(key.0)) }
+    }
+
     /// Opens a key for housekeeping, which counts neither as a use nor as a hit or a miss. It is the
     /// only open key, since outside a command time moves on, and opening a key again can expire it.
     pub fn inspect<'a>(&'a mut self, name: &'a Text) -> InspectedKey<'a> {

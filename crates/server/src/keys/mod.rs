@@ -6,6 +6,7 @@ mod key;
 mod keyspace;
 mod replication;
 mod strings;
+mod tables;
 mod type_methods;
 
 pub use data_type::{DataType, TypeHandle};

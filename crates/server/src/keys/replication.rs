@@ -3,7 +3,7 @@
 //! A change to a plain key travels as the built-in command that makes it. The server drops a command
 //! that it does not know by that name, so with the command renamed the change travels as a record.
 
-use super::keyspace::Keyspace;
+use super::keyspace::{InspectedKey, Keyspace};
 use crate::api::{Context, OK, OwnedText, PERSIST, PEXPIREAT, SET, Text, UNLINK, pointers};
 use reco_base::error::{Result, fail};
 use reco_base::record::{Put, Reader, damaged};
@@ -61,10 +61,19 @@ impl Context {
 
 /// Each of these does all that its built-in does, without the cost of a command.
 impl Keyspace {
-    /// `SET key value [PXAT time]`
-    pub fn set(&mut self, name: &Text, value: &Text, expiry: Option<&Expiry>) {
+    /// `SET key value [PXAT time]`, unless `is_spared` says so of what the key holds. Gives whether it was set.
+    pub fn set_unless(
+        &mut self,
+        name: &Text,
+        value: &Text,
+        expiry: Option<&Expiry>,
+        is_spared: impl FnOnce(&mut InspectedKey) -> bool,
+    ) -> bool {
         let at = expiry.map(|expiry| expiry.at);
-        self.write(name).set_string(value, at);
+        match self.write_unless(name, is_spared) {
+            Some(mut key) => key.set_string(value, at),
+            None => return false,
+        }
         match expiry {
             _ if !SET.is_present() => self.replicate_edit(name, KeyEdit::Set(at, value.bytes())),
             Some(expiry) => self.replicate(SET.name, &[name, value, &expiry.pxat, &expiry.digits]),
@@ -74,6 +83,7 @@ impl Keyspace {
         if at.is_some() {
             self.notify(c"expire", name);
         }
+        true
     }
 
     /// `PEXPIREAT key time`, or `PERSIST key`
@@ -137,7 +147,9 @@ impl<'a> KeyEdit<'a> {
     /// Makes the change, and passes it on.
     pub fn apply(self, keyspace: &mut Keyspace, name: &Text) {
         match self {
-            Self::Set(at, value) => keyspace.set(name, &OwnedText::new(value), at.map(Expiry::new).as_ref()),
+            Self::Set(at, value) => {
+                keyspace.set_unless(name, &OwnedText::new(value), at.map(Expiry::new).as_ref(), |_| false);
+            }
             Self::Expire(at) => keyspace.expire(name, at.map(Expiry::new).as_ref()),
             Self::Remove => keyspace.remove(name),
         }

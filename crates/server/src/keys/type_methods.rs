@@ -6,8 +6,8 @@
 use super::data_type::DataType;
 use super::defrag::defrag;
 use super::replication::{APPLY, apply_arguments};
-use crate::api::{Context, Level, OwnedText, Text, guard, log, reported_effort};
-use reco_base::error::{Result, fail, quoted};
+use crate::api::{Context, Level, OwnedText, Text, guard, log_user_data, reported_effort};
+use reco_base::error::{Result, fail, quoted, without_quoted};
 use reco_base::record::{Stored, require};
 use redis_module::raw::{self, RedisModuleDigest, RedisModuleIO, RedisModuleString};
 use std::ffi::{c_int, c_void};
@@ -128,7 +128,8 @@ unsafe extern "C" fn rdb_load<T: DataType>(io: *mut RedisModuleIO, format: c_int
                 Box::into_raw(Box::new(value)).cast()
             }
             Err(error) => {
-                log(Level::Warning, &format!("cannot load {}: {}", quoted(name), error.message));
+                let line = format!("cannot load {}: {}", quoted(name), error.message);
+                log_user_data(Level::Warning, &line, &without_quoted(&line));
                 null_mut()
             }
         }

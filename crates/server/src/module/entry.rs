@@ -2,9 +2,11 @@
 
 use super::events;
 use super::hooks::{Module, hooks, set_hooks};
+use super::log_setting::read_log_setting;
 use crate::acl::look_for_unloaded_modules;
 use crate::api::{
-    Context, DETACHED, ERR, Level, OK, guard, is_valkey, log, look_up_builtins, note_main_thread,
+    Context, DETACHED, ERR, Level, OK, guard, is_valkey, log, log_user_data, look_up_builtins,
+    note_main_thread,
 };
 use reco_base::error::{Result, fail};
 use redis_module::raw::{self, RedisModuleCtx};
@@ -81,10 +83,17 @@ fn start(context: &Context, argc: c_int) -> Result<()> {
         DETACHED.store(api!(RedisModule_GetDetachedThreadSafeContext)(context.0), Ordering::Release);
     }
     std::panic::set_hook(Box::new(|panic| {
-        log(Level::Warning, &format!("internal error, please report: {panic}"))
+        const HEADING: &str = "internal error, please report";
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        log_user_data(
+            Level::Warning,
+            &format!("{HEADING}: {panic}"),
+            &format!("{HEADING}: panicked at {place}"),
+        );
     }));
     note_main_thread();
     look_up_builtins(context);
+    read_log_setting(context);
     look_for_unloaded_modules(context);
     (hooks().start)(context)?;
     events::subscribe(context)

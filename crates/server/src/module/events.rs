@@ -2,6 +2,7 @@
 
 use super::hooks::{Event, hooks};
 use super::info::Info;
+use super::log_setting::read_log_setting;
 use super::renames;
 use crate::acl::note_unloaded_module;
 use crate::api::{Context, DETACHED, OK, guard};
@@ -18,6 +19,7 @@ pub(crate) fn subscribe(context: &Context) -> Result<()> {
         raw::REDISMODULE_EVENT_FLUSHDB,
         raw::REDISMODULE_EVENT_SWAPDB,
         raw::REDISMODULE_EVENT_MODULE_CHANGE,
+        raw::REDISMODULE_EVENT_CONFIG,
     ];
     // SAFETY: the context is live, and the callback has the signature that the server expects.
     let subscribe_to = |id| unsafe {
@@ -42,7 +44,13 @@ unsafe extern "C" fn on_server_event(
     let event = match event.id {
         raw::REDISMODULE_EVENT_REPLICATION_ROLE_CHANGED => Event::RoleChanged,
         raw::REDISMODULE_EVENT_LOADING if phase < raw::REDISMODULE_SUBEVENT_LOADING_ENDED => Event::Loading,
-        raw::REDISMODULE_EVENT_LOADING if !renames::are_seen_while_loading() => Event::LoadedUnwatched,
+        raw::REDISMODULE_EVENT_LOADING => {
+            Event::Loaded { may_have_missed_renames: !renames::are_seen_while_loading() }
+        }
+        raw::REDISMODULE_EVENT_CONFIG => {
+            guard(|| read_log_setting(&Context(context)));
+            return;
+        }
         raw::REDISMODULE_EVENT_MODULE_CHANGE if phase == raw::REDISMODULE_SUBEVENT_MODULE_UNLOADED => {
             guard(note_unloaded_module);
             return;

@@ -27,8 +27,10 @@ pub enum Event<'a> {
     Flushed(Option<i32>),
     Swapped(i32, i32),
     RenamedTo(&'a Text),
-    /// The data has been loaded, and keys may have been renamed meanwhile with no word of it.
-    LoadedUnwatched,
+    /// The loading has ended. Some servers give no word of the keys that an AOF renames.
+    Loaded {
+        may_have_missed_renames: bool,
+    },
 }
 
 /// A rename that a client has asked for, and that may yet fail.

@@ -5,6 +5,7 @@ mod event_loop;
 mod events;
 mod hooks;
 mod info;
+mod log_setting;
 mod renames;
 mod settings;
 

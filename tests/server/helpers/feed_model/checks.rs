@@ -67,6 +67,10 @@ impl Model {
         let (mut filters, mut grouping) = (String::new(), String::new());
         let mut query = self.random_query(writer, rng, viewer, &mut filters);
         query.is_log = rng.u8(..4) == 0;
+        if query.is_log {
+            let visitors = [viewer, pick(rng, &self.names)];
+            query.visitor = option(rng, &mut filters, 2, "AS", &visitors);
+        }
         query.group = option(rng, &mut grouping, 1, "GROUP", &["SUBJECT", "OBJECT", "NONE"]).unwrap();
         let count = format!("COUNT {viewer} {} {grouping} {filters}", if query.is_log { "LOG" } else { "" });
         let sizes: Vec<_> = self.stories(&query).iter().map(Vec::len).collect();
@@ -124,18 +128,20 @@ impl Model {
         assert_eq!(client.run(&on_net(&read)), expected, "{read}");
     }
 
-    pub(super) fn check_stats(&self, client: &mut Client, entity: Name, other: Name) {
+    pub(super) fn check_stats(&self, client: &mut Client, rng: &mut Rng, entity: Name, other: Name) {
+        let mut read = format!("STATS {entity} {other}");
+        let visitor = option(rng, &mut read, 2, "AS", &[entity, other]);
         let expected = json!({
             "followers": self.affinities.keys().filter(|(_, to)| *to == entity).count(),
             "following": self.affinities.keys().filter(|(from, _)| *from == entity).count(),
-            "activities": self.activities.iter().filter(|activity| activity.logs.contains(entity)).count(),
+            "activities": self.log(entity, visitor).len(),
             "owner": self.owner.get(entity),
             "owned": self.owner.values().filter(|owner| **owner == entity).count(),
             "data": self.data.get(entity),
             "follows": self.affinities.get(&(entity, other)),
             "followed_by": self.affinities.get(&(other, entity)),
         });
-        assert_eq!(client.run(&on_net(&format!("STATS {entity} {other}"))), expected);
+        assert_eq!(client.run(&on_net(&read)), expected, "{read}");
     }
 
     pub fn check_counts(&self, client: &mut Client) {

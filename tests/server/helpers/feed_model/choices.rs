@@ -7,6 +7,8 @@ pub type Name = &'static str;
 pub const NAMES: &str =
     "a b c d ab 10 9 店 an-entity-with-a-rather-long-name e f g h i j k l m n o p q r s t u v w";
 pub const DATA: [Name; 3] = ["x", "{}", "你好"];
+/// It is sent without its quotes.
+pub const NO_DATA: Name = "\"\"";
 pub const VERBS: [Name; 3] = ["likes", "meets", "says"];
 pub const FLAGS: [Name; 7] =
     ["by_viewer", "about_viewer", "about_owned", "by_connection", "private", "x", "y"];

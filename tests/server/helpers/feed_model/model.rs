@@ -51,6 +51,8 @@ pub struct Model {
 #[derive(Default)]
 pub struct Query {
     pub is_log: bool,
+    /// Who reads a log. `None` is the public.
+    pub visitor: Option<Name>,
     pub viewer: Name,
     pub group: Name,
     pub show: usize,
@@ -145,6 +147,15 @@ impl Model {
         feed
     }
 
+    pub fn log(&self, holder: Name, visitor: Option<Name>) -> Vec<&Activity> {
+        let is_shown = |activity: &&Activity| {
+            let [subject, _, object] = activity.triple;
+            let concerns = |name| name == subject || name == object || activity.logs.contains(name);
+            activity.logs.contains(holder) && (!activity.is_private || visitor.is_some_and(concerns))
+        };
+        self.activities.iter().filter(is_shown).collect()
+    }
+
     pub fn passes(&self, activity: &Activity, query: &Query) -> bool {
         let [subject, verb, object] = activity.triple;
         let flags = self.flags(activity, query.viewer);
@@ -157,11 +168,8 @@ impl Model {
     }
 
     pub fn stories(&self, query: &Query) -> Vec<Vec<&Activity>> {
-        let mut feed = if query.is_log {
-            self.activities.iter().filter(|activity| activity.logs.contains(query.viewer)).collect()
-        } else {
-            self.newsfeed(query.viewer)
-        };
+        let mut feed =
+            if query.is_log { self.log(query.viewer, query.visitor) } else { self.newsfeed(query.viewer) };
         feed.retain(|activity| self.passes(activity, query));
         if !query.is_log {
             feed.truncate(self.length);

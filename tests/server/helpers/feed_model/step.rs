@@ -28,7 +28,7 @@ impl Model {
         }
         self.check_stories(writer, reader, rng, viewer);
         self.check_connections(reader, rng, viewer);
-        self.check_stats(reader, viewer, other);
+        self.check_stats(reader, rng, viewer, other);
         let lengths = [viewer, other].map(|viewer| self.newsfeed(viewer).len().min(self.length));
         assert_eq!(reader.run(&on_net(&format!("AGGREGATE {viewer} {other}"))), json!(lengths));
     }

@@ -59,6 +59,7 @@ impl Model {
             24..27 => {
                 let mut line = format!("POST {subject} {verb} {object} XX AT {time}");
                 let (is_private, data) = privacy_and_data(rng, &mut line);
+                let data = data.or_else(|| option(rng, &mut line, 2, "DATA", &[NO_DATA]));
                 (line, json!(self.edit(triple, time, is_private, data).then_some(time)))
             }
             _ => (self.post(rng, triple, time), json!(time)),
@@ -137,7 +138,7 @@ impl Model {
         else {
             return false;
         };
-        old.data = data;
+        old.data = data.or(old.data).filter(|_| data != Some(NO_DATA));
         old.is_private |= is_private;
         true
     }

@@ -1,0 +1,24 @@
+//! What the server's own hash tables of keys and of expiry times take when they grow.
+
+use crate::api::{Context, c_line, is_valkey};
+
+impl Context {
+    /// The bytes that the selected database allocates at once if this many new keys make its tables double.
+    pub fn table_growth(&self, new_keys: u64, do_they_expire: bool) -> u64 {
+        let keyspace = self.server_info(c"keyspace");
+        let counts = keyspace.text(&c_line(&format!("db{}", self.db()))).unwrap_or_default();
+        let growth_of = |field: &str| {
+            let count = counts.split(',').find_map(|count| count.strip_prefix(field)?.parse().ok());
+            doubling(count.unwrap_or(0), new_keys)
+        };
+        growth_of("keys=") + if do_they_expire { growth_of("expires=") } else { 0 }
+    }
+}
+
+/// The size of a table's new buckets, or 0 if its present ones have room.
+fn doubling(keys: u64, new_keys: u64) -> u64 {
+    let (keys_in_a_bucket, bucket_bytes) = if is_valkey() { (7, 64) } else { (1, 8) };
+    let buckets_for = |keys: u64| keys.div_ceil(keys_in_a_bucket).next_power_of_two();
+    let buckets = buckets_for(keys + new_keys);
+    if buckets > buckets_for(keys) { buckets * bucket_bytes } else { 0 }
+}

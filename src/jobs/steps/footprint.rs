@@ -1,0 +1,120 @@
+//! The memory that carrying out a plan takes, which a job reserves before it writes anything.
+
+use super::changes::most_bytes_in_flight;
+use super::plan::{KeyedRows, Plan};
+use super::snapshot::Snapshot;
+use super::visit::RowKey;
+use crate::jobs::runner::{Effect, Job, unclaimed_memory};
+use reco_base::error::Result;
+use reco_core::budget::rounded_up;
+use reco_core::index::Renderer;
+use reco_ingest::reports::Phase;
+use reco_server::{Context, Flag, KeyType, string_allocation};
+
+/// A key's object header, and its entries and buckets in the keyspace and in the table of expiries.
+const KEY_OVERHEAD: usize = 112;
+/// A value's header, and the least that the allocator rounds it up by.
+const VALUE_OVERHEAD: usize = 32;
+
+/// Upper bounds in bytes, which follow from a plan's table alone.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint {
+    /// All the row keys, as if none existed yet.
+    row_keys: usize,
+    /// The rows that are being rendered, or are on their way to the main thread.
+    buffers: usize,
+}
+
+impl Footprint {
+    fn of(KeyedRows { table, prefix }: &KeyedRows, with_scores: bool) -> Self {
+        let entry_bytes = Renderer::most_bytes_of_an_entry(table, with_scores);
+        let row_bytes = |entries: usize| entries * entry_bytes + "[]".len();
+        let own_rows = table.rows().filter(|row| row.len > 0);
+        let row_keys = own_rows
+            .map(|row| {
+                let key = string_allocation(prefix.len() + row.id.len()) + KEY_OVERHEAD;
+                key + rounded_up(row_bytes(row.len)) + VALUE_OVERHEAD
+            })
+            .sum();
+        let longest = table.longest_row();
+        let in_flight = most_bytes_in_flight(row_bytes(longest)).min(row_keys);
+        Self { row_keys, buffers: in_flight + Renderer::most_bytes_of_buffers(longest, row_bytes(longest)) }
+    }
+}
+
+/// Gives `None` without `maxmemory`. A plan that only removes keys reserves nothing, so that it can make room.
+pub async fn reserve_buffers(job: &Job, plan: &Plan) -> Result<Option<Footprint>> {
+    if !job.slice(Effect::Reads, |slice| Ok(slice.is(Flag::MemoryLimited))).await? {
+        return Ok(None);
+    }
+    let (Some(live), with_scores) = (plan.live.clone(), plan.with_scores) else {
+        return Ok(Some(Footprint::default()));
+    };
+    let footprint = job.on_worker(move || Footprint::of(&live, with_scores)).await?;
+    job.slice(Effect::Reads, |slice| job.reserve(slice, footprint.buffers as u64, "its row keys")).await?;
+    Ok(Some(footprint))
+}
+
+/// How the keyspace grows while a plan's rows are written.
+struct Growth {
+    /// At the moment when it is largest.
+    bytes: usize,
+    new_keys: usize,
+}
+
+/// Looks at each key that a row would replace.
+async fn exact_growth(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> Result<Growth> {
+    job.enter(Phase::Checking, plan.len());
+    let mut growth = Growth { bytes: 0, new_keys: 0 };
+    let (mut taken, mut freed) = (0_usize, 0);
+    let rows = Plan { stale: Vec::new(), ..plan.clone() };
+    rows.visit(job, snapshot, Effect::Reads, None, |slice, RowKey { name, row, .. }| {
+        let old = slice.inspect(name);
+        taken += string_allocation(row.map_or(0, |row| row.bytes().len()));
+        if old.kind() == KeyType::String {
+            freed += string_allocation(old.len());
+        } else {
+            taken += string_allocation(name.bytes().len()) + KEY_OVERHEAD;
+            growth.new_keys += 1;
+        }
+        growth.bytes = growth.bytes.max(taken.saturating_sub(freed));
+        Ok(())
+    })
+    .await?;
+    Ok(growth)
+}
+
+/// What the replication backlog can still grow by, which counts against `maxmemory`.
+fn unfilled_backlog(context: &Context) -> u64 {
+    let replication = context.server_info(c"replication");
+    let [active, size, filled] = [c"repl_backlog_active", c"repl_backlog_size", c"repl_backlog_histlen"]
+        .map(|field| replication.number(field));
+    active * size.saturating_sub(filled)
+}
+
+/// Refuses a plan that would pass `maxmemory` at any moment, and otherwise reserves its memory.
+pub async fn reserve_row_keys(
+    job: &Job,
+    snapshot: &Snapshot<'_>,
+    plan: &Plan,
+    footprint: Option<Footprint>,
+    staged_bytes: usize,
+) -> Result<()> {
+    let Some(Footprint { row_keys, buffers }) = footprint else { return Ok(()) };
+    let replicated = (staged_bytes + row_keys) as u64;
+    let needed = |context: &Context, growth: &Growth| {
+        let tables = context.table_growth(growth.new_keys as u64, job.report.borrow().ttl > 0);
+        (growth.bytes + buffers) as u64 + tables + replicated.min(unfilled_backlog(context))
+    };
+    // The bound is loose, and ignores the keys that get replaced. If that may matter, each is looked at.
+    let new_keys = plan.live.as_ref().map_or(0, |live| live.table.own_rows());
+    let mut growth = Growth { bytes: row_keys, new_keys };
+    let fits_well =
+        job.slice(Effect::Reads, |slice| Ok(4 * needed(slice, &growth) <= unclaimed_memory(slice) as u64));
+    if !fits_well.await? {
+        growth = exact_growth(job, snapshot, plan).await?;
+    }
+    let purpose =
+        if plan.live.is_some() { "its row keys" } else { "its rows, on their way to the replicas," };
+    job.slice(Effect::Reads, |slice| job.reserve(slice, needed(slice, &growth), purpose)).await
+}

@@ -33,9 +33,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let survey = Survey::take(&mut primaries, common)?;
     let label = options.version.as_deref();
     let (key, exported) = if let Some(index) = LiveIndex::find(&options.index, &mut primaries, common) {
-        let copy = &index.parts[0].key;
-        let node = primaries.owner_of(copy.as_bytes());
-        (index.key, scan::each_page_of_key(&mut primaries.nodes[node], copy, label, write_page))
+        (index.key, scan::each_live_page(&mut primaries, &index.parts[0].key, label, write_page))
     } else {
         let index = survey.find(&options.index)?;
         let labels = versions::labels(&survey, index, label.map_or(Choice::Live, Choice::Labelled));

@@ -25,6 +25,8 @@ pub struct Index {
     pub parts: Vec<IndexPart>,
     /// The places on the primaries that answered where a shard or a copy is missing.
     pub lacking: Vec<String>,
+    /// Every primary has answered, so there are no other parts.
+    pub has_heard_all: bool,
     pub spread: Spread,
 }
 
@@ -119,20 +121,40 @@ impl Index {
         format!("its {} are of different files ({places}); load it again or roll back", self.spread.parts())
     }
 
+    /// The rows of the live version's whole file, which every shard knows.
+    fn rows_of_file(&self) -> u64 {
+        self.infos().map(|info| info.rows + info.foreign).max().unwrap_or(0)
+    }
+
+    /// True if slots have moved, and the shards together still hold each row of the live version once.
+    pub fn is_merely_resharded(&self) -> bool {
+        let is_sharded = self.infos().all(|info| info.shard_of.is_some());
+        is_sharded && self.is_outdated() && self.rows() == self.rows_of_file()
+    }
+
+    /// Says so if shards of one file have too few rows, or too many.
+    pub fn miscount(&self) -> Option<String> {
+        let (rows, of_file) = (self.rows(), self.rows_of_file());
+        let can_tell = self.has_heard_all && self.disagreement(IndexInfo::live).is_none();
+        (can_tell && rows != of_file)
+            .then(|| format!("its shards hold {rows} rows, and its file had {of_file}"))
+    }
+
     /// How the parts fail to make one index: for each fault, a state and a sentence.
     pub fn faults_of_parts(&self) -> Vec<(&'static str, String)> {
         let mut faults = Vec::new();
-        if !self.lacking.is_empty() {
-            faults.push((
-                "incomplete",
-                format!("no {} on {}; load it again", self.spread.part(), self.lacking.join(", ")),
-            ));
-        }
         let outdated = self.parts.iter().filter(|part| part.info.is_outdated());
-        let outdated: Vec<_> =
-            outdated.map(|part| &part.node[..]).collect::<BTreeSet<_>>().into_iter().collect();
+        let mut outdated: BTreeSet<_> = outdated.map(|part| &part.node[..]).collect();
+        if self.is_merely_resharded() {
+            outdated.extend(self.lacking.iter().map(String::as_str));
+        } else if !self.lacking.is_empty() {
+            let places = self.lacking.join(", ");
+            faults.push(("incomplete", format!("no {} on {places}; load it again", self.spread.part())));
+        } else if let Some(miscount) = self.miscount().filter(|_| self.rows() < self.rows_of_file()) {
+            faults.push(("incomplete", format!("{miscount}; load it again")));
+        }
         if !outdated.is_empty() {
-            let nodes = outdated.join(", ");
+            let nodes = Vec::from_iter(outdated).join(", ");
             faults.push((
                 "outdated",
                 format!("the slots of {nodes} have changed since its load; load it again"),

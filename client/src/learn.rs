@@ -2,9 +2,9 @@
 
 use crate::common::Common;
 use crate::events::{BATCH, EventsFile, Teacher, file_report, replay};
-use crate::live::LiveKey;
+use crate::live;
 use crate::output::{self, Progress, units};
-use crate::server::{Batch, Node, Primaries, reply};
+use crate::server::{Batch, Primaries, reply};
 use anyhow::{Context, Result, anyhow};
 use reco_ingest::events::History;
 use serde::Serialize;
@@ -34,13 +34,13 @@ struct Learned<'a> {
 
 fn teach<'a>(
     teacher: &Teacher<'a>,
-    node: &mut Node,
+    primaries: &mut Primaries,
     history: &History,
     progress: &Progress,
 ) -> Result<Learned<'a>> {
-    let index = &teacher.key.name;
+    let index = teacher.key;
     let total = history.events.len() - history.sessions.len();
-    let mut task = progress.task(index.clone());
+    let mut task = progress.task(index.into());
     let (mut learned, mut strengthened) = (0, 0);
     let mut steps = replay(history, 0);
     while learned < total {
@@ -50,12 +50,13 @@ fn teach<'a>(
             teacher.add(&step, &mut batch);
         }
         let stopped = |learned| format!("{index} has learned only about {learned} of {total} events");
-        for answer in node.call_batch(&batch).with_context(|| stopped(learned))? {
-            strengthened += answer.and_then(reply::plain::<u64>).with_context(|| stopped(learned))?;
+        for answer in primaries.call_batch(&batch).with_context(|| stopped(learned))? {
+            strengthened += answer.reply.and_then(reply::plain::<u64>).with_context(|| stopped(learned))?;
             learned += 1;
         }
     }
-    let info = teacher.key.describe(node)?.ok_or_else(|| anyhow!("{index} has been removed meanwhile"))?;
+    let info =
+        live::describe(index, primaries)?.ok_or_else(|| anyhow!("{index} has been removed meanwhile"))?.info;
     Ok(Learned { index, learned, strengthened, rows: info.rows, bytes: info.bytes })
 }
 
@@ -64,16 +65,16 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut primaries = Primaries::find_writable(&common.connection)?;
     let history = options.events.read(common, &progress)?;
     primaries.hang_up();
-    let keys = LiveKey::all_of(&options.index, &primaries, common);
-    let mut teachers = Vec::new();
-    for key in &keys {
-        let node = &mut primaries.nodes[key.node];
-        teachers.push((node.name.clone(), Teacher::new(key, node, &history, &progress)?));
-    }
+    let keys = live::keys_named(&options.index, common);
+    let teachers = keys.iter().map(|key| Teacher::new(key, &mut primaries, &history, &progress));
+    let teachers: Vec<_> = teachers.collect::<Result<_>>()?;
 
+    // Each primary's copies are taught on a thread of their own, which follows them if they move.
+    let all = primaries.twin();
     let results = primaries.each(|node| {
-        let own: Vec<_> = teachers.iter().filter(|(owner, _)| *owner == node.name).collect();
-        own.into_iter().map(|(_, teacher)| teach(teacher, node, &history, &progress)).collect::<Vec<_>>()
+        let mut primaries = all.twin();
+        let own = teachers.iter().filter(|teacher| node.owns(teacher.key));
+        own.map(|teacher| teach(teacher, &mut primaries, &history, &progress)).collect::<Vec<_>>()
     });
     let (mut indexes, mut errors) = (Vec::new(), Vec::new());
     for result in results.into_iter().flatten() {

@@ -2,16 +2,9 @@
 
 use crate::common::Common;
 use crate::output::units;
-use crate::server::{Node, Primaries, Refusal, reply};
+use crate::server::{Answer, Primaries, Refusal, reply};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
-
-/// The index, or one of its copies.
-pub struct LiveKey {
-    pub name: String,
-    /// Its place among the primaries.
-    pub node: usize,
-}
 
 /// The reply of `RECO.INFO`.
 #[derive(Serialize, Deserialize)]
@@ -32,29 +25,27 @@ struct Kind {
     name: String,
 }
 
-impl LiveKey {
-    /// Under `--copies` there is one for each tag.
-    pub fn all_of(index: &str, primaries: &Primaries, common: &Common) -> Vec<Self> {
-        let prefix = common.prefix.as_deref().unwrap_or_default();
-        let no_tag = [String::new()];
-        let tags = common.copies.as_ref().map_or(&no_tag[..], |copies| copies.tags());
-        let names = tags.iter().map(|tag| format!("{tag}{prefix}{index}"));
-        names.map(|name| Self { node: primaries.owner_of(name.as_bytes()), name }).collect()
-    }
+/// The key that a user means by a whole name. Under `--copies` there is one for each tag.
+pub fn keys_named(name: &str, common: &Common) -> Vec<String> {
+    let prefix = common.prefix.as_deref().unwrap_or_default();
+    let no_tag = [String::new()];
+    let tags = common.copies.as_ref().map_or(&no_tag[..], |copies| copies.tags());
+    tags.iter().map(|tag| format!("{tag}{prefix}{name}")).collect()
+}
 
-    /// `None` if the key is missing. Fails if it holds something else.
-    pub fn describe(&self, node: &mut Node) -> Result<Option<LiveInfo>> {
-        match node.call(redis::cmd("RECO.INFO").arg(&self.name)) {
-            Ok(info) if reply::map::<Kind>(info.clone())?.name == "live" => {
-                return reply::map(info).map(Some);
-            }
-            Ok(_) => {}
-            Err(error) if Refusal::starts(&error, "ERR no such key") => return Ok(None),
-            Err(error) if Refusal::starts(&error, "WRONGTYPE") => {}
-            Err(error) => return Err(error),
+/// `None` if the key is missing. Fails if it holds something else.
+pub fn describe(key: &str, primaries: &mut Primaries) -> Result<Option<LivePart>> {
+    let Answer { reply, node } = primaries.call_at(key.as_bytes(), redis::cmd("RECO.INFO").arg(key))?;
+    match reply {
+        Ok(info) if reply::map::<Kind>(info.clone())?.name == "live" => {
+            return Ok(Some(LivePart { node: node.to_string(), key: key.into(), info: reply::map(info)? }));
         }
-        bail!("the key {:?} holds something else than a live index", self.name)
+        Ok(_) => {}
+        Err(error) if Refusal::starts(&error, "ERR no such key") => return Ok(None),
+        Err(error) if Refusal::starts(&error, "WRONGTYPE") => {}
+        Err(error) => return Err(error),
     }
+    bail!("the key {key:?} holds something else than a live index")
 }
 
 /// A live index that has at least one of its keys.
@@ -79,11 +70,10 @@ impl LiveIndex {
     pub fn find(given: &str, primaries: &mut Primaries, common: &Common) -> Option<Self> {
         let key = format!("{}{given}", common.prefix.as_deref().unwrap_or_default());
         let mut index = Self { key, parts: Vec::new(), lacking: Vec::new() };
-        for key in LiveKey::all_of(given, primaries, common) {
-            let node = &mut primaries.nodes[key.node];
-            match key.describe(node) {
-                Ok(Some(info)) => index.parts.push(LivePart { node: node.name.clone(), key: key.name, info }),
-                _ => index.lacking.push(key.name),
+        for key in keys_named(given, common) {
+            match describe(&key, primaries) {
+                Ok(Some(part)) => index.parts.push(part),
+                _ => index.lacking.push(key),
             }
         }
         if index.parts.is_empty() { None } else { Some(index) }

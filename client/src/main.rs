@@ -68,7 +68,7 @@ enum Command {
     Rollback(rollback::Options),
     /// Rewrite missing or wrong row keys, and finish interrupted loads
     Repair(repair::Options),
-    /// Judge the indexes as a monitoring plugin does: exit 0, 1 (warning) or 2 (critical)
+    /// Judge Reco's keys as a monitoring plugin does: exit 0, 1 (warning), 2 (critical) or 3 (bad arguments)
     Check(check::Options),
     /// Teach a live index a history of events
     Learn(learn::Options),
@@ -78,13 +78,27 @@ enum Command {
     Tags(tags::Options),
 }
 
+/// 2 would tell a monitoring system that `check` has a critical finding.
+fn code_for_bad_arguments(words: &[String]) -> ExitCode {
+    let command = words.iter().find(|word| Command::has_subcommand(word));
+    if command.is_some_and(|name| name == "check") {
+        check::code_for_bad_arguments()
+    } else {
+        ExitCode::from(2)
+    }
+}
+
 fn main() -> ExitCode {
+    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
+    if let Err(error) = server::require_no_stray_url(&words) {
+        output::complain(&error.to_string());
+        return code_for_bad_arguments(&words[1..]);
+    }
     let Arguments { command, common } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() => {
-            // The message quotes the argument, which may be a URL with a password.
             error.to_string().lines().for_each(output::log);
-            return ExitCode::from(2);
+            return code_for_bad_arguments(&words[1..]);
         }
         Err(help) => help.exit(),
     };

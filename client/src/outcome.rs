@@ -35,6 +35,13 @@ impl Outcome {
             let failures = without_file
                 .map(|(node, report)| (spread.place(node, &report.index), format!("no file for {index}")));
             errors.extend(spread.merge(failures));
+            let (rows, of_file) = (sum(|report| report.rows), total.rows + total.foreign.unwrap_or(0));
+            if errors.is_empty() && spread.copies().is_none() && rows != of_file {
+                errors.push(format!(
+                    "the shards of {index} have {rows} rows, and its file has {of_file}; if slots have moved \
+                     meanwhile, load it again"
+                ));
+            }
             if !errors.is_empty() {
                 total.status = Status::Partial;
                 if spread.copies().is_some() {

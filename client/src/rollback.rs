@@ -6,6 +6,7 @@ use crate::server::Primaries;
 use crate::survey::Survey;
 use crate::versions::{self, Choice};
 use anyhow::{Result, anyhow};
+use reco_ingest::options::keyword;
 use reco_ingest::reports::Report;
 use std::process::ExitCode;
 
@@ -16,6 +17,9 @@ pub struct Options {
     /// [default: the version loaded before the live one]
     #[arg(value_name = "VERSION")]
     label: Option<String>,
+    /// Replace even the keys that are not the index's own, and do not hold a list of ids
+    #[arg(long)]
+    overwrite: bool,
 }
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
@@ -27,8 +31,9 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         let target = options.label.as_ref().map(|label| format!(" to {label:?}")).unwrap_or_default();
         anyhow!("cannot roll {} back{target}: {error}. Nothing was changed", index.key)
     })?;
+    let overwrite = options.overwrite.then_some(keyword::OVERWRITE);
     let results = index.run_jobs(&mut primaries, &common.progress(), |part| {
-        redis::cmd("RECO.ROLLBACK").arg(&part.key).arg(labels[&part.key]).clone()
+        redis::cmd("RECO.ROLLBACK").arg(&part.key).arg(labels[&part.key]).arg(overwrite).clone()
     });
     let reports = results.into_iter().map(|(part, result)| {
         (part.node.clone(), result.unwrap_or_else(|error| Report::failed(&part.key, error)))

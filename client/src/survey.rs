@@ -26,8 +26,9 @@ fn parts_on(node: &mut Node) -> Result<Vec<IndexPart>> {
         }
         match node.call(redis::cmd("RECO.INFO").arg(&key)) {
             Ok(reply) => parts.push(IndexPart { node: node.name.clone(), key, info: reply::map(reply)? }),
-            // It has expired or been dropped since it was listed.
-            Err(error) if Refusal::starts(&error, "ERR no such key") => {}
+            // It has expired, been dropped or moved to another node since it was listed.
+            Err(error)
+                if ["ERR no such key", "MOVED", "ASK"].iter().any(|gone| Refusal::starts(&error, gone)) => {}
             Err(error) => return Err(error),
         }
     }
@@ -61,6 +62,15 @@ fn lacking(parts: &[IndexPart], nodes: &[&Node], spread: &Spread) -> Vec<String>
 impl Survey {
     /// Of the indexes with exactly the given prefix, or of all. Fails if no primary answers.
     pub fn take(primaries: &mut Primaries, common: &Common) -> Result<Self> {
+        loop {
+            let survey = Self::take_once(primaries, common);
+            if !primaries.catch_up() {
+                return survey;
+            }
+        }
+    }
+
+    fn take_once(primaries: &mut Primaries, common: &Common) -> Result<Self> {
         let spread = Spread::new(primaries, common.copies.as_ref());
         let answers = primaries.each(parts_on);
         let mut by_key = BTreeMap::<_, Vec<_>>::new();
@@ -84,10 +94,12 @@ impl Survey {
             lacking: lacking(&parts, &answered, &spread),
             key,
             parts,
+            has_heard_all: failures.is_empty(),
             spread: spread.clone(),
         };
+        let indexes = by_key.into_iter().map(index).collect();
         let survey = Self {
-            indexes: by_key.into_iter().map(index).collect(),
+            indexes,
             failures,
             spread,
             node_count: primaries.nodes.len(),

@@ -64,6 +64,12 @@ fn own_label<'a>(info: &'a IndexInfo, target: Option<KeptVersion>) -> Result<&'a
 pub fn labels<'a>(survey: &Survey, index: &'a Index, choice: Choice) -> Result<Labels<'a>> {
     ensure!(!index.is_spread() || survey.failures.is_empty(), "{}", survey.errors().join("; "));
     let target = match choice {
+        // The live version is only ever read, and for that it does not matter which node has which row.
+        Choice::Live if index.is_merely_resharded() => {
+            live_version(index)?;
+            let labels = index.parts.iter().filter_map(|part| Some((&part.key, part.info.version.as_ref()?)));
+            return Ok(labels.collect());
+        }
         Choice::Live => Some(live_version(index)?),
         Choice::Previous => Some(previous_version(index)?),
         Choice::Labelled(label) => labelled_version(index, label)?,
@@ -78,5 +84,8 @@ pub fn labels<'a>(survey: &Survey, index: &'a Index, choice: Choice) -> Result<L
     let absence = format!("it has no {}, so load the file again", index.spread.part());
     obstacles.extend(index.lacking.iter().map(|place| (place.clone(), absence.clone())));
     ensure!(obstacles.is_empty(), "{}", index.spread.merge(obstacles).join("; "));
+    if let (Choice::Live, Some(miscount)) = (choice, index.miscount()) {
+        bail!("{miscount}, so load the file again");
+    }
     Ok(labels)
 }

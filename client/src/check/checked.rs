@@ -1,6 +1,7 @@
 //! The result of a check.
 
 use super::subject::Subject;
+use super::unlisted::Kind;
 use super::verdict::{Finding, Level};
 use crate::output;
 
@@ -31,19 +32,28 @@ impl Checked<'_> {
         output::grouped(pairs).into_iter().map(line).collect()
     }
 
+    /// As in `2 indexes, 14 rows, 1 board`.
+    fn inventory(&self) -> String {
+        let counted = |count: usize, one: &str, many: &str| {
+            (count > 0).then(|| format!("{count} {}", if count == 1 { one } else { many }))
+        };
+        let of_kind =
+            |kind| self.subjects.iter().filter_map(Subject::unlisted).filter(|key| key.kind == kind).count();
+        let rows: Vec<_> = self.subjects.iter().filter_map(Subject::rows).collect();
+        let indexes = counted(rows.len(), "index", "indexes");
+        let parts = [
+            indexes.map(|indexes| format!("{indexes}, {} rows", rows.iter().sum::<u64>())),
+            counted(of_kind(Kind::Board), "board", "boards"),
+            counted(of_kind(Kind::Feed), "network", "networks"),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
     /// The summary on the first line, as monitoring systems want it, and then any other findings.
     pub fn print_as_plugin(&self) {
         let lines = self.lines();
-        let indexes: Vec<_> = self.subjects.iter().filter_map(|subject| subject.index).collect();
         let summary = match &lines[..] {
-            [] => {
-                let rows: u64 = indexes.iter().map(|index| index.rows()).sum();
-                format!(
-                    "{} {}, {rows} rows",
-                    indexes.len(),
-                    if indexes.len() == 1 { "index" } else { "indexes" }
-                )
-            }
+            [] => self.inventory(),
             [(_, only)] => only.clone(),
             [(_, worst), rest @ ..] => format!("{worst} (and {} more)", rest.len()),
         };

@@ -1,6 +1,7 @@
 //! Gathers the facts, and prints what is found.
 
 use super::checked::Checked;
+use super::expected::find_named;
 use super::history::History;
 use super::metrics;
 use super::subject::Subject;
@@ -10,20 +11,19 @@ use crate::common::Common;
 use crate::index::Index;
 use crate::names;
 use crate::output::{self, Progress};
-use crate::server::Primaries;
+use crate::server::{Misuse, Primaries};
 use crate::survey::Survey;
 use anyhow::Result;
-use reco_ingest::presets::Preset;
 use serde_json::json;
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Check these alone, and expect them [default: all]
-    #[arg(value_name = "INDEX")]
+    /// Check these alone, and expect them: indexes, live indexes, boards or networks [default: all loaded indexes]
+    #[arg(value_name = "KEY")]
     indexes: Vec<String>,
-    /// Critical if one of these indexes is absent: `swing,hot`, or `all` for the nine nightly ones
+    /// Critical if one of these keys is absent: `swing,hot`, or `all` for the nine nightly ones
     #[arg(long, value_name = "INDEX", value_delimiter = ',')]
     expect: Vec<String>,
     /// Do not compare the row keys with the index, which reads every one of them
@@ -36,48 +36,16 @@ pub struct Options {
     thresholds: Thresholds,
 }
 
-/// The keys of indexes that must exist. A short name means one with the given prefix, or with none:
-/// a trial's index is no stand-in for the real one.
-fn expected_keys(
-    options: &Options,
-    survey: &Survey,
-    prefix: &str,
-    nightly: &[String],
-) -> Result<BTreeSet<String>> {
-    let mut keys = BTreeSet::new();
-    for name in &options.expect {
-        let own = survey.keys().filter(|key| names::has_prefix(key, prefix));
-        match name.as_str() {
-            "all" => keys.extend(nightly.iter().cloned()),
-            name => keys.extend([key_for(name, prefix, own, nightly)?]),
-        }
-    }
-    Ok(keys)
-}
-
-fn key_for<'a>(
-    name: &str,
-    prefix: &str,
-    existing: impl Iterator<Item = &'a str>,
-    nightly: &[String],
-) -> Result<String> {
-    let of_nightly = names::resolve(name, "", nightly.iter().map(String::as_str))?;
-    Ok(names::resolve(name, prefix, existing)?.or(of_nightly).unwrap_or(name).into())
-}
-
 fn examine<'a>(
     options: &Options,
-    prefix: Option<&str>,
+    common: &Common,
     primaries: &mut Primaries,
     survey: &'a Survey,
 ) -> Result<Checked<'a>> {
+    let prefix = common.prefix.as_deref();
     let history = History::read(primaries, survey);
-    let nightly = Preset::nightly_keys(None, prefix.unwrap_or_default());
-    let mut expected = expected_keys(options, survey, prefix.unwrap_or_default(), &nightly)?;
-    for name in &options.indexes {
-        expected.insert(key_for(name, prefix.unwrap_or_default(), survey.keys(), &nightly)?);
-    }
-    let mut keys = expected.clone();
+    let mut named = find_named(&options.indexes, &options.expect, survey, primaries, common)?;
+    let mut keys: BTreeSet<_> = named.keys().cloned().collect();
     let mut findings = Vec::new();
     findings.extend(survey.errors().into_iter().map(|error| Finding::general(Level::Critical, error)));
     findings.extend(history.errors.iter().map(|error| Finding::general(Level::Warning, error.clone())));
@@ -103,9 +71,9 @@ fn examine<'a>(
             Some(index) if !options.no_verify => audit(primaries, index, Mode::Verify, &Progress::silent()),
             _ => (None, Vec::new()),
         };
-        let is_expected = expected.contains(&key);
+        let named = named.remove(&key);
         let failed_loads = history.failed_loads(&key);
-        Subject { key, index, is_expected, is_busy, failed_loads, audit, audit_errors }
+        Subject { key, index, named, is_busy, failed_loads, audit, audit_errors }
     };
     let subjects: Vec<_> = keys.into_iter().map(subject).collect();
     findings.extend(subjects.iter().flat_map(|subject| options.thresholds.judge(subject)));
@@ -134,15 +102,26 @@ impl Checked<'_> {
     }
 }
 
-pub fn run(options: &Options, common: &Common) -> ExitCode {
-    let check = || {
-        let mut primaries = Primaries::find(&common.connection)?;
-        let prefix = common.prefix.as_deref();
+pub fn code_for_bad_arguments() -> ExitCode {
+    ExitCode::from(Level::Unknown as u8)
+}
+
+fn check(options: &Options, common: &Common) -> Result<ExitCode> {
+    let mut primaries = Primaries::find(&common.connection)?;
+    loop {
         let survey = Survey::take(&mut primaries, common)?;
-        anyhow::Ok(examine(options, prefix, &mut primaries, &survey)?.print(options, common))
-    };
-    check().unwrap_or_else(|error| {
-        let findings = vec![Finding::general(Level::Critical, format!("{error:#}"))];
+        let checked = examine(options, common, &mut primaries, &survey)?;
+        // A slot that moves during a verification makes that fail.
+        if checked.level() == Level::Ok || !primaries.catch_up() {
+            return Ok(checked.print(options, common));
+        }
+    }
+}
+
+pub fn run(options: &Options, common: &Common) -> ExitCode {
+    check(options, common).unwrap_or_else(|error| {
+        let level = if error.is::<Misuse>() { Level::Unknown } else { Level::Critical };
+        let findings = vec![Finding::general(level, format!("{error:#}"))];
         Checked { findings, ..Checked::default() }.print(options, common)
     })
 }

@@ -9,16 +9,16 @@ use std::collections::BTreeMap;
 type Measure = fn(&Subject) -> Option<f64>;
 
 const OF_EACH_INDEX: [(&str, &str, Measure); 9] = [
-    ("present", "Whether the index exists.", |subject| Some(subject.index.is_some().into())),
-    ("rows", "Rows in the live version.", |subject| Some(subject.index?.rows() as f64)),
+    ("present", "Whether the index exists.", |subject| Some(subject.exists().into())),
+    ("rows", "Rows in the live version.", |subject| Some(subject.rows()? as f64)),
     ("memory_bytes", "Memory of the kept versions, without the row keys.", |subject| {
-        Some(subject.index?.bytes() as f64)
+        Some(subject.bytes()? as f64)
     }),
     ("published_timestamp_seconds", "When the index was last loaded or rolled back.", |subject| {
         Some(subject.index?.published_at()? as f64 / 1000.0)
     }),
     ("expiry_timestamp_seconds", "When the index and its row keys expire.", |subject| {
-        Some(subject.index?.expires_at()? as f64 / 1000.0)
+        Some(subject.expires_at()? as f64 / 1000.0)
     }),
     ("row_keys_ok_ratio", "Share of the row keys that are present and right.", |subject| {
         Some(subject.audit?.share())
@@ -32,7 +32,7 @@ const OF_EACH_INDEX: [(&str, &str, Measure); 9] = [
     (
         "shards_inconsistent",
         "Whether shards or copies are absent, outdated or of different files.",
-        |subject| subject.index.map(|_| (!subject.faults_of_parts().is_empty()).into()),
+        |subject| subject.exists().then(|| (!subject.faults_of_parts().is_empty()).into()),
     ),
 ];
 
@@ -55,7 +55,7 @@ pub(super) fn print(checked: &Checked, (server, db): (String, i64)) {
     gauge("up", "Whether the server answered and has the module.", only((!checked.nodes.is_empty()).into()));
     gauge(
         "check_status",
-        "The exit code: 0 ok, 1 warning, 2 critical.",
+        "The exit code: 0 ok, 1 warning, 2 critical, 3 bad arguments.",
         only((checked.level() as u8).into()),
     );
     gauge("check_timestamp_seconds", "When the check ran.", only(jiff::Timestamp::now().as_second() as f64));

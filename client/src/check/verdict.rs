@@ -1,7 +1,7 @@
 //! The thresholds, and what they make of an index.
 
 use super::subject::Subject;
-use crate::output::units::{duration, parse_percent, parse_seconds};
+use crate::output::units::{duration, parse_percent, parse_seconds, seconds_until};
 use reco_core::index::State;
 use reco_ingest::reports::Audit;
 use serde::Serialize;
@@ -13,6 +13,8 @@ pub enum Level {
     Ok = 0,
     Warning = 1,
     Critical = 2,
+    /// The arguments are bad, so nothing was checked.
+    Unknown = 3,
 }
 
 impl Level {
@@ -21,6 +23,7 @@ impl Level {
             Self::Ok => "ok",
             Self::Warning => "warning",
             Self::Critical => "critical",
+            Self::Unknown => "unknown",
         }
     }
 }
@@ -94,8 +97,8 @@ impl Thresholds {
 
     pub(super) fn judge(&self, subject: &Subject) -> Vec<Finding> {
         let mut found = Vec::new();
-        if subject.is_expected && subject.index.is_none() {
-            found.push((Level::Critical, "is expected, but absent".into()));
+        if let Some(named) = subject.named.as_ref().filter(|_| !subject.exists()) {
+            found.push((Level::Critical, named.error.clone().unwrap_or("is expected, but absent".into())));
         }
         if let Some(index) = subject.index.filter(|index| index.has_state(State::Interrupted)) {
             // The server refuses to repair an outdated shard.
@@ -107,7 +110,7 @@ impl Thresholds {
         found.extend(subject.faults_of_parts().into_iter().map(|(state, fault)| (shard_level(state), fault)));
         found.extend(subject.audit.and_then(|audit| self.judge_rows(audit)));
         found.extend(subject.index.and_then(|index| self.judge_age(index.age()?)));
-        found.extend(subject.index.and_then(|index| self.judge_ttl(index.ttl()?)));
+        found.extend(subject.expires_at().and_then(|time| self.judge_ttl(seconds_until(time))));
         let warning = |what: &'static str| move |error: &String| (Level::Warning, format!("{what}: {error}"));
         found.extend(subject.failed_loads.iter().map(warning("its last load failed")));
         found.extend(subject.audit_errors.iter().map(warning("cannot verify it")));

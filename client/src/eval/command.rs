@@ -4,7 +4,7 @@ use super::recipe::{Recipe, ids_of};
 use super::scores::{Scores, Tally, of_most_popular};
 use crate::common::Common;
 use crate::events::{BATCH, EventsFile, Step, Teacher, file_report, replay};
-use crate::live::LiveKey;
+use crate::live;
 use crate::output::{self, Progress};
 use crate::server::{Batch, Primaries};
 use anyhow::{Context, Result, ensure};
@@ -38,48 +38,29 @@ struct Trial<'a> {
     tally: Tally,
 }
 
-/// What one node is sent for a run of events.
-struct Round {
-    batch: Batch,
-    /// For each command, the item that its page should hold, if it asks for one.
-    answers: Vec<Option<u32>>,
-}
-
-impl Round {
-    fn in_resp3() -> Self {
-        let mut batch = Batch::default();
-        batch.push(redis::cmd("HELLO").arg(3));
-        Self { batch, answers: vec![None] }
-    }
-}
-
 impl Trial<'_> {
     /// A call reads only keys of its own node, so each node's order of reads and writes is all that matters.
     fn predict(&mut self, steps: &[Step], primaries: &mut Primaries) -> Result<()> {
         let History { sessions, items, .. } = self.history;
-        let mut rounds: Vec<_> = primaries.nodes.iter().map(|_| Round::in_resp3()).collect();
+        let mut batch = Batch::in_resp3();
+        // For each command, the item that its page should hold, if it asks for one.
+        let mut viewed = Vec::new();
         for step in steps {
             let session = &sessions[step.event.session as usize];
             let seeds: Vec<_> =
                 step.seeds.iter().take(self.seeds).map(|&seed| &*items[seed as usize]).collect();
-            let round = &mut rounds[primaries.owner_of(&self.recipe.first_key(session))];
-            round.batch.push(&self.recipe.call(session, &seeds));
-            round.answers.push(Some(step.event.item));
+            batch.push(&self.recipe.first_key(session), &self.recipe.call(session, &seeds));
+            viewed.push(Some(step.event.item));
             if let Some(teacher) = &self.teacher {
-                let round = &mut rounds[teacher.key.node];
-                teacher.add(step, &mut round.batch);
-                round.answers.push(None);
+                teacher.add(step, &mut batch);
+                viewed.push(None);
             }
         }
         let count = self.recipe.count();
-        for (node, round) in
-            primaries.nodes.iter_mut().zip(rounds).filter(|(_, round)| round.answers.len() > 1)
-        {
-            for (reply, answer) in node.call_batch(&round.batch)?.into_iter().zip(round.answers) {
-                let reply = reply?;
-                if let Some(item) = answer {
-                    self.tally.add_page(ids_of(reply)?, &items[item as usize], count);
-                }
+        for (answer, viewed) in primaries.call_batch(&batch)?.into_iter().zip(viewed) {
+            let reply = answer.reply?;
+            if let Some(item) = viewed {
+                self.tally.add_page(ids_of(reply)?, &items[item as usize], count);
             }
         }
         Ok(())
@@ -96,12 +77,13 @@ fn try_once(
     progress: &Progress,
 ) -> Result<bool> {
     let session = &history.sessions[0];
-    let owner = primaries.owner_of(&recipe.first_key(session));
-    let node = &mut primaries.nodes[owner];
-    node.call(&recipe.call(session, &[&history.items[0]])).context("the server refuses the call")?;
+    let call = recipe.call(session, &[&history.items[0]]);
+    primaries.call_at(&recipe.first_key(session), &call)?.reply.context("the server refuses the call")?;
     for key in recipe.fixed_sources().filter(|&key| learned != Some(key)) {
         // A user who may not ask gets no warning.
-        if let Ok(redis::Value::Int(0)) = node.call(redis::cmd("EXISTS").arg(key)) {
+        if let Ok(redis::Value::Int(0)) =
+            primaries.call_at(key.as_bytes(), redis::cmd("EXISTS").arg(key))?.reply
+        {
             progress.warn(&format!("there is no key {key:?}, so that source gives nothing"));
             return Ok(false);
         }
@@ -124,9 +106,8 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     primaries.hang_up();
     let has_all_sources = try_once(&recipe, &history, options.learn.as_ref(), &mut primaries, &progress)?;
 
-    let key = options.learn.as_ref().map(|index| LiveKey::all_of(index, &primaries, common).remove(0));
-    let teacher =
-        key.as_ref().map(|key| Teacher::new(key, &mut primaries.nodes[key.node], &history, &progress));
+    let key = options.learn.as_ref().map(|index| live::keys_named(index, common).remove(0));
+    let teacher = key.as_ref().map(|key| Teacher::new(key, &mut primaries, &history, &progress));
     let popular = of_most_popular(&history, recipe.count());
     let mut trial = Trial {
         history: &history,

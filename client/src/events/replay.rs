@@ -1,11 +1,11 @@
 //! Goes through a history as it happened, and tells a live index of it.
 
-use crate::live::LiveKey;
+use crate::live;
 use crate::output::Progress;
-use crate::server::{Batch, Node};
+use crate::server::{Batch, Primaries};
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use reco_base::time::MOST_MILLIS_AHEAD;
+use reco_base::time::{MOST_MILLIS_AHEAD, SURELY_SECONDS};
 use reco_core::live::SEEDS_LEARNED;
 use reco_ingest::events::{Event, History};
 
@@ -33,20 +33,24 @@ pub fn replay(history: &History, most_seeds: usize) -> impl Iterator<Item = Step
 
 /// Writes steps as `RECO.LIVE.ADD` for one key.
 pub struct Teacher<'a> {
-    pub key: &'a LiveKey,
+    pub key: &'a str,
     history: &'a History,
     sends_times: bool,
 }
 
 impl<'a> Teacher<'a> {
     /// Fails, before anything is written, for a key of another type and for times that the server would refuse.
-    pub fn new(key: &'a LiveKey, node: &mut Node, history: &'a History, progress: &Progress) -> Result<Self> {
-        let fades = key.describe(node)?.is_some_and(|info| info.halflife.is_some());
+    pub fn new(
+        key: &'a str,
+        primaries: &mut Primaries,
+        history: &'a History,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let fades = live::describe(key, primaries)?.is_some_and(|part| part.info.halflife.is_some());
         if fades && history.has_times() {
             check_times(history, progress)?;
         } else if fades {
-            progress
-                .warn(&format!("{} has a half-life, and events without times all count as new", key.name));
+            progress.warn(&format!("{key} has a half-life, and events without times all count as new"));
         }
         Ok(Self { key, history, sends_times: fades && history.has_times() })
     }
@@ -55,14 +59,14 @@ impl<'a> Teacher<'a> {
         let id = |item: &u32| &self.history.items[*item as usize];
         let seeds = &seeds[..seeds.len().min(SEEDS_LEARNED)];
         let mut add = redis::cmd("RECO.LIVE.ADD");
-        add.arg(&self.key.name).arg(&**id(&event.item)).arg("SEEDS").arg(seeds.len());
+        add.arg(self.key).arg(&**id(&event.item)).arg("SEEDS").arg(seeds.len());
         for seed in seeds {
             add.arg(&**id(seed));
         }
         if self.sends_times {
             add.arg("AT").arg(event.unix_micros / 1000);
         }
-        batch.push(&add);
+        batch.push(self.key.as_bytes(), &add);
     }
 }
 
@@ -73,6 +77,10 @@ fn check_times(history: &History, progress: &Progress) -> Result<()> {
     ensure!(
         latest.as_millisecond() < Timestamp::now().as_millisecond() + MOST_MILLIS_AHEAD,
         "the last event is at {latest}, which is in the future; a time that names no zone is read as UTC"
+    );
+    ensure!(
+        !history.events.iter().any(|event| SURELY_SECONDS.contains(&(event.unix_micros / 1000))),
+        "some events are in the first months of 1970; a half-life needs dates or Unix times"
     );
     if latest.as_second() < YEAR_1990 {
         progress.warn(&format!("the last event is at {latest}; a half-life needs dates or Unix times"));

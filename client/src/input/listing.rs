@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use reco_base::error::error;
-use reco_ingest::files::{Folders, file_name, parts_in};
+use reco_ingest::files::{Folders, file_name, parts_in, require_no_table_format};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::os::unix::fs::FileTypeExt;
@@ -62,6 +63,12 @@ impl ListedFile {
 
 /// Each directory gives its parts.
 pub fn list(paths: &[PathBuf]) -> Result<Vec<ListedFile>> {
+    // The shell makes several paths of `table/*.parquet`. One file alone is taken as the user's own choice.
+    if paths.len() > 1 {
+        for folder in paths.iter().filter_map(|path| path.parent()).collect::<BTreeSet<_>>() {
+            require_no_table_format(folder, &LocalFolders)?;
+        }
+    }
     let mut files = Vec::new();
     for path in paths {
         if path == Path::new(STANDARD_INPUT) || !path.is_dir() {

@@ -8,7 +8,6 @@ use super::{shards, warnings};
 use crate::common::Common;
 use crate::outcome::{self, Outcome};
 use crate::server::Primaries;
-use crate::spread::Spread;
 use anyhow::{Result, bail};
 use std::process::ExitCode;
 
@@ -19,12 +18,12 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut requests = requests::of_files(&options.files, options.target(), &load_options)?;
     let progress = common.progress();
     let primaries = Primaries::find_writable(&common.connection)?;
-    let spread = Spread::new(&primaries, common.copies.as_ref());
-    let mut loader = Loader { primaries, spread, progress: &progress };
+    let mut loader = Loader { primaries, common, progress: &progress };
 
     if requests.is_empty() && !options.server_side {
         requests = requests::of_day(directory, &date, &wanted, &load_options, &progress)?;
     }
+    requests.iter_mut().for_each(|request| loader.spell_out_live_choices(request));
     let indexes: Vec<_> = requests.iter().map(Request::description).collect();
     shards::require_no_covered_key(&mut loader.primaries, &indexes)?;
 

@@ -1,20 +1,25 @@
 //! Starts loads on every primary, and waits for them.
 
+use super::requests::Request;
 use super::shards;
+use super::trial::Trial;
+use crate::common::Common;
 use crate::copies::Copies;
 use crate::outcome::Outcome;
 use crate::output::{self, Progress};
-use crate::server::{Node, Primaries, with_hint};
+use crate::server::{Node, Primaries};
 use crate::spread::Spread;
+use crate::survey::Survey;
 use anyhow::{Result, bail};
 use reco_core::index::Description;
 use reco_ingest::options::LoadOptions;
 use reco_ingest::reports::{Report, Status};
+use reco_ingest::target::Target;
 use std::collections::BTreeSet;
 
 pub struct Loader<'a> {
     pub primaries: Primaries,
-    pub spread: Spread,
+    pub common: &'a Common,
     pub progress: &'a Progress,
 }
 
@@ -29,33 +34,52 @@ impl Loader<'_> {
         self.primaries.is_cluster && indexes.iter().all(Description::stays_whole)
     }
 
-    /// Gives an outcome for each index, and then for any other that `start` turns out to load.
-    pub fn load(&mut self, indexes: &[Description], options: &LoadOptions, start: &Start) -> Vec<Outcome> {
-        if let Some(copies) = self.spread.copies().cloned() {
-            return self.load_copies(&copies, indexes, options, start);
+    fn spread(&self) -> Spread {
+        Spread::new(&self.primaries, self.common.copies.as_ref())
+    }
+
+    /// A server keeps the live version's choices by itself. But a new primary or a missing copy has no live
+    /// version, so there the load must name them.
+    pub fn spell_out_live_choices(&mut self, request: &mut Request) {
+        let has_parts = self.primaries.is_cluster || self.common.copies.is_some();
+        if !has_parts || !request.target.keeps_live_choices() {
+            return;
         }
-        if options.max_change.is_none() || !self.primaries.is_cluster || self.has_owners(indexes) {
-            return self.run(indexes, options, start);
+        // If no primary answers, the load says so.
+        let Ok(survey) = Survey::take(&mut self.primaries, self.common) else { return };
+        let index = survey.get(&request.description().key);
+        let newest = index.and_then(|index| index.infos().max_by_key(|info| info.published_at));
+        if let Some(live) = newest.and_then(|info| info.live_choices()) {
+            (request.target, request.options) = request.target.spelled_out(&request.options, live);
         }
-        // A shard knows only its own rows, so the dry runs of all are judged together.
-        let unguarded = LoadOptions { max_change: None, ..options.clone() };
-        let mut trials = self.run(indexes, &LoadOptions { dry_run: true, ..unguarded.clone() }, start);
-        for Outcome { total, .. } in trials.iter_mut().filter(|trial| trial.total.has_succeeded()) {
-            if let Err(error) = options.require_little_change(total.changed) {
-                total.status = Status::Refused;
-                total.error = Some(with_hint(&format!("{}: {error}", total.index)));
-            }
+    }
+
+    /// Gives an outcome for each target, and then for any other index that `start` turns out to load.
+    pub fn load(&mut self, targets: &[Target], options: &LoadOptions, start: &Start) -> Vec<Outcome> {
+        // A pipe, or the files before this one, can have taken any time.
+        self.primaries.refresh();
+        let indexes: Vec<_> = targets.iter().map(|target| target.description(options)).collect();
+        if let Some(copies) = &self.common.copies {
+            return self.load_copies(copies, &indexes, options, start);
         }
-        if options.dry_run {
-            return trials;
+        if !self.primaries.is_cluster || self.has_owners(&indexes) {
+            return self.run(&indexes, options, start);
         }
-        if trials.iter().any(|trial| trial.total.error.is_some()) {
-            if trials.len() > 1 {
+        let survey = Survey::take(&mut self.primaries, self.common).ok();
+        let trial = Trial { targets, options, survey: survey.as_ref() };
+        let for_shards = LoadOptions { max_change: None, ..options.clone() };
+        if options.dry_run || trial.is_needed() {
+            let mut outcomes =
+                self.run(&indexes, &LoadOptions { dry_run: true, ..for_shards.clone() }, start);
+            let forbids_loading = trial.judge(&mut outcomes);
+            if forbids_loading && !options.dry_run && outcomes.len() > 1 {
                 self.progress.warn("none of the day's files was loaded; load the checked ones by name");
             }
-            return trials;
+            if forbids_loading || options.dry_run {
+                return outcomes;
+            }
         }
-        self.run(indexes, &unguarded, start)
+        self.run(&indexes, &for_shards, start)
     }
 
     /// Each primary loads its own copies, one after another. A missing copy has no live version by which to
@@ -82,7 +106,7 @@ impl Loader<'_> {
         };
         let start_waiting: &Start = if is_refused { &held_back } else { start };
         by_copy.extend(self.load_under(&waiting, &keys, options, start_waiting));
-        by_index(&keys, &by_copy, &self.spread)
+        by_index(&keys, &by_copy, &self.spread())
     }
 
     fn load_under(
@@ -135,7 +159,7 @@ impl Loader<'_> {
             _ => load_where(&|_| true),
         };
 
-        let outcomes = by_index(&keys, &by_node, &self.spread);
+        let outcomes = by_index(&keys, &by_node, &self.spread());
         for (outcome, copies) in outcomes.iter().zip(&shard_copies) {
             if outcome
                 .reports

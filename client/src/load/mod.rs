@@ -8,6 +8,7 @@ mod payload;
 mod requests;
 mod server_side;
 mod shards;
+mod trial;
 mod upload;
 mod warnings;
 

@@ -21,10 +21,14 @@ impl Loader<'_> {
         let paths: Vec<_> = requests.iter().map(path_on_server).collect::<Result<_>>()?;
         let mut outcomes = Vec::new();
         for (request, path) in requests.iter().zip(paths) {
-            outcomes.extend(self.load(&[request.description()], &request.options, &|node, options| {
-                let reply = node.call(redis::Cmd::new().arg(request.target.words(path, options)))?;
-                Ok(vec![reply::map(reply)?])
-            }));
+            outcomes.extend(self.load(
+                std::slice::from_ref(&request.target),
+                &request.options,
+                &|node, options| {
+                    let reply = node.call(redis::Cmd::new().arg(request.target.words(path, options)))?;
+                    Ok(vec![reply::map(reply)?])
+                },
+            ));
         }
         Ok(outcomes)
     }
@@ -38,17 +42,17 @@ impl Loader<'_> {
     ) -> Result<Vec<Outcome>> {
         let mut presets = Preset::nightly(wanted.kind);
         let usual = presets.len();
-        if wanted.all && self.primaries.is_cluster && self.spread.copies().is_none() {
+        if wanted.all && self.primaries.is_cluster && self.common.copies.is_none() {
             // Their shards need the same care as those of the nine, if the day has their files.
             presets.extend(self.other_presets(wanted, &options.prefix));
         }
-        let indexes: Vec<_> =
-            presets.into_iter().map(|preset| Target::Preset(preset).description(options)).collect();
+        let targets: Vec<_> = presets.into_iter().map(Target::Preset).collect();
+        let indexes: Vec<_> = targets.iter().map(|target| target.description(options)).collect();
         shards::require_no_covered_key(&mut self.primaries, &indexes)?;
         self.require_no_shards_at_risk(&indexes)?;
 
         let progress = self.progress;
-        let mut outcomes = self.load(&indexes, options, &|node, options| {
+        let mut outcomes = self.load(&targets, options, &|node, options| {
             let mut command = redis::cmd("RECO.LOADALL");
             command.arg(directory.as_os_str().as_encoded_bytes()).arg(keyword::DATE).arg(date);
             command.arg(wanted.kind.map(|kind| (keyword::KIND, kind.name())));
@@ -83,7 +87,7 @@ impl Loader<'_> {
 
     /// `RECO.LOADALL` starts all of a node's loads at once, so no owner can go first.
     fn require_no_shards_at_risk(&mut self, indexes: &[Description]) -> Result<()> {
-        if !self.has_owners(indexes) || self.spread.copies().is_some() {
+        if !self.has_owners(indexes) || self.common.copies.is_some() {
             return Ok(());
         }
         let keys = indexes.iter().map(|index| index.key.as_str());

@@ -1,6 +1,6 @@
 //! Standard output and standard error.
 
-use super::escaping::{hide_passwords, printable, steers_terminal, without_password};
+use super::escaping::{printable, steers_terminal};
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::OnceLock;
@@ -25,12 +25,12 @@ pub fn was_lost() -> bool {
 
 /// One line of standard output.
 pub fn say(line: &str) {
-    write(&printable(&without_password(line)));
+    write(&printable(line));
 }
 
 /// One line of standard error.
 pub fn log(line: &str) {
-    let _ = writeln!(io::stderr(), "{}", printable(&without_password(line)));
+    let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
 pub fn complain(line: &str) {
@@ -51,8 +51,6 @@ pub fn json_result(indexes: impl serde::Serialize, errors: &[String]) {
 }
 
 pub fn json(value: &serde_json::Value) {
-    let mut value = value.clone();
-    hide_passwords(&mut value);
     write(&harmless_json(&value.to_string()));
 }
 
@@ -65,7 +63,7 @@ fn harmless_json(json: &str) -> String {
     text
 }
 
-/// Data, in which nothing may be hidden. Unlike other output, it is not worth going on without a reader.
+/// Unlike other output, data is not worth going on without a reader.
 pub fn json_lines(lines: &[String]) -> io::Result<()> {
     let text: String = lines.iter().map(|line| harmless_json(line) + "\n").collect();
     io::stdout().write_all(text.as_bytes())

@@ -15,6 +15,8 @@ pub struct Endpoint {
     pub names: Vec<String>,
     pub user: Option<String>,
     pub password: Option<String>,
+    /// It was the URL's only word before `@`, which some clients take for a user.
+    pub password_may_be_a_user: bool,
     pub db: i64,
     pub timeout: Duration,
 }

@@ -23,7 +23,8 @@ enum Link {
 
 pub struct Node {
     pub name: String,
-    /// Empty outside a cluster.
+    /// Its id in a cluster. This and its slots are empty outside one.
+    pub(super) id: String,
     pub slots: Vec<RangeInclusive<u16>>,
     pub(super) endpoint: Endpoint,
     link: Link,
@@ -39,7 +40,17 @@ pub(super) struct Hello {
 
 impl Node {
     pub(super) fn new(endpoint: Endpoint) -> Self {
-        Self { name: endpoint.address.to_string(), slots: Vec::new(), endpoint, link: Link::Closed }
+        let name = endpoint.address.to_string();
+        Self { name, id: String::new(), slots: Vec::new(), endpoint, link: Link::Closed }
+    }
+
+    /// The same server, on a connection of its own.
+    pub(super) fn twin(&self) -> Self {
+        Self { id: self.id.clone(), slots: self.slots.clone(), ..Self::new(self.endpoint.clone()) }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        matches!(self.link, Link::Lost(_))
     }
 
     /// `subject`, with the node's name if there are others.
@@ -68,17 +79,17 @@ impl Node {
 
     /// A new connection that has given the password, if there is one. Also gives false if that was wrong.
     pub(super) fn log_in(&self) -> Result<(Connection, bool)> {
-        let Endpoint { user, password, .. } = &self.endpoint;
+        let Endpoint { user, password, password_may_be_a_user, .. } = &self.endpoint;
         let mut connection = self.endpoint.open().map_err(|error| self.unreachable(&error.into()))?;
         if user.is_none() && password.is_none() {
             return Ok((connection, true));
         }
         // The reply is never shown, as it can quote the password. A server that needs none, or has
-        // another complaint, shows that next.
+        // another complaint, shows that next. But whoever meant a user must not get the default one's rights.
         let mut auth = cmd("AUTH");
         auth.arg(user).arg(password.as_deref().unwrap_or_default());
-        let is_wrong =
-            self.refusal_of(&mut connection, &auth)?.is_some_and(|text| text.starts_with("WRONGPASS"));
+        let refusal = self.refusal_of(&mut connection, &auth)?;
+        let is_wrong = refusal.is_some_and(|text| text.starts_with("WRONGPASS") || *password_may_be_a_user);
         Ok((connection, !is_wrong))
     }
 
@@ -87,7 +98,13 @@ impl Node {
         let (db, name) = (self.endpoint.db, &self.name);
         let (mut connection, is_accepted) = self.log_in()?;
         if !is_accepted {
-            bail!(Unusable(format!("{name} refuses the user or password")));
+            let hint = match self.endpoint.password_may_be_a_user {
+                true => {
+                    " (hint: the URL's word before @ is a password; write `name:@` for a user without one)"
+                }
+                false => "",
+            };
+            bail!(Unusable(format!("{name} refuses the user or password{hint}")));
         }
         match self.refusal_of(&mut connection, &cmd("RECO.INDEXES"))? {
             Some(text) if text.starts_with("NOAUTH") => {

@@ -2,12 +2,14 @@
 
 use super::endpoint::Endpoint;
 use super::node::Node;
+use super::refusal::Misuse;
 use super::sentinel::SentinelOptions;
 use super::tls::TlsOptions;
+use super::url::Location;
 use crate::output::units::parse_seconds;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use redis::{ConnectionAddr, ConnectionInfo, IntoConnectionInfo};
+use redis::ConnectionAddr;
 use std::time::Duration;
 
 #[derive(Args)]
@@ -35,35 +37,24 @@ pub struct ConnectionOptions {
     timeout: u64,
 }
 
-fn parse_url(url: &str) -> Result<ConnectionInfo> {
-    // An unescaped `/`, `?` or `#` makes part of a password look like a host and port, which get printed.
-    let is_cut = url.split_once("://").is_some_and(|(scheme, rest)| {
-        !scheme.ends_with("unix") && rest.find(['/', '?', '#']).is_some_and(|end| rest[end..].contains('@'))
-    });
-    match url.into_connection_info() {
-        Ok(info) if !is_cut => Ok(info),
-        _ => bail!(
-            "--redis-url is not a redis, rediss or unix URL; percent-encode any of /?#% in its password"
-        ),
-    }
-}
-
 impl ConnectionOptions {
     /// The server that was named, or the one that the Sentinels name.
     pub(super) fn first_node(&self) -> Result<Node> {
-        let endpoint = self.endpoint()?;
-        let Some(name) = &self.sentinels.sentinel_master else { return Ok(Node::new(endpoint)) };
-        ensure!(
-            self.redis_host.is_none() && self.redis_port.is_none(),
-            "give either --sentinel, or --redis-host and --redis-port"
-        );
-        self.sentinels.find_primary(name, &endpoint)
+        let endpoint = self.endpoint().map_err(Misuse::of)?;
+        match &self.sentinels.sentinel_master {
+            Some(name) => self.sentinels.find_primary(name, &endpoint),
+            None => Ok(Node::new(endpoint)),
+        }
     }
 
     fn endpoint(&self) -> Result<Endpoint> {
         ensure!(self.timeout > 0, "--timeout must be at least one second");
-        let info = self.location()?;
-        let (tls, names) = match info.addr() {
+        ensure!(
+            self.sentinels.sentinel_master.is_none() || !self.names_a_host(),
+            "give either --sentinel, or --redis-host and --redis-port"
+        );
+        let Location { address, db, mut user, mut password, lone_word } = self.location()?;
+        let (tls, names) = match &address {
             ConnectionAddr::TcpTls { host, insecure, .. } => {
                 let tls = self.tls.settle(*insecure)?;
                 let name = tls.name_for(host).to_owned();
@@ -75,39 +66,52 @@ impl ConnectionOptions {
             tls.is_some() || !self.tls.are_given(),
             "--cacert, --cert, --sni and --insecure are for TLS; give --redis-url a rediss URL"
         );
-        let login = info.redis_settings();
         let from_environment = || std::env::var("REDISCLI_AUTH").ok().filter(|password| !password.is_empty());
+        let has_lone_word = lone_word.is_some();
+        match lone_word {
+            None => {}
+            Some(word) if user.is_none() && (password.is_some() || from_environment().is_some()) => {
+                user = Some(word)
+            }
+            Some(word) if password.is_none() => password = Some(word),
+            Some(word) => ensure!(user == Some(word), "--redis-url gives two different users"),
+        }
         Ok(Endpoint {
-            address: info.addr().clone(),
+            address,
             tls,
             names,
-            user: login.username().map(String::from),
-            password: login.password().map(String::from).or_else(from_environment),
-            db: self.redis_db.map_or(login.db(), i64::from),
+            password_may_be_a_user: has_lone_word && user.is_none(),
+            user,
+            password: password.or_else(from_environment),
+            db: self.db_over(db),
             timeout: Duration::from_secs(self.timeout),
         })
     }
 
-    /// The server and database, to tell one set of metrics from another.
-    pub fn labels(&self) -> (String, i64) {
-        let Ok(info) = self.location() else { return Default::default() };
-        let server = self.sentinels.sentinel_master.clone().unwrap_or_else(|| info.addr().to_string());
-        (server, self.redis_db.map_or(info.redis_settings().db(), i64::from))
+    fn db_over(&self, db_of_url: Option<i64>) -> i64 {
+        self.redis_db.map(i64::from).or(db_of_url).unwrap_or(0)
     }
 
-    fn location(&self) -> Result<ConnectionInfo> {
+    /// The server and database, to tell one set of metrics from another.
+    pub fn labels(&self) -> (String, i64) {
+        let Ok(Location { address, db, .. }) = self.location() else { return Default::default() };
+        (self.sentinels.sentinel_master.clone().unwrap_or_else(|| address.to_string()), self.db_over(db))
+    }
+
+    fn names_a_host(&self) -> bool {
+        self.redis_host.is_some() || self.redis_port.is_some()
+    }
+
+    fn location(&self) -> Result<Location> {
         let Some(url) = &self.redis_url else {
             let host = self.redis_host.as_deref().unwrap_or("localhost");
             ensure!(
-                !host.contains(['/', '@']),
+                !host.contains(['/', '@', '?']),
                 "--redis-host takes a host's name; give a URL to --redis-url"
             );
-            return Ok((host, self.redis_port.unwrap_or(6379)).into_connection_info()?);
+            return Ok(Location::of_host(host, self.redis_port.unwrap_or(6379)));
         };
-        ensure!(
-            self.redis_host.is_none() && self.redis_port.is_none(),
-            "give either --redis-url, or --redis-host and --redis-port"
-        );
-        parse_url(url)
+        ensure!(!self.names_a_host(), "give either --redis-url, or --redis-host and --redis-port");
+        Location::of_url(url)
     }
 }

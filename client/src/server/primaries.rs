@@ -1,60 +1,91 @@
 //! The servers to work on: the one given, or every primary of its cluster that has slots.
 
+use super::endpoint::Endpoint;
 use super::node::Node;
 use super::options::ConnectionOptions;
-use super::refusal::Refusal;
 use super::reply;
-use anyhow::{Context, Result, ensure};
-use reco_base::slot::{SLOTS, slot_of};
+use super::slots::list_primaries;
+use anyhow::{Result, ensure};
+use reco_base::slot::slot_of;
 use redis::cmd;
-use serde_json::Value;
-use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// Time for the news of a moved slot to reach the other nodes.
+pub(super) const SETTLING_TIME: Duration = Duration::from_millis(100);
+/// A resharding can move one slot after another for hours, and a command must end meanwhile.
+const MOST_CATCH_UPS: usize = 20;
 
 pub struct Primaries {
     pub nodes: Vec<Node>,
     pub is_cluster: bool,
     /// The server is a replica outside a cluster, so it can only be looked at.
     is_replica: bool,
-}
-
-/// The start of an entry of `CLUSTER SLOTS`: the range, and its primary's host and port.
-fn slot_range(entry: &Value) -> Option<(u16, u16, Option<&str>, u16)> {
-    let number = |value: &Value| u16::try_from(value.as_u64()?).ok();
-    let host = entry[2][0].as_str().filter(|host| !["", "?"].contains(host));
-    Some((number(&entry[0])?, number(&entry[1])?, host, number(&entry[2][1])?))
-}
-
-/// The `cluster-announce-hostname` of the primary in that entry.
-fn announced_name(entry: &Value) -> Option<&str> {
-    let details = entry[2][3].as_array()?;
-    details.as_chunks().0.iter().find(|[field, _]| field == "hostname")?[1].as_str()
+    /// The server that the user named.
+    pub(super) first: Endpoint,
+    catch_ups: usize,
 }
 
 impl Primaries {
     pub fn find(options: &ConnectionOptions) -> Result<Self> {
-        let mut first = options.first_node()?;
-        let hello = first.hello()?;
-        if hello.mode != "cluster" {
-            return Ok(Self { nodes: vec![first], is_cluster: false, is_replica: hello.role == "replica" });
+        let mut named = options.first_node()?;
+        let hello = named.hello()?;
+        let first = named.endpoint.clone();
+        let is_cluster = hello.mode == "cluster";
+        let nodes = if is_cluster { list_primaries(&mut named, &first)? } else { vec![named] };
+        Ok(Self {
+            nodes,
+            is_cluster,
+            is_replica: !is_cluster && hello.role == "replica",
+            first,
+            catch_ups: 0,
+        })
+    }
+
+    /// The same servers on connections of their own, for another thread.
+    pub fn twin(&self) -> Self {
+        Self { nodes: self.nodes.iter().map(Node::twin).collect(), first: self.first.clone(), ..*self }
+    }
+
+    /// Lists a cluster's primaries again. If no node lists them, the old list stays.
+    pub fn refresh(&mut self) {
+        if !self.is_cluster {
+            return;
         }
-        let entries =
-            first.call(cmd("CLUSTER").arg("SLOTS")).map_err(|error| match error.is::<Refusal>() {
-                true => error.context(format!("{} does not list the cluster's primaries", first.name)),
-                false => error,
-            })?;
-        let mut nodes = BTreeMap::new();
-        for entry in reply::plain::<Vec<Value>>(entries)? {
-            let (start, end, host, port) = slot_range(&entry).context("cannot read CLUSTER SLOTS")?;
-            let node = Node::new(first.endpoint.sibling(host, port, announced_name(&entry)));
-            nodes.entry(node.name.clone()).or_insert(node).slots.push(start..=end);
+        let mut answering = self.nodes.iter().filter(|node| !node.is_lost()).map(Node::twin);
+        if let Some(listed) = answering.find_map(|mut node| list_primaries(&mut node, &self.first).ok()) {
+            self.adopt(listed);
         }
-        let served: usize = nodes.values().flat_map(|node| &node.slots).map(ExactSizeIterator::len).sum();
-        ensure!(
-            served == usize::from(SLOTS),
-            "only {served} of the cluster's {SLOTS} slots have a primary, according to {}",
-            first.name
-        );
-        Ok(Self { nodes: nodes.into_values().collect(), is_cluster: true, is_replica: false })
+    }
+
+    /// A node that stays keeps its connection, or the memory that it is lost.
+    pub(super) fn adopt(&mut self, listed: Vec<Node>) {
+        let mut known = std::mem::replace(&mut self.nodes, listed);
+        for node in &mut self.nodes {
+            if let Some(place) = known.iter().position(|old| old.id == node.id && old.name == node.name) {
+                let slots = std::mem::replace(node, known.swap_remove(place)).slots;
+                node.slots = slots;
+            }
+        }
+    }
+
+    /// Gives true, with the primaries listed again, if any of them no longer has the slots that it had. What
+    /// they have said meanwhile may then not fit together, and should be asked again.
+    pub fn catch_up(&mut self) -> bool {
+        if !self.is_cluster || self.catch_ups == MOST_CATCH_UPS {
+            return false;
+        }
+        let first = self.first.clone();
+        let has_other_slots = |node: &mut Node| {
+            let Ok(listed) = list_primaries(node, &first) else { return false };
+            !listed.iter().any(|itself| itself.id == node.id && itself.slots == node.slots)
+        };
+        if !self.each(has_other_slots).contains(&true) {
+            return false;
+        }
+        self.catch_ups += 1;
+        std::thread::sleep(SETTLING_TIME);
+        self.refresh();
+        true
     }
 
     pub fn find_writable(options: &ConnectionOptions) -> Result<Self> {
@@ -63,9 +94,9 @@ impl Primaries {
         Ok(found)
     }
 
-    /// The place among the nodes of the one that serves the key.
-    pub fn owner_of(&self, key: &[u8]) -> usize {
-        self.nodes.iter().position(|node| node.owns(key)).expect("every slot has a primary")
+    /// The place among the nodes of the one that serves the slot.
+    pub(super) fn owner_of_slot(&self, slot: u16) -> usize {
+        self.nodes.iter().position(|node| node.owns_slot(slot)).expect("every slot has a primary")
     }
 
     /// After work that may have outlasted the servers' `timeout`.
@@ -98,7 +129,10 @@ impl Primaries {
 impl Node {
     /// Whether the key is in one of this node's slots. A server outside a cluster has none, and every key.
     pub fn owns(&self, key: impl AsRef<[u8]>) -> bool {
-        let slot = slot_of(key.as_ref());
+        self.owns_slot(slot_of(key.as_ref()))
+    }
+
+    fn owns_slot(&self, slot: u16) -> bool {
         self.slots.is_empty() || self.slots.iter().any(|range| range.contains(&slot))
     }
 

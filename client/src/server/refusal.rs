@@ -7,6 +7,7 @@ use std::fmt;
 /// The first match counts: a file with bad lines wants their cause mended before its limit raised.
 const HINTS: &[(&str, &str)] = &[
     ("leave out MAXCHANGE", "`reco diff` shows what changes; --max-change sets the limit"),
+    ("add OVERWRITE", "add --overwrite"),
     ("add ALL", "add --all"),
     ("COLUMNS", "see --columns"),
     ("LAYOUT", "see --layout"),
@@ -70,6 +71,24 @@ impl fmt::Display for Unusable {
 }
 
 impl std::error::Error for Unusable {}
+
+/// Arguments that make no sense, which say nothing about the server.
+#[derive(Debug)]
+pub struct Misuse(pub String);
+
+impl Misuse {
+    pub fn of(error: anyhow::Error) -> Self {
+        Self(format!("{error:#}"))
+    }
+}
+
+impl fmt::Display for Misuse {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Misuse {}
 
 /// A node's name, and what went wrong there.
 pub type Failure = (String, String);

@@ -2,7 +2,7 @@
 
 use super::endpoint::Endpoint;
 use super::node::Node;
-use super::refusal::{Refusal, Unusable};
+use super::refusal::{Misuse, Refusal, Unusable};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use redis::{ConnectionAddr, IntoConnectionInfo, cmd};
@@ -46,7 +46,8 @@ impl SentinelOptions {
     fn endpoints(&self, servers: &Endpoint) -> Result<Vec<Endpoint>> {
         let own_password = std::env::var("RECO_SENTINEL_AUTH").ok().filter(|password| !password.is_empty());
         let endpoint = |text: &String| {
-            let (host, port) = parse_address(text).context("--sentinel takes HOST or HOST:PORT")?;
+            let (host, port) =
+                parse_address(text).ok_or(Misuse("--sentinel takes HOST or HOST:PORT".into()))?;
             let mut sentinel = servers.sibling(Some(&host), port, None);
             if own_password.is_some() {
                 sentinel.user = None;

@@ -97,7 +97,7 @@ impl Write for Stream<'_, '_> {
 }
 
 impl Node {
-    /// False if the user is denied `RECO.UPLOAD`, or the module is too old to have it.
+    /// False if the user is denied `RECO.UPLOAD`, or the server has renamed it.
     pub fn takes_streams(&mut self) -> bool {
         // No job has the number 0.
         let error = self.call(cmd("RECO.UPLOAD").arg(0).arg(0).arg("")).err();

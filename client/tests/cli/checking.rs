@@ -74,14 +74,14 @@ fn a_failed_load_counts_until_a_later_load_of_that_index_succeeds() {
 
 #[test]
 fn a_running_load_is_fine_and_an_interrupted_one_critical_until_repaired() {
-    let (host, mut server) = loaded();
+    let (host, server) = loaded();
     server.put("i2i_swing_20260102.txt", i2i(0..1000, 8));
     let mut client = server.client();
     client.run("RECO.LOADALL . DATE 20260102 RATE 1 ASYNC");
     wait_until("the load has switched", || client.map("RECO.INFO reco:i2i:swing")["version"] == "20260102");
     host.run(&server, "check").succeeds();
-    client.run("SAVE");
-    server.restart();
+    client.run_each("SWAPDB 0 1; SWAPDB 0 1");
+    wait_until("the load has ended", || client.stat("reco_jobs_running") == 0.0);
     host.run(&server, "check").says(2, "was interrupted; run `reco repair`");
     assert_eq!(host.run(&server, "status").row("reco:i2i:swing")[5], "interrupted");
     host.run(&server, "repair").succeeds();
@@ -130,4 +130,43 @@ fn checking_counts_as_no_use_of_a_key() {
     host.run(&server, "check").succeeds();
     host.run(&server, "status").succeeds();
     assert_eq!(uses(), before);
+}
+
+#[test]
+fn live_indexes_boards_and_networks_are_judged_by_name() {
+    let (host, server) = loaded();
+    let mut client = server.client();
+    client.run_each(
+        "RECO.LIVE.ADD together 1 SEEDS 1 2; RECO.BOARD.ADD hot 1 a; RECO.FEED.FOLLOW net a b; SET text x",
+    );
+    let run = host.run(&server, "check swing together hot net").succeeds();
+    assert_eq!(run.out, "RECO OK - 2 indexes, 102 rows, 1 board, 1 network\n");
+    host.run(&server, "check --expect together,net").succeeds();
+    host.run(&server, "check --expect hot").says(2, "reco:interest:hot: is expected, but absent");
+    host.run(&server, "check gone").says(2, "gone: is expected, but absent");
+    host.run(&server, "check text").says(2, "text: WRONGTYPE");
+    for key in ["together", "hot", "net"] {
+        client.run(&format!("EXPIRE {key} 600"));
+        host.run(&server, &format!("check {key}")).says(2, &format!("{key}: expires in"));
+        let run = host.run(&server, &format!("check {key} --prometheus"));
+        assert_eq!(run.metric("reco_index_present", key), 1.0);
+    }
+    let tags = host.run(&server, "tags 2").out;
+    let [first, second] = tags.lines().collect::<Vec<_>>()[..] else { panic!("{tags}") };
+    client.run(&format!("RECO.LIVE.ADD {first}together 1 SEEDS 1 2"));
+    host.run(&server, "check together --copies 2").says(2, &format!("no copy {second}together"));
+}
+
+#[test]
+fn bad_arguments_are_unknown_and_not_critical() {
+    let (host, server) = loaded();
+    host.run(&server, "load output/i2i_swing_20260101.txt --prefix other:").succeeds();
+    for arguments in
+        ["--nonsense", "--warn-age soon", "--timeout 0", "--redis-url nonsense", "--sni x", "swing"]
+    {
+        assert_eq!(host.run(&server, &format!("check {arguments}")).code, 3, "{arguments}");
+    }
+    assert_eq!(host.run(&server, "--nonsense check").code, 3);
+    host.run(&server, "check --timeout 0").says(3, "RECO UNKNOWN - --timeout must be");
+    assert_eq!(host.run(&server, "status check --nonsense").code, 2);
 }

@@ -1,8 +1,10 @@
-use crate::helpers::{Host, i2i};
-use crate::support::{Cluster, Server, wait_until};
+use crate::helpers::{Host, Run, i2i};
+use crate::support::{Client, Cluster, Server, wait_until};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::ops::Range;
+use std::process::Stdio;
 
 /// Asserts that the primaries together hold exactly the rows of `i2i(items, neighbour)`.
 #[track_caller]
@@ -73,7 +75,9 @@ fn a_primary_that_fails_is_named_and_the_others_go_on() {
     let (node, failing) = (&cluster.nodes[0], name(&cluster.nodes[2]));
     host.load_swing(node, 1, i2i(0..300, 1)).succeeds();
     cluster.nodes[2].client().run("CONFIG SET maxmemory 1");
-    let run = host.load_swing(node, 2, i2i(0..300, 2)).fails(&format!("{failing}: OOM"));
+    let run = host
+        .load_swing(node, 2, i2i(0..300, 2))
+        .fails(&format!("{failing}: i2i_swing_20260102.txt was not sent: OOM"));
     assert_eq!(run.row("reco:i2i:swing")[0], "partial");
     cluster.nodes[2].client().run("CONFIG SET maxmemory 0");
     assert_eq!(host.run(node, "status").row("reco:i2i:swing")[5], "mixed");
@@ -159,7 +163,7 @@ fn shards_give_way_to_a_whole_index_only_once_its_owner_has_it() {
     cluster.nodes.iter().for_each(|node| node.put("i2i_swing_20260101.txt", i2i(0..300, 1)));
     let by_name = "load i2i_swing_20260101.txt --server-side --no-keys";
     for load in ["load --date 20260101 --no-keys", by_name] {
-        while_full(owner, || host.run(node, load).fails(&format!("{}: OOM", name(owner))));
+        while_full(owner, || host.run(node, load).fails(&name(owner)).fails("OOM"));
     }
     host.run(node, "load --date 20260101 --server-side --no-keys").fails("load each file by name");
     assert_rows(&cluster, 0..300, 1);
@@ -207,8 +211,9 @@ fn grown() -> (Host, Cluster) {
 fn a_load_after_a_resharding_removes_stale_keys_from_a_new_primary() {
     let (host, cluster) = grown();
     let (node, new) = (&cluster.nodes[0], &cluster.nodes[2]);
-    host.run(node, "status").says(0, &format!("the slots of {} have changed", name(node)));
-    host.run(node, "check").says(2, &format!("no shard on {}", name(new)));
+    host.run(node, "status").says(0, "have changed since its load").says(0, &name(node));
+    host.run(node, "check").says(1, &name(new));
+    assert_eq!(host.run(node, "export swing").succeeds().out.lines().count(), 1000);
     host.run(node, "rollback swing").fails("have changed since that load").fails("has no shard");
     assert_eq!(host.run(node, "repair").code, 1);
     assert_rows(&cluster, 0..1000, 2);
@@ -236,7 +241,7 @@ fn a_resharding_is_told_once_for_all_indexes() {
 
 #[test]
 fn an_interrupted_index_that_is_outdated_needs_a_load_and_not_a_repair() {
-    let (host, mut cluster) = (Host::new(), Cluster::start(2, 0));
+    let (host, cluster) = (Host::new(), Cluster::start(2, 0));
     let node = &cluster.nodes[0];
     host.load_swing(node, 1, i2i(0..1000, 1)).succeeds();
     node.put("i2i_swing_20260102.txt", i2i(0..1000, 2));
@@ -244,10 +249,9 @@ fn an_interrupted_index_that_is_outdated_needs_a_load_and_not_a_repair() {
     let info = format!("RECO.INFO {}", client.run("RECO.INDEXES")[0].as_str().unwrap());
     client.run("RECO.LOADI2I i2i_swing_20260102.txt swing RATE 1 ASYNC");
     wait_until("the load has switched", || client.map(info.as_str())["version"] == "20260102");
-    client.run("SAVE");
-    cluster.nodes[0].restart();
-    cluster.await_agreement();
-    let node = &cluster.nodes[0];
+    client.run("CONFIG SET reco.max-wait-seconds 1 min-replicas-to-write 1");
+    wait_until("the load has given up", || client.map(info.as_str())["state"] == "interrupted");
+    client.run("CONFIG SET reco.max-wait-seconds 300 min-replicas-to-write 0");
     cluster.move_slots(0, 1, 0..10);
     let run = host.run(node, "check").says(2, "was interrupted; load it again");
     assert!(!run.out.contains("reco repair"), "{run:?}");
@@ -271,4 +275,116 @@ fn a_shard_that_cannot_be_copied_is_only_a_warning() {
     assert!(run.code == 0 && run.err.starts_with("reco: warning: cannot copy a shard"), "{run:?}");
     assert!(run.err.contains("the shrink guard there has no live version"), "{run:?}");
     assert_rows(&cluster, 0..1000, 3);
+}
+
+fn key_count(cluster: &Cluster) -> i64 {
+    cluster.primaries().iter().map(|node| node.client().int("DBSIZE")).sum()
+}
+
+#[test]
+fn a_forgotten_row_prefix_is_kept_also_on_a_primary_that_has_no_shard() {
+    let (host, mut cluster) = (Host::new(), Cluster::start(2, 0));
+    let first = "load - --index als --row-prefix r: --ids-only --ttl 1h --prefix shop:";
+    host.pipe(&cluster.nodes[0], first, i2i(0..300, 1)).succeeds();
+    let new = cluster.add_node();
+    cluster.move_slots(1, new, 16_000..16_384);
+    host.pipe(&cluster.nodes[0], "load - --index als --prefix shop:", i2i(0..300, 2)).succeeds();
+    assert_eq!(key_count(&cluster), 303);
+    for key in (0..300).map(|item| format!("shop:r:{item}")) {
+        let mut client = cluster.owner_of(&key).client();
+        assert!(client.run(&("GET", &key)) == "[2]" && client.int(&("TTL", &key)) > 0, "{key}");
+    }
+}
+
+#[test]
+fn a_key_of_the_application_s_on_one_primary_stops_the_load_on_all() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 0));
+    cluster.owner_of("user:7").client().run("HSET user:7 name Ann");
+    let load = |options: &str| {
+        host.pipe(
+            &cluster.nodes[0],
+            &format!("load - --index als --row-prefix user: {options}"),
+            i2i(0..300, 1),
+        )
+    };
+    assert_eq!(load("").fails("\"user:7\"").fails("hint: add --overwrite").row("als")[0], "refused");
+    assert_eq!(key_count(&cluster), 1);
+    load("--overwrite").succeeds();
+    assert_eq!(key_count(&cluster), 303);
+}
+
+#[test]
+fn shards_that_replace_a_whole_index_are_held_to_max_shrink() {
+    let (host, cluster) = (Host::new(), Cluster::start(3, 0));
+    let load = |options: &str, items| {
+        host.pipe(&cluster.nodes[0], &format!("load - --algorithm swing {options}"), i2i(0..items, 1))
+    };
+    load("--no-keys", 300).succeeds();
+    for options in ["", "--dry-run"] {
+        load(options, 100).fails("its rows would fall from 300 to 100").fails("--max-shrink 100");
+    }
+    assert_eq!(key_count(&cluster), 1);
+    load("", 200).succeeds();
+    assert_rows(&cluster, 0..200, 1);
+}
+
+#[test]
+fn shards_whose_rows_do_not_add_up_fail_the_load_the_check_and_the_export() {
+    let (host, cluster) = (Host::new(), Cluster::start(2, 0));
+    let (node, other) = (&cluster.nodes[0], &cluster.nodes[1]);
+    host.load_swing(node, 1, i2i(0..1000, 1)).succeeds();
+    // No primary takes the rows of a slot that is on its way.
+    let slot =
+        (0..).map(|item| cluster.slot_of(&format!("item:similar:swing:{item}"))).find(|&slot| slot > 9000);
+    let slots = slot.map(|slot| slot..slot + 1).unwrap();
+    cluster.begin_moving(1, 0, slots.clone());
+    let run = host.run(other, "load --date 20260101 --dry-run").fails("and its file has 1000");
+    assert_eq!(run.row("reco:i2i:swing")[0], "partial");
+    assert_eq!(host.load_swing(node, 2, i2i(0..1000, 2)).code, 1);
+    cluster.finish_moving(1, 0, slots);
+    host.run(node, "check").says(2, "load it again");
+    host.run(node, "export swing").fails("load the file again");
+}
+
+#[test]
+fn a_slot_that_moves_while_the_client_waits_on_a_pipe_is_loaded_too() {
+    let (host, mut cluster) = (Host::new(), Cluster::start(2, 0));
+    let new = cluster.add_node();
+    let mut command = host.against(&cluster.nodes[0], "load - --algorithm swing");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    // More than the pipe holds, so the client has listed the primaries by the time that this is written.
+    pipe.write_all(i2i(0..10_000, 1).as_bytes()).unwrap();
+    cluster.move_slots(0, new, 0..500);
+    drop(pipe);
+    Run::from(child.wait_with_output().unwrap()).succeeds();
+    assert_rows(&cluster, 0..10_000, 1);
+}
+
+/// Only Linux has more loopback addresses than one.
+#[cfg(target_os = "linux")]
+#[test]
+fn primaries_that_share_a_port_and_announce_no_host_are_told_apart() {
+    for endpoint_type in ["unknown-endpoint", "hostname"] {
+        let (host, cluster) = (Host::new(), Cluster::start(2, 0));
+        let node = &cluster.nodes[0];
+        let (mut first, mut second) = (node.client(), cluster.nodes[1].client());
+        let shared = format!("cluster-announce-port {}", node.port);
+        second.run(&format!("CONFIG SET {shared}"));
+        let listed = |client: &mut Client| client.run("CLUSTER SLOTS")[1][2].clone();
+        wait_until("the port is known", || listed(&mut first)[1] == node.port);
+        host.load_swing(node, 1, i2i(0..300, 1)).fails("are both announced as");
+
+        second.run_each(&format!(
+            "CONFIG SET bind 127.0.0.2; CONFIG SET port {}; CONFIG SET cluster-announce-ip 127.0.0.2",
+            node.port
+        ));
+        wait_until("the address is known", || listed(&mut first)[0] == "127.0.0.2");
+        for client in [&mut first, &mut second] {
+            client.run(&format!("CONFIG SET cluster-preferred-endpoint-type {endpoint_type}"));
+        }
+        host.load_swing(node, 1, i2i(0..300, 1)).succeeds();
+        assert_eq!(first.int("DBSIZE") + second.int("DBSIZE"), 302);
+        assert_eq!(host.run(node, "export swing").succeeds().out.lines().count(), 300);
+    }
 }

@@ -44,10 +44,47 @@ fn passwords_come_from_the_url_or_the_environment_and_are_never_shown() {
     run("status --redis-url redis://ann:s3cret%2F2@HOST/2", "").succeeds();
     run("status --redis-url redis://ann:s3cret/2@HOST", "").fails("percent-encode");
     run("status --redis-url redis://:s3cret@HOST/99", "").fails("refuses database 99");
-    run("status --redis-host redis://:s3cret@HOST", "").fails("--redis-url");
-    run("status --json --redis-url redis://:s3cret@HOST redis://:s3cret@HOST", "").fails("there is no index");
+    run("status --redis-host :s3cret@HOST", "").fails("--redis-url");
+    run("status --redis-url redis://s3cret@HOST", "").succeeds();
+    run("status --redis-url redis://s3cret!@HOST", "").fails("refuses the user or password");
+    run("status --redis-url redis://HOST?username=ann&password=s3cret%2F2", "").succeeds();
+    run("status --redis-url redis://ann@HOST/?pass=s3cret/2", "").succeeds();
+    run("status --redis-url redis://HOST?password=1&s3cret", "").fails("cannot be honoured");
+    run("status --redis-url redis://HOST?password=1#s3cret", "").fails("percent-encode");
+    run("status --redis-url redis://:s3cret@HOST?password=s3cret2", "").fails("two different passwords");
     run("check --prometheus --redis-url redis://ann:s3cret@HOST", "").says(2, "reco_up");
-    assert_eq!(run("redis://:s3cret@HOST", "").code, 2);
+    for url in ["redis://:s3cret@HOST", "redis://HOST/0?password=s3cret", "unix:///socket?pass=s3cret"] {
+        for place in
+            ["", "load", "status --json", "status --redis-host", "status --redis-uri", "load --prefix"]
+        {
+            let run = run(&format!("{place} {url}"), "");
+            assert!(run.code == 2 && run.err.contains("give it to --redis-url"), "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn each_part_of_a_url_is_honoured_or_refused() {
+    let (host, server) = (Host::new(), Server::with("user ro on >pw ~* +@all\nuser open on nopass ~* +@all"));
+    let mut client = server.client();
+    client.run_each("ACL SETUSER ro -reco.loadi2i; ACL SETUSER open -reco.loadi2i");
+    host.put("i2i_swing_20260101.txt", i2i(0..3, 1));
+    let load = |url: &str| {
+        let url = url.replace("HOST", &format!("127.0.0.1:{}", server.port));
+        Run::of(&mut host.command(&format!("load --date 20260101 --timeout 1 --redis-url {url}")))
+    };
+    load("redis://HOST?username=ro&password=pw").fails("NOPERM");
+    load("redis://open:@HOST").fails("NOPERM");
+    load("redis://open@HOST").fails("write `name:@` for a user");
+    assert_eq!(load("redis://HOST?ssl=true --insecure").code, 1);
+    load("redis://HOST/1?db=2").fails("two different databases");
+    load("rediss://HOST?ssl=false").fails("two different TLS settings");
+    load("redis://HOST?ssl=perhaps").fails("\"ssl\"");
+    load("redis://HOST?ssl_cert_reqs=none").fails("\"ssl_cert_reqs\"");
+    load("redis://HOST#insecure").fails("under TLS");
+    assert_eq!(client.info("db0"), "");
+    load("redis://HOST?db=2&protocol=3").succeeds();
+    assert_eq!((client.info("db0").is_empty(), &client.info("db2")[..6]), (true, "keys=4"));
 }
 
 #[test]

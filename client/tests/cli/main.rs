@@ -14,6 +14,7 @@ mod helpers;
 mod learning;
 mod loading;
 mod maintaining;
+mod migrating;
 mod nightly;
 mod parquet;
 mod printing;

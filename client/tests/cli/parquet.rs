@@ -3,7 +3,7 @@
 use crate::helpers::Host;
 use crate::support::Server;
 use crate::support::random::{mutated, rounds};
-use parquet::data_type::{DataType, FloatType, Int32Type};
+use parquet::data_type::{DataType, FloatType, Int32Type, Int64Type};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 
@@ -73,4 +73,31 @@ fn random_damage_to_parquet_gives_rows_or_one_line_of_error() {
         }
     }
     assert!(failures > 50);
+}
+
+#[test]
+fn decimal_ids_are_whole_numbers() {
+    let (host, server) = (Host::new(), Server::start());
+    let column = |name| format!("required int64 {name} (DECIMAL(18,10));");
+    let schema = format!("message m {{ {} }}", ["user", "item", "score"].map(column).concat());
+    let schema = parse_message_type(&schema).unwrap().into();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    for tenths in [[100, 100], [0, 2000], [20, 5]] {
+        write_column::<Int64Type>(&mut group, &tenths.map(|tenths| tenths * 1_000_000_000), None);
+    }
+    group.close().unwrap();
+    host.pipe(&server, "load - --index x --row-prefix r:", file.into_inner().unwrap()).succeeds();
+    assert_eq!(server.client().run("GET r:10"), "[[0,2.0],[200,0.5]]");
+}
+
+#[test]
+fn the_files_of_a_delta_lake_table_are_refused() {
+    let (host, server) = (Host::new(), Server::start());
+    host.put("table/_delta_log/00000000000000000000.json", "{}");
+    host.put("table/part-0.parquet", recommendations(1));
+    host.put("table/part-1.parquet", recommendations(4));
+    for paths in ["output/table", "output/table/part-0.parquet output/table/part-1.parquet"] {
+        host.run(&server, &format!("load {paths} --index x")).fails("Delta Lake");
+    }
 }

@@ -86,7 +86,7 @@ fn each_mistake_gets_one_line() {
     status(&format!("{} other", at(sentinel.port))).fails("does not monitor it");
     status(&format!("{} shop", at(primary.port))).fails("is no Sentinel");
     status(&format!("{} shop --redis-port 1", at(sentinel.port))).fails("give either");
-    status("--sentinel redis://127.0.0.1 --sentinel-master shop").fails("HOST:PORT");
+    status("--sentinel 127.0.0.1/0 --sentinel-master shop").fails("HOST:PORT");
     status(&format!("--redis-host 127.0.0.1 --redis-port {}", sentinel.port)).fails("is a Sentinel");
     assert_eq!(status("--sentinel 127.0.0.1").code, 2);
 

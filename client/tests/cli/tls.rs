@@ -19,6 +19,9 @@ fn a_private_ca_is_trusted_only_when_told_to() {
     run(&format!("status {cacert}")).fails("cannot connect");
     client.run("CONFIG SET tls-auth-clients no");
     run(&format!("check {cacert}")).succeeds();
+    let by_query =
+        format!("check {cacert} --redis-url redis://127.0.0.1:{}?ssl=true", server.port_for_servers());
+    Run::of(&mut host.command(&by_query)).succeeds();
     run("status").fails("invalid peer certificate");
     run("status --cacert output").fails("cannot read");
     for option in [&cacert[..], "--insecure", "--sni shop.test"] {

@@ -28,7 +28,7 @@ fn without_pieces(config: &str) -> Server {
 fn a_file_over_the_server_s_limit_goes_in_pieces() {
     let host = host_with_a_large_and_a_small_file();
     for limit in ["proto-max-bulk-len 1mb", "client-query-buffer-limit 1mb"] {
-        // Without CONFIG, the limit is learnt from the server's hanging up.
+        // Without CONFIG there is no telling the limits, so every file goes in pieces.
         for rule in ["", "user default on nopass ~* +@all -config"] {
             let run = host.run(&Server::with(&format!("{limit}\n{rule}")), "load --date 20260101");
             let run = run.succeeds().says(0, "i2i_swing_20260101.txt in pieces");
@@ -59,7 +59,7 @@ fn a_user_who_may_not_send_pieces_loads_what_fits_when_compressed() {
 #[test]
 fn a_pipe_reaches_every_primary_of_a_cluster() {
     let (host, cluster) = (Host::new(), Cluster::with(3, 0, "proto-max-bulk-len 1mb"));
-    for flags in ["--row-prefix r: --max-change 50", ""] {
+    for flags in ["--row-prefix r: --max-change 50", "--no-keys"] {
         let run = host.pipe(&cluster.nodes[0], &format!("load - --index x {flags}"), noise()).succeeds();
         assert_eq!(run.row("x")[2], "1000");
     }
@@ -125,4 +125,22 @@ fn parts_may_be_padded_gzip_or_zstd_with_a_long_window() {
         host.run(&server, "load output/parts --algorithm swing").succeeds().row("reco:i2i:swing")[2],
         "5"
     );
+}
+
+#[test]
+fn under_maxmemory_an_upload_evicts_nothing() {
+    let host = host_with_a_large_and_a_small_file();
+    for (rule, spare_kb) in
+        [("", 1200), ("-config", 1700), ("", 2200), ("-config", 3000), ("", 4500), ("", 7000)]
+    {
+        let server = Server::with("maxmemory-policy allkeys-lru");
+        let mut client = server.client();
+        client.run("DEBUG POPULATE 1000");
+        let limit = client.stat("used_memory") as u64 + (spare_kb << 10);
+        client.run(&format!("CONFIG SET maxmemory {limit}"));
+        client.run(&format!("ACL SETUSER default {rule}"));
+        let run = host.run(&server, "load --date 20260101");
+        assert!(run.out.contains("i2i_swing_20260101.txt in pieces"), "{run:?}");
+        assert_eq!(client.stat("evicted_keys"), 0.0, "with {spare_kb} KiB: {run:?}");
+    }
 }

@@ -48,8 +48,10 @@ impl Serialize for AsJson<'_> {
             Field::MapInternal(map) => {
                 out.collect_map(map.entries().iter().map(|(key, value)| (inner(key), inner(value))))
             }
-            // A whole decimal is printed with a point at its end.
-            Field::Decimal(_) => self.field.to_string().trim_end_matches('.').serialize(out),
+            // A decimal is always printed with a point, and then with all the places of its column.
+            Field::Decimal(_) => {
+                self.field.to_string().trim_end_matches('0').trim_end_matches('.').serialize(out)
+            }
             date_or_time => out.collect_str(date_or_time),
         }
     }

@@ -1,0 +1,82 @@
+//! The verdicts on a file that no shard can reach alone. The primaries make a dry run, which is judged as a whole.
+
+use crate::index::Index;
+use crate::outcome::Outcome;
+use crate::server::with_hint;
+use crate::survey::Survey;
+use reco_base::error::Result;
+use reco_ingest::options::LoadOptions;
+use reco_ingest::reports::{Report, Status};
+use reco_ingest::target::{Size, Target};
+
+/// Of loads that are split into shards.
+pub struct Trial<'a> {
+    pub targets: &'a [Target],
+    pub options: &'a LoadOptions,
+    /// `None` if no primary answers.
+    pub survey: Option<&'a Survey>,
+}
+
+impl Trial<'_> {
+    fn index_of(&self, target: &Target) -> Option<&Index> {
+        self.survey?.get(&target.description(self.options).key)
+    }
+
+    /// The live version that the shards would replace, if it is whole, and so known to only one primary.
+    fn whole_live_size(&self, target: &Target) -> Option<Size> {
+        let whole = self.index_of(target)?.infos().find(|info| info.shard_of.is_none())?;
+        Some(Size { rows: whole.rows, entries: whole.entries })
+    }
+
+    /// Under a new prefix, one primary may find a key of the application's, while the others find none.
+    fn has_new_row_prefix(&self, target: &Target) -> bool {
+        let prefix = target.description(self.options).row_keys.map(|keys| keys.prefix);
+        self.index_of(target).is_none_or(|index| index.infos().any(|info| info.row_prefix != prefix))
+    }
+
+    pub fn is_needed(&self) -> bool {
+        let needs_it = |target| {
+            self.whole_live_size(target).is_some()
+                || (self.has_new_row_prefix(target) && !self.options.overwrite)
+        };
+        self.options.max_change.is_some() || self.targets.iter().any(needs_it)
+    }
+
+    fn require_acceptable(&self, total: &Report) -> Result<()> {
+        let target = self.targets.iter().find(|target| target.description(self.options).key == total.index);
+        if let Some(target) = target
+            && let Some(live) = self.whole_live_size(target)
+        {
+            target.require_no_shrinking(
+                self.options,
+                live,
+                Size { rows: total.rows, entries: total.entries },
+            )?;
+        }
+        self.options.require_little_change(total.changed)
+    }
+
+    /// Marks the dry runs that fail as a whole, and gives true if the loads must not go ahead. A file that every
+    /// primary refuses stops nothing, since each will refuse it again, and `reco check` then learns of that.
+    pub fn judge(&self, dry_runs: &mut [Outcome]) -> bool {
+        let mut forbids_loading = false;
+        for Outcome { total, reports } in dry_runs {
+            let is_disputed = total.status == Status::Partial
+                && reports.iter().any(|(_, report)| report.status == Status::Refused);
+            let verdict = if total.has_succeeded() { self.require_acceptable(total) } else { Ok(()) };
+            if let Err(error) = &verdict {
+                total.error = Some(with_hint(&format!("{}: {error}. Nothing was changed", total.index)));
+            }
+            if is_disputed || verdict.is_err() {
+                total.status = Status::Refused;
+                forbids_loading = true;
+            }
+            // Without every shard's figures, there is no telling whether the file is good.
+            let needs_all = self.options.max_change.is_some()
+                || (total.status == Status::Partial
+                    && self.targets.iter().any(|target| self.whole_live_size(target).is_some()));
+            forbids_loading |= needs_all && total.error.is_some();
+        }
+        forbids_loading
+    }
+}

@@ -11,7 +11,7 @@ rm -rf target/dist "$stage"
 mkdir -p target/dist "$stage/$name"
 
 cp -RL target/release/libreco.so target/release/reco scripts/install.sh \
-    README*.md LICENSE-* docs monitoring samples "$stage/$name"
+    README*.md CHANGELOG.md LICENSE-* docs monitoring samples "$stage/$name"
 tar -cf - --exclude node_modules --exclude __pycache__ --exclude '.*_cache' examples | tar -xf - -C "$stage/$name"
 sed -e 's|^loadmodule .*|loadmodule ./libreco.so|' -e "s|the repository's root|this directory|" \
     redis.conf >"$stage/$name/redis.conf"

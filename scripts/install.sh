@@ -55,7 +55,7 @@ install_all() {
     put 755 "$root/lib/reco" "$built/libreco.so"
     put 755 "$root/bin" "$built/reco"
     put 644 "$root/share/reco/samples" "$source"/samples/*
-    put 644 "$doc" "$source"/README*.md "$source"/LICENSE-*
+    put 644 "$doc" "$source"/README*.md "$source"/CHANGELOG.md "$source"/LICENSE-*
     put 644 "$doc/docs" "$source"/docs/*.*
     put 644 "$doc/docs/commands" "$source"/docs/commands/*
     tar -cf - -C "$source" --exclude node_modules --exclude __pycache__ --exclude '.*_cache' examples |

@@ -3,7 +3,7 @@
 use crate::helpers::indexes::assert_same_data;
 use crate::helpers::networks::now;
 use crate::helpers::tour::{make_tours, stock};
-use crate::support::{Cluster, has_atomic_migration, wait_until};
+use crate::support::{Client, Cluster, has_atomic_migration, wait_until};
 
 #[test]
 fn every_command_works_on_slots_that_are_leaving_and_on_those_that_stay() {
@@ -36,7 +36,8 @@ fn every_command_works_on_slots_that_are_leaving_and_on_those_that_stay() {
     (0..2).for_each(|at| assert_same_data(&cluster.nodes[at], &cluster.nodes[at + 2]));
 }
 
-/// The network arrives as records, oldest activities first, and those are due to expire at once.
+/// The network arrives as records. Its oldest activities come first, and are due to expire at once. Their objects
+/// are named again only in the last records.
 #[test]
 fn a_large_network_whose_activities_expire_meanwhile_arrives_whole() {
     if !has_atomic_migration() {
@@ -46,18 +47,32 @@ fn a_large_network_whose_activities_expire_meanwhile_arrives_whole() {
     let (from, slot) = (cluster.place_of("net"), cluster.slot_of("net"));
     let mut source = cluster.nodes[from].client();
     let start = now() - 3_600_000;
+    let data = "x".repeat(1000);
     let post = |number: i64| {
-        format!("RECO.FEED.POST net user{} likes item{number} AT {}", number % 50_000, start + number)
+        format!(
+            "RECO.FEED.POST net user{number:06} likes item{} AT {} DATA {data}",
+            number % 90_000,
+            start + number
+        )
     };
-    source.run_all((0..300_000).map(post));
+    source.run_all((0..100_000).map(post));
     source.run("RECO.FEED.POST net ann likes cup");
     source.run(&format!("RECO.FEED.CONFIG net MAXAGE {}", (now() - start) as f64 / 1000.0));
 
-    cluster.start_atomic_migration(from, 1 - from, slot..slot + 1);
-    cluster.await_owner(1 - from, slot);
+    let half_of_it = 0.5 * source.stat("used_memory");
+    let has_half_arrived = || cluster.nodes[1 - from].client().stat("used_memory") > half_of_it;
+    let migration = cluster.hold_atomic_migration((from, 1 - from), slot..slot + 2, has_half_arrived);
+    let before = activities(&mut source);
+    wait_until("the source has expired some", || activities(&mut source) < before - 2000);
+    migration.finish();
+
     let mut target = cluster.nodes[1 - from].client();
-    let activities = target.map("RECO.INFO net")["activities"].as_i64().unwrap();
-    assert!(activities > 100_000);
+    let arrived = activities(&mut target);
+    assert!(arrived > 10_000);
     assert_eq!(target.map("RECO.FEED.STATS net ann")["activities"], 1);
-    wait_until("the new owner expires them", || target.map("RECO.INFO net")["activities"] != activities);
+    wait_until("the new owner expires them", || activities(&mut target) < arrived);
+}
+
+fn activities(client: &mut Client) -> i64 {
+    client.map("RECO.INFO net")["activities"].as_i64().unwrap()
 }

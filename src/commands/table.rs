@@ -119,7 +119,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.ROLLBACK",
-        syntax: "index [version] [OVERWRITE]",
+        syntax: "index [version] [OVERWRITE] [DRYRUN]",
         summary: "Makes an earlier version of an index live.",
         complexity: "O(N) in the index's size, in the background",
         flags: "write deny-oom deny-script",

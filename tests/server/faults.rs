@@ -188,6 +188,20 @@ fn a_replica_is_promoted() {
 }
 
 #[test]
+fn a_promoted_replica_finishes_the_row_keys_once_it_has_the_memory() {
+    in_both_phases("", |load| {
+        let replica = load.server.replica();
+        let mut client = client_of(&replica);
+        client.run_each("CONFIG SET maxmemory 1; REPLICAOF NO ONE");
+        if load.has_switched {
+            wait_until("its first try has failed", || client.info("reco_last_error").contains("OOM"));
+        }
+        client.run("CONFIG SET maxmemory 0");
+        load.assert_recovers(&replica);
+    });
+}
+
+#[test]
 fn failover() {
     in_both_phases("", |mut load| {
         let replica = load.server.replica();

@@ -1,7 +1,7 @@
 //! A job must not replace a key of the application's that has a row key's name.
 
 use crate::helpers::configs::AOF;
-use crate::helpers::indexes::{FIRST, ROWS, assert_same_data, state};
+use crate::helpers::indexes::{FIRST, INDEX, ROWS, assert_same_data, state};
 use crate::support::{Server, wait_until};
 use serde_json::json;
 
@@ -62,13 +62,16 @@ fn a_rollback_does_not_take_back_a_name_that_the_application_has_now() {
     let server = Server::start();
     let mut client = server.client();
     client.run(&load("VERSION a", "1,7\n2,8\n"));
-    client.run(&load("VERSION b", "2,8\n3,9\n"));
+    client.run(&load("VERSION dryrun", "2,8\n3,9\n"));
     client.run("HSET user:1 name Ann");
-    client.fails("RECO.ROLLBACK index", "it would replace the key \"user:1\"");
-    assert_eq!(client.map("RECO.INFO index")["version"], "b");
+    for options in ["", "DRYRUN"] {
+        client.fails(&format!("RECO.ROLLBACK index {options}"), "it would replace the key \"user:1\"");
+    }
+    assert_eq!(client.map("RECO.ROLLBACK index DRYRUN OVERWRITE")["status"], "checked");
+    assert_eq!(client.map("RECO.INFO index")["version"], "dryrun");
     client.run("RECO.ROLLBACK index OVERWRITE");
     client.run("HSET user:3 name Bob");
-    client.run("RECO.ROLLBACK index b OVERWRITE");
+    client.run("RECO.ROLLBACK index dryrun OVERWRITE");
     assert_eq!(client.run("MGET user:1 user:3"), json!([null, "[9]"]));
 }
 
@@ -79,7 +82,7 @@ fn a_key_that_appears_during_a_load_is_spared_also_after_a_restart() {
     let job = FIRST.load(&mut client, "ASYNC RATE 150")["job"].clone();
     wait_until("it publishes", || client.map(&format!("RECO.JOBS {job}"))["written"] != 0);
     let last = format!("{ROWS}599");
-    client.run_each(&format!("MULTI; DEL {last}; HSET {last} name Ann; EXEC"));
+    client.run(&format!("SET {last} Ann"));
     let report = client.finished(&job);
     assert!(report["error"].as_str().is_some_and(|error| error.contains(&last)), "{report}");
     server.restart();
@@ -87,8 +90,9 @@ fn a_key_that_appears_during_a_load_is_spared_also_after_a_restart() {
     wait_until("the server has tried to finish", || !client.maps("RECO.JOBS").is_empty());
     client.finished(&json!(1));
     assert_eq!(
-        (client.run(&format!("HGET {last} name")), state(&mut client)),
+        (client.run(&format!("GET {last}")), state(&mut client)),
         (json!("Ann"), json!("interrupted"))
     );
-    assert_eq!(client.int("DBSIZE"), 601);
+    assert_eq!(client.int(&format!("RECO.DROP {INDEX}")), 599);
+    assert_eq!(client.run("KEYS *"), json!([last]));
 }

@@ -102,3 +102,13 @@ fn a_large_file_of_unclosed_lists_is_refused_in_memory_that_follows_its_size() {
         }
     }
 }
+
+#[test]
+fn an_index_without_row_keys_is_rolled_back_on_a_full_cache() {
+    let server = Server::with("maxmemory 20mb\nmaxmemory-policy volatile-lru");
+    let mut client = server.client();
+    client.run_each("RECO.LOAD index f DATA 1,2,0.5; RECO.LOAD index f DATA 1,3,0.5");
+    client.run_all((0..30_000).map(|number| (format!("SETEX cached{number} 999"), [b'x'; 1000])));
+    client.run("RECO.ROLLBACK index");
+    assert_eq!(client.run("RECO.TOPN index 1 OF 1"), serde_json::json!(["2"]));
+}

@@ -64,10 +64,12 @@ impl ListedFile {
 /// Each directory gives its parts.
 pub fn list(paths: &[PathBuf]) -> Result<Vec<ListedFile>> {
     // The shell makes several paths of `table/*.parquet`. One file alone is taken as the user's own choice.
-    if paths.len() > 1 {
-        for folder in paths.iter().filter_map(|path| path.parent()).collect::<BTreeSet<_>>() {
-            require_no_table_format(folder, &LocalFolders)?;
-        }
+    let folder_of = |path: &PathBuf| {
+        let path = path.canonicalize().ok()?;
+        if path.is_dir() { Some(path) } else { path.parent().filter(|_| paths.len() > 1).map(Path::to_owned) }
+    };
+    for folder in paths.iter().filter_map(folder_of).collect::<BTreeSet<_>>() {
+        require_no_table_format(&folder, &LocalFolders)?;
     }
     let mut files = Vec::new();
     for path in paths {

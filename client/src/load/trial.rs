@@ -1,6 +1,5 @@
 //! The verdicts on a file that no shard can reach alone. The primaries make a dry run, which is judged as a whole.
 
-use crate::index::Index;
 use crate::outcome::Outcome;
 use crate::server::with_hint;
 use crate::survey::Survey;
@@ -18,28 +17,19 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    fn index_of(&self, target: &Target) -> Option<&Index> {
-        self.survey?.get(&target.description(self.options).key)
-    }
-
     /// The live version that the shards would replace, if it is whole, and so known to only one primary.
     fn whole_live_size(&self, target: &Target) -> Option<Size> {
-        let whole = self.index_of(target)?.infos().find(|info| info.shard_of.is_none())?;
+        let index = self.survey?.get(&target.description(self.options).key)?;
+        let whole = index.infos().find(|info| info.shard_of.is_none())?;
         Some(Size { rows: whole.rows, entries: whole.entries })
     }
 
-    /// Under a new prefix, one primary may find a key of the application's, while the others find none.
-    fn has_new_row_prefix(&self, target: &Target) -> bool {
-        let prefix = target.description(self.options).row_keys.map(|keys| keys.prefix);
-        self.index_of(target).is_none_or(|index| index.infos().any(|info| info.row_prefix != prefix))
-    }
-
+    /// Without `OVERWRITE`, one primary may find a key of the application's in its way, and the others none.
     pub fn is_needed(&self) -> bool {
-        let needs_it = |target| {
-            self.whole_live_size(target).is_some()
-                || (self.has_new_row_prefix(target) && !self.options.overwrite)
-        };
-        self.options.max_change.is_some() || self.targets.iter().any(needs_it)
+        let replaces_whole = |target| self.whole_live_size(target).is_some();
+        !self.options.overwrite
+            || self.options.max_change.is_some()
+            || self.targets.iter().any(replaces_whole)
     }
 
     fn require_acceptable(&self, total: &Report) -> Result<()> {

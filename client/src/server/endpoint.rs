@@ -1,6 +1,7 @@
 //! Where one server is, and the login for it.
 
 use super::connection::Connection;
+use super::login::Login;
 use super::tls::Tls;
 use redis::ConnectionAddr;
 use std::io;
@@ -13,10 +14,7 @@ pub struct Endpoint {
     pub tls: Option<Tls>,
     /// Under TLS, the server's certificate must be valid for one of these.
     pub names: Vec<String>,
-    pub user: Option<String>,
-    pub password: Option<String>,
-    /// It was the URL's only word before `@`, which some clients take for a user.
-    pub password_may_be_a_user: bool,
+    pub login: Login,
     pub db: i64,
     pub timeout: Duration,
 }

@@ -5,6 +5,7 @@ mod connection;
 mod endpoint;
 mod interrupt;
 mod jobs;
+mod login;
 mod node;
 mod options;
 mod primaries;

@@ -79,18 +79,9 @@ impl Node {
 
     /// A new connection that has given the password, if there is one. Also gives false if that was wrong.
     pub(super) fn log_in(&self) -> Result<(Connection, bool)> {
-        let Endpoint { user, password, password_may_be_a_user, .. } = &self.endpoint;
         let mut connection = self.endpoint.open().map_err(|error| self.unreachable(&error.into()))?;
-        if user.is_none() && password.is_none() {
-            return Ok((connection, true));
-        }
-        // The reply is never shown, as it can quote the password. A server that needs none, or has
-        // another complaint, shows that next. But whoever meant a user must not get the default one's rights.
-        let mut auth = cmd("AUTH");
-        auth.arg(user).arg(password.as_deref().unwrap_or_default());
-        let refusal = self.refusal_of(&mut connection, &auth)?;
-        let is_wrong = refusal.is_some_and(|text| text.starts_with("WRONGPASS") || *password_may_be_a_user);
-        Ok((connection, !is_wrong))
+        let is_accepted = self.endpoint.login.present(|auth| self.refusal_of(&mut connection, auth))?;
+        Ok((connection, is_accepted))
     }
 
     /// A new connection, logged in to a server that has the module.
@@ -98,12 +89,7 @@ impl Node {
         let (db, name) = (self.endpoint.db, &self.name);
         let (mut connection, is_accepted) = self.log_in()?;
         if !is_accepted {
-            let hint = match self.endpoint.password_may_be_a_user {
-                true => {
-                    " (hint: the URL's word before @ is a password; write `name:@` for a user without one)"
-                }
-                false => "",
-            };
+            let hint = self.endpoint.login.hint();
             bail!(Unusable(format!("{name} refuses the user or password{hint}")));
         }
         match self.refusal_of(&mut connection, &cmd("RECO.INDEXES"))? {

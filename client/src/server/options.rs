@@ -1,6 +1,7 @@
 //! The options that say where the server is, and how to log in to it.
 
 use super::endpoint::Endpoint;
+use super::login::Login;
 use super::node::Node;
 use super::refusal::Misuse;
 use super::sentinel::SentinelOptions;
@@ -53,7 +54,7 @@ impl ConnectionOptions {
             self.sentinels.sentinel_master.is_none() || !self.names_a_host(),
             "give either --sentinel, or --redis-host and --redis-port"
         );
-        let Location { address, db, mut user, mut password, lone_word } = self.location()?;
+        let Location { address, db, user, password, lone_word } = self.location()?;
         let (tls, names) = match &address {
             ConnectionAddr::TcpTls { host, insecure, .. } => {
                 let tls = self.tls.settle(*insecure)?;
@@ -66,23 +67,11 @@ impl ConnectionOptions {
             tls.is_some() || !self.tls.are_given(),
             "--cacert, --cert, --sni and --insecure are for TLS; give --redis-url a rediss URL"
         );
-        let from_environment = || std::env::var("REDISCLI_AUTH").ok().filter(|password| !password.is_empty());
-        let has_lone_word = lone_word.is_some();
-        match lone_word {
-            None => {}
-            Some(word) if user.is_none() && (password.is_some() || from_environment().is_some()) => {
-                user = Some(word)
-            }
-            Some(word) if password.is_none() => password = Some(word),
-            Some(word) => ensure!(user == Some(word), "--redis-url gives two different users"),
-        }
         Ok(Endpoint {
             address,
             tls,
             names,
-            password_may_be_a_user: has_lone_word && user.is_none(),
-            user,
-            password: password.or_else(from_environment),
+            login: Login::new(user, password, lone_word)?,
             db: self.db_over(db),
             timeout: Duration::from_secs(self.timeout),
         })

@@ -1,6 +1,7 @@
 //! Finding the primary through Sentinel.
 
 use super::endpoint::Endpoint;
+use super::login::{Login, password_in};
 use super::node::Node;
 use super::refusal::{Misuse, Refusal, Unusable};
 use anyhow::{Context, Result, bail};
@@ -44,14 +45,13 @@ fn parse_address(text: &str) -> Option<(String, u16)> {
 impl SentinelOptions {
     /// They use TLS if the servers do, and the servers' login unless they have a password of their own.
     fn endpoints(&self, servers: &Endpoint) -> Result<Vec<Endpoint>> {
-        let own_password = std::env::var("RECO_SENTINEL_AUTH").ok().filter(|password| !password.is_empty());
+        let own_password = password_in("RECO_SENTINEL_AUTH");
         let endpoint = |text: &String| {
             let (host, port) =
                 parse_address(text).ok_or(Misuse("--sentinel takes HOST or HOST:PORT".into()))?;
             let mut sentinel = servers.sibling(Some(&host), port, None);
             if own_password.is_some() {
-                sentinel.user = None;
-                sentinel.password = own_password.clone();
+                sentinel.login = Login::Plain { user: None, password: own_password.clone() };
             }
             Ok(sentinel)
         };
@@ -68,8 +68,7 @@ impl SentinelOptions {
             for sentinel in sentinels {
                 let mut primary = match ask(&sentinel, name) {
                     Ok((host, port)) => Node::new(Endpoint {
-                        user: servers.user.clone(),
-                        password: servers.password.clone(),
+                        login: servers.login.clone(),
                         ..sentinel.sibling(Some(&host), port, None)
                     }),
                     Err(error) => {

@@ -13,7 +13,7 @@ pub struct Location {
     pub db: Option<i64>,
     pub user: Option<String>,
     pub password: Option<String>,
-    /// The `word` of `redis://word@host`, which is a user if a password comes from elsewhere, and else a password.
+    /// The `word` of `redis://word@host`, which may be a password or a user.
     pub lone_word: Option<String>,
 }
 
@@ -84,7 +84,8 @@ impl Location {
                 // The client reads the same answers in either protocol.
                 ("protocol", "2" | "3" | "resp2" | "resp3") => {}
                 _ => {
-                    let part = if is_after_password { "a part".into() } else { format!("a {name:?}") };
+                    let may_be_secret = is_after_password || name.contains('=');
+                    let part = if may_be_secret { "a part".into() } else { format!("a {name:?}") };
                     bail!(
                         "--redis-url has {part} in its query that cannot be honoured; the query takes db, \
                          username, password and ssl=true"

@@ -311,6 +311,17 @@ fn a_key_of_the_application_s_on_one_primary_stops_the_load_on_all() {
     assert_eq!(key_count(&cluster), 1);
     load("--overwrite").succeeds();
     assert_eq!(key_count(&cluster), 303);
+
+    // New ids come every night, and old ones with a rollback.
+    let node = &cluster.nodes[0];
+    host.pipe(node, "load - --index als", i2i(10..300, 2)).succeeds();
+    for key in ["user:7", "user:307"] {
+        cluster.owner_of(key).client().run(&format!("HSET {key} name Ann"));
+    }
+    host.pipe(node, "load - --index als", i2i(10..310, 3)).fails("\"user:307\"");
+    host.run(node, "rollback als").fails("\"user:7\"").fails("Nothing was changed");
+    host.run(node, "check").succeeds();
+    host.run(node, "rollback als --overwrite").succeeds();
 }
 
 #[test]

@@ -45,7 +45,10 @@ fn passwords_come_from_the_url_or_the_environment_and_are_never_shown() {
     run("status --redis-url redis://ann:s3cret/2@HOST", "").fails("percent-encode");
     run("status --redis-url redis://:s3cret@HOST/99", "").fails("refuses database 99");
     run("status --redis-host :s3cret@HOST", "").fails("--redis-url");
-    run("status --redis-url redis://s3cret@HOST", "").succeeds();
+    for from_environment in ["", "other"] {
+        run("status --redis-url redis://s3cret@HOST", from_environment).succeeds();
+    }
+    run("status --redis-url redis://HOST?password%3Ds3cret", "").fails("cannot be honoured");
     run("status --redis-url redis://s3cret!@HOST", "").fails("refuses the user or password");
     run("status --redis-url redis://HOST?username=ann&password=s3cret%2F2", "").succeeds();
     run("status --redis-url redis://ann@HOST/?pass=s3cret/2", "").succeeds();

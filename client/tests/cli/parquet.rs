@@ -97,7 +97,9 @@ fn the_files_of_a_delta_lake_table_are_refused() {
     host.put("table/_delta_log/00000000000000000000.json", "{}");
     host.put("table/part-0.parquet", recommendations(1));
     host.put("table/part-1.parquet", recommendations(4));
-    for paths in ["output/table", "output/table/part-0.parquet output/table/part-1.parquet"] {
+    host.put("table/day=1/part-0.parquet", recommendations(7));
+    std::os::unix::fs::symlink(host.file("table/day=1"), host.file("link")).unwrap();
+    for paths in ["output/table", "output/link", "output/table/part-0.parquet output/table/part-1.parquet"] {
         host.run(&server, &format!("load {paths} --index x")).fails("Delta Lake");
     }
 }

@@ -2,6 +2,7 @@
 
 use super::starting::{admitted_user, run_and_reply};
 use crate::jobs::{self, Job};
+use crate::types::IndexType;
 use reco_base::error::{Result, quoted};
 use reco_ingest::options::{LONGEST_LABEL, keyword};
 use reco_server::{Access, Call, Text};
@@ -11,17 +12,38 @@ fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: 
     Ok(Job::new(call, command, subject, index.bytes(), admitted_user(call, access, &[index])?))
 }
 
-/// `RECO.ROLLBACK index [version] [OVERWRITE]`
+fn keeps_version(call: &Call, index: &Text, label: &str) -> bool {
+    let key = call.read_untouched(index);
+    key.value::<IndexType>().is_some_and(|index| index.manifest().version(label).is_some())
+}
+
+/// `RECO.ROLLBACK index [version] [OVERWRITE] [DRYRUN]`
 pub fn roll_back(call: &mut Call) -> Result<()> {
-    let (index, label, overwrites) = call.parse(|args| {
+    let (mut overwrites, mut is_dry_run) = (false, false);
+    let (index, first_word) = call.parse(|args| {
         let index = args.key("index", Access::Write)?;
-        if args.remaining() == 1 && args.keyword(keyword::OVERWRITE) {
-            return Ok((index, None, true));
+        let first_word = if args.more() { Some(args.utf8("version", LONGEST_LABEL)?) } else { None };
+        loop {
+            if args.option(keyword::OVERWRITE)? {
+                overwrites = true;
+            } else if args.option(keyword::DRYRUN)? {
+                is_dry_run = true;
+            } else {
+                return Ok((index, first_word));
+            }
         }
-        let label = if args.more() { Some(args.utf8("version", LONGEST_LABEL)?.to_owned()) } else { None };
-        Ok((index, label, args.keyword(keyword::OVERWRITE)))
     })?;
-    let job = job_on(call, "RECO.ROLLBACK", "rollback", index, Access::Write)?;
+    // A version may be called as an option is.
+    let is_option =
+        |word: &str, option: &str| word.eq_ignore_ascii_case(option) && !keeps_version(call, index, word);
+    let mut label = None;
+    match first_word {
+        Some(word) if is_option(word, keyword::OVERWRITE) => overwrites = true,
+        Some(word) if is_option(word, keyword::DRYRUN) => is_dry_run = true,
+        word => label = word.map(String::from),
+    }
+    let mut job = job_on(call, "RECO.ROLLBACK", "rollback", index, Access::Write)?;
+    job.is_dry_run = is_dry_run;
     let work = async move |job: &Job| jobs::roll_back(job, label, overwrites).await;
     run_and_reply(call, job, work, |job| job.report.borrow().clone())
 }

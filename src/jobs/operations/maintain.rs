@@ -1,13 +1,12 @@
 //! Rollback, verification, repair and drop.
 
 use crate::jobs::cluster::Ownership;
-use crate::jobs::runner::{BUDGET, Effect, Job};
+use crate::jobs::runner::{Effect, Job};
 use crate::jobs::steps::{
     Intent, Plan, PublishMode, Publishing, RowKey, Snapshot, admit, examine, publish, require_access,
 };
 use crate::types::forget_split;
 use reco_base::error::{Result, error, fail, quoted};
-use reco_core::budget::rounded_up;
 use reco_core::index::Manifest;
 use reco_ingest::reports::{Audit, Phase, Status};
 use reco_server::Access;
@@ -55,6 +54,9 @@ async fn admit_and_publish(
     let plan = Plan::new(&manifest, &snapshot);
     let intent = Intent { refuses_foreign_keys: foreign_keys == ForeignKeys::Refuse, staged_bytes: 0 };
     admit(job, &snapshot, &plan, intent).await?;
+    if job.is_dry_run {
+        return Ok(());
+    }
     let overwrites = foreign_keys == ForeignKeys::Overwrite;
     publish(job, &mut snapshot, manifest, Publishing { mode, overwrites, rate: None }).await
 }
@@ -64,15 +66,15 @@ pub async fn roll_back(job: &Job, label: Option<String>, overwrites: bool) -> Re
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
     if let Some(table) = manifest.live().map(|live| snapshot.tables[&live.table].clone()) {
-        let count_ids = move || BUDGET.claim(rounded_up(table.shape.ids)).map(|_claim| table.count_ids());
-        let ids = job.on_worker(count_ids).await??;
+        // Counting claims none of its byte for each id, so that a full cache can still be rolled back.
+        let ids = job.on_worker(move || table.count_ids()).await?;
         job.report.borrow_mut().note_ids(ids);
     }
     let mode =
         if manifest.live == snapshot.manifest.live { PublishMode::Renew } else { PublishMode::Replace };
     let foreign_keys = if overwrites { ForeignKeys::Overwrite } else { ForeignKeys::Refuse };
     admit_and_publish(job, snapshot, manifest, mode, foreign_keys).await?;
-    Ok(Status::Loaded)
+    Ok(if job.is_dry_run { Status::Checked } else { Status::Loaded })
 }
 
 /// A repair that a user has asked for restores every row key, whatever has taken its place.

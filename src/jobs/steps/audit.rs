@@ -1,5 +1,6 @@
 //! How row keys compare with the live version.
 
+use super::foreign::reads_as_ids;
 use reco_ingest::reports::Audit;
 use reco_server::{Flag, InspectedKey, Key, KeyType, Text};
 
@@ -44,8 +45,8 @@ fn expires_in_time(key: &Key, expiry: Option<i64>) -> bool {
 /// Compares a key with the row that it should hold, if any.
 pub fn examine(mut key: InspectedKey, row: Option<&Text>, expiry: Option<i64>) -> Finding {
     match (key.kind(), row.map(Text::bytes)) {
-        (KeyType::String, None) => Finding::Stale,
-        // A key of another type is someone else's.
+        (KeyType::String, None) if key.string().is_some_and(reads_as_ids) => Finding::Stale,
+        // A key that holds anything else is someone else's.
         (_, None) => Finding::Gone,
         (KeyType::Missing, _) => Finding::Missing,
         (KeyType::String, Some(row)) if key.len() == row.len() && key.string() == Some(row) => {

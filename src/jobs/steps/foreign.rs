@@ -8,7 +8,7 @@ use reco_core::list::{End, JsonList, RankedList, go_on_if};
 use reco_ingest::reports::Phase;
 use reco_server::{InspectedKey, KeyType, Text};
 
-/// Whether a row must not replace this key. `is_new` says that the index has had no row key of this name.
+/// Whether a row must not replace this key. `is_new` says that the index is not known to have written this name.
 ///
 /// A string under one of the index's own names is its own, whatever has become of it. Under a new name, a list
 /// of ids is what an earlier loader has left, or an index that has been deleted, and is taken over.
@@ -22,7 +22,7 @@ pub fn is_foreign(key: &mut InspectedKey, is_new: bool) -> bool {
 }
 
 /// A long list is judged by its start, so that no key holds the server up.
-fn reads_as_ids(text: &[u8]) -> bool {
+pub(super) fn reads_as_ids(text: &[u8]) -> bool {
     const MOST_ENTRIES_READ: usize = 1000;
     let mut read = 0;
     let scanned = JsonList(text).scan(End::Top, 0, &mut |_| {

@@ -94,10 +94,12 @@ impl<'a> Snapshot<'a> {
         Some(size)
     }
 
-    /// The row keys that the index has written, and that may still exist.
+    /// The row keys that the index is known to have written, and that may still exist. After an interruption,
+    /// there is no telling which of the live version's those are.
     pub fn own_row_keys(&self) -> impl Iterator<Item = RowKeySet> {
         let manifest = &self.manifest;
-        manifest.published().into_iter().chain(manifest.stale.iter().cloned())
+        let finished = manifest.published().filter(|_| !manifest.publishing);
+        finished.into_iter().chain(manifest.stale.iter().cloned())
     }
 
     /// Fails if the key no longer holds the value that the job started with, or is leaving this node.

@@ -13,6 +13,7 @@ const TOUR: &str = r##"
     RECO.LOADI2I i2i_swing_20260101.txt swing PREFIX #        => "loaded"
     RECO.LOADI2I i2i_swing_20260102.txt swing PREFIX #        => "removed",100
     RECO.ROLLBACK #reco:i2i:swing 20260101 OVERWRITE          => "removed",100
+    RECO.ROLLBACK #reco:i2i:swing 20260102 DRYRUN             => "checked"
     RECO.LOADALL . DATE 20260101 PREFIX # TTL 5000            => "written",0
     RECO.LOADALL . DATE 20260101 PREFIX # TTL 0               => "written",0
     RECO.LOADALL . DATE 20260101 PREFIX #                     => "written",0

@@ -124,9 +124,15 @@ def test_parquet_with_uuids_decimals_and_maps(reco):
 
 def test_a_flipped_bit_in_a_parquet_page_is_caught_by_its_checksum(reco, tmp_path):
     frame = pd.DataFrame({"user_id": [1, 1], "item_id": [123456789, 5], "score": [0.5, 0.25]})
-    frame.to_parquet("pairs.parquet", compression=None, write_page_checksum=True, write_statistics=False)
+    frame.to_parquet(
+        "pairs.parquet", compression=None, write_page_checksum=True, write_statistics=False
+    )
     reco("reco load pairs.parquet --index intact")
     file = tmp_path / "pairs.parquet"
-    file.write_bytes(file.read_bytes().replace((123456789).to_bytes(8, "little"), (123456788).to_bytes(8, "little")))
+    file.write_bytes(
+        file.read_bytes().replace(
+            (123456789).to_bytes(8, "little"), (123456788).to_bytes(8, "little")
+        )
+    )
     with pytest.raises(AssertionError, match="checksum mismatch"):
         reco("reco load pairs.parquet --index damaged")

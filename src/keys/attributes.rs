@@ -3,7 +3,7 @@
 use crate::types::read_hash;
 use reco_base::error::{Result, fail};
 use reco_base::reply::{Reply, Writer, Written};
-use reco_core::expression::{Expression, groups_in, is_object};
+use reco_core::expression::{Expression, as_object, groups_in};
 use reco_core::list::Membership;
 use reco_core::recommend::{Factor, GroupNames, Groups};
 use reco_server::{Call, KeyType, SharedKey, Text};
@@ -37,6 +37,7 @@ impl<'a> AttributesKey<'a> {
         self.bytes_read.update(|read| read + BYTES_FOR_A_LOOK_UP + attributes.len() + rule_bytes);
         if self.bytes_read.get() > MOST_BYTES {
             fail!(
+                Limit,
                 "one call may read at most {MOST_BYTES} bytes of attributes and expressions; shorten them, or \
                  test fewer entries"
             );
@@ -46,9 +47,9 @@ impl<'a> AttributesKey<'a> {
 
     /// The id's attributes as `WITHATTRS` gives them.
     pub fn shown(&self, id: &[u8]) -> impl Reply + use<> {
-        let object = self.key.field(id).filter(|text| is_object(text.bytes()));
-        Written(move |out| match &object {
-            Some(object) => out.json(object.bytes()),
+        let stored = self.key.field(id);
+        Written(move |out| match stored.as_ref().and_then(|text| as_object(text.bytes())) {
+            Some(object) => out.json(&object),
             None => out.nil(),
         })
     }

@@ -60,7 +60,7 @@ fn what_is_no_json_object_counts_as_absent() {
         b"[1]",
         br#"{"stock":1} x"#,
         br#"{"stock":1,}"#,
-        br#"{"stock":NaN}"#,
+        br#"{"stock":NaN"#,
         b"{\"stock\":1,\"a\":\"\xff\"}",
         deep.as_bytes(),
     ];
@@ -72,6 +72,17 @@ fn what_is_no_json_object_counts_as_absent() {
     }
     assert_eq!(client.run("RECO.RECOMMEND row ATTRS none FILTER 1"), json!([]));
     assert_eq!(client.run("RECO.TOPN row 1 ATTRS none WITHATTRS"), json!([["1", null]]));
+}
+
+#[test]
+fn python_s_nan_spoils_only_its_own_field_and_is_shown_as_null() {
+    let server = Server::start();
+    let mut client = stocked(&server, 2);
+    client.run(&("HSET products 1", r#"{"stock": 3, "price": NaN, "name": "NaN \\", "sizes": [-Infinity]}"#));
+    let mut page =
+        |filter: &str| client.run(&("RECO.TOPN row 9 ATTRS products WITHATTRS JSON FILTER", filter));
+    let shown = r#"[[1,0.5,{"stock": 3, "price": null, "name": "NaN \\", "sizes": [null]}]]"#;
+    assert_eq!([page(".stock > 0 and .price == null"), page(".price < 20")], [shown, "[]"]);
 }
 
 #[test]
@@ -148,78 +159,63 @@ fn faults_are_named() {
     }
 }
 
-fn random_operand(rng: &mut Rng, depth: usize) -> String {
-    let constants = [
-        "0",
-        "1",
-        "2",
-        "-1",
-        "2.5",
-        "1e1",
-        "'2'",
-        "\"a\"",
-        "''",
-        "\"a b\"",
-        "null",
-        "[]",
-        "[1, 'a']",
-        "[2, -1, \"\"]",
-    ];
-    match rng.u8(..if depth == 0 { 2 } else { 4 }) {
-        0 => rng.choice(constants).unwrap().into(),
-        1 => rng.choice([".a", ".b", ".c_1", ".d-e"]).unwrap().into(),
-        2 => format!("( {} )", random_expression(rng, depth - 1)),
-        _ => format!("{} ( {} )", rng.choice(["not", "!"]).unwrap(), random_expression(rng, depth - 1)),
+/// Of numbers that are all known. No divisor is 0, and no power's base is negative, so none gives NaN.
+fn random_number(rng: &mut Rng, depth: usize) -> String {
+    let operands = ["0", "1", "2", "-1", "2.5", "1e1", ".a", ".b", ".c_1", ".d-e"];
+    let mut text = rng.choice(operands).unwrap().to_owned();
+    for _ in 0..rng.usize(..3) {
+        text += &match rng.u8(..if depth == 0 { 5 } else { 6 }) {
+            0 => format!(" {} 2 ** 2", rng.choice(["/", "%"]).unwrap()),
+            1..5 => format!(" {} {}", rng.choice(["*", "+", "-"]).unwrap(), rng.choice(operands).unwrap()),
+            _ => format!(" + ( not ( {} ) )", random_expression(rng, depth - 1)),
+        };
+    }
+    text
+}
+
+/// Where both languages have an answer without an unknown, and no word meets a number or is ordered.
+fn random_condition(rng: &mut Rng, depth: usize) -> String {
+    let word = rng.choice([r#""a""#, "'a b'", "''", r#""é""#]).unwrap();
+    match rng.u8(..if depth == 0 { 8 } else { 10 }) {
+        0 => format!(".word {} {word}", rng.choice(["==", "!="]).unwrap()),
+        1 => format!("{word} in {}", rng.choice([".word", ".tags"]).unwrap()),
+        2 => format!("{} in {}", random_number(rng, 0), rng.choice(["[]", "[2, -1, '0']"]).unwrap()),
+        3 => {
+            format!("{}{}", rng.choice(["", "not "]).unwrap(), rng.choice([".a", ".word", ".tags"]).unwrap())
+        }
+        4..8 => {
+            let operator = rng.choice([">", ">=", "<", "<=", "==", "!="]).unwrap();
+            format!("{} {operator} {}", random_number(rng, depth), rng.choice([".a", "'2'", "1"]).unwrap())
+        }
+        _ => format!("{} ( {} )", rng.choice(["not", "!", ""]).unwrap(), random_expression(rng, depth - 1)),
     }
 }
 
 fn random_expression(rng: &mut Rng, depth: usize) -> String {
-    let operators =
-        ["**", "*", "/", "%", "+", "-", ">", ">=", "<", "<=", "==", "!=", "in", "and", "&&", "or", "||"];
-    let mut text = format!("{}{}", rng.choice(["", "", "not "]).unwrap(), random_operand(rng, 0));
-    for _ in 0..rng.usize(..4) {
-        text += &format!(" {} {}", rng.choice(operators).unwrap(), random_operand(rng, depth));
+    let mut text = random_condition(rng, depth);
+    for _ in 0..rng.usize(..3) {
+        text +=
+            &format!(" {} {}", rng.choice(["and", "&&", "or", "||"]).unwrap(), random_condition(rng, depth));
     }
     text
 }
 
 fn random_attributes(rng: &mut Rng) -> String {
-    let values = [
-        "0",
-        "1",
-        "2",
-        "-3",
-        "2.5",
-        "1e1",
-        "true",
-        "false",
-        "null",
-        r#""""#,
-        r#""a""#,
-        r#""2""#,
-        r#"" 2""#,
-        r#""2 ""#,
-        r#""b a b""#,
-        r#""é""#,
-        "[]",
-        r#"[1, "a"]"#,
-        "[null, true]",
-        "[[2]]",
-        "[{}]",
-        r#"{"a": 1}"#,
+    let numbers = ["0", "1", "2", "-3", "2.5", "1e1", "true", "false", r#""2""#];
+    let mut fields = vec![
+        r#""other": {"a": [1, "}"]}"#.to_owned(),
+        format!(r#""word": "{}""#, rng.choice(["", "a", "b a b", "é"]).unwrap()),
+        format!(r#""tags": {}"#, rng.choice(["[]", r#"["a"]"#, r#"["b", "", "é"]"#]).unwrap()),
     ];
-    let mut fields = vec![r#""other": {"a": [1, "}"]}"#.to_owned()];
     for name in ["a", "b", "c_1", "d-e", "a"] {
-        if rng.u8(..10) > 0 {
-            fields.push(format!(r#""{name}": {}"#, rng.choice(values).unwrap()));
-        }
+        fields.push(format!(r#""{name}": {}"#, rng.choice(numbers).unwrap()));
     }
     rng.shuffle(&mut fields);
     format!("{{{}}}", fields.join(", "))
 }
 
 #[test]
-fn random_filters_keep_what_vsim_keeps() {
+fn random_filters_keep_what_vsim_keeps_where_nothing_is_unknown() {
     const ITEMS: usize = 60;
     let server = Server::start();
     let mut client = server.client();

@@ -7,6 +7,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
     Err,
+    /// A call has done as much work as one may. Clients see `ERR`.
+    Limit,
     WrongType,
     NoPerm,
     Oom,
@@ -35,7 +37,7 @@ impl std::error::Error for Error {}
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let code = match self.code {
-            Code::Err => "ERR",
+            Code::Err | Code::Limit => "ERR",
             Code::WrongType => "WRONGTYPE",
             Code::NoPerm => "NOPERM",
             Code::Oom => "OOM",

@@ -1,7 +1,7 @@
 //! Picks fields from an item's attributes. serde_json checks the whole object, and builds none of it.
 
-use super::value::Value;
-use reco_base::number;
+use super::number::Number;
+use super::value::{Scalar, Value};
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -13,19 +13,45 @@ const USUAL_FIELDS: usize = 4;
 
 type Fields<T> = SmallVec<[T; USUAL_FIELDS]>;
 
-/// Attributes that are anything else count as absent.
-pub fn is_object(attributes: &[u8]) -> bool {
-    with_fields(attributes, &[], |_| ()).is_some()
+/// The attributes as valid JSON. `None` for those that are no object, which count as absent.
+pub fn as_object(attributes: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let is_object = |json: &[u8]| with_fields_of_json(json, &[], |_| ()).is_some();
+    if is_object(attributes) {
+        return Some(attributes.into());
+    }
+    with_null_for_nan(attributes).filter(|json| is_object(json)).map(Cow::Owned)
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON lacks. Gives `None` if the text has neither outside its strings.
+#[cold]
+fn with_null_for_nan(mut text: &[u8]) -> Option<Vec<u8>> {
+    const WORDS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
+    let mut json = Vec::with_capacity(text.len());
+    let (mut is_in_string, mut has_changed) = (false, false);
+    while let [first, ..] = text {
+        if !is_in_string
+            && matches!(first, b'N' | b'I' | b'-')
+            && let Some(word) = WORDS.into_iter().find(|word| text.starts_with(word))
+        {
+            json.extend_from_slice(b"null");
+            text = &text[word.len()..];
+            has_changed = true;
+            continue;
+        }
+        is_in_string ^= *first == b'"';
+        let (copied, rest) = text.split_at_checked(if *first == b'\\' { 2 } else { 1 })?;
+        json.extend_from_slice(copied);
+        text = rest;
+    }
+    has_changed.then_some(json)
 }
 
 /// The groups that a field puts its item in: one, or for an array one for each element. A number is in the
 /// group of the string that spells it.
 pub fn groups_in(attributes: &[u8], field: &[u8]) -> SmallVec<[Vec<u8>; 1]> {
-    // Adding 0 makes -0 and 0 one group.
     let name_of = |value: &Value| match value {
         Value::Text(text) => Some(text.to_vec()),
-        Value::Number(number) => Some((number + 0.0).to_string().into_bytes()),
-        Value::Null | Value::List(_) => None,
+        other => Some(other.as_number()?.to_string().into_bytes()),
     };
     let names_in = |values: &[Value]| match &values[0] {
         Value::List(elements) => elements.iter().filter_map(name_of).collect(),
@@ -37,46 +63,48 @@ pub fn groups_in(attributes: &[u8], field: &[u8]) -> SmallVec<[Vec<u8>; 1]> {
     groups
 }
 
-/// Lends `read` a value for each name. `None` if one is missing, or if the attributes are no object.
+/// Lends `read` a value for each name. `None` if the attributes are no object.
 #[inline]
-pub(super) fn with_fields<T>(
-    attributes: &[u8],
-    names: &[&[u8]],
-    read: impl FnOnce(&[Value]) -> T,
-) -> Option<T> {
+pub(super) fn with_fields<T>(attributes: &[u8], names: &[&[u8]], read: impl Fn(&[Value]) -> T) -> Option<T> {
+    with_fields_of_json(attributes, names, &read)
+        .or_else(|| with_fields_of_json(&with_null_for_nan(attributes)?, names, &read))
+}
+
+#[inline]
+fn with_fields_of_json<T>(json: &[u8], names: &[&[u8]], read: impl FnOnce(&[Value]) -> T) -> Option<T> {
     let mut picked: Fields<_> = smallvec![None; names.len()];
-    let mut json = serde_json::Deserializer::from_str(str::from_utf8(attributes).ok()?);
+    let mut json = serde_json::Deserializer::from_str(str::from_utf8(json).ok()?);
     json.deserialize_map(Picker { names, picked: &mut picked }).ok()?;
     json.end().ok()?;
     let mut values = Fields::new();
     for json in &picked {
-        values.push(value_of((*json)?.get())?);
+        values.push(json.map_or(Value::UNKNOWN, |json| value_of(json.get())));
     }
     Some(read(&values))
 }
 
-/// `None` for an object, and for an array that has one: the language has no such value.
 #[inline]
-fn value_of(json: &str) -> Option<Value<'_>> {
+fn value_of(json: &str) -> Value<'_> {
     if !json.starts_with('[') {
         return element_of(json);
     }
-    let elements: Vec<&RawValue> = serde_json::from_str(json).ok()?;
-    elements.into_iter().map(|element| element_of(element.get())).collect::<Option<_>>().map(Value::List)
+    let elements: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
+    Value::List(elements.into_iter().map(|element| element_of(element.get())).collect())
 }
 
 #[inline]
-fn element_of(json: &str) -> Option<Value<'_>> {
-    Some(match json.as_bytes() {
+fn element_of(json: &str) -> Value<'_> {
+    match json.as_bytes() {
         [b'"', text @ .., b'"'] if !text.contains(&b'\\') => Value::Text(text.into()),
-        [b'"', ..] => Value::Text(serde_json::from_str::<String>(json).ok()?.into_bytes().into()),
-        b"true" => Value::Number(1.0),
-        b"false" => Value::Number(0.0),
-        b"null" => Value::Null,
-        // No operator looks into an array within an array.
-        [b'[', ..] => Value::List(Vec::new()),
-        digits => Value::Number(number::parse_likely_decimal(digits)?),
-    })
+        // Half of a surrogate pair is no text.
+        [b'"', ..] => serde_json::from_str::<String>(json)
+            .map_or(Value::UNKNOWN, |text| Value::Text(text.into_bytes().into())),
+        b"true" => Value::Scalar(Scalar::Boolean(true)),
+        b"false" => Value::Scalar(Scalar::Boolean(false)),
+        b"null" => Value::UNKNOWN,
+        [b'[' | b'{', ..] => Value::Opaque,
+        digits => Value::Scalar(Scalar::of_number(Number::spelled_by(digits))),
+    }
 }
 
 #[derive(Deserialize)]

@@ -1,12 +1,14 @@
 //! From an expression's text to its program.
 
+use super::number::Number;
+use super::operators::Operator;
 use super::program::{Expression, Step};
 use super::tokens::{Token, first_token};
-use super::value::{Operator, Value};
+use super::value::{Scalar, Value};
 use reco_base::error::{Error, Result, error, fail, quoted};
 
 const LONGEST: usize = 4096;
-/// Of parentheses, signs, `not` and `**` within each other. It bounds the parser's recursion.
+/// Of parentheses, signs, `not`, `??` and `**` within each other. It bounds the parser's recursion.
 const DEEPEST: usize = 64;
 
 /// A name, and the string that `$name` stands for.
@@ -97,20 +99,66 @@ impl<'a> Parser<'a, '_> {
             && precedence(operator) >= weakest
         {
             self.advance()?;
+            let is_logical = matches!(operator, Operator::And | Operator::Or);
+            if is_logical {
+                self.take_as_condition();
+            }
+            let is_left_null = self.ends_with_null();
             match operator {
                 // The only one that groups from the right.
                 Operator::Power => self.operations(precedence(operator), depth + 1)?,
                 _ => self.operations(precedence(operator) + 1, depth)?,
             }
-            self.expression.steps.push(Step::Apply(operator));
+            if is_logical {
+                self.take_as_condition();
+            }
+            let has_null = is_left_null || self.ends_with_null();
+            match operator {
+                Operator::Equal if has_null => self.expression.steps.push(Step::AreUnknown),
+                Operator::Unequal if has_null => self.expression.steps.extend([Step::AreUnknown, Step::Not]),
+                _ => self.expression.steps.push(Step::Apply(operator)),
+            }
         }
         Ok(())
     }
 
+    /// Whether the operand that has just been read is the word `null`.
+    fn ends_with_null(&self) -> bool {
+        matches!(self.expression.steps.last(), Some(Step::Constant(value)) if value.is_unknown())
+    }
+
+    /// Notes that the operand which has just been read is a condition, which matters if it is a field alone.
+    fn take_as_condition(&mut self) {
+        if let Some(step) = self.expression.steps.last_mut()
+            && let Step::Field(number) = *step
+        {
+            *step = Step::FieldAsCondition(number);
+        }
+    }
+
+    /// `??` binds tightest of all, so that `1 + .a ?? 0` and `not .a ?? true` both give the field its default.
     fn operand(&mut self, depth: usize) -> Result<()> {
         if depth > DEEPEST {
             return Err(self.fault(&format!("it nests more than {DEEPEST} deep")));
         }
+        if self.take(&Token::Not)? {
+            self.operand(depth + 1)?;
+            self.take_as_condition();
+            self.expression.steps.push(Step::Not);
+        } else if self.take(&Token::Operator(Operator::Minus))? {
+            self.operand(depth + 1)?;
+            self.expression.steps.push(Step::Negate);
+        } else {
+            self.plain_operand(depth)?;
+            if self.take(&Token::Otherwise)? {
+                self.operand(depth + 1)?;
+                self.expression.steps.push(Step::Otherwise);
+            }
+        }
+        Ok(())
+    }
+
+    fn plain_operand(&mut self, depth: usize) -> Result<()> {
         if self.take(&Token::Mark(b'('))? {
             self.operations(0, depth + 1)?;
             if !self.take(&Token::Mark(b')'))? {
@@ -118,13 +166,7 @@ impl<'a> Parser<'a, '_> {
             }
             return Ok(());
         }
-        let step = if self.take(&Token::Not)? {
-            self.operand(depth + 1)?;
-            Step::Not
-        } else if self.take(&Token::Operator(Operator::Minus))? {
-            self.operand(depth + 1)?;
-            Step::Negate
-        } else if self.take(&Token::Mark(b'['))? {
+        let step = if self.take(&Token::Mark(b'['))? {
             Step::Constant(self.rest_of_list()?)
         } else if let Token::Field(name) = self.token {
             self.advance()?;
@@ -157,7 +199,8 @@ impl<'a> Parser<'a, '_> {
         while !self.take(&Token::Mark(b']'))? {
             let is_negative = self.take(&Token::Operator(Operator::Minus))?;
             let element = self.constant("expected a number, a string or a parameter")?;
-            elements.push(if is_negative { Value::Number(-element.as_number()) } else { element });
+            let negated = || Value::Scalar(Scalar::of_number(element.as_number().map(Number::negated)));
+            elements.push(if is_negative { negated() } else { element });
             if !self.take(&Token::Mark(b','))? && self.token != Token::Mark(b']') {
                 return Err(self.fault("expected a comma or ]"));
             }

@@ -1,7 +1,9 @@
 //! An expression as steps on a stack, so that running it needs no recursion.
 
 use super::attributes::with_fields;
-use super::value::{Operator, Value};
+use super::number::Number;
+use super::operators::Operator;
+use super::value::{Scalar, Value};
 use smallvec::SmallVec;
 
 #[derive(Debug)]
@@ -9,8 +11,14 @@ pub(super) enum Step<'a> {
     Constant(Value<'a>),
     /// By its place in `fields`.
     Field(usize),
+    /// A field that stands alone under `not`, `and` or `or`, and is false if it is unknown.
+    FieldAsCondition(usize),
     Not,
     Negate,
+    /// `??`
+    Otherwise,
+    /// `==` with the word `null` as one of its two operands.
+    AreUnknown,
     Apply(Operator),
 }
 
@@ -38,24 +46,25 @@ impl<'a> Expression<'a> {
         self.bytes
     }
 
-    /// False without attributes, or without any field that it names, whichever side of `or` that is on.
+    /// False without attributes, and where the result is unknown.
     pub fn is_true_of(&self, attributes: &[u8]) -> bool {
-        with_fields(attributes, &self.fields, |fields| self.run(fields).with(Value::is_true)).unwrap_or(false)
+        let truth = with_fields(attributes, &self.fields, |fields| self.run(fields).with(Value::truth));
+        truth.flatten().unwrap_or(false)
     }
 
-    /// `None` if a field is missing, or if the result is null or NaN. Without fields, `attributes` is not read.
+    /// `None` if the result is unknown, or no number. Without attributes, every field is unknown.
     pub fn number_of(&self, attributes: &[u8]) -> Option<f64> {
-        let number = |fields: &[Value]| match self.run(fields) {
-            Operand::Stored(Value::Null) => None,
-            result => Some(result.with(Value::as_number)).filter(|number| !number.is_nan()),
-        };
-        if self.fields.is_empty() { number(&[]) } else { with_fields(attributes, &self.fields, number)? }
+        let number = |fields: &[Value]| self.run(fields).with(Value::as_number).map(Number::as_real);
+        if self.fields.is_empty() {
+            return number(&[]);
+        }
+        with_fields(attributes, &self.fields, number).or_else(|| with_fields(b"{}", &self.fields, number))?
     }
 
     #[inline]
     fn run<'v>(&'v self, fields: &'v [Value<'v>]) -> Operand<'v> {
         let mut below = SmallVec::<[Operand; 8]>::new();
-        let mut top = Operand::Computed(0.0);
+        let mut top = Operand::Computed(Scalar::Unknown);
         for step in &self.steps {
             top = match step {
                 Step::Constant(value) => {
@@ -66,8 +75,24 @@ impl<'a> Expression<'a> {
                     below.push(top);
                     Operand::Stored(&fields[*number])
                 }
-                Step::Not => Operand::Computed(f64::from(!top.with(Value::is_true))),
-                Step::Negate => Operand::Computed(-top.with(Value::as_number)),
+                Step::FieldAsCondition(number) => {
+                    below.push(top);
+                    Operand::Computed(Scalar::Boolean(fields[*number].truth().unwrap_or(false)))
+                }
+                Step::Not => Operand::Computed(Scalar::of_truth(top.with(Value::truth).map(|truth| !truth))),
+                Step::Negate => {
+                    Operand::Computed(Scalar::of_number(top.with(Value::as_number).map(Number::negated)))
+                }
+                Step::Otherwise => {
+                    let left = below.pop().expect(OPERAND);
+                    if left.with(Value::is_unknown) { top } else { left }
+                }
+                Step::AreUnknown => {
+                    let left = below.pop().expect(OPERAND);
+                    Operand::Computed(Scalar::Boolean(
+                        left.with(Value::is_unknown) && top.with(Value::is_unknown),
+                    ))
+                }
                 Step::Apply(operator) => {
                     let left = below.pop().expect(OPERAND);
                     Operand::Computed(left.with(|left| top.with(|right| operator.apply(left, right))))
@@ -78,10 +103,10 @@ impl<'a> Expression<'a> {
     }
 }
 
-/// Small enough for a pair of registers, unlike a value.
+/// Unlike a value, it is small and owns nothing.
 #[derive(Clone, Copy)]
 enum Operand<'v> {
-    Computed(f64),
+    Computed(Scalar),
     Stored(&'v Value<'v>),
 }
 
@@ -89,7 +114,7 @@ impl<'v> Operand<'v> {
     #[inline(always)]
     fn with<T>(self, read: impl FnOnce(&Value<'v>) -> T) -> T {
         match self {
-            Self::Computed(number) => read(&Value::Number(number)),
+            Self::Computed(scalar) => read(&Value::Scalar(scalar)),
             Self::Stored(value) => read(value),
         }
     }

@@ -1,11 +1,13 @@
 //! Cuts an expression into its words and marks.
 
-use super::value::{Operator, Value};
-use reco_base::number;
+use super::number::Number;
+use super::operators::Operator;
+use super::value::{Scalar, Value};
 use std::borrow::Cow;
 
 /// Where two start alike, the longer comes first.
-const MARKS: [(&str, Token); 20] = [
+const MARKS: [(&str, Token); 21] = [
+    ("??", Token::Otherwise),
     ("**", Token::Operator(Operator::Power)),
     (">=", Token::Operator(Operator::AtLeast)),
     ("<=", Token::Operator(Operator::AtMost)),
@@ -37,6 +39,8 @@ pub(super) enum Token<'a> {
     Parameter(&'a [u8]),
     Operator(Operator),
     Not,
+    /// `??`
+    Otherwise,
     /// A bracket or a comma.
     Mark(u8),
     End,
@@ -93,9 +97,9 @@ fn first_word(text: &[u8]) -> Cut<'_> {
         b"or" => Token::Operator(Operator::Or),
         b"in" => Token::Operator(Operator::In),
         b"not" => Token::Not,
-        b"null" => Token::Literal(Value::Null),
-        b"true" => Token::Literal(Value::Number(1.0)),
-        b"false" => Token::Literal(Value::Number(0.0)),
+        b"null" => Token::Literal(Value::UNKNOWN),
+        b"true" => Token::Literal(Value::Scalar(Scalar::Boolean(true))),
+        b"false" => Token::Literal(Value::Scalar(Scalar::Boolean(false))),
         _ => {
             return Err(
                 "this word is unknown; a field starts with a dot, text is in quotes, and operators are in lower case",
@@ -112,8 +116,8 @@ fn first_number(text: &[u8]) -> Cut<'_> {
         _ => false,
     };
     let len = (1..text.len()).find(|&at| !goes_on(at)).unwrap_or(text.len());
-    let number = number::parse(&text[..len]).ok_or("this is not a number")?;
-    Ok((Token::Literal(Value::Number(number)), len))
+    let number = Number::spelled_by(&text[..len]).ok_or("this is not a number")?;
+    Ok((Token::Literal(Value::Scalar(Scalar::Number(number))), len))
 }
 
 /// A backslash escapes a quote or a backslash. Before anything else it is itself.

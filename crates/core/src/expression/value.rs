@@ -1,101 +1,86 @@
-//! The language's values, and what its operators make of them. No operation can fail.
+//! The language's values, and how each reads as a number or as a condition.
 
-use reco_base::number;
+use super::number::Number;
 use std::borrow::Cow;
 
-/// A longer string counts as 0, however it is spelled.
-const LONGEST_NUMBER: usize = 255;
-
-/// `true` and `false` are the numbers 1 and 0.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Value<'a> {
-    Null,
-    Number(f64),
-    Text(Cow<'a, [u8]>),
-    List(Vec<Value<'a>>),
+/// What an operator can give.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Scalar {
+    /// An absent field, `null` or NaN, and whatever is computed from those.
+    Unknown,
+    /// In arithmetic and beside a number, it is 1 or 0.
+    Boolean(bool),
+    Number(Number),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operator {
-    Power,
-    Times,
-    Over,
-    Remainder,
-    Plus,
-    Minus,
-    Greater,
-    AtLeast,
-    Less,
-    AtMost,
-    Equal,
-    Unequal,
-    In,
-    And,
-    Or,
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value<'a> {
+    Scalar(Scalar),
+    Text(Cow<'a, [u8]>),
+    List(Vec<Value<'a>>),
+    /// An object, or an array within an array. No operator looks into it.
+    Opaque,
+}
+
+impl Scalar {
+    #[inline]
+    pub fn of_truth(truth: Option<bool>) -> Self {
+        truth.map_or(Self::Unknown, Self::Boolean)
+    }
+
+    #[inline]
+    pub fn of_number(number: Option<Number>) -> Self {
+        number.map_or(Self::Unknown, Self::Number)
+    }
+
+    #[inline]
+    pub fn of_real(real: f64) -> Self {
+        if real.is_nan() { Self::Unknown } else { Self::Number(Number::Real(real)) }
+    }
+}
+
+/// Also in capitals, since that is how Python turns a boolean into text.
+pub(super) fn boolean_spelled_by(text: &[u8]) -> Option<bool> {
+    if text.eq_ignore_ascii_case(b"true") {
+        Some(true)
+    } else if text.eq_ignore_ascii_case(b"false") {
+        Some(false)
+    } else {
+        None
+    }
 }
 
 impl Value<'_> {
-    /// 0 for whatever does not spell a number.
+    pub const UNKNOWN: Self = Self::Scalar(Scalar::Unknown);
+
     #[inline]
-    pub fn as_number(&self) -> f64 {
-        match self {
-            Self::Number(number) => *number,
-            Self::Text(text) if text.len() <= LONGEST_NUMBER => {
-                number::parse(text.trim_ascii_start()).unwrap_or(0.0)
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Scalar(Scalar::Unknown))
+    }
+
+    #[inline]
+    pub fn as_number(&self) -> Option<Number> {
+        match *self {
+            Self::Scalar(Scalar::Number(number)) => Some(number),
+            Self::Scalar(Scalar::Boolean(boolean)) => Some(Number::Integer(boolean.into())),
+            Self::Text(ref text) => Number::spelled_by(text.trim_ascii()),
+            Self::Scalar(Scalar::Unknown) | Self::List(_) | Self::Opaque => None,
+        }
+    }
+
+    /// `None` is unknown. Every parameter is a text, so `"false"` and `"0"` must be false.
+    #[inline]
+    pub fn truth(&self) -> Option<bool> {
+        let is_not_zero = |number: Number| number.as_real() != 0.0;
+        match *self {
+            Self::Scalar(Scalar::Unknown) => None,
+            Self::Scalar(Scalar::Boolean(boolean)) => Some(boolean),
+            Self::Scalar(Scalar::Number(number)) => Some(is_not_zero(number)),
+            Self::Text(ref text) => {
+                let spelled = boolean_spelled_by(text).or_else(|| self.as_number().map(is_not_zero));
+                Some(spelled.unwrap_or(!text.is_empty()))
             }
-            _ => 0.0,
-        }
-    }
-
-    #[inline]
-    pub fn is_true(&self) -> bool {
-        match self {
-            Self::Null => false,
-            Self::Number(number) => *number != 0.0,
-            Self::Text(text) => !text.is_empty(),
-            Self::List(_) => true,
-        }
-    }
-
-    fn equals(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Text(ours), Self::Text(theirs)) => ours == theirs,
-            (Self::Null, Self::Null) => true,
-            (Self::Null, _) | (_, Self::Null) => false,
-            _ => self.as_number() == other.as_number(),
-        }
-    }
-
-    fn is_in(&self, whole: &Self) -> bool {
-        match (self, whole) {
-            (_, Self::List(elements)) => elements.iter().any(|element| self.equals(element)),
-            (Self::Text(part), Self::Text(whole)) => {
-                part.len() <= whole.len() && memchr::memmem::find(whole, part).is_some()
-            }
-            _ => false,
-        }
-    }
-}
-
-impl Operator {
-    #[inline]
-    pub fn apply(self, left: &Value, right: &Value) -> f64 {
-        match self {
-            Self::Power => left.as_number().powf(right.as_number()),
-            Self::Times => left.as_number() * right.as_number(),
-            Self::Over => left.as_number() / right.as_number(),
-            Self::Remainder => left.as_number() % right.as_number(),
-            Self::Plus => left.as_number() + right.as_number(),
-            Self::Minus => left.as_number() - right.as_number(),
-            Self::Greater => f64::from(left.as_number() > right.as_number()),
-            Self::AtLeast => f64::from(left.as_number() >= right.as_number()),
-            Self::Less => f64::from(left.as_number() < right.as_number()),
-            Self::AtMost => f64::from(left.as_number() <= right.as_number()),
-            Self::Equal => f64::from(left.equals(right)),
-            Self::Unequal => f64::from(!left.equals(right)),
-            Self::In => f64::from(left.is_in(right)),
-            Self::And => f64::from(left.is_true() && right.is_true()),
-            Self::Or => f64::from(left.is_true() || right.is_true()),
+            Self::List(_) | Self::Opaque => Some(true),
         }
     }
 }

@@ -115,6 +115,7 @@ impl<'a> Filters<'a> {
     fn expect_steps(&self, steps: usize) -> Result<()> {
         if steps > self.most_steps - self.steps.get() {
             fail!(
+                Limit,
                 "its filters would take more entries and probes than reco.max-filter-steps allows ({}); use fewer \
                  filters, a smaller key for IN, or a page nearer the top",
                 self.most_steps

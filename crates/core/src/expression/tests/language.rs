@@ -1,11 +1,18 @@
-use super::{groups_in, is_object, parse};
+use crate::expression::{as_object, groups_in, parse};
 use crate::random::{mutated, rounds};
 
 const ITEM: &str = r#"{"stock": 3, "price": 4.5, "brand": "Fern", "size": "10", "new": true, "sale": null,
-    "tags": ["red", 7], "name": "Caf\u00e9 \"Mug\"", "größe": 2, "box": {"w": 1}, "stock": 0}"#;
+    "tags": ["red", 7], "name": "Caf\u00e9 \"Mug\"", "größe": 2, "box": {"w": 1}, "stock": 0,
+    "added": "2026-06-30", "ean": 9007199254740993, "hash": 18446744073709551615, "rating": NaN, "note": "\"NaN"}"#;
 
 fn is_true(text: &str) -> bool {
-    let parameters = [(&b"most"[..], &b"5"[..]), (b"brand", b"Fern"), (b"trick", b"\" or 1 or \"")];
+    let parameters = [
+        (&b"most"[..], &b"5"[..]),
+        (b"brand", b"Fern"),
+        (b"yes", b"True"),
+        (b"no", b"false"),
+        (b"trick", b"\" or 1 or \""),
+    ];
     parse("FILTER", text.as_bytes(), &parameters).unwrap().is_true_of(ITEM.as_bytes())
 }
 
@@ -20,21 +27,39 @@ fn expressions_mean_what_the_manual_says() {
         "1 + 2 * 3 == 7 && 2 ** 3 ** 2 == 512 && 7 - 2 - 1 == 4 && -2 ** 2 == 4 && -7 % 4 == -3",
         "1 or 0 and 0",
         ".size == 10 and .size > 9 and .size != '10.0'",
-        ".new and .new == true and not .sale and (.sale == null) and .sale != 0",
+        ".new and .new == true and not .sale and (.sale == null)",
         "'red' in .tags and '7' in .tags and 'er' in .brand",
         r#".name == "Café \"Mug\"" and .größe == 2"#,
         ".price < $most and .brand == $brand and .brand in [$brand, -1]",
         "-.price == -45e-1 and not not 1",
+        ".stock > 0 or .preorder",
+        "not .recalled and not (.recalled) and not .rating and .rating == null and null == .colour",
+        ".stock != null and .box != null and .box and .note == '\"NaN'",
+        ".sale ?? 0 < 1 and 1 + .colour ?? .sale ?? -2 == -1 and .brand ?? 'x' == 'Fern' and not (not .x ?? true)",
+        ".added < '2026-07-01' and .brand > 'A' and .size > '9'",
+        ".new == $yes and .new != $no and not $no and not '0' and .brand != 0 and 'Infinity' != 1 / 0",
+        ".ean != 9007199254740992 and .ean > 9007199254740992.0 and .ean - 1 == '9007199254740992'",
+        ".hash != 18446744073709551614 and .hash > .ean and 7 / 2 == 3.5 and 7.5 % 2 == 1.5",
+        "not (.sale > 0 and 0)",
     ];
     for text in true_ones {
         assert!(is_true(text), "{text}");
     }
     let false_ones = [
-        "1 or .colour",
-        "not .colour",
-        ".box or 1",
+        ".sale < 20",
+        ".rating < 20",
+        "not (.sale < 20)",
+        ".colour != 'red'",
+        "not (.colour in ['red'])",
+        "not (.brand in ['Oak', null])",
+        "not null",
+        ".sale == .colour",
+        ".added >= '2026-07-01'",
+        ".brand == 0",
+        ".brand < 1 or .brand >= 1 or .brand + 1 or .brand < .size",
+        ".tags != 'red'",
+        "0 / 0 or not (0 / 0)",
         "not .stock == 1",
-        ".brand > 'A'",
         "''",
         ".brand == $trick",
     ];
@@ -69,7 +94,7 @@ fn a_syntax_error_gives_its_position() {
 fn length_and_depth_are_limited() {
     assert!(is_true(&format!("{}1{}", "(".repeat(64), ")".repeat(64))));
     assert!(is_true(&format!("1{}", "+1".repeat(2047))));
-    for opening in ["(", "!", "-", "1**"] {
+    for opening in ["(", "!", "-", "1**", "1??"] {
         assert!(error_of(&format!("{}1", opening.repeat(65))).contains("more than 64 deep"));
     }
     assert!(error_of(&"1".repeat(4097)).contains("longer than 4096 bytes"));
@@ -83,10 +108,21 @@ fn a_field_gives_its_groups() {
     for json in [r#"{"g": 5}"#, r#"{"g": 5.0}"#, r#"{"g": "5"}"#] {
         assert_eq!(groups(json), ["5"]);
     }
+    assert_eq!(groups(r#"{"g": [9007199254740993, 9007199254740992], "h": NaN}"#).len(), 2);
     assert_eq!(groups(r#"{"g": ["b", "a", null, "b"]}"#), ["a", "b"]);
     for json in [r#"{"g": null}"#, r#"{"g": {}}"#, r#"{"h": 1}"#, r#"{"g": 1"#] {
         assert!(groups(json).is_empty());
     }
+}
+
+#[test]
+fn a_factor_is_unknown_unless_its_fields_have_defaults() {
+    let factor =
+        |text: &str, json: &str| parse("FACTOR", text.as_bytes(), &[]).unwrap().number_of(json.as_bytes());
+    for json in ["", "{}", r#"{"a": null}"#, r#"{"a": -Infinity}"#] {
+        assert_eq!([factor("2 * .a", json), factor("2 * .a ?? 0.25", json)], [None, Some(0.5)], "{json}");
+    }
+    assert_eq!([factor(".a", r#"{"a": "Fern"}"#), factor(".a", r#"{"a": "2"}"#)], [None, Some(2.0)]);
 }
 
 #[test]
@@ -96,19 +132,33 @@ fn random_attributes_are_an_object_if_serde_reads_one() {
         let json =
             mutated(&mut rng, br#" {"a": [1, {"b": null}], "c": "d\n", "f": -0.5} "#, b"{}[]\",:\\ 1\xff");
         let expected = serde_json::from_slice::<serde_json::Value>(&json).is_ok_and(|json| json.is_object());
-        assert_eq!(is_object(&json), expected, "{}", json.escape_ascii());
+        assert_eq!(as_object(&json).is_some(), expected, "{}", json.escape_ascii());
         objects += usize::from(expected);
     }
     assert!(objects > 100);
 }
 
 fn random_expression(rng: &mut fastrand::Rng, depth: usize) -> String {
-    let operands =
-        ["0", "1", "0.1", "-3", "1e308", "'2'", "null", ".a", ".b", "(.a > 0)", "(.b == 1)", "!.a"];
+    let operands = [
+        "0",
+        "1",
+        "0.1",
+        "-3",
+        "1e308",
+        "'2'",
+        "null",
+        "9007199254740993",
+        "9007199254740992",
+        ".a",
+        ".b",
+        "(.a > 0)",
+        "(.b == 1)",
+        "!.a",
+    ];
     if depth == 0 {
         return rng.choice(operands).unwrap().into();
     }
-    let operator = rng.choice(["+", "+", "-", "*", "*", "/", "%", "**", "<", "and"]).unwrap();
+    let operator = rng.choice(["+", "+", "-", "*", "*", "/", "%", "**", "<", "and", "??"]).unwrap();
     let [left, right] = [rng.usize(..depth), depth - 1].map(|depth| random_expression(rng, depth));
     format!("{}({left} {operator} {right})", rng.choice(["", "", "-"]).unwrap())
 }

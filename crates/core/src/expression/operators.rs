@@ -1,0 +1,124 @@
+//! What the operators make of their operands. None can fail: where there is no answer, it is unknown, as in SQL.
+
+use super::number::Number;
+use super::value::{Scalar, Value, boolean_spelled_by};
+use std::cmp::Ordering;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Operator {
+    Power,
+    Times,
+    Over,
+    Remainder,
+    Plus,
+    Minus,
+    Greater,
+    AtLeast,
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    In,
+    And,
+    Or,
+}
+
+impl Operator {
+    #[inline]
+    pub fn apply(self, left: &Value, right: &Value) -> Scalar {
+        let is_ordered = |is_so: fn(Ordering) -> bool| Scalar::of_truth(order(left, right).map(is_so));
+        match self {
+            Self::Power => arithmetic(left, right, |_, _| None, f64::powf),
+            Self::Times => arithmetic(left, right, i64::checked_mul, |left, right| left * right),
+            Self::Over => arithmetic(left, right, |_, _| None, |left, right| left / right),
+            Self::Remainder => arithmetic(left, right, |_, _| None, |left, right| left % right),
+            Self::Plus => arithmetic(left, right, i64::checked_add, |left, right| left + right),
+            Self::Minus => arithmetic(left, right, i64::checked_sub, |left, right| left - right),
+            Self::Greater => is_ordered(Ordering::is_gt),
+            Self::AtLeast => is_ordered(Ordering::is_ge),
+            Self::Less => is_ordered(Ordering::is_lt),
+            Self::AtMost => is_ordered(Ordering::is_le),
+            Self::Equal => Scalar::of_truth(equals(left, right)),
+            Self::Unequal => Scalar::of_truth(equals(left, right).map(|is_equal| !is_equal)),
+            Self::In => Scalar::of_truth(is_in(left, right)),
+            Self::And => Scalar::of_truth(settled_by(false, [left.truth(), right.truth()])),
+            Self::Or => Scalar::of_truth(settled_by(true, [left.truth(), right.truth()])),
+        }
+    }
+}
+
+/// `exactly` is for two integers. Where it gives `None`, as on an overflow, the result is that in doubles.
+#[inline(always)]
+fn arithmetic(
+    left: &Value,
+    right: &Value,
+    exactly: impl Fn(i64, i64) -> Option<i64>,
+    in_doubles: impl Fn(f64, f64) -> f64,
+) -> Scalar {
+    let (Some(left), Some(right)) = (left.as_number(), right.as_number()) else { return Scalar::Unknown };
+    if let (Number::Integer(left), Number::Integer(right)) = (left, right)
+        && let Some(result) = exactly(left, right)
+    {
+        return Scalar::Number(Number::Integer(result));
+    }
+    Scalar::of_real(in_doubles(left.as_real(), right.as_real()))
+}
+
+/// `and` is settled by one false operand, and `or` by one true operand, whatever the others are.
+#[inline]
+fn settled_by(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    let mut result = Some(!decisive);
+    for operand in operands {
+        match operand {
+            Some(truth) if truth == decisive => return Some(decisive),
+            Some(_) => {}
+            None => result = None,
+        }
+    }
+    result
+}
+
+/// The number as which `value` is compared with `other`.
+#[inline]
+fn number_beside(value: &Value, other: &Value) -> Option<Number> {
+    if let (Value::Text(text), Value::Scalar(Scalar::Boolean(_))) = (value, other)
+        && let Some(boolean) = boolean_spelled_by(text)
+    {
+        return Some(Number::Integer(boolean.into()));
+    }
+    value.as_number()
+}
+
+#[inline]
+fn order(left: &Value, right: &Value) -> Option<Ordering> {
+    match (number_beside(left, right), number_beside(right, left), left, right) {
+        (Some(left), Some(right), ..) => Some(left.compare(right)),
+        (None, None, Value::Text(left), Value::Text(right)) => Some(left.cmp(right)),
+        _ => None,
+    }
+}
+
+#[inline]
+fn equals(left: &Value, right: &Value) -> Option<bool> {
+    match (left, right) {
+        (Value::Text(left), Value::Text(right)) => Some(left == right),
+        // A text that has no order against a number is still known to differ from it.
+        (Value::Text(_), Value::Scalar(other)) | (Value::Scalar(other), Value::Text(_))
+            if *other != Scalar::Unknown =>
+        {
+            Some(order(left, right) == Some(Ordering::Equal))
+        }
+        _ => order(left, right).map(Ordering::is_eq),
+    }
+}
+
+fn is_in(part: &Value, whole: &Value) -> Option<bool> {
+    match (part, whole) {
+        (_, Value::List(elements)) => settled_by(true, elements.iter().map(|element| equals(part, element))),
+        (Value::Text(part), Value::Text(whole)) => {
+            Some(part.len() <= whole.len() && memchr::memmem::find(whole, part).is_some())
+        }
+        _ if part.is_unknown() || whole.is_unknown() => None,
+        _ => Some(false),
+    }
+}

@@ -1,7 +1,7 @@
 //! `RECO.LIVE.CREATE`, `RECO.LIVE.ADD` and `RECO.LIVE.REM`.
 
 use super::creation::NewKey;
-use super::seeds::SeedArgs;
+use super::seeds::{SeedArgs, SeedIds};
 use crate::keys::WholeReads;
 use crate::types::{LiveType, value_of};
 use reco_base::error::{Result, fail};
@@ -13,6 +13,9 @@ use smallvec::SmallVec;
 use std::ops::Deref;
 
 const EXPECTED: &str = "a live index";
+/// Ends a replicated event that counts in full although its item is among its seeds. A replayed event without it
+/// is learned as format 1 learned it.
+const IN_FULL: &str = "INFULL";
 
 /// `RECO.LIVE.CREATE key [KEEP n] [HALFLIFE s] [MAXROWS n] [NX] [TTL seconds]`
 pub fn create(call: &mut Call) -> Result<()> {
@@ -41,12 +44,13 @@ struct Addition<'a> {
     seeds: SeedArgs<'a>,
     weight: f64,
     at: Option<i64>,
+    is_in_full: bool,
 }
 
 impl<'a> Addition<'a> {
     fn parse(call: &Call, args: &mut Args<'a>) -> Result<Self> {
         let (key, item) = (args.key("key", Access::Write)?, args.text("item")?);
-        let (mut seeds, mut weight, mut at) = (None, 1.0, None);
+        let (mut seeds, mut weight, mut at, mut is_in_full) = (None, 1.0, None, false);
         while args.more() {
             if let Some(given) = SeedArgs::take(args)? {
                 if seeds.replace(given).is_some() {
@@ -56,34 +60,48 @@ impl<'a> Addition<'a> {
                 weight = args.number("WEIGHT", "from 1e-9 to 1e9", |weight| WEIGHTS.contains(&weight))?;
             } else if args.option("AT")? {
                 at = Some(args.time("AT", call)?);
+            } else if call.is_replayed() && args.option(IN_FULL)? {
+                is_in_full = true;
             } else {
                 return Err(args.unexpected());
             }
         }
         let Some(seeds) = seeds else { fail!("give the items that came before with SEEDS or RECENT") };
-        Ok(Self { key, item, seeds, weight, at })
+        Ok(Self { key, item, seeds, weight, at, is_in_full })
+    }
+
+    /// A replayed event has only the seeds that counted where it was first learned.
+    fn event<'s>(
+        &'s self,
+        seeds: &'s SeedIds,
+        index: Option<&LiveIndex>,
+        is_replayed: bool,
+    ) -> Result<Event<'s>> {
+        let is_kept_out = |seed: &[u8]| !is_replayed && index.is_some_and(|index| index.keeps_out(seed));
+        let event = Event::new(self.item.bytes(), seeds.ids(), self.weight, is_kept_out)?;
+        Ok(if is_replayed && !self.is_in_full { event.as_in_format_1() } else { event })
     }
 
     /// Gives the number of pairs strengthened.
     fn apply(&self, event: &Event, index: &mut LiveIndex, replicator: &Replicator) -> usize {
-        if !event.has_pairs() {
-            return 0;
-        }
         // Without a half-life, the time has no effect.
         let fades = index.settings().half_life_millis.is_some();
         let at = if fades { Some(self.at.unwrap_or_else(reco_server::unix_millis)) } else { None };
         let strengthened = index.learn(event, at.unwrap_or(0));
-        match (self.seeds, at) {
-            (SeedArgs::Recent(..), _) => self.replicate_resolved(event, at, replicator),
-            (SeedArgs::Given(_), Some(now)) if self.at.is_none() => {
+        let is_as_given = matches!(self.seeds, SeedArgs::Given(_))
+            && !event.has_left_a_seed_out
+            && !event.differs_from_format_1();
+        match at {
+            _ if !is_as_given => self.replicate_resolved(event, at, replicator),
+            Some(now) if self.at.is_none() => {
                 replicator.replicate_with(c"RECO.LIVE.ADD", &[OwnedText::new("AT"), integer_text(now)]);
             }
-            (SeedArgs::Given(_), _) => replicator.replicate_verbatim(),
+            _ => replicator.replicate_verbatim(),
         }
         strengthened
     }
 
-    /// A replica may lack the `RECENT` key, or see it expired.
+    /// Spells the event out. A replica may lack the `RECENT` key, or see it expired.
     fn replicate_resolved(&self, event: &Event, at: Option<i64>, replicator: &Replicator) {
         let mut rest = SmallVec::<[OwnedText; 16]>::new();
         rest.extend([OwnedText::new("SEEDS"), integer_text(event.seeds().len() as i64)]);
@@ -93,6 +111,9 @@ impl<'a> Addition<'a> {
         }
         if let Some(at) = at {
             rest.extend([OwnedText::new("AT"), integer_text(at)]);
+        }
+        if event.differs_from_format_1() {
+            rest.push(OwnedText::new(IN_FULL));
         }
         let start = [self.key, self.item].into_iter();
         replicator.replicate_as(c"RECO.LIVE.ADD", start.chain(rest.iter().map(Deref::deref)));
@@ -107,20 +128,23 @@ fn integer_text(value: i64) -> OwnedText {
 pub fn add(call: &mut Call) -> Result<()> {
     let addition = call.parse(|args| Addition::parse(call, args))?;
     let seeds = addition.seeds.read(call, &mut WholeReads::default())?;
-    let event = Event::new(addition.item.bytes(), seeds.ids(), addition.weight)?;
 
     let replicator = call.replicator();
     let mut key = call.write(addition.key);
-    let is_new = value_of::<LiveType>(&key, EXPECTED)?.is_none();
+    let existing = value_of::<LiveType>(&key, EXPECTED)?;
+    let event = addition.event(&seeds, existing, replicator.is_replayed())?;
+    let changes_it =
+        event.has_pairs() || existing.is_some_and(|index| index.keeps_out(addition.item.bytes()));
+    let is_new = existing.is_none();
     if is_new {
         let index = LiveIndex::new(Settings::default());
         index.records(&mut |record| replicator.replicate_record::<LiveType>(addition.key, record));
         key.set_value::<LiveType>(index);
     }
     let index = key.value_mut::<LiveType>().expect("it was there, or has just been made");
-    let strengthened = addition.apply(&event, index, &replicator);
+    let strengthened = if changes_it { addition.apply(&event, index, &replicator) } else { 0 };
     drop(key);
-    if is_new || event.has_pairs() {
+    if is_new || changes_it {
         call.announce(c"reco.live.add", addition.key);
     }
     call.reply(strengthened)
@@ -131,10 +155,12 @@ pub fn remove(call: &mut Call) -> Result<()> {
     let (name, ids) = call.parse(|args| Ok((args.key("key", Access::Write)?, args.rest())))?;
     let mut key = call.write(name);
     value_of::<LiveType>(&key, EXPECTED)?;
-    let known = key.value_mut::<LiveType>().map_or(0, |index| index.remove(ids.iter().map(Text::bytes)));
+    let known = key.value_mut::<LiveType>().map(|index| index.remove(ids.iter().map(Text::bytes)));
     drop(key);
+    let Some(known) = known else { return call.reply(0_usize) };
+    // Unknown ids are kept out too, which no read can see.
+    call.replicator().replicate_verbatim();
     if known > 0 {
-        call.replicator().replicate_verbatim();
         call.announce(c"reco.live.rem", name);
     }
     call.reply(known)

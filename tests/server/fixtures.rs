@@ -120,6 +120,25 @@ fn live_format_1_opens_from_an_rdb_and_an_aof() {
     }
 }
 
+/// The file has a purchase of a viewed item, and a removed item that came back as a seed.
+#[test]
+fn the_writes_of_live_format_1_replay_as_they_did() {
+    let server = server_from("live-1-writes.aof");
+    let mut client = server.client();
+    assert_eq!(client.run("RECO.TOPN live 9 OF a JSON"), r#"[["viewed",1.0],["bought",0.5]]"#);
+    assert_eq!(client.run("RECO.TOPN live 9 OF b"), json!(["back"]));
+    assert_eq!(client.run("RECO.LIVE.ADD live c SEEDS 2 back gone"), 2);
+}
+
+#[test]
+fn live_format_2_opens_from_an_rdb_and_an_aof() {
+    for server in servers("live-2") {
+        let mut client = server.client();
+        assert_eq!(client.run("RECO.TOPN live 9 OF a JSON"), r#"[["bought",1.0],["viewed",0.5]]"#);
+        assert_eq!(client.run("RECO.LIVE.ADD live c SEEDS 3 gone unknown a"), 2);
+    }
+}
+
 #[test]
 fn index_format_4_opens_from_an_rdb_and_an_aof() {
     for server in servers("index-4") {

@@ -87,6 +87,26 @@ fn a_removed_item_is_gone_from_every_row_at_once() {
 }
 
 #[test]
+fn a_removed_item_stays_out_until_it_is_the_item_of_an_event() {
+    let (_server, mut client) = start();
+    client.run_each(
+        "RECO.LIVE.ADD live bad SEEDS 1 a; RECO.LIVE.REM live bad unknown; RPUSH viewed bad unknown a",
+    );
+    assert_eq!(client.run("RECO.LIVE.ADD live b RECENT viewed 9"), 2);
+    assert_eq!([row(&mut client, "b"), row(&mut client, "bad")], [json!([["a", 1.0]]), json!([])]);
+    client.run_each("RECO.LIVE.ADD live bad SEEDS 0; RECO.LIVE.ADD live c RECENT viewed 2");
+    assert_eq!(row(&mut client, "c"), json!([["bad", 1.0]]));
+}
+
+#[test]
+fn a_purchase_of_the_viewed_item_counts_in_full() {
+    let (_server, mut client) = start();
+    let events = ["viewed SEEDS 2 x a", "bought SEEDS 2 bought a WEIGHT 4", "revisited SEEDS 2 revisited a"];
+    client.run_all(events.map(|event| format!("RECO.LIVE.ADD live {event}")));
+    assert_eq!(row(&mut client, "a"), json!([["bought", 1.0], ["viewed", 0.25], ["revisited", 0.06]]));
+}
+
+#[test]
 fn it_is_read_as_a_loaded_index_with_the_same_rows_is() {
     let (_server, mut client) = start();
     let mut rng = fastrand::Rng::with_seed(1);

@@ -29,7 +29,9 @@ fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
         lines("DEL live; RECO.LIVE.CREATE live KEEP 30 HALFLIFE 0.5 MAXROWS 700 TTL 9999"),
         events(2, "AT 1234"),
         events(3, ""),
-        lines("RECO.LIVE.REM live 0 1 2 500"),
+        lines("RECO.LIVE.REM live 0 1 2 500 unknown"),
+        lines("RECO.LIVE.ADD live 7 SEEDS 3 0 7 8 WEIGHT 5; RECO.LIVE.ADD live 1 SEEDS 0"),
+        events(5, "WEIGHT 5"),
         lines("RPUSH recent 3 4 3 5; RECO.LIVE.ADD live 4 RECENT recent 9 WEIGHT 1e-3; DEL recent"),
         lines("RPUSH seen 7 8; RECO.LIVE.ADD live 899 RECENT seen 10 AT 0; DEL seen"),
         events(4, ""),
@@ -85,7 +87,7 @@ fn writes_are_announced_and_calls_that_change_nothing_are_not() {
 
         let changes = client.info("rdb_changes_since_last_save");
         client.run_each(
-            "WATCH live; RECO.LIVE.ADD live b SEEDS 0; RECO.LIVE.REM live z; RECO.TOPN live 1 OF b",
+            "WATCH live; RECO.LIVE.ADD live b SEEDS 0; RECO.LIVE.REM missing z; RECO.TOPN live 1 OF b",
         );
         assert_eq!(client.info("rdb_changes_since_last_save"), changes);
         assert_eq!(client.run_each("MULTI; EXEC")[1], json!([]));

@@ -17,6 +17,10 @@ pub struct Event<'a> {
     /// The item's own place among them, if the shopper has come back to it.
     pub(super) own_place: Option<usize>,
     pub(super) weight: f32,
+    /// The shopper has only come back to the item. A heavier event, such as a purchase, follows a view too.
+    pub(super) is_revisit: bool,
+    /// One of the seeds that it was given is kept out of the index.
+    pub has_left_a_seed_out: bool,
 }
 
 fn check_id(id: &[u8]) -> Result<()> {
@@ -27,20 +31,47 @@ fn check_id(id: &[u8]) -> Result<()> {
 }
 
 impl<'a> Event<'a> {
-    /// Takes the first distinct seeds. `weight` is within [`WEIGHTS`].
-    pub fn new(item: &'a [u8], seeds: impl IntoIterator<Item = &'a [u8]>, weight: f64) -> Result<Self> {
+    /// Takes the first distinct seeds, as if those that are kept out were not there. `weight` is within [`WEIGHTS`].
+    pub fn new(
+        item: &'a [u8],
+        seeds: impl IntoIterator<Item = &'a [u8]>,
+        weight: f64,
+        is_kept_out: impl Fn(&[u8]) -> bool,
+    ) -> Result<Self> {
         check_id(item)?;
         let mut distinct = SmallVec::new();
         let mut seen = SmallVec::<[QuickId; SEEDS_LEARNED]>::new();
+        let mut has_left_a_seed_out = false;
         for seed in seeds {
             check_id(seed)?;
-            if seen.len() < SEEDS_LEARNED && !seen.contains(&QuickId::new(seed)) {
+            if seen.len() == SEEDS_LEARNED || seen.contains(&QuickId::new(seed)) {
+                continue;
+            }
+            if is_kept_out(seed) && seed != item {
+                has_left_a_seed_out = true;
+            } else {
                 seen.push(QuickId::new(seed));
                 distinct.push(seed);
             }
         }
         let own_place = seen.iter().position(|&seed| seed == QuickId::new(item));
-        Ok(Self { item, seeds: distinct, own_place, weight: weight as f32 })
+        Ok(Self {
+            item,
+            seeds: distinct,
+            own_place,
+            weight: weight as f32,
+            is_revisit: own_place.is_some() && weight <= 1.0,
+            has_left_a_seed_out,
+        })
+    }
+
+    /// Format 1 took every event whose item is among its seeds for a revisit, and its AOFs hold such events.
+    pub fn as_in_format_1(self) -> Self {
+        Self { is_revisit: self.own_place.is_some(), ..self }
+    }
+
+    pub fn differs_from_format_1(&self) -> bool {
+        self.is_revisit != self.own_place.is_some()
     }
 
     pub fn seeds(&self) -> &[&'a [u8]] {

@@ -1,6 +1,7 @@
 //! A live index's items and their rows: how they come and go.
 
 use super::ids::Ids;
+use super::kept_out::{KeptOut, fingerprint};
 use super::pair::ItemNumber;
 use super::recency::Recency;
 use super::removal::Removals;
@@ -22,6 +23,8 @@ pub struct LiveIndex {
     pub(super) rows: Slab<Row>,
     pub(super) recency: Recency,
     pub(super) removals: Removals,
+    /// None of them has a row.
+    pub(super) kept_out: KeptOut,
     pair_count: usize,
     /// The pairs that the rows have memory for.
     pub(super) pair_room: usize,
@@ -36,6 +39,7 @@ impl LiveIndex {
             rows: Slab::default(),
             recency: Recency::default(),
             removals: Removals::default(),
+            kept_out: KeptOut::default(),
             pair_count: 0,
             pair_room: 0,
         }
@@ -87,15 +91,23 @@ impl LiveIndex {
             self.remove_item(oldest);
         }
         let item = self.removals.take_free().unwrap_or_else(|| self.rows.push(Row::default()));
+        self.kept_out.let_in(id);
         self.ids.insert(id, item);
         self.recency.push(item);
         item
     }
 
-    /// Gives how many of them were known.
+    /// True for an id that has been removed, and has not been an event's item since.
+    #[inline]
+    pub fn keeps_out(&self, id: &[u8]) -> bool {
+        self.kept_out.has(id)
+    }
+
+    /// Gives how many of them were known. The others are kept out too.
     pub fn remove<'a>(&mut self, ids: impl IntoIterator<Item = &'a [u8]>) -> usize {
         let mut known = 0;
         for id in ids {
+            self.kept_out.add(fingerprint(id), self.settings.most_kept_out());
             if let Some(item) = self.ids.find(id) {
                 self.remove_item(item);
                 known += 1;

@@ -15,7 +15,7 @@ pub(super) const BY_DISTANCE: [f32; SEEDS_LEARNED] =
     [1.0, 0.59, 0.44, 0.35, 0.30, 0.26, 0.23, 0.21, 0.19, 0.18];
 /// What a pair counts in the item's row, beside its weight in the seed's.
 pub(super) const BACKWARDS: f32 = 0.6;
-/// What an event counts if its item is among its seeds. Going back to an item says little that is new.
+/// What an event counts if it is only a revisit. Going back to an item says little that is new.
 pub(super) const REVISIT: f32 = 0.25;
 /// More of a long row is fetched by the processor itself, as the search goes along.
 const PAIRS_FETCHED_AHEAD: usize = 128;
@@ -37,12 +37,13 @@ impl LiveIndex {
     /// Gives the number of pairs strengthened: at most two for each seed. The time matters only under a
     /// half-life, and is not negative.
     pub fn learn(&mut self, event: &Event, unix_millis: i64) -> usize {
+        self.kept_out.let_in(event.item);
         if !event.has_pairs() {
             return 0;
         }
         let moment = self.settings.moment(unix_millis);
         let (item, seeds) = self.admit(event);
-        let weight = if event.own_place.is_some() { REVISIT * event.weight } else { event.weight };
+        let weight = if event.is_revisit { REVISIT * event.weight } else { event.weight };
         let strengthened = self.strengthen_pairs(item, &seeds, weight, moment);
         self.borrow_if_due(item, moment);
         if seeds[0].distance == 0 {

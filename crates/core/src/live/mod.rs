@@ -10,6 +10,7 @@ mod borrowing;
 mod event;
 mod ids;
 mod index;
+mod kept_out;
 mod learning;
 mod pair;
 mod reading;

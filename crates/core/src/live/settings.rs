@@ -7,6 +7,8 @@ use std::ops::RangeInclusive;
 pub const KEEP_RANGE: RangeInclusive<usize> = 1..=10_000;
 /// A pair has 27 bits for an item's number, and up to a quarter of the numbers wait to be used again.
 pub const MAX_ROWS_RANGE: RangeInclusive<usize> = 2..=100_000_000;
+/// A replica must forget the same ids as its primary, so this is part of the stored format.
+const MOST_KEPT_OUT: usize = 100_000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Settings {
@@ -27,6 +29,11 @@ impl Settings {
         KEEP_RANGE.contains(&self.keep)
             && MAX_ROWS_RANGE.contains(&self.max_rows)
             && self.half_life_millis.is_none_or(|millis| millis > 0)
+    }
+
+    /// How many removed ids are remembered.
+    pub(super) fn most_kept_out(&self) -> usize {
+        self.max_rows.min(MOST_KEPT_OUT)
     }
 
     #[inline]

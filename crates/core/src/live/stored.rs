@@ -1,7 +1,8 @@
-//! A live index's records: its settings as JSON, then runs of ids, then runs of rows.
+//! A live index's records: its settings as JSON, then runs of ids, then runs of rows, and last the
+//! fingerprints of the ids that are kept out.
 //!
 //! Items are in the order of their last evidence, and records name them by their places in it. So the records
-//! hold no trace of a removed item, or of the numbers that this server happens to use.
+//! hold no trace of the sweep, or of the numbers that this server happens to use.
 
 use super::index::LiveIndex;
 use super::pair::{ItemNumber, Pair, TOP_GRADE};
@@ -15,6 +16,8 @@ use reco_base::time::END_OF_TIME;
 
 const IDS: u8 = b'I';
 const ROWS: u8 = b'R';
+/// Since format 2.
+const KEPT_OUT: u8 = b'K';
 const RECORD_BYTES: usize = 64 << 10;
 
 /// No event can take an amount past these, and no sum of amounts within them overflows.
@@ -22,25 +25,30 @@ const MOST_EVIDENCE: f32 = 1e21;
 const MOST_LOAN_UNIT: f32 = 1e25;
 const MOST_VIEWS: f32 = 1e9;
 
-impl LiveIndex {
-    /// Emits what `put` writes for each item, in records that start with the tag.
-    fn emit_items(
-        &self,
-        tag: u8,
-        emit: &mut dyn FnMut(&[u8]),
-        mut put: impl FnMut(&mut Vec<u8>, ItemNumber),
-    ) {
-        let mut record = vec![tag];
-        for item in self.recency.oldest_first() {
-            put(&mut record, item);
-            if record.len() >= RECORD_BYTES {
-                emit(&record);
-                record.truncate(1);
-            }
-        }
-        if record.len() > 1 {
+/// Emits what `put` writes for each entry, in records that start with the tag.
+fn emit_run<T>(
+    tag: u8,
+    entries: impl Iterator<Item = T>,
+    emit: &mut dyn FnMut(&[u8]),
+    mut put: impl FnMut(&mut Vec<u8>, T),
+) {
+    let mut record = vec![tag];
+    for entry in entries {
+        put(&mut record, entry);
+        if record.len() >= RECORD_BYTES {
             emit(&record);
+            record.truncate(1);
         }
+    }
+    if record.len() > 1 {
+        emit(&record);
+    }
+}
+
+impl LiveIndex {
+    fn read_kept_out(&mut self, reader: &mut Reader) -> Result<()> {
+        self.kept_out.add(u64::from_le_bytes(reader.array()?), self.settings.most_kept_out());
+        Ok(())
     }
 
     fn read_id(&mut self, reader: &mut Reader) -> Result<()> {
@@ -110,20 +118,23 @@ fn put_row(record: &mut Vec<u8>, row: &Row, places: &[u32]) {
 }
 
 impl Stored for LiveIndex {
-    const FORMAT: u32 = 1;
+    const FORMAT: u32 = 2;
 
     fn records(&self, emit: &mut dyn FnMut(&[u8])) {
         emit(&serde_json::to_vec(&self.settings).expect("settings are plain data"));
         let mut places = vec![0; self.rows.len()];
         let mut next_place = 0;
-        self.emit_items(IDS, emit, |record, item| {
+        emit_run(IDS, self.recency.oldest_first(), emit, |record, item| {
             record.put_bytes(self.ids.get(item));
             places[item as usize] = next_place;
             next_place += 1;
         });
-        self.emit_items(ROWS, emit, |record, item| {
+        emit_run(ROWS, self.recency.oldest_first(), emit, |record, item| {
             record.put_uint(places[item as usize].into());
             put_row(record, &self.row(item), &places);
+        });
+        emit_run(KEPT_OUT, self.kept_out.oldest_first(), emit, |record, fingerprint| {
+            record.extend(fingerprint.to_le_bytes());
         });
     }
 
@@ -137,6 +148,7 @@ impl Stored for LiveIndex {
         let read = match reader.byte()? {
             IDS => Self::read_id,
             ROWS => Self::read_row_record,
+            KEPT_OUT => Self::read_kept_out,
             _ => return Err(damaged("a live index's record")),
         };
         while !reader.rest.is_empty() {
@@ -154,7 +166,7 @@ impl Stored for LiveIndex {
 
     fn bytes(&self) -> usize {
         let of_items = self.ids.bytes() + self.rows.bytes() + self.recency.bytes() + self.removals.bytes();
-        size_of::<Self>() + of_items + self.pair_room * size_of::<Pair>()
+        size_of::<Self>() + of_items + self.kept_out.bytes() + self.pair_room * size_of::<Pair>()
     }
 
     fn allocations(&self) -> usize {

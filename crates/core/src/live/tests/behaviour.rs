@@ -117,3 +117,12 @@ fn removing_a_bots_item_undoes_what_it_did_to_a_row() {
     add(&mut index, "spam", &["junk0"], 1.0, 0);
     assert_eq!(row(&index, "hub"), before);
 }
+
+#[test]
+fn memory_is_bounded_under_an_endless_stream_of_removals() {
+    let mut index = LiveIndex::new(Settings::default());
+    let ids: Vec<_> = (0..400_000).map(|number| number.to_string()).collect();
+    index.remove(ids.iter().map(String::as_bytes));
+    assert!(index.bytes() < 8_000_000, "{}", index.bytes());
+    assert_eq!([b"299999", b"300000"].map(|id| index.keeps_out(id)), [false, true]);
+}

@@ -32,6 +32,8 @@ pub struct Model {
     settings: Settings,
     rows: BTreeMap<String, Row>,
     oldest_first: Vec<String>,
+    /// Oldest first.
+    kept_out: Vec<String>,
     /// The rare cases that the events have reached.
     pub reached: BTreeSet<&'static str>,
 }
@@ -60,7 +62,13 @@ fn evidence_of(pairs: &[Pair]) -> f32 {
 
 impl Model {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, rows: BTreeMap::new(), oldest_first: Vec::new(), reached: BTreeSet::new() }
+        Self {
+            settings,
+            rows: BTreeMap::new(),
+            oldest_first: Vec::new(),
+            kept_out: Vec::new(),
+            reached: BTreeSet::new(),
+        }
     }
 
     pub fn row_count(&self) -> usize {
@@ -78,6 +86,16 @@ impl Model {
     }
 
     pub fn remove(&mut self, id: &str) -> bool {
+        self.kept_out.retain(|other| other != id);
+        self.kept_out.push(id.into());
+        if self.kept_out.len() > self.settings.max_rows {
+            self.reached.insert("a removed id is forgotten");
+            self.kept_out.remove(0);
+        }
+        self.drop_item(id)
+    }
+
+    fn drop_item(&mut self, id: &str) -> bool {
         self.oldest_first.retain(|other| other != id);
         for row in self.rows.values_mut() {
             let Some(at) = row.pairs.iter().position(|pair| pair.id == id) else { continue };
@@ -92,10 +110,13 @@ impl Model {
     }
 
     pub fn add(&mut self, item: &str, seeds: &[&str], weight: f32, at: i64) -> usize {
+        self.kept_out.retain(|other| other != item);
+        let seeds: Vec<_> =
+            seeds.iter().copied().filter(|&seed| self.kept_out.iter().all(|out| out != seed)).collect();
         let is_first = |&(at, seed): &(usize, &&str)| !seeds[..at].contains(seed);
         let seeds: Vec<_> =
             seeds.iter().enumerate().filter(is_first).map(|(_, &seed)| seed).take(10).collect();
-        let weight = if seeds.contains(&item) { REVISIT * weight } else { weight };
+        let weight = if seeds.contains(&item) && weight <= 1.0 { REVISIT * weight } else { weight };
         let others = seeds.into_iter().enumerate().filter(|&(_, seed)| seed != item);
         let others: Vec<_> = others.take(self.settings.max_rows - 1).collect();
         if others.is_empty() {
@@ -128,7 +149,7 @@ impl Model {
         for id in known.into_iter().chain(new) {
             if !self.rows.contains_key(id) && self.rows.len() == self.settings.max_rows {
                 self.reached.insert("a row gives way");
-                self.remove(&self.oldest_first[0].clone());
+                self.drop_item(&self.oldest_first[0].clone());
             }
             self.rows.entry(id.into()).or_default();
             self.oldest_first.retain(|other| other != id);

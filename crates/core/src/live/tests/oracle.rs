@@ -106,7 +106,7 @@ fn random_events_leave_it_equal_to_the_model_and_to_its_restored_copy() {
         }
         reached.extend(model.reached);
     }
-    assert_eq!(reached.len(), 7, "{reached:?}");
+    assert_eq!(reached.len(), 8, "{reached:?}");
 }
 
 #[test]

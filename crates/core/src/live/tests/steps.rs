@@ -4,7 +4,9 @@ use crate::list::{End, Rows, go_on_if};
 use crate::live::{Event, LiveIndex};
 
 pub fn add(index: &mut LiveIndex, item: &str, seeds: &[&str], weight: f64, at: i64) -> usize {
-    index.learn(&Event::new(item.as_bytes(), seeds.iter().map(|seed| seed.as_bytes()), weight).unwrap(), at)
+    let seeds = seeds.iter().map(|seed| seed.as_bytes());
+    let event = Event::new(item.as_bytes(), seeds, weight, |id| index.keeps_out(id)).unwrap();
+    index.learn(&event, at)
 }
 
 pub fn row(index: &LiveIndex, id: &str) -> Vec<(String, f64)> {

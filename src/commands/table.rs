@@ -35,7 +35,7 @@ macro_rules! filters {
 
 macro_rules! feed_filters {
     () => {
-        "[SINCE unix_ms] [AFTER mark] [HIDE flag]... [ONLY flag]... [VERB verb]... [NOTIN key]..."
+        "[SINCE unix_ms] [AFTER mark] [HIDE flag]... [ONLY flag]... [VERB verb]... [NOTIN key]... [PERSUBJECT n]"
     };
 }
 

@@ -261,3 +261,17 @@ fn a_client_side_cache_is_told_when_a_stored_newsfeed_is_renewed() {
         }
     }
 }
+
+#[test]
+fn one_author_s_flood_leaves_room_for_the_others() {
+    let (_server, mut client) = start();
+    run(&mut client, "FOLLOW me quiet; FOLLOW me loud; POST quiet says hello AT 1");
+    client.run_all((2..602).map(|time| on_net(&format!("POST loud says {time} AT {time}"))));
+    for cache in [0, 9999] {
+        run(&mut client, &format!("CONFIG CACHE {cache}"));
+        assert!(seen(&mut client, "GET me").iter().all(|activity| activity.starts_with("loud")));
+        let expected = ["loud says 601", "loud says 600", "quiet says hello"]
+            .map(|seen| format!("{seen} by_connection"));
+        assert_eq!(seen(&mut client, "GET me PERSUBJECT 2"), expected);
+    }
+}

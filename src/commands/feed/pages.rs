@@ -78,6 +78,8 @@ fn take_filter<'a>(
         call.require_not_in_seconds("SINCE", filter.since)?;
     } else if args.option("AFTER")? {
         filter.after = parse_mark(args.bytes("AFTER")?)?;
+    } else if args.option("PERSUBJECT")? {
+        filter.per_subject = Some(args.integer("PERSUBJECT", 1..=isize::MAX as usize)?);
     } else if args.keyword("HIDE") {
         filter.hidden.push(name(args, "HIDE")?);
     } else if args.keyword("ONLY") {

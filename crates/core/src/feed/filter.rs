@@ -5,6 +5,7 @@ use super::flags::{Flags, Item, built_in_flag};
 use super::network::Network;
 use super::verbs::VerbSet;
 use crate::list::Filters;
+use ahash::AHashMap;
 use reco_base::error::{Error, Result};
 use std::collections::{BTreeSet, VecDeque};
 
@@ -19,6 +20,8 @@ pub struct Filter<'a> {
     pub hidden: Vec<&'a str>,
     pub only: Vec<&'a str>,
     pub verbs: Vec<&'a str>,
+    /// The most activities of one subject, among those that pass the other filters.
+    pub per_subject: Option<usize>,
 }
 
 /// Flags that a read names.
@@ -57,6 +60,7 @@ pub struct Sieve<'a> {
     only: Option<NamedFlags>,
     /// `NOTIN`: the entities that pass.
     names: &'a Filters<'a>,
+    per_subject: Option<usize>,
 }
 
 impl<'a> Sieve<'a> {
@@ -73,7 +77,7 @@ impl<'a> Sieve<'a> {
         {
             verbs.keep_only(&only.verbs);
         }
-        Self { network, verbs, hidden: hidden.built_in, only, names }
+        Self { network, verbs, hidden: hidden.built_in, only, names, per_subject: filter.per_subject }
     }
 
     #[inline]
@@ -107,6 +111,15 @@ impl<'a> Sieve<'a> {
         Ok(())
     }
 
+    /// Counts an activity that has passed the other filters, and gives false if its subject has enough.
+    #[inline]
+    fn fits_its_subject(&self, item: Item, counts: &mut AHashMap<u32, usize>) -> bool {
+        let Some(most) = self.per_subject else { return true };
+        let count = counts.entry(self.network.activities[item.activity].subject).or_default();
+        *count += 1;
+        *count <= most
+    }
+
     /// The items that pass, for a reader that needs at least `wanted` of them. If a key cannot be read,
     /// they end there, and `failure` says why.
     #[inline]
@@ -119,7 +132,8 @@ impl<'a> Sieve<'a> {
         let mut items = items.filter(|&item| self.has_wanted_flags(item));
         let mut batch = VecDeque::new();
         let (mut missing, mut margin) = (wanted, *BATCH.start());
-        std::iter::from_fn(move || {
+        let mut counts_by_subject = AHashMap::new();
+        let unblocked = std::iter::from_fn(move || {
             if self.names.is_empty() {
                 return items.next();
             }
@@ -136,6 +150,7 @@ impl<'a> Sieve<'a> {
                 margin = (2 * margin).min(*BATCH.end());
             }
             batch.pop_front()
-        })
+        });
+        unblocked.filter(move |&item| self.fits_its_subject(item, &mut counts_by_subject))
     }
 }

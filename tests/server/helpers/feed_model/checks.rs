@@ -22,6 +22,7 @@ impl Model {
         let (hidden, only, verbs) =
             (several(7, "HIDE", &FLAGS), several(9, "ONLY", &FLAGS), several(7, "VERB", &VERBS));
         let mut query = Query { viewer, hidden, only, verbs, group: "SUBJECT", ..Query::default() };
+        query.per_subject = option(rng, read, 4, "PERSUBJECT", &[1, 2, 5]);
         let since = some_time(rng);
         query.since = option(rng, read, 5, "SINCE", &[since]).unwrap_or(0);
         if let Some((mark, posts)) = rng.choice(self.marks.iter().rev().take(30))

@@ -63,6 +63,7 @@ pub struct Query {
     pub only: Vec<Name>,
     pub verbs: Vec<Name>,
     pub blocked: Vec<Name>,
+    pub per_subject: Option<usize>,
     pub hydrates: bool,
 }
 
@@ -171,6 +172,12 @@ impl Model {
         let mut feed =
             if query.is_log { self.log(query.viewer, query.visitor) } else { self.newsfeed(query.viewer) };
         feed.retain(|activity| self.passes(activity, query));
+        let mut subjects = Vec::new();
+        feed.retain(|activity| {
+            subjects.push(activity.triple[0]);
+            let count = subjects.iter().filter(|&&subject| subject == activity.triple[0]).count();
+            query.per_subject.is_none_or(|most| count <= most)
+        });
         if !query.is_log {
             feed.truncate(self.length);
         }

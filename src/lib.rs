@@ -73,5 +73,6 @@ fn event(keyspace: &mut Keyspace, event: Event) {
 fn info(context: &Context, info: &Info) {
     jobs::describe_jobs(context, info);
     keys::describe_lookups(info);
+    info.field("pages_cut_short", commands::pages_cut_short());
     info.field("feed_cache_bytes", reco_core::feed::bytes_cached());
 }

@@ -140,17 +140,22 @@ pub fn run() {
         "MERGE RRF NOTIN bought IN instock",
         "MERGE SUM NOTIN few",
         "MERGE RRF NOTIN few",
+        "NOTIN bought IN instock",
     ];
     let ours = ours.map(|options| Workload::of(shoppers.iter().map(|seeds| recommend(seeds, options))));
     let (unions, scripts) = (
         Workload::new(shoppers.iter().map(|seeds| union(seeds))),
         Workload::of(shoppers.iter().map(|seeds| scripted(&script, seeds))),
     );
-    let [sum, rrf, sum_filtered, rrf_filtered, sum_of_few, rrf_of_few, unions, scripts] =
-        cpu_micros(&server, [&ours[0], &ours[1], &ours[2], &ours[3], &ours[4], &ours[5], &unions, &scripts]);
+    let [sum, rrf, sum_filtered, rrf_filtered, sum_of_few, rrf_of_few, default_filtered, unions, scripts] =
+        cpu_micros(
+            &server,
+            [&ours[0], &ours[1], &ours[2], &ours[3], &ours[4], &ours[5], &ours[6], &unions, &scripts],
+        );
     compare("`RECOMMEND`, against `ZUNIONSTORE` and `ZREVRANGE`", &sum, &unions, "µs");
     compare("`RECOMMEND`, against Lua over the row keys", &sum, &scripts, "µs");
     state("with `NOTIN` and `IN` on sets of a million", &sum_filtered, "µs");
+    state("the same with the default merge, which normalises", &default_filtered, "µs");
     state("with `MERGE RRF`", &rrf, "µs");
     relate("`MERGE RRF` with both filters, over `MERGE SUM` with them", &rrf_filtered, &sum_filtered, "µs");
     relate("the same with only `NOTIN` on a set of 50", &rrf_of_few, &sum_of_few, "µs");

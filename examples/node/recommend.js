@@ -29,7 +29,7 @@ console.log("top 2:", top.map(([id, score]) => `${id} (${score})`).join(", "));
 console.log("rank of 999:", rank);
 
 const viewed = ["101", "103"];
-const source = [report.index, "SEEDS", String(viewed.length), ...viewed];
+const source = [report.index, "SEEDS", String(viewed.length), ...viewed, "DECAY", "0.75"];
 /** @type {Pick[]} */
 const picks = await redis.sendCommand(["RECO.RECOMMEND", ...source, "COUNT", "2", "EXPLAIN"]);
 for (const { id, score, from } of picks) {

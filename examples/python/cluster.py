@@ -28,7 +28,8 @@ def main(url: str) -> None:
         send = cluster.execute_command
         for item in (101, 201, 301):
             print(f"like {item}:", send("RECO.TOPN", f"item:similar:swing:{item}", 2))
-        print("blend:", send("RECO.RECOMMEND", report["index"], "SEEDS", 2, 101, 103, "COUNT", 2))
+        seeds = ("SEEDS", 2, 101, 103, "DECAY", 0.75)
+        print("blend:", send("RECO.RECOMMEND", report["index"], *seeds, "COUNT", 2))
 
 
 if __name__ == "__main__":

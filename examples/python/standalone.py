@@ -38,7 +38,7 @@ def main(url: str) -> None:
         print("rank of 999:", send("RECO.RANK", "like:101", 999))
 
         # Scores have another shape in each protocol, and JSON has one.
-        blend = ("similar", "SEEDS", 2, 101, 103, "COUNT", 2, "EXPLAIN", "JSON")
+        blend = ("similar", "SEEDS", 2, 101, 103, "DECAY", 0.75, "COUNT", 2, "EXPLAIN", "JSON")
         for pick in json.loads(send("RECO.RECOMMEND", *blend)):
             seeds = " and ".join(seed for _key, seed, _score in pick["from"])
             print(f"{pick['id']} scores {pick['score']:.2f} because of {seeds}")

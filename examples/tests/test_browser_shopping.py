@@ -18,7 +18,7 @@ def test_viewing_an_item_changes_the_picks_and_gives_the_reason(page):
     )
     click(page, "For you", "link")
     first = page.locator(".picks .card").first
-    expect(first.locator(".name")).to_have_text("Smoky breakfast")
+    expect(first.locator(".name")).to_have_text("Midnight mug")
     expect(first.locator("small")).to_have_text("Because you viewed Speckled mug")
 
 

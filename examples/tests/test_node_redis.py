@@ -32,8 +32,8 @@ def test_the_example_loads_and_blends(server):
         "loaded 7 rows into related",
         "top 2: 201 (0.91), 102 (0.84)",
         "rank of 999: null",
-        "201 scores 1.57 because of 101 and 103",
-        "102 scores 1.55 because of 101 and 103",
+        "201 scores 1.70 because of 101 and 103",
+        "102 scores 1.67 because of 101 and 103",
     ]
 
 

@@ -21,8 +21,8 @@ def test_the_example_prints_the_same_in_each_protocol(server, protocol):
         "row: [[201,0.91],[102,0.84],[202,0.62],[302,0.35]]",
         "top 2: ['201', '102']",
         "rank of 999: None",
-        "201 scores 1.57 because of 101 and 103",
-        "102 scores 1.55 because of 101 and 103",
+        "201 scores 1.70 because of 101 and 103",
+        "102 scores 1.67 because of 101 and 103",
         "in stock and under 20: ['102', '302']",
         "viewed with 101: ['301']",
     ]

@@ -15,4 +15,5 @@ mod recommend;
 mod seeds;
 mod table;
 
+pub use recommend::pages_cut_short;
 pub use table::TABLE;

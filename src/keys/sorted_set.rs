@@ -104,6 +104,10 @@ impl SortedList for SortedSet<'_> {
         Ok(start..end.max(start))
     }
 
+    fn can_find(&self) -> bool {
+        ZREVRANK.is_present()
+    }
+
     fn can_jump(&self) -> bool {
         [&ZRANK, &ZREVRANK, &ZRANGE, &ZREVRANGE].iter().all(|command| command.is_present())
     }

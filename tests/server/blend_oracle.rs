@@ -41,10 +41,16 @@ struct Shop {
 impl Shop {
     fn random(rng: &mut Rng) -> Self {
         let items = rng.choice([12, 300, 900]).unwrap();
+        let lowest = rng.choice([-2, 0]).unwrap();
         let mut list = |longest: usize, is_scored: bool| -> List {
-            let entry =
-                |rng: &mut Rng| (id(rng.usize(..items)), is_scored.then(|| f64::from(rng.i8(-2..9)) / 4.0));
-            (0..rng.usize(1..longest)).map(|_| entry(rng)).collect()
+            let unit = rng.choice([0.25, 0.25, 0.001, 3.0]).unwrap();
+            // Some long lists turn negative only past their depth.
+            let lowest_at = |place: usize| if place > 300 { -2 } else { lowest };
+            let len = rng.usize(1..longest);
+            let entry = |place| {
+                (id(rng.usize(..items)), is_scored.then(|| f64::from(rng.i8(lowest_at(place)..9)) * unit))
+            };
+            (0..len).map(entry).collect()
         };
         let versions = [(); 2]
             .map(|()| (0..10).map(|seed| (id(seed), list(if seed < 8 { 50 } else { 500 }, true))).collect());
@@ -92,7 +98,7 @@ impl Shop {
     fn random_source(&self, rng: &mut Rng, is_fallback: bool, merge: &str) -> (Source, String) {
         let weight = [1.0, 1.0, 2.0, 0.7, -1.0, 0.0][rng.usize(..if merge == "INTERLEAVE" { 3 } else { 6 })];
         let depth = rng.choice([None, None, Some(5), Some(200)]).unwrap();
-        let min_score = rng.choice([None, None, None, Some(0.004), Some(1.0)]).unwrap();
+        let min_score = rng.choice([None, None, None, None, Some(-0.3), Some(0.004), Some(1.0)]).unwrap();
         let single =
             |key: &str, list: &List| (key.to_owned(), String::new(), vec![(None, 1.0, list.clone())], None);
         let (key, mut words, lists, kept_seeds) = match rng.u8(..8) {
@@ -102,20 +108,38 @@ impl Shop {
             3 => single("item:similar:a:8", &self.versions[1]["8"]),
             _ => self.random_seeds(rng),
         };
-        let reads_on = depth.is_none() && (words.is_empty() || words.starts_with("OF"));
+        let (names_the_page, is_decayed) = (words.starts_with("OF"), words.contains("DECAY"));
+        let reads_on = depth.is_none() && (words.is_empty() || names_the_page);
+        let is_sorted = key == "z" || key == "board";
         words = format!(
             "{key} {words} WEIGHT {weight}{}{}",
             option("DEPTH", depth),
             option("MINSCORE", min_score)
         );
         let (depth, min_score) = (depth.unwrap_or(200), min_score.unwrap_or(f64::NEG_INFINITY));
-        (Source { key, is_fallback, lists, weight, depth, reads_on, min_score, kept_seeds }, words)
+        (
+            Source {
+                key,
+                is_fallback,
+                lists,
+                weight,
+                depth,
+                reads_on,
+                min_score,
+                kept_seeds,
+                is_decayed,
+                names_the_page,
+                is_sorted,
+            },
+            words,
+        )
     }
 
     fn random_seeds(&self, rng: &mut Rng) -> Seeded {
         let seedings: [(&str, &[(&str, f64)]); _] = [
             ("OF 9", &[("9", 1.0)]),
             ("OF 8", &[("8", 1.0)]),
+            ("OF 1", &[("1", 1.0)]),
             ("RECENT viewed 4", &[("1", 1.0), ("2", 1.0), ("11", 1.0)]),
             ("RECENT liked 2", &[("4", 1.0), ("5", 1.0)]),
             ("RECENT basket 3", &[("10", 1.0), ("2", 1.0), ("5", 1.0)]),
@@ -182,7 +206,8 @@ fn random_factor(rng: &mut Rng, query: &mut String) -> Option<OfId<'static, f64>
         (".margin", Box::new(|id| field(id, "margin").unwrap_or(1.0))),
         ("2+0.5*(.stock==1)", of_stock(|stock| if stock == 1.0 { 2.5 } else { 2.0 })),
         ("(.stock>1)/2", of_stock(|stock| if stock > 1.0 { 0.5 } else { 0.0 })),
-        ("1-2*!.stock", of_stock(|stock| if stock == 0.0 { -1.0 } else { 1.0 })),
+        ("1-2*!.stock", Box::new(|id| if field(id, "stock").unwrap_or(0.0) == 0.0 { -1.0 } else { 1.0 })),
+        ("2*.margin??0.125", Box::new(|id| 2.0 * field(id, "margin").unwrap_or(0.125))),
     ];
     let (expression, factor) = factors.into_iter().nth(rng.usize(..8))?;
     *query += &format!(" FACTOR {expression}");
@@ -218,7 +243,7 @@ fn random_pins(shop: &Shop, rng: &mut Rng, query: &mut String) -> Vec<(usize, St
 }
 
 fn random_call(shop: &Shop, rng: &mut Rng) -> (Model<'static>, String) {
-    let merge = rng.choice(["SUM", "MAX", "RRF", "RRF", "INTERLEAVE"]).unwrap();
+    let merge = rng.choice(["SUM", "SUM", "MAX", "RRF", "RRF", "INTERLEAVE"]).unwrap();
     let (mut sources, mut query) = (Vec::new(), String::from("RECO.RECOMMEND"));
     for at in 0..rng.usize(1..6) {
         let joint = if at == 0 { "" } else { rng.choice(["AND", "AND", "ELSE"]).unwrap() };
@@ -227,15 +252,19 @@ fn random_call(shop: &Shop, rng: &mut Rng) -> (Model<'static>, String) {
         query += &format!(" {joint} {words}");
     }
     let is_alone = sources.iter().filter(|source| !source.is_fallback).count() == 1;
-    if merge != if is_alone { "SUM" } else { "RRF" } {
+    let is_default = merge == "SUM" && rng.bool();
+    if !is_default {
         query += &format!(" MERGE {merge}");
     }
-    let normalize = !some_of(vec![("NORMALIZE", ())], 50, rng, &mut query).is_empty();
+    let is_asked_to_normalize = !some_of(vec![("NORMALIZE", ())], 40, rng, &mut query).is_empty();
+    let normalize = is_asked_to_normalize || (is_default && !is_alone);
     let filters = random_filters(rng, &mut query);
+    let among =
+        query.contains("AMONG").then(|| Box::new(|id: &str| number(id).is_multiple_of(8)) as OfId<bool>);
     let factor = if merge == "INTERLEAVE" { None } else { random_factor(rng, &mut query) };
     let caps = random_caps(rng, &mut query);
     let pins = random_pins(shop, rng, &mut query);
-    (Model { sources, merge, normalize, filters, factor, caps, pins }, query + " ATTRS products")
+    (Model { sources, merge, normalize, filters, among, factor, caps, pins }, query + " ATTRS products")
 }
 
 #[test]
@@ -243,12 +272,14 @@ fn random_blends_agree_with_a_brute_force_model() {
     let server = Server::start();
     let mut client = Client::connect(server.port, 3);
     let (mut read_on, mut pinned, mut multiplied) = (0, 0, 0);
-    for mut rng in rounds(20) {
+    let mut by_place_and_not = [0, 0];
+    for mut rng in rounds(30) {
         let shop = Shop::random(&mut rng);
         shop.store(&mut client);
         for _ in 0..50 {
             let (model, query) = random_call(&shop, &mut rng);
             let all = model.explained();
+            by_place_and_not[usize::from(!model.counts_by_place(&model.sources[0], false))] += 1;
             for (offset, count) in [(0, 3), (rng.usize(..5), 10), (rng.usize(..300), 10), (0, 1000)] {
                 let page = || all.iter().skip(offset).take(count);
                 let query = format!("{query} OFFSET {offset} COUNT {count} EXPLAIN");
@@ -265,6 +296,7 @@ fn random_blends_agree_with_a_brute_force_model() {
             }
         }
     }
+    assert!(by_place_and_not.iter().all(|&calls| calls > 100), "{by_place_and_not:?}");
     assert!(
         read_on.min(pinned).min(multiplied) > 100,
         "{read_on} read on, {pinned} pinned, {multiplied} multiplied"

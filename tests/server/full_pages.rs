@@ -30,22 +30,27 @@ fn pages_of_a_long_list_follow_on_from_each_other() {
 }
 
 #[test]
-fn reading_on_is_never_the_cause_of_a_refusal() {
+fn reading_on_counts_the_pages_that_a_limit_cuts_short_and_fails_for_a_broken_source() {
     let server = Server::with("rename-command ZREVRANGE \"\"");
     let mut client = server.client();
     add_sorted_set(&mut client, "z", 260_000);
     client.run("ZADD rare 0 7 0 249999 0 250000");
-    assert_eq!(client.run("RECO.RECOMMEND z IN rare"), json!(["7", "249999"]));
+    assert_eq!(client.run("RECO.RECOMMEND z IN rare"), json!(["7", "249999", "250000"]));
+    assert_eq!(client.stat("reco_pages_cut_short"), 0.0);
+    assert_eq!(client.run("RECO.RECOMMEND z IN rare ATTRS none FACTOR 1"), json!(["7", "249999"]));
+    assert_eq!(client.stat("reco_pages_cut_short"), 1.0);
     assert_eq!(client.run("RECO.RECOMMEND z AMONG 2 259999 7"), json!(["7", "259999"]));
 
     let broken = format!("{},oops", json!((0..300).collect::<Vec<_>>()).to_string().trim_end_matches(']'));
     client.run(&("SET broken", broken));
-    assert_eq!(client.run("RECO.RECOMMEND broken OFFSET 298"), json!(["298", "299"]));
+    assert_eq!(client.run("RECO.RECOMMEND broken COUNT 1"), json!(["0"]));
+    client.fails("RECO.RECOMMEND broken OFFSET 298", "WRONGTYPE");
 
     client.run_all((0..3000).map(|id| format!(r#"HSET products {id} {{"n":{id}}}"#)));
     let long_input =
         |call: &str| (format!("{call} ATTRS products FILTER .n%300==0||$q==1 PARAM q"), "x".repeat(100_000));
     assert_eq!(client.run(&long_input("RECO.RECOMMEND z")), json!(["0", "300"]));
+    assert_eq!(client.stat("reco_pages_cut_short"), 2.0);
     for call in ["RECO.RECOMMEND z DEPTH 9000", "RECO.TOPN z 9"] {
         client.fails(&long_input(call), "at most 50000000 bytes of attributes and expressions");
     }

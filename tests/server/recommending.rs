@@ -10,11 +10,7 @@ fn random_sums_and_maxima_equal_zunionstore() {
     for mut rng in rounds(30) {
         client.run("FLUSHALL");
         let score = |rng: &mut fastrand::Rng| {
-            if rng.u8(..20) == 0 {
-                [f64::INFINITY, f64::NEG_INFINITY][rng.usize(..2)]
-            } else {
-                rng.f64() - 0.3
-            }
+            if rng.u8(..20) == 0 { f64::INFINITY } else { rng.f64() }
         };
         client.run_all(
             (0..100).map(|at| format!("ZADD {} {} {}", ["a", "b"][at % 2], score(&mut rng), rng.u8(..60))),
@@ -93,4 +89,61 @@ fn replies_keys_errors_and_limits() {
     }
     client.run(&("SET long", json!(vec![1; 250_001]).to_string()));
     client.fails("RECO.RECOMMEND long DEPTH 999999", "at most 250000 entries");
+}
+
+fn with_index(file: &str) -> (Server, Client) {
+    let server = Server::start();
+    let mut client = Client::connect(server.port, 3);
+    client.run(&("RECO.LOAD index f DATA", file));
+    (server, client)
+}
+
+#[test]
+fn and_gives_each_source_its_weight_whatever_its_scale() {
+    let (_server, mut client) = with_index("1,a,20\n1,b,15\n1,c,10\n2,x,0.004\n2,y,0.003\n");
+    let page = client.run("RECO.RECOMMEND index OF 1 WEIGHT 1.2 AND index OF 2 WITHSCORES");
+    assert_eq!(page, json!([["a", 1.2], ["x", 1.0], ["b", 1.2 * 0.75], ["y", 0.75], ["c", 0.6]]));
+}
+
+#[test]
+fn under_decay_the_newest_view_leads_whatever_the_scale_of_its_row() {
+    let (_server, mut client) = with_index("old,a,20\nold,b,10\nnew,x,0.004\nnew,y,0.002\n");
+    let mut page =
+        |options: &str| client.run(&format!("RECO.RECOMMEND index SEEDS 2 new old {options} WITHSCORES"));
+    assert_eq!(page("DECAY 0.75"), json!([["x", 1.0], ["a", 0.75], ["y", 0.5], ["b", 0.375]]));
+    assert_eq!(page("DECAY 0.75 MINSCORE 0.003"), json!([["x", 1.0], ["a", 0.75], ["b", 0.375]]));
+    assert_eq!(page("COUNT 1"), json!([["a", 20.0]]));
+}
+
+#[test]
+fn negative_scores_count_by_place_unless_the_call_is_one_plain_list() {
+    let (_server, mut client) = with_index("1,a,-1\n1,both,-2\n2,x,4\n2,both,3\n2,y,-9\n");
+    client.run(r#"HSET products both {"lift":3}"#);
+    let mut page =
+        |call: &str| client.run(&format!("RECO.RECOMMEND index {call} ATTRS products COUNT 2 WITHSCORES"));
+    assert_eq!(page("OF 1"), json!([["a", -1.0], ["both", -2.0]]));
+    assert_eq!(page("OF 1 FACTOR .lift"), json!([["both", 1.5], ["a", 1.0]]));
+    assert_eq!(page("SEEDS 2 1 2 DECAY 0.75"), json!([["a", 1.0], ["both", 0.875]]));
+    assert_eq!(page("SEEDS 2 1 2 MINSCORE 0"), json!([["x", 4.0], ["both", 3.0]]));
+}
+
+#[test]
+fn a_seed_that_one_source_keeps_stays_unless_another_names_it_with_of() {
+    let (_server, mut client) = with_index("1,a,0.5\n1,b,0.25\n2,c,0.25\n");
+    client.run("RPUSH viewed 1 2");
+    let mut page = |fallback: &str| {
+        client.run(&format!("RECO.RECOMMEND index RECENT viewed 9 KEEPSEEDS 3 ELSE index {fallback} COUNT 2"))
+    };
+    assert_eq!([page("RECENT viewed 9"), page("OF 1")], [json!(["1", "2"]), json!(["2", "a"])]);
+}
+
+#[test]
+fn among_several_sources_a_source_s_option_comes_before_those_of_the_call() {
+    let (_server, mut client) = with_index("1,a,0.5\n1,b,0.25\n");
+    let error = client.fails("RECO.RECOMMEND index OF 1 ELSE b notin seen COUNT 3 minscore 0.6", "MINSCORE");
+    assert!(error.contains(r#"apply to "b" alone"#) && error.contains("before NOTIN"), "{error}");
+    client.fails("RECO.RECOMMEND index COUNT 3 OF 1 AND b", "OF is an option of one source");
+    for call in ["index NOTIN seen OF 1 MINSCORE 0.5", "b NOTIN seen ELSE index OF 1 MINSCORE 0.5"] {
+        assert_eq!(client.run(&format!("RECO.RECOMMEND {call}")), json!(["a"]));
+    }
 }

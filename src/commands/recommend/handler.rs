@@ -9,6 +9,14 @@ use reco_base::error::Result;
 use reco_base::json::json_if;
 use reco_core::recommend::{Blend, Factor, GroupCap};
 use reco_server::Call;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+static PAGES_CUT_SHORT: AtomicU64 = AtomicU64::new(0);
+
+/// How many pages have been short because reading on met a limit.
+pub fn pages_cut_short() -> u64 {
+    PAGES_CUT_SHORT.load(Relaxed)
+}
 
 /// `RECO.RECOMMEND source [AND source]… [ELSE source]… [options]`
 pub fn recommend(call: &mut Call) -> Result<()> {
@@ -34,7 +42,7 @@ pub fn recommend(call: &mut Call) -> Result<()> {
     let blend = Blend {
         sources: sources.iter().map(OpenSource::source).collect(),
         merge: query.merge(),
-        normalize: query.normalize,
+        normalize: query.normalizes(),
         filters: &filters,
         factor: factor.as_ref().map(|factor| factor as &dyn Factor),
         caps: &caps,
@@ -44,9 +52,12 @@ pub fn recommend(call: &mut Call) -> Result<()> {
         explain: query.explain,
     };
     let page = blend.run()?;
+    if page.was_cut_short {
+        PAGES_CUT_SHORT.fetch_add(1, Relaxed);
+    }
     call.reply(json_if(
         query.as_json,
-        PageReply { query: &query, blend: &blend, attributes: shown, page: &page },
+        PageReply { query: &query, blend: &blend, attributes: shown, page: &page.items },
     ))
 }
 

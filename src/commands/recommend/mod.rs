@@ -5,4 +5,4 @@ mod query;
 mod reply;
 mod source;
 
-pub use handler::recommend;
+pub use handler::{pages_cut_short, recommend};

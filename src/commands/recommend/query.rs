@@ -21,7 +21,7 @@ pub enum Grouping<'a> {
 pub struct RecommendQuery<'a> {
     pub sources: Vec<SourceArgs<'a>>,
     merge: Option<Merge>,
-    pub normalize: bool,
+    normalize: bool,
     pub filters: FilterArgs<'a>,
     pub attributes: AttributeArgs<'a>,
     pub factor: Option<&'a [u8]>,
@@ -39,18 +39,35 @@ impl<'a> RecommendQuery<'a> {
     pub fn parse(args: &mut Args<'a>) -> Result<Self> {
         let mut query = Self { count: DEFAULT_COUNT, ..Self::default() };
         let mut source = SourceArgs::parse(args, "key")?;
-        while args.more() {
+        // The first option of the whole call since the current source's key.
+        let mut of_the_call = None;
+        let mut misplaced = None;
+        while let Some(word) = args.peek() {
             if let Some(joint) = ["AND", "ELSE"].into_iter().find(|joint| args.keyword(joint)) {
                 query.sources.push(source);
                 source = SourceArgs::parse(args, joint)?;
+                of_the_call = None;
                 if query.sources.len() == MOST_SOURCES {
                     fail!("AND and ELSE may join at most {MOST_SOURCES} sources");
                 }
-            } else if !source.take(args)? && !query.filters.take(args)? && !query.attributes.take(args)? {
-                query.take_option(args)?;
+            } else if source.take(args)? {
+                misplaced = misplaced.or(of_the_call.map(|before| (word, before, source.key)));
+            } else {
+                if !query.filters.take(args)? && !query.attributes.take(args)? {
+                    query.take_option(args)?;
+                }
+                of_the_call.get_or_insert(word);
             }
         }
         query.sources.push(source);
+        if let Some((option, before, key)) = misplaced.filter(|_| query.sources.len() > 1) {
+            let [option, before] = [option, before].map(|word| String::from_utf8_lossy(word).to_uppercase());
+            fail!(
+                "{option} is an option of one source, and here it would apply to {} alone; put it after the key of \
+                 each source that it is for, and before {before}, which is an option of the whole call",
+                quoted(key.bytes())
+            );
+        }
         args.exclusive("WITHSCORES", "EXPLAIN")?;
         query.sources.iter().try_for_each(SourceArgs::require_seeds_for_their_options)?;
         if query.merge == Some(Merge::Interleave) {
@@ -64,7 +81,12 @@ impl<'a> RecommendQuery<'a> {
     }
 
     pub fn merge(&self) -> Merge {
-        self.merge.unwrap_or(if self.merged_sources().count() == 1 { Merge::Sum } else { Merge::Rrf })
+        self.merge.unwrap_or(Merge::Sum)
+    }
+
+    /// Without `MERGE`, sources that score on different scales still count alike.
+    pub fn normalizes(&self) -> bool {
+        self.normalize || (self.merge.is_none() && self.merged_sources().count() > 1)
     }
 
     fn require_turns(&self) -> Result<()> {

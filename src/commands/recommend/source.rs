@@ -144,6 +144,7 @@ impl<'a> OpenSource<'a> {
             reads_on: self.args.depth.is_none() && matches!(self.args.seeds, None | Some(Seeding::Of(_))),
             min_score: self.args.min_score.unwrap_or(f64::NEG_INFINITY),
             kept_seeds: self.args.kept_seeds,
+            names_the_page: matches!(self.args.seeds, Some(Seeding::Of(_))),
         }
     }
 
@@ -152,6 +153,10 @@ impl<'a> OpenSource<'a> {
             Some(Seeding::Of(id)) => vec![id.bytes()],
             _ => self.seeds.ids().collect(),
         };
-        Seeds::distinct(&ids, self.args.boosts.as_deref()).decayed(self.args.decay.unwrap_or(1.0))
+        let seeds = Seeds::distinct(&ids, self.args.boosts.as_deref());
+        match self.args.decay {
+            Some(decay) => seeds.decayed(decay),
+            None => seeds,
+        }
     }
 }

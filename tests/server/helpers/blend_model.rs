@@ -16,6 +16,11 @@ pub struct Source {
     pub reads_on: bool,
     pub min_score: f64,
     pub kept_seeds: Option<f64>,
+    pub is_decayed: bool,
+    /// It has `OF`.
+    pub names_the_page: bool,
+    /// A sorted set or a board, in whose tail only the ids of `AMONG` are read.
+    pub is_sorted: bool,
 }
 
 pub type OfId<'a, T> = Box<dyn Fn(&str) -> T + 'a>;
@@ -27,6 +32,7 @@ pub struct Model<'a> {
     pub merge: &'a str,
     pub normalize: bool,
     pub filters: Vec<OfId<'a, bool>>,
+    pub among: Option<OfId<'a, bool>>,
     pub factor: Option<OfId<'a, f64>>,
     pub caps: Vec<Cap<'a>>,
     pub pins: Vec<(usize, String)>,
@@ -46,11 +52,29 @@ fn sorted(mut items: Vec<Item>) -> Vec<Item> {
     items
 }
 
+struct Entry<'a> {
+    id: &'a str,
+    stored: f64,
+    /// From 1.
+    place: f64,
+}
+
+/// Those before the source's depth, or those past it.
+fn entries_of<'a>(list: &'a List, source: &Source, is_tail: bool) -> Vec<Entry<'a>> {
+    let entry = |((id, score), place): (&'a (String, Option<f64>), u32)| {
+        let place = f64::from(place);
+        Entry { id, stored: score.unwrap_or(1.0 / place), place }
+    };
+    let all = list.iter().zip(1..).map(entry);
+    if is_tail { all.skip(source.depth).collect() } else { all.take(source.depth).collect() }
+}
+
 impl Model<'_> {
     fn passes(&self, id: &str) -> bool {
-        let dropping = self.sources.iter().filter(|source| source.kept_seeds.is_none());
-        let is_dropped_seed =
-            dropping.flat_map(|source| &source.lists).any(|list| list.0.as_deref() == Some(id));
+        let has_seed = |source: &&Source| source.lists.iter().any(|list| list.0.as_deref() == Some(id));
+        let (keeping, dropping): (Vec<_>, Vec<_>) =
+            self.sources.iter().filter(has_seed).partition(|source| source.kept_seeds.is_some());
+        let is_dropped_seed = dropping.iter().any(|source| source.names_the_page || keeping.is_empty());
         !is_dropped_seed && self.filters.iter().all(|passes| passes(id))
     }
 
@@ -60,30 +84,47 @@ impl Model<'_> {
         item.from.extend(new.from);
     }
 
+    /// Whether the entries before a source's depth, or those past it, have a negative score that counts.
+    fn reads_a_negative(&self, source: &Source, is_tail: bool) -> bool {
+        let among = self.among.as_ref().filter(|_| is_tail && source.is_sorted);
+        let entries = source.lists.iter().flat_map(|(.., list)| entries_of(list, source, is_tail));
+        let mut read = entries.filter(|entry| among.is_none_or(|is_among| is_among(entry.id)));
+        read.any(|entry| entry.stored < 0.0 && entry.stored >= source.min_score)
+    }
+
+    pub fn counts_by_place(&self, source: &Source, is_tail: bool) -> bool {
+        let lists: usize = self.sources.iter().map(|source| source.lists.len()).sum();
+        let of_head = self.reads_a_negative(source, false) && (lists > 1 || self.factor.is_some());
+        of_head || (is_tail && self.factor.is_some() && self.reads_a_negative(source, true))
+    }
+
     /// In the order in which they are first read.
     fn read(&self, source: &Source, is_tail: bool) -> Vec<Item> {
         let mut items = Vec::new();
+        let by_place = self.counts_by_place(source, is_tail);
+        let is_scaled = source.is_decayed && !self.reads_a_negative(source, false);
         for (seed, boost, list) in &source.lists {
-            let scored = list
-                .iter()
-                .zip(1..)
-                .map(|((id, score), place)| (id, score.unwrap_or(1.0 / f64::from(place))));
-            let mut entries: Vec<_> = if is_tail {
-                scored.skip(source.depth).collect()
-            } else {
-                scored.take(source.depth).collect()
+            let best = entries_of(list, source, false).iter().map(|entry| entry.stored).reduce(f64::max);
+            let counted = |stored: f64, place: f64| match best {
+                _ if by_place => 1.0 / place,
+                Some(best) if is_scaled && best > 0.0 => stored / best,
+                _ => stored,
             };
-            if let (Some(seed), Some(weight)) =
-                (seed, source.kept_seeds.filter(|&weight| weight > 0.0 && !is_tail))
-                && let Some(best) = entries.iter().map(|entry| entry.1).reduce(f64::max)
+            let mut entries = Vec::new();
+            if let (Some(seed), Some(best), Some(weight)) = (seed, best, source.kept_seeds)
+                && weight > 0.0
+                && !is_tail
             {
-                entries.insert(0, (seed, weight * best));
+                entries.push((&seed[..], weight * best, weight * counted(best, 1.0)));
+            }
+            for Entry { id, stored, place } in entries_of(list, source, is_tail) {
+                entries.push((id, stored, counted(stored, place)));
             }
             let mut seen = HashSet::new();
-            for (id, score) in entries {
-                if score >= source.min_score && self.passes(id) && seen.insert(id) {
+            for (id, stored, score) in entries {
+                if stored >= source.min_score && self.passes(id) && seen.insert(id) {
                     let from = vec![json!([source.key, seed, score])];
-                    self.add(&mut items, Item { id: id.clone(), score: boost * score, factor: 1.0, from });
+                    self.add(&mut items, Item { id: id.into(), score: boost * score, factor: 1.0, from });
                 }
             }
         }

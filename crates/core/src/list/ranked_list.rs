@@ -90,6 +90,11 @@ pub trait SortedList {
     /// The positions, from the top, of the entries with such scores.
     fn positions_of(&self, scores: ScoreRange) -> Result<Range<usize>>;
 
+    /// False if `find` from the top may be refused.
+    fn can_find(&self) -> bool {
+        true
+    }
+
     /// False if `find`, or a scan from far down, may be refused. A filtered read then scans from the end.
     fn can_jump(&self) -> bool {
         true

@@ -5,17 +5,17 @@ use super::items::Items;
 use super::merge::{self, Totals};
 use super::offering::offer;
 use super::reading_on::read_on;
-use super::request::{Blend, Merge, Reason, Recommendation, Source};
+use super::request::{Blend, Merge, Page, Reason, Recommendation};
 use super::scored::Scored;
 use super::selection::{Placed, Selection};
-use reco_base::error::Result;
+use super::summation::read_source;
+use reco_base::error::{Code, Result};
 use smallvec::SmallVec;
 
 impl Blend<'_> {
-    pub fn run(&self) -> Result<Vec<Recommendation>> {
-        let lists = self.sources.iter().map(Source::list_count).sum();
-        let mut items = Items::new(self.filters, lists, self.explain);
-        for seed in self.sources.iter().flat_map(Source::dropped_seeds) {
+    pub fn run(&self) -> Result<Page> {
+        let mut items = Items::new(self.filters, self.list_count(), self.explain);
+        for seed in self.dropped_seeds() {
             items.ban(seed);
         }
         let mut selection = Selection::new(self, &items)?;
@@ -23,7 +23,7 @@ impl Blend<'_> {
         let is_fallback = |source: &usize| self.sources[*source].is_fallback;
         let mut read = SmallVec::<[Scored; 4]>::new();
         for source in (0..self.sources.len()).filter(|source| !is_fallback(source)) {
-            read.push(Scored::read(self, source, &mut items)?);
+            read.push(read_source(self, source, &mut items)?);
         }
         self.offer_merged(&read, &mut items, &mut selection)?;
 
@@ -31,19 +31,20 @@ impl Blend<'_> {
             if selection.is_full() {
                 break;
             }
-            let fallback = Scored::read(self, source, &mut items)?;
+            let fallback = read_source(self, source, &mut items)?;
             offer(fallback.best_first(), self.factor, &mut items, &mut selection)?;
             read.push(fallback);
         }
 
         read.sort_by_key(|head| head.source);
-        for head in &read {
-            // A rule that has reached a limit ends the page here, and does not refuse it.
-            if read_on(self, head, &mut items, &mut selection).is_err() {
-                break;
-            }
-        }
-        Ok(self.recommendations(&selection.into_page(), &items))
+        let filled = read.iter().try_for_each(|head| read_on(self, head, &mut items, &mut selection));
+        let was_cut_short = match filled {
+            Ok(()) => false,
+            // The caller has not asked for so much work, so a limit ends the page and does not refuse it.
+            Err(error) if error.code == Code::Limit => true,
+            Err(error) => return Err(error),
+        };
+        Ok(Page { items: self.recommendations(&selection.into_page(), &items), was_cut_short })
     }
 
     fn offer_merged(&self, sources: &[Scored], items: &mut Items, selection: &mut Selection) -> Result<()> {

@@ -25,6 +25,12 @@ pub struct Sighting {
     pub candidate: u32,
 }
 
+/// How much a call had read at some moment.
+pub struct Bookmark {
+    entries_read: usize,
+    reasons: usize,
+}
+
 pub struct Items<'a> {
     pub numbers: ItemNumbers,
     sightings: Vec<Sighting>,
@@ -65,9 +71,24 @@ impl<'a> Items<'a> {
     pub fn count_entries(&mut self, entries: usize) -> Result<()> {
         self.entries_read += entries;
         if self.entries_read > MOST_ENTRIES {
-            fail!("one call may read at most {MOST_ENTRIES} entries; use fewer seeds or a smaller DEPTH");
+            fail!(
+                Limit,
+                "one call may read at most {MOST_ENTRIES} entries; use fewer seeds or a smaller DEPTH"
+            );
         }
         Ok(())
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { entries_read: self.entries_read, reasons: self.reasons.as_ref().map_or(0, Vec::len) }
+    }
+
+    /// For a reader that is about to read the same entries again. Items keep their numbers.
+    pub fn go_back_to(&mut self, bookmark: Bookmark) {
+        self.entries_read = bookmark.entries_read;
+        if let Some(reasons) = &mut self.reasons {
+            reasons.truncate(bookmark.reasons);
+        }
     }
 
     pub fn entries_left(&self) -> usize {

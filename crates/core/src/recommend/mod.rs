@@ -14,12 +14,14 @@ mod offering;
 mod order;
 mod reading_on;
 mod request;
+mod scale;
 mod scored;
 mod selection;
+mod summation;
 #[cfg(test)]
 mod tests;
 
 pub use request::{
-    Blend, DEFAULT_COUNT, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, MOST_SEEDS, Merge, Pin,
-    Reason, Recommendation, Seeds, Source,
+    Blend, DEFAULT_COUNT, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, MOST_SEEDS, Merge, Page,
+    Pin, Reason, Recommendation, Seeds, Source,
 };

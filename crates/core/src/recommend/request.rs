@@ -20,13 +20,19 @@ pub struct Seeds<'a> {
     pub(super) ids: Vec<&'a [u8]>,
     /// One for each id. It multiplies the scores of that id's row.
     pub(super) boosts: Vec<f64>,
+    /// Each row is then scaled so that its best score is 1, or the rows' own scales would drown the decay.
+    pub(super) are_decayed: bool,
 }
 
 impl<'a> Seeds<'a> {
     /// An id that repeats keeps its first place and its first boost. `boosts` has one for each id.
     pub fn distinct(ids: &[&'a [u8]], boosts: Option<&[f64]>) -> Self {
         let mut seen = AHashSet::with_capacity(ids.len());
-        let mut seeds = Self { ids: Vec::with_capacity(ids.len()), boosts: Vec::with_capacity(ids.len()) };
+        let mut seeds = Self {
+            ids: Vec::with_capacity(ids.len()),
+            boosts: Vec::with_capacity(ids.len()),
+            are_decayed: false,
+        };
         for (place, &id) in ids.iter().enumerate() {
             if seen.insert(id) {
                 seeds.ids.push(id);
@@ -43,6 +49,7 @@ impl<'a> Seeds<'a> {
             *boost *= share;
             share *= decay;
         }
+        self.are_decayed = true;
         self
     }
 }
@@ -66,6 +73,8 @@ pub struct Source<'a> {
     pub min_score: f64,
     /// `KEEPSEEDS`: the share of its row's best score that a seed gets as an entry of that row.
     pub kept_seeds: Option<f64>,
+    /// Its one seed comes from `OF`, and so is the item whose page this is.
+    pub names_the_page: bool,
 }
 
 impl<'a> Source<'a> {
@@ -77,12 +86,10 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Those that are never recommended.
-    pub(super) fn dropped_seeds(&self) -> &[&'a [u8]] {
+    /// Its seeds, unless they are not items.
+    fn seed_items(&self) -> &[&'a [u8]] {
         match &self.lists {
-            Lists::OfSeeds(rows, seeds) if self.kept_seeds.is_none() && rows.is_keyed_by_items() => {
-                &seeds.ids
-            }
+            Lists::OfSeeds(rows, seeds) if rows.is_keyed_by_items() => &seeds.ids,
             _ => &[],
         }
     }
@@ -146,6 +153,37 @@ pub struct Blend<'a> {
     pub explain: bool,
 }
 
+impl Blend<'_> {
+    pub(super) fn list_count(&self) -> usize {
+        self.sources.iter().map(Source::list_count).sum()
+    }
+
+    /// One list that nothing multiplies is in the right order whatever the signs of its scores.
+    pub(super) fn needs_positive_scores(&self) -> bool {
+        self.factor.is_some() || self.list_count() > 1
+    }
+
+    /// The seeds that are never recommended. One that a source keeps stays, unless another names it with `OF`.
+    pub(super) fn dropped_seeds(&self) -> impl Iterator<Item = &[u8]> {
+        let keeping = self.sources.iter().filter(|source| source.kept_seeds.is_some());
+        let dropping = self.sources.iter().filter(|source| source.kept_seeds.is_none());
+        let mut kept = AHashSet::<&[u8]>::new();
+        if dropping.clone().any(|source| !source.seed_items().is_empty()) {
+            kept.extend(keeping.flat_map(Source::seed_items).copied());
+        }
+        let seeds = dropping.flat_map(|source| source.seed_items().iter().map(move |seed| (source, seed)));
+        seeds
+            .filter(move |(source, seed)| source.names_the_page || !kept.contains(*seed))
+            .map(|(_, seed)| *seed)
+    }
+}
+
+pub struct Page {
+    pub items: Vec<Recommendation>,
+    /// It is short because reading on has met one of the call's limits.
+    pub was_cut_short: bool,
+}
+
 pub struct Recommendation {
     pub id: SmallVec<[u8; 16]>,
     /// `None` for a pin.
@@ -162,5 +200,6 @@ pub struct Reason {
     pub source: usize,
     /// Its place among the source's seeds.
     pub seed: Option<usize>,
+    /// What it counted, before its seed's boost.
     pub score: f64,
 }

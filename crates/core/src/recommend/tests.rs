@@ -52,6 +52,7 @@ fn probes(lists: &[Ids], merge: Merge, factor: Option<&dyn Factor>) -> usize {
         reads_on: true,
         min_score: f64::NEG_INFINITY,
         kept_seeds: None,
+        names_the_page: false,
     };
     let blend = Blend {
         sources: lists.iter().map(|list| source(list as &dyn LazyList)).collect(),
@@ -65,7 +66,7 @@ fn probes(lists: &[Ids], merge: Merge, factor: Option<&dyn Factor>) -> usize {
         count: 10,
         explain: false,
     };
-    assert_eq!(blend.run().unwrap().len(), 10);
+    assert_eq!(blend.run().unwrap().items.len(), 10);
     filter.look_ups.get()
 }
 

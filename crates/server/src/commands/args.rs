@@ -36,6 +36,12 @@ impl<'a> Args<'a> {
         self.peeked.is_some()
     }
 
+    /// The next argument, which is not taken.
+    #[inline]
+    pub fn peek(&self) -> Option<&'a [u8]> {
+        self.peeked
+    }
+
     /// How many arguments have not been taken yet.
     pub fn remaining(&self) -> usize {
         self.all.len() - self.next

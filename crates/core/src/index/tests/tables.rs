@@ -150,6 +150,7 @@ fn random_seeds_give_the_same_page_from_any_kind_of_index() {
         let depth = rng.usize(1..70);
         let page_from = |rows: &dyn Rows| {
             let source = Source {
+                names_the_page: false,
                 lists: Lists::OfSeeds(rows, Seeds::distinct(&seeds, None)),
                 is_fallback: false,
                 weight: 1.0,
@@ -174,7 +175,7 @@ fn random_seeds_give_the_same_page_from_any_kind_of_index() {
                 let seeds: Vec<_> = item.from.iter().map(|reason| reason.seed).collect();
                 (item.id, item.score, seeds)
             };
-            blend.run().unwrap().into_iter().map(described).collect::<Vec<_>>()
+            blend.run().unwrap().items.into_iter().map(described).collect::<Vec<_>>()
         };
         let page = page_from(&table);
         assert_eq!(page, page_from(&other));

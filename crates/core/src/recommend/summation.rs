@@ -1,0 +1,265 @@
+//! Reads a source's lists, and adds up what their entries count for each item.
+
+use super::items::{Items, MOST_ENTRIES, USUAL_LIST_LEN};
+use super::numbers::ItemNumber;
+use super::order::or_zero;
+use super::request::{Blend, Lists, Merge, Reason, Seeds, Source};
+use super::scale::{Scale, score_of_position, stored_score};
+use super::scored::Scored;
+use crate::list::{End, QuickId, RankedList, RowHead, Rows, go_on_if};
+use reco_base::error::Result;
+
+/// As many entries of a row as go through each step together. Each has a bit in a mask.
+const RUN: usize = u32::BITS as usize;
+
+/// Reads the blend's source with this number, to its depth.
+pub fn read_source(blend: &Blend, number: usize, items: &mut Items) -> Result<Scored> {
+    let mut summation = Summation::new(blend, number, Scale::AsStored, items);
+    let may_have_more = summation.read(blend.needs_positive_scores(), |summation| {
+        let mut may_have_more = false;
+        match &blend.sources[number].lists {
+            Lists::One(list) => list.read_list(&mut |list| {
+                may_have_more = summation.add_list(list)?;
+                Ok(())
+            })?,
+            Lists::OfSeeds(rows, seeds) => may_have_more = summation.add_rows(*rows, seeds)?,
+        }
+        Ok(may_have_more)
+    })?;
+    summation.finish(may_have_more, None)
+}
+
+pub struct Summation<'a, 'b> {
+    items: &'a mut Items<'b>,
+    merge: Merge,
+    normalizes: bool,
+    source: &'a Source<'a>,
+    min_score: f64,
+    number: usize,
+    first_list: u32,
+    /// Of the list that is being read.
+    scale: Scale,
+    has_read_a_negative: bool,
+    /// The first negative score makes it start again, and so ends its work on this pass.
+    stops_at_a_negative: bool,
+    candidates: Vec<(ItemNumber, f64)>,
+}
+
+impl<'a, 'b> Summation<'a, 'b> {
+    /// For the blend's source with this number.
+    pub fn new(blend: &'a Blend, number: usize, scale: Scale, items: &'a mut Items<'b>) -> Self {
+        let source = &blend.sources[number];
+        Self {
+            first_list: items.start_list(),
+            items,
+            merge: blend.merge,
+            normalizes: blend.normalize,
+            source,
+            min_score: source.min_score,
+            number,
+            scale,
+            has_read_a_negative: false,
+            stops_at_a_negative: false,
+            candidates: Vec::with_capacity(USUAL_LIST_LEN * source.list_count()),
+        }
+    }
+
+    /// Runs `add_entries`. If that meets a negative score where positive ones are needed, all that it has added
+    /// is forgotten, and it runs again to count by place. So sources without such scores are read only once.
+    pub fn read<T>(
+        &mut self,
+        needs_positive_scores: bool,
+        mut add_entries: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let start = self.items.bookmark();
+        self.stops_at_a_negative = needs_positive_scores && self.scale != Scale::ByPlace;
+        let outcome = add_entries(self)?;
+        if !self.has_stopped() {
+            return Ok(outcome);
+        }
+        self.items.go_back_to(start);
+        self.first_list = self.items.start_list();
+        self.candidates.clear();
+        (self.scale, self.stops_at_a_negative) = (Scale::ByPlace, false);
+        add_entries(self)
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.stops_at_a_negative && self.has_read_a_negative
+    }
+
+    /// Gives what an entry counts, or `None` if it is below the source's least score.
+    #[inline(always)]
+    fn counted(&mut self, stored: f64, position: usize) -> Option<f64> {
+        if stored < self.min_score {
+            return None;
+        }
+        self.has_read_a_negative |= stored < 0.0;
+        Some(self.scale.apply(stored, position))
+    }
+
+    #[inline(always)]
+    fn add_entry(&mut self, id: QuickId, score: f64, seed: Option<usize>, boost: f64) {
+        let item = self.items.numbers.number_of(id);
+        self.add_items(&[item], &[score], seed, boost);
+    }
+
+    /// For a list that is read on. An item that has been offered before is passed over. Gives false if the entry
+    /// is below the source's least score.
+    pub fn add_new_entry(&mut self, id: QuickId, stored: f64, position: usize, boost: f64) -> bool {
+        self.items.count_entry_within_limit();
+        let Some(score) = self.counted(stored, position) else { return false };
+        let item = self.items.numbers.number_of(id);
+        if !self.items.is_settled(item) {
+            let seed = self.source.seeds().first().map(|_| 0);
+            self.add_items(&[item], &[score], seed, boost);
+        }
+        true
+    }
+
+    pub fn entries_left(&self) -> usize {
+        self.items.entries_left()
+    }
+
+    /// Gives whether it was read to the source's depth.
+    fn add_list(&mut self, list: &dyn RankedList) -> Result<bool> {
+        let (depth, higher_is_better) = (self.source.depth, list.higher_is_better());
+        let mut position = 0;
+        list.scan(End::Top, 0, &mut |entry| {
+            self.items.count_entries(1)?;
+            if let Some(score) =
+                self.counted(stored_score(&entry.score, position, higher_is_better), position)
+            {
+                self.add_entry(QuickId::new(&entry.id), score, None, 1.0);
+            }
+            position += 1;
+            go_on_if(position < depth && !self.has_stopped())
+        })?;
+        Ok(position == depth)
+    }
+
+    /// Gives whether any was read to the source's depth.
+    fn add_rows(&mut self, rows: &dyn Rows, seeds: &Seeds) -> Result<bool> {
+        // One entry past the limit is enough to refuse the call.
+        let depth = self.source.depth.min(MOST_ENTRIES + 1);
+        let own_weight = self.source.kept_seeds.filter(|&weight| weight > 0.0 && rows.is_keyed_by_items());
+        let mut has_reached_depth = false;
+        rows.read_heads(&seeds.ids, depth, &mut |seed, head| {
+            self.items.count_entries(head.ids.len())?;
+            self.note_negatives(head);
+            if self.has_stopped() {
+                return Ok(());
+            }
+            self.items.start_list();
+            has_reached_depth |= head.ids.len() == depth;
+            if seeds.are_decayed && !self.has_read_a_negative {
+                self.scale = Scale::to_one(best_score(head));
+            }
+            let boost = seeds.boosts[seed];
+            if let Some(weight) = own_weight {
+                let best = best_score(head);
+                if or_zero(weight * best) >= self.min_score {
+                    let score = or_zero(weight * self.scale.apply(best, 0));
+                    self.add_entry(QuickId::new(seeds.ids[seed]), score, Some(seed), boost);
+                }
+            }
+            self.add_head(head, seed, boost);
+            Ok(())
+        })?;
+        Ok(has_reached_depth)
+    }
+
+    /// It has no branch, so that the processor tests several scores at once.
+    #[inline]
+    fn note_negatives(&mut self, head: &RowHead) {
+        let min_score = self.min_score;
+        let is_negative = |score: f64| (score < 0.0) & (score >= min_score);
+        self.has_read_a_negative |= head.scores.iter().fold(false, |any, &score| any | is_negative(score));
+    }
+
+    fn add_head(&mut self, head: &RowHead, seed: usize, boost: f64) {
+        let has_floor = self.min_score > f64::NEG_INFINITY;
+        if has_floor || head.scores.len() != head.ids.len() {
+            return self.add_head_entry_by_entry(head, seed, boost);
+        }
+        for (run, (ids, stored)) in head.ids.chunks(RUN).zip(head.scores.chunks(RUN)).enumerate() {
+            if self.scale == Scale::AsStored {
+                self.add_run(ids, stored, seed, boost);
+                continue;
+            }
+            let scores = &mut [0.0; RUN][..stored.len()];
+            for (at, (score, &stored)) in scores.iter_mut().zip(stored).enumerate() {
+                *score = self.scale.apply(stored, run * RUN + at);
+            }
+            self.add_run(ids, scores, seed, boost);
+        }
+    }
+
+    fn add_head_entry_by_entry(&mut self, head: &RowHead, seed: usize, boost: f64) {
+        let (mut ids, mut scores, mut len) = ([QuickId::Short(0); RUN], [0.0; RUN], 0);
+        for (position, &id) in head.ids.iter().enumerate() {
+            let stored = head.scores.get(position).copied().unwrap_or_else(|| score_of_position(position));
+            if let Some(score) = self.counted(stored, position) {
+                (ids[len], scores[len]) = (id, score);
+                len += 1;
+            }
+            if len == RUN {
+                self.add_run(&ids, &scores, seed, boost);
+                len = 0;
+            }
+        }
+        self.add_run(&ids[..len], &scores[..len], seed, boost);
+    }
+
+    fn add_run(&mut self, ids: &[QuickId], scores: &[f64], seed: usize, boost: f64) {
+        let items = &mut [0; RUN][..ids.len()];
+        self.items.numbers.number_each(ids, items);
+        self.add_items(items, scores, Some(seed), boost);
+    }
+
+    /// Takes at most [`RUN`] entries of the current list. An item counts once in a list.
+    #[inline(always)]
+    fn add_items(&mut self, items: &[ItemNumber], scores: &[f64], seed: Option<usize>, boost: f64) {
+        let Self { merge, first_list, number: source, .. } = *self;
+        let (sightings, list) = self.items.sightings();
+        let candidates = &mut self.candidates;
+        let mut repeats = 0_u32;
+        for (at, (&item, &score)) in items.iter().zip(scores).enumerate() {
+            let sighting = &mut sightings[item as usize];
+            let boosted = or_zero(boost * score);
+            if sighting.list < first_list {
+                sighting.candidate = candidates.len() as u32;
+                candidates.push((item, boosted));
+            } else if sighting.list < list {
+                let (_, total) = &mut candidates[sighting.candidate as usize];
+                *total = merge.combine(*total, boosted);
+            } else {
+                repeats |= 1 << at;
+            }
+            sighting.list = list;
+        }
+        let counted = (0..items.len()).filter(|at| repeats & (1 << at) == 0);
+        self.items.note_reasons(counted.map(|at| (items[at], Reason { source, seed, score: scores[at] })));
+    }
+
+    /// `divisor` is that of the entries before these, if they had one.
+    pub fn finish(self, may_have_more: bool, divisor: Option<f64>) -> Result<Scored> {
+        let Self { number, source, candidates, scale, items, .. } = self;
+        let mut scored =
+            Scored { source: number, weight: source.weight, candidates, scale, divisor, may_have_more };
+        if self.normalizes && divisor.is_none() {
+            scored.divisor = scored.best_passing_score(items)?;
+        }
+        if let Some(divisor) = scored.divisor {
+            for (_, score) in &mut scored.candidates {
+                *score = or_zero(*score / divisor);
+            }
+        }
+        Ok(scored)
+    }
+}
+
+fn best_score(head: &RowHead) -> f64 {
+    let higher = |best: f64, score: f64| if score > best { score } else { best };
+    head.scores.iter().copied().reduce(higher).unwrap_or(score_of_position(0))
+}

@@ -155,7 +155,12 @@ pub fn run() {
     compare("`RECOMMEND`, against `ZUNIONSTORE` and `ZREVRANGE`", &sum, &unions, "µs");
     compare("`RECOMMEND`, against Lua over the row keys", &sum, &scripts, "µs");
     state("with `NOTIN` and `IN` on sets of a million", &sum_filtered, "µs");
-    state("the same with the default merge, which normalises", &default_filtered, "µs");
+    relate(
+        "the default merge with both filters, over `MERGE SUM` with them",
+        &default_filtered,
+        &sum_filtered,
+        "µs",
+    );
     state("with `MERGE RRF`", &rrf, "µs");
     relate("`MERGE RRF` with both filters, over `MERGE SUM` with them", &rrf_filtered, &sum_filtered, "µs");
     relate("the same with only `NOTIN` on a set of 50", &rrf_of_few, &sum_of_few, "µs");

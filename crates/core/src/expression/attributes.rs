@@ -26,23 +26,23 @@ pub fn as_object(attributes: &[u8]) -> Option<Cow<'_, [u8]>> {
 #[cold]
 fn with_null_for_nan(mut text: &[u8]) -> Option<Vec<u8>> {
     const WORDS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
-    let mut json = Vec::with_capacity(text.len());
+    let mut json = Vec::with_capacity(text.len() + 16);
     let (mut is_in_string, mut has_changed) = (false, false);
-    while let [first, ..] = text {
-        if !is_in_string
-            && matches!(first, b'N' | b'I' | b'-')
-            && let Some(word) = WORDS.into_iter().find(|word| text.starts_with(word))
-        {
+    while let Some(plain) = text.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'N' | b'I' | b'-')) {
+        let rest = &text[plain..];
+        if !is_in_string && let Some(word) = WORDS.into_iter().find(|word| rest.starts_with(word)) {
+            json.extend_from_slice(&text[..plain]);
             json.extend_from_slice(b"null");
-            text = &text[word.len()..];
+            text = &rest[word.len()..];
             has_changed = true;
             continue;
         }
-        is_in_string ^= *first == b'"';
-        let (copied, rest) = text.split_at_checked(if *first == b'\\' { 2 } else { 1 })?;
+        is_in_string ^= rest[0] == b'"';
+        let (copied, after) = text.split_at_checked(plain + if rest[0] == b'\\' { 2 } else { 1 })?;
         json.extend_from_slice(copied);
-        text = rest;
+        text = after;
     }
+    json.extend_from_slice(text);
     has_changed.then_some(json)
 }
 

@@ -7,7 +7,7 @@ use super::request::{Blend, Lists, Merge, Reason, Seeds, Source};
 use super::scale::{Scale, score_of_position, stored_score};
 use super::scored::Scored;
 use crate::list::{End, QuickId, RankedList, RowHead, Rows, go_on_if};
-use reco_base::error::Result;
+use reco_base::error::{Result, fail};
 
 /// As many entries of a row as go through each step together. Each has a bit in a mask.
 const RUN: usize = u32::BITS as usize;
@@ -73,9 +73,9 @@ impl<'a, 'b> Summation<'a, 'b> {
     ) -> Result<T> {
         let start = self.items.bookmark();
         self.stops_at_a_negative = needs_positive_scores && self.scale != Scale::ByPlace;
-        let outcome = add_entries(self)?;
+        let outcome = add_entries(self);
         if !self.has_stopped() {
-            return Ok(outcome);
+            return outcome;
         }
         self.items.go_back_to(start);
         self.first_list = self.items.start_list();
@@ -148,7 +148,8 @@ impl<'a, 'b> Summation<'a, 'b> {
             self.items.count_entries(head.ids.len())?;
             self.note_negatives(head);
             if self.has_stopped() {
-                return Ok(());
+                // Only an error spares the other rows. `read` drops it.
+                fail!("the source has a negative score");
             }
             self.items.start_list();
             has_reached_depth |= head.ids.len() == depth;

@@ -122,6 +122,7 @@ fn negative_scores_count_by_place_unless_the_call_is_one_plain_list() {
     let mut page =
         |call: &str| client.run(&format!("RECO.RECOMMEND index {call} ATTRS products COUNT 2 WITHSCORES"));
     assert_eq!(page("OF 1"), json!([["a", -1.0], ["both", -2.0]]));
+    assert_eq!(page("OF 1 KEEPSEEDS 2"), json!([["1", -0.5], ["a", -1.0]]));
     assert_eq!(page("OF 1 FACTOR .lift"), json!([["both", 1.5], ["a", 1.0]]));
     assert_eq!(page("SEEDS 2 1 2 DECAY 0.75"), json!([["a", 1.0], ["both", 0.875]]));
     assert_eq!(page("SEEDS 2 1 2 MINSCORE 0"), json!([["x", 4.0], ["both", 3.0]]));

@@ -115,7 +115,8 @@ impl Model<'_> {
                 && weight > 0.0
                 && !is_tail
             {
-                entries.push((&seed[..], weight * best, weight * counted(best, 1.0)));
+                let weighted = |best: f64| if best < 0.0 { best / weight } else { best * weight };
+                entries.push((&seed[..], weighted(best), weighted(counted(best, 1.0))));
             }
             for Entry { id, stored, place } in entries_of(list, source, is_tail) {
                 entries.push((id, stored, counted(stored, place)));

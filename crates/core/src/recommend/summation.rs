@@ -159,8 +159,8 @@ impl<'a, 'b> Summation<'a, 'b> {
             let boost = seeds.boosts[seed];
             if let Some(weight) = own_weight {
                 let best = best_score(head);
-                if or_zero(weight * best) >= self.min_score {
-                    let score = or_zero(weight * self.scale.apply(best, 0));
+                if score_of_kept_seed(best, weight) >= self.min_score {
+                    let score = score_of_kept_seed(self.scale.apply(best, 0), weight);
                     self.add_entry(QuickId::new(seeds.ids[seed]), score, Some(seed), boost);
                 }
             }
@@ -258,6 +258,11 @@ impl<'a, 'b> Summation<'a, 'b> {
         }
         Ok(scored)
     }
+}
+
+/// A weight above 1 lifts the seed over its row, whatever the sign of the row's best score.
+fn score_of_kept_seed(best: f64, weight: f64) -> f64 {
+    or_zero(if best < 0.0 { best / weight } else { best * weight })
 }
 
 fn best_score(head: &RowHead) -> f64 {

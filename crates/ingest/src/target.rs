@@ -144,8 +144,10 @@ impl Target {
 
     /// Fails if `MAXSHRINK` forbids that a file of the `new` size replaces the live version.
     pub fn require_no_shrinking(&self, options: &LoadOptions, live: Size, new: Size) -> Result<()> {
-        let limit =
-            options.max_shrink.unwrap_or(self.kind().map_or(DEFAULT_MAX_SHRINK, Kind::default_max_shrink));
+        let limit = options.max_shrink.unwrap_or_else(|| match self {
+            Self::Preset(preset) => preset.kind.default_max_shrink(),
+            Self::Named(_) => DEFAULT_MAX_SHRINK,
+        });
         for (what, new, old) in [("rows", new.rows, live.rows), ("entries", new.entries, live.entries)] {
             if new < old && (old - new) as f64 * 100.0 >= limit * old as f64 {
                 fail!(

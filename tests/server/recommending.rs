@@ -129,6 +129,21 @@ fn negative_scores_count_by_place_unless_the_call_is_one_plain_list() {
 }
 
 #[test]
+fn an_infinite_score_leads_the_default_merge_and_spares_the_rest_of_its_source() {
+    let (_server, mut client) = with_index("1,a,0.5\n1,b,0.125\n");
+    client.run("ZADD hot +inf promoted 8 first 4 second");
+    let page = client.run("RECO.RECOMMEND index OF 1 AND hot WEIGHT 0.75");
+    assert_eq!(page, json!(["promoted", "a", "first", "second", "b"]));
+}
+
+#[test]
+fn a_kept_seed_gets_no_entry_from_a_row_that_minscore_empties() {
+    let (_server, mut client) = with_index("1,a,0.375\n2,b,4\n");
+    let page = client.run("RECO.RECOMMEND index SEEDS 2 1 2 DECAY 0.5 KEEPSEEDS 2 MINSCORE 0.5 WITHSCORES");
+    assert_eq!(page, json!([["2", 1.0], ["b", 0.5]]));
+}
+
+#[test]
 fn a_seed_that_one_source_keeps_stays_unless_another_names_it_with_of() {
     let (_server, mut client) = with_index("1,a,0.5\n1,b,0.25\n2,c,0.25\n");
     client.run("RPUSH viewed 1 2");

@@ -116,7 +116,7 @@ impl Model<'_> {
                 && !is_tail
             {
                 let weighted = |best: f64| if best < 0.0 { best / weight } else { best * weight };
-                entries.push((&seed[..], weighted(best), weighted(counted(best, 1.0))));
+                entries.push((&seed[..], best.min(weighted(best)), weighted(counted(best, 1.0))));
             }
             for Entry { id, stored, place } in entries_of(list, source, is_tail) {
                 entries.push((id, stored, counted(stored, place)));
@@ -133,7 +133,8 @@ impl Model<'_> {
     }
 
     fn divisor(&self, items: &[Item]) -> Option<f64> {
-        items.iter().map(|item| item.score).reduce(f64::max).filter(|&best| best > 0.0 && self.normalize)
+        let finite = items.iter().map(|item| item.score).filter(|score| score.is_finite());
+        finite.reduce(f64::max).filter(|&best| best > 0.0 && self.normalize)
     }
 
     fn normalized(mut items: Vec<Item>, divisor: Option<f64>) -> Vec<Item> {

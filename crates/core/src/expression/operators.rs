@@ -118,6 +118,7 @@ fn is_in(part: &Value, whole: &Value) -> Option<bool> {
         (Value::Text(part), Value::Text(whole)) => {
             Some(part.len() <= whole.len() && memchr::memmem::find(whole, part).is_some())
         }
+        (_, Value::Opaque) => None,
         _ if part.is_unknown() || whole.is_unknown() => None,
         _ => Some(false),
     }

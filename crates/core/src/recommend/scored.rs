@@ -39,14 +39,14 @@ impl Scored {
         OwnOrder { scored: self, order: self.order() }
     }
 
-    /// `None` unless it is positive.
+    /// `None` unless it is positive. An infinite score is passed over, since dividing by it would leave all at 0.
     pub fn best_passing_score(&self, items: &mut Items) -> Result<Option<f64>> {
         for at in self.order() {
             let (item, score) = self.candidates[at];
             if score <= 0.0 {
                 break;
             }
-            if items.passes(item)? {
+            if score.is_finite() && items.passes(item)? {
                 return Ok(Some(score));
             }
         }

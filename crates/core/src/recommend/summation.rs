@@ -148,7 +148,7 @@ impl<'a, 'b> Summation<'a, 'b> {
             self.items.count_entries(head.ids.len())?;
             self.note_negatives(head);
             if self.has_stopped() {
-                // Only an error spares the other rows. `read` drops it.
+                // An error is the only way to stop `read_heads` early. No caller sees it, since `read` starts again.
                 fail!("the source has a negative score");
             }
             self.items.start_list();
@@ -159,7 +159,7 @@ impl<'a, 'b> Summation<'a, 'b> {
             let boost = seeds.boosts[seed];
             if let Some(weight) = own_weight {
                 let best = best_score(head);
-                if score_of_kept_seed(best, weight) >= self.min_score {
+                if best.min(score_of_kept_seed(best, weight)) >= self.min_score {
                     let score = score_of_kept_seed(self.scale.apply(best, 0), weight);
                     self.add_entry(QuickId::new(seeds.ids[seed]), score, Some(seed), boost);
                 }

@@ -29,6 +29,7 @@ fn expressions_mean_what_the_manual_says() {
         ".size == 10 and .size > 9 and .size != '10.0'",
         ".new and .new == true and not .sale and (.sale == null)",
         "'red' in .tags and '7' in .tags and 'er' in .brand",
+        "('w' in .box) == null",
         r#".name == "Café \"Mug\"" and .größe == 2"#,
         ".price < $most and .brand == $brand and .brand in [$brand, -1]",
         "-.price == -45e-1 and not not 1",

@@ -91,12 +91,12 @@ impl<'a> Addition<'a> {
         let is_as_given = matches!(self.seeds, SeedArgs::Given(_))
             && !event.has_left_a_seed_out
             && !event.differs_from_format_1();
-        match at {
-            _ if !is_as_given => self.replicate_resolved(event, at, replicator),
-            Some(now) if self.at.is_none() => {
-                replicator.replicate_with(c"RECO.LIVE.ADD", &[OwnedText::new("AT"), integer_text(now)]);
-            }
-            _ => replicator.replicate_verbatim(),
+        if !is_as_given {
+            self.replicate_resolved(event, at, replicator);
+        } else if let (None, Some(now)) = (self.at, at) {
+            replicator.replicate_with(c"RECO.LIVE.ADD", &[OwnedText::new("AT"), integer_text(now)]);
+        } else {
+            replicator.replicate_verbatim();
         }
         strengthened
     }

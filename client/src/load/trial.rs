@@ -24,12 +24,13 @@ impl Trial<'_> {
         Some(Size { rows: whole.rows, entries: whole.entries })
     }
 
+    fn replaces_a_whole_index(&self) -> bool {
+        self.targets.iter().any(|target| self.whole_live_size(target).is_some())
+    }
+
     /// Without `OVERWRITE`, one primary may find a key of the application's in its way, and the others none.
     pub fn is_needed(&self) -> bool {
-        let replaces_whole = |target| self.whole_live_size(target).is_some();
-        !self.options.overwrite
-            || self.options.max_change.is_some()
-            || self.targets.iter().any(replaces_whole)
+        !self.options.overwrite || self.options.max_change.is_some() || self.replaces_a_whole_index()
     }
 
     fn require_acceptable(&self, total: &Report) -> Result<()> {
@@ -63,8 +64,7 @@ impl Trial<'_> {
             }
             // Without every shard's figures, there is no telling whether the file is good.
             let needs_all = self.options.max_change.is_some()
-                || (total.status == Status::Partial
-                    && self.targets.iter().any(|target| self.whole_live_size(target).is_some()));
+                || (total.status == Status::Partial && self.replaces_a_whole_index());
             forbids_loading |= needs_all && total.error.is_some();
         }
         forbids_loading

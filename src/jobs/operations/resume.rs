@@ -79,11 +79,11 @@ pub fn resume_unfinished(keyspace: &mut Keyspace) {
     let now = Instant::now();
     let (needs_search, next_try) = UNFINISHED
         .with(keyspace, |unfinished| (std::mem::take(&mut unfinished.needs_search), unfinished.next_try));
-    match next_try {
-        _ if needs_search => {}
-        Some(time) if time <= now => {}
-        Some(time) => return reco_server::wake_at(keyspace, time),
-        None => return,
+    if !needs_search {
+        let Some(time) = next_try else { return };
+        if time > now {
+            return reco_server::wake_at(keyspace, time);
+        }
     }
     let mut indexes = UNFINISHED.with(keyspace, |unfinished| std::mem::take(&mut unfinished.waiting));
     if keyspace.is(Flag::Replica) {

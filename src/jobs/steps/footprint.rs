@@ -67,7 +67,7 @@ async fn exact_growth(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> Result
     job.enter(Phase::Checking, plan.len());
     let mut growth = Growth { bytes: 0, new_keys: 0 };
     let (mut taken, mut freed) = (0_usize, 0);
-    let rows = Plan { stale: Vec::new(), ..plan.clone() };
+    let rows = plan.without_removals();
     rows.visit(job, snapshot, Effect::Reads, None, |slice, RowKey { name, row, .. }| {
         let old = slice.inspect(name);
         taken += string_allocation(row.map_or(0, |row| row.bytes().len()));

@@ -33,7 +33,7 @@ pub(super) fn reads_as_ids(text: &[u8]) -> bool {
 }
 
 pub async fn require_no_foreign_key(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> Result<()> {
-    let names = Plan { stale: Vec::new(), ..plan.clone() }.keys_only();
+    let names = plan.without_removals().keys_only();
     job.enter(Phase::Checking, names.len());
     let visit = names.visit(job, snapshot, Effect::Reads, None, |slice, key| {
         if is_foreign(&mut slice.inspect(key.name), key.is_new) { Err(refusal(key.name)) } else { Ok(()) }

@@ -60,6 +60,12 @@ impl Plan {
         self
     }
 
+    /// The same plan, for a visit of only the keys that it writes.
+    pub fn without_removals(&self) -> Self {
+        Self { stale: Vec::new(), ..self.clone() }
+    }
+
+    /// True for a name that the index is not known to have written.
     pub fn is_new(&self, key: &[u8]) -> bool {
         !self.own.iter().any(|own| own.has_key(key))
     }

@@ -38,7 +38,7 @@ impl Ledger {
     }
 }
 
-/// Leave to allocate, which lasts until this is dropped.
+/// Permission to allocate, which lasts until this is dropped.
 #[must_use = "a claim must be held while its memory is taken"]
 pub struct Claim<'a> {
     budget: &'a Budget,

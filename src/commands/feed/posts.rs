@@ -84,7 +84,7 @@ fn apply_edit(network: &mut Network, edit: &Edit) -> Option<Outcome> {
     Some(Outcome { time: edit.time, makes_private: edit.makes_private, data })
 }
 
-/// A replayed command is past asking, since its primary has decided by its own clock.
+/// Always false for a replayed command, since its primary has already decided this by its own clock.
 fn has_aged(context: &Context, network: &Network, time: i64) -> bool {
     time < network.settings().oldest(reco_server::unix_millis()) && !context.is_replayed()
 }

@@ -66,7 +66,8 @@ pub async fn roll_back(job: &Job, label: Option<String>, overwrites: bool) -> Re
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
     if let Some(table) = manifest.live().map(|live| snapshot.tables[&live.table].clone()) {
-        // Counting claims none of its byte for each id, so that a full cache can still be rolled back.
+        // Counting takes a byte for each id. That memory is not claimed from the budget, so that an index can
+        // still be rolled back on a server that is at `maxmemory`.
         let ids = job.on_worker(move || table.count_ids()).await?;
         job.report.borrow_mut().note_ids(ids);
     }

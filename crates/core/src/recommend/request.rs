@@ -158,7 +158,7 @@ impl Blend<'_> {
         self.sources.iter().map(Source::list_count).sum()
     }
 
-    /// One list that nothing multiplies is in the right order whatever the signs of its scores.
+    /// One list without a factor is in the right order whatever the signs of its scores.
     pub(super) fn needs_positive_scores(&self) -> bool {
         self.factor.is_some() || self.list_count() > 1
     }

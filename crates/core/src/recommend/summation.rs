@@ -170,7 +170,7 @@ impl<'a, 'b> Summation<'a, 'b> {
         Ok(has_reached_depth)
     }
 
-    /// It has no branch, so that the processor tests several scores at once.
+    /// The loop over the scores has no branch, so that the processor tests several scores at once.
     #[inline]
     fn note_negatives(&mut self, head: &RowHead) {
         let min_score = self.min_score;

@@ -3,7 +3,7 @@
 use crate::index::Index;
 use crate::output::Progress;
 use crate::server::Primaries;
-use reco_ingest::reports::Audit;
+use reco_protocol::reports::Audit;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {

@@ -36,7 +36,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         (index.key, scan::each_live_page(&mut primaries, &index.parts[0].key, label, write_page))
     } else {
         let index = survey.find(&options.index)?;
-        let labels = versions::labels(&survey, index, label.map_or(Choice::Live, Choice::Labelled));
+        let labels = versions::labels(&survey, index, label.map_or(Choice::Current, Choice::Labelled));
         (
             index.key.clone(),
             labels.and_then(|labels| scan::each_page(&mut primaries, index, &labels, write_page)),

@@ -5,7 +5,7 @@ use crate::server::{Primaries, reply};
 use crate::spread::Spread;
 use anyhow::Result;
 use reco_core::index::State;
-use reco_ingest::reports::{IndexInfo, KeptVersion};
+use reco_protocol::reports::{IndexInfo, KeptVersion};
 use redis::Cmd;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -74,7 +74,7 @@ impl Index {
     }
 
     /// The labels. Shards may have several for one content, or one for several.
-    pub fn live_versions(&self) -> Vec<&str> {
+    pub fn current_versions(&self) -> Vec<&str> {
         self.infos().filter_map(|info| info.version.as_deref()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -104,7 +104,7 @@ impl Index {
     }
 
     pub fn has_state(&self, state: State) -> bool {
-        self.infos().any(|info| info.state == state.name())
+        self.infos().any(|info| info.state == state)
     }
 
     /// If `pick` finds different content in different parts: each one's label and nodes.
@@ -116,17 +116,17 @@ impl Index {
         if contents.len() > 1 { Some(places.collect::<Vec<_>>().join("; ")) } else { None }
     }
 
-    /// `places` is a [`Self::disagreement`] about the live version.
+    /// `places` is a [`Self::disagreement`] about the current version.
     pub fn mixed(&self, places: &str) -> String {
         format!("its {} are of different files ({places}); load it again or roll back", self.spread.parts())
     }
 
-    /// The rows of the live version's whole file, which every shard knows.
+    /// The rows of the current version's whole file, which every shard knows.
     fn rows_of_file(&self) -> u64 {
         self.infos().map(|info| info.rows + info.foreign).max().unwrap_or(0)
     }
 
-    /// True if slots have moved, and the shards together still hold each row of the live version once.
+    /// True if slots have moved, and the shards together still hold each row of the current version once.
     pub fn is_merely_resharded(&self) -> bool {
         let is_sharded = self.infos().all(|info| info.shard_of.is_some());
         is_sharded && self.is_outdated() && self.rows() == self.rows_of_file()
@@ -135,7 +135,7 @@ impl Index {
     /// Says so if shards of one file have too few rows, or too many.
     pub fn miscount(&self) -> Option<String> {
         let (rows, of_file) = (self.rows(), self.rows_of_file());
-        let can_tell = self.has_heard_all && self.disagreement(IndexInfo::live).is_none();
+        let can_tell = self.has_heard_all && self.disagreement(IndexInfo::current).is_none();
         (can_tell && rows != of_file)
             .then(|| format!("its shards hold {rows} rows, and its file had {of_file}"))
     }
@@ -160,7 +160,7 @@ impl Index {
                 format!("the slots of {nodes} have changed since its load; load it again"),
             ));
         }
-        if let Some(places) = self.disagreement(IndexInfo::live) {
+        if let Some(places) = self.disagreement(IndexInfo::current) {
             faults.push(("mixed", self.mixed(&places)));
         }
         faults

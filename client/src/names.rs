@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use reco_core::index::without_shard_tag;
-use reco_ingest::presets::{KeyParts, Preset};
+use reco_protocol::presets::{KeyParts, Preset};
 use std::collections::BTreeSet;
 
 /// Only a preset's key shows where its prefix ends.

@@ -4,7 +4,7 @@ use crate::output::{self, units};
 use crate::server::with_hint;
 use crate::spread::Spread;
 use reco_core::index::Change;
-use reco_ingest::reports::{Report, Status};
+use reco_protocol::reports::{Report, Status};
 use serde_json::{Value, json};
 use std::process::ExitCode;
 

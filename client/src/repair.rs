@@ -7,7 +7,7 @@ use crate::server::Primaries;
 use crate::survey::Survey;
 use anyhow::Result;
 use reco_core::index::State;
-use reco_ingest::reports::Audit;
+use reco_protocol::reports::Audit;
 use serde::Serialize;
 use std::process::ExitCode;
 

@@ -6,8 +6,8 @@ use crate::server::Primaries;
 use crate::survey::Survey;
 use crate::versions::{self, Choice};
 use anyhow::{Result, anyhow, ensure};
-use reco_ingest::options::keyword;
-use reco_ingest::reports::Report;
+use reco_protocol::options::keyword;
+use reco_protocol::reports::Report;
 use std::fmt::Display;
 use std::process::ExitCode;
 

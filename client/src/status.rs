@@ -18,7 +18,7 @@ pub struct Options {
 }
 
 fn as_json(index: &Index) -> serde_json::Value {
-    let versions = index.live_versions();
+    let versions = index.current_versions();
     let only_version = if versions.len() == 1 { versions.first() } else { None };
     json!({
         "index": index.key,
@@ -34,7 +34,7 @@ fn as_json(index: &Index) -> serde_json::Value {
 }
 
 fn as_row(index: &Index) -> [String; 7] {
-    let versions = index.live_versions();
+    let versions = index.current_versions();
     [
         index.key.clone(),
         if versions.is_empty() { "-".into() } else { versions.join(",") },

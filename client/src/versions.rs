@@ -3,12 +3,12 @@
 use crate::index::Index;
 use crate::survey::Survey;
 use anyhow::{Context, Result, bail, ensure};
-use reco_ingest::reports::{IndexInfo, KeptVersion};
+use reco_protocol::reports::{IndexInfo, KeptVersion};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy)]
 pub enum Choice<'a> {
-    Live,
+    Current,
     Previous,
     Labelled(&'a str),
 }
@@ -16,19 +16,19 @@ pub enum Choice<'a> {
 /// By each part's key.
 pub type Labels<'a> = BTreeMap<&'a String, &'a String>;
 
-fn live_version(index: &Index) -> Result<KeptVersion<'_>> {
-    if let Some(places) = index.disagreement(IndexInfo::live) {
+fn current_version(index: &Index) -> Result<KeptVersion<'_>> {
+    if let Some(places) = index.disagreement(IndexInfo::current) {
         bail!("{}", index.mixed(&places));
     }
-    index.infos().find_map(IndexInfo::live).context("it has no version")
+    index.infos().find_map(IndexInfo::current).context("it has no version")
 }
 
-/// Counts from the newest live content, so that a load or rollback that reached only some primaries
+/// Counts from the newest current content, so that a load or rollback that reached only some primaries
 /// ends with all of them on the content before it.
 fn previous_version(index: &Index) -> Result<KeptVersion<'_>> {
     let newest = index.infos().max_by_key(|info| info.loaded_at).context("it has no version")?;
-    let live = newest.live().map(|live| live.content);
-    let has_newest = |info: &IndexInfo| info.live().map(|live| live.content) == live;
+    let current = newest.current().map(|current| current.content);
+    let has_newest = |info: &IndexInfo| info.current().map(|current| current.content) == current;
     if let Some(places) = index.disagreement(|info| info.previous().filter(|_| has_newest(info))) {
         bail!("the primaries loaded different files before the live one ({places}); name a version");
     }
@@ -64,13 +64,13 @@ fn own_label<'a>(info: &'a IndexInfo, target: Option<KeptVersion>) -> Result<&'a
 pub fn labels<'a>(survey: &Survey, index: &'a Index, choice: Choice) -> Result<Labels<'a>> {
     ensure!(!index.is_spread() || survey.failures.is_empty(), "{}", survey.errors().join("; "));
     let target = match choice {
-        // The live version is only ever read, and for that it does not matter which node has which row.
-        Choice::Live if index.is_merely_resharded() => {
-            live_version(index)?;
+        // The current version is only ever read, and for that it does not matter which node has which row.
+        Choice::Current if index.is_merely_resharded() => {
+            current_version(index)?;
             let labels = index.parts.iter().filter_map(|part| Some((&part.key, part.info.version.as_ref()?)));
             return Ok(labels.collect());
         }
-        Choice::Live => Some(live_version(index)?),
+        Choice::Current => Some(current_version(index)?),
         Choice::Previous => Some(previous_version(index)?),
         Choice::Labelled(label) => labelled_version(index, label)?,
     };
@@ -84,7 +84,7 @@ pub fn labels<'a>(survey: &Survey, index: &'a Index, choice: Choice) -> Result<L
     let absence = format!("it has no {}, so load the file again", index.spread.part());
     obstacles.extend(index.lacking.iter().map(|place| (place.clone(), absence.clone())));
     ensure!(obstacles.is_empty(), "{}", index.spread.merge(obstacles).join("; "));
-    if let (Choice::Live, Some(miscount)) = (choice, index.miscount()) {
+    if let (Choice::Current, Some(miscount)) = (choice, index.miscount()) {
         bail!("{miscount}, so load the file again");
     }
     Ok(labels)

@@ -10,7 +10,7 @@ use reco_base::json::json_if;
 use reco_base::record::Stored;
 use reco_base::reply::{Bytes, Written};
 use reco_core::index::{Index, Table, Version};
-use reco_ingest::reports::IndexInfo;
+use reco_protocol::reports::IndexInfo;
 use reco_server::{Access, Call, Flag, KeyType};
 use std::time::Instant;
 
@@ -52,8 +52,8 @@ pub fn info(call: &mut Call) -> Result<()> {
 
 fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) -> IndexInfo {
     let manifest = index.manifest();
-    let live = manifest.live();
-    let count = |of: fn(&Table) -> usize| index.live().map_or(0, of) as u64;
+    let current = manifest.current();
+    let count = |of: fn(&Table) -> usize| index.current().map_or(0, of) as u64;
     let has_digests = manifest.versions.iter().any(|version| version.digest().is_some());
     // A version that an earlier release loaded may have none.
     let digest_of =
@@ -62,22 +62,25 @@ fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) ->
         manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.key, version));
     IndexInfo {
         bytes: index.bytes() as u64,
-        version: manifest.live.clone(),
+        version: manifest.current.clone(),
         versions: manifest.versions.iter().map(|version| version.label.clone()).collect(),
         rows: count(Table::own_rows),
         entries: count(|table| table.shape.entries),
-        loaded_at: live.map(|live| live.loaded_at),
-        published_at: live.map(|_| manifest.published_at),
+        loaded_at: current.map(|current| current.loaded_at),
+        published_at: current.map(|_| manifest.published_at),
         expires_at: manifest.expiry(),
-        state: index.state(on_replica, Instant::now()).name().into(),
+        state: index.state(on_replica, Instant::now()),
         row_prefix: manifest.published().map(|row_keys| row_keys.prefix),
         staged_chunks: index.staged_chunks() as u64,
         shard_of: if index.is_shard() { Some(manifest.key.clone()) } else { None },
         foreign: count(Table::foreign_rows),
         digests: if has_digests { manifest.versions.iter().map(digest_of).collect() } else { Vec::new() },
         outdated: outdated.map(|version| version.label.clone()).collect(),
-        ids_only: live.and_then(|live| live.row_keys.as_ref()).is_some_and(|keys| !keys.has_scores).into(),
-        keyed_by: live.map(|live| if live.is_for_users { "users" } else { "items" }.into()),
-        ttl: live.map(|live| live.ttl),
+        ids_only: current
+            .and_then(|current| current.row_keys.as_ref())
+            .is_some_and(|keys| !keys.has_scores)
+            .into(),
+        keyed_by: current.map(|current| if current.is_for_users { "users" } else { "items" }.into()),
+        ttl: current.map(|current| current.ttl),
     }
 }

@@ -17,7 +17,7 @@ fn is_split(call: &Call, index_key: &Text) -> bool {
 /// A missing key has no rows.
 pub struct RowsKey<'a> {
     key: SharedKey<'a>,
-    /// Of the version to read, if that need not be the live one.
+    /// Of the version to read, if that need not be the current one.
     label: Option<&'a str>,
 }
 
@@ -42,14 +42,14 @@ impl<'a> RowsKey<'a> {
         let manifest = self.key.value::<IndexType>()?.manifest();
         match self.label {
             Some(label) => manifest.version(label),
-            None => manifest.live(),
+            None => manifest.current(),
         }
     }
 
     #[inline]
     fn rows(&self) -> Option<&dyn Rows> {
         let Some(index) = self.key.value::<IndexType>() else { return Some(self.key.value::<LiveType>()?) };
-        Some(if self.label.is_some() { index.table_of(self.version()?) } else { index.live()? })
+        Some(if self.label.is_some() { index.table_of(self.version()?) } else { index.current()? })
     }
 }
 

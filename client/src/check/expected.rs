@@ -6,7 +6,7 @@ use crate::names;
 use crate::server::{Misuse, Primaries};
 use crate::survey::Survey;
 use anyhow::Result;
-use reco_ingest::presets::Preset;
+use reco_protocol::presets::Preset;
 use std::collections::BTreeMap;
 
 /// What is known of a named key besides what the survey says.

@@ -4,7 +4,7 @@ use crate::names::without_shard;
 use crate::server::{Failure, Node, Primaries, Refusal, merge};
 use crate::spread::Spread;
 use crate::survey::Survey;
-use reco_ingest::reports::{JobReport, Status};
+use reco_protocol::reports::{JobReport, Status};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct History<'a> {

@@ -76,7 +76,7 @@ pub(super) fn print(checked: &Checked, (server, db): (String, i64)) {
     }
     let versions = checked.subjects.iter().filter_map(|subject| subject.index).flat_map(|index| {
         let sample = |version| (label("index", &index.key) + &label("version", version), 1.0);
-        index.live_versions().into_iter().map(sample)
+        index.current_versions().into_iter().map(sample)
     });
     gauge("index_version_info", "The live version's label.", versions.collect());
 }

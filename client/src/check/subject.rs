@@ -3,7 +3,7 @@
 use super::expected::Named;
 use super::unlisted::Unlisted;
 use crate::index::Index;
-use reco_ingest::reports::Audit;
+use reco_protocol::reports::Audit;
 
 /// An index that exists or failed to load, or any key that the user has named.
 pub struct Subject<'a> {

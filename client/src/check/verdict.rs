@@ -3,7 +3,7 @@
 use super::subject::Subject;
 use crate::output::units::{duration, parse_percent, parse_seconds, seconds_until};
 use reco_core::index::State;
-use reco_ingest::reports::Audit;
+use reco_protocol::reports::Audit;
 use serde::Serialize;
 
 /// Numbered as the exit code.

@@ -11,7 +11,7 @@ use crate::survey::Survey;
 use crate::versions::{self, Choice};
 use anyhow::{Context, Result, ensure};
 use reco_core::index::Table;
-use reco_ingest::presets::{KeyParts, Kind};
+use reco_protocol::presets::{KeyParts, Kind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -65,10 +65,10 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     let mut read_both = || -> Result<[Side; 2]> {
         if let (Some(path), None) = (&options.other, label) {
             let file = read_file(path)?;
-            return Ok([read_version(Choice::Live)?, file]);
+            return Ok([read_version(Choice::Current)?, file]);
         }
         let other = read_version(label.map_or(Choice::Previous, Choice::Labelled))?;
-        let mut sides = [other, read_version(Choice::Live)?];
+        let mut sides = [other, read_version(Choice::Current)?];
         sides.sort_by_key(|(label, _)| std::cmp::Reverse(age_of(index, label)));
         Ok(sides)
     };

@@ -11,10 +11,11 @@ use reco_core::budget::UNLIMITED;
 use reco_core::index::{Batch, Builder, Shaping, Table};
 use reco_core::list::{End, JsonList, RankedList, go_on_if};
 use reco_ingest::files::{Part, Progress};
-use reco_ingest::options::LoadOptions;
-use reco_ingest::presets::Kind;
-use reco_ingest::reports::Tally;
+use reco_ingest::options::ReadOptions;
 use reco_ingest::rows;
+use reco_protocol::options::LoadOptions;
+use reco_protocol::presets::Kind;
+use reco_protocol::reports::Tally;
 use std::path::Path;
 
 pub fn of_version(
@@ -52,7 +53,7 @@ pub fn of_file(
     task: &mut Task,
 ) -> Result<(Table, Vec<String>)> {
     let source = Source::new(&[path.into()], options)?;
-    let options = options.for_reading(kind, u64::MAX, &UNLIMITED)?;
+    let options = ReadOptions::new(options, kind, u64::MAX, &UNLIMITED)?;
     let parsers = rayon::ThreadPoolBuilder::new().build()?;
     let (progress, mut tally) = (Progress::default(), Tally::default());
     let content = source.pipe_to(task, |text| {

@@ -8,7 +8,8 @@ use crate::server::with_hint;
 use anyhow::{Result, anyhow, ensure};
 use reco_core::budget::UNLIMITED;
 use reco_ingest::events::{self, History};
-use reco_ingest::options::{ChosenColumns, IdMode, LoadOptions};
+use reco_ingest::options::ReadOptions;
+use reco_protocol::options::{ChosenColumns, IdMode, LoadOptions};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -50,7 +51,7 @@ impl EventsFile {
             ..LoadOptions::default()
         };
         let source = Source::new(std::slice::from_ref(&self.path), &options)?;
-        let options = options.for_reading(None, u64::MAX, &UNLIMITED)?;
+        let options = ReadOptions::new(&options, None, u64::MAX, &UNLIMITED)?;
         let history =
             source.pipe_to(&mut progress.quiet_task(name.clone()), |text| events::read(text, &options))?;
         let history = history.map_err(|error| anyhow!("{name}: {}", with_hint(&error.message)))?;

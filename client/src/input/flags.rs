@@ -2,7 +2,7 @@
 
 use crate::output::units::parse_percent;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use reco_ingest::options::{ChosenColumns, IdMode, LayoutName, LoadOptions};
+use reco_protocol::options::{ChosenColumns, IdMode, LayoutName, LoadOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "How to read a file")]

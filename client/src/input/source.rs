@@ -6,7 +6,8 @@ use super::part::{Part, unreadable};
 use crate::output::{Task, has_no_reader};
 use anyhow::{Context, Result, ensure};
 use reco_ingest::files::{CHANGED_WHILE_READ, LARGEST_WINDOW_LOG, as_utf8, decompressed};
-use reco_ingest::options::{LoadOptions, encoding_named};
+use reco_ingest::options::encoding_named;
+use reco_protocol::options::LoadOptions;
 use std::io::{self, PipeReader, Write};
 use std::path::PathBuf;
 

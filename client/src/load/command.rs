@@ -23,7 +23,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     if requests.is_empty() && !options.server_side {
         requests = requests::of_day(directory, &date, &wanted, &load_options, &progress)?;
     }
-    requests.iter_mut().for_each(|request| loader.spell_out_live_choices(request));
+    requests.iter_mut().for_each(|request| loader.spell_out_current_choices(request));
     let indexes: Vec<_> = requests.iter().map(Request::description).collect();
     shards::require_no_covered_key(&mut loader.primaries, &indexes)?;
 

@@ -3,8 +3,8 @@
 use crate::names;
 use crate::outcome::Outcome;
 use anyhow::{Result, bail};
-use reco_ingest::presets::{Preset, Wanted};
-use reco_ingest::reports::Status;
+use reco_protocol::presets::{Preset, Wanted};
+use reco_protocol::reports::Status;
 
 pub struct Expected {
     /// Whole keys for those of the nine, and the others as they were given.

@@ -12,9 +12,9 @@ use crate::spread::Spread;
 use crate::survey::Survey;
 use anyhow::{Result, bail};
 use reco_core::index::Description;
-use reco_ingest::options::LoadOptions;
-use reco_ingest::reports::{Report, Status};
-use reco_ingest::target::Target;
+use reco_protocol::options::LoadOptions;
+use reco_protocol::reports::{Report, Status};
+use reco_protocol::target::Target;
 use std::collections::BTreeSet;
 
 pub struct Loader<'a> {
@@ -38,19 +38,19 @@ impl Loader<'_> {
         Spread::new(&self.primaries, self.common.copies.as_ref())
     }
 
-    /// A server keeps the live version's choices by itself. But a new primary or a missing copy has no live
+    /// A server keeps the current version's choices by itself. But a new primary or a missing copy has no current
     /// version, so there the load must name them.
-    pub fn spell_out_live_choices(&mut self, request: &mut Request) {
+    pub fn spell_out_current_choices(&mut self, request: &mut Request) {
         let has_parts = self.primaries.is_cluster || self.common.copies.is_some();
-        if !has_parts || !request.target.keeps_live_choices() {
+        if !has_parts || !request.target.keeps_current_choices() {
             return;
         }
         // If no primary answers, the load says so.
         let Ok(survey) = Survey::take(&mut self.primaries, self.common) else { return };
         let index = survey.get(&request.description().key);
         let newest = index.and_then(|index| index.infos().max_by_key(|info| info.published_at));
-        if let Some(live) = newest.and_then(|info| info.live_choices()) {
-            (request.target, request.options) = request.target.spelled_out(&request.options, live);
+        if let Some(current) = newest.and_then(|info| info.current_choices()) {
+            (request.target, request.options) = request.target.spelled_out(&request.options, current);
         }
     }
 
@@ -82,7 +82,7 @@ impl Loader<'_> {
         self.run(&indexes, &for_shards, start)
     }
 
-    /// Each primary loads its own copies, one after another. A missing copy has no live version by which to
+    /// Each primary loads its own copies, one after another. A missing copy has no current version by which to
     /// judge the file, so it waits for the verdict of the others.
     fn load_copies(
         &mut self,

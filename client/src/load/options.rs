@@ -3,9 +3,9 @@
 use crate::common::Common;
 use crate::input::{ReadingFlags, choice};
 use crate::output::units::{parse_percent, parse_seconds};
-use reco_ingest::options::LoadOptions;
-use reco_ingest::presets::{Kind, Preset, Wanted, is_date, today};
-use reco_ingest::target::{NamedIndex, Target};
+use reco_protocol::options::LoadOptions;
+use reco_protocol::presets::{Kind, Preset, Wanted, is_date, today};
+use reco_protocol::target::{NamedIndex, Target};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]

@@ -4,9 +4,9 @@ use crate::input::{name_of, names_in};
 use crate::output::Progress;
 use anyhow::{Context, Result, bail};
 use reco_core::index::Description;
-use reco_ingest::options::LoadOptions;
-use reco_ingest::presets::{FilesOfDay, Preset, Wanted, date_in, files_of_day, time_label};
-use reco_ingest::target::Target;
+use reco_protocol::options::LoadOptions;
+use reco_protocol::presets::{FilesOfDay, Preset, Wanted, date_in, files_of_day, time_label};
+use reco_protocol::target::Target;
 use std::path::{Path, PathBuf};
 
 pub struct Request {

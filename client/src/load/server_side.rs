@@ -10,10 +10,10 @@ use crate::output;
 use crate::server::{Node, reply, with_hint};
 use anyhow::{Context, Result, bail, ensure};
 use reco_core::index::Description;
-use reco_ingest::options::{LoadOptions, keyword};
-use reco_ingest::presets::{KeyParts, Kind, Preset, Wanted};
-use reco_ingest::reports::Status;
-use reco_ingest::target::Target;
+use reco_protocol::options::{LoadOptions, keyword};
+use reco_protocol::presets::{KeyParts, Kind, Preset, Wanted};
+use reco_protocol::reports::Status;
+use reco_protocol::target::Target;
 use std::path::Path;
 
 impl Loader<'_> {

@@ -1,7 +1,7 @@
 //! Before a load in a cluster, gives a shard to each primary that has gained slots but has none.
 //!
 //! Every shard knows the row keys of its whole file. Without one, a primary could not remove the stale
-//! row keys that came to it with its slots, and would have no live version for the shrink guard.
+//! row keys that came to it with its slots, and would have no current version for the shrink guard.
 
 use crate::names::without_shard;
 use crate::output::{Progress, grouped};

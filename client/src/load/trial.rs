@@ -4,9 +4,9 @@ use crate::outcome::Outcome;
 use crate::server::with_hint;
 use crate::survey::Survey;
 use reco_base::error::Result;
-use reco_ingest::options::LoadOptions;
-use reco_ingest::reports::{Report, Status};
-use reco_ingest::target::{Size, Target};
+use reco_protocol::options::LoadOptions;
+use reco_protocol::reports::{Report, Status};
+use reco_protocol::target::{Size, Target};
 
 /// Of loads that are split into shards.
 pub struct Trial<'a> {
@@ -17,15 +17,15 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// The live version that the shards would replace, if it is whole, and so known to only one primary.
-    fn whole_live_size(&self, target: &Target) -> Option<Size> {
+    /// The current version that the shards would replace, if it is whole, and so known to only one primary.
+    fn whole_current_size(&self, target: &Target) -> Option<Size> {
         let index = self.survey?.get(&target.description(self.options).key)?;
         let whole = index.infos().find(|info| info.shard_of.is_none())?;
         Some(Size { rows: whole.rows, entries: whole.entries })
     }
 
     fn replaces_a_whole_index(&self) -> bool {
-        self.targets.iter().any(|target| self.whole_live_size(target).is_some())
+        self.targets.iter().any(|target| self.whole_current_size(target).is_some())
     }
 
     /// Without `OVERWRITE`, one primary may find a key of the application's in its way, and the others none.
@@ -36,11 +36,11 @@ impl Trial<'_> {
     fn require_acceptable(&self, total: &Report) -> Result<()> {
         let target = self.targets.iter().find(|target| target.description(self.options).key == total.index);
         if let Some(target) = target
-            && let Some(live) = self.whole_live_size(target)
+            && let Some(current) = self.whole_current_size(target)
         {
             target.require_no_shrinking(
                 self.options,
-                live,
+                current,
                 Size { rows: total.rows, entries: total.entries },
             )?;
         }

@@ -9,9 +9,9 @@ use crate::output::Progress;
 use crate::output::units::size;
 use crate::server::{Node, PIECE, Primaries, reply};
 use anyhow::{Context, Result};
-use reco_ingest::options::{LoadOptions, keyword};
-use reco_ingest::reports::{Report, Status};
-use reco_ingest::target::Target;
+use reco_protocol::options::{LoadOptions, keyword};
+use reco_protocol::reports::{Report, Status};
+use reco_protocol::target::Target;
 use std::sync::mpsc;
 
 /// Each with its default, which is assumed where `CONFIG` is denied, and the room that the rest of the

@@ -1,10 +1,10 @@
 //! Loads that succeed, and yet need a look.
 
 use crate::outcome::Outcome;
-use reco_ingest::presets::date_in;
+use reco_protocol::presets::date_in;
 use std::collections::BTreeSet;
 
-/// `label` is the one that the load asked for. Content that is live already keeps its own.
+/// `label` is the one that the load asked for. Content that is current already keeps its own.
 pub fn about(outcome: &Outcome, label: &str) -> Option<String> {
     // A new primary had no version.
     let (_, report) = outcome.reports.iter().find(|(_, report)| report.previous.is_some())?;

@@ -1,6 +1,6 @@
 //! Lengths of time and sizes, as people write and read them.
 
-use reco_ingest::options::is_percentage;
+use reco_protocol::options::is_percentage;
 
 const UNITS: [(char, u64); 4] = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
 

@@ -6,7 +6,7 @@ use super::reply;
 use crate::names::without_shard;
 use crate::output::{Progress, Task};
 use anyhow::{Result, anyhow};
-use reco_ingest::reports::{JobReport, Phase, Report, Status};
+use reco_protocol::reports::{JobReport, Phase, Report, Status};
 use redis::{Cmd, RedisResult, Value, cmd};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};

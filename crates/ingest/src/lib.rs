@@ -1,4 +1,4 @@
-//! Reads index files and events, and holds what the module and the client must agree on.
+//! Reads index files and events.
 //!
 //! ```text
 //! file ─▶ text ─▶ layout ─▶ rows ─▶ the core's packed table
@@ -12,11 +12,8 @@
 //! | `text` | bytes to blocks of whole lines |
 //! | `line` | one line to one row |
 //! | `files` | the data directory; gzip and zstd |
-//! | `presets` | the nine nightly indexes: their keys, their TTLs and their files' names |
-//! | `reports` | what the module tells of loads, jobs and indexes |
 //!
-//! `options` has the options of a load, `target` the index that it makes, and `names` the usual names of
-//! columns.
+//! `options` says how to read one file, and `names` has the usual names of columns.
 //!
 //! This crate knows nothing of Redis. The client is built from it, so it must not need libclang.
 
@@ -26,11 +23,8 @@ mod layout;
 mod line;
 mod names;
 pub mod options;
-pub mod presets;
 #[cfg(test)]
 #[path = "../../../tests/support/random.rs"]
 mod random;
-pub mod reports;
 pub mod rows;
-pub mod target;
 mod text;

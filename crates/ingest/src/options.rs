@@ -1,270 +1,73 @@
-//! The options of a load: as the commands spell them, and as the read of a file needs them.
+//! How to read one file: a load's options with their defaults filled in, and the limits of the reader.
 
-use crate::presets::Kind;
 use encoding_rs::Encoding;
-use reco_base::error::{Result, error, fail, quoted};
+use reco_base::error::{Result, error, quoted};
 use reco_core::budget::Budget;
-use reco_core::index::{Order, Shaping};
+use reco_core::index::{EntryOrder, Shaping};
+use reco_protocol::options::{ChosenColumns, IdMode, LayoutName, LoadOptions};
+use reco_protocol::presets::Kind;
 
-/// Room for a load's `VERSION` and the `.2` after it.
-pub const LONGEST_LABEL: usize = 256;
 const DEFAULT_MAX_BAD_PERCENT: f64 = 1.0;
-/// Small enough to stay in a core's cache while it is parsed.
+/// A block of this size stays in a core's cache while it is parsed.
 const BLOCK_BYTES: usize = 256 << 10;
-
-/// The module parses these words, and the client sends them.
-pub mod keyword {
-    pub const ALL: &str = "ALL";
-    pub const ASCENDING: &str = "ASCENDING";
-    pub const ASYNC: &str = "ASYNC";
-    pub const COLUMNS: &str = "COLUMNS";
-    pub const DATA: &str = "DATA";
-    pub const DATE: &str = "DATE";
-    pub const DRYRUN: &str = "DRYRUN";
-    pub const ENCODING: &str = "ENCODING";
-    pub const FOR: &str = "FOR";
-    pub const IDS: &str = "IDS";
-    pub const IDSONLY: &str = "IDSONLY";
-    pub const KIND: &str = "KIND";
-    pub const LAYOUT: &str = "LAYOUT";
-    pub const MAXBAD: &str = "MAXBAD";
-    pub const MAXCHANGE: &str = "MAXCHANGE";
-    pub const MAXSHRINK: &str = "MAXSHRINK";
-    pub const NOKEYS: &str = "NOKEYS";
-    pub const NOSELF: &str = "NOSELF";
-    pub const OVERWRITE: &str = "OVERWRITE";
-    pub const PREFIX: &str = "PREFIX";
-    pub const RATE: &str = "RATE";
-    pub const ROWPREFIX: &str = "ROWPREFIX";
-    pub const SORT: &str = "SORT";
-    pub const STREAM: &str = "STREAM";
-    pub const TOP: &str = "TOP";
-    pub const TTL: &str = "TTL";
-    pub const VERSION: &str = "VERSION";
-}
-
-/// Whether ids become JSON numbers or strings.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum IdMode {
-    /// Plain integers are numbers, and other ids are strings.
-    #[default]
-    Auto,
-    /// An id that is no integer makes its line bad.
-    Int,
-    Text,
-}
-
-impl IdMode {
-    /// As `IDS` takes them.
-    pub const CHOICES: [(&str, Self); 3] =
-        [(Self::Auto.word(), Self::Auto), (Self::Int.word(), Self::Int), (Self::Text.word(), Self::Text)];
-
-    const fn word(self) -> &'static str {
-        match self {
-            Self::Auto => "AUTO",
-            Self::Int => "INT",
-            Self::Text => "TEXT",
-        }
-    }
-}
-
-/// How a file's lines hold their rows, as `LAYOUT` takes it and as a report tells it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum LayoutName {
-    Lists,
-    Spaced,
-    Pairs,
-    Wide,
-    Json,
-}
-
-impl LayoutName {
-    pub const CHOICES: [(&str, Self); 5] = [
-        (Self::Lists.word(), Self::Lists),
-        (Self::Spaced.word(), Self::Spaced),
-        (Self::Pairs.word(), Self::Pairs),
-        (Self::Wide.word(), Self::Wide),
-        (Self::Json.word(), Self::Json),
-    ];
-
-    pub const fn word(self) -> &'static str {
-        match self {
-            Self::Lists => "LISTS",
-            Self::Spaced => "SPACED",
-            Self::Pairs => "PAIRS",
-            Self::Wide => "WIDE",
-            Self::Json => "JSON",
-        }
-    }
-}
-
-/// What `COLUMNS` names. Each is a name, a number from 1, or a path into a JSON object.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ChosenColumns {
-    pub key: String,
-    pub ids: String,
-    pub scores: Option<String>,
-}
-
-impl ChosenColumns {
-    pub fn parse(text: &str) -> Result<Self> {
-        let names: Vec<_> = text.split(',').map(str::trim).collect();
-        let is_wrong =
-            |(at, name): (usize, &&str)| name.is_empty() || *name == "0" || names[..at].contains(name);
-        if !(2..=3).contains(&names.len()) || names.iter().enumerate().any(is_wrong) {
-            fail!(
-                "COLUMNS must be two or three different names or numbers from 1, as key,ids[,scores], not {}",
-                quoted(text)
-            );
-        }
-        Ok(Self { key: names[0].into(), ids: names[1].into(), scores: names.get(2).map(|&name| name.into()) })
-    }
-
-    pub fn all(&self) -> Vec<&str> {
-        [&self.key, &self.ids].into_iter().chain(&self.scores).map(String::as_str).collect()
-    }
-}
-
-pub fn is_percentage(value: f64) -> bool {
-    (0.0..=100.0).contains(&value)
-}
 
 pub fn encoding_named(label: &[u8]) -> Result<&'static Encoding> {
     Encoding::for_label_no_replacement(label)
         .ok_or_else(|| error!("ENCODING must be a label such as gbk, not {}", quoted(label)))
 }
 
-/// What all the load commands take. `None` is the default.
-#[derive(Clone, Default)]
-pub struct LoadOptions {
-    pub is_async: bool,
-    pub dry_run: bool,
-    pub no_keys: bool,
-    pub overwrite: bool,
-    pub sort: bool,
-    pub ascending: bool,
-    pub no_self: bool,
-    pub prefix: String,
-    /// In seconds.
-    pub ttl: Option<u64>,
-    pub version: Option<String>,
-    /// These three are percentages.
-    pub max_bad: Option<f64>,
-    pub max_shrink: Option<f64>,
-    pub max_change: Option<f64>,
-    pub layout: Option<LayoutName>,
-    pub columns: Option<ChosenColumns>,
-    pub top: Option<usize>,
-    pub ids: Option<IdMode>,
-    /// A label for [`encoding_named`].
-    pub encoding: Option<String>,
-    /// In row keys a second.
-    pub rate: Option<u64>,
-}
-
-impl LoadOptions {
-    /// As a load command's arguments.
-    pub fn words(&self) -> Vec<String> {
-        let flags = [
-            (keyword::ASYNC, self.is_async),
-            (keyword::DRYRUN, self.dry_run),
-            (keyword::NOKEYS, self.no_keys),
-            (keyword::OVERWRITE, self.overwrite),
-            (keyword::SORT, self.sort),
-            (keyword::ASCENDING, self.ascending),
-            (keyword::NOSELF, self.no_self),
-        ];
-        let values = [
-            (keyword::PREFIX, Some(self.prefix.clone()).filter(|prefix| !prefix.is_empty())),
-            (keyword::TTL, self.ttl.map(|seconds| seconds.to_string())),
-            (keyword::VERSION, self.version.clone()),
-            (keyword::MAXBAD, self.max_bad.map(|percent| percent.to_string())),
-            (keyword::MAXSHRINK, self.max_shrink.map(|percent| percent.to_string())),
-            (keyword::MAXCHANGE, self.max_change.map(|percent| percent.to_string())),
-            (keyword::LAYOUT, self.layout.map(|layout| layout.word().to_owned())),
-            (keyword::COLUMNS, self.columns.as_ref().map(|columns| columns.all().join(","))),
-            (keyword::TOP, self.top.map(|entries| entries.to_string())),
-            (keyword::IDS, self.ids.map(|mode| mode.word().to_owned())),
-            (keyword::ENCODING, self.encoding.clone()),
-            (keyword::RATE, self.rate.map(|keys| keys.to_string())),
-        ];
-        let mut words = Vec::new();
-        for (keyword, is_set) in flags {
-            if is_set {
-                words.push(keyword.to_owned());
-            }
-        }
-        for (keyword, value) in values {
-            if let Some(value) = value {
-                words.extend([keyword.to_owned(), value]);
-            }
-        }
-        words
-    }
-
-    /// Fails if `MAXCHANGE` forbids that `changed`.
-    pub fn require_little_change(&self, changed: Option<f64>) -> Result<()> {
-        if let (Some(changed), Some(limit)) = (changed, self.max_change)
-            && changed >= limit
-        {
-            fail!(
-                "{changed}% of the ids in its rows' first ten places would change (limit {limit}%); if that \
-                 is right, leave out MAXCHANGE"
-            );
-        }
-        Ok(())
-    }
-
-    /// How to read a file for a preset of this kind, or for any other index, within these limits.
-    pub fn for_reading(
-        &self,
-        preset: Option<Kind>,
-        max_bytes: u64,
-        budget: &'static Budget,
-    ) -> Result<ReadOptions> {
-        let encoding = match &self.encoding {
-            Some(label) => Some(encoding_named(label.as_bytes())?),
-            None => None,
-        };
-        let order = if self.ascending {
-            Order::LowestFirst
-        } else if self.sort || self.top.is_some() {
-            Order::HighestFirst
-        } else {
-            Order::AsWritten
-        };
-        Ok(ReadOptions {
-            preset,
-            ids: self.ids.unwrap_or_default(),
-            layout: self.layout,
-            columns: self.columns.clone(),
-            shaping: Shaping { order, top: self.top, drops_self: self.no_self },
-            is_order_given: self.ascending || self.sort,
-            encoding,
-            max_bad_percent: self.max_bad.unwrap_or(DEFAULT_MAX_BAD_PERCENT),
-            max_bytes,
-            block_bytes: BLOCK_BYTES,
-            budget,
-        })
-    }
-}
-
+/// All that the readers of index files and of events need to know, apart from the file itself.
 #[derive(Clone)]
 pub struct ReadOptions {
-    /// `None` for `RECO.LOAD`, which takes any kind of file.
+    /// The kind of preset that the file is loaded as. `None` for `RECO.LOAD`, which takes any kind of file.
     pub preset: Option<Kind>,
     pub ids: IdMode,
     pub layout: Option<LayoutName>,
     pub columns: Option<ChosenColumns>,
     pub shaping: Shaping,
-    /// The user has said which end of the scores is the best.
+    /// Whether the user has said which end of the scores is the best.
     pub is_order_given: bool,
     pub encoding: Option<&'static Encoding>,
     pub max_bad_percent: f64,
-    /// After decompression.
+    /// The largest file that is accepted, measured after decompression.
     pub max_bytes: u64,
     /// The size of the blocks in which the file is parsed, unless memory is short or a line is longer.
     pub block_bytes: usize,
-    /// From which the table and the buffers take their memory.
+    /// The budget from which the table and the reader's buffers claim their memory.
     pub budget: &'static Budget,
+}
+
+impl ReadOptions {
+    /// Fills in the defaults of a load's options. It fails if they name an unknown encoding.
+    pub fn new(
+        load: &LoadOptions,
+        preset: Option<Kind>,
+        max_bytes: u64,
+        budget: &'static Budget,
+    ) -> Result<Self> {
+        let encoding = match &load.encoding {
+            Some(label) => Some(encoding_named(label.as_bytes())?),
+            None => None,
+        };
+        let order = if load.ascending {
+            EntryOrder::LowestFirst
+        } else if load.sort || load.top.is_some() {
+            EntryOrder::HighestFirst
+        } else {
+            EntryOrder::AsWritten
+        };
+        Ok(Self {
+            preset,
+            ids: load.ids.unwrap_or_default(),
+            layout: load.layout,
+            columns: load.columns.clone(),
+            shaping: Shaping { order, top: load.top, drops_self: load.no_self },
+            is_order_given: load.ascending || load.sort,
+            encoding,
+            max_bad_percent: load.max_bad.unwrap_or(DEFAULT_MAX_BAD_PERCENT),
+            max_bytes,
+            block_bytes: BLOCK_BYTES,
+            budget,
+        })
+    }
 }

@@ -4,9 +4,9 @@ use super::load_options::{LONGEST_NAME, load_option};
 use super::starting::{admitted_user, run_and_reply};
 use crate::jobs::{self, Input, Job, Load, Nightly};
 use reco_base::error::{Result, fail, quoted};
-use reco_ingest::options::{LoadOptions, keyword};
-use reco_ingest::presets::{Kind, Preset, Wanted, is_date};
-use reco_ingest::target::{NamedIndex, Target};
+use reco_protocol::options::{LoadOptions, keyword};
+use reco_protocol::presets::{Kind, Preset, Wanted, is_date};
+use reco_protocol::target::{NamedIndex, Target};
 use reco_server::{Access, Args, Call, OwnedText, Text};
 use std::path::PathBuf;
 

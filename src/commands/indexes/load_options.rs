@@ -2,9 +2,8 @@
 
 use reco_base::error::Result;
 use reco_base::time::LONGEST_TTL;
-use reco_ingest::options::{
-    ChosenColumns, IdMode, LayoutName, LoadOptions, encoding_named, is_percentage, keyword,
-};
+use reco_ingest::options::encoding_named;
+use reco_protocol::options::{ChosenColumns, IdMode, LayoutName, LoadOptions, is_percentage, keyword};
 use reco_server::Args;
 
 pub const LONGEST_NAME: usize = 128;

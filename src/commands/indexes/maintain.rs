@@ -4,7 +4,7 @@ use super::starting::{admitted_user, run_and_reply};
 use crate::jobs::{self, Job};
 use crate::types::IndexType;
 use reco_base::error::{Result, quoted};
-use reco_ingest::options::{LONGEST_LABEL, keyword};
+use reco_protocol::options::{LONGEST_LABEL, keyword};
 use reco_server::{Access, Call, Text};
 
 fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: Access) -> Result<Job> {

@@ -3,7 +3,7 @@
 use crate::jobs::{self, Job};
 use reco_base::error::{Result, fail};
 use reco_base::reply::Reply;
-use reco_ingest::reports::Status;
+use reco_protocol::reports::Status;
 use reco_server::{Access, Call, Flag, Text, User};
 
 /// Checks that the caller may start a job on these index keys here and now.

@@ -10,7 +10,7 @@ use reco_server::{Access, Args, Call, Text};
 pub struct ListName<'a> {
     pub key: &'a Text,
     pub row: Option<&'a [u8]>,
-    /// Of the index's version, if that need not be the live one.
+    /// Of the index's version, if that need not be the current one.
     pub label: Option<&'a str>,
 }
 

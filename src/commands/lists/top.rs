@@ -9,7 +9,7 @@ use crate::keys::{AttributesKey, WholeReads};
 use reco_base::error::{Result, fail};
 use reco_base::reply::{Bytes, Reply, Writer};
 use reco_core::list::{Filters, JsonRow, Page, Ranked, Ties, TopN};
-use reco_ingest::options::LONGEST_LABEL;
+use reco_protocol::options::LONGEST_LABEL;
 use reco_server::{Args, Call};
 
 struct TopQuery<'a> {

@@ -4,7 +4,7 @@ use crate::commands::seeds::{SeedArgs, SeedIds};
 use crate::keys::{ListKey, RowsKey, WholeReads};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::recommend::{Lists, Seeds, Source};
-use reco_ingest::options::LONGEST_LABEL;
+use reco_protocol::options::LONGEST_LABEL;
 use reco_server::{Access, Args, Call, Text};
 
 const DEFAULT_DEPTH: usize = 200;

@@ -4,4 +4,4 @@ mod ownership;
 mod placement;
 
 pub use ownership::Ownership;
-pub use placement::{Placement, live_version_here};
+pub use placement::{Placement, current_version_here};

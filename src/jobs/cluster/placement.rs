@@ -45,16 +45,19 @@ impl Placement {
     }
 }
 
-/// The index's live version as this node has it. In a cluster that may be a shard's, and then the newest.
-pub fn live_version_here(keyspace: &mut Keyspace, index_key: &str) -> Option<Version> {
+/// The index's current version as this node has it. In a cluster that may be a shard's, and then the newest.
+pub fn current_version_here(keyspace: &mut Keyspace, index_key: &str) -> Option<Version> {
     let in_cluster = keyspace.is(Flag::Cluster);
     let keys = if in_cluster { keys_holding(keyspace, index_key) } else { vec![OwnedText::new(index_key)] };
-    let live_in = |name: &OwnedText| {
+    let current_in = |name: &OwnedText| {
         let key = keyspace.inspect(name);
         let manifest = key.value::<IndexType>()?.manifest();
-        Some((manifest.published_at, manifest.live()?.clone()))
+        Some((manifest.published_at, manifest.current()?.clone()))
     };
-    keys.iter().filter_map(live_in).max_by_key(|&(published_at, _)| published_at).map(|(_, live)| live)
+    keys.iter()
+        .filter_map(current_in)
+        .max_by_key(|&(published_at, _)| published_at)
+        .map(|(_, current)| current)
 }
 
 /// The keys on this node that hold the index, whole or as a shard.
@@ -85,7 +88,7 @@ fn key_for_shard(
     let merit = |key: &&OwnedText| {
         let key = keyspace.inspect(key);
         let manifest = key.value::<IndexType>()?.manifest();
-        let suits = Ownership::suits(Some(ownership), &description.key, manifest.live()?);
+        let suits = Ownership::suits(Some(ownership), &description.key, manifest.current()?);
         Some((suits, manifest.published_at))
     };
     let shards = here.iter().filter(|key| key.bytes() != description.key.as_bytes());

@@ -1,6 +1,6 @@
 //! A load: read and check the whole file, stage its table, then publish it.
 
-use crate::jobs::cluster::{Placement, live_version_here};
+use crate::jobs::cluster::{Placement, current_version_here};
 use crate::jobs::runner::{BUDGET, Effect, Job};
 use crate::jobs::steps::{
     Input, Intent, KeyedRows, Plan, PublishMode, Publishing, Snapshot, admit, count_removals, discard_staged,
@@ -11,17 +11,17 @@ use crate::types::forget_split;
 use reco_base::error::{Result, fail, quoted};
 use reco_core::index::{Description, Serial, Shard, SlotRanges, Table, Version};
 use reco_ingest::files::file_name;
-use reco_ingest::options::LoadOptions;
-use reco_ingest::presets::{date_in, time_label};
-use reco_ingest::reports::{Phase, Status};
-use reco_ingest::target::{LiveChoices, Size, Target};
+use reco_protocol::options::LoadOptions;
+use reco_protocol::presets::{date_in, time_label};
+use reco_protocol::reports::{Phase, Status};
+use reco_protocol::target::{CurrentChoices, Size, Target};
 use reco_server::{Access, Flag, Keyspace, OwnedText};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub struct Load {
     pub target: Target,
-    /// As the command gives it, until the job has added what it keeps of the live version.
+    /// As the command gives it, until the job has added what it keeps of the current version.
     pub description: Description,
     path: PathBuf,
     pub input: Input,
@@ -68,14 +68,14 @@ impl Load {
         // which sees them all, makes that check.
         let comparable =
             superseded.iter().filter(|old| slots.is_none() || old.key.bytes() != job.key.bytes());
-        if let Some(live) = index.iter().chain(comparable).find_map(Snapshot::live_size) {
-            self.target.require_no_shrinking(&self.options, live, Size::from(&table))?;
+        if let Some(current) = index.iter().chain(comparable).find_map(Snapshot::current_size) {
+            self.target.require_no_shrinking(&self.options, current, Size::from(&table))?;
         }
         // A node that only gives up its shard leaves this verdict to the one that takes the index.
         if index.is_some()
-            && let Some(live) = index.iter().chain(&superseded).find(|kept| kept.live_table().is_some())
+            && let Some(current) = index.iter().chain(&superseded).find(|kept| kept.current_table().is_some())
         {
-            table = measure_change(job, live, table).await?;
+            table = measure_change(job, current, table).await?;
             self.options.require_little_change(job.report.borrow().changed)?;
         }
         let (status, published) = match index {
@@ -120,12 +120,12 @@ impl Load {
         Ok(())
     }
 
-    /// The description of a load that keeps the live version's choices.
-    fn description_over_live(&self, keyspace: &mut Keyspace) -> Result<Description> {
-        let Some(live) = live_version_here(keyspace, &self.description.key) else {
+    /// The description of a load that keeps the current version's choices.
+    fn description_over_current(&self, keyspace: &mut Keyspace) -> Result<Description> {
+        let Some(current) = current_version_here(keyspace, &self.description.key) else {
             return Ok(self.target.description(&self.options));
         };
-        let (target, options) = self.target.spelled_out(&self.options, LiveChoices::from(&live));
+        let (target, options) = self.target.spelled_out(&self.options, CurrentChoices::from(&current));
         let description = target.description(&options);
         // A node without a shard could not know the prefix, and would load the index whole.
         if keyspace.is(Flag::Cluster) && !description.stays_whole() {
@@ -138,8 +138,8 @@ impl Load {
     }
 
     fn destination<'a>(&mut self, keyspace: &mut Keyspace, job: &'a Job) -> Result<Destination<'a>> {
-        if self.target.keeps_live_choices() {
-            self.description = self.description_over_live(keyspace)?;
+        if self.target.keeps_current_choices() {
+            self.description = self.description_over_current(keyspace)?;
         }
         let description = &self.description;
         if keyspace.is(Flag::Cluster) && !description.stays_whole() {
@@ -168,7 +168,7 @@ impl Load {
         Ok(Destination { index, slots, superseded })
     }
 
-    /// Makes the table the live version. Gives its row keys, if it has any.
+    /// Makes the table the current version. Gives its row keys, if it has any.
     async fn install(
         &self,
         job: &Job,
@@ -185,28 +185,28 @@ impl Load {
             _ => (Arc::new(table), None),
         };
         let copy_digest = self.copy_digest(job, table.clone()).await?;
-        let live = snapshot.manifest.live().map(|live| live.table);
-        job.report.borrow_mut().previous = snapshot.manifest.live().map(|live| live.label.clone());
+        let current = snapshot.manifest.current().map(|current| current.table);
+        job.report.borrow_mut().previous = snapshot.manifest.current().map(|current| current.label.clone());
         let kept = find_kept_copy(job, &snapshot, table.clone()).await?;
         let serial = kept.unwrap_or_else(|| snapshot.manifest.unused_serial());
         snapshot.tables.entry(serial).or_insert(table);
 
         let mut manifest = snapshot.manifest.clone();
         manifest.load(self.version(serial, shard, copy_digest), settings::KEEP_VERSIONS.get() as usize);
-        if let Some(version) = manifest.live() {
+        if let Some(version) = manifest.current() {
             job.report.borrow_mut().note_version(version, &snapshot.tables[&serial]);
         }
         let plan = Plan::new(&manifest, &snapshot);
         let overwrites = self.options.overwrite;
         let staged_bytes = if kept.is_none() { snapshot.tables[&serial].bytes() } else { 0 };
         admit(job, &snapshot, &plan, Intent { refuses_foreign_keys: !overwrites, staged_bytes }).await?;
-        let published = plan.live.clone();
+        let published = plan.current.clone();
         if self.options.dry_run {
             count_removals(job, &snapshot, plan).await?;
             return Ok((Status::Checked, published));
         }
 
-        let mode = if live == Some(serial) { PublishMode::Renew } else { PublishMode::Replace };
+        let mode = if current == Some(serial) { PublishMode::Renew } else { PublishMode::Replace };
         // It holds the old tables, which should be freed as soon as the index lets go of them.
         drop(plan);
         let stage_and_publish = async {
@@ -253,9 +253,9 @@ impl Load {
     }
 }
 
-/// The kept table with the same content, the live one first.
+/// The kept table with the same content, the current one first.
 async fn find_kept_copy(job: &Job, snapshot: &Snapshot<'_>, table: Arc<Table>) -> Result<Option<Serial>> {
-    let versions = snapshot.manifest.live().into_iter().chain(&snapshot.manifest.versions);
+    let versions = snapshot.manifest.current().into_iter().chain(&snapshot.manifest.versions);
     let kept: Vec<_> =
         versions.map(|version| (version.table, snapshot.tables[&version.table].clone())).collect();
     let search = move || {

@@ -8,7 +8,7 @@ use crate::jobs::steps::{
 use crate::types::forget_split;
 use reco_base::error::{Result, error, fail, quoted};
 use reco_core::index::Manifest;
-use reco_ingest::reports::{Audit, Phase, Status};
+use reco_protocol::reports::{Audit, Phase, Status};
 use reco_server::Access;
 
 async fn existing(job: &Job) -> Result<Snapshot<'_>> {
@@ -18,9 +18,9 @@ async fn existing(job: &Job) -> Result<Snapshot<'_>> {
     Ok(snapshot)
 }
 
-fn describe_live(job: &Job, snapshot: &Snapshot, manifest: &Manifest) {
-    if let Some(live) = manifest.live() {
-        job.report.borrow_mut().note_version(live, &snapshot.tables[&live.table]);
+fn describe_current(job: &Job, snapshot: &Snapshot, manifest: &Manifest) {
+    if let Some(current) = manifest.current() {
+        job.report.borrow_mut().note_version(current, &snapshot.tables[&current.table]);
     }
 }
 
@@ -41,16 +41,16 @@ async fn admit_and_publish(
     foreign_keys: ForeignKeys,
 ) -> Result<()> {
     let ownership = job.slice(Effect::Reads, |slice| Ownership::of_this_tick(slice)).await?;
-    if let Some(live) = manifest.live()
-        && !Ownership::suits(ownership.as_deref(), &manifest.key, live)
+    if let Some(current) = manifest.current()
+        && !Ownership::suits(ownership.as_deref(), &manifest.key, current)
     {
-        let label = quoted(&live.label);
+        let label = quoted(&current.label);
         fail!(
             "this node's slots have changed since version {label} was loaded; a new load puts \
              everything right"
         );
     }
-    describe_live(job, &snapshot, &manifest);
+    describe_current(job, &snapshot, &manifest);
     let plan = Plan::new(&manifest, &snapshot);
     let intent = Intent { refuses_foreign_keys: foreign_keys == ForeignKeys::Refuse, staged_bytes: 0 };
     admit(job, &snapshot, &plan, intent).await?;
@@ -65,14 +65,14 @@ pub async fn roll_back(job: &Job, label: Option<String>, overwrites: bool) -> Re
     let snapshot = existing(job).await?;
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
-    if let Some(table) = manifest.live().map(|live| snapshot.tables[&live.table].clone()) {
+    if let Some(table) = manifest.current().map(|current| snapshot.tables[&current.table].clone()) {
         // Counting takes a byte for each id. That memory is not claimed from the budget, so that an index can
         // still be rolled back on a server that is at `maxmemory`.
         let ids = job.on_worker(move || table.count_ids()).await?;
         job.report.borrow_mut().note_ids(ids);
     }
     let mode =
-        if manifest.live == snapshot.manifest.live { PublishMode::Renew } else { PublishMode::Replace };
+        if manifest.current == snapshot.manifest.current { PublishMode::Renew } else { PublishMode::Replace };
     let foreign_keys = if overwrites { ForeignKeys::Overwrite } else { ForeignKeys::Refuse };
     admit_and_publish(job, snapshot, manifest, mode, foreign_keys).await?;
     Ok(if job.is_dry_run { Status::Checked } else { Status::Loaded })
@@ -102,7 +102,7 @@ async fn mend_row_keys(job: &Job, foreign_keys: ForeignKeys) -> Result<Status> {
 pub async fn verify(job: &Job) -> Result<Status> {
     let snapshot = existing(job).await?;
     let manifest = snapshot.manifest.clone();
-    describe_live(job, &snapshot, &manifest);
+    describe_current(job, &snapshot, &manifest);
     let plan = Plan::new(&manifest, &snapshot);
     require_access(job, &snapshot, &plan, Access::Read).await?;
     job.enter(Phase::Verifying, plan.len());

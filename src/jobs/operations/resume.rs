@@ -8,7 +8,7 @@ use crate::jobs::runner::{Job, refusal_to_write, require_room, submit};
 use crate::types::{IndexType, index_keys};
 use reco_base::error::{Code, Result, quoted};
 use reco_core::index::State;
-use reco_ingest::reports::Status;
+use reco_protocol::reports::Status;
 use reco_server::{Context, Flag, Keyspace, Locked, OwnedText, Text, User};
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};

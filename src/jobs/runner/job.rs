@@ -3,7 +3,7 @@
 use super::inbox::Inbox;
 use reco_base::error::{Error, Result, error, fail, quoted};
 use reco_core::index::without_shard_tag;
-use reco_ingest::reports::{Audit, JobReport, Phase, Report, Status};
+use reco_protocol::reports::{Audit, JobReport, Phase, Report, Status};
 use reco_server::{Context, Flag, OwnedText, User};
 use std::cell::{Cell, RefCell};
 use std::time::Instant;

@@ -7,7 +7,7 @@ use super::job::Job;
 use super::queue::with_unfinished;
 use reco_base::error::{Result, fail};
 use reco_core::budget::Budget;
-use reco_ingest::reports::Phase;
+use reco_protocol::reports::Phase;
 use reco_server::{Context, Flag, Locked};
 use std::time::{Duration, Instant};
 

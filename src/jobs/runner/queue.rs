@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::turns::Turns;
 use reco_base::error::{Result, fail};
-use reco_ingest::reports::Status;
+use reco_protocol::reports::Status;
 use reco_server::{Context, Locked};
 use std::collections::VecDeque;
 use std::pin::Pin;

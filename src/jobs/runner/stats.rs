@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::queue::with_unfinished;
 use reco_base::error::quoted;
-use reco_ingest::reports::Status;
+use reco_protocol::reports::Status;
 use reco_server::{Context, Info, Level, Locked, log_user_data};
 use std::time::Duration;
 

@@ -6,7 +6,7 @@ use super::{breaks, memory, stats};
 use crate::jobs::cluster::Ownership;
 use crate::types::next_upkeep;
 use reco_base::error::Result;
-use reco_ingest::reports::Status;
+use reco_protocol::reports::Status;
 use reco_server::Context;
 use std::task::{self, Poll, Waker};
 use std::time::{Duration, Instant};

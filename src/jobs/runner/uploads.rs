@@ -4,7 +4,7 @@ use super::job::Job;
 use super::memory::unclaimed_memory;
 use super::queue::with_unfinished;
 use reco_base::error::{Result, fail};
-use reco_ingest::reports::Status;
+use reco_protocol::reports::Status;
 use reco_server::Context;
 
 /// Each can have a thread. They leave half of the queue to other jobs.

@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::snapshot::Snapshot;
 use crate::jobs::runner::{Effect, Job, Slice};
 use reco_base::error::Result;
-use reco_ingest::reports::Phase;
+use reco_protocol::reports::Phase;
 use reco_server::Access;
 
 /// What the checks must know of a job besides its plan.

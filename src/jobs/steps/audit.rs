@@ -1,7 +1,7 @@
-//! How row keys compare with the live version.
+//! How row keys compare with the current version.
 
 use super::foreign::reads_as_ids;
-use reco_ingest::reports::Audit;
+use reco_protocol::reports::Audit;
 use reco_server::{Flag, InspectedKey, Key, KeyType, Text};
 
 #[derive(PartialEq)]

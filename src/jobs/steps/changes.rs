@@ -35,19 +35,19 @@ pub enum Delivery {
 pub fn stream_changes(plan: Plan) -> Result<Stream<Delivery>> {
     Stream::spawn(BATCHES_QUEUED, move |outlet| {
         let mut batches = Batches { plan: &plan, outlet, batch: Vec::new(), bytes: 0 };
-        add_live_rows(&plan, &mut batches)?;
+        add_current_rows(&plan, &mut batches)?;
         add_removals(&plan, &mut batches)?;
         batches.flush()?;
         outlet.send(Delivery::End)
     })
 }
 
-fn add_live_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
-    let Some(live) = &plan.live else { return Ok(()) };
-    let mut renderer = Renderer::new(&live.table, plan.with_scores);
-    let mut names = RowKeyNames::new(&live.prefix);
+fn add_current_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
+    let Some(current) = &plan.current else { return Ok(()) };
+    let mut renderer = Renderer::new(&current.table, plan.with_scores);
+    let mut names = RowKeyNames::new(&current.prefix);
     // A row without entries is another node's.
-    let mut rows = live.table.rows().filter(|row| row.len > 0).peekable();
+    let mut rows = current.table.rows().filter(|row| row.len > 0).peekable();
     while let Some(row) = rows.next() {
         if let Some(next) = rows.peek() {
             renderer.warm(next);
@@ -59,7 +59,7 @@ fn add_live_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
 
 fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     // The keys that stay, and then those that have been removed already.
-    let mut dealt_with: Vec<_> = plan.live.iter().chain(&plan.successor).collect();
+    let mut dealt_with: Vec<_> = plan.current.iter().chain(&plan.successor).collect();
     for stale in &plan.stale {
         let mut names = RowKeyNames::new(&stale.prefix);
         for row in stale.table.rows() {

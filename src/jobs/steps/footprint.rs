@@ -8,7 +8,7 @@ use crate::jobs::runner::{Effect, Job, unclaimed_memory};
 use reco_base::error::Result;
 use reco_core::budget::rounded_up;
 use reco_core::index::Renderer;
-use reco_ingest::reports::Phase;
+use reco_protocol::reports::Phase;
 use reco_server::{Context, Flag, KeyType, string_allocation};
 
 /// A key's object header, and its entries and buckets in the keyspace and in the table of expiries.
@@ -47,10 +47,10 @@ pub async fn reserve_buffers(job: &Job, plan: &Plan) -> Result<Option<Footprint>
     if !job.slice(Effect::Reads, |slice| Ok(slice.is(Flag::MemoryLimited))).await? {
         return Ok(None);
     }
-    let (Some(live), with_scores) = (plan.live.clone(), plan.with_scores) else {
+    let (Some(current), with_scores) = (plan.current.clone(), plan.with_scores) else {
         return Ok(Some(Footprint::default()));
     };
-    let footprint = job.on_worker(move || Footprint::of(&live, with_scores)).await?;
+    let footprint = job.on_worker(move || Footprint::of(&current, with_scores)).await?;
     job.slice(Effect::Reads, |slice| job.reserve(slice, footprint.buffers as u64, "its row keys")).await?;
     Ok(Some(footprint))
 }
@@ -107,7 +107,7 @@ pub async fn reserve_row_keys(
         (growth.bytes + buffers) as u64 + tables + replicated.min(unfilled_backlog(context))
     };
     // The bound is loose, and ignores the keys that get replaced. If that may matter, each is looked at.
-    let new_keys = plan.live.as_ref().map_or(0, |live| live.table.own_rows());
+    let new_keys = plan.current.as_ref().map_or(0, |current| current.table.own_rows());
     let mut growth = Growth { bytes: row_keys, new_keys };
     let fits_well =
         job.slice(Effect::Reads, |slice| Ok(4 * needed(slice, &growth) <= unclaimed_memory(slice) as u64));
@@ -115,6 +115,6 @@ pub async fn reserve_row_keys(
         growth = exact_growth(job, snapshot, plan).await?;
     }
     let purpose =
-        if plan.live.is_some() { "its row keys" } else { "its rows, on their way to the replicas," };
+        if plan.current.is_some() { "its row keys" } else { "its rows, on their way to the replicas," };
     job.slice(Effect::Reads, |slice| job.reserve(slice, needed(slice, &growth), purpose)).await
 }

@@ -5,7 +5,7 @@ use super::snapshot::Snapshot;
 use crate::jobs::runner::{Effect, Job};
 use reco_base::error::{Error, Result, error, quoted};
 use reco_core::list::{End, JsonList, RankedList, go_on_if};
-use reco_ingest::reports::Phase;
+use reco_protocol::reports::Phase;
 use reco_server::{InspectedKey, KeyType, Text};
 
 /// Whether a row must not replace this key. `is_new` says that the index is not known to have written this name.

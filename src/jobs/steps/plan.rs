@@ -21,8 +21,8 @@ impl KeyedRows {
 pub struct Plan {
     pub with_scores: bool,
     /// Its rows are to be written.
-    pub live: Option<KeyedRows>,
-    /// Their keys are to be removed, unless `live` has them.
+    pub current: Option<KeyedRows>,
+    /// Their keys are to be removed, unless `current` has them.
     pub stale: Vec<KeyedRows>,
     /// Of the index that takes over from this one. Its keys are neither written nor removed.
     pub successor: Option<KeyedRows>,
@@ -34,10 +34,10 @@ impl Plan {
     pub fn new(manifest: &Manifest, snapshot: &Snapshot) -> Self {
         let keyed =
             |set: RowKeySet| KeyedRows { table: snapshot.tables[&set.table].clone(), prefix: set.prefix };
-        let row_keys = manifest.live().and_then(|live| live.row_keys.as_ref());
+        let row_keys = manifest.current().and_then(|current| current.row_keys.as_ref());
         Self {
             with_scores: row_keys.is_some_and(|keys| keys.has_scores),
-            live: manifest.published().map(keyed),
+            current: manifest.published().map(keyed),
             stale: manifest.stale.iter().cloned().map(keyed).collect(),
             successor: None,
             own: snapshot.own_row_keys().map(keyed).collect(),
@@ -51,12 +51,12 @@ impl Plan {
 
     /// The same keys, without the cost of rendering rows.
     pub fn keys_only(mut self) -> Self {
-        self.stale.extend(self.live.take());
+        self.stale.extend(self.current.take());
         self
     }
 
     pub fn removals_only(mut self) -> Self {
-        self.successor = self.live.take().or(self.successor);
+        self.successor = self.current.take().or(self.successor);
         self
     }
 
@@ -72,6 +72,6 @@ impl Plan {
 
     /// About how many keys there are. Stale ones are counted only as they are found.
     pub fn len(&self) -> usize {
-        self.live.iter().chain(&self.stale).map(|rows| rows.table.own_rows()).max().unwrap_or(0)
+        self.current.iter().chain(&self.stale).map(|rows| rows.table.own_rows()).max().unwrap_or(0)
     }
 }

@@ -1,4 +1,4 @@
-//! The switch, and making the row keys match the version that it made live.
+//! The switch, and making the row keys match the version that it made current.
 
 use super::admission::require_access;
 use super::audit::{Finding, examine};
@@ -11,7 +11,7 @@ use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Effect, Job, Slice};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::index::{Manifest, Version};
-use reco_ingest::reports::Phase;
+use reco_protocol::reports::Phase;
 use reco_server::{Access, Expiry, Text};
 
 const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
@@ -44,12 +44,12 @@ pub async fn publish(
     Publishing { mode, overwrites, rate }: Publishing,
 ) -> Result<()> {
     let plan = Plan::new(&manifest, snapshot);
-    let effect = if plan.live.is_some() { Effect::Grows } else { Effect::Shrinks };
+    let effect = if plan.current.is_some() { Effect::Grows } else { Effect::Shrinks };
     job.slice(effect, |slice| {
-        if let Some(live) = manifest.live()
+        if let Some(current) = manifest.current()
             && mode != PublishMode::Repair
         {
-            require_no_overlap(slice, job, &manifest.key, live.row_keys.as_ref())?;
+            require_no_overlap(slice, job, &manifest.key, current.row_keys.as_ref())?;
         }
         let now = reco_server::unix_millis();
         // An index whose own TTL was extended can outlive its rows' time.
@@ -105,7 +105,7 @@ pub async fn publish(
     }
     manifest.settle();
     job.slice(Effect::Shrinks, |slice| {
-        let slots = manifest.live().and_then(Version::slots);
+        let slots = manifest.current().and_then(Version::slots);
         if slots.is_some() && (!has_met_all || Ownership::steady_slots(slice)?.as_ref() != slots) {
             return Err(job.interrupted(SLOTS_MOVED));
         }

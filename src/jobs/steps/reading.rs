@@ -8,10 +8,11 @@ use crate::settings;
 use reco_base::error::{Result, error};
 use reco_core::index::Table;
 use reco_ingest::files::{DataDir, Part, Progress, file_name};
-use reco_ingest::options::{LoadOptions, ReadOptions};
-use reco_ingest::presets::Kind;
-use reco_ingest::reports::{Phase, Status, Tally};
+use reco_ingest::options::ReadOptions;
 use reco_ingest::rows::{self, Content};
+use reco_protocol::options::LoadOptions;
+use reco_protocol::presets::Kind;
+use reco_protocol::reports::{Phase, Status, Tally};
 use reco_server::{Context, Flag, OwnedText, SharedBytes};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -63,7 +64,7 @@ pub async fn read_table(
     }
     // The limit may have changed since the last job, and the first blocks are sized by it.
     reco_server::with_tick_keyspace(|context| unclaimed_memory(context));
-    let options = options.for_reading(preset, settings::MAX_FILE_BYTES.get(), &BUDGET)?;
+    let options = ReadOptions::new(options, preset, settings::MAX_FILE_BYTES.get(), &BUDGET)?;
     let (mut feeder, pieces) = conveyor();
     let source = match input {
         Input::File => Source::File,

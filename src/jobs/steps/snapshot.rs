@@ -6,7 +6,7 @@ use crate::types::{IndexType, LiveType, value_of};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::record::Stored;
 use reco_core::index::{Index, Manifest, RowKeySet, Serial, Table};
-use reco_ingest::target::Size;
+use reco_protocol::target::Size;
 use reco_server::{Context, Expiry, Key, KeyType, Keyspace, OwnedText, Text, WritableKey};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -80,22 +80,22 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
-    pub fn live_table(&self) -> Option<&Arc<Table>> {
-        self.tables.get(&self.manifest.live()?.table)
+    pub fn current_table(&self) -> Option<&Arc<Table>> {
+        self.tables.get(&self.manifest.current()?.table)
     }
 
-    /// Of the live version's whole file.
-    pub fn live_size(&self) -> Option<Size> {
-        let live = self.manifest.live()?;
-        let mut size = Size::from(&*self.tables[&live.table]);
-        if let Some(shard) = &live.shard {
+    /// Of the current version's whole file.
+    pub fn current_size(&self) -> Option<Size> {
+        let current = self.manifest.current()?;
+        let mut size = Size::from(&*self.tables[&current.table]);
+        if let Some(shard) = &current.shard {
             size.entries = shard.entries as u64;
         }
         Some(size)
     }
 
     /// The row keys that the index is known to have written, and that may still exist. After an interruption,
-    /// there is no telling which of the live version's those are.
+    /// there is no telling which of the current version's those are.
     pub fn own_row_keys(&self) -> impl Iterator<Item = RowKeySet> {
         let manifest = &self.manifest;
         let finished = manifest.published().filter(|_| !manifest.publishing);
@@ -174,7 +174,7 @@ impl<'a> Snapshot<'a> {
 
     /// When the index key is to expire once it has this manifest. `None` is never.
     fn expiry_under(&self, manifest: &Manifest, current: Option<i64>) -> Option<i64> {
-        if manifest.live().is_none() {
+        if manifest.current().is_none() {
             return current;
         }
         let has_older_row_keys = self.manifest.published().is_some() || !self.manifest.stale.is_empty();

@@ -4,7 +4,7 @@ use super::snapshot::Snapshot;
 use crate::jobs::runner::{Effect, Job, Step, Throttle, refusal_to_write};
 use reco_base::error::Result;
 use reco_core::index::Serial;
-use reco_ingest::reports::Phase;
+use reco_protocol::reports::Phase;
 use reco_server::{Flag, Keyspace};
 use std::time::Instant;
 

@@ -21,7 +21,7 @@ pub struct RowKey<'a> {
 
 impl Plan {
     /// Visits every change in this node's slots, as long as the index key still holds the snapshot's
-    /// value. Gives false if a live row was in none of them.
+    /// value. Gives false if a current row was in none of them.
     pub async fn visit(
         self,
         job: &Job,
@@ -30,7 +30,7 @@ impl Plan {
         rate: Option<u64>,
         mut visit: impl FnMut(&mut Slice, RowKey) -> Result<()>,
     ) -> Result<bool> {
-        if self.live.is_none() && self.stale.is_empty() {
+        if self.current.is_none() && self.stale.is_empty() {
             return Ok(true);
         }
         let stream = stream_changes(self)?;

@@ -7,7 +7,7 @@ use parquet::basic::LogicalType;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::{Type, TypePtr};
-use reco_ingest::options::ChosenColumns;
+use reco_protocol::options::ChosenColumns;
 use serde::Serializer;
 use std::cell::Cell;
 use std::fs::File;

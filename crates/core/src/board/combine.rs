@@ -1,7 +1,7 @@
 //! The union or the intersection of boards and sorted sets, as a new board.
 
 use super::leaderboard::Board;
-use super::order::Order;
+use super::order::SortedMembers;
 use super::settings::{Settings, SortKey};
 use super::totals::{BATCH, Totals};
 use super::weighing::Weighing;
@@ -63,7 +63,7 @@ impl<'a> Combination<'a> {
         }
         let sources_needed = if self.is_intersection { self.sources.len() } else { 1 };
         let entries = totals.best(board.settings.cap.unwrap_or(usize::MAX), sources_needed);
-        board.order = Order::of_sorted(board.order.shape(), &entries);
+        board.order = SortedMembers::of_sorted(board.order.shape(), &entries);
         if board.settings.first_wins_ties {
             board.next_sequence = totals.len() as u64;
         }

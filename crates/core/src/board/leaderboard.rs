@@ -1,6 +1,6 @@
 //! A board, and the rules by which its members get their scores.
 
-use super::order::Order;
+use super::order::SortedMembers;
 use super::settings::{Settings, SortKey};
 use super::shape::Shape;
 use super::tree::{MOST_MEMBERS, Place};
@@ -36,7 +36,7 @@ impl Only {
 #[derive(Clone)]
 pub struct Board {
     pub(super) settings: Settings,
-    pub(super) order: Order,
+    pub(super) order: SortedMembers,
     /// Counts score changes under `TIES FIRST`. Unlike a clock, it is the same on a replica.
     pub(super) next_sequence: u64,
 }
@@ -56,7 +56,7 @@ impl Board {
     pub fn new(settings: Settings) -> Result<Self> {
         settings.check()?;
         let shape = Shape::new(settings.score_width(), settings.first_wins_ties, settings.descends[0]);
-        Ok(Self { settings, order: Order::new(shape), next_sequence: 0 })
+        Ok(Self { settings, order: SortedMembers::new(shape), next_sequence: 0 })
     }
 
     pub fn settings(&self) -> &Settings {

@@ -14,7 +14,7 @@ use std::ops::Range;
 const MOST_MEMBERS_FREED_IN_PLACE: usize = 100_000;
 
 #[derive(Clone)]
-pub enum Order {
+pub enum SortedMembers {
     /// A place in it has leaf 0.
     Flat(Flat),
     Tree(Box<Tree>),
@@ -23,7 +23,7 @@ pub enum Order {
 /// A name and its sort key.
 pub type Listed<'a> = (&'a [u8], &'a [u64]);
 
-impl Order {
+impl SortedMembers {
     pub fn new(shape: Shape) -> Self {
         Self::Flat(Flat::new(shape))
     }

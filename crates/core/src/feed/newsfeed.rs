@@ -13,7 +13,7 @@ use super::page::Page;
 use super::privacy::Visitor;
 use super::query::{Group, Query};
 use super::scan::{LogScan, Window};
-use super::stories::{Order, RollUp, count_stories};
+use super::stories::{RollUp, StoryOrder, count_stories};
 use super::verbs::VerbSet;
 use super::weights::ROUNDING_MILLIS;
 use crate::list::Filters;
@@ -104,7 +104,7 @@ impl<'a> Reading<'a> {
         });
         let (mut passed, mut failure) = (0, None);
         let passing = self.sieve.sift(recent, query.count, &mut failure).inspect(|_| passed += 1);
-        let roll_up = RollUp::of(network, query, Order::Score, passing);
+        let roll_up = RollUp::of(network, query, StoryOrder::Score, passing);
         if let Some(error) = failure {
             return Err(error);
         }
@@ -186,7 +186,7 @@ impl Network {
         let mut reading = Reading::new(self, viewer, &query.filter, names, now);
         reading.window.last_post = seen;
         let stored = if view == View::Newsfeed { reading.through_cache(query, now)? } else { None };
-        let order = if view == View::Newsfeed { Order::Score } else { Order::Time };
+        let order = if view == View::Newsfeed { StoryOrder::Score } else { StoryOrder::Time };
         let roll_up = match stored {
             Some(roll_up) => roll_up,
             None => reading.afresh(view, query.count, |items| RollUp::of(self, query, order, items))?,

@@ -24,7 +24,7 @@ pub struct Story {
 
 /// The order in which the activities come.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Order {
+pub enum StoryOrder {
     Score,
     Time,
 }
@@ -33,7 +33,7 @@ pub struct RollUp<'a> {
     network: &'a Network,
     query: &'a Query<'a>,
     group: Group,
-    order: Order,
+    order: StoryOrder,
     pub stories: Vec<Story>,
     pub has_more: bool,
     /// True if it stopped reading by itself, so that more activities would change nothing.
@@ -99,7 +99,7 @@ impl<'a> RollUp<'a> {
     pub fn of(
         network: &'a Network,
         query: &'a Query,
-        order: Order,
+        order: StoryOrder,
         items: impl Iterator<Item = Item>,
     ) -> Self {
         let mut roll_up = Self::new(network, query, order);
@@ -130,7 +130,7 @@ impl<'a> RollUp<'a> {
     }
 
     #[inline]
-    fn new(network: &'a Network, query: &'a Query, order: Order) -> Self {
+    fn new(network: &'a Network, query: &'a Query, order: StoryOrder) -> Self {
         let group = query.grouping();
         let hasher = ahash::RandomState::new();
         let room = query.count.min(100);
@@ -160,7 +160,7 @@ impl<'a> RollUp<'a> {
 
     /// The weight by which the stream is ordered.
     pub fn weight(&self, item: Item) -> f64 {
-        if self.order == Order::Time { 1.0 } else { self.network.weight(item) }
+        if self.order == StoryOrder::Time { 1.0 } else { self.network.weight(item) }
     }
 
     fn rank(&self, item: Item) -> Rank {
@@ -170,12 +170,16 @@ impl<'a> RollUp<'a> {
 
     #[inline]
     fn priority(&self, activity: &Activity, item: Item) -> i64 {
-        if self.order == Order::Time { activity.time } else { self.network.priority(activity, item.flags) }
+        if self.order == StoryOrder::Time {
+            activity.time
+        } else {
+            self.network.priority(activity, item.flags)
+        }
     }
 
     /// None of a story's activities comes after one whose priority is below this.
     fn lowest_priority(&self, story: &Story) -> i64 {
-        if self.order == Order::Time {
+        if self.order == StoryOrder::Time {
             return story.start;
         }
         let Network { activities, verbs, weights, .. } = self.network;

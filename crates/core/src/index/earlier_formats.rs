@@ -78,7 +78,7 @@ impl From<EarlierManifest> for Manifest {
         Self {
             key,
             versions: earlier.versions.into_iter().map(version).collect(),
-            live: earlier.live,
+            current: earlier.live,
             published_at: earlier.published_at,
             publishing: earlier.publishing,
             stale: earlier.stale_tables.into_iter().map(stale).collect(),

@@ -68,18 +68,26 @@ pub struct Manifest {
     /// Newest load first.
     pub versions: Vec<Version>,
     /// The label of the version that readers see.
-    pub live: Option<String>,
-    /// When the live version's TTL last started, in Unix milliseconds.
+    #[serde(rename = "live")]
+    pub current: Option<String>,
+    /// When the current version's TTL last started, in Unix milliseconds.
     pub published_at: i64,
-    /// The row keys may differ from the live version.
+    /// The row keys may differ from the current version.
     pub publishing: bool,
-    /// Row keys that may still exist although the live version lacks them.
+    /// Row keys that may still exist although the current version lacks them.
     pub stale: Vec<RowKeySet>,
 }
 
 impl Manifest {
     pub fn new(key: String) -> Self {
-        Self { key, versions: Vec::new(), live: None, published_at: 0, publishing: false, stale: Vec::new() }
+        Self {
+            key,
+            versions: Vec::new(),
+            current: None,
+            published_at: 0,
+            publishing: false,
+            stale: Vec::new(),
+        }
     }
 
     /// False under the name of a copied or renamed index, whose row keys belong to its original name.
@@ -92,28 +100,29 @@ impl Manifest {
     }
 
     #[inline]
-    pub fn live(&self) -> Option<&Version> {
-        self.version(self.live.as_ref()?)
+    pub fn current(&self) -> Option<&Version> {
+        self.version(self.current.as_ref()?)
     }
 
     pub fn labels(&self) -> Vec<&str> {
         self.versions.iter().map(|version| version.label.as_str()).collect()
     }
 
-    /// The live version's row keys.
+    /// The current version's row keys.
     pub fn published(&self) -> Option<RowKeySet> {
-        self.live()?.row_key_set()
+        self.current()?.row_key_set()
     }
 
     /// Those under which row keys may exist now.
     pub fn row_prefixes(&self) -> impl Iterator<Item = &str> {
-        let live = self.live().and_then(|live| live.row_keys.as_ref()).map(|keys| keys.prefix.as_str());
-        live.into_iter().chain(self.stale.iter().map(|stale| stale.prefix.as_str()))
+        let current =
+            self.current().and_then(|current| current.row_keys.as_ref()).map(|keys| keys.prefix.as_str());
+        current.into_iter().chain(self.stale.iter().map(|stale| stale.prefix.as_str()))
     }
 
     /// When the row keys expire, in Unix milliseconds.
     pub fn expiry(&self) -> Option<i64> {
-        let ttl = self.live()?.ttl;
+        let ttl = self.current()?.ttl;
         if ttl == 0 {
             return None;
         }
@@ -129,12 +138,12 @@ impl Manifest {
         (0..).find(|serial| !used.contains(serial)).unwrap_or_default()
     }
 
-    /// Makes a loaded table live, keeping `keep` versions. The table of a kept version makes no new
-    /// version if that one is live, or has the label asked for.
+    /// Makes a loaded table current, keeping `keep` versions. The table of a kept version makes no new
+    /// version if that one is current, or has the label asked for.
     pub fn load(&mut self, mut loaded: Version, keep: usize) {
-        let was_live = self.live.clone();
+        let was_current = self.current.clone();
         let was_published = self.published();
-        if self.live().is_some_and(|live| live.slots() != loaded.slots()) {
+        if self.current().is_some_and(|current| current.slots() != loaded.slots()) {
             // The slots may have come from a node that had not removed an older version's row keys. A
             // prefix that the index has given up may be another's by now.
             let mut older: Vec<_> = self.versions.iter().filter_map(Version::row_key_set).collect();
@@ -144,26 +153,26 @@ impl Manifest {
                 self.mark_stale(Some(set));
             }
         }
-        match self.live() {
-            Some(live) if live.has_content_of(&loaded) => {
-                loaded.label = live.label.clone();
-                loaded.loaded_at = live.loaded_at;
+        match self.current() {
+            Some(current) if current.has_content_of(&loaded) => {
+                loaded.label = current.label.clone();
+                loaded.loaded_at = current.loaded_at;
             }
             _ => loaded.label = self.free_label(&loaded),
         }
 
         let label = loaded.label.clone();
         match self.versions.iter_mut().find(|version| version.label == label) {
-            Some(live) if was_live.as_ref() == Some(&label) => *live = loaded,
+            Some(current) if was_current.as_ref() == Some(&label) => *current = loaded,
             _ => {
                 self.versions.retain(|version| version.label != label);
                 self.versions.insert(0, loaded);
             }
         }
         while self.versions.len() > keep.max(1) {
-            // The oldest goes first, but the version that was live goes last.
+            // The oldest goes first, but the version that was current goes last.
             let is_spare =
-                |version: &Version| version.label != label && Some(&version.label) != was_live.as_ref();
+                |version: &Version| version.label != label && Some(&version.label) != was_current.as_ref();
             let oldest_spare = self.versions.iter().rposition(is_spare);
             self.versions.remove(oldest_spare.unwrap_or(self.versions.len() - 1));
         }
@@ -186,11 +195,11 @@ impl Manifest {
         self.version(label).ok_or_else(missing)
     }
 
-    /// Makes the named version live, or the one loaded before the live one.
+    /// Makes the named version current, or the one loaded before the current one.
     pub fn roll_back(&mut self, label: Option<&str>) -> Result<()> {
         let target = match label {
             Some(label) => self.require_version(label)?,
-            None => self.before_live().ok_or_else(|| {
+            None => self.before_current().ok_or_else(|| {
                 error!("there is no version older than the live one; the index keeps {:?}", self.labels())
             })?,
         };
@@ -198,9 +207,9 @@ impl Manifest {
         Ok(())
     }
 
-    fn before_live(&self) -> Option<&Version> {
-        let live = self.live.as_ref()?;
-        let place = self.versions.iter().position(|version| version.label == *live)?;
+    fn before_current(&self) -> Option<&Version> {
+        let current = self.current.as_ref()?;
+        let place = self.versions.iter().position(|version| version.label == *current)?;
         self.versions.get(place + 1)
     }
 
@@ -219,15 +228,15 @@ impl Manifest {
         }
     }
 
-    fn switch(&mut self, live: Option<String>, was_published: Option<RowKeySet>) {
-        self.live = live;
+    fn switch(&mut self, current: Option<String>, was_published: Option<RowKeySet>) {
+        self.current = current;
         self.publishing = true;
         self.mark_stale(was_published);
         let published = self.published();
         self.stale.retain(|stale| Some(stale) != published.as_ref());
     }
 
-    /// Records that the row keys match the live version.
+    /// Records that the row keys match the current version.
     pub fn settle(&mut self) {
         self.publishing = false;
         self.stale.clear();

@@ -1,6 +1,6 @@
 //! Packed indexes: immutable tables of rows, and the history of versions under one key.
 //!
-//! The live version is the source of truth, and row keys are a copy of it for clients that `GET`.
+//! The current version is the source of truth, and row keys are a copy of it for clients that `GET`.
 
 mod batch;
 mod bits;
@@ -36,7 +36,7 @@ pub use interner::{Interner, Tag};
 pub use manifest::{Manifest, RowKeySet, Serial, Version};
 pub use render::Renderer;
 pub use scan::scan;
-pub use shaping::{Order, Shaping};
+pub use shaping::{EntryOrder, Shaping};
 pub use shard::{Shard, SlotRanges, holds_index, without_shard_tag};
 pub use table::Table;
 pub use value::{Index, State};

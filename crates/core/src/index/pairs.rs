@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::interner::Interner;
 use super::pair_log::{Pair, PairLog, ROWS_PER_LOG};
 use super::row::RowWriter;
-use super::shaping::{Entries, Order, Shaping};
+use super::shaping::{Entries, EntryOrder, Shaping};
 use crate::budget::{Budget, rounded_up};
 use crate::host::give_way;
 use ahash::AHashMap;
@@ -157,8 +157,8 @@ impl Pairs {
     ) -> Result<()> {
         self.logs.take(&mut std::mem::take(&mut self.unlogged), self.keys.dictionary.len(), budget)?;
         let mut shaping = *shaping;
-        if shaping.order == Order::AsWritten {
-            shaping.order = Order::HighestFirst;
+        if shaping.order == EntryOrder::AsWritten {
+            shaping.order = EntryOrder::HighestFirst;
         }
         let packer = Packer { keys: &self.keys, lines, shaping, interner, budget };
         let mut logs = self.logs.all.into_iter().enumerate();

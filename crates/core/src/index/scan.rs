@@ -44,7 +44,7 @@ pub fn scan<'a>(
     Ok(page)
 }
 
-/// `None` if a new scan finds no live version.
+/// `None` if a new scan finds no current version.
 fn scanned_version<'a>(
     index: Option<&'a Index>,
     cursor: u64,
@@ -61,7 +61,7 @@ fn scanned_version<'a>(
         }
         return Ok(Some(version));
     }
-    let Some(label) = label else { return Ok(manifest.and_then(|manifest| manifest.live())) };
+    let Some(label) = label else { return Ok(manifest.and_then(|manifest| manifest.current())) };
     let Some(manifest) = manifest else { fail!("there is no version {}; the index keeps []", quoted(label)) };
     manifest.require_version(label).map(Some)
 }

@@ -4,7 +4,7 @@ use super::interner::Interner;
 use reco_base::number::to_word;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Order {
+pub enum EntryOrder {
     #[default]
     AsWritten,
     HighestFirst,
@@ -14,7 +14,7 @@ pub enum Order {
 
 #[derive(Clone, Copy, Default)]
 pub struct Shaping {
-    pub order: Order,
+    pub order: EntryOrder,
     /// How many entries a row keeps at most.
     pub top: Option<usize>,
     /// Leaves a row's own id out of its entries.
@@ -32,7 +32,7 @@ pub(super) struct Entries {
 
 impl Shaping {
     pub(super) fn changes_nothing(&self) -> bool {
-        self.order == Order::AsWritten && !self.may_drop_entries()
+        self.order == EntryOrder::AsWritten && !self.may_drop_entries()
     }
 
     pub(super) fn may_drop_entries(&self) -> bool {
@@ -46,9 +46,9 @@ impl Shaping {
             entries.remove(own);
         }
         match self.order {
-            Order::AsWritten => {}
-            Order::HighestFirst => entries.sort_by(|score| !to_word(score)),
-            Order::LowestFirst => {
+            EntryOrder::AsWritten => {}
+            EntryOrder::HighestFirst => entries.sort_by(|score| !to_word(score)),
+            EntryOrder::LowestFirst => {
                 entries.sort_by(to_word);
                 entries.scores.clear();
             }

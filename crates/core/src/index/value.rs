@@ -9,6 +9,7 @@ use super::table::Table;
 use reco_base::error::Result;
 use reco_base::mover::Mover;
 use reco_base::record::{Put, Reader, Stored, damaged, require};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -23,7 +24,8 @@ const HEARTBEAT: u8 = b'H';
 /// A job writes at least once a second, unless it has to wait.
 const HEARTBEAT_LIFE: Duration = Duration::from_secs(3);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum State {
     Ready,
     /// A job is at work on it, here or on the primary.
@@ -51,7 +53,7 @@ struct Held {
 pub struct Index {
     manifest: Manifest,
     tables: BTreeMap<Serial, Held>,
-    live: Option<Arc<Table>>,
+    current: Option<Arc<Table>>,
     /// Tells this value from any other that is, or later will be, under the same key.
     identity: Arc<()>,
     /// Alive while a job on this server is changing the index.
@@ -87,7 +89,7 @@ impl Index {
         Self {
             manifest: Manifest::new(manifest.key.clone()),
             tables: BTreeMap::new(),
-            live: None,
+            current: None,
             identity: Arc::default(),
             publisher: Weak::new(),
             last_heard: None,
@@ -99,8 +101,8 @@ impl Index {
     }
 
     #[inline]
-    pub fn live(&self) -> Option<&Table> {
-        self.live.as_deref()
+    pub fn current(&self) -> Option<&Table> {
+        self.current.as_deref()
     }
 
     #[inline]
@@ -138,7 +140,7 @@ impl Index {
 
     pub fn state(&self, on_replica: bool, now: Instant) -> State {
         let hears_primary = on_replica && self.last_heard.is_some_and(|at| now - at < HEARTBEAT_LIFE);
-        if self.live.is_some() && !self.manifest.publishing && self.staged_chunks() == 0 {
+        if self.current.is_some() && !self.manifest.publishing && self.staged_chunks() == 0 {
             State::Ready
         } else if self.publisher.strong_count() > 0 || hears_primary {
             State::Publishing
@@ -158,11 +160,11 @@ impl Index {
         let is_whole = |held: &Held| held.table.is_complete() && held.chunks == held.table.chunks();
         let has_all = manifest.tables().all(|serial| self.tables.get(&serial).is_some_and(is_whole));
         require(has_all, "a table is missing")?;
-        require(manifest.live.is_some() == manifest.live().is_some(), "the live version is missing")?;
+        require(manifest.current.is_some() == manifest.current().is_some(), "the live version is missing")?;
         self.manifest = manifest;
         let named = self.tables();
         self.tables.retain(|serial, _| named.contains_key(serial));
-        self.live = self.manifest.live().map(|live| named[&live.table].clone());
+        self.current = self.manifest.current().map(|current| named[&current.table].clone());
         Ok(())
     }
 
@@ -229,7 +231,7 @@ impl Stored for Index {
         Self {
             manifest: self.manifest.clone(),
             tables,
-            live: self.live.clone(),
+            current: self.current.clone(),
             ..Self::empty(&self.manifest)
         }
     }
@@ -244,11 +246,11 @@ impl Stored for Index {
 
     /// One step does it all. A table that a job or a copy shares stays where it is.
     fn defragment(&mut self, _step: u32, mover: &mut impl Mover) -> bool {
-        self.live = None;
+        self.current = None;
         for table in self.tables.values_mut().filter_map(|held| Arc::get_mut(&mut held.table)) {
             table.defragment(mover);
         }
-        self.live = self.manifest.live().map(|live| self.tables[&live.table].table.clone());
+        self.current = self.manifest.current().map(|current| self.tables[&current.table].table.clone());
         false
     }
 }

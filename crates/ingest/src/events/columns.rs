@@ -3,8 +3,8 @@
 use super::time::{is_date, is_likely_time};
 use crate::line::has_digit;
 use crate::names::{has_only_words, has_word, is_row_number_name};
-use crate::options::ChosenColumns;
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::options::ChosenColumns;
 
 /// A column has a usual name if that has one of the `words`, and no others but those that may stand `beside` them.
 struct Naming {

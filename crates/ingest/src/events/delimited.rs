@@ -3,9 +3,9 @@
 use super::columns::{Sample, is_usual_name};
 use super::time::is_date;
 use crate::line::{Fault, cells, has_digit, is_digits};
-use crate::options::ChosenColumns;
 use crate::text::Lines;
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::options::ChosenColumns;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 

@@ -8,9 +8,10 @@ use super::time::TimeForm;
 use crate::files::{Part, Progress};
 use crate::layout::{require_no_document, require_text};
 use crate::line::{Fault, check_lone, is_ignored, is_null, trim};
-use crate::options::{IdMode, ReadOptions};
+use crate::options::ReadOptions;
 use crate::text::{Block, Blocks};
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::options::IdMode;
 use std::borrow::Cow;
 use std::io::Read;
 

@@ -1,12 +1,13 @@
 use super::{History, read};
-use crate::options::{ChosenColumns, LoadOptions};
+use crate::options::ReadOptions;
 use crate::random::{mutated, rounds};
 use reco_base::error::Result;
+use reco_protocol::options::{ChosenColumns, LoadOptions};
 
 fn history(text: impl AsRef<[u8]>, columns: &str) -> Result<History> {
     let columns = if columns.is_empty() { None } else { Some(ChosenColumns::parse(columns)?) };
     let options = LoadOptions { columns, max_bad: Some(50.0), ..LoadOptions::default() };
-    read(text.as_ref(), &options.for_reading(None, u64::MAX, &reco_core::budget::UNLIMITED)?)
+    read(text.as_ref(), &ReadOptions::new(&options, None, u64::MAX, &reco_core::budget::UNLIMITED)?)
 }
 
 /// As `session:item`, in order.

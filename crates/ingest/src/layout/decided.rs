@@ -3,9 +3,10 @@
 use super::sample::most;
 use crate::line::{Form, Format, ListSyntax, PlainPairs, cells, has_digit, trim};
 use crate::names::{is_key_column, is_usual_name};
-use crate::options::{IdMode, LayoutName, ReadOptions};
+use crate::options::ReadOptions;
 use reco_base::error::{Result, fail, quoted};
 use reco_core::index::{Batch, Built};
+use reco_protocol::options::{IdMode, LayoutName};
 
 #[derive(Clone, Debug)]
 pub struct Layout {

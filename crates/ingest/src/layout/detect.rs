@@ -7,10 +7,11 @@ use super::json::{is_json_lines, json_layout};
 use super::lists::{Evidence, ListReading, has_dimension_keys};
 use super::sample::{Sample, most};
 use crate::line::{Form, Format, cells, is_lone_entry, looks_like_a_list};
-use crate::options::{LayoutName, ReadOptions};
-use crate::presets::Kind;
+use crate::options::ReadOptions;
 use crate::text::Block;
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::options::LayoutName;
+use reco_protocol::presets::Kind;
 
 /// `None` if the blocks hold only blank lines and comments.
 pub fn detect(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Result<Option<Layout>> {

@@ -5,8 +5,9 @@ use crate::line::{
     Colon, Entry, Form, ListSyntax, Scoring, has_digit, is_digits, is_fraction, is_null, is_phrase,
     looks_like_a_list, reads_as_list,
 };
-use crate::options::{IdMode, LayoutName, ReadOptions};
-use crate::presets::Kind;
+use crate::options::ReadOptions;
+use reco_protocol::options::{IdMode, LayoutName};
+use reco_protocol::presets::Kind;
 
 /// What one list holds.
 #[derive(Default)]

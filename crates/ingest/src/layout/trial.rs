@@ -1,8 +1,9 @@
 //! Reads a line of the sample, to see what it would give.
 
 use crate::line::{Fault, Format, Line, RowParser};
-use crate::options::{IdMode, ReadOptions};
+use crate::options::ReadOptions;
 use reco_core::index::{Batch, Interner};
+use reco_protocol::options::IdMode;
 
 /// Any id passes, so that a file of wrong ids still gets its layout, and an error that names the cause.
 pub fn try_line(line: &[u8], format: &Format, options: &ReadOptions) -> Result<Line, Fault> {

@@ -5,9 +5,9 @@ use super::ids::{check_id, check_lone_id};
 use super::list::{Colon, Entry, Form, ListSyntax, is_null, looks_like_a_list, parse_score};
 use super::plain_list::{LONGEST_RUN, PlainRun};
 use super::words::{is_digits, trim};
-use crate::options::IdMode;
 use reco_base::error::quoted;
 use reco_core::index::{Batch, Interner, Tag};
+use reco_protocol::options::IdMode;
 
 /// Whether a file's entries have scores.
 #[derive(Clone, Copy, Debug, PartialEq)]

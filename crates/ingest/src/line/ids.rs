@@ -3,11 +3,11 @@
 
 use super::fault::{Fault, bad};
 use super::words::{is_digits, is_fraction, is_scored_entry, starts_with_digit};
-use crate::options::IdMode;
-use crate::presets::Kind;
 use reco_base::error::quoted;
 use reco_base::number;
 use reco_core::list::LONGEST_ID;
+use reco_protocol::options::IdMode;
+use reco_protocol::presets::Kind;
 use std::borrow::Cow;
 
 type Checked<'a> = Result<Cow<'a, [u8]>, Fault>;

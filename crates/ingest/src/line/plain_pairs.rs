@@ -5,10 +5,10 @@ use super::columns::Content;
 use super::entries::Scoring;
 use super::format::Format;
 use super::list::{Colon, Form};
-use crate::options::IdMode;
 use reco_base::{digits, number};
 use reco_core::index::Batch;
 use reco_core::list::LONGEST_ID;
+use reco_protocol::options::IdMode;
 
 /// The bytes of an id that no rule looks at twice.
 static IS_PLAIN: [bool; 256] = {

@@ -6,9 +6,10 @@ use super::format::Format;
 use super::ids::{check_key, check_lone_key};
 use super::splitter::Splitter;
 use super::words::trim;
-use crate::options::{IdMode, ReadOptions};
-use crate::presets::Kind;
-use reco_core::index::{Batch, Interner, Order};
+use crate::options::ReadOptions;
+use reco_core::index::{Batch, EntryOrder, Interner};
+use reco_protocol::options::IdMode;
+use reco_protocol::presets::Kind;
 
 /// A blank line, a spreadsheet's empty row, or a comment. `#N/A` is a spreadsheet's missing key.
 #[inline]
@@ -45,7 +46,7 @@ pub struct RowParser<'a> {
 
 impl<'a> RowParser<'a> {
     pub fn new(format: &'a Format, options: &ReadOptions, mode: IdMode, interner: &'a Interner) -> Self {
-        let is_lowest_best = options.shaping.order == Order::LowestFirst;
+        let is_lowest_best = options.shaping.order == EntryOrder::LowestFirst;
         Self { format, preset: options.preset, is_lowest_best, entries: EntryParser { mode, interner } }
     }
 

@@ -7,9 +7,9 @@
 use super::cells::Fields;
 use super::fault::{Fault, bad};
 use super::words::{contains_any, ends_like_a_list, has_digit, is_scored_entry, starts_with_digit, trim};
-use crate::presets::Kind;
 use memchr::{memchr, memmem, memrchr};
 use reco_base::error::quoted;
+use reco_protocol::presets::Kind;
 use std::borrow::Cow;
 
 const WIDE_GAP: &[u8] = b"  ";

@@ -6,8 +6,8 @@ use super::fault::{Fault, bad};
 use super::list::{Form, ListSyntax};
 use super::spaced;
 use super::words::{ends_like_a_list, has_digit, is_lone_entry, trim};
-use crate::presets::Kind;
 use reco_base::error::quoted;
+use reco_protocol::presets::Kind;
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,11 +5,11 @@ use crate::line::{
     Fault, Format, Line, MOST_BREAKS, PlainPairs, RowParser, commented_row, is_ignored, is_wrapped,
 };
 use crate::options::ReadOptions;
-use crate::reports::Tally;
 use crate::text::{Block, Lines};
 use reco_base::error::quoted;
 use reco_core::host::give_way;
 use reco_core::index::{Batch, Interner};
+use reco_protocol::reports::Tally;
 
 pub(super) const ERRORS_KEPT: usize = 10;
 

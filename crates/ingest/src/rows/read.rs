@@ -3,13 +3,14 @@
 use super::parse::{ERRORS_KEPT, Note, parse_block};
 use crate::files::{Part, Progress};
 use crate::layout::{Layout, detect, require_text};
-use crate::options::{IdMode, LayoutName, ReadOptions};
-use crate::reports::Tally;
+use crate::options::ReadOptions;
 use crate::text::{Block, Blocks, claim_for_parsing};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use reco_base::error::{Result, fail};
 use reco_core::index::{Batch, Builder, IdCounts, Table};
+use reco_protocol::options::{IdMode, LayoutName};
+use reco_protocol::reports::Tally;
 
 /// What a file has given.
 pub struct Content {

@@ -1,14 +1,15 @@
 use super::read::read;
 use crate::files::{Part, Progress};
-use crate::options::{LoadOptions, ReadOptions};
-use crate::presets::Kind;
+use crate::options::ReadOptions;
 use crate::random::{mutated, rounds};
-use crate::reports::Tally;
 use fastrand::Rng;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use reco_base::error::Result;
 use reco_core::budget::UNLIMITED;
 use reco_core::index::Renderer;
+use reco_protocol::options::LoadOptions;
+use reco_protocol::presets::Kind;
+use reco_protocol::reports::Tally;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -19,7 +20,7 @@ static PARSERS: LazyLock<ThreadPool> =
 /// Each row's JSON by its key, and the number of bad lines.
 fn rows(text: &[u8], kind: Option<Kind>, block_bytes: usize) -> Result<(BTreeMap<String, Value>, u64)> {
     let options = LoadOptions { max_bad: Some(100.0), ..LoadOptions::default() };
-    let options = ReadOptions { block_bytes, ..options.for_reading(kind, u64::MAX, &UNLIMITED)? };
+    let options = ReadOptions { block_bytes, ..ReadOptions::new(&options, kind, u64::MAX, &UNLIMITED)? };
     let (progress, mut tally) = (Progress::default(), Tally::default());
     let table = read("file", Part::only(text), &options, &PARSERS, &progress, &mut tally)?.table;
     let mut renderer = Renderer::new(&table, true);

@@ -35,7 +35,7 @@ static CHECK_IN_DATABASE: LazyLock<Option<CheckInDatabase>> = LazyLock::new(|| {
 impl AclUser {
     /// `ACL DELUSER` frees the user, so the handle must not outlive the callback.
     pub(super) fn named(name: &Text) -> Option<Self> {
-        // SAFETY: the name is live.
+        // SAFETY: the name is valid.
         let user = unsafe { api!(RedisModule_GetModuleUserFromUserName)(name.0) };
         if user.is_null() { None } else { Some(Self(user)) }
     }
@@ -44,7 +44,7 @@ impl AclUser {
         // SAFETY: the name is copied, and the user is in no list of the server's.
         let user = Self(unsafe { api!(RedisModule_CreateModuleUser)(c"reco selector".as_ptr()) });
         for rule in rules.split(|&byte| byte == b' ').flat_map(CString::new) {
-            // SAFETY: the user and the rule are live.
+            // SAFETY: the user and the rule are valid.
             unsafe { api!(RedisModule_SetModuleUserACL)(user.0, rule.as_ptr()) };
         }
         user
@@ -55,7 +55,7 @@ impl AclUser {
         if DESCRIBING_CAN_CRASH.load(Relaxed) {
             return None;
         }
-        // SAFETY: the user is live, and the string is ours. Redis has the function from 7.0.6.
+        // SAFETY: the user is valid, and the string is ours. Redis has the function from 7.0.6.
         unsafe { raw::RedisModule_GetModuleUserACLString.map(|describe| OwnedText(Text(describe(self.0)))) }
     }
 
@@ -63,7 +63,7 @@ impl AclUser {
     pub(super) fn may_run(&self, _lock: &Context, command: &[&Text], db: i32) -> bool {
         let mut words = pointers(command);
         let (count, words) = (words.len() as c_int, words.as_mut_ptr());
-        // SAFETY: the user and the words are live, and the reason for a denial need not be taken.
+        // SAFETY: the user and the words are valid, and the reason for a denial need not be taken.
         let status = unsafe {
             match *CHECK_IN_DATABASE {
                 Some(check) => check(self.0, words, count, db, null_mut()),
@@ -74,7 +74,7 @@ impl AclUser {
     }
 
     pub(super) fn may_use(&self, _lock: &Context, access: Access, key: &Text) -> bool {
-        // SAFETY: the user and the key are live.
+        // SAFETY: the user and the key are valid.
         unsafe {
             api!(RedisModule_ACLCheckKeyPermissions)(self.0, key.0, access.permission_flags() as c_int) == OK
         }
@@ -82,7 +82,7 @@ impl AclUser {
 
     pub(super) fn log_denial(&self, context: &Context, key: &Text) {
         let reason = raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_KEY;
-        // SAFETY: the context, the user and the key are live.
+        // SAFETY: the context, the user and the key are valid.
         unsafe { api!(RedisModule_ACLAddLogEntry)(context.0, self.0, key.0, reason) };
     }
 }

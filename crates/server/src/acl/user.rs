@@ -12,7 +12,7 @@ fn user_name(context: &Context) -> Option<OwnedText> {
     if context.is_replayed() {
         return None;
     }
-    // SAFETY: the context is live. The name is ours, or null unless a connection with a user has that id.
+    // SAFETY: the context is valid. The name is ours, or null unless a connection with a user has that id.
     let mut name = unsafe {
         api!(RedisModule_GetClientUserNameById)(context.0, api!(RedisModule_GetClientId)(context.0))
     };

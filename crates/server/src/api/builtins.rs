@@ -74,7 +74,7 @@ impl KeyQuery {
 fn exists(context: &Context, name: &CStr) -> bool {
     let name = OwnedText::new(name.to_bytes());
     let (mut words, mut key_count) = ([name.0.0], 0);
-    // SAFETY: the context and the one word are live. With no arguments there are no keys to free.
+    // SAFETY: the context and the one word are valid. With no arguments there are no keys to free.
     unsafe {
         let get_keys = api!(RedisModule_GetCommandKeysWithFlags);
         get_keys(context.0, words.as_mut_ptr(), 1, &mut key_count, null_mut());

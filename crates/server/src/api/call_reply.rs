@@ -20,7 +20,7 @@ impl Context {
     /// `v`. Gives `None` if the server refuses the command without a message.
     pub(crate) fn run(&self, command: &CStr, options: &CStr, args: &[&Text]) -> Option<CallReply<'_>> {
         let args = pointers(args);
-        // SAFETY: "v" takes an array of live strings and its length, and no other option takes anything.
+        // SAFETY: "v" takes an array of valid strings and its length, and no other option takes anything.
         let reply = unsafe {
             api!(RedisModule_Call)(self.0, command.as_ptr(), options.as_ptr(), args.as_ptr(), args.len())
         };
@@ -52,7 +52,7 @@ impl Context {
 
 impl CallReply<'_> {
     fn kind(&self) -> isize {
-        // SAFETY: the reply is live.
+        // SAFETY: the reply is valid.
         unsafe { api!(RedisModule_CallReplyType)(self.reply) as isize }
     }
 
@@ -65,7 +65,7 @@ impl CallReply<'_> {
     }
 
     pub fn integer(&self) -> Option<i64> {
-        // SAFETY: the reply is live.
+        // SAFETY: the reply is valid.
         let value = unsafe { api!(RedisModule_CallReplyInteger)(self.reply) };
         if self.kind() == raw::REDISMODULE_REPLY_INTEGER { Some(value) } else { None }
     }
@@ -83,7 +83,7 @@ impl CallReply<'_> {
     /// Empty unless the reply is an array.
     pub fn elements(&self) -> impl Iterator<Item = CallReply<'_>> {
         (0..)
-            // SAFETY: the reply is live, and the server answers null past the end.
+            // SAFETY: the reply is valid, and the server answers null past the end.
             .map(|at| unsafe { api!(RedisModule_CallReplyArrayElement)(self.reply, at) })
             .take_while(|element| !element.is_null())
             .map(|reply| CallReply { reply, is_root: false, owner: PhantomData })

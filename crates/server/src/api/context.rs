@@ -30,7 +30,7 @@ pub enum Flag {
 
 impl Context {
     fn flags(&self) -> u32 {
-        // SAFETY: the context is live.
+        // SAFETY: the context is valid.
         unsafe { api!(RedisModule_GetContextFlags)(self.0) as u32 }
     }
 
@@ -53,19 +53,19 @@ impl Context {
     }
 
     pub fn db(&self) -> i32 {
-        // SAFETY: the context is live.
+        // SAFETY: the context is valid.
         unsafe { api!(RedisModule_GetSelectedDb)(self.0) }
     }
 
     /// Gives false if there is no such database.
     pub fn select_db(&self, db: i32) -> bool {
-        // SAFETY: the context is live; keys that are open keep their own database.
+        // SAFETY: the context is valid; keys that are open keep their own database.
         unsafe { api!(RedisModule_SelectDb)(self.0, db) == OK }
     }
 
     /// One section of `INFO`. It works with that command renamed too.
     pub fn server_info(&self, section: &CStr) -> ServerInfo<'_> {
-        // SAFETY: the context and the name are live.
+        // SAFETY: the context and the name are valid.
         let data = unsafe { api!(RedisModule_GetServerInfo)(self.0, section.as_ptr()) };
         ServerInfo { data, context: self }
     }
@@ -79,7 +79,7 @@ pub struct ServerInfo<'a> {
 impl ServerInfo<'_> {
     /// 0 for a field that the server lacks.
     pub fn number(&self, field: &CStr) -> u64 {
-        // SAFETY: the data is live, and the error pointer may be null.
+        // SAFETY: the data is valid, and the error pointer may be null.
         unsafe {
             api!(RedisModule_ServerInfoGetFieldUnsigned)(self.data, field.as_ptr(), std::ptr::null_mut())
         }

@@ -29,7 +29,7 @@ unsafe extern "C" fn dispatch<F: Fn(&mut Call) -> Result<()> + Copy>(
 ) -> c_int {
     guard(|| {
         // SAFETY: `F` has no bytes, and `handler` was shown a value of it. The server passes `argc`
-        // live strings, which `Text` wraps transparently.
+        // valid strings, which `Text` wraps transparently.
         let (function, words, wants_keys) = unsafe {
             let words = std::slice::from_raw_parts(argv.cast::<Text>(), argc as usize);
             (std::mem::zeroed::<F>(), words, api!(RedisModule_IsKeysPositionRequest)(context) != 0)
@@ -145,7 +145,7 @@ impl<'a> Call<'a> {
 
 /// Sends a call's effects to replicas and the AOF. It can be used while the call has a key open.
 pub struct Replicator<'a> {
-    /// Live for `'a`, as the words are.
+    /// Valid for `'a`, as the words are.
     context: Context,
     words: &'a [Text],
 }

@@ -74,7 +74,7 @@ fn may_be_tracked(context: &Context) -> bool {
     // SAFETY: the structure holds only integers.
     let mut client: raw::RedisModuleClientInfo = unsafe { std::mem::zeroed() };
     client.version = 1;
-    // SAFETY: the context is live, and the structure is of the version that it names.
+    // SAFETY: the context is valid, and the structure is of the version that it names.
     let status = unsafe {
         api!(RedisModule_GetClientInfoById)(
             (&raw mut client).cast(),

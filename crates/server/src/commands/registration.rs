@@ -64,7 +64,7 @@ impl Context {
             key_specs: if keys == Keys::None { null_mut() } else { key_specs.as_mut_ptr() },
             args: if arguments.is_empty() { null_mut() } else { documented(&arguments, &specs) },
         };
-        // SAFETY: every pointer is live for these calls, and each array ends with a zeroed element.
+        // SAFETY: every pointer is valid for these calls, and each array ends with a zeroed element.
         unsafe {
             let create = api!(RedisModule_CreateCommand);
             if create(

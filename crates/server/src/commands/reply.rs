@@ -18,31 +18,31 @@ impl<'a> Resp<'a> {
     }
 
     pub fn error(&mut self, error: &Error) {
-        // SAFETY: the context is live, and the text is one line.
+        // SAFETY: the context is valid, and the text is one line.
         unsafe { api!(RedisModule_ReplyWithError)(self.context.0, c_line(&error.to_string()).as_ptr()) };
     }
 }
 
 impl Writer for Resp<'_> {
     fn ok(&mut self) {
-        // SAFETY: the context is live.
+        // SAFETY: the context is valid.
         unsafe { api!(RedisModule_ReplyWithSimpleString)(self.context.0, c"OK".as_ptr()) };
     }
 
     fn nil(&mut self) {
-        // SAFETY: the context is live.
+        // SAFETY: the context is valid.
         unsafe { api!(RedisModule_ReplyWithNull)(self.context.0) };
     }
 
     fn integer(&mut self, value: i64) {
-        // SAFETY: the context is live.
+        // SAFETY: the context is valid.
         unsafe { api!(RedisModule_ReplyWithLongLong)(self.context.0, value) };
     }
 
     #[inline(always)]
     fn double(&mut self, value: f64) {
         if self.nests_pairs() {
-            // SAFETY: the context is live.
+            // SAFETY: the context is valid.
             unsafe { api!(RedisModule_ReplyWithDouble)(self.context.0, value) };
         } else if let Some(integer) = number::as_integer(value) {
             self.text(itoa::Buffer::new().format(integer).as_bytes());
@@ -54,7 +54,7 @@ impl Writer for Resp<'_> {
 
     #[inline]
     fn text(&mut self, bytes: &[u8]) {
-        // SAFETY: the context is live, and the bytes are copied.
+        // SAFETY: the context is valid, and the bytes are copied.
         unsafe {
             api!(RedisModule_ReplyWithStringBuffer)(self.context.0, bytes.as_ptr().cast(), bytes.len())
         };
@@ -62,12 +62,12 @@ impl Writer for Resp<'_> {
 
     #[inline]
     fn array(&mut self, len: usize) {
-        // SAFETY: the context is live.
+        // SAFETY: the context is valid.
         unsafe { api!(RedisModule_ReplyWithArray)(self.context.0, len as c_long) };
     }
 
     fn map(&mut self, len: usize) {
-        // SAFETY: the context is live.
+        // SAFETY: the context is valid.
         unsafe { api!(RedisModule_ReplyWithMap)(self.context.0, len as c_long) };
     }
 

@@ -62,7 +62,7 @@ pub(crate) unsafe extern "C" fn defrag<T: DataType>(
         // SAFETY: the server passes the place of a boxed `T::Value`, which nothing else uses meanwhile.
         let value = unsafe { &mut *value.cast::<Box<T::Value>>() };
         let mut cursor: c_ulong = 0;
-        // SAFETY: the context is live. It has a cursor only if the server takes the value for a large one.
+        // SAFETY: the context is valid. It has a cursor only if the server takes the value for a large one.
         let can_pause = unsafe { api!(RedisModule_DefragCursorGet)(context, &mut cursor) } == OK;
         // Over maxmemory, the server is told that even a large value is small.
         if !can_pause && is_over_maxmemory() && value.allocations() > MOST_ALLOCATIONS_IN_ONE_GO {
@@ -75,7 +75,7 @@ pub(crate) unsafe extern "C" fn defrag<T: DataType>(
         }
         while value.defragment(step, &mut mover) {
             step += 1;
-            // SAFETY: the context is live.
+            // SAFETY: the context is valid.
             let is_time_up = || unsafe { api!(RedisModule_DefragShouldStop)(context) } != 0;
             if step.is_multiple_of(STEPS_AT_A_TIME) && is_time_up() {
                 // SAFETY: the same.

@@ -91,7 +91,7 @@ impl Keyspace {
 
     /// Tells `WATCH` and client-side caches that a key changed.
     pub fn signal_modified(&mut self, key: &Text) {
-        // SAFETY: the context and the string are live.
+        // SAFETY: the context and the string are valid.
         unsafe { api!(RedisModule_SignalModifiedKey)(self.0.0, key.0) };
     }
 
@@ -103,7 +103,7 @@ impl Keyspace {
             b"del" | b"expire" | b"persist" => raw::REDISMODULE_NOTIFY_GENERIC,
             _ => raw::REDISMODULE_NOTIFY_MODULE,
         };
-        // SAFETY: the context and both strings are live.
+        // SAFETY: the context and both strings are valid.
         unsafe { api!(RedisModule_NotifyKeyspaceEvent)(self.0.0, class, event.as_ptr(), key.0) };
     }
 
@@ -138,7 +138,7 @@ impl Keyspace {
             // SAFETY: the private data is `scan`'s argument, which is not used meanwhile.
             guard(|| unsafe { (*visit.cast::<&mut dyn FnMut(&Key)>())(&key) });
         }
-        // SAFETY: the context is live, and the cursor is freed once, after its last use.
+        // SAFETY: the context is valid, and the cursor is freed once, after its last use.
         unsafe {
             let cursor = api!(RedisModule_ScanCursorCreate)();
             while api!(RedisModule_Scan)(self.0.0, cursor, Some(on_key), (&raw mut visit).cast()) != 0 {}

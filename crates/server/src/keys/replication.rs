@@ -34,7 +34,7 @@ impl Context {
     /// Sends a command to replicas and the AOF, and counts a change towards the save points.
     pub(crate) fn replicate(&self, command: &CStr, args: &[&Text]) {
         let args = pointers(args);
-        // SAFETY: "v" takes an array of live strings and its length.
+        // SAFETY: "v" takes an array of valid strings and its length.
         let status = unsafe {
             api!(RedisModule_Replicate)(self.0, command.as_ptr(), c"v".as_ptr(), args.as_ptr(), args.len())
         };

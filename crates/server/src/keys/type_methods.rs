@@ -63,12 +63,12 @@ unsafe fn with_value<T: DataType, R>(value: *const c_void, body: impl FnOnce(&T:
 /// # Safety
 /// `io` is the stream of a running callback.
 unsafe fn fail_stream(io: *mut RedisModuleIO) {
-    // SAFETY: the stream is live, and an empty format takes no arguments.
+    // SAFETY: the stream is valid, and an empty format takes no arguments.
     guard(|| unsafe { api!(RedisModule_EmitAOF)(io, c"reco could not save a value".as_ptr(), c"".as_ptr()) });
 }
 
 unsafe extern "C" fn rdb_save<T: DataType>(io: *mut RedisModuleIO, value: *mut c_void) {
-    // SAFETY: the server passes a live stream and a value of this type.
+    // SAFETY: the server passes a valid stream and a value of this type.
     unsafe {
         let save =
             |record: &[u8]| api!(RedisModule_SaveStringBuffer)(io, record.as_ptr().cast(), record.len());
@@ -91,7 +91,7 @@ unsafe extern "C" fn rdb_save<T: DataType>(io: *mut RedisModuleIO, value: *mut c
 /// `io` is the stream of a running callback.
 unsafe fn read_value<T: DataType>(io: *mut RedisModuleIO, format: u32) -> Result<T::Value> {
     let next_record = || {
-        // SAFETY: the stream is live. The string is ours, or null after a read error.
+        // SAFETY: the stream is valid. The string is ours, or null after a read error.
         let string = unsafe { api!(RedisModule_LoadString)(io) };
         require(!string.is_null(), "the value is cut short")?;
         Ok(OwnedText(Text(string)))
@@ -109,7 +109,7 @@ unsafe fn read_value<T: DataType>(io: *mut RedisModuleIO, format: u32) -> Result
         checksum.update(record.bytes());
         value.apply(record.bytes())?;
     }
-    // SAFETY: the stream is live.
+    // SAFETY: the stream is valid.
     let (saved, failed) = unsafe { (api!(RedisModule_LoadUnsigned)(io), api!(RedisModule_IsIOError)(io)) };
     require(failed == 0 && saved == u64::from(checksum.finalize()), "wrong checksum")?;
     Ok(value)
@@ -117,10 +117,10 @@ unsafe fn read_value<T: DataType>(io: *mut RedisModuleIO, format: u32) -> Result
 
 unsafe extern "C" fn rdb_load<T: DataType>(io: *mut RedisModuleIO, format: c_int) -> *mut c_void {
     let load = || {
-        // SAFETY: the stream is live; its key's name is null or outlives this call.
+        // SAFETY: the stream is valid; its key's name is null or outlives this call.
         let name = Text(unsafe { api!(RedisModule_GetKeyNameFromIO)(io) }.cast_mut());
         let name = if name.0.is_null() { b"" } else { name.bytes() };
-        // SAFETY: the server passes a live stream.
+        // SAFETY: the server passes a valid stream.
         match unsafe { read_value::<T>(io, format as u32) } {
             Ok(mut value) => {
                 T::took_records(&mut value, name);
@@ -142,7 +142,7 @@ unsafe extern "C" fn aof_rewrite<T: DataType>(
     key: *mut RedisModuleString,
     value: *mut c_void,
 ) {
-    // SAFETY: the server passes a live stream, key and value; "ssss" takes four live strings.
+    // SAFETY: the server passes a valid stream, key and value; "ssss" takes four valid strings.
     unsafe {
         let emitted = with_value::<T, _>(value, |value: &T::Value| {
             value.records(&mut |record| {
@@ -165,7 +165,7 @@ unsafe extern "C" fn aof_rewrite<T: DataType>(
 }
 
 unsafe extern "C" fn digest<T: DataType>(digest: *mut RedisModuleDigest, value: *mut c_void) {
-    // SAFETY: the server passes a live digest and a value of this type.
+    // SAFETY: the server passes a valid digest and a value of this type.
     unsafe {
         with_value::<T, _>(value, |value: &T::Value| {
             let add = api!(RedisModule_DigestAddStringBuffer);

@@ -43,7 +43,7 @@ pub unsafe fn on_load(module: &'static Module, context: *mut RedisModuleCtx, arg
     }
     set_hooks(module);
     let api_version = raw::REDISMODULE_APIVER_1 as c_int;
-    // SAFETY: the context is live. Nothing has allocated yet, as the allocator requires.
+    // SAFETY: the context is valid. Nothing has allocated yet, as the allocator requires.
     if unsafe { raw::Export_RedisModule_Init(context, module.name.as_ptr(), module.version, api_version) }
         != OK
     {
@@ -77,7 +77,7 @@ fn start(context: &Context, argc: c_int) -> Result<()> {
         | raw::REDISMODULE_OPTION_NO_IMPLICIT_SIGNAL_MODIFIED
         | raw::REDISMODULE_OPTIONS_HANDLE_REPL_ASYNC_LOAD
         | if is_valkey() { VALKEY_HANDLE_ATOMIC_SLOT_MIGRATION } else { 0 };
-    // SAFETY: the context is live.
+    // SAFETY: the context is valid.
     unsafe {
         api!(RedisModule_SetModuleOptions)(context.0, options as c_int);
         DETACHED.store(api!(RedisModule_GetDetachedThreadSafeContext)(context.0), Ordering::Release);

@@ -46,7 +46,7 @@ pub fn wake_at(context: &Context, time: Instant) {
             return;
         }
         let millis = delay.as_millis() as i64 + 1;
-        // SAFETY: the context is live, and the timer that is stopped has not rung.
+        // SAFETY: the context is valid, and the timer that is stopped has not rung.
         unsafe {
             if let Some((_, later)) = *alarm {
                 api!(RedisModule_StopTimer)(context.0, later, null_mut());

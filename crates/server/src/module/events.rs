@@ -21,7 +21,7 @@ pub(crate) fn subscribe(context: &Context) -> Result<()> {
         raw::REDISMODULE_EVENT_MODULE_CHANGE,
         raw::REDISMODULE_EVENT_CONFIG,
     ];
-    // SAFETY: the context is live, and the callback has the signature that the server expects.
+    // SAFETY: the context is valid, and the callback has the signature that the server expects.
     let subscribe_to = |id| unsafe {
         let event = RedisModuleEvent { id, dataver: 1 };
         api!(RedisModule_SubscribeToServerEvent)(context.0, event, Some(on_server_event)) == OK
@@ -74,7 +74,7 @@ unsafe extern "C" fn on_info(info: *mut RedisModuleInfoCtx, for_crash_report: c_
     // A crash report is written without the lock, and from any thread.
     if for_crash_report == 0 {
         guard(|| {
-            // SAFETY: the context is live. An empty name gives the section the module's.
+            // SAFETY: the context is valid. An empty name gives the section the module's.
             if unsafe { api!(RedisModule_InfoAddSection)(info, c"".as_ptr()) } == OK {
                 let context = Context(DETACHED.load(Ordering::Acquire));
                 (hooks().info)(&context, &Info(info));

@@ -11,7 +11,7 @@ impl Info {
     pub fn field(&self, name: &str, value: impl Display) {
         // Clients read a value with `=` in it as a list of fields.
         let value = c_line(&value.to_string().replace('=', "\\x3d"));
-        // SAFETY: the context is live during the callback, and both strings are copied.
+        // SAFETY: the context is valid during the callback, and both strings are copied.
         unsafe { api!(RedisModule_InfoAddFieldCString)(self.0, c_line(name).as_ptr(), value.as_ptr()) };
     }
 }

@@ -16,7 +16,7 @@ pub(crate) fn are_seen_while_loading() -> bool {
 }
 
 pub(crate) fn subscribe(context: &Context) -> bool {
-    // SAFETY: the context is live, and the callbacks have the signatures that the server expects.
+    // SAFETY: the context is valid, and the callbacks have the signatures that the server expects.
     unsafe {
         if is_valkey() {
             return !api!(RedisModule_RegisterCommandFilter)(context.0, Some(on_command), 0).is_null();
@@ -42,7 +42,7 @@ unsafe extern "C" fn on_key_event(
 /// Runs before every command of every client, so it does next to nothing.
 unsafe extern "C" fn on_command(filter: *mut RedisModuleCommandFilterCtx) {
     guard(|| {
-        // SAFETY: the filter's context is live.
+        // SAFETY: the filter's context is valid.
         if unsafe { api!(RedisModule_CommandFilterArgsCount)(filter) } != 3 {
             return;
         }

@@ -134,7 +134,7 @@ fn registered(name: &CStr, status: c_int) -> Result<()> {
 impl Context {
     /// Gives the registered settings their configured values.
     pub fn load_settings(&self) -> Result<()> {
-        // SAFETY: the context is live.
+        // SAFETY: the context is valid.
         if unsafe { api!(RedisModule_LoadConfigs)(self.0) } != OK {
             fail!("a reco.* setting has a bad value");
         }

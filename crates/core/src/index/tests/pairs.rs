@@ -1,7 +1,7 @@
 use crate::index::batch::Batch;
 use crate::index::builder::{Builder, Built};
 use crate::index::change::Change;
-use crate::index::shaping::{Order, Shaping};
+use crate::index::shaping::{EntryOrder, Shaping};
 use crate::index::table::Table;
 use crate::random::rounds;
 use fastrand::Rng;
@@ -79,10 +79,10 @@ fn by_brute_force(lines: &[Line], are_pairs: bool, shaping: Shaping) -> Rows {
     }
     for (key, row) in &mut rows {
         row.retain(|(id, _)| !shaping.drops_self || id != key);
-        if shaping.order == Order::LowestFirst {
+        if shaping.order == EntryOrder::LowestFirst {
             row.sort_by(|a, b| a.1.partial_cmp(&b.1).unwrap());
             row.iter_mut().for_each(|entry| entry.1 = None);
-        } else if are_pairs || shaping.order == Order::HighestFirst {
+        } else if are_pairs || shaping.order == EntryOrder::HighestFirst {
             row.sort_by(|a, b| b.1.partial_cmp(&a.1).unwrap());
         }
         row.truncate(shaping.top.unwrap_or(usize::MAX));
@@ -96,7 +96,7 @@ fn random_pairs_make_the_rows_that_brute_force_does() {
     for mut rng in rounds(80) {
         let are_pairs = rng.u8(..4) > 0;
         let shaping = Shaping {
-            order: [Order::AsWritten, Order::HighestFirst, Order::LowestFirst][rng.usize(..3)],
+            order: [EntryOrder::AsWritten, EntryOrder::HighestFirst, EntryOrder::LowestFirst][rng.usize(..3)],
             top: rng.bool().then(|| rng.usize(1..20)),
             drops_self: rng.bool(),
         };

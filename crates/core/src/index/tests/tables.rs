@@ -78,7 +78,7 @@ fn random_rows_come_back_exactly_after_packing_and_saving() {
     for mut rng in rounds(12) {
         let (table, expected) = build_at_random(&mut rng, 6000);
         let index = restored::<Index>(&saved_index(table)).unwrap();
-        let table = index.live().unwrap();
+        let table = index.current().unwrap();
         let mut renderer = Renderer::new(table, true);
         assert_eq!(table.rows().count(), expected.len());
         for (key, (ids, scores)) in &expected {
@@ -106,7 +106,7 @@ fn random_damage_to_records_is_refused_or_harmless() {
             continue;
         };
         restored::<Index>(&records_of(&index)).unwrap();
-        if let Some(table) = index.live() {
+        if let Some(table) = index.current() {
             let mut renderer = Renderer::new(table, true);
             table.rows().for_each(|row| {
                 assert!(serde_json::from_slice::<serde::de::IgnoredAny>(renderer.render(&row)).is_ok())
@@ -117,7 +117,7 @@ fn random_damage_to_records_is_refused_or_harmless() {
 }
 
 #[test]
-fn the_version_that_was_live_is_the_last_to_go() {
+fn the_version_that_was_current_is_the_last_to_go() {
     let mut manifest = new_manifest();
     manifest.load(version("a", 0), 2);
     manifest.load(version("b", 1), 2);

@@ -7,8 +7,9 @@ use crate::layout::decided::Layout;
 use crate::layout::sample::{DELIMITERS, MOST_HEADINGS, Sample, most};
 use crate::layout::syntax::{facts_of, scoring_of, syntax_of};
 use crate::line::{Colon, Content, Form, ListSyntax, Scoring};
-use crate::options::{ChosenColumns, IdMode, LayoutName, ReadOptions};
+use crate::options::ReadOptions;
 use reco_base::error::{Result, error, fail, quoted};
+use reco_protocol::options::{ChosenColumns, IdMode, LayoutName};
 
 /// From 0.
 fn numbered(column: &str) -> Option<usize> {

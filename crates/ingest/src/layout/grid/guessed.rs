@@ -14,8 +14,8 @@ use crate::names::{
     is_id_name, is_measure_name, is_row_number_name, is_score_name, is_title_name, is_usual_name_of_keys,
 };
 use crate::options::ReadOptions;
-use crate::presets::Kind;
 use reco_base::error::{Error, Result, error, fail, one_line, quoted};
+use reco_protocol::presets::Kind;
 
 pub struct Guess<'a> {
     pub grid: Grid<'a>,

@@ -10,9 +10,10 @@ use crate::line::{
     split_at_colon, trim, with_decimal_point,
 };
 use crate::names::require_known_order;
-use crate::options::{LayoutName, ReadOptions};
-use crate::presets::Kind;
+use crate::options::ReadOptions;
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::options::LayoutName;
+use reco_protocol::presets::Kind;
 
 pub struct Grid<'a> {
     sample: &'a Sample<'a>,

@@ -4,8 +4,8 @@ use super::outline::Outline;
 use crate::layout::foreign::one_json_document;
 use crate::line::is_digits;
 use crate::names::{is_id_name, is_measure_name, is_score_name};
-use crate::options::ChosenColumns;
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::options::ChosenColumns;
 
 /// With each number from 1 replaced by the name of that field.
 pub fn with_names(chosen: &ChosenColumns, line: &Outline) -> ChosenColumns {

@@ -5,8 +5,8 @@ use super::paths::pair_fields;
 use crate::line::Pick;
 use crate::names::require_known_order;
 use crate::options::ReadOptions;
-use crate::presets::Kind;
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::presets::Kind;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {

@@ -8,9 +8,10 @@ use crate::layout::foreign::require_no_document;
 use crate::layout::syntax::{scoring_of, syntax_of};
 use crate::layout::trial::count_rows;
 use crate::line::{Format, JsonFields, Pick, Scoring, looks_like_a_list, trim};
-use crate::options::{ChosenColumns, LayoutName, ReadOptions};
-use crate::presets::Kind;
+use crate::options::ReadOptions;
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::options::{ChosenColumns, LayoutName};
+use reco_protocol::presets::Kind;
 
 /// This many different lines are tried as the model for all, in case the first is a bad one.
 const MOST_MODELS: usize = 4;

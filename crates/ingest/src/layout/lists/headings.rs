@@ -8,9 +8,9 @@ use crate::line::{
 };
 use crate::names::{is_key_column, is_usual_name, is_usual_name_of_keys};
 use crate::options::ReadOptions;
-use crate::presets::Kind;
 use ahash::AHashSet;
 use reco_base::number::{self, is_plain_integer};
+use reco_protocol::presets::Kind;
 
 /// Tells a title or column names from a first row, good or bad. Only the usual names count unless
 /// `has_rows`, since nothing else shows what the data looks like.

@@ -7,9 +7,10 @@ use crate::layout::decided::Layout;
 use crate::layout::sample::MOST_HEADINGS;
 use crate::layout::syntax::facts_of;
 use crate::line::{Form, Format, Scoring, Splitter};
-use crate::options::{LayoutName, ReadOptions};
-use crate::presets::Kind;
+use crate::options::ReadOptions;
 use reco_base::error::{Result, fail, quoted};
+use reco_protocol::options::LayoutName;
+use reco_protocol::presets::Kind;
 
 pub struct ListReading<'a> {
     sample: &'a [Vec<u8>],

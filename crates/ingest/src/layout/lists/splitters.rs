@@ -9,7 +9,7 @@ use crate::line::{
     looks_like_a_list, trim,
 };
 use crate::options::ReadOptions;
-use crate::presets::Kind;
+use reco_protocol::presets::Kind;
 use std::borrow::Cow;
 
 /// The best way to split the sample, and how many rows it reads.

@@ -3,7 +3,7 @@
 use reco_base::reply::{Reply, Writer};
 use serde::{Deserialize, Serialize};
 
-/// How the row keys compared with the live version, before any repair.
+/// How the row keys compared with the current version, before any repair.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Audit {
     /// The sum of the next four.

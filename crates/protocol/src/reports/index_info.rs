@@ -1,8 +1,8 @@
 //! The reply of `RECO.INFO` for an index or a shard.
 
-use crate::target::LiveChoices;
+use crate::target::CurrentChoices;
 use reco_base::reply::{Field, Reply, Writer};
-use reco_core::index::RowKeys;
+use reco_core::index::{RowKeys, State};
 use serde::{Deserialize, Serialize};
 
 /// Times are Unix milliseconds. The client prints all but the two fields that it skips.
@@ -17,8 +17,7 @@ pub struct IndexInfo {
     pub loaded_at: Option<i64>,
     pub published_at: Option<i64>,
     pub expires_at: Option<i64>,
-    /// The name of a [`State`](reco_core::index::State).
-    pub state: String,
+    pub state: State,
     /// `None` under `NOKEYS`.
     pub row_prefix: Option<String>,
     #[serde(default, skip_serializing)]
@@ -33,13 +32,13 @@ pub struct IndexInfo {
     /// The versions that were loaded under other slots than the node has now.
     #[serde(default)]
     pub outdated: Vec<String>,
-    /// 1 if the live version's row keys leave the scores out. RESP2 has no booleans.
+    /// 1 if the current version's row keys leave the scores out. RESP2 has no booleans.
     #[serde(default)]
     pub ids_only: u64,
-    /// `items` or `users`, as the live version was loaded `FOR`.
+    /// `items` or `users`, as the current version was loaded `FOR`.
     #[serde(rename = "for")]
     pub keyed_by: Option<String>,
-    /// The live version's TTL in seconds, or 0 for no expiry.
+    /// The current version's TTL in seconds, or 0 for no expiry.
     pub ttl: Option<u64>,
 }
 
@@ -64,21 +63,21 @@ impl IndexInfo {
         self.kept().find(|version| version.label == label)
     }
 
-    pub fn live(&self) -> Option<KeptVersion<'_>> {
+    pub fn current(&self) -> Option<KeptVersion<'_>> {
         self.labelled(self.version.as_ref()?)
     }
 
-    /// The last version with other content that was loaded before the live one.
+    /// The last version with other content that was loaded before the current one.
     pub fn previous(&self) -> Option<KeptVersion<'_>> {
-        let live = self.live()?;
-        let mut from_live = self.kept().skip_while(|version| version.label != live.label);
-        from_live.find(|version| version.content != live.content)
+        let current = self.current()?;
+        let mut from_current = self.kept().skip_while(|version| version.label != current.label);
+        from_current.find(|version| version.content != current.content)
     }
 
-    /// `None` if no version is live.
-    pub fn live_choices(&self) -> Option<LiveChoices> {
+    /// `None` if no version is current.
+    pub fn current_choices(&self) -> Option<CurrentChoices> {
         let row_keys = |prefix| RowKeys { prefix, has_scores: self.ids_only == 0 };
-        Some(LiveChoices {
+        Some(CurrentChoices {
             row_keys: self.row_prefix.clone().map(row_keys),
             is_for_users: self.keyed_by.as_ref()? == "users",
             ttl: self.ttl?,
@@ -86,12 +85,13 @@ impl IndexInfo {
     }
 
     pub fn is_outdated(&self) -> bool {
-        self.version.as_ref().is_some_and(|live| self.outdated.contains(live))
+        self.version.as_ref().is_some_and(|current| self.outdated.contains(current))
     }
 }
 
 impl Reply for IndexInfo {
     fn write(&self, out: &mut dyn Writer) {
+        let state = self.state.name();
         let mut fields: Vec<Field> = vec![
             ("type", &"index"),
             ("bytes", &self.bytes),
@@ -102,7 +102,7 @@ impl Reply for IndexInfo {
             ("loaded_at", &self.loaded_at),
             ("published_at", &self.published_at),
             ("expires_at", &self.expires_at),
-            ("state", &self.state),
+            ("state", &state),
             ("row_prefix", &self.row_prefix),
             ("staged_chunks", &self.staged_chunks),
         ];

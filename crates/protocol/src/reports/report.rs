@@ -94,14 +94,14 @@ pub struct Report<Key = String> {
     /// The distinct ids in the rows.
     #[serde(default)]
     pub items: u64,
-    /// In percent. `None` if no version was live.
+    /// In percent. `None` if no version was current.
     #[serde(default, deserialize_with = "double")]
     pub changed: Option<f64>,
     /// How many ids `changed` is a share of, by which the shards' figures are weighed. The module gives this
     /// and the next only in a [`JobReport`](super::JobReport).
     #[serde(default, skip_serializing)]
     pub compared: u64,
-    /// The label that was live before a load.
+    /// The label that was current before a load.
     #[serde(default, skip_serializing)]
     pub previous: Option<String>,
 }

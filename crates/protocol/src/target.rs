@@ -24,15 +24,15 @@ pub struct NamedIndex {
     pub is_for_users: Option<bool>,
 }
 
-/// What an index's live version was loaded with, and what a `RECO.LOAD` without `ROWPREFIX` therefore keeps.
-pub struct LiveChoices {
+/// What an index's current version was loaded with, and what a `RECO.LOAD` without `ROWPREFIX` therefore keeps.
+pub struct CurrentChoices {
     pub row_keys: Option<RowKeys>,
     pub is_for_users: bool,
     /// In seconds; 0 is never.
     pub ttl: u64,
 }
 
-impl From<&Version> for LiveChoices {
+impl From<&Version> for CurrentChoices {
     fn from(version: &Version) -> Self {
         Self { row_keys: version.row_keys.clone(), is_for_users: version.is_for_users, ttl: version.ttl }
     }
@@ -120,35 +120,36 @@ impl Target {
     }
 
     /// True for a `RECO.LOAD` without `ROWPREFIX`.
-    pub fn keeps_live_choices(&self) -> bool {
+    pub fn keeps_current_choices(&self) -> bool {
         matches!(self, Self::Named(NamedIndex { row_prefix: None, .. }))
     }
 
-    /// The same load, with all that it keeps of the live version's choices given explicitly.
-    pub fn spelled_out(&self, options: &LoadOptions, live: LiveChoices) -> (Self, LoadOptions) {
+    /// The same load, with all that it keeps of the current version's choices given explicitly.
+    pub fn spelled_out(&self, options: &LoadOptions, current: CurrentChoices) -> (Self, LoadOptions) {
         let Self::Named(given @ NamedIndex { row_prefix: None, .. }) = self else {
             return (self.clone(), options.clone());
         };
-        let row_keys = if options.no_keys { None } else { live.row_keys };
-        // The live row prefix is complete, so `PREFIX` becomes a part of the index key.
+        let row_keys = if options.no_keys { None } else { current.row_keys };
+        // The current row prefix is complete, so `PREFIX` becomes a part of the index key.
         let named = NamedIndex {
             key: format!("{}{}", options.prefix, given.key),
             ids_only: given.ids_only || row_keys.as_ref().is_some_and(|keys| !keys.has_scores),
             row_prefix: row_keys.map(|keys| keys.prefix),
-            is_for_users: given.is_for_users.or(Some(live.is_for_users)),
+            is_for_users: given.is_for_users.or(Some(current.is_for_users)),
         };
         let options =
-            LoadOptions { prefix: String::new(), ttl: options.ttl.or(Some(live.ttl)), ..options.clone() };
+            LoadOptions { prefix: String::new(), ttl: options.ttl.or(Some(current.ttl)), ..options.clone() };
         (Self::Named(named), options)
     }
 
-    /// Fails if `MAXSHRINK` forbids that a file of the `new` size replaces the live version.
-    pub fn require_no_shrinking(&self, options: &LoadOptions, live: Size, new: Size) -> Result<()> {
+    /// Fails if `MAXSHRINK` forbids that a file of the `new` size replaces the current version.
+    pub fn require_no_shrinking(&self, options: &LoadOptions, current: Size, new: Size) -> Result<()> {
         let limit = options.max_shrink.unwrap_or_else(|| match self {
             Self::Preset(preset) => preset.kind.default_max_shrink(),
             Self::Named(_) => DEFAULT_MAX_SHRINK,
         });
-        for (what, new, old) in [("rows", new.rows, live.rows), ("entries", new.entries, live.entries)] {
+        for (what, new, old) in [("rows", new.rows, current.rows), ("entries", new.entries, current.entries)]
+        {
             if new < old && (old - new) as f64 * 100.0 >= limit * old as f64 {
                 fail!(
                     "its {what} would fall from {old} to {new}, by {limit}% or more; if that is right, add \

@@ -3,9 +3,9 @@
 //! | folder | holds |
 //! |---|---|
 //! | `commands` | the handlers, by family. Each parses wholly, calls a model or starts a job, and replies |
-//! | `jobs` | background work: the queue and its slices, the steps of a load, and the upkeep of networks |
+//! | `jobs` | background work: the queue and its slices, the steps of a load, and the upkeep of values |
 //! | `keys` | keys read as lists, filters, seeds and groups |
-//! | `types` | the four data types, the catalogue of indexes, and the agenda of networks |
+//! | `types` | the four data types, and the names of their keys that the module remembers |
 //!
 //! `settings` has the `reco.*` settings. The rest is in `crates/`: the models in `core`, the reading of
 //! files in `ingest`, the Redis API in `server`, and what those share in `base`.
@@ -63,7 +63,7 @@ fn event(keyspace: &mut Keyspace, event: Event) {
         Event::RenamedTo(key) => types::note_key(&keyspace.inspect(key)),
         Event::Loaded { may_have_missed_renames } => {
             if may_have_missed_renames {
-                types::find_departed(keyspace);
+                types::find_renamed(keyspace);
             }
             jobs::plan_resumption(keyspace);
         }

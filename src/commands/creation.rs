@@ -1,9 +1,10 @@
 //! What `RECO.BOARD.CREATE` and `RECO.LIVE.CREATE` share: `NX`, `TTL`, and the storing of a new value.
 
+use super::write::Write;
+use crate::types::Model;
 use reco_base::error::{Result, fail, quoted};
-use reco_base::record::Stored;
 use reco_base::time::LONGEST_TTL;
-use reco_server::{Access, Args, Call, DataType, Expiry, KeyType, Text};
+use reco_server::{Access, Args, Call, Expiry, KeyType, Text};
 use std::ffi::CStr;
 
 pub struct NewKey<'a> {
@@ -30,11 +31,11 @@ impl<'a> NewKey<'a> {
     }
 
     /// Stores what `make` gives, unless the key exists, and replies.
-    pub fn create<T: DataType>(
+    pub fn create<M: Model>(
         &self,
         call: &mut Call,
-        event: &CStr,
-        make: impl FnOnce(&Call) -> Result<T::Value>,
+        event: &'static CStr,
+        make: impl FnOnce(&Call) -> Result<M>,
     ) -> Result<()> {
         let Self { name, only_if_missing, ttl } = *self;
         if call.inspect(name).kind() != KeyType::Missing {
@@ -47,9 +48,7 @@ impl<'a> NewKey<'a> {
             reco_server::require_expiry_times()?;
         }
         let value = make(call)?;
-        value.records(&mut |record| call.replicate_record::<T>(name, record));
-        call.write(name).set_value::<T>(value);
-        call.announce(event, name);
+        Write::new(name, event).create(call, value)?;
         if ttl > 0 {
             call.expire(name, Some(&Expiry::new(reco_server::unix_millis() + 1000 * ttl as i64)));
         }

@@ -46,7 +46,7 @@ pub fn info(call: &mut Call) -> Result<()> {
     } else if key.kind() == KeyType::Missing {
         fail!("no such key {}", quoted(name.bytes()))
     } else {
-        Err(wrong_type(&key, "an index, a board or a feed network"))
+        Err(wrong_type(key.name, "an index, a board or a feed network"))
     }
 }
 

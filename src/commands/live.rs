@@ -2,20 +2,13 @@
 
 use super::creation::NewKey;
 use super::seeds::{SeedArgs, SeedIds};
+use super::write::{Outcome, Replication, Write, integer_argument};
 use crate::keys::WholeReads;
-use crate::types::{LiveType, value_of};
 use reco_base::error::{Result, fail};
 use reco_base::record::Stored;
 use reco_base::reply::Writer;
-use reco_core::live::{Event, KEEP_RANGE, LiveIndex, MAX_ROWS_RANGE, Settings, WEIGHTS};
-use reco_server::{Access, Args, Call, OwnedText, Replicator, Text};
-use smallvec::SmallVec;
-use std::ops::Deref;
-
-const EXPECTED: &str = "a live index";
-/// Ends a replicated event that counts in full although its item is among its seeds. A replayed event without it
-/// is learned as format 1 learned it.
-const IN_FULL: &str = "INFULL";
+use reco_core::live::{Event, KEEP_RANGE, LiveIndex, MAX_ROWS_RANGE, REPLAY_MARKER, Settings, WEIGHTS};
+use reco_server::{Access, Args, Call, OwnedText, Text};
 
 /// `RECO.LIVE.CREATE key [KEEP n] [HALFLIFE s] [MAXROWS n] [NX] [TTL seconds]`
 pub fn create(call: &mut Call) -> Result<()> {
@@ -35,7 +28,7 @@ pub fn create(call: &mut Call) -> Result<()> {
         }
         Ok((key, settings))
     })?;
-    key.create::<LiveType>(call, c"reco.live.create", |_| Ok(LiveIndex::new(settings)))
+    key.create(call, c"reco.live.create", |_| Ok(LiveIndex::new(settings)))
 }
 
 struct Addition<'a> {
@@ -44,13 +37,13 @@ struct Addition<'a> {
     seeds: SeedArgs<'a>,
     weight: f64,
     at: Option<i64>,
-    is_in_full: bool,
+    has_replay_marker: bool,
 }
 
 impl<'a> Addition<'a> {
     fn parse(call: &Call, args: &mut Args<'a>) -> Result<Self> {
         let (key, item) = (args.key("key", Access::Write)?, args.text("item")?);
-        let (mut seeds, mut weight, mut at, mut is_in_full) = (None, 1.0, None, false);
+        let (mut seeds, mut weight, mut at, mut has_replay_marker) = (None, 1.0, None, false);
         while args.more() {
             if let Some(given) = SeedArgs::take(args)? {
                 if seeds.replace(given).is_some() {
@@ -60,110 +53,94 @@ impl<'a> Addition<'a> {
                 weight = args.number("WEIGHT", "from 1e-9 to 1e9", |weight| WEIGHTS.contains(&weight))?;
             } else if args.option("AT")? {
                 at = Some(args.time("AT", call)?);
-            } else if call.is_replayed() && args.option(IN_FULL)? {
-                is_in_full = true;
+            } else if call.is_replayed() && args.option(REPLAY_MARKER)? {
+                has_replay_marker = true;
             } else {
                 return Err(args.unexpected());
             }
         }
         let Some(seeds) = seeds else { fail!("give the items that came before with SEEDS or RECENT") };
-        Ok(Self { key, item, seeds, weight, at, is_in_full })
+        Ok(Self { key, item, seeds, weight, at, has_replay_marker })
     }
 
-    /// A replayed event has only the seeds that counted where it was first learned.
-    fn event<'s>(
-        &'s self,
-        seeds: &'s SeedIds,
-        index: Option<&LiveIndex>,
-        is_replayed: bool,
-    ) -> Result<Event<'s>> {
-        let is_kept_out = |seed: &[u8]| !is_replayed && index.is_some_and(|index| index.keeps_out(seed));
-        let event = Event::new(self.item.bytes(), seeds.ids(), self.weight, is_kept_out)?;
-        Ok(if is_replayed && !self.is_in_full { event.as_in_format_1() } else { event })
-    }
-
-    /// Gives the number of pairs strengthened.
-    fn apply(&self, event: &Event, index: &mut LiveIndex, replicator: &Replicator) -> usize {
+    /// Teaches the index the event. The reply is the number of pairs that it strengthened.
+    fn apply(&self, index: &mut LiveIndex, seeds: &SeedIds, is_replayed: bool) -> Result<Outcome<usize>> {
+        let item = self.item.bytes();
+        let event = if is_replayed {
+            Event::replayed(item, seeds.ids(), self.weight, self.has_replay_marker)?
+        } else {
+            Event::new(item, seeds.ids(), self.weight, |seed| index.keeps_out(seed))?
+        };
+        // An event without pairs still lets a removed item back in.
+        if !event.has_pairs() && !index.keeps_out(item) {
+            return Ok(Outcome::unchanged(0));
+        }
         // Without a half-life, the time has no effect.
         let fades = index.settings().half_life_millis.is_some();
         let at = if fades { Some(self.at.unwrap_or_else(reco_server::unix_millis)) } else { None };
-        let strengthened = index.learn(event, at.unwrap_or(0));
+        let strengthened = index.learn(&event, at.unwrap_or(0));
+        Ok(Outcome::changed(strengthened, self.replication(&event, at)))
+    }
+
+    /// `at` is the time at which the event was learned, if the index has a half-life.
+    fn replication(&self, event: &Event, at: Option<i64>) -> Replication {
         let is_as_given = matches!(self.seeds, SeedArgs::Given(_))
             && !event.has_left_a_seed_out
-            && !event.differs_from_format_1();
+            && event.replay_marker().is_none();
         if !is_as_given {
-            self.replicate_resolved(event, at, replicator);
+            Replication::Rewritten(c"RECO.LIVE.ADD", self.spelled_out(event, at))
         } else if let (None, Some(now)) = (self.at, at) {
-            replicator.replicate_with(c"RECO.LIVE.ADD", &[OwnedText::new("AT"), integer_text(now)]);
+            Replication::WithMore(c"RECO.LIVE.ADD", vec![OwnedText::new("AT"), integer_argument(now)])
         } else {
-            replicator.replicate_verbatim();
+            Replication::Verbatim
         }
-        strengthened
     }
 
-    /// Spells the event out. A replica may lack the `RECENT` key, or see it expired.
-    fn replicate_resolved(&self, event: &Event, at: Option<i64>, replicator: &Replicator) {
-        let mut rest = SmallVec::<[OwnedText; 16]>::new();
-        rest.extend([OwnedText::new("SEEDS"), integer_text(event.seeds().len() as i64)]);
-        rest.extend(event.seeds().iter().map(OwnedText::new));
+    /// The arguments that name the seeds which counted. A replica may lack the `RECENT` key, or see it expired.
+    fn spelled_out(&self, event: &Event, at: Option<i64>) -> Vec<OwnedText> {
+        const MOST_OTHER_WORDS: usize = 8;
+        let seeds = event.seeds();
+        let mut words = Vec::with_capacity(seeds.len() + MOST_OTHER_WORDS);
+        words.extend([
+            OwnedText::new(self.item.bytes()),
+            OwnedText::new("SEEDS"),
+            integer_argument(seeds.len()),
+        ]);
+        words.extend(seeds.iter().map(OwnedText::new));
         if self.weight != 1.0 {
-            rest.extend([OwnedText::new("WEIGHT"), OwnedText::new(self.weight.to_string())]);
+            words.extend([OwnedText::new("WEIGHT"), OwnedText::new(self.weight.to_string())]);
         }
         if let Some(at) = at {
-            rest.extend([OwnedText::new("AT"), integer_text(at)]);
+            words.extend([OwnedText::new("AT"), integer_argument(at)]);
         }
-        if event.differs_from_format_1() {
-            rest.push(OwnedText::new(IN_FULL));
-        }
-        let start = [self.key, self.item].into_iter();
-        replicator.replicate_as(c"RECO.LIVE.ADD", start.chain(rest.iter().map(Deref::deref)));
+        words.extend(event.replay_marker().map(OwnedText::new));
+        words
     }
-}
-
-fn integer_text(value: i64) -> OwnedText {
-    OwnedText::new(itoa::Buffer::new().format(value))
 }
 
 /// `RECO.LIVE.ADD key item (SEEDS count id… | RECENT key n) [WEIGHT w] [AT unix_ms]`
 pub fn add(call: &mut Call) -> Result<()> {
     let addition = call.parse(|args| Addition::parse(call, args))?;
     let seeds = addition.seeds.read(call, &mut WholeReads::default())?;
-
-    let replicator = call.replicator();
-    let mut key = call.write(addition.key);
-    let existing = value_of::<LiveType>(&key, EXPECTED)?;
-    let event = addition.event(&seeds, existing, replicator.is_replayed())?;
-    let changes_it =
-        event.has_pairs() || existing.is_some_and(|index| index.keeps_out(addition.item.bytes()));
-    let is_new = existing.is_none();
-    if is_new {
-        let index = LiveIndex::new(Settings::default());
-        index.records(&mut |record| replicator.replicate_record::<LiveType>(addition.key, record));
-        key.set_value::<LiveType>(index);
-    }
-    let index = key.value_mut::<LiveType>().expect("it was there, or has just been made");
-    let strengthened = if changes_it { addition.apply(&event, index, &replicator) } else { 0 };
-    drop(key);
-    if is_new || changes_it {
-        call.announce(c"reco.live.add", addition.key);
-    }
+    let is_replayed = call.is_replayed();
+    let write = Write::new(addition.key, c"reco.live.add");
+    let strengthened = write.or_create(call, |index| addition.apply(index, &seeds, is_replayed))?;
     call.reply(strengthened)
 }
 
 /// `RECO.LIVE.REM key id…`
 pub fn remove(call: &mut Call) -> Result<()> {
     let (name, ids) = call.parse(|args| Ok((args.key("key", Access::Write)?, args.rest())))?;
-    let mut key = call.write(name);
-    value_of::<LiveType>(&key, EXPECTED)?;
-    let known = key.value_mut::<LiveType>().map(|index| index.remove(ids.iter().map(Text::bytes)));
-    drop(key);
-    let Some(known) = known else { return call.reply(0_usize) };
-    // Unknown ids are kept out too, which no read can see.
-    call.replicator().replicate_verbatim();
-    if known > 0 {
-        call.announce(c"reco.live.rem", name);
-    }
-    call.reply(known)
+    let known = Write::new(name, c"reco.live.rem").to_existing(call, |index: &mut LiveIndex| {
+        let known = index.remove(ids.iter().map(Text::bytes));
+        // Ids that the index does not know are kept out too, so replicas must hear of them.
+        Ok(if known > 0 {
+            Outcome::changed(known, Replication::Verbatim)
+        } else {
+            Outcome::changed_unseen(0)
+        })
+    })?;
+    call.reply(known.unwrap_or(0))
 }
 
 pub fn describe_live_index(out: &mut dyn Writer, index: &LiveIndex, expires_at: Option<i64>) {

@@ -14,6 +14,7 @@ mod live;
 mod recommend;
 mod seeds;
 mod table;
+mod write;
 
 pub use recommend::pages_cut_short;
 pub use table::TABLE;

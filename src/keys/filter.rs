@@ -33,7 +33,7 @@ pub fn add_filter<'a>(
         _ if key.value::<BoardType>().is_some() => filters.require(FilterKey { key }, inside),
         _ => {
             let expected = "a set, a sorted set, a hash, a list, a row or a board, which NOTIN and IN need";
-            return Err(wrong_type(&key, expected));
+            return Err(wrong_type(key.name, expected));
         }
     }
     Ok(())

@@ -30,7 +30,7 @@ pub fn recent_ids(key: SharedKey, count: usize, whole_reads: &mut WholeReads) ->
         }
         _ => {
             return Err(wrong_type(
-                &key,
+                key.name,
                 "a list, a set, a sorted set, a hash or a board, which RECENT needs",
             ));
         }

@@ -13,7 +13,7 @@ impl<'a> ScoresKey<'a> {
     pub fn of(key: &'a SharedKey<'a>, needed_by: &str) -> Result<Self> {
         if !matches!(key.kind(), KeyType::SortedSet | KeyType::Missing) && key.value::<BoardType>().is_none()
         {
-            return Err(wrong_type(key, &format!("a sorted set or a board, which {needed_by} needs")));
+            return Err(wrong_type(key.name, &format!("a sorted set or a board, which {needed_by} needs")));
         }
         Ok(Self(SortedSet(key)))
     }

@@ -25,7 +25,7 @@ impl<'a> ListKey<'a> {
             _ if key.value::<IndexType>().is_some() || key.value::<LiveType>().is_some() => {
                 fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(name.bytes()))
             }
-            _ => Err(wrong_type(&key, "a ranked list")),
+            _ => Err(wrong_type(key.name, "a ranked list")),
         }
     }
 

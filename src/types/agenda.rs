@@ -1,17 +1,17 @@
-//! The names of the networks that need upkeep, and when. A name stands for that key in every database, so
-//! `MOVE` and `SWAPDB` lose none.
+//! The names of the keys that need upkeep, and when each is due. A name stands for that key in every database, so
+//! that `MOVE` and `SWAPDB` lose none.
 
+use super::model::Hooks;
 use ahash::AHashMap;
-use reco_core::feed::Network;
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// Expiries are put off by up to this, so that an idle network replicates few of them.
-const LEAST_MILLIS_BETWEEN_EXPIRIES: i64 = 1000;
-/// Bounds how long a deleted name stays, and how long a change of the clock goes unnoticed.
-const LONGEST_WAIT_MILLIS: i64 = 60_000;
+/// No upkeep is booked further ahead than this. That bounds how long the name of a deleted key is kept, and how long
+/// a change of the clock goes unnoticed.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
+/// A key's name, which the agenda's two collections share.
 pub type Name = Arc<[u8]>;
 
 #[derive(Default)]
@@ -26,25 +26,15 @@ fn agenda() -> MutexGuard<'static, Agenda> {
     AGENDA.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// `None` if the network needs no upkeep until it is next used.
-fn wait_before_upkeep(network: &Network) -> Option<Duration> {
-    if network.is_reclaiming() {
-        return Some(Duration::ZERO);
+/// Makes sure that the value under this key gets its next upkeep in time. An earlier booking stands.
+#[inline]
+pub fn book_upkeep(key: &[u8], value: &(impl Hooks + ?Sized)) {
+    if let Some(wait) = value.wait_before_upkeep() {
+        book(key, Instant::now() + wait.min(LONGEST_WAIT));
     }
-    let (expiry, renewal) = (network.next_expiry(), network.cache().renewal());
-    if expiry.is_none() && renewal.is_none() {
-        return None;
-    }
-    let now = reco_server::unix_millis();
-    let until_expiry = expiry.map_or(i64::MAX, |time| (time - now).max(LEAST_MILLIS_BETWEEN_EXPIRIES));
-    let until_renewal = renewal.map_or(i64::MAX, |time| time - now);
-    Some(Duration::from_millis(until_expiry.min(until_renewal).clamp(0, LONGEST_WAIT_MILLIS) as u64))
 }
 
-/// Sees to it that the network under this name gets its upkeep in time.
-pub fn book_upkeep(key: &[u8], network: &Network) {
-    let Some(wait) = wait_before_upkeep(network) else { return };
-    let time = Instant::now() + wait;
+fn book(key: &[u8], time: Instant) {
     let mut agenda = agenda();
     let name = match agenda.times.get_key_value(key) {
         Some((_, &booked)) if booked <= time => return,

@@ -1,19 +1,21 @@
 //! A key that holds something else than a command expects.
 
-use super::data_types::{IndexType, LiveType};
+use super::index::IndexType;
+use super::live::LiveType;
 use reco_base::error::{Error, Result, error, fail, quoted};
 use reco_core::index::Index;
 use reco_core::live::LiveIndex;
 use reco_server::{Call, DataType, Key, KeyType, SharedKey, Text};
 
-pub fn wrong_type(key: &Key, expected: &str) -> Error {
-    error!(WrongType, "the key {} does not hold {expected}", quoted(key.name.bytes()))
+/// The error for a key that holds another type than `expected`, which reads like "a board".
+pub fn wrong_type(key: &Text, expected: &str) -> Error {
+    error!(WrongType, "the key {} does not hold {expected}", quoted(key.bytes()))
 }
 
 /// The key's value, or `None` if the key is missing.
 pub fn value_of<'a, T: DataType>(key: &'a Key, expected: &str) -> Result<Option<&'a T::Value>> {
     match key.value::<T>() {
-        None if key.kind() != KeyType::Missing => Err(wrong_type(key, expected)),
+        None if key.kind() != KeyType::Missing => Err(wrong_type(key.name, expected)),
         value => Ok(value),
     }
 }
@@ -41,6 +43,6 @@ pub fn read_hash<'a>(call: &'a Call, name: &'a Text, option: &str) -> Result<Sha
     let key = call.read(name);
     match key.kind() {
         KeyType::Hash | KeyType::Missing => Ok(key),
-        _ => Err(wrong_type(&key, &format!("a hash, which {option} needs"))),
+        _ => Err(wrong_type(key.name, &format!("a hash, which {option} needs"))),
     }
 }

@@ -1,23 +1,23 @@
-//! Holds the catalogue and the agenda against the keyspace.
+//! Brings the names that the module remembers into line with the keyspace.
 
-use super::agenda::book_upkeep;
-use super::catalog::{known_names, note_index, take_departures};
-use super::data_types::{IndexType, NetworkType};
+use super::all::hooks_of;
+use super::callbacks::note_found;
+use super::index::IndexType;
+use super::known_indexes::known_names;
+use super::renames::take_lost_tracks;
 use reco_server::{Flag, Key, Keyspace, OwnedText};
 
-/// For a key that has come by a new name.
+/// Notes a key that may hold one of the module's values under a name that is new to it.
 pub fn note_key(key: &Key) {
-    if let Some(index) = key.value::<IndexType>() {
-        note_index(key.name.bytes(), index);
-    } else if let Some(network) = key.value::<NetworkType>() {
-        book_upkeep(key.name.bytes(), network);
+    if let Some(value) = hooks_of(key) {
+        note_found(value, key.name.bytes());
     }
 }
 
-/// Looks through all the keys, if an index or a network may have lived on after leaving its name. That
-/// takes less time than loading them did.
-pub fn find_departed(keyspace: &mut Keyspace) {
-    if take_departures() {
+/// After the AOF has been loaded, finds the values that it has renamed unseen. This scans all keys, but only if
+/// such a value may exist, and it takes less time than loading them did.
+pub fn find_renamed(keyspace: &mut Keyspace) {
+    if take_lost_tracks() {
         keyspace.in_each_db(|keyspace| keyspace.scan(&mut note_key));
     }
 }

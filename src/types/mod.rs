@@ -1,18 +1,40 @@
-//! The module's data types, the catalogue by which indexes are found, and the agenda of networks that need
-//! upkeep.
+//! The module's data types, and what it remembers about their keys.
+//!
+//! `model` says what a data structure from the core must offer to become a data type: a name, and hooks for the
+//! moments in a value's life. `index`, `live`, `board` and `network` each offer that for one model, and `all` lists
+//! them. A new data type needs such a file and a place in that list. `callbacks` then connects it to the server.
+//!
+//! The module never scans the keyspace in normal work, so it keeps the key names that it will need again:
+//!
+//! - `known_indexes` has the names of the indexes, and `splits` knows which of them are split into shards.
+//! - `agenda` has the names of the values that need *upkeep*, which is work between commands, and when it is due.
+//! - `renames` keeps both right when a key is renamed, and `listing` checks them against the keyspace.
+//!
+//! `expected` has the errors for a key that holds the wrong type.
 
 mod agenda;
-mod catalog;
-mod data_types;
+mod all;
+mod board;
+mod callbacks;
 mod expected;
+mod index;
+mod known_indexes;
 mod listing;
-mod networks;
+mod live;
+mod model;
+mod network;
+mod renames;
 mod splits;
 
 pub use agenda::{book_upkeep, next_upkeep, take_due_name};
-pub use catalog::{note_index, note_rename_request};
-pub use data_types::{BoardType, IndexType, LiveType, NetworkType, register_types};
+pub use all::{apply_record, hooks_of, hooks_of_mut, register_types};
+pub use board::BoardType;
 pub use expected::{AnyIndex, any_index, read_hash, value_of, wrong_type};
-pub use listing::{find_departed, index_keys, note_key};
-pub use networks::{expire_aged, reclaim_until};
+pub use index::IndexType;
+pub use known_indexes::note_index;
+pub use listing::{find_renamed, index_keys, note_key};
+pub use live::LiveType;
+pub use model::{CreatedByWrites, Creation, Model, Tended, TypeOf, UpkeepTurn};
+pub use network::{NetworkType, expire_aged};
+pub use renames::note_rename_request;
 pub use splits::{forget_all_splits, forget_split, is_known_as_split};

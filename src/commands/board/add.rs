@@ -1,12 +1,12 @@
 //! `RECO.BOARD.ADD`.
 
-use crate::types::{BoardType, wrong_type};
+use crate::commands::write::{Outcome, Replication, Write};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::number;
 use reco_base::reply::{Reply, Written};
-use reco_core::board::{Board, Mode, Only, Settings, Standings};
+use reco_core::board::{Board, Mode, Only, Standings};
 use reco_core::list::{End, Score, SortedList};
-use reco_server::{Access, Args, Call, KeyType, Replicator, Text};
+use reco_server::{Access, Args, Call, Text};
 use smallvec::SmallVec;
 
 struct Addition<'a> {
@@ -93,7 +93,7 @@ impl<'a> Addition<'a> {
         Ok(true)
     }
 
-    fn apply(&self, replicator: &Replicator, board: &mut Board) -> Result<Outcome> {
+    fn apply(&self, board: &mut Board) -> Result<Outcome<Answer>> {
         let now = board.settings().half_life_millis.map(|_| reco_server::unix_millis());
         if self.at.is_some() && now.is_none() {
             fail!("AT is only for a board with HALFLIFE");
@@ -104,11 +104,6 @@ impl<'a> Addition<'a> {
             pairs.push((board.settings().parse(score.bytes(), written)?, member.bytes()));
         }
         let added = board.add(self.mode, self.only, &pairs)?;
-        match &added.record {
-            Some(record) => replicator.replicate_record::<BoardType>(self.key, record),
-            None if added.has_changed => replicator.replicate_verbatim(),
-            None => {}
-        }
         let mut places = Vec::new();
         if self.with_rank {
             let standings = Standings::new(board, || now.unwrap_or_default());
@@ -117,12 +112,16 @@ impl<'a> Addition<'a> {
             }
         }
         let counted = added.new + if self.counts_changes { added.moved } else { 0 };
-        Ok(Outcome { has_changed: added.has_changed, counted, places })
+        let answer = Answer { counted, places };
+        Ok(match added.record {
+            Some(record) => Outcome::changed(answer, Replication::Record(record)),
+            None => Outcome::changed_if(added.has_changed, answer),
+        })
     }
 }
 
-struct Outcome {
-    has_changed: bool,
+/// What the reply is made from.
+struct Answer {
     /// The new members and, under `CH`, the changes to others.
     counted: usize,
     /// Under `WITHRANK`, each member's rank and score, unless the cap has left it out.
@@ -139,31 +138,17 @@ pub fn add(call: &mut Call) -> Result<()> {
     if addition.with_rank {
         call.require_readable(addition.key)?;
     }
-    let replicator = call.replicator();
-    let mut key = call.write(addition.key);
-    let outcome = match (key.kind(), key.value_mut::<BoardType>()) {
-        (_, Some(board)) => addition.apply(&replicator, board)?,
-        (KeyType::Missing, None) if !addition.may_create => {
-            drop(key);
-            return call.reply(None::<()>);
-        }
-        (KeyType::Missing, None) => {
-            let mut board = Board::new(Settings::default())?;
-            let outcome = addition.apply(&replicator, &mut board)?;
-            if outcome.has_changed {
-                key.set_value::<BoardType>(board);
-            }
-            outcome
-        }
-        _ => return Err(wrong_type(&key, "a board")),
+    let write = Write::new(addition.key, c"reco.board.add");
+    let change = |board: &mut Board| addition.apply(board);
+    let answer = if addition.may_create {
+        Some(write.or_create(call, change)?)
+    } else {
+        write.to_existing(call, change)?
     };
-    drop(key);
-    if outcome.has_changed {
-        call.announce(c"reco.board.add", addition.key);
-    }
+    let Some(answer) = answer else { return call.reply(None::<()>) };
     if addition.with_rank {
-        let places = outcome.places.into_iter().map(|place| place.map(rank_and_score));
+        let places = answer.places.into_iter().map(|place| place.map(rank_and_score));
         return call.reply(places.collect::<Vec<_>>());
     }
-    call.reply(outcome.counted)
+    call.reply(answer.counted)
 }

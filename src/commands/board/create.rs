@@ -2,7 +2,6 @@
 
 use crate::commands::creation::NewKey;
 use crate::keys::ScoresKey;
-use crate::types::BoardType;
 use reco_base::error::{Result, error, fail, quoted};
 use reco_core::board::{Board, Combination, Scores, Settings};
 use reco_server::{Access, Args, Call, Text};
@@ -92,5 +91,5 @@ impl<'a> Creation<'a> {
 /// `RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s] [FROM key] [NX] [TTL s]`
 pub fn create(call: &mut Call) -> Result<()> {
     let creation = call.parse(Creation::parse)?;
-    creation.key.create::<BoardType>(call, c"reco.board.create", |call| creation.board(call))
+    creation.key.create(call, c"reco.board.create", |call| creation.board(call))
 }

@@ -1,7 +1,7 @@
 //! `RECO.BOARD.REM` and `RECO.BOARD.REMRANGE`.
 
 use crate::commands::bounds::take_bound;
-use crate::types::{BoardType, value_of};
+use crate::commands::write::{Outcome, Replication, Write, integer_argument};
 use reco_base::error::Result;
 use reco_core::board::{Board, Standings};
 use reco_core::list::{ScoreRange, SortedList};
@@ -11,20 +11,14 @@ use std::ops::Range;
 /// `RECO.BOARD.REM key member…`
 pub fn remove(call: &mut Call) -> Result<()> {
     let (name, members) = call.parse(|args| Ok((args.key("key", Access::Write)?, args.rest())))?;
-    let mut key = call.write(name);
-    value_of::<BoardType>(&key, "a board")?;
-    let mut removed = 0_usize;
-    if let Some(board) = key.value_mut::<BoardType>() {
+    let removed = Write::new(name, c"reco.board.rem").to_existing(call, |board: &mut Board| {
+        let mut removed = 0_usize;
         for member in members {
             removed += usize::from(board.remove(member.bytes()));
         }
-    }
-    drop(key);
-    if removed > 0 {
-        call.replicator().replicate_verbatim();
-        call.announce(c"reco.board.rem", name);
-    }
-    call.reply(removed)
+        Ok(Outcome::changed_if(removed > 0, removed))
+    })?;
+    call.reply(removed.unwrap_or(0))
 }
 
 enum Doomed {
@@ -61,19 +55,19 @@ impl Doomed {
 /// `RECO.BOARD.REMRANGE key (RANK start stop | SCORE min max)`
 pub fn remove_range(call: &mut Call) -> Result<()> {
     let (name, doomed) = call.parse(|args| Ok((args.key("key", Access::Write)?, Doomed::parse(args)?)))?;
-    let mut key = call.write(name);
-    let positions =
-        value_of::<BoardType>(&key, "a board")?.map_or(Ok(0..0), |board| doomed.positions(board))?;
-    if let Some(board) = key.value_mut::<BoardType>() {
+    let removed = Write::new(name, c"reco.board.remrange").to_existing(call, |board: &mut Board| {
+        let positions = doomed.positions(board)?;
+        if positions.is_empty() {
+            return Ok(Outcome::unchanged(0));
+        }
         board.remove_positions(positions.clone());
-    }
-    drop(key);
-    if !positions.is_empty() {
-        // By rank, because trending scores depend on the clock.
-        let [start, stop] = [positions.start, positions.end - 1].map(|rank| OwnedText::new(rank.to_string()));
-        call.replicator()
-            .replicate_as(c"RECO.BOARD.REMRANGE", [name, &OwnedText::new("RANK"), &start, &stop].into_iter());
-        call.announce(c"reco.board.remrange", name);
-    }
-    call.reply(positions.len())
+        // Replicas are sent the ranks, because the scores of a trending board depend on the clock.
+        let ranks = vec![
+            OwnedText::new("RANK"),
+            integer_argument(positions.start),
+            integer_argument(positions.end - 1),
+        ];
+        Ok(Outcome::changed(positions.len(), Replication::Rewritten(c"RECO.BOARD.REMRANGE", ranks)))
+    })?;
+    call.reply(removed.unwrap_or(0))
 }

@@ -1,5 +1,6 @@
 //! `RECO.BOARD.STORE`.
 
+use crate::commands::write::{Replication, Write, integer_argument};
 use crate::keys::ScoresKey;
 use crate::types::BoardType;
 use reco_base::error::{Result, fail};
@@ -95,19 +96,18 @@ pub fn store(call: &mut Call) -> Result<()> {
     let needs_the_clock = fades && storing.as_sorted_set && storing.at.is_none();
     let at = storing.at.unwrap_or_else(reco_server::unix_millis);
 
-    let mut key = call.write(storing.destination);
-    key.unlink();
-    match board {
-        Some(board) if storing.as_sorted_set => copy_to_sorted_set(&board, at, &mut key)?,
-        Some(board) => key.set_value::<BoardType>(board),
-        None => {}
-    }
-    drop(key);
-    if needs_the_clock {
-        call.replicator().replicate_with(c"RECO.BOARD.STORE", &["AT", &at.to_string()].map(OwnedText::new));
+    let replication = if needs_the_clock {
+        Replication::WithMore(c"RECO.BOARD.STORE", vec![OwnedText::new("AT"), integer_argument(at)])
     } else {
-        call.replicator().replicate_verbatim();
-    }
-    call.announce(c"reco.board.store", storing.destination);
+        Replication::Verbatim
+    };
+    Write::new(storing.destination, c"reco.board.store").replace::<Board>(call, replication, |key| {
+        match board {
+            Some(board) if storing.as_sorted_set => copy_to_sorted_set(&board, at, key)?,
+            Some(board) => key.set_value::<BoardType>(board),
+            None => {}
+        }
+        Ok(())
+    })?;
     call.reply(len)
 }

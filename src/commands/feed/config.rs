@@ -1,10 +1,10 @@
 //! `RECO.FEED.CONFIG` and `RECO.FEED.VERB`.
 
 use super::arguments::{name, weight};
-use super::network_key::Write;
+use crate::commands::write::Write;
 use crate::types::expire_aged;
 use reco_base::error::{Result, fail, quoted};
-use reco_core::feed::{self, Rule, Settings};
+use reco_core::feed::{self, Network, Rule, Settings};
 use reco_server::{Access, Args, Call, Flag, KeyType};
 use std::collections::BTreeMap;
 
@@ -78,7 +78,7 @@ pub fn config(call: &mut Call) -> Result<()> {
         fail!(Oom, "a network cannot be created while used memory is over maxmemory");
     }
     let replicator = call.replicator();
-    Write::sweeping(c"reco.feed.config").apply(call, key, |network| {
+    Write::new(key, c"reco.feed.config").sweeping().verbatim(call, |network: &mut Network| {
         let settings = change.applied_to(network.settings());
         settings.check()?;
         // A longer MAXAGE must not bring back what the shorter one had ended.
@@ -113,5 +113,5 @@ fn parse_rule(args: &mut Args) -> Result<Rule> {
 pub fn verb(call: &mut Call) -> Result<()> {
     let (key, verb, rule) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, name(args, "verb")?, parse_rule(args)?)))?;
-    Write::usual(c"reco.feed.verb").apply(call, key, |network| network.set_verb(verb, rule))
+    Write::new(key, c"reco.feed.verb").verbatim(call, |network: &mut Network| network.set_verb(verb, rule))
 }

@@ -1,9 +1,9 @@
 //! The commands that change a network's entities and connections.
 
 use super::arguments::{data, id};
-use super::network_key::Write;
+use crate::commands::write::{Outcome, Write};
 use reco_base::error::Result;
-use reco_core::feed;
+use reco_core::feed::{self, Network};
 use reco_server::{Access, Args, Call, Text};
 
 /// `RECO.FEED.ENTITY key id [OWNER id] [DATA text]`
@@ -26,7 +26,8 @@ pub fn entity(call: &mut Call) -> Result<()> {
         }
         Ok((key, entity))
     })?;
-    Write::usual(c"reco.feed.entity").apply(call, key, |network| network.set_entity(entity, owner, text))
+    Write::new(key, c"reco.feed.entity")
+        .verbatim(call, |network: &mut Network| network.set_entity(entity, owner, text))
 }
 
 fn connection<'a>(args: &mut Args<'a>) -> Result<(&'a Text, &'a [u8], &'a [u8])> {
@@ -43,23 +44,28 @@ pub fn follow(call: &mut Call) -> Result<()> {
         }
         Ok((connection, affinity))
     })?;
-    Write::usual(c"reco.feed.follow").apply(call, key, |network| network.follow(from, to, affinity))
+    Write::new(key, c"reco.feed.follow")
+        .verbatim(call, |network: &mut Network| network.follow(from, to, affinity))
 }
 
 /// `RECO.FEED.UNFOLLOW key from to`
 pub fn unfollow(call: &mut Call) -> Result<()> {
     let (key, from, to) = call.parse(connection)?;
-    let removed = Write::usual(c"reco.feed.unfollow")
-        .apply_to_existing(call, key, |network| network.unfollow(from, to).then_some(()))?;
-    call.reply(usize::from(removed.is_some()))
+    let removed = Write::new(key, c"reco.feed.unfollow").to_existing(call, |network: &mut Network| {
+        let was_following = network.unfollow(from, to);
+        Ok(Outcome::changed_if(was_following, usize::from(was_following)))
+    })?;
+    call.reply(removed.unwrap_or(0))
 }
 
 /// `RECO.FEED.FORGET key id [OWNED]`
 pub fn forget(call: &mut Call) -> Result<()> {
     let (key, entity, with_owned) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, id(args, "id")?, args.option("OWNED")?)))?;
-    let removed = Write::sweeping(c"reco.feed.forget").apply_to_existing(call, key, |network| {
-        network.forget(entity, with_owned, reco_server::unix_millis())
-    })?;
+    let removed =
+        Write::new(key, c"reco.feed.forget").sweeping().to_existing(call, |network: &mut Network| {
+            let removed = network.forget(entity, with_owned, reco_server::unix_millis());
+            Ok(Outcome::changed_if(removed.is_some(), removed.unwrap_or(0)))
+        })?;
     call.reply(removed.unwrap_or(0))
 }

@@ -1,14 +1,10 @@
 //! `RECO.FEED.POST` and `RECO.FEED.RETRACT`.
 
 use super::arguments::{data, id, triple};
-use super::network_key::Write;
+use crate::commands::write::{Outcome, Replication, Write, integer_argument};
 use reco_base::error::{Result, fail};
-use reco_core::feed::{self, DataEdit, Edit, Network, Post};
-use reco_server::{Access, Args, Call, Context, OwnedText, Replicator, Text};
-use std::iter::once;
-use std::ops::Deref;
-
-const POST: Write = Write::usual(c"reco.feed.post");
+use reco_core::feed::{self, DataEdit, Edit, Network, Post, Triple};
+use reco_server::{Access, Args, Call, Context, OwnedText, Text};
 
 /// Gives the key, the post, and whether it only edits.
 fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
@@ -33,39 +29,6 @@ fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
     }
 }
 
-enum Posted {
-    New(i64),
-    Edited(Outcome),
-    /// It is past `MAXAGE`, so it is gone as it comes.
-    Aged(i64),
-}
-
-/// What an edit has made of its activity, which is what replicas and the AOF are sent.
-///
-/// A replayed edit sets the data to exactly what it names, and so removes the data if it names none. AOFs hold
-/// edits of that meaning, and a client's edit has another.
-struct Outcome {
-    time: i64,
-    makes_private: bool,
-    data: Option<OwnedText>,
-}
-
-impl Outcome {
-    fn replicate(&self, replicator: &Replicator, key: &Text, post: &Post) {
-        let triple = post.triple;
-        let mut words =
-            Vec::from([triple.subject, triple.verb.as_bytes(), triple.object].map(OwnedText::new));
-        words.extend(["AT", itoa::Buffer::new().format(self.time), "XX"].map(OwnedText::new));
-        if self.makes_private {
-            words.push(OwnedText::new("PRIVATE"));
-        }
-        if let Some(data) = &self.data {
-            words.extend([OwnedText::new("DATA"), data.retain()]);
-        }
-        replicator.replicate_as(c"RECO.FEED.POST", once(key).chain(words.iter().map(Deref::deref)));
-    }
-}
-
 /// The edit that a post of this time stands for, if its activity exists.
 fn edit_of<'a>(post: &Post<'a>, time: i64, only_edits: bool, is_replayed: bool) -> Edit<'a> {
     let data = match post.data {
@@ -79,9 +42,22 @@ fn edit_of<'a>(post: &Post<'a>, time: i64, only_edits: bool, is_replayed: bool) 
     Edit { triple: post.triple, time, makes_private, data }
 }
 
-fn apply_edit(network: &mut Network, edit: &Edit) -> Option<Outcome> {
-    let data = network.edit(edit)?.data.map(OwnedText::new);
-    Some(Outcome { time: edit.time, makes_private: edit.makes_private, data })
+/// Edits an activity, and gives what replicas and the AOF are to be sent. Gives `None` if there is no such activity.
+///
+/// The replicated edit names all the data that the activity is left with, since a replayed edit without `DATA`
+/// removes the data.
+fn apply_edit(network: &mut Network, edit: &Edit) -> Option<Replication> {
+    let data = network.edit(edit)?.data;
+    let Triple { subject, verb, object } = edit.triple;
+    let mut words = Vec::from([subject, verb.as_bytes(), object].map(OwnedText::new));
+    words.extend([OwnedText::new("AT"), integer_argument(edit.time), OwnedText::new("XX")]);
+    if edit.makes_private {
+        words.push(OwnedText::new("PRIVATE"));
+    }
+    if let Some(data) = data {
+        words.extend([OwnedText::new("DATA"), OwnedText::new(data)]);
+    }
+    Some(Replication::Rewritten(c"RECO.FEED.POST", words))
 }
 
 /// Always false for a replayed command, since its primary has already decided this by its own clock.
@@ -89,20 +65,27 @@ fn has_aged(context: &Context, network: &Network, time: i64) -> bool {
     time < network.settings().oldest(reco_server::unix_millis()) && !context.is_replayed()
 }
 
-fn post_or_edit(context: &Context, network: &mut Network, post: &Post) -> Result<Posted> {
+/// Posts an activity, or edits the one with the same triple and time. The reply is the activity's time.
+fn post_or_edit(context: &Context, network: &mut Network, post: &Post) -> Result<Outcome<i64>> {
     if let Some(time) = post.at {
         let is_aged = has_aged(context, network, time);
         if !is_aged
-            && let Some(outcome) = apply_edit(network, &edit_of(post, time, false, context.is_replayed()))
+            && let Some(replication) = apply_edit(network, &edit_of(post, time, false, context.is_replayed()))
         {
-            return Ok(Posted::Edited(outcome));
+            return Ok(Outcome::changed(time, replication));
         }
         context.require_not_in_seconds("AT", time)?;
         if is_aged {
-            return Ok(Posted::Aged(time));
+            // The post is acknowledged and announced like any other, and has expired as it arrives.
+            return Ok(Outcome::changed(time, Replication::Nothing));
         }
     }
-    network.post(post, reco_server::unix_millis()).map(Posted::New)
+    let time = network.post(post, reco_server::unix_millis())?;
+    let replication = match post.at {
+        Some(_) => Replication::Verbatim,
+        None => Replication::WithMore(c"RECO.FEED.POST", vec![OwnedText::new("AT"), integer_argument(time)]),
+    };
+    Ok(Outcome::changed(time, replication))
 }
 
 /// `RECO.FEED.POST key subject verb object [AT unix_ms] [TO count owner…] [PRIVATE] [DATA text] [XX]`
@@ -116,18 +99,8 @@ pub fn post(call: &mut Call) -> Result<()> {
         call.require_not_far_ahead("AT", time)?;
     }
     let context = call.replicator();
-    let replicate = |replicator: &Replicator, posted: &Posted| match posted {
-        Posted::Aged(_) => {}
-        Posted::Edited(outcome) => outcome.replicate(replicator, key, &post),
-        Posted::New(time) if post.at.is_none() => {
-            let at = ["AT", itoa::Buffer::new().format(*time)].map(OwnedText::new);
-            replicator.replicate_with(c"RECO.FEED.POST", &at);
-        }
-        Posted::New(_) => replicator.replicate_verbatim(),
-    };
-    let posted =
-        POST.apply_and_replicate(call, key, |network| post_or_edit(&context, network, &post), replicate)?;
-    let (Posted::New(time) | Posted::Edited(Outcome { time, .. }) | Posted::Aged(time)) = posted;
+    let time = Write::new(key, c"reco.feed.post")
+        .or_create(call, |network| post_or_edit(&context, network, &post))?;
     call.reply(time)
 }
 
@@ -135,12 +108,15 @@ fn edit(call: &mut Call, key: &Text, post: &Post) -> Result<()> {
     let Some(time) = post.at else { fail!("XX needs AT, the time of the activity to edit") };
     let context = call.replicator();
     let edit = edit_of(post, time, true, context.is_replayed());
-    let change = |network: &mut Network| {
-        if has_aged(&context, network, time) { None } else { apply_edit(network, &edit) }
-    };
-    let replicate = |replicator: &Replicator, outcome: &Outcome| outcome.replicate(replicator, key, post);
-    let outcome = POST.apply_to_existing_and_replicate(call, key, change, replicate)?;
-    call.reply(outcome.map(|outcome| outcome.time))
+    let edited = Write::new(key, c"reco.feed.post").to_existing(call, |network| {
+        if !has_aged(&context, network, time)
+            && let Some(replication) = apply_edit(network, &edit)
+        {
+            return Ok(Outcome::changed(Some(time), replication));
+        }
+        Ok(Outcome::unchanged(None))
+    })?;
+    call.reply(edited.flatten())
 }
 
 /// `RECO.FEED.RETRACT key subject verb object [AT unix_ms]`
@@ -154,7 +130,9 @@ pub fn retract(call: &mut Call) -> Result<()> {
         }
         Ok((key, triple, at))
     })?;
-    let removed = Write::usual(c"reco.feed.retract")
-        .apply_to_existing(call, key, |network| network.retract(triple, at, reco_server::unix_millis()))?;
+    let removed = Write::new(key, c"reco.feed.retract").to_existing(call, |network: &mut Network| {
+        let removed = network.retract(triple, at, reco_server::unix_millis());
+        Ok(Outcome::changed_if(removed.is_some(), removed.unwrap_or(0)))
+    })?;
     call.reply(removed.unwrap_or(0))
 }

@@ -1,7 +1,7 @@
-//! The module's turn on the main thread, in which it polls the running jobs and tends the networks.
+//! The module's turn on the main thread, in which it polls the running jobs and gives values their upkeep.
 
 use super::queue::{self, Task};
-use super::upkeep::tend_networks;
+use super::upkeep::tend_due_keys;
 use super::{breaks, memory, stats};
 use crate::jobs::cluster::Ownership;
 use crate::types::next_upkeep;
@@ -35,7 +35,7 @@ pub fn tick(context: &Context) {
     if queue::with_unfinished(context, |jobs| !jobs.is_empty()) {
         reco_server::wake_at(context, Instant::now() + POLL_INTERVAL);
     }
-    reco_server::guard(|| reco_server::with_tick_keyspace(|keyspace| tend_networks(keyspace, deadline)));
+    reco_server::guard(|| reco_server::with_tick_keyspace(|keyspace| tend_due_keys(keyspace, deadline)));
     if let Some(time) = next_upkeep() {
         reco_server::wake_at(context, time);
     }

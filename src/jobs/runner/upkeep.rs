@@ -1,15 +1,12 @@
-//! What a feed network needs between commands: its backlog freed, `MAXAGE` applied, and client-side
-//! caches told of renewed newsfeeds.
-//!
-//! Freeing changes nothing that can be seen, so it goes on on a replica and during a write pause too.
+//! Gives each value that is due its *upkeep*: the work that its data type needs between commands.
 
 use super::slices::refusal_to_write;
-use crate::types::{NetworkType, book_upkeep, expire_aged, reclaim_until, take_due_name};
+use crate::types::{Tended, UpkeepTurn, book_upkeep, hooks_of, hooks_of_mut, take_due_name};
 use reco_server::{Flag, Keyspace, OwnedText, Text};
 use std::time::Instant;
 
-/// Tends the networks that are due, and at least one of them however little time is left.
-pub fn tend_networks(keyspace: &mut Keyspace, deadline: Instant) {
+/// Tends the keys that are due until the deadline, and at least one of them however little time is left.
+pub fn tend_due_keys(keyspace: &mut Keyspace, deadline: Instant) {
     while let Some(name) = take_due_name(Instant::now()) {
         let name = OwnedText::new(name);
         keyspace.in_each_db(|keyspace| tend(keyspace, &name, deadline));
@@ -19,36 +16,35 @@ pub fn tend_networks(keyspace: &mut Keyspace, deadline: Instant) {
     }
 }
 
-/// A node that imports a slot follows the slot's owner, as a replica does. A network may be arriving there
-/// record by record, and an expiry would free entities that the later records name.
-fn may_expire_activities(keyspace: &Keyspace, name: &Text) -> bool {
+/// Whether upkeep may change this key and replicate the change. A node that imports the key's slot may not, as a
+/// replica may not: the value may be arriving there record by record, and a change could remove something that a
+/// later record names.
+fn may_write(keyspace: &Keyspace, name: &Text) -> bool {
     !keyspace.is(Flag::Replica) && keyspace.serves(name) && refusal_to_write(keyspace, name).is_none()
 }
 
 fn tend(keyspace: &mut Keyspace, name: &Text, deadline: Instant) {
     let now = reco_server::unix_millis();
-    let key = keyspace.inspect(name);
-    let Some(network) = key.value::<NetworkType>() else { return };
-    // An expiry waits for the backlog, or each slice would replicate one.
-    let has_aged = network.expiry_due(now).is_some() && !network.is_reclaiming();
-    let is_renewed = network.cache().renewal().is_some_and(|time| time <= now);
-    drop(key);
-    let expires = has_aged && may_expire_activities(keyspace, name);
+    let Some(has_write_due) = hooks_of(&keyspace.inspect(name)).map(|value| value.has_write_due(now)) else {
+        return;
+    };
+    // Asking whether it may write runs commands, so the key is closed meanwhile.
+    let may_write = has_write_due && may_write(keyspace, name);
 
     let mut key = keyspace.inspect(name);
-    let context = key.context;
-    let Some(network) = key.value_mut::<NetworkType>() else { return };
-    if expires {
-        expire_aged(context, name, network);
-    }
-    if expires || is_renewed {
-        network.cache().note_announced();
-    }
-    reclaim_until(network, deadline);
-    book_upkeep(name.bytes(), network);
+    let turn = UpkeepTurn { context: key.context, key: name, now, deadline, may_write };
+    let Some(value) = hooks_of_mut(&mut key) else { return };
+    let tended = value.upkeep(&turn);
+    book_upkeep(name.bytes(), value);
     drop(key);
-    // The signal also fails a `WATCH`, which a mere renewal should not do for nothing.
-    if expires || (is_renewed && keyspace.server_info(c"clients").number(c"tracking_clients") > 0) {
+
+    let must_signal = match tended {
+        Tended::Unseen => false,
+        // The signal also fails a `WATCH`, so it is only sent if some client keeps a cache.
+        Tended::RepliesChanged => keyspace.server_info(c"clients").number(c"tracking_clients") > 0,
+        Tended::ValueChanged => true,
+    };
+    if must_signal {
         keyspace.signal_modified(name);
     }
 }

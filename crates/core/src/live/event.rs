@@ -65,15 +65,6 @@ impl<'a> Event<'a> {
         })
     }
 
-    /// Format 1 took every event whose item is among its seeds for a revisit, and its AOFs hold such events.
-    pub fn as_in_format_1(self) -> Self {
-        Self { is_revisit: self.own_place.is_some(), ..self }
-    }
-
-    pub fn differs_from_format_1(&self) -> bool {
-        self.is_revisit != self.own_place.is_some()
-    }
-
     pub fn seeds(&self) -> &[&'a [u8]] {
         &self.seeds
     }

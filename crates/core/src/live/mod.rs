@@ -7,6 +7,7 @@
 //! hash table, and all arithmetic is IEEE 754's own or the `libm` crate's.
 
 mod borrowing;
+mod earlier_formats;
 mod event;
 mod ids;
 mod index;
@@ -22,6 +23,7 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
+pub use earlier_formats::REPLAY_MARKER;
 pub use event::{Event, SEEDS_LEARNED, WEIGHTS};
 pub use index::LiveIndex;
 pub use settings::{KEEP_RANGE, MAX_ROWS_RANGE, Settings};

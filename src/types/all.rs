@@ -1,0 +1,72 @@
+//! The list of the module's data types, for the code that must handle a key of any of them.
+
+use super::expected::wrong_type;
+use super::model::{Hooks, Model, TypeOf};
+use reco_base::error::{Result, fail, quoted};
+use reco_core::board::Board;
+use reco_core::feed::Network;
+use reco_core::index::Index;
+use reco_core::live::LiveIndex;
+use reco_server::{Context, DataType, InspectedKey, Key, KeyType, WritableKey};
+use std::ffi::CStr;
+
+const ALL: [AnyType; 4] =
+    [AnyType::of::<Index>(), AnyType::of::<LiveIndex>(), AnyType::of::<Board>(), AnyType::of::<Network>()];
+
+/// One data type, as functions whose signatures do not name its model, so that all types fit in one list.
+struct AnyType {
+    name: &'static CStr,
+    register: fn(&Context) -> Result<()>,
+    hooks: for<'k> fn(&'k Key) -> Option<&'k dyn Hooks>,
+    hooks_mut: for<'k> fn(&'k mut InspectedKey) -> Option<&'k mut dyn Hooks>,
+    apply_record: fn(&mut WritableKey, u32, &[u8]) -> Result<()>,
+}
+
+impl AnyType {
+    const fn of<M: Model>() -> Self {
+        Self {
+            name: M::NAME,
+            register: Context::register_type::<TypeOf<M>>,
+            hooks: |key| Some(key.value::<TypeOf<M>>()?),
+            hooks_mut: |key| Some(key.value_mut::<TypeOf<M>>()?),
+            apply_record: apply_record_of::<M>,
+        }
+    }
+}
+
+pub fn register_types(context: &Context) -> Result<()> {
+    ALL.iter().try_for_each(|data_type| (data_type.register)(context))
+}
+
+/// The key's value, if it is of one of the module's data types.
+pub fn hooks_of<'k>(key: &'k Key) -> Option<&'k dyn Hooks> {
+    ALL.iter().find_map(|data_type| (data_type.hooks)(key))
+}
+
+/// The key's value for its upkeep, if it is of one of the module's data types.
+pub fn hooks_of_mut<'k>(key: &'k mut InspectedKey) -> Option<&'k mut dyn Hooks> {
+    let data_type = ALL.iter().find(|data_type| (data_type.hooks)(key).is_some())?;
+    (data_type.hooks_mut)(key)
+}
+
+/// Applies a stored record of the named data type to a key. A missing key is created from the record.
+pub fn apply_record(key: &mut WritableKey, type_name: &[u8], format: u32, record: &[u8]) -> Result<()> {
+    let Some(data_type) = ALL.iter().find(|data_type| data_type.name.to_bytes() == type_name) else {
+        fail!("type {} needs a newer reco module", quoted(type_name));
+    };
+    (data_type.apply_record)(key, format, record)
+}
+
+fn apply_record_of<M: Model>(key: &mut WritableKey, format: u32, record: &[u8]) -> Result<()> {
+    TypeOf::<M>::check_format(format)?;
+    let name = key.name;
+    match (key.kind(), key.value_mut::<TypeOf<M>>()) {
+        (_, Some(value)) => {
+            value.apply(record)?;
+            TypeOf::<M>::took_records(value, name.bytes());
+        }
+        (KeyType::Missing, None) => key.set_value::<TypeOf<M>>(M::from_record(record)?),
+        _ => return Err(wrong_type(key.name, "a value of this type")),
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! Answers the server's callbacks for every model alike: it calls the model's hooks, books its upkeep, and follows
+//! it through renames.
+
+use super::agenda::book_upkeep;
+use super::model::{Hooks, Model, TypeOf};
+use super::renames::{note_lost_track, take_destinations};
+use reco_server::{DataType, TypeHandle};
+use std::ffi::CStr;
+
+/// Notes that a value is under this key, where it may not have been before.
+pub(super) fn note_found(value: &(impl Hooks + ?Sized), key: &[u8]) {
+    value.found_under(key);
+    book_upkeep(key, value);
+}
+
+impl<M: Model> DataType for TypeOf<M> {
+    type Value = M;
+    const NAME: &CStr = M::NAME;
+
+    fn handle() -> &'static TypeHandle<Self> {
+        M::handle()
+    }
+
+    fn found_under(value: &M, key: &[u8]) {
+        note_found(value, key);
+    }
+
+    fn left(value: &M, key: &[u8]) {
+        value.left(key);
+        let identity = value.listed_identity();
+        let must_be_found_again = identity.is_some() || value.wait_before_upkeep().is_some();
+        if !must_be_found_again {
+            return;
+        }
+        let destinations = take_destinations(key);
+        if destinations.is_empty() {
+            note_lost_track(key, identity);
+        }
+        for destination in destinations {
+            note_found(value, &destination);
+        }
+    }
+
+    fn took_records(value: &mut M, key: &[u8]) {
+        value.took_records();
+        book_upkeep(key, value);
+    }
+
+    fn free(value: Box<M>) {
+        value.free();
+    }
+}

@@ -1,0 +1,29 @@
+//! The live index as a data type.
+
+use super::model::{CreatedByWrites, Creation, Hooks, Model, TypeOf};
+use reco_core::live::{LiveIndex, Settings};
+use reco_server::TypeHandle;
+use std::ffi::CStr;
+
+/// The data type of keys that hold a live index, which learns from events.
+pub type LiveType = TypeOf<LiveIndex>;
+
+impl Model for LiveIndex {
+    const NAME: &CStr = c"recolive1";
+    const DESCRIPTION: &str = "a live index";
+
+    fn handle() -> &'static TypeHandle<LiveType> {
+        static HANDLE: TypeHandle<LiveType> = TypeHandle::unregistered();
+        &HANDLE
+    }
+}
+
+impl Hooks for LiveIndex {}
+
+impl CreatedByWrites for LiveIndex {
+    const CREATION: Creation = Creation::AsRecords;
+
+    fn blank(_is_replayed: bool) -> Self {
+        Self::new(Settings::default())
+    }
+}

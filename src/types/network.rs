@@ -1,0 +1,116 @@
+//! The feed network as a data type. Its upkeep frees what has been removed, applies `MAXAGE`, and tells
+//! client-side caches when a stored newsfeed is due to be made again.
+//!
+//! Freeing changes nothing that a client can see, so it also goes on on a replica and during a write pause.
+
+use super::model::{CreatedByWrites, Creation, Hooks, Model, Tended, TypeOf, UpkeepTurn};
+use reco_base::record::Stored;
+use reco_core::feed::Network;
+use reco_server::{Context, Text, TypeHandle};
+use std::ffi::CStr;
+use std::time::{Duration, Instant};
+
+/// An expiry is put off by up to this long, so that an idle network replicates few of them.
+const LEAST_MILLIS_BETWEEN_EXPIRIES: i64 = 1000;
+/// Freeing this many allocations takes about a millisecond.
+const MOST_ALLOCATIONS_FREED_IN_PLACE: usize = 20_000;
+
+/// The data type of keys that hold a feed network.
+pub type NetworkType = TypeOf<Network>;
+
+impl Model for Network {
+    const NAME: &CStr = c"recofeed1";
+    const DESCRIPTION: &str = "a feed network";
+
+    fn handle() -> &'static TypeHandle<NetworkType> {
+        static HANDLE: TypeHandle<NetworkType> = TypeHandle::unregistered();
+        &HANDLE
+    }
+
+    /// Frees a large network in the background, so that `DEL`, a TTL or a flush holds the server no longer than
+    /// `UNLINK` does.
+    fn free(self: Box<Self>) {
+        if self.allocations() > MOST_ALLOCATIONS_FREED_IN_PLACE {
+            reco_server::free_large(self);
+        }
+    }
+}
+
+impl CreatedByWrites for Network {
+    const CREATION: Creation = Creation::AsRecords;
+
+    fn blank(is_replayed: bool) -> Self {
+        if is_replayed { Self::without_reserve() } else { Self::default() }
+    }
+}
+
+impl Hooks for Network {
+    fn took_records(&mut self) {
+        if self.is_small() {
+            self.reclaim_all();
+        }
+    }
+
+    fn after_write(&mut self, context: &Context, key: &Text, time_allowed: Duration) {
+        expire_aged(context, key, self);
+        if self.is_reclaiming() {
+            if self.is_small() {
+                self.reclaim_all();
+            } else {
+                reclaim_until(self, Instant::now() + time_allowed);
+            }
+        }
+        self.cache().note_announced();
+    }
+
+    fn wait_before_upkeep(&self) -> Option<Duration> {
+        if self.is_reclaiming() {
+            return Some(Duration::ZERO);
+        }
+        let (expiry, renewal) = (self.next_expiry(), self.cache().renewal());
+        if expiry.is_none() && renewal.is_none() {
+            return None;
+        }
+        let now = reco_server::unix_millis();
+        let until_expiry = expiry.map_or(i64::MAX, |time| (time - now).max(LEAST_MILLIS_BETWEEN_EXPIRIES));
+        let until_renewal = renewal.map_or(i64::MAX, |time| time - now);
+        Some(Duration::from_millis(until_expiry.min(until_renewal).max(0) as u64))
+    }
+
+    /// An expiry waits until the last removal has been freed, or each turn of upkeep would replicate one.
+    fn has_write_due(&self, now: i64) -> bool {
+        self.expiry_due(now).is_some() && !self.is_reclaiming()
+    }
+
+    fn upkeep(&mut self, turn: &UpkeepTurn) -> Tended {
+        let tended = if turn.may_write {
+            expire_aged(turn.context, turn.key, self);
+            self.cache().note_announced();
+            Tended::ValueChanged
+        } else if self.cache().renewal().is_some_and(|time| time <= turn.now) {
+            self.cache().note_announced();
+            Tended::RepliesChanged
+        } else {
+            Tended::Unseen
+        };
+        reclaim_until(self, turn.deadline);
+        tended
+    }
+}
+
+/// Removes the activities that are older than `MAXAGE`. Only a primary decides which those are, and it sends
+/// its decision to replicas and the AOF.
+pub fn expire_aged(context: &Context, key: &Text, network: &mut Network) {
+    if network.settings().max_age_millis == 0 || context.is_replayed() {
+        return;
+    }
+    if let Some(time) = network.expiry_due(reco_server::unix_millis()) {
+        network.expire_before(time);
+        context.replicate_record::<NetworkType>(key, &Network::expiry_record(time));
+    }
+}
+
+/// Frees what has been removed from the network until the deadline, and takes at least one step.
+fn reclaim_until(network: &mut Network, deadline: Instant) {
+    while network.reclaim_step() && Instant::now() < deadline {}
+}

@@ -1,13 +1,13 @@
 //! `RECO.LIVE.CREATE`, `RECO.LIVE.ADD` and `RECO.LIVE.REM`.
 
 use super::creation::NewKey;
-use super::seeds::{SeedArgs, SeedIds};
 use super::write::{Outcome, Replication, Write, integer_argument};
-use crate::keys::WholeReads;
+use crate::keys::{SeedIds, WholeReads};
 use reco_base::error::{Result, fail};
 use reco_base::record::Stored;
 use reco_base::reply::Writer;
 use reco_core::live::{Event, KEEP_RANGE, LiveIndex, MAX_ROWS_RANGE, REPLAY_MARKER, Settings, WEIGHTS};
+use reco_core::query::SeedOption;
 use reco_server::{Access, Args, Call, OwnedText, Text};
 
 /// `RECO.LIVE.CREATE key [KEEP n] [HALFLIFE s] [MAXROWS n] [NX] [TTL seconds]`
@@ -34,7 +34,7 @@ pub fn create(call: &mut Call) -> Result<()> {
 struct Addition<'a> {
     key: &'a Text,
     item: &'a Text,
-    seeds: SeedArgs<'a>,
+    seeds: SeedOption<&'a Text>,
     weight: f64,
     at: Option<i64>,
     has_replay_marker: bool,
@@ -45,14 +45,14 @@ impl<'a> Addition<'a> {
         let (key, item) = (args.key("key", Access::Write)?, args.text("item")?);
         let (mut seeds, mut weight, mut at, mut has_replay_marker) = (None, 1.0, None, false);
         while args.more() {
-            if let Some(given) = SeedArgs::take(args)? {
+            if let Some(given) = SeedOption::take(args)? {
                 if seeds.replace(given).is_some() {
                     fail!("only one of SEEDS and RECENT can be given, and only once");
                 }
             } else if args.option("WEIGHT")? {
                 weight = args.number("WEIGHT", "from 1e-9 to 1e9", |weight| WEIGHTS.contains(&weight))?;
             } else if args.option("AT")? {
-                at = Some(args.time("AT", call)?);
+                at = Some(call.take_time(args, "AT")?);
             } else if call.is_replayed() && args.option(REPLAY_MARKER)? {
                 has_replay_marker = true;
             } else {
@@ -84,7 +84,7 @@ impl<'a> Addition<'a> {
 
     /// `at` is the time at which the event was learned, if the index has a half-life.
     fn replication(&self, event: &Event, at: Option<i64>) -> Replication {
-        let is_as_given = matches!(self.seeds, SeedArgs::Given(_))
+        let is_as_given = matches!(self.seeds, SeedOption::Given(_))
             && !event.has_left_a_seed_out
             && event.replay_marker().is_none();
         if !is_as_given {
@@ -121,7 +121,7 @@ impl<'a> Addition<'a> {
 /// `RECO.LIVE.ADD key item (SEEDS count id… | RECENT key n) [WEIGHT w] [AT unix_ms]`
 pub fn add(call: &mut Call) -> Result<()> {
     let addition = call.parse(|args| Addition::parse(call, args))?;
-    let seeds = addition.seeds.read(call, &mut WholeReads::default())?;
+    let seeds = SeedIds::read(call, &addition.seeds, &mut WholeReads::default())?;
     let is_replayed = call.is_replayed();
     let write = Write::new(addition.key, c"reco.live.add");
     let strengthened = write.or_create(call, |index| addition.apply(index, &seeds, is_replayed))?;

@@ -1,18 +1,15 @@
 //! The commands. Each handler parses all its arguments, calls a model or starts a job, and replies.
 
 mod apply;
-mod attributes;
 mod board;
 mod bounds;
 mod creation;
 mod feed;
-mod filters;
 mod indexes;
 mod info;
 mod lists;
 mod live;
 mod recommend;
-mod seeds;
 mod table;
 mod write;
 

@@ -1,19 +1,35 @@
-//! A key that `NOTIN` or `IN` names.
+//! Opens the keys that `NOTIN` and `IN` name, as filters.
 
 use super::limits::WholeReads;
 use super::set::{SetKey, names_in};
 use super::sorted_set::SortedSet;
+use crate::settings::MAX_FILTER_STEPS;
 use crate::types::{BoardType, wrong_type};
 use ahash::AHashSet;
 use reco_base::error::{Code, Result, quoted};
 use reco_core::board::Standings;
 use reco_core::list::{End, Filters, JsonList, Listing, Membership, RankedList, go_on_if};
-use reco_server::{KeyType, SharedKey};
+use reco_core::query::FilterOptions;
+use reco_server::{Call, KeyType, SharedKey, Text};
 
 const ADVICE: &str = "use a set";
 
+/// The filters that these options ask for, within the budget of `reco.max-filter-steps`.
+#[inline]
+pub fn open_filters<'a>(
+    call: &'a Call,
+    options: &'a FilterOptions<&'a Text>,
+    whole_reads: &mut WholeReads,
+) -> Result<Filters<'a>> {
+    let mut filters = options.of_named_ids(MAX_FILTER_STEPS.get() as usize);
+    for &(name, inside) in options.keys() {
+        add_filter(&mut filters, call.read(name), inside, whole_reads)?;
+    }
+    Ok(filters)
+}
+
 /// Requires ids to be `inside` the key, or outside it. A missing key has no members.
-pub fn add_filter<'a>(
+fn add_filter<'a>(
     filters: &mut Filters<'a>,
     key: SharedKey<'a>,
     inside: bool,

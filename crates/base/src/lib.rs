@@ -3,6 +3,7 @@
 //! | file | holds |
 //! |---|---|
 //! | `error` | the one error type |
+//! | `args` | a cursor over a command's arguments |
 //! | `reply`, `json` | a reply described once, and its JSON form |
 //! | `record` | how a value is stored |
 //! | `mover` | how a value is defragmented |
@@ -12,6 +13,7 @@
 //!
 //! It knows no model and makes no call to Redis.
 
+pub mod args;
 pub mod digits;
 pub mod error;
 pub mod json;

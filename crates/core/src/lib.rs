@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `index` | packed tables of rows, and the versions that an index keeps |
 //! | `live` | indexes that learn from events |
+//! | `query` | the grammar and the defaults of a recommendation, and of the options that other reads share |
 //! | `recommend` | the blend of several lists into one page |
 //! | `expression` | items' attributes, and the language that `FILTER` and `FACTOR` ask of them |
 //! | `board` | leaderboards |
@@ -29,6 +30,7 @@ pub mod host;
 pub mod index;
 pub mod list;
 pub mod live;
+pub mod query;
 #[cfg(test)]
 #[path = "../../../tests/support/random.rs"]
 mod random;

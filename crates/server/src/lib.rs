@@ -30,13 +30,13 @@ mod commands;
 mod keys;
 mod module;
 
-pub use acl::{Access, User};
+pub use acl::User;
 pub use api::{
     Context, Flag, FreshText, Level, Locked, OwnedText, SISMEMBER, SMISMEMBER, SharedBytes, Text, ZCOUNT,
     ZRANGE, ZRANK, ZREVRANGE, ZREVRANK, free_large, guard, internal_error, is_redis_before, log_user_data,
     require_expiry_times, unix_millis,
 };
-pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler};
+pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler, take_any_time};
 pub use keys::{
     DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, TypeHandle, WritableKey,
     string_allocation,
@@ -45,3 +45,4 @@ pub use module::{
     Event, Info, Module, NumberSetting, PathSetting, RenameRequest, on_load, wake, wake_at,
     with_tick_keyspace,
 };
+pub use reco_base::args::Access;

@@ -84,7 +84,7 @@ impl<'a> Addition<'a> {
         } else if args.option("CH")? {
             self.counts_changes = true;
         } else if args.option("AT")? {
-            self.at = Some(args.time("AT", call)?);
+            self.at = Some(call.take_time(args, "AT")?);
         } else if args.option("WITHRANK")? {
             self.with_rank = true;
         } else {

@@ -46,7 +46,7 @@ impl<'a> Storing<'a> {
             } else if args.option("ZSET")? {
                 store.as_sorted_set = true;
             } else if args.option("AT")? {
-                store.at = Some(args.time("AT", call)?);
+                store.at = Some(call.take_time(args, "AT")?);
             } else {
                 return Err(args.unexpected());
             }

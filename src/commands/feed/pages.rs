@@ -2,14 +2,14 @@
 
 use super::arguments::{id, name};
 use super::network_key::with_network;
-use crate::commands::filters::FilterArgs;
-use crate::keys::WholeReads;
+use crate::keys::{WholeReads, open_filters};
 use crate::settings::FEED_CACHE_BYTES;
 use crate::types::book_upkeep;
 use reco_base::error::{Result, fail, quoted};
 use reco_base::reply::Bytes;
 use reco_base::time::END_OF_TIME;
 use reco_core::feed::{self, Cursor, Filter, Group, Network, Query, View};
+use reco_core::query::FilterOptions;
 use reco_server::{Access, Args, Call, Text};
 
 const MOST_ON_A_PAGE: usize = 10_000;
@@ -71,7 +71,7 @@ fn take_filter<'a>(
     call: &Call,
     args: &mut Args<'a>,
     filter: &mut Filter<'a>,
-    keys: &mut FilterArgs<'a>,
+    keys: &mut FilterOptions<&'a Text>,
 ) -> Result<bool> {
     if args.option("SINCE")? {
         filter.since = args.integer("SINCE, in Unix milliseconds,", 0..=END_OF_TIME)?;
@@ -95,7 +95,7 @@ fn take_filter<'a>(
 #[derive(Default)]
 struct PageArgs<'a> {
     query: Query<'a>,
-    keys: FilterArgs<'a>,
+    keys: FilterOptions<&'a Text>,
     visitor: Option<&'a [u8]>,
     as_json: bool,
 }
@@ -147,7 +147,7 @@ fn page(call: &Call, is_log: bool) -> Result<()> {
         Ok((key, id(args, if is_log { "owner" } else { "viewer" })?, PageArgs::parse(call, args)?))
     })?;
     let view = view_of(is_log, visitor)?;
-    let names = keys.open(call, &mut WholeReads::default())?;
+    let names = open_filters(call, &keys, &mut WholeReads::default())?;
     with_network(call, key, |network| {
         let page = network.page(view, viewer, &query, &names, reco_server::unix_millis());
         tend_cache(key, network);
@@ -172,7 +172,7 @@ pub fn count(call: &mut Call) -> Result<()> {
     let mut visitor = None;
     let mut group = Group::Subject;
     let mut filter = Filter::default();
-    let mut keys = FilterArgs::default();
+    let mut keys = FilterOptions::default();
     let (key, viewer) = call.parse(|args| {
         let (key, viewer) = (args.key("key", Access::Read)?, id(args, "viewer")?);
         loop {
@@ -188,7 +188,7 @@ pub fn count(call: &mut Call) -> Result<()> {
         }
     })?;
     let view = view_of(is_log, visitor)?;
-    let names = keys.open(call, &mut WholeReads::default())?;
+    let names = open_filters(call, &keys, &mut WholeReads::default())?;
     with_network(call, key, |network| {
         call.reply(network.count(view, viewer, group, &filter, &names, reco_server::unix_millis())?.to_vec())
     })

@@ -4,7 +4,7 @@ use super::arguments::{data, id, triple};
 use crate::commands::write::{Outcome, Replication, Write, integer_argument};
 use reco_base::error::{Result, fail};
 use reco_core::feed::{self, DataEdit, Edit, Network, Post, Triple};
-use reco_server::{Access, Args, Call, Context, OwnedText, Text};
+use reco_server::{Access, Args, Call, Context, OwnedText, Text, take_any_time};
 
 /// Gives the key, the post, and whether it only edits.
 fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
@@ -13,7 +13,7 @@ fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
     let mut only_edits = false;
     loop {
         if args.option("AT")? {
-            post.at = Some(args.any_time("AT")?);
+            post.at = Some(take_any_time(args, "AT")?);
         } else if args.option("TO")? {
             let count = args.integer("TO's count", 0..=feed::MOST_NAMED_HOLDERS)?;
             post.to = (0..count).map(|_| id(args, "TO's owner")).collect::<Result<_>>()?;
@@ -126,7 +126,7 @@ pub fn retract(call: &mut Call) -> Result<()> {
         let triple = triple(args)?;
         let mut at = None;
         while args.option("AT")? {
-            at = Some(args.any_time("AT")?);
+            at = Some(take_any_time(args, "AT")?);
         }
         Ok((key, triple, at))
     })?;

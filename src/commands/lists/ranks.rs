@@ -1,19 +1,18 @@
 //! `RECO.RANK`, `RECO.MRANK` and `RECO.AROUND`.
 
 use super::shared::{ListName, take_ranking, write_ranked};
-use crate::commands::attributes::AttributeArgs;
-use crate::commands::filters::FilterArgs;
-use crate::keys::WholeReads;
+use crate::keys::{Attributes, WholeReads, open_filters};
 use reco_base::error::Result;
 use reco_base::reply::{Reply, Written};
 use reco_core::list::{self, Passing, Ranked, Ranking, ScoreRange, Ties};
+use reco_core::query::{AttributeOptions, FilterOptions};
 use reco_server::{Args, Call, Text};
 
 /// What `RANK` and `MRANK` take after their members.
 struct RankQuery<'a> {
     list: ListName<'a>,
     ranking: Ranking,
-    filters: FilterArgs<'a>,
+    filters: FilterOptions<&'a Text>,
     with_score: bool,
     with_total: bool,
 }
@@ -24,7 +23,7 @@ impl<'a> RankQuery<'a> {
         let mut query = Self {
             list: ListName::parse(args)?,
             ranking: Ranking::default(),
-            filters: FilterArgs::default(),
+            filters: FilterOptions::default(),
             with_score: false,
             with_total: false,
         };
@@ -55,7 +54,7 @@ impl<'a> RankQuery<'a> {
         members: &[&[u8]],
         reply: impl Fn(Vec<Option<Ranked>>, Option<usize>) -> Result<()>,
     ) -> Result<()> {
-        let filters = self.filters.open(call, &mut WholeReads::default())?;
+        let filters = open_filters(call, &self.filters, &mut WholeReads::default())?;
         self.list.read(call, self.ranking.ties, &mut |list| {
             let mut passing = Passing::new(list, &filters, ScoreRange::default(), self.ranking)?;
             let places = passing.locate(members)?;
@@ -110,20 +109,21 @@ pub fn many_ranks(call: &mut Call) -> Result<()> {
 
 /// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE] [filters] [ATTRS key] [WITHATTRS]`
 pub fn around(call: &mut Call) -> Result<()> {
-    let (mut ranking, mut filters, mut attributes) = <(Ranking, FilterArgs, AttributeArgs)>::default();
+    let (mut ranking, mut filters, mut attribute_options) =
+        <(Ranking, FilterOptions<_>, AttributeOptions<_>)>::default();
     let (name, member, reach) = call.parse(|args| {
         let mut name = ListName::parse(args)?;
         let (member, reach) = (args.bytes("member")?, args.count("n")?);
         while name.take_row(args)?
             || take_ranking(args, &mut ranking)?
             || filters.take(args)?
-            || attributes.take_for_showing(args)?
+            || attribute_options.take_for_showing(args)?
         {}
         Ok((name, member, reach))
     })?;
-    let attributes = attributes.open(call)?;
-    let shown = attributes.shown()?;
-    let filters = filters.open(call, &mut WholeReads::default())?;
+    let attributes = Attributes::open(call, &attribute_options)?;
+    let shown = attributes.shown();
+    let filters = open_filters(call, &filters, &mut WholeReads::default())?;
     name.read(call, ranking.ties, &mut |list| {
         let window = Passing::new(list, &filters, ScoreRange::default(), ranking)?.around(member, reach)?;
         call.reply(Written(|out| {

@@ -2,21 +2,20 @@
 
 use super::plain_top::{Form, PlainTop};
 use super::shared::{ListName, take_ranking, write_ranked};
-use crate::commands::attributes::AttributeArgs;
 use crate::commands::bounds::take_score_range;
-use crate::commands::filters::FilterArgs;
-use crate::keys::{AttributesKey, WholeReads};
+use crate::keys::{Attributes, AttributesKey, WholeReads, open_filters};
 use reco_base::error::{Result, fail};
 use reco_base::reply::{Bytes, Reply, Writer};
 use reco_core::list::{Filters, JsonRow, Page, Ranked, Ties, TopN};
+use reco_core::query::{AttributeOptions, FilterOptions};
 use reco_protocol::options::LONGEST_LABEL;
-use reco_server::{Args, Call};
+use reco_server::{Args, Call, Text};
 
 struct TopQuery<'a> {
     list: ListName<'a>,
     top_n: TopN,
-    filters: FilterArgs<'a>,
-    attributes: AttributeArgs<'a>,
+    filters: FilterOptions<&'a Text>,
+    attributes: AttributeOptions<&'a Text>,
     shape: Shape,
 }
 
@@ -30,8 +29,8 @@ struct Shape {
 impl<'a> TopQuery<'a> {
     fn parse(args: &mut Args<'a>) -> Result<Self> {
         let mut list = ListName::parse(args)?;
-        let mut filters = FilterArgs::default();
-        let mut attributes = AttributeArgs::default();
+        let mut filters = FilterOptions::default();
+        let mut attributes = AttributeOptions::default();
         let mut top_n = TopN { count: args.count("n")?, ..TopN::default() };
         let (mut with_scores, mut with_ranks, mut as_json) = (false, false, false);
         while args.more() {
@@ -131,10 +130,10 @@ pub fn top(call: &mut Call) -> Result<()> {
 #[inline(never)]
 fn top_with_options(call: &Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;
-    let attributes = query.attributes.open(call)?;
-    let shown = attributes.shown()?;
-    let mut filters = query.filters.open(call, &mut WholeReads::default())?;
-    attributes.add_filter(&mut filters)?;
+    let attributes = Attributes::open(call, &query.attributes)?;
+    let shown = attributes.shown();
+    let mut filters = open_filters(call, &query.filters, &mut WholeReads::default())?;
+    query.attributes.add_filter(attributes.fields(), &mut filters)?;
     query.list.read(call, query.top_n.ranking.ties, &mut |list| {
         let page = query.top_n.read(list, &filters)?;
         call.reply_with(|out| query.shape.write(&page, shown, out))

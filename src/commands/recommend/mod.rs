@@ -1,7 +1,6 @@
 //! `RECO.RECOMMEND`.
 
 mod handler;
-mod query;
 mod reply;
 mod source;
 

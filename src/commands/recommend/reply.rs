@@ -1,12 +1,13 @@
 //! A page, in the shape that the options ask for.
 
-use super::query::RecommendQuery;
 use crate::keys::AttributesKey;
 use reco_base::reply::{Bytes, Field, Reply, Writer, Written};
+use reco_core::query::RecommendQuery;
 use reco_core::recommend::{Blend, Reason, Recommendation};
+use reco_server::Text;
 
 pub struct PageReply<'a> {
-    pub query: &'a RecommendQuery<'a>,
+    pub query: &'a RecommendQuery<&'a Text>,
     pub blend: &'a Blend<'a>,
     /// Under `WITHATTRS`.
     pub attributes: Option<&'a AttributesKey<'a>>,
@@ -38,10 +39,10 @@ impl PageReply<'_> {
         let (shown_id, is_pinned) = (Bytes(id), score.is_none());
         let attributes = self.attributes.map(|key| key.shown(id));
         let mut fields: Vec<Field> = vec![("id", &shown_id), ("score", score), ("from", &from)];
-        if self.query.factor.is_some() {
+        if self.blend.factor.is_some() {
             fields.push(("factor", factor));
         }
-        if !self.query.pins.is_empty() {
+        if !self.blend.pins.is_empty() {
             fields.push(("pinned", &is_pinned));
         }
         if let Some(attributes) = &attributes {

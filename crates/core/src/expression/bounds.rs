@@ -19,7 +19,7 @@ const LARGEST: f64 = (1_u64 << 53) as f64;
 const TRUTH: Bounds = Some([0.0, 1.0]);
 
 impl Expression<'_> {
-    /// Of the numbers that [`Self::number_of`] gives.
+    /// Of the numbers that [`Self::number`] gives.
     pub fn bounds(&self) -> Option<RangeInclusive<f64>> {
         let mut stack: Vec<Bounds> = Vec::new();
         for step in &self.steps {

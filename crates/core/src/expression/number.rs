@@ -8,7 +8,7 @@ use std::fmt;
 const LONGEST: usize = 255;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Number {
+pub enum Number {
     Integer(i64),
     /// An integer above the range of the signed ones, such as a hash that serves as an id.
     Large(u64),

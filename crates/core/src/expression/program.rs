@@ -1,12 +1,11 @@
 //! An expression as steps on a stack, so that running it needs no recursion.
 
-use super::attributes::with_fields;
 use super::number::Number;
 use super::operators::Operator;
 use super::value::{Scalar, Value};
 use smallvec::SmallVec;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Step<'a> {
     Constant(Value<'a>),
     /// By its place in `fields`.
@@ -22,11 +21,13 @@ pub(super) enum Step<'a> {
     Apply(Operator),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Expression<'a> {
     /// Each comes after those that give its operands.
     pub(super) steps: Vec<Step<'a>>,
-    fields: Vec<&'a [u8]>,
+    /// The names of the fields that it reads, each once.
+    pub(super) fields: Vec<&'a [u8]>,
+    /// The bytes of its text, and of each parameter's value wherever that is used. The cost of a run follows this.
     pub(super) bytes: usize,
 }
 
@@ -41,24 +42,14 @@ impl<'a> Expression<'a> {
         })
     }
 
-    /// Of its text, and of each parameter's value wherever it is used. The cost of a run follows this.
-    pub fn bytes(&self) -> usize {
-        self.bytes
+    /// The result as a condition, given a value for each of `fields`. `None` is unknown.
+    pub(super) fn truth(&self, values: &[Value]) -> Option<bool> {
+        self.run(values).with(Value::truth)
     }
 
-    /// False without attributes, and where the result is unknown.
-    pub fn is_true_of(&self, attributes: &[u8]) -> bool {
-        let truth = with_fields(attributes, &self.fields, |fields| self.run(fields).with(Value::truth));
-        truth.flatten().unwrap_or(false)
-    }
-
-    /// `None` if the result is unknown, or no number. Without attributes, every field is unknown.
-    pub fn number_of(&self, attributes: &[u8]) -> Option<f64> {
-        let number = |fields: &[Value]| self.run(fields).with(Value::as_number).map(Number::as_real);
-        if self.fields.is_empty() {
-            return number(&[]);
-        }
-        with_fields(attributes, &self.fields, number).or_else(|| with_fields(b"{}", &self.fields, number))?
+    /// The result as a number, given a value for each of `fields`. `None` if it is unknown, or no number.
+    pub(super) fn number(&self, values: &[Value]) -> Option<f64> {
+        self.run(values).with(Value::as_number).map(Number::as_real)
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 /// What an operator can give.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Scalar {
+pub enum Scalar {
     /// An absent field, `null` or NaN, and whatever is computed from those.
     Unknown,
     /// In arithmetic and beside a number, it is 1 or 0.
@@ -14,7 +14,7 @@ pub(super) enum Scalar {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Value<'a> {
+pub enum Value<'a> {
     Scalar(Scalar),
     Text(Cow<'a, [u8]>),
     List(Vec<Value<'a>>),

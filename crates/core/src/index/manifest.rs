@@ -9,6 +9,9 @@ use super::shard::{Shard, SlotRanges, holds_index};
 use reco_base::error::{Result, error, quoted};
 use serde::{Deserialize, Serialize};
 
+/// The most bytes in a label: room for a load's `VERSION`, and for the `.2` that is added to a label in use.
+pub const LONGEST_LABEL: usize = 256;
+
 /// A table's number within its index.
 pub type Serial = u32;
 

@@ -33,7 +33,7 @@ pub use census::IdCounts;
 pub use change::{Change, FIRST_PLACES};
 pub use description::{Description, RowKeyNames, RowKeys, stays_whole};
 pub use interner::{Interner, Tag};
-pub use manifest::{Manifest, RowKeySet, Serial, Version};
+pub use manifest::{LONGEST_LABEL, Manifest, RowKeySet, Serial, Version};
 pub use render::Renderer;
 pub use scan::scan;
 pub use shaping::{EntryOrder, Shaping};

@@ -147,7 +147,7 @@ pub struct Blend<'a> {
     pub factor: Option<&'a dyn Factor>,
     pub caps: &'a [GroupCap<'a>],
     /// No two have the same place or the same id.
-    pub pins: &'a [Pin<'a>],
+    pub pins: Vec<Pin<'a>>,
     pub offset: usize,
     pub count: usize,
     pub explain: bool,

@@ -50,7 +50,7 @@ impl<'a> Selection<'a> {
     /// Comes after the seeds are banned, and before any list is read.
     pub fn new(blend: &'a Blend, items: &Items) -> Result<Self> {
         let mut waiting_pins = Vec::new();
-        for pin in blend.pins {
+        for pin in &blend.pins {
             if !items.is_banned(pin.id) && blend.filters.passes(pin.id)? {
                 waiting_pins.push(*pin);
             }

@@ -61,7 +61,7 @@ fn probes(lists: &[Ids], merge: Merge, factor: Option<&dyn Factor>) -> usize {
         filters: &filters,
         factor,
         caps: &[],
-        pins: &[],
+        pins: Vec::new(),
         offset: 0,
         count: 10,
         explain: false,

@@ -2,9 +2,10 @@
 //!
 //! As for a built-in, one selector of the user must allow the command, its database and all its keys.
 
-use super::access::Access;
+use super::access::verb_for;
 use super::selectors::{AclUser, selectors_of};
 use crate::api::{Context, OwnedText, Text};
+use reco_base::args::Access;
 use reco_base::error::{Result, fail, quoted};
 use std::rc::Rc;
 
@@ -78,7 +79,7 @@ impl Grant {
             NoPerm,
             "user {} may not {} the key {}",
             quoted(name.bytes()),
-            access.verb(),
+            verb_for(access),
             quoted(key.bytes())
         )
     }

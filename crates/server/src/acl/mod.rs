@@ -5,7 +5,7 @@ mod grant;
 mod selectors;
 mod user;
 
-pub use access::Access;
+pub(crate) use access::key_spec_flags;
 pub(crate) use selectors::{look_for_unloaded_modules, note_unloaded_module};
 pub use user::User;
 pub(crate) use user::grant_of_call;

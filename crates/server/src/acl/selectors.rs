@@ -3,8 +3,9 @@
 //! The API tells only whether *some* selector of a user allows a key, whatever commands that selector
 //! is for. So each selector is copied into a user of its own, which nobody can log in as.
 
-use super::access::Access;
+use super::access::permission_flags;
 use crate::api::{Context, Level, Locked, OK, OwnedText, Text, api_function, is_redis_before, log, pointers};
+use reco_base::args::Access;
 use redis_module::raw::{self, RedisModuleString, RedisModuleUser};
 use std::collections::VecDeque;
 use std::ffi::{CString, c_int, c_void};
@@ -76,7 +77,7 @@ impl AclUser {
     pub(super) fn may_use(&self, _lock: &Context, access: Access, key: &Text) -> bool {
         // SAFETY: the user and the key are valid.
         unsafe {
-            api!(RedisModule_ACLCheckKeyPermissions)(self.0, key.0, access.permission_flags() as c_int) == OK
+            api!(RedisModule_ACLCheckKeyPermissions)(self.0, key.0, permission_flags(access) as c_int) == OK
         }
     }
 

@@ -31,6 +31,13 @@ impl Text {
     }
 }
 
+impl AsRef<[u8]> for Text {
+    #[inline]
+    fn as_ref(&self) -> &[u8] {
+        self.bytes()
+    }
+}
+
 /// Strings as the array that the API takes for a command's arguments.
 pub(crate) fn pointers(texts: &[&Text]) -> SmallVec<[*mut RedisModuleString; 8]> {
     texts.iter().map(|text| text.0).collect()
@@ -55,6 +62,13 @@ impl Deref for OwnedText {
     #[inline]
     fn deref(&self) -> &Text {
         &self.0
+    }
+}
+
+impl AsRef<[u8]> for OwnedText {
+    #[inline]
+    fn as_ref(&self) -> &[u8] {
+        self.bytes()
     }
 }
 

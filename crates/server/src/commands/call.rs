@@ -1,17 +1,20 @@
 //! One invocation of a command: the boundary at which the server calls a handler.
 
-use super::args::Args;
 use super::later_keys;
 use super::reply::Resp;
-use crate::acl::{Access, User, grant_of_call};
+use crate::acl::{User, grant_of_call, key_spec_flags};
 use crate::api::{Context, OK, OwnedText, Text, guard, internal_error, log_hides_user_data};
 use crate::keys::Keyspace;
+use reco_base::args::Access;
 use reco_base::error::{Result, error, without_quoted};
 use reco_base::reply::{Reply, Writer};
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
 use smallvec::SmallVec;
 use std::ffi::{CStr, c_int};
 use std::ops::{Deref, DerefMut};
+
+/// The cursor over a call's arguments.
+pub type Args<'a> = reco_base::args::Args<'a, Text>;
 
 #[derive(Clone, Copy)]
 pub struct Handler(pub(crate) raw::RedisModuleCmdFunc);
@@ -75,18 +78,18 @@ impl<'a> Call<'a> {
     /// and ends the handler with an error that nobody sees.
     #[inline]
     pub fn parse<T>(&self, parser: impl FnOnce(&mut Args<'a>) -> Result<T>) -> Result<T> {
-        let mut args = Args::new(self.words);
+        let mut args = Args::of_command(self.words);
         let parsed = parser(&mut args);
         if self.wants_keys {
-            self.report_keys(&args.keys);
+            self.report_keys(args.keys());
             return Err(error!(""));
         }
         if parsed.is_ok() {
             if args.more() {
                 return Err(args.unexpected());
             }
-            if args.keys.len() > 1 {
-                later_keys::check(self, self.words, &args.keys)?;
+            if args.keys().len() > 1 {
+                later_keys::check(self, self.words, args.keys())?;
             }
         }
         parsed
@@ -106,7 +109,7 @@ impl<'a> Call<'a> {
 
     fn report_keys(&self, keys: &[(usize, Access)]) {
         for &(position, access) in keys {
-            let (position, flags) = (position as c_int, access.key_spec_flags() as c_int);
+            let (position, flags) = (position as c_int, key_spec_flags(access) as c_int);
             // SAFETY: this is a request for keys, and the position is within the arguments.
             unsafe { api!(RedisModule_KeyAtPosWithFlags)(self.keyspace.0.0, position, flags) };
         }

@@ -1,7 +1,7 @@
 //! What the module says of each of its commands.
 
 use super::call::Handler;
-use crate::acl::Access;
+use reco_base::args::Access;
 
 /// One row of the command table.
 pub struct Command {

@@ -2,8 +2,9 @@
 
 use super::command::Keys;
 use super::syntax::Argument;
-use crate::acl::Access;
+use crate::acl::key_spec_flags;
 use crate::api::kept_c_line;
+use reco_base::args::Access;
 use redis_module::raw::{self, RedisModuleCommandKeySpec};
 use std::ffi::c_int;
 
@@ -62,7 +63,7 @@ fn blank() -> RedisModuleCommandKeySpec {
 
 fn first_argument(access: Access) -> RedisModuleCommandKeySpec {
     let mut spec = blank();
-    spec.flags = access.key_spec_flags().into();
+    spec.flags = key_spec_flags(access).into();
     spec.begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_INDEX;
     spec.bs.index.pos = 1;
     spec
@@ -79,7 +80,7 @@ fn every_argument(access: Access) -> RedisModuleCommandKeySpec {
 /// A spec that cannot be followed makes its reader ask the parser.
 fn anywhere() -> RedisModuleCommandKeySpec {
     let mut spec = blank();
-    spec.flags = (Access::Read.key_spec_flags() | raw::REDISMODULE_CMD_KEY_VARIABLE_FLAGS).into();
+    spec.flags = (key_spec_flags(Access::Read) | raw::REDISMODULE_CMD_KEY_VARIABLE_FLAGS).into();
     spec.begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_UNKNOWN;
     spec.find_keys_type = raw::RedisModuleKeySpecFindKeysType_REDISMODULE_KSPEC_FK_UNKNOWN;
     spec
@@ -88,7 +89,7 @@ fn anywhere() -> RedisModuleCommandKeySpec {
 /// This one can be followed as far as the keyword. The word may repeat, or be an id, so the rest is unknown.
 fn after(keyword: &str, earliest: c_int) -> RedisModuleCommandKeySpec {
     let mut spec = anywhere();
-    spec.flags = (Access::Read.key_spec_flags() | raw::REDISMODULE_CMD_KEY_INCOMPLETE).into();
+    spec.flags = (key_spec_flags(Access::Read) | raw::REDISMODULE_CMD_KEY_INCOMPLETE).into();
     spec.begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_KEYWORD;
     spec.bs.keyword.keyword = kept_c_line(keyword);
     spec.bs.keyword.startfrom = earliest;

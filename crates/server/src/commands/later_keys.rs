@@ -11,8 +11,9 @@
 //! In both cases the server is told of the first key alone, and the module does for the others what the
 //! server would.
 
-use crate::acl::{Access, grant_of_call};
+use crate::acl::grant_of_call;
 use crate::api::{Context, Flag, OK, Text, can_read, is_redis_before, is_valkey};
+use reco_base::args::Access;
 use reco_base::error::{Result, fail};
 use reco_base::slot::slot_of;
 use redis_module::raw;

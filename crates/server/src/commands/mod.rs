@@ -1,6 +1,5 @@
 //! Commands: declaring them, and the life of one call.
 
-mod args;
 mod blocked;
 mod call;
 mod command;
@@ -11,9 +10,10 @@ mod registration;
 mod reply;
 mod shared_key;
 mod syntax;
+mod times;
 
-pub use args::Args;
 pub use blocked::BlockedClient;
-pub use call::{Call, Replicator, handler};
+pub use call::{Args, Call, Replicator, handler};
 pub use command::{Command, Keys};
 pub use shared_key::SharedKey;
+pub use times::take_any_time;

@@ -2,8 +2,8 @@
 
 use super::call::{Call, handler};
 use super::command::{Command, Keys};
-use crate::acl::Access;
 use crate::api::{READ_PROBE, WRITE_PROBE};
+use reco_base::args::Access;
 use reco_base::error::Result;
 use std::ffi::CStr;
 

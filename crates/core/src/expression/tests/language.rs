@@ -1,4 +1,5 @@
-use crate::expression::{as_object, groups_in, parse};
+use super::one_item::groups_in;
+use crate::expression::{as_object, parse};
 use crate::random::{mutated, rounds};
 
 const ITEM: &str = r#"{"stock": 3, "price": 4.5, "brand": "Fern", "size": "10", "new": true, "sale": null,

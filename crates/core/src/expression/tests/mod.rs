@@ -1,2 +1,3 @@
 mod language;
+mod one_item;
 mod sqlite;

@@ -166,7 +166,7 @@ fn random_seeds_give_the_same_page_from_any_kind_of_index() {
                 filters: &Filters::default(),
                 factor: None,
                 caps: &[],
-                pins: &[],
+                pins: Vec::new(),
                 offset: 0,
                 count: usize::MAX,
                 explain: true,

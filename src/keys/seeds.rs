@@ -1,15 +1,41 @@
-//! A key from which `RECENT` takes its seeds.
+//! Reads the ids that `SEEDS` or `RECENT` stands for.
 
 use super::limits::WholeReads;
 use crate::types::{BoardType, wrong_type};
 use reco_base::error::Result;
 use reco_core::board::Standings;
 use reco_core::list::{End, RankedList, go_on_if};
-use reco_server::{KeyType, SharedKey};
+use reco_core::query::SeedOption;
+use reco_server::{Call, KeyType, SharedKey, Text};
 use std::collections::BTreeSet;
 
-/// The first of a list, the best of a sorted set or a board, or the first in byte order of a set or a hash.
-pub fn recent_ids(key: SharedKey, count: usize, whole_reads: &mut WholeReads) -> Result<Vec<Vec<u8>>> {
+/// The seeds of one source or event. They are all in one of the two fields.
+#[derive(Default)]
+pub struct SeedIds<'a> {
+    given: &'a [&'a Text],
+    recent: Vec<Vec<u8>>,
+}
+
+impl<'a> SeedIds<'a> {
+    #[inline]
+    pub fn read(call: &Call, option: &'a SeedOption<&'a Text>, whole_reads: &mut WholeReads) -> Result<Self> {
+        Ok(match *option {
+            SeedOption::Given(ref given) => Self { given, recent: Vec::new() },
+            SeedOption::Recent { key, count } => {
+                Self { given: &[], recent: recent_ids(call.read(key), count, whole_reads)? }
+            }
+        })
+    }
+
+    #[inline]
+    pub fn ids(&self) -> impl Iterator<Item = &[u8]> {
+        self.given.iter().map(|id| id.bytes()).chain(self.recent.iter().map(Vec::as_slice))
+    }
+}
+
+/// Up to `count` ids from a key: the first of a list, the best of a sorted set or a board, or the first in byte
+/// order of a set or a hash.
+fn recent_ids(key: SharedKey, count: usize, whole_reads: &mut WholeReads) -> Result<Vec<Vec<u8>>> {
     let mut ids = Vec::new();
     let mut take = |id: &[u8]| {
         if ids.len() < count {

@@ -1,34 +1,61 @@
 //! A cursor over a command's arguments. Every error names the argument at fault.
 
-use crate::acl::Access;
-use crate::api::{Context, Text, unix_millis};
-use reco_base::error::{Error, Result, error, fail, quoted};
-use reco_base::time::{END_OF_TIME, MOST_MILLIS_AHEAD, SURELY_SECONDS};
+use crate::error::{Error, Result, error, fail, quoted};
 use smallvec::SmallVec;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-pub struct Args<'a> {
-    all: &'a [Text],
-    next: usize,
-    /// The bytes of the next argument, which is compared with many keywords.
-    peeked: Option<&'a [u8]>,
-    seen: SmallVec<[&'static str; 8]>,
-    /// The keys met so far, by position.
-    pub(crate) keys: SmallVec<[(usize, Access); 2]>,
+/// What a call does with a key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    ReadWrite,
 }
 
-impl<'a> Args<'a> {
+/// A command's arguments, which a parser takes from left to right. An argument `A` is anything that holds bytes.
+///
+/// Each method that takes a value has a parameter `what`, by which an error names that value.
+pub struct Args<'a, A> {
+    all: &'a [A],
+    /// The position in `all` of the first argument that has not been taken.
+    next: usize,
+    /// The bytes of the next argument, which are kept at hand because they are compared with many keywords.
+    peeked: Option<&'a [u8]>,
+    /// The options that have been taken, and may not come again.
+    seen: SmallVec<[&'static str; 8]>,
+    keys: SmallVec<[(usize, Access); 2]>,
+}
+
+impl<'a, A: AsRef<[u8]>> Args<'a, A> {
     #[inline]
-    pub(crate) fn new(all: &'a [Text]) -> Self {
+    pub fn new(all: &'a [A]) -> Self {
         Self {
             all,
-            next: 1,
-            peeked: all.get(1).map(Text::bytes),
+            next: 0,
+            peeked: all.first().map(A::as_ref),
             seen: SmallVec::new(),
             keys: SmallVec::new(),
         }
+    }
+
+    /// Starts after the first word, which is the name of the command. Positions count from that name.
+    #[inline]
+    pub fn of_command(words: &'a [A]) -> Self {
+        Self {
+            all: words,
+            next: 1,
+            peeked: words.get(1).map(A::as_ref),
+            seen: SmallVec::new(),
+            keys: SmallVec::new(),
+        }
+    }
+
+    /// The position of each argument that has been taken as a key's name, with what the call does with that key.
+    #[inline]
+    pub fn keys(&self) -> &[(usize, Access)] {
+        &self.keys
     }
 
     #[inline]
@@ -56,7 +83,7 @@ impl<'a> Args<'a> {
     #[inline]
     fn advance(&mut self, count: usize) {
         self.next += count;
-        self.peeked = self.all.get(self.next).map(Text::bytes);
+        self.peeked = self.all.get(self.next).map(A::as_ref);
     }
 
     #[inline]
@@ -67,14 +94,14 @@ impl<'a> Args<'a> {
     }
 
     #[inline]
-    pub fn text(&mut self, what: &str) -> Result<&'a Text> {
+    pub fn text(&mut self, what: &str) -> Result<&'a A> {
         self.bytes(what)?;
         Ok(&self.all[self.next - 1])
     }
 
     /// Takes a key's name, and declares the key.
     #[inline]
-    pub fn key(&mut self, what: &str, access: Access) -> Result<&'a Text> {
+    pub fn key(&mut self, what: &str, access: Access) -> Result<&'a A> {
         let key = self.text(what)?;
         self.keys.push((self.next - 1, access));
         Ok(key)
@@ -97,7 +124,7 @@ impl<'a> Args<'a> {
         str::from_utf8(bytes).map_err(|_| error!("{what} must be UTF-8, not {}", quoted(bytes)))
     }
 
-    /// The same, but not empty.
+    /// Takes UTF-8 of at most `longest` bytes, which may not be empty.
     pub fn name(&mut self, what: &str, longest: usize) -> Result<&'a str> {
         let text = self.utf8(what, longest)?;
         if text.is_empty() {
@@ -106,8 +133,9 @@ impl<'a> Args<'a> {
         Ok(text)
     }
 
+    /// Takes an argument, and gives it with the `T` that it spells, if it spells one.
     #[inline]
-    fn parsed<T: FromStr>(&mut self, what: &str) -> Result<(&'a [u8], Option<T>)> {
+    pub fn parsed<T: FromStr>(&mut self, what: &str) -> Result<(&'a [u8], Option<T>)> {
         let bytes = self.bytes(what)?;
         Ok((bytes, str::from_utf8(bytes).ok().and_then(|text| text.parse().ok())))
     }
@@ -148,7 +176,7 @@ impl<'a> Args<'a> {
         }
     }
 
-    /// Takes seconds, and gives milliseconds.
+    /// Takes a duration in seconds, and gives it in milliseconds.
     pub fn millis(&mut self, what: &str) -> Result<i64> {
         self.number(what, "from 0.001 to 1e10 seconds", is_duration).map(to_millis)
     }
@@ -158,23 +186,8 @@ impl<'a> Args<'a> {
         self.number(what, "0, or from 0.001 to 1e10 seconds", is_valid).map(to_millis)
     }
 
-    /// Takes a time that is neither far ahead nor in seconds.
-    pub fn time(&mut self, what: &str, context: &Context) -> Result<i64> {
-        let time = self.any_time(what)?;
-        context.require_not_far_ahead(what, time)?;
-        context.require_not_in_seconds(what, time)?;
-        Ok(time)
-    }
-
-    pub fn any_time(&mut self, what: &str) -> Result<i64> {
-        match self.parsed(what)? {
-            (_, Some(time @ 0..END_OF_TIME)) => Ok(time),
-            (bytes, _) => Err(bad_time(what, bytes)),
-        }
-    }
-
     /// Takes a count, and that many values.
-    pub fn counted(&mut self, what: &str) -> Result<&'a [Text]> {
+    pub fn counted(&mut self, what: &str) -> Result<&'a [A]> {
         let count = self.count(what)?;
         let rest = &self.all[self.next..];
         let Some(values) = rest.get(..count) else {
@@ -185,7 +198,7 @@ impl<'a> Args<'a> {
     }
 
     #[inline]
-    pub fn rest(&mut self) -> &'a [Text] {
+    pub fn rest(&mut self) -> &'a [A] {
         let rest = &self.all[self.next..];
         self.advance(rest.len());
         rest
@@ -201,7 +214,7 @@ impl<'a> Args<'a> {
         })
     }
 
-    /// Takes the keyword if it comes next. It may repeat.
+    /// Takes the keyword if it comes next, and gives whether it did. The keyword may come again later.
     #[inline]
     pub fn keyword(&mut self, keyword: &str) -> bool {
         let found = self.peeked.is_some_and(|word| word.eq_ignore_ascii_case(keyword.as_bytes()));
@@ -211,7 +224,7 @@ impl<'a> Args<'a> {
         found
     }
 
-    /// Takes the keyword if it comes next. It may not repeat.
+    /// Takes the keyword if it comes next, and gives whether it did. It fails if the keyword has come before.
     #[inline]
     pub fn option(&mut self, keyword: &'static str) -> Result<bool> {
         if !self.keyword(keyword) {
@@ -224,7 +237,7 @@ impl<'a> Args<'a> {
         Ok(true)
     }
 
-    /// Fails if both options were given.
+    /// Fails if `option` has taken both of these keywords.
     #[inline]
     pub fn exclusive(&self, one: &str, other: &str) -> Result<()> {
         if self.seen.contains(&one) && self.seen.contains(&other) {
@@ -245,30 +258,4 @@ fn is_duration(seconds: f64) -> bool {
 
 fn to_millis(seconds: f64) -> i64 {
     (seconds * 1000.0).round() as i64
-}
-
-fn bad_time(what: &str, given: &[u8]) -> Error {
-    let latest = unix_millis() + MOST_MILLIS_AHEAD;
-    error!(
-        "{what}, in Unix milliseconds and at most 60 s ahead, must be an integer from 0 to {latest}, not {}",
-        quoted(given)
-    )
-}
-
-impl Context {
-    /// A time that is far ahead is likely to be in the wrong unit. A replica's clock has no say.
-    pub fn require_not_far_ahead(&self, what: &str, time: i64) -> Result<()> {
-        if time > unix_millis() + MOST_MILLIS_AHEAD && !self.is_replayed() {
-            return Err(bad_time(what, time.to_string().as_bytes()));
-        }
-        Ok(())
-    }
-
-    /// What a primary or an AOF has accepted once is always replayed.
-    pub fn require_not_in_seconds(&self, what: &str, time: i64) -> Result<()> {
-        if SURELY_SECONDS.contains(&time) && !self.is_replayed() {
-            fail!("{what} is in Unix milliseconds, and {time} looks like seconds; multiply it by 1000");
-        }
-        Ok(())
-    }
 }

@@ -1,0 +1,32 @@
+//! The one way in which rules read items' attributes, however those are stored.
+
+use super::value::Value;
+use reco_base::error::Result;
+use smallvec::SmallVec;
+
+/// A list with one element for each field that a rule reads. Most rules read only a few.
+pub type PerField<T> = SmallVec<[T; 4]>;
+
+/// The fields that one rule reads, looked up by their names once, so that reading an item need not do that.
+pub struct Binding {
+    /// The number by which the store knows each field, in the order in which the rule named them.
+    pub(super) numbers: PerField<usize>,
+    /// The size of the rule in bytes. The cost of applying it to one item follows this.
+    pub(super) rule_bytes: usize,
+}
+
+/// A reader to which one item's values are lent. It gets `None` if the item has no attributes at all.
+pub type ReadValues<'r> = &'r mut dyn FnMut(Option<&[Value]>);
+
+/// The attributes of all items, as one call reads them.
+pub trait Fields {
+    /// Prepares a rule of `rule_bytes` to read the fields with these names.
+    fn bind(&self, names: &[&[u8]], rule_bytes: usize) -> Binding;
+
+    /// Lends `read` an item's value for each bound field. A field that the item lacks is unknown. It fails when
+    /// the call has read more than one call may.
+    fn read(&self, id: &[u8], binding: &Binding, read: ReadValues) -> Result<()>;
+
+    /// True if no item has attributes, so that no filter can pass any.
+    fn has_no_items(&self) -> bool;
+}

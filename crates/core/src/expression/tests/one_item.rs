@@ -1,0 +1,31 @@
+//! Applies rules to a single item, whose attributes are given as JSON.
+
+use crate::expression::{Expression, GroupField, JsonFields, JsonObjects, Rule};
+
+struct OneItem<'a>(&'a [u8]);
+
+impl<'a> JsonObjects for OneItem<'a> {
+    type Text = &'a [u8];
+
+    fn object(&self, _id: &[u8]) -> Option<&'a [u8]> {
+        Some(self.0)
+    }
+
+    fn is_empty(&self) -> bool {
+        false
+    }
+}
+
+impl Expression<'_> {
+    pub(super) fn is_true_of(&self, json: &[u8]) -> bool {
+        Rule::new(self.clone(), &JsonFields::new(OneItem(json))).is_true_of(b"item").unwrap()
+    }
+
+    pub(super) fn number_of(&self, json: &[u8]) -> Option<f64> {
+        Rule::new(self.clone(), &JsonFields::new(OneItem(json))).number_of(b"item").unwrap()
+    }
+}
+
+pub fn groups_in(json: &[u8], field: &[u8]) -> Vec<Vec<u8>> {
+    GroupField::new(field, &JsonFields::new(OneItem(json))).names_of(b"item").unwrap().into_vec()
+}

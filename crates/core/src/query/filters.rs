@@ -1,0 +1,83 @@
+//! `AMONG`, `EXCLUDE`, `NOTIN` and `IN`, which several commands take.
+
+use super::word::Word;
+use crate::list::Filters;
+use reco_base::args::{Access, Args};
+use reco_base::error::{Result, fail};
+
+const MOST_FILTER_KEYS: usize = 64;
+
+/// The options that say which ids may be in a reply, by naming the ids or keys that hold them.
+pub struct FilterOptions<W> {
+    among: Option<Vec<W>>,
+    /// The ids of all `EXCLUDE` options together. `None` if there was no such option.
+    excluded: Option<Vec<W>>,
+    /// Each key with true for `IN`, and with false for `NOTIN`.
+    keys: Vec<(W, bool)>,
+}
+
+impl<W> Default for FilterOptions<W> {
+    fn default() -> Self {
+        Self { among: None, excluded: None, keys: Vec::new() }
+    }
+}
+
+impl<'a, W: Word<'a>> FilterOptions<W> {
+    /// Takes one of the four options if it comes next, and gives whether it did.
+    pub fn take(&mut self, args: &mut Args<'a, W::Argument>) -> Result<bool> {
+        if args.option("AMONG")? {
+            self.among = Some(W::keep_all(args.counted("AMONG")?));
+        } else if args.keyword("EXCLUDE") {
+            let ids = args.counted("EXCLUDE")?;
+            self.excluded.get_or_insert_default().extend(ids.iter().map(W::keep));
+        } else if args.keyword("IN") {
+            self.add_key(args.key("IN", Access::Read)?, true)?;
+        } else {
+            return self.take_not_in(args);
+        }
+        Ok(true)
+    }
+
+    /// Takes `NOTIN` if it comes next, and gives whether it did. The feed commands have no other of these options.
+    pub fn take_not_in(&mut self, args: &mut Args<'a, W::Argument>) -> Result<bool> {
+        if !args.keyword("NOTIN") {
+            return Ok(false);
+        }
+        self.add_key(args.key("NOTIN", Access::Read)?, false)?;
+        Ok(true)
+    }
+
+    fn add_key(&mut self, key: &'a W::Argument, inside: bool) -> Result<()> {
+        if self.keys.len() == MOST_FILTER_KEYS {
+            fail!("NOTIN and IN may name at most {MOST_FILTER_KEYS} keys");
+        }
+        self.keys.push((W::keep(key), inside));
+        Ok(())
+    }
+}
+
+impl<W: AsRef<[u8]>> FilterOptions<W> {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.among.is_none() && self.excluded.is_none() && self.keys.is_empty()
+    }
+
+    /// The filters of `AMONG` and `EXCLUDE`, with a budget of `most_steps`. The caller adds those of `keys`.
+    #[inline]
+    pub fn of_named_ids(&self, most_steps: usize) -> Filters<'_> {
+        let mut filters = Filters::within(most_steps);
+        if let Some(ids) = &self.among {
+            filters.keep_only(ids.iter().map(W::as_ref));
+        }
+        if let Some(ids) = &self.excluded {
+            filters.exclude(ids.iter().map(W::as_ref));
+        }
+        filters
+    }
+
+    /// The keys of `IN` and `NOTIN`, each with whether an id must be inside it.
+    #[inline]
+    pub fn keys(&self) -> &[(W, bool)] {
+        &self.keys
+    }
+}

@@ -1,13 +1,8 @@
-//! The measured rows. Each server's are kept in `target/bench`, and joined there into tables and a chart.
+//! The measured rows: how each is made from its rounds, and how it is printed.
 
 use crate::measure::{median, percentile};
 use serde::{Deserialize, Serialize};
-use std::fmt::Write;
-use std::fs;
-use std::path::Path;
 use std::sync::Mutex;
-
-const DIRECTORY: &str = "target/bench";
 
 #[derive(Serialize, Deserialize)]
 enum Beside {
@@ -62,7 +57,7 @@ impl Row {
         if let Beside::Baseline(baseline) = self.beside { Some(baseline / self.ours) } else { None }
     }
 
-    fn cell(&self) -> String {
+    pub fn cell(&self) -> String {
         let (ours, unit) = (rounded(self.ours), &self.unit);
         let spread = self.spread.map_or(String::new(), |spread| format!(" ±{spread:.0}%"));
         match self.beside {
@@ -111,12 +106,9 @@ pub fn state(what: &str, value: impl Figure, unit: &str) {
     add(what, value.rounds(), vec![1.0], |_| Beside::Nothing, unit);
 }
 
-/// Keeps the rows measured since the last call, in place of that section's earlier ones.
-pub fn save(server: &str, section: &str) {
-    let directory = Path::new(DIRECTORY).join(server);
-    fs::create_dir_all(&directory).unwrap();
-    let rows = std::mem::take(&mut *ROWS.lock().unwrap());
-    fs::write(directory.join(section), serde_json::to_vec(&rows).unwrap()).unwrap();
+/// Takes the rows that were measured since the last call.
+pub fn take_rows() -> Vec<Row> {
+    std::mem::take(&mut *ROWS.lock().unwrap())
 }
 
 /// One kind of work, with its row on each server that it was measured on.
@@ -124,38 +116,4 @@ pub type Line = Vec<Option<Row>>;
 
 pub fn first(line: &Line) -> &Row {
     line.iter().flatten().next().unwrap()
-}
-
-/// Rows are matched by their places, since a label can name the baseline that won.
-fn lines(servers: &[String], section: &str) -> Vec<Line> {
-    let read = |server: &String| {
-        let saved = fs::read(Path::new(DIRECTORY).join(server).join(section));
-        saved.map_or(Vec::new(), |json| serde_json::from_slice::<Vec<Row>>(&json).unwrap()).into_iter()
-    };
-    let mut columns: Vec<_> = servers.iter().map(read).collect();
-    let next = || {
-        Some(columns.iter_mut().map(Iterator::next).collect::<Line>())
-            .filter(|line| line.iter().any(Option::is_some))
-    };
-    std::iter::from_fn(next).collect()
-}
-
-pub fn publish(sections: &[&str]) {
-    let entries = fs::read_dir(DIRECTORY).unwrap().flatten().filter(|entry| entry.path().is_dir());
-    let mut servers: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
-    servers.sort();
-    let sections: Vec<_> = sections.iter().map(|&section| (section, lines(&servers, section))).collect();
-    let mut tables = String::new();
-    for (section, lines) in &sections {
-        writeln!(tables, "\n| {section} | {} |\n|---|{}", servers.join(" | "), "---|".repeat(servers.len()))
-            .unwrap();
-        for line in lines {
-            let cells: Vec<_> =
-                line.iter().map(|row| row.as_ref().map_or(String::new(), Row::cell)).collect();
-            writeln!(tables, "| {} | {} |", first(line).what, cells.join(" | ")).unwrap();
-        }
-    }
-    fs::write(format!("{DIRECTORY}/tables.md"), tables).unwrap();
-    fs::write(format!("{DIRECTORY}/chart.svg"), crate::chart::draw(&servers, &sections)).unwrap();
-    println!("\nThe latest figures of each server are in {DIRECTORY}/tables.md and {DIRECTORY}/chart.svg.");
 }

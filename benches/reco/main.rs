@@ -10,6 +10,7 @@ mod figures;
 mod live;
 mod load;
 mod measure;
+mod results;
 mod rules;
 mod social;
 #[allow(dead_code, unused_imports)]
@@ -43,8 +44,8 @@ fn main() {
         if only.is_empty() || only.iter().any(|only| only == name) {
             println!("\n| {name} | {server} |\n|---|---|");
             run();
-            figures::save(&server, name);
+            results::save(&server, name);
         }
     }
-    figures::publish(&sections.map(|(name, _)| name));
+    results::publish(&sections.map(|(name, _)| name));
 }

@@ -9,7 +9,7 @@ use reco_base::error::{Result, fail, quoted};
 use reco_base::json::json_if;
 use reco_base::record::Stored;
 use reco_base::reply::{Bytes, Written};
-use reco_core::index::{Index, Table, Version};
+use reco_core::index::{Index, View};
 use reco_protocol::reports::IndexInfo;
 use reco_server::{Access, Call, Flag, KeyType};
 use std::time::Instant;
@@ -53,19 +53,15 @@ pub fn info(call: &mut Call) -> Result<()> {
 fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) -> IndexInfo {
     let manifest = index.manifest();
     let current = manifest.current();
-    let count = |of: fn(&Table) -> usize| index.current().map_or(0, of) as u64;
-    let has_digests = manifest.versions.iter().any(|version| version.digest().is_some());
-    // A version that an earlier release loaded may have none.
-    let digest_of =
-        |version: &Version| version.digest().map_or(version.label.clone(), |digest| format!("{digest:016x}"));
+    let count = |of: fn(&View) -> usize| index.current().map_or(0, of) as u64;
     let outdated =
         manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.key, version));
     IndexInfo {
         bytes: index.bytes() as u64,
         version: manifest.current.clone(),
         versions: manifest.versions.iter().map(|version| version.label.clone()).collect(),
-        rows: count(Table::own_rows),
-        entries: count(|table| table.shape.entries),
+        rows: count(View::own_rows),
+        entries: count(View::entries),
         loaded_at: current.map(|current| current.loaded_at),
         published_at: current.map(|_| manifest.published_at),
         expires_at: manifest.expiry(),
@@ -73,8 +69,8 @@ fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) ->
         row_prefix: manifest.published().map(|row_keys| row_keys.prefix),
         staged_chunks: index.staged_chunks() as u64,
         shard_of: if index.is_shard() { Some(manifest.key.clone()) } else { None },
-        foreign: count(Table::foreign_rows),
-        digests: if has_digests { manifest.versions.iter().map(digest_of).collect() } else { Vec::new() },
+        foreign: count(View::foreign_rows),
+        digests: manifest.digest_texts(),
         outdated: outdated.map(|version| version.label.clone()).collect(),
         ids_only: current
             .and_then(|current| current.row_keys.as_ref())

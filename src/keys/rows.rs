@@ -49,7 +49,7 @@ impl<'a> RowsKey<'a> {
     #[inline]
     fn rows(&self) -> Option<&dyn Rows> {
         let Some(index) = self.key.value::<IndexType>() else { return Some(self.key.value::<LiveType>()?) };
-        Some(if self.label.is_some() { index.table_of(self.version()?) } else { index.current()? })
+        Some(if self.label.is_some() { index.view_of(self.version()?) } else { index.current()? })
     }
 }
 

@@ -74,7 +74,7 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     };
     let [old, new] = read_both().with_context(|| format!("cannot compare {}", index.key))?;
 
-    let comparison = Comparison::new(&index.key, (&old.0, &old.1), (&new.0, &new.1));
+    let comparison = Comparison::new(&index.key, (&old.0, old.1), (&new.0, new.1));
     if common.json {
         output::json_result([&comparison], &[]);
     } else {

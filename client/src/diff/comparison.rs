@@ -1,7 +1,7 @@
-//! How two tables differ.
+//! How two versions differ.
 
 use super::summary::{EXAMPLES, Summary, text};
-use reco_core::index::{Change, FIRST_PLACES, Table};
+use reco_core::index::{Change, FIRST_PLACES, Table, View};
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -33,25 +33,26 @@ pub struct ChangedRow {
     pub new: Vec<String>,
 }
 
-fn rows_only_in(table: &Table, other: &Table) -> SomeRows {
-    let mut keys: Vec<_> = table.rows().map(|row| row.id).filter(|key| other.row(key).is_none()).collect();
+fn rows_only_in(version: &View, other: &View) -> SomeRows {
+    let mut keys: Vec<_> =
+        version.rows().map(|row| row.id()).filter(|key| other.row(key).is_none()).collect();
     keys.sort_unstable();
     SomeRows { rows: keys.len(), examples: keys.into_iter().take(EXAMPLES).map(text).collect() }
 }
 
-fn first_places(table: &Table, key: &[u8]) -> Vec<String> {
-    let Some(row) = table.row(key) else { return Vec::new() };
-    row.numbers(FIRST_PLACES).map(|number| text(table.id(number))).collect()
+fn first_places(version: &View, key: &[u8]) -> Vec<String> {
+    let Some(row) = version.row(key) else { return Vec::new() };
+    row.first_ids(FIRST_PLACES).map(text).collect()
 }
 
 /// The whole change, and the rows that have the most of it.
-fn compare_rows(old: &Table, new: &Table) -> (Change, Vec<ChangedRow>) {
+fn compare_rows(old: &View, new: &View) -> (Change, Vec<ChangedRow>) {
     let (mut total, mut changes) = (Change::default(), Vec::new());
     for row in old.rows() {
-        let change = old.row_change(&row, new);
+        let change = row.change_to(new);
         total = total.plus(change);
-        if change.lost > 0 && new.row(row.id).is_some() {
-            changes.push((Reverse(change.lost), row.id));
+        if change.lost > 0 && new.row(row.id()).is_some() {
+            changes.push((Reverse(change.lost), row.id()));
         }
     }
     changes.sort_unstable();
@@ -66,14 +67,16 @@ fn compare_rows(old: &Table, new: &Table) -> (Change, Vec<ChangedRow>) {
 
 impl Comparison {
     /// Each side comes with its name.
-    pub fn new(index: &str, (old_name, old): (&str, &Table), (new_name, new): (&str, &Table)) -> Self {
-        let (change, changed_most) = compare_rows(old, new);
+    pub fn new(index: &str, (old_name, old): (&str, Table), (new_name, new): (&str, Table)) -> Self {
+        let summaries = (Summary::new(old_name, &old), Summary::new(new_name, &new));
+        let (old, new) = (View::from(old), View::from(new));
+        let (change, changed_most) = compare_rows(&old, &new);
         Self {
             index: index.into(),
-            old: Summary::new(old_name, old),
-            new: Summary::new(new_name, new),
-            added: rows_only_in(new, old),
-            removed: rows_only_in(old, new),
+            old: summaries.0,
+            new: summaries.1,
+            added: rows_only_in(&new, &old),
+            removed: rows_only_in(&old, &new),
             changed: change.percent(),
             changed_most,
         }

@@ -73,7 +73,8 @@ impl Load {
         }
         // A node that only gives up its shard leaves this verdict to the one that takes the index.
         if index.is_some()
-            && let Some(current) = index.iter().chain(&superseded).find(|kept| kept.current_table().is_some())
+            && let Some(current) =
+                index.iter().chain(&superseded).find(|kept| kept.manifest.current().is_some())
         {
             table = measure_change(job, current, table).await?;
             self.options.require_little_change(job.report.borrow().changed)?;

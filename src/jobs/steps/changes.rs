@@ -8,6 +8,8 @@ use reco_server::FreshText;
 
 const BATCH_BYTES: usize = 128 << 10;
 const BATCHES_QUEUED: usize = 8;
+/// While one row is rendered, up to this many ids of the next are fetched into the processor's cache.
+const MOST_IDS_FETCHED_AHEAD: usize = 256;
 /// The headers of a change's strings, and its place in the batch.
 const CHANGE_OVERHEAD: usize = 64;
 
@@ -44,15 +46,15 @@ pub fn stream_changes(plan: Plan) -> Result<Stream<Delivery>> {
 
 fn add_current_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     let Some(current) = &plan.current else { return Ok(()) };
-    let mut renderer = Renderer::new(&current.table, plan.with_scores);
+    let mut renderer = Renderer::new(plan.with_scores);
     let mut names = RowKeyNames::new(&current.prefix);
     // A row without entries is another node's.
-    let mut rows = current.table.rows().filter(|row| row.len > 0).peekable();
+    let mut rows = current.view.rows().filter(|row| row.len() > 0).peekable();
     while let Some(row) = rows.next() {
         if let Some(next) = rows.peek() {
-            renderer.warm(next);
+            next.prefetch_first_ids(MOST_IDS_FETCHED_AHEAD);
         }
-        batches.add(names.of(row.id), Some(renderer.render(&row)))?;
+        batches.add(names.of(row.id()), Some(renderer.render(&row)))?;
     }
     Ok(())
 }
@@ -62,8 +64,8 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     let mut dealt_with: Vec<_> = plan.current.iter().chain(&plan.successor).collect();
     for stale in &plan.stale {
         let mut names = RowKeyNames::new(&stale.prefix);
-        for row in stale.table.rows() {
-            let key = names.of(row.id);
+        for row in stale.view.rows() {
+            let key = names.of(row.id());
             if !dealt_with.iter().any(|other| other.has_key(key)) {
                 batches.add(key, None)?;
             }

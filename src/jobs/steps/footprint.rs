@@ -26,17 +26,17 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    fn of(KeyedRows { table, prefix }: &KeyedRows, with_scores: bool) -> Self {
-        let entry_bytes = Renderer::most_bytes_of_an_entry(table, with_scores);
+    fn of(KeyedRows { view, prefix }: &KeyedRows, with_scores: bool) -> Self {
+        let entry_bytes = Renderer::most_bytes_of_an_entry(view, with_scores);
         let row_bytes = |entries: usize| entries * entry_bytes + "[]".len();
-        let own_rows = table.rows().filter(|row| row.len > 0);
+        let own_rows = view.rows().filter(|row| row.len() > 0);
         let row_keys = own_rows
             .map(|row| {
-                let key = string_allocation(prefix.len() + row.id.len()) + KEY_OVERHEAD;
-                key + rounded_up(row_bytes(row.len)) + VALUE_OVERHEAD
+                let key = string_allocation(prefix.len() + row.id().len()) + KEY_OVERHEAD;
+                key + rounded_up(row_bytes(row.len())) + VALUE_OVERHEAD
             })
             .sum();
-        let longest = table.longest_row();
+        let longest = view.longest_row();
         let in_flight = most_bytes_in_flight(row_bytes(longest)).min(row_keys);
         Self { row_keys, buffers: in_flight + Renderer::most_bytes_of_buffers(longest, row_bytes(longest)) }
     }
@@ -107,7 +107,7 @@ pub async fn reserve_row_keys(
         (growth.bytes + buffers) as u64 + tables + replicated.min(unfilled_backlog(context))
     };
     // The bound is loose, and ignores the keys that get replaced. If that may matter, each is looked at.
-    let new_keys = plan.current.as_ref().map_or(0, |current| current.table.own_rows());
+    let new_keys = plan.current.as_ref().map_or(0, |current| current.view.own_rows());
     let mut growth = Growth { bytes: row_keys, new_keys };
     let fits_well =
         job.slice(Effect::Reads, |slice| Ok(4 * needed(slice, &growth) <= unclaimed_memory(slice) as u64));

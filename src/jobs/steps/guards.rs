@@ -3,13 +3,17 @@
 use super::snapshot::Snapshot;
 use crate::jobs::runner::{Job, parsers};
 use reco_base::error::Result;
-use reco_core::index::Table;
+use reco_core::index::{Table, View};
+use std::sync::Arc;
 
 /// Notes `changed` in the job's report, and gives the table back.
 pub async fn measure_change(job: &Job, current: &Snapshot<'_>, table: Table) -> Result<Table> {
-    let Some(current) = current.current_table().cloned() else { return Ok(table) };
+    let Some(current) = current.current_view() else { return Ok(table) };
     let pool = parsers()?;
-    let (change, table) = job.on_worker(move || (pool.install(|| current.change_to(&table)), table)).await?;
+    let table = Arc::new(table);
+    let new = View::from(table.clone());
+    let change = job.on_worker(move || pool.install(move || current.change_to(&new))).await?;
     job.report.borrow_mut().note_change(change);
-    Ok(table)
+    // The worker has dropped its view before it gave its answer.
+    Arc::into_inner(table).ok_or_else(reco_server::internal_error)
 }

@@ -1,19 +1,18 @@
 //! The row keys that a manifest calls for.
 
 use super::snapshot::Snapshot;
-use reco_core::index::{Manifest, RowKeySet, Table};
-use std::sync::Arc;
+use reco_core::index::{Manifest, RowKeySet, View};
 
-/// A table, and the prefix under which row keys copy it.
+/// A version's rows, and the prefix of the row keys that copy them.
 #[derive(Clone)]
 pub struct KeyedRows {
-    pub table: Arc<Table>,
+    pub view: View,
     pub prefix: String,
 }
 
 impl KeyedRows {
     pub fn has_key(&self, key: &[u8]) -> bool {
-        key.strip_prefix(self.prefix.as_bytes()).is_some_and(|id| self.table.row(id).is_some())
+        key.strip_prefix(self.prefix.as_bytes()).is_some_and(|id| self.view.row(id).is_some())
     }
 }
 
@@ -32,8 +31,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(manifest: &Manifest, snapshot: &Snapshot) -> Self {
-        let keyed =
-            |set: RowKeySet| KeyedRows { table: snapshot.tables[&set.table].clone(), prefix: set.prefix };
+        let keyed = |set: RowKeySet| KeyedRows { view: snapshot.view_of(set.table), prefix: set.prefix };
         let row_keys = manifest.current().and_then(|current| current.row_keys.as_ref());
         Self {
             with_scores: row_keys.is_some_and(|keys| keys.has_scores),
@@ -72,6 +70,6 @@ impl Plan {
 
     /// About how many keys there are. Stale ones are counted only as they are found.
     pub fn len(&self) -> usize {
-        self.current.iter().chain(&self.stale).map(|rows| rows.table.own_rows()).max().unwrap_or(0)
+        self.current.iter().chain(&self.stale).map(|rows| rows.view.own_rows()).max().unwrap_or(0)
     }
 }

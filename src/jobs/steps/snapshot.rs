@@ -5,7 +5,7 @@ use crate::jobs::runner::{Job, Slice};
 use crate::types::{IndexType, LiveType, value_of};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::record::Stored;
-use reco_core::index::{Index, Manifest, RowKeySet, Serial, Table};
+use reco_core::index::{Index, Manifest, RowKeySet, Serial, Table, View};
 use reco_protocol::target::Size;
 use reco_server::{Context, Expiry, Key, KeyType, Keyspace, OwnedText, Text, WritableKey};
 use std::collections::BTreeMap;
@@ -80,8 +80,13 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
-    pub fn current_table(&self) -> Option<&Arc<Table>> {
-        self.tables.get(&self.manifest.current()?.table)
+    /// The rows of the version, kept or being loaded, that has this table.
+    pub fn view_of(&self, table: Serial) -> View {
+        self.tables[&table].clone().into()
+    }
+
+    pub fn current_view(&self) -> Option<View> {
+        Some(self.view_of(self.manifest.current()?.table))
     }
 
     /// Of the current version's whole file.

@@ -2,7 +2,7 @@
 
 use crate::helpers::configs::AOF;
 use crate::helpers::indexes::{FIRST, INDEX, SECOND};
-use crate::support::{Client, Server, is_valkey};
+use crate::support::{Client, Server, is_valkey, not_tested, server_name};
 use serde_json::json;
 
 /// `rules` has `|` between a user's own rules and each of its selectors.
@@ -105,7 +105,7 @@ fn a_user_of_some_databases_stays_in_them() {
     let mut admin = server.client();
     if !is_valkey() {
         admin.fails("ACL SETUSER u db=1", "Syntax error");
-        return;
+        return not_tested(&format!("{} has no ACL rules for databases", server_name()));
     }
     let job = FIRST.load(&mut admin, "ASYNC NOKEYS RATE 1")["job"].clone();
 

@@ -1,7 +1,6 @@
 //! How much the first places of an index's rows change from one version to the next.
 
-use super::row::Row;
-use super::table::{Table, rows_of};
+use super::view::{View, ViewRow};
 use crate::list::QuickId;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -31,55 +30,55 @@ impl Change {
     }
 }
 
-impl Table {
-    /// Runs on the current pool of threads.
+impl View {
+    /// How much the first places change from this version to a new one. It runs on the current pool of threads.
     pub fn change_to(&self, new: &Self) -> Change {
-        self.segments
-            .par_iter()
-            .map(|segment| self.segment_change(segment, new))
-            .reduce(Change::default, Change::plus)
+        self.runs().map(|rows| change_of_rows(rows, new)).reduce(Change::default, Change::plus)
     }
+}
 
-    /// Each step is taken for several rows at once, so that their cache misses overlap.
-    fn segment_change(&self, segment: &[u8], new: &Self) -> Change {
-        const AT_ONCE: usize = 16;
-        let mut total = Change::default();
-        let mut rows = rows_of(segment).peekable();
-        while rows.peek().is_some() {
-            let ours: Vec<_> = rows.by_ref().take(AT_ONCE).collect();
-            new.prefetch_rows(&ours.iter().map(|row| row.id).collect::<Vec<_>>());
-            let our_ids: Vec<_> = ours.iter().map(|row| self.first_ids(row)).collect();
-            for (row, ids) in ours.iter().zip(&our_ids) {
-                total = total.plus(new.change_from(row, ids));
-            }
+impl ViewRow<'_> {
+    /// How much the first places of this row change in a new version. If that lacks the row, all its ids are lost.
+    pub fn change_to(&self, new: &View) -> Change {
+        change_of_row(self, &first_places(self), new)
+    }
+}
+
+/// Takes each step for several rows at once, so that their cache misses overlap.
+fn change_of_rows<'a>(old_rows: impl Iterator<Item = ViewRow<'a>>, new: &View) -> Change {
+    const AT_ONCE: usize = 16;
+    let mut total = Change::default();
+    let mut old_rows = old_rows.peekable();
+    while old_rows.peek().is_some() {
+        let rows: Vec<_> = old_rows.by_ref().take(AT_ONCE).collect();
+        new.prefetch_rows(&rows.iter().map(ViewRow::id).collect::<Vec<_>>());
+        let ids_by_row: Vec<_> = rows.iter().map(first_places).collect();
+        for (row, ids) in rows.iter().zip(&ids_by_row) {
+            total = total.plus(change_of_row(row, ids, new));
         }
-        total
     }
+    total
+}
 
-    /// For one of this table's rows. If `new` lacks the row, it loses all its ids.
-    pub fn row_change(&self, row: &Row, new: &Self) -> Change {
-        new.change_from(row, &self.first_ids(row))
-    }
+#[inline]
+fn change_of_row(old: &ViewRow, old_ids: &[u64; FIRST_PLACES], new: &View) -> Change {
+    let compared = old.len().min(FIRST_PLACES);
+    let new_ids = new.row(old.id()).map(|row| first_places(&row)).unwrap_or_default();
+    // Unlike `contains`, a fold has no branch to mispredict.
+    let is_lost = |old_id: &&u64| new_ids.iter().fold(true, |is_lost, id| is_lost & (id != *old_id));
+    Change { compared: compared as u64, lost: old_ids[..compared].iter().filter(is_lost).count() as u64 }
+}
 
-    #[inline]
-    fn change_from(&self, old: &Row, old_ids: &[u64; FIRST_PLACES]) -> Change {
-        let compared = old.len.min(FIRST_PLACES);
-        let ids = self.row(old.id).map(|row| self.first_ids(&row)).unwrap_or_default();
-        // Unlike `contains`, a fold has no branch to mispredict.
-        let is_lost = |old_id: &&u64| ids.iter().fold(true, |is_lost, id| is_lost & (id != *old_id));
-        Change { compared: compared as u64, lost: old_ids[..compared].iter().filter(is_lost).count() as u64 }
+/// The ids in a row's first places, each as a word that is never 0. Places that the row does not fill are 0. An id
+/// that is too long for a word is represented by 63 bits of its hash.
+#[inline]
+fn first_places(row: &ViewRow) -> [u64; FIRST_PLACES] {
+    let mut words = [0; FIRST_PLACES];
+    for (position, word) in words.iter_mut().enumerate().take(row.len()) {
+        *word = match row.quick_id(position) {
+            QuickId::Short(word) => word,
+            QuickId::Long(id) => xxh3_64(id) | 1 << 63,
+        };
     }
-
-    /// A word for each, which is never 0, and then zeros. Long ids are told apart by 63 bits of a hash.
-    #[inline]
-    fn first_ids(&self, row: &Row) -> [u64; FIRST_PLACES] {
-        let mut words = [0; FIRST_PLACES];
-        for (at, word) in words.iter_mut().enumerate().take(row.len) {
-            *word = match self.dictionary.quick_id(row.number(at)) {
-                QuickId::Short(word) => word,
-                QuickId::Long(id) => xxh3_64(id) | 1 << 63,
-            };
-        }
-        words
-    }
+    words
 }

@@ -1,15 +1,38 @@
-//! The manifests of formats 1 to 3, in which all versions had the same row prefix.
+//! Reads what formats 1 to 3 of an index stored. Their tables need no conversion, but their manifests differ:
 //!
-//! Formats 1 and 2 stored only a kind and a name, from which the keys followed. The rules here are those
-//! of the releases that wrote them, so they never change, whatever becomes of the presets.
+//! - In format 3, all versions have the same row prefix.
+//! - Formats 1 and 2 store only a preset's kind and name, from which the keys follow. The rules here are those of the
+//!   releases that wrote them, so they never change, whatever becomes of the presets.
+//! - Format 1 has no shards.
+//!
+//! None of them has the digest of a copy.
 
 use super::description::RowKeys;
 use super::manifest::{Manifest, RowKeySet, Serial, Version};
 use super::shard::Shard;
 use serde::Deserialize;
 
+pub(super) fn read_earlier_manifest(json: &[u8]) -> serde_json::Result<Manifest> {
+    serde_json::from_slice::<EarlierManifest>(json).map(Manifest::from)
+}
+
+impl Manifest {
+    /// For each version, a text that is equal on two nodes if they loaded the same rows. It is empty for an index
+    /// that is on one node only. A copy's version from an earlier format has no digest, so its label stands in.
+    pub fn digest_texts(&self) -> Vec<String> {
+        if self.versions.iter().all(|version| version.digest().is_none()) {
+            return Vec::new();
+        }
+        let text_of = |version: &Version| match version.digest() {
+            Some(digest) => format!("{digest:016x}"),
+            None => version.label.clone(),
+        };
+        self.versions.iter().map(text_of).collect()
+    }
+}
+
 #[derive(Deserialize)]
-pub(super) struct EarlierManifest {
+struct EarlierManifest {
     #[serde(alias = "family")]
     description: EarlierDescription,
     versions: Vec<EarlierVersion>,

@@ -26,6 +26,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod value;
+mod view;
 
 pub use batch::Batch;
 pub use builder::{Builder, Built};
@@ -40,3 +41,4 @@ pub use shaping::{EntryOrder, Shaping};
 pub use shard::{Shard, SlotRanges, holds_index, without_shard_tag};
 pub use table::Table;
 pub use value::{Index, State};
+pub use view::{View, ViewRow};

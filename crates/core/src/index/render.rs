@@ -1,8 +1,8 @@
 //! A packed row as the JSON of its row key.
 
 use super::dictionary::short_integer_len;
-use super::row::{Row, Scores};
-use super::table::Table;
+use super::row::Scores;
+use super::view::{View, ViewRow};
 use reco_base::json::put_string;
 use reco_base::number;
 
@@ -92,26 +92,24 @@ fn put_common_ids(json: &mut [u8], cells: &[[u8; 8]]) -> Option<usize> {
     Some(end)
 }
 
-pub struct Renderer<'a> {
-    table: &'a Table,
+/// Spells rows as JSON, one after another, in buffers that it reuses.
+pub struct Renderer {
     with_scores: bool,
-    /// The dictionary's cells for the ids of the row in hand.
+    /// The dictionary's cells for the ids of the row that is being spelled.
     cells: Vec<[u8; 8]>,
     json: Vec<u8>,
 }
 
-impl<'a> Renderer<'a> {
-    pub fn new(table: &'a Table, with_scores: bool) -> Self {
-        Self { table, with_scores, cells: Vec::new(), json: Vec::new() }
+impl Renderer {
+    pub fn new(with_scores: bool) -> Self {
+        Self { with_scores, cells: Vec::new(), json: Vec::new() }
     }
 
-    /// An upper bound on the bytes of any one of the table's entries, with its comma.
-    pub fn most_bytes_of_an_entry(table: &Table, with_scores: bool) -> usize {
+    /// An upper bound on the bytes of any one of the version's entries, with its comma.
+    pub fn most_bytes_of_an_entry(version: &View, with_scores: bool) -> usize {
         const QUOTES_AND_COMMA: usize = 3;
         const SCORE_WITH_BRACKETS: usize = 27;
-        let escaped_len = |id| table.dictionary.get(id).len() * if table.is_quoted(id) { 2 } else { 1 };
-        let longest_id = (0..table.dictionary.len()).map(escaped_len).max().unwrap_or(0);
-        longest_id + QUOTES_AND_COMMA + if with_scores { SCORE_WITH_BRACKETS } else { 0 }
+        version.longest_escaped_id() + QUOTES_AND_COMMA + if with_scores { SCORE_WITH_BRACKETS } else { 0 }
     }
 
     /// An upper bound on a renderer's own buffers, which double, for a row of this many entries and bytes.
@@ -119,51 +117,39 @@ impl<'a> Renderer<'a> {
         2 * (entries * size_of::<[u8; 8]>() + room_for(entries).max(row_bytes))
     }
 
-    /// Starts fetching the ids of a row that will be rendered soon.
-    pub fn warm(&self, row: &Row) {
-        self.table.dictionary.warm(row.numbers(256));
-    }
-
-    pub fn render(&mut self, row: &Row) -> &[u8] {
-        let with_scores = self.with_scores && !matches!(row.scores, Scores::None);
-        // Fetching the ids in a loop of their own lets their cache misses overlap.
-        self.cells.clear();
-        self.cells.extend(row.numbers(row.len).map(|number| self.table.dictionary.cell(number)));
-        if self.put_common_row(row, with_scores).is_none() {
-            self.put_any_row(row, with_scores);
+    /// The JSON of a row that has at least one entry.
+    pub fn render(&mut self, row: &ViewRow) -> &[u8] {
+        let scores = if self.with_scores { row.packed_scores() } else { Scores::None };
+        if self.put_common_row(row, scores).is_none() {
+            self.put_any_row(row, !matches!(scores, Scores::None));
         }
-        // Both write a comma before each entry, and the first becomes the bracket.
+        // Both ways write a comma before each entry, and the first comma becomes the opening bracket.
         self.json[0] = b'[';
         self.json.push(b']');
         &self.json
     }
 
-    fn put_common_row(&mut self, row: &Row, with_scores: bool) -> Option<()> {
-        if self.table.shape.quotes_all {
-            return None;
-        }
-        self.json.resize(room_for(row.len), 0);
-        let end = put_common_entries(
-            &mut self.json,
-            &self.cells,
-            if with_scores { row.scores } else { Scores::None },
-        )?;
+    /// Writes a row whose entries all suit `put_common_entries`. Gives `None` for any other row.
+    fn put_common_row(&mut self, row: &ViewRow, scores: Scores) -> Option<()> {
+        // Fetching the ids in a loop of their own lets their cache misses overlap.
+        self.cells.clear();
+        self.cells.extend(row.id_cells(row.len())?);
+        self.json.resize(room_for(row.len()), 0);
+        let end = put_common_entries(&mut self.json, &self.cells, scores)?;
         self.json.truncate(end);
         Some(())
     }
 
-    fn put_any_row(&mut self, row: &Row, with_scores: bool) {
-        let (table, json) = (self.table, &mut self.json);
+    fn put_any_row(&mut self, row: &ViewRow, with_scores: bool) {
+        let json = &mut self.json;
         json.clear();
-        for at in 0..row.len {
-            let id = row.number(at);
+        for position in 0..row.len() {
             json.extend_from_slice(if with_scores { b",[" } else { b"," });
-            if table.is_quoted(id) {
-                put_string(json, table.dictionary.get(id))
-            } else {
-                json.extend_from_slice(table.dictionary.get(id))
+            match row.entry_id(position) {
+                (id, true) => put_string(json, id),
+                (id, false) => json.extend_from_slice(id),
             }
-            if with_scores && let Some(score) = row.score(at) {
+            if with_scores && let Some(score) = row.score(position) {
                 json.push(b',');
                 number::put_json(json, score);
                 json.push(b']');

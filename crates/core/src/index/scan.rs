@@ -18,6 +18,8 @@ fn mark_of(version: &Version) -> u64 {
     (xxh3_64_with_seed(version.label.as_bytes(), seed) >> (64 - MARK_BITS)).max(1)
 }
 
+/// Gives one page of `RECO.SCAN`. `index` is `None` for a missing key, and `label` names a version other than the
+/// current one.
 pub fn scan<'a>(
     index: Option<&'a Index>,
     cursor: u64,
@@ -26,19 +28,21 @@ pub fn scan<'a>(
 ) -> Result<ScanPage<'a>> {
     let version = scanned_version(index, cursor, label)?;
     let (Some(index), Some(version)) = (index, version) else { return Ok(ScanPage::default()) };
-    let table = index.table_of(version);
-    let rows = table.rows_from(cursor as u32).ok_or_else(|| error!("no scan gave the cursor {cursor}"))?;
+    let rows = index
+        .view_of(version)
+        .rows_from(cursor as u32)
+        .ok_or_else(|| error!("no scan gave the cursor {cursor}"))?;
 
     let mut page = ScanPage::default();
-    let mut renderer = Renderer::new(table, true);
+    let mut renderer = Renderer::new(true);
     for (place, row) in rows {
         if page.is_full(count) {
             page.cursor = mark_of(version) << 32 | u64::from(place);
             break;
         }
-        page.count_row(row.len);
-        if row.len > 0 {
-            page.rows.push((row.id, renderer.render(&row).to_vec()));
+        page.count_row(row.len());
+        if row.len() > 0 {
+            page.rows.push((row.id(), renderer.render(&row).to_vec()));
         }
     }
     Ok(page)

@@ -3,9 +3,10 @@
 //! A new table is staged chunk by chunk, and a manifest that names it makes it part of the index in
 //! one step. Staged chunks are part of the value, because a save or a failover can fall anywhere.
 
-use super::earlier_formats::EarlierManifest;
+use super::earlier_formats::read_earlier_manifest;
 use super::manifest::{Manifest, Serial, Version};
 use super::table::Table;
+use super::view::View;
 use reco_base::error::Result;
 use reco_base::mover::Mover;
 use reco_base::record::{Put, Reader, Stored, damaged, require};
@@ -53,7 +54,10 @@ struct Held {
 pub struct Index {
     manifest: Manifest,
     tables: BTreeMap<Serial, Held>,
-    current: Option<Arc<Table>>,
+    /// The rows of each kept version, in the order of the manifest's versions.
+    views: Vec<View>,
+    /// The place of the current version among those, so that a read need not compare labels.
+    current: Option<usize>,
     /// Tells this value from any other that is, or later will be, under the same key.
     identity: Arc<()>,
     /// Alive while a job on this server is changing the index.
@@ -71,10 +75,11 @@ impl Index {
         record
     }
 
-    /// Of any format.
+    /// Reads a manifest's JSON, in the format of this release or of any earlier one.
     pub fn read_manifest(json: &[u8]) -> Result<Manifest> {
-        let earlier = |_| serde_json::from_slice::<EarlierManifest>(json).map(Manifest::from);
-        serde_json::from_slice(json).or_else(earlier).map_err(|_| damaged("the manifest"))
+        serde_json::from_slice(json)
+            .or_else(|_| read_earlier_manifest(json))
+            .map_err(|_| damaged("the manifest"))
     }
 
     fn chunk_record(serial: Serial, table: &Table, number: usize) -> Vec<u8> {
@@ -89,6 +94,7 @@ impl Index {
         Self {
             manifest: Manifest::new(manifest.key.clone()),
             tables: BTreeMap::new(),
+            views: Vec::new(),
             current: None,
             identity: Arc::default(),
             publisher: Weak::new(),
@@ -100,9 +106,10 @@ impl Index {
         &self.manifest
     }
 
+    /// The rows of the version that reads see, if there is one.
     #[inline]
-    pub fn current(&self) -> Option<&Table> {
-        self.current.as_deref()
+    pub fn current(&self) -> Option<&View> {
+        Some(&self.views[self.current?])
     }
 
     #[inline]
@@ -110,9 +117,18 @@ impl Index {
         self.manifest.versions.first().is_some_and(|version| version.shard.is_some())
     }
 
-    /// That of a kept version.
-    pub fn table_of(&self, version: &Version) -> &Table {
-        &self.tables[&version.table].table
+    /// The rows of one of the versions in this index's manifest.
+    pub fn view_of(&self, version: &Version) -> &View {
+        let place = self.manifest.versions.iter().position(|kept| kept.table == version.table);
+        &self.views[place.expect("the version is one of this index's")]
+    }
+
+    /// Makes the views again from the manifest, whose tables must all be here.
+    fn open_views(&mut self) {
+        let Manifest { versions, current, .. } = &self.manifest;
+        self.views =
+            versions.iter().map(|version| self.tables[&version.table].table.clone().into()).collect();
+        self.current = versions.iter().position(|version| Some(&version.label) == current.as_ref());
     }
 
     /// The tables that the manifest names.
@@ -164,7 +180,7 @@ impl Index {
         self.manifest = manifest;
         let named = self.tables();
         self.tables.retain(|serial, _| named.contains_key(serial));
-        self.current = self.manifest.current().map(|current| named[&current.table].clone());
+        self.open_views();
         Ok(())
     }
 
@@ -188,8 +204,7 @@ impl Index {
 }
 
 impl Stored for Index {
-    /// Format 2 adds shards: a version's `shard`, and rows without entries. Format 3 spells out the keys'
-    /// names, and format 4 gives each version its own row prefix. See `earlier_formats`.
+    /// `earlier_formats` says how the formats before this one differ, and reads them.
     const FORMAT: u32 = 4;
 
     fn records(&self, emit: &mut dyn FnMut(&[u8])) {
@@ -231,13 +246,16 @@ impl Stored for Index {
         Self {
             manifest: self.manifest.clone(),
             tables,
-            current: self.current.clone(),
+            views: self.views.clone(),
+            current: self.current,
             ..Self::empty(&self.manifest)
         }
     }
 
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.tables.values().map(|held| held.table.bytes()).sum::<usize>()
+        size_of::<Self>()
+            + size_of_val(&self.views[..])
+            + self.tables.values().map(|held| held.table.bytes()).sum::<usize>()
     }
 
     fn allocations(&self) -> usize {
@@ -246,11 +264,12 @@ impl Stored for Index {
 
     /// One step does it all. A table that a job or a copy shares stays where it is.
     fn defragment(&mut self, _step: u32, mover: &mut impl Mover) -> bool {
-        self.current = None;
+        // A table can only move while nothing else refers to it.
+        self.views.clear();
         for table in self.tables.values_mut().filter_map(|held| Arc::get_mut(&mut held.table)) {
             table.defragment(mover);
         }
-        self.current = self.manifest.current().map(|current| self.tables[&current.table].table.clone());
+        self.open_views();
         false
     }
 }

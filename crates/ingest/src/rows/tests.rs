@@ -6,7 +6,7 @@ use fastrand::Rng;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use reco_base::error::Result;
 use reco_core::budget::UNLIMITED;
-use reco_core::index::Renderer;
+use reco_core::index::{Renderer, View};
 use reco_protocol::options::LoadOptions;
 use reco_protocol::presets::Kind;
 use reco_protocol::reports::Tally;
@@ -23,11 +23,11 @@ fn rows(text: &[u8], kind: Option<Kind>, block_bytes: usize) -> Result<(BTreeMap
     let options = ReadOptions { block_bytes, ..ReadOptions::new(&options, kind, u64::MAX, &UNLIMITED)? };
     let (progress, mut tally) = (Progress::default(), Tally::default());
     let table = read("file", Part::only(text), &options, &PARSERS, &progress, &mut tally)?.table;
-    let mut renderer = Renderer::new(&table, true);
+    let mut renderer = Renderer::new(true);
     let mut rows = BTreeMap::new();
-    for row in table.rows() {
+    for row in View::from(table).rows() {
         rows.insert(
-            String::from_utf8(row.id.into()).unwrap(),
+            String::from_utf8(row.id().into()).unwrap(),
             serde_json::from_slice(renderer.render(&row)).unwrap(),
         );
     }

@@ -3,6 +3,7 @@ use crate::index::builder::{Builder, Built};
 use crate::index::change::Change;
 use crate::index::shaping::{EntryOrder, Shaping};
 use crate::index::table::Table;
+use crate::index::view::View;
 use crate::random::rounds;
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
@@ -127,6 +128,6 @@ fn random_versions_change_by_what_brute_force_counts() {
                 expected = expected.plus(Change { compared: 1, lost: u64::from(!is_kept) });
             }
         }
-        assert_eq!(old.change_to(&new), expected);
+        assert_eq!(View::from(old).change_to(&new.into()), expected);
     }
 }

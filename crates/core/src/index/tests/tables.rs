@@ -6,6 +6,7 @@ use crate::index::render::Renderer;
 use crate::index::shaping::Shaping;
 use crate::index::table::Table;
 use crate::index::value::Index;
+use crate::index::view::View;
 use crate::list::{Filters, JsonList, ReadList, Rows};
 use crate::random::{mutated, rounds};
 use crate::recommend::{Blend, Lists, Merge, Recommendation, Seeds, Source};
@@ -79,7 +80,7 @@ fn random_rows_come_back_exactly_after_packing_and_saving() {
         let (table, expected) = build_at_random(&mut rng, 6000);
         let index = restored::<Index>(&saved_index(table)).unwrap();
         let table = index.current().unwrap();
-        let mut renderer = Renderer::new(table, true);
+        let mut renderer = Renderer::new(true);
         assert_eq!(table.rows().count(), expected.len());
         for (key, (ids, scores)) in &expected {
             let entry = |(at, id): (usize, &String)| {
@@ -107,7 +108,7 @@ fn random_damage_to_records_is_refused_or_harmless() {
         };
         restored::<Index>(&records_of(&index)).unwrap();
         if let Some(table) = index.current() {
-            let mut renderer = Renderer::new(table, true);
+            let mut renderer = Renderer::new(true);
             table.rows().for_each(|row| {
                 assert!(serde_json::from_slice::<serde::de::IgnoredAny>(renderer.render(&row)).is_ok())
             });
@@ -142,9 +143,10 @@ impl Rows for JsonRows {
 fn random_seeds_give_the_same_page_from_any_kind_of_index() {
     let mut recommended = 0;
     for mut rng in rounds(200) {
-        let (table, _) = build_at_random(&mut rng, 60);
-        let mut renderer = Renderer::new(&table, true);
-        let other = JsonRows(table.rows().map(|row| (row.id.into(), renderer.render(&row).into())).collect());
+        let table = View::from(build_at_random(&mut rng, 60).0);
+        let mut renderer = Renderer::new(true);
+        let other =
+            JsonRows(table.rows().map(|row| (row.id().into(), renderer.render(&row).into())).collect());
         let seeds: Vec<_> = (0..rng.usize(1..80)).map(|_| rng.usize(..60).to_string()).collect();
         let seeds: Vec<_> = seeds.iter().map(String::as_bytes).collect();
         let depth = rng.usize(1..70);

@@ -1,7 +1,8 @@
 //! Reads fields from attributes that are stored as one JSON object for each item.
 //!
-//! Finding and parsing an object costs far more than applying a rule to it. So an object is parsed for the fields of
-//! all the call's rules at once, and is kept for the other rules where they are likely to ask for it.
+//! Finding and parsing an object costs far more than applying a rule to it, and an item that reaches the page meets
+//! every rule of the call. So the first items that a call reads are parsed once, for the fields of all its rules, and
+//! kept. A call reads its best candidates first, so these are the items that are likely to reach the page.
 
 use super::fields::{Binding, Fields, PerField, ReadValues};
 use super::json::PickedObject;
@@ -14,9 +15,9 @@ use std::cell::RefCell;
 const MOST_BYTES: usize = 50_000_000;
 /// The number of bytes that finding one item's object counts as.
 const BYTES_FOR_A_LOOK_UP: usize = 100;
-/// A blend reads its best candidates first, and `FACTOR` may read many more before any reaches the page and its
-/// other rules. So the objects of this many first items are kept to the end of the call.
-const FIRST_ITEMS_KEPT: usize = 96;
+/// How many items are kept. A later item is parsed for one rule at a time: `FACTOR` can read thousands that no other
+/// rule sees, and picking every rule's fields from those made such a call a fifth slower.
+const MOST_ITEMS_KEPT: usize = 96;
 
 /// A store of JSON texts by the ids of their items, such as a Redis hash.
 pub trait JsonObjects {
@@ -34,28 +35,19 @@ pub struct JsonFields<O: JsonObjects> {
     reading: RefCell<Reading<O::Text>>,
 }
 
-type Id = SmallVec<[u8; 16]>;
-
 /// What a call has bound and read so far.
 struct Reading<T> {
     /// The fields of all the rules. A field's number is its place here.
     names: Vec<Box<[u8]>>,
     rules: usize,
     bytes_read: usize,
-    first_items: AHashMap<Id, PickedObject<T>>,
-    /// The last item that was read and found no room in `first_items`. The caps read an item right after the filter.
-    latest_item: Option<(Id, PickedObject<T>)>,
+    /// The objects of the first items, by id. It stays empty in a call with only one rule.
+    kept: AHashMap<SmallVec<[u8; 16]>, PickedObject<T>>,
 }
 
 impl<O: JsonObjects> JsonFields<O> {
     pub fn new(objects: O) -> Self {
-        let reading = Reading {
-            names: Vec::new(),
-            rules: 0,
-            bytes_read: 0,
-            first_items: AHashMap::new(),
-            latest_item: None,
-        };
+        let reading = Reading { names: Vec::new(), rules: 0, bytes_read: 0, kept: AHashMap::new() };
         Self { objects, reading: RefCell::new(reading) }
     }
 }
@@ -67,37 +59,20 @@ impl<T> Reading<T> {
             self.names.len() - 1
         })
     }
+}
 
-    fn kept(&self, id: &[u8]) -> Option<&PickedObject<T>> {
-        match &self.latest_item {
-            Some((latest, object)) if **latest == *id => Some(object),
-            _ => self.first_items.get(id),
-        }
+/// Counts one rule's read of an object against the call's limit. A kept object counts like any other, so that the
+/// limit does not depend on what was kept.
+fn count_read(bytes_read: &mut usize, object_bytes: usize, binding: &Binding) -> Result<()> {
+    *bytes_read += BYTES_FOR_A_LOOK_UP + object_bytes + binding.rule_bytes;
+    if *bytes_read > MOST_BYTES {
+        fail!(
+            Limit,
+            "one call may read at most {MOST_BYTES} bytes of attributes and expressions; shorten them, or test \
+             fewer entries"
+        );
     }
-
-    fn keep(&mut self, id: &[u8], object: PickedObject<T>) {
-        let room = FIRST_ITEMS_KEPT - self.first_items.len();
-        if room > 0 {
-            self.first_items.reserve(room);
-            self.first_items.insert(Id::from_slice(id), object);
-        } else {
-            self.latest_item = Some((Id::from_slice(id), object));
-        }
-    }
-
-    /// Counts one rule's read of an object against the call's limit. A kept object counts like any other, so that
-    /// the limit does not depend on what was kept.
-    fn count_read(&mut self, object_bytes: usize, binding: &Binding) -> Result<()> {
-        self.bytes_read += BYTES_FOR_A_LOOK_UP + object_bytes + binding.rule_bytes;
-        if self.bytes_read > MOST_BYTES {
-            fail!(
-                Limit,
-                "one call may read at most {MOST_BYTES} bytes of attributes and expressions; shorten them, or \
-                 test fewer entries"
-            );
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 impl<O: JsonObjects> Fields for JsonFields<O> {
@@ -105,25 +80,30 @@ impl<O: JsonObjects> Fields for JsonFields<O> {
         let reading = &mut *self.reading.borrow_mut();
         reading.rules += 1;
         // Objects that were parsed before this rule came lack its fields.
-        reading.first_items.clear();
-        reading.latest_item = None;
+        reading.kept.clear();
         let numbers: PerField<_> = names.iter().map(|name| reading.number_of(name)).collect();
         Binding { numbers, rule_bytes }
     }
 
     fn read(&self, id: &[u8], binding: &Binding, read: ReadValues) -> Result<()> {
-        let reading = &mut *self.reading.borrow_mut();
-        if let Some(bytes) = reading.kept(id).map(|object| object.stored_bytes) {
-            reading.count_read(bytes, binding)?;
-            reading.kept(id).expect("it was kept a moment ago").lend_values(&binding.numbers, read);
+        let Reading { names, rules, bytes_read, kept } = &mut *self.reading.borrow_mut();
+        if let Some(object) = kept.get(id) {
+            count_read(bytes_read, object.stored_bytes, binding)?;
+            object.lend_values(binding.numbers.iter().copied(), read);
             return Ok(());
         }
         let stored = self.objects.object(id);
-        reading.count_read(stored.as_ref().map_or(0, |text| text.as_ref().len()), binding)?;
-        let object = PickedObject::new(stored, &reading.names);
-        object.lend_values(&binding.numbers, read);
-        if reading.rules > 1 {
-            reading.keep(id, object);
+        count_read(bytes_read, stored.as_ref().map_or(0, |text| text.as_ref().len()), binding)?;
+        let room = MOST_ITEMS_KEPT - kept.len();
+        if *rules > 1 && room > 0 {
+            let all_names: PerField<_> = names.iter().map(|name| &**name).collect();
+            let object = PickedObject::new(stored, &all_names);
+            object.lend_values(binding.numbers.iter().copied(), read);
+            kept.reserve(room);
+            kept.insert(SmallVec::from_slice(id), object);
+        } else {
+            let own_names: PerField<_> = binding.numbers.iter().map(|&number| &*names[number]).collect();
+            PickedObject::new(stored, &own_names).lend_values(0..own_names.len(), read);
         }
         Ok(())
     }

@@ -67,14 +67,22 @@ fn a_stored_query_outlives_its_words_and_runs_again() {
 }
 
 #[test]
-fn the_rules_of_a_page_share_one_look_up_of_each_item() {
-    for (factor, count) in [("", 4), ("", 150), (" FACTOR .margin", 4)] {
-        let rules = "FILTER .stock>0 PERFIELD brand 1 PERFIELD .stock 200";
-        let (page, mut asked) = run(&stored(&format!("items ATTRS products {rules}{factor} COUNT {count}")));
-        assert_eq!((page.len(), &page[..4]), (count, &["1", "2", "4", "7"].map(String::from)[..]));
+fn the_rules_of_a_usual_page_share_one_look_up_of_each_item() {
+    let rules = "items ATTRS products FILTER .stock>0 PERFIELD brand 1 PERFIELD .stock 200";
+    for factor in ["", " FACTOR .margin"] {
+        let (page, mut asked) = run(&stored(&format!("{rules}{factor} COUNT 4")));
+        assert_eq!(page, ["1", "2", "4", "7"]);
         let look_ups = asked.len();
         asked.sort_unstable();
         asked.dedup();
-        assert_eq!(look_ups, asked.len(), "{factor} {count}");
+        assert_eq!(look_ups, asked.len(), "{factor}");
     }
+}
+
+#[test]
+fn items_past_those_that_are_kept_get_the_same_rules() {
+    let (page, _) =
+        run(&stored("items ATTRS products FILTER .stock>0 PERFIELD brand 1 FACTOR .margin COUNT 150"));
+    let first_in_stock = |brand: usize| if (2 * brand).is_multiple_of(3) { 2 * brand + 1 } else { 2 * brand };
+    assert_eq!(page, (0..150).map(|brand| first_in_stock(brand).to_string()).collect::<Vec<_>>());
 }

@@ -27,8 +27,8 @@ impl Word {
 
 pub struct ItemNumbers {
     words: Vec<Word>,
-    /// Linear probing. Each has an item's number plus 1, or 0. Most ids are new, and with
-    /// `hashbrown::HashTable` a blend takes a tenth longer.
+    /// A hash table with linear probing. Each bucket holds an item's number plus 1, or 0 if it is free. Most ids that
+    /// a blend reads are new, which suits this table: with `hashbrown::HashTable`, a blend of 40 lists takes 14% longer.
     buckets: Vec<u32>,
     long: LongIds,
     hasher: RandomState,

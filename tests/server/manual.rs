@@ -59,9 +59,38 @@ fn print(server: &Server, line: &str, resp3: bool) -> String {
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
 
-/// Compares word by word, because versions of `redis-cli` break nested maps into lines differently.
+/// Whether the reply that an example shows is the one that `redis-cli` printed.
+///
+/// An example may show only some fields of a map, and then ends with the line `...`. Each field that it
+/// shows must have been printed with the same number, name and value.
 fn agrees(shown: &str, printed: &str) -> bool {
-    let [shown, printed] = [shown, printed].map(|reply| reply.split_whitespace().collect::<Vec<_>>());
+    let printed: Vec<_> = printed.split_whitespace().collect();
+    let abridged = without_last_line_of_dots(shown);
+    let shown: Vec<_> = abridged.unwrap_or(shown).split_whitespace().collect();
+    if abridged.is_none() {
+        return words_agree(&shown, &printed);
+    }
+    let was_printed = |field| fields(&printed).any(|printed_field| words_agree(field, printed_field));
+    shown.first().is_some_and(|word| is_field_number(word)) && fields(&shown).all(was_printed)
+}
+
+/// The text of an abridged reply above its closing line `...`, or `None` if the reply is shown whole.
+fn without_last_line_of_dots(reply: &str) -> Option<&str> {
+    reply.trim_end().strip_suffix("\n...")
+}
+
+/// Whether a word is the number that `redis-cli` prints before a field of a map, such as `12#`.
+fn is_field_number(word: &str) -> bool {
+    word.strip_suffix('#').is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
+/// Splits the words of a printed map into its fields.
+fn fields<'a>(words: &'a [&'a str]) -> impl Iterator<Item = &'a [&'a str]> {
+    words.chunk_by(|_, next| !is_field_number(next))
+}
+
+/// Compares word by word, because versions of `redis-cli` break nested maps into lines differently.
+fn words_agree(shown: &[&str], printed: &[&str]) -> bool {
     let is_elided = |at: usize| match shown[..=at] {
         [.., field, "=>", _type, "..."] => VARYING.contains(&field.trim_matches('"')),
         _ => false,
@@ -84,7 +113,7 @@ fn run_examples(page: impl AsRef<Path>) {
     let markdown = read(page);
     assert!(examples(&markdown).next().is_some(), "{page:?} has no example");
     for (line, shown) in examples(&markdown) {
-        let shows_a_map = shown.contains("1# ");
+        let shows_a_map = shown.split_whitespace().any(is_field_number);
         let printed = print(&server, line, shows_a_map);
         assert!(agrees(shown, &printed), "{page:?}: > {line}\nshows\n{shown}\nbut prints\n{printed}");
     }
@@ -140,6 +169,38 @@ fn an_example_may_leave_out_only_a_value_that_varies() {
 }
 
 #[test]
+fn an_abridged_reply_is_held_to_the_fields_that_it_shows() {
+    let printed = "1# \"job\" => (integer) 5\n2# \"rows\" => (integer) 7\n";
+    assert!(agrees("2# \"rows\" => (integer) 7\n...\n", printed));
+    assert!(!agrees("2# \"rows\" => (integer) 7\n", printed));
+    assert!(!agrees("2# \"rows\" => (integer) 8\n...\n", printed));
+    assert!(!agrees("1# \"rows\" => (integer) 7\n...\n", printed));
+    assert!(!agrees("2# \"rows\" =>\n...\n", printed));
+    assert!(!agrees("\n...\n", printed));
+    assert!(!agrees("OK\n...\n", "OK"));
+}
+
+#[test]
+fn the_reference_shows_one_report_whole() {
+    let page = read("docs/commands/loading.md");
+    let (_, report) = examples(&page).find(|(line, _)| line.starts_with("RECO.LOAD ")).unwrap();
+    assert!(report.contains("\"status\"") && without_last_line_of_dots(report).is_none());
+}
+
+/// Replaces each placeholder in a command's syntax, such as `<filters>`, with the options that it stands
+/// for. The reference defines a placeholder in a code block that starts with `<filters> =`.
+fn expand_placeholders(syntax: &str, reference: &str) -> String {
+    let mut syntax = syntax.to_owned();
+    for block in code_blocks(reference) {
+        if let Some((name, options)) = block.strip_prefix("text\n<").and_then(|rest| rest.split_once("> =")) {
+            syntax = syntax.replace(&format!("<{name}>"), options);
+        }
+    }
+    assert!(!syntax.contains('<'), "a placeholder has no definition: {syntax}");
+    syntax
+}
+
+#[test]
 fn the_reference_opens_every_command_with_its_syntax_its_cost_and_an_example() {
     let reference: String = reference_pages().iter().map(read).collect();
     let overview = read("docs/commands.md");
@@ -151,6 +212,7 @@ fn the_reference_opens_every_command_with_its_syntax_its_cost_and_an_example() {
         };
         assert_eq!(before.trim(), "", "{name} does not open with its syntax");
         let (_, syntax) = syntax.split_once(&name).unwrap();
+        let syntax = expand_placeholders(syntax, &reference);
         let documented: Vec<_> = syntax
             .split(|c: char| !c.is_alphanumeric() && c != '_')
             .filter(|word| !word.is_empty())

@@ -47,33 +47,33 @@ fn put_escaped(out: &mut Vec<u8>, bytes: &[u8]) {
 
 /// Appends plain text in quotes, and perhaps one more byte, with one check of the capacity.
 #[inline(always)]
-fn put_plain(out: &mut Vec<u8>, text: &[u8], then: Option<u8>) {
+fn put_plain(out: &mut Vec<u8>, text: &[u8], suffix: Option<u8>) {
     const ROOM: usize = 32;
     if text.len() + 3 > ROOM {
         put_escaped(out, text);
-        out.extend(then);
+        out.extend(suffix);
         return;
     }
     let start = out.len();
     out.extend_from_slice(&[b'"'; ROOM]);
     let room = &mut out[start + 1..][..ROOM - 1];
     room[..text.len()].copy_from_slice(text);
-    room[text.len() + 1] = then.unwrap_or_default();
-    out.truncate(start + text.len() + 2 + usize::from(then.is_some()));
+    room[text.len() + 1] = suffix.unwrap_or_default();
+    out.truncate(start + text.len() + 2 + usize::from(suffix.is_some()));
 }
 
 /// A container that is being written.
 #[derive(Clone, Copy)]
-struct Open {
+struct OpenContainer {
     awaited_values: usize,
     closer: u8,
 }
 
 pub struct Json {
     pub text: Vec<u8>,
-    inner: Open,
+    innermost: OpenContainer,
     /// No reply nests deeper.
-    outer: [Open; 8],
+    enclosing: [OpenContainer; 8],
     depth: usize,
 }
 
@@ -81,8 +81,8 @@ impl Json {
     /// Appends one value to `text`.
     #[inline]
     pub fn new(text: Vec<u8>) -> Self {
-        let whole = Open { awaited_values: 1, closer: 0 };
-        Self { text, inner: whole, outer: [whole; _], depth: 0 }
+        let whole = OpenContainer { awaited_values: 1, closer: 0 };
+        Self { text, innermost: whole, enclosing: [whole; _], depth: 0 }
     }
 
     #[inline(always)]
@@ -97,22 +97,22 @@ impl Json {
             return self.scalar(brackets);
         }
         self.text.push(brackets.as_bytes()[0]);
-        self.outer[self.depth] = self.inner;
+        self.enclosing[self.depth] = self.innermost;
         self.depth += 1;
-        self.inner = Open { awaited_values, closer: brackets.as_bytes()[1] };
+        self.innermost = OpenContainer { awaited_values, closer: brackets.as_bytes()[1] };
     }
 
     #[inline(always)]
     fn value_written(&mut self) {
-        self.inner.awaited_values -= 1;
-        while self.inner.awaited_values == 0 {
+        self.innermost.awaited_values -= 1;
+        while self.innermost.awaited_values == 0 {
             if self.depth == 0 {
                 return;
             }
-            self.text.push(self.inner.closer);
+            self.text.push(self.innermost.closer);
             self.depth -= 1;
-            self.inner = self.outer[self.depth];
-            self.inner.awaited_values -= 1;
+            self.innermost = self.enclosing[self.depth];
+            self.innermost.awaited_values -= 1;
         }
         self.text.push(b',');
     }

@@ -7,7 +7,7 @@ use reco_base::prefetch::prefetch;
 use smallvec::SmallVec;
 
 /// Some room is left, so that the next few writes split nothing.
-const ENTRIES_A_LEAF: usize = FANOUT * 7 / 8;
+const ENTRIES_PER_LEAF: usize = FANOUT * 7 / 8;
 
 impl Tree {
     /// Names with their keys. The names are distinct.
@@ -15,19 +15,20 @@ impl Tree {
         let mut tree = Self { members: Members::with_room_for(entries.len()), ..Self::new(shape) };
         let mut last_key: Option<&[u64]> = None;
         let mut previous = None;
-        for run in entries.chunks(ENTRIES_A_LEAF) {
+        for leaf_entries in entries.chunks(ENTRIES_PER_LEAF) {
             let number = if previous.is_some() { tree.leaves.add(Box::default()) } else { tree.root };
-            let mut keys = Vec::with_capacity(run.len() * shape.width());
+            let mut keys = Vec::with_capacity(leaf_entries.len() * shape.width());
             let mut members = SmallVec::new();
-            for (name, _) in run {
+            for (name, _) in leaf_entries {
                 prefetch(name);
             }
-            for (name, key) in run {
+            for (name, key) in leaf_entries {
                 tree.members.prefetch_search(name);
                 prefetch(key);
             }
-            for &(name, key) in run {
-                let is_tied = last_key.replace(key).is_some_and(|last| shape.are_tied(last, key));
+            for &(name, key) in leaf_entries {
+                let is_tied = last_key.is_some_and(|last| shape.are_tied(last, key));
+                last_key = Some(key);
                 members.push(tree.members.add(name, number) | if is_tied { 0 } else { STARTS_RUN });
                 keys.extend_from_slice(key);
             }
@@ -37,11 +38,11 @@ impl Tree {
             tree.recount(previous.unwrap_or(number), count.entries as i32, count.runs as i32);
             if let Some(previous) = previous {
                 tree.leaves[previous].next = Some(number);
-                tree.add_sibling(previous, number, 0, (run[0].1.into(), run[0].0.into()));
+                tree.add_sibling(previous, number, 0, (leaf_entries[0].1.into(), leaf_entries[0].0.into()));
             }
             previous = Some(number);
         }
-        tree.most_members = entries.len();
+        tree.peak_members = entries.len();
         tree
     }
 }

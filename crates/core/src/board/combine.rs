@@ -124,7 +124,10 @@ impl<'a> Combination<'a> {
             (Scores::Plain(list), weight) => {
                 // Nothing can overtake the first members of a copy, so its cap ends it.
                 let is_copy = self.sources.len() == 1 && weight == 1.0;
-                let mut left = settings.cap.filter(|_| is_copy).unwrap_or(usize::MAX);
+                let mut left = match settings.cap {
+                    Some(cap) if is_copy => cap,
+                    _ => usize::MAX,
+                };
                 let best_end = if settings.descends[0] { End::Top } else { End::Bottom };
                 list.scan(best_end, 0, &mut |entry| {
                     let score = weighing.of_plain(entry.score.first_column().unwrap_or_default())?;

@@ -4,7 +4,7 @@
 use super::tree::{Branch, Count, FANOUT, LEAF_GROWTH, Leaf, Place, STARTS_RUN, Tree, count_of, index_of};
 
 /// The lower bound of a node that a split has made.
-type Bound = (Vec<u64>, Box<[u8]>);
+type LowerBound = (Vec<u64>, Box<[u8]>);
 
 /// `split_off`, with room for a full node.
 fn split_off<T>(values: &mut Vec<T>, at: usize) -> Vec<T> {
@@ -40,17 +40,17 @@ impl Tree {
             Some(place) => self.unlink(place),
             None => self.members.add(name, 0),
         };
-        self.most_members = self.most_members.max(self.members.len());
+        self.peak_members = self.peak_members.max(self.members.len());
         self.link(member, name, key);
     }
 
     pub fn remove(&mut self, place: Place) {
         let member = self.unlink(place);
-        let last = self.members.last_like(member);
+        let last = self.members.last_of_same_length(member);
         if member != last {
             let Place { leaf, at } = self.place_of(last);
             let entry = &mut self.leaves[leaf].members[at];
-            *entry = *entry & STARTS_RUN | member;
+            *entry = (*entry & STARTS_RUN) | member;
         }
         self.members.swap_remove(member);
     }
@@ -161,7 +161,7 @@ impl Tree {
     }
 
     /// Enters `right`, just split from `left`, in their parent. Leaves are at level 0.
-    pub(super) fn add_sibling(&mut self, left: u32, right: u32, level: usize, (key, name): Bound) {
+    pub(super) fn add_sibling(&mut self, left: u32, right: u32, level: usize, (key, name): LowerBound) {
         let parent = match *self.parent_mut(left, level) {
             Some(parent) => parent,
             None => self.add_root_above(left),

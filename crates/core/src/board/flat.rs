@@ -39,7 +39,7 @@ impl Flat {
 
     #[inline]
     fn start(&self, at: usize) -> usize {
-        at.checked_sub(1).map_or(0, |before| self.ends[before].into())
+        if at == 0 { 0 } else { self.ends[at - 1].into() }
     }
 
     #[inline]

@@ -29,7 +29,11 @@ pub enum Only {
 
 impl Only {
     fn allows(self, is_known: bool) -> bool {
-        self != if is_known { Self::New } else { Self::Known }
+        match self {
+            Self::Any => true,
+            Self::New => !is_known,
+            Self::Known => is_known,
+        }
     }
 }
 
@@ -90,7 +94,8 @@ impl Board {
         // Each with whether it was new.
         let mut changed = SmallVec::<[(&[u8], bool); 4]>::new();
         for (given, member) in pairs {
-            let place = self.order.find_to_move(member, if mode == Mode::Incr { None } else { Some(given) });
+            let likely_key = if mode == Mode::Incr { None } else { Some(&given[..]) };
+            let place = self.order.find_to_move(member, likely_key);
             if !only.allows(place.is_some()) {
                 continue;
             }

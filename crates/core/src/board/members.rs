@@ -109,7 +109,7 @@ impl Members {
         }
     }
 
-    fn place_of_length(&self, name_len: usize) -> Result<usize, usize> {
+    fn search_last_chunks(&self, name_len: usize) -> Result<usize, usize> {
         self.last_chunks.binary_search_by_key(&name_len, |&(len, _)| len)
     }
 
@@ -126,7 +126,7 @@ impl Members {
     }
 
     fn chunk_with_room(&mut self, name_len: usize) -> u32 {
-        let at = self.place_of_length(name_len).unwrap_or_else(|at| {
+        let at = self.search_last_chunks(name_len).unwrap_or_else(|at| {
             let first = self.new_chunk(name_len, None);
             self.last_chunks.insert(at, (name_len, first));
             at
@@ -156,15 +156,15 @@ impl Members {
     }
 
     /// The last member whose name is as long as this one's.
-    pub fn last_like(&self, number: u32) -> u32 {
-        let at = self.place_of_length(self.name(number).len()).expect("a member's length has a chunk");
+    pub fn last_of_same_length(&self, number: u32) -> u32 {
+        let at = self.search_last_chunks(self.name(number).len()).expect("a member's length has a chunk");
         let chunk = self.last_chunks[at].1;
         chunk << SLOT_BITS | (self.chunks[chunk as usize].len() as u32 - 1)
     }
 
     /// [`Self::last_like`] takes over the number.
     pub fn swap_remove(&mut self, number: u32) {
-        let last = self.last_like(number);
+        let last = self.last_of_same_length(number);
         self.lookup.remove(&record_of(&self.chunks, number)[LEAF_BYTES..], number);
         let chunk = &mut self.chunks[locate(last).0];
         let moved = chunk.bytes.split_off(chunk.bytes.len() - chunk.record_len as usize);
@@ -184,7 +184,7 @@ impl Members {
 
     fn free_chunk(&mut self, number: u32) {
         let Chunk { record_len, previous, .. } = std::mem::take(&mut self.chunks[number as usize]);
-        let at = self.place_of_length(record_len as usize - LEAF_BYTES).expect("it was its length's last");
+        let at = self.search_last_chunks(record_len as usize - LEAF_BYTES).expect("it was its length's last");
         match previous {
             Some(previous) => self.last_chunks[at].1 = previous,
             None => _ = self.last_chunks.remove(at),

@@ -28,7 +28,7 @@ impl<'a> Standings<'a> {
 
     /// Turns a position from the top into one from this end, and back.
     #[inline]
-    fn turned(&self, position: usize, from: End) -> usize {
+    fn counted_from(&self, position: usize, from: End) -> usize {
         if from == End::Top { position } else { self.board.len() - 1 - position }
     }
 
@@ -82,18 +82,18 @@ impl SortedList for Standings<'_> {
         let order = &self.board.order;
         let Some(place) = order.find(member) else { return Ok(None) };
         let score = self.score(order.key(place));
-        Ok(Some((self.turned(order.position(place), from), score)))
+        Ok(Some((self.counted_from(order.position(place), from), score)))
     }
 
     fn position(&self, member: &[u8], from: End) -> Result<Option<usize>> {
         let order = &self.board.order;
-        Ok(order.find(member).map(|place| self.turned(order.position(place), from)))
+        Ok(order.find(member).map(|place| self.counted_from(order.position(place), from)))
     }
 
     fn tied_rank(&self, position: usize, _: &Score, ranking: Ranking) -> Result<usize> {
         let (order, len) = (&self.board.order, self.board.len());
         // The entry's own run is the last of these.
-        let runs = order.runs_through(self.turned(position, ranking.from));
+        let runs = order.runs_through(self.counted_from(position, ranking.from));
         Ok(match (ranking.ties, ranking.from) {
             (Ties::Dense, End::Top) => runs - 1,
             (Ties::Dense, End::Bottom) => order.runs_through(len - 1) - runs,

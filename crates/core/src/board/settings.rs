@@ -131,7 +131,7 @@ impl Settings {
         &self,
         a: &[u64],
         b: &[u64],
-        of_infinities: impl Fn() -> Result<f64>,
+        sum_of_opposite_infinities: impl Fn() -> Result<f64>,
     ) -> Result<SortKey> {
         if self.half_life_millis.is_some() {
             return Ok(key_of_trending(trending_of_key(a).plus(trending_of_key(b))));
@@ -144,7 +144,7 @@ impl Settings {
                 integer_to_word(total.ok_or_else(|| error!("INCR would overflow a 64-bit score"))?)
             } else {
                 let total = number::from_word(a) + number::from_word(b);
-                number::to_word(if total.is_nan() { of_infinities()? } else { total })
+                number::to_word(if total.is_nan() { sum_of_opposite_infinities()? } else { total })
             };
             sum.push(self.directed(column, word));
         }

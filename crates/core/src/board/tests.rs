@@ -21,28 +21,31 @@ fn read<'a>(page: &TopN, standings: &'a Standings) -> Vec<Ranked<'a>> {
 }
 
 /// Each member's columns, and when it reached them.
-struct Oracle(Settings, HashMap<String, (Vec<i64>, usize)>);
+struct Oracle {
+    settings: Settings,
+    members: HashMap<String, (Vec<i64>, usize)>,
+}
 
 impl Oracle {
     fn worse_is_higher(&self, columns: &[i64]) -> Vec<i64> {
         columns
             .iter()
-            .zip(&self.0.descends)
+            .zip(&self.settings.descends)
             .map(|(&value, &descends)| if descends { -value } else { value })
             .collect()
     }
 
     fn sorted(&self) -> Vec<(&String, &Vec<i64>)> {
-        let mut all: Vec<_> = self.1.iter().collect();
-        all.sort_by(|a, b| if self.0.descends[0] { b.0.cmp(a.0) } else { a.0.cmp(b.0) });
+        let mut all: Vec<_> = self.members.iter().collect();
+        all.sort_by(|a, b| if self.settings.descends[0] { b.0.cmp(a.0) } else { a.0.cmp(b.0) });
         all.sort_by_cached_key(|(_, (columns, when))| {
-            (self.worse_is_higher(columns), if self.0.first_wins_ties { *when } else { 0 })
+            (self.worse_is_higher(columns), if self.settings.first_wins_ties { *when } else { 0 })
         });
         all.into_iter().map(|(member, (columns, _))| (member, columns)).collect()
     }
 
     fn add(&mut self, mode: Mode, mut columns: Vec<i64>, member: &str, when: usize) -> usize {
-        let old = self.1.get(member).map(|old| old.0.clone());
+        let old = self.members.get(member).map(|old| old.0.clone());
         match (&old, mode) {
             (Some(old), Mode::Incr) => columns.iter_mut().zip(old).for_each(|(new, old)| *new += old),
             (Some(old), Mode::Best) if self.worse_is_higher(old) < self.worse_is_higher(&columns) => {
@@ -51,19 +54,20 @@ impl Oracle {
             _ => {}
         }
         if old.as_ref() != Some(&columns) {
-            self.1.insert(member.into(), (columns, when));
+            self.members.insert(member.into(), (columns, when));
         }
-        if self.0.cap.is_some_and(|cap| self.1.len() > cap) {
+        if self.settings.cap.is_some_and(|cap| self.members.len() > cap) {
             let last = self.sorted().pop().unwrap().0.clone();
-            self.1.remove(&last);
+            self.members.remove(&last);
         }
-        usize::from(old.is_none() && self.1.contains_key(member))
+        usize::from(old.is_none() && self.members.contains_key(member))
     }
 
     fn assert_agrees(&self, board: &Board, rng: &mut fastrand::Rng) {
         let standings = Standings::new(board, || 0);
-        let column =
-            |&value: &i64| if self.0.is_integer { Score::Int(value) } else { Score::Float(value as f64) };
+        let column = |&value: &i64| {
+            if self.settings.is_integer { Score::Int(value) } else { Score::Float(value as f64) }
+        };
         let score = |columns: &[i64]| {
             if let [only] = columns {
                 column(only)
@@ -90,7 +94,7 @@ impl Oracle {
             let page = TopN { count: usize::MAX, offset: rng.usize(..100), ranking, scores, within: false };
             assert!(read(&page, &standings) == expected[page.offset.min(expected.len())..]);
         }
-        assert_eq!(board.len(), self.1.len());
+        assert_eq!(board.len(), self.members.len());
 
         let (count, mut head) = (rng.usize(1..200), Head { with_scores: rng.bool(), ..Head::default() });
         if standings.read_head(count, &mut head).is_some() {
@@ -98,7 +102,7 @@ impl Oracle {
             assert!(best.clone().map(|(member, _)| member.as_bytes()).eq(head.ids));
             assert!(!head.with_scores || best.map(|(_, columns)| columns[0] as f64).eq(head.scores));
         } else {
-            assert!(head.with_scores && (self.0.is_integer || self.0.descends.len() > 1));
+            assert!(head.with_scores && (self.settings.is_integer || self.settings.descends.len() > 1));
         }
     }
 }
@@ -115,8 +119,10 @@ fn random_operations_agree_with_a_sorted_vector_under_every_mix_of_settings() {
             cap,
             half_life_millis: None,
         };
-        let (mut board, mut oracle) =
-            (Board::new(settings.clone()).unwrap(), Oracle(settings.clone(), HashMap::new()));
+        let (mut board, mut oracle) = (
+            Board::new(settings.clone()).unwrap(),
+            Oracle { settings: settings.clone(), members: HashMap::new() },
+        );
         let (members, spread) =
             (if cap.is_some() { 150 } else { [30, 300, 7000][rng.usize(..3)] }, [0, 2, 9999][rng.usize(..3)]);
         let mut when = 0;
@@ -127,7 +133,7 @@ fn random_operations_agree_with_a_sorted_vector_under_every_mix_of_settings() {
                 let repeats = if number == 77 { 30 } else { usize::from(number % 9 == 0) };
                 let member = format!("{number}{}", "-with-a-long-name".repeat(repeats));
                 if rng.u8(..100) < removals_in_100 {
-                    assert_eq!(board.remove(member.as_bytes()), oracle.1.remove(&member).is_some());
+                    assert_eq!(board.remove(member.as_bytes()), oracle.members.remove(&member).is_some());
                     continue;
                 }
                 let mode =
@@ -149,7 +155,7 @@ fn random_operations_agree_with_a_sorted_vector_under_every_mix_of_settings() {
                     let doomed = start..rng.usize(start..=board.len());
                     let names: Vec<_> =
                         oracle.sorted().drain(doomed.clone()).map(|(name, _)| name.clone()).collect();
-                    names.iter().for_each(|name| _ = oracle.1.remove(name));
+                    names.iter().for_each(|name| _ = oracle.members.remove(name));
                     board.remove_positions(doomed);
                 }
                 _ => {}

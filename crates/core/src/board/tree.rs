@@ -93,7 +93,7 @@ pub struct Tree {
     pub(super) runs: u32,
     pub(super) shape: Shape,
     /// That it has ever had.
-    pub(super) most_members: usize,
+    pub(super) peak_members: usize,
     /// Where the last key that was fetched ahead for belongs. It may be out of date, or no leaf any longer.
     pub(super) likely_leaf: u32,
 }
@@ -121,7 +121,7 @@ impl Tree {
             height: 0,
             runs: 0,
             shape,
-            most_members: 0,
+            peak_members: 0,
             likely_leaf: root,
         }
     }
@@ -130,7 +130,7 @@ impl Tree {
     /// the pause of a rebuild once they outweigh the rest, or when the board could be flat again.
     pub fn is_worth_rebuilding(&self) -> bool {
         let len = self.members.len();
-        len < self.most_members / 32 || (len <= MOST_FLAT_MEMBERS / 2 && len <= self.most_members / 2)
+        len < self.peak_members / 32 || (len <= MOST_FLAT_MEMBERS / 2 && len <= self.peak_members / 2)
     }
 
     #[inline]
@@ -147,13 +147,13 @@ impl Tree {
             self.prefetch_leaf_for(key);
         }
         let member = self.members.find(name)?;
-        prefetch(&self.fetched_leaf(self.members.leaf(member)).keys);
+        prefetch(&self.prefetched_leaf(self.members.leaf(member)).keys);
         Some(self.place_of(member))
     }
 
     /// Starts fetching all of it, before the first of its fields is waited for.
     #[inline]
-    fn fetched_leaf(&self, number: u32) -> &Leaf {
+    fn prefetched_leaf(&self, number: u32) -> &Leaf {
         let leaf: &Leaf = &self.leaves[number];
         prefetch(std::slice::from_ref(leaf));
         leaf
@@ -162,7 +162,7 @@ impl Tree {
     #[inline]
     pub(super) fn place_of(&self, member: u32) -> Place {
         let leaf = self.members.leaf(member);
-        let Leaf { parent, members, .. } = self.fetched_leaf(leaf);
+        let Leaf { parent, members, .. } = self.prefetched_leaf(leaf);
         if let Some(parent) = *parent {
             self.branches[parent].prefetch_counts();
         }
@@ -320,7 +320,7 @@ impl Tree {
                 |at: usize| by_key(self.shape.key_at(keys, at)).then_with(|| by_name(&names[at])).is_le();
             node = children[first_not_before(1..children.len(), is_before) - 1];
         }
-        prefetch(&self.fetched_leaf(node).keys);
+        prefetch(&self.prefetched_leaf(node).keys);
         node
     }
 
@@ -348,7 +348,7 @@ impl Tree {
     }
 
     pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {
-        let has_names = self.members.defragment(step, mover);
+        let members_have_more_steps = self.members.defragment(step, mover);
         if let Some(leaf) = self.leaves.defragment(step, mover) {
             mover.boxed(leaf);
             mover.vec(&mut leaf.keys);
@@ -362,7 +362,7 @@ impl Tree {
                 mover.slice(name);
             }
         }
-        has_names || step < self.leaves.span().max(self.branches.span())
+        members_have_more_steps || step < self.leaves.span().max(self.branches.span())
     }
 
     pub fn bytes(&self) -> usize {

@@ -100,7 +100,7 @@ impl Sample {
                     self.description()
                 );
             };
-            self.require_no_date_apart(columns)?;
+            self.require_date_and_time_together(columns)?;
             return Ok(columns);
         };
         let found = chosen.all().into_iter().map(|name| self.find(name)).collect::<Result<Vec<_>>>()?;
@@ -111,10 +111,12 @@ impl Sample {
     }
 
     /// By the time of day alone, the events would be put out of order.
-    fn require_no_date_apart(&self, columns: Columns) -> Result<()> {
+    fn require_date_and_time_together(&self, columns: Columns) -> Result<()> {
         let (Some(time), Some(names)) = (columns.time, &self.names) else { return Ok(()) };
         let date = (0..self.width).find(|&at| at != time && DATE.fits(&names[at]));
-        if let Some(date) = date.filter(|_| !self.mostly(time, is_date) && !self.mostly(time, is_likely_time))
+        if let Some(date) = date
+            && !self.mostly(time, is_date)
+            && !self.mostly(time, is_likely_time)
         {
             fail!(
                 "its times are split into {} and {}; join them in one column, or name only the session and the item \

@@ -19,7 +19,7 @@ pub struct Delimited {
 }
 
 /// The commonest number of cells above one, after the number of lines that have it.
-fn usual_width(lines: &[&[u8]], delimiter: u8) -> (usize, usize) {
+fn fit_of(lines: &[&[u8]], delimiter: u8) -> (usize, usize) {
     let mut counts = BTreeMap::new();
     for line in lines {
         *counts.entry(cells(line, delimiter).count()).or_default() += 1;
@@ -29,7 +29,7 @@ fn usual_width(lines: &[&[u8]], delimiter: u8) -> (usize, usize) {
 
 /// The delimiter that cuts most lines alike, and the number of cells that it gives.
 fn delimiter_of(lines: &[&[u8]]) -> Option<(u8, usize)> {
-    let tried = |delimiter: u8| (usual_width(lines, delimiter), delimiter);
+    let tried = |delimiter: u8| (fit_of(lines, delimiter), delimiter);
     let mut best = b"\x01|,;\t".map(tried).into_iter().max_by_key(|&(fit, _)| fit)?;
     let ((fitting_lines, _), _) = best;
     // Spaces also stand within times and names.
@@ -62,7 +62,7 @@ fn find_header(rows: &[Vec<Vec<u8>>], chosen: Option<&ChosenColumns>) -> Option<
     let has_digits_below =
         |at: usize| 10 * later.iter().filter(|row| has_digit(&row[at])).count() > 9 * later.len();
     let is_first = !first.iter().any(|cell| has_digit(cell)) && (0..first.len()).any(has_digits_below);
-    named.or(is_first.then_some(0))
+    if named.is_none() && is_first { Some(0) } else { named }
 }
 
 impl Delimited {

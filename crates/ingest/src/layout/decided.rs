@@ -56,14 +56,14 @@ impl Layout {
         }
     }
 
-    pub(super) fn provided(self, proviso: Proviso) -> Self {
+    pub(super) fn with_proviso(self, proviso: Proviso) -> Self {
         Self { proviso: Some(proviso), ..self }
     }
 
     /// Adds the proviso for words, if the syntax takes them for one id.
-    pub(super) fn provided_for_words(self, syntax: ListSyntax, options: &ReadOptions) -> Self {
+    pub(super) fn with_proviso_for_words(self, syntax: ListSyntax, options: &ReadOptions) -> Self {
         if options.layout.is_none() && syntax.form == Form::Unsettled {
-            self.provided(Proviso::KeysRepeatOrListsHaveCommas)
+            self.with_proviso(Proviso::KeysRepeatOrListsHaveCommas)
         } else {
             self
         }
@@ -121,7 +121,7 @@ impl Layout {
                 "keys repeat, so {line} could be a list or a pair with more columns; add LAYOUT WIDE, or name \
                  the columns, as in COLUMNS 1,2,3"
             ),
-            Some(Proviso::KeysRepeatOrListsHaveCommas) if is_mostly_lone_words(built) => fail!(
+            Some(Proviso::KeysRepeatOrListsHaveCommas) if is_mostly_single_ids_with_spaces(built) => fail!(
                 "most lines hold words that could be several ids or one, from {line} on; add LAYOUT SPACED for \
                  several, or LAYOUT PAIRS for one"
             ),
@@ -138,7 +138,7 @@ impl Layout {
     }
 }
 
-fn is_mostly_lone_words(Built { table, is_pairs, has_repeated_keys, .. }: &Built) -> bool {
+fn is_mostly_single_ids_with_spaces(Built { table, is_pairs, has_repeated_keys, .. }: &Built) -> bool {
     *is_pairs
         && !has_repeated_keys
         && most(table.rows(), |row| row.score(0).is_none() && table.id(row.number(0)).contains(&b' '))

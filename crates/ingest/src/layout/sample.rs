@@ -42,7 +42,7 @@ pub fn has_list_commas(lines: &[Vec<u8>]) -> bool {
 }
 
 /// True if the line starts with an item, and ends inside a quoted name.
-fn breaks_off(line: &[u8], delimiter: u8) -> bool {
+fn ends_inside_a_name(line: &[u8], delimiter: u8) -> bool {
     let mut cells = cells(line, delimiter);
     let key = cells.next().unwrap_or_default();
     let is_item = has_digit(&key) && !key.contains(&b' ') && line.contains(&delimiter);
@@ -89,7 +89,7 @@ impl<'a> Sample<'a> {
                 last = next;
             }
             if line.contains(&b'"')
-                && DELIMITERS.into_iter().any(|delimiter| breaks_off(&line, delimiter))
+                && DELIMITERS.into_iter().any(|delimiter| ends_inside_a_name(&line, delimiter))
                 && let Some(last) = lines.clone().take(MOST_BREAKS).position(|later| later.contains(&b'"'))
             {
                 line.extend(lines.by_ref().take(last + 1).flatten());

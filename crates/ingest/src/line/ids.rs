@@ -116,8 +116,8 @@ fn as_key(text: &str, preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
 /// True for `12345.0` and `1.2E+11`, which is what pandas and spreadsheets make of an id.
 fn is_float(text: &str) -> bool {
     let has_exponent = text.contains('+') && text.contains(['e', 'E']);
-    let has_idle_point = text.strip_suffix(".0").is_some_and(|whole| is_digits(whole.as_bytes()));
-    has_idle_point || (has_exponent && text.parse::<f64>().is_ok())
+    let is_whole_with_point = text.strip_suffix(".0").is_some_and(|whole| is_digits(whole.as_bytes()));
+    is_whole_with_point || (has_exponent && text.parse::<f64>().is_ok())
 }
 
 /// True for `0.9`.

@@ -97,7 +97,10 @@ impl<'a> BlockParser<'a> {
         }
         let parsed = match self.layout.heading(line) {
             Heading::No => self.parse_row(line),
-            Heading::Yes => return self.outcome.tally.skipped += 1,
+            Heading::Yes => {
+                self.outcome.tally.skipped += 1;
+                return;
+            }
             Heading::Other => Err(Fault::Fatal(format!(
                 "{} is another header than the first, so its columns may be in another order",
                 quoted(line)

@@ -37,7 +37,7 @@ pub fn read<'a>(
     while !wave.is_empty() {
         for block in wave.iter().filter(|block| block.starts_part) {
             require_text(&block.text)
-                .map_err(|error| error.within(|cause| format!("{}{cause}", in_part(block))))?;
+                .map_err(|error| error.within(|cause| format!("{}{cause}", prefix_of_part(block))))?;
         }
         let claim = claim_for_parsing(&wave, options)?;
         if reading.layout.is_none()
@@ -62,7 +62,7 @@ pub fn read<'a>(
 }
 
 /// What goes before a message about a whole part.
-fn in_part(block: &Block) -> String {
+fn prefix_of_part(block: &Block) -> String {
     if block.label.is_empty() { String::new() } else { format!("{}: ", block.label.trim_end()) }
 }
 

@@ -88,7 +88,7 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
                 let Some(Part { label, bytes }) = self.parts.next().transpose()? else { return Ok(false) };
                 let text = self
                     .decoded(bytes)
-                    .map_err(|cause| error!("{}cannot be read: {cause}", subject(&label)))?;
+                    .map_err(|cause| error!("{}cannot be read: {cause}", subject_of_message(&label)))?;
                 OpenPart { label, text, carried: Vec::new(), is_new: true, ends_lines_with_cr: false }
             }
         };
@@ -105,7 +105,7 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
             let is_over = self.read_more(&mut part, &mut block.text, wanted)? < wanted;
             let line_end = memchr::memchr(b'\n', &block.text[fresh..]).map(|at| fresh + at);
             if line_end.unwrap_or(block.text.len()) - line_start > LONGEST_LINE {
-                fail!("{}has a line longer than 16 MiB", subject(&part.label));
+                fail!("{}has a line longer than 16 MiB", subject_of_message(&part.label));
             }
             if is_over {
                 return Ok(true);
@@ -113,7 +113,7 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
             line_start = memchr::memrchr(b'\n', &block.text[fresh..]).map_or(line_start, |at| fresh + at + 1);
             let cut = format.map_or(line_start, |format| format.safe_cut(&block.text[..line_start]));
             if line_start - cut > LONGEST_LINE {
-                fail!("{}has a list longer than 16 MiB", subject(&part.label));
+                fail!("{}has a list longer than 16 MiB", subject_of_message(&part.label));
             }
             if cut > 0 {
                 break cut;
@@ -142,7 +142,7 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         let start = text.len();
         self.reserve(text, wanted)?;
         let read = part.text.by_ref().take(wanted as u64).read_to_end(text).map_err(|cause| {
-            let what = subject(&part.label);
+            let what = subject_of_message(&part.label);
             match cause.raw_os_error() {
                 Some(_) => error!("{what}cannot be read: {cause}"),
                 None if cause.to_string().contains("requires too much memory") => error!(
@@ -175,23 +175,23 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         const USUAL_WINDOW_LOG: u32 = 27;
         let free = self.options.budget.last_measurement();
         let window_log = free.max(1).ilog2().clamp(USUAL_WINDOW_LOG, LARGEST_WINDOW_LOG);
-        let stored = BufReader::with_capacity(32 << 10, Counted { bytes, progress: self.progress });
+        let stored = BufReader::with_capacity(32 << 10, CountingReader { bytes, progress: self.progress });
         let plain = decompressed(stored, window_log)?;
         Ok(Box::new(as_utf8(plain, self.options.encoding)))
     }
 }
 
 /// How a sentence about a part starts.
-fn subject(label: &str) -> &str {
+fn subject_of_message(label: &str) -> &str {
     if label.is_empty() { "it " } else { label }
 }
 
-struct Counted<'a> {
+struct CountingReader<'a> {
     bytes: Box<dyn Read + Send + 'a>,
     progress: &'a Progress,
 }
 
-impl Read for Counted<'_> {
+impl Read for CountingReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         give_way();
         let read = self.bytes.read(buffer)?;

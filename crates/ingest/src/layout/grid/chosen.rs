@@ -12,22 +12,22 @@ use reco_base::error::{Result, error, fail, quoted};
 use reco_protocol::options::{ChosenColumns, IdMode, LayoutName};
 
 /// From 0.
-fn numbered(column: &str) -> Option<usize> {
+fn column_by_number(column: &str) -> Option<usize> {
     column.parse::<usize>().ok()?.checked_sub(1)
 }
 
-fn named(column: &str, names: &Row) -> Option<usize> {
+fn column_by_name(column: &str, names: &Row) -> Option<usize> {
     let exact = names.iter().position(|name| **name == *column.as_bytes());
     exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(column.as_bytes())))
 }
 
 /// The header is the line that has all the names, whatever it looks like.
-fn grid_with<'a>(names: &[&str], sample: &'a Sample) -> Option<Grid<'a>> {
+fn grid_under_header<'a>(names: &[&str], sample: &'a Sample) -> Option<Grid<'a>> {
     for (at, line) in sample.lines.iter().enumerate().take(MOST_HEADINGS) {
         for delimiter in DELIMITERS {
             let row = row_of(line, delimiter);
-            if row.len() > 1 && names.iter().all(|name| named(name, &row).is_some()) {
-                return Grid::with(sample, delimiter, Headings { count: at + 1, header: Some(at) });
+            if row.len() > 1 && names.iter().all(|name| column_by_name(name, &row).is_some()) {
+                return Grid::with_headings(sample, delimiter, Headings { count: at + 1, header: Some(at) });
             }
         }
     }
@@ -36,18 +36,18 @@ fn grid_with<'a>(names: &[&str], sample: &'a Sample) -> Option<Grid<'a>> {
 
 pub fn chosen_layout(chosen: &ChosenColumns, sample: &Sample, options: &ReadOptions) -> Result<Layout> {
     let mut names = chosen.all();
-    names.retain(|name| numbered(name).is_none());
-    let by_names = if names.is_empty() { None } else { grid_with(&names, sample) };
+    names.retain(|name| column_by_number(name).is_none());
+    let by_names = if names.is_empty() { None } else { grid_under_header(&names, sample) };
     let Some(grid) = by_names.or_else(|| Grid::of(sample)) else {
         fail!(
             "it has no line of data in several columns, as COLUMNS needs; it starts with {}",
             quoted(&sample.lines[0])
         );
     };
-    let find = |column: &str| match numbered(column) {
+    let find = |column: &str| match column_by_number(column) {
         Some(number) if number < grid.greatest_width().max(grid.names.len()) => Ok(number),
         Some(_) => fail!("COLUMNS names column {column}, which {} lacks", grid.first_data_line()),
-        None => named(column, &grid.names).ok_or_else(|| {
+        None => column_by_name(column, &grid.names).ok_or_else(|| {
             let names: Vec<_> = grid.names.iter().map(|name| String::from_utf8_lossy(name)).collect();
             match names.join(",") {
                 names if names.is_empty() => {
@@ -79,7 +79,9 @@ pub fn chosen_layout(chosen: &ChosenColumns, sample: &Sample, options: &ReadOpti
     };
     let layout = grid.layout(key, ids, content, options)?;
     Ok(match content {
-        Content::List(_, Scoring::Absent | Scoring::Allowed) => layout.provided_for_words(syntax, options),
+        Content::List(_, Scoring::Absent | Scoring::Allowed) => {
+            layout.with_proviso_for_words(syntax, options)
+        }
         _ => layout,
     })
 }

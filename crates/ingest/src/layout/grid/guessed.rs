@@ -60,10 +60,11 @@ impl<'a> Guess<'a> {
     /// True if the third column holds scores that no ids could be taken for.
     pub fn has_evident_scores(&self) -> bool {
         let is_evident = self.grid.has_fractions(self.third) || is_measure_name(self.grid.name(self.third));
-        self.has_third_column() && (self.has_decimal_commas() || (is_evident && self.has_numbers_third()))
+        self.has_third_column()
+            && (self.has_decimal_commas() || (is_evident && self.has_numbers_in_third_column()))
     }
 
-    fn has_numbers_third(&self) -> bool {
+    fn has_numbers_in_third_column(&self) -> bool {
         most(self.grid.column(self.third), is_number)
     }
 
@@ -74,7 +75,9 @@ impl<'a> Guess<'a> {
             |cell: &[u8]| is_lone_entry(cell) && !cell.contains(&b'.') && self.has_evident_scores();
         let has_lists =
             most(self.grid.column(self.second), |cell| looks_like_a_list(cell) && !is_odd_id(cell));
-        self.has_third_column() && !has_lists && (self.has_numbers_third() || self.has_decimal_commas())
+        self.has_third_column()
+            && !has_lists
+            && (self.has_numbers_in_third_column() || self.has_decimal_commas())
     }
 
     /// True if the cells are parts of lists, right or wrong.
@@ -119,7 +122,7 @@ impl<'a> Guess<'a> {
         let width = if grid.delimiter == b' ' { grid.usual_width() } else { grid.greatest_width() };
         let is_spread = width > *third
             && !most(grid.column(*key), |key| {
-                is_lone_entry(key) && key.contains(&b'.') || key.contains(&b' ')
+                (is_lone_entry(key) && key.contains(&b'.')) || key.contains(&b' ')
             })
             && self.later_columns(*second).all(|column| grid.holds_entries(column, options))
             && !most(grid.column(*second), |cell| cell.contains(&b' '))
@@ -152,7 +155,8 @@ impl<'a> Guess<'a> {
 
     pub fn pairs(&self) -> Result<Layout> {
         let Self { grid, options, key, second, third } = self;
-        let has_scores_second = is_measure_name(grid.name(*second)) && !is_id_name(grid.name(*second));
+        let has_scores_in_second_column =
+            is_measure_name(grid.name(*second)) && !is_id_name(grid.name(*second));
         if !self.has_third_column() {
             return grid.layout(*key, *second, grid.single_content(*second, options), options);
         }
@@ -163,8 +167,11 @@ impl<'a> Guess<'a> {
                 is_score_name(grid.name(column)) && !options.is_order_given
             }
         });
-        let is_misnamed = has_scores_second || is_id_name(grid.name(*third));
-        if is_misnamed || has_other_scores || !(self.has_numbers_third() || self.has_decimal_commas()) {
+        let is_misnamed = has_scores_in_second_column || is_id_name(grid.name(*third));
+        if is_misnamed
+            || has_other_scores
+            || !(self.has_numbers_in_third_column() || self.has_decimal_commas())
+        {
             return Err(self.undecided());
         }
         grid.layout(*key, *second, grid.with_scores_in(*third), options)
@@ -180,22 +187,22 @@ impl<'a> Guess<'a> {
             );
         }
         if self.is_wide() {
-            return Ok(self.wide()?.provided(Proviso::NoKeyRepeats));
+            return Ok(self.wide()?.with_proviso(Proviso::NoKeyRepeats));
         }
         if !self.has_third_column() {
             let ids = grid.column(*second);
-            return Ok(self.pairs()?.provided_for_words(syntax_of(&ids, options), options));
+            return Ok(self.pairs()?.with_proviso_for_words(syntax_of(&ids, options), options));
         }
         let has_more_columns = grid.usual_width() > third + 1;
-        let has_names_second = is_title_name(grid.name(*second));
-        if self.has_evident_scores() && !(has_more_columns && has_names_second) {
+        let has_names_in_second_column = is_title_name(grid.name(*second));
+        if self.has_evident_scores() && !(has_more_columns && has_names_in_second_column) {
             self.pairs()
         } else if has_more_columns {
             Err(self.undecided())
         } else if options.is_order_given {
             self.pairs()
         } else {
-            Ok(self.pairs()?.provided(Proviso::KeysRepeat))
+            Ok(self.pairs()?.with_proviso(Proviso::KeysRepeat))
         }
     }
 

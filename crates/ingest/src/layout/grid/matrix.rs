@@ -19,7 +19,7 @@ pub fn is_matrix(grid: &Grid, second: usize) -> bool {
     // A header of ids looks like the data, and so may not have been known for one.
     let has_unknown_header =
         !is_number(cell_at(&grid.rows[0], 0)) && mirrors_its_header(&grid.rows[0], &grid.rows[1..]);
-    let has_scores_second =
+    let has_scores_in_second_column =
         grid.column(second).into_iter().any(|cell| is_fraction(cell) && !is_whole_float(cell));
     let repeats_values = most(&grid.rows, |row| {
         let values = row.get(1..).unwrap_or_default();
@@ -27,7 +27,7 @@ pub fn is_matrix(grid: &Grid, second: usize) -> bool {
     });
     mirrors_its_header(&grid.names, &grid.rows)
         || has_unknown_header
-        || (has_scores_second && grid.has_fractions(second + 1))
+        || (has_scores_in_second_column && grid.has_fractions(second + 1))
         || repeats_values
 }
 

@@ -56,10 +56,10 @@ impl<'a> Grid<'a> {
         let delimiter = delimiter_of(&sample.lines)?;
         let rows = sample.lines.iter().map(|line| row_of(line, delimiter)).collect::<Vec<_>>();
         let headings = find_headings(&rows);
-        Self::with(sample, delimiter, headings)
+        Self::with_headings(sample, delimiter, headings)
     }
 
-    pub(super) fn with(sample: &'a Sample, delimiter: u8, headings: Headings) -> Option<Self> {
+    pub(super) fn with_headings(sample: &'a Sample, delimiter: u8, headings: Headings) -> Option<Self> {
         let commented = sample.last_comment().map(|line| row_of(line, delimiter)).filter(has_usual_names);
         let header = headings.header.map(|at| row_of(&sample.lines[at], delimiter));
         let rows: Vec<_> =

@@ -13,7 +13,10 @@ pub fn with_names(chosen: &ChosenColumns, line: &Outline) -> ChosenColumns {
     let name = |path: &String| {
         let is_a_name = fields.iter().any(|(name, _)| name == path);
         let numbered = path.parse::<usize>().ok().and_then(|number| fields.get(number.checked_sub(1)?));
-        numbered.filter(|_| !is_a_name).map_or(path, |(name, _)| name).clone()
+        match numbered {
+            Some((name, _)) if !is_a_name => name.clone(),
+            _ => path.clone(),
+        }
     };
     ChosenColumns { key: name(&chosen.key), ids: name(&chosen.ids), scores: chosen.scores.as_ref().map(name) }
 }

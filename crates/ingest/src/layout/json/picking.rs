@@ -34,26 +34,26 @@ impl Wanted<'_> {
 pub struct Picker<'a> {
     options: &'a ReadOptions,
     /// How a string of ids is read: as one id, or as a list.
-    of_string: Pick,
+    string_pick: Pick,
     /// `COLUMNS` or the written order has named a field of scores.
     has_score_path: bool,
     pub has_scores: bool,
 }
 
 impl<'a> Picker<'a> {
-    pub fn new(options: &'a ReadOptions, of_string: Pick, has_score_path: bool) -> Self {
-        Self { options, of_string, has_score_path, has_scores: false }
+    pub fn new(options: &'a ReadOptions, string_pick: Pick, has_score_path: bool) -> Self {
+        Self { options, string_pick, has_score_path, has_scores: false }
     }
 
     /// `None` if this line is empty somewhere on the way, and so does not show what to pick.
     pub fn pick(&mut self, value: &Outline, name: &str, wanted: &[Wanted]) -> Result<Option<Pick>> {
         match (value, wanted) {
             (Outline::Empty, _) => Ok(None),
-            (_, [Wanted { path: "", role }]) => self.at_end(value, name, *role),
+            (_, [Wanted { path: "", role }]) => self.pick_at_end_of_path(value, name, *role),
             (Outline::Array(elements), _) if wanted.iter().all(|wanted| wanted.role != Role::Key) => {
                 Ok(self.pick(&elements[0], name, wanted)?.map(|pick| Pick::Each(pick.into())))
             }
-            _ => self.in_fields(value, wanted),
+            _ => self.pick_from_fields(value, wanted),
         }
     }
 
@@ -62,7 +62,7 @@ impl<'a> Picker<'a> {
         self.options.preset == Some(Kind::Interest) && !self.has_score_path
     }
 
-    fn in_fields(&mut self, value: &Outline, wanted: &[Wanted]) -> Result<Option<Pick>> {
+    fn pick_from_fields(&mut self, value: &Outline, wanted: &[Wanted]) -> Result<Option<Pick>> {
         let mut left = wanted.to_vec();
         let mut picks = Vec::new();
         for (name, value) in value.fields() {
@@ -79,7 +79,7 @@ impl<'a> Picker<'a> {
         Ok(Some(Pick::Fields(picks)))
     }
 
-    fn at_end(&mut self, value: &Outline, name: &str, role: Role) -> Result<Option<Pick>> {
+    fn pick_at_end_of_path(&mut self, value: &Outline, name: &str, role: Role) -> Result<Option<Pick>> {
         let each = |pick: Pick| Pick::Each(pick.into());
         let first = if let Outline::Array(elements) = value { &elements[0] } else { value };
         let is_array = matches!(value, Outline::Array(_));
@@ -102,7 +102,7 @@ impl<'a> Picker<'a> {
             {
                 each(Pick::IdOrTuple)
             }
-            (Role::Ids, Outline::Text(_)) if !is_array => self.of_string.clone(),
+            (Role::Ids, Outline::Text(_)) if !is_array => self.string_pick.clone(),
             (Role::Ids, _) if first.is_scalar() => {
                 if is_array {
                     each(Pick::Id)
@@ -114,10 +114,12 @@ impl<'a> Picker<'a> {
                 self.has_scores = parts.len() == 2;
                 each(Pick::Tuple)
             }
-            (Role::Ids, Outline::Object(fields)) if is_array => match self.of_entry(first, fields, name)? {
-                Some(pick) => each(pick),
-                None => return Ok(None),
-            },
+            (Role::Ids, Outline::Object(fields)) if is_array => {
+                match self.pick_from_entry(first, fields, name)? {
+                    Some(pick) => each(pick),
+                    None => return Ok(None),
+                }
+            }
             (Role::Ids, Outline::Object(fields))
                 if fields.iter().all(|(_, score)| score.is_numeric()) && !self.has_score_path =>
             {
@@ -133,7 +135,7 @@ impl<'a> Picker<'a> {
     }
 
     /// For a list of objects such as `{"id": 21, "score": 0.9}`.
-    fn of_entry(
+    fn pick_from_entry(
         &mut self,
         entry: &Outline,
         fields: &[(String, Outline)],
@@ -149,6 +151,6 @@ impl<'a> Picker<'a> {
         };
         let mut wanted = vec![Wanted { path: id, role: Role::Ids }];
         wanted.extend(score.map(|path| Wanted { path, role: Role::Scores }));
-        self.in_fields(entry, &wanted)
+        self.pick_from_fields(entry, &wanted)
     }
 }

@@ -34,7 +34,7 @@ pub fn json_layout(sample: &[Vec<u8>], options: &ReadOptions) -> Result<Layout> 
     }
     let (mut formats, mut first_error) = (Vec::new(), None);
     for line in &lines {
-        match fields_like(line, &lines, options) {
+        match format_modelled_on(line, &lines, options) {
             Ok(Some(format)) if formats.len() < MOST_MODELS && !formats.contains(&format) => {
                 formats.push(format)
             }
@@ -49,7 +49,7 @@ pub fn json_layout(sample: &[Vec<u8>], options: &ReadOptions) -> Result<Layout> 
             let layout = Layout::new(format, LayoutName::Json, sample, 0);
             let scalars = lines[0].fields().iter().filter(|(_, value)| value.is_scalar()).count();
             let has_rival_keys = options.columns.is_none() && scalars > 1;
-            Ok(if has_rival_keys { layout.provided(Proviso::FewListsAreReplaced) } else { layout })
+            Ok(if has_rival_keys { layout.with_proviso(Proviso::FewListsAreReplaced) } else { layout })
         }
         (None, Some(error)) => Err(error),
         (None, None) => {
@@ -59,7 +59,7 @@ pub fn json_layout(sample: &[Vec<u8>], options: &ReadOptions) -> Result<Layout> 
 }
 
 /// How to read lines like this one. `None` if it has no entries to go by.
-fn fields_like(line: &Outline, lines: &[Outline], options: &ReadOptions) -> Result<Option<Format>> {
+fn format_modelled_on(line: &Outline, lines: &[Outline], options: &ReadOptions) -> Result<Option<Format>> {
     let chosen = match &options.columns {
         Some(chosen) => with_names(chosen, line),
         None => match in_written_order(line)? {
@@ -70,9 +70,9 @@ fn fields_like(line: &Outline, lines: &[Outline], options: &ReadOptions) -> Resu
     let mut wanted =
         vec![Wanted { path: &chosen.key, role: Role::Key }, Wanted { path: &chosen.ids, role: Role::Ids }];
     wanted.extend(chosen.scores.as_ref().map(|path| Wanted { path, role: Role::Scores }));
-    let of_string = pick_of_strings(&chosen, lines, options);
-    let has_scored_strings = matches!(of_string, Pick::List(_, Scoring::Required));
-    let mut picker = Picker::new(options, of_string, chosen.scores.is_some());
+    let string_pick = pick_of_strings(&chosen, lines, options);
+    let has_scored_strings = matches!(string_pick, Pick::List(_, Scoring::Required));
+    let mut picker = Picker::new(options, string_pick, chosen.scores.is_some());
     let Some(pick) = picker.pick(line, "", &wanted)? else { return Ok(None) };
 
     let scoring = match options.preset {

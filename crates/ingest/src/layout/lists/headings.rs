@@ -76,38 +76,40 @@ fn has_numbers_as_entries(list: &[u8]) -> bool {
 /// the rows below hold.
 fn names_columns(line: &[u8], below: &[Vec<u8>], splitter: &Splitter) -> bool {
     let ids = |list: &[u8]| list.split(|&byte| byte == b',').map(|id| trim(id).to_vec()).collect::<Vec<_>>();
-    let Ok(ours) = splitter.split(line) else { return true };
+    let Ok(fields) = splitter.split(line) else { return true };
     let rows: Vec<_> =
         below.iter().filter(|&other| other != line).filter_map(|line| splitter.split(line).ok()).collect();
-    let keys_differ = rows.iter().filter(|row| is_dimension(&row.key)).count() * 2 >= rows.len().max(1);
+    let are_keys_below_dimensions =
+        rows.iter().filter(|row| is_dimension(&row.key)).count() * 2 >= rows.len().max(1);
 
     // pandas calls columns without names 0 and 1.
-    let is_numbered = *ours.key == *b"0" && *ours.list == *b"1";
+    let is_numbered = *fields.key == *b"0" && *fields.list == *b"1";
     if is_numbered && !rows.is_empty() && !rows.iter().any(|row| is_plain_integer(&row.key)) {
         return true;
     }
-    let is_title = splitter.delimiter == b' ' && ours.key.contains(&b' ');
-    if is_title && keys_differ {
+    let is_title = splitter.delimiter == b' ' && fields.key.contains(&b' ');
+    if is_title && are_keys_below_dimensions {
         return true;
     }
 
     let looks =
         |key: &[u8], list: &[u8]| (is_dimension(key), has_digit(key), has_digit(list), list.contains(&b' '));
-    let has_a_code_as_key = has_digit(&ours.key) && !ours.key.contains(&b' ');
-    let is_like_the_rest = most(&rows, |row| looks(&row.key, &row.list) == looks(&ours.key, &ours.list));
+    let has_a_code_as_key = has_digit(&fields.key) && !fields.key.contains(&b' ');
+    let is_like_the_rest = most(&rows, |row| looks(&row.key, &row.list) == looks(&fields.key, &fields.list));
     if has_a_code_as_key || is_like_the_rest {
         return false;
     }
 
-    let our_ids = ids(&ours.list);
-    let their_ids: AHashSet<_> = rows.iter().flat_map(|row| ids(&row.list)).collect();
-    if our_ids.iter().any(|id| is_plain_integer(id) || their_ids.contains(id)) {
+    let line_ids = ids(&fields.list);
+    let ids_below: AHashSet<_> = rows.iter().flat_map(|row| ids(&row.list)).collect();
+    if line_ids.iter().any(|id| is_plain_integer(id) || ids_below.contains(id)) {
         return false;
     }
-    let is_words = our_ids.iter().all(|id| !has_digit(id) || id.contains(&b' '))
-        && (our_ids.len() == 1 || ours.list.contains(&b' '));
-    let is_a_date = our_ids.len() == 1 && ours.list.iter().filter(|byte| b"-/".contains(byte)).count() == 2;
-    let theirs_have_digits =
-        their_ids.iter().filter(|id| has_digit(id)).count() * 2 >= their_ids.len().max(1);
-    if keys_differ { is_words || is_a_date } else { is_words && theirs_have_digits }
+    let is_words = line_ids.iter().all(|id| !has_digit(id) || id.contains(&b' '))
+        && (line_ids.len() == 1 || fields.list.contains(&b' '));
+    let is_a_date =
+        line_ids.len() == 1 && fields.list.iter().filter(|byte| b"-/".contains(byte)).count() == 2;
+    let ids_below_have_digits =
+        ids_below.iter().filter(|id| has_digit(id)).count() * 2 >= ids_below.len().max(1);
+    if are_keys_below_dimensions { is_words || is_a_date } else { is_words && ids_below_have_digits }
 }

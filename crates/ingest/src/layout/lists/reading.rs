@@ -61,7 +61,7 @@ impl<'a> ListReading<'a> {
     pub fn into_layout(self, file_name: &str) -> Result<Layout> {
         let Self { sample, splitter, options, .. } = self;
         if let Some(other) = options.preset.map(Kind::other)
-            && self.is_rather(other, file_name)
+            && self.looks_more_like(other, file_name)
         {
             fail!("it looks like an {} file; load it with {}", other.name(), other.load_command());
         }
@@ -77,7 +77,7 @@ impl<'a> ListReading<'a> {
                 quoted(&layout.first_data_line)
             );
         }
-        Ok(layout.provided_for_words(splitter.syntax, options))
+        Ok(layout.with_proviso_for_words(splitter.syntax, options))
     }
 
     fn count_headings(&self) -> usize {
@@ -89,7 +89,7 @@ impl<'a> ListReading<'a> {
     }
 
     /// True if the file is of the `other` kind, and not of the one asked for.
-    fn is_rather(&self, other: Kind, file_name: &str) -> bool {
+    fn looks_more_like(&self, other: Kind, file_name: &str) -> bool {
         // An i2i file without names and an interest file with scores differ only in what they are called.
         let is_named_other = file_name.starts_with(other.file_prefix());
         if !is_named_other && self.rows * 2 > self.sample.len() {

@@ -89,7 +89,7 @@ fn candidates(sample: &[Vec<u8>], delimiter: u8, options: &ReadOptions) -> Vec<S
         has_wide_gaps: most(sample, |line| has_wide_gap(line)),
     };
     let after_key: &[usize] = if delimiter == b' ' { &[1] } else { &[2, 1, 3] };
-    let mut of_i2i: Vec<_> =
+    let mut splitters: Vec<_> =
         after_key.iter().map(|after| Splitter { list_column: key_column + after, ..i2i }).collect();
 
     // Later columns could be the rest of the list, unless lists are seen to stay in theirs.
@@ -105,16 +105,16 @@ fn candidates(sample: &[Vec<u8>], delimiter: u8, options: &ReadOptions) -> Vec<S
     };
 
     match options.preset {
-        Some(Kind::I2i) => of_i2i,
+        Some(Kind::I2i) => splitters,
         Some(Kind::Interest) => vec![interest],
         None => {
-            of_i2i.insert(if is_dimensional { 0 } else { of_i2i.len() }, interest);
+            splitters.insert(if is_dimensional { 0 } else { splitters.len() }, interest);
             let is_name =
                 |name: Cow<[u8]>| (!has_digit(&name) || name.contains(&b' ')) && !looks_like_a_list(&name);
             if delimiter != b' ' && most(sample, |line| is_name(cell(line, 1))) {
-                of_i2i.push(Splitter { list_column: key_column + 2, scoring: Scoring::Absent, ..i2i });
+                splitters.push(Splitter { list_column: key_column + 2, scoring: Scoring::Absent, ..i2i });
             }
-            of_i2i
+            splitters
         }
     }
 }

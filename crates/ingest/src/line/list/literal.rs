@@ -68,13 +68,14 @@ fn for_each_element<'a>(
         if !is_alone {
             return visit(element);
         }
-        let mut are_all_whole = true;
+        let mut are_all_elements = true;
         for_each_piece(element, is_space, |word| {
-            let is_whole = has_digit(word) || word == b"..." || word == b"nan" || b"'\"[(".contains(&word[0]);
-            are_all_whole &= is_whole && !word.ends_with(b":");
+            let is_element =
+                has_digit(word) || word == b"..." || word == b"nan" || b"'\"[(".contains(&word[0]);
+            are_all_elements &= is_element && !word.ends_with(b":");
             Ok(())
         })?;
-        if are_all_whole { for_each_piece(element, is_space, &mut visit) } else { visit(element) }
+        if are_all_elements { for_each_piece(element, is_space, &mut visit) } else { visit(element) }
     };
     for_each_piece(elements, |byte| byte == b',' || byte == b';', visit_words_if_alone)
 }

@@ -1,13 +1,18 @@
-//! The one error type: a Redis error code and a sentence for the user.
+//! The error type that every crate returns, the macros that build it, and helpers that put a user's text safely into a
+//! message.
 
 use std::fmt;
 
+/// A result whose error is Reco's [`Error`], unless another type is named.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The kind of an error. It decides the first word of the error reply, such as `ERR` or `WRONGTYPE`, by which client
+/// libraries tell errors apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
     Err,
-    /// A call has done as much work as one may. Clients see `ERR`.
+    /// A call has reached a limit on the work that one call may do. Clients see `ERR`; the separate code lets a caller
+    /// inside Reco catch the error and reply with what it has so far.
     Limit,
     WrongType,
     NoPerm,
@@ -19,6 +24,7 @@ pub enum Code {
     Misconf,
 }
 
+/// A failure as the user sees it: a Redis error code, and a sentence that says what is wrong and what to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub code: Code,
@@ -26,7 +32,8 @@ pub struct Error {
 }
 
 impl Error {
-    /// The same error inside a longer sentence.
+    /// Returns an error with the same code and a longer message. `sentence` is given the old message and makes the new
+    /// one, for example by putting a file's name in front.
     pub fn within(self, sentence: impl FnOnce(&str) -> String) -> Self {
         Self { code: self.code, message: sentence(&self.message) }
     }
@@ -61,14 +68,15 @@ macro_rules! new_error {
 }
 pub use new_error as error;
 
-/// Returns an [`error!`].
+/// Returns an `Err` from the enclosing function. It takes the same arguments as [`error!`], and is imported as `fail!`.
 #[macro_export]
 macro_rules! return_error {
     ($($error:tt)+) => { return Err($crate::new_error!($($error)+)) };
 }
 pub use return_error as fail;
 
-/// A user's bytes for a message: in quotes, cut short, with control characters escaped.
+/// Formats bytes that came from a user for use in a message: in double quotes, cut off after 120 bytes, and with
+/// control characters escaped.
 pub fn quoted(bytes: impl AsRef<[u8]>) -> String {
     const LONGEST: usize = 120;
     let bytes = bytes.as_ref();
@@ -76,7 +84,8 @@ pub fn quoted(bytes: impl AsRef<[u8]>) -> String {
     format!("{shown:?}{}", if bytes.len() > LONGEST { "..." } else { "" })
 }
 
-/// A message in which all that [`quoted`] has written is blanked out.
+/// Returns the message with `*redacted*` in place of everything in double quotes. Since [`quoted`] is how users' data
+/// gets into a message, the result suits a log that must hide such data.
 pub fn without_quoted(message: &str) -> String {
     let mut rest = message.chars();
     let mut blanked = String::new();
@@ -95,7 +104,8 @@ pub fn without_quoted(message: &str) -> String {
     blanked
 }
 
-/// Text that cannot break out of a reply line, a log line or an `INFO` field.
+/// Escapes the control characters in `text`, so that it cannot break out of a reply line, a log line or an `INFO`
+/// field.
 pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {

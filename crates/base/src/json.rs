@@ -1,12 +1,12 @@
 //! Writes a reply as JSON text.
 //!
-//! serde_json does all escaping. Short text that needs none is copied by the quicker means here, without
+//! serde_json does all the escaping. Short text that needs no escaping is copied by the quicker functions here, without
 //! which a cached feed page takes a quarter longer.
 
 use crate::number;
 use crate::reply::{Reply, Writer, Written};
 
-/// Appends a JSON string. Bytes that are not UTF-8 become U+FFFD.
+/// Appends `bytes` as a JSON string, with quotes and escapes. Bytes that are not UTF-8 become U+FFFD.
 #[inline(always)]
 pub fn put_string(out: &mut Vec<u8>, bytes: &[u8]) {
     let is_short_and_plain = match bytes.len() {
@@ -19,8 +19,11 @@ pub fn put_string(out: &mut Vec<u8>, bytes: &[u8]) {
     }
 }
 
-/// Takes from `N` to twice `N` bytes as two words that overlap, which spares a loop and a `memcpy`
-/// for each of a page's names.
+/// Appends `bytes` in quotes and returns true, if they are ASCII that needs no escaping. Otherwise it appends nothing
+/// and returns false.
+///
+/// There must be from `N` to `2 * N` bytes. They are checked and copied as their first `N` and their last `N`, which
+/// may overlap. These fixed sizes spare a loop and a call to `memcpy` for each of the many names on a page.
 #[inline(always)]
 fn put_if_plain<const N: usize>(out: &mut Vec<u8>, bytes: &[u8]) -> bool {
     let (Some(head), Some(tail)) = (bytes.first_chunk::<N>(), bytes.last_chunk::<N>()) else { return false };
@@ -45,7 +48,8 @@ fn put_escaped(out: &mut Vec<u8>, bytes: &[u8]) {
     serde_json::to_writer(out, &String::from_utf8_lossy(bytes)).expect("a Vec takes any write");
 }
 
-/// Appends plain text in quotes, and perhaps one more byte, with one check of the capacity.
+/// Appends `text`, which must need no escaping, in quotes and followed by the `suffix` byte if there is one. For short
+/// text, the vector's capacity is checked only once.
 #[inline(always)]
 fn put_plain(out: &mut Vec<u8>, text: &[u8], suffix: Option<u8>) {
     const ROOM: usize = 32;
@@ -62,23 +66,30 @@ fn put_plain(out: &mut Vec<u8>, text: &[u8], suffix: Option<u8>) {
     out.truncate(start + text.len() + 2 + usize::from(suffix.is_some()));
 }
 
-/// A container that is being written.
+/// An array or an object that has been started and is not yet complete.
 #[derive(Clone, Copy)]
 struct OpenContainer {
+    /// How many more values it takes. The names of an object's fields do not count.
     awaited_values: usize,
+    /// The bracket that will close it.
     closer: u8,
 }
 
+/// A [`Writer`] that turns one reply into JSON text. It counts the values of each array and object, and so puts in the
+/// commas and the closing brackets by itself.
 pub struct Json {
+    /// The output so far.
     pub text: Vec<u8>,
+    /// The container that the next value goes into. At the top level it is a stand-in that awaits one value.
     innermost: OpenContainer,
-    /// No reply nests deeper.
+    /// The containers around `innermost`, outermost first. No reply nests deeper than this array allows.
     enclosing: [OpenContainer; 8],
+    /// How many elements of `enclosing` are in use.
     depth: usize,
 }
 
 impl Json {
-    /// Appends one value to `text`.
+    /// Makes a writer that appends one JSON value to `text`.
     #[inline]
     pub fn new(text: Vec<u8>) -> Self {
         let whole = OpenContainer { awaited_values: 1, closer: 0 };
@@ -91,6 +102,7 @@ impl Json {
         self.value_written();
     }
 
+    /// Starts an array or an object that will have `awaited_values` values. `brackets` is `[]` or `{}`.
     #[inline(always)]
     fn container(&mut self, brackets: &str, awaited_values: usize) {
         if awaited_values == 0 {
@@ -102,6 +114,8 @@ impl Json {
         self.innermost = OpenContainer { awaited_values, closer: brackets.as_bytes()[1] };
     }
 
+    /// Counts the value that has just been written, and closes each container that the value completes. If another
+    /// value is still awaited, it appends the comma.
     #[inline(always)]
     fn value_written(&mut self) {
         self.innermost.awaited_values -= 1;
@@ -185,7 +199,8 @@ impl Writer for Json {
     }
 }
 
-/// The reply as it is, or as one JSON string if asked.
+/// Wraps a reply for a command's `JSON` option. If `wanted` is true, the reply is sent as one string of JSON, and
+/// otherwise it is sent unchanged.
 pub fn json_if(wanted: bool, reply: impl Reply) -> impl Reply {
     Written(move |out| {
         if wanted {
@@ -196,6 +211,7 @@ pub fn json_if(wanted: bool, reply: impl Reply) -> impl Reply {
     })
 }
 
+/// Appends the reply to `text` as JSON, and returns the longer text.
 #[inline]
 pub fn append_json(text: Vec<u8>, reply: &impl Reply) -> Vec<u8> {
     let mut json = Json::new(text);

@@ -1,8 +1,9 @@
-//! How a value offers its allocations for defragmentation.
+//! The trait through which a value offers its allocations for defragmentation, without knowing the server.
 
 use smallvec::{Array, SmallVec};
 
-/// Moves an allocation to another address, if that helps the allocator. The content stays the same.
+/// A defragmenter. Each method is offered one allocation, and moves it to another address if that helps the allocator.
+/// The content stays the same, and allocations that the content points to must be offered separately.
 pub trait Mover {
     fn vec<T>(&mut self, vec: &mut Vec<T>);
 

@@ -1,13 +1,16 @@
-//! Scores and numeric ids as text.
+//! Reads and writes scores and numeric ids as text, and turns doubles into integers that sort in the same order.
 
 use crate::digits;
 
-/// Every one is an exact double.
+/// The powers of ten from 10^0 to 10^15, each of which a double holds exactly.
 pub const POWERS_OF_TEN: [f64; 16] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
-/// Reads a leading `123` or `0.456` of at most 15 digits, giving its value and its length.
-/// One division of two exact doubles rounds just as a full parser does.
+/// Reads a plain decimal such as `123` or `0.456` from the start of `bytes`, and returns its value and its length in
+/// bytes. It reads no sign or exponent, and returns `None` unless there are 1 to 15 digits.
+///
+/// The value is the one that a full parser gives: so few digits and a power of ten are both exact as doubles, so the
+/// only rounding is in one division.
 #[inline(always)]
 pub fn leading_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     let mut digits = 0;
@@ -25,7 +28,8 @@ pub fn leading_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     Some((digits as f64 / POWERS_OF_TEN[decimals], len))
 }
 
-/// Appends the digits that start `bytes` to a number, and gives how many there are.
+/// Reads the digits at the start of `bytes` onto the end of `number`, so that 12 and `34` make 1234. Returns how many
+/// digits there were. Too many digits make `number` wrap around.
 #[inline(always)]
 fn append_digits(bytes: &[u8], number: &mut i64) -> usize {
     let mut count = 0;
@@ -36,7 +40,8 @@ fn append_digits(bytes: &[u8], number: &mut i64) -> usize {
     count
 }
 
-/// The same, where there are likely to be several.
+/// Does what [`append_digits`] does, but takes up to seven digits in one step. That is quicker after a decimal point,
+/// where there are usually several.
 #[inline(always)]
 fn append_decimals(bytes: &[u8], number: &mut i64) -> usize {
     const SCALES: [i64; 8] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000];
@@ -49,13 +54,13 @@ fn append_decimals(bytes: &[u8], number: &mut i64) -> usize {
     append_digits(bytes, number)
 }
 
-/// Any spelling of a double, `inf` and `nan` included.
+/// Parses the whole of `bytes` as a double in any spelling, including `inf` and `nan`.
 #[inline]
 pub fn parse(bytes: &[u8]) -> Option<f64> {
     str::from_utf8(bytes).ok()?.parse().ok()
 }
 
-/// As [`parse`], and quicker for a number that [`leading_decimal`] reads.
+/// Gives the same result as [`parse`], but is quicker for a plain decimal such as `0.456`.
 #[inline(always)]
 pub fn parse_likely_decimal(bytes: &[u8]) -> Option<f64> {
     match leading_decimal(bytes) {
@@ -64,21 +69,22 @@ pub fn parse_likely_decimal(bytes: &[u8]) -> Option<f64> {
     }
 }
 
-/// The shortest text that reads back as the same double: `0.8567`, `3`, `inf`.
+/// Returns the shortest text that reads back as the same double, such as `0.8567`, `3` or `inf`.
 #[inline]
 pub fn shortest(value: f64, buffer: &mut zmij::Buffer) -> &str {
     let text = buffer.format(value);
     text.strip_suffix(".0").unwrap_or(text)
 }
 
-/// The integer whose digits are the double's shortest text, if there is one. Those are much quicker to write.
+/// Returns the double as an integer, if it is a whole number of at most 15 digits and is not -0. Such an integer prints
+/// as the same text as [`shortest`] gives, and is much quicker to print.
 #[inline]
 pub fn as_integer(value: f64) -> Option<i64> {
     let integer = value as i64;
     if (integer as f64).to_bits() == value.to_bits() && value.abs() < 1e15 { Some(integer) } else { None }
 }
 
-/// Appends a double as JSON, which has no infinity: `0.8567`, `3.0`, `null`.
+/// Appends a double as JSON, such as `0.8567` or `3.0`. Infinities and NaN become `null`, since JSON has neither.
 #[inline]
 pub fn put_json(out: &mut Vec<u8>, value: f64) {
     let mut buffer = zmij::Buffer::new();
@@ -88,19 +94,23 @@ pub fn put_json(out: &mut Vec<u8>, value: f64) {
 
 const SIGN: u64 = 1 << 63;
 
-/// A word that rises with the value. Adding 0 makes -0 and 0 one score.
+/// Turns a double into an unsigned integer that sorts in the same order: a larger double gives a larger integer. -0 and
+/// 0 give the same integer, so that they count as one score.
 #[inline]
 pub fn to_word(value: f64) -> u64 {
+    // Adding 0 turns -0 into 0.
     let bits = (value + 0.0).to_bits();
     if bits & SIGN == 0 { bits | SIGN } else { !bits }
 }
 
+/// Returns the double that [`to_word`] turned into `word`.
 #[inline]
 pub fn from_word(word: u64) -> f64 {
     f64::from_bits(if word & SIGN == 0 { !word } else { word ^ SIGN })
 }
 
-/// True if a JSON reader would give the same text back: `0`, `-5`, but not `007` or `+5`.
+/// Returns true if the id is an integer in its one standard spelling, such as `0` or `-5`, but not `007` or `+5`. Only
+/// such an id can be written as a JSON number and keep its text.
 #[inline]
 pub fn is_plain_integer(id: &[u8]) -> bool {
     match id {

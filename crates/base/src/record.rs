@@ -1,54 +1,63 @@
-//! How values are stored: as a sequence of records, each a byte string of bounded size.
+//! How values are stored: as a sequence of *records*, each a byte string of bounded size.
 //!
-//! RDB, `DUMP`, the AOF rewrite and the digest all carry the same records, so a type has one
-//! writer and one reader. `RESTORE` reaches that reader: records are untrusted.
+//! RDB files, `DUMP`, the AOF rewrite and the digest all carry the same records, so a data type has only one writer and
+//! one reader. The reader must not trust a record, because any client can send one with `RESTORE`.
 
 use crate::error::{Error, Result, error};
 use crate::mover::Mover;
 
-/// A value that lives under a key.
+/// A value that a Redis key can hold, such as a board. The trait has what the server needs to save, load, copy, measure
+/// and defragment the value.
 pub trait Stored: Sized + Send + 'static {
-    /// The format of the records that this release writes. It reads that and every earlier one.
+    /// The number of the record format that this release writes. A release reads its own format and every earlier one.
     const FORMAT: u32;
 
-    /// Emits the records that rebuild the value. Equal values emit equal records.
+    /// Calls `emit` with each of the records that rebuild the value, in order. Equal values emit equal records.
     fn records(&self, emit: &mut dyn FnMut(&[u8]));
 
-    /// Starts a value from its first record.
+    /// Makes a value from its first record. The other records then go to [`Self::apply`].
     fn from_record(record: &[u8]) -> Result<Self>;
 
-    /// Applies a later record. On an error the value is still safe to read, save and drop.
+    /// Applies a record other than the first. After an error, the value must still be safe to read, save and drop.
     fn apply(&mut self, record: &[u8]) -> Result<()>;
 
-    /// The value that `COPY` makes.
+    /// Returns an independent copy of the value, for the `COPY` command.
     fn duplicate(&self) -> Self;
 
+    /// Estimates the memory that the value takes, in bytes.
     fn bytes(&self) -> usize;
 
-    /// About how many allocations dropping the value frees.
+    /// Estimates how many allocations the value has, which tells the server how much work it is to free or defragment.
     fn allocations(&self) -> usize;
 
-    /// Offers a few allocations to the mover: those at this place in each of the value's containers.
-    /// Steps count from 0, and the value may change between two. Gives false past the last.
+    /// Does one small step of defragmentation, and returns false once there are no more steps.
+    ///
+    /// Steps count from 0. In step `n`, the value offers the mover the allocations at index `n` of each of its
+    /// containers. The value may change between two steps.
     fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool;
 }
 
+/// Makes the error for a record that cannot be accepted. `what` names the part that is wrong.
 #[cold]
 pub fn damaged(what: &str) -> Error {
     error!("damaged data: {what}")
 }
 
-/// Fails as [`damaged`] unless the condition holds.
+/// Fails with the [`damaged`] error for `what`, unless the condition holds.
 #[inline]
 pub fn require(condition: bool, what: &str) -> Result<()> {
     if condition { Ok(()) } else { Err(damaged(what)) }
 }
 
-/// Appends the parts of a record. Integers are LEB128, and signed ones zigzag first.
+/// A buffer to which the parts of a record can be appended. [`Reader`] reads them back.
 pub trait Put {
+    /// Appends an unsigned integer as LEB128: seven bits to a byte, so that small numbers take little room.
     fn put_uint(&mut self, value: u64);
+    /// Appends the length of `bytes`, and then the bytes.
     fn put_bytes(&mut self, bytes: &[u8]);
 
+    /// Appends a signed integer in zigzag form, in which 0, -1, 1 and -2 become 0, 1, 2 and 3, so that small negative
+    /// numbers take little room too.
     fn put_int(&mut self, value: i64) {
         self.put_uint(((value << 1) ^ (value >> 63)) as u64);
     }
@@ -71,8 +80,9 @@ impl Put for Vec<u8> {
     }
 }
 
-/// Reads what [`Put`] wrote.
+/// A cursor over one record, which reads the parts that [`Put`] wrote. A read past the end of the record fails.
 pub struct Reader<'a> {
+    /// The bytes that have not been read yet.
     pub rest: &'a [u8],
 }
 
@@ -82,6 +92,7 @@ impl<'a> Reader<'a> {
         Self { rest: record }
     }
 
+    /// Reads the next `len` bytes as they are.
     #[inline(always)]
     pub fn take(&mut self, len: usize) -> Result<&'a [u8]> {
         self.rest.split_off(..len).ok_or_else(|| damaged("a record is cut short"))
@@ -96,6 +107,7 @@ impl<'a> Reader<'a> {
         Ok(self.take(N)?.as_chunks().0[0])
     }
 
+    /// Reads what [`Put::put_uint`] wrote. Fails if the number does not fit in `T`.
     #[inline(always)]
     pub fn uint<T: TryFrom<u64>>(&mut self) -> Result<T> {
         let mut value = 0;
@@ -109,12 +121,14 @@ impl<'a> Reader<'a> {
         Err(damaged("a number has no end"))
     }
 
+    /// Reads what [`Put::put_int`] wrote.
     #[inline]
     pub fn int(&mut self) -> Result<i64> {
         let zigzag: u64 = self.uint()?;
         Ok((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
     }
 
+    /// Reads what [`Put::put_bytes`] wrote.
     #[inline(always)]
     pub fn bytes(&mut self) -> Result<&'a [u8]> {
         let len = self.uint()?;

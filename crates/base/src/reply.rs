@@ -1,25 +1,29 @@
-//! Replies, described once and written as RESP2, RESP3 or JSON.
+//! Lets a reply be described once, as calls to a [`Writer`], and then be sent as RESP2, RESP3 or JSON.
 
-/// A container's header is followed by exactly as many values, or names and values, as it says.
+/// The destination of a reply, which encodes each value that it is given in one format, such as RESP3 or JSON.
+///
+/// An array or a map is written as its length and then its content, with no call to end it. So `array(2)` must be
+/// followed by exactly two values, and `map(2)` by exactly two names, each with its value.
 pub trait Writer {
     fn ok(&mut self);
     fn nil(&mut self);
     fn integer(&mut self, value: i64);
     fn double(&mut self, value: f64);
+    /// Writes a string, which may hold any bytes.
     fn text(&mut self, bytes: &[u8]);
-    /// The name of a map's field, if a user chose it.
+    /// Writes the name of a map's field, where a user chose the name and so it may need escaping.
     fn key(&mut self, name: &str) {
         self.text(name.as_bytes());
     }
-    /// The same, if it is ours and so needs no escaping.
+    /// Writes the name of a map's field, where the name is fixed in Reco's code. It must need no escaping in JSON.
     fn name(&mut self, name: &'static str) {
         self.text(name.as_bytes());
     }
-    /// Text of ours, which needs no escaping.
+    /// Writes a string that Reco made itself, such as a cursor. It must need no escaping in JSON.
     fn word(&mut self, word: &[u8]) {
         self.text(word);
     }
-    /// Text that is known to be JSON, which JSON embeds as it is.
+    /// Writes text that is known to be valid JSON. A JSON writer embeds it as a value, and others send it as a string.
     fn json(&mut self, json: &[u8]) {
         self.text(json);
     }
@@ -30,19 +34,25 @@ pub trait Writer {
             None => self.nil(),
         }
     }
+    /// Starts an array of `len` values.
     fn array(&mut self, len: usize);
+    /// Starts a map of `len` fields.
     fn map(&mut self, len: usize);
-    /// False for RESP2, where a list of pairs is flat.
+    /// Returns true if each pair in a list of pairs is an array of its own. It is false for RESP2, where such a list is
+    /// one flat array.
     fn nests_pairs(&mut self) -> bool;
 }
 
+/// A value that a command can reply with, because it can describe itself to any [`Writer`].
 pub trait Reply {
     fn write(&self, out: &mut dyn Writer);
 }
 
+/// One field of a map in a reply: its name and its value.
 pub type Field<'a> = (&'static str, &'a dyn Reply);
 
 impl dyn Writer + '_ {
+    /// Writes a map with these fields.
     pub fn fields(&mut self, fields: &[Field]) {
         self.map(fields.len());
         for (name, value) in fields {
@@ -51,7 +61,7 @@ impl dyn Writer + '_ {
         }
     }
 
-    /// A list of members with their scores, in the shape of `ZRANGE … WITHSCORES`.
+    /// Writes a list of members with their scores, in the shape that `ZRANGE … WITHSCORES` has in this writer's format.
     #[inline]
     pub fn pairs<'a, S: Reply>(&mut self, pairs: impl ExactSizeIterator<Item = (&'a [u8], S)>) {
         let nested = self.nests_pairs();
@@ -66,10 +76,10 @@ impl dyn Writer + '_ {
     }
 }
 
-/// A reply that a closure writes.
+/// A reply made of a closure, which is called with the writer.
 pub struct Written<F: Fn(&mut dyn Writer)>(pub F);
 
-/// A bulk string.
+/// A reply that sends bytes as one string.
 pub struct Bytes<T: AsRef<[u8]>>(pub T);
 
 impl Reply for () {

@@ -1,4 +1,4 @@
-//! A tree built from entries that are in order already, which takes no search.
+//! Builds a whole tree from entries that are already sorted, leaf by leaf and without any search.
 
 use super::members::Members;
 use super::shape::Shape;
@@ -6,11 +6,12 @@ use super::tree::{FANOUT, Leaf, STARTS_RUN, Tree, count_of};
 use reco_base::prefetch::prefetch;
 use smallvec::SmallVec;
 
-/// Some room is left, so that the next few writes split nothing.
+/// How many entries each new leaf gets. Some room is left, so that the next few writes split no leaf.
 const ENTRIES_PER_LEAF: usize = FANOUT * 7 / 8;
 
 impl Tree {
-    /// Names with their keys. The names are distinct.
+    /// Builds a tree from members' names and their sort keys. The entries must be sorted best first, and no name may
+    /// repeat.
     pub fn of_sorted(shape: Shape, entries: &[(&[u8], &[u64])]) -> Self {
         let mut tree = Self { members: Members::with_room_for(entries.len()), ..Self::new(shape) };
         let mut last_key: Option<&[u64]> = None;
@@ -34,7 +35,8 @@ impl Tree {
             }
             let count = count_of(&members);
             *tree.leaves[number] = Leaf { parent: None, previous, next: None, keys, members };
-            // The leaf is counted as if it were split from the one before.
+            // `add_sibling` expects a leaf that was split from the one before it, whose entries the branches above have
+            // therefore counted already. So the new entries are first counted as part of the previous leaf.
             tree.recount(previous.unwrap_or(number), count.entries as i32, count.runs as i32);
             if let Some(previous) = previous {
                 tree.leaves[previous].next = Some(number);

@@ -1,4 +1,5 @@
-//! The union or the intersection of boards and sorted sets, as a new board.
+//! Makes a new board from the union or the intersection of boards and sorted sets, for `RECO.BOARD.STORE` and for the
+//! `FROM` of `RECO.BOARD.CREATE`.
 
 use super::leaderboard::Board;
 use super::order::SortedMembers;
@@ -9,34 +10,41 @@ use crate::list::{End, RankedList, go_on_if};
 use reco_base::error::{Result, fail};
 use std::borrow::Cow;
 
+/// One source of a combination: members with their scores.
 #[derive(Clone, Copy)]
 pub enum Scores<'a> {
     Board(&'a Board),
-    /// A sorted set, or a missing key.
+    /// A sorted set, or the empty list that stands for a missing key.
     Plain(&'a dyn RankedList),
 }
 
+/// The rule that gives a member one score when several sources have the member.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Aggregate {
+    /// Adds the scores, column by column.
     #[default]
     Sum,
+    /// Takes the score that ranks best on the new board.
     Best,
 }
 
+/// A description of a board that is to be made from other boards and sorted sets.
 pub struct Combination<'a> {
-    /// Each with its weight.
+    /// The sources, each with the weight by which its scores are multiplied.
     pub sources: Vec<(Scores<'a>, f64)>,
     pub aggregate: Aggregate,
+    /// Whether to keep only the members that are in every source. Otherwise the result is the union.
     pub is_intersection: bool,
 }
 
 impl<'a> Combination<'a> {
-    /// A copy.
+    /// Returns the combination that copies one source with its scores unchanged.
     pub fn of_one(source: Scores<'a>) -> Self {
         Self { sources: vec![(source, 1.0)], aggregate: Aggregate::Sum, is_intersection: false }
     }
 
-    /// Those of the first board, or the defaults. Fails if the sources' scores cannot be added up.
+    /// Returns the settings for the result: those of the first source that is a board, or the defaults if none is.
+    /// Fails if the boards differ in their number of columns or in the columns' directions.
     pub fn shared_settings(&self) -> Result<Settings> {
         let boards = || self.sources.iter().filter_map(|(source, _)| source.board()).map(Board::settings);
         let first = boards().next().cloned().unwrap_or_default();
@@ -50,7 +58,11 @@ impl<'a> Combination<'a> {
         self.sources.iter().any(|(source, _)| source.board().is_some())
     }
 
-    /// Under `TIES FIRST`, ties are in the order in which the sources first have their members.
+    /// Combines the sources into a new board with these settings. Fails if a source's scores do not suit the settings,
+    /// or if an integer score overflows.
+    ///
+    /// Under `TIES FIRST`, tied members rank in the order in which they are first met, going through the sources in
+    /// turn and through each from its best member.
     pub fn into_board(self, settings: Settings) -> Result<Board> {
         let mut board = Board::new(settings)?;
         let mut weighings = Vec::new();
@@ -70,12 +82,14 @@ impl<'a> Combination<'a> {
         Ok(board)
     }
 
-    /// A guess at the members in all the boards: they overlap, so it is at most a few times the largest.
+    /// Guesses how many members the result will have, so that room can be made for them. Boards usually overlap, so the
+    /// guess is the sum of their sizes, but at most four times the largest. Sorted sets are not counted.
     fn likely_len(&self) -> usize {
         let lens = || self.sources.iter().filter_map(|(source, _)| source.board()).map(Board::len);
         lens().sum::<usize>().min(4 * lens().max().unwrap_or(0))
     }
 
+    /// Adds the weighted scores of the source with index `at` to `totals`.
     fn add_source(
         &self,
         at: usize,
@@ -104,7 +118,8 @@ impl<'a> Combination<'a> {
         totals.add(&batch, may_add, merge)
     }
 
-    /// Visits a source's members best first, with their weighed scores.
+    /// Calls `visit` with the name and the weighted score of each member of the source with index `at`, best first.
+    /// `settings` are those of the new board.
     fn each_of_source(
         &self,
         at: usize,
@@ -122,7 +137,7 @@ impl<'a> Combination<'a> {
                 visited
             }
             (Scores::Plain(list), weight) => {
-                // Nothing can overtake the first members of a copy, so its cap ends it.
+                // A plain copy keeps the source's order, so the scan can stop once it has filled the new board's cap.
                 let is_copy = self.sources.len() == 1 && weight == 1.0;
                 let mut left = match settings.cap {
                     Some(cap) if is_copy => cap,
@@ -145,7 +160,8 @@ impl<'a> Scores<'a> {
         if let Self::Board(board) = self { Some(board) } else { None }
     }
 
-    /// `None` for a missing key, which fits any board.
+    /// Returns the settings that describe this source's scores, which for a sorted set are the defaults. A missing key
+    /// has no scores and so suits any board: it gives `None`.
     fn settings(self) -> Result<Option<Settings>> {
         Ok(match self {
             Self::Board(board) => Some(board.settings.clone()),

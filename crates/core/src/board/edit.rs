@@ -1,19 +1,23 @@
-//! Changes to the tree. Thin leaves are merged; a branch goes only when it is empty, which keeps
-//! the height logarithmic at a fraction of the code.
+//! Inserts, moves and removes the entries of a tree, and splits and merges its nodes to match.
+//!
+//! A leaf that gets thin is merged with a neighbour, but a branch is removed only when it is empty. That keeps the
+//! height logarithmic, with far less code than rebalancing the branches would take.
 
 use super::tree::{Branch, Count, FANOUT, LEAF_GROWTH, Leaf, Place, STARTS_RUN, Tree, count_of, index_of};
 
-/// The lower bound of a node that a split has made.
+/// A sort key and a name, before which no entry of a node sorts. A branch keeps one for each child, to guide searches.
 type LowerBound = (Vec<u64>, Box<[u8]>);
 
-/// `split_off`, with room for a full node.
+/// Works like [`Vec::split_off`], but gives the new vector room for as many values as the old one had, which is a full
+/// node's worth.
 fn split_off<T>(values: &mut Vec<T>, at: usize) -> Vec<T> {
     let mut rest = Vec::with_capacity(values.len());
     rest.extend(values.drain(at..));
     rest
 }
 
-/// Inserts a key, growing in powers of two of whole keys, so that a full node wastes nothing.
+/// Inserts a sort key at index `at` among keys that lie end to end. When `keys` is full, its room doubles exactly, so
+/// that it always holds a whole number of keys.
 fn insert_key(keys: &mut Vec<u64>, at: usize, key: &[u64]) {
     let (start, end) = (at * key.len(), keys.len());
     if end == keys.capacity() {
@@ -25,7 +29,8 @@ fn insert_key(keys: &mut Vec<u64>, at: usize, key: &[u64]) {
 }
 
 impl Leaf {
-    /// Leaves room for at least `len` keys, and little more.
+    /// Resizes the leaf's room to hold `len` sort keys of `width` words, rounded up to a multiple of [`LEAF_GROWTH`]
+    /// keys.
     fn fit(&mut self, len: usize, width: usize) {
         let room = len.next_multiple_of(LEAF_GROWTH) * width;
         self.keys.reserve_exact(room - self.keys.len());
@@ -34,7 +39,8 @@ impl Leaf {
 }
 
 impl Tree {
-    /// Gives a member its key. `place` is where it is now, if it is on the board.
+    /// Adds a member with this sort key, or moves the member to match the key. `place` is the member's present place,
+    /// or `None` if the member is new.
     pub fn put(&mut self, name: &[u8], place: Option<Place>, key: &[u64]) {
         let member = match place {
             Some(place) => self.unlink(place),
@@ -44,8 +50,10 @@ impl Tree {
         self.link(member, name, key);
     }
 
+    /// Removes the entry at `place`, together with its member's name.
     pub fn remove(&mut self, place: Place) {
         let member = self.unlink(place);
+        // Removing the name hands its number to another member, whose entry must be renumbered to match.
         let last = self.members.last_of_same_length(member);
         if member != last {
             let Place { leaf, at } = self.place_of(last);
@@ -55,6 +63,8 @@ impl Tree {
         self.members.swap_remove(member);
     }
 
+    /// Inserts an entry for the member with the number `member` where its sort key and name belong, and updates the
+    /// marks and counts of runs. The member must be in `self.members`, and have no entry.
     fn link(&mut self, member: u32, name: &[u8], key: &[u64]) {
         let place = loop {
             let seek = || self.seek(|other| other.cmp(key), |other| self.shape.order_of_names(other, name));
@@ -82,7 +92,8 @@ impl Tree {
         self.recount(place.leaf, 1, starts_run.into());
     }
 
-    /// Takes an entry out of the order, and gives its member.
+    /// Takes the entry at `place` out of the tree, and returns its member's number. The name stays in `self.members`.
+    /// If the entry started a run that has further entries, the next of them gets the mark.
     fn unlink(&mut self, place: Place) -> u32 {
         let is_marked = |tree: &Self, Place { leaf, at }| tree.leaves[leaf].members[at] & STARTS_RUN != 0;
         let started_run = is_marked(self, place);
@@ -102,6 +113,7 @@ impl Tree {
         member
     }
 
+    /// Sets an entry's [`STARTS_RUN`] mark if it is clear, or clears it if it is set, and updates the counts of runs.
     fn flip_mark(&mut self, Place { leaf, at }: Place) {
         let entry = &mut self.leaves[leaf].members[at];
         *entry ^= STARTS_RUN;
@@ -109,6 +121,8 @@ impl Tree {
         self.recount(leaf, 0, change);
     }
 
+    /// Records that a leaf has gained this many entries and runs, in every branch above the leaf and in the tree's
+    /// total of runs. Negative numbers are losses.
     pub(super) fn recount(&mut self, leaf: u32, entries: i32, runs: i32) {
         self.runs = self.runs.wrapping_add_signed(runs);
         let (mut child, mut parent) = (leaf, self.leaves[leaf].parent);
@@ -123,10 +137,12 @@ impl Tree {
         }
     }
 
+    /// Returns a node's link to its parent. The node is a leaf if `level` is 0, and otherwise a branch.
     fn parent_mut(&mut self, node: u32, level: usize) -> &mut Option<u32> {
         if level == 0 { &mut self.leaves[node].parent } else { &mut self.branches[node].parent }
     }
 
+    /// Counts the entries and runs under a node. The node is a leaf if `level` is 0, and otherwise a branch.
     fn count(&self, node: u32, level: usize) -> Count {
         if level == 0 {
             count_of(&self.leaves[node].members)
@@ -135,9 +151,11 @@ impl Tree {
         }
     }
 
+    /// Splits a full leaf in two, to make room for an entry that belongs at the given place.
     fn split_leaf(&mut self, Place { leaf: left, at }: Place) {
         let leaf = &mut self.leaves[left];
-        // Entries that arrive in order, as from an RDB, should leave full leaves behind.
+        // An entry at either end of the whole board suggests that entries are arriving in order, as they do from an
+        // RDB. An uneven cut then leaves nearly full leaves behind, where an even one would leave them half empty.
         let cut = match (at, leaf.previous, leaf.next) {
             (FANOUT, _, None) => FANOUT * 7 / 8,
             (0, None, _) => FANOUT / 8,
@@ -160,7 +178,10 @@ impl Tree {
         self.add_sibling(left, right, 0, (self.key(first).into(), self.name(first).into()));
     }
 
-    /// Enters `right`, just split from `left`, in their parent. Leaves are at level 0.
+    /// Makes `right`, a node that has just been split from `left`, the next child of `left`'s parent. This adds a root
+    /// if there is no parent, and splits a parent that becomes full.
+    ///
+    /// `level` is the height of the two nodes, which is 0 for leaves. The last argument is the lower bound of `right`.
     pub(super) fn add_sibling(&mut self, left: u32, right: u32, level: usize, (key, name): LowerBound) {
         let parent = match *self.parent_mut(left, level) {
             Some(parent) => parent,
@@ -181,6 +202,8 @@ impl Tree {
         }
     }
 
+    /// Adds a new root whose only child is the old root, and returns its number. The caller must set the child's count
+    /// and its link to the parent.
     fn add_root_above(&mut self, old_root: u32) -> u32 {
         self.root = self.branches.add(Branch {
             parent: None,
@@ -193,6 +216,8 @@ impl Tree {
         self.root
     }
 
+    /// Moves the later half of a full branch's children to a new branch beside it. `level` is the branch's height above
+    /// the leaves.
     fn split_branch(&mut self, left: u32, level: usize) {
         const CUT: usize = FANOUT / 2;
         let branch = &mut self.branches[left];
@@ -209,7 +234,8 @@ impl Tree {
         self.add_sibling(left, right, level, bound);
     }
 
-    /// Removes an empty leaf, or joins a thin one with a sibling if there is room to spare.
+    /// Removes a leaf if it is empty. Otherwise joins it with a neighbour under the same parent, provided that the
+    /// joined leaf would have room to spare.
     fn merge_leaf(&mut self, leaf: u32) {
         let Some(parent) = self.leaves[leaf].parent else { return };
         let children = &self.branches[parent].children;
@@ -237,6 +263,7 @@ impl Tree {
         left.members.extend(members);
     }
 
+    /// Takes a leaf out of the chain of leaves and out of its parent, and returns the leaf.
     fn drop_leaf(&mut self, number: u32, parent: u32) -> Leaf {
         let leaf = self.leaves.take(number);
         if let Some(previous) = leaf.previous {
@@ -246,7 +273,8 @@ impl Tree {
             self.leaves[next].previous = leaf.previous;
         }
         self.remove_child(parent, number);
-        // The root keeps at least two children, so it never empties.
+        // A root with one child is replaced by that child. So a root branch always has two or more children, and
+        // removing one never leaves it empty.
         while self.height > 0 && self.branches[self.root].children.len() == 1 {
             self.root = self.branches.take(self.root).children[0];
             self.height -= 1;
@@ -255,6 +283,8 @@ impl Tree {
         *leaf
     }
 
+    /// Removes `child` from the branch with this `number`. A branch that becomes empty is removed from its own parent
+    /// in turn.
     fn remove_child(&mut self, number: u32, child: u32) {
         let branch = &mut self.branches[number];
         let at = index_of(&branch.children, child);

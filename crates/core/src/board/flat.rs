@@ -1,23 +1,29 @@
-//! The order of a small board: three vectors, best first, with no table of names.
+//! Keeps the entries of a small board in order, in as little memory as possible.
 
 use super::shape::Shape;
 use crate::collections::first_not_before;
 use reco_base::mover::Mover;
 
-/// Past these a search takes too long, and the offsets too many bits.
+/// The most members that a flat board holds. With more, finding a name by scanning them all would take too long.
 pub const MOST_FLAT_MEMBERS: usize = 128;
+/// The longest name that a flat board holds, in bytes. It keeps every offset into the names within 16 bits.
 pub const LONGEST_FLAT_NAME: usize = 255;
 
+/// The entries of a small board, best first, in three vectors. There is no hash table, so a name is found by a scan.
+/// The methods name an entry by its position, `at`.
 #[derive(Clone)]
 pub struct Flat {
     pub(super) shape: Shape,
+    /// The entries' sort keys, end to end.
     keys: Vec<u64>,
+    /// The members' names, end to end.
     names: Vec<u8>,
-    /// Where each name ends.
+    /// For each entry, the offset in `names` at which its name ends.
     ends: Vec<u16>,
 }
 
-/// Leaves only the room that the allocator would round up to anyway.
+/// Inserts `new` at index `at`, and grows the vector by no more than that needs. The only spare room is then what the
+/// allocator rounds up to anyway.
 fn insert_tightly<T: Copy>(values: &mut Vec<T>, at: usize, new: &[T]) {
     values.reserve_exact(new.len());
     values.extend_from_slice(new);
@@ -37,6 +43,7 @@ impl Flat {
         self.len() < MOST_FLAT_MEMBERS && name.len() <= LONGEST_FLAT_NAME
     }
 
+    /// Returns the offset in `names` at which an entry's name starts.
     #[inline]
     fn start(&self, at: usize) -> usize {
         if at == 0 { 0 } else { self.ends[at - 1].into() }
@@ -52,12 +59,14 @@ impl Flat {
         self.shape.key_at(&self.keys, at)
     }
 
-    /// Names often share their start, so the last byte is compared first.
+    /// Returns the position of the member with this name. Names often start alike, as in `user:1` and `user:2`, so
+    /// their last bytes are compared first.
     pub fn find(&self, name: &[u8]) -> Option<usize> {
         (0..self.len()).find(|&at| self.name(at).last() == name.last() && self.name(at) == name)
     }
 
-    /// For a name that is not there, and has room.
+    /// Inserts a member at the position where its sort key and name belong. The member must not be on the board yet,
+    /// and [`Self::has_room_for`] must be true of its name.
     pub fn insert(&mut self, name: &[u8], key: &[u64]) {
         let order = |at| self.key(at).cmp(key).then_with(|| self.shape.order_of_names(self.name(at), name));
         let at = first_not_before(0..self.len(), |at| order(at).is_lt());
@@ -85,7 +94,7 @@ impl Flat {
         }
     }
 
-    /// The positions at which a run of equal scores starts.
+    /// Returns the positions at which a run of equal scores starts, in rising order.
     pub fn run_starts(&self) -> impl Iterator<Item = usize> {
         (0..self.len()).filter(|&at| at == 0 || !self.shape.are_tied(self.key(at - 1), self.key(at)))
     }

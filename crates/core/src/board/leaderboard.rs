@@ -1,4 +1,4 @@
-//! A board, and the rules by which its members get their scores.
+//! The board itself, and the rules by which members are added, given new scores and removed.
 
 use super::order::SortedMembers;
 use super::settings::{Settings, SortKey};
@@ -10,20 +10,26 @@ use reco_base::record::Put;
 use smallvec::SmallVec;
 use std::ops::Range;
 
+/// The way in which a given score changes the score that a member already has.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Mode {
+    /// The given score replaces the old one.
     #[default]
     Set,
+    /// The better of the two scores is kept.
     Best,
+    /// The given score is added to the old one.
     Incr,
 }
 
-/// Which members an addition may touch.
+/// A restriction on which members an addition may touch.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Only {
     #[default]
     Any,
+    /// Only members that are not on the board yet, as with `NX`.
     New,
+    /// Only members that are already on the board, as with `XX`.
     Known,
 }
 
@@ -37,22 +43,27 @@ impl Only {
     }
 }
 
+/// A leaderboard: a set of named members, kept in the order of their scores. It is the value of one Redis key.
 #[derive(Clone)]
 pub struct Board {
     pub(super) settings: Settings,
     pub(super) order: SortedMembers,
-    /// Counts score changes under `TIES FIRST`. Unlike a clock, it is the same on a replica.
+    /// The sequence number for the next change of a score, under `TIES FIRST`. Of two tied members, the one with the
+    /// lower number ranks ahead. A counter is used because, unlike a clock, it is the same on a replica.
     pub(super) next_sequence: u64,
 }
 
+/// An account of what one call of [`Board::add`] changed.
 #[derive(Default)]
 pub struct Added {
-    /// New members that are still on the board after its cap.
+    /// How many members were added, and are still on the board after its cap was applied.
     pub new: usize,
-    /// The pairs that gave another score to a member that had one, and is still on the board.
+    /// How many of the given pairs changed the score of an existing member that is still on the board.
     pub moved: usize,
+    /// Whether any score was written, even one whose member the cap then dropped.
     pub has_changed: bool,
-    /// A trending board's changes as a record, since another machine could round them otherwise.
+    /// On a trending board, the changed members with their new sort keys, as a stored record. Replicas are sent this
+    /// record in place of the command, because another machine could round the scores differently.
     pub record: Option<Vec<u8>>,
 }
 
@@ -75,11 +86,14 @@ impl Board {
         self.order.contains(member)
     }
 
+    /// Returns the score of the entry at `place`, as its sort key without any sequence number.
     fn score_at(&self, place: Place) -> &[u64] {
         &self.order.key(place)[..self.settings.score_width()]
     }
 
-    /// Applies the pairs in order, all or none, and then the cap.
+    /// Adds members or changes their scores, and then drops the members beyond the cap. Each pair is a score from
+    /// [`Settings::parse`] and a member's name. The pairs are applied in order, and an error leaves the board
+    /// unchanged.
     pub fn add(&mut self, mode: Mode, only: Only, pairs: &[(SortKey, &[u8])]) -> Result<Added> {
         if mode == Mode::Incr && self.settings.cap.is_some() {
             fail!("INCR cannot be used on a board with CAP, which forgets the totals of those outside it");
@@ -91,7 +105,7 @@ impl Board {
             self.check_sums(only, pairs)?;
         }
         let mut added = Added::default();
-        // Each with whether it was new.
+        // The members whose scores have been written, each with whether it was new to the board.
         let mut changed = SmallVec::<[(&[u8], bool); 4]>::new();
         for (given, member) in pairs {
             let likely_key = if mode == Mode::Incr { None } else { Some(&given[..]) };
@@ -133,7 +147,8 @@ impl Board {
         self.settings.sum(old, given, || Err(error!("INCR would make a score NaN")))
     }
 
-    /// Fails if any increment would, before the first is made.
+    /// Tries out all the increments without changing the board, and fails if one would overflow or give NaN. This keeps
+    /// [`Self::add`] from failing after it has applied some of its pairs.
     fn check_sums(&self, only: Only, pairs: &[(SortKey, &[u8])]) -> Result<()> {
         let mut totals: AHashMap<&[u8], SortKey> = AHashMap::new();
         for (given, member) in pairs {
@@ -153,6 +168,8 @@ impl Board {
         Ok(())
     }
 
+    /// Stores a member with this whole sort key, and keeps `next_sequence` above any sequence number in the key.
+    /// `place` is the member's present place, or `None` if the member is new.
     pub(super) fn put(&mut self, member: &[u8], place: Option<Place>, key: &[u64]) {
         if let Some(sequence) = key.get(self.settings.score_width()) {
             self.next_sequence = self.next_sequence.max(sequence.saturating_add(1));
@@ -160,18 +177,20 @@ impl Board {
         self.order.put(member, place, key);
     }
 
-    /// True if it dropped anyone.
+    /// Removes the worst members until the board is within its cap. Returns true if it removed any.
     pub(super) fn apply_cap(&mut self) -> bool {
         let Some(cap) = self.settings.cap.filter(|&cap| cap < self.len()) else { return false };
         self.remove_positions(cap..self.len());
         true
     }
 
-    /// From the top, and within the board.
+    /// Removes the members at these positions, which count from 0 at the best member. The range must lie within the
+    /// board.
     pub fn remove_positions(&mut self, positions: Range<usize>) {
         self.order.remove_positions(positions);
     }
 
+    /// Removes a member, and returns whether it was on the board.
     pub fn remove(&mut self, member: &[u8]) -> bool {
         let Some(place) = self.order.find(member) else { return false };
         self.order.remove(place);
@@ -179,7 +198,7 @@ impl Board {
     }
 }
 
-/// Appends a member with its key, as a board's records hold them.
+/// Appends a member's name and sort key to a stored record of a board.
 pub(super) fn put_member(record: &mut Vec<u8>, member: &[u8], key: &[u64]) {
     record.put_bytes(member);
     for word in key {

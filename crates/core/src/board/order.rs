@@ -1,4 +1,4 @@
-//! A board's entries in order, best first: flat while they are few, and in a tree when they are more.
+//! Keeps a board's entries in order, in whichever of two forms suits their number, and switches between the forms.
 
 use super::flat::{Flat, LONGEST_FLAT_NAME, MOST_FLAT_MEMBERS};
 use super::shape::Shape;
@@ -10,17 +10,22 @@ use reco_base::mover::Mover;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-/// Handing a smaller tree to another thread would cost more than freeing it.
+/// The size above which a discarded tree is handed to the host to be freed on another thread. For a smaller tree,
+/// handing it over would cost more than freeing it.
 const MOST_MEMBERS_FREED_IN_PLACE: usize = 100_000;
 
+/// A board's members with their sort keys, best first. Both forms give the same answers, so callers need not know which
+/// one a board has.
 #[derive(Clone)]
 pub enum SortedMembers {
-    /// A place in it has leaf 0.
+    /// The form for a few members with short names. A [`Place`] in it has the leaf 0, and the entry's position as its
+    /// index.
     Flat(Flat),
+    /// The form for a board of any size.
     Tree(Box<Tree>),
 }
 
-/// A name and its sort key.
+/// One entry of a board, borrowed: a member's name and its sort key.
 pub type Listed<'a> = (&'a [u8], &'a [u64]);
 
 impl SortedMembers {
@@ -28,7 +33,7 @@ impl SortedMembers {
         Self::Flat(Flat::new(shape))
     }
 
-    /// The entries are in order, with distinct names.
+    /// Builds the form that suits these entries. They must be sorted best first, and no name may repeat.
     pub fn of_sorted(shape: Shape, entries: &[Listed]) -> Self {
         if entries.len() > MOST_FLAT_MEMBERS || entries.iter().any(|(name, _)| name.len() > LONGEST_FLAT_NAME)
         {
@@ -65,7 +70,8 @@ impl SortedMembers {
         }
     }
 
-    /// The same, for a member that is about to get another key.
+    /// Finds a member as [`Self::find`] does, when the member is about to get a new sort key. It also starts loading
+    /// the memory that the move will touch. `likely_key` is the new key if that is known already, and is only a hint.
     #[inline]
     pub fn find_to_move(&mut self, name: &[u8], likely_key: Option<&[u64]>) -> Option<Place> {
         match self {
@@ -74,7 +80,8 @@ impl SortedMembers {
         }
     }
 
-    /// For a key that `find_to_move` could not be told.
+    /// Starts loading the memory into which an entry with this sort key will go. It serves an increment, whose new key
+    /// is not yet known when [`Self::find_to_move`] is called.
     #[inline]
     pub fn prefetch_place_for(&mut self, key: &[u64]) {
         if let Self::Tree(tree) = self {
@@ -97,6 +104,7 @@ impl SortedMembers {
         }
     }
 
+    /// Returns the position of the entry at `place`, counted from 0 at the best.
     #[inline]
     pub fn position(&self, place: Place) -> usize {
         match self {
@@ -105,7 +113,7 @@ impl SortedMembers {
         }
     }
 
-    /// The position is below the length.
+    /// Returns the place of the entry at this position, which must be less than the number of entries.
     #[inline]
     fn place(&self, position: usize) -> Place {
         match self {
@@ -114,7 +122,8 @@ impl SortedMembers {
         }
     }
 
-    /// Visits the entries from one end, after the first `skip`, while `visit` gives true.
+    /// Calls `visit` with each entry's name and sort key until it returns false. The walk starts at the end `from`, and
+    /// leaves out the first `skip` entries.
     #[inline]
     pub fn each<'a>(&'a self, from: End, skip: usize, mut visit: impl FnMut(&'a [u8], &'a [u64]) -> bool) {
         let len = self.len();
@@ -132,7 +141,7 @@ impl SortedMembers {
         }
     }
 
-    /// Visits the first `count` entries.
+    /// Calls `visit` with the name and the sort key of each of the best `count` entries, best first.
     #[inline]
     pub fn head<'a>(&'a self, count: usize, mut visit: impl FnMut(&'a [u8], &'a [u64])) {
         match self {
@@ -141,7 +150,8 @@ impl SortedMembers {
         }
     }
 
-    /// How many entries at the top have a key of which `is_before` holds.
+    /// Counts the entries whose sort keys pass `is_before`, by binary search. All the entries that pass must come
+    /// before all that do not.
     pub fn count_while(&self, is_before: impl Fn(&[u64]) -> bool) -> usize {
         let by_key = |key: &[u64]| if is_before(key) { Ordering::Less } else { Ordering::Greater };
         match self {
@@ -150,7 +160,8 @@ impl SortedMembers {
         }
     }
 
-    /// The runs of equal scores that start at this position or before it.
+    /// Counts the runs of equal scores from the top of the board down to this position, including the run that the
+    /// position is in.
     pub fn runs_through(&self, position: usize) -> usize {
         let Place { leaf, at } = self.place(position);
         match self {
@@ -159,7 +170,8 @@ impl SortedMembers {
         }
     }
 
-    /// For the run after the last, the length.
+    /// Returns the position at which a run of equal scores starts. Runs are numbered from 0 at the top. If there is no
+    /// such run, it returns the number of entries.
     pub fn start_of_run(&self, run: usize) -> usize {
         match self {
             Self::Flat(flat) => flat.run_starts().nth(run).unwrap_or(flat.len()),
@@ -167,7 +179,8 @@ impl SortedMembers {
         }
     }
 
-    /// Gives a member its key. `place` is where it is now, if it is on the board.
+    /// Adds a member with this sort key, or moves the member to match the key. `place` is the member's present place,
+    /// or `None` if the member is new. A flat board that has no room for a new member becomes a tree.
     #[inline]
     pub fn put(&mut self, name: &[u8], place: Option<Place>, key: &[u64]) {
         match (&mut *self, place) {
@@ -197,7 +210,8 @@ impl SortedMembers {
         }
     }
 
-    /// Costs no more than the fewer of those that go and those that stay.
+    /// Removes the entries at these positions. If more than half of the board goes, it is rebuilt from the rest, so the
+    /// cost depends on the number removed or the number kept, whichever is smaller.
     pub fn remove_positions(&mut self, positions: Range<usize>) {
         if 2 * positions.len() > self.len() {
             return self.rebuild_without(positions);
@@ -207,6 +221,7 @@ impl SortedMembers {
         }
     }
 
+    /// Builds the board anew from all its entries except those at `positions`, in the form that suits what is left.
     fn rebuild_without(&mut self, positions: Range<usize>) {
         let kept = [self.listed(0..positions.start), self.listed(positions.end..self.len())].concat();
         let old = std::mem::replace(self, Self::of_sorted(self.shape(), &kept));
@@ -215,6 +230,7 @@ impl SortedMembers {
         }
     }
 
+    /// Returns the entries at these positions, best first.
     fn listed(&self, positions: Range<usize>) -> Vec<Listed<'_>> {
         let mut entries = Vec::with_capacity(positions.len());
         if !positions.is_empty() {

@@ -1,4 +1,4 @@
-//! A board as a ranked list.
+//! Presents a board as a ranked list, which is how the list commands and recommendations read it.
 
 use super::leaderboard::Board;
 use crate::decay::Moment;
@@ -9,13 +9,15 @@ use reco_base::error::Result;
 use reco_base::number;
 use std::ops::{ControlFlow, Range};
 
-/// A board at one moment, which matters if it is a trending one.
+/// A view of a board as a ranked list, at one moment. The moment matters only to a trending board, whose scores fade.
 pub struct Standings<'a> {
     board: &'a Board,
+    /// The moment at which scores are read. It is `None` unless the board is a trending one.
     now: Option<Moment>,
 }
 
 impl<'a> Standings<'a> {
+    /// Views the board at the time that `unix_millis` returns. That function is called only for a trending board.
     #[inline]
     pub fn new(board: &'a Board, unix_millis: impl FnOnce() -> i64) -> Self {
         Self { board, now: board.settings.moment(unix_millis) }
@@ -26,13 +28,15 @@ impl<'a> Standings<'a> {
         self.board.settings.score(key, self.now)
     }
 
-    /// Turns a position from the top into one from this end, and back.
+    /// Turns a position that is counted from the top into one that is counted from the end `from`. The same call also
+    /// turns it back.
     #[inline]
     fn counted_from(&self, position: usize, from: End) -> usize {
         if from == End::Top { position } else { self.board.len() - 1 - position }
     }
 
-    /// With the same values on every machine, for a write that a replica works out again.
+    /// Views the board as [`Self::new`] does, but with faded scores that are the same to the last bit on every machine.
+    /// A write that a replica works out again needs this.
     pub fn reproducible(board: &'a Board, unix_millis: i64) -> Self {
         let now =
             board.settings.half_life_millis.map(|half_life| Moment::reproducible(unix_millis, half_life));
@@ -92,7 +96,7 @@ impl SortedList for Standings<'_> {
 
     fn tied_rank(&self, position: usize, _: &Score, ranking: Ranking) -> Result<usize> {
         let (order, len) = (&self.board.order, self.board.len());
-        // The entry's own run is the last of these.
+        // This count includes the entry's own run, whose number from the top is therefore `runs - 1`.
         let runs = order.runs_through(self.counted_from(position, ranking.from));
         Ok(match (ranking.ties, ranking.from) {
             (Ties::Dense, End::Top) => runs - 1,

@@ -1,4 +1,7 @@
-//! A board's records: its settings as JSON, then runs of members with their sort keys, best first.
+//! Saves a board as records, and loads it from them.
+//!
+//! The first record is JSON, with the settings and the next sequence number. Each later record holds a series of
+//! members with their sort keys, best first.
 
 use super::leaderboard::{Board, put_member};
 use super::settings::{Settings, SortKey};
@@ -8,6 +11,7 @@ use reco_base::error::Result;
 use reco_base::mover::Mover;
 use reco_base::record::{Reader, Stored, damaged, require};
 
+/// The size at which a record of members is ended, and the next one begun.
 const RECORD_BYTES: usize = 64 << 10;
 
 impl Stored for Board {

@@ -1,3 +1,5 @@
+//! Tests boards with random operations against simple reference models, and with randomly damaged records.
+
 use super::combine::{Combination, Scores};
 use super::leaderboard::{Board, Mode, Only};
 use super::ranking::Standings;
@@ -9,6 +11,8 @@ use crate::random::{mutated, rounds};
 use crate::saving::{records_of, restored};
 use std::collections::HashMap;
 
+/// Gives one member a score at the time `at`, in Unix milliseconds. Returns 1 if the member is new and stays on the
+/// board, and otherwise 0.
 fn add(board: &mut Board, mode: Mode, score: &str, member: &str, at: i64) -> usize {
     let key = board.settings.parse(score.as_bytes(), board.settings.moment(|| at)).unwrap();
     board.add(mode, Only::Any, &[(key, member.as_bytes())]).unwrap().new
@@ -20,13 +24,15 @@ fn read<'a>(page: &TopN, standings: &'a Standings) -> Vec<Ranked<'a>> {
     entries
 }
 
-/// Each member's columns, and when it reached them.
+/// A slow and simple model of a board, with which the real one must agree.
 struct Oracle {
     settings: Settings,
+    /// For each member, the columns of its score and the number of the write that gave it that score.
     members: HashMap<String, (Vec<i64>, usize)>,
 }
 
 impl Oracle {
+    /// Negates the columns in which higher is better, so that the better of two results compares as less.
     fn worse_is_higher(&self, columns: &[i64]) -> Vec<i64> {
         columns
             .iter()
@@ -126,7 +132,7 @@ fn random_operations_agree_with_a_sorted_vector_under_every_mix_of_settings() {
         let (members, spread) =
             (if cap.is_some() { 150 } else { [30, 300, 7000][rng.usize(..3)] }, [0, 2, 9999][rng.usize(..3)]);
         let mut when = 0;
-        // Grow, churn, shrink to almost nothing, and grow again.
+        // The four phases make the board grow, churn, shrink to almost nothing, and grow again.
         for removals_in_100 in [5, 40, 100, 5] {
             for _ in 0..members * if removals_in_100 == 100 { 4 } else { 1 } {
                 let number = rng.usize(..members);
@@ -197,7 +203,7 @@ fn random_trending_values_stay_exact_through_thirty_years_at_a_one_second_half_l
                 let (value, then) = values[usize::from(ranked.entry.id[0] - b'0')];
                 let (read, expected) = (ranked.entry.score.first_column().unwrap(), at_now((value, then)));
                 assert!((read - expected).abs() <= expected * 1e-12 + 1e-300, "{read} is not {expected}");
-                // The order holds, with no ties, also among those that have faded to 0.
+                // Members must stay in their true order and untied, even after their scores have faded to 0 as doubles.
                 let is_ahead =
                     |(better, when): (f64, i64)| (better / value).log2() >= (then - when) as f64 / 1000.0;
                 assert!(previous.is_none_or(is_ahead));

@@ -1,4 +1,4 @@
-//! Each member's score so far, while boards are combined.
+//! Accumulates each member's score while boards are combined, and sorts the members at the end.
 
 use super::members::Members;
 use super::order::Listed;
@@ -10,24 +10,27 @@ use reco_base::prefetch::prefetch;
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
-/// So many members are looked up together, and their cache misses overlap.
+/// How many members are looked up together, so that their waits for memory overlap.
 pub const BATCH: usize = 32;
 
-/// Members are counted in the order in which they first come.
+/// The members that a combination has met so far, each with its running score. A member's *arrival number* says how
+/// many members were met before it.
 pub struct Totals {
     shape: Shape,
-    /// In place of a leaf, each has its count.
+    /// The members' names. There is no tree yet, so the field for a member's leaf holds its arrival number.
     members: Members,
-    /// For each, its number among the members, how many sources have had it, and its key.
+    /// One record for each member, in the order of arrival. Its words are the member's number in `members`, the number
+    /// of sources that have had the member, and then the member's sort key.
     records: Vec<u64>,
 }
 
+// The offsets of a record's three parts, in words.
 const MEMBER_AT: usize = 0;
 const SOURCES_AT: usize = 1;
 const KEY_AT: usize = 2;
 
 impl Totals {
-    /// `likely` members will come. More may.
+    /// Makes empty totals with room for `likely` members. They grow if more arrive.
     pub fn new(shape: Shape, likely: usize) -> Self {
         Self { shape, members: Members::with_room_for(likely), records: Vec::new() }
     }
@@ -40,8 +43,10 @@ impl Totals {
         KEY_AT + self.shape.width()
     }
 
-    /// The batch's names are distinct. `merge` changes a known member's score, and a new one is left out unless
-    /// `may_add`. Under `TIES FIRST`, its count is its sequence.
+    /// Adds a batch of members and their scores from one source. No name may repeat within the batch.
+    ///
+    /// For a member that has been met before, `merge` is called to change its running score by the new score. Any other
+    /// member is added if `may_add` is true, and is otherwise left out.
     pub fn add(
         &mut self,
         batch: &[(Cow<[u8]>, SortKey)],
@@ -71,6 +76,7 @@ impl Totals {
         Ok(())
     }
 
+    /// Adds a member that has not been met before. Under `TIES FIRST`, its arrival number becomes its sequence number.
     fn add_new(&mut self, name: &[u8], score: &[u64]) -> Result<()> {
         let arrival = self.len();
         if arrival == MOST_MEMBERS {
@@ -84,14 +90,16 @@ impl Totals {
         Ok(())
     }
 
-    /// The best `most` of those that this many sources have had, in order.
+    /// Returns at most `most` members with their sort keys, best first. Only members that were in at least `sources` of
+    /// the sources are considered.
     pub fn best(&self, most: usize, sources: usize) -> Vec<Listed<'_>> {
         let name = |record: &[u64]| self.members.name(record[MEMBER_AT] as u32);
         let records = self
             .records
             .chunks_exact(self.record_len())
             .filter(|record| record[SOURCES_AT] >= sources as u64);
-        // Most comparisons end at the first word, which is at hand.
+        // Each key's first word is copied beside the reference to its record. That word decides most comparisons, which
+        // then need not fetch the record.
         let mut sorted: Vec<_> = records.map(|record| (record[KEY_AT], record)).collect();
         sorted.sort_unstable_by(|&(one_word, one), &(other_word, other)| {
             let by_key = || one[KEY_AT..].cmp(&other[KEY_AT..]);

@@ -1,10 +1,13 @@
-//! The order of a large board: a B+ tree that counts, best first. This file reads it; `edit` changes it.
+//! Keeps the entries of a large board in a B+ tree, best first. This file has the types and the reads, and `edit` has
+//! the changes.
 //!
-//! A `key` here is a sort key: a score as words that rise from best to worst.
+//! Each branch counts the entries under each of its children, and each member knows which leaf it is in. So a member's
+//! position is found by climbing from its leaf and adding up the counts to the left, without comparing any keys.
 //!
-//! A member knows its leaf, so its rank is found by climbing, with no comparison at all. Each entry
-//! that starts a run of equal scores is marked, and branches count marks as they count entries:
-//! a dense rank is a count of marks, and a shared rank is the position of one.
+//! An entry that starts a run of equal scores has a *mark*, and branches count the marks as they count the entries. A
+//! dense rank is then a count of marks, and a shared rank is the position of a mark, however many members are tied.
+//!
+//! A `key` in this file is always a sort key.
 
 use super::flat::MOST_FLAT_MEMBERS;
 use super::members::Members;
@@ -16,15 +19,18 @@ use reco_base::prefetch::{prefetch, prefetch_address};
 use smallvec::SmallVec;
 use std::cmp::Ordering;
 
-/// Entries of a leaf, and children of a branch.
+/// The most entries in a leaf, and the number of children at which a branch splits.
 pub(super) const FANOUT: usize = 64;
-/// A leaf has room for a multiple of this many keys, which are sizes that allocators have.
+/// The step, in keys, by which a leaf's room for sort keys grows and shrinks. Its multiples are sizes that allocators
+/// serve with little waste.
 pub(super) const LEAF_GROWTH: usize = 8;
-/// In a leaf's member number: the entry before has another score.
+/// The bit that marks an entry as the first of a run of equal scores. It is stored in the member's number in a leaf,
+/// and must be masked off before that number is used.
 pub(super) const STARTS_RUN: u32 = 1 << 31;
+/// The most members that a board holds. The top bit of a member's number is taken by the mark for runs.
 pub const MOST_MEMBERS: usize = STARTS_RUN as usize;
 
-/// Entries, and the runs that they start.
+/// The size of a part of the tree: how many entries it has, and how many of them start a run of equal scores.
 #[derive(Clone, Copy, Default)]
 pub struct Count {
     pub entries: u32,
@@ -41,29 +47,41 @@ impl std::iter::Sum for Count {
     }
 }
 
+/// Counts the entries and the starts of runs in a slice of a leaf's `members`.
 #[inline]
 pub(super) fn count_of(members: &[u32]) -> Count {
     Count { entries: members.len() as u32, runs: members.iter().map(|member| member >> 31).sum() }
 }
 
-/// Never empty, unless it is the root.
+/// A node at the bottom of the tree, which holds up to [`FANOUT`] entries in order. A leaf is never empty, unless it is
+/// the root.
 #[derive(Clone, Default)]
 pub(super) struct Leaf {
+    /// The number of the branch above. It is `None` if the leaf is the root.
     pub parent: Option<u32>,
+    /// The number of the neighbouring leaf towards the top of the board.
     pub previous: Option<u32>,
+    /// The number of the neighbouring leaf towards the bottom of the board.
     pub next: Option<u32>,
+    /// The entries' sort keys, end to end.
     pub keys: Vec<u64>,
-    /// In the leaf itself, which spares a rank one cache miss.
+    /// For each entry, its member's number, with [`STARTS_RUN`] set if the entry starts a run. The numbers are stored
+    /// inside the leaf, which spares one cache miss when a rank is looked up.
     pub members: SmallVec<[u32; FANOUT]>,
 }
 
+/// A node above the leaves. Its vectors hold one item for each of its children, in order.
 #[derive(Clone)]
 pub(super) struct Branch {
     pub parent: Option<u32>,
+    /// The children's numbers. They are leaves in the lowest level of branches, and branches in the other levels.
     pub children: Vec<u32>,
+    /// For each child, the entries and runs under it.
     pub counts: Vec<Count>,
-    /// With `names`, a lower bound for each child. That of the first child means nothing.
+    /// The sort keys of the children's lower bounds, end to end. A child's lower bound is a key and a name, before
+    /// which none of its entries sorts. The first child's bound is never consulted, and may be anything.
     pub keys: Vec<u64>,
+    /// The names of the children's lower bounds.
     pub names: Vec<Box<[u8]>>,
 }
 
@@ -75,30 +93,37 @@ impl Branch {
     }
 }
 
+/// The location of an entry, or of a gap into which one could go: the number of a leaf, and an index within that leaf.
+/// Any change to the board makes it invalid.
 #[derive(Clone, Copy)]
 pub struct Place {
     pub(super) leaf: u32,
     pub(super) at: usize,
 }
 
-/// Entries are in rising order of their keys, and then in the order of their names.
+/// The entries of a large board, as a B+ tree that counts them. They are in rising order of their sort keys, which is
+/// best first. Entries with equal keys are ordered by name.
 #[derive(Clone)]
 pub struct Tree {
     pub(super) members: Members,
     pub(super) leaves: Arena<Box<Leaf>>,
     pub(super) branches: Arena<Branch>,
+    /// The number of the top node, which is a leaf if `height` is 0 and otherwise a branch.
     pub(super) root: u32,
-    /// Levels of branches.
+    /// The number of levels of branches above the leaves.
     pub(super) height: usize,
+    /// The number of runs of equal scores in the whole tree.
     pub(super) runs: u32,
     pub(super) shape: Shape,
-    /// That it has ever had.
+    /// The largest number of members that the tree has had since it was built.
     pub(super) peak_members: usize,
-    /// Where the last key that was fetched ahead for belongs. It may be out of date, or no leaf any longer.
+    /// A hint at where the next insertion will go: the leaf that [`Self::prefetch_leaf_for`] found last. It may be out
+    /// of date, and may even be the number of a leaf that has been removed.
     pub(super) likely_leaf: u32,
 }
 
-/// `iter().position`, in blocks that the compiler turns into vector instructions.
+/// Returns the index of `wanted` among a branch's children or a leaf's members, ignoring the marks for runs. The number
+/// must be there. The search goes in blocks, which the compiler turns into vector instructions.
 #[inline]
 pub(super) fn index_of(numbers: &[u32], wanted: u32) -> usize {
     const BLOCK: usize = 16;
@@ -126,8 +151,11 @@ impl Tree {
         }
     }
 
-    /// Names and leaves shrink with the board, but branches and the places of lost leaves stay. They are worth
-    /// the pause of a rebuild once they outweigh the rest, or when the board could be flat again.
+    /// Returns true if the tree has shrunk so far that building it anew is worth the pause.
+    ///
+    /// The memory of names and leaves is given back as members go, but thin branches and the slots of removed leaves
+    /// stay. A rebuild pays once that waste outweighs the rest, or once the board could be flat again with room to
+    /// spare.
     pub fn is_worth_rebuilding(&self) -> bool {
         let len = self.members.len();
         len < self.peak_members / 32 || (len <= MOST_FLAT_MEMBERS / 2 && len <= self.peak_members / 2)
@@ -138,8 +166,9 @@ impl Tree {
         Some(self.place_of(self.members.find(name)?))
     }
 
-    /// Also starts fetching the keys that moving the member will shift, and the leaf for the key that it is likely
-    /// to get. The cache misses of the two searches then overlap.
+    /// Finds the place of a member that is about to get a new sort key. It also starts loading the keys that the move
+    /// will shift, and the leaf in which `likely_key` belongs. The waits for the old place and the new one then
+    /// overlap.
     #[inline]
     pub fn find_to_move(&mut self, name: &[u8], likely_key: Option<&[u64]>) -> Option<Place> {
         if let Some(key) = likely_key {
@@ -151,7 +180,8 @@ impl Tree {
         Some(self.place_of(member))
     }
 
-    /// Starts fetching all of it, before the first of its fields is waited for.
+    /// Returns a leaf, and starts loading all of the leaf into the processor's cache, so that reading its fields costs
+    /// one wait for memory and not several in a row.
     #[inline]
     fn prefetched_leaf(&self, number: u32) -> &Leaf {
         let leaf: &Leaf = &self.leaves[number];
@@ -159,6 +189,7 @@ impl Tree {
         leaf
     }
 
+    /// Returns the place of the entry of the member with this number.
     #[inline]
     pub(super) fn place_of(&self, member: u32) -> Place {
         let leaf = self.members.leaf(member);
@@ -195,8 +226,9 @@ impl Tree {
         self.leaves[leaf].next.map(|leaf| Place { leaf, at: 0 })
     }
 
-    /// Visits the first `count` entries, at less cost than `each`. It is for a visitor that reads the names later,
-    /// since each is only on its way from memory.
+    /// Calls `visit` with the name and the sort key of each of the best `count` entries, at less cost than
+    /// [`Self::each`]. It suits a visitor that only collects the names and reads them later, because a name has only
+    /// just begun to load into the cache when it is visited.
     #[inline]
     pub fn head<'a>(&'a self, count: usize, mut visit: impl FnMut(&'a [u8], &'a [u64])) {
         let mut next = Some(self.first_leaf());
@@ -220,10 +252,11 @@ impl Tree {
         (0..self.height).fold(self.root, |node, _| self.branches[node].children[0])
     }
 
-    /// Visits the entries from a place on, away from this end, while `visit` gives true.
+    /// Calls `visit` with each entry's name and sort key until it returns false. The walk begins at `start`, and goes
+    /// down the board if `from` is the top, or up the board if `from` is the bottom.
     #[inline]
     pub fn each<'a>(&'a self, start: Place, from: End, mut visit: impl FnMut(&'a [u8], &'a [u64]) -> bool) {
-        // Names lie anywhere, so each is fetched some entries ahead.
+        // Names are scattered in memory, so each is prefetched this many entries before it is visited.
         const AHEAD: usize = 10;
         let mut next = Some(start);
         while let Some(Place { leaf, at: first }) = next {
@@ -248,13 +281,14 @@ impl Tree {
         }
     }
 
-    /// The entries of [`Self::count_before`], which cost less alone.
+    /// Counts the entries before a place, which gives the place's position. It is cheaper than [`Self::count_before`],
+    /// because it need not count the marks in the leaf.
     #[inline]
     pub fn entries_before(&self, Place { leaf, at }: Place) -> usize {
         at + self.count_before(Place { leaf, at: 0 }).entries as usize
     }
 
-    /// What comes before a place.
+    /// Counts the entries before a place, and the runs that those entries start.
     #[inline]
     pub fn count_before(&self, Place { leaf, at }: Place) -> Count {
         let mut count = count_of(&self.leaves[leaf].members[..at]);
@@ -268,7 +302,9 @@ impl Tree {
         count
     }
 
-    /// The leaf with the `nth` of what `measure` counts, and how many of those precede it there.
+    /// Finds the leaf that holds the `nth` entry of the tree, or the start of its `nth` run, counting from 0. `measure`
+    /// chooses between entries and runs. Returns the leaf's number, and how many entries or starts of runs come before
+    /// the wanted one in that leaf.
     #[inline]
     fn descend_to(&self, mut nth: u32, measure: impl Fn(&Count) -> u32) -> (u32, usize) {
         let mut node = self.root;
@@ -284,14 +320,15 @@ impl Tree {
         (node, nth as usize)
     }
 
-    /// The position is below the length.
+    /// Returns the place of the entry at this position, which must be less than the number of entries.
     #[inline]
     pub fn at_position(&self, position: usize) -> Place {
         let (leaf, at) = self.descend_to(position as u32, |count| count.entries);
         Place { leaf, at }
     }
 
-    /// The position at which a run starts; for the run after the last, the length.
+    /// Returns the position at which a run of equal scores starts. Runs are numbered from 0 at the top. If there is no
+    /// such run, it returns the number of entries.
     pub fn start_of_run(&self, run: u32) -> usize {
         if run >= self.runs {
             return self.members.len();
@@ -303,12 +340,15 @@ impl Tree {
         self.entries_before(Place { leaf, at })
     }
 
+    /// Starts loading the leaf in which this sort key probably belongs, going by the key's first word alone. The leaf
+    /// is remembered for [`Self::seek_in_likely_leaf`].
     #[inline]
     pub fn prefetch_leaf_for(&mut self, key: &[u64]) {
         self.likely_leaf = self.leaf_for(|other| other[0].cmp(&key[0]), |_| Ordering::Equal);
     }
 
-    /// Also starts fetching what a change to that leaf will touch.
+    /// Descends to the leaf in which a sought entry belongs, and returns the leaf's number. `by_key` and `by_name` are
+    /// as for [`Self::seek`]. On the way, it starts loading what a change to that leaf will touch.
     #[inline]
     fn leaf_for(&self, by_key: impl Fn(&[u64]) -> Ordering, by_name: impl Fn(&[u8]) -> Ordering) -> u32 {
         let mut node = self.root;
@@ -324,8 +364,11 @@ impl Tree {
         node
     }
 
-    /// The gap after the entries that are not greater: by their key, or if that is equal by name.
-    /// It can be at the end of a leaf.
+    /// Returns the gap that follows all the entries which sort before a sought entry or equal it. The gap can be at the
+    /// end of a leaf, where there is no entry.
+    ///
+    /// `by_key` says how a stored sort key compares with the sought one. Where the two are equal, `by_name` says how
+    /// the stored name compares with the sought one.
     #[inline]
     pub fn seek(&self, by_key: impl Fn(&[u64]) -> Ordering, by_name: impl Fn(&[u8]) -> Ordering) -> Place {
         let node = self.leaf_for(&by_key, &by_name);
@@ -337,7 +380,9 @@ impl Tree {
         Place { leaf: node, at: first_not_before(0..members.len(), is_before) }
     }
 
-    /// The gap for a key whose first word lies strictly between two in the likely leaf. That spares a descent.
+    /// Returns the gap in which a sort key belongs, if the leaf in `likely_leaf` settles that without a descent from
+    /// the root. It does if the key's first word lies strictly between the first words of two neighbouring entries
+    /// there. Otherwise the result is `None`.
     #[inline]
     pub(super) fn seek_in_likely_leaf(&self, key: &[u64]) -> Option<Place> {
         let Leaf { keys, members, .. } = &**self.leaves.get(self.likely_leaf)?;
@@ -365,6 +410,7 @@ impl Tree {
         members_have_more_steps || step < self.leaves.span().max(self.branches.span())
     }
 
+    /// Estimates the tree's memory in bytes, from its numbers of members and nodes and without visiting the nodes.
     pub fn bytes(&self) -> usize {
         let key_bytes = 8 * self.shape.width();
         let room_in_leaves = self.members.len() + self.leaves.len() * LEAF_GROWTH / 2;

@@ -8,28 +8,35 @@ use reco_protocol::options::{ChosenColumns, IdMode, LayoutName, LoadOptions};
 use reco_protocol::presets::Kind;
 
 const DEFAULT_MAX_BAD_PERCENT: f64 = 1.0;
-/// A block of this size stays in a core's cache while it is parsed.
+/// The usual size of a block of lines. A block of this size stays in a core's cache while it is parsed.
 const BLOCK_BYTES: usize = 256 << 10;
 
+/// Returns the text encoding that has this label, such as `gbk` or `utf-16le`. Fails if the label is unknown.
 pub fn encoding_named(label: &[u8]) -> Result<&'static Encoding> {
     Encoding::for_label_no_replacement(label)
         .ok_or_else(|| error!("ENCODING must be a label such as gbk, not {}", quoted(label)))
 }
 
-/// All that the readers of index files and of events need to know, apart from the file itself.
+/// The settings for reading one index file or one file of events.
 #[derive(Clone)]
 pub struct ReadOptions {
     /// The kind of preset that the file is loaded as. `None` for `RECO.LOAD`, which takes any kind of file.
     pub preset: Option<Kind>,
+    /// Which ids are accepted, and whether they count as numbers or as text.
     pub ids: IdMode,
+    /// The layout that the user gave with `LAYOUT`. `None` leaves it to be worked out from the file.
     pub layout: Option<LayoutName>,
+    /// The columns or JSON fields that the user named with `COLUMNS`.
     pub columns: Option<ChosenColumns>,
+    /// How each row's entries are sorted, cut short and filtered.
     pub shaping: Shaping,
     /// Whether the user has said which end of the scores is the best.
     pub is_order_given: bool,
+    /// The file's text encoding. `None` means UTF-8. A byte order mark in the file overrides either.
     pub encoding: Option<&'static Encoding>,
+    /// The largest percentage of bad lines with which a file is still accepted.
     pub max_bad_percent: f64,
-    /// The largest file that is accepted, measured after decompression.
+    /// The size in bytes of the largest file that is accepted, measured after decompression.
     pub max_bytes: u64,
     /// The size of the blocks in which the file is parsed, unless memory is short or a line is longer.
     pub block_bytes: usize,

@@ -1,4 +1,6 @@
-//! Events as JSON Lines, which is also what the client makes of Parquet.
+//! Reads events from JSON Lines. The client also turns Parquet files into this form.
+//!
+//! Nested objects are flattened, so that each field acts as a column whose name is its path, such as `product.id`.
 
 use super::columns::Sample;
 use crate::layout::fields_in_written_order;
@@ -7,11 +9,14 @@ use reco_base::error::{Result, fail, quoted};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 
+/// How many levels of nested objects are flattened.
 const DEEPEST: usize = 8;
-/// A field may be missing from some lines, so this many give the names.
+/// How many lines are examined to recognise JSON and to collect the fields' names. One line is not enough, because a
+/// field may be missing from some.
 const LINES_WITH_NAMES: usize = 100;
 
-/// Each value that is not an object, after its path. `None` if the text is not an object.
+/// Flattens a JSON object: returns the path and the unparsed value of each field that is not an object itself, going at
+/// most `depth` levels down. Returns `None` if the text is not an object.
 fn leaves(json: &str, depth: usize) -> Option<Vec<(String, &RawValue)>> {
     let mut all = Vec::new();
     for (name, value) in fields_in_written_order(json)? {
@@ -29,12 +34,14 @@ fn leaves_of_line(line: &[u8]) -> Option<Vec<(String, &RawValue)>> {
     leaves(str::from_utf8(line).ok()?, DEEPEST)
 }
 
-/// True if most of the lines are objects.
+/// Returns true if at least half of the first lines are JSON objects.
 pub fn are_objects(lines: &[&[u8]]) -> bool {
     let first = &lines[..lines.len().min(LINES_WITH_NAMES)];
     2 * first.iter().filter(|line| leaves_of_line(line).is_some()).count() >= first.len()
 }
 
+/// Makes a sample of the lines, with a column for each field that is not an array. Fails if there are fewer than two
+/// such fields, since an event needs a session and an item.
 pub fn sample_of(lines: &[&[u8]]) -> Result<Sample> {
     let objects: Vec<_> = lines.iter().filter_map(|line| leaves_of_line(line)).collect();
     let mut names = Vec::new();
@@ -55,7 +62,8 @@ pub fn sample_of(lines: &[&[u8]]) -> Result<Sample> {
     Ok(Sample { width: names.len(), names: Some(names), rows })
 }
 
-/// The text of the fields with these paths.
+/// Returns the text of the line's fields that have these paths, in the order of the paths. Fails if the line is not an
+/// object, or if one of the fields is missing or is neither a string nor a number.
 pub fn fields<'a>(line: &'a [u8], paths: &[String]) -> Result<Vec<Cow<'a, [u8]>>, Fault> {
     let leaves =
         leaves_of_line(line).ok_or_else(|| Fault::Bad(format!("{} is not a JSON object", quoted(line))))?;

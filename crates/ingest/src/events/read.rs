@@ -1,4 +1,5 @@
-//! The read of a whole file of events.
+//! Runs the read of a whole file of events: settles its format, parses each line, and decides whether the file is
+//! accepted.
 
 use super::columns::Columns;
 use super::delimited::Delimited;
@@ -17,7 +18,10 @@ use std::io::Read;
 
 const BAD_LINES_QUOTED: usize = 10;
 
-/// Of the options, only `columns`, `ids`, `encoding` and the limits count.
+/// Reads a file of events, which may be compressed. Fails if its columns cannot be told, if it has no events, or if too
+/// many lines are bad.
+///
+/// Of the options, it uses only `columns`, `ids`, `encoding`, and the limits on bad lines, size and memory.
 pub fn read(bytes: impl Read + Send, options: &ReadOptions) -> Result<History> {
     let progress = Progress::default();
     let mut blocks = Blocks::new(Part::only(bytes), options, &progress, 1);
@@ -32,7 +36,8 @@ pub fn read(bytes: impl Read + Send, options: &ReadOptions) -> Result<History> {
     reading.finish(options.max_bad_percent)
 }
 
-/// A session may be called `#1001`, as orders are, so a comment has a space or another mark after its first.
+/// Returns true for a line that holds no event because it is blank or a comment. A `#` right before a digit or a letter
+/// starts no comment, because a session may be called `#1001`, as orders often are.
 fn is_blank_or_comment(line: &[u8]) -> bool {
     let line = trim(line);
     let may_be_an_id =
@@ -40,18 +45,22 @@ fn is_blank_or_comment(line: &[u8]) -> bool {
     is_ignored(line) && !may_be_an_id
 }
 
+/// The way in which the lines of a file of events are cut into fields.
 enum Syntax {
     Delimited(Delimited, Columns),
     Json,
 }
 
+/// The state of a read: how the lines are parsed, and the events so far.
 struct Reading {
     syntax: Syntax,
-    /// As in a [`History`].
+    /// The names or numbers of the columns of the session, the item and any time. In JSON, they are the fields' paths.
     columns: Vec<String>,
     time_form: TimeForm,
     id_mode: IdMode,
+    /// How many lines of titles and column names are still to be skipped.
     headings_left: usize,
+    /// The number of the line that is being read, counted from 1.
     line_number: usize,
     sessions: Numbering,
     items: Numbering,
@@ -60,7 +69,8 @@ struct Reading {
 }
 
 impl Reading {
-    /// Settles from the first blocks how all lines are read.
+    /// Works out from a file's first blocks how all its lines are read. It adds no events, so these blocks must then be
+    /// passed to [`Self::add`] like any others.
     fn start(first: &[Block], options: &ReadOptions) -> Result<Self> {
         let lines: Vec<_> =
             first.iter().flat_map(Block::lines).filter(|line| !is_blank_or_comment(line)).collect();
@@ -92,6 +102,7 @@ impl Reading {
         })
     }
 
+    /// Adds the events of a block, and counts its bad lines. Fails at a line that refuses the whole file.
     fn add(&mut self, block: &Block) -> Result<()> {
         let mut lines = block.lines();
         while let Some(line) = lines.next() {
@@ -141,7 +152,8 @@ impl Reading {
                 (cells, *columns)
             }
         };
-        // Sessions are never sent as items, so only `IDS TEXT` bears on them.
+        // `IDS INT` is a rule for items, and does not apply to sessions. `IDS TEXT` does, so that any session can be
+        // accepted.
         let session_mode = if self.id_mode == IdMode::Text { IdMode::Text } else { IdMode::Auto };
         let session = id_of("session", &cells[session], session_mode, line)?;
         let item = id_of("item", &cells[item], self.id_mode, line)?;
@@ -163,6 +175,7 @@ impl Reading {
         })
     }
 
+    /// Sorts the events by time, and returns them as a history. Fails if there are none, or if too many lines were bad.
     fn finish(self, max_bad_percent: f64) -> Result<History> {
         let Self { mut events, bad_lines, columns, .. } = self;
         let lines = events.len() + bad_lines.count;
@@ -184,11 +197,13 @@ impl Reading {
     }
 }
 
-/// All the visitors whose session is `NULL` would otherwise be one.
+/// Checks the id of a session or an item, and returns the id as it is stored. `what` says which of the two it is, for
+/// messages. A placeholder such as `NULL` or `undefined` makes the line bad, since all the visitors with that session
+/// would otherwise count as one.
 fn id_of<'a>(what: &str, cell: &'a [u8], mode: IdMode, line: &[u8]) -> Result<Cow<'a, [u8]>, Fault> {
     if is_null(cell) || cell == b"(not set)" || cell == b"undefined" {
         return Err(Fault::Bad(format!("{} has no {what}", quoted(line))));
     }
-    // One overlong id in a log is no reason to refuse the rest.
+    // An id that is too long refuses an index file, but in a log of events it only makes its line bad.
     check_lone(what, cell, mode).map_err(|(Fault::Bad(cause) | Fault::Fatal(cause))| Fault::Bad(cause))
 }

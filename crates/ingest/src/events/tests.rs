@@ -1,16 +1,19 @@
+//! Tests the reading of events: the ways in which people save them, the forms of their times, and the refusals.
+
 use super::{History, read};
 use crate::options::ReadOptions;
 use crate::random::{mutated, rounds};
 use reco_base::error::Result;
 use reco_protocol::options::{ChosenColumns, LoadOptions};
 
+/// Reads `text` as a file of events. `columns` is the argument of `COLUMNS`, or is empty to have them guessed.
 fn history(text: impl AsRef<[u8]>, columns: &str) -> Result<History> {
     let columns = if columns.is_empty() { None } else { Some(ChosenColumns::parse(columns)?) };
     let options = LoadOptions { columns, max_bad: Some(50.0), ..LoadOptions::default() };
     read(text.as_ref(), &ReadOptions::new(&options, None, u64::MAX, &reco_core::budget::UNLIMITED)?)
 }
 
-/// As `session:item`, in order.
+/// Returns the history's events in order, each as `session:item`, with spaces between them.
 fn events(history: &History) -> String {
     let text = |id: &[u8]| String::from_utf8_lossy(id).into_owned();
     let pairs = history.events.iter().map(|event| {
@@ -35,6 +38,7 @@ fn assert_refused(text: &str, columns: &str, expected: &str) {
     assert!(error.message.contains(expected), "{text:?}: {error}");
 }
 
+/// Files that all hold the same three events, each saved in another way.
 const SAME_EVENTS: &[&str] = &[
     "session,item\n1,11\n2,13\n1,12\n",
     "1,11\n2,13\n1,12",

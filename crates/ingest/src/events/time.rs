@@ -1,4 +1,4 @@
-//! Events' times. A time that names no zone is UTC.
+//! Parses the times of events, in the many forms in which files have them. A time that names no zone is taken as UTC.
 
 use crate::line::{is_digits, with_decimal_point};
 use jiff::Timestamp;
@@ -7,18 +7,18 @@ use jiff::tz::Offset;
 use reco_base::error::{Result, fail, quoted};
 use reco_base::number;
 
-/// How a file writes its times.
+/// The form in which a file writes its times.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TimeForm {
-    /// ISO 8601, or a Unix time in any unit.
+    /// ISO 8601, or a Unix time in seconds, milliseconds, microseconds or nanoseconds.
     Standard,
-    /// `20260131` or `20260131235959`.
+    /// Digits without separators, such as `20260131` or `20260131235959`.
     Compact,
-    /// As a spreadsheet shows them, with this pattern for the date.
+    /// A date as a spreadsheet shows it, in this `strptime` pattern, and perhaps a time of day after it.
     Local(&'static str),
 }
 
-/// Of two that read a file equally well, the earlier counts.
+/// The forms that are tried. If two read a file equally well, the earlier one wins, unless both are local forms.
 const FORMS: [TimeForm; 11] = [
     TimeForm::Compact,
     TimeForm::Standard,
@@ -32,10 +32,12 @@ const FORMS: [TimeForm; 11] = [
     TimeForm::Local("%m/%d/%y"),
     TimeForm::Local("%d/%m/%y"),
 ];
+/// The patterns that may follow the date in a local form.
 const TIMES_OF_DAY: [&str; 5] = [" %H:%M:%S%.f", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""];
 
 impl TimeForm {
-    /// The form that reads most of these. Fails if they can be read in two ways.
+    /// Returns the form that reads the most of these times, or the standard form if none reads any of the first few.
+    /// Fails if two local forms read equally many, since the day and the month then cannot be told apart.
     pub fn of(sample: &[&[u8]]) -> Result<Self> {
         const FIRST_FEW: usize = 20;
         let reads =
@@ -46,7 +48,8 @@ impl TimeForm {
         let most = counts.iter().map(|&(_, count)| count).max();
         let mut best = counts.iter().filter(|&&(_, count)| Some(count) == most).map(|&(form, _)| form);
         let Some(form) = best.next() else { return Ok(Self::Standard) };
-        // They are rivals even if every date so far is like 01/01, since later ones will not be.
+        // This fails even if the two forms agree on every date so far, as on 01/01, because they will differ on later
+        // dates.
         if let (Self::Local(_), Some(Self::Local(_))) = (form, best.next()) {
             fail!(
                 "the time {} may have its day or its month first; write dates as 2026-01-31, or name only the \
@@ -57,7 +60,8 @@ impl TimeForm {
         Ok(form)
     }
 
-    /// Unix microseconds, from 1970 on.
+    /// Parses a time in this form into Unix microseconds. Returns `None` if the text is in another form, or if the time
+    /// is before 1970.
     pub fn read(self, text: &[u8]) -> Option<i64> {
         let micros = match self {
             Self::Standard => unix_time(text).or_else(|| iso_time(str::from_utf8(text).ok()?)),
@@ -76,11 +80,12 @@ impl TimeForm {
     }
 }
 
-/// Seconds, milliseconds, microseconds or nanoseconds. From 1973 to 5138, the size tells which.
+/// Parses a Unix time in seconds, milliseconds, microseconds or nanoseconds, and returns it in microseconds. The size
+/// of the number tells its unit, which works for all times from 1973 to the year 5138.
 fn unix_time(text: &[u8]) -> Option<i64> {
     let pointed = with_decimal_point(text);
     let text = pointed.as_deref().unwrap_or(text);
-    // A spreadsheet's 1.7E+12 has lost the digits that tell events apart.
+    // An exponent is refused, because a spreadsheet's `1.7E+12` has lost the digits that tell events apart.
     if !text.splitn(2, |&byte| byte == b'.').all(is_digits) {
         return None;
     }
@@ -94,7 +99,8 @@ fn unix_time(text: &[u8]) -> Option<i64> {
     Some(micros.round() as i64)
 }
 
-/// Databases write ` UTC` or ` +00:00` for what the standard writes without a space.
+/// Parses an ISO 8601 date or time into Unix microseconds. It also accepts ` UTC`, and a space before the offset as in
+/// ` +00:00`, which databases write.
 fn iso_time(text: &str) -> Option<i64> {
     let text = text.strip_suffix(" UTC").unwrap_or(text).replace(" +", "+").replace(" -", "-");
     match text.parse::<Timestamp>() {
@@ -103,6 +109,7 @@ fn iso_time(text: &str) -> Option<i64> {
     }
 }
 
+/// Parses a time in UTC by a `strptime` pattern, and returns it in Unix microseconds.
 fn patterned(pattern: &str, text: &[u8]) -> Option<i64> {
     in_utc(DateTime::strptime(pattern, text).ok()?)
 }
@@ -111,12 +118,13 @@ fn in_utc(time: DateTime) -> Option<i64> {
     Some(Offset::UTC.to_timestamp(time).ok()?.as_microsecond())
 }
 
-/// True for a date in any form but that of a bare number.
+/// Returns true if the text is a date, with or without a time of day, in any known form except a bare number.
 pub fn is_date(text: &[u8]) -> bool {
     unix_time(text).is_none() && FORMS.iter().any(|form| form.read(text).is_some())
 }
 
-/// True for a number that is a time from 1990 to 2100, and so is unlikely to be a count or a rating.
+/// Returns true if the text is a number that stands for a time from 1990 to 2100, and so is unlikely to be a count or a
+/// rating.
 pub fn is_likely_time(text: &[u8]) -> bool {
     const LIKELY: std::ops::Range<i64> = 631_152_000_000_000..4_102_444_800_000_000;
     TimeForm::Compact.read(text).or_else(|| unix_time(text)).is_some_and(|micros| LIKELY.contains(&micros))

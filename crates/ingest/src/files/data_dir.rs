@@ -1,4 +1,4 @@
-//! Files under the data directory, and nowhere else.
+//! Lists and opens the files under `reco.data-dir`, and refuses any path that leads out of that directory.
 
 use super::folders::{Folders, parts_in};
 use super::part::{CHANGED_WHILE_READ, Part};
@@ -8,19 +8,26 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
+/// The open directory from which the server may load files.
 pub struct DataDir {
+    /// The handle through which every file is opened. It cannot reach anything outside the directory.
     dir: Dir,
+    /// The directory's path as the setting spells it.
     as_set: PathBuf,
+    /// The directory's absolute path, with all links resolved.
     canonical: PathBuf,
 }
 
-/// The files that make up an input, as they were when it was found.
+/// A snapshot of the files that make up one input, with their sizes and modification times. Comparing it with a later
+/// one shows whether the input has changed.
 #[derive(PartialEq)]
 pub struct Listing {
+    /// The file or directory that was asked for, relative to the data directory.
     path: PathBuf,
     files: Vec<(PathBuf, Stamp)>,
 }
 
+/// A file's size in bytes and its modification time, by which a change to the file is noticed.
 #[derive(PartialEq)]
 struct Stamp {
     len: u64,
@@ -28,17 +35,20 @@ struct Stamp {
 }
 
 impl Listing {
+    /// Returns the total size of the files as they are stored, before any decompression.
     pub fn bytes(&self) -> u64 {
         self.files.iter().map(|(_, stamp)| stamp.len).sum()
     }
 }
 
+/// The directories that systemd's `PrivateTmp` replaces with empty ones.
 const TEMPORARY: [&str; 2] = ["/tmp", "/var/tmp"];
 
 fn outside() -> Error {
     error!("the path is outside reco.data-dir")
 }
 
+/// Returns a file's size and modification time. Fails if it is not a regular file.
 fn stamp(path: &Path, metadata: &Metadata) -> Result<Stamp> {
     if !metadata.is_file() {
         fail!("{} is not a regular file", quoted(path.as_os_str().as_encoded_bytes()));
@@ -46,7 +56,8 @@ fn stamp(path: &Path, metadata: &Metadata) -> Result<Stamp> {
     Ok(Stamp { len: metadata.len(), modified: metadata.modified().ok() })
 }
 
-/// The end of a message about a directory that a service may not see as its administrator does.
+/// Returns a hint to append to an error message, if systemd may be hiding this directory from the server although its
+/// administrator can see it. For any other directory, the hint is empty.
 fn why_hidden(path: &Path) -> &'static str {
     let is_under = |parents: &[&str]| parents.iter().any(|parent| path.starts_with(parent));
     if is_under(&["/home", "/root", "/run/user"]) {
@@ -66,7 +77,9 @@ impl DataDir {
         Ok(Self { dir, as_set: path, canonical })
     }
 
-    /// The end of a message about a missing file. Under `PrivateTmp`, `/tmp` itself opens, and is empty.
+    /// Returns a hint to append to a message about a missing file, or else an empty string. There is a hint if the data
+    /// directory is `/tmp` or `/var/tmp` itself: under systemd's `PrivateTmp`, such a directory opens without an error
+    /// but lacks the user's files.
     pub fn why_files_may_be_hidden(&self) -> &'static str {
         if TEMPORARY.iter().any(|path| self.as_set == Path::new(path)) {
             why_hidden(&self.as_set)
@@ -75,9 +88,10 @@ impl DataDir {
         }
     }
 
+    /// Turns an error from the file system into an error for the user.
     fn unreadable(&self, error: io::Error) -> Error {
         match (error.kind(), error.raw_os_error()) {
-            // How cap-std reports an escape.
+            // cap-std reports a path that leads out of the directory as a denial with no error number from the system.
             (io::ErrorKind::PermissionDenied, None) => outside(),
             (io::ErrorKind::NotFound, _) => {
                 error!(
@@ -89,8 +103,10 @@ impl DataDir {
         }
     }
 
-    /// The path relative to the directory. This lets absolute paths and links that stay inside
-    /// work; it is opening through `dir` that confines, also against a link swapped meanwhile.
+    /// Resolves a path, and returns it relative to the data directory. Fails if the result is plainly outside.
+    ///
+    /// This step lets absolute paths and links work if they stay inside. It is not the safeguard: that is opening every
+    /// file through `dir`, which also holds if a link is swapped in after this check.
     fn relative(&self, path: &Path) -> Result<PathBuf> {
         let joined = self.canonical.join(path);
         let resolved = joined.canonicalize().unwrap_or(joined);
@@ -98,7 +114,7 @@ impl DataDir {
         Ok(Path::new(".").join(inside.map_err(|_| outside())?))
     }
 
-    /// A file, or a directory's part files.
+    /// Lists the files of the input at `path`: the file itself, or the parts of a directory.
     pub fn list(&self, path: &Path) -> Result<Listing> {
         let path = self.relative(path)?;
         let stamped = |file: PathBuf| {
@@ -112,7 +128,7 @@ impl DataDir {
         Ok(Listing { files: parts_in(&path, self)?.into_iter().map(stamped).collect::<Result<_>>()?, path })
     }
 
-    /// Opens the files one at a time, as they are needed.
+    /// Returns the listing's files as streams, in order. Each file is opened only when the iterator reaches it.
     pub fn parts<'a>(&'a self, listing: &'a Listing) -> impl Iterator<Item = Result<Part<'a>>> + Send + 'a {
         listing.files.iter().map(|(path, _)| {
             // Without O_NONBLOCK, a FIFO put in the file's place would hold the thread for ever.
@@ -129,6 +145,7 @@ impl DataDir {
         })
     }
 
+    /// Fails if a file of the input has been added, removed or modified since the listing was made.
     pub fn require_unchanged(&self, listing: &Listing) -> Result<()> {
         if self.list(&listing.path).ok().as_ref() != Some(listing) {
             fail!("{CHANGED_WHILE_READ}");

@@ -1,11 +1,12 @@
-//! gzip and zstd, recognised by their first bytes.
+//! Recognises gzip and zstd by a stream's first bytes, and decompresses them.
 
 use flate2::bufread::GzDecoder;
 use std::io::{self, BufRead, Read};
 
-/// What `zstd --long=31` needs: a window of 2 GiB.
+/// The base-2 logarithm of the largest zstd window that is ever accepted. That is 2 GiB, as `zstd --long=31` needs.
 pub const LARGEST_WINDOW_LOG: u32 = 31;
 
+/// The way in which a stream of bytes is compressed.
 #[derive(PartialEq)]
 pub enum Compression {
     None,
@@ -14,17 +15,19 @@ pub enum Compression {
 }
 
 impl Compression {
+    /// Recognises the compression from the first bytes of a stream. Four bytes are enough.
     pub fn of(start: &[u8]) -> Self {
         match start {
             [0x1f, 0x8b, ..] => Self::Gzip,
-            // A frame, or the skippable frame that pzstd starts with.
+            // A zstd stream starts with an ordinary frame, or with a skippable frame if pzstd wrote it.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
             _ => Self::None,
         }
     }
 }
 
-/// A zstd frame whose window is larger than 2 to the power of `window_log` fails to read.
+/// Wraps a stream so that reading gives its decompressed bytes. A stream that is not compressed is passed through.
+/// Reading fails at a zstd frame whose window is larger than 2^`window_log` bytes.
 pub fn decompressed<'a>(
     mut stored: impl BufRead + Send + 'a,
     window_log: u32,
@@ -40,8 +43,11 @@ pub fn decompressed<'a>(
     })
 }
 
-/// Each member in turn. Unlike flate2's own reader, and like gzip itself, it passes over the zeros with
-/// which tapes and `dd` fill a last block.
+/// A reader of a gzip file that may have several *members*, which are compressed streams joined end to end. It holds
+/// the decoder of the current member, or `None` after the last.
+///
+/// Like gzip itself, and unlike flate2's reader for such files, it passes over the zeros with which tapes and `dd` pad
+/// the end.
 struct GzipMembers<R>(Option<GzDecoder<R>>);
 
 impl<R: BufRead> Read for GzipMembers<R> {
@@ -62,7 +68,8 @@ impl<R: BufRead> Read for GzipMembers<R> {
     }
 }
 
-/// Gives false if nothing else is left.
+/// Consumes the zero bytes that come next in the stream. Returns true if other bytes follow them, and false at the end
+/// of the stream.
 fn skip_zeros(stored: &mut impl BufRead) -> io::Result<bool> {
     loop {
         let available = stored.fill_buf()?;

@@ -1,26 +1,33 @@
-//! Which files of a directory are the parts of one index.
+//! Decides which files of a directory are the parts of one input, and refuses directories whose files would give wrong
+//! or incomplete rows.
 
 use crate::names::is_partition_by_row_key;
 use reco_base::error::{Result, fail, quoted};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+/// How many levels of folders are entered below the directory.
 const DEEPEST: usize = 8;
-/// This also ends the search where links lead in a circle.
+/// The most names of files and folders that one search looks at. The limit also ends a search in which links lead in a
+/// circle.
 const MOST_NAMES: usize = 100_000;
 
-/// What the search needs of a file system.
+/// A file system, as far as the search for parts needs one. The server searches only its data directory, and the client
+/// any directory.
 pub trait Folders {
-    /// In order.
+    /// Returns the names of a directory's files and folders, sorted.
     fn names(&self, directory: &Path) -> Result<Vec<OsString>>;
     fn is_directory(&self, path: &Path) -> bool;
 }
 
+/// Returns true for a folder with a name such as `day=1`, in which Spark and Hive put the rows that have one value in a
+/// column.
 fn is_partition(folder: &Path) -> bool {
     folder.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'='))
 }
 
-/// The table format whose root this folder is, if any.
+/// Returns the name of the table format, as in "a Delta Lake", if this folder is the root of a Delta Lake, Hudi or
+/// Iceberg table.
 fn table_format_of(folder: &Path, folders: &impl Folders) -> Option<&'static str> {
     let is_iceberg_metadata = |name: &OsString| name.as_encoded_bytes().ends_with(b".metadata.json");
     if folders.is_directory(&folder.join("_delta_log")) {
@@ -35,8 +42,8 @@ fn table_format_of(folder: &Path, folders: &impl Folders) -> Option<&'static str
     }
 }
 
-/// Fails for the folder of a table format, and for its folders of data. Such a table keeps the files of its
-/// earlier versions, and only its log says which rows still count.
+/// Fails if the directory is a Delta Lake, Hudi or Iceberg table, or one of the folders of data inside such a table.
+/// These tables keep the files of their earlier versions, and only the table's log says which rows still count.
 pub fn require_no_table_format(directory: &Path, folders: &impl Folders) -> Result<()> {
     for folder in directory.ancestors() {
         if let Some(format) = table_format_of(folder, folders) {
@@ -52,7 +59,8 @@ pub fn require_no_table_format(directory: &Path, folders: &impl Folders) -> Resu
     Ok(())
 }
 
-/// A writer that partitions by a column leaves that column out of the files.
+/// Fails if a partition's name, such as `user_id=7`, shows that the directory is partitioned by the rows' key. A writer
+/// that partitions by a column leaves that column out of the files, so they would have no keys.
 fn require_key_in_the_files(partition: &Path) -> Result<()> {
     let name = partition.file_name().unwrap_or_default().as_encoded_bytes();
     let column = name.split(|&byte| byte == b'=').next().unwrap_or_default();
@@ -65,7 +73,8 @@ fn require_key_in_the_files(partition: &Path) -> Result<()> {
     Ok(())
 }
 
-/// In the order of their names. Folders such as `day=1`, into which Spark and Hive sort parts, are entered.
+/// Returns the paths of a directory's parts, in the order of their names. It enters folders such as `day=1`, into which
+/// Spark and Hive sort their parts, and leaves out names that start with `_` or `.`.
 pub fn parts_in(directory: &Path, folders: &impl Folders) -> Result<Vec<PathBuf>> {
     require_no_table_format(directory, folders)?;
     let mut parts = Vec::new();

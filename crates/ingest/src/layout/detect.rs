@@ -1,4 +1,4 @@
-//! A file's layout, from its sample.
+//! Chooses a file's layout, by weighing the possible readings of its first lines against each other.
 
 use super::decided::Layout;
 use super::foreign::require_no_document;
@@ -13,12 +13,14 @@ use reco_base::error::{Result, fail, quoted};
 use reco_protocol::options::LayoutName;
 use reco_protocol::presets::Kind;
 
-/// `None` if the blocks hold only blank lines and comments.
+/// Works out a file's layout from its first blocks. Returns `None` if they hold only blank lines and comments. Fails if
+/// the file is in no known layout, or could be read in two ways.
 pub fn detect(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Result<Option<Layout>> {
     let sample = Sample::of(blocks);
     let Some(first_line) = sample.lines.first() else { return Ok(None) };
     let is_json = match options.layout {
-        // It may only say how the lines of a key are put together.
+        // `LAYOUT LISTS` and `LAYOUT PAIRS` do not rule out JSON. They may only say whether a key's later line replaces
+        // its earlier one or adds to it.
         None | Some(LayoutName::Lists | LayoutName::Pairs) => is_json_lines(&sample.lines),
         Some(layout) => layout == LayoutName::Json,
     };
@@ -30,7 +32,8 @@ pub fn detect(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Resul
         return chosen_layout(chosen, &sample, options).map(Some);
     }
     let layout = delimited_layout(&sample, file_name, options)?;
-    // A preset has its own rules for keys.
+    // Keys that look like lists suggest that the columns are the other way round. A preset needs no such check, because
+    // it has its own rules for keys.
     if options.preset.is_none()
         && most(&sample.lines[layout.headings.len()..], |line| has_a_list_as_key(line, &layout.format))
     {
@@ -43,6 +46,8 @@ pub fn detect(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Resul
     Ok(Some(layout))
 }
 
+/// Returns true if the text that this format takes for the line's key looks like a list. A single `id:score` does not
+/// count, since a key such as `age:30` looks the same.
 fn has_a_list_as_key(line: &[u8], format: &Format) -> bool {
     let key = match format {
         Format::Lists(splitter) => splitter.split(line).ok().map(|fields| fields.key),
@@ -52,6 +57,8 @@ fn has_a_list_as_key(line: &[u8], format: &Format) -> bool {
     key.is_some_and(|key| looks_like_a_list(&key) && !is_lone_entry(&key))
 }
 
+/// Works out the layout of a file that is not JSON, and whose columns the user has not named. The sample is read both
+/// as columns and as a key and a list, and the reading that fits is chosen.
 fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> Result<Layout> {
     let as_lists = || ListReading::of(&sample.lines, options);
     let Some(guess) = Grid::of(sample).map(|grid| Guess::new(grid, options)) else {
@@ -70,7 +77,8 @@ fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> 
         return Ok(layout);
     }
     let mut lists = as_lists();
-    // A preset knows where its list is, and that commas separate its ids.
+    // Check whether the supposed lists may be something else, such as the ids of pairs. That is needless if the user
+    // gave a layout, or a preset, which knows where its list is and that commas separate its ids.
     if options.preset.is_none() && options.layout.is_none() {
         let are_lists_read = lists.rows * 2 > guess.grid.data_lines();
         if !are_lists_read && !guess.may_be_scored_pairs() && guess.has_unscored_lists_later() {
@@ -91,10 +99,12 @@ fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> 
     }
 }
 
-/// Chooses between a key and a list, and columns of single values.
+/// Returns true if the lines are better read as a key and a list than as columns of single values. `lists` and `guess`
+/// are these two readings of the sample.
 fn holds_lists(sample: &Sample, lists: &ListReading, guess: &Guess, options: &ReadOptions) -> bool {
     if lists.rows * 2 <= guess.grid.data_lines() {
-        // Broken lists should be reported as such.
+        // Most lines fail as lists. If they look like lists all the same, they are read as lists, so that the error
+        // names their faults.
         return guess.cuts_through_lists();
     }
     let evidence = lists.evidence();
@@ -111,12 +121,14 @@ fn holds_lists(sample: &Sample, lists: &ListReading, guess: &Guess, options: &Re
     if evidence == Evidence::None {
         return !guess.has_third_column() && !guess.is_wide();
     }
-    // An interest file may have a number after its list.
+    // A number after the list need not be a pair's score, because an interest file may have further columns.
     let may_have_later_columns = lists.splitter.kind == Kind::Interest && !guess.keys_repeat();
     may_have_later_columns || !guess.may_be_scored_pairs()
 }
 
-/// The tabs may have become spaces, and names and keys hold spaces too.
+/// Makes the choice of [`holds_lists`] where the reading as lists splits the lines at spaces. That reading proves
+/// little: the spaces may once have been tabs, but they may also be inside the names and keys of a file that has
+/// another delimiter.
 fn holds_lists_between_spaces(
     sample: &Sample,
     evidence: Evidence,

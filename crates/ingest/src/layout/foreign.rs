@@ -1,8 +1,10 @@
-//! Files that people take for an index file, and what to do about each.
+//! Recognises files that people mistake for an index file, such as Excel workbooks, and refuses each with advice on
+//! what to do.
 
 use reco_base::error::{Result, fail};
 
-/// Fails if the start of a file, or of one of its parts, shows it to be of another kind.
+/// Fails if the first bytes of a file, or of one of its parts, show a format that cannot be read, such as Parquet, a
+/// zip archive or HTML.
 pub fn require_text(start: &[u8]) -> Result<()> {
     const EXPORT: &str = "export it as CSV or JSON Lines";
     let starts_with = |text: &str| {
@@ -38,7 +40,8 @@ pub fn require_text(start: &[u8]) -> Result<()> {
     fail!("it seems to be {what}; {advice}")
 }
 
-/// For a file that is not JSON Lines.
+/// Fails if a file's first line looks like the start of one large JSON document, or like a dict that Python printed.
+/// Call it only for a file that has been found not to be JSON Lines.
 pub fn require_no_document(first_line: &[u8]) -> Result<()> {
     let mut marks = first_line.iter().filter(|byte| !byte.is_ascii_whitespace());
     match (marks.next(), marks.next()) {
@@ -50,6 +53,7 @@ pub fn require_no_document(first_line: &[u8]) -> Result<()> {
     }
 }
 
+/// Returns the error for a file that is one JSON document, where JSON Lines are needed.
 pub fn one_json_document<T>() -> Result<T> {
     fail!("it seems to be one JSON document; write JSON Lines, with each object on a line of its own")
 }

@@ -1,4 +1,4 @@
-//! The lines that a layout is worked out from.
+//! Takes the sample of lines from which a file's layout is worked out, and has the helpers that all its readings share.
 
 use crate::line::{
     MOST_BREAKS, cells, contains_any, has_digit, has_wide_gap, is_fraction, is_ignored, is_wrapped, trim,
@@ -6,23 +6,31 @@ use crate::line::{
 use crate::text::Block;
 use ahash::AHashSet;
 
+/// The number of lines at which a sample ends.
 const SAMPLE_LINES: usize = 100;
+/// The size after which a sample ends, even if it has few lines.
 const SAMPLE_BYTES: usize = 64 << 10;
-/// Among this many lines of shuffled pairs some key repeats, unless there are many millions of keys.
+/// How many lines are searched for a repeated key. Even if pairs are shuffled, some key repeats among so many, unless
+/// the file has many millions of keys.
 const LINES_FOR_REPEATS: usize = 10_000;
 
+/// The most lines of titles and column names that a file may have above its data.
 pub const MOST_HEADINGS: usize = 20;
 
-/// In order of preference. The comma is late, because lists hold commas whatever the delimiter is.
+/// The bytes that may separate columns, in order of preference. Byte 1 is Hive's. The comma comes late, because lists
+/// hold commas whatever the delimiter is.
 pub const DELIMITERS: [u8; 6] = [b'\t', 1, b';', b'|', b',', b' '];
 
+/// The first lines of a file, from which its layout is worked out.
 pub struct Sample<'a> {
-    /// Without blank lines and comments.
+    /// The sampled lines, including headings but without blank lines and comments. A row that takes several lines of
+    /// the file is joined into one.
     pub lines: Vec<Vec<u8>>,
+    /// The blocks from which the lines were taken, for the checks that look further.
     blocks: &'a [Block],
 }
 
-/// True if more than half of the items pass.
+/// Returns true if more than half of the items pass the test. It is false if there are no items.
 pub fn most<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bool) -> bool {
     let mut lead = 0;
     for item in items {
@@ -31,7 +39,8 @@ pub fn most<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bo
     lead > 0
 }
 
-/// True for lines such as `11;21,22`, whose commas come after the key and so belong to the list.
+/// Returns true if on most lines the commas belong to a list, and do not separate columns. That shows in another
+/// delimiter before the first comma, as in `11;21,22`.
 pub fn has_list_commas(lines: &[Vec<u8>]) -> bool {
     most(lines, |line| {
         let cells: Vec<_> = line.split(|&byte| byte == b',').collect();
@@ -41,7 +50,8 @@ pub fn has_list_commas(lines: &[Vec<u8>]) -> bool {
     })
 }
 
-/// True if the line starts with an item, and ends inside a quoted name.
+/// Returns true if the line, cut at `delimiter`, starts with an item's id and ends inside a quoted name, before any
+/// list.
 fn ends_inside_a_name(line: &[u8], delimiter: u8) -> bool {
     let mut cells = cells(line, delimiter);
     let key = cells.next().unwrap_or_default();
@@ -50,7 +60,7 @@ fn ends_inside_a_name(line: &[u8], delimiter: u8) -> bool {
     delimiter != b' ' && is_item && cells.left_open && !has_list
 }
 
-/// True if the last column or field has nothing in it.
+/// Returns true if the line's last column or JSON field is empty or null, as in a row with an empty list.
 fn ends_empty(line: &[u8]) -> bool {
     let line = line.strip_suffix(b"\r").unwrap_or(line);
     let endings = [",", "\t", ";", "|", "\"\"", "[]", "[]\"", "{}", "\\N", "NULL", "[]}", "null}"];
@@ -58,9 +68,11 @@ fn ends_empty(line: &[u8]) -> bool {
 }
 
 impl<'a> Sample<'a> {
+    /// Takes the sample from a file's first blocks.
     pub fn of(blocks: &'a [Block]) -> Self {
         let mut lines = Self::records(data_lines(blocks));
-        // Keys with nothing to show may have been sorted to the top.
+        // Rows with empty lists may have been sorted to the top, and show nothing of the layout. If the sample has only
+        // such rows below its possible headings, later lines take their place.
         if lines.len() == SAMPLE_LINES && lines[MOST_HEADINGS..].iter().all(|line| ends_empty(line)) {
             let later =
                 Self::records(data_lines(blocks).skip(SAMPLE_LINES).skip_while(|line| ends_empty(line)));
@@ -71,7 +83,8 @@ impl<'a> Sample<'a> {
         Self { lines, blocks }
     }
 
-    /// The lines of one record are joined, or the last of them could pass for a row with fewer columns.
+    /// Copies lines until the sample is full, and joins those that belong to one row: a wrapped NumPy array, or a
+    /// quoted name with line breaks. Left apart, the last such line could pass for a row with fewer columns.
     fn records(lines: impl Iterator<Item = &'a [u8]> + Clone) -> Vec<Vec<u8>> {
         let mut lines = lines.peekable();
         let (mut sample, mut bytes) = (Vec::new(), 0);
@@ -100,13 +113,16 @@ impl<'a> Sample<'a> {
         sample
     }
 
-    /// The comment right above the first line, without its `#`. NumPy writes a header there.
+    /// Returns the last comment above the file's first other line, without its `#`. NumPy writes a file's header as
+    /// such a comment.
     pub fn last_comment(&self) -> Option<&'a [u8]> {
         let above = self.blocks.iter().flat_map(Block::lines).take_while(|line| is_ignored(line));
         above.filter_map(|line| trim(line).strip_prefix(b"#")).last()
     }
 
-    /// Looks further than `lines`. The first `headings` of those are passed over wherever they stand.
+    /// Returns true if some value appears twice in this column. It searches up to [`LINES_FOR_REPEATS`] lines, which is
+    /// far more than the sample has. `headings` is how many of the sample's first lines are headings; copies of those
+    /// are passed over wherever they stand.
     pub fn has_repeats(&self, delimiter: u8, column: usize, headings: usize) -> bool {
         let is_data = |line: &&[u8]| !self.lines[..headings].iter().any(|heading| heading == line);
         let mut seen = AHashSet::new();
@@ -115,6 +131,7 @@ impl<'a> Sample<'a> {
     }
 }
 
+/// Returns the blocks' lines, without blank lines and comments.
 fn data_lines(blocks: &[Block]) -> impl Iterator<Item = &[u8]> + Clone {
     blocks.iter().flat_map(Block::lines).filter(|line| !is_ignored(line))
 }

@@ -1,4 +1,5 @@
-//! The one syntax of a file's lists, from those of its sample.
+//! Chooses the one syntax in which all of a file's lists are read, and whether they must have scores, from the lists in
+//! the sample.
 
 use super::sample::most;
 use crate::line::{
@@ -9,18 +10,23 @@ use crate::options::ReadOptions;
 use reco_protocol::options::{IdMode, LayoutName};
 use reco_protocol::presets::Kind;
 
-/// What one list holds.
+/// A summary of what one list holds when it is read in some syntax. It helps to judge whether the syntax is right.
 #[derive(Default)]
 pub struct ListFacts {
+    /// The number of entries.
     pub entries: usize,
+    /// Whether any entry has a score.
     pub is_scored: bool,
+    /// Whether any score is a fraction such as `0.9`, which suggests that the reading is right.
     pub has_fractions_as_scores: bool,
+    /// Whether any id is a fraction, which suggests that the reading is wrong.
     pub has_fractions_as_ids: bool,
-    /// Some id has a space, or no digit.
+    /// Whether any id has a space or has no digit, so that the list may be ordinary text.
     pub has_words: bool,
 }
 
-/// A list with a fault gives the facts of what comes before the fault.
+/// Reads a list in this syntax, and sums up what it holds. If the list is malformed, the summary covers the entries
+/// before the fault.
 pub fn facts_of(list: &[u8], syntax: ListSyntax) -> ListFacts {
     let mut facts = ListFacts::default();
     if !is_null(list) {
@@ -36,6 +42,7 @@ pub fn facts_of(list: &[u8], syntax: ListSyntax) -> ListFacts {
     facts
 }
 
+/// Chooses the syntax that suits these lists of the sample, within what the user's options demand.
 pub fn syntax_of(lists: &[impl AsRef<[u8]>], options: &ReadOptions) -> ListSyntax {
     let lists: Vec<_> = lists.iter().map(AsRef::as_ref).filter(|list| !is_null(list)).collect();
     let colon = if options.preset.is_none() && have_one_namespace(&lists) {
@@ -52,7 +59,8 @@ pub fn syntax_of(lists: &[impl AsRef<[u8]>], options: &ReadOptions) -> ListSynta
     ListSyntax { form, colon }
 }
 
-/// As the preset demands, or else as most lists have it.
+/// Decides whether the file's entries must have scores. A preset has its own rule. Without one, scores are required if
+/// most of the lists that have entries have scores, and are otherwise forbidden.
 pub fn scoring_of(lists: &[impl AsRef<[u8]>], syntax: ListSyntax, options: &ReadOptions) -> Scoring {
     let facts = lists.iter().map(|list| facts_of(list.as_ref(), syntax)).filter(|facts| facts.entries > 0);
     match options.preset {
@@ -63,7 +71,8 @@ pub fn scoring_of(lists: &[impl AsRef<[u8]>], syntax: ListSyntax, options: &Read
     }
 }
 
-/// True for `sku:1` and `sku:2`, which are two ids, and not two scores of `sku`.
+/// Returns true if all the entries are one prefix that ends with a colon, followed by numbers that are not all the
+/// same. `sku:1` and `sku:2` are two ids, and not two scores for the id `sku`.
 fn have_one_namespace(lists: &[&[u8]]) -> bool {
     let entries = || lists.iter().flat_map(|list| list.split(|&byte| byte == b',')).map(<[u8]>::trim_ascii);
     let Some(first) = entries().next() else { return false };
@@ -74,7 +83,8 @@ fn have_one_namespace(lists: &[&[u8]]) -> bool {
         && entries().any(|entry| entry != first)
 }
 
-/// Of the forms that some list shows, the one that reads the most lists. Commas win a tie.
+/// Chooses the form of the lists. The candidates are the forms that some list clearly has, and the one that can read
+/// the most lists wins. Commas win a tie. If there is no candidate, the form is left unsettled.
 fn best_form(lists: &[&[u8]], colon: Colon, mode: IdMode) -> Form {
     let reads = |list: &[u8], form| reads_as_list(list, ListSyntax { form, colon }, mode);
     let forms: Vec<_> = lists.iter().map(|list| Form::of(list)).collect();
@@ -86,7 +96,7 @@ fn best_form(lists: &[&[u8]], colon: Colon, mode: IdMode) -> Form {
         let shows_it = match form {
             Form::COMMAS => list.contains(&b','),
             Form::SPACES => count(form) > phrases,
-            // `Mug; blue` may be one id.
+            // A semicolon or a bar alone proves little, because `Mug; blue` may be one id.
             Form::Flat { separator: b';' | b'|', .. } => {
                 looks_like_a_list(list) || count(form) * 2 > lists.len()
             }

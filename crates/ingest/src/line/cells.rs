@@ -1,26 +1,29 @@
-//! Cuts a line at its delimiter.
+//! Cuts a line into cells at its delimiter, and takes the quotes off quoted cells.
 //!
-//! A CSV library will not do: in these files `12" RULER` and `"OPEN` are names, and one lone quote
-//! must not swallow the lines after it.
+//! A CSV library would be too strict. In these files `12" RULER` and `"OPEN` are items' names, and a lone quote must
+//! not swallow the lines after it.
 
 use super::words::trim;
 use std::borrow::Cow;
 
-/// The two cells that make a row.
+/// The two pieces of a line that make a row: the key, and the text of the list.
 pub struct Fields<'a> {
     pub key: Cow<'a, [u8]>,
     pub list: Cow<'a, [u8]>,
 }
 
-/// A line's cells, trimmed and unquoted. As a delimiter, a space stands for a run of spaces.
+/// An iterator over the cells of a line, each trimmed and without its quotes. If the delimiter is a space, a run of
+/// spaces counts as one delimiter.
 pub struct Cells<'a> {
+    /// The text from the start of the next cell. It is `None` once the last cell has been returned.
     rest: Option<&'a [u8]>,
     delimiter: u8,
-    /// Whether the last cell was.
+    /// Whether the cell that was returned last was in quotes.
     pub was_quoted: bool,
-    /// A cell has opened a quote that the line does not close.
+    /// Whether any cell so far has opened a quote that the line does not close.
     pub left_open: bool,
-    /// Later brackets are then text, since searching from each would take the square of the line's length.
+    /// Whether a cell has started with a bracket whose partner does not end a cell. Later brackets then count as
+    /// ordinary text, because a search from each of them would take time quadratic in the line's length.
     has_open_bracket: bool,
 }
 
@@ -33,7 +36,8 @@ fn skip_spaces(bytes: &[u8]) -> &[u8] {
 }
 
 impl<'a> Cells<'a> {
-    /// Ends a cell whose closing quote or bracket is before `after`, if the delimiter comes next.
+    /// Tries to end the current cell at a closing quote or bracket, where `after` is the text that follows it. If the
+    /// delimiter or the end of the line comes next, it moves on to the next cell and returns true.
     fn end_before(&mut self, after: &'a [u8]) -> bool {
         self.rest = match (after, skip_spaces(after)) {
             (_, []) => None,
@@ -44,7 +48,9 @@ impl<'a> Cells<'a> {
         true
     }
 
-    /// A quoted cell, if a closing quote is followed by the delimiter. Otherwise quotes are text.
+    /// Reads a quoted cell, where `inside` is the text after its opening quote. Returns `None` unless there is a
+    /// closing quote with the delimiter or the end of the line after it. The caller then takes the quotes as ordinary
+    /// text.
     fn quoted(&mut self, inside: &'a [u8]) -> Option<Cow<'a, [u8]>> {
         let mut end = 0;
         loop {
@@ -71,7 +77,8 @@ impl<'a> Cells<'a> {
         Some(if cell.contains(&b'"') { undoubled(cell).into() } else { cell.into() })
     }
 
-    /// Spark writes a quote as `\"`, and a backslash as `\\`.
+    /// Reads a quoted cell by Spark's rules, under which a quote is written as `\"` and a backslash as `\\`. `rest` is
+    /// the text after the opening quote. Returns `None` if the cell does not end properly by these rules.
     fn quoted_by_spark(&mut self, mut rest: &'a [u8]) -> Option<Vec<u8>> {
         let mut cell = Vec::new();
         loop {
@@ -86,7 +93,8 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// A list that was printed without quotes, as in `11,[21, 22]`, if its bracket ends the cell.
+    /// Reads a list in brackets as one cell although it has no quotes, as in `11,[21, 22]`. `rest` starts with the
+    /// opening bracket. Returns `None` unless the matching bracket ends the cell.
     fn bracketed(&mut self, rest: &'a [u8]) -> Option<&'a [u8]> {
         let mut depth = 0;
         for (at, byte) in rest.iter().enumerate() {
@@ -101,7 +109,7 @@ impl<'a> Cells<'a> {
     }
 }
 
-/// With each `""` as one quote.
+/// Returns the cell with each `""` replaced by one quote.
 fn undoubled(cell: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(cell.len());
     let mut bytes = cell.iter().copied().peekable();

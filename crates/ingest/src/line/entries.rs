@@ -1,4 +1,4 @@
-//! Checks ids and scores, and adds them to a batch's open row.
+//! Checks a line's ids and scores, and adds them to the row that a batch has open.
 
 use super::fault::{Fault, bad};
 use super::ids::{check_id, check_lone_id};
@@ -9,16 +9,19 @@ use reco_base::error::quoted;
 use reco_core::index::{Batch, Interner, Tag};
 use reco_protocol::options::IdMode;
 
-/// Whether a file's entries have scores.
+/// The rule on whether the entries of a file have scores.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scoring {
+    /// Every entry must have a score.
     Required,
-    /// All those of a line, or none. Only an interest file's lines may differ.
+    /// Each line may have scores for all its entries or for none. Only interest files have this freedom.
     Allowed,
+    /// No entry may have a score.
     Absent,
 }
 
 impl Scoring {
+    /// Returns true if the batch's open row has as many scores as this rule demands.
     #[inline]
     pub(super) fn is_met_by(self, batch: &Batch) -> bool {
         let (ids, scores) = batch.open_row();
@@ -31,19 +34,23 @@ impl Scoring {
     }
 }
 
+/// A parser of entries, which checks each id and score and adds it to a batch's open row.
 pub struct EntryParser<'a> {
     pub mode: IdMode,
+    /// The ids that the file has had so far, with their numbers.
     pub interner: &'a Interner,
 }
 
 impl EntryParser<'_> {
+    /// Checks and adds an id that has a cell, quotes or a JSON string to itself, and so may be almost any text.
     #[inline]
     pub fn add_lone_id(&self, id: &[u8], batch: &mut Batch) -> Result<(), Fault> {
         batch.push_id(&check_lone_id(id, self.mode)?);
         Ok(())
     }
 
-    /// The open row must be empty.
+    /// Adds all the entries of a list to the batch's open row, which must be empty. A missing value such as `null` adds
+    /// nothing. Fails if an entry is faulty, or if the scores do not meet `scoring`.
     pub fn add_list(
         &self,
         list: &[u8],
@@ -61,7 +68,8 @@ impl EntryParser<'_> {
                 Err(Fault::Bad(why_scores_are_wrong(list, syntax, scoring)))
             }
         });
-        // In a file of pairs, the field holds one id.
+        // If the sample showed no list syntax, the file may be pairs, where this field is one id and may be any text.
+        // So text that fails as a list, and does not look like one, is tried as a single id.
         let may_be_any_text = syntax.form.is_unsettled() && scoring != Scoring::Required;
         if matches!(added, Err(Fault::Bad(_)))
             && may_be_any_text
@@ -75,7 +83,8 @@ impl EntryParser<'_> {
         added
     }
 
-    /// Adds a list that holds only the scores of the ids that have been added.
+    /// Adds a list of bare scores to the batch's open row, whose ids have been added already. Fails unless that gives
+    /// one score for each id.
     pub fn add_scores(&self, list: &[u8], syntax: ListSyntax, batch: &mut Batch) -> Result<(), Fault> {
         if !is_null(list) {
             syntax.for_each_entry(list, &mut |Entry { id: score, .. }| {
@@ -86,10 +95,11 @@ impl EntryParser<'_> {
         require_a_score_for_each_id(batch)
     }
 
+    /// Adds a list's entries with the fast parser if that can read them, and otherwise with the general parser.
     fn add_entries(&self, list: &[u8], syntax: ListSyntax, batch: &mut Batch) -> Result<(), Fault> {
         let is_plain = match syntax.form {
             _ if syntax.colon == Colon::None => false,
-            // Constants make the usual case a little quicker.
+            // Passing the separators as constants makes the commonest form a little quicker.
             Form::COMMAS => self.add_plain_entries(list, b',', b':', batch).is_some(),
             Form::Flat { separator, mark } => self.add_plain_entries(list, separator, mark, batch).is_some(),
             Form::Literal | Form::Unsettled | Form::UnsettledPairs => false,
@@ -101,6 +111,8 @@ impl EntryParser<'_> {
         syntax.for_each_entry(list, &mut |entry| self.add_entry(entry, syntax.colon, batch))
     }
 
+    /// Checks and adds one entry. `colon` is the rule by which it was split, which decides whether its id may hold a
+    /// colon.
     pub fn add_entry(&self, entry: Entry, colon: Colon, batch: &mut Batch) -> Result<(), Fault> {
         if let Some(score) = entry.score {
             batch.push_score(parse_score(score)?);
@@ -112,7 +124,8 @@ impl EntryParser<'_> {
         Ok(())
     }
 
-    /// The usual list, with no padding and no faults; any other gives `None`.
+    /// Adds the entries of a list with the fast parser. `separator` stands between entries, and `mark` between an id
+    /// and its score. Returns `None` at any padding or fault, and may then have added some of the entries.
     #[inline(always)]
     fn add_plain_entries(&self, mut rest: &[u8], separator: u8, mark: u8, batch: &mut Batch) -> Option<()> {
         let mut run = PlainRun::new();
@@ -124,7 +137,8 @@ impl EntryParser<'_> {
         Some(())
     }
 
-    /// An id met before needs no checking.
+    /// Adds ids to the batch's open row, and returns `None` if one of them is padded or faulty. An id that the interner
+    /// already has was checked when it first came, so only new ids are checked.
     fn add_plain_ids(&self, ids: &[&[u8]], batch: &mut Batch) -> Option<()> {
         let mut tags = [Tag::default(); LONGEST_RUN];
         for (tag, id) in tags.iter_mut().zip(ids) {
@@ -149,12 +163,13 @@ impl EntryParser<'_> {
     }
 }
 
-/// True if the list has no fault in this syntax, with scores or without.
+/// Returns true if the list can be parsed in this syntax without making its line bad. It may have scores or not.
 pub fn reads_as_list(list: &[u8], syntax: ListSyntax, mode: IdMode) -> bool {
     let parser = EntryParser { mode, interner: &Interner::default() };
     !matches!(parser.add_list(list, syntax, Scoring::Allowed, &mut Batch::default()), Err(Fault::Bad(_)))
 }
 
+/// Fails unless the batch's open row has exactly as many scores as ids.
 pub fn require_a_score_for_each_id(batch: &Batch) -> Result<(), Fault> {
     let (ids, scores) = batch.open_row();
     if ids == 1 && scores.is_empty() {
@@ -166,6 +181,8 @@ pub fn require_a_score_for_each_id(batch: &Batch) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Returns the message for a list whose scores do not meet `scoring`. If a score is missing, it quotes the first entry
+/// without one.
 fn why_scores_are_wrong(list: &[u8], syntax: ListSyntax, scoring: Scoring) -> String {
     if scoring == Scoring::Absent {
         return format!("{} has scores, but the other lines have none", quoted(list));
@@ -174,7 +191,7 @@ fn why_scores_are_wrong(list: &[u8], syntax: ListSyntax, scoring: Scoring) -> St
     let first_unscored = syntax.for_each_entry(list, &mut |Entry { id, score, .. }| {
         match (score, &before) {
             (Some(score), _) => before = Some([id, score].join(&b':')),
-            // `7:0,85` reads as `7:0` and `85`.
+            // A decimal comma looks like a missing score, because `7:0,85` reads as the entries `7:0` and `85`.
             (None, Some(before)) if !before.contains(&b'.') && is_digits(id) => {
                 let both = [before, id].join(&b',');
                 bad!("{} has a decimal comma or lacks a score; write scores as 0.85", quoted(both));

@@ -1,13 +1,15 @@
-//! Why a line cannot be a row.
+//! The error type of the line parsers, and a macro that returns it.
 
+/// The reason why a line cannot be read, as a message for the user.
 #[derive(Debug)]
 pub enum Fault {
+    /// The line is left out and counted. The file is still accepted if few of its lines are bad.
     Bad(String),
-    /// Refuses the whole file.
+    /// The whole file is refused because of this line.
     Fatal(String),
 }
 
-/// Returns a `Fault::Bad`, with a cause written as for `format!`.
+/// Returns a [`Fault::Bad`] from the enclosing function. Its arguments make the message, as for `format!`.
 macro_rules! bad {
     ($($format:tt)+) => { return Err(Fault::Bad(format!($($format)+))) };
 }

@@ -1,21 +1,29 @@
-//! How all of a file's lines are read, and where one record takes several lines.
+//! The format that all the lines of a file share, and the rules for a row whose text takes several lines.
+//!
+//! The text of one row is a *record*. It goes on past a line end in two cases: inside a quoted name, and inside an
+//! array that NumPy has wrapped.
 
 use super::columns::{Columns, Content};
 use super::json::JsonFields;
 use super::list::Form;
 use super::splitter::Splitter;
 
-/// How many line breaks a quoted name may hold.
+/// The most line breaks that a quoted name may hold.
 pub const MOST_BREAKS: usize = 8;
 
+/// The way in which every line of one file is cut into a key and entries.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Format {
+    /// A key, perhaps a name, and a list.
     Lists(Splitter),
+    /// Columns with known numbers.
     Columns(Columns),
+    /// One JSON object on each line.
     Json(JsonFields),
 }
 
-/// True if the line ends inside a NumPy array, which goes on in a line that starts with a space.
+/// Returns true if the line seems to end inside a NumPy array: its last square bracket is an opening one, or it has
+/// none and starts with a space. NumPy starts each further line of a long array with a space.
 pub fn is_wrapped(line: &[u8]) -> bool {
     match memchr::memrchr2(b'[', b']', line) {
         Some(bracket) => line[bracket] == b'[',
@@ -24,6 +32,8 @@ pub fn is_wrapped(line: &[u8]) -> bool {
 }
 
 impl Format {
+    /// Returns true if this format's lists are in brackets, so that one may be a NumPy array that is wrapped over
+    /// several lines.
     pub fn may_wrap_arrays(&self) -> bool {
         let syntax = match self {
             Self::Lists(splitter) => splitter.syntax,
@@ -36,7 +46,7 @@ impl Format {
         syntax.form == Form::Literal
     }
 
-    /// True if the line ends inside a quoted name.
+    /// Returns true if the line ends inside a quoted name, so that its record may go on in the next line.
     pub fn is_continued(&self, line: &[u8]) -> bool {
         match self {
             Self::Lists(splitter) => splitter.is_continued(line),
@@ -45,13 +55,15 @@ impl Format {
         }
     }
 
-    /// Where to end a block of whole lines so that no record is cut in two.
+    /// Returns the offset at which to end a block so that no record is cut in two. `text` must consist of whole lines.
+    /// The result is its length, or else the start of a record near its end that may go on beyond it.
     pub fn safe_cut(&self, text: &[u8]) -> usize {
         let line_start = |end: usize| memchr::memrchr(b'\n', &text[..end - 1]).map_or(0, |at| at + 1);
         let mut cut = text.len();
         while self.may_wrap_arrays() && cut > 0 && is_wrapped(&text[line_start(cut)..cut]) {
             cut = line_start(cut);
-            // This line starts the array. An open bracket in the line before it is a fault of that line.
+            // A line without a leading space is where the array starts, so the search ends here. If the line before it
+            // also leaves a bracket open, that is a fault of that line.
             if text[cut] != b' ' {
                 break;
             }
@@ -59,6 +71,7 @@ impl Format {
         if cut < text.len() {
             return cut;
         }
+        // No array is open. Look among the last few lines for one that ends inside a quoted name.
         let mut end = cut;
         for start in memchr::memrchr_iter(b'\n', text).skip(1).take(MOST_BREAKS).map(|at| at + 1) {
             let line = &text[start..end];

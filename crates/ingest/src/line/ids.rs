@@ -1,5 +1,10 @@
-//! What may be a key or an id. In a list the rules are strict, so that a list in another syntax is
-//! reported, and never loaded as odd ids. An id that has a field to itself may be any text.
+//! Checks whether a piece of text may be a key or an id.
+//!
+//! Inside a list, the rules are strict, so that a list in an unexpected syntax is reported and never loaded as odd ids.
+//! For example, `21;22` is refused as an id in a list with commas. A *lone* id, which has a cell, quotes or a JSON
+//! string to itself, may be almost any text.
+//!
+//! Where a function takes `what`, that is the word by which its messages call the text, such as "key" or "id".
 
 use super::fault::{Fault, bad};
 use super::words::{is_digits, is_fraction, is_scored_entry, starts_with_digit};
@@ -10,12 +15,15 @@ use reco_protocol::options::IdMode;
 use reco_protocol::presets::Kind;
 use std::borrow::Cow;
 
+/// A key or an id in the form in which it is stored, or the reason why it is refused.
 type Checked<'a> = Result<Cow<'a, [u8]>, Fault>;
 
-/// How pandas, Hive and spreadsheets write a missing value. `NA` is not among them: it is North America.
+/// The words with which pandas, Hive and spreadsheets write a missing value, and which are therefore refused as keys
+/// and ids. `NA` is not among them, because it also means North America.
 const MISSING: [&str; 5] = ["NaN", "nan", "\\N", "#N/A", "<NA>"];
 
-/// The key of a line that has a list.
+/// Checks the key of a line that consists of a key and a list, and returns the key as it is stored. It also refuses a
+/// key that looks like a list or a piece of one, since the line has then been split in the wrong place.
 pub fn check_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
     require_no_stray_quote("key", key)?;
     let text = as_text("key", key)?;
@@ -25,7 +33,7 @@ pub fn check_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> 
         Some(Kind::Interest) => false,
         None => is_entry || (text.starts_with('[') && text.ends_with(']')),
     };
-    // As when `11,"21;22"` is split at its semicolon.
+    // A delimiter and an unclosed quote show a wrong split. Cut at its semicolon, `11,"21;22"` has the key `11,"21`.
     let opens_a_list = text.contains('"')
         && [",\"", ";\"", "|\""].iter().any(|start| text.contains(start))
         && text.matches('"').count() == 1;
@@ -35,6 +43,7 @@ pub fn check_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> 
     as_key(text, preset, mode)
 }
 
+/// Checks a key that has a known column or a JSON field to itself, and returns the key as it is stored.
 #[inline]
 pub fn check_lone_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
     if number::is_plain_integer(key) {
@@ -43,7 +52,8 @@ pub fn check_lone_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked
     as_key(as_text("key", key)?, preset, mode)
 }
 
-/// An id in a list. It may hold colons if `may_hold_colons`, but then no spaces beside them.
+/// Checks an id from a list, and returns the id as it is stored. It refuses an id that holds the separators of another
+/// list syntax. A colon is allowed only if `may_hold_colons` is true and the id has no white space.
 pub fn check_id(id: &[u8], mode: IdMode, may_hold_colons: bool) -> Checked<'_> {
     if number::is_plain_integer(id) {
         return within_limit("id", id.into());
@@ -65,13 +75,14 @@ pub fn check_id(id: &[u8], mode: IdMode, may_hold_colons: bool) -> Checked<'_> {
     within_limit("id", as_item("id", text, mode)?)
 }
 
-/// An id that has a field, or quotes, to itself.
+/// Checks an id that has a cell, quotes or a JSON string to itself, and returns the id as it is stored. Such an id may
+/// hold separators and spaces.
 #[inline]
 pub fn check_lone_id(id: &[u8], mode: IdMode) -> Checked<'_> {
     check_lone("id", id, mode)
 }
 
-/// The same, with what messages call it.
+/// Checks an id as [`check_lone_id`] does, but calls it `what` in messages, such as "session".
 #[inline]
 pub fn check_lone<'a>(what: &str, id: &'a [u8], mode: IdMode) -> Checked<'a> {
     if number::is_plain_integer(id) {
@@ -87,12 +98,15 @@ fn require_no_stray_quote(what: &str, bytes: &[u8]) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Returns a key or an id as a string. Fails if it is empty, is not UTF-8, holds a control character, or is a word for
+/// a missing value.
 fn as_text<'a>(what: &str, bytes: &'a [u8]) -> Result<&'a str, Fault> {
     let is_printable_ascii = bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
     if !is_printable_ascii && bytes.contains(&0) {
         bad!("{what} {} holds NUL bytes; the file is not text, or needs ENCODING utf-16le", quoted(bytes));
     }
-    // A decoder leaves U+FFFD for bytes that its encoding lacks.
+    // A decoder writes U+FFFD for bytes that are not valid in its encoding, so that character shows a wrong encoding
+    // too.
     match str::from_utf8(bytes).ok().filter(|text| is_printable_ascii || !text.contains('\u{fffd}')) {
         None => bad!("{what} {} is not UTF-8; name the file's encoding, as in ENCODING gbk", quoted(bytes)),
         Some("") => bad!("the {what} is empty"),
@@ -104,7 +118,10 @@ fn as_text<'a>(what: &str, bytes: &'a [u8]) -> Result<&'a str, Fault> {
     }
 }
 
-/// Only an i2i file's keys are sure to be items.
+/// Returns a row's key as it is stored, after applying the rules for items' ids if the key may be an item.
+///
+/// The keys of an i2i file are items, and those of an interest file are not. Without a preset, a key is treated as an
+/// item, except that `IDS INT` lets a key that is no number, such as `platform:pc`, pass.
 fn as_key(text: &str, preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
     let is_like_an_item = match preset {
         Some(kind) => kind == Kind::I2i,
@@ -113,18 +130,20 @@ fn as_key(text: &str, preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
     within_limit("key", if is_like_an_item { as_item("key", text, mode)? } else { text.as_bytes().into() })
 }
 
-/// True for `12345.0` and `1.2E+11`, which is what pandas and spreadsheets make of an id.
+/// Returns true for text such as `12345.0` and `1.2E+11`, which is what pandas and spreadsheets make of an integer id.
 fn is_float(text: &str) -> bool {
     let has_exponent = text.contains('+') && text.contains(['e', 'E']);
     let is_whole_with_point = text.strip_suffix(".0").is_some_and(|whole| is_digits(whole.as_bytes()));
     is_whole_with_point || (has_exponent && text.parse::<f64>().is_ok())
 }
 
-/// True for `0.9`.
+/// Returns true for a number that starts with `0.` or `-0.`, such as `0.9`.
 fn is_like_a_score(text: &str) -> bool {
     text.trim_start_matches('-').starts_with("0.") && is_fraction(text.as_bytes())
 }
 
+/// Applies the `IDS` option to an item's id, and returns the id as it is stored. `INT` demands an integer, and drops
+/// any plus sign and leading zeros. `AUTO` refuses what looks like a float or a score. `TEXT` accepts anything.
 fn as_item<'a>(what: &str, text: &'a str, mode: IdMode) -> Checked<'a> {
     match mode {
         IdMode::Int => {
@@ -148,6 +167,7 @@ fn as_item<'a>(what: &str, text: &'a str, mode: IdMode) -> Checked<'a> {
     }
 }
 
+/// Returns the id unchanged, unless it is longer than [`LONGEST_ID`] bytes. That fault refuses the whole file.
 #[inline]
 fn within_limit<'a>(what: &str, id: Cow<'a, [u8]>) -> Checked<'a> {
     if id.len() > LONGEST_ID {

@@ -1,4 +1,7 @@
-//! JSON Lines. serde_json reads each line once, and only the picked fields are looked at.
+//! Parses a line of JSON Lines into a row.
+//!
+//! The fast parser in `plain_json` is tried first. For any other line, serde_json goes through the text once, guided by
+//! the file's [`Pick`]. The wanted values go straight into the batch, and no tree of values is built.
 
 use super::entries::{EntryParser, Scoring, require_a_score_for_each_id};
 use super::fault::{Fault, bad};
@@ -14,17 +17,19 @@ use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::fmt;
 
+/// The format of a file of JSON Lines: where in each object the key, the ids and the scores are.
 #[derive(Clone, Debug, PartialEq)]
 pub struct JsonFields {
     pub pick: Pick,
     pub scoring: Scoring,
-    /// For messages.
+    /// The path of the key's field, as messages name it.
     pub key_path: String,
+    /// The path of the ids' field, as messages name it.
     pub ids_path: String,
 }
 
 impl JsonFields {
-    /// Adds the line's entries to the batch's open row, and gives its key.
+    /// Adds the line's entries to the batch's open row, and returns the line's key, which has not been checked yet.
     pub(super) fn parse<'a>(
         &self,
         line: &'a [u8],
@@ -44,6 +49,8 @@ impl JsonFields {
         self.parse_any(text, parser, batch)
     }
 
+    /// Does the work of [`Self::parse`] with serde_json, which reads any JSON and so can also say what is wrong with a
+    /// line.
     fn parse_any<'a>(
         &self,
         text: &'a str,
@@ -66,7 +73,8 @@ impl JsonFields {
         let Some(key) = found.key else {
             bad!("{} lacks the field {}", quoted(line), quoted(&self.key_path))
         };
-        // Spark leaves out a field that is null, so a key alone is an empty list.
+        // Spark leaves out a field that is null, so an object with nothing but its key is an empty list. If it has
+        // other fields, the ids are probably under another name.
         if found.batch.open_row().0 == 0 && found.has_other_fields && !found.has_empty_list {
             bad!("{} lacks the field {}", quoted(line), quoted(&self.ids_path));
         }
@@ -80,19 +88,23 @@ impl JsonFields {
     }
 }
 
-/// What a line has given so far.
+/// The state of the parsing of one line: what has been found so far, and the batch that takes the entries.
 struct Found<'de, 'b> {
     parser: &'b EntryParser<'b>,
     batch: &'b mut Batch,
     key: Option<Cow<'de, [u8]>>,
-    /// A picked value was null or had no elements.
+    /// Whether a picked value was null or was a list of some kind. If the line gives no entries, this shows that its
+    /// list was empty and not missing.
     has_empty_list: bool,
+    /// Whether the line has a field that is not picked.
     has_other_fields: bool,
-    /// serde's errors cannot carry it.
+    /// The fault that stopped the parsing. It is kept here because serde's errors cannot carry it.
     fault: Option<Fault>,
 }
 
 impl<'de> Found<'de, '_> {
+    /// Runs `step`. If the step fails, its fault is kept in `self.fault`, and an empty serde error is returned to stop
+    /// the parsing.
     #[inline]
     fn unless_faulty<E: de::Error>(
         &mut self,
@@ -115,6 +127,8 @@ impl<'de> Found<'de, '_> {
         Ok(())
     }
 
+    /// Takes one JSON value as the key, an id, a score or whatever else `pick` says it is. `is_element` says that the
+    /// value is an element of an array, where a null is a fault and not an empty list.
     #[inline]
     fn take_scalar(&mut self, pick: &Pick, value: &'de RawValue, is_element: bool) -> Result<(), Fault> {
         match pick {
@@ -135,7 +149,8 @@ impl<'de> Found<'de, '_> {
     }
 }
 
-/// A string's text, or a number's digits. As a raw value, a long integer keeps them all.
+/// Returns the text of a JSON string, unescaped and trimmed, or a JSON number exactly as it is written, so that a long
+/// integer keeps all its digits. Fails for any other value, which the message calls `what`.
 #[inline]
 pub fn json_text<'a>(what: &str, value: &'a RawValue) -> Result<Cow<'a, [u8]>, Fault> {
     match value.get().as_bytes() {
@@ -148,15 +163,17 @@ pub fn json_text<'a>(what: &str, value: &'a RawValue) -> Result<Cow<'a, [u8]>, F
     }
 }
 
+/// The name of a field, borrowed from the line unless it has escapes.
 #[derive(Deserialize)]
 struct FieldName<'a>(#[serde(borrow)] Cow<'a, str>);
 
+/// A serde visitor that reads one JSON value, and hands what `pick` wants of it to `found`.
 struct Picking<'p, 'de, 'b> {
     pick: &'p Pick,
     found: &'p mut Found<'de, 'b>,
 }
 
-/// The same within an array, where a null is a fault and not an empty list.
+/// A [`Picking`] for an element of an array, where a null id or score is a fault and not an empty list.
 struct PickingElement<'p, 'de, 'b>(Picking<'p, 'de, 'b>);
 
 impl<'de> Picking<'_, 'de, '_> {

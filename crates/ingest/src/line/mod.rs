@@ -1,7 +1,22 @@
-//! One line to one row: cutting it into a key and entries, and checking each id and score.
+//! Parses one line into one row: cuts it into a key and entries, and checks each id and score.
 //!
-//! A line has one of three formats: a key and a list (`splitter`), columns picked by number (`columns`),
-//! or a JSON object (`json`). `list` reads the lists in any of them.
+//! [`RowParser`] is the way in. It is given the file's [`Format`], which `layout` has worked out and which is one of
+//! three:
+//!
+//! | format | example | cut by |
+//! |---|---|---|
+//! | a key, perhaps a name, and a list | `11⇥Green tea⇥21:0.9,22:0.8` | `splitter`, or at spaces by `spaced` |
+//! | columns with known numbers | `11,21,0.9` | `columns` |
+//! | a JSON object | `{"item":11,"similar":[21,22]}` | `json`, which takes the fields that a `pick` names |
+//!
+//! `cells` cuts a line at its delimiter for the first two formats. Where a cell or a JSON string holds a whole list,
+//! `list` cuts that into entries. `entries` has each id checked by `ids`, and adds it with its score to the *open row*
+//! of a batch. The row is ended with its key if all is well, and is dropped if the line has a [`Fault`]. `words` has
+//! small tests on pieces of text.
+//!
+//! The files `plain_*` are fast parsers for the commonest lines. They report no faults: at anything unusual they give
+//! up, and the general parser reads the same text again. So they must accept only what the general parser accepts, and
+//! give the same result.
 
 mod cells;
 mod columns;

@@ -1,5 +1,7 @@
-//! The tight loop for JSON Lines, which takes less than half the time of serde_json. It gives up at any
-//! escape, null or fault, and leaves that line to serde_json, so it must take nothing that is not JSON.
+//! The fast parser for ordinary lines of JSON Lines, which takes less than half the time of serde_json.
+//!
+//! It gives up at any escape, null, empty list or fault in the values that it picks, and the caller then hands the line
+//! to serde_json. A line that it accepts is not checked again, so it must accept nothing that is not valid JSON.
 
 use super::entries::EntryParser;
 use super::pick::Pick;
@@ -9,15 +11,18 @@ use reco_core::index::Batch;
 use reco_core::list::LONGEST_ID;
 use serde::de::IgnoredAny;
 
-/// Adds the line's entries to the batch's open row, and gives its key. `None` may leave some of them there.
+/// Adds the line's entries to the batch's open row, and returns the line's key. Returns `None` if it gives up, and the
+/// caller must then drop any entries that have been added.
 pub fn parse<'a>(line: &'a str, pick: &Pick, parser: &EntryParser, batch: &mut Batch) -> Option<&'a [u8]> {
     let mut scanner = Scanner { rest: line.as_bytes(), parser, batch, key: None };
     scanner.value(pick)?;
     scanner.key.filter(|_| scanner.rest.is_empty())
 }
 
+/// A cursor over one line of JSON. Each method reads one piece of the line, or returns `None` to give up.
 struct Scanner<'a, 'b> {
-    /// It never starts with a space, but at the start of the line.
+    /// The text that has not been read yet. The spaces after a piece are skipped with it, so this starts with a space
+    /// only if the line does.
     rest: &'a [u8],
     parser: &'b EntryParser<'b>,
     batch: &'b mut Batch,
@@ -25,6 +30,7 @@ struct Scanner<'a, 'b> {
 }
 
 impl<'a> Scanner<'a, '_> {
+    /// Moves past `len` bytes and any spaces after them.
     #[inline(always)]
     fn advance(&mut self, len: usize) {
         self.rest = &self.rest[len..];
@@ -33,6 +39,7 @@ impl<'a> Scanner<'a, '_> {
         }
     }
 
+    /// Moves past the byte `mark`, such as a comma or a bracket, if that comes next.
     #[inline(always)]
     fn take(&mut self, mark: u8) -> Option<()> {
         self.rest = self.rest.strip_prefix(&[mark])?;
@@ -40,6 +47,7 @@ impl<'a> Scanner<'a, '_> {
         Some(())
     }
 
+    /// Reads a string that has no escapes, and returns its text.
     #[inline(always)]
     fn string(&mut self) -> Option<&'a [u8]> {
         let inside = self.rest.strip_prefix(b"\"")?;
@@ -51,7 +59,8 @@ impl<'a> Scanner<'a, '_> {
         Some(&inside[..len])
     }
 
-    /// A string, or the digits of an integer. If a fraction follows, no mark will.
+    /// Reads a key or an id: a string, or the digits of an unsigned integer. Of a number such as `1.5` it reads only
+    /// the `1`, and the line is then given up because no comma or bracket comes next.
     #[inline(always)]
     fn id(&mut self) -> Option<&'a [u8]> {
         let len = match self.rest.first()? {
@@ -75,6 +84,8 @@ impl<'a> Scanner<'a, '_> {
         Some(())
     }
 
+    /// Reads a number, and adds it to the open row as a score. A plain decimal is read here, and any other number by
+    /// serde_json.
     #[inline(always)]
     fn add_score(&mut self) -> Option<()> {
         let starts_as_json = matches!(self.rest, [b'1'..=b'9', ..] | [b'0', b'.', ..]);
@@ -95,7 +106,8 @@ impl<'a> Scanner<'a, '_> {
         Some(())
     }
 
-    /// One or more elements with commas between them, and the marks around them.
+    /// Reads an array or an object that is not empty: the bracket `open`, elements with commas between them, and the
+    /// bracket `close`. The function `element` reads each element.
     #[inline(always)]
     fn each(
         &mut self,
@@ -111,6 +123,7 @@ impl<'a> Scanner<'a, '_> {
         }
     }
 
+    /// Reads a field's name and the colon after it, and returns the name.
     #[inline(always)]
     fn name(&mut self) -> Option<&'a [u8]> {
         let name = self.string()?;
@@ -124,6 +137,7 @@ impl<'a> Scanner<'a, '_> {
         Some(())
     }
 
+    /// Reads one JSON value, and takes from it what `pick` says.
     fn value(&mut self, pick: &Pick) -> Option<()> {
         match pick {
             Pick::Key => self.id().map(|key| self.key = Some(key)),

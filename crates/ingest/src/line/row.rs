@@ -1,4 +1,4 @@
-//! Adds one line's row to a batch.
+//! Parses one line in any format and adds its row to a batch, and recognises the lines that hold no data.
 
 use super::entries::EntryParser;
 use super::fault::Fault;
@@ -11,7 +11,9 @@ use reco_core::index::{Batch, EntryOrder, Interner};
 use reco_protocol::options::IdMode;
 use reco_protocol::presets::Kind;
 
-/// A blank line, a spreadsheet's empty row, or a comment. `#N/A` is a spreadsheet's missing key.
+/// Returns true for a line that holds no data: a blank line, a spreadsheet's empty row such as `,,,`, or a comment that
+/// starts with `#`. A line that starts with `#N/A` is no comment, because that is how a spreadsheet writes a missing
+/// key.
 #[inline]
 pub fn is_ignored(line: &[u8]) -> bool {
     let line = trim(line);
@@ -21,7 +23,8 @@ pub fn is_ignored(line: &[u8]) -> bool {
     }
 }
 
-/// True for an ignored line that may be the row of a key such as `#summer`.
+/// Returns true if a line that is ignored as a comment would also parse as a row, as `#summer⇥21,22` would. The report
+/// mentions such lines, because the `#` may be part of a key.
 pub fn commented_row(line: &[u8], parser: &RowParser) -> bool {
     let line = trim(line);
     let has_key =
@@ -29,17 +32,19 @@ pub fn commented_row(line: &[u8], parser: &RowParser) -> bool {
     has_key && matches!(parser.parse(line, &mut Batch::default()), Ok(Line::Row { .. }))
 }
 
+/// The outcome of parsing a line that has no fault.
 pub enum Line {
-    /// `is_sorted` if no score is better than one before it.
-    Row {
-        is_sorted: bool,
-    },
+    /// The line has at least one entry. `is_sorted` is true if no score is better than one before it.
+    Row { is_sorted: bool },
+    /// The line has a key and an empty list.
     Empty,
 }
 
+/// A parser for the lines of one file, which turns each into a row of a batch.
 pub struct RowParser<'a> {
     format: &'a Format,
     preset: Option<Kind>,
+    /// Whether the lowest score is the best, as with `ASCENDING`.
     is_lowest_best: bool,
     entries: EntryParser<'a>,
 }
@@ -50,7 +55,7 @@ impl<'a> RowParser<'a> {
         Self { format, preset: options.preset, is_lowest_best, entries: EntryParser { mode, interner } }
     }
 
-    /// Adds the line's row to the batch, or leaves the batch as it was.
+    /// Adds the line's row to the batch. If the line has a fault, the batch is left as it was.
     #[inline]
     pub fn parse(&self, line: &[u8], batch: &mut Batch) -> Result<Line, Fault> {
         let parsed = self.add_row(line, batch);
@@ -75,11 +80,13 @@ impl<'a> RowParser<'a> {
         if let Err(fault @ Fault::Bad(_)) = key {
             return Err(fault);
         }
-        // A line that is bad anyway does not refuse the file for a key that is past a limit.
+        // A key that is too long refuses the whole file, but only if the line is otherwise good. So the list is parsed
+        // before that fault is returned.
         self.entries.add_list(&fields.list, splitter.syntax, splitter.scoring, batch)?;
         Ok(self.end_row(&key?, batch))
     }
 
+    /// Ends the batch's open row with this key, and says whether the row is empty and whether it is sorted.
     #[inline]
     fn end_row(&self, key: &[u8], batch: &mut Batch) -> Line {
         let (ids, scores) = batch.open_row();

@@ -1,8 +1,9 @@
-//! Lines whose tabs have become spaces. Names, keys and ids hold spaces too, so the list is found
-//! by its shape.
+//! Finds the key and the list in a line whose fields are separated by spaces, as when a file's tabs have been turned
+//! into spaces. Names, keys and ids can hold spaces too, so the list has to be recognised by its shape.
 //!
-//! In a file with *wide gaps*, fields are mostly two or more spaces apart, so that one space can lie
-//! within a field.
+//! A *wide gap* is two or more spaces in a row. If most of a file's lines have one, the file *has wide gaps*, and a
+//! single space is then likely to be inside a field. So in `101  Green tea  BANK CHARGES:0.9,102:0.8`, the first id is
+//! `BANK CHARGES`. Without wide gaps it would be `CHARGES`.
 
 use super::cells::Fields;
 use super::fault::{Fault, bad};
@@ -14,11 +15,14 @@ use std::borrow::Cow;
 
 const WIDE_GAP: &[u8] = b"  ";
 const VERY_WIDE_GAP: &[u8] = b"   ";
+/// The punctuation that suggests that a word is a list or a part of one.
 const LIST_MARKS: &[u8] = b":,;";
 
-/// A key and a list.
+/// A line's key and the text of its list, or the reason why the line cannot be split into them.
 type Split<'a> = Result<(&'a [u8], &'a [u8]), Fault>;
 
+/// Splits a line into its key and its list, by the rules for an i2i file or an interest file. No-break spaces count as
+/// spaces, and a tab makes the line bad.
 pub fn split(line: &[u8], kind: Kind, has_wide_gaps: bool) -> Result<Fields<'_>, Fault> {
     const NO_BREAK_SPACE: &str = "\u{a0}";
     if memmem::find(line, NO_BREAK_SPACE.as_bytes()).is_some() {
@@ -37,7 +41,7 @@ pub fn split(line: &[u8], kind: Kind, has_wide_gaps: bool) -> Result<Fields<'_>,
     Ok(Fields { key: trim(key).into(), list: trim(list).into() })
 }
 
-/// `key [id, id]`
+/// Splits a line such as `11 [21, 22]` into its key and its list, at the first `[` or `{` that follows a space.
 pub fn split_at_bracket(line: &[u8]) -> Result<Fields<'_>, Fault> {
     let Some(gap) = line.windows(2).position(|pair| matches!(pair, b" [" | b" {")) else {
         bad!("{} lacks a column; expected key and list", quoted(line));
@@ -53,8 +57,8 @@ fn last_word(text: &[u8]) -> &[u8] {
     text[last_word_start(text)..].trim_ascii_end()
 }
 
-/// Where the id that ends `text` starts. With wide gaps, one that is not a number takes along the words
-/// that are only one space before it, as in `BANK CHARGES`.
+/// Returns the offset at which the id at the end of `text` starts. The id is usually the last word. In a file with wide
+/// gaps, if that word does not start with a digit, the id reaches back to the last wide gap, as in `BANK CHARGES`.
 fn last_id_start(text: &[u8], has_wide_gaps: bool) -> usize {
     if has_wide_gaps
         && !starts_with_digit(last_word(text))
@@ -65,14 +69,15 @@ fn last_id_start(text: &[u8], has_wide_gaps: bool) -> usize {
     last_word_start(text)
 }
 
-/// The place of the colon, if the text ends with `id:score`.
+/// Returns the offset of the colon, if the text ends with `id:score`.
 fn colon_before_score(text: &[u8]) -> Option<usize> {
     let colon = memrchr(b':', text)?;
     let has_score = colon > 0 && is_scored_entry(&text[colon - 1..]);
     if has_score { Some(colon) } else { None }
 }
 
-/// `item name id:score,id:score`
+/// Splits a line of an i2i file, such as `101 Green tea 201:0.9,102:0.8`, into the item and the list. The name between
+/// them is optional, and is dropped.
 fn split_i2i(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
     let (key, rest) = line.split_at(item_len(line, has_wide_gaps));
     if let Some(colon) = colon_of_first_entry(rest, has_wide_gaps) {
@@ -83,13 +88,15 @@ fn split_i2i(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
     if rest.is_empty() && (!has_digit(key) || contains_any(key, LIST_MARKS)) {
         bad!("{} lacks a column; expected item, name and list", quoted(line));
     }
-    // No entry is right: the last word is a bad list if it looks like one, and otherwise ends the name.
+    // The line has no well-formed entry. If its last word looks like a list, it is returned as one, so that its fault
+    // is reported. Otherwise the word is the end of the name, and the list is empty.
     let word = last_word(rest);
     let is_list = word.contains(&b':') || (starts_with_digit(word) && contains_any(word, LIST_MARKS));
     Ok((key, if is_list { word } else { b"" }))
 }
 
-/// The item is the first word. With wide gaps, one that is not a number goes on to the first gap.
+/// Returns the length of the item at the start of an i2i line. The item is usually the first word. In a file with wide
+/// gaps, an item that does not start with a digit reaches to the first wide gap.
 fn item_len(line: &[u8], has_wide_gaps: bool) -> usize {
     if has_wide_gaps
         && !starts_with_digit(line)
@@ -100,7 +107,9 @@ fn item_len(line: &[u8], has_wide_gaps: bool) -> usize {
     memchr(b' ', line).unwrap_or(line.len())
 }
 
-/// The list starts in the first piece between commas that ends with a score.
+/// Returns the offset of the colon in the list's first entry, given the text of an i2i line after its item. The name
+/// may hold commas and colons too, so the first entry is taken to be in the first piece between commas that ends with
+/// `id:score`.
 fn colon_of_first_entry(name_and_list: &[u8], has_wide_gaps: bool) -> Option<usize> {
     let mut piece_start = if has_wide_gaps { certain_name_len(name_and_list) } else { 0 };
     for piece in name_and_list[piece_start..].split(|&byte| byte == b',') {
@@ -112,7 +121,9 @@ fn colon_of_first_entry(name_and_list: &[u8], has_wide_gaps: bool) -> Option<usi
     None
 }
 
-/// All before the last very wide gap is name, unless that gap follows an entry.
+/// Returns how many bytes at the start of the text surely belong to the name and not to the list. These are all the
+/// bytes before the last gap of three or more spaces, unless an `id:score` stands right before that gap. Otherwise the
+/// result is 0.
 fn certain_name_len(name_and_list: &[u8]) -> usize {
     match memmem::rfind(name_and_list, VERY_WIDE_GAP) {
         Some(gap) if !is_scored_entry(last_word(&name_and_list[..gap])) => gap,
@@ -120,7 +131,8 @@ fn certain_name_len(name_and_list: &[u8]) -> usize {
     }
 }
 
-/// Fails if what was taken for the end of the name is a broken first entry. The name ends with its gap.
+/// Fails if the last word of what was taken for the name looks like a broken first entry of the list, such as
+/// `201:abc,`. That entry would otherwise be lost without notice. `name` includes the spaces between it and the list.
 fn require_no_entry_in(name: &[u8]) -> Result<(), Fault> {
     let word = last_word(name);
     let looks_like_an_entry = word.contains(&b':') && has_digit(word);
@@ -134,10 +146,12 @@ fn require_no_entry_in(name: &[u8]) -> Result<(), Fault> {
     Ok(())
 }
 
-/// `key id,id`, where each id may have a score.
+/// Splits a line of an interest file, such as `platform:pc 201,101`, into the key and the list. The ids may have
+/// scores.
 fn split_interest(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
     let mut up_to_first_id = line[..first_comma_of_list(line, has_wide_gaps)].trim_ascii_end();
-    // A colon in the first word is the key's own.
+    // Take off the first id's score, if it has one. A colon in the line's first word belongs to the key, as in
+    // `age:30`.
     if let Some(colon) = colon_before_score(up_to_first_id)
         && up_to_first_id[..colon].trim_ascii_end().contains(&b' ')
     {
@@ -159,7 +173,8 @@ fn split_interest(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
     Ok((key, list))
 }
 
-/// Or the line's end. A comma in a first word that a wide gap follows belongs to the key.
+/// Returns the offset of the first comma of an interest line's list, or the line's length if there is none. In a file
+/// with wide gaps, a comma in the first word belongs to the key if a wide gap follows that word.
 fn first_comma_of_list(line: &[u8], has_wide_gaps: bool) -> usize {
     let first_space = memchr(b' ', line).unwrap_or(line.len());
     let is_key_certain = has_wide_gaps && line[first_space..].starts_with(WIDE_GAP);

@@ -1,8 +1,9 @@
-//! What a piece of a line looks like.
+//! Small tests of what a piece of a line looks like, such as a number, an entry or the start of a list.
 
 use reco_base::number;
 
-/// Without the spaces around it, including those that web pages and joined files leave.
+/// Removes the white space around the bytes. That includes Unicode spaces, which come with text from web pages, and
+/// byte order marks, which remain where files were joined.
 #[inline]
 pub fn trim(bytes: &[u8]) -> &[u8] {
     let trimmed = bytes.trim_ascii();
@@ -27,18 +28,19 @@ pub fn is_digits(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
 
-/// True for `0.9` and `1e-3`, which are more likely scores than ids.
+/// Returns true for a number with a decimal point or a negative exponent, such as `0.9` or `1e-3`. Such a number is
+/// more likely to be a score than an id.
 pub fn is_fraction(text: &[u8]) -> bool {
     let has_point = text.contains(&b'.') || text.iter().skip(1).any(|&byte| byte == b'-');
     has_point && number::parse(text).is_some()
 }
 
-/// The pieces between runs of white space.
+/// Returns the pieces of the text between runs of white space.
 pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
-/// True for `id:score`.
+/// Returns true if the text has the form `id:score`, with something before its first colon and a number after it.
 pub fn is_scored_entry(text: &[u8]) -> bool {
     match memchr::memchr(b':', text) {
         None | Some(0) => false,
@@ -46,12 +48,14 @@ pub fn is_scored_entry(text: &[u8]) -> bool {
     }
 }
 
-/// Unlike a name or a timestamp that ends the same way.
+/// Returns true if the cell is one `id:score` and has no spaces. A name or a timestamp that ends in the same way, such
+/// as `2026-01-31 12:30`, has a space.
 pub fn is_lone_entry(cell: &[u8]) -> bool {
     is_scored_entry(cell) && !cell.contains(&b' ')
 }
 
-/// True for `platform:pc 12345`, whose last word is more likely an id than part of a key.
+/// Returns true if the key has several words, and the last is more likely to be a list's first entry than a part of the
+/// key, as in `platform:pc 12345`.
 pub fn ends_like_a_list(key: &[u8]) -> bool {
     let Some(space) = memchr::memrchr(b' ', key) else { return false };
     let word = &key[space + 1..];
@@ -62,7 +66,7 @@ pub fn contains_any(text: &[u8], marks: &[u8]) -> bool {
     text.iter().any(|byte| marks.contains(byte))
 }
 
-/// True if two or more spaces stand within the text.
+/// Returns true if the text has two or more spaces in a row, other than at its ends.
 pub fn has_wide_gap(text: &[u8]) -> bool {
     memchr::memmem::find(trim(text), b"  ").is_some()
 }

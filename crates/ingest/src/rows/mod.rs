@@ -1,6 +1,11 @@
-//! From a whole file to a packed table, and an account of what was in it.
+//! Reads a whole index file into a packed table, and counts its good, bad and empty lines.
 //!
-//! Blocks are parsed side by side, a wave at a time, while the next wave is read.
+//! `read` runs the loop. It takes a *wave* of blocks from the file, works out the layout from the first wave that has
+//! data, and has a pool of threads parse each wave while the next one is read. `parse` is the work of one thread: it
+//! turns one block into a batch of rows, and notes the lines that were bad.
+//!
+//! Batches are added to the table in the file's order, so the result does not depend on which thread finishes first. A
+//! block knows its line numbers only from its own start, and `read` turns them into numbers within the part.
 
 mod parse;
 mod read;

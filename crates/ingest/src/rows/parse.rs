@@ -1,4 +1,4 @@
-//! One block's lines to a batch of rows.
+//! Parses the lines of one block into a batch of rows, and counts the lines of each sort.
 
 use crate::layout::{Heading, Layout};
 use crate::line::{
@@ -11,22 +11,29 @@ use reco_core::host::give_way;
 use reco_core::index::{Batch, Interner};
 use reco_protocol::reports::Tally;
 
+/// The most lines that a report quotes.
 pub(super) const ERRORS_KEPT: usize = 10;
 
-/// A line's number, counted from 1 within its block, and what is wrong with it.
+/// A remark about one line: the line's number, counted from 1 within its block, and what is wrong with the line.
 pub type Note = (u64, String);
 
+/// An account of the lines of one block. The rows themselves go into a batch.
 #[derive(Default)]
 pub struct ParsedBlock {
+    /// How many lines of the block were read, of any sort.
     pub lines: u64,
+    /// The counts of good, bad, empty, unsorted and skipped lines.
     pub tally: Tally,
+    /// The first few bad lines.
     pub errors: Vec<Note>,
-    /// The comments that would read as rows.
+    /// The first few lines that were skipped as comments although they would read as rows, such as `#summer⇥21,22`.
     pub commented: Vec<Note>,
+    /// The line for which the whole file must be refused, if there is one. Parsing stopped at that line.
     pub fatal: Option<Note>,
 }
 
-/// `layout` is `None` only while the file has had nothing but ignored lines.
+/// Adds the rows of a block to `batch`, and returns an account of the block's lines. `layout` is `None` only as long as
+/// the file has had nothing but blank lines and comments; the lines are then only counted.
 pub(super) fn parse_block(
     block: &Block,
     layout: Option<&Layout>,
@@ -55,6 +62,7 @@ pub(super) fn parse_block(
     parser.outcome
 }
 
+/// The state of the parsing of one block.
 struct BlockParser<'a> {
     layout: &'a Layout,
     rows: RowParser<'a>,
@@ -64,7 +72,8 @@ struct BlockParser<'a> {
 }
 
 impl<'a> BlockParser<'a> {
-    /// Takes a few microseconds' worth of lines, and gives how many.
+    /// Parses lines with the fast parser for pairs, until it meets one that it cannot take or has worked for a few
+    /// microseconds. Returns how many lines it took.
     fn take_plain_pairs(&mut self, pairs: PlainPairs) -> u64 {
         let mut rest = self.lines.rest;
         let mut taken = 0;
@@ -80,6 +89,7 @@ impl<'a> BlockParser<'a> {
         taken
     }
 
+    /// Parses the next line with the general parser, and counts it as good, bad, empty or skipped.
     fn take_any_line(&mut self) {
         let number = self.outcome.lines + 1;
         let line = self.next_record();
@@ -121,7 +131,8 @@ impl<'a> BlockParser<'a> {
         }
     }
 
-    /// The next line, with those over which NumPy has wrapped its arrays.
+    /// Takes the next line. If the line ends inside a NumPy array, the result includes the further lines over which the
+    /// array is wrapped.
     fn next_record(&mut self) -> &'a [u8] {
         let start = self.lines.rest;
         let mut last = self.lines.next().unwrap_or_default();
@@ -137,6 +148,8 @@ impl<'a> BlockParser<'a> {
         record
     }
 
+    /// Adds a line's row to the batch. If the line is faulty and ends inside quotes, it is tried again together with
+    /// the lines that complete the quoted name. Those lines are consumed only if the second try succeeds.
     fn parse_row(&mut self, line: &[u8]) -> Result<Line, Fault> {
         let parsed = self.rows.parse(line, self.batch);
         if parsed.is_err() && self.layout.format.is_continued(line) {
@@ -153,7 +166,8 @@ impl<'a> BlockParser<'a> {
     }
 }
 
-/// A line that ends inside a quoted name, with the lines that complete it, and how many those are.
+/// Joins `first`, a line that ends inside a quoted name, with lines from `later` until the quotes are closed. Returns
+/// the joined text and the number of lines added, or `None` if the quotes stay open for too many lines.
 fn join_broken_name(first: &[u8], later: &mut Lines, format: &Format) -> Option<(Vec<u8>, u64)> {
     let mut joined = first.to_vec();
     for breaks in 1..=MOST_BREAKS as u64 {

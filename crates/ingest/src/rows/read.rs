@@ -1,4 +1,4 @@
-//! The read of a whole file.
+//! Runs the read of a whole index file: takes its blocks, has them parsed, and decides whether the file is accepted.
 
 use super::parse::{ERRORS_KEPT, Note, parse_block};
 use crate::files::{Part, Progress};
@@ -12,16 +12,21 @@ use reco_core::index::{Batch, Builder, IdCounts, Table};
 use reco_protocol::options::{IdMode, LayoutName};
 use reco_protocol::reports::Tally;
 
-/// What a file has given.
+/// The result of reading an index file.
 pub struct Content {
+    /// The file's rows, packed.
     pub table: Table,
+    /// How many ids the table has, and how many of them are text and not numbers.
     pub ids: IdCounts,
+    /// The layout that the file turned out to have.
     pub layout: LayoutName,
 }
 
-/// Reads a whole file, given as its parts. `tally` is filled in also if the file is refused.
+/// Reads a whole index file, given as its parts, into a table. The counts of lines go into `tally`, even if the file is
+/// refused. `name` is the file's name, which helps to tell an i2i file from an interest file.
 ///
-/// The parts are read on the calling thread, so one that keeps it waiting takes nothing from `parsers`.
+/// The parts are read on the calling thread, and only the parsing is done by `parsers`. So a part whose bytes are slow
+/// to arrive ties up no thread of that pool.
 pub fn read<'a>(
     name: &str,
     parts: impl Iterator<Item = Result<Part<'a>>>,
@@ -61,20 +66,24 @@ pub fn read<'a>(
     parsers.install(|| reading.finish())
 }
 
-/// What goes before a message about a whole part.
+/// Returns the text that goes before a message about the block's whole part, such as `part-0: `. It is empty if the
+/// input is a single file.
 fn prefix_of_part(block: &Block) -> String {
     if block.label.is_empty() { String::new() } else { format!("{}: ", block.label.trim_end()) }
 }
 
+/// The state of a read between two waves of blocks: the table so far, and the counts of lines.
 struct Reading<'a> {
     options: &'a ReadOptions,
+    /// The file's layout. It is `None` until a wave has had more than blank lines and comments.
     layout: Option<Layout>,
     builder: Builder,
+    /// One batch of rows for each block of a wave. They are kept so that the next wave can use their memory.
     batches: Vec<Batch>,
-    /// Lines of the current part before the next block.
+    /// How many lines of the current part come before the next block.
     line: u64,
     tally: &'a mut Tally,
-    /// The first comments that would read as rows. They are quoted after the bad lines.
+    /// Messages about the first few comments that would read as rows. The report lists them after the bad lines.
     commented: Vec<String>,
 }
 
@@ -84,6 +93,8 @@ impl<'a> Reading<'a> {
         Self { options, layout: None, builder, batches: Vec::new(), line: 0, tally, commented: Vec::new() }
     }
 
+    /// Takes on the layout that has been worked out. Unless `LAYOUT` rules out pairs, the builder is replaced by one
+    /// that gathers the lines of each key if the file turns out to have one entry on each line.
     fn adopt(&mut self, layout: Layout) {
         if matches!(self.options.layout, None | Some(LayoutName::Pairs | LayoutName::Json)) {
             self.builder = Builder::of_pairs_or_lists(self.options.shaping).within(self.options.budget);
@@ -91,6 +102,7 @@ impl<'a> Reading<'a> {
         self.layout = Some(layout);
     }
 
+    /// Parses a wave's blocks side by side, and then adds their counts and their rows in the file's order.
     fn add(&mut self, wave: &[Block]) -> Result<()> {
         self.batches.resize_with(wave.len().max(self.batches.len()), Batch::default);
         let (layout, options, interner) = (self.layout.as_ref(), self.options, &self.builder.interner);
@@ -120,6 +132,8 @@ impl<'a> Reading<'a> {
         self.builder.add(&mut self.batches)
     }
 
+    /// Completes the table. Fails if too many lines were bad, if there is no row, or if the whole file has not
+    /// confirmed the layout that its first lines suggested.
     fn finish(self) -> Result<Content> {
         drop(self.batches);
         self.tally.errors.extend(self.commented);

@@ -1,3 +1,5 @@
+//! Tests the reading of index files with random files of each layout, both whole and damaged.
+
 use super::read::read;
 use crate::files::{Part, Progress};
 use crate::options::ReadOptions;
@@ -17,7 +19,7 @@ use std::sync::LazyLock;
 static PARSERS: LazyLock<ThreadPool> =
     LazyLock::new(|| ThreadPoolBuilder::new().num_threads(2).build().unwrap());
 
-/// Each row's JSON by its key, and the number of bad lines.
+/// Reads `text` as an index file. Returns each row as JSON under its key, and the number of bad lines.
 fn rows(text: &[u8], kind: Option<Kind>, block_bytes: usize) -> Result<(BTreeMap<String, Value>, u64)> {
     let options = LoadOptions { max_bad: Some(100.0), ..LoadOptions::default() };
     let options = ReadOptions { block_bytes, ..ReadOptions::new(&options, kind, u64::MAX, &UNLIMITED)? };
@@ -34,8 +36,10 @@ fn rows(text: &[u8], kind: Option<Kind>, block_bytes: usize) -> Result<(BTreeMap
     Ok((rows, tally.bad))
 }
 
-/// A header, a line, an entry, and what stands between entries. `K`, `L`, `I` and `S` stand for the key,
-/// the list, an id and a score, `T` for a list of the scores, and `N` for a name. Pairs have a line end between their entries.
+/// A way to write a file, as four templates: the header, a line, an entry, and the text between two entries.
+///
+/// In the templates, `K` stands for the key, `N` for a name, `L` for the list of entries, `T` for a list of only the
+/// scores, `I` for an id and `S` for a score. A file of pairs is a style with a line end between its entries.
 type Style = [&'static str; 4];
 
 const STYLES: [Style; 27] = [
@@ -68,7 +72,8 @@ const STYLES: [Style; 27] = [
     ["", "{\"user\":K,\"recs\":[L]}", "\"I\"", ","],
 ];
 
-/// A file in that style, and its rows.
+/// Makes a random file in the given style, with fewer than `most_rows` rows. Returns its text, and the rows that
+/// reading it must give.
 fn written(
     rng: &mut Rng,
     [header, line, entry, between]: Style,
@@ -155,7 +160,7 @@ fn random_lines_of_json_read_the_same_in_the_tight_loop_as_in_serde() {
     for mut rng in rounds(10_000) {
         let line = lines[rng.usize(..lines.len())];
         let damaged = mutated(&mut rng, line.as_bytes(), b"019.-e,:[]{}\"\\ ");
-        // The tight loop gives up at a tab.
+        // The fast parser gives up at a tab, so a tab after the brace sends the same line to serde_json.
         let [tight, general] = ["{", "{\t"].map(|start| {
             let text = [format!("{{{line}\n").repeat(4).as_bytes(), start.as_bytes(), &damaged].concat();
             rows(&text, None, 1 << 18).ok()

@@ -1,16 +1,19 @@
-//! Whole lines from one part of a file.
+//! A block of text, and the iterator over its lines.
 
+/// A stretch of whole lines from one part of a file. It is the unit of work for a parsing thread.
 #[derive(Default)]
 pub struct Block {
     pub text: Vec<u8>,
+    /// The label of the block's part, which goes before "line 3" in a message.
     pub label: String,
+    /// Whether this is the first block of its part, where line numbers start again.
     pub starts_part: bool,
 }
 
-/// Each line without its ending.
+/// An iterator over the lines of a block, each without its line ending.
 #[derive(Clone)]
 pub struct Lines<'a> {
-    /// It starts where the next line does.
+    /// The text that has not been read yet, from the start of the next line.
     pub rest: &'a [u8],
 }
 
@@ -31,7 +34,7 @@ impl<'a> Iterator for Lines<'a> {
         let end = memchr::memchr(b'\n', self.rest).map_or(self.rest.len(), |at| at + 1);
         let mut line;
         (line, self.rest) = self.rest.split_at(end);
-        // DOS tools end a file with Ctrl-Z.
+        // Ctrl-Z is removed along with the line ending, because DOS tools end a file with it.
         while let [start @ .., b'\r' | b'\n' | 0x1a] = line {
             line = start;
         }

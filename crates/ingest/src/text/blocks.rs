@@ -10,33 +10,41 @@ use reco_core::host::give_way;
 use std::io::{self, BufReader, Read};
 use std::sync::atomic::Ordering;
 
+/// The size in bytes below which blocks do not shrink, however short memory is.
 const SMALLEST_BLOCK: usize = 1024;
 const LONGEST_LINE: usize = 16 << 20;
-/// At worst, the memory that one byte of a block takes while it is parsed.
+/// The most bytes of memory that parsing takes for each byte of a block.
 const PARSING_FACTOR: usize = 32;
 
-/// Claims the most memory that working out the layout from these blocks, or parsing them, can take.
+/// Claims from the memory budget the most that it can take to parse these blocks, or to work out the layout from them.
 pub fn claim_for_parsing(wave: &[Block], options: &ReadOptions) -> Result<Claim<'static>> {
     options.budget.claim(PARSING_FACTOR * wave.iter().map(|block| block.text.len()).sum::<usize>())
 }
 
+/// The part of a file that is being read, and what must be remembered about it from one block to the next.
 struct OpenPart<'a> {
     label: String,
+    /// The part's content, decompressed and decoded.
     text: Box<dyn Read + Send + 'a>,
-    /// What the last block left for the next.
+    /// The text that was read beyond the end of the last block. The next block starts with it.
     carried: Vec<u8>,
+    /// Whether nothing has been read from the part yet.
     is_new: bool,
-    /// Lines end with CR alone, as in Excel's "CSV (Macintosh)".
+    /// Whether the part's lines end with CR alone, as in Excel's "CSV (Macintosh)". Each CR is then turned into LF.
     ends_lines_with_cr: bool,
 }
 
+/// A reader that turns the parts of a file into blocks of whole lines. It hands them out in *waves*, each of which has
+/// enough blocks to keep all the parsing threads busy.
 pub struct Blocks<'a, 'o, P> {
+    /// The parts that have not been opened yet.
     parts: P,
     open: Option<OpenPart<'a>>,
     options: &'o ReadOptions,
     progress: &'a Progress,
+    /// How many bytes of text all the parts have given so far, after decompression.
     text_bytes: u64,
-    /// How many will parse the blocks.
+    /// How many threads will parse the blocks.
     threads: usize,
 }
 
@@ -45,13 +53,18 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         Self { parts, open: None, options, progress, text_bytes: 0, threads }
     }
 
-    /// The next blocks, in the buffers of an earlier wave. Empty at the end of the file.
+    /// Reads the next wave of blocks, which is empty at the end of the file. The blocks are smaller when memory is
+    /// short.
+    ///
+    /// `spare` holds blocks that are finished with, whose buffers are used again. If `format` is given, no block ends
+    /// inside a record of several lines; otherwise a block may end after any line.
     pub fn next_wave(&mut self, mut spare: Vec<Block>, format: Option<&Format>) -> Result<Vec<Block>> {
         let count = 2 * self.threads;
         let affordable = self.options.budget.last_measurement() / PARSING_FACTOR / 4;
         let block_bytes = (affordable / count).clamp(SMALLEST_BLOCK, self.options.block_bytes);
         let (mut wave, mut bytes) = (Vec::new(), 0);
-        // Counting bytes keeps a wave of long lines as small as any other.
+        // The wave is limited by its bytes, so that long lines, which make blocks larger, do not make the wave larger
+        // too.
         while bytes < count * block_bytes * 7 / 8 && wave.len() < 16 * count {
             if self.progress.stop.load(Ordering::Relaxed) {
                 fail!("the job was stopped");
@@ -66,7 +79,8 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         Ok(wave)
     }
 
-    /// Moves the cuts of a wave that was read before the layout was known out of records of several lines.
+    /// Repairs a wave that was read before the file's format was known. Where a block ends inside a record of several
+    /// lines, the start of that record is moved to the next block, or is kept for the next wave.
     pub fn recut(&mut self, wave: &mut [Block], format: &Format) {
         for at in 0..wave.len() {
             let (done, later) = wave.split_at_mut(at + 1);
@@ -80,7 +94,8 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         }
     }
 
-    /// Gives false at the end of the file.
+    /// Fills `block` with about `block_bytes` of whole lines, from the open part or else from the next part. Returns
+    /// false if no part is left.
     fn fill(&mut self, block: &mut Block, block_bytes: usize, format: Option<&Format>) -> Result<bool> {
         let mut part = match self.open.take() {
             Some(part) => part,
@@ -118,7 +133,8 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
             if cut > 0 {
                 break cut;
             }
-            // The block is still inside its first record. Growing steps keep the searches above linear.
+            // The block's first record has not ended yet. Each round searches the block again, so the reads grow with
+            // the block, which keeps the total time linear.
             wanted = wanted.max(block.text.len() / 4);
         };
         self.reserve(&mut part.carried, block.text.len() - cut)?;
@@ -127,10 +143,12 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         Ok(true)
     }
 
-    /// The claim ends with the allocation, so a read that then waits for its sender holds none.
+    /// Makes room for `more` bytes in a buffer, if the memory budget allows. The claim on the budget is held only
+    /// during the allocation, so a read that then waits for a slow sender holds no claim.
     fn reserve(&self, buffer: &mut Vec<u8>, more: usize) -> Result<()> {
         if buffer.len() + more > buffer.capacity() {
-            // A sixteenth to spare lets the buffer serve for a later block that carries a longer line over.
+            // A sixteenth is added, so that the buffer need not grow again when a later block starts with a little more
+            // text left over from the block before it.
             let more = more + more / 16;
             let _claim = self.options.budget.claim(rounded_up(buffer.len() + more))?;
             buffer.reserve_exact(more);
@@ -138,6 +156,8 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         Ok(())
     }
 
+    /// Appends `wanted` bytes of the part's text to `text`, or fewer at the end of the part, and returns how many.
+    /// Fails if the part cannot be read, or if the file has become too large.
     fn read_more(&mut self, part: &mut OpenPart, text: &mut Vec<u8>, wanted: usize) -> Result<usize> {
         let start = text.len();
         self.reserve(text, wanted)?;
@@ -170,8 +190,11 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         Ok(read)
     }
 
+    /// Wraps a part's stored bytes in a reader that counts them, decompresses them and gives UTF-8. A zstd window above
+    /// the usual limit is accepted only if that much memory is free.
     fn decoded(&self, bytes: Box<dyn Read + Send + 'a>) -> io::Result<Box<dyn Read + Send + 'a>> {
-        /// zstd's own limit, which every level stays within unless `--long` asks for more.
+        /// The base-2 logarithm of zstd's default limit on the window, 128 MiB. Every compression level stays within
+        /// it, unless `--long` asks for more.
         const USUAL_WINDOW_LOG: u32 = 27;
         let free = self.options.budget.last_measurement();
         let window_log = free.max(1).ilog2().clamp(USUAL_WINDOW_LOG, LARGEST_WINDOW_LOG);
@@ -181,11 +204,13 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
     }
 }
 
-/// How a sentence about a part starts.
+/// Returns the words with which a message about a part starts: the part's label, or "it " for a single file.
 fn subject_of_message(label: &str) -> &str {
     if label.is_empty() { "it " } else { label }
 }
 
+/// A reader that adds the bytes which pass through it to the read's progress. Before each read, it lets other threads
+/// have the core.
 struct CountingReader<'a> {
     bytes: Box<dyn Read + Send + 'a>,
     progress: &'a Progress,

@@ -1,4 +1,4 @@
-//! The columns that `COLUMNS` names.
+//! Makes the layout of a delimited file whose columns the user has named with `COLUMNS`.
 
 use super::cell::Row;
 use super::header::Headings;
@@ -11,17 +11,21 @@ use crate::options::ReadOptions;
 use reco_base::error::{Result, error, fail, quoted};
 use reco_protocol::options::{ChosenColumns, IdMode, LayoutName};
 
-/// From 0.
+/// Reads a column's number as the user gives it, counted from 1, and returns it counted from 0. Returns `None` if the
+/// text is not such a number.
 fn column_by_number(column: &str) -> Option<usize> {
     column.parse::<usize>().ok()?.checked_sub(1)
 }
 
+/// Returns the index of the column that has this name in the header `names`. An exact match is preferred to one that
+/// ignores case.
 fn column_by_name(column: &str, names: &Row) -> Option<usize> {
     let exact = names.iter().position(|name| **name == *column.as_bytes());
     exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(column.as_bytes())))
 }
 
-/// The header is the line that has all the names, whatever it looks like.
+/// Makes a grid whose header is the first line that has all these column names, under any delimiter. The line need not
+/// look like a header otherwise. Returns `None` if there is no such line, or no data below it.
 fn grid_under_header<'a>(names: &[&str], sample: &'a Sample) -> Option<Grid<'a>> {
     for (at, line) in sample.lines.iter().enumerate().take(MOST_HEADINGS) {
         for delimiter in DELIMITERS {
@@ -34,6 +38,8 @@ fn grid_under_header<'a>(names: &[&str], sample: &'a Sample) -> Option<Grid<'a>>
     None
 }
 
+/// Finds the columns that `COLUMNS` names, and works out from the sample whether they hold single values or lists.
+/// Fails if the file lacks one of the columns, or if one is named twice.
 pub fn chosen_layout(chosen: &ChosenColumns, sample: &Sample, options: &ReadOptions) -> Result<Layout> {
     let mut names = chosen.all();
     names.retain(|name| column_by_number(name).is_none());
@@ -87,7 +93,8 @@ pub fn chosen_layout(chosen: &ChosenColumns, sample: &Sample, options: &ReadOpti
 }
 
 impl Grid<'_> {
-    /// `None` unless the two columns hold lists, which on most lines are equally long.
+    /// Returns the content for a file in which the column `ids` holds lists of ids, and `column` holds lists of their
+    /// scores. Returns `None` unless both do hold lists, and the two are equally long on most lines.
     pub(super) fn with_score_lists_in(
         &self,
         ids: usize,
@@ -96,7 +103,8 @@ impl Grid<'_> {
     ) -> Option<Content> {
         let as_text = ReadOptions { ids: IdMode::Text, ..options.clone() };
         let of_ids = ListSyntax { colon: Colon::None, ..syntax_of(&self.column(ids), &as_text) };
-        // Scores have no syntax of their own, but `0.9,0.8` alone would pass for an id and its score.
+        // Unless the scores are in brackets or between spaces, they are read in the syntax of the ids. Judged alone, a
+        // list such as `0.9,0.8` could be taken for an id and its score.
         let of_scores = match syntax_of(&self.column(column), &as_text) {
             syntax @ ListSyntax { form: Form::Literal | Form::SPACES, .. } => syntax,
             _ => of_ids,

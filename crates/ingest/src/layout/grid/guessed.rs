@@ -1,4 +1,6 @@
-//! What a grid's columns mean, where `COLUMNS` does not say.
+//! Guesses what a grid's columns mean from their names and values, where the user has not given `COLUMNS`.
+//!
+//! In this file, the *second* and *third* columns are counted from the key's column, which is the first.
 
 use super::cell::{cell_at, is_code, is_number, is_whole_float, stem_of_series};
 use super::matrix::{MOST_COLUMNS, is_matrix};
@@ -17,12 +19,16 @@ use crate::options::ReadOptions;
 use reco_base::error::{Error, Result, error, fail, one_line, quoted};
 use reco_protocol::presets::Kind;
 
+/// A grid whose key column has been found. It answers questions about the other columns, and makes a layout of pairs or
+/// of wide rows from them.
 pub struct Guess<'a> {
     pub grid: Grid<'a>,
     options: &'a ReadOptions,
-    /// The key's column, and the two after it.
+    /// The index of the key's column. It is 1 if a column of row numbers comes first, and otherwise 0.
     key: usize,
+    /// The index of the column right after the key, where pairs have their id.
     second: usize,
+    /// The index of the column after `second`, where pairs have their score.
     third: usize,
 }
 
@@ -36,16 +42,20 @@ impl<'a> Guess<'a> {
         self.grid.has_repeats(self.key)
     }
 
-    /// True if most lines go on after the second column.
+    /// Returns true if the commonest width of a row leaves at least two columns after the key.
     pub fn has_third_column(&self) -> bool {
         self.grid.usual_width() > self.third
     }
 
+    /// Returns the indexes of the columns from `from` to the last, or to [`MOST_COLUMNS`] in a very wide file.
     fn later_columns(&self, from: usize) -> std::ops::Range<usize> {
         from..self.grid.greatest_width().min(MOST_COLUMNS)
     }
 
-    /// `21,22` may be two ids, so a decimal comma needs a header, or scores below 1, to show it.
+    /// Returns true if the third column holds scores with decimal commas, such as `0,9`.
+    ///
+    /// A cell such as `21,22` may also be two ids, so a further sign is needed: a name for a score or a rank above the
+    /// column, values that mostly start with `0,`, or lines that look like pairs because their keys repeat.
     fn has_decimal_commas(&self) -> bool {
         let cells = self.grid.column(self.third);
         let with_comma: Vec<_> = cells.iter().filter(|cell| with_decimal_point(cell).is_some()).collect();
@@ -57,7 +67,8 @@ impl<'a> Guess<'a> {
             && is_shown
     }
 
-    /// True if the third column holds scores that no ids could be taken for.
+    /// Returns true if the third column holds scores that cannot be mistaken for ids: they have fractions or decimal
+    /// commas, or the header names them as scores or ranks.
     pub fn has_evident_scores(&self) -> bool {
         let is_evident = self.grid.has_fractions(self.third) || is_measure_name(self.grid.name(self.third));
         self.has_third_column()
@@ -68,9 +79,11 @@ impl<'a> Guess<'a> {
         most(self.grid.column(self.third), is_number)
     }
 
-    /// True if the lines may be a key, one id and a score.
+    /// Returns true if the lines could each be a key, one id and a score: the second column holds no lists, and the
+    /// third holds numbers.
     pub fn may_be_scored_pairs(&self) -> bool {
-        // `12:345` is an id if a score follows it.
+        // A cell such as `12:345` looks like an entry with a score, but it is an id if the next column clearly has the
+        // score.
         let is_odd_id =
             |cell: &[u8]| is_lone_entry(cell) && !cell.contains(&b'.') && self.has_evident_scores();
         let has_lists =
@@ -80,7 +93,8 @@ impl<'a> Guess<'a> {
             && (self.has_numbers_in_third_column() || self.has_decimal_commas())
     }
 
-    /// True if the cells are parts of lists, right or wrong.
+    /// Returns true if the grid's cells seem to be lists or pieces of lists, well-formed or not. Reading the columns as
+    /// single values would then be wrong.
     pub fn cuts_through_lists(&self) -> bool {
         let holds_lists = |column| most(self.grid.column(column), looks_like_a_list);
         let is_cut_late = self.grid.names.is_empty() && most(self.grid.column(self.key), ends_like_a_list);
@@ -91,7 +105,8 @@ impl<'a> Guess<'a> {
         has_lists_first || (has_later_lists && !self.may_be_scored_pairs())
     }
 
-    /// True for `11,5,"[21,22]"`, in which either number could be the key.
+    /// Returns true if lists without scores stand in a column after the second, and the second holds no lists. In such
+    /// a line, as in `11,5,"[21,22]"`, either number could be the key.
     pub fn has_unscored_lists_later(&self) -> bool {
         let holds_lists = |column| {
             most(self.grid.column(column), |cell| looks_like_a_list(cell) && !contains_any(cell, b":."))
@@ -99,7 +114,8 @@ impl<'a> Guess<'a> {
         !holds_lists(self.second) && self.later_columns(self.third).any(holds_lists)
     }
 
-    /// True for pairs with a few ids such as `Mug, blue`.
+    /// Returns true if the lines are pairs without scores, in which any comma belongs to an occasional id such as
+    /// `Mug, blue` and does not make a list.
     pub fn has_phrases_among_pairs(&self) -> bool {
         let ids = self.grid.column(self.second);
         let is_list = |id: &&[u8]| looks_like_a_list(id) || (id.contains(&b',') && !is_phrase(id));
@@ -109,16 +125,20 @@ impl<'a> Guess<'a> {
             && !most(ids, |id| id.contains(&b','))
     }
 
-    /// True if spaces are within the fields, and not between them.
+    /// Returns true if the lines' spaces seem to be inside the grid's cells, and not to separate fields. The signs are
+    /// a header, or a space after the key's column on most rows.
     pub fn has_spaces_in_fields(&self) -> bool {
         !self.grid.names.is_empty()
             || most(&self.grid.rows, |row| row.iter().skip(self.second).any(|cell| cell.contains(&b' ')))
     }
 
-    /// The layout of `11,21:0.9,22:0.8` and of `11,"[21, 22]","[0.9, 0.8]"`, which no single list explains.
+    /// Returns the layout of a file whose lists are spread over several columns, and `None` for any other file. There
+    /// are two such layouts: an entry in each column, as in `11,21:0.9,22:0.8`, and a list of ids beside a list of
+    /// scores, as in `11,"[21, 22]","[0.9, 0.8]"`. Fails if nothing shows whether a second list holds scores.
     pub fn of_spread_lists(&self) -> Result<Option<Layout>> {
         let Self { grid, options, key, second, third } = self;
-        // A few lines may have a space in a key or an id.
+        // If spaces are the delimiter, a space inside a key or an id makes a few lines too wide, so the usual width is
+        // a better guide than the greatest.
         let width = if grid.delimiter == b' ' { grid.usual_width() } else { grid.greatest_width() };
         let is_spread = width > *third
             && !most(grid.column(*key), |key| {
@@ -148,11 +168,14 @@ impl<'a> Guess<'a> {
         }
     }
 
+    /// Makes the layout in which each column after the key holds one entry.
     pub fn wide(&self) -> Result<Layout> {
         let is_scored = self.grid.holds_entries(self.second, self.options);
         self.grid.layout(self.key, self.second, Content::Wide { is_scored }, self.options)
     }
 
+    /// Makes the layout in which a line is a key, one id and, if there is a third column, a score. Fails if the third
+    /// column holds no numbers, or if the header or the later columns suggest that the score is elsewhere.
     pub fn pairs(&self) -> Result<Layout> {
         let Self { grid, options, key, second, third } = self;
         let has_scores_in_second_column =
@@ -177,6 +200,9 @@ impl<'a> Guess<'a> {
         grid.layout(*key, *second, grid.with_scores_in(*third), options)
     }
 
+    /// Chooses between pairs and wide rows, for a grid that holds single values. If the sample cannot settle the
+    /// choice, the layout gets a proviso for the whole file. Fails for a matrix of numbers, and for columns whose
+    /// meaning cannot be told.
     pub fn pairs_or_wide(&self) -> Result<Layout> {
         let Self { grid, options, second, third, .. } = self;
         if is_matrix(grid, *second) {
@@ -206,16 +232,22 @@ impl<'a> Guess<'a> {
         }
     }
 
-    /// True if all columns after the key hold ids of one sort, and something shows that they are not pairs.
+    /// Returns true if the lines look like wide rows, with an id in each column after the key.
+    ///
+    /// These columns must all hold ids of one sort, either codes or words, and no key may repeat. Something must also
+    /// rule out pairs with scores: four or more columns, rows of different lengths, or names in a series such as
+    /// `rec1,rec2`.
     pub fn is_wide(&self) -> bool {
         let grid = &self.grid;
+        // For a column, this gives `None` if it holds scores or titles, and otherwise whether its ids are mostly codes.
         let sort_of = |column| {
             let cells = grid.column(column);
             let is_score = |cell: &&[u8]| is_fraction(cell) && !is_whole_float(cell);
             let is_named_otherwise = is_measure_name(grid.name(column)) || is_title_name(grid.name(column));
             if cells.iter().any(is_score) || is_named_otherwise { None } else { Some(most(cells, is_code)) }
         };
-        // Few rows reach the last columns, so those prove nothing unless they hold scores.
+        // A column that at most half of the rows reach may hold either sort of id, since so few cells prove nothing. It
+        // still must not hold scores or titles.
         let first = sort_of(self.second);
         let is_alike = |column| {
             let is_filled = grid.column(column).len() * 2 > grid.rows.len();
@@ -236,6 +268,8 @@ impl<'a> Guess<'a> {
             && !self.keys_repeat()
     }
 
+    /// Makes the error for a file whose columns cannot be told apart. It suggests a `COLUMNS` option, with the file's
+    /// own column names where they make the choice clear.
     pub fn undecided(&self) -> Error {
         let grid = &self.grid;
         let name = |column| String::from_utf8_lossy(grid.name(column));
@@ -258,8 +292,11 @@ impl<'a> Guess<'a> {
     }
 }
 
-/// pandas writes its index first. That is the key if too few columns are left without it, or if the others
-/// are a series of ids.
+/// Returns true if the first column only numbers the rows, as the index that pandas writes does, so that the key is in
+/// the next column.
+///
+/// The column must have a name that is usual for row numbers. Even then it is the key itself if too few columns would
+/// be left without it, if lists come right after it, or if the other columns are a numbered series of ids.
 fn has_row_numbers(grid: &Grid) -> bool {
     if grid.names.len() < 3 || !is_row_number_name(grid.name(0)) {
         return false;

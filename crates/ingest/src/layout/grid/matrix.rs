@@ -1,4 +1,4 @@
-//! Tells a similarity matrix or a table of vectors from rows of ids.
+//! Recognises a similarity matrix or a table of vectors, whose numbers would otherwise be loaded as ids.
 
 use super::cell::{Row, cell_at, is_number, is_whole_float};
 use super::sheet::Grid;
@@ -6,17 +6,21 @@ use crate::layout::sample::most;
 use crate::line::is_fraction;
 use ahash::AHashSet;
 
-/// Of a very wide file, these many columns are looked at.
+/// The most columns that are examined to work out a layout. A very wide file is judged by its first ones.
 pub const MOST_COLUMNS: usize = 32;
 
-/// `second` is the column after the key.
+/// Returns true if the grid seems to be a similarity matrix or a table of vectors. `second` is the index of the column
+/// after the key.
+///
+/// The columns after the first must hold numbers, and one more sign is needed: a header that repeats the rows' keys,
+/// fractions in both of the columns after the key, or rows in which many values repeat, as ids would not.
 pub fn is_matrix(grid: &Grid, second: usize) -> bool {
     let are_numbers =
         (1..grid.greatest_width().min(MOST_COLUMNS)).all(|column| most(grid.column(column), is_number));
     if grid.usual_width() < 3 || !are_numbers {
         return false;
     }
-    // A header of ids looks like the data, and so may not have been known for one.
+    // A header that consists of ids looks like data, so it may have been taken for the first row.
     let has_unknown_header =
         !is_number(cell_at(&grid.rows[0], 0)) && mirrors_its_header(&grid.rows[0], &grid.rows[1..]);
     let has_scores_in_second_column =
@@ -31,7 +35,8 @@ pub fn is_matrix(grid: &Grid, second: usize) -> bool {
         || repeats_values
 }
 
-/// True if the rows' keys are the columns' names, and the first two rows agree about each other.
+/// Returns true if the table looks like a symmetric matrix. The rows' keys must be the names of the columns, in the
+/// same order, and the first row's value for the second key must equal the second row's value for the first.
 fn mirrors_its_header(names: &Row, rows: &[Row]) -> bool {
     let ([_, names @ ..], [first, second, ..]) = (&names[..], rows) else { return false };
     names.len() > 1

@@ -1,4 +1,5 @@
-//! The sample as a spreadsheet would show it.
+//! Cuts the sample into rows and columns, as a spreadsheet would show it, and makes a layout once the columns' roles
+//! are known.
 
 use super::cell::{Row, cell_at, is_number};
 use super::header::{Headings, find_headings, has_usual_names};
@@ -15,23 +16,29 @@ use reco_base::error::{Result, fail, quoted};
 use reco_protocol::options::LayoutName;
 use reco_protocol::presets::Kind;
 
+/// The sample as a table: its delimiter, the names of its columns, and its rows of data. Columns are numbered from 0.
 pub struct Grid<'a> {
     sample: &'a Sample<'a>,
     pub delimiter: u8,
+    /// How many of the sample's first lines are titles or the header.
     headings: usize,
-    /// Empty if the file has no header.
+    /// The names of the columns. It is empty if the file has no header.
     pub(super) names: Row<'a>,
-    /// Below the headings. There is at least one.
+    /// The rows below the headings. There is at least one.
     pub(super) rows: Vec<Row<'a>>,
 }
 
+/// Cuts a line into cells, and drops the empty ones at its end.
 pub fn row_of(line: &[u8], delimiter: u8) -> Row<'_> {
     let mut row: Row = cells(line, delimiter).collect();
     while row.pop_if(|cell| cell.is_empty()).is_some() {}
     row
 }
 
-/// A tab is in no field. Among the marks that may be, the one that leaves the fewest others in the cells.
+/// Chooses the delimiter of the columns, or returns `None` if none splits at least half of the lines.
+///
+/// A tab or Hive's delimiter wins if it splits that many, since no field holds one. But `;`, `|` and `,` may also be
+/// inside fields, so of these the one wins that leaves the most cells free of all three. A space is the last resort.
 fn delimiter_of(lines: &[Vec<u8>]) -> Option<u8> {
     const MARKS: &[u8] = b";|,";
     let has_list_commas = has_list_commas(lines);
@@ -51,7 +58,8 @@ fn delimiter_of(lines: &[Vec<u8>]) -> Option<u8> {
 }
 
 impl<'a> Grid<'a> {
-    /// `None` if the lines have one column, or are all headings.
+    /// Makes a grid of the sample, finding its delimiter and its headings. Returns `None` if the lines have only one
+    /// column, or are all headings.
     pub fn of(sample: &'a Sample) -> Option<Self> {
         let delimiter = delimiter_of(&sample.lines)?;
         let rows = sample.lines.iter().map(|line| row_of(line, delimiter)).collect::<Vec<_>>();
@@ -59,6 +67,9 @@ impl<'a> Grid<'a> {
         Self::with_headings(sample, delimiter, headings)
     }
 
+    /// Makes a grid of the sample with this delimiter and these headings. If there is no header, a comment above the
+    /// data serves as one, provided that it has usual column names and is as wide as the first row. Returns `None` if
+    /// all the lines are headings.
     pub(super) fn with_headings(sample: &'a Sample, delimiter: u8, headings: Headings) -> Option<Self> {
         let commented = sample.last_comment().map(|line| row_of(line, delimiter)).filter(has_usual_names);
         let header = headings.header.map(|at| row_of(&sample.lines[at], delimiter));
@@ -73,26 +84,28 @@ impl<'a> Grid<'a> {
         self.rows.len()
     }
 
+    /// Returns the first line below the headings, in quotes for a message.
     pub(super) fn first_data_line(&self) -> String {
         quoted(&self.sample.lines[self.headings])
     }
 
-    /// Empty if it has none.
+    /// Returns the name of a column, which is empty if the column has none.
     pub(super) fn name(&self, column: usize) -> &[u8] {
         cell_at(&self.names, column)
     }
 
-    /// Its cells, but for missing values.
+    /// Returns a column's cells, without those that are empty or hold a missing value such as `null`.
     pub(super) fn column(&self, column: usize) -> Vec<&[u8]> {
         self.rows.iter().map(|row| cell_at(row, column)).filter(|cell| !is_null(cell)).collect()
     }
 
+    /// Returns true if a column holds mostly numbers, and at least one is a fraction such as `0.9`.
     pub(super) fn has_fractions(&self, column: usize) -> bool {
         let cells = self.column(column);
         most(&cells, |cell| is_number(cell)) && cells.into_iter().any(is_fraction)
     }
 
-    /// The width that the most rows have, or the larger of two.
+    /// Returns the commonest number of cells in a row. Of two numbers that are equally common, it returns the larger.
     pub(super) fn usual_width(&self) -> usize {
         let count = |width: usize| self.rows.iter().filter(|row| row.len() == width).count();
         self.rows.iter().map(Vec::len).max_by_key(|&width| (count(width), width)).unwrap_or(0)
@@ -102,12 +115,13 @@ impl<'a> Grid<'a> {
         self.rows.iter().map(Vec::len).max().unwrap_or(0)
     }
 
+    /// Returns true if some value appears twice in a column. The search goes well beyond the grid's own rows.
     pub(super) fn has_repeats(&self, column: usize) -> bool {
         self.sample.has_repeats(self.delimiter, column, self.headings)
     }
 
-    /// What a column of ids holds if `column` has its scores. A comma in them is a decimal point, unless it
-    /// could stand between thousands.
+    /// Returns the content for lines that have one id, with its score in `column`. Commas in the scores are read as
+    /// decimal commas, unless every one in the sample could separate thousands, as in `1,234`.
     pub(super) fn with_scores_in(&self, column: usize) -> Content {
         let with_comma: Vec<_> =
             self.column(column).into_iter().filter(|cell| with_decimal_point(cell).is_some()).collect();
@@ -115,6 +129,8 @@ impl<'a> Grid<'a> {
         Content::IdWithScoreIn { column, has_decimal_comma: !with_comma.iter().all(may_be_thousands) }
     }
 
+    /// Makes the layout that takes the key and the ids from these columns. Fails if the scores are named as ranks and
+    /// the user gave no order, or if an i2i preset would get no scores.
     pub(super) fn layout(
         &self,
         key: usize,
@@ -123,7 +139,8 @@ impl<'a> Grid<'a> {
         options: &ReadOptions,
     ) -> Result<Layout> {
         let most_cells = if self.names.is_empty() { self.usual_width() } else { self.names.len() };
-        // A last column may be empty on most lines.
+        // Rows are measured without their empty last cells. If most lines do have a further column, only empty, then
+        // some lines may fill it, so a file without a header gets no limit on its cells.
         let has_room =
             |width: usize| most(&self.sample.lines, |line| cells(line, self.delimiter).count() >= width);
         let most_cells =
@@ -146,12 +163,14 @@ impl<'a> Grid<'a> {
         Ok(Layout::new(Format::Columns(columns), name, &self.sample.lines, self.headings))
     }
 
-    /// What a column of ids holds, if it is known to hold one id or one scored entry.
+    /// Returns the content for a column that is known to hold one entry on each line: `id:score` if most cells have
+    /// that form, and otherwise a bare id.
     pub(super) fn single_content(&self, ids: usize, options: &ReadOptions) -> Content {
         if self.holds_entries(ids, options) { Content::Entry } else { Content::Id }
     }
 
-    /// True if most of the column's cells are one `id:score`.
+    /// Returns true if most of the column's cells are a single `id:score`. Ids with a shared prefix, such as `sku:1`
+    /// and `sku:2`, do not count.
     pub(super) fn holds_entries(&self, column: usize, options: &ReadOptions) -> bool {
         let cells = self.column(column);
         let is_entry = |cell: &&[u8]| {

@@ -1,32 +1,38 @@
-//! The shape of one line of JSON, with its fields in written order.
+//! Reduces one line of JSON to its shape, keeping its fields in the order in which they are written.
 
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::fmt;
 
-/// Anything deeper, and any further field, is out of reach of `COLUMNS`.
+/// How many levels of nesting an outline has. `COLUMNS` cannot name a field that lies deeper.
 const DEEPEST: usize = 8;
+/// How many fields of one object are kept. `COLUMNS` cannot name a later field.
 const MOST_FIELDS: usize = 1000;
 
+/// The shape of a JSON value: its type, and as much of its content as is needed to work out a layout.
 pub enum Outline {
-    /// Or an array or an object with nothing in it.
+    /// A null, or an array or an object with nothing in it.
     Empty,
+    /// A number. `is_fraction` is true if it is written with a decimal point or an exponent.
     Number {
         is_fraction: bool,
     },
     Text(String),
-    /// With its first few elements. There is at least one.
+    /// An array, with the outlines of its first few elements. There is at least one.
     Array(Vec<Outline>),
+    /// An object, with its fields in written order. There is at least one.
     Object(Vec<(String, Outline)>),
+    /// A boolean, or an array or an object that is nested too deeply.
     Other,
 }
 
 impl Outline {
-    /// `None` if the line is not JSON.
+    /// Returns the outline of a line, or `None` if the line is not JSON.
     pub fn of_line(line: &[u8]) -> Option<Self> {
         Self::of(serde_json::from_slice(line).ok()?, DEEPEST)
     }
 
+    /// Returns the outline of a value, going at most `depth` levels into its arrays and objects.
     fn of(value: &RawValue, depth: usize) -> Option<Self> {
         let json = value.get();
         let inner = |value| Self::of(value, depth - 1);
@@ -60,7 +66,7 @@ impl Outline {
         matches!(self, Self::Number { .. } | Self::Text(_))
     }
 
-    /// True for a number, and for a string such as `"0.9"`.
+    /// Returns true for a number, and for a string that holds one, such as `"0.9"`.
     pub fn is_numeric(&self) -> bool {
         match self {
             Self::Number { .. } => true,
@@ -69,11 +75,13 @@ impl Outline {
         }
     }
 
+    /// Returns the fields of an object. Any other value has none.
     pub fn fields(&self) -> &[(String, Outline)] {
         if let Self::Object(fields) = self { fields } else { &[] }
     }
 
-    /// The first few paths of what is not an object.
+    /// Returns the paths, such as `input.itemId`, of the first few fields that are not objects themselves. Messages
+    /// list them, to show the user what `COLUMNS` could name.
     pub fn leaves(&self) -> Vec<String> {
         let mut leaves = Vec::new();
         for (name, value) in self.fields() {
@@ -89,13 +97,15 @@ impl Outline {
     }
 }
 
-/// `None` unless the text is one object.
+/// Returns the fields of a JSON object in the order in which they are written, each with its unparsed value. Returns
+/// `None` unless the text is exactly one object.
 pub fn fields_in_written_order(json: &str) -> Option<Vec<(String, &RawValue)>> {
     let mut deserializer = serde_json::Deserializer::from_str(json);
     let fields = deserializer.deserialize_map(InWrittenOrder).ok()?;
     deserializer.end().ok().map(|()| fields)
 }
 
+/// A serde visitor that collects an object's fields into a vector, and so keeps their order.
 struct InWrittenOrder;
 
 impl<'de> Visitor<'de> for InWrittenOrder {

@@ -1,4 +1,5 @@
-//! The fields of a line that hold the key, the ids and the scores, as `COLUMNS` would name them.
+//! Decides which fields of a JSON line hold the key, the ids and the scores. The answer is their paths, in the form in
+//! which a user would give them to `COLUMNS`.
 
 use super::outline::Outline;
 use crate::layout::foreign::one_json_document;
@@ -7,7 +8,8 @@ use crate::names::{is_id_name, is_measure_name, is_score_name};
 use reco_base::error::{Result, fail, quoted};
 use reco_protocol::options::ChosenColumns;
 
-/// With each number from 1 replaced by the name of that field.
+/// Returns the user's `COLUMNS` with each number, counted from 1, replaced by the name of the line's field in that
+/// position. A number that is itself the name of a field is kept.
 pub fn with_names(chosen: &ChosenColumns, line: &Outline) -> ChosenColumns {
     let fields = line.fields();
     let name = |path: &String| {
@@ -21,7 +23,8 @@ pub fn with_names(chosen: &ChosenColumns, line: &Outline) -> ChosenColumns {
     ChosenColumns { key: name(&chosen.key), ids: name(&chosen.ids), scores: chosen.scores.as_ref().map(name) }
 }
 
-/// The fields in written order, where that leaves no doubt. `None` if the line has no entries to go by.
+/// Guesses the fields of the key, the ids and any scores from their order, types and names, where the user gave no
+/// `COLUMNS`. Returns `None` if the line has no entries to go by. Fails if the fields leave a doubt.
 pub fn in_written_order(line: &Outline) -> Result<Option<ChosenColumns>> {
     let fields = line.fields();
     let is_list = |(_, value): &&(String, Outline)| matches!(value, Outline::Array(_) | Outline::Object(_));
@@ -35,7 +38,8 @@ pub fn in_written_order(line: &Outline) -> Result<Option<ChosenColumns>> {
     if lists.is_empty() && fields.get(1).is_none_or(|(_, value)| matches!(value, Outline::Empty)) {
         return Ok(None);
     }
-    // pandas puts a named index last in a Parquet file, so a lone scalar is the key wherever it stands.
+    // The key is usually the first field. But pandas puts a named index last in a Parquet file, so if only one field is
+    // not a list, it is the key wherever it stands.
     let key = match (fields.first(), &others[..]) {
         (Some((name, value)), _) if value.is_scalar() && !is_measure_name(name.as_bytes()) => name,
         (_, [(name, value)]) if value.is_scalar() => name,
@@ -60,14 +64,16 @@ pub fn in_written_order(line: &Outline) -> Result<Option<ChosenColumns>> {
     }
 }
 
-/// True for `user`, `rec1` and `rec2`, but not for `_1`, `_2` and `_3`.
+/// Returns true if the second and third fields are named as a series to which the first does not belong, as in `user`,
+/// `rec1`, `rec2`. They then both hold ids, and are not an id and its score. It is false for `_1`, `_2`, `_3`.
 fn is_wide(fields: &[(String, Outline)]) -> bool {
     let stem =
         |at: usize| fields.get(at).map(|(name, _)| name.trim_end_matches(|c: char| c.is_ascii_digit()));
     stem(1) == stem(2) && stem(0) != stem(1)
 }
 
-/// The id and the score among an entry's fields, or among those after a pair's key.
+/// Returns the names of the id's field and of the score's, if there is a score. `fields` are those of one entry, or
+/// those after the key in a line that is one pair. Returns `None` if their names and types leave a doubt.
 pub fn pair_fields(fields: &[(String, Outline)]) -> Option<(&String, Option<&String>)> {
     let is_measure = |(name, _): &(String, Outline)| is_measure_name(name.as_bytes());
     let is_fraction = |(_, value): &(String, Outline)| matches!(value, Outline::Number { is_fraction: true });
@@ -85,6 +91,7 @@ pub fn pair_fields(fields: &[(String, Outline)]) -> Option<(&String, Option<&Str
     }
 }
 
+/// Returns the error for a line whose fields cannot be told apart. It lists the fields, and asks for `COLUMNS`.
 pub fn undecided<T>(line: &Outline) -> Result<T> {
     fail!(
         "its fields cannot be told apart; of {}, name those of the key, the ids and any scores, as in COLUMNS \

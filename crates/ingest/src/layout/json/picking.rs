@@ -1,4 +1,5 @@
-//! From the paths of the key, the ids and the scores to what is picked from each line.
+//! Follows the paths of the key, the ids and the scores through the outline of a line, and makes the [`Pick`] by which
+//! every line is then parsed.
 
 use super::outline::Outline;
 use super::paths::pair_fields;
@@ -8,6 +9,7 @@ use crate::options::ReadOptions;
 use reco_base::error::{Result, fail, quoted};
 use reco_protocol::presets::Kind;
 
+/// The part of a row that a JSON field holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Key,
@@ -15,15 +17,18 @@ pub enum Role {
     Scores,
 }
 
-/// What is left of a path, and what is at its end.
+/// A field that is being looked for, and the part of a row that it holds.
 #[derive(Clone, Copy)]
 pub struct Wanted<'a> {
+    /// The path from the current value to the field, with dots between the names. It is empty once the field is
+    /// reached.
     pub path: &'a str,
     pub role: Role,
 }
 
 impl Wanted<'_> {
-    /// `None` unless the path leads into this field, whose name may hold dots itself.
+    /// Steps into the field with this name, and returns the rest of the search. Returns `None` if the path does not
+    /// lead into that field. The field's name may itself hold dots.
     fn within(self, field: &str) -> Option<Self> {
         let rest = self.path.strip_prefix(field)?;
         let path = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
@@ -31,12 +36,15 @@ impl Wanted<'_> {
     }
 }
 
+/// A builder of the [`Pick`] for one model line. It also notes whether that pick takes any scores.
 pub struct Picker<'a> {
     options: &'a ReadOptions,
-    /// How a string of ids is read: as one id, or as a list.
+    /// The pick for ids that are given as one string, which is read either as a single id or as a whole list.
     string_pick: Pick,
-    /// `COLUMNS` or the written order has named a field of scores.
+    /// Whether the scores have a field of their own, which `COLUMNS` named or the order of the fields showed.
     has_score_path: bool,
+    /// Whether the pick takes scores from a field, a tuple or an object of scores. Scores inside a string that holds a
+    /// list do not count.
     pub has_scores: bool,
 }
 
@@ -45,7 +53,11 @@ impl<'a> Picker<'a> {
         Self { options, string_pick, has_score_path, has_scores: false }
     }
 
-    /// `None` if this line is empty somewhere on the way, and so does not show what to pick.
+    /// Makes the pick that takes the `wanted` fields from `value`. `name` is the name of the field that holds `value`,
+    /// or is empty for the whole line.
+    ///
+    /// Returns `None` if a value on the way is null or empty, so that this line does not show what to pick. Fails if a
+    /// wanted field is missing, or has a shape that does not suit its role.
     pub fn pick(&mut self, value: &Outline, name: &str, wanted: &[Wanted]) -> Result<Option<Pick>> {
         match (value, wanted) {
             (Outline::Empty, _) => Ok(None),
@@ -57,11 +69,14 @@ impl<'a> Picker<'a> {
         }
     }
 
-    /// In an interest file, each line has scores or not as it likes.
+    /// Returns true if each line may choose between bare ids and `[id, score]`. An interest file may, unless its scores
+    /// have a field of their own.
     fn may_mix_entries(&self) -> bool {
         self.options.preset == Some(Kind::Interest) && !self.has_score_path
     }
 
+    /// Makes the pick for an object, by following each wanted path into one of its fields. Fails if a path leads into
+    /// none.
     fn pick_from_fields(&mut self, value: &Outline, wanted: &[Wanted]) -> Result<Option<Pick>> {
         let mut left = wanted.to_vec();
         let mut picks = Vec::new();
@@ -79,6 +94,8 @@ impl<'a> Picker<'a> {
         Ok(Some(Pick::Fields(picks)))
     }
 
+    /// Makes the pick for the value at which a path ends, from the value's shape and its role. The ids, for example,
+    /// may be one value, an array of values, tuples or objects, or an object that maps ids to scores.
     fn pick_at_end_of_path(&mut self, value: &Outline, name: &str, role: Role) -> Result<Option<Pick>> {
         let each = |pick: Pick| Pick::Each(pick.into());
         let first = if let Outline::Array(elements) = value { &elements[0] } else { value };
@@ -134,7 +151,8 @@ impl<'a> Picker<'a> {
         }))
     }
 
-    /// For a list of objects such as `{"id": 21, "score": 0.9}`.
+    /// Makes the pick for one element of a list of objects, such as `{"id": 21, "score": 0.9}`. Fails if it is unclear
+    /// which of the element's `fields` are the id and the score. `list` is the list's name, for that message.
     fn pick_from_entry(
         &mut self,
         entry: &Outline,

@@ -1,4 +1,4 @@
-//! The layout of JSON Lines.
+//! Recognises a file of JSON Lines, and chooses its layout by trying lines of the sample as models.
 
 use super::outline::Outline;
 use super::paths::{in_written_order, with_names};
@@ -13,9 +13,12 @@ use reco_base::error::{Result, fail, quoted};
 use reco_protocol::options::{ChosenColumns, LayoutName};
 use reco_protocol::presets::Kind;
 
-/// This many different lines are tried as the model for all, in case the first is a bad one.
+/// The most different formats, each modelled on one line, that are tried on the sample. More than one is needed in case
+/// the first line is a bad one.
 const MOST_MODELS: usize = 4;
 
+/// Returns true if the sample looks like JSON Lines: at least half of its lines start with `{`, and at least one is a
+/// whole object. A first line of only one bracket rules it out, because a JSON document starts that way.
 pub fn is_json_lines(sample: &[Vec<u8>]) -> bool {
     let is_object = |line: &Vec<u8>| trim(line).starts_with(b"{");
     let is_whole =
@@ -25,6 +28,9 @@ pub fn is_json_lines(sample: &[Vec<u8>]) -> bool {
         && sample.iter().any(is_whole)
 }
 
+/// Works out the layout of a file of JSON Lines. Of the formats that its lines suggest, the one that reads the most of
+/// the sample wins. Fails if no line suggests a format, or if the best one reads fewer than half of the objects and
+/// some line's fields could not be made out.
 pub fn json_layout(sample: &[Vec<u8>], options: &ReadOptions) -> Result<Layout> {
     let mut lines: Vec<_> = sample.iter().filter_map(|line| Outline::of_line(trim(line))).collect();
     lines.retain(|line| !line.fields().is_empty());
@@ -58,7 +64,8 @@ pub fn json_layout(sample: &[Vec<u8>], options: &ReadOptions) -> Result<Layout> 
     }
 }
 
-/// How to read lines like this one. `None` if it has no entries to go by.
+/// Makes the format that reads lines shaped like `line`. `lines` are the outlines of the whole sample. Returns `None`
+/// if the line has no entries to go by.
 fn format_modelled_on(line: &Outline, lines: &[Outline], options: &ReadOptions) -> Result<Option<Format>> {
     let chosen = match &options.columns {
         Some(chosen) => with_names(chosen, line),
@@ -87,7 +94,8 @@ fn format_modelled_on(line: &Outline, lines: &[Outline], options: &ReadOptions) 
     Ok(Some(Format::Json(JsonFields { pick, scoring, key_path: chosen.key, ids_path: chosen.ids })))
 }
 
-/// A string is one id, unless most are plainly lists, as in a Hive table that was saved as Parquet.
+/// Decides how the field of ids is read where it is a string. It is one id, unless at least half of the sample's
+/// strings clearly are lists, as in a Hive table that was saved as Parquet.
 fn pick_of_strings(chosen: &ChosenColumns, lines: &[Outline], options: &ReadOptions) -> Pick {
     let mut strings = Vec::new();
     for (name, value) in lines.iter().flat_map(Outline::fields) {

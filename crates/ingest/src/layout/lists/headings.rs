@@ -1,4 +1,4 @@
-//! Which of the first lines are a title or column names.
+//! Decides which of the first lines of a file of lists are titles or column names, and so are skipped.
 
 use super::keys::is_dimension;
 use crate::layout::sample::most;
@@ -12,8 +12,11 @@ use ahash::AHashSet;
 use reco_base::number::{self, is_plain_integer};
 use reco_protocol::presets::Kind;
 
-/// Tells a title or column names from a first row, good or bad. Only the usual names count unless
-/// `has_rows`, since nothing else shows what the data looks like.
+/// Returns true if a line near the top of the file is a title or a header, and false if it is a row, good or bad.
+/// `below` holds the sample's lines after it.
+///
+/// `has_rows` says whether the splitter reads any line of the sample as a row. If it reads none, nothing shows what the
+/// data looks like, and only a line with usual column names is a heading.
 pub fn is_heading(
     line: &[u8],
     below: &[Vec<u8>],
@@ -26,14 +29,15 @@ pub fn is_heading(
     let list = list_of(line);
     let has_usual_names =
         |line| is_usual_name_of_keys(&splitter.key_cell(line)) && is_usual_name(&list_of(line));
-    // Ids such as `user1` and `item2` are usual words too.
+    // Ids such as `user1` and `item2` pass for usual names too, so such names count only if most lines below lack them.
     if is_key_column(&key) || (has_usual_names(line) && !most(below, |line| has_usual_names(line))) {
         return true;
     }
     if !has_rows {
         return false;
     }
-    // As in `Exported 12:30`.
+    // A title such as `Exported 12:30` would parse as a key and an `id:score`. It is a heading if most lines below
+    // differ from it, by having decimal points or keys with digits.
     let is_unlike = |line| {
         list_of(line).contains(&b'.') || (splitter.delimiter == b' ' && has_digit(&splitter.key_cell(line)))
     };
@@ -55,14 +59,15 @@ pub fn is_heading(
     }
 }
 
-/// True for `12:30` and `9:05:59`.
+/// Returns true for a time of day, such as `12:30` or `9:05:59`.
 fn is_clock_time(text: &[u8]) -> bool {
     let mut parts = text.split(|&byte| byte == b':');
     let has_hour = parts.next().is_some_and(|hour| is_digits(hour) && number::parse(hour) < Some(24.0));
     has_hour && text.contains(&b':') && parts.all(|part| matches!(part, [b'0'..=b'5', b'0'..=b'9']))
 }
 
-/// True for `nan,21` and `[21, 22`, but not for `id1:score1,...` or `Jan 1, 2026`.
+/// Returns true if the text looks like a list, even a broken one, in which some entry is a number. That holds for
+/// `nan,21` and `[21, 22`, but not for `id1:score1,...` or `Jan 1, 2026`, which belong in headings.
 fn has_numbers_as_entries(list: &[u8]) -> bool {
     const MARKS: &[u8] = b",;:[]{}()' ";
     let is_list = matches!(list, [b'[' | b'{', ..]) || (contains_any(list, MARKS) && !list.contains(&b' '));
@@ -72,8 +77,9 @@ fn has_numbers_as_entries(list: &[u8]) -> bool {
             .any(|piece| has_digit(piece) && number::parse(piece).is_some())
 }
 
-/// Two words such as `维度⇥商品` read as a row of an interest file. They are none if neither is like what
-/// the rows below hold.
+/// Returns true if a line that parses as a row of an interest file is really a header or a title. Any two words parse
+/// as such a row, including column names in another language, such as `维度⇥商品`. So the line counts as a heading if its
+/// key and its ids are unlike those of the rows `below`.
 fn names_columns(line: &[u8], below: &[Vec<u8>], splitter: &Splitter) -> bool {
     let ids = |list: &[u8]| list.split(|&byte| byte == b',').map(|id| trim(id).to_vec()).collect::<Vec<_>>();
     let Ok(fields) = splitter.split(line) else { return true };
@@ -82,7 +88,7 @@ fn names_columns(line: &[u8], below: &[Vec<u8>], splitter: &Splitter) -> bool {
     let are_keys_below_dimensions =
         rows.iter().filter(|row| is_dimension(&row.key)).count() * 2 >= rows.len().max(1);
 
-    // pandas calls columns without names 0 and 1.
+    // pandas calls two unnamed columns 0 and 1.
     let is_numbered = *fields.key == *b"0" && *fields.list == *b"1";
     if is_numbered && !rows.is_empty() && !rows.iter().any(|row| is_plain_integer(&row.key)) {
         return true;

@@ -1,4 +1,4 @@
-//! The ways in which lines could split into a key and a list, and the best of them.
+//! Lists the ways in which the sample's lines could be split into a key and a list, and finds the best by trying them.
 
 use super::keys::{has_dimension_keys, key_column};
 use crate::layout::sample::{DELIMITERS, has_list_commas, most};
@@ -12,7 +12,8 @@ use crate::options::ReadOptions;
 use reco_protocol::presets::Kind;
 use std::borrow::Cow;
 
-/// The best way to split the sample, and how many rows it reads.
+/// Returns the splitter that reads the most lines of the sample as rows, and the number of those lines. Of two that
+/// read equally many, the one that was tried first wins.
 pub fn best_splitter(sample: &[Vec<u8>], options: &ReadOptions) -> (Splitter, usize) {
     let has_list_column = |splitter: &Splitter, line: &[u8]| match splitter.delimiter {
         b' ' => line.contains(&b' '),
@@ -27,7 +28,8 @@ pub fn best_splitter(sample: &[Vec<u8>], options: &ReadOptions) -> (Splitter, us
     }
     for splitter in delimiters.into_iter().flat_map(|delimiter| candidates(sample, delimiter, options)) {
         let fitting = sample.iter().filter(|line| has_list_column(&splitter, line)).count();
-        // Only a line that fits can be a row, so most splitters need no parsing.
+        // Only a line that has the list's column can be a row. So most splitters cannot beat the best so far, and are
+        // dismissed without parsing.
         if fitting <= most_rows {
             continue;
         }
@@ -41,34 +43,40 @@ pub fn best_splitter(sample: &[Vec<u8>], options: &ReadOptions) -> (Splitter, us
             most_rows = rows;
         }
     }
-    // With no row to go by, the columns alone give the layout in which to explain the faults.
+    // If no splitter reads any row, take one whose columns at least half of the lines have, or else one for tabs. The
+    // lines' faults are then explained in its terms.
     let splitter = best.or(plausible).unwrap_or_else(|| candidates(sample, b'\t', options)[0]);
     (splitter, most_rows)
 }
 
-/// The list of each line that splits.
+/// Returns the text of the list of each sample line that the splitter can split.
 pub fn lists_in<'a>(sample: &'a [Vec<u8>], splitter: &Splitter) -> Vec<Cow<'a, [u8]>> {
     sample.iter().filter_map(|line| Some(splitter.split(line).ok()?.list)).collect()
 }
 
-/// `None` if the lists turn out not to suit the splitter.
+/// Completes a candidate splitter with the list syntax and the rule for scores that the sample's lists show. Returns
+/// `None` if the splitter expects a name and a list without scores, but no list has more than one entry.
 fn with_syntax(mut splitter: Splitter, sample: &[Vec<u8>], options: &ReadOptions) -> Option<Splitter> {
     let lists = lists_in(sample, &splitter);
     let syntax = syntax_of(&lists, options);
     splitter.syntax.colon = syntax.colon;
-    // Among spaces, a list is found by its commas or its brackets.
+    // If spaces separate the fields, a list can be found only by its commas or its brackets, so its form stays as it
+    // is.
     if splitter.delimiter != b' ' {
         splitter.syntax.form = syntax.form;
     }
     if splitter.kind == Kind::Interest {
         splitter.scoring = scoring_of(&lists, splitter.syntax, options);
     } else if splitter.scoring == Scoring::Absent {
-        // Only a longer list shows that a name and ids are not columns of some other meaning.
+        // With one id on each line, the three columns need not be a key, a name and a list. Only a longer list shows
+        // that.
         lists.iter().find(|list| facts_of(list, splitter.syntax).entries > 1)?;
     }
     Some(splitter)
 }
 
+/// Returns the splitters that are worth trying with this delimiter, in order of preference. They differ in the kind of
+/// file that they expect, and in which column holds the list.
 fn candidates(sample: &[Vec<u8>], delimiter: u8, options: &ReadOptions) -> Vec<Splitter> {
     let key_column = if delimiter == b' ' { 0 } else { key_column(sample, delimiter) };
     let cell = |line, after_key| cells(line, delimiter).nth(key_column + after_key).unwrap_or_default();
@@ -92,7 +100,8 @@ fn candidates(sample: &[Vec<u8>], delimiter: u8, options: &ReadOptions) -> Vec<S
     let mut splitters: Vec<_> =
         after_key.iter().map(|after| Splitter { list_column: key_column + after, ..i2i }).collect();
 
-    // Later columns could be the rest of the list, unless lists are seen to stay in theirs.
+    // In an interest file, cells after the list's column could be the rest of the list, cut at its commas. So they are
+    // allowed only if most lines have them, and some line has a whole list in the list's own column.
     let is_dimensional = has_dimension_keys(sample);
     let holds_list = |list: Cow<[u8]>| looks_like_a_list(&list) || (is_dimensional && list.contains(&b','));
     let has_later_columns =

@@ -1,11 +1,12 @@
-//! Lists without brackets or quotes: `21:0.9,22:0.8`, `21 22`, `21,0.9;22,0.8`.
+//! Parses lists that have no brackets or quotes, such as `21:0.9,22:0.8`, `21 22` and `21,0.9;22,0.8`.
 
 use super::entry::{Colon, Entry, Visit, split_at_colon};
 use crate::line::fault::{Fault, bad};
 use crate::line::words::trim;
 use reco_base::error::quoted;
 
-/// `mark` stands between an id and its score.
+/// Calls `visit` with each entry of the list, and passes over blank ones. `separator` stands between entries, and
+/// `mark` between an id and its score. If the mark is a colon, `colon` says which one counts.
 pub fn for_each_entry(list: &[u8], separator: u8, mark: u8, colon: Colon, visit: Visit) -> Result<(), Fault> {
     for entry in list.split(|&byte| byte == separator).map(trim).filter(|entry| !entry.is_empty()) {
         let (id, score) = if mark == b':' { split_at_colon(entry, colon) } else { first_fields(entry, mark) };
@@ -21,7 +22,8 @@ pub fn for_each_entry(list: &[u8], separator: u8, mark: u8, colon: Colon, visit:
     Ok(())
 }
 
-/// PAI's Swing puts a count and a scaled score after the score.
+/// Splits an entry at `mark` into its id and any score. If the mark is a comma, fields after the score are dropped,
+/// because Alibaba PAI's Swing writes a count and a scaled score there, as in `21,0.9,5,1.0`.
 fn first_fields(entry: &[u8], mark: u8) -> (&[u8], Option<&[u8]>) {
     let most_fields = if mark == b',' { 3 } else { 2 };
     let mut fields = entry.splitn(most_fields, move |&byte| byte == mark).map(trim);

@@ -1,5 +1,5 @@
-//! Lists as a language prints them: Python's lists, tuples and dicts, and the arrays of NumPy, Spark,
-//! PostgreSQL and Mahout.
+//! Parses *literals*, which are lists as a language prints them: Python's lists, tuples and dicts, and the arrays of
+//! NumPy, Spark, PostgreSQL and Mahout.
 
 use super::entry::{Colon, Entry, Visit, split_at_colon};
 use super::nesting::{for_each_at_top, for_each_piece, inside_brackets, string_len};
@@ -10,15 +10,16 @@ use reco_base::error::quoted;
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
-/// What Python, NumPy, PyTorch and Scala print before a list's parenthesis.
+/// The names that Python, NumPy, PyTorch and Scala print before a list in parentheses, as in `array([21, 22])`.
 const WRAPPERS: [&str; 9] =
     ["set", "frozenset", "deque", "array", "tensor", "List", "ArraySeq", "WrappedArray", "Map"];
 
-/// What separates the elements, without the brackets around them. `None` if this is no literal.
+/// Returns the text of a literal's elements, without the brackets or the wrapper around them: `21, 22` for
+/// `array([21, 22])`. Returns `None` if the text is not a literal.
 fn elements_of(list: &[u8]) -> Option<&[u8]> {
     let unwrapped = WRAPPERS.iter().find_map(|name| list.strip_prefix(name.as_bytes())?.strip_prefix(b"("));
     if let Some(arguments) = unwrapped.and_then(|rest| rest.strip_suffix(b")")) {
-        // As in `array([21, 22], dtype=int32)`.
+        // Arguments after the brackets are dropped, as in `array([21, 22], dtype=int32)`.
         let array = memchr::memrchr(b']', arguments).and_then(|end| inside_brackets(&arguments[..=end]));
         let set = inside_brackets(arguments).filter(|_| list.starts_with(b"frozenset"));
         return Some(array.or(set).unwrap_or(arguments));
@@ -33,9 +34,11 @@ fn elements_of(list: &[u8]) -> Option<&[u8]> {
     }
 }
 
+/// Returns true if no byte of the text is outside all brackets and quotes. That holds for `(21,0.9)`, but not for
+/// `(21,0.9),(22,0.8)`, with its comma in the middle.
 fn is_one_group(text: &[u8]) -> bool {
     let mut is_all_inside = true;
-    // A fault is reported when the elements are read.
+    // An unbalanced bracket or quote is ignored here, and reported when the elements are read.
     let _ = for_each_at_top(text, |_| {
         is_all_inside = false;
         Ok(())
@@ -47,6 +50,7 @@ pub fn is_literal(list: &[u8]) -> bool {
     elements_of(list).is_some()
 }
 
+/// Calls `visit` with each entry of a literal. Fails if the text is not a literal, or if an element is malformed.
 pub fn for_each_entry(list: &[u8], colon: Colon, visit: Visit) -> Result<(), Fault> {
     let Some(elements) = elements_of(list) else {
         bad!("{} is not a list in brackets, as the other lines have", quoted(list));
@@ -57,7 +61,9 @@ pub fn for_each_entry(list: &[u8], colon: Colon, visit: Visit) -> Result<(), Fau
     })
 }
 
-/// NumPy puts spaces between the elements, where all others put commas.
+/// Calls `visit` with each element, given the text between a literal's brackets. Commas or semicolons separate the
+/// elements. If there are none, the text is split at spaces, as NumPy prints arrays, provided that every word looks
+/// like a whole element.
 fn for_each_element<'a>(
     elements: &'a [u8],
     mut visit: impl FnMut(&'a [u8]) -> Result<(), Fault>,
@@ -80,7 +86,8 @@ fn for_each_element<'a>(
     for_each_piece(elements, |byte| byte == b',' || byte == b';', visit_words_if_alone)
 }
 
-/// Of a tuple, a dict or Spark's `Row`. PostgreSQL puts each tuple in quotes.
+/// Returns the text between an element's brackets, if the element is a tuple, a dict or a Spark `Row`. It also accepts
+/// a tuple in double quotes, such as `"(21,0.9)"`, which is how PostgreSQL writes them.
 fn tuple_fields(element: &[u8]) -> Option<&[u8]> {
     if let [b'"', b'(', fields @ .., b')', b'"'] = element {
         let (_, last) = fields.split_at(memchr::memrchr(b',', fields)? + 1);
@@ -89,7 +96,8 @@ fn tuple_fields(element: &[u8]) -> Option<&[u8]> {
     inside_brackets(element.strip_prefix(b"Row").unwrap_or(element))
 }
 
-/// `21, 0.9`, `'id': 21, 'score': 0.9` or `id=21, score=0.9`
+/// Calls `visit` with the entry that a tuple's fields make, such as `21, 0.9`, `'id': 21, 'score': 0.9` or
+/// `id=21, score=0.9`. The id comes first, unless the first of two fields is named as a score.
 fn visit_tuple(text: &[u8], visit: Visit) -> Result<(), Fault> {
     let mut fields = SmallVec::<[_; 2]>::new();
     for_each_element(text, |field| {
@@ -108,7 +116,8 @@ fn visit_tuple(text: &[u8], visit: Visit) -> Result<(), Fault> {
     visit_scalars(id, score, visit)
 }
 
-/// The name is empty if the field has none.
+/// Splits a tuple's field, such as `'id': 21` or `id=21`, into its name and its value. The name is empty if the field
+/// has none.
 fn name_and_value(field: &[u8]) -> (&[u8], &[u8]) {
     let (name_len, mark) = match field {
         [b'\'' | b'"', ..] => (string_len(field).unwrap_or(0), b":"),
@@ -121,7 +130,8 @@ fn name_and_value(field: &[u8]) -> (&[u8], &[u8]) {
     }
 }
 
-/// `21`, `'21'`, `21:0.9`, `'21': 0.9`, `21=0.9` or `21 -> 0.9`
+/// Calls `visit` with the entry of an element that is not a tuple: `21`, `'21'`, `21:0.9`, `'21': 0.9`, `21=0.9` or
+/// `21 -> 0.9`.
 fn visit_plain(element: &[u8], colon: Colon, visit: Visit) -> Result<(), Fault> {
     if element.iter().all(u8::is_ascii_digit) {
         return visit(Entry { id: element, score: None, is_enclosed: true });
@@ -143,6 +153,8 @@ fn visit_plain(element: &[u8], colon: Colon, visit: Visit) -> Result<(), Fault> 
     visit_scalars(trim(id), score, visit)
 }
 
+/// Takes the quotes and wrappers off an id and its score, and calls `visit` with them as an entry. Fails if the id is a
+/// missing value, or is the `...` of a list that was shortened for printing.
 fn visit_scalars(id: &[u8], score: Option<&[u8]>, visit: Visit) -> Result<(), Fault> {
     match id {
         b"..." => bad!("the list was shortened with \"...\" when it was printed; export it with tolist()"),
@@ -152,14 +164,15 @@ fn visit_scalars(id: &[u8], score: Option<&[u8]>, visit: Visit) -> Result<(), Fa
     let id = scalar(id)?;
     let score = score.map(scalar).transpose()?;
     let (id, score) = match (score.as_deref(), split_at_colon(&id, Colon::Last)) {
-        // A list of strings such as `'21:0.9'`.
+        // The score may be inside the id's quotes, as in a list of strings such as `'21:0.9'`.
         (None, (id, Some(score))) if is_fraction(score) => (id, Some(score)),
         (score, _) => (&id[..], score),
     };
     visit(Entry { id, score, is_enclosed: true })
 }
 
-/// Without its quotes, and without the `np.int64(…)` that NumPy 2 prints.
+/// Returns the text of one printed value, without its quotes and without a wrapper such as `Decimal(…)` or the
+/// `np.int64(…)` that NumPy 2 prints.
 #[inline]
 fn scalar(mut text: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
     if (text.starts_with(b"np.") || text.starts_with(b"Decimal("))
@@ -174,6 +187,8 @@ fn scalar(mut text: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
     }
 }
 
+/// Returns the text inside a quoted string, trimmed and with its escapes undone. Fails if anything follows the closing
+/// quote, or if the string is not JSON and escapes anything but a quote or a backslash.
 fn unquoted(string: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
     if string_len(string) != Some(string.len()) {
         bad!("{} goes on after its closing quote", quoted(string));

@@ -1,4 +1,13 @@
-//! The ways in which a list is written, and how each is cut into entries.
+//! Cuts the text of one list into entries, in whichever syntax the list is written.
+//!
+//! `syntax` names the syntaxes and guesses which one a list has. [`ListSyntax::for_each_entry`] then hands the list to
+//! one of two parsers:
+//!
+//! - `flat` reads lists that have only separators, such as `21:0.9,22:0.8`.
+//! - `literal` reads lists as a programming language prints them, such as `[('21', 0.9), ('22', 0.8)]`. It uses
+//!   `nesting` to tell the commas between elements from those inside brackets and quotes.
+//!
+//! Both give each entry as an [`Entry`], whose id and score are still unchecked text.
 
 mod entry;
 mod flat;

@@ -1,9 +1,11 @@
-//! Finds the bytes of a text that are outside all its brackets and quotes.
+//! Finds the *top level* of a text: the bytes that are outside all its brackets and quotes. In `(21, 0.9), 'a,b'`, only
+//! the comma and the space between the two elements are at the top level.
 
 use crate::line::fault::{Fault, bad};
 use reco_base::error::quoted;
 
-/// Calls `visit` with the place of each byte at the top level, but for the brackets themselves.
+/// Calls `visit` with the offset of each byte that is outside all brackets and quotes. The brackets and quotes
+/// themselves are not visited. Fails if they are unbalanced.
 #[inline]
 pub fn for_each_at_top(text: &[u8], mut visit: impl FnMut(usize) -> Result<(), Fault>) -> Result<(), Fault> {
     let mut depth = 0_usize;
@@ -28,13 +30,15 @@ pub fn for_each_at_top(text: &[u8], mut visit: impl FnMut(usize) -> Result<(), F
     Ok(())
 }
 
-/// False for the quotes in `Bob's` and `12" RULER`. Python marks some strings with `b` or `u`.
+/// Returns true if a quote that follows the text `before` may open a string. It may at the start of a value, also after
+/// Python's prefix `b` or `u`. The quotes in `Bob's` and `12" RULER` open none.
 fn may_start_a_string(before: &[u8]) -> bool {
     let before = before.strip_suffix(b"b").or(before.strip_suffix(b"u")).unwrap_or(before);
     before.last().is_none_or(|byte| byte.is_ascii_whitespace() || b"[({,:=".contains(byte))
 }
 
-/// Of the string that starts `text`, with both its quotes.
+/// Returns the length of the quoted string at the start of `text`, including both quotes, or `None` if the string is
+/// not closed. The first byte of `text` must be the opening quote.
 pub fn string_len(text: &[u8]) -> Option<usize> {
     let quote = *text.first()?;
     let mut at = 1;
@@ -47,7 +51,8 @@ pub fn string_len(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// Calls `visit` with each piece between the separators at the top level, unless it is blank.
+/// Splits the text at the separators that are outside all brackets and quotes, and calls `visit` with each piece,
+/// trimmed. Blank pieces are passed over.
 #[inline]
 pub fn for_each_piece<'a>(
     text: &'a [u8],
@@ -64,7 +69,7 @@ pub fn for_each_piece<'a>(
     end_piece(text.len())
 }
 
-/// What is between a bracket at the start and its partner at the end.
+/// Returns the text without its first and last bytes, if they are an opening and a closing bracket of the same kind.
 pub fn inside_brackets(text: &[u8]) -> Option<&[u8]> {
     match text {
         [b'[', inside @ .., b']'] | [b'(', inside @ .., b')'] | [b'{', inside @ .., b'}'] => Some(inside),

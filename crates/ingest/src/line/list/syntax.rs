@@ -1,4 +1,5 @@
-//! Which syntax a list has.
+//! Names the syntaxes in which a list can be written, and guesses from a piece of text whether it is a list and which
+//! syntax it has.
 
 use super::entry::{Colon, Entry, Visit};
 use super::flat;
@@ -7,24 +8,27 @@ use crate::line::fault::Fault;
 use crate::line::words::{contains_any, has_digit, is_digits, is_fraction, starts_with_digit, trim, words};
 use reco_base::number;
 
-/// Hive's separators of an array's elements, and of a map's keys from their values.
+/// The byte that Hive writes between the elements of an array or a map.
 const HIVE_ELEMENTS: u8 = 2;
+/// The byte that Hive writes between a map's key and its value.
 const HIVE_VALUES: u8 = 3;
 
+/// The way in which a list's entries are set apart from each other.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
-    /// No list in the sample had a separator, so each list is judged by itself.
+    /// The file's first lines showed no form, as when each of their lists has one entry. The form of each list is then
+    /// guessed from that list alone.
     Unsettled,
-    /// The same where keys repeat, as among pairs, so that a phrase is one id.
+    /// Like `Unsettled`, but the file's keys repeat, so its lines are probably pairs. A phrase such as `Mug, blue` is
+    /// then one id.
     UnsettledPairs,
-    /// `mark` stands between an id and its score.
-    Flat {
-        separator: u8,
-        mark: u8,
-    },
+    /// A list without brackets. `separator` stands between entries, and `mark` between an id and its score.
+    Flat { separator: u8, mark: u8 },
+    /// A list as a programming language prints it, such as `[21, 22]` or `{'21': 0.9}`.
     Literal,
 }
 
+/// The rules for cutting a list into entries, and an entry into its id and its score.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ListSyntax {
     pub form: Form,
@@ -39,7 +43,7 @@ impl Form {
         matches!(self, Self::Unsettled | Self::UnsettledPairs)
     }
 
-    /// The likeliest form of this list alone. It is never unsettled.
+    /// Guesses the form of one list from its text alone. The result is never one of the unsettled forms.
     pub fn of(list: &[u8]) -> Self {
         if is_literal(list) {
             return Self::Literal;
@@ -62,6 +66,7 @@ impl Form {
 }
 
 impl ListSyntax {
+    /// Cuts the list into entries by this syntax, and calls `visit` with each in order.
     pub fn for_each_entry(self, list: &[u8], visit: Visit) -> Result<(), Fault> {
         let Self { form, colon } = self;
         match form {
@@ -81,7 +86,8 @@ impl ListSyntax {
     }
 }
 
-/// How Hive, SQL exports, pandas, R and spreadsheets write a missing list.
+/// Returns true if the text is empty, or is one of the words with which Hive, SQL exports, pandas, R and spreadsheets
+/// write a missing value.
 #[inline]
 pub fn is_null(list: &[u8]) -> bool {
     const NULLS: [&str; 9] = ["", "\\N", "null", "nan", "none", "NA", "N/A", "#N/A", "<NA>"];
@@ -89,8 +95,8 @@ pub fn is_null(list: &[u8]) -> bool {
     list.len() <= LONGEST && NULLS.iter().any(|null| list.eq_ignore_ascii_case(null.as_bytes()))
 }
 
-/// True for what is surely a list, right or wrong, and not one id such as `Mug, blue` or
-/// `gid://shop/Product/2`.
+/// Returns true if the text is surely meant as a list or as an entry with a score, even a malformed one. It is false
+/// for text that could be one id, such as `Mug, blue` or `gid://shop/Product/2`.
 pub fn looks_like_a_list(text: &[u8]) -> bool {
     const SEPARATORS: [char; 6] = [',', ';', '|', '，', '；', '、'];
     let is_opened = matches!(text, [b'[' | b'{', b'0'..=b'9' | b'\'' | b'"' | b'(' | b'[' | b'{', ..]);
@@ -108,19 +114,22 @@ pub fn looks_like_a_list(text: &[u8]) -> bool {
     pieces.clone().any(is_entry) || (pieces.clone().count() > 1 && pieces.clone().all(is_code))
 }
 
-/// True for `Mug, blue` and `Paper stars,trees`, but not for `mug,tray` or `21, 22`.
+/// Returns true if the text has a space and does not look like a list, so that it may be one id made of words.
+/// `Mug, blue` and `Paper stars,trees` are phrases, but `mug,tray` and `21, 22` are not.
 pub fn is_phrase(text: &[u8]) -> bool {
     text.contains(&b' ') && !looks_like_a_list(text)
 }
 
-/// True for `21=5` and `mug=0.9`, but not for `size=5`.
+/// Returns true if the entry is clearly an id and a score with `mark` between them: either the score is a fraction, or
+/// the id is digits and the score is any number. So `21=5` and `mug=0.9` are, but `size=5` is not.
 fn is_scored_with(mark: u8, entry: &[u8]) -> bool {
     let Some(at) = memchr::memrchr(mark, entry) else { return false };
     let (id, score) = (trim(&entry[..at]), trim(&entry[at + 1..]));
     is_fraction(score) || (is_digits(id) && number::parse(score).is_some())
 }
 
-/// True for `21 22` and `mug:0.9 tray:0.8`.
+/// Returns true if the text is a list with spaces between its entries. It must have several words, which all start with
+/// a digit, as in `21 22`, or all have scores, as in `mug:0.9 tray:0.8`.
 fn is_spaced(list: &[u8]) -> bool {
     let is_number = |word: &[u8]| starts_with_digit(word) && !contains_any(word, b":,;|");
     let is_scored = |word: &[u8]| {
@@ -130,7 +139,9 @@ fn is_spaced(list: &[u8]) -> bool {
     words(list).nth(1).is_some() && (words(list).all(is_number) || words(list).all(is_scored))
 }
 
-/// True for `21,0.9;22,0.8`. Without a separator, only `21,0.9` cannot be a list of ids.
+/// Returns true if the list has a comma between each id and its score, and `separator` between its entries, as in
+/// `21,0.9;22,0.8`. A list without the separator counts only if it is one id and a fraction, such as `21,0.9`, because
+/// `21,5` could be two ids.
 fn has_commas_before_scores(list: &[u8], separator: u8) -> bool {
     let has_separator = list.contains(&separator);
     let is_entry = |entry: &[u8]| {

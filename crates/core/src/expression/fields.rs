@@ -9,7 +9,9 @@ pub type PerField<T> = SmallVec<[T; 4]>;
 
 /// The fields that one rule reads, looked up by their names once, so that reading an item need not do that.
 pub struct Binding {
-    /// The number by which the store knows each field, in the order in which the rule named them.
+    /// The names of the fields, in the order in which the rule gets their values.
+    pub(super) names: Vec<Box<[u8]>>,
+    /// For each of those names, the number by which the store of attributes knows the field.
     pub(super) numbers: PerField<usize>,
     /// The size of the rule in bytes. The cost of applying it to one item follows this.
     pub(super) rule_bytes: usize,

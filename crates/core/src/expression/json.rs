@@ -41,7 +41,7 @@ enum ObjectText<T> {
 
 impl<T: AsRef<[u8]>> PickedObject<T> {
     #[inline]
-    pub fn new(stored: Option<T>, names: &[&[u8]]) -> Self {
+    pub fn new(stored: Option<T>, names: &[Box<[u8]>]) -> Self {
         let stored_bytes = stored.as_ref().map_or(0, |text| text.as_ref().len());
         if let Some(stored) = stored {
             if let Some(places) = places_in(stored.as_ref(), names) {
@@ -75,7 +75,8 @@ impl<T: AsRef<[u8]>> PickedObject<T> {
     }
 }
 
-/// Python writes `NaN` and `Infinity`, which JSON lacks. Gives `None` if the text has neither outside its strings.
+/// Copies a JSON text with `null` in place of each `NaN` and `Infinity`, which Python writes although JSON lacks them.
+/// Gives `None` if the text has neither word outside its strings.
 #[cold]
 fn with_null_for_nan(mut text: &[u8]) -> Option<Vec<u8>> {
     const WORDS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
@@ -101,7 +102,7 @@ fn with_null_for_nan(mut text: &[u8]) -> Option<Vec<u8>> {
 
 /// Finds the named fields in a JSON text. `None` if the text is no valid object.
 #[inline]
-fn places_in(json: &[u8], names: &[&[u8]]) -> Option<Places> {
+fn places_in(json: &[u8], names: &[Box<[u8]>]) -> Option<Places> {
     // A place is held in 32 bits.
     u32::try_from(json.len()).ok()?;
     let mut places = smallvec![None; names.len()];
@@ -144,7 +145,7 @@ struct FieldName<'a>(#[serde(borrow)] Cow<'a, str>);
 struct Picker<'p> {
     /// The whole text that is being parsed.
     json: &'p [u8],
-    names: &'p [&'p [u8]],
+    names: &'p [Box<[u8]>],
     places: &'p mut Places,
 }
 
@@ -159,7 +160,7 @@ impl<'de> Visitor<'de> for Picker<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
         let Self { json, names, places } = self;
         while let Some(FieldName(name)) = object.next_key()? {
-            match names.iter().position(|wanted| *wanted == name.as_bytes()) {
+            match names.iter().position(|wanted| **wanted == *name.as_bytes()) {
                 // Of two fields with one name, the first counts.
                 Some(number) if places[number].is_none() => {
                     let value = object.next_value::<&RawValue>()?.get();

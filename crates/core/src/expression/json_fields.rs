@@ -39,7 +39,9 @@ pub struct JsonFields<O: JsonObjects> {
 struct Reading<T> {
     /// The fields of all the rules. A field's number is its place here.
     names: Vec<Box<[u8]>>,
+    /// How many rules have been bound.
     rules: usize,
+    /// What the reads so far count towards [`MOST_BYTES`].
     bytes_read: usize,
     /// The objects of the first items, by id. It stays empty in a call with only one rule.
     kept: AHashMap<SmallVec<[u8; 16]>, PickedObject<T>>,
@@ -82,7 +84,7 @@ impl<O: JsonObjects> Fields for JsonFields<O> {
         // Objects that were parsed before this rule came lack its fields.
         reading.kept.clear();
         let numbers: PerField<_> = names.iter().map(|name| reading.number_of(name)).collect();
-        Binding { numbers, rule_bytes }
+        Binding { names: names.iter().map(|&name| name.into()).collect(), numbers, rule_bytes }
     }
 
     fn read(&self, id: &[u8], binding: &Binding, read: ReadValues) -> Result<()> {
@@ -96,14 +98,12 @@ impl<O: JsonObjects> Fields for JsonFields<O> {
         count_read(bytes_read, stored.as_ref().map_or(0, |text| text.as_ref().len()), binding)?;
         let room = MOST_ITEMS_KEPT - kept.len();
         if *rules > 1 && room > 0 {
-            let all_names: PerField<_> = names.iter().map(|name| &**name).collect();
-            let object = PickedObject::new(stored, &all_names);
+            let object = PickedObject::new(stored, names);
             object.lend_values(binding.numbers.iter().copied(), read);
             kept.reserve(room);
             kept.insert(SmallVec::from_slice(id), object);
         } else {
-            let own_names: PerField<_> = binding.numbers.iter().map(|&number| &*names[number]).collect();
-            PickedObject::new(stored, &own_names).lend_values(0..own_names.len(), read);
+            PickedObject::new(stored, &binding.names).lend_values(0..binding.names.len(), read);
         }
         Ok(())
     }

@@ -1,5 +1,4 @@
-//! Numbered values that come and go. The lowest free number is used first, so the top empties and
-//! its memory returns.
+//! Values that are added and removed in any order, and are known by number.
 
 use super::slab::Slab;
 use reco_base::mover::Mover;
@@ -7,9 +6,14 @@ use reco_base::prefetch::prefetch_one;
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
+/// A container that gives each value a number, which stays the same until the value is removed.
+///
+/// A new value gets the lowest free number. The high numbers therefore fall out of use as an arena shrinks,
+/// and their memory can be returned. Indexing with a free number panics.
 #[derive(Clone)]
 pub struct Arena<T> {
     slab: Slab<Option<T>>,
+    /// The numbers whose slots in `slab` are empty.
     free: BTreeSet<u32>,
 }
 
@@ -24,11 +28,12 @@ impl<T> Arena<T> {
         self.slab.len() - self.free.len()
     }
 
-    /// Every number in use is below this.
+    /// How many numbers have a slot, in use or free. Every number in use is below the span.
     pub fn span(&self) -> u32 {
         self.slab.len() as u32
     }
 
+    /// The numbers in use, in rising order.
     pub fn numbers(&self) -> impl Iterator<Item = u32> {
         (0..self.span()).filter(|&number| self.slab[number].is_some())
     }
@@ -38,6 +43,7 @@ impl<T> Arena<T> {
         self.slab.get(number)?.as_ref()
     }
 
+    /// Starts fetching the number's slot into the processor's cache. Any number is allowed.
     #[inline]
     pub fn prefetch(&self, number: u32) {
         if let Some(place) = self.slab.get(number) {
@@ -52,44 +58,51 @@ impl<T> Arena<T> {
         }
     }
 
+    /// Stores the value, and returns its number.
     pub fn add(&mut self, value: T) -> u32 {
         let Some(number) = self.free.pop_first() else { return self.slab.push(Some(value)) };
         self.slab[number] = Some(value);
         number
     }
 
+    /// Removes and returns a value, and gives up all the free slots that are then at the end of the arena.
     pub fn take(&mut self, number: u32) -> T {
         let value = self.vacate(number);
-        self.shed(usize::MAX);
+        self.drop_free_end(usize::MAX);
         value
     }
 
-    /// As `take`, but leaves the free numbers at the end to `shed`. There can be millions.
+    /// Removes and returns a value, and leaves its slot in place. A removal can leave millions of free slots
+    /// at the end of the arena, which the caller then gives up a few at a time with `drop_free_end`.
     pub fn vacate(&mut self, number: u32) -> T {
         self.free.insert(number);
         self.slab[number].take().expect("the number is in use")
     }
 
+    /// True if the last slot is free, so that `drop_free_end` has something to do.
     pub fn has_free_end(&self) -> bool {
         self.free.last().is_some_and(|&last| last + 1 == self.span())
     }
 
-    /// Gives up free numbers at the end, with their memory. Gives false if there were none.
-    pub fn shed(&mut self, most: usize) -> bool {
-        let mut shed = 0;
-        while shed < most && self.has_free_end() {
+    /// Gives up at most `most` free slots at the end of the arena, with their memory. Returns false if the
+    /// last slot is in use, or there is none.
+    pub fn drop_free_end(&mut self, most: usize) -> bool {
+        let mut dropped = 0;
+        while dropped < most && self.has_free_end() {
             self.free.pop_last();
             self.slab.pop();
-            shed += 1;
+            dropped += 1;
         }
-        shed > 0
+        dropped > 0
     }
 
-    /// As for a slab, but `None` also for a free number.
+    /// Takes one step of defragmentation, as `Slab::defragment` does. Returns the value that has this number,
+    /// if any, so that the caller can move the value's own allocations.
     pub fn defragment(&mut self, number: u32, mover: &mut impl Mover) -> Option<&mut T> {
         self.slab.defragment(number, mover)?.as_mut()
     }
 
+    /// An estimate of the arena's memory, without what the values point to.
     pub fn bytes(&self) -> usize {
         self.slab.bytes() + 8 * self.free.len()
     }

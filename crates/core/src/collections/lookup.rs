@@ -1,13 +1,17 @@
-//! From a name to its number. The caller keeps the names.
+//! Finds a number by its name, in a hash table that grows without a pause.
 //!
-//! The hash table is many small ones, split one at a time by linear hashing, so that no insert
-//! rehashes more than a few thousand names.
+//! The table is made of many small *subtables*, and the low bits of a name's hash choose one. When the
+//! subtables are too full on average, one more is added, and it takes about half the names of a single
+//! older one. This is linear hashing. No insert therefore rehashes more than a few thousand names.
 
 use super::subtable::{Bucket, Subtable};
 use reco_base::mover::Mover;
 
+/// The average number of names in a subtable above which another subtable is added.
 const SUBTABLE_LEN: usize = 1536;
 
+/// A map from names to numbers that stores no names. The caller keeps them, and tells each search how to
+/// read the name of a number.
 #[derive(Clone)]
 pub struct Lookup {
     subtables: Vec<Subtable>,
@@ -22,7 +26,7 @@ impl Default for Lookup {
 }
 
 impl Lookup {
-    /// For this many names that are about to be inserted.
+    /// An empty map that already has the subtables for `len` names, so that inserting them splits none.
     pub fn with_room_for(len: usize) -> Self {
         let count = len.div_ceil(SUBTABLE_LEN).next_power_of_two();
         Self { subtables: vec![Subtable::with_room_for(len / count); count], ..Self::default() }
@@ -32,11 +36,14 @@ impl Lookup {
         self.len
     }
 
+    /// The name's hash. It is never 0, which a subtable takes for a free bucket.
     #[inline]
     fn hash(&self, name: &[u8]) -> u32 {
         (self.hasher.hash_one(name) as u32).max(1)
     }
 
+    /// The index of the subtable for a hash. If the hash's low bits name a subtable that has not been added
+    /// yet, the hash belongs to the subtable that will be split to make it.
     #[inline]
     fn subtable_of(&self, hash: u32) -> usize {
         let span = self.subtables.len().next_power_of_two();
@@ -44,31 +51,33 @@ impl Lookup {
         if subtable < self.subtables.len() { subtable } else { subtable - span / 2 }
     }
 
-    /// The subtable that the last one is split from, and merges back into.
+    /// The index of the subtable that the last subtable is split from, and is merged back into.
     fn twin_of_last(&self) -> usize {
         self.subtables.len() - 1 - self.subtables.len().next_power_of_two() / 2
     }
 
+    /// The number of this name. `name_of` returns the name of any number in the map.
     #[inline]
     pub fn find<'a>(&self, name: &[u8], name_of: impl Fn(u32) -> &'a [u8]) -> Option<u32> {
         self.find_by(name, |number| name_of(number) == name)
     }
 
-    /// For a caller that has a quicker way to tell whether a number has this name.
+    /// A number that was inserted under a name with the same hash as `name`, and that `has_name`
+    /// accepts. The closure must compare the names, and may refuse a number for other reasons too.
     #[inline]
-    pub fn find_by(&self, name: &[u8], has_it: impl Fn(u32) -> bool) -> Option<u32> {
+    pub fn find_by(&self, name: &[u8], has_name: impl Fn(u32) -> bool) -> Option<u32> {
         let hash = self.hash(name);
-        self.subtables[self.subtable_of(hash)].find(hash, has_it)
+        self.subtables[self.subtable_of(hash)].find(hash, has_name)
     }
 
-    /// Starts fetching what a search for the name reads first.
+    /// Starts fetching into the processor's cache the bucket that a search for the name reads first.
     #[inline]
     pub fn prefetch(&self, name: &[u8]) {
         let hash = self.hash(name);
         self.subtables[self.subtable_of(hash)].prefetch(hash);
     }
 
-    /// Adds a name that is not there yet.
+    /// Adds the number under this name. It does not check whether the name is already in the map.
     pub fn insert(&mut self, name: &[u8], number: u32) {
         let hash = self.hash(name);
         let subtable = self.subtable_of(hash);
@@ -80,12 +89,12 @@ impl Lookup {
             let both = std::mem::take(&mut self.subtables[twin]);
             for subtable in [twin, last] {
                 self.subtables[subtable] =
-                    both.taken().filter(|bucket| self.subtable_of(bucket.hash) == subtable).collect();
+                    both.used_buckets().filter(|bucket| self.subtable_of(bucket.hash) == subtable).collect();
             }
         }
     }
 
-    /// Removes a name that is there under that number.
+    /// Removes a name and its number, which must have been inserted together.
     pub fn remove(&mut self, name: &[u8], number: u32) {
         let hash = self.hash(name);
         let subtable = self.subtable_of(hash);
@@ -94,11 +103,12 @@ impl Lookup {
         if self.len < (self.subtables.len() - 1) * SUBTABLE_LEN / 2 {
             let twin = self.twin_of_last();
             let last = self.subtables.pop().unwrap_or_default();
-            self.subtables[twin] = self.subtables[twin].taken().chain(last.taken()).collect();
+            self.subtables[twin] = self.subtables[twin].used_buckets().chain(last.used_buckets()).collect();
         }
     }
 
-    /// Moves one subtable. There are never more of them than names, but for the first.
+    /// Takes one step of defragmentation: offers the mover the subtable whose index is `step`, if there is
+    /// one. A caller that takes step 0, and a step for each name, has covered every subtable.
     pub fn defragment(&mut self, step: u32, mover: &mut impl Mover) {
         if step == 0 {
             mover.vec(&mut self.subtables);

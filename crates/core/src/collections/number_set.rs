@@ -1,5 +1,6 @@
-//! A set of small numbers, at a bit each.
+//! A bit set.
 
+/// A set of numbers, which takes one bit for every number up to the highest that it has ever held.
 #[derive(Clone, Default)]
 pub struct NumberSet {
     words: Vec<u64>,
@@ -16,7 +17,7 @@ impl NumberSet {
         self.words.get(word).is_some_and(|word| word & bit != 0)
     }
 
-    /// True if nothing was ever inserted.
+    /// True if no number was ever inserted. A set whose numbers have all been removed is not unused.
     pub fn is_unused(&self) -> bool {
         self.words.is_empty()
     }

@@ -1,10 +1,12 @@
-//! A vector that grows a chunk at a time, so that no push copies more than one chunk.
+//! A vector that grows without a pause.
 
 use reco_base::mover::Mover;
 use std::ops::{Index, IndexMut};
 
+/// The number of values in every chunk but the last.
 const CHUNK: usize = 4096;
 
+/// A vector that is kept in chunks, so that no push copies more than one chunk of values.
 #[derive(Clone)]
 pub struct Slab<T> {
     chunks: Vec<Vec<T>>,
@@ -26,7 +28,7 @@ impl<T> Slab<T> {
         self.chunks.get(index as usize / CHUNK)?.get(index as usize % CHUNK)
     }
 
-    /// Gives the value's index.
+    /// Appends the value, and returns its index.
     pub fn push(&mut self, value: T) -> u32 {
         match self.chunks.last_mut() {
             Some(last) if last.len() < CHUNK => last.push(value),
@@ -36,7 +38,7 @@ impl<T> Slab<T> {
         self.len() as u32 - 1
     }
 
-    /// The index is at most the length.
+    /// Replaces the value at `index`, or appends the value if `index` is the length. It must not be greater.
     #[inline]
     pub fn set_or_push(&mut self, index: u32, value: T) {
         match self
@@ -49,6 +51,7 @@ impl<T> Slab<T> {
         }
     }
 
+    /// Removes and returns the last value. The slab gives memory back as it shrinks.
     pub fn pop(&mut self) -> Option<T> {
         let value = self.chunks.last_mut()?.pop();
         self.chunks.pop_if(|last| last.is_empty());
@@ -60,8 +63,8 @@ impl<T> Slab<T> {
         value
     }
 
-    /// Moves the chunk that starts at this index, if one does. Gives the value there, for its own
-    /// allocations to be moved.
+    /// Takes one step of defragmentation: offers the mover the chunk that starts at `index`, if one does.
+    /// Returns the value at `index`, if any, so that the caller can move the value's own allocations.
     pub fn defragment(&mut self, index: u32, mover: &mut impl Mover) -> Option<&mut T> {
         if index == 0 {
             mover.vec(&mut self.chunks);
@@ -74,6 +77,7 @@ impl<T> Slab<T> {
         chunk.get_mut(at)
     }
 
+    /// The memory of the chunks, without what the values point to.
     pub fn bytes(&self) -> usize {
         self.chunks.iter().map(|chunk| size_of::<Vec<T>>() + chunk.capacity() * size_of::<T>()).sum()
     }

@@ -1,28 +1,34 @@
-//! A sorted list of small values, in runs, so that no insert moves more than one run.
-//!
-//! The caller gives the order with each search, since values are often numbers of things kept
-//! elsewhere. A short list costs what a `Vec` does.
+//! A sorted list that stays quick to change however long it is.
 
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch_one;
 use std::cmp::Ordering;
 
-const LONGEST_RUN: usize = if cfg!(test) { 4 } else { 512 };
+/// A good greatest length for a run: shifting this many small values takes well under a microsecond.
+pub const USUAL_LONGEST_RUN: usize = 512;
 
+/// A sorted list of small values, which is kept in *runs*, so that an insert or a removal shifts the values
+/// of only one run. A list of one run costs what a `Vec` does.
+///
+/// The values are often the numbers of things that are kept elsewhere, so the caller gives the order with
+/// each search. The caller also gives the greatest length of a run with each insert, so that millions of
+/// lists need not each store it. Both must be the same throughout the life of a list.
 #[derive(Clone)]
 pub enum Sorted<T> {
     Short(Vec<T>),
     Long(Box<Runs<T>>),
 }
 
-/// At least two, and none of them empty.
+/// The content of a list that has two runs or more. No run is empty.
 #[derive(Clone)]
 pub struct Runs<T> {
     runs: Vec<Vec<T>>,
+    /// The number of values in all the runs.
     len: usize,
 }
 
-/// Valid until the list changes.
+/// A position in a `Sorted`, at a value or just past the last. It is valid until the list changes. The
+/// default is the start of the list.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
     run: usize,
@@ -52,7 +58,7 @@ impl<T> Sorted<T> {
     }
 }
 
-/// Grows by an eighth, where `Vec` would double.
+/// Inserts into a run. A full run grows by an eighth, where a `Vec` would double, to waste less memory.
 fn insert_tightly<T>(run: &mut Vec<T>, at: usize, value: T) {
     if run.len() == run.capacity() {
         run.reserve_exact((run.len() / 8).max(2));
@@ -61,7 +67,8 @@ fn insert_tightly<T>(run: &mut Vec<T>, at: usize, value: T) {
 }
 
 impl<T: Copy> Sorted<T> {
-    /// The runs are in order, and none is longer than those that `into_runs` gives.
+    /// Puts a list together again from the runs that `into_runs` gave. Values may have been removed from
+    /// them meanwhile, but none added.
     pub fn from_runs(mut runs: Vec<Vec<T>>) -> Self {
         runs.retain(|run| !run.is_empty());
         if runs.len() <= 1 {
@@ -89,6 +96,7 @@ impl<T: Copy> Sorted<T> {
         self.len() == 0
     }
 
+    /// The runs, in order. An empty list has one empty run.
     #[inline]
     pub fn runs(&self) -> &[Vec<T>] {
         match self {
@@ -113,7 +121,8 @@ impl<T: Copy> Sorted<T> {
         self.runs().last()?.last().copied()
     }
 
-    /// The index is below the length. The cost grows with it.
+    /// The place of the value at `index`, which must be below the length. It takes a step for each run before
+    /// that value.
     pub fn place_at(&self, mut index: usize) -> Place {
         let runs = self.runs();
         let mut run = 0;
@@ -124,23 +133,29 @@ impl<T: Copy> Sorted<T> {
         Place { run, at: index }
     }
 
+    /// How many values come before the place. It takes a step for each run before the place.
     pub fn index_of(&self, Place { run, at }: Place) -> usize {
         self.runs()[..run].iter().map(Vec::len).sum::<usize>() + at
     }
 
+    /// The value just before the place, or `None` at the start of the list.
     pub fn before(&self, Place { run, at }: Place) -> Option<T> {
         let runs = self.runs();
         let earlier = if at > 0 { &runs[run][..at] } else { runs[..run].last()? };
         earlier.last().copied()
     }
 
+    /// Starts fetching the last value into the processor's cache, since a search reads that first.
     pub fn prefetch_end(&self) {
         if let Some(last) = self.runs().last().and_then(|run| run.last()) {
             prefetch_one(last);
         }
     }
 
-    /// As `binary_search_by`. Most values belong at the end, so that is tried first.
+    /// Finds a value as `slice::binary_search_by` does: `order` compares a value of the list with the wanted
+    /// one. Returns `Ok` with the place of a match, or `Err` with the place where the value belongs.
+    ///
+    /// Most new values belong at the end, so the end is tried first.
     #[inline]
     pub fn search(&self, order: impl Fn(T) -> Ordering) -> Result<Place, Place> {
         let is_before = |run: &Vec<T>| run.last().is_none_or(|&last| order(last).is_lt());
@@ -154,23 +169,25 @@ impl<T: Copy> Sorted<T> {
         found.map(|at| Place { run, at }).map_err(|at| Place { run, at })
     }
 
-    pub fn insert(&mut self, Place { run, at }: Place, value: T) {
+    /// Inserts the value at the place, and splits a run that would have more than `longest_run` values.
+    pub fn insert(&mut self, Place { run, at }: Place, value: T, longest_run: usize) {
         match self {
-            Self::Short(only) if only.len() < LONGEST_RUN => insert_tightly(only, at, value),
+            Self::Short(only) if only.len() < longest_run => insert_tightly(only, at, value),
             Self::Short(only) => {
                 *self = Self::Long(Box::new(Runs { len: only.len(), runs: vec![std::mem::take(only)] }));
-                self.insert(Place { run, at }, value);
+                self.insert(Place { run, at }, value, longest_run);
             }
             Self::Long(long) => {
                 long.len += 1;
-                if at >= LONGEST_RUN {
+                // A value past the end of a full run starts a new run, so that appending leaves runs full.
+                if at >= longest_run {
                     long.runs.insert(run + 1, vec![value]);
                     return;
                 }
                 let values = &mut long.runs[run];
                 insert_tightly(values, at, value);
-                if values.len() > LONGEST_RUN {
-                    let second_half = values.split_off(LONGEST_RUN / 2);
+                if values.len() > longest_run {
+                    let second_half = values.split_off(longest_run / 2);
                     values.shrink_to_fit();
                     long.runs.insert(run + 1, second_half);
                 }
@@ -199,23 +216,26 @@ impl<T: Copy> Sorted<T> {
         value
     }
 
-    /// Inserts at the place that a search gave, found or not.
-    pub fn insert_at(&mut self, (Ok(place) | Err(place)): Result<Place, Place>, value: T) {
-        self.insert(place, value);
+    /// Inserts the value at the place that `search` returned, whether or not it found a match there.
+    pub fn insert_at(&mut self, searched: Result<Place, Place>, value: T, longest_run: usize) {
+        let (Ok(place) | Err(place)) = searched;
+        self.insert(place, value, longest_run);
     }
 
-    /// Removes what a search found, if anything.
+    /// Removes and returns the value that `search` found. Does nothing if it found none.
     pub fn remove_at(&mut self, found: Result<Place, Place>) -> Option<T> {
         found.ok().map(|place| self.remove(place))
     }
 }
 
-/// A list in the values' own order is a set.
+/// A list that is sorted by the values themselves, and so serves as a set.
 impl<T: Copy + Ord> Sorted<T> {
-    pub fn add(&mut self, value: T) {
-        self.insert_at(self.search(|other| other.cmp(&value)), value);
+    /// Inserts a value, which must not be in the list yet.
+    pub fn add(&mut self, value: T, longest_run: usize) {
+        self.insert_at(self.search(|other| other.cmp(&value)), value, longest_run);
     }
 
+    /// Removes the value if it is in the list.
     pub fn discard(&mut self, value: T) {
         self.remove_at(self.search(|other| other.cmp(&value)));
     }
@@ -226,32 +246,57 @@ mod tests {
     use super::*;
     use std::collections::BTreeSet;
 
-    #[test]
-    fn random_edits_leave_it_equal_to_a_tree_set() {
-        for mut rng in crate::random::rounds(20) {
-            let (mut sorted, mut oracle) = (Sorted::default(), BTreeSet::new());
-            for step in 0..1000 {
-                let value = rng.u8(..60);
-                if rng.usize(..1000) < step {
-                    oracle.remove(&value);
-                    sorted.discard(value);
-                } else if oracle.insert(value) {
-                    sorted.add(value);
-                }
-                let (Ok(place) | Err(place)) = sorted.search(|other| other.cmp(&value));
-                assert_eq!(sorted.before(place), oracle.range(..value).next_back().copied());
+    /// Edits a list of values below `values`, first mostly adding and then mostly removing. Every `stride`
+    /// steps it walks the whole list. Returns the most runs that the list had.
+    fn compare_with_a_tree_set(
+        rng: &mut fastrand::Rng,
+        longest_run: usize,
+        values: u32,
+        stride: usize,
+    ) -> usize {
+        let (mut sorted, mut oracle) = (Sorted::default(), BTreeSet::new());
+        let steps = 1000 * stride;
+        let mut most_runs = 0;
+        for step in 0..steps {
+            let value = rng.u32(..values);
+            if rng.usize(..steps) < step {
+                oracle.remove(&value);
+                sorted.discard(value);
+            } else if oracle.insert(value) {
+                sorted.add(value, longest_run);
+            }
+            let (Ok(place) | Err(place)) = sorted.search(|other| other.cmp(&value));
+            assert_eq!(sorted.before(place), oracle.range(..value).next_back().copied());
+            assert_eq!(sorted.last(), oracle.last().copied());
+            assert!(sorted.runs().iter().all(|run| run.len() <= longest_run));
+            most_runs = most_runs.max(sorted.runs().len());
+            if step % stride == 0 {
                 assert!(sorted.iter_from(place).eq(oracle.range(value..).copied()));
                 assert!(sorted.iter().eq(oracle.iter().copied()) && sorted.len() == oracle.len());
                 assert_eq!(sorted.index_of(place), oracle.range(..value).count());
-                assert_eq!(sorted.last(), oracle.last().copied());
                 assert!((0..sorted.len()).map(|index| sorted.get(sorted.place_at(index))).eq(sorted.iter()));
-                if step % 100 == 0 {
-                    let mut runs = sorted.into_runs();
-                    runs.iter_mut().for_each(|run| run.retain(|&other| other > value));
-                    oracle.retain(|&other| other > value);
-                    sorted = Sorted::from_runs(runs);
-                }
             }
+            if step % (100 * stride) == 0 {
+                let mut runs = sorted.into_runs();
+                runs.iter_mut().for_each(|run| run.retain(|&other| other > value));
+                oracle.retain(|&other| other > value);
+                sorted = Sorted::from_runs(runs);
+            }
+        }
+        most_runs
+    }
+
+    #[test]
+    fn random_edits_leave_it_equal_to_a_tree_set() {
+        for mut rng in crate::random::rounds(20) {
+            assert!(compare_with_a_tree_set(&mut rng, 4, 60, 1) > 3);
+        }
+    }
+
+    #[test]
+    fn random_edits_leave_it_equal_to_a_tree_set_with_runs_of_the_usual_length() {
+        for mut rng in crate::random::rounds(3) {
+            assert!(compare_with_a_tree_set(&mut rng, USUAL_LONGEST_RUN, 6000, 50) > 3);
         }
     }
 }

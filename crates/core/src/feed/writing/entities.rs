@@ -1,0 +1,46 @@
+//! Sets an entity's owner and its data.
+
+use crate::feed::removal::{Change, Contents};
+use crate::feed::storage::LONGEST_CHAIN;
+use reco_base::error::{Result, fail, quoted};
+
+/// Sets an entity's owner, its data or both. What is `None` stays as it is, and an owner of `Some(None)` leaves
+/// the entity without one.
+pub fn set_entity(
+    change: &mut Change,
+    id: &[u8],
+    owner: Option<Option<&[u8]>>,
+    data: Option<&[u8]>,
+) -> Result<()> {
+    change.contents().require_room_for_entities(2)?;
+    if let Some(Some(owner)) = owner {
+        check_owner(change.contents(), id, owner)?;
+    }
+    let entity = change.intern(id);
+    if let Some(data) = data {
+        change.set_entity_data(entity, data);
+    }
+    if let Some(owner) = owner {
+        let owner = owner.map(|owner| change.intern(owner));
+        // The flag `about_owned` changes for the former owners and for the new ones.
+        change.discard_newsfeeds_of_owners(entity);
+        change.set_owner(entity, owner);
+        change.discard_newsfeeds_of_owners(entity);
+    }
+    Ok(())
+}
+
+/// Fails if giving the entity `id` this owner would make a circle of owners, or too long a chain above it.
+fn check_owner(contents: &Contents, id: &[u8], owner: &[u8]) -> Result<()> {
+    let above: Vec<_> = match contents.find_entity(owner) {
+        Some(owner) => contents.owners(owner).collect(),
+        None => Vec::new(),
+    };
+    if owner == id || contents.find_entity(id).is_some_and(|entity| above.contains(&entity)) {
+        fail!("OWNER {} would make {} its own owner", quoted(owner), quoted(id));
+    }
+    if above.len() >= LONGEST_CHAIN {
+        fail!("OWNER {} would make a chain of more than {LONGEST_CHAIN} owners", quoted(owner));
+    }
+    Ok(())
+}

@@ -1,0 +1,144 @@
+//! Posts activities, edits them and retracts them.
+
+use super::dating::choose_time;
+use crate::feed::removal::{Change, Contents, NewActivity, Visibility};
+use crate::feed::storage::{Holders, LONGEST_CHAIN, NumberedTriple};
+use reco_base::error::{Result, fail, quoted};
+
+/// A subject, a verb and an object, by their names, as in `user:1 likes listing:7`.
+#[derive(Clone, Copy)]
+pub struct Triple<'a> {
+    pub subject: &'a [u8],
+    pub verb: &'a str,
+    pub object: &'a [u8],
+}
+
+/// A request to add an activity.
+pub struct Post<'a> {
+    pub triple: Triple<'a>,
+    /// The activity's time in Unix milliseconds, or `None` to have it dated at the present.
+    pub at: Option<i64>,
+    /// The names of more entities whose logs the activity enters, besides the subject, the object and the
+    /// object's owners.
+    pub to: Vec<&'a [u8]>,
+    pub is_private: bool,
+    pub data: Option<&'a [u8]>,
+}
+
+/// A request to change the activity that has this triple and this time.
+pub struct Edit<'a> {
+    pub triple: Triple<'a>,
+    pub time: i64,
+    /// True to make the activity private. No edit makes a private activity public.
+    pub makes_private: bool,
+    pub data: DataEdit<'a>,
+}
+
+/// What an edit does with the activity's data.
+#[derive(Clone, Copy)]
+pub enum DataEdit<'a> {
+    Keep,
+    Remove,
+    Replace(&'a [u8]),
+}
+
+/// The numbers of the triple's subject, verb and object, if the network knows all three.
+fn find_triple(contents: &Contents, triple: Triple) -> Option<NumberedTriple> {
+    Some(NumberedTriple {
+        subject: contents.find_entity(triple.subject)?,
+        verb: contents.config().verbs.find(triple.verb)?,
+        object: contents.find_entity(triple.object)?,
+    })
+}
+
+/// Adds an activity, and returns its time. If the post names a time, no activity may have that time and triple.
+pub fn post(change: &mut Change, post: &Post, now: i64) -> Result<i64> {
+    let Triple { subject: subject_name, verb: verb_name, object: object_name } = post.triple;
+    // This comes before every look-up, as it must. Its refusal is reported last, after any other.
+    let admitted_verb = change.admit_verb(verb_name);
+
+    let contents = change.contents();
+    contents.require_room_for_entities(2 + post.to.len())?;
+    contents.require_room_for_activity()?;
+    let known_subject = contents.find_entity(subject_name);
+    let known_object = contents.find_entity(object_name);
+    let mut others = Holders::new();
+    if let Some(object) = known_object {
+        others.extend(contents.owners(object));
+    }
+    if others.len() > LONGEST_CHAIN {
+        fail!("the object {} has a chain of more than {LONGEST_CHAIN} owners", quoted(object_name));
+    }
+    let time = match post.at {
+        Some(time) => time,
+        None => {
+            let known_triple = match (known_subject, contents.config().verbs.find(verb_name), known_object) {
+                (Some(subject), Some(verb), Some(object)) => Some(NumberedTriple { subject, verb, object }),
+                _ => None,
+            };
+            let named = post.to.iter().filter_map(|holder| contents.find_entity(holder));
+            let known_holders: Holders =
+                others.iter().copied().chain(known_subject).chain(known_object).chain(named).collect();
+            choose_time(change, &known_holders, known_triple, now)?
+        }
+    };
+    let verb = admitted_verb?;
+
+    // Nothing can fail from here on.
+    let object = known_object.unwrap_or_else(|| change.intern(object_name));
+    let subject = known_subject.unwrap_or_else(|| change.intern(subject_name));
+    others.extend(post.to.iter().map(|holder| change.intern(holder)));
+    others.retain(|other| *other != subject && *other != object);
+    others.sort_unstable();
+    others.dedup();
+    change.discard_newsfeed(subject);
+    let Post { is_private, data, .. } = *post;
+    change.add_activity(NewActivity {
+        subject,
+        verb,
+        object,
+        time,
+        other_holders: &others,
+        is_private,
+        data,
+    });
+    Ok(time)
+}
+
+/// Applies an edit, and returns the number of its activity, or `None` if there is no such activity.
+pub fn edit(change: &mut Change, edit: &Edit) -> Option<u32> {
+    let triple = find_triple(change.contents(), edit.triple)?;
+    let number = Visibility::of(change.contents()).find(triple, edit.time)?;
+    change.discard_newsfeed(triple.subject);
+    if edit.makes_private {
+        change.make_private(number);
+    }
+    match edit.data {
+        DataEdit::Keep => {}
+        DataEdit::Remove => change.set_activity_data(number, None),
+        DataEdit::Replace(data) => change.set_activity_data(number, Some(data)),
+    }
+    Some(number)
+}
+
+/// Removes the triple's activity of the time `at` or, without a time, all its activities. Returns how many of
+/// those were still within `MAXAGE`, or `None` if there were none to remove.
+pub fn retract(change: &mut Change, triple: Triple, at: Option<i64>, now: i64) -> Option<usize> {
+    let contents = change.contents();
+    let triple = find_triple(contents, triple)?;
+    let times = match at {
+        Some(time) => time..=time,
+        None => 0..=i64::MAX,
+    };
+    let matching: Vec<_> = Visibility::of(contents).find_all(triple, times).collect();
+    if matching.is_empty() {
+        return None;
+    }
+    let oldest = contents.config().settings.oldest(now);
+    let within_max_age = matching.iter().filter(|&&number| contents.activity(number).time >= oldest).count();
+    for number in matching {
+        change.remove_activity(number);
+    }
+    change.discard_newsfeed(triple.subject);
+    Some(within_max_age)
+}

@@ -1,8 +1,8 @@
 //! Activity feeds, after Etsy's design.
 //!
-//! A post goes into the logs of the few entities that it concerns, which are its *holders*, and never to their
-//! followers. A viewer's newsfeed is pulled together when it is read, from the logs of those whom the viewer
-//! follows.
+//! A post goes into the logs of the few entities that it concerns, which are its *holders*, and never to
+//! their followers. A viewer's newsfeed is pulled together when it is read, from the logs of those whom the
+//! viewer follows.
 //!
 //! | part | its job |
 //! |---|---|
@@ -19,13 +19,14 @@
 //!
 //! Three rules hold everywhere:
 //!
-//! - Entities, activities and verbs are known by numbers that differ between servers. Nothing that is saved or
-//!   replied may depend on those numbers. An activity's *sequence number*, which counts the network's posts,
-//!   is another thing, and is the same on every server.
-//! - Memory can hold what has already been removed. Only `removal` sees that: it lends `reading`, `writing` and
-//!   `records` views that leave it out.
-//! - The clock decides only two things that change a network: the time of a post that names none, and the time
-//!   before which activities expire. A primary replicates both, so a replica never asks its own clock.
+//! - Entities, activities and verbs are known by numbers that differ between servers. Nothing that is saved
+//!   or replied may depend on those numbers. An activity's *sequence number*, which counts the network's
+//!   posts, is another thing, and is the same on every server.
+//! - Memory can hold what has already been removed. Only `removal` sees that: it lends `reading`, `writing`
+//!   and `records` views that leave it out.
+//! - In this folder, the clock decides only two things that change a network: the time of a post that names
+//!   none, and the time before which activities expire. A primary replicates both, so a replica never asks
+//!   its own clock.
 
 mod network;
 mod reading;

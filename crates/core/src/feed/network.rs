@@ -1,4 +1,5 @@
-//! A network as the rest of the program sees it. Each method hands its work to `reading`, `writing` or `removal`.
+//! A network as the rest of the program sees it. Each method hands its work to `reading`, `writing` or
+//! `removal`.
 
 use super::reading::{self, Filter, Group, Page, Query, Reader, Stats, View};
 use super::removal::{self, Change, Contents, Loader};
@@ -59,7 +60,8 @@ impl Network {
         self.change(|change| writing::set_entity(change, id, owner, data))
     }
 
-    /// Makes `from` follow `to`, or changes the affinity if it does already. Returns true for a new connection.
+    /// Makes `from` follow `to`, or changes the affinity if it does already. Returns true for a new
+    /// connection.
     pub fn follow(&mut self, from: &[u8], to: &[u8], affinity: f64) -> Result<bool> {
         self.change(|change| writing::follow(change, from, to, affinity))
     }
@@ -81,8 +83,8 @@ impl Network {
         Some(Edited { data: self.contents.activity(number).extras.data() })
     }
 
-    /// Removes the triple's activity of the time `at` or, without a time, all its activities. Returns how many
-    /// of those were still within `MAXAGE`, or `None` if there were none to remove.
+    /// Removes the triple's activity of the time `at` or, without a time, all its activities. Returns how
+    /// many of those were still within `MAXAGE`, or `None` if there were none to remove.
     pub fn retract(&mut self, triple: Triple, at: Option<i64>, now: i64) -> Option<usize> {
         self.change(|change| writing::retract(change, triple, at, now))
     }
@@ -141,7 +143,8 @@ impl Network {
         self.reader(now).refresh(viewer)
     }
 
-    /// What a profile page says of an entity. `visitor` is whoever looks at the page, or `None` for the public.
+    /// What a profile page says of an entity. `visitor` is whoever looks at the page, or `None` for the
+    /// public.
     pub fn stats(&self, id: &[u8], visitor: Option<&[u8]>, now: i64) -> Stats<'_> {
         reading::stats(&self.contents, id, visitor, now)
     }
@@ -164,7 +167,8 @@ impl Network {
 
     // Upkeep.
 
-    /// The earliest time at which an activity can pass `MAXAGE`. `None` if there is no `MAXAGE` or no activity.
+    /// The earliest time at which an activity can pass `MAXAGE`. `None` if there is no `MAXAGE` or no
+    /// activity.
     pub fn next_expiry(&self) -> Option<i64> {
         let max_age = self.settings().max_age_millis;
         if max_age == 0 {
@@ -189,7 +193,8 @@ impl Network {
         self.contents.is_small()
     }
 
-    /// Frees a little of what has been removed, such as one activity. Returns false if nothing was left to do.
+    /// Frees a little of what has been removed, such as one activity. Returns false if nothing was left to
+    /// do.
     pub fn reclaim_step(&mut self) -> bool {
         removal::reclaim_step(&mut self.contents, &mut self.cache)
     }

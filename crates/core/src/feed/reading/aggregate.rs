@@ -1,7 +1,7 @@
 //! Makes a viewer's newsfeed, best first, and only as far as it is read.
 //!
-//! Activities are collected in the order that their times and verbs give. The boosts of their flags can change
-//! that order, so each is held back until nothing that is still to be collected could beat it.
+//! Activities are collected in the order that their times and verbs give. The boosts of their flags can
+//! change that order, so each is held back until nothing that is still to be collected could beat it.
 
 use super::collect::{Collected, Collector, Scope};
 use super::repeats::Repeats;
@@ -10,7 +10,8 @@ use crate::feed::removal::Contents;
 use crate::feed::storage::{Item, ROUNDING_MILLIS};
 use std::collections::BinaryHeap;
 
-/// An iterator over a viewer's newsfeed, best first. It has no repeats, and is not yet filtered or cut to `LENGTH`.
+/// An iterator over a viewer's newsfeed, best first. It has no repeats, and is not yet filtered or cut to
+/// `LENGTH`.
 pub struct Aggregation<'a> {
     contents: &'a Contents,
     viewer: u32,
@@ -60,7 +61,8 @@ impl Iterator for Aggregation<'_> {
     type Item = Item;
 
     fn next(&mut self) -> Option<Item> {
-        // With equal weights the newer activity is always the better, so they are collected in the right order.
+        // With equal weights the newer activity is always the better, so they are collected in the right
+        // order.
         let Some(greatest_boost) = self.greatest_boost else {
             return self.next_collected().map(|(item, _)| item);
         };

@@ -1,11 +1,11 @@
 //! Chooses the logs of a viewer's newsfeed, and merges them into one stream in falling order of priority.
 //!
-//! Priorities in this file come from time and verb alone, without the boosts of built-in flags. The activities of
-//! any one verb therefore come newest first.
+//! Priorities in this file come from time and verb alone, without the boosts of built-in flags. The
+//! activities of any one verb therefore come newest first.
 //!
-//! Most connections have nothing good enough for a page. So a log is opened only when the merge comes down to its
-//! peak, and is read on only while its bounds say that it could hold the stream's next activity. `mod.rs` has an
-//! example.
+//! Most connections have nothing good enough for a page. So a log is opened only when the merge comes down to
+//! its peak, and is read on only while its bounds say that it could hold the stream's next activity. `mod.rs`
+//! has an example.
 
 use crate::feed::removal::{Contents, EntityView, LogScan, Window};
 use crate::feed::storage::{Activity, Direction, Edge, VerbSet};
@@ -56,8 +56,8 @@ impl<'a> Scope<'a> {
     /// True if an activity in the log at the other end of this connection reaches the viewer.
     ///
     /// A private activity reaches the viewer only through the viewer's own log. An affinity below 1 is the
-    /// chance that a whole period of the log is shown. The draw is a hash of the two names and the period, which
-    /// must be the same on every server and in every release.
+    /// chance that a whole period of the log is shown. The draw is a hash of the two names and the period,
+    /// which must be the same on every server and in every release.
     #[inline]
     pub fn passes_through(&self, Edge { entity, affinity }: Edge, activity: &Activity) -> bool {
         if activity.is_private && entity != self.viewer {
@@ -90,8 +90,8 @@ impl<'a> Scope<'a> {
             if bound <= log.scan.peak(contents) {
                 return Some(head);
             }
-            // The activity that makes the peak is still to come. As a head, this one would only rise to the top
-            // of the heap at once, and be moved to `waiting` from there.
+            // The activity that makes the peak is still to come. As a head, this one would only rise to the
+            // top of the heap at once, and be moved to `waiting` from there.
             waiting.push(Entry { priority: contents.config().unboosted_priority(activity), ..head });
         }
     }
@@ -101,17 +101,19 @@ impl<'a> Scope<'a> {
 /// several of the chosen logs comes only once.
 pub struct Collector<'a> {
     scope: Scope<'a>,
-    /// The chosen logs, as edges to their entities: the viewer's own, and those of the entities that it follows.
+    /// The chosen logs, as edges to their entities: the viewer's own, and those of the entities that it
+    /// follows.
     edges: Vec<Edge>,
     /// The peak of each log that has not been opened yet, with the log's index in `edges`.
     unopened: BinaryHeap<(i64, u32)>,
     open_logs: Vec<OpenLog<'a>>,
     /// The activity that was read last from each open log, under a bound on it and on the rest of that log.
     heads: BinaryHeap<Entry>,
-    /// The activities whose priority turned out to be below their log's bound. Each waits until no log can hold
-    /// a better one.
+    /// The activities whose priority turned out to be below their log's bound. Each waits until no log can
+    /// hold a better one.
     waiting: BinaryHeap<Entry>,
-    /// The activity that was given out last. The copies of an activity from several logs come one after another.
+    /// The activity that was given out last. The copies of an activity from several logs come one after
+    /// another.
     previous: Option<u32>,
 }
 
@@ -182,8 +184,8 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Takes the entry that has the highest priority in all the chosen logs. An activity that is in several of
-    /// them is returned once for each.
+    /// Takes the entry that has the highest priority in all the chosen logs. An activity that is in several
+    /// of them is returned once for each.
     #[inline]
     fn next_entry(&mut self) -> Option<Entry> {
         let contents = self.scope.contents;

@@ -2,8 +2,8 @@
 
 use reco_base::time::END_OF_TIME;
 
-/// The place where a page ended. A later page makes the newsfeed again as the first page saw it, and goes on below
-/// the rank of the last story that was given. The server therefore keeps nothing between pages.
+/// The place where a page ended. A later page makes the newsfeed again as the first page saw it, and goes on
+/// below the rank of the last story that was given. The server therefore keeps nothing between pages.
 #[derive(Clone, Copy)]
 pub struct Cursor {
     /// The sequence number of the last post that the first page saw. Later posts are left out.
@@ -19,8 +19,8 @@ pub struct Cursor {
 impl Cursor {
     /// The cursor as a client gets it: its four fields as hexadecimal numbers, with hyphens between.
     pub fn text(&self) -> String {
-        // The bits of a round weight end in zeros. Swapping the bytes makes those leading zeros, which are not
-        // written.
+        // The bits of a round weight end in zeros. Swapping the bytes makes those leading zeros, which are
+        // not written.
         let weight = self.weight.to_bits().swap_bytes();
         format!("{:x}-{weight:x}-{:x}-{:x}", self.last_post, self.time, self.sequence)
     }

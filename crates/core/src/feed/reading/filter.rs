@@ -1,4 +1,5 @@
-//! The filters of a read. They apply after repeats have been pruned, and before a newsfeed is cut to `LENGTH`.
+//! The filters of a read. They apply after repeats have been pruned, and before a newsfeed is cut to
+//! `LENGTH`.
 
 use crate::feed::removal::Contents;
 use crate::feed::storage::{Activity, Flags, Item, VerbSet, Verbs, built_in_flag};
@@ -7,8 +8,8 @@ use ahash::AHashMap;
 use reco_base::error::{Error, Result};
 use std::collections::{BTreeSet, VecDeque};
 
-/// The least and the most activities whose names are put to the `NOTIN` keys together. Each question to a key is
-/// costly, so they are asked in batches, which grow as a read goes on.
+/// The least and the most activities whose names are put to the `NOTIN` keys together. Each question to a key
+/// is costly, so they are asked in batches, which grow as a read goes on.
 const BATCH: std::ops::RangeInclusive<usize> = 4..=128;
 
 /// The filters that a read names, apart from `NOTIN`. The default lets everything pass.
@@ -55,8 +56,8 @@ impl NamedFlags {
     }
 }
 
-/// A read's filters, with the names of verbs and flags turned into one network's numbers. It leaves out `SINCE`
-/// and `AFTER`, which the read's `Window` applies.
+/// A read's filters, with the names of verbs and flags turned into one network's numbers. It leaves out
+/// `SINCE` and `AFTER`, which the read's `Window` applies.
 pub struct PreparedFilter<'a> {
     contents: &'a Contents,
     /// The only verbs whose activities can pass. The merge uses this to skip the others early.
@@ -125,8 +126,8 @@ impl<'a> PreparedFilter<'a> {
         Ok(())
     }
 
-    /// Applies `PERSUBJECT` to an item that has passed the other filters. It counts the item for its subject, and
-    /// returns false if that subject already had as many as it may.
+    /// Applies `PERSUBJECT` to an item that has passed the other filters. It counts the item for its subject,
+    /// and returns false if that subject already had as many as it may.
     #[inline]
     fn fits_its_subject(&self, item: Item, counts: &mut AHashMap<u32, usize>) -> bool {
         let Some(most) = self.per_subject else { return true };
@@ -135,8 +136,8 @@ impl<'a> PreparedFilter<'a> {
         *count <= most
     }
 
-    /// The items that pass, in their order. `wanted` is the least number that the caller expects to take, which
-    /// sets the size of the first batches for `NOTIN`.
+    /// The items that pass, in their order. `wanted` is the least number that the caller expects to take,
+    /// which sets the size of the first batches for `NOTIN`.
     ///
     /// If a `NOTIN` key cannot be read, the items end there, and the error is left in `failure`.
     #[inline]

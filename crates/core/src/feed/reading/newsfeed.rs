@@ -1,5 +1,5 @@
-//! Puts a read together: takes its activities from a stored newsfeed, a fresh newsfeed or a single log, and passes
-//! them through the filters to the roll-up.
+//! Puts a read together: takes its activities from a stored newsfeed, a fresh newsfeed or a single log, and
+//! passes them through the filters to the roll-up.
 
 use super::aggregate::Aggregation;
 use super::collect::Scope;
@@ -22,8 +22,8 @@ use reco_base::error::Result;
 pub enum View<'a> {
     /// The best activities from the entity's own log, and from the logs of those whom it follows.
     Newsfeed,
-    /// The entity's own log, newest first, as the entity named `visitor` sees it or, without one, as the public
-    /// does.
+    /// The entity's own log, newest first, as the entity named `visitor` sees it or, without one, as the
+    /// public does.
     Log { visitor: Option<&'a [u8]> },
 }
 
@@ -121,8 +121,8 @@ enum CacheOutcome<'a> {
     /// There is no stored newsfeed to use, or the page needs an activity that has been removed, renumbered or
     /// made private since it was stored.
     Outdated,
-    /// The newsfeed was cut to `LENGTH` when it was stored, and the filters have made room for activities that
-    /// were cut off.
+    /// The newsfeed was cut to `LENGTH` when it was stored, and the filters have made room for activities
+    /// that were cut off.
     TooShort,
 }
 
@@ -134,8 +134,9 @@ impl<'a> Read<'a> {
         Self { reader, viewer, window, filter: PreparedFilter::new(contents, filter, names) }
     }
 
-    /// Reads the logs, and lends `consume` the activities that pass the filters, in the view's order. `wanted`
-    /// is the least number that it is expected to take, by which the questions to `NOTIN` keys are batched.
+    /// Reads the logs, and lends `consume` the activities that pass the filters, in the view's order.
+    /// `wanted` is the least number that it is expected to take, by which the questions to `NOTIN` keys are
+    /// batched.
     fn through_logs<R>(
         &self,
         view: View,
@@ -163,8 +164,8 @@ impl<'a> Read<'a> {
     /// Makes the page's stories from the viewer's stored newsfeed, which a first page rebuilds if need be.
     /// Returns `None` if the page has to come from the logs instead.
     ///
-    /// If the stored newsfeed is used, or is merely too short, the window is made to end at its last post. The
-    /// logs then give the same activities that it has, and more, and the page gets its mark.
+    /// If the stored newsfeed is used, or is merely too short, the window is made to end at its last post.
+    /// The logs then give the same activities that it has, and more, and the page gets its mark.
     fn through_cache(&mut self, query: &'a Query) -> Result<Option<RollUp<'a>>> {
         let Reader { contents, cache, now } = self.reader;
         let life = contents.config().settings.cache_millis;

@@ -49,8 +49,8 @@ pub struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    /// Looks up all that the reply needs, and fails if the reply would be too large. The work is done in several
-    /// short loops, so that the processor can overlap their cache misses and divisions.
+    /// Looks up all that the reply needs, and fails if the reply would be too large. The work is done in
+    /// several short loops, so that the processor can overlap their cache misses and divisions.
     pub(super) fn new(
         contents: &'a Contents,
         query: &Query,
@@ -98,8 +98,8 @@ impl<'a> Page<'a> {
         Ok(Self { next, mark, stories, headings, shown, hydrate, text_bytes, now })
     }
 
-    /// The page as JSON. It uses the `Json` writer directly, and not as a `dyn Writer`, so that the compiler can
-    /// inline the names of the fields.
+    /// The page as JSON. It uses the `Json` writer directly, and not as a `dyn Writer`, so that the compiler
+    /// can inline the names of the fields.
     pub fn json(&self) -> Vec<u8> {
         /// About how much JSON a story or an activity takes, besides names and data.
         const USUAL_BYTES: usize = 110;

@@ -52,8 +52,8 @@ pub fn affinity(contents: &Contents, from: &[u8], to: &[u8]) -> Option<f64> {
     Some(EntityView::of(contents, from).edge_to(to)?.affinity)
 }
 
-/// A page of the entity's connections in one direction, as names with affinities. They are in falling order of
-/// affinity, and then of name.
+/// A page of the entity's connections in one direction, as names with affinities. They are in falling order
+/// of affinity, and then of name.
 pub fn connections<'a>(
     contents: &'a Contents,
     id: &[u8],

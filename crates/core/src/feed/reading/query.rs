@@ -53,8 +53,8 @@ impl Default for Query<'_> {
 }
 
 impl Query<'_> {
-    /// The grouping to use. If one story is asked for, the first letter of its id says which, so `STORY` needs no
-    /// `GROUP`.
+    /// The grouping to use. If one story is asked for, the first letter of its id says which, so `STORY`
+    /// needs no `GROUP`.
     pub(super) fn grouping(&self) -> Group {
         let Some([letter, ..]) = self.story else { return self.group };
         let groups = [Group::Subject, Group::Object, Group::None];

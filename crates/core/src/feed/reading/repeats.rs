@@ -1,14 +1,14 @@
 //! Prunes a newsfeed: of the activities that tell of one event, it keeps only the newest.
 //!
-//! Two likes of one listing by one user are one event. The verb's rule can widen that with `MUTUAL`, or narrow it
-//! with `REPEAT`.
+//! Two likes of one listing by one user are one event. The verb's rule can widen that with `MUTUAL`, or
+//! narrow it with `REPEAT`.
 
 use super::collect::Scope;
 use crate::feed::removal::{EntityView, Visibility};
 use crate::feed::storage::{Activity, Edge, NumberedTriple};
 
-/// What the activities of one event have in common, packed into two words: the subject and the object, and then
-/// the verb and, if the verb repeats, the time.
+/// What the activities of one event have in common, packed into two words: the subject and the object, and
+/// then the verb and, if the verb repeats, the time.
 type EventKey = (u64, u64);
 
 /// The events that one newsfeed has told of so far.
@@ -24,8 +24,8 @@ impl<'a> Repeats<'a> {
         Self { scope, events, visibility: Visibility::of(scope.contents) }
     }
 
-    /// Notes the activity's event, and returns true if a newer activity has told of it. The activities of each
-    /// verb must be passed newest first.
+    /// Notes the activity's event, and returns true if a newer activity has told of it. The activities of
+    /// each verb must be passed newest first.
     #[inline]
     pub fn is_repeat(&mut self, activity: &Activity) -> bool {
         let Activity { subject, object, verb, time, .. } = *activity;
@@ -48,9 +48,9 @@ impl<'a> Repeats<'a> {
             || (rule.is_mutual && self.was_told_before_mark(reversed, time))
     }
 
-    /// True if the viewer is shown an activity of this triple that is newer than `time`, and was posted before
-    /// the read's mark. A read with `AFTER` does not collect such an activity, but a backdated post still
-    /// repeats it, and so must not count as unread.
+    /// True if the viewer is shown an activity of this triple that is newer than `time`, and was posted
+    /// before the read's mark. A read with `AFTER` does not collect such an activity, but a backdated post
+    /// still repeats it, and so must not count as unread.
     fn was_told_before_mark(&self, triple: NumberedTriple, time: i64) -> bool {
         let Scope { contents, viewer, window, .. } = self.scope;
         let viewers_links = EntityView::of(contents, viewer);

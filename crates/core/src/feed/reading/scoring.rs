@@ -22,8 +22,9 @@ pub fn classify(contents: &Contents, viewer: u32, number: u32, through: u32) -> 
     Item { activity: number, flags }
 }
 
-/// An upper bound, in milliseconds, on the head start that built-in flags can give any activity for this viewer.
-/// The lower it is, the sooner a read can stop, so it leaves out the flags that the viewer cannot meet.
+/// An upper bound, in milliseconds, on the head start that built-in flags can give any activity for this
+/// viewer. The lower it is, the sooner a read can stop, so it leaves out the flags that the viewer cannot
+/// meet.
 pub fn greatest_boost(contents: &Contents, viewer: u32) -> i64 {
     let viewer = EntityView::of(contents, viewer);
     let possible = flag_if(BY_VIEWER, viewer.may_be_a_subject())
@@ -36,8 +37,8 @@ pub fn greatest_boost(contents: &Contents, viewer: u32) -> i64 {
     subsets.map(|flags| head_starts[usize::from(flags)]).fold(0, i64::max)
 }
 
-/// The exact key by which a newsfeed is sorted: the score, then the time, then the order of posting. The greater
-/// comes first. The score is held in a form that does not depend on the time of reading.
+/// The exact key by which a newsfeed is sorted: the score, then the time, then the order of posting. The
+/// greater comes first. The score is held in a form that does not depend on the time of reading.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
     exponent: i64,
@@ -47,7 +48,8 @@ pub struct Rank {
 }
 
 impl Config {
-    /// The activity's time plus its verb's head start. This much of its priority is the same for every viewer.
+    /// The activity's time plus its verb's head start. This much of its priority is the same for every
+    /// viewer.
     #[inline]
     pub(super) fn unboosted_priority(&self, activity: &Activity) -> i64 {
         activity.time + self.verbs[activity.verb].head_start

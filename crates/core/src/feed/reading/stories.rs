@@ -1,8 +1,8 @@
 //! Rolls a stream of activities, best first, up into one page of stories.
 //!
-//! A story takes the place of its best activity, but its count must cover all its activities. So the stream is
-//! read on after the page has all its stories, until it has come down to a priority that no activity of those
-//! stories can have. A story lies within one period, so that is usually not much further.
+//! A story takes the place of its best activity, but its count must cover all its activities. So the stream
+//! is read on after the page has all its stories, until it has come down to a priority that no activity of
+//! those stories can have. A story lies within one period, so that is usually not much further.
 
 use super::query::{Group, Query};
 use super::scoring::Rank;
@@ -50,10 +50,11 @@ pub struct RollUp<'a> {
     /// Each story that has been met, under its `story_key`: its index in `stories`, or `None` if it is not on
     /// this page.
     places: HashMap<u128, Option<u32>, ahash::RandomState>,
-    /// Each pair of a story's index and a subject of that story. It is filled only under `GROUP OBJECT`, where a
-    /// story can have several subjects.
+    /// Each pair of a story's index and a subject of that story. It is filled only under `GROUP OBJECT`,
+    /// where a story can have several subjects.
     subjects: HashSet<(u32, u32), ahash::RandomState>,
-    /// The times of the last activity's period. The next activity is usually in it too, which spares a division.
+    /// The times of the last activity's period. The next activity is usually in it too, which spares a
+    /// division.
     period: std::ops::Range<i64>,
     /// The rank of the last story of the page before. It is cleared once the stream has come below it.
     resume_below: Option<Rank>,
@@ -87,8 +88,8 @@ pub fn count_stories(contents: &Contents, group: Group, items: impl Iterator<Ite
 }
 
 /// The id of the story that has the activity `member`, and that starts at the time `start`. It is the group's
-/// letter and a hash in hexadecimal. The hash is made from names and not from numbers, so that it is the same on
-/// every server.
+/// letter and a hash in hexadecimal. The hash is made from names and not from numbers, so that it is the same
+/// on every server.
 #[inline(always)]
 pub fn story_id(contents: &Contents, group: Group, member: &Activity, start: i64) -> [u8; 17] {
     let Activity { subject, verb, object, .. } = *member;
@@ -167,7 +168,8 @@ impl<'a> RollUp<'a> {
         }
     }
 
-    /// True once no new story can enter the page: one has been turned away, or the one that was asked for is found.
+    /// True once no new story can enter the page: one has been turned away, or the one that was asked for is
+    /// found.
     #[inline]
     fn has_all_its_stories(&self) -> bool {
         self.has_more || (self.query.story.is_some() && !self.stories.is_empty())
@@ -196,8 +198,8 @@ impl<'a> RollUp<'a> {
         }
     }
 
-    /// The priority at which the story is sure to be complete: once the stream has given an activity below it, no
-    /// activity of the story can follow.
+    /// The priority at which the story is sure to be complete: once the stream has given an activity below
+    /// it, no activity of the story can follow.
     fn lowest_priority(&self, story: &Story) -> i64 {
         if self.order == StoryOrder::Time {
             return story.start;
@@ -218,8 +220,8 @@ impl<'a> RollUp<'a> {
         self.period.start
     }
 
-    /// Adds the activity to its story, if that is on the page. The first activity of a story starts it, unless the
-    /// page already has all its stories.
+    /// Adds the activity to its story, if that is on the page. The first activity of a story starts it,
+    /// unless the page already has all its stories.
     #[inline(always)]
     fn add(&mut self, item: Item, activity: &Activity) {
         let place = if self.group == Group::None {
@@ -249,8 +251,8 @@ impl<'a> RollUp<'a> {
         }
     }
 
-    /// Puts a new story on the page, and returns its index in `stories`. Returns `None` if the story belongs to an
-    /// earlier or a later page, or is not the one that the query asks for.
+    /// Puts a new story on the page, and returns its index in `stories`. Returns `None` if the story belongs
+    /// to an earlier or a later page, or is not the one that the query asks for.
     #[inline(always)]
     fn start_story(&mut self, best: Item, start: i64) -> Option<u32> {
         if let Some(reached) = self.resume_below {

@@ -24,15 +24,16 @@ pub fn initial_settings() -> Settings {
 }
 
 impl Network {
-    /// The empty network that a replayed write of format 1 creates when its key is missing. It has `RESERVE 0`.
+    /// The empty network that a replayed write of format 1 creates when its key is missing. It has
+    /// `RESERVE 0`.
     pub fn without_reserve() -> Self {
         let config = Config { settings: initial_settings(), ..Config::default() };
         Self::with_contents(Contents::new(config, 0, Tuning::default()))
     }
 }
 
-/// Applies a record whose tag the present format does not have, and fails unless format 1 has it. `reader` has
-/// the rest of the record.
+/// Applies a record whose tag the present format does not have, and fails unless format 1 has it. `reader`
+/// has the rest of the record.
 pub fn apply_record(network: &mut Network, tag: u8, mut reader: Reader) -> Result<()> {
     match tag {
         SETTINGS => {

@@ -64,7 +64,8 @@ struct Numbering<'a> {
 
 impl<'a> Numbering<'a> {
     fn new(contents: &'a Contents, survivors: Survivors) -> Self {
-        // The first 16 bytes of each name are copied beside its number, so that most comparisons miss no cache.
+        // The first 16 bytes of each name are copied beside its number, so that most comparisons miss no
+        // cache.
         let name = |entity: u32| &contents.details(entity).name[..];
         let start = |name: &[u8]| u128::from_be_bytes(std::array::from_fn(|at| *name.get(at).unwrap_or(&0)));
         let mut keyed: Vec<_> =

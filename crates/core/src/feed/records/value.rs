@@ -12,8 +12,8 @@ use reco_base::mover::Mover;
 use reco_base::record::{Put, Reader, Stored, damaged, require};
 use serde::{Deserialize, Serialize};
 
-/// The first record, which is a JSON array: the last post's sequence number, the verbs' names with their rules,
-/// and the settings. The settings are missing only in an earlier format.
+/// The first record, which is a JSON array: the last post's sequence number, the verbs' names with their
+/// rules, and the settings. The settings are missing only in an earlier format.
 #[derive(Serialize, Deserialize)]
 struct Header(u64, Vec<(String, Rule)>, #[serde(default)] Option<Settings>);
 
@@ -78,8 +78,8 @@ impl Stored for Network {
         self.clone()
     }
 
-    /// An estimate of the network's memory, with its stored newsfeeds. It is made from counters, and visits no
-    /// entity or activity.
+    /// An estimate of the network's memory, with its stored newsfeeds. It is made from counters, and visits
+    /// no entity or activity.
     fn bytes(&self) -> usize {
         size_of::<Self>() + self.contents().bytes() + self.counts().cache_bytes
     }

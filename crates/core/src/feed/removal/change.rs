@@ -188,8 +188,8 @@ impl Change<'_> {
 
     // Changes that can touch every log, and so only leave a note in the backlog.
 
-    /// Forgets an entity and, if `with_owned` is set, all that it owns directly or through others. Returns how
-    /// many activities within `MAXAGE` at `now` were lost, or an estimate if there are very many.
+    /// Forgets an entity and, if `with_owned` is set, all that it owns directly or through others. Returns
+    /// how many activities within `MAXAGE` at `now` were lost, or an estimate if there are very many.
     pub fn forget(&mut self, entity: u32, with_owned: bool, now: i64) -> usize {
         let oldest = self.contents.config().settings.oldest(now);
         forget(self.contents, self.cache, entity, with_owned, oldest)

@@ -16,7 +16,8 @@ pub struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    /// The number of connections or activities that are best added together, so that their cache misses overlap.
+    /// The number of connections or activities that are best added together, so that their cache misses
+    /// overlap.
     pub const BATCH: usize = 32;
 
     pub fn of(contents: &'a mut Contents) -> Self {
@@ -48,7 +49,8 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// Gives an entity its owner. A circle of owners would do no harm, since every walk up a chain is bounded.
+    /// Gives an entity its owner. A circle of owners would do no harm, since every walk up a chain is
+    /// bounded.
     pub fn set_owner(&mut self, entity: u32, owner: u32) {
         self.contents.store.set_owner(entity, Some(owner));
     }

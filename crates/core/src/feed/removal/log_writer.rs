@@ -95,7 +95,8 @@ impl<'a> LogWriter<'a> {
         if !log.get(beyond).is_own() {
             self.drop_at(beyond);
         }
-        // All that is beyond `KEEP` is the entity's own by now, so the oldest goes if the reserve is overfull.
+        // All that is beyond `KEEP` is the entity's own by now, so the oldest goes if the reserve is
+        // overfull.
         let entity = &self.contents.store.entities[holder];
         let reserve = self.contents.config().settings.reserve();
         if entity.log.len() > keep && entity.links().own_in_log as usize > reserve {

@@ -92,7 +92,8 @@ impl<'a> LogScan<'a> {
         prefetch(self.coming());
     }
 
-    /// Reads the next few entries of the log, and starts fetching their activities into the processor's cache.
+    /// Reads the next few entries of the log, and starts fetching their activities into the processor's
+    /// cache.
     #[inline]
     pub fn prefetch_activities(&self, contents: &Contents) {
         contents.store.activities.prefetch_all(self.coming().iter().map(|entry| entry.number()));

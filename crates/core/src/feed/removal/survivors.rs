@@ -1,4 +1,5 @@
-//! Works out which entities and verbs would be left if the whole backlog were freed, since only those are saved.
+//! Works out which entities and verbs would be left if the whole backlog were freed, since only those are
+//! saved.
 
 use super::contents::Contents;
 use super::visibility::Visibility;

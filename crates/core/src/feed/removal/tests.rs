@@ -119,7 +119,8 @@ impl<'a> Pair<'a> {
         self.reached.note_reading(self.lazy.contents());
     }
 
-    /// Saves and loads `eager`, which gives its entities and activities other numbers, and its logs exact bounds.
+    /// Saves and loads `eager`, which gives its entities and activities other numbers, and its logs exact
+    /// bounds.
     fn reload_eager(&mut self) {
         self.eager = self.scale.restored(&records_of(&self.eager)).unwrap();
     }

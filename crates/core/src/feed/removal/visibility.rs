@@ -8,8 +8,8 @@
 //! - The log has already been settled without it, or belongs to a forgotten entity.
 //!
 //! An activity that is visible in no log does not exist. `LogRule` applies the first two conditions to one
-//! activity, and `split_log` to a whole log. `Visibility` adds the third, for an activity that was not reached
-//! by reading the log.
+//! activity, and `split_log` to a whole log. `Visibility` adds the third, for an activity that was not
+//! reached by reading the log.
 
 use super::backlog::{CutEntries, Lowering};
 use super::contents::Contents;

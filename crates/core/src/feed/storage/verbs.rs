@@ -123,7 +123,8 @@ impl Verbs {
         Ok(number)
     }
 
-    /// Sets a verb's rule. Returns false if the verb already had that rule, as an unknown verb has the default.
+    /// Sets a verb's rule. Returns false if the verb already had that rule, as an unknown verb has the
+    /// default.
     pub fn set(&mut self, name: &str, rule: Rule) -> Result<bool> {
         let is_unchanged = match self.find(name) {
             Some(number) => self[number].rule == rule,

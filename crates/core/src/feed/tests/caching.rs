@@ -47,7 +47,8 @@ fn compare_with_fresh_pages(scale: &Scale, count: u64) -> usize {
     outdated
 }
 
-// Only a page from the stored newsfeed can miss a later post, so the counts below show that pages came from it.
+// Only a page from the stored newsfeed can miss a later post, so the counts below show that pages came from
+// it.
 
 #[test]
 fn random_pages_are_the_same_from_a_newsfeed_just_stored_as_without_a_cache() {

@@ -50,8 +50,8 @@ impl Scale {
         Self { tuning, keeps: [1, 2, 4, 8, 30], reserves: 6, start }
     }
 
-    /// A network with a server's sizes, in which the log of `a` has this many activities. A crowd follows `a`, is
-    /// followed by `b` and is owned by `c`, so that every kind of list has several runs.
+    /// A network with a server's sizes, in which the log of `a` has this many activities. A crowd follows
+    /// `a`, is followed by `b` and is owned by `c`, so that every kind of list has several runs.
     pub fn shipped(activities: usize) -> Self {
         let mut start = Network::default();
         start.configure(Settings { keep: 2 * activities, ..Settings::default() }).unwrap();

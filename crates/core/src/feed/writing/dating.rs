@@ -17,15 +17,16 @@ pub fn choose_time(
 ) -> Result<i64> {
     let mut time = now;
     for &holder in holders {
-        // A log that is full of activities dated ahead would drop the post at once, so it goes on top of them.
+        // A log that is full of activities dated ahead would drop the post at once, so it goes on top of
+        // them.
         if let Some(newest) = change.log(holder).newest_time_if_full_after(now) {
             time = time.max(newest);
         }
     }
     let Some(triple) = triple else { return Ok(time) };
     let Some(newest) = change.contents().newest_time_if_taken(triple, time) else { return Ok(time) };
-    // A burst of one triple is stopped as its times reach the limit. Times beyond the limit mean that the clock
-    // was set back, which must not stop posts.
+    // A burst of one triple is stopped as its times reach the limit. Times beyond the limit mean that the
+    // clock was set back, which must not stop posts.
     if newest == now + MOST_MILLIS_AHEAD || newest + 1 == END_OF_TIME {
         fail!("this activity was posted more than 1,000 times a second, and its times are 60 s ahead");
     }

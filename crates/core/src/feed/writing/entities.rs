@@ -4,8 +4,8 @@ use crate::feed::removal::{Change, Contents};
 use crate::feed::storage::LONGEST_CHAIN;
 use reco_base::error::{Result, fail, quoted};
 
-/// Sets an entity's owner, its data or both. What is `None` stays as it is, and an owner of `Some(None)` leaves
-/// the entity without one.
+/// Sets an entity's owner, its data or both. What is `None` stays as it is, and an owner of `Some(None)`
+/// leaves the entity without one.
 pub fn set_entity(
     change: &mut Change,
     id: &[u8],

@@ -1,8 +1,9 @@
 //! The rules of the writes that name entities: posts, edits, retractions, follows and owners.
 //!
-//! Each write is a function of a `removal::Change`. It first looks its names up and checks its limits, so that
-//! a write that fails has changed nothing. It then has the `Change` apply it, and discards the stored newsfeeds
-//! of the viewers who must see it at once. Trimming logs and freeing unused entities is the `Change`'s work.
+//! Each write is a function of a `removal::Change`. It first looks its names up and checks its limits, so
+//! that a write that fails has changed nothing that can be seen. It then has the `Change` apply it, and
+//! discards the stored newsfeeds of the viewers who must see it at once. Trimming logs and freeing unused
+//! entities is the `Change`'s work.
 //!
 //! `posts` and `dating` write activities, `follows` connections, and `entities` owners and data. Settings,
 //! verbs, expiry and `FORGET` are methods of `Change` itself, since they mainly add to the backlog.

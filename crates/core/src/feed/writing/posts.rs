@@ -51,7 +51,8 @@ fn find_triple(contents: &Contents, triple: Triple) -> Option<NumberedTriple> {
     })
 }
 
-/// Adds an activity, and returns its time. If the post names a time, no activity may have that time and triple.
+/// Adds an activity, and returns its time. If the post names a time, no activity may have that time and
+/// triple.
 pub fn post(change: &mut Change, post: &Post, now: i64) -> Result<i64> {
     let Triple { subject: subject_name, verb: verb_name, object: object_name } = post.triple;
     // This comes before every look-up, as it must. Its refusal is reported last, after any other.

@@ -1,4 +1,4 @@
-//! `RECO.APPLY`: one record of a stored value, from the primary or the AOF.
+//! `RECO.APPLY`, by which the primary or the AOF hands over one record of a stored value. Clients may not use it.
 
 use crate::types::apply_record;
 use reco_base::error::{Result, fail};

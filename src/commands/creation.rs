@@ -7,9 +7,12 @@ use reco_base::time::LONGEST_TTL;
 use reco_server::{Access, Args, Call, Expiry, KeyType, Text};
 use std::ffi::CStr;
 
+/// The key that a `CREATE` command is to make, with the options that all such commands have.
 pub struct NewKey<'a> {
     name: &'a Text,
+    /// True under `NX`, which makes an existing key a nil reply and not an error.
     only_if_missing: bool,
+    /// The key's time to live in seconds, or 0 for no expiry.
     ttl: u64,
 }
 
@@ -18,7 +21,7 @@ impl<'a> NewKey<'a> {
         Ok(Self { name: args.key("key", Access::Write)?, only_if_missing: false, ttl: 0 })
     }
 
-    /// Takes `NX` or `TTL` if one comes next.
+    /// Takes `NX` or `TTL` if one comes next, and gives whether it did.
     pub fn take(&mut self, args: &mut Args) -> Result<bool> {
         if args.option("NX")? {
             self.only_if_missing = true;
@@ -30,7 +33,8 @@ impl<'a> NewKey<'a> {
         Ok(true)
     }
 
-    /// Stores what `make` gives, unless the key exists, and replies.
+    /// Stores the value that `make` gives under the key, announces it as `event`, and replies. If the key exists,
+    /// `make` is not called, and the reply is an error or, under `NX`, nil.
     pub fn create<M: Model>(
         &self,
         call: &mut Call,

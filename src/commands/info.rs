@@ -1,4 +1,4 @@
-//! `RECO.INFO` and `RECO.INDEXES`.
+//! `RECO.INFO`, which describes a key of any of the module's types, and `RECO.INDEXES`, which lists the loaded indexes.
 
 use super::board::describe_board;
 use super::feed::describe_network;
@@ -18,7 +18,7 @@ use std::time::Instant;
 pub fn indexes(call: &mut Call) -> Result<()> {
     call.parse(|_| Ok(()))?;
     let mut keys = index_keys(call);
-    // Without `CLUSTER` there is no telling, and all are listed.
+    // If the `CLUSTER` command cannot be used, this node cannot tell which slots it serves, and lists all the keys.
     if let Ok(Some(ownership)) = Ownership::read(call) {
         keys.retain(|key| ownership.lets_clients_reach(key.bytes()));
     }
@@ -30,10 +30,10 @@ pub fn indexes(call: &mut Call) -> Result<()> {
 /// `RECO.INFO key [JSON]`
 pub fn info(call: &mut Call) -> Result<()> {
     let (name, as_json) = call.parse(|args| Ok((args.key("key", Access::Read)?, args.keyword("JSON"))))?;
-    // Monitors ask this all the time, which must not make the key look used.
+    // Monitors call this all the time, so it must not count as a use of the key for eviction.
     let key = call.read_untouched(name);
     if let Some(index) = key.value::<IndexType>() {
-        // In case it was renamed in a way that the module cannot see.
+        // The index may have been renamed to this key in a way that the module could not see.
         note_index(name.bytes(), index);
         let ownership = if index.is_shard() { Ownership::read(call)? } else { None };
         call.reply(json_if(as_json, index_info(index, call.is(Flag::Replica), ownership.as_ref())))
@@ -50,6 +50,7 @@ pub fn info(call: &mut Call) -> Result<()> {
     }
 }
 
+/// Gathers what `RECO.INFO` says about a loaded index. For a shard, `ownership` has the slots that this node serves.
 fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) -> IndexInfo {
     let manifest = index.manifest();
     let current = manifest.current();

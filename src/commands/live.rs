@@ -31,12 +31,15 @@ pub fn create(call: &mut Call) -> Result<()> {
     key.create(call, c"reco.live.create", |_| Ok(LiveIndex::new(settings)))
 }
 
+/// The arguments of `RECO.LIVE.ADD`.
 struct Addition<'a> {
     key: &'a Text,
     item: &'a Text,
     seeds: SeedOption<&'a Text>,
     weight: f64,
+    /// The event's time in Unix milliseconds, if `AT` gives one.
     at: Option<i64>,
+    /// True if a command from the primary or the AOF ends with [`REPLAY_MARKER`].
     has_replay_marker: bool,
 }
 
@@ -71,7 +74,7 @@ impl<'a> Addition<'a> {
         } else {
             Event::new(item, seeds.ids(), self.weight, |seed| index.keeps_out(seed))?
         };
-        // An event without pairs still lets a removed item back in.
+        // An event without pairs teaches nothing, but it still changes the index if it lets a removed item back in.
         if !event.has_pairs() && !index.keeps_out(item) {
             return Ok(Outcome::unchanged(0));
         }
@@ -82,7 +85,8 @@ impl<'a> Addition<'a> {
         Ok(Outcome::changed(strengthened, self.replication(&event, at)))
     }
 
-    /// `at` is the time at which the event was learned, if the index has a half-life.
+    /// Decides how a learned event is replicated, so that a replica learns exactly the same. `at` is the time at which
+    /// the event was learned, if the index has a half-life.
     fn replication(&self, event: &Event, at: Option<i64>) -> Replication {
         let is_as_given = matches!(self.seeds, SeedOption::Given(_))
             && !event.has_left_a_seed_out
@@ -96,7 +100,8 @@ impl<'a> Addition<'a> {
         }
     }
 
-    /// The arguments that name the seeds which counted. A replica may lack the `RECENT` key, or see it expired.
+    /// The arguments after the key for a `RECO.LIVE.ADD` that names exactly the seeds which counted. A `RECENT` key
+    /// cannot be passed on, since a replica may lack it or see it as expired.
     fn spelled_out(&self, event: &Event, at: Option<i64>) -> Vec<OwnedText> {
         const MOST_OTHER_WORDS: usize = 8;
         let seeds = event.seeds();
@@ -143,6 +148,7 @@ pub fn remove(call: &mut Call) -> Result<()> {
     call.reply(known.unwrap_or(0))
 }
 
+/// Writes what `RECO.INFO` says about a live index. `expires_at` is the key's expiry in Unix milliseconds.
 pub fn describe_live_index(out: &mut dyn Writer, index: &LiveIndex, expires_at: Option<i64>) {
     let Settings { keep, half_life_millis, max_rows } = index.settings();
     out.fields(&[

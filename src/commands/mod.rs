@@ -1,4 +1,21 @@
-//! The commands. Each handler parses all its arguments, calls a model or starts a job, and replies.
+//! The module's commands.
+//!
+//! `table` lists every command with its handler. A handler first parses all its arguments, and does nothing else until
+//! that has succeeded, because the server also runs the parser just to learn which arguments are keys. The handler then
+//! opens its keys, calls a model in the core or starts a job, and replies.
+//!
+//! | part | commands |
+//! |---|---|
+//! | `lists` | the reads of any ranked list: `RECO.TOPN`, `RANK`, `MRANK`, `AROUND` and `COUNT` |
+//! | `recommend` | `RECO.RECOMMEND` |
+//! | `indexes` | loading, maintaining and scanning indexes, and watching their jobs |
+//! | `live`, `board`, `feed` | `RECO.LIVE.*`, `RECO.BOARD.*` and `RECO.FEED.*` |
+//! | `info` | `RECO.INFO` and `RECO.INDEXES` |
+//! | `apply` | `RECO.APPLY`, which carries stored records to replicas and through the AOF |
+//!
+//! Three files serve several commands. Every write to a live index, a board or a network goes through `write`, which
+//! opens the key, replicates the change and announces it. `creation` has what the two `CREATE` commands share, and
+//! `bounds` parses bounds on scores.
 
 mod apply;
 mod board;

@@ -1,5 +1,6 @@
-//! Every command. This drives registration, `COMMAND DOCS`, key specs and ACL categories, and a
-//! test holds the manual to it. Each row is whole, so that none can inherit a handler or a flag.
+//! The table of all commands. It drives their registration, `COMMAND DOCS`, key specs and ACL categories, and a test
+//! compares the manual with it. Each row spells out every field, so that no command can inherit a handler or a flag by
+//! mistake.
 
 use super::{apply, board, feed, indexes, info, lists, live, recommend};
 use reco_server::Access::{Read, Write};
@@ -49,11 +50,12 @@ macro_rules! page_options {
     };
 }
 
-/// The reply depends on the clock, or on the server's own state.
+/// The command tips for a reply that depends on the clock, or on the server's own state.
 const VARIES: &str = "nondeterministic_output";
-/// The same, for a load: a cluster client sends it to every primary, and keeps the replies apart.
+/// The command tips for a load. They tell a cluster client to send it to every primary, and to keep the replies apart.
 const ON_ALL_SHARDS: &str = "request_policy:all_shards response_policy:special nondeterministic_output";
-/// Each node numbers its own jobs, so sending the command to all would reach the wrong ones.
+/// The command tips for a command that names a job. Each node numbers its own jobs, so a cluster client must not send
+/// the command to all nodes, where it would reach the wrong jobs.
 const ON_THE_JOB_S_NODE: &str = "request_policy:special";
 
 pub static TABLE: &[Command] = &[
@@ -69,7 +71,8 @@ pub static TABLE: &[Command] = &[
         flags: "write deny-oom deny-script",
         categories: "write slow blocking",
         tips: ON_ALL_SHARDS,
-        // In a cluster every primary takes the command, whatever the slot of `index`.
+        // The index key is not declared, because in a cluster every primary takes the command, whatever that key's slot
+        // is.
         keys: Keys::None,
         handler: handler(indexes::load),
     },
@@ -133,7 +136,7 @@ pub static TABLE: &[Command] = &[
         syntax: "index [REPAIR]",
         summary: "Compares every row key with the live version, and can repair them.",
         complexity: "O(N) in the index's size, in the background",
-        // Not `write`, so that replicas can be verified.
+        // The command is not flagged `write`, so that replicas can be verified.
         flags: "deny-script",
         categories: "write slow blocking",
         tips: VARIES,
@@ -167,7 +170,7 @@ pub static TABLE: &[Command] = &[
         syntax: "job",
         summary: "Stops a job that has not switched yet.",
         complexity: "O(N) in the number of jobs",
-        // Not `write`, so that it works during a write pause.
+        // The command is not flagged `write`, so that it works during a write pause.
         flags: "",
         categories: "write slow",
         tips: ON_THE_JOB_S_NODE,

@@ -24,11 +24,12 @@ pub enum Replication {
     Nothing,
     /// The command as the client sent it.
     Verbatim,
-    /// The named command with the client's arguments, followed by more that settle what it left to the clock.
+    /// The named command with the client's arguments, followed by these. They fix what the client left to the clock,
+    /// such as `AT` and a time.
     WithMore(&'static CStr, Vec<OwnedText>),
     /// The named command with the same key, and with these arguments in place of all the others.
     Rewritten(&'static CStr, Vec<OwnedText>),
-    /// A record of the value's stored format.
+    /// One record in the value's stored format, which is sent as a `RECO.APPLY`.
     Record(Vec<u8>),
 }
 
@@ -60,15 +61,17 @@ pub struct Outcome<R> {
 }
 
 impl<R> Outcome<R> {
+    /// The outcome of a change that clients can see. It is replicated in the given way, and announced.
     pub fn changed(reply: R, replication: Replication) -> Self {
         Self { reply, replication, is_visible: true }
     }
 
+    /// The outcome of a command that changed nothing. It is neither replicated nor announced.
     pub fn unchanged(reply: R) -> Self {
         Self { reply, replication: Replication::Nothing, is_visible: false }
     }
 
-    /// The outcome of a command that replicates as it was sent, if it has changed anything.
+    /// The outcome of a command that is replicated as it was sent and announced, but only if it has changed something.
     pub fn changed_if(has_changed: bool, reply: R) -> Self {
         if has_changed { Self::changed(reply, Replication::Verbatim) } else { Self::unchanged(reply) }
     }
@@ -79,13 +82,15 @@ impl<R> Outcome<R> {
     }
 }
 
-/// One write to one key. A change that fails must leave its value as it was.
+/// One write to one key, with the keyspace event that announces it. Nothing is undone after an error, so a change that
+/// fails must leave its value as it was.
 #[derive(Clone, Copy)]
 pub struct Write<'a> {
     key: &'a Text,
     /// The name of the keyspace event that announces the write.
     event: &'static CStr,
-    /// How long the write may go on with the value's upkeep. The rest of that is done between commands.
+    /// How long the write may spend on the value's upkeep, such as freeing what was removed. The rest of the upkeep is
+    /// done between commands.
     time_for_upkeep: Duration,
 }
 
@@ -94,7 +99,7 @@ impl<'a> Write<'a> {
         Self { key, event, time_for_upkeep: Duration::from_micros(10) }
     }
 
-    /// Allows more time for upkeep, to a write that can remove much.
+    /// Gives the write more time for upkeep. It is for a command that can remove much at once.
     pub fn sweeping(self) -> Self {
         Self { time_for_upkeep: Duration::from_micros(500), ..self }
     }
@@ -115,7 +120,8 @@ impl<'a> Write<'a> {
         })
     }
 
-    /// Applies the change to the key's value, or to a blank value if the key is missing, and gives its reply.
+    /// Applies the change to the key's value, and gives its reply. If the key is missing, the change is applied to a
+    /// blank value, which is then stored as the model's [`Creation`] says.
     #[inline]
     pub fn or_create<M: CreatedByWrites, R>(
         self,
@@ -128,7 +134,8 @@ impl<'a> Write<'a> {
         })
     }
 
-    /// The usual use of `or_create`: a change that replicates as it was sent, and whose result is the reply.
+    /// Does what [`Self::or_create`] does, for a change that is always replicated as it was sent, and replies with the
+    /// change's result.
     pub fn verbatim<M: CreatedByWrites, R: Reply>(
         self,
         call: &mut Call,
@@ -148,7 +155,8 @@ impl<'a> Write<'a> {
         })
     }
 
-    /// Removes whatever the key holds, and lets `fill` store something else in it, or nothing.
+    /// Removes whatever the key holds, of any type, and lets `fill` store a new value in it or leave it missing. The
+    /// write is always replicated and announced.
     pub fn replace<M: Model>(
         self,
         call: &mut Call,
@@ -179,7 +187,8 @@ impl<'a> Write<'a> {
         Ok(reply)
     }
 
-    /// Gives the change's reply, and whether a client could notice the change.
+    /// Applies a change to a stored value and replicates it, and does some upkeep if clients can see the change. Gives
+    /// the change's reply, and whether to announce it.
     #[inline]
     fn change_existing<M: Model, R>(
         self,
@@ -196,8 +205,9 @@ impl<'a> Write<'a> {
         Ok((reply, is_visible))
     }
 
-    /// Gives the change's reply, and whether the key was created. Nothing is stored or replicated until the
-    /// change has succeeded.
+    /// Applies a change to a blank value, and stores that under the missing key if the model's [`Creation`] says so.
+    /// Gives the change's reply, and whether the key was created. Nothing is stored or replicated until the change has
+    /// succeeded.
     fn change_blank<M: CreatedByWrites, R>(
         self,
         key: &mut WritableKey,

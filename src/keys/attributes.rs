@@ -1,4 +1,4 @@
-//! The key that `ATTRS` names: a hash from each item's id to a JSON object.
+//! Opens the key that `ATTRS` names, which is a hash from each item's id to a JSON object.
 
 use crate::types::read_hash;
 use reco_base::error::Result;
@@ -7,7 +7,7 @@ use reco_core::expression::{Fields, JsonFields, JsonObjects, as_object};
 use reco_core::query::{AttributeOptions, require_attributes};
 use reco_server::{Call, KeyType, OwnedText, SharedKey, Text};
 
-/// An open hash of JSON objects. Under a missing key, no item has attributes.
+/// An open hash from the ids of items to their attributes as JSON. If the key is missing, no item has attributes.
 pub struct AttributesKey<'a>(SharedKey<'a>);
 
 impl JsonObjects for AttributesKey<'_> {
@@ -43,9 +43,10 @@ impl AttributesKey<'_> {
     }
 }
 
-/// The attributes that one call reads. A call without `ATTRS` has none.
+/// The attributes that one call reads, for its rules and for its reply. A call without `ATTRS` has none.
 pub struct Attributes<'a> {
     fields: Option<JsonFields<AttributesKey<'a>>>,
+    /// True under `WITHATTRS`.
     are_shown: bool,
 }
 
@@ -63,13 +64,13 @@ impl<'a> Attributes<'a> {
         Ok(Self { fields, are_shown: options.are_shown })
     }
 
-    /// The fields that the call's rules read.
+    /// The items' fields, for `FILTER`, `FACTOR` and `PERFIELD` to read. `None` if the call has no `ATTRS`.
     #[inline]
     pub fn fields(&self) -> Option<&dyn Fields> {
         Some(self.fields.as_ref()?)
     }
 
-    /// The key, if the reply is to have attributes.
+    /// The open `ATTRS` key if the reply is to show attributes, as `WITHATTRS` asks, and otherwise `None`.
     #[inline]
     pub fn shown(&self) -> Option<&AttributesKey<'a>> {
         if self.are_shown { Some(&self.fields.as_ref()?.objects) } else { None }

@@ -1,11 +1,14 @@
-//! A copy of a Redis set's members, in two allocations.
+//! Copies the members of a Redis set, so that they can be probed without a command for each.
 
 use hashbrown::HashTable;
 use reco_server::SharedKey;
 use std::ops::Range;
 
+/// A copy of the members of a Redis set. It takes two allocations, however many members there are.
 pub struct CopiedSet {
+    /// All the members, one after another.
     bytes: Vec<u8>,
+    /// A hash table from a member to where it is in `bytes`.
     places: HashTable<Range<usize>>,
     hasher: ahash::RandomState,
 }

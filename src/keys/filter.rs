@@ -12,9 +12,11 @@ use reco_core::list::{End, Filters, JsonList, Listing, Membership, RankedList, g
 use reco_core::query::FilterOptions;
 use reco_server::{Call, KeyType, SharedKey, Text};
 
+/// What the error advises if a filter key is too large to be read whole.
 const ADVICE: &str = "use a set";
 
-/// The filters that these options ask for, within the budget of `reco.max-filter-steps`.
+/// Opens the keys that these options name, and gives all their filters. Reading through the filters may take at most
+/// `reco.max-filter-steps` steps.
 #[inline]
 pub fn open_filters<'a>(
     call: &'a Call,
@@ -28,7 +30,8 @@ pub fn open_filters<'a>(
     Ok(filters)
 }
 
-/// Requires ids to be `inside` the key, or outside it. A missing key has no members.
+/// Adds one key as a filter: ids must be in it if `inside` is true, and must not be in it otherwise. A missing key has
+/// no members.
 fn add_filter<'a>(
     filters: &mut Filters<'a>,
     key: SharedKey<'a>,
@@ -55,6 +58,7 @@ fn add_filter<'a>(
     Ok(())
 }
 
+/// Copies the ids from a string key that holds a row as JSON.
 fn ids_of_row(key: &SharedKey, whole_reads: &mut WholeReads) -> Result<Copied> {
     let mut ids = AHashSet::new();
     let row = key.string()?;
@@ -63,7 +67,7 @@ fn ids_of_row(key: &SharedKey, whole_reads: &mut WholeReads) -> Result<Copied> {
         ids.insert(entry.id.into_owned());
         go_on_if(true)
     });
-    // A call may name many such keys.
+    // The error says which key is not a list, because a call may name many.
     scanned.map_err(|error| match error.code {
         Code::WrongType => error.within(|cause| format!("in the key {}, {cause}", quoted(key.name.bytes()))),
         _ => error,
@@ -71,7 +75,8 @@ fn ids_of_row(key: &SharedKey, whole_reads: &mut WholeReads) -> Result<Copied> {
     Ok(Copied(ids))
 }
 
-/// The ids of a key that could only be searched from its start.
+/// A copy of the ids in a Redis list or a row key. Without the copy, each probe would have to search the key from its
+/// start.
 struct Copied(AHashSet<Vec<u8>>);
 
 impl Membership for Copied {
@@ -84,7 +89,7 @@ impl Membership for Copied {
     }
 }
 
-/// A sorted set, a hash or a board.
+/// A filter key that can be probed where it is: a sorted set, a hash or a board.
 struct FilterKey<'a> {
     key: SharedKey<'a>,
 }
@@ -120,7 +125,7 @@ impl Listing for FilterKey<'_> {
         match (self.key.kind(), self.key.value::<BoardType>()) {
             (_, Some(board)) => ids_of(&Standings::new(board, reco_server::unix_millis)),
             (KeyType::SortedSet, _) => ids_of(&SortedSet(&self.key)),
-            // A scan may give fields that have expired.
+            // The key is a hash. A scan of it may give fields that have expired, so each is checked.
             _ => Ok(names_in(&self.key).into_iter().filter(|name| self.key.has_field(name)).collect()),
         }
     }

@@ -1,11 +1,11 @@
-//! A hash from id to group, for `PERGROUP`.
+//! Opens the key that `PERGROUP` names, which is a hash from each item's id to the name of its group.
 
 use crate::types::read_hash;
 use reco_base::error::Result;
 use reco_core::recommend::{GroupNames, Groups};
 use reco_server::{Call, SharedKey, Text};
 
-/// Under a missing key, no id has a group.
+/// An open hash from the ids of items to their groups. If the key is missing, no item has a group.
 pub struct GroupsKey<'a> {
     key: SharedKey<'a>,
 }

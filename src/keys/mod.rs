@@ -1,4 +1,20 @@
-//! Keys as the models read them: Redis's own types and ours, as lists, filters, seeds, groups and attributes.
+//! Opens Redis keys as the things that the core reads: ranked lists, rows, filters, seeds, groups and attributes.
+//!
+//! The core knows nothing of Redis, and reads through traits. Each file here checks that a key has a type that suits
+//! its role, and implements the role's trait for it. A missing key is never an error, and reads as empty.
+//!
+//! | file | role | the key may be |
+//! |---|---|---|
+//! | `single_list` | a ranked list | a row key, a sorted set or a board |
+//! | `rows` | the rows that `OF` and seeds pick | a loaded or a live index |
+//! | `filter` | `IN` and `NOTIN` | a set, a sorted set, a hash, a list, a row key or a board |
+//! | `seeds` | `RECENT` | a list, a set, a sorted set, a hash or a board |
+//! | `attributes`, `groups` | `ATTRS` and `PERGROUP` | a hash |
+//! | `scores` | a source of a new board | a sorted set or a board |
+//!
+//! Two of Redis's types need more work. `sorted_set` makes a sorted set a ranked list, and `set` probes a set, by
+//! commands at first and then in a `copied_set`. `limits` bounds the keys that have to be read whole, and `lookups`
+//! counts the lists that were found and missed.
 
 mod attributes;
 mod copied_set;

@@ -1,4 +1,4 @@
-//! A key that holds a row for each of many ids, which `OF` and seeds pick from.
+//! Opens the key of an index, loaded or live, from which `OF` and seeds pick rows.
 
 use super::lookups::count_lookups;
 use crate::types::{AnyIndex, IndexType, LiveType, any_index, is_known_as_split};
@@ -7,21 +7,25 @@ use reco_core::index::Version;
 use reco_core::list::{ReadHead, ReadList, Rows};
 use reco_server::{Call, Flag, OwnedText, SharedKey, Text};
 
+/// The end of the error for an index that is split into shards, of which no node has all the rows.
 const INSTEAD_OF_SHARDS: &str = "so OF and seeds would miss rows; read the row keys, or load it whole: with \
                                  NOKEYS, with a hash tag in PREFIX, or with `reco load --copies`";
 
+/// Whether this node knows that the index, whose key is missing here, is split into shards under other keys.
 fn is_split(call: &Call, index_key: &Text) -> bool {
     is_known_as_split(index_key.bytes(), |shard_key| !call.serves(&OwnedText::new(shard_key)))
 }
 
-/// A missing key has no rows.
+/// An open key that holds an index of either kind, or is missing. A missing key has no rows.
 pub struct RowsKey<'a> {
     key: SharedKey<'a>,
-    /// Of the version to read, if that need not be the current one.
+    /// The label of the version to read, or `None` for the current version.
     label: Option<&'a str>,
 }
 
 impl<'a> RowsKey<'a> {
+    /// Opens an index for reading rows. It fails if the key holds another type, if the index is split into shards, or
+    /// if the index has no version with this label.
     #[inline]
     pub fn open(call: &'a Call, name: &'a Text, label: Option<&'a str>) -> Result<Self> {
         let key = call.read(name);
@@ -38,6 +42,7 @@ impl<'a> RowsKey<'a> {
         Ok(Self { key, label })
     }
 
+    /// The version that is read. `None` for a live index, a missing key, or an index without a current version.
     fn version(&self) -> Option<&Version> {
         let manifest = self.key.value::<IndexType>()?.manifest();
         match self.label {
@@ -60,7 +65,7 @@ impl Rows for RowsKey<'_> {
             Some(rows) => rows.read_row(id, read),
             None => Ok(false),
         };
-        // Only the reader can fail, and it had a row to read.
+        // An error can come only from `read`, which is called only if the row exists, so an error counts as a hit.
         count_lookups(found != Ok(false), 1);
         found
     }

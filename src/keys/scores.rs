@@ -1,4 +1,4 @@
-//! A key whose scores go into a new board.
+//! Opens a key whose members and scores go into a new board, for `RECO.BOARD.STORE` and for `FROM`.
 
 use super::sorted_set::SortedSet;
 use crate::types::{BoardType, wrong_type};
@@ -6,10 +6,11 @@ use reco_base::error::Result;
 use reco_core::board::Scores;
 use reco_server::{KeyType, SharedKey};
 
-/// A board, a sorted set, or a missing key, which has no members.
+/// An open key that holds a board or a sorted set, or is missing and so has no members.
 pub struct ScoresKey<'a>(SortedSet<'a>);
 
 impl<'a> ScoresKey<'a> {
+    /// Checks the type of an open key. `needed_by` is the command or option that the error names if the type is wrong.
     pub fn of(key: &'a SharedKey<'a>, needed_by: &str) -> Result<Self> {
         if !matches!(key.kind(), KeyType::SortedSet | KeyType::Missing) && key.value::<BoardType>().is_none()
         {

@@ -9,10 +9,12 @@ use reco_core::query::SeedOption;
 use reco_server::{Call, KeyType, SharedKey, Text};
 use std::collections::BTreeSet;
 
-/// The seeds of one source or event. They are all in one of the two fields.
+/// The ids of the seeds of one source or one event. At most one of the two fields holds any.
 #[derive(Default)]
 pub struct SeedIds<'a> {
+    /// The ids that `SEEDS` names.
     given: &'a [&'a Text],
+    /// The ids that were read from the `RECENT` key.
     recent: Vec<Vec<u8>>,
 }
 
@@ -33,8 +35,8 @@ impl<'a> SeedIds<'a> {
     }
 }
 
-/// Up to `count` ids from a key: the first of a list, the best of a sorted set or a board, or the first in byte
-/// order of a set or a hash.
+/// Reads up to `count` ids from a `RECENT` key: the first of a list, the best of a sorted set or a board, or the first
+/// in byte order of a set's members or a hash's fields.
 fn recent_ids(key: SharedKey, count: usize, whole_reads: &mut WholeReads) -> Result<Vec<Vec<u8>>> {
     let mut ids = Vec::new();
     let mut take = |id: &[u8]| {
@@ -64,6 +66,7 @@ fn recent_ids(key: SharedKey, count: usize, whole_reads: &mut WholeReads) -> Res
     Ok(ids)
 }
 
+/// Gives the first `count` of a set's members or a hash's fields, in byte order.
 fn least_names(key: &SharedKey, count: usize) -> Vec<Vec<u8>> {
     let mut least = BTreeSet::<Vec<u8>>::new();
     key.each_name(&mut |name| {

@@ -1,7 +1,8 @@
-//! A Redis set as a filter.
+//! Lets a Redis set serve as a filter.
 //!
-//! The module API cannot probe a set, so each probe is a command. Copying a member costs less than that, so
-//! a set is copied before its probes have cost more than the copy does.
+//! The module API cannot probe a set, so each probe is a call of `SISMEMBER`. Copying one member costs less than one
+//! such call. So a set is probed by commands at first, and is copied once the probes are about to cost more than the
+//! copy would.
 
 use super::copied_set::CopiedSet;
 use reco_base::error::Result;
@@ -9,13 +10,16 @@ use reco_core::list::{Listing, Membership};
 use reco_server::{OwnedText, SISMEMBER, SMISMEMBER, SharedKey, Text, is_redis_before};
 use std::cell::{Cell, OnceCell};
 
-/// Most pages need fewer probes than this.
+/// The fewest probes that are made by commands before a set is copied. Most pages need fewer than this.
 const LEAST_PROBES: usize = 32;
-/// From Redis 7.2 on, a set of up to this many is by default a list, which each probe has to search.
+/// The most members of a set that Redis 7.2 and later keep as a packed list by default. Each probe has to search such a
+/// list, so the set is worth copying sooner.
 const LONGEST_PACKED: usize = 128;
 
+/// An open Redis set, as a filter.
 pub struct SetKey<'a> {
     key: SharedKey<'a>,
+    /// How many more probes may be made by commands.
     probes_before_copy: Cell<usize>,
     copy: OnceCell<CopiedSet>,
 }
@@ -27,7 +31,8 @@ impl<'a> SetKey<'a> {
         Self { probes_before_copy: Cell::new(probes), copy: OnceCell::new(), key }
     }
 
-    /// `None` if these probes are still to be commands.
+    /// Counts `probes` more probes, and gives the copy of the set if they should use it. The copy is made when it is
+    /// first needed. `None` means that these probes should still be commands.
     fn copy_for(&self, probes: usize) -> Option<&CopiedSet> {
         let left = self.probes_before_copy.get();
         self.probes_before_copy.set(left.saturating_sub(probes));
@@ -38,7 +43,7 @@ impl<'a> SetKey<'a> {
     }
 }
 
-/// A set's members, or a hash's fields.
+/// Copies the members of a set, or the field names of a hash.
 pub fn names_in(key: &SharedKey) -> Vec<Vec<u8>> {
     let mut names = Vec::with_capacity(key.len());
     key.each_name(&mut |name| names.push(name.to_vec()));

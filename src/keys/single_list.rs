@@ -1,4 +1,4 @@
-//! A key that holds one ranked list: a row key, a sorted set or a board.
+//! Opens a key that holds one ranked list: a row key, a sorted set or a board.
 
 use super::lookups::count_lookups;
 use super::sorted_set::SortedSet;
@@ -10,7 +10,7 @@ use reco_core::list::{Empty, JsonList, ReadList, Ties};
 use reco_core::recommend::LazyList;
 use reco_server::{Call, KeyType, SharedKey, Text};
 
-/// A missing key reads as an empty list.
+/// An open key that holds one ranked list. A missing key reads as an empty list.
 pub struct ListKey<'a> {
     key: SharedKey<'a>,
 }
@@ -29,7 +29,8 @@ impl<'a> ListKey<'a> {
         }
     }
 
-    /// Lends the list to `read`, which will rank ties in the given way.
+    /// Lends the list to `read`. `ties` is how the reader will rank ties, so that a sorted set can refuse `DENSE`
+    /// before anything is read.
     #[inline]
     pub fn read(&self, ties: Ties, read: ReadList) -> Result<()> {
         const USUALLY_READ_BYTES: usize = 256;

@@ -1,4 +1,7 @@
-//! A Redis sorted set as a ranked list, in the order of `ZREVRANGE`.
+//! Lets a Redis sorted set serve as a ranked list, in the order of `ZREVRANGE`.
+//!
+//! The module API can step through a sorted set and find a member's score. Ranks, counts and jumps need the server's
+//! own commands.
 
 use reco_base::error::{Result, fail};
 use reco_base::number;
@@ -8,9 +11,10 @@ use reco_core::list::{
 use reco_server::{OwnedText, SharedKey, ZCOUNT, ZRANGE, ZRANK, ZREVRANGE, ZREVRANK};
 use std::ops::Range;
 
-/// Stepping over this many members is cheaper than a command that seeks.
+/// The most members that a scan skips by stepping over them. To skip more, a command that seeks by rank is cheaper.
 const MOST_STEPPED_OVER: usize = 32;
 
+/// An open key that holds a sorted set, as a ranked list with the highest score first.
 pub struct SortedSet<'a>(pub &'a SharedKey<'a>);
 
 fn entry(member: &[u8], score: f64) -> Entry<'static> {
@@ -18,6 +22,7 @@ fn entry(member: &[u8], score: f64) -> Entry<'static> {
 }
 
 impl SortedSet<'_> {
+    /// Fails for `DENSE`, the one rule for ties that a sorted set cannot answer without a walk over all its members.
     pub fn require_supported(ties: Ties) -> Result<()> {
         if ties == Ties::Dense {
             fail!(
@@ -28,12 +33,14 @@ impl SortedSet<'_> {
         Ok(())
     }
 
+    /// Counts the members with scores between two bounds, which are written as `ZCOUNT` takes them.
     fn count_between(&self, min: &str, max: &str) -> Result<usize> {
         let reply = self.0.ask(&ZCOUNT, &[&OwnedText::new(min), &OwnedText::new(max)])?;
         Ok(reply.integer().unwrap_or(0) as usize)
     }
 
-    /// The module API cannot seek by rank, so this reads ranges of growing size.
+    /// Visits the members from the rank `start` on. The module API cannot seek by rank, so this asks for one range
+    /// after another by command, each twice as long as the last, up to 1,024 members.
     fn scan_by_rank(&self, from: End, mut start: usize, visit: Visit<Entry<'static>>) -> Result<()> {
         let command = if from == End::Top { &ZREVRANGE } else { &ZRANGE };
         let with_scores = OwnedText::new("WITHSCORES");

@@ -1,44 +1,51 @@
-//! The memory that background work may take, so that a load never pushes a server over its limit.
+//! Limits the memory that background work may take, so that a load never pushes a server over `maxmemory`.
 //!
-//! Before each step, the work *claims* the most that the step can allocate, and holds the claim until the step
-//! ends. The host measures from time to time how much memory is really free. A claim is granted if it fits in
-//! the last measurement beside all the claims that were held or made since. If it does not fit, the work waits
-//! for a new measurement, and fails if the claim does not fit in that either.
+//! Before each step, the work *claims* the most that the step can allocate, and holds the claim until the step ends.
+//! The host, which is the program that uses this crate, measures from time to time how much memory is really free. A
+//! claim is granted if it fits in the last measurement, beside all the claims that were held then or have been made
+//! since. If the claim does not fit, the work waits for a new measurement, and fails if the claim does not fit in the
+//! new one either.
 //!
-//! So an estimate has to cover only one step, and need not be close: what the work really keeps, and what the
-//! rest of the server takes meanwhile, is in the next measurement.
+//! So an estimate has to cover only one step, and need not be close. The next measurement shows how much memory the
+//! work has really kept, and how much the rest of the server has taken meanwhile.
 
 use reco_base::error::{Result, fail};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-/// For work that may take any amount of memory.
+/// A budget that is never measured, and so grants every claim.
 pub static UNLIMITED: Budget = Budget::new(|| {});
 
-/// The free memory, as all the work of one host shares it. There is no limit until the host measures one.
+/// An account of the host's free memory, from which all its background work claims what it is about to allocate. There
+/// is no limit until the host has measured one.
 pub struct Budget {
     ledger: Mutex<Ledger>,
+    /// Wakes the threads that are waiting for a new measurement.
     was_measured: Condvar,
-    /// Has the host call [`Budget::measure`] soon, on another thread.
+    /// Asks the host to call [`Budget::measure`] soon, on another thread.
     request_measurement: fn(),
 }
 
-/// All amounts are bytes.
+/// The figures that decide whether a claim is granted. All amounts are in bytes.
 struct Ledger {
+    /// The free memory at the last measurement, or `usize::MAX` if there is no limit.
     free_when_measured: usize,
-    /// The claims that are held now.
+    /// The sum of the claims that are still held.
     held: usize,
-    /// The claims that have ended since the measurement. Their steps may have kept all of that memory.
+    /// The sum of the claims that have ended since the last measurement. They still count as taken, because their steps
+    /// may have kept all the memory that they claimed.
     ended: usize,
+    /// True while a claim is waiting for a new measurement.
     is_measurement_awaited: bool,
 }
 
 impl Ledger {
+    /// The bytes that can still be claimed without a new measurement.
     fn unclaimed(&self) -> usize {
         self.free_when_measured.saturating_sub(self.held).saturating_sub(self.ended)
     }
 }
 
-/// Permission to allocate, which lasts until this is dropped.
+/// Permission to allocate a number of bytes. The permission ends when the claim is dropped.
 #[must_use = "a claim must be held while its memory is taken"]
 pub struct Claim<'a> {
     budget: &'a Budget,
@@ -56,10 +63,13 @@ impl Budget {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// May wait for the host, so the thread that measures must not call it.
+    /// Claims `bytes` for the next step of some work. It fails if a new measurement shows that so much is not free.
+    ///
+    /// This may wait for the host to measure, so the thread that measures must never call it.
     pub fn claim(&self, bytes: usize) -> Result<Claim<'_>> {
         let mut ledger = self.ledger();
-        // Another thread can end a claim between a measurement and this thread's turn.
+        // A claim is refused only by a measurement that is up to date. If another thread has ended a claim between the
+        // measurement and this thread's waking, that memory may be free, so the loop asks again.
         let mut is_fresh = false;
         while bytes > ledger.unclaimed() {
             if is_fresh && ledger.ended == 0 {
@@ -76,16 +86,18 @@ impl Budget {
         Ok(Claim { budget: self, bytes })
     }
 
-    /// What was free at the last measurement, for work that can take smaller steps when memory is short.
+    /// The bytes that were free at the last measurement. Work can use this to take smaller steps when memory is short.
     pub fn last_measurement(&self) -> usize {
         self.ledger().free_when_measured
     }
 
+    /// True if a claim is waiting for the host to call [`Self::measure`].
     pub fn is_measurement_awaited(&self) -> bool {
         self.ledger().is_measurement_awaited
     }
 
-    /// Takes a new measurement, and gives what no claim holds of it. `free_bytes` gives `None` for no limit.
+    /// Takes a new measurement and wakes the claims that wait for one. Gives the free bytes that no claim holds.
+    /// `free_bytes` does the measuring, and gives `None` if there is no limit.
     pub fn measure(&self, free_bytes: impl FnOnce() -> Option<usize>) -> usize {
         let mut ledger = self.ledger();
         ledger.free_when_measured = free_bytes().unwrap_or(usize::MAX);
@@ -105,12 +117,14 @@ impl Drop for Claim<'_> {
     }
 }
 
-/// The most that an allocation of this size takes, since the allocator rounds up by as much as a quarter.
+/// The most memory that an allocation of `bytes` can take, since the allocator rounds a size up by as much as a
+/// quarter.
 pub fn rounded_up(bytes: usize) -> usize {
     bytes + bytes / 4
 }
 
-/// The most that a vector allocates while it takes this many more values. It doubles when it is full.
+/// An upper bound on the bytes by which a vector grows while `more` values are added to it. A vector doubles its
+/// capacity whenever it is full.
 pub fn growth_of<T>(vector: &Vec<T>, more: usize) -> usize {
     let len = vector.len() + more;
     if len <= vector.capacity() { 0 } else { (rounded_up(2 * len) - vector.capacity()) * size_of::<T>() }

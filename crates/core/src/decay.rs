@@ -1,25 +1,32 @@
-//! Half-life arithmetic.
+//! The arithmetic of amounts that fade with a half-life.
 //!
-//! An amount written at time t is kept as amount × 2^(t / half-life), so stored values never change
-//! and keep their order. The exponent is an integer of its own: a double would overflow within
-//! 1,024 half-lives, and a logarithm would lose digits as the years pass.
+//! An amount that is written at time t is stored as amount × 2^(t / half-life). New amounts are scaled up, in place of
+//! old ones being scaled down, so stored values never change and keep their order. A read divides by the same power of
+//! two for the time of the read. With a half-life of one hour, 8 written at hour 0 and 1 written at hour 3 are both
+//! stored as 8, and both read as 0.5 at hour 4.
+//!
+//! The exponent is stored as an integer of its own. A double would overflow within 1,024 half-lives, and a logarithm
+//! would lose digits as the years pass.
 
-/// An amount × 2^(t / half-life). It is `mantissa` × 2^`exponent`, with the mantissa from 1 to below 2.
+/// A positive amount, multiplied by 2^(t / half-life) for the time t at which it was written. Its value is `mantissa` ×
+/// 2^`exponent`, where the mantissa is at least 1 and below 2.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TimeScaled {
     pub exponent: i64,
     pub mantissa: f64,
 }
 
-/// 2^(time / half-life), as whole doublings and the factor for the rest.
+/// A point in time, in the form of the power 2^(time / half-life) by which amounts are scaled at that time.
 #[derive(Clone, Copy)]
 pub struct Moment {
+    /// The number of whole half-lives since the Unix epoch.
     doublings: i64,
+    /// 2 to the power of the fraction of a half-life that is left over, so from 1 to 2.
     factor: f64,
 }
 
 impl Moment {
-    /// For what does not fade.
+    /// The moment that scales nothing, for amounts that do not fade.
     pub const TIMELESS: Self = Self { doublings: 0, factor: 1.0 };
 
     #[inline]
@@ -27,7 +34,8 @@ impl Moment {
         Self::with(f64::exp2, unix_millis, half_life_millis)
     }
 
-    /// The same to the last bit on every platform, for a write that a replica works out again.
+    /// Makes a moment that is the same to the last bit on every platform, which [`Self::new`] does not promise. A write
+    /// needs this if a replica has to work out the same result.
     #[inline]
     pub fn reproducible(unix_millis: i64, half_life_millis: i64) -> Self {
         Self::with(libm::exp2, unix_millis, half_life_millis)
@@ -39,24 +47,28 @@ impl Moment {
         Self { doublings: unix_millis.div_euclid(half_life_millis), factor: exp2(rest) }
     }
 
+    /// The number of whole half-lives from the Unix epoch to this moment.
     #[inline]
     pub fn doublings(self) -> i64 {
         self.doublings
     }
 
-    /// 2^(time / half-life - `doublings`).
+    /// The factor by which the scale has grown from the start of half-life number `doublings` to this moment, which is
+    /// 2^(time / half-life - `doublings`). It is below 1 if this moment is the earlier of the two.
     #[inline]
     pub fn growth_since(self, doublings: i64) -> f64 {
         times_power_of_two(self.factor, self.doublings - doublings)
     }
 
+    /// The factor by which the scale has grown since the last whole half-life, from 1 to 2.
     #[inline]
     pub fn factor(self) -> f64 {
         self.factor
     }
 }
 
-/// In two steps, since 2^exponent alone can be out of range where the product is not.
+/// Computes `value` × 2^`exponent`. It multiplies in two steps, since the power alone can be out of a double's range
+/// where the product is not.
 #[inline]
 fn times_power_of_two(value: f64, exponent: i64) -> f64 {
     let exponent = exponent.clamp(-2000, 2000);
@@ -65,7 +77,8 @@ fn times_power_of_two(value: f64, exponent: i64) -> f64 {
 }
 
 impl TimeScaled {
-    /// `value` is positive and finite.
+    /// Turns `value` × 2^`exponent` into a mantissa from 1 to below 2 and its exponent. `value` must be positive and
+    /// finite.
     #[inline]
     fn normalized(value: f64, exponent: i64) -> Self {
         const FRACTION: u64 = (1 << 52) - 1;
@@ -81,18 +94,19 @@ impl TimeScaled {
         }
     }
 
-    /// `amount` is positive and finite.
+    /// Scales an amount for the moment at which it is written. `amount` must be positive and finite.
     #[inline]
     pub fn new(amount: f64, written: Moment) -> Self {
         let amount = Self::normalized(amount, written.doublings);
         Self::normalized(amount.mantissa * written.factor, amount.exponent)
     }
 
+    /// Whether the mantissa and the exponent are within their ranges, which a value from stored bytes may not be.
     pub fn is_valid(self) -> bool {
         (1.0..2.0).contains(&self.mantissa) && self.exponent.unsigned_abs() < 1 << 60
     }
 
-    /// `factor` is positive and finite.
+    /// Multiplies the amount by `factor`, which must be positive and finite.
     pub fn times(self, factor: f64) -> Self {
         let factor = Self::normalized(factor, self.exponent);
         Self::normalized(self.mantissa * factor.mantissa, factor.exponent)
@@ -104,6 +118,7 @@ impl TimeScaled {
         Self::normalized(aligned(self) + aligned(other), exponent)
     }
 
+    /// The plain amount that is left at the given moment, after fading.
     #[inline]
     pub fn value_at(self, moment: Moment) -> f64 {
         times_power_of_two(self.mantissa / moment.factor, self.exponent - moment.doublings)

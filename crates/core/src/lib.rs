@@ -1,4 +1,4 @@
-//! Reco's models: the data structures and the algorithms, in plain Rust.
+//! Reco's models: its data structures and algorithms, in plain Rust.
 //!
 //! | folder | holds |
 //! |---|---|
@@ -6,17 +6,22 @@
 //! | `live` | indexes that learn from events |
 //! | `query` | the grammar and the defaults of a recommendation, and of the options that other reads share |
 //! | `recommend` | the blend of several lists into one page |
-//! | `expression` | items' attributes, and the language that `FILTER` and `FACTOR` ask of them |
+//! | `expression` | items' attributes, and the language in which `FILTER` and `FACTOR` are written |
 //! | `board` | leaderboards |
 //! | `feed` | activity feeds |
-//! | `list` | what all ranked lists offer, and the Top-N, ranks and filters over that |
+//! | `list` | the traits that all ranked lists implement, and the Top-N, ranks and filters that work on any of them |
 //! | `collections` | containers that grow without a pause, for boards, feeds and live indexes |
 //!
-//! `decay` is the arithmetic of half-lives, `host` is how long work lets the program step in, and `budget` is
-//! how it asks for memory.
+//! `index`, `live`, `board` and `feed` each hold one of the four data types. The first three meet in `list`: a board is
+//! a ranked list, and so is each row of an index. The readers in `list` and `recommend` see only the traits of a list,
+//! so they also serve the lists that the module finds in Redis's own types. `query` turns a command's words into a
+//! request for those readers, with the help of `expression`.
 //!
-//! This crate knows nothing of Redis, of files or of the clock: a caller passes the time in, and
-//! `clippy.toml` holds the code to that. So `cargo test -p reco-core` needs no server and no libclang.
+//! Three files serve several folders. `decay` has the arithmetic of half-lives. `host` lets the program that uses this
+//! crate step in during long work, and `budget` is how such work asks for memory.
+//!
+//! This crate knows nothing of Redis, of files or of the clock: a caller passes the time in, and `clippy.toml` enforces
+//! that. So `cargo test -p reco-core` needs no server and no libclang.
 
 #![allow(clippy::len_without_is_empty, reason = "a length is asked for where emptiness never is")]
 

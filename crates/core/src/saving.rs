@@ -1,4 +1,4 @@
-//! For tests: a value through its records and back.
+//! Saves a value as records and restores it again, for the unit tests of the stored formats.
 
 use reco_base::error::Result;
 use reco_base::record::Stored;

@@ -1,4 +1,4 @@
-//! `RECO.BOARD.ADD`.
+//! `RECO.BOARD.ADD`, which sets, improves or increments scores on a board.
 
 use crate::commands::write::{Outcome, Replication, Write};
 use reco_base::error::{Result, fail, quoted};
@@ -9,26 +9,31 @@ use reco_core::list::{End, Score, SortedList};
 use reco_server::{Access, Args, Call, Text};
 use smallvec::SmallVec;
 
+/// The arguments of `RECO.BOARD.ADD`.
 struct Addition<'a> {
     key: &'a Text,
     mode: Mode,
     only: Only,
+    /// True under `CH`, which makes the reply count changed scores as well as new members.
     counts_changes: bool,
+    /// False under `NOCREATE`, which leaves a missing key missing.
     may_create: bool,
+    /// The time of the scores in Unix milliseconds, if `AT` gives one.
     at: Option<i64>,
     with_rank: bool,
-    /// Scores and members in turn.
+    /// The remaining arguments, which are a score and its member in turn.
     pairs: &'a [Text],
 }
 
-/// For what follows the options, if it starts with a letter.
+/// Fails if the word after the known options looks like an unknown option, and not like a score. `rest` is that word,
+/// which starts with a letter, and all that follows it.
 fn require_no_unknown_option(rest: &[Text]) -> Result<()> {
     let Some(word) = rest.first().map(Text::bytes) else { return Ok(()) };
     let first_column = word.split(|&byte| byte == b',').next().unwrap_or_default();
     if [b"GT", b"LT"].iter().any(|known| word.eq_ignore_ascii_case(*known)) {
         fail!("unknown option {}; BEST keeps a member's better score, by the board's ORDER", quoted(word));
     }
-    // A word and a member are more likely one wrong score.
+    // If only two arguments are left, they are more likely a bad score and its member, which gets its own error later.
     if number::parse(first_column).is_none() && rest.len() != 2 {
         fail!(
             "unknown option {}; there are SET, BEST, INCR, NX, XX, CH, NOCREATE, AT and WITHRANK, and a score must \
@@ -68,6 +73,8 @@ impl<'a> Addition<'a> {
         Ok(addition)
     }
 
+    /// Takes one option if one comes next, and gives whether it did. `has_mode` remembers whether `SET`, `BEST` or
+    /// `INCR` has been given.
     fn take_option(&mut self, call: &Call, args: &mut Args, has_mode: &mut bool) -> Result<bool> {
         let modes = [("INCR", Mode::Incr), ("SET", Mode::Set), ("BEST", Mode::Best)];
         if let Some((_, mode)) = modes.into_iter().find(|(word, _)| args.keyword(word)) {
@@ -93,6 +100,7 @@ impl<'a> Addition<'a> {
         Ok(true)
     }
 
+    /// Writes the scores to the board. All of them are parsed first, so a bad one leaves the board as it was.
     fn apply(&self, board: &mut Board) -> Result<Outcome<Answer>> {
         let now = board.settings().half_life_millis.map(|_| reco_server::unix_millis());
         if self.at.is_some() && now.is_none() {
@@ -120,11 +128,12 @@ impl<'a> Addition<'a> {
     }
 }
 
-/// What the reply is made from.
+/// The facts from which the reply of `RECO.BOARD.ADD` is made.
 struct Answer {
-    /// The new members and, under `CH`, the changes to others.
+    /// The number of new members plus, under `CH`, the number of changes to other members' scores.
     counted: usize,
-    /// Under `WITHRANK`, each member's rank and score, unless the cap has left it out.
+    /// Under `WITHRANK`, each given member's rank and score, or `None` for a member that is not on the board
+    /// afterwards.
     places: Vec<Option<(usize, Score)>>,
 }
 

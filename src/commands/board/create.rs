@@ -1,4 +1,4 @@
-//! `RECO.BOARD.CREATE`.
+//! `RECO.BOARD.CREATE`, which makes a board with its settings, empty or filled from another key.
 
 use crate::commands::creation::NewKey;
 use crate::keys::ScoresKey;
@@ -6,6 +6,7 @@ use reco_base::error::{Result, error, fail, quoted};
 use reco_core::board::{Board, Combination, Scores, Settings};
 use reco_server::{Access, Args, Call, Text};
 
+/// Parses the argument of `ORDER`, such as `DESC,ASC`, into whether each column descends.
 fn parse_order(text: &[u8]) -> Result<Vec<bool>> {
     let descends = |word: &[u8]| match word.to_ascii_uppercase().as_slice() {
         b"DESC" => Ok(true),
@@ -18,7 +19,7 @@ fn parse_order(text: &[u8]) -> Result<Vec<bool>> {
     text.splitn(100, |&byte| byte == b',').map(descends).collect()
 }
 
-/// Each setting is `None` unless it is given.
+/// The arguments of `RECO.BOARD.CREATE`. Each setting is `None` unless it was given.
 struct Creation<'a> {
     key: NewKey<'a>,
     descends: Option<Vec<bool>>,
@@ -61,7 +62,8 @@ impl<'a> Creation<'a> {
         Ok(new)
     }
 
-    /// A cap is never inherited, since no option could take it away.
+    /// The new board's settings: those that were given, and for the rest those of `base`. The cap is never taken from
+    /// `base`, since there is no option that could remove it again.
     fn settings_over(&self, base: &Settings) -> Settings {
         Settings {
             descends: self.descends.as_ref().unwrap_or(&base.descends).clone(),
@@ -72,6 +74,7 @@ impl<'a> Creation<'a> {
         }
     }
 
+    /// Makes the new board. With `FROM`, it has that key's members, and inherits the settings of a board there.
     fn board(&self, call: &Call) -> Result<Board> {
         let plain = self.settings_over(&Settings::default());
         let Some(from) = self.from else { return Board::new(plain) };

@@ -1,4 +1,4 @@
-//! `RECO.INFO` of a board.
+//! Describes a board for `RECO.INFO`.
 
 use reco_base::record::Stored;
 use reco_base::reply::Writer;

@@ -21,8 +21,9 @@ pub fn remove(call: &mut Call) -> Result<()> {
     call.reply(removed.unwrap_or(0))
 }
 
+/// The range of members that `RECO.BOARD.REMRANGE` removes.
 enum Doomed {
-    /// Both are included, and a negative one counts from the bottom.
+    /// The first and the last rank, both included. A negative rank counts from the bottom, where -1 is the last.
     Ranks(i64, i64),
     Scores(ScoreRange),
 }
@@ -39,6 +40,7 @@ impl Doomed {
         }))
     }
 
+    /// The positions, from the top, of the board's members that are in the range.
     fn positions(&self, board: &Board) -> Result<Range<usize>> {
         let len = board.len() as i64;
         let from_top = |rank: i64| if rank < 0 { rank + len } else { rank };

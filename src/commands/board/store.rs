@@ -1,4 +1,4 @@
-//! `RECO.BOARD.STORE`.
+//! `RECO.BOARD.STORE`, which stores the union or the intersection of boards and sorted sets.
 
 use crate::commands::write::{Replication, Write, integer_argument};
 use crate::keys::ScoresKey;
@@ -8,6 +8,7 @@ use reco_core::board::{Aggregate, Board, Combination, Standings};
 use reco_core::list::{End, RankedList, go_on_if};
 use reco_server::{Access, Args, Call, OwnedText, Text, WritableKey};
 
+/// The arguments of `RECO.BOARD.STORE`.
 struct Storing<'a> {
     destination: &'a Text,
     sources: Vec<&'a Text>,
@@ -15,6 +16,7 @@ struct Storing<'a> {
     aggregate: Aggregate,
     is_intersection: bool,
     as_sorted_set: bool,
+    /// The time in Unix milliseconds at which fading scores are read for a sorted set, if `AT` gives one.
     at: Option<i64>,
 }
 
@@ -57,7 +59,8 @@ impl<'a> Storing<'a> {
         Ok(store)
     }
 
-    /// `None` in place of an empty board with the default settings, which a later `STORE` might inherit.
+    /// Combines the sources into a new board. Gives `None` if the result is empty and no source is a board. Such a
+    /// result would have only the default settings, which a later `STORE` that reads it might inherit.
     fn combine(&self, call: &Call) -> Result<Option<Board>> {
         let keys: Vec<_> = self.sources.iter().map(|name| call.read(name)).collect();
         let sources =
@@ -80,6 +83,7 @@ impl<'a> Storing<'a> {
     }
 }
 
+/// Adds a board's members to the sorted set under `key`, with their scores as they are at the given time.
 fn copy_to_sorted_set(board: &Board, unix_millis: i64, key: &mut WritableKey) -> Result<()> {
     Standings::reproducible(board, unix_millis).scan(End::Bottom, 0, &mut |entry| {
         key.add_member(&entry.id, entry.score.first_column().unwrap_or_default());

@@ -1,13 +1,15 @@
-//! The arguments that these commands share.
+//! Parses the kinds of argument that several feed commands take, each within its limits.
 
 use reco_base::error::Result;
 use reco_core::feed::{self, Triple};
 use reco_server::Args;
 
+/// Takes the name of a verb, a flag or an entity, as text. `what` is the argument's name, for errors.
 pub fn name<'a>(args: &mut Args<'a>, what: &str) -> Result<&'a str> {
     args.name(what, feed::LONGEST_NAME)
 }
 
+/// Takes the name of an entity, as bytes. `what` is the argument's name, for errors.
 pub fn id<'a>(args: &mut Args<'a>, what: &str) -> Result<&'a [u8]> {
     name(args, what).map(str::as_bytes)
 }

@@ -8,6 +8,7 @@ use reco_core::feed::{self, Network, Rule, Settings};
 use reco_server::{Access, Args, Call, Flag, KeyType};
 use std::collections::BTreeMap;
 
+/// The arguments of `RECO.FEED.CONFIG`. Each setting is `None` unless it was given, and times are in milliseconds.
 #[derive(Default)]
 struct SettingsChange<'a> {
     keep: Option<usize>,
@@ -51,6 +52,7 @@ impl<'a> SettingsChange<'a> {
         Ok(change)
     }
 
+    /// The settings that result from making this change to the old ones. A boost of 1 has no effect, so it is removed.
     fn applied_to(&self, old: &Settings) -> Settings {
         let mut boosts = old.boosts.clone();
         boosts.extend(self.boosts.iter().map(|(&flag, &boost)| (flag.to_owned(), boost)));
@@ -73,7 +75,7 @@ impl<'a> SettingsChange<'a> {
 pub fn config(call: &mut Call) -> Result<()> {
     let (key, change) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, SettingsChange::parse(args)?)))?;
-    // Lowering KEEP or MAXAGE is a way out of a full server, so only a new network is refused there.
+    // Lowering `KEEP` or `MAXAGE` frees memory on a full server, so only the creation of a network is refused there.
     if call.is(Flag::OutOfMemory) && !call.is_replayed() && call.inspect(key).kind() == KeyType::Missing {
         fail!(Oom, "a network cannot be created while used memory is over maxmemory");
     }
@@ -81,7 +83,7 @@ pub fn config(call: &mut Call) -> Result<()> {
     Write::new(key, c"reco.feed.config").sweeping().verbatim(call, |network: &mut Network| {
         let settings = change.applied_to(network.settings());
         settings.check()?;
-        // A longer MAXAGE must not bring back what the shorter one had ended.
+        // What the old `MAXAGE` has ended is removed first, so that a longer one does not bring it back.
         expire_aged(&replicator, key, network);
         network.configure(settings)
     })

@@ -1,4 +1,5 @@
-//! What is told of a network and of its entities: connections, counts and settings.
+//! The commands that describe a network and its entities: `RECO.FEED.FOLLOWING`, `RECO.FEED.FOLLOWERS`,
+//! `RECO.FEED.STATS`, and a network's part of `RECO.INFO`.
 
 use super::arguments::id;
 use super::network_key::with_network;
@@ -8,6 +9,7 @@ use reco_base::reply::{Bytes, Field, Writer, Written};
 use reco_core::feed::{Direction, Network};
 use reco_server::{Access, Call};
 
+/// Handles `RECO.FEED.FOLLOWING` or `RECO.FEED.FOLLOWERS`, which differ only in their direction.
 fn connections(call: &Call, direction: Direction) -> Result<()> {
     let mut offset = 0;
     let mut count = usize::MAX;
@@ -49,7 +51,7 @@ pub fn followers(call: &mut Call) -> Result<()> {
 pub fn stats(call: &mut Call) -> Result<()> {
     let (key, entity, other, visitor) = call.parse(|args| {
         let (key, entity) = (args.key("key", Access::Read)?, id(args, "id")?);
-        // An entity may be called AS, so the number of arguments tells whether `other` is there.
+        // An entity may be named `AS`, so only the number of arguments can tell whether `other` is given.
         let other = if args.remaining() % 2 == 1 { Some(id(args, "other")?) } else { None };
         let visitor = if args.keyword("AS") { Some(id(args, "AS")?) } else { None };
         Ok((key, entity, other, visitor))
@@ -75,6 +77,7 @@ pub fn stats(call: &mut Call) -> Result<()> {
     })
 }
 
+/// Writes what `RECO.INFO` says about a network.
 pub fn describe_network(out: &mut dyn Writer, network: &Network) {
     let settings = network.settings();
     let counts = network.counts();

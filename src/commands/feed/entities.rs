@@ -30,6 +30,7 @@ pub fn entity(call: &mut Call) -> Result<()> {
         .verbatim(call, |network: &mut Network| network.set_entity(entity, owner, text))
 }
 
+/// Takes the key, the follower and the followed entity, with which `FOLLOW` and `UNFOLLOW` both start.
 fn connection<'a>(args: &mut Args<'a>) -> Result<(&'a Text, &'a [u8], &'a [u8])> {
     Ok((args.key("key", Access::Write)?, id(args, "from")?, id(args, "to")?))
 }

@@ -1,4 +1,11 @@
 //! The `RECO.FEED.*` commands.
+//!
+//! Three files write to a network: `config` changes its settings and verbs, `entities` its entities and connections,
+//! and `posts` its activities. Two read it: `pages` reads activities, and `describe` reads connections and counts.
+//! `arguments` parses what several of them take.
+//!
+//! A write that adds something creates a missing network, and a write that only removes does not. A read opens its key
+//! through `network_key`, where a missing key is an empty network.
 
 mod arguments;
 mod config;

@@ -1,4 +1,7 @@
-//! The commands that read activities. They may fill a network's cache, which is no saved state.
+//! The commands that read activities: `RECO.FEED.GET`, `LOG`, `COUNT` and `AGGREGATE`.
+//!
+//! They count as reads although they may fill a network's cache of newsfeeds, because that cache is neither saved nor
+//! replicated.
 
 use super::arguments::{id, name};
 use super::network_key::with_network;
@@ -12,10 +15,12 @@ use reco_core::feed::{self, Cursor, Filter, Group, Network, Query, View};
 use reco_core::query::FilterOptions;
 use reco_server::{Access, Args, Call, Text};
 
+/// The most that `COUNT` and `SHOW` may ask for.
 const MOST_ON_A_PAGE: usize = 10_000;
 const MOST_VIEWERS: usize = 1000;
 
-/// Follows a read that may have used the cache.
+/// Does what must follow a read that may have stored a newsfeed: books the network's upkeep, and evicts stored
+/// newsfeeds until they fit in the memory that is allowed for them.
 fn tend_cache(key: &Text, network: &Network) {
     if network.settings().cache_millis > 0 {
         book_upkeep(key.bytes(), network);
@@ -46,7 +51,7 @@ pub fn aggregate(call: &mut Call) -> Result<()> {
     })
 }
 
-/// `0` asks for a first page.
+/// Parses the argument of `CURSOR`. Gives `None` for `0`, which asks for the first page.
 fn parse_cursor(text: &[u8]) -> Result<Option<Cursor>> {
     let cursor = Cursor::parse(text);
     if cursor.is_none() && text != b"0" {
@@ -66,7 +71,8 @@ fn parse_group(args: &mut Args) -> Result<Group> {
     args.choice("GROUP", &[("SUBJECT", Group::Subject), ("OBJECT", Group::Object), ("NONE", Group::None)])
 }
 
-/// Takes one filter if one comes next.
+/// Takes one filter if one comes next, and gives whether it did. A `NOTIN` goes into `keys`, and any other into
+/// `filter`.
 fn take_filter<'a>(
     call: &Call,
     args: &mut Args<'a>,
@@ -92,10 +98,13 @@ fn take_filter<'a>(
     Ok(true)
 }
 
+/// The options of `RECO.FEED.GET` and `RECO.FEED.LOG`.
 #[derive(Default)]
 struct PageArgs<'a> {
     query: Query<'a>,
+    /// The keys that `NOTIN` names.
     keys: FilterOptions<&'a Text>,
+    /// The entity that `AS` names, for whom a log is read.
     visitor: Option<&'a [u8]>,
     as_json: bool,
 }
@@ -134,6 +143,7 @@ impl<'a> PageArgs<'a> {
     }
 }
 
+/// Says whether a log or a newsfeed is read. It fails if `AS` has named a visitor for a newsfeed.
 fn view_of(is_log: bool, visitor: Option<&[u8]>) -> Result<View<'_>> {
     if !is_log && visitor.is_some() {
         fail!("AS is only for a log; a newsfeed is always read as its own viewer");
@@ -141,6 +151,7 @@ fn view_of(is_log: bool, visitor: Option<&[u8]>) -> Result<View<'_>> {
     Ok(if is_log { View::Log { visitor } } else { View::Newsfeed })
 }
 
+/// Handles `RECO.FEED.LOG` if `is_log` is true, and otherwise `RECO.FEED.GET`.
 fn page(call: &Call, is_log: bool) -> Result<()> {
     let (key, viewer, PageArgs { query, keys, visitor, as_json }) = call.parse(|args| {
         let key = args.key("key", Access::Read)?;

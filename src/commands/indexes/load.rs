@@ -11,10 +11,10 @@ use reco_server::{Access, Args, Call, OwnedText, Text};
 use std::path::PathBuf;
 
 const LONGEST_PATH: usize = 4096;
-/// For an index key, and for a row prefix.
+/// The most bytes in an index key, and in a row prefix.
 const LONGEST_KEY: usize = 1024;
 
-/// Takes one of the options that only `RECO.LOAD` has, if it comes next.
+/// Takes one of the options that only `RECO.LOAD` has if it comes next, and gives whether it did.
 fn index_option(args: &mut Args, index: &mut NamedIndex) -> Result<bool> {
     if args.option(keyword::ROWPREFIX)? {
         index.row_prefix = Some(args.name(keyword::ROWPREFIX, LONGEST_KEY)?.into());
@@ -28,7 +28,7 @@ fn index_option(args: &mut Args, index: &mut NamedIndex) -> Result<bool> {
     Ok(true)
 }
 
-/// Parses all that follows the two required arguments.
+/// Parses the options of a load of one file, which follow its two required arguments.
 fn parse_load(args: &mut Args, mut target: Target, path: PathBuf) -> Result<Load> {
     let mut input = Input::File;
     let mut options = LoadOptions::default();
@@ -50,6 +50,8 @@ fn parse_load(args: &mut Args, mut target: Target, path: PathBuf) -> Result<Load
     Ok(Load::new(target, path, input, options))
 }
 
+/// Starts the job of a load. Under `ASYNC` or `STREAM` the reply is the job's report so far, at once. Otherwise the
+/// caller is blocked until the job has ended.
 fn start(call: &Call, load: Load) -> Result<()> {
     let index = &load.description.key;
     let user = admitted_user(call, Access::Write, &[&OwnedText::new(index)])?;
@@ -96,6 +98,7 @@ pub fn load_interest(call: &mut Call) -> Result<()> {
     load_preset(call, Kind::Interest)
 }
 
+/// Parses the arguments of `RECO.LOADALL`.
 fn parse_nightly(args: &mut Args) -> Result<Nightly> {
     let directory = args.name("directory", LONGEST_PATH)?.into();
     let mut nightly =

@@ -1,4 +1,4 @@
-//! The options that all load commands share.
+//! Parses the options that all load commands share.
 
 use reco_base::error::Result;
 use reco_base::time::LONGEST_TTL;
@@ -6,10 +6,11 @@ use reco_ingest::options::encoding_named;
 use reco_protocol::options::{ChosenColumns, IdMode, LayoutName, LoadOptions, is_percentage, keyword};
 use reco_server::Args;
 
+/// The most bytes in a short argument of a load, such as a version's label, a `PREFIX` or a preset's name.
 pub const LONGEST_NAME: usize = 128;
 const LONGEST_COLUMNS: usize = 1024;
 
-/// Takes one of them, or fails.
+/// Takes one of the options that all loads share, and fails if the next word is none of them.
 pub fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {
     let percent = |args: &mut Args, what| args.number(what, "a percentage from 0 to 100", is_percentage);
     if args.option(keyword::TTL)? {

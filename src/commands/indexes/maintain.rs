@@ -7,6 +7,8 @@ use reco_base::error::{Result, quoted};
 use reco_protocol::options::{LONGEST_LABEL, keyword};
 use reco_server::{Access, Call, Text};
 
+/// Makes a job on one index, after checking that the caller may start it. `noun` is how messages call the job, as in
+/// "the rollback of" the index.
 fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: Access) -> Result<Job> {
     let subject = format!("the {noun} of {}", quoted(index.bytes()));
     Ok(Job::new(call, command, subject, index.bytes(), admitted_user(call, access, &[index])?))
@@ -33,7 +35,7 @@ pub fn roll_back(call: &mut Call) -> Result<()> {
             }
         }
     })?;
-    // A version may be called as an option is.
+    // A version's label may be the same word as an option. The word is the label if the index keeps such a version.
     let is_option =
         |word: &str, option: &str| word.eq_ignore_ascii_case(option) && !keeps_version(call, index, word);
     let mut label = None;

@@ -1,4 +1,4 @@
-//! `RECO.SCAN`.
+//! `RECO.SCAN`, which reads the rows of a loaded or a live index a page at a time.
 
 use crate::types::{AnyIndex, any_index};
 use reco_base::error::Result;
@@ -32,7 +32,7 @@ pub fn scan(call: &mut Call) -> Result<()> {
     };
     call.reply(Written(|out| {
         out.array(2);
-        // Text, as the server's own scans give it.
+        // The cursor is sent as text, as the server's own scans send theirs.
         out.word(itoa::Buffer::new().format(page.cursor).as_bytes());
         out.array(page.rows.len());
         for (id, row) in &page.rows {

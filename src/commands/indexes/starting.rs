@@ -1,4 +1,4 @@
-//! What every command that starts a job does first, and last.
+//! The steps that the commands which start a job share: admitting the caller, and replying when the job has ended.
 
 use crate::jobs::{self, Job};
 use reco_base::error::{Result, fail};
@@ -6,7 +6,8 @@ use reco_base::reply::Reply;
 use reco_protocol::reports::Status;
 use reco_server::{Access, Call, Flag, Text, User};
 
-/// Checks that the caller may start a job on these index keys here and now.
+/// Checks that the caller may start a job with this access to these index keys, on this server and at this time. Gives
+/// the caller's ACL user, whose permissions the job goes by.
 pub fn admitted_user(call: &Call, access: Access, indexes: &[&Text]) -> Result<User> {
     call.require_blockable()?;
     reco_server::require_expiry_times()?;
@@ -28,7 +29,8 @@ pub fn admitted_user(call: &Call, access: Access, indexes: &[&Text]) -> Result<U
     Ok(user)
 }
 
-/// Blocks the caller until the job has ended, then replies with its error or with `reply`.
+/// Submits a job that does `work`, and blocks the caller until the job has ended. The caller then gets the job's error,
+/// or what `reply` makes of the job.
 pub fn run_and_reply<R: Reply + 'static>(
     call: &Call,
     job: Job,

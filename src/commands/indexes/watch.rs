@@ -5,11 +5,13 @@ use reco_base::error::{Result, error, fail};
 use reco_server::{Access, Call, User};
 use std::rc::Rc;
 
-/// A report quotes its file, so a user sees only the jobs on indexes that it has access to.
+/// Whether a user may see a job: it is the user's own, or the user has access to its index. Other jobs are hidden
+/// because a report can quote lines of its file.
 fn is_visible(call: &Call, user: &User, job: &Job) -> bool {
     job.user.is(user) || user.grant(call, job.db).may_see(call, &job.key)
 }
 
+/// Finds a job by its number. A job that the user may not see gives the same error as one that does not exist.
 fn find_job(call: &Call, user: &User, id: usize) -> Result<Rc<Job>> {
     let job = jobs::all_jobs(call).into_iter().find(|job| job.id() == id as u64);
     job.filter(|job| is_visible(call, user, job))

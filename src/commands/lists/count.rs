@@ -1,4 +1,4 @@
-//! `RECO.COUNT`.
+//! `RECO.COUNT`, which counts the entries of a ranked list that pass the filters and the bounds on scores.
 
 use super::shared::ListName;
 use crate::commands::bounds::take_score_range;

@@ -11,6 +11,7 @@ use reco_base::reply::{Bytes, Reply, Written};
 use reco_core::list::{Head, HeadJson, RankedList};
 use reco_server::{Call, Text};
 
+/// The shape of the reply to a plain `RECO.TOPN`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Ids,
@@ -18,6 +19,7 @@ pub enum Form {
     Json,
 }
 
+/// A call of `RECO.TOPN` that is plain enough for the short path.
 pub struct PlainTop<'a> {
     pub list: ListName<'a>,
     pub count: usize,
@@ -25,6 +27,7 @@ pub struct PlainTop<'a> {
 }
 
 impl<'a> PlainTop<'a> {
+    /// Reads the arguments as a plain call for 1 to 100 entries. Gives `None` for any other call, valid or not.
     #[inline]
     pub fn recognise(arguments: &'a [Text]) -> Option<Self> {
         let is = |word: &Text, keyword: &[u8]| word.bytes().eq_ignore_ascii_case(keyword);
@@ -39,7 +42,7 @@ impl<'a> PlainTop<'a> {
             [word] if is(word, b"WITHSCORES") => Form::WithScores,
             _ => return None,
         };
-        // A longer read gains little, and should not be held in memory.
+        // Only counts up to 100 are taken. A longer read gains little here, and should not be held in memory.
         let digit = |byte: u8| char::from(byte).to_digit(10);
         let count = match *count.bytes() {
             [ones] => digit(ones)?,
@@ -50,7 +53,8 @@ impl<'a> PlainTop<'a> {
         if count == 0 { None } else { Some(Self { list: ListName { key, row, label: None }, count, form }) }
     }
 
-    /// `None`, with nothing replied, if this list has no quick way to its head.
+    /// Replies with the first entries of the list. Gives `None`, having sent nothing, if the list has no shortcut to
+    /// them.
     #[inline]
     pub fn reply(&self, call: &Call, list: &dyn RankedList) -> Option<Result<()>> {
         if self.form == Form::Json {

@@ -8,7 +8,7 @@ use reco_core::list::{self, Passing, Ranked, Ranking, ScoreRange, Ties};
 use reco_core::query::{AttributeOptions, FilterOptions};
 use reco_server::{Args, Call, Text};
 
-/// What `RANK` and `MRANK` take after their members.
+/// The arguments of `RECO.RANK` and `RECO.MRANK`, apart from their members.
 struct RankQuery<'a> {
     list: ListName<'a>,
     ranking: Ranking,
@@ -18,6 +18,7 @@ struct RankQuery<'a> {
 }
 
 impl<'a> RankQuery<'a> {
+    /// Parses all the arguments. `members` takes the member or members, which come between the key and the options.
     #[inline]
     fn parse<M>(args: &mut Args<'a>, members: impl FnOnce(&mut Args<'a>) -> Result<M>) -> Result<(Self, M)> {
         let mut query = Self {
@@ -47,7 +48,8 @@ impl<'a> RankQuery<'a> {
         self.ranking.ties == Ties::Position && !self.with_score && !self.with_total
     }
 
-    /// Lends each member's place, and the total if that is wanted.
+    /// Finds the members among the entries that pass the filters, and calls `reply` with each member's rank. `reply`
+    /// also gets the number of passing entries, if `WITHTOTAL` asks for it and any member was found.
     fn locate(
         &self,
         call: &Call,
@@ -63,6 +65,8 @@ impl<'a> RankQuery<'a> {
         })
     }
 
+    /// The reply for one member: its rank alone, or an array of the rank and whichever of the score and the total were
+    /// asked for.
     fn shape(&self, ranked: Ranked, total: Option<usize>) -> impl Reply {
         Written(move |out| {
             if self.with_score || self.with_total {
@@ -88,7 +92,7 @@ pub fn rank(call: &mut Call) -> Result<()> {
         });
     }
     query.list.read(call, query.ranking.ties, &mut |list| {
-        // The score of a board's member lies elsewhere in memory than its rank.
+        // A board keeps a member's score apart from its rank, so not asking for the score saves a cache miss.
         if let Some(sorted) = list.sorted().filter(|_| query.wants_only_the_position()) {
             return call.reply(sorted.position(member, query.ranking.from)?);
         }

@@ -1,4 +1,4 @@
-//! The arguments and replies that these commands share.
+//! The arguments and the parts of replies that the list commands share.
 
 use crate::keys::{AttributesKey, ListKey, RowsKey};
 use reco_base::error::Result;
@@ -6,11 +6,12 @@ use reco_base::reply::Writer;
 use reco_core::list::{Empty, End, Ranked, Ranking, ReadList, Rows, Ties};
 use reco_server::{Access, Args, Call, Text};
 
-/// A key, and for an index the row to read.
+/// The ranked list that a call names: a key and, if the key is an index, one of its rows.
 pub struct ListName<'a> {
     pub key: &'a Text,
+    /// The row's id, if the call gives `OF`.
     pub row: Option<&'a [u8]>,
-    /// Of the index's version, if that need not be the current one.
+    /// The label of the index's version to read, or `None` for the current version.
     pub label: Option<&'a str>,
 }
 
@@ -20,7 +21,7 @@ impl<'a> ListName<'a> {
         Ok(Self { key: args.key("key", Access::Read)?, row: None, label: None })
     }
 
-    /// Takes `OF id` if it comes next.
+    /// Takes `OF id` if it comes next, and gives whether it did.
     #[inline]
     pub fn take_row(&mut self, args: &mut Args<'a>) -> Result<bool> {
         let found = args.option("OF")?;
@@ -30,7 +31,8 @@ impl<'a> ListName<'a> {
         Ok(found)
     }
 
-    /// Lends the list to `read`, which will rank ties in the given way.
+    /// Opens the list and lends it to `read`. A missing key or row is an empty list. `ties` is how the reader will rank
+    /// ties, which a sorted set may refuse.
     #[inline]
     pub fn read(&self, call: &Call, ties: Ties, read: ReadList) -> Result<()> {
         let Some(id) = self.row else { return ListKey::open(call, self.key)?.read(ties, read) };
@@ -39,7 +41,7 @@ impl<'a> ListName<'a> {
     }
 }
 
-/// Takes `BOTTOM`, `SHARED` or `DENSE` if one comes next.
+/// Takes `BOTTOM`, `SHARED` or `DENSE` if one comes next, and gives whether it did.
 #[inline]
 pub fn take_ranking(args: &mut Args, ranking: &mut Ranking) -> Result<bool> {
     if args.option("BOTTOM")? {
@@ -55,6 +57,7 @@ pub fn take_ranking(args: &mut Args, ranking: &mut Ranking) -> Result<bool> {
     Ok(true)
 }
 
+/// Writes an entry as `[id, score, rank]`, with its attributes as a fourth element if their key is given.
 pub fn write_ranked(ranked: &Ranked, attributes: Option<&AttributesKey>, out: &mut dyn Writer) {
     ranked.write_with(attributes.map(|key| key.shown(&ranked.entry.id)), out);
 }

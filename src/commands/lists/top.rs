@@ -1,4 +1,4 @@
-//! `RECO.TOPN`.
+//! `RECO.TOPN`, which reads one page of a ranked list.
 
 use super::plain_top::{Form, PlainTop};
 use super::shared::{ListName, take_ranking, write_ranked};
@@ -11,6 +11,7 @@ use reco_core::query::{AttributeOptions, FilterOptions};
 use reco_protocol::options::LONGEST_LABEL;
 use reco_server::{Args, Call, Text};
 
+/// The arguments of `RECO.TOPN`.
 struct TopQuery<'a> {
     list: ListName<'a>,
     top_n: TopN,
@@ -19,7 +20,7 @@ struct TopQuery<'a> {
     shape: Shape,
 }
 
-/// What the reply has besides the ids.
+/// The form of the reply: what each entry has besides its id, and whether the whole is one JSON string.
 struct Shape {
     with_scores: bool,
     with_ranks: bool,
@@ -82,7 +83,7 @@ impl Shape {
         }
         let has_pairs = self.with_scores && !self.with_ranks && attributes.is_none();
         let is_flat = has_pairs && !out.nests_pairs();
-        // The length waits for the first entry, before which the read can still fail.
+        // The array's length is written only with the first entry, because until then the read can still fail.
         let mut unwritten_len = Some(if is_flat { 2 * page.len() } else { page.len() });
         page.each(|ranked @ Ranked { entry, .. }| {
             if let Some(len) = unwritten_len.take() {
@@ -127,6 +128,7 @@ pub fn top(call: &mut Call) -> Result<()> {
     })
 }
 
+/// Handles any call of `RECO.TOPN` that is not plain enough for the short path.
 #[inline(never)]
 fn top_with_options(call: &Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;

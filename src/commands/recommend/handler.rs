@@ -1,4 +1,4 @@
-//! Opens the keys, and runs the blend.
+//! Handles `RECO.RECOMMEND`: opens the keys that the query names, runs the blend, and replies.
 
 use super::reply::PageReply;
 use super::source::OpenSource;
@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 static PAGES_CUT_SHORT: AtomicU64 = AtomicU64::new(0);
 
-/// How many pages have been short because reading on met a limit.
+/// How many pages have been left short since the module was loaded, because reading past a source's depth met one of a
+/// call's limits.
 pub fn pages_cut_short() -> u64 {
     PAGES_CUT_SHORT.load(Relaxed)
 }

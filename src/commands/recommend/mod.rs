@@ -1,4 +1,8 @@
-//! `RECO.RECOMMEND`.
+//! `RECO.RECOMMEND`, which blends several ranked lists into one page.
+//!
+//! The grammar is in `reco_core::query`, and the blend in `reco_core::recommend`. This folder joins them to the server:
+//! `handler` opens the query's keys and runs the blend, `source` opens the keys of one source, and `reply` writes the
+//! page.
 
 mod handler;
 mod reply;

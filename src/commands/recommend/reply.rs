@@ -1,4 +1,4 @@
-//! A page, in the shape that the options ask for.
+//! Writes the page of a recommendation, in the shape that the call's options ask for.
 
 use crate::keys::AttributesKey;
 use reco_base::reply::{Bytes, Field, Reply, Writer, Written};
@@ -6,10 +6,11 @@ use reco_core::query::RecommendQuery;
 use reco_core::recommend::{Blend, Reason, Recommendation};
 use reco_server::Text;
 
+/// The reply of `RECO.RECOMMEND`: a page, with all that is needed to show and explain its items.
 pub struct PageReply<'a> {
     pub query: &'a RecommendQuery<&'a Text>,
     pub blend: &'a Blend<'a>,
-    /// Under `WITHATTRS`.
+    /// The open `ATTRS` key, if `WITHATTRS` asks for each item's attributes.
     pub attributes: Option<&'a AttributesKey<'a>>,
     pub page: &'a [Recommendation],
 }
@@ -34,6 +35,7 @@ impl Reply for PageReply<'_> {
 }
 
 impl PageReply<'_> {
+    /// Writes one item as the map that `EXPLAIN` asks for.
     fn explain(&self, Recommendation { id, score, factor, from }: &Recommendation, out: &mut dyn Writer) {
         let from: Vec<_> = from.iter().map(|&reason| self.reason(reason)).collect();
         let (shown_id, is_pinned) = (Bytes(id), score.is_none());
@@ -51,6 +53,7 @@ impl PageReply<'_> {
         out.fields(&fields);
     }
 
+    /// Describes one entry behind an item's score, as `[key, seed or nil, score]`.
     fn reason(&self, Reason { source, seed, score }: Reason) -> impl Reply {
         Written(move |out| {
             out.array(3);

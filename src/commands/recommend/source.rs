@@ -6,6 +6,7 @@ use reco_core::query::SourceQuery;
 use reco_core::recommend::Source;
 use reco_server::{Call, Text};
 
+/// The open key of a source: a single list, or an index with the seeds whose rows are read.
 enum OpenKey<'a> {
     List(ListKey<'a>),
     Rows(RowsKey<'a>, SeedIds<'a>),

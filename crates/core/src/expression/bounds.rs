@@ -1,8 +1,10 @@
-//! The least and the most that an expression can give, whatever the attributes are.
+//! Works out the least and the greatest number that an expression can give, whatever the attributes are.
 //!
-//! For `1 + 0.5 * (.brand == "Fern")` they are 1 and 1.5, so an item that is further behind than that need
-//! not be looked up. Rounding never reverses an order, so bounds that are computed with the same operations
-//! hold exactly.
+//! For `1 + 0.5 * (.brand == "Fern")` they are 1 and 1.5. A blend with that factor need not look up an item whose score
+//! is too low to reach the page even when multiplied by 1.5.
+//!
+//! The bounds are computed with the same operations as the values. Rounding never reverses an order, so they hold
+//! exactly.
 
 use super::number::Number;
 use super::operators::Operator;
@@ -10,16 +12,19 @@ use super::program::{Expression, OPERAND, Step};
 use super::value::{Scalar, Value};
 use std::ops::RangeInclusive;
 
-/// The least and the most, both finite. `None` if they are not known.
+/// The least and the greatest number that a part of an expression can give, both finite. `None` if they are not known.
 type Bounds = Option<[f64; 2]>;
 
-/// From here on, arithmetic on integers is more exact than that on the bounds, which are doubles.
+/// The size from which bounds are given up. Bounds are doubles, which cannot hold every integer from here on, while the
+/// language's arithmetic on integers stays exact.
 const LARGEST: f64 = (1_u64 << 53) as f64;
 
+/// The bounds of a condition, which counts as 0 or 1.
 const TRUTH: Bounds = Some([0.0, 1.0]);
 
 impl Expression<'_> {
-    /// Of the numbers that [`Self::number`] gives.
+    /// Gives a range that holds every number that the expression can give, for any item. `None` if no such range is
+    /// known, as when a field's value enters the result directly.
     pub fn bounds(&self) -> Option<RangeInclusive<f64>> {
         let mut stack: Vec<Bounds> = Vec::new();
         for step in &self.steps {
@@ -53,6 +58,7 @@ impl Expression<'_> {
     }
 }
 
+/// The tightest bounds that hold all these numbers. `None` if any of them is NaN or too large.
 fn around(numbers: &[f64]) -> Bounds {
     if !numbers.iter().all(|number| number.abs() < LARGEST) {
         return None;
@@ -62,6 +68,7 @@ fn around(numbers: &[f64]) -> Bounds {
     Some([least, most])
 }
 
+/// The bounds of an operator's result, given the bounds of its two operands.
 fn of_operation(operator: Operator, left: Bounds, right: Bounds) -> Bounds {
     match operator {
         Operator::Plus | Operator::Minus | Operator::Times => at_the_corners(operator, left?, right?),
@@ -81,7 +88,8 @@ fn of_operation(operator: Operator, left: Bounds, right: Bounds) -> Bounds {
     }
 }
 
-/// For an operation that only rises, or only falls, with each operand.
+/// Bounds an operation by applying it to the four combinations of its operands' bounds. That is right only for an
+/// operation that moves in one direction with each operand, while the other is held still.
 fn at_the_corners(operator: Operator, left: [f64; 2], right: [f64; 2]) -> Bounds {
     let corner = |left, right| {
         let [left, right] = [left, right].map(|bound| Value::Scalar(Scalar::of_real(bound)));

@@ -4,20 +4,23 @@ use reco_base::number::parse_likely_decimal;
 use std::cmp::Ordering;
 use std::fmt;
 
-/// A longer text is no number, however it is spelled.
+/// The most bytes in the text of a number. A longer text does not count as a number, however it is spelled.
 const LONGEST: usize = 255;
 
+/// A number in an expression or in an item's attributes. Integers are kept apart from doubles, so that large ids
+/// compare exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
     Integer(i64),
     /// An integer above the range of the signed ones, such as a hash that serves as an id.
     Large(u64),
-    /// Never NaN.
+    /// A double, which is never NaN.
     Real(f64),
 }
 
 impl Number {
-    /// Reads decimal digits, with any sign, point or exponent. Words such as `Infinity` are no numbers.
+    /// Parses a text of decimal digits, with an optional sign, point and exponent. Gives `None` for any other text,
+    /// including words such as `Infinity`.
     #[inline]
     pub fn spelled_by(text: &[u8]) -> Option<Self> {
         let (is_negative, digits) = match text {
@@ -62,7 +65,7 @@ impl Number {
         }
     }
 
-    /// Exact, also between an integer and a double.
+    /// Compares two numbers exactly, even if one is an integer that the other, a double, could not hold.
     #[inline]
     pub fn compare(self, other: Self) -> Ordering {
         // Rounding never reverses an order, so only numbers that round to one double need a closer look.
@@ -80,7 +83,7 @@ impl fmt::Display for Number {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.as_integer() {
             Some(integer) => integer.fmt(out),
-            // Adding 0 makes -0 read as 0.
+            // Adding 0 turns -0 into 0, so that both are written alike.
             None => (self.as_real() + 0.0).fmt(out),
         }
     }

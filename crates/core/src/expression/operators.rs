@@ -1,13 +1,16 @@
-//! What the operators make of their operands. None can fail: where there is no answer, it is unknown, as in SQL.
+//! Applies the language's binary operators. None of them can fail: where there is no answer, the result is unknown, as
+//! in SQL.
 
 use super::number::Number;
 use super::value::{Scalar, Value, boolean_spelled_by};
 use std::cmp::Ordering;
 
+/// An operator with two operands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Operator {
     Power,
     Times,
+    /// Division, `/`.
     Over,
     Remainder,
     Plus,
@@ -47,7 +50,8 @@ impl Operator {
     }
 }
 
-/// `exactly` is for two integers. Where it gives `None`, as on an overflow, the result is that in doubles.
+/// Applies an arithmetic operator, or gives unknown if either operand is not a number. Two integers go to `exactly`.
+/// All other numbers go to `in_doubles`, and so do integers for which `exactly` gives `None`, as on an overflow.
 #[inline(always)]
 fn arithmetic(
     left: &Value,
@@ -64,7 +68,9 @@ fn arithmetic(
     Scalar::of_real(in_doubles(left.as_real(), right.as_real()))
 }
 
-/// `and` is settled by one false operand, and `or` by one true operand, whatever the others are.
+/// Combines conditions as SQL's `and` does if `decisive` is false, and as its `or` does if `decisive` is true. One
+/// operand that equals `decisive` settles the result. Without such an operand, any unknown one makes the result
+/// unknown.
 #[inline]
 fn settled_by(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
     let mut result = Some(!decisive);
@@ -78,7 +84,8 @@ fn settled_by(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) 
     result
 }
 
-/// The number as which `value` is compared with `other`.
+/// Reads `value` as a number for a comparison with `other`. Beside a boolean, the texts `true` and `false` count as 1
+/// and 0.
 #[inline]
 fn number_beside(value: &Value, other: &Value) -> Option<Number> {
     if let (Value::Text(text), Value::Scalar(Scalar::Boolean(_))) = (value, other)
@@ -89,6 +96,8 @@ fn number_beside(value: &Value, other: &Value) -> Option<Number> {
     value.as_number()
 }
 
+/// Orders two values: as numbers if both read as numbers, and by their bytes if both are texts that do not. Any other
+/// two have no order.
 #[inline]
 fn order(left: &Value, right: &Value) -> Option<Ordering> {
     match (number_beside(left, right), number_beside(right, left), left, right) {
@@ -98,11 +107,12 @@ fn order(left: &Value, right: &Value) -> Option<Ordering> {
     }
 }
 
+/// Whether two values are equal, or `None` if that is unknown. Two texts are always compared byte by byte.
 #[inline]
 fn equals(left: &Value, right: &Value) -> Option<bool> {
     match (left, right) {
         (Value::Text(left), Value::Text(right)) => Some(left == right),
-        // A text that has no order against a number is still known to differ from it.
+        // A text that spells no number cannot be ordered against a number, but it is known to differ from it.
         (Value::Text(_), Value::Scalar(other)) | (Value::Scalar(other), Value::Text(_))
             if *other != Scalar::Unknown =>
         {
@@ -112,6 +122,7 @@ fn equals(left: &Value, right: &Value) -> Option<bool> {
     }
 }
 
+/// Evaluates `part in whole`, which looks for an element of a list or for a piece of a text. `None` is unknown.
 fn is_in(part: &Value, whole: &Value) -> Option<bool> {
     match (part, whole) {
         (_, Value::List(elements)) => settled_by(true, elements.iter().map(|element| equals(part, element))),

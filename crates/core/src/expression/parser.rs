@@ -1,4 +1,4 @@
-//! From an expression's text to its program.
+//! Parses the text of an expression into its program, by precedence climbing.
 
 use super::number::Number;
 use super::operators::Operator;
@@ -7,14 +7,16 @@ use super::tokens::{Token, first_token};
 use super::value::{Scalar, Value};
 use reco_base::error::{Error, Result, error, fail, quoted};
 
+/// The most bytes in an expression.
 const LONGEST: usize = 4096;
-/// Of parentheses, signs, `not`, `??` and `**` within each other. It bounds the parser's recursion.
+/// How deeply parentheses, signs, `not`, `??` and `**` may nest. It bounds the recursion of the parser.
 const DEEPEST: usize = 64;
 
-/// A name, and the string that `$name` stands for.
+/// One `PARAM` of a call: a name, and the text that `$name` stands for.
 pub type Parameter<'a> = (&'a [u8], &'a [u8]);
 
-/// `what` is the option that took the text, for errors.
+/// Parses an expression, and puts in the values of its parameters. `what` is the option that gave the text, such as
+/// `FILTER`, which errors name.
 pub fn parse<'a>(what: &str, text: &'a [u8], parameters: &[Parameter<'a>]) -> Result<Expression<'a>> {
     if text.len() > LONGEST {
         fail!("{what} is longer than {LONGEST} bytes");
@@ -37,7 +39,7 @@ pub fn parse<'a>(what: &str, text: &'a [u8], parameters: &[Parameter<'a>]) -> Re
     Ok(parser.expression)
 }
 
-/// A higher one binds tighter.
+/// How tightly an operator binds its operands. A higher number binds tighter.
 fn precedence(operator: Operator) -> u8 {
     match operator {
         Operator::Or => 0,
@@ -55,11 +57,12 @@ fn precedence(operator: Operator) -> u8 {
     }
 }
 
+/// The state of one parse. Each method that reads a part of the expression appends that part's steps to `expression`.
 struct Parser<'a, 'p> {
     what: &'p str,
     text: &'a [u8],
     parameters: &'p [Parameter<'a>],
-    /// The next one, and where it starts and ends in `text`.
+    /// The next token, which has not been taken yet. It is at `text[start..end]`.
     token: Token<'a>,
     start: usize,
     end: usize,
@@ -67,6 +70,7 @@ struct Parser<'a, 'p> {
 }
 
 impl<'a> Parser<'a, '_> {
+    /// Makes a syntax error that points at the next token.
     fn fault(&self, cause: &str) -> Error {
         let near = match &self.text[self.start..] {
             [] => "its end".into(),
@@ -84,6 +88,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
+    /// Takes the next token if it equals this one, and gives whether it did.
     fn take(&mut self, token: &Token) -> Result<bool> {
         let is_next = self.token == *token;
         if is_next {
@@ -92,7 +97,8 @@ impl<'a> Parser<'a, '_> {
         Ok(is_next)
     }
 
-    /// Operands, with operators of at least this precedence between them.
+    /// Reads a chain of operands, for as long as the operators between them have a precedence of at least `weakest`.
+    /// `depth` is how deeply the chain is nested.
     fn operations(&mut self, weakest: u8, depth: usize) -> Result<()> {
         self.operand(depth)?;
         while let Token::Operator(operator) = self.token
@@ -105,7 +111,7 @@ impl<'a> Parser<'a, '_> {
             }
             let is_left_null = self.ends_with_null();
             match operator {
-                // The only one that groups from the right.
+                // Only `**` groups from the right, so only its right side may hold the same operator again.
                 Operator::Power => self.operations(precedence(operator), depth + 1)?,
                 _ => self.operations(precedence(operator) + 1, depth)?,
             }
@@ -127,7 +133,8 @@ impl<'a> Parser<'a, '_> {
         matches!(self.expression.steps.last(), Some(Step::Constant(value)) if value.is_unknown())
     }
 
-    /// Notes that the operand which has just been read is a condition, which matters if it is a field alone.
+    /// Notes that the operand which has just been read is used as a condition. If it is a field alone, it then counts
+    /// as false, and not as unknown, for an item that lacks it.
     fn take_as_condition(&mut self) {
         if let Some(step) = self.expression.steps.last_mut()
             && let Step::Field(number) = *step
@@ -136,7 +143,8 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// `??` binds tightest of all, so that `1 + .a ?? 0` and `not .a ?? true` both give the field its default.
+    /// Reads one operand, with any `not` or minus sign before it and any `??` after it. `??` binds tightest of all, so
+    /// that `1 + .a ?? 0` and `not .a ?? true` both give the field its default.
     fn operand(&mut self, depth: usize) -> Result<()> {
         if depth > DEEPEST {
             return Err(self.fault(&format!("it nests more than {DEEPEST} deep")));
@@ -158,6 +166,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
+    /// Reads a field, a constant, a list, or an expression in parentheses.
     fn plain_operand(&mut self, depth: usize) -> Result<()> {
         if self.take(&Token::Mark(b'('))? {
             self.operations(0, depth + 1)?;
@@ -178,6 +187,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
+    /// Reads a literal or a parameter. If something else comes next, it fails with `otherwise` as the cause.
     fn constant(&mut self, otherwise: &str) -> Result<Value<'a>> {
         let value = match &self.token {
             Token::Literal(value) => value.clone(),
@@ -194,6 +204,7 @@ impl<'a> Parser<'a, '_> {
         Ok(value)
     }
 
+    /// Reads the elements and the closing bracket of a list whose opening bracket has been taken.
     fn rest_of_list(&mut self) -> Result<Value<'a>> {
         let mut elements = Vec::new();
         while !self.take(&Token::Mark(b']'))? {

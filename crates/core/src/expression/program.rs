@@ -1,40 +1,47 @@
-//! An expression as steps on a stack, so that running it needs no recursion.
+//! Holds a parsed expression as a sequence of steps on a stack, and runs it without recursion.
+//!
+//! `.price * 2 < 10` is the steps `Field`, `Constant`, `Apply(Times)`, `Constant`, `Apply(Less)`.
 
 use super::number::Number;
 use super::operators::Operator;
 use super::value::{Scalar, Value};
 use smallvec::SmallVec;
 
+/// One step of an expression. It takes its operands, if it has any, from the top of the stack, and pushes its result.
 #[derive(Clone, Debug)]
 pub(super) enum Step<'a> {
     Constant(Value<'a>),
-    /// By its place in `fields`.
+    /// Pushes the item's value for the field at this position in `Expression::fields`.
     Field(usize),
-    /// A field that stands alone under `not`, `and` or `or`, and is false if it is unknown.
+    /// Pushes a field as true or false, with unknown as false. It is for a field that stands alone under `not`, `and`
+    /// or `or`.
     FieldAsCondition(usize),
     Not,
     Negate,
-    /// `??`
+    /// The operator `??`: gives its left operand, or its right one if the left is unknown.
     Otherwise,
-    /// `==` with the word `null` as one of its two operands.
+    /// Gives whether both operands are unknown. It stands for `==` where one operand is the word `null`.
     AreUnknown,
     Apply(Operator),
 }
 
+/// A parsed expression, with the values of its parameters put in. A [`Rule`](super::Rule) evaluates it for items.
 #[derive(Clone, Debug, Default)]
 pub struct Expression<'a> {
-    /// Each comes after those that give its operands.
+    /// The steps in the order in which they run. Each comes after the steps that give its operands.
     pub(super) steps: Vec<Step<'a>>,
-    /// The names of the fields that it reads, each once.
+    /// The names of the fields that the expression reads, each once.
     pub(super) fields: Vec<&'a [u8]>,
-    /// The bytes of its text, and of each parameter's value wherever that is used. The cost of a run follows this.
+    /// The size of the expression in bytes: its text, and each parameter's value for each time that it is used. The
+    /// cost of one evaluation is about proportional to this.
     pub(super) bytes: usize,
 }
 
-/// The parser has put an operand on the stack for each one that a step takes.
+/// The message for a step that finds too few operands on the stack, which the parser never lets happen.
 pub(super) const OPERAND: &str = "a step has its operands";
 
 impl<'a> Expression<'a> {
+    /// Gives the position of a field's name in `fields`, and first adds the name if it is new.
     pub(super) fn number_of_field(&mut self, name: &'a [u8]) -> usize {
         self.fields.iter().position(|field| *field == name).unwrap_or_else(|| {
             self.fields.push(name);
@@ -42,12 +49,13 @@ impl<'a> Expression<'a> {
         })
     }
 
-    /// The result as a condition, given a value for each of `fields`. `None` is unknown.
+    /// Evaluates the expression as a condition. `values` has the item's value for each of `fields`. `None` is unknown.
     pub(super) fn truth(&self, values: &[Value]) -> Option<bool> {
         self.run(values).with(Value::truth)
     }
 
-    /// The result as a number, given a value for each of `fields`. `None` if it is unknown, or no number.
+    /// Evaluates the expression as a number. `values` has the item's value for each of `fields`. Gives `None` if the
+    /// result is unknown, or is not a number.
     pub(super) fn number(&self, values: &[Value]) -> Option<f64> {
         self.run(values).with(Value::as_number).map(Number::as_real)
     }
@@ -94,7 +102,8 @@ impl<'a> Expression<'a> {
     }
 }
 
-/// Unlike a value, it is small and owns nothing.
+/// A value on the stack. It is a computed scalar, or a reference to a constant or a field, so it is small and a run
+/// never copies a text or a list.
 #[derive(Clone, Copy)]
 enum Operand<'v> {
     Computed(Scalar),
@@ -102,6 +111,7 @@ enum Operand<'v> {
 }
 
 impl<'v> Operand<'v> {
+    /// Lends the operand to `read` as a [`Value`].
     #[inline(always)]
     fn with<T>(self, read: impl FnOnce(&Value<'v>) -> T) -> T {
         match self {

@@ -1,4 +1,5 @@
-//! The questions that a call asks of each item's attributes.
+//! Binds an expression, or a field that names groups, to the attributes of all items, so that it can be asked about an
+//! id.
 
 use super::fields::{Binding, Fields};
 use super::program::Expression;
@@ -18,7 +19,8 @@ impl<'a> Rule<'a> {
         Self { binding: fields.bind(&expression.fields, expression.bytes), expression, fields }
     }
 
-    /// Whether the expression is true of this item. It is not if the item has no attributes, or the result is unknown.
+    /// Whether the expression is true of this item. It is not if the item has no attributes, or if the result is
+    /// unknown.
     pub fn is_true_of(&self, id: &[u8]) -> Result<bool> {
         let mut truth = None;
         self.fields.read(id, &self.binding, &mut |values| {
@@ -66,7 +68,8 @@ impl<'a> GroupField<'a> {
     }
 }
 
-/// A number is in the same group as the text that spells it.
+/// The name of the group that a value stands for, if it stands for one. A number is in the same group as the text that
+/// spells it.
 fn group_name(value: &Value) -> Option<Vec<u8>> {
     match value {
         Value::Text(text) => Some(text.to_vec()),

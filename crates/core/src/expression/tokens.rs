@@ -1,11 +1,12 @@
-//! Cuts an expression into its words and marks.
+//! Cuts the text of an expression into tokens.
 
 use super::number::Number;
 use super::operators::Operator;
 use super::value::{Scalar, Value};
 use std::borrow::Cow;
 
-/// Where two start alike, the longer comes first.
+/// The tokens that are written with punctuation. Where one starts with another, as `**` does with `*`, the longer comes
+/// first.
 const MARKS: [(&str, Token); 21] = [
     ("??", Token::Otherwise),
     ("**", Token::Operator(Operator::Power)),
@@ -30,38 +31,42 @@ const MARKS: [(&str, Token); 21] = [
     (",", Token::Mark(b',')),
 ];
 
+/// One word, number, string or sign of an expression.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Literal(Value<'a>),
-    /// Without its `.`.
+    /// A field, by its name without the leading `.`.
     Field(&'a [u8]),
-    /// Without its `$`.
+    /// A parameter, by its name without the leading `$`.
     Parameter(&'a [u8]),
     Operator(Operator),
     Not,
-    /// `??`
+    /// The operator `??`.
     Otherwise,
     /// A bracket or a comma.
     Mark(u8),
     End,
 }
 
-/// A token and its length, or why the text starts with none.
+/// The token that starts a text, with its length in bytes. The error says why the text starts with no valid token.
 type Cut<'a> = Result<(Token<'a>, usize), &'static str>;
 
 fn is_name_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
+/// Whether `$name` could refer to a parameter with this name: it has only ASCII letters, digits and `_`, and is not
+/// empty.
 pub fn is_parameter_name(name: &[u8]) -> bool {
     !name.is_empty() && name.iter().all(is_name_byte)
 }
 
+/// The longest start of the text in which every byte `belongs`.
 fn leading(text: &[u8], belongs: impl Fn(&u8) -> bool) -> &[u8] {
     &text[..text.iter().take_while(|byte| belongs(byte)).count()]
 }
 
-/// `text` starts with no space.
+/// Reads the token at the start of `text`, which must not begin with white space.
 pub(super) fn first_token(text: &[u8]) -> Cut<'_> {
     match text {
         [] => Ok((Token::End, 0)),
@@ -120,7 +125,8 @@ fn first_number(text: &[u8]) -> Cut<'_> {
     Ok((Token::Literal(Value::Scalar(Scalar::Number(number))), len))
 }
 
-/// A backslash escapes a quote or a backslash. Before anything else it is itself.
+/// Reads a string, from the text that follows its opening quote. A backslash escapes a quote or another backslash, and
+/// before any other byte stands for itself.
 fn first_string(inside: &[u8], quote: u8) -> Cut<'_> {
     let mut text = Vec::new();
     let mut rest = inside;

@@ -3,22 +3,23 @@
 use super::number::Number;
 use std::borrow::Cow;
 
-/// What an operator can give.
+/// A value that holds no text or list. Every operator gives one of these.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {
-    /// An absent field, `null` or NaN, and whatever is computed from those.
+    /// An absent field, `null` or NaN, and most of what is computed from one of them.
     Unknown,
-    /// In arithmetic and beside a number, it is 1 or 0.
+    /// True or false. In arithmetic, and in a comparison with a number, it counts as 1 or 0.
     Boolean(bool),
     Number(Number),
 }
 
+/// Any value of the language: a constant in an expression, a field of an item, or a result.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value<'a> {
     Scalar(Scalar),
     Text(Cow<'a, [u8]>),
     List(Vec<Value<'a>>),
-    /// An object, or an array within an array. No operator looks into it.
+    /// A JSON object, or an array within an array. No operator looks into it.
     Opaque,
 }
 
@@ -39,7 +40,7 @@ impl Scalar {
     }
 }
 
-/// Also in capitals, since that is how Python turns a boolean into text.
+/// Reads the text `true` or `false` as a boolean. It ignores case, since Python spells them `True` and `False`.
 pub(super) fn boolean_spelled_by(text: &[u8]) -> Option<bool> {
     if text.eq_ignore_ascii_case(b"true") {
         Some(true)
@@ -58,6 +59,7 @@ impl Value<'_> {
         matches!(self, Self::Scalar(Scalar::Unknown))
     }
 
+    /// The value as a number, if it is a number, a boolean, or a text that spells a number.
     #[inline]
     pub fn as_number(&self) -> Option<Number> {
         match *self {
@@ -68,7 +70,8 @@ impl Value<'_> {
         }
     }
 
-    /// `None` is unknown. Every parameter is a text, so `"false"` and `"0"` must be false.
+    /// The value as a condition, or `None` if it is unknown. A text is false if it is empty, or spells `false` or 0.
+    /// That matters because every parameter is a text.
     #[inline]
     pub fn truth(&self) -> Option<bool> {
         let is_not_zero = |number: Number| number.as_real() != 0.0;

@@ -1,4 +1,4 @@
-//! The rows of one block of a file, as a worker parses them.
+//! Collects the rows that a worker thread parses from one block of a file.
 
 use super::interner::Interner;
 use super::numbering::Numbering;
@@ -6,45 +6,59 @@ use super::row::RowWriter;
 use super::shaping::{Entries, Shaping};
 use crate::host::give_way;
 
-/// The rows of one block of a file. Entries are added to an open row, which is then ended or dropped.
+/// The parsed rows of one block of a file, on their way to a [`Builder`](super::Builder).
+///
+/// A parser pushes ids and scores, which go into the *open row*. It then either ends that row with the row's id, or
+/// drops it because the line was bad.
 #[derive(Default)]
 pub struct Batch {
-    /// The entries' ids, one row after another.
+    /// The ids of all the entries, one row after another.
     pub(super) ids: Numbering,
+    /// The scores of all the entries that have one, in the same order.
     scores: Vec<f64>,
-    /// The rows' own ids, one after another.
+    /// The text of the rows' own ids, one after another.
     row_ids: Vec<u8>,
     /// Where each row ends, which is where the next one starts.
     ends: Vec<RowEnd>,
-    /// The end of the last row.
+    /// The end of the last finished row, which is where the open row starts.
     closed: RowEnd,
+    /// The number of entries in the longest finished row.
     longest_row: u32,
-    /// The rows' own ids again, while the rows are taken for pairs.
+    /// The rows' own ids once more, to be given numbers. It is filled only while the file may be one of pairs.
     pub(super) keys: Numbering,
+    /// The rows in their packed form, once `pack` has run.
     packed: RowWriter,
 }
 
-/// A block is far smaller than 4 GiB.
+/// The offsets at which a row ends in its batch's buffers. They fit in 32 bits, since a block is far below 4 GiB.
 #[derive(Clone, Copy, Default)]
 struct RowEnd {
+    /// The end of the row's own id in `Batch::row_ids`.
     id: u32,
+    /// The end of the row's entries in `Batch::ids`.
     ids: u32,
+    /// The end of the row's scores in `Batch::scores`.
     scores: u32,
 }
 
+/// One finished row of a batch, before it is packed.
 pub(super) struct ParsedRow<'a> {
+    /// The row's own id.
     pub id: &'a [u8],
+    /// The dictionary numbers of its entries' ids.
     pub ids: &'a [u32],
     pub scores: &'a [f64],
 }
 
 impl Batch {
+    /// Adds entries to the open row by their dictionary numbers, for a parser that has looked the ids up itself.
     #[inline]
     pub fn push_known(&mut self, numbers: &[u32]) {
         self.ids.push_numbers(numbers);
     }
 
-    /// Takes UTF-8 of 1 to `LONGEST_ID` bytes, to be looked up later.
+    /// Adds an entry to the open row by its id, which is looked up later. The id must be UTF-8 of 1 to `LONGEST_ID`
+    /// bytes.
     #[inline]
     pub fn push_id(&mut self, id: &[u8]) {
         self.ids.push_text(id);
@@ -60,13 +74,14 @@ impl Batch {
         self.scores.extend_from_slice(scores);
     }
 
-    /// The open row's number of ids, and its scores.
+    /// Gives the number of ids in the open row, and the scores that it has so far.
     #[inline]
     pub fn open_row(&self) -> (usize, &[f64]) {
         (self.ids.len() - self.closed.ids as usize, &self.scores[self.closed.scores as usize..])
     }
 
-    /// Among lists, a row with no entries cancels an earlier row with its id.
+    /// Finishes the open row under this id. In a file of lists, a row without entries cancels any earlier row with the
+    /// same id.
     #[inline]
     pub fn end_row(&mut self, id: &[u8]) {
         self.row_ids.extend_from_slice(id);
@@ -80,22 +95,24 @@ impl Batch {
         self.closed = end;
     }
 
+    /// Discards the entries of the open row.
     pub fn drop_row(&mut self) {
         self.ids.truncate(self.closed.ids as usize);
         self.scores.truncate(self.closed.scores as usize);
     }
 
-    /// Numbers the ids that the dictionary has, which leaves less for the builder's one thread.
+    /// Numbers the entries' ids that the dictionary has already. A worker calls this so that only the new ids are left
+    /// for the builder, which works on one thread.
     pub fn look_up(&mut self, interner: &Interner) {
         self.ids.look_up(interner);
     }
 
-    /// True if no row has more than one entry.
+    /// True if no row has more than one entry, as in a file of pairs.
     pub(super) fn may_be_pairs(&self) -> bool {
         self.longest_row <= 1
     }
 
-    /// The entries' numbers are right once `ids` has them all.
+    /// Iterates over the finished rows. Their dictionary numbers are valid only once all of `ids` have been numbered.
     #[inline]
     pub(super) fn rows(&self) -> impl Iterator<Item = ParsedRow<'_>> {
         let mut start = RowEnd::default();
@@ -119,6 +136,7 @@ impl Batch {
         }
     }
 
+    /// Shapes and packs the finished rows, for `packed_rows` to give. All their ids must have been numbered.
     pub(super) fn pack(&mut self, shaping: &Shaping, interner: &Interner) {
         let mut packed = std::mem::take(&mut self.packed);
         let mut entries = Entries::default();
@@ -137,12 +155,12 @@ impl Batch {
         self.packed = packed;
     }
 
-    /// What `pack` has made.
+    /// The bytes of the rows that `pack` has packed, one row after another.
     pub(super) fn packed_rows(&self) -> &[u8] {
         &self.packed.out
     }
 
-    /// Empties the batch and keeps its memory.
+    /// Empties the batch, and keeps its memory for the next block.
     pub(super) fn clear(&mut self) {
         self.closed = RowEnd::default();
         self.longest_row = 0;

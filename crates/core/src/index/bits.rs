@@ -1,24 +1,32 @@
-//! Runs of unsigned integers of one width: up to 56 bits, or 64.
+//! Packs unsigned integers of one width side by side, with no bits between them, and reads them back.
+//!
+//! The width is at most 56 bits, or exactly 64, so that one load of eight bytes always covers a whole value.
 
+/// A sequence of packed integers that all have the same number of bits. It does not know its own length.
 #[derive(Clone, Copy)]
 pub struct Bits<'a> {
-    /// May go on past the run, which lets most values be read with one load.
+    /// The bytes from the first value on. They may go on past the last value, so that even the values near the end can
+    /// usually be read with one load of eight bytes.
     bytes: &'a [u8],
+    /// The number of bits in each value.
     width: usize,
     mask: u64,
 }
 
+/// The number of bits that are needed for values up to `largest`.
 pub fn width_of(largest: u64) -> u8 {
     (u64::BITS - largest.leading_zeros()) as u8
 }
 
+/// The number of bytes that `count` values of `width` bits fill.
 pub fn byte_len(count: usize, width: u8) -> usize {
     count.saturating_mul(width.into()).div_ceil(8)
 }
 
+/// Appends the values with `width` bits each, lowest bit first, and pads the last byte with zeros.
 pub fn put(out: &mut Vec<u8>, width: u8, values: impl Iterator<Item = u64>) {
     let width = u32::from(width);
-    // The bits not yet written, and how many they are.
+    // `pending` holds the bits that are not written yet, and `filled` counts them.
     let (mut pending, mut filled) = (0_u64, 0);
     for value in values {
         pending |= value << filled;
@@ -38,7 +46,7 @@ impl<'a> Bits<'a> {
         Self { bytes, width: width.into(), mask: ((1_u128 << width) - 1) as u64 }
     }
 
-    /// The iterator has a copy of the run, which a loop can keep in registers.
+    /// Iterates over the first `count` values. It takes `self` by value, so that a loop can keep it in registers.
     #[inline]
     pub fn first(self, count: usize) -> impl Iterator<Item = u64> {
         (0..count).map(move |at| self.get(at))
@@ -55,6 +63,7 @@ impl<'a> Bits<'a> {
     }
 }
 
+/// Reads the fewer than eight bytes at the end of a buffer as a word.
 #[cold]
 fn last_word(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))

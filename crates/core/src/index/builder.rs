@@ -1,7 +1,7 @@
 //! Builds a table from batches of parsed rows.
 //!
-//! Workers fill batches side by side while they only read the dictionary. The few ids that it
-//! lacked are then added in file order, so the same file always gives the same table.
+//! Workers fill batches side by side, and meanwhile only read the dictionary. The few ids that the dictionary lacked
+//! are then added on one thread, in the order of the file. So the same file always gives the same table.
 
 use super::batch::Batch;
 use super::census::IdCounts;
@@ -15,21 +15,27 @@ use crate::host::give_way;
 use rayon::prelude::*;
 use reco_base::error::Result;
 
+/// A table under construction. It takes a file's batches in order, and then gives the finished table.
 pub struct Builder {
+    /// The dictionary so far, in which workers may look ids up between two calls of [`Self::add`].
     pub interner: Interner,
     shaping: Shaping,
     budget: &'static Budget,
-    /// All lines so far, as long as none has had more than one entry.
+    /// All the lines so far, while the file may still be one of pairs. It is `None` if the file is known to hold lists,
+    /// for example because a line has had more than one entry.
     pairs: Option<Pairs>,
     rows: Appended,
 }
 
+/// The rows that have been packed into the table so far.
 #[derive(Default)]
 struct Appended {
     table: Table,
+    /// The number of rows, including any that a later row with the same id will hide.
     count: usize,
     has_empty_rows: bool,
-    /// Lines that were replaced before they became rows.
+    /// The number of lines that a later line replaced while they were held as pairs, so that they never reached the
+    /// table.
     duplicates: usize,
 }
 
@@ -47,19 +53,21 @@ impl Appended {
     }
 }
 
-/// A table, and what only its whole file could tell.
+/// A finished table, with the facts about its file that are known only once all of it has been read.
 pub struct Built {
     pub table: Table,
     pub ids: IdCounts,
-    /// No line had more than one entry, and the lines of each key were gathered.
+    /// True if the file was read as pairs: no line had more than one entry, and the lines of each key made one row.
     pub is_pairs: bool,
+    /// True if any key, which is a row's id, was on more than one line.
     pub has_repeated_keys: bool,
-    /// Lines that a later one replaced: with the same key, or among pairs with the same key and id.
+    /// The number of lines that a later line replaced. In a file of lists the later line has the same key, and in a
+    /// file of pairs it has the same key and the same id.
     pub duplicates: usize,
 }
 
 impl Builder {
-    /// The last line of a key decides its row.
+    /// Starts a table for a file that has a whole row on each line. If a key repeats, its last line wins.
     pub fn of_lists(shaping: Shaping) -> Self {
         Self {
             interner: Interner::default(),
@@ -70,18 +78,19 @@ impl Builder {
         }
     }
 
-    /// Gathers the lines of each key, unless any line of the file has more than one entry.
+    /// Starts a table for a file that may hold pairs, so that all the lines of a key make one row. If any line turns
+    /// out to have more than one entry, the whole file is built as by [`Self::of_lists`].
     pub fn of_pairs_or_lists(shaping: Shaping) -> Self {
         Self { pairs: Some(Pairs::default()), ..Self::of_lists(shaping) }
     }
 
-    /// Has it claim all the memory of the table, and of the work on it.
+    /// Makes the builder claim from this budget all the memory of the table, and of the work on it.
     pub fn within(self, budget: &'static Budget) -> Self {
         Self { budget, ..self }
     }
 
-    /// Takes the batches' rows, in order, and empties the batches. What the batches themselves grow by meanwhile
-    /// is the caller's to claim.
+    /// Adds the rows of the batches, in order, and leaves the batches empty. The builder claims its own memory, but the
+    /// caller must claim whatever the batches themselves grow by during this call.
     pub fn add(&mut self, batches: &mut [Batch]) -> Result<()> {
         for batch in &mut *batches {
             batch.ids.intern(&mut self.interner, self.budget)?;
@@ -102,6 +111,7 @@ impl Builder {
         Ok(())
     }
 
+    /// Packs the lines that are held as pairs, if there are any, and appends their rows. Later lines count as lists.
     fn append_pairs(&mut self, lines: Lines) -> Result<()> {
         let Some(pairs) = self.pairs.take() else { return Ok(()) };
         pairs.pack(lines, &self.shaping, &self.interner, self.budget, |packed| {
@@ -110,6 +120,7 @@ impl Builder {
         })
     }
 
+    /// Completes the table. If `quotes_all` is true, even its integer ids are written as JSON strings.
     pub fn finish(mut self, quotes_all: bool) -> Result<Built> {
         let is_pairs = self.pairs.is_some();
         let pairs_repeat_keys = self.pairs.as_ref().is_some_and(Pairs::has_repeated_keys);

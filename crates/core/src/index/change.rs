@@ -1,23 +1,25 @@
-//! How much the first places of an index's rows change from one version to the next.
+//! Measures how much the first places of an index's rows change from one version to the next, for `MAXCHANGE` and for
+//! reports. The order within those places does not matter.
 
 use super::view::{View, ViewRow};
 use crate::list::QuickId;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// About what a shopper sees of a row.
+/// The number of entries at the top of each row that are compared. It is about what a shopper sees of a row.
 pub const FIRST_PLACES: usize = 10;
 
+/// How many of the ids in the first places of an old version's rows a new version has lost from there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Change {
-    /// The ids in the old rows' first places.
+    /// The number of ids in the first places of the old rows.
     pub compared: u64,
-    /// Those of them that are not in the first places of the same new row.
+    /// How many of the compared ids are not in the first places of the same row in the new version.
     pub lost: u64,
 }
 
 impl Change {
-    /// To two decimals. `None` if there was nothing to compare.
+    /// The lost ids as a percentage of the compared ones, to two decimals. `None` if there was nothing to compare.
     pub fn percent(self) -> Option<f64> {
         if self.compared == 0 {
             return None;
@@ -31,20 +33,22 @@ impl Change {
 }
 
 impl View {
-    /// How much the first places change from this version to a new one. It runs on the current pool of threads.
+    /// Measures how much the first places change from this version to a new one, on the threads of the current rayon
+    /// pool.
     pub fn change_to(&self, new: &Self) -> Change {
         self.runs().map(|rows| change_of_rows(rows, new)).reduce(Change::default, Change::plus)
     }
 }
 
 impl ViewRow<'_> {
-    /// How much the first places of this row change in a new version. If that lacks the row, all its ids are lost.
+    /// Measures how much the first places of this row change in a new version. If the new version lacks the row, all
+    /// the compared ids are lost.
     pub fn change_to(&self, new: &View) -> Change {
         change_of_row(self, &first_places(self), new)
     }
 }
 
-/// Takes each step for several rows at once, so that their cache misses overlap.
+/// Adds up the changes of many rows. It takes each step for several rows at once, so that their cache misses overlap.
 fn change_of_rows<'a>(old_rows: impl Iterator<Item = ViewRow<'a>>, new: &View) -> Change {
     const AT_ONCE: usize = 16;
     let mut total = Change::default();
@@ -60,6 +64,7 @@ fn change_of_rows<'a>(old_rows: impl Iterator<Item = ViewRow<'a>>, new: &View) -
     total
 }
 
+/// Compares one old row with the same row of a new version. `old_ids` is what `first_places` gives for the old row.
 #[inline]
 fn change_of_row(old: &ViewRow, old_ids: &[u64; FIRST_PLACES], new: &View) -> Change {
     let compared = old.len().min(FIRST_PLACES);

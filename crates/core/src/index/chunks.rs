@@ -1,5 +1,8 @@
-//! A table travels as numbered chunks: its shape, its ids, then its segments. A receiver checks and
-//! hashes each chunk as it comes, so no step takes longer for a larger table.
+//! Cuts a table into numbered *chunks* for saving and replication, and puts a table together from them.
+//!
+//! Chunk 0 is the table's shape. The next chunks have 4,096 ids of the dictionary each, and then each segment of rows
+//! is one chunk. A receiver checks and hashes each chunk as it comes, so no single step takes longer for a larger
+//! table.
 
 use super::row::Row;
 use super::table::{MOST_SEGMENTS, SEGMENT_BYTES, Shape, Table};
@@ -10,15 +13,17 @@ use reco_base::record::{Put, Reader, require};
 const IDS_PER_CHUNK: usize = 4096;
 
 impl Table {
+    /// Whether the table holds all that its shape announces. It is false while chunks are still to come.
     pub fn is_complete(&self) -> bool {
         self.shape == self.present(self.shape.quotes_all)
     }
 
-    /// How many chunks are here.
+    /// The number of chunks that the table's present content makes. For a complete table, that is all of them.
     pub fn chunks(&self) -> usize {
         1 + self.dictionary.len().div_ceil(IDS_PER_CHUNK) + self.segments.len()
     }
 
+    /// Appends the chunk with this number to `out`.
     pub fn put_chunk(&self, number: usize, out: &mut Vec<u8>) {
         let Shape { ids, rows, entries, segments, quotes_all } = self.shape;
         let id_chunks = ids.div_ceil(IDS_PER_CHUNK);
@@ -36,7 +41,7 @@ impl Table {
         }
     }
 
-    /// Starts a table from its chunk 0.
+    /// Starts an empty table from chunk 0, which holds its shape. [`Self::receive`] takes the other chunks.
     pub fn receiving(chunk: &[u8]) -> Result<Self> {
         let mut reader = Reader::new(chunk);
         let ids = reader.uint::<u32>()? as usize;
@@ -49,7 +54,7 @@ impl Table {
         Ok(table)
     }
 
-    /// Takes the next chunk, whole or not at all.
+    /// Checks the next chunk and adds it to the table. A damaged chunk is refused, and leaves the table as it was.
     pub fn receive(&mut self, chunk: &[u8]) -> Result<()> {
         if self.dictionary.len() < self.shape.ids {
             self.receive_ids(chunk)
@@ -94,7 +99,8 @@ fn is_id(bytes: &[u8]) -> bool {
     (1..=LONGEST_ID).contains(&bytes.len()) && str::from_utf8(bytes).is_ok()
 }
 
-/// Memory is reserved for a claimed size only once a fair share of it has arrived.
+/// Whether enough ids have arrived to reserve memory for the `claimed` number of them. A shape can come from a client's
+/// `RESTORE`, so a few bytes must not be able to reserve gigabytes.
 fn is_credible(claimed: usize, arrived: usize) -> bool {
     claimed <= arrived * 64
 }

@@ -1,48 +1,53 @@
-//! What an index is called, and what its row keys are like.
+//! Describes the keys that a load makes: the index key, and the row keys.
 
 use reco_base::slot::hash_tag;
 use serde::{Deserialize, Serialize};
 
-/// What a load is to make of its file.
+/// What a load is to make of its file: under which key the index goes, with which row keys, and for how long.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Description {
-    /// The index key.
+    /// The name of the index key.
     pub key: String,
+    /// The row keys that copy the index, or `None` if it has none.
     pub row_keys: Option<RowKeys>,
-    /// The rows' ids are not items, so an entry may equal a seed by chance.
+    /// True if the rows' ids are users and not items. An entry may then equal a seed by chance, so seeds are not
+    /// dropped from a recommendation.
     pub is_for_users: bool,
-    /// In seconds; 0 is never.
+    /// The time to live in seconds, or 0 for no expiry.
     pub ttl: u64,
 }
 
+/// How the row keys of an index are named, and what they hold.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RowKeys {
-    /// A row key is this, and then the row's id.
+    /// The text that comes before the row's id in the name of each row key.
     pub prefix: String,
-    /// Whether a row with scores is written as `[[id,score],…]` or as `[id,…]`.
+    /// True if a row with scores is written as `[[id,score],…]`, and false if every row is written as `[id,…]`.
     pub has_scores: bool,
 }
 
 impl Description {
-    /// True for an index that is whole under a leading hash tag, and has no row keys.
+    /// Whether the index could be one of several copies in a cluster: its key starts with a hash tag, and it has no row
+    /// keys. Only the client knows whether other copies exist.
     pub fn may_be_a_copy(&self) -> bool {
         self.row_keys.is_none() && self.key.starts_with('{') && hash_tag(self.key.as_bytes()).is_some()
     }
 
+    /// Whether a cluster keeps this index on one node, and does not split it into shards.
     pub fn stays_whole(&self) -> bool {
         stays_whole(&self.key, self.row_keys.as_ref())
     }
 }
 
-/// True if a cluster keeps the index on one node, in place of a shard on each: it has no row keys, or a
-/// hash tag puts them all in the slot of the index key.
+/// Whether a cluster keeps an index on one node, and does not split it into shards. It does if the index has no row
+/// keys, or if a hash tag puts them all in the slot of the index key.
 pub fn stays_whole(index_key: &str, row_keys: Option<&RowKeys>) -> bool {
     let Some(row_keys) = row_keys else { return true };
     let tag = hash_tag(index_key.as_bytes());
     tag.is_some() && tag == hash_tag(row_keys.prefix.as_bytes())
 }
 
-/// Spells one row key after another in the same buffer.
+/// A buffer that spells the names of row keys, one after another, without an allocation for each.
 pub struct RowKeyNames {
     name: Vec<u8>,
     prefix_len: usize,
@@ -53,6 +58,7 @@ impl RowKeyNames {
         Self { name: prefix.into(), prefix_len: prefix.len() }
     }
 
+    /// The name of the row key for this row's id. It is valid until the next call.
     #[inline]
     pub fn of(&mut self, row_id: &[u8]) -> &[u8] {
         self.name.truncate(self.prefix_len);

@@ -1,4 +1,4 @@
-//! The dictionary of a table's ids: number to text.
+//! Stores the distinct ids of a table's entries, so that a row can name each by a small number.
 
 use crate::budget::growth_of;
 use crate::list::{QuickId, short_word};
@@ -6,18 +6,21 @@ use reco_base::mover::Mover;
 use reco_base::number::is_plain_integer;
 use reco_base::prefetch::prefetch;
 
-/// An id of up to seven bytes is its own cell, followed by its length, so reading it costs one
-/// cache miss. A longer id's cell holds its offset (five bytes) and length (two) in `long`.
+/// The ids of a table's entries, by their numbers. Numbers count from 0, in the order in which the ids were added.
 #[derive(Clone, Default)]
 pub struct Dictionary {
+    /// One *cell* of eight bytes for each id. A short id, of up to seven bytes, is in its cell with its length in the
+    /// last byte, so reading it costs only one cache miss. A longer id's cell holds the id's offset in `long` (five
+    /// bytes), its length (two bytes), and 0 as the short length.
     cells: Vec<[u8; 8]>,
+    /// The text of the ids that are too long for a cell, one after another.
     long: Vec<u8>,
 }
 
-/// In a cell's last byte: the id is a plain integer.
+/// The bit that is set in a cell's last byte if the id is a plain integer, which JSON can spell without quotes.
 const INTEGER: u8 = 0x80;
 
-/// The length of the id that starts this cell, if it is a short integer.
+/// Gives the length of the id in a cell, if that id is a plain integer of up to seven bytes.
 #[inline]
 pub fn short_integer_len(cell: [u8; 8]) -> Option<usize> {
     if cell[7] > INTEGER { Some(usize::from(cell[7] & 7)) } else { None }
@@ -28,7 +31,7 @@ impl Dictionary {
         self.cells.len()
     }
 
-    /// Adds an id of 1 to [`LONGEST_ID`](crate::list::LONGEST_ID) bytes.
+    /// Adds an id under the next number. It must have 1 to [`LONGEST_ID`](crate::list::LONGEST_ID) bytes.
     pub fn push(&mut self, id: &[u8]) {
         let word = short_word(id).unwrap_or_else(|| {
             let offset = self.long.len() as u64;
@@ -56,6 +59,7 @@ impl Dictionary {
         }
     }
 
+    /// The eight bytes that stand for this id. A short id is spelled in the first of them.
     #[inline]
     pub fn cell(&self, number: usize) -> [u8; 8] {
         self.cells[number]
@@ -68,7 +72,8 @@ impl Dictionary {
         if is_short { QuickId::Short(word) } else { QuickId::Long(self.get(number)) }
     }
 
-    /// Brings these ids into the cache together, which is much faster than missing them in turn.
+    /// Starts fetching the cells of these ids into the processor's cache. The cache misses then overlap, which is much
+    /// faster than meeting them one by one.
     #[inline]
     pub fn warm(&self, numbers: impl Iterator<Item = usize>) {
         for number in numbers {
@@ -81,11 +86,13 @@ impl Dictionary {
         self.cells[number][7] & INTEGER != 0
     }
 
-    /// The most bytes that it allocates for this many more ids, of which the long ones have `long_bytes`.
+    /// An upper bound on the bytes that the dictionary allocates while it takes `ids` more ids. `long_bytes` is the
+    /// total length of those among them that are longer than seven bytes.
     pub fn most_growth(&self, ids: usize, long_bytes: usize) -> usize {
         growth_of(&self.cells, ids) + growth_of(&self.long, long_bytes)
     }
 
+    /// Reserves the cells for `total` ids, counting the ids that are here already.
     pub fn reserve_for(&mut self, total: usize) {
         self.cells.reserve_exact(total.saturating_sub(self.len()));
     }

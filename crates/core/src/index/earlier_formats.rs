@@ -1,24 +1,26 @@
 //! Reads what formats 1 to 3 of an index stored. Their tables need no conversion, but their manifests differ:
 //!
 //! - In format 3, all versions have the same row prefix.
-//! - Formats 1 and 2 store only a preset's kind and name, from which the keys follow. The rules here are those of the
-//!   releases that wrote them, so they never change, whatever becomes of the presets.
+//! - Formats 1 and 2 store only a preset's kind and name, from which the names of the keys follow. The rules for those
+//!   names belong to the formats, so they must stay as they are here even if the presets change.
 //! - Format 1 has no shards.
 //!
-//! None of them has the digest of a copy.
+//! None of the three formats stores the digest of a copy.
 
 use super::description::RowKeys;
 use super::manifest::{Manifest, RowKeySet, Serial, Version};
 use super::shard::Shard;
 use serde::Deserialize;
 
+/// Parses the JSON of a manifest in format 1, 2 or 3, and converts it to the present format.
 pub(super) fn read_earlier_manifest(json: &[u8]) -> serde_json::Result<Manifest> {
     serde_json::from_slice::<EarlierManifest>(json).map(Manifest::from)
 }
 
 impl Manifest {
-    /// For each version, a text that is equal on two nodes if they loaded the same rows. It is empty for an index
-    /// that is on one node only. A copy's version from an earlier format has no digest, so its label stands in.
+    /// Gives a text for each version that is equal on two nodes if they loaded the same rows. The list is empty if no
+    /// version has a digest, as for an index that is on one node only. A copy's version from an earlier format has no
+    /// digest, so its label stands in.
     pub fn digest_texts(&self) -> Vec<String> {
         if self.versions.iter().all(|version| version.digest().is_none()) {
             return Vec::new();
@@ -31,6 +33,7 @@ impl Manifest {
     }
 }
 
+/// A manifest as formats 1 to 3 stored it.
 #[derive(Deserialize)]
 struct EarlierManifest {
     #[serde(alias = "family")]
@@ -43,6 +46,7 @@ struct EarlierManifest {
     stale_tables: Vec<Serial>,
 }
 
+/// A version as formats 1 to 3 stored it, without a row prefix of its own.
 #[derive(Deserialize)]
 struct EarlierVersion {
     label: String,
@@ -53,10 +57,13 @@ struct EarlierVersion {
     shard: Option<Shard>,
 }
 
+/// How an earlier manifest names the keys of its index.
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum EarlierDescription {
+    /// Format 3 spells the names out.
     ByKeys { key: String, row_prefix: String, has_scores: bool },
+    /// Formats 1 and 2 name a preset, with the `PREFIX` that it was loaded under.
     ByKind { prefix: String, kind: EarlierKind, name: String },
 }
 
@@ -68,7 +75,7 @@ enum EarlierKind {
 }
 
 impl EarlierDescription {
-    /// The index key, and the row keys.
+    /// Gives the name of the index key, and the description of its row keys.
     fn keys(self) -> (String, RowKeys) {
         match self {
             Self::ByKeys { key, row_prefix, has_scores } => (key, RowKeys { prefix: row_prefix, has_scores }),

@@ -1,9 +1,11 @@
-//! The dictionary while it grows: text to number as well.
+//! Gives each distinct id of a file its dictionary number, while a table is being built.
 //!
-//! Parsing time is mostly the cache misses of these look-ups. The table is our own, and flat, so that
-//! a look-up is one miss and those of a whole row can be prefetched. With `hashbrown::HashTable`, a file
-//! of 300,000 distinct ids takes 45% longer to read. Most shops number their items and users without
-//! large gaps, and then an array that the id itself indexes is several times smaller still.
+//! Most of the time that parsing takes goes to the cache misses of these look-ups. So this file has a flat hash table
+//! of its own, in which a look-up is one miss, and the look-ups of a whole row can be prefetched. With
+//! `hashbrown::HashTable`, a file of 300,000 distinct ids takes 45% longer to read.
+//!
+//! Most shops number their items and users without large gaps. Such ids move from the hash table to an array that is
+//! indexed by the id's value, which is several times smaller still.
 
 use super::dictionary::Dictionary;
 use crate::budget::rounded_up;
@@ -12,25 +14,35 @@ use crate::list::{short_integer, short_word};
 use reco_base::error::{Result, fail};
 use reco_base::prefetch::prefetch;
 
-/// The value of a positive integer of up to seven digits, any other short id's own bytes, or a long id's
-/// hash. The three never meet, and none is 0, which marks a free bucket.
+/// The 64-bit key under which the interner looks an id up. It is one of three things:
+///
+/// - the id's value, for a positive integer of up to seven digits;
+/// - the id's bytes and length, for any other id of up to seven bytes;
+/// - a hash with its top bit set, for a longer id.
+///
+/// The three ranges do not overlap. No id has the tag 0, which marks a free bucket.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Tag(u64);
 
+/// The bit that is set in the tag of a long id. Only such a tag can belong to more than one id.
 const HASHED: u64 = 1 << 63;
+/// The tags below this are the values of integer ids.
 const INTEGERS_END: u64 = 10_000_000;
-/// With no more places than this for each of its ids, the array is no larger than their buckets.
+/// The most places that the array may have for each id in it. At this density the array takes no more memory than the
+/// buckets of those ids would.
 const MOST_PLACES_FOR_AN_ID: usize = 8;
+/// Marks a place in the array whose id has not been seen.
 const ABSENT: u32 = u32::MAX;
 
 impl Tag {
-    /// From what [`short_word`] gives.
+    /// The tag of a short id, from the word that [`short_word`] has packed it into.
     #[inline]
     pub(super) fn of_short(word: u64) -> Self {
         Self(short_integer(word).unwrap_or(word))
     }
 }
 
+/// One bucket of the hash table: an id's tag and its dictionary number, in twelve bytes.
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
 struct Tagged {
@@ -38,11 +50,13 @@ struct Tagged {
     number: u32,
 }
 
+/// A dictionary that is being built, and that can also find an id's number from its text.
 pub struct Interner {
     pub(super) dictionary: Dictionary,
-    /// The numbers of the tags that are below its length. All others are in `buckets`.
+    /// The dictionary number of each integer id, indexed by the id's value. An id whose tag is too large to be an index
+    /// here is in `buckets`.
     by_value: Vec<u32>,
-    /// Linear probing. The length is a power of two, and at most half are taken.
+    /// A hash table with linear probing. Its length is a power of two, and at most half of its buckets are taken.
     buckets: Vec<Tagged>,
     taken_buckets: usize,
     hasher: ahash::RandomState,
@@ -69,12 +83,13 @@ impl Interner {
         }
     }
 
+    /// The bucket at which the search for a tag starts.
     #[inline]
     fn home(&self, tag: u64) -> usize {
         self.hasher.hash_one(tag) as usize & (self.buckets.len() - 1)
     }
 
-    /// Starts fetching the place of an id that is about to be looked up.
+    /// Starts fetching into the processor's cache the memory that a look-up of this tag will read.
     #[inline(always)]
     pub fn warm(&self, Tag(tag): Tag) {
         if let Some(number) = self.by_value.get(tag as usize) {
@@ -85,6 +100,7 @@ impl Interner {
         prefetch(self.buckets.get(home + 2..=home + 2).unwrap_or_default());
     }
 
+    /// Gives the dictionary number of an id, or `None` if the id is new. The tag must be the id's own.
     #[inline(always)]
     pub fn find(&self, Tag(tag): Tag, id: &[u8]) -> Option<u32> {
         if let Some(&number) = self.by_value.get(tag as usize) {
@@ -104,6 +120,7 @@ impl Interner {
         }
     }
 
+    /// Gives the dictionary number of an id, and first adds the id to the dictionary if it is new.
     pub(super) fn intern(&mut self, tag: Tag, id: &[u8]) -> Result<u32> {
         if let Some(number) = self.find(tag, id) {
             return Ok(number);
@@ -133,13 +150,14 @@ impl Interner {
         self.taken_buckets += 1;
     }
 
-    /// Lengthens the array if it would be full enough, and doubles the buckets unless that relieves them.
+    /// Makes room when half of the buckets are taken. If most ids in the buckets are integers, and an array that covers
+    /// them would be dense enough, they move to the array. Otherwise the buckets double.
     fn grow(&mut self) {
         let integers =
             || self.buckets.iter().map(|bucket| bucket.tag).filter(|tag| (1..INTEGERS_END).contains(tag));
         let moving = integers().count();
         let in_array = self.dictionary.len() - self.taken_buckets;
-        // With room for ids that rise through the file.
+        // The array gets a quarter more places than it needs, because ids often rise through a file.
         let len = (integers().max().unwrap_or(0) * 5 / 4 + 1).min(INTEGERS_END) as usize;
         let is_relief = moving * 2 > self.taken_buckets && len <= (in_array + moving) * MOST_PLACES_FOR_AN_ID;
         if is_relief {
@@ -154,14 +172,15 @@ impl Interner {
         }
     }
 
-    /// The most bytes that it allocates for this many more ids, of which the long ones have `long_bytes`.
+    /// An upper bound on the bytes that the interner allocates while it takes `ids` more ids. `long_bytes` is the total
+    /// length of those among them that are longer than seven bytes.
     pub(super) fn most_growth(&self, ids: usize, long_bytes: usize) -> usize {
         let dictionary = self.dictionary.most_growth(ids, long_bytes);
         let needed_buckets = (self.taken_buckets + ids) * 2;
         if needed_buckets <= self.buckets.len() {
             return dictionary;
         }
-        // The last buckets are filled from the ones before, which are at most as many.
+        // While the buckets double for the last time, the old and the new ones are both in memory.
         let buckets = 2 * needed_buckets.next_power_of_two() - self.buckets.len();
         let places = ((self.dictionary.len() + ids) * MOST_PLACES_FOR_AN_ID).min(INTEGERS_END as usize);
         dictionary + buckets * size_of::<Tagged>() + rounded_up(places * size_of::<u32>())

@@ -1,4 +1,5 @@
-//! A version's rows as ranked lists.
+//! Lets the list commands and the blend read a version: a [`View`] serves as [`Rows`], and each of its rows as a
+//! [`RankedList`].
 
 use super::render::{put_common_entries, room_for};
 use super::view::{FetchedIds, View, ViewRow};
@@ -8,9 +9,9 @@ use crate::list::{
 use reco_base::error::Result;
 use smallvec::SmallVec;
 
-/// A blend fetches this many rows into the processor's cache together, so that their cache misses overlap.
+/// The number of rows that a blend fetches into the processor's cache together, so that their cache misses overlap.
 const ROWS_FETCHED_TOGETHER: usize = 24;
-/// A scan of one row fetches this many ids together, for the same reason.
+/// The number of ids that a scan of one row fetches into the processor's cache together.
 const IDS_FETCHED_TOGETHER: usize = 12;
 
 impl Rows for View {
@@ -88,6 +89,7 @@ impl RankedList for ViewRow<'_> {
         }
         *json = HeadJson::from_elem(0, room_for(cells.len()));
         let end = put_common_entries(json, &cells, self.packed_scores())?;
+        // A comma was written before each entry, and the first comma becomes the opening bracket.
         json[0] = b'[';
         json[end] = b']';
         json.truncate(end + 1);

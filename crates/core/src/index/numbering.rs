@@ -1,7 +1,7 @@
-//! A run of ids on their way to dictionary numbers.
+//! Turns the ids of a batch into dictionary numbers, many at a time.
 //!
-//! A look-up is mostly a cache miss. So ids wait as text, and are looked up many at a time, in order
-//! that the misses overlap.
+//! Most of the cost of a look-up is one cache miss. So an id is not looked up when it is parsed. It waits as text until
+//! many ids can be looked up together, with their cache misses overlapping.
 
 use super::interner::{Interner, Tag};
 use crate::budget::Budget;
@@ -9,23 +9,27 @@ use crate::host::give_way;
 use crate::list::short_word;
 use reco_base::error::Result;
 
+/// The number of ids that are prefetched together, and then looked up.
 const AT_ONCE: usize = 64;
 
+/// A sequence of ids, of which some have their dictionary numbers and the others are still waiting for them.
 #[derive(Default)]
 pub(super) struct Numbering {
+    /// The dictionary number of each id, in order. A waiting id has 0 here.
     numbers: Vec<u32>,
-    /// In the order of their places.
+    /// The ids that have no number yet, in the order of their places in `numbers`.
     waiting: Vec<Waiting>,
-    /// The text of the waiting ids that are not short.
+    /// The text of the waiting ids that are longer than seven bytes, one after another.
     long: Vec<u8>,
 }
 
+/// An id that has no dictionary number yet.
 #[derive(Clone, Copy)]
 struct Waiting {
-    /// In `numbers`.
+    /// The position in `Numbering::numbers` at which the id's number belongs.
     place: u32,
-    /// A short id as [`short_word`] gives it. Otherwise the last byte is 0, and the first four and the
-    /// next two are the id's offset and length in `long`.
+    /// A short id, as [`short_word`] packs it. For a long id, the first four bytes are its offset in `Numbering::long`,
+    /// the next two are its length, and the last byte is 0.
     word: [u8; 8],
 }
 
@@ -48,6 +52,7 @@ impl Waiting {
     }
 }
 
+/// Gives the tags of up to `AT_ONCE` waiting ids, and starts fetching the memory that their look-ups will read.
 #[inline]
 fn warmed_tags(some: &[Waiting], long: &[u8], interner: &Interner) -> [Tag; AT_ONCE] {
     let mut tags = [Tag::default(); AT_ONCE];
@@ -64,17 +69,19 @@ impl Numbering {
         self.numbers.len()
     }
 
-    /// A waiting id has the number 0.
+    /// The dictionary numbers of all the ids, in order. An id that is still waiting for its number has 0.
     #[inline]
     pub fn numbers(&self) -> &[u32] {
         &self.numbers
     }
 
+    /// Appends ids whose dictionary numbers are known already.
     #[inline]
     pub fn push_numbers(&mut self, numbers: &[u32]) {
         self.numbers.extend_from_slice(numbers);
     }
 
+    /// Appends an id as text, to be numbered later.
     #[inline]
     pub fn push_text(&mut self, id: &[u8]) {
         let word = short_word(id).unwrap_or_else(|| {
@@ -95,7 +102,8 @@ impl Numbering {
         }
     }
 
-    /// Numbers the ids that the dictionary has. Workers do this side by side.
+    /// Numbers the waiting ids that the dictionary has already, and leaves the new ones waiting. This only reads the
+    /// interner, so workers can do it side by side.
     pub fn look_up(&mut self, interner: &Interner) {
         let mut still_waiting = 0;
         for start in (0..self.waiting.len()).step_by(AT_ONCE) {
@@ -116,7 +124,7 @@ impl Numbering {
         self.waiting.truncate(still_waiting);
     }
 
-    /// Numbers all the ids that are left, adding them to the dictionary.
+    /// Numbers all the ids that are still waiting, and adds the new ones to the dictionary.
     pub fn intern(&mut self, interner: &mut Interner, budget: &Budget) -> Result<()> {
         let _claim = budget.claim(interner.most_growth(self.waiting.len(), self.long.len()))?;
         for some in self.waiting.chunks(AT_ONCE) {

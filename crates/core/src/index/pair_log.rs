@@ -1,4 +1,7 @@
-//! The pairs of a few thousand rows, in the file's order and in less memory than their lines took.
+//! Holds the lines of a file of pairs until the file ends, in less memory than their text took.
+//!
+//! One *log* holds the pairs of 2,048 rows, in the order of the file. Each pair is a record of 2 to 14 bytes, whose
+//! *form* says which of the optional parts follow:
 //!
 //! ```text
 //! form and row (2 bytes), [entry's id (4)], [score in millionths (4) or as a double (8)]
@@ -8,24 +11,30 @@ use crate::budget::Budget;
 use crate::host::give_way;
 use reco_base::error::Result;
 
-/// The low bits of a record's first two bytes are the row's place in its log; the rest is the form.
+/// The number of low bits, in a record's first two bytes, that say which of the log's rows the pair belongs to. The
+/// bits above them are the record's form.
 const ROW_BITS: u32 = 11;
 pub(super) const ROWS_PER_LOG: usize = 1 << ROW_BITS;
 
+// The forms of a record: without an id, with an id alone, and with an id and either kind of score.
 const NO_ENTRY: u16 = 0;
 const UNSCORED: u16 = 1;
 const MILLIONTHS: u16 = 2;
 const DOUBLE: u16 = 3;
 
 const LONGEST_RECORD: usize = 14;
-/// Chunks double from the one size to the other. Unlike in one growing buffer, little memory is idle.
+/// The size of a log's first chunk. Each further chunk is twice as large, up to `LARGEST_CHUNK_BYTES`. Chunks leave
+/// less memory idle than one growing buffer would.
 const FIRST_CHUNK_BYTES: usize = 1 << 10;
 const LARGEST_CHUNK_BYTES: usize = 32 << 10;
 
-/// What one line gave. Options would double its size, and a log's pairs would no longer fit in the cache.
+/// One line of a file of pairs: the row that it belongs to, and its entry if it has one.
+///
+/// `form` says whether `id` and `score` are present. With two `Option`s a pair would be twice as large, and the pairs
+/// of one log would not fit in the processor's cache.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pair {
-    /// Its place in the log's rows.
+    /// Which of its log's rows the pair belongs to, from 0.
     pub row: u16,
     form: u16,
     id: u32,
@@ -43,7 +52,7 @@ impl Pair {
         Self { row, form, id: id.unwrap_or_default(), score: score.unwrap_or_default() }
     }
 
-    /// `None` for an empty list.
+    /// The dictionary number of the entry's id. `None` if the line had a key and no entry.
     #[inline]
     pub fn id(&self) -> Option<u32> {
         (self.form != NO_ENTRY).then_some(self.id)
@@ -55,10 +64,14 @@ impl Pair {
     }
 }
 
+/// The pairs of [`ROWS_PER_LOG`] rows, as compact records in the order of the file.
 #[derive(Default)]
 pub(super) struct PairLog {
+    /// The chunks that have no room for another record.
     full: Vec<Vec<u8>>,
+    /// The chunk to which records are being added.
     open: Vec<u8>,
+    /// The number of pairs.
     pub len: usize,
 }
 
@@ -86,7 +99,7 @@ impl PairLog {
         if self.open.capacity() - self.open.len() < LONGEST_RECORD {
             self.grow(budget)?;
         }
-        // A copy of fixed length needs no call.
+        // Copying a fixed length needs no call of `memcpy`, so the longest record is copied and then cut.
         let end = self.open.len() + len;
         self.open.extend_from_slice(&record);
         self.open.truncate(end);
@@ -94,6 +107,7 @@ impl PairLog {
         Ok(())
     }
 
+    /// Starts a new chunk.
     fn grow(&mut self, budget: &Budget) -> Result<()> {
         let bytes = (2 * self.open.capacity()).clamp(FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
         let _claim = budget.claim(bytes)?;
@@ -101,7 +115,7 @@ impl PairLog {
         Ok(())
     }
 
-    /// How many pairs each of its rows has.
+    /// Counts the pairs of each of the log's rows.
     pub fn row_lengths(&self) -> [usize; ROWS_PER_LOG] {
         let mut lengths = [0; ROWS_PER_LOG];
         self.for_each(|pair| lengths[usize::from(pair.row)] += 1);
@@ -120,7 +134,7 @@ impl PairLog {
     }
 }
 
-/// If that gives back the very same double.
+/// Gives a score as a whole number of millionths, if that number converts back to the very same double.
 #[inline]
 fn in_millionths(score: f64) -> Option<i32> {
     let millionths = (score * 1e6 + 0.5_f64.copysign(score)) as i32;

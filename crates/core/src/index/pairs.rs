@@ -1,7 +1,8 @@
-//! Gathers the rows of a file that has one entry on each line, in any order.
+//! Gathers the rows of a file of *pairs*, which has one entry on each line, with the lines in any order.
 //!
-//! Each pair goes to the log of its row's few thousand neighbours. A log is small enough to be grouped
-//! by row within a core's cache, so the time grows only as the file does.
+//! Each key gets a number when it first appears, and each run of 2,048 keys shares a log, to which their pairs are
+//! appended. When the file has ended, the logs are sorted into rows one by one. A log is small enough to be sorted
+//! within the cache of one processor core, so the time grows only in proportion to the file.
 
 use super::batch::Batch;
 use super::interner::Interner;
@@ -14,28 +15,35 @@ use ahash::AHashMap;
 use rayon::prelude::*;
 use reco_base::error::{Error, Result, error, quoted};
 
-/// A row is written to its row key in one step. The limit on a line keeps lists about as short.
+/// The most entries that a row may get from pairs, because a row is written to its row key in one step. In a file of
+/// lists, the limit on the length of a line keeps rows about as short.
 const MOST_PAIRS_OF_A_ROW: usize = 1_000_000;
 
+/// The lines that have been read so far from a file of pairs.
 #[derive(Default)]
 pub(super) struct Pairs {
-    /// The rows' own ids, numbered in the order in which they first appear.
+    /// The keys, which are the rows' own ids, numbered in the order in which they first appear.
     keys: Interner,
     logs: Logs,
-    /// The last batches. One thread logs them while the others look up the keys of the next.
+    /// The batches of the last call of `add`, whose pairs are not in the logs yet. During the next call, one thread
+    /// logs them while the others look up the keys of the new batches.
     unlogged: Vec<Batch>,
+    /// The number of lines taken so far.
     lines: usize,
 }
 
+/// All the logs of a file. The pairs of key number `k` are in log number `k / ROWS_PER_LOG`.
 #[derive(Default)]
 struct Logs {
     all: Vec<PairLog>,
-    /// By the number of each log that could hold too long a row: its length when its rows were last measured.
+    /// For each log that is long enough to hold an overlong row, by its number: how many pairs it had when its rows
+    /// were last counted.
     measured_at: AHashMap<usize, usize>,
 }
 
 impl Logs {
-    /// Empties the batches, whose keys are all below `key_count`.
+    /// Moves the pairs of the batches into the logs, and leaves the batches empty. `key_count` is the number of
+    /// distinct keys so far.
     fn take(&mut self, batches: &mut [Batch], key_count: usize, budget: &Budget) -> Result<()> {
         self.all.resize_with(key_count.div_ceil(ROWS_PER_LOG), PairLog::default);
         for batch in batches {
@@ -50,8 +58,9 @@ impl Logs {
         Ok(())
     }
 
-    /// The number of a key that already has too many distinct ids, all of which are below `id_count`. A log is
-    /// gone through again only when it has grown by a quarter, so the time follows the file.
+    /// Gives the number of a key whose row already has too many distinct ids, if one is found. `id_count` is the number
+    /// of ids in the dictionary. A log is searched again only when it has grown by a quarter, so all the searches
+    /// together take time in proportion to the file.
     fn overlong_row(&mut self, id_count: usize, budget: &Budget) -> Result<Option<usize>> {
         // One of the ids may be the row's own, which `NOSELF` leaves out.
         const MOST_IDS: usize = MOST_PAIRS_OF_A_ROW + 1;
@@ -89,18 +98,19 @@ fn too_many_pairs(row_id: &[u8]) -> Error {
     error!("key {} has more than {MOST_PAIRS_OF_A_ROW} pairs; keep fewer with TOP", quoted(row_id))
 }
 
-/// What becomes of a row's lines.
+/// What to do with several lines that have the same key.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Lines {
+    /// Each line adds its entry to the key's row, as in a file of pairs.
     AllCount,
-    /// The file has turned out to hold lists.
+    /// Only the key's last line counts, because the file has turned out to hold lists.
     LastWins,
 }
 
-/// The rows of one log.
+/// The rows of one log, packed for a table.
 pub(super) struct PackedRows {
     pub bytes: Vec<u8>,
-    /// The lines that another line has replaced.
+    /// The number of the log's lines that a later line has replaced.
     pub duplicates: usize,
 }
 
@@ -109,7 +119,7 @@ impl Pairs {
         self.lines > self.keys.dictionary.len()
     }
 
-    /// Fails as soon as a row is sure to be too long, and not only at the end of the file.
+    /// Fails if a row is already sure to be too long, so that such a file is refused before it has all been read.
     pub fn require_short_rows(
         &mut self,
         shaping: &Shaping,
@@ -125,7 +135,8 @@ impl Pairs {
         }
     }
 
-    /// Takes batches whose entries have their numbers, and leaves empty ones in their places.
+    /// Takes the lines of the batches, and leaves empty batches in their places. The ids of their entries must have
+    /// been numbered.
     pub fn add(&mut self, batches: &mut [Batch], budget: &Budget) -> Result<()> {
         let Self { keys, logs, unlogged, .. } = self;
         let look_up = |batch: &mut Batch| {
@@ -146,7 +157,8 @@ impl Pairs {
         Ok(())
     }
 
-    /// Hands over the rows in the order of their first lines, freeing each log as it goes.
+    /// Packs all the rows, and hands them to `take` a log at a time, in the order in which their keys first appeared.
+    /// Entries are sorted by falling score unless `shaping` asks for rising. Each log is freed once it is packed.
     pub fn pack(
         mut self,
         lines: Lines,
@@ -173,6 +185,7 @@ impl Pairs {
     }
 }
 
+/// What the threads that turn logs into packed rows share.
 struct Packer<'a> {
     keys: &'a Interner,
     lines: Lines,
@@ -182,11 +195,12 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    /// The most bytes that packing a log allocates, whose rows have these lengths.
+    /// An upper bound on the bytes that are allocated to pack one log. `row_lengths` counts the pairs of each of its
+    /// rows.
     fn most_bytes(&self, log_number: usize, row_lengths: &[usize]) -> usize {
-        /// An entry's id and score, or a row's header, in a buffer that doubles.
+        /// The bytes for one packed entry, or for one row's header, in a buffer that doubles as it grows.
         const PACKED: usize = 2 * 16;
-        /// What finding the repeats of a row, and sorting and scaling it, take for each of its pairs.
+        /// The bytes of scratch space, for each pair of a row, to find the row's repeated ids, sort it and scale it.
         const SCRATCH: usize = 128;
         let dictionary = &self.keys.dictionary;
         let keys = (log_number * ROWS_PER_LOG..dictionary.len()).take(ROWS_PER_LOG);
@@ -216,7 +230,7 @@ impl Packer<'_> {
     }
 }
 
-/// A counting sort, which keeps the order of each row's pairs.
+/// Gives a log's pairs sorted by row. It is a counting sort, so the pairs of each row keep the order of the file.
 fn grouped_by_row(log: PairLog, row_lengths: [usize; ROWS_PER_LOG]) -> Vec<Pair> {
     let mut next_places = row_lengths;
     let mut start = 0;
@@ -232,14 +246,14 @@ fn grouped_by_row(log: PairLog, row_lengths: [usize; ROWS_PER_LOG]) -> Vec<Pair>
     grouped
 }
 
-/// Fills `entries`, and gives how many pairs repeated an id. Such an id keeps its first place and takes
-/// its last score. If any entry lacks a score, none has one.
+/// Fills `entries` from the pairs of one row, and gives the number of pairs that repeated an id. A repeated id keeps
+/// its first position and takes its last score. If any pair lacks a score, the row gets no scores at all.
 fn collect_distinct(pairs: &[Pair], entries: &mut Entries) -> usize {
-    /// Up to this length, searching the row is quicker than hashing.
+    /// The most pairs for which searching the row for a repeated id is quicker than hashing.
     const SHORT_ROW: usize = 256;
     entries.clear();
     let mut places = AHashMap::new();
-    // Spares most ids the search.
+    // A flag is set once any id with its remainder has been seen. Most ids find theirs unset, and need no search.
     let mut may_have = [false; 4 * SHORT_ROW];
     let mut repeats = 0;
     let mut is_scored = true;

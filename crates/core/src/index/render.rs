@@ -1,4 +1,8 @@
-//! A packed row as the JSON of its row key.
+//! Spells a packed row as the JSON of its row key.
+//!
+//! Most rows have *common* entries: an integer id of up to seven bytes, with no score or with a score from 0 to 1 of at
+//! most four decimals. Those are copied from the dictionary and from two small tables, eight bytes at a time, with no
+//! formatting of numbers. Any other row is written by the general JSON functions, which spell common entries alike.
 
 use super::dictionary::short_integer_len;
 use super::row::Scores;
@@ -6,13 +10,16 @@ use super::view::{View, ViewRow};
 use reco_base::json::put_string;
 use reco_base::number;
 
+/// The bytes in the longest common entry, which is like `,[1234567,0.1234]`, rounded up.
 const LONGEST_ENTRY: usize = 18;
+/// The bytes that one store of a word writes. A buffer needs this many to spare after its last entry.
 const STORE: usize = 8;
 
-/// A score's text after a comma, as a little-endian word, with its length in the last byte.
+/// The text of a score with a comma before it, such as `,0.25`, packed into a little-endian word. The last byte of the
+/// word is the text's length.
 type ScoreText = u64;
 
-/// From `,0.0` to `,1.0`.
+/// The text of each score from `,0.0` to `,1.0`, in steps of a hundredth.
 const HUNDREDTHS: [ScoreText; 101] = {
     let mut texts = [0; 101];
     let mut at = 0_u8;
@@ -25,7 +32,8 @@ const HUNDREDTHS: [ScoreText; 101] = {
     texts
 };
 
-/// The two decimals that follow those, in their places.
+/// The third and fourth decimals of a score, from `00` to `99`. Each is placed in its word so that it continues a text
+/// from `HUNDREDTHS`, and has the length of the whole text.
 const LAST_DECIMALS: [ScoreText; 100] = {
     let mut texts = [0; 100];
     let mut at = 0_u8;
@@ -38,7 +46,7 @@ const LAST_DECIMALS: [ScoreText; 100] = {
     texts
 };
 
-/// Spells a score from 0 to 1 with four decimals, which is what most files hold.
+/// Spells a score that is given in ten-thousandths. Gives `None` unless the score is from 0 to 1, as most are.
 #[inline]
 fn common_score(ten_thousandths: i64) -> Option<ScoreText> {
     const WITHOUT_LENGTH: u64 = u64::MAX >> 8;
@@ -50,13 +58,16 @@ fn common_score(ten_thousandths: i64) -> Option<ScoreText> {
     })
 }
 
+/// The size of the buffer that `put_common_entries` needs for this many entries.
 pub(super) fn room_for(entries: usize) -> usize {
     entries * LONGEST_ENTRY + STORE
 }
 
-/// Writes each entry after a comma, and gives where they end. Short integer ids and common scores are each copied
-/// with one store of eight bytes, whose excess the next store covers. Gives `None` at the first entry that is not
-/// of that kind. `cells` are the dictionary's, for a row's first ids.
+/// Writes a row's first entries into `json`, each after a comma, and gives the offset at which they end. `cells` are
+/// the dictionary's cells for their ids. Gives `None` if any id is not a short integer, or any score is not from 0 to 1
+/// with at most four decimals.
+///
+/// Each id and each score is copied with one store of eight bytes, and the next store overwrites the excess.
 #[inline]
 pub(super) fn put_common_entries(json: &mut [u8], cells: &[[u8; 8]], scores: Scores) -> Option<usize> {
     let (decimals, lowest, above) = match scores {
@@ -80,6 +91,7 @@ pub(super) fn put_common_entries(json: &mut [u8], cells: &[[u8; 8]], scores: Sco
     Some(end)
 }
 
+/// Does the work of `put_common_entries` for a row that is written without scores.
 #[inline]
 fn put_common_ids(json: &mut [u8], cells: &[[u8; 8]]) -> Option<usize> {
     let mut end = 0;
@@ -92,7 +104,7 @@ fn put_common_ids(json: &mut [u8], cells: &[[u8; 8]]) -> Option<usize> {
     Some(end)
 }
 
-/// Spells rows as JSON, one after another, in buffers that it reuses.
+/// A writer that spells rows as JSON, one after another, in buffers that it reuses.
 pub struct Renderer {
     with_scores: bool,
     /// The dictionary's cells for the ids of the row that is being spelled.
@@ -105,19 +117,20 @@ impl Renderer {
         Self { with_scores, cells: Vec::new(), json: Vec::new() }
     }
 
-    /// An upper bound on the bytes of any one of the version's entries, with its comma.
+    /// An upper bound on the bytes that any one entry of the version takes in JSON, with its comma.
     pub fn most_bytes_of_an_entry(version: &View, with_scores: bool) -> usize {
         const QUOTES_AND_COMMA: usize = 3;
         const SCORE_WITH_BRACKETS: usize = 27;
         version.longest_escaped_id() + QUOTES_AND_COMMA + if with_scores { SCORE_WITH_BRACKETS } else { 0 }
     }
 
-    /// An upper bound on a renderer's own buffers, which double, for a row of this many entries and bytes.
+    /// An upper bound on the memory of a renderer's buffers, which double as they grow, after it has spelled a row of
+    /// this many entries into `row_bytes` of JSON.
     pub fn most_bytes_of_buffers(entries: usize, row_bytes: usize) -> usize {
         2 * (entries * size_of::<[u8; 8]>() + room_for(entries).max(row_bytes))
     }
 
-    /// The JSON of a row that has at least one entry.
+    /// Gives the JSON of a row, which is valid until the next call. The row must have at least one entry.
     pub fn render(&mut self, row: &ViewRow) -> &[u8] {
         let scores = if self.with_scores { row.packed_scores() } else { Scores::None };
         if self.put_common_row(row, scores).is_none() {
@@ -140,6 +153,7 @@ impl Renderer {
         Some(())
     }
 
+    /// Writes a row with any ids and scores, each entry after a comma.
     fn put_any_row(&mut self, row: &ViewRow, with_scores: bool) {
         let json = &mut self.json;
         json.clear();

@@ -1,53 +1,63 @@
-//! One packed row. The same bytes serve in memory and on disk.
+//! Reads and writes one packed row of a table. A row has the same bytes in memory and on disk:
 //!
 //! ```text
 //! id, count, number width, score form, [score width, lowest score], numbers, scores, padding
 //! ```
 //!
-//! Each entry's id is stored as its number in the dictionary. Scores are integers above the row's lowest,
-//! scaled by a power of ten, when that gives back the very same doubles; otherwise they are the doubles.
+//! Each entry's id is stored as its number in the table's dictionary. The scores are stored as integers if a power of
+//! ten turns them into integers that give back the very same doubles, and otherwise as doubles. So 0.91, 0.9 and 0.87
+//! are stored with two decimals and a lowest score of 87, as 4, 3 and 0 in three bits each.
 
 use super::bits::{self, Bits};
 use reco_base::error::Result;
 use reco_base::number::POWERS_OF_TEN;
 use reco_base::record::{Put, Reader, require};
 
-/// Rows start at multiples of this, so that 32 bits can address 16 GiB of them.
+/// Every row starts at a multiple of this many bytes, so that 32 bits can address 16 GiB of rows.
 pub const ALIGNMENT: usize = 4;
 
-/// Score forms below these are the number of decimals.
+/// The score form of a row without scores. Any form below this one is the number of decimals of scaled scores.
 const UNSCORED: u8 = 254;
+/// The score form of a row whose scores are stored as doubles.
 const DOUBLES: u8 = 255;
 
-/// Scaled scores have at most 15 digits, so their decimal text is also the double's shortest.
+/// Scaled scores must be below this. They then have at most 15 digits, so their decimal text is also the shortest text
+/// of their double.
 const SCALED_LIMIT: f64 = 1e15;
 
+/// The scores of a row, in the form in which they are packed.
 #[derive(Clone, Copy)]
 pub enum Scores<'a> {
     None,
+    /// Each score is (`lowest` + its value in `above`) / 10^`decimals`.
     Scaled { decimals: u8, lowest: i64, above: Bits<'a> },
+    /// Each score is the 64 bits of a double.
     Doubles(Bits<'a>),
 }
 
+/// One packed row, with its header parsed. Its entries are unpacked only when they are asked for.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    /// The id that `OF` names: the key column of the file.
+    /// The id that picks the row, as in `OF id`. It comes from the key column of the file.
     pub id: &'a [u8],
+    /// The number of entries.
     pub len: usize,
+    /// The dictionary number of each entry's id.
     numbers: Bits<'a>,
     pub scores: Scores<'a>,
-    /// The whole row, padding included.
+    /// The bytes of the whole row, padding included.
     pub bytes: &'a [u8],
 }
 
-/// The id of the row that starts `bytes`.
+/// Gives the id of the packed row at the start of `bytes`, without parsing the rest of its header.
 #[inline]
 pub fn id_of(bytes: &[u8]) -> &[u8] {
     Reader::new(bytes).bytes().unwrap_or_default()
 }
 
 impl<'a> Row<'a> {
-    /// Reads the row that starts `bytes`. Its accessors cannot panic afterwards.
+    /// Parses the packed row at the start of `bytes`. It fails if the row is damaged or cut short, so reading any of
+    /// the `len` entries afterwards cannot panic.
     #[inline]
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader::new(bytes);
@@ -74,7 +84,7 @@ impl<'a> Row<'a> {
         Ok(Self { id, len, numbers, scores, bytes: Reader::new(bytes).take(size)? })
     }
 
-    /// The rows that fill `bytes`. An error is the last item.
+    /// Iterates over the packed rows that fill `bytes`. A damaged row gives an error, which ends the iteration.
     pub fn read_all(mut bytes: &'a [u8]) -> impl Iterator<Item = Result<Self>> {
         std::iter::from_fn(move || {
             if bytes.is_empty() {
@@ -89,19 +99,20 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// The dictionary number of an entry's id.
+    /// The dictionary number of the id of the entry at position `at`.
     #[inline]
     pub fn number(&self, at: usize) -> usize {
         self.numbers.get(at) as usize
     }
 
-    /// Those of the first entries, or of all if there are fewer.
+    /// The dictionary numbers of the first `count` entries, or of all the entries if there are fewer.
     #[inline]
     pub fn numbers(&self, count: usize) -> impl Iterator<Item = usize> + use<'a> {
         self.numbers.first(count.min(self.len)).map(|number| number as usize)
     }
 
-    /// Appends the first scores, if the row has any.
+    /// Appends the scores of the first `count` entries to `out`, or nothing if the row has no scores. `count` must not
+    /// exceed the row's length.
     #[inline]
     pub fn put_scores(&self, count: usize, out: &mut Vec<f64>) {
         match self.scores {
@@ -109,7 +120,7 @@ impl<'a> Row<'a> {
             Scores::Scaled { decimals, lowest, above } => {
                 let start = out.len();
                 out.extend(above.first(count).map(move |above| (lowest + above as i64) as f64));
-                // In a loop of their own, the divisions are vectorised.
+                // The divisions have a loop of their own, so that the compiler can vectorise them.
                 let scale = POWERS_OF_TEN[usize::from(decimals)];
                 out[start..].iter_mut().for_each(|score| *score /= scale);
             }
@@ -129,15 +140,18 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Appends rows, reusing its scratch space.
+/// A buffer to which rows are appended in their packed form.
 #[derive(Default)]
 pub struct RowWriter {
+    /// The packed rows so far, one after another.
     pub out: Vec<u8>,
+    /// Scratch space for the scores of one row as integers.
     scaled: Vec<i64>,
 }
 
 impl RowWriter {
-    /// `scores` is empty, or finite and as long as `numbers`.
+    /// Packs and appends a row whose entries have these dictionary numbers. `scores` must be empty, or hold one finite
+    /// score for each number.
     pub fn put(&mut self, id: &[u8], numbers: &[u32], scores: &[f64]) {
         let decimals = self.scale(scores);
         let all_bits = numbers.iter().fold(1, |all, number| all | number);
@@ -165,21 +179,24 @@ impl RowWriter {
         out.resize(out.len().next_multiple_of(ALIGNMENT), 0);
     }
 
-    /// Fills `scaled` using the fewest decimals that keep every score exact, if any do.
+    /// Finds the fewest decimals that keep every score exact, and fills `scaled` with the scores as integers. Gives the
+    /// number of decimals, or `None` if there are no scores or they must be stored as doubles.
     fn scale(&mut self, scores: &[f64]) -> Option<u8> {
-        // Adding this rounds to an integer, which is then the sum's low bits. Unlike a cast, it vectorises.
+        // Adding this to a double rounds it to an integer, which is then in the low bits of the sum. Unlike a cast, the
+        // addition can be vectorised.
         const ROUNDER: f64 = (3_u64 << 51) as f64;
         let is_exact = |score: f64, power: f64| {
             let scaled = (score * power + ROUNDER) - ROUNDER;
             ((scaled / power).to_bits() == score.to_bits()) & (scaled.abs() < SCALED_LIMIT)
         };
         let mut decimals = 0;
+        // The search raises the decimals until they suit one score, and then looks for a score that they do not suit.
         let mut hardest = *scores.first()?;
         let power = loop {
             decimals =
                 (decimals..POWERS_OF_TEN.len()).find(|&more| is_exact(hardest, POWERS_OF_TEN[more]))?;
             let power = POWERS_OF_TEN[decimals];
-            // Unlike `all`, a fold has no early exit, so it vectorises too.
+            // Unlike `all`, a fold has no early exit, so it can be vectorised too.
             if scores.iter().fold(true, |all, &score| all & is_exact(score, power)) {
                 break power;
             }

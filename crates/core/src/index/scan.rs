@@ -1,7 +1,8 @@
-//! Reads one version's rows a page at a time.
+//! Reads the rows of one version a page at a time, for `RECO.SCAN`.
 //!
-//! A cursor is a mark of the version and the place of the next row, so the server keeps nothing between
-//! pages. It stays below 2⁵³, for clients that hold it in a double.
+//! The server keeps nothing between pages. A cursor holds the place of the next row in its low 32 bits, and a hash of
+//! the version above them, so a scan stays with its version even if another becomes current. A cursor is always below
+//! 2⁵³, for clients that hold it in a double.
 
 use super::manifest::Version;
 use super::render::Renderer;
@@ -12,14 +13,15 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const MARK_BITS: u32 = 21;
 
-/// Never 0. The same on a replica and after a restart.
+/// The hash by which a cursor names a version. It is the same on a replica and after a restart. It is never 0, so only
+/// a new scan has the cursor 0.
 fn mark_of(version: &Version) -> u64 {
     let seed = version.loaded_at as u64 ^ u64::from(version.table) << 48;
     (xxh3_64_with_seed(version.label.as_bytes(), seed) >> (64 - MARK_BITS)).max(1)
 }
 
-/// Gives one page of `RECO.SCAN`. `index` is `None` for a missing key, and `label` names a version other than the
-/// current one.
+/// Gives one page of `RECO.SCAN`, of up to `count` rows. `index` is `None` for a missing key. A new scan, with the
+/// cursor 0, reads the version that `label` names, or else the current one.
 pub fn scan<'a>(
     index: Option<&'a Index>,
     cursor: u64,
@@ -48,7 +50,8 @@ pub fn scan<'a>(
     Ok(page)
 }
 
-/// `None` if a new scan finds no current version.
+/// Finds the version that a scan reads: the cursor's, or for a new scan the labelled or the current one. Gives `None`
+/// if a new scan without a label finds no current version.
 fn scanned_version<'a>(
     index: Option<&'a Index>,
     cursor: u64,

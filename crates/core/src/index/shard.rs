@@ -1,7 +1,11 @@
-//! A cluster node's part of a version: the rows of its own slots, and the ids alone of all other rows.
+//! Cuts a version down to a *shard*, which is one cluster node's part of it.
 //!
-//! The ids are kept because slots move. A node that gains a slot must know which of the row keys
-//! that came with it the next version lacks.
+//! A shard has the rows whose row keys are in the node's slots, and only the ids of all the other rows. Those ids are
+//! kept because slots move: a node that gains a slot must be able to tell which of the row keys that came with it are
+//! missing from the next version, and so must be removed.
+//!
+//! A shard's key is the index key followed by a number in braces, such as `reco:i2i:swing{42}`. The number is a hash
+//! tag that puts the key in one of the node's slots.
 
 use super::description::RowKeyNames;
 use super::row::Row;
@@ -12,7 +16,8 @@ use reco_base::slot::slot_of;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// The index key that a shard's key is made from. Any other key is given back as it is.
+/// Gives the index key within a shard's key, by removing the number in braces from its end. Any other key is given back
+/// as it is.
 pub fn without_shard_tag(key: &[u8]) -> &[u8] {
     if let Some(unclosed) = key.strip_suffix(b"}")
         && let Some(brace) = unclosed.iter().rposition(|byte| !byte.is_ascii_digit())
@@ -23,17 +28,18 @@ pub fn without_shard_tag(key: &[u8]) -> &[u8] {
     key
 }
 
-/// True if `key` is the index key, or that of one of its shards.
+/// True if `key` is `index_key` itself, or the key of one of that index's shards.
 pub fn holds_index(key: &[u8], index_key: &str) -> bool {
     key == index_key.as_bytes() || without_shard_tag(key) == index_key.as_bytes()
 }
 
-/// Inclusive ranges, in order, none touching the next.
+/// A set of cluster slots. Each range holds its first and its last slot. The ranges are in order, and none touches the
+/// next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SlotRanges(Vec<(u16, u16)>);
 
 impl SlotRanges {
-    /// Adds a range that lies above the others.
+    /// Adds the slots from `first` to `last`, which must lie above all the slots that are here already.
     pub fn push(&mut self, first: u16, last: u16) {
         match self.0.last_mut() {
             _ if first > last => {}
@@ -42,6 +48,7 @@ impl SlotRanges {
         }
     }
 
+    /// Whether this key's slot is in the set.
     pub fn holds(&self, key: &[u8]) -> bool {
         let slot = slot_of(key);
         let ranges_below = self.0.partition_point(|&(_, last)| last < slot);
@@ -52,27 +59,31 @@ impl SlotRanges {
         self.0.is_empty()
     }
 
-    /// A key for a new shard. It is in the highest slot, since resharding takes the lowest first.
+    /// Makes the key for a new shard of an index, or gives `None` if there are no slots. The key is in the highest slot
+    /// of the set, since resharding takes the lowest slots away first.
     pub fn shard_key(&self, index_key: &str) -> Option<String> {
         let &(_, highest) = self.0.last()?;
-        // Every slot has a tag below 110,000.
+        // Each of the cluster's slots has a number below 110,000 that hashes to it, as the test below shows.
         let tag =
             (0..110_000).find(|&tag: &u32| slot_of(itoa::Buffer::new().format(tag).as_bytes()) == highest)?;
         Some(format!("{index_key}{{{tag}}}"))
     }
 }
 
+/// What a version records if its table is one node's part of a file: which part, and what the whole file was like.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
-    /// The node's slots at the load.
+    /// The slots that the node had at the time of the load.
     pub slots: SlotRanges,
-    /// These two describe the whole file, so that all nodes judge the next one alike.
+    /// The number of entries in the whole file, so that all nodes judge alike whether the next file has shrunk.
     pub entries: usize,
+    /// The hash of all the file's rows, so that all nodes judge alike whether the next file is new.
     pub digest: u64,
 }
 
 impl Table {
-    /// Equal for equal rows, in whatever order.
+    /// Computes a hash of the table's content. Tables with the same rows have the same digest, whatever the order of
+    /// their rows and dictionaries.
     pub fn digest(&self, budget: &Budget) -> Result<u64> {
         const ENTRY_BYTES: usize = 16;
         let hashes = self.dictionary.len() * size_of::<u64>();
@@ -90,6 +101,8 @@ impl Table {
         Ok(self.rows().map(of_row).fold(self.shape.quotes_all.into(), u64::wrapping_add))
     }
 
+    /// Cuts the table down to a shard, in which only the rows whose row keys are in `slots` keep their entries. Gives
+    /// the new table, and the record of the shard for its version.
     pub fn into_shard(self, row_prefix: &str, slots: SlotRanges, budget: &Budget) -> Result<(Self, Shard)> {
         let shard = Shard { slots, entries: self.shape.entries, digest: self.digest(budget)? };
         let _claim = budget.claim(self.most_bytes_of_a_copy(self.shape.rows))?;

@@ -1,4 +1,8 @@
-//! The rows of one version: a dictionary of ids, segments of packed rows, and a hash table over them.
+//! Stores the packed rows of one version, and finds a row by its id.
+//!
+//! Rows lie one after another in *segments*, which are buffers of up to 256 KiB. A row's *place* is its address in 32
+//! bits: the number of its segment in the upper half, and its offset, in units of `ALIGNMENT` bytes, in the lower half.
+//! A hash table leads from a row's id to its place.
 
 use super::dictionary::Dictionary;
 use super::row::{self, ALIGNMENT, Row, RowWriter};
@@ -9,35 +13,43 @@ use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
 
-/// A size class of the allocator. A longer row has a segment to itself.
+/// The most bytes in a segment, chosen to be one of the allocator's size classes. A row that is longer than this has a
+/// segment to itself.
 pub(super) const SEGMENT_BYTES: usize = 1 << 18;
+/// How many bytes of a row are fetched into the processor's cache ahead of a read.
 const USUAL_ROW_BYTES: usize = 192;
+/// The most segments in a table, because a row's place has 16 bits for the segment's number.
 pub(super) const MOST_SEGMENTS: usize = 1 << 16;
 
-/// What a complete table holds.
+/// The sizes of a complete table, and how it spells ids. A table that arrives in chunks is sent its shape first, and so
+/// can tell when it is complete.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Shape {
-    /// In the dictionary.
+    /// The number of ids in the dictionary.
     pub ids: usize,
     pub rows: usize,
     pub entries: usize,
     pub segments: usize,
-    /// `IDS TEXT`: integers too are JSON strings.
+    /// True if even integer ids are written as JSON strings, as under `IDS TEXT`.
     pub quotes_all: bool,
 }
 
+/// The packed rows of one version of an index, with the dictionary of their ids. Once it is complete, its content never
+/// changes, so threads can share it.
 #[derive(Default)]
 pub struct Table {
     pub shape: Shape,
     pub(super) dictionary: Dictionary,
     pub(super) segments: Vec<Vec<u8>>,
-    /// Where each row is: its segment, then its offset in units of `ALIGNMENT`, in 16 bits each.
+    /// The hash table from a row's id to its place: its segment and its offset, in 16 bits each.
     places: Lookup,
+    /// The number of entries in the rows that have been hashed so far.
     entries: usize,
-    /// Rows without entries. Only a shard keeps any: they stand for other nodes' rows.
+    /// The number of rows without entries. Only a shard keeps such rows, which stand for the rows of other nodes.
     foreign: usize,
 }
 
+/// The bytes from the start of the row at `place` to the end of its segment.
 #[inline]
 fn bytes_at(segments: &[Vec<u8>], place: u32) -> &[u8] {
     &segments[place as usize >> 16][(place as usize & 0xffff) * ALIGNMENT..]
@@ -48,7 +60,8 @@ fn prefetch_row(bytes: &[u8]) {
     prefetch(&bytes[..bytes.len().min(USUAL_ROW_BYTES)]);
 }
 
-/// Every pass over a table goes through here, so this is where its workers give way.
+/// Iterates over the rows of a segment. Every pass over a table uses this function, so it is also where a worker offers
+/// its processor core to other threads.
 pub(super) fn rows_of(segment: &[u8]) -> impl Iterator<Item = Row<'_>> {
     const ROWS_BETWEEN_OFFERS: usize = 16;
     Row::read_all(segment).flatten().enumerate().map(|(number, row)| {
@@ -59,7 +72,7 @@ pub(super) fn rows_of(segment: &[u8]) -> impl Iterator<Item = Row<'_>> {
     })
 }
 
-/// `rows` is a segment, or its end from `first_place` on.
+/// Iterates over packed rows, and gives each with its place. `rows` is the part of a segment from `first_place` on.
 fn placed_rows(first_place: usize, rows: &[u8]) -> impl Iterator<Item = (u32, Row<'_>)> {
     let mut next_place = first_place;
     rows_of(rows).map(move |row| {
@@ -81,8 +94,8 @@ impl Table {
         Row::read(bytes_at(&self.segments, place)).ok()
     }
 
-    /// Starts fetching the rows of these ids. Each step is taken for all at once, so that the cache
-    /// misses overlap.
+    /// Starts fetching the rows of these ids into the processor's cache. It fetches all their hash buckets first and
+    /// then all the rows, so that the cache misses overlap.
     pub(super) fn prefetch_rows(&self, ids: &[&[u8]]) {
         for id in ids {
             self.places.prefetch(id);
@@ -94,20 +107,23 @@ impl Table {
         }
     }
 
+    /// The number of rows of which a shard has only the id, because they belong to other nodes.
     pub fn foreign_rows(&self) -> usize {
         self.foreign
     }
 
+    /// The number of rows that have entries.
     pub fn own_rows(&self) -> usize {
         self.shape.rows.saturating_sub(self.foreign)
     }
 
-    /// In the file's order.
+    /// Iterates over all the rows, in the order of their file.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         self.segments.iter().flat_map(|segment| rows_of(segment))
     }
 
-    /// The rows from the one at `place` on, each with its place. `None` if no row starts there.
+    /// Iterates over the rows from the one at `place` to the last, and gives each with its place. `None` if no row
+    /// starts at `place`, which may come from a client's cursor.
     pub(super) fn rows_from(&self, place: u32) -> Option<impl Iterator<Item = (u32, Row<'_>)>> {
         let first = place as usize >> 16;
         let bytes = self.segments.get(first)?.get((place as usize & 0xffff) * ALIGNMENT..)?;
@@ -117,6 +133,7 @@ impl Table {
         Some(placed_rows(place as usize, bytes).chain(later))
     }
 
+    /// Whether JSON spells the id with this dictionary number as a string, and not as a number.
     #[inline]
     pub(super) fn is_quoted(&self, number: usize) -> bool {
         self.shape.quotes_all || !self.dictionary.is_integer(number)
@@ -127,7 +144,8 @@ impl Table {
         self.dictionary.get(number)
     }
 
-    /// True if both have the same rows, in whatever order.
+    /// True if the two tables have the same rows with the same entries and scores, and spell ids alike. The order of
+    /// the rows does not matter.
     pub fn same_content(&self, other: &Self) -> bool {
         let same_row = |ours: Row, theirs: Row| {
             let same_entry = |at| {
@@ -145,21 +163,21 @@ impl Table {
         self.dictionary.bytes() + self.segments.iter().map(Vec::capacity).sum::<usize>() + self.places.bytes()
     }
 
-    /// The most bytes that it takes to hash this many rows, and to copy them to another table as `compacted` and
-    /// `emptied_unless` do.
+    /// An upper bound on the bytes that are allocated by hashing `rows` rows, and by then copying them to a new table
+    /// as `compacted` and `emptied_unless` do. Both free each segment once it is copied, so the bound is small.
     pub(super) fn most_bytes_of_a_copy(&self, rows: usize) -> usize {
         const HASHED_ROW: usize = 16;
         let longest_segment = self.segments.iter().map(Vec::len).max().unwrap_or(0);
         2 * (rows * HASHED_ROW + rounded_up(longest_segment))
     }
 
-    /// The entries of its longest row.
+    /// The number of entries in the longest row.
     pub fn longest_row(&self) -> usize {
         self.rows().map(|row| row.len).max().unwrap_or(0)
     }
 
-    /// A full segment has memory to itself, so only the last can be in the allocator's way. So can the places of
-    /// a small table, which have one part.
+    /// Offers the table's small allocations to the defragmenter. A full segment has its memory pages to itself, so only
+    /// the last segment is offered. Of the hash table only the first part is, which is all that a small table has.
     pub(super) fn defragment(&mut self, mover: &mut impl Mover) {
         self.dictionary.defragment(mover);
         self.places.defragment(0, mover);
@@ -169,7 +187,7 @@ impl Table {
         }
     }
 
-    /// Adds a row at the end. It cannot be found until `hash_rows`.
+    /// Adds a packed row after the others. The row cannot be found by its id until `hash_rows` has been called.
     pub(super) fn append(&mut self, row: &Row) -> Result<()> {
         if self.segments.last().is_none_or(|segment| segment.len() + row.bytes.len() > SEGMENT_BYTES) {
             if self.segments.len() == MOST_SEGMENTS {
@@ -189,7 +207,8 @@ impl Table {
         }
     }
 
-    /// Makes all of the `count` appended rows findable, and gives how many are not hidden.
+    /// Builds the hash table over the `count` rows that have been appended. Gives the number of distinct ids among
+    /// them, which is less than `count` if a later row hides an earlier one with the same id.
     pub(super) fn hash_rows(&mut self, count: usize) -> usize {
         self.places = Lookup::with_room_for(count);
         for segment in 0..self.segments.len() {
@@ -198,7 +217,7 @@ impl Table {
         self.places.len()
     }
 
-    /// A row hides an earlier one with its id.
+    /// Adds the rows of one segment to the hash table. A row hides any earlier row with the same id.
     pub(super) fn hash_segment(&mut self, segment: usize) {
         let id_at = |place| row::id_of(bytes_at(&self.segments, place));
         for (place, row) in placed_rows(segment << 16, &self.segments[segment]) {
@@ -211,7 +230,8 @@ impl Table {
         }
     }
 
-    /// Drops hidden and empty rows, freeing each segment as soon as it is copied.
+    /// Copies the rows to a new table, without those that are empty or hidden by a later row. Each segment is freed as
+    /// soon as it is copied. The new table has no dictionary until it is sealed.
     pub(super) fn compacted(mut self) -> Result<Self> {
         let mut kept = Self::default();
         for (number, segment) in std::mem::take(&mut self.segments).into_iter().enumerate() {
@@ -226,7 +246,8 @@ impl Table {
         Ok(kept)
     }
 
-    /// Keeps only the id of each other row, freeing each segment as soon as it is copied.
+    /// Copies the table, but keeps the entries only of the rows for whose ids `is_kept` is true. Every other row keeps
+    /// just its id. Each segment is freed as soon as it is copied.
     pub(super) fn emptied_unless(mut self, mut is_kept: impl FnMut(&[u8]) -> bool) -> Result<Self> {
         let mut kept = Self::default();
         let mut writer = RowWriter::default();
@@ -246,7 +267,8 @@ impl Table {
         Ok(kept)
     }
 
-    /// Completes a table that was built by `append`.
+    /// Completes a table whose rows have been appended and hashed: it takes its dictionary, frees its spare memory, and
+    /// notes its shape.
     pub(super) fn seal(&mut self, dictionary: Dictionary, quotes_all: bool) {
         self.dictionary = dictionary;
         self.dictionary.shrink_to_fit();
@@ -254,7 +276,7 @@ impl Table {
         self.shape = self.present(quotes_all);
     }
 
-    /// The shape of what is here so far.
+    /// The shape of what the table holds at present, which is less than `self.shape` while chunks are arriving.
     pub(super) fn present(&self, quotes_all: bool) -> Shape {
         Shape {
             ids: self.dictionary.len(),
@@ -266,7 +288,8 @@ impl Table {
     }
 }
 
-/// A large table takes long to free, and its last owner can be on any thread.
+/// Hands a large table's memory to the host. Freeing it takes long, and the table's last owner can be any thread,
+/// including the one that serves clients.
 impl Drop for Table {
     fn drop(&mut self) {
         const MOST_SEGMENTS_OF_A_SMALL_TABLE: usize = 64;

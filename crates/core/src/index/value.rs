@@ -1,7 +1,8 @@
-//! The value under an index key: a manifest and the tables that it names.
+//! The value under an index key, and the records in which it is saved and replicated.
 //!
-//! A new table is staged chunk by chunk, and a manifest that names it makes it part of the index in
-//! one step. Staged chunks are part of the value, because a save or a failover can fall anywhere.
+//! A new table is first *staged*: it is added to the value chunk by chunk, while reads see nothing of it. A manifest
+//! that names the table then makes it part of the index in one step. Staged chunks are saved with the value, because a
+//! save or a failover can fall in the middle of a load.
 
 use super::earlier_formats::read_earlier_manifest;
 use super::manifest::{Manifest, Serial, Version};
@@ -15,23 +16,27 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-/// The first byte of a record. The manifest follows as JSON.
+/// The first byte of a record that holds the manifest, as JSON.
 const MANIFEST: u8 = b'M';
-/// The table's serial, the chunk's number and the chunk follow.
+/// The first byte of a record that holds a table's serial, a chunk's number, and that chunk.
 const CHUNK: u8 = b'C';
-/// Only sent to replicas and the AOF: the primary is still at work on this index.
+/// The only byte of a record that tells replicas that the primary is still at work on this index. It is never part of a
+/// saved value.
 const HEARTBEAT: u8 = b'H';
 
-/// A job writes at least once a second, unless it has to wait.
+/// How long a replica believes that the primary is at work after the last record from it. A job sends a record at least
+/// once a second, unless it has to wait.
 const HEARTBEAT_LIFE: Duration = Duration::from_secs(3);
 
+/// Whether an index is finished and, if it is not, whether a job is finishing it. `RECO.INFO` shows this.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
+    /// The index has a current version, its row keys are up to date, and nothing is staged.
     Ready,
-    /// A job is at work on it, here or on the primary.
+    /// The index is unfinished, and a job is at work on it, on this server or on the primary.
     Publishing,
-    /// A job has left it unfinished.
+    /// The index is unfinished, and no job is at work on it.
     Interrupted,
 }
 
@@ -45,30 +50,36 @@ impl State {
     }
 }
 
+/// A table that an index holds, whole or in part.
 struct Held {
     table: Arc<Table>,
-    /// How much of the table belongs to the value. A primary has the rest too, but has not sent it.
+    /// The number of the table's chunks that belong to the value. While a primary stages a table it has all of it in
+    /// memory, but only the chunks that it has replicated count here, and only those are saved.
     chunks: usize,
 }
 
+/// A loaded index, as it is stored under its key: a manifest, the tables that the manifest names, and any table that is
+/// being staged.
 pub struct Index {
     manifest: Manifest,
     tables: BTreeMap<Serial, Held>,
     /// The rows of each kept version, in the order of the manifest's versions.
     views: Vec<View>,
-    /// The place of the current version among those, so that a read need not compare labels.
+    /// The position of the current version in `views`, so that a read need not compare labels.
     current: Option<usize>,
-    /// Tells this value from any other that is, or later will be, under the same key.
+    /// A token whose address tells this value from any other that is, or later will be, under the same key.
     identity: Arc<()>,
-    /// Alive while a job on this server is changing the index.
+    /// A handle that is alive exactly while a job on this server is changing the index.
     pub publisher: Weak<()>,
-    /// When it last took a record, which on a replica shows that the primary is at work.
+    /// When the index last took a record. On a replica, a recent one shows that the primary is at work on it.
     last_heard: Option<Instant>,
 }
 
 impl Index {
+    /// The record that tells replicas that a job is still at work on an index. It changes nothing in the value.
     pub const HEARTBEAT_RECORD: &[u8] = &[HEARTBEAT];
 
+    /// Makes the record that replaces an index's manifest with this one.
     pub fn manifest_record(manifest: &Manifest) -> Vec<u8> {
         let mut record = vec![MANIFEST];
         serde_json::to_writer(&mut record, manifest).expect("a manifest is plain data");
@@ -90,6 +101,7 @@ impl Index {
         record
     }
 
+    /// Makes an index without versions, for the index key that this manifest names.
     fn empty(manifest: &Manifest) -> Self {
         Self {
             manifest: Manifest::new(manifest.key.clone()),
@@ -112,6 +124,7 @@ impl Index {
         Some(&self.views[self.current?])
     }
 
+    /// Whether the newest version is one node's part of an index that is split over a cluster.
     #[inline]
     pub fn is_shard(&self) -> bool {
         self.manifest.versions.first().is_some_and(|version| version.shard.is_some())
@@ -123,7 +136,7 @@ impl Index {
         &self.views[place.expect("the version is one of this index's")]
     }
 
-    /// Makes the views again from the manifest, whose tables must all be here.
+    /// Rebuilds `views` and `current` from the manifest. The index must hold every table that the manifest names.
     fn open_views(&mut self) {
         let Manifest { versions, current, .. } = &self.manifest;
         self.views =
@@ -136,11 +149,13 @@ impl Index {
         self.manifest.tables().map(|serial| (serial, self.tables[&serial].table.clone())).collect()
     }
 
+    /// A handle that is alive as long as this value is. By comparing handles, a job can tell whether its key has been
+    /// given another value meanwhile.
     pub fn identity(&self) -> Weak<()> {
         Arc::downgrade(&self.identity)
     }
 
-    /// The tables that the manifest does not name.
+    /// The tables that are staged: the index holds them, but the manifest does not name them yet.
     fn staged(&self) -> impl Iterator<Item = (&Serial, &Held)> {
         let named = self.tables();
         self.tables.iter().filter(move |(serial, _)| !named.contains_key(serial))
@@ -150,10 +165,13 @@ impl Index {
         self.staged().map(|(_, held)| held.chunks).sum()
     }
 
+    /// Notes that the index has just taken a record, so that a replica can tell that its primary is at work.
     pub fn note_heard(&mut self, now: Instant) {
         self.last_heard = Some(now);
     }
 
+    /// Whether the index is ready and, if not, whether a job is at work on it. A replica takes a record in the last few
+    /// seconds as the sign of a job on its primary.
     pub fn state(&self, on_replica: bool, now: Instant) -> State {
         let hears_primary = on_replica && self.last_heard.is_some_and(|at| now - at < HEARTBEAT_LIFE);
         if self.current.is_some() && !self.manifest.publishing && self.staged_chunks() == 0 {
@@ -165,13 +183,15 @@ impl Index {
         }
     }
 
-    /// Does what applying the chunk's record would, by sharing the table, and gives that record.
+    /// Stages one chunk of a table on the primary, and gives the record that stages it on a replica. Nothing is copied:
+    /// the index shares the whole table, and counts the chunks up to `number` as its own.
     pub fn stage(&mut self, serial: Serial, table: &Arc<Table>, number: usize) -> Vec<u8> {
         self.tables.insert(serial, Held { table: table.clone(), chunks: number + 1 });
         Self::chunk_record(serial, table, number)
     }
 
-    /// Replaces the manifest, and drops the tables that it does not name.
+    /// Replaces the manifest, and drops the tables that the new one does not name. It fails, and changes nothing, if
+    /// the new manifest names a table that is missing or incomplete, or a current version that it does not list.
     fn adopt(&mut self, manifest: Manifest) -> Result<()> {
         let is_whole = |held: &Held| held.table.is_complete() && held.chunks == held.table.chunks();
         let has_all = manifest.tables().all(|serial| self.tables.get(&serial).is_some_and(is_whole));
@@ -184,6 +204,7 @@ impl Index {
         Ok(())
     }
 
+    /// Adds one chunk to a staged table, from a chunk record after its first byte. Chunks must come in order.
     fn receive(&mut self, mut reader: Reader) -> Result<()> {
         let serial: Serial = reader.uint()?;
         let number: usize = reader.uint()?;
@@ -208,6 +229,7 @@ impl Stored for Index {
     const FORMAT: u32 = 4;
 
     fn records(&self, emit: &mut dyn FnMut(&[u8])) {
+        // An empty manifest creates the index. The real one can only follow the tables that it names.
         emit(&Self::manifest_record(&Manifest::new(self.manifest.key.clone())));
         for (serial, table) in self.tables() {
             for number in 0..table.chunks() {
@@ -239,7 +261,7 @@ impl Stored for Index {
         }
     }
 
-    /// Shares the tables, and leaves out what is staged.
+    /// Makes a copy that shares the tables of this index, and leaves out any table that is staged.
     fn duplicate(&self) -> Self {
         let whole = |(serial, table): (Serial, Arc<Table>)| (serial, Held { chunks: table.chunks(), table });
         let tables = self.tables().into_iter().map(whole).collect();
@@ -262,9 +284,10 @@ impl Stored for Index {
         1 + self.tables.values().map(|held| held.chunks).sum::<usize>()
     }
 
-    /// One step does it all. A table that a job or a copy shares stays where it is.
+    /// Offers all the tables to the defragmenter in a single step. A table that a job or a copy of the index shares
+    /// stays where it is.
     fn defragment(&mut self, _step: u32, mover: &mut impl Mover) -> bool {
-        // A table can only move while nothing else refers to it.
+        // A table can move only while nothing else refers to it, and each view does.
         self.views.clear();
         for table in self.tables.values_mut().filter_map(|held| Arc::get_mut(&mut held.table)) {
             table.defragment(mover);

@@ -1,8 +1,8 @@
 //! The rows of one version, as everything that reads a version sees them.
 //!
-//! A packed row names its entries by their numbers in the dictionary of the table that it is in. Only this file
-//! joins the two. Ranked lists, scans, row keys and comparisons all read through a [`View`], so they do not depend on
-//! how many tables a version is made of.
+//! A packed row names its entries by their numbers in the dictionary of its table, and this file turns those numbers
+//! back into ids for all readers. Ranked lists, scans, row keys and comparisons all read through a [`View`], so they do
+//! not depend on how many tables a version is made of.
 
 use super::row::{Row, Scores};
 use super::table::{Table, rows_of};
@@ -39,7 +39,8 @@ impl View {
         self.table.rows().map(|row| self.in_view(row))
     }
 
-    /// The rows from the one at `place` on, each with its place. `None` if no row is at that place.
+    /// The rows from the one at `place` to the last, each with its place. A place is a row's address within the
+    /// version, as a scan's cursor holds it. `None` if no row is at that place.
     pub(super) fn rows_from(&self, place: u32) -> Option<impl Iterator<Item = (u32, ViewRow<'_>)>> {
         Some(self.table.rows_from(place)?.map(|(place, row)| (place, self.in_view(row))))
     }
@@ -95,15 +96,15 @@ pub struct ViewRow<'a> {
     packed: Row<'a>,
 }
 
-/// The first entries of a row, whose ids are being fetched into the processor's cache. It can be used again for
-/// another row.
+/// A buffer for the first entries of a row, whose ids are being fetched into the processor's cache. One buffer serves
+/// many rows in turn.
 pub(super) struct FetchedIds {
-    /// Their numbers in the dictionary.
+    /// The dictionary numbers of the entries' ids.
     numbers: Vec<usize>,
 }
 
 impl FetchedIds {
-    /// Fetching more ids than this at once gains nothing.
+    /// The most ids of one row that are fetched ahead. Fetching more at once gains nothing.
     pub const MOST_AHEAD: usize = 64;
 
     pub fn new() -> Self {
@@ -149,8 +150,9 @@ impl<'a> ViewRow<'a> {
         self.table.dictionary.quick_id(self.packed.number(position))
     }
 
-    /// The dictionary's cells for the ids of the first `count` entries. A short integer is spelled in its cell, so
-    /// JSON can be made by copying cells. `None` if the version spells integers as strings, which rules that out.
+    /// The dictionary's cells, of eight bytes each, for the ids of the first `count` entries. A short integer is
+    /// spelled in its cell, so JSON can be made by copying cells. `None` if the version spells integers as strings,
+    /// since a cell has no quotes.
     #[inline]
     pub(super) fn id_cells(&self, count: usize) -> Option<impl Iterator<Item = [u8; 8]> + use<'a>> {
         let Table { dictionary, shape, .. } = self.table;

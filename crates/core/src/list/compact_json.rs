@@ -1,9 +1,13 @@
-//! The start of a row key as a load writes it: no spaces, no escapes and no exponents. For anything else these
-//! give `None`, and leave it to the full reader.
+//! The short path for reading the first entries of a row key.
+//!
+//! It knows only the JSON that a load usually writes, without spaces, escapes or exponents. For any other text its
+//! functions give `None`, and the caller falls back on the general reader in `json`.
 
 use super::head::{Head, HeadJson};
 use reco_base::{digits, number};
 
+/// Adds the first `count` ids of a row key's text to `head`, with their scores if `head` asks for them. Gives `None` if
+/// the text needs the general reader, or if a score is wanted and missing.
 pub fn read_head<'a>(row: &'a [u8], count: usize, head: &mut Head<'a>) -> Option<()> {
     each_entry(row, count, |id, score| {
         head.ids.push(id);
@@ -15,7 +19,8 @@ pub fn read_head<'a>(row: &'a [u8], count: usize, head: &mut Head<'a>) -> Option
     Some(())
 }
 
-/// The row's own text serves, if its scores are spelled as they would be written.
+/// Writes the first `count` entries of a row key as JSON, by copying the start of its text. Gives `None` if the text
+/// needs the general reader, or if the general writer might spell one of its scores differently.
 pub fn read_head_json(row: &[u8], count: usize, json: &mut HeadJson) -> Option<()> {
     let end = each_entry(row, count, |_, score| score.is_none_or(Decimal::is_shortest).then_some(()))?;
     json.extend_from_slice(&row[..end]);
@@ -23,14 +28,15 @@ pub fn read_head_json(row: &[u8], count: usize, json: &mut HeadJson) -> Option<(
     Some(())
 }
 
-/// Digits, a point and digits.
+/// The text of a score in its plainest form: digits, a point, and more digits.
 #[derive(Clone, Copy)]
 struct Decimal<'a> {
     text: &'a [u8],
 }
 
 impl Decimal<'_> {
-    /// A double holds 15 digits, and is written with an exponent if it is very small.
+    /// True if the JSON writer is sure to spell this number with the same text. So the text has at most 15 digits,
+    /// which a double always holds, ends in no needless zero, and is not so small that it would get an exponent.
     #[inline(always)]
     fn is_shortest(self) -> bool {
         let has_spare_zero = matches!(self.text, [.., b'0'..=b'9', b'0']);
@@ -38,7 +44,8 @@ impl Decimal<'_> {
     }
 }
 
-/// Visits the first `count` ids with their scores, and gives where the last one ends. `count` is not 0.
+/// Visits the id and score of each of the first `count` entries, and gives the byte offset at which the last of them
+/// ends. Gives `None` if the text is not in the compact form, or if `visit` gives `None`. `count` must not be 0.
 #[inline(always)]
 fn each_entry<'a>(
     row: &'a [u8],
@@ -65,6 +72,8 @@ fn each_entry<'a>(
     Some(row.len() - rest.len() - 1)
 }
 
+/// Splits off the id that starts the text: an integer, or a string of printable ASCII without escapes. Gives the id
+/// without its quotes, and the rest of the text.
 #[inline(always)]
 fn split_id(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let Some(quoted) = text.strip_prefix(b"\"") else { return split_integer(text) };
@@ -74,12 +83,14 @@ fn split_id(text: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((id, rest.strip_prefix(b"\"")?))
 }
 
+/// Splits off the digits that start the text. Gives `None` if there are none, or if they have a leading zero.
 #[inline(always)]
 fn split_integer(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let (integer, rest) = text.split_at(digits::count(text));
     if matches!(integer, [] | [b'0', _, ..]) { None } else { Some((integer, rest)) }
 }
 
+/// Splits off the unsigned number with a decimal point that starts the text.
 #[inline(always)]
 fn split_decimal(text: &[u8]) -> Option<(Decimal<'_>, &[u8])> {
     let fraction = match text {

@@ -4,17 +4,23 @@ use crate::decay::TimeScaled;
 use reco_base::reply::{Reply, Writer};
 use std::borrow::Cow;
 
+/// The score of an entry, in any of the forms that a ranked list can give.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Score {
+    /// The entry has no score, as in a row of bare ids.
     None,
     Float(f64),
+    /// An exact integer, from a board with `INT`.
     Int(i64),
+    /// The scores of a board with several columns, in the order of the columns.
     Columns(Box<[Score]>),
-    /// A trending value now, and as stored, which tells apart those that have faded to 0.
+    /// A score that fades: its value at the time of the read, and its value as stored. The stored value tells scores
+    /// apart that have both faded to 0.
     Decayed(f64, Box<TimeScaled>),
 }
 
 impl Score {
+    /// The score as one double: its only value, or its first column. `None` if there is no score.
     #[inline]
     pub fn first_column(&self) -> Option<f64> {
         let column = match self {
@@ -28,6 +34,7 @@ impl Score {
         }
     }
 
+    /// Whether two entries with these scores share a rank. Entries without scores never do.
     pub(super) fn ties_with(&self, other: &Self) -> bool {
         *self != Self::None && self == other
     }
@@ -47,12 +54,13 @@ impl Reply for Score {
 /// How an id is written in JSON.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Spelling {
-    /// As a number if it is a plain integer.
+    /// As a number if the id is a plain integer, and otherwise as a string.
     Auto,
     Number,
     String,
 }
 
+/// One entry of a ranked list. Its id is borrowed from the list where the list can lend it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry<'a> {
     pub id: Cow<'a, [u8]>,

@@ -1,16 +1,19 @@
-//! The start of a list, read in one tight loop for the most frequent calls.
+//! Holds the first entries of a list, its *head*, for the short path of `RECO.TOPN`. A list fills a head in one tight
+//! loop, without making an `Entry` for each id.
 
 use reco_base::reply::{Reply, Writer};
 use smallvec::SmallVec;
 
-/// The JSON of a short head fits on the stack.
+/// A buffer for the first entries of a list as JSON. A short head fits in it without an allocation.
 pub type HeadJson = SmallVec<[u8; 512]>;
 
+/// The ids of the first entries of a list, and their scores if the reader wants them.
 #[derive(Default)]
 pub struct Head<'a> {
+    /// Set by the reader, before the list fills the head, to ask for the scores.
     pub with_scores: bool,
     pub ids: SmallVec<[&'a [u8]; 24]>,
-    /// One for each id, if they are wanted.
+    /// One score for each id if `with_scores` is set, and otherwise empty.
     pub scores: SmallVec<[f64; 24]>,
 }
 

@@ -1,7 +1,7 @@
-//! Row keys: `[[id,score],…]` or `[id,…]`, with any JSON spacing.
+//! Reads and writes the JSON of a row key: `[[id,score],…]` or `[id,…]`, with any spacing.
 //!
-//! The reader is our own because it stops where the answer ends, and because it keeps a numeric id
-//! as text, where a JSON library would round it to a double.
+//! The reader does not use a JSON library, for two reasons. It stops as soon as it has the entries that were asked for.
+//! And it keeps a numeric id as text, where a library would round a long one to a double.
 
 use super::compact_json;
 use super::entry::{Entry, Score, Spelling};
@@ -14,6 +14,7 @@ use reco_base::reply::Reply;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
+/// The text of a row key, as a ranked list. It is parsed on each read, and only as far as the read goes.
 pub struct JsonList<'a>(pub &'a [u8]);
 
 impl RankedList for JsonList<'_> {
@@ -59,6 +60,8 @@ impl RankedList for JsonList<'_> {
 }
 
 impl<'a> JsonList<'a> {
+    /// Parses the entries from the top and visits each, until `visit` breaks off. It fails at the first byte that does
+    /// not belong in such a list.
     #[inline]
     fn read(&self, mut visit: impl FnMut(Entry<'a>) -> Result<ControlFlow<()>>) -> Result<()> {
         let mut scanner = Scanner { text: self.0, at: 0 };
@@ -68,7 +71,7 @@ impl<'a> JsonList<'a> {
         let mut is_closed = scanner.take(b']');
         while !is_closed {
             let Some(entry) = scanner.entry() else { return Err(not_a_list(scanner.at)) };
-            // Checking the separator first keeps `[12x` from giving the id 12.
+            // An entry is visited only once its separator has been checked, so `[12x` never gives the id 12.
             is_closed = !scanner.take(b',');
             if is_closed && !scanner.take(b']') {
                 return Err(not_a_list(scanner.at));
@@ -89,13 +92,15 @@ fn not_a_list(at: usize) -> Error {
     error!(WrongType, "the string is not a JSON list of ids or [id,score] pairs (at byte {at})")
 }
 
+/// A reading position in a row key's text. Its methods give `None` or false if the text is not what they expect.
 struct Scanner<'a> {
     text: &'a [u8],
+    /// The offset of the next byte to read.
     at: usize,
 }
 
 impl<'a> Scanner<'a> {
-    /// The next byte that is not white space.
+    /// Skips white space, and gives the next byte without taking it.
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         loop {
@@ -106,6 +111,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Takes `byte` if it comes next after any white space, and gives whether it did.
     #[inline(always)]
     fn take(&mut self, byte: u8) -> bool {
         let found = self.text.get(self.at) == Some(&byte) || self.peek() == Some(byte);
@@ -113,6 +119,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
+    /// Takes one entry, which is a bare id or an `[id,score]` pair.
     #[inline(always)]
     fn entry(&mut self) -> Option<Entry<'a>> {
         let is_pair = self.take(b'[');
@@ -133,6 +140,7 @@ impl<'a> Scanner<'a> {
         Some(Entry { id, spelling, score })
     }
 
+    /// Takes a score. The usual kind, such as `0.25` right before the closing bracket, is parsed in a single pass.
     #[inline(always)]
     fn score(&mut self) -> Option<Score> {
         self.peek()?;
@@ -147,8 +155,9 @@ impl<'a> Scanner<'a> {
         self.unusual_score()
     }
 
+    /// Takes a score that is any JSON number, or a word that stands for an infinite or missing one.
     fn unusual_score(&mut self) -> Option<Score> {
-        // Python's `json.dumps` writes the last three.
+        // `NaN` and the infinities are not JSON, but Python's `json.dumps` writes them.
         let words = [
             ("null", Score::None),
             ("NaN", Score::None),
@@ -164,6 +173,7 @@ impl<'a> Scanner<'a> {
         Some(score)
     }
 
+    /// Takes a JSON number, and gives its text.
     #[inline(always)]
     fn number(&mut self) -> Option<&'a [u8]> {
         let rest = &self.text[self.at..];
@@ -187,6 +197,7 @@ impl<'a> Scanner<'a> {
         Some(&rest[..end])
     }
 
+    /// Takes the JSON string whose opening quote comes next, and gives its content. Only one with escapes is copied.
     fn string(&mut self) -> Option<Cow<'a, [u8]>> {
         let rest = &self.text[self.at..];
         let end = 1 + rest[1..].iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
@@ -201,7 +212,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Writes entries in the format of a row key.
+/// The JSON of a row key while it is being written, one entry at a time.
 pub struct JsonRow(Vec<u8>);
 
 impl JsonRow {
@@ -212,7 +223,7 @@ impl JsonRow {
         Self(text)
     }
 
-    /// `last` is one more element for the entry.
+    /// Appends an entry. If `last` is given, it becomes a further element of the entry, as in `[id,score,last]`.
     #[inline]
     pub fn push(&mut self, Entry { id, spelling, score }: &Entry, last: Option<impl Reply>) {
         let mut out = std::mem::take(&mut self.0);
@@ -242,6 +253,7 @@ impl JsonRow {
         self.0 = out;
     }
 
+    /// Closes the list, and gives its text.
     #[inline]
     pub fn finish(mut self) -> Vec<u8> {
         self.0.push(b']');

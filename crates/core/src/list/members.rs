@@ -1,4 +1,4 @@
-//! Members' ranks and neighbours, among the entries that pass.
+//! Finds the ranks and the neighbours of given members, counting only the entries that pass the filters.
 
 use super::passing::Passing;
 use super::rank::{Ranked, find};
@@ -7,13 +7,17 @@ use ahash::AHashMap;
 use reco_base::error::Result;
 
 impl<'a> Passing<'a, '_> {
-    /// The first place of each member, in at most one scan. It must have no bounds on scores.
+    /// Gives each member's entry with its position and rank among the entries that pass, or `None` for a member that is
+    /// absent or does not pass. An id that is in the list twice is found at its first position.
+    ///
+    /// The list is scanned at most once. This `Passing` must have been made without bounds on scores.
     pub fn locate(&mut self, members: &[&'a [u8]]) -> Result<Vec<Option<Ranked<'a>>>> {
         let Self { list, filters, ranking, .. } = *self;
         if filters.is_empty() && list.sorted().is_some() {
             return members.iter().map(|member| find(list, member, ranking)).collect();
         }
-        // In a sorted list, each with its position in the whole.
+        // The members that pass the filters. In a sorted list, each has its position in the whole list. In any other
+        // list that position is not known yet, and 0 stands for it.
         let mut wanted = AHashMap::with_capacity(members.len());
         for &member in members {
             let position = match list.sorted() {
@@ -28,6 +32,7 @@ impl<'a> Passing<'a, '_> {
         }
         self.plan_for(wanted.values().copied().max().unwrap_or(0))?;
 
+        // If the failing entries have been looked up, the read can jump straight to each member.
         let mut places = AHashMap::with_capacity(wanted.len());
         for (&member, &position) in &wanted {
             if let Some(within) = self.position_within(position) {
@@ -37,6 +42,7 @@ impl<'a> Passing<'a, '_> {
                 })?;
             }
         }
+        // Otherwise one walk from the start finds all the members that are left.
         if places.len() < wanted.len() {
             self.walk(0, true, &mut |ranked| {
                 if let Some((&member, _)) = wanted.get_key_value(&*ranked.entry.id) {
@@ -48,7 +54,8 @@ impl<'a> Passing<'a, '_> {
         Ok(members.iter().map(|member| places.get(member).cloned()).collect())
     }
 
-    /// A member with up to `reach` entries on each side, or nothing if it is absent.
+    /// Gives a member with up to `reach` passing entries on each side of it. The result is empty if the member is
+    /// absent or does not pass.
     pub fn around(&mut self, member: &'a [u8], reach: usize) -> Result<Vec<Ranked<'a>>> {
         let Some(Some(centre)) = self.locate(&[member])?.pop() else { return Ok(Vec::new()) };
         let before = reach.min(centre.position);

@@ -1,4 +1,32 @@
-//! The ranked list: what `TOPN`, `RANK`, `AROUND` and `RECOMMEND` read, wherever it is kept.
+//! Ranked lists, and the reads that work on any of them: a page, a count, a member's rank and its neighbours.
+//!
+//! A list may be a row key, a row of an index, a sorted set or a board. `ranked_list` has the two traits that hide the
+//! difference. Every [`RankedList`] can be scanned from either end, which gives an [`Entry`] at a time. A
+//! [`SortedList`] can also find a member or a range of scores without a scan. `rows` has the trait of an index, which
+//! lends a list for each id.
+//!
+//! An entry's *position* is the number of entries before it, from the end at which the read starts. Its *rank* is the
+//! same number, unless ties are to share a rank. A read can count either in the whole list, or *within* the entries
+//! that pass its filters:
+//!
+//! ```text
+//! list                 a   b   c   d
+//! score               90  80  80  70
+//! position             0   1   2   3
+//! shared rank          0   1   1   3
+//! dense rank           0   1   1   2
+//! shared rank within   0   -   1   2     with EXCLUDE 1 b
+//! ```
+//!
+//! The reads build on each other:
+//!
+//! - `rank` walks a list and gives each entry its rank.
+//! - `filter` and `bounds` say which entries pass, and `passing` finds those entries in the cheapest way.
+//! - `top` cuts a page from them, and `members` finds given ids among them.
+//!
+//! `json` reads a row key as a list, and writes any list in that format. The other files are for speed or for sharing:
+//! `head` and `compact_json` are the short path of a plain `RECO.TOPN`, `short_id` packs an id into one word, and
+//! `scan_page` is the page of `RECO.SCAN` for both kinds of index.
 
 mod bounds;
 mod compact_json;

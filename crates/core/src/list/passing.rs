@@ -1,7 +1,13 @@
-//! The entries of a list that pass its filters and bounds, found from the smaller side.
+//! Finds the entries of a list that pass a call's filters and its bounds on scores.
 //!
-//! A sorted list can be scanned, with a probe for each entry. Or the ids that may pass can be looked up in it. Or,
-//! if few ids fail, those can be looked up, and the read can jump as it would without filters.
+//! Any list can be scanned, with a test of each entry. A sorted list allows two other strategies, which are cheaper if
+//! a filter is small beside the stretch of the list that a scan would cover:
+//!
+//! - With `AMONG` or `IN`, the ids that may pass are looked up in the list, and sorted by their positions.
+//! - With only `EXCLUDE` and `NOTIN`, the ids that fail are looked up. The read can then jump to any offset, as it
+//!   would without filters, by allowing for the failing entries that it jumps over.
+//!
+//! So `OFFSET 50000` on a large board with three excluded ids takes three look-ups and a jump, and not 50,000 tests.
 
 use super::bounds::ScoreRange;
 use super::entry::{Entry, Score, Spelling};
@@ -12,21 +18,26 @@ use crate::collections::first_not_before;
 use reco_base::error::Result;
 use std::ops::Range;
 
+/// A ranked list as a call sees it through its filters and bounds: only the entries that pass are there.
 pub struct Passing<'a, 'f> {
     pub(super) list: &'a dyn RankedList,
     pub(super) filters: &'f Filters<'f>,
     scores: ScoreRange,
     pub(super) ranking: Ranking,
-    /// From the ranking's end. No entry outside them passes.
+    /// The stretch of the list, counted from the ranking's end, outside which no entry passes. In a sorted list it
+    /// follows from the bounds on scores. In any other list it is unlimited.
     positions: Range<usize>,
     way: Way<'a>,
 }
 
-/// Entries are in order, with their places in the whole list.
+/// How the passing entries are found. Entries that a variant holds are in the order of the ranking, with their
+/// positions and ranks in the whole list.
 enum Way<'a> {
+    /// Scan the list, and test each entry.
     Scan,
+    /// These are all the entries that pass, so the list need not be read again.
     Only(Vec<Ranked<'a>>),
-    /// The entries within the positions that fail.
+    /// Every entry within `Passing::positions` passes, except for the ones that are held here.
     AllBut(&'a dyn SortedList, Vec<Ranked<'a>>),
 }
 
@@ -49,11 +60,13 @@ impl<'a, 'f> Passing<'a, 'f> {
         Ok(passing)
     }
 
+    /// The list as a sorted one, if looking ids up in it is still a choice: it can jump, and the strategy is to scan.
     fn list_to_look_up_in(&self) -> Option<&'a dyn SortedList> {
         self.list.sorted().filter(|sorted| matches!(self.way, Way::Scan) && sorted.can_jump())
     }
 
-    /// Picks the cheapest way for a read that a scan would serve with this many entries.
+    /// Picks the cheapest strategy for a read in which a scan would have to test this many entries, and does any
+    /// look-ups that the strategy needs. It fails if the strategy would exceed the limit on steps.
     pub(super) fn plan_for(&mut self, entries: usize) -> Result<()> {
         let Some(sorted) = self.list_to_look_up_in() else { return Ok(()) };
         let entries = entries.min(self.positions.len());
@@ -70,7 +83,8 @@ impl<'a, 'f> Passing<'a, 'f> {
         Ok(())
     }
 
-    /// Those of the ids that are within the positions, and wanted.
+    /// Looks up the ids of the listings in the list. Gives the entries that are within `self.positions` and for which
+    /// `is_wanted` is true, in order and each once.
     fn look_up(
         &self,
         sorted: &dyn SortedList,
@@ -99,6 +113,7 @@ impl<'a, 'f> Passing<'a, 'f> {
         Ok(found)
     }
 
+    /// Counts the entries that pass.
     pub fn len(&mut self) -> Result<usize> {
         self.plan_for(usize::MAX)?;
         match &self.way {
@@ -116,7 +131,8 @@ impl<'a, 'f> Passing<'a, 'f> {
         }
     }
 
-    /// With `within`, positions and ranks count only the entries that pass.
+    /// Gives up to `count` passing entries, after the first `offset` of them. If `within` is true, positions and ranks
+    /// count only the entries that pass, and otherwise all the entries of the list.
     pub fn page(&mut self, offset: usize, count: usize, within: bool) -> Result<Vec<Ranked<'a>>> {
         if count == 0 {
             return Ok(Vec::new());
@@ -130,8 +146,9 @@ impl<'a, 'f> Passing<'a, 'f> {
             }
             return self.collect(offset, count, within);
         };
-        // If the listed ids are spread evenly, a scan meets one in so many entries. They may not be, so it stops
-        // when it has cost as much as looking them all up.
+        // If the shortlist's ids are spread evenly over the list, a scan meets one in every `spacing` entries, and may
+        // fill the page for less than it costs to look them all up. They may not be spread evenly, so the scan is cut
+        // off once it has tested as many entries as the shortlist has ids.
         let spacing = self.positions.len() / listed.max(1);
         if offset.saturating_add(count).saturating_mul(spacing) < listed {
             let end = std::mem::replace(&mut self.positions.end, self.positions.start + listed);
@@ -145,6 +162,7 @@ impl<'a, 'f> Passing<'a, 'f> {
         self.collect(offset, count, within)
     }
 
+    /// Reads a page by the strategy that has been picked. `count` must not be 0.
     fn collect(&self, offset: usize, count: usize, within: bool) -> Result<Vec<Ranked<'a>>> {
         let mut page = Vec::new();
         self.walk(offset, within, &mut |ranked| {
@@ -154,13 +172,15 @@ impl<'a, 'f> Passing<'a, 'f> {
         Ok(page)
     }
 
-    /// Among those that pass, the position of an entry that does, if that can be told without a scan.
+    /// Converts the position of a passing entry in the whole list to its position among the entries that pass. Gives
+    /// `None` unless the failing entries have been looked up.
     pub(super) fn position_within(&self, position: usize) -> Option<usize> {
         let Way::AllBut(_, failing) = &self.way else { return None };
         Some(position - self.positions.start - failing.partition_point(|failed| failed.position < position))
     }
 
-    /// Visits the entries that pass, after the first `skip` of them.
+    /// Visits the entries that pass, after the first `skip` of them. If `within` is true, their positions and ranks
+    /// count only the entries that pass.
     pub(super) fn walk(&self, skip: usize, within: bool, visit: Visit<Ranked<'a>>) -> Result<()> {
         let (mut ranker, mut passed) = (Ranker::new(self.ranking.ties), 0);
         let mut pass = |ranked: Ranked<'a>, position: usize, first_rank: Option<usize>| {
@@ -184,6 +204,8 @@ impl<'a, 'f> Passing<'a, 'f> {
                 pass(ranked, passed - 1, None)
             }),
             Way::AllBut(sorted, failing) => {
+                // The walk would start at `skip` if no entry failed. Each failing entry before the start moves it one
+                // further. `failing[at]` is before the start if it has at most `skip` passing entries ahead of it.
                 let unmoved = self.positions.start.saturating_add(skip);
                 let mut next_failing =
                     first_not_before(0..failing.len(), |at| failing[at].position - at <= unmoved);
@@ -203,6 +225,7 @@ impl<'a, 'f> Passing<'a, 'f> {
         }
     }
 
+    /// Visits every entry, passing or not, from position `start` to the end of `self.positions`.
     fn walk_list(&self, start: usize, visit: Visit<Ranked<'a>>) -> Result<()> {
         if start >= self.positions.end {
             return Ok(());
@@ -212,12 +235,17 @@ impl<'a, 'f> Passing<'a, 'f> {
         })
     }
 
-    /// The bounds never cut a run of equal scores, so the first position starts one.
+    /// Converts a passing entry's rank in the whole list to its rank among the entries that pass. `failing` are all the
+    /// entries within `self.positions` that do not pass.
+    ///
+    /// The bounds on scores never cut through a run of equal scores, so a new run starts at the first position.
     fn rank_within(&self, sorted: &dyn SortedList, failing: &[Ranked], ranked: &Ranked) -> Result<usize> {
         let ahead = &failing[..failing.partition_point(|failed| failed.rank < ranked.rank)];
         if self.ranking.ties != Ties::Dense {
             return Ok(ranked.rank - self.positions.start - ahead.len());
         }
+        // A dense rank counts runs of equal scores. It loses the runs before the bounds, and those whose entries all
+        // fail.
         let mut runs_gone = 0;
         self.walk_list(self.positions.start, &mut |first| {
             runs_gone = first.rank;
@@ -230,7 +258,8 @@ impl<'a, 'f> Passing<'a, 'f> {
         Ok(ranked.rank - runs_gone)
     }
 
-    /// How many entries have the score of this one.
+    /// Counts the entries of the whole list that tie with the entry at `position`, which has this score. The entry
+    /// itself is among them.
     fn run_len(&self, sorted: &dyn SortedList, position: usize, score: &Score) -> Result<usize> {
         let (len, from) = (self.list.len()?, self.ranking.from);
         let other_end = if from == End::Top { End::Bottom } else { End::Top };

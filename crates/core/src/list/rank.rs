@@ -1,4 +1,4 @@
-//! Ranks: by position, shared among ties, or dense.
+//! Gives the entries of a list their ranks, under each of the three rules for ties.
 
 use super::entry::{Entry, Score, Spelling};
 use super::ranked_list::{RankedList, Ranking, Ties, Visit, go_on_if};
@@ -6,15 +6,18 @@ use reco_base::error::Result;
 use reco_base::reply::{Reply, Writer};
 use std::ops::ControlFlow;
 
+/// An entry together with where it stands in its list.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ranked<'a> {
     pub entry: Entry<'a>,
+    /// The number of entries before this one, from the end at which the read starts.
     pub position: usize,
+    /// The entry's rank, from 0. It differs from the position only where ties share a rank.
     pub rank: usize,
 }
 
 impl Ranked<'_> {
-    /// As `[id, score, rank]`, and then `last` if there is one.
+    /// Writes the entry as `[id, score, rank]`, or as `[id, score, rank, last]` if `last` is given.
     #[inline]
     pub fn write_with(&self, last: Option<impl Reply>, out: &mut dyn Writer) {
         out.array(3 + usize::from(last.is_some()));
@@ -27,9 +30,10 @@ impl Ranked<'_> {
     }
 }
 
-/// Ranks entries that come in order.
+/// Works out the ranks of consecutive entries, by comparing each score with the one before it.
 pub(super) struct Ranker {
     ties: Ties,
+    /// The score and the rank of the last entry that was ranked.
     previous: Option<(Score, usize)>,
 }
 
@@ -38,7 +42,8 @@ impl Ranker {
         Self { ties, previous: None }
     }
 
-    /// `first_rank` is for a first entry that is not the first of its list.
+    /// Ranks the next entry. A walk that starts in the middle of a list must give its first entry's rank as
+    /// `first_rank`, because that entry may tie with earlier ones that the ranker has not seen.
     pub fn rank<'a>(&mut self, entry: Entry<'a>, position: usize, first_rank: Option<usize>) -> Ranked<'a> {
         let rank = match &self.previous {
             _ if self.ties == Ties::Position => return Ranked { entry, position, rank: position },
@@ -70,13 +75,14 @@ pub(super) fn walk<'a>(
     })
 }
 
+/// Does the work of [`walk`] for a ranking in which ties share a rank.
 fn walk_ties<'a>(
     list: &'a dyn RankedList,
     ranking: Ranking,
     start: usize,
     visit: Visit<Ranked<'a>>,
 ) -> Result<()> {
-    // A list that is not sorted can only tell a rank by counting from its end.
+    // Only a sorted list can tell the rank of an entry in its middle. Any other is ranked from position 0.
     let mut next = if list.sorted().is_some() { start } else { 0 };
     let mut ranker = Ranker::new(ranking.ties);
     list.scan(ranking.from, next, &mut |entry| {
@@ -91,7 +97,8 @@ fn walk_ties<'a>(
     })
 }
 
-/// The first place of one member, in the whole list.
+/// Finds a member, with its position and rank in the whole list. An id that is in the list twice is found at its first
+/// position.
 #[inline]
 pub fn find<'a>(list: &'a dyn RankedList, member: &'a [u8], ranking: Ranking) -> Result<Option<Ranked<'a>>> {
     if let Some(sorted) = list.sorted() {

@@ -1,4 +1,4 @@
-//! What a list must offer to be read, wherever it is kept.
+//! The traits through which any ranked list is read, wherever it is kept.
 
 use super::bounds::ScoreRange;
 use super::entry::{Entry, Score};
@@ -6,6 +6,7 @@ use super::head::{Head, HeadJson};
 use reco_base::error::Result;
 use std::ops::{ControlFlow, Range};
 
+/// The end of a list from which a read starts and counts. The best entry is at the top.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum End {
     #[default]
@@ -13,17 +14,19 @@ pub enum End {
     Bottom,
 }
 
+/// A rule for ranking entries with equal scores. The examples are the ranks of the scores 90, 80, 80 and 70.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Ties {
-    /// 0, 1, 2, 3
+    /// Each entry's rank is its position: 0, 1, 2, 3.
     #[default]
     Position,
-    /// 0, 1, 1, 3
+    /// Ties share the position of the first of them: 0, 1, 1, 3.
     Shared,
-    /// 0, 1, 1, 2
+    /// Ties share a rank, and leave no gap after it: 0, 1, 1, 2.
     Dense,
 }
 
+/// How ranks are counted: from which end of the list, and with which rule for ties.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ranking {
     pub from: End,
@@ -31,44 +34,49 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    /// The rank of the entry at a position, which has this score.
+    /// The rank in a sorted list of the entry that has this position and this score.
     #[inline]
     pub(super) fn rank_in(self, list: &dyn SortedList, position: usize, score: &Score) -> Result<usize> {
         if self.ties == Ties::Position { Ok(position) } else { list.tied_rank(position, score, self) }
     }
 }
 
+/// A visitor: a function that is given each entry of a walk in turn. It ends the walk by giving `Break` or an error.
 pub type Visit<'v, T> = &'v mut dyn FnMut(T) -> Result<ControlFlow<()>>;
 
-/// What a visitor returns to go on only while a condition holds.
+/// Makes a visitor's result: the walk goes on if `condition` is true, and ends if it is false.
 #[inline]
 pub fn go_on_if(condition: bool) -> Result<ControlFlow<()>> {
     Ok(if condition { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
 }
 
+/// Ids in order, best first, with or without scores. An id may be there more than once, unless the list is sorted.
 pub trait RankedList {
     fn len(&self) -> Result<usize>;
 
-    /// Visits the entries from one end, after the first `skip`.
+    /// Visits the entries from one end, after the first `skip`, until the list ends or `visit` breaks off.
     fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()>;
 
-    /// A shortcut to what a scan from the top would give, for a `count` of at least 1. `None` if this list, or
-    /// its first entries, need the scan.
+    /// Fills `head` with the first `count` entries from the top, faster than a scan would. `count` is at least 1.
+    ///
+    /// Gives `None` if the list has no such shortcut, or if its first entries do not suit it. The caller must then
+    /// discard `head` and scan.
     fn read_head<'a>(&'a self, _count: usize, _head: &mut Head<'a>) -> Option<()> {
         None
     }
 
-    /// The same, in the format of a row key.
+    /// Writes the first `count` entries from the top into `json`, in the format of a row key. As with
+    /// [`Self::read_head`], `None` tells the caller to discard the buffer and scan.
     fn read_head_json(&self, _count: usize, _json: &mut HeadJson) -> Option<()> {
         None
     }
 
-    /// False if the best entry has the lowest first column, as in a race.
+    /// Whether a higher score is a better one. It is false if the lowest first column wins, as in a race.
     fn higher_is_better(&self) -> bool {
         true
     }
 
-    /// The shortcuts of a list that is kept in score order. Any other list is scanned.
+    /// The list as a [`SortedList`], if it is one. A list that gives `None` can only be scanned.
     fn sorted(&self) -> Option<&dyn SortedList> {
         None
     }
@@ -76,32 +84,35 @@ pub trait RankedList {
 
 /// A list in score order, with distinct members that it can find without a scan.
 pub trait SortedList {
-    /// A member's position from one end, and its score.
+    /// Gives a member's position from one end, and its score. `None` if the member is absent.
     fn find(&self, member: &[u8], from: End) -> Result<Option<(usize, Score)>>;
 
-    /// The `SHARED` or `DENSE` rank of the entry at a position, which has this score.
+    /// Gives the `SHARED` or `DENSE` rank of the entry that has this position and this score.
     fn tied_rank(&self, position: usize, score: &Score, ranking: Ranking) -> Result<usize>;
 
-    /// As `find`, for a caller that has no use for the score.
+    /// Gives a member's position from one end. A list overrides this if it is faster without fetching the score.
     fn position(&self, member: &[u8], from: End) -> Result<Option<usize>> {
         Ok(self.find(member, from)?.map(|(position, _)| position))
     }
 
-    /// The positions, from the top, of the entries with such scores.
+    /// Gives the positions, counted from the top, of the entries whose scores are in the range.
     fn positions_of(&self, scores: ScoreRange) -> Result<Range<usize>>;
 
-    /// False if `find` from the top may be refused.
+    /// Whether [`Self::find`] works when counting from the top. On a sorted set it needs a command that the server may
+    /// have renamed or disabled.
     fn can_find(&self) -> bool {
         true
     }
 
-    /// False if `find`, or a scan from far down, may be refused. A filtered read then scans from the end.
+    /// Whether [`Self::find`], and a scan that skips many entries, work from both ends. If they do not, a filtered read
+    /// tests the entries one by one.
     fn can_jump(&self) -> bool {
         true
     }
 }
 
-/// The positions, from this end, of the entries with such scores. `list` is the sorted one.
+/// Gives the positions, counted from the end `from`, of the entries whose scores are in the range. `list` and `sorted`
+/// are the same list, through its two traits.
 #[inline]
 pub(super) fn positions_from(
     list: &dyn RankedList,
@@ -114,7 +125,7 @@ pub(super) fn positions_from(
     Ok(if from == End::Top { start..end } else { len - end..len - start })
 }
 
-/// A missing key or row.
+/// A list without entries, which is how a missing key or row reads.
 pub struct Empty;
 
 impl RankedList for Empty {
@@ -127,5 +138,5 @@ impl RankedList for Empty {
     }
 }
 
-/// A reader to which a list is lent.
+/// A function to which a list is lent for the length of one call. Lending lets a list borrow from an open key.
 pub type ReadList<'r> = &'r mut dyn FnMut(&dyn RankedList) -> Result<()>;

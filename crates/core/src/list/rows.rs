@@ -1,34 +1,37 @@
-//! Anything that has a row for an id, and so can serve `OF` and seeds.
+//! The trait through which `OF` and seeds read the rows of an index, whether it is loaded or live.
 
 use super::ranked_list::{End, ReadList, go_on_if};
 use super::short_id::QuickId;
 use reco_base::error::Result;
 
-/// In bytes, for the ids of rows and of their entries.
+/// The most bytes in the id of a row or of an entry.
 pub const LONGEST_ID: usize = 512;
 
-/// The first entries of a row.
+/// The first entries of a row, in the form in which a blend adds them up.
 #[derive(Default)]
 pub struct RowHead<'a> {
     pub ids: Vec<QuickId<'a>>,
-    /// One for each id, or none if the row has no scores.
+    /// One score for each id, or empty if the row has no scores.
     pub scores: Vec<f64>,
 }
 
-/// It is given the place of an id among those asked for, and the head of that id's row.
+/// A function to which [`Rows::read_heads`] lends each row's first entries. Its first argument is the position of the
+/// row's id among the ids that were asked for.
 pub type ReadHead<'r> = &'r mut dyn FnMut(usize, &RowHead) -> Result<()>;
 
+/// An index of either kind: something that has a ranked list, a *row*, for each of many ids.
 pub trait Rows {
-    /// Lends the row of this id to `read`. Gives false if there is none.
+    /// Lends the row of this id to `read`. Gives false, without calling `read`, if there is no such row.
     fn read_row(&self, id: &[u8], read: ReadList) -> Result<bool>;
 
-    /// False if the ids that pick rows are users', which may equal an item's by chance.
+    /// Whether the ids that pick rows are items. If they are users, a seed can equal an item's id by chance, and must
+    /// not be dropped from a page for that.
     fn is_keyed_by_items(&self) -> bool {
         true
     }
 
-    /// Lends the first `depth` entries of each row in turn, passing over ids that have none. `depth` is
-    /// at least 1. An index overrides this only to be faster.
+    /// Lends `read` the first `depth` entries of each id's row, in the order of `ids`. An id without a row is passed
+    /// over. `depth` is at least 1. An index overrides this only to be faster.
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {
         for (place, id) in ids.iter().enumerate() {
             self.read_row(id, &mut |row| {

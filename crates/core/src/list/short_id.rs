@@ -1,9 +1,11 @@
-//! An id of up to seven bytes as one word: its bytes, and then its length in the last byte. Most ids are
-//! that short, and a word is hashed and compared without following a pointer.
+//! Packs a *short* id, which is one of up to seven bytes, into a 64-bit word.
+//!
+//! The id's bytes fill the word from its lowest byte, and the highest byte is the id's length. So `"101"` is the bytes
+//! `31 30 31 00 00 00 00 03`. Most ids are short, and a word is hashed and compared without following a pointer.
 
 use reco_base::digits;
 
-/// `None` for a longer id, or an empty one.
+/// Packs an id of 1 to 7 bytes into a word, with its length in the highest byte. Gives `None` for any other id.
 #[inline]
 pub fn short_word(id: &[u8]) -> Option<u64> {
     let len = id.len();
@@ -11,7 +13,7 @@ pub fn short_word(id: &[u8]) -> Option<u64> {
         return None;
     }
     let bytes = match (id.first_chunk::<4>(), id.last_chunk::<4>()) {
-        // Two loads that overlap, in place of a loop.
+        // The first four and the last four bytes overlap and cover the whole id, so no loop is needed.
         (Some(&head), Some(&tail)) => {
             u64::from(u32::from_le_bytes(head)) | u64::from(u32::from_le_bytes(tail)) << (8 * (len - 4))
         }
@@ -20,7 +22,7 @@ pub fn short_word(id: &[u8]) -> Option<u64> {
     Some(bytes | (len as u64) << 56)
 }
 
-/// The value of a [`short_word`] that is a positive integer without leading zeros.
+/// Gives the number that a [`short_word`] spells, if the id is a positive integer without leading zeros.
 #[inline]
 pub fn short_integer(word: u64) -> Option<u64> {
     let len = (word >> 56) as usize;
@@ -28,11 +30,12 @@ pub fn short_integer(word: u64) -> Option<u64> {
     is_integer.then(|| digits::value_in_word(word, len))
 }
 
-/// An id in the form that is quickest to look up.
+/// An id in the form that is quickest to hash and compare. Each id has only one such form.
 #[derive(Clone, Copy, PartialEq)]
 pub enum QuickId<'a> {
-    /// As [`short_word`] gives it.
+    /// An id of 1 to 7 bytes, packed by [`short_word`].
     Short(u64),
+    /// Any other id, including the empty one.
     Long(&'a [u8]),
 }
 

@@ -1,3 +1,5 @@
+//! Checks the reader of row keys against a JSON library, and its short path against the reader.
+
 use super::head::{Head, HeadJson};
 use super::json::{JsonList, JsonRow};
 use super::ranked_list::{End, RankedList, go_on_if};
@@ -33,7 +35,8 @@ fn random_text_is_a_list_exactly_when_a_json_library_agrees() {
         };
         let ours = entries(&text).map(|entries| entries.len()).ok();
         match serde_json::from_slice::<Vec<Value>>(&text) {
-            // Ids are bytes, and an id of any size is only text.
+            // The library refuses invalid UTF-8 and huge numbers. The list's reader takes both, since an id is only
+            // bytes to it.
             Err(error) if str::from_utf8(&text).is_err() || error.to_string().contains("out of range") => {}
             theirs => {
                 let theirs = theirs.ok().filter(|list| list.iter().all(is_entry)).map(|list| list.len());

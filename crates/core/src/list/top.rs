@@ -1,4 +1,4 @@
-//! Top-N: one page of the entries that pass.
+//! Cuts the page of `RECO.TOPN` from a ranked list.
 
 use super::bounds::ScoreRange;
 use super::filter::Filters;
@@ -7,23 +7,27 @@ use super::rank::{Ranked, walk};
 use super::ranked_list::{RankedList, Ranking, go_on_if, positions_from};
 use reco_base::error::Result;
 
-/// A page starts with room for at most this many, however many are asked for.
+/// The most entries for which a new page reserves memory. A call may ask for far more than its list has.
 pub(crate) const USUAL_PAGE: usize = 64;
 
-/// Which entries of a list make the page.
+/// A request for one page of a list: how many entries, from where, and how they are ranked.
 #[derive(Default)]
 pub struct TopN {
     pub count: usize,
+    /// The number of passing entries to skip before the page.
     pub offset: usize,
     pub ranking: Ranking,
     pub scores: ScoreRange,
-    /// Ranks count only the entries that pass.
+    /// True if ranks count only the entries that pass, as `WITHIN` asks, and not all the entries of the list.
     pub within: bool,
 }
 
+/// The entries that a [`TopN`] has picked, ready to be written as a reply.
 pub enum Page<'a> {
+    /// Entries that have been read into memory.
     Collected(Vec<Ranked<'a>>),
-    /// Consecutive entries of a sorted list. They are read as they are written, so any number takes no memory.
+    /// `len` consecutive entries of a sorted list, from position `start`. They are read only while the reply is
+    /// written, so a page of any size takes no memory.
     Run {
         list: &'a dyn RankedList,
         ranking: Ranking,
@@ -33,6 +37,7 @@ pub enum Page<'a> {
 }
 
 impl TopN {
+    /// Picks the page from the entries of the list that pass the filters and the bounds on scores.
     #[inline]
     pub fn read<'a>(&self, list: &'a dyn RankedList, filters: &Filters) -> Result<Page<'a>> {
         let Self { count, offset, ranking, scores, within } = *self;
@@ -70,7 +75,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// If it fails, it does so before the first entry.
+    /// Visits the page's entries in order. Any failure comes before the first visit, so a reply is never half written.
     #[inline]
     pub fn each(&self, mut visit: impl FnMut(&Ranked<'a>)) -> Result<()> {
         match *self {

@@ -1,8 +1,11 @@
-//! A row borrows from the rows of its best neighbours.
+//! Fills a row in with *loans* from the rows of its best neighbours.
 //!
-//! Most items have few views, so their own pairs are few and their order is largely chance. Loans fill such a
-//! row in, and favour the pairs that its neighbours have too. They are worked out every few events, so that a
-//! read needs only its own row. They replace the loans before them: added up, the poor early ones would stay.
+//! Most items have few views, so their own pairs are few, and the order of those pairs is largely chance. But if A
+//! often goes with B, then what goes with B probably suits A too. So A's row borrows from B's, which is then a
+//! *lender*. A loan adds weight to a pair that the row has already, or adds a pair that is only borrowed.
+//!
+//! Loans are worked out when a row is written, every few events, so that a read needs no other row. New loans replace
+//! the earlier ones. If loans were added up, the poor ones from a row's first days would stay for ever.
 
 use super::index::LiveIndex;
 use super::pair::{ItemNumber, Pair, TOP_GRADE};
@@ -13,29 +16,37 @@ use hashbrown::hash_table::Entry;
 use reco_base::prefetch::{prefetch, prefetch_one};
 use smallvec::SmallVec;
 
+/// The most neighbours that a row borrows from.
 pub(super) const MOST_LENDERS: usize = 8;
-/// A lender lends from this many first places, and a borrowed pair is kept only within as many.
+/// The length of a row's *head*. A lender lends only from its head, and a pair that is only borrowed is kept only if it
+/// ranks within the head of the borrowing row.
 pub(super) const HEAD_LEN: usize = 20;
+/// An item with fewer views than this lends nothing, because its own row is still mostly chance.
 pub(super) const LEAST_VIEWS_OF_A_LENDER: f32 = 3.0;
 
-/// A row's loans together, as a share of its own evidence. It falls as the error of that evidence does.
+/// The total that a row borrows, as a share of its own evidence. The share falls with the square root of the item's
+/// views, as the statistical error of that evidence does.
 pub(super) fn share_borrowed(views: f32) -> f32 {
     2.5 / (views + 8.0).sqrt()
 }
 
-/// A row with many views changes slowly.
+/// How many events a row waits before it works its loans out again. A row with many views changes slowly, so it waits
+/// longer.
 pub(super) fn events_between_loans(views: f32) -> u8 {
     (views / 8.0).max(3.0) as u8
 }
 
-/// The amount offered for each item, in the order of the first offers.
+/// The loans that its lenders offer to one row, added up for each item.
 struct Loans {
+    /// Each offered item with its total amount, in the order of the first offers.
     amounts: Vec<(ItemNumber, f32)>,
+    /// A hash table from an item to its position in `amounts`.
     places: HashTable<u8>,
+    /// The borrowing row's evidence for the weakest of the lenders, or 0 if there is no lender.
     least_lender: f32,
 }
 
-/// No client chooses the numbers, and the table is small.
+/// Hashes an item's number. The hash needs no secret key, since no client chooses the numbers and the table is small.
 #[inline]
 fn hash_of(item: ItemNumber) -> u64 {
     u64::from(item).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
@@ -63,14 +74,16 @@ impl Loans {
         }
     }
 
-    /// Leaves 0 for the item.
+    /// Gives the amount that is offered for an item, or 0 if there is none. The offer is used up, and 0 takes its
+    /// place.
     #[inline]
     fn take(&mut self, item: ItemNumber) -> f32 {
         let place = self.places.find(hash_of(item), |&place| self.amounts[usize::from(place)].0 == item);
         place.map_or(0.0, |&place| std::mem::take(&mut self.amounts[usize::from(place)].1))
     }
 
-    /// Borrowed pairs take only room that the row's own leave.
+    /// Puts these loans in the row, in place of its earlier ones. Each loan is rounded to a grade, with the largest at
+    /// the top grade. The row keeps all its own pairs, and pairs that are only borrowed fill what is left of `keep`.
     fn replace_those_of(mut self, row: &mut Row, keep: usize) {
         let largest = self.amounts.iter().map(|&(_, amount)| amount).fold(LEAST_WEIGHT, f32::max);
         let unit = largest / (TOP_GRADE * TOP_GRADE) as f32;
@@ -100,7 +113,8 @@ impl Loans {
 }
 
 impl LiveIndex {
-    /// For a row that has just been edited at this moment.
+    /// Counts an event for this item's row, and works the row's loans out afresh if enough events have passed. The row
+    /// must already be in the units of `moment`.
     pub(super) fn borrow_if_due(&mut self, item: ItemNumber, moment: Moment) {
         let row = &mut self.rows[item];
         row.loans_last = row.loans_last.saturating_sub(1);
@@ -112,7 +126,9 @@ impl LiveIndex {
         self.edit_row(item, |row| loans.replace_those_of(row, keep));
     }
 
-    /// Each neighbour's part follows the evidence for it, and is shared out by that neighbour's own evidence.
+    /// Works out what the neighbours lend to this item's row. The total is split among the best neighbours in
+    /// proportion to the row's evidence for each. A lender's part is then split among the pairs in its head, in
+    /// proportion to its own evidence for each. The part of a neighbour that is too new to lend goes unused.
     fn loans_for(&self, item: ItemNumber, moment: Moment) -> Loans {
         let row = &self.rows[item];
         let own = || row.pairs.iter().copied().filter(|pair| pair.is_own());
@@ -145,7 +161,8 @@ impl LiveIndex {
     }
 }
 
-/// Loans have no say in who lends, or they would feed on themselves. Equals keep their order.
+/// Picks the [`MOST_LENDERS`] pairs with the most evidence, best first, with equals in their given order. It ignores
+/// their loans, because loans that helped to pick the next lenders would feed on themselves.
 fn best_attested(pairs: impl Iterator<Item = Pair>) -> SmallVec<[Pair; MOST_LENDERS]> {
     let mut best = SmallVec::<[Pair; MOST_LENDERS]>::new();
     for pair in pairs {

@@ -1,8 +1,9 @@
-//! Keeps the events in AOFs of format 1 learning what they first learned.
+//! Replays the events in an AOF of format 1 so that they teach an index what they first taught it.
 //!
-//! Format 1 took every event whose item is among its own seeds for a revisit, which counts less. From format 2 on,
+//! Format 1 takes every event whose item is among its own seeds for a revisit, which counts less. From format 2 on,
 //! such an event counts in full if its weight is above 1, as a purchase after a view does. An AOF holds both kinds as
-//! `RECO.LIVE.ADD`, so an event that counts in full ends with a marker, and one without the marker is a revisit.
+//! `RECO.LIVE.ADD`. So an event that counts in full is replicated with a marker at its end, and one that is replayed
+//! without the marker is a revisit.
 //!
 //! The records of format 1 need no conversion: they only lack the ids that are kept out.
 
@@ -13,8 +14,9 @@ use reco_base::error::Result;
 pub const REPLAY_MARKER: &str = "INFULL";
 
 impl<'a> Event<'a> {
-    /// The event that a command from the primary or the AOF stands for. Such a command names only the seeds that
-    /// counted where it was first learned, so none is left out here.
+    /// Makes the event that a command from the primary or the AOF stands for. Such a command names only the seeds that
+    /// counted where it was first learned, so no seed is left out here. `has_marker` says whether the command ends with
+    /// [`REPLAY_MARKER`].
     pub fn replayed(
         item: &'a [u8],
         seeds: impl IntoIterator<Item = &'a [u8]>,
@@ -25,7 +27,8 @@ impl<'a> Event<'a> {
         Ok(if has_marker { event } else { Self { is_revisit: event.own_place.is_some(), ..event } })
     }
 
-    /// The word with which this event must be replicated for `replayed` to give it back, if it needs one.
+    /// The word that must end this event's replicated command, if it needs one for [`Self::replayed`] to make the same
+    /// event again.
     pub fn replay_marker(&self) -> Option<&'static str> {
         if self.own_place.is_some() && !self.is_revisit { Some(REPLAY_MARKER) } else { None }
     }

@@ -1,25 +1,27 @@
-//! What a live index is told.
+//! Checks and tidies one event, such as a view or a purchase, before a live index learns from it.
 
 use crate::list::{LONGEST_ID, QuickId};
 use reco_base::error::{Result, fail, quoted};
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
+/// The most seeds of one event that are learned from. Older ones are ignored.
 pub const SEEDS_LEARNED: usize = 10;
-/// Within these, no sum of evidence can overflow.
+/// The weights that an event may have. Within this range, no sum of evidence can overflow.
 pub const WEIGHTS: RangeInclusive<f64> = 1e-9..=1e9;
 
-/// An item came after some seeds.
+/// One thing that a shopper did: they came to an item after some other items, which are the *seeds*.
 pub struct Event<'a> {
     pub(super) item: &'a [u8],
-    /// Distinct, and newest first.
+    /// The distinct seeds that count, newest first. The item itself may be one of them.
     pub(super) seeds: SmallVec<[&'a [u8]; SEEDS_LEARNED]>,
-    /// The item's own place among them, if the shopper has come back to it.
+    /// The item's position in `seeds`, if the shopper has come back to an item that they saw before.
     pub(super) own_place: Option<usize>,
     pub(super) weight: f32,
-    /// The shopper has only come back to the item. A heavier event, such as a purchase, follows a view too.
+    /// True if the shopper has only come back to the item, so that the event counts less. An event with a weight above
+    /// 1 is never a revisit, since a purchase normally follows a view of the same item.
     pub(super) is_revisit: bool,
-    /// One of the seeds that it was given is kept out of the index.
+    /// True if one of the given seeds was dropped, because it has been removed from the index and is kept out.
     pub has_left_a_seed_out: bool,
 }
 
@@ -31,7 +33,9 @@ fn check_id(id: &[u8]) -> Result<()> {
 }
 
 impl<'a> Event<'a> {
-    /// Takes the first distinct seeds, as if those that are kept out were not there. `weight` is within [`WEIGHTS`].
+    /// Makes an event from the first [`SEEDS_LEARNED`] distinct seeds. A seed for which `is_kept_out` is true is
+    /// skipped, unless it is the item itself. `weight` must be within [`WEIGHTS`]. It fails if any id is empty or too
+    /// long.
     pub fn new(
         item: &'a [u8],
         seeds: impl IntoIterator<Item = &'a [u8]>,
@@ -69,7 +73,7 @@ impl<'a> Event<'a> {
         &self.seeds
     }
 
-    /// If not, there is nothing to learn from it.
+    /// Whether the event has a seed other than its own item. If it has none, there is nothing to learn from it.
     pub fn has_pairs(&self) -> bool {
         self.seeds.len() > usize::from(self.own_place.is_some())
     }

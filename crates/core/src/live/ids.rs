@@ -1,21 +1,26 @@
-//! From an item's id to its number, and back.
+//! Maps the id of each item in a live index to the item's number, and back.
 
 use super::pair::ItemNumber;
 use crate::collections::{Arena, Lookup, Slab};
 use crate::list::{QuickId, short_word};
 use reco_base::mover::Mover;
 
+/// The ids of a live index's items, which can be found by their text or by their number.
 #[derive(Clone, Default)]
 pub struct Ids {
     texts: Texts,
+    /// The hash table from an id's text to its item's number.
     lookup: Lookup,
+    /// The bytes that are allocated for the text of long ids.
     long_bytes: usize,
 }
 
-/// A page reads a thousand ids at random, so they lie close together and apart from the rows.
+/// The text of each item's id, by the item's number. One recommendation may read a thousand ids at random, so the ids
+/// lie close together, and apart from the rows.
 #[derive(Clone, Default)]
 struct Texts {
-    /// A short id as its word. For a long one, its number in `long`, with a length byte of 0.
+    /// Eight bytes for each item. An id of up to seven bytes is in its cell, with its length in the last byte. For a
+    /// longer id the last byte is 0, and the cell holds the id's number in `long`.
     cells: Slab<[u8; 8]>,
     long: Arena<Box<[u8]>>,
 }
@@ -31,6 +36,7 @@ impl Texts {
     }
 }
 
+/// About how many bytes the allocator takes for the text of a long id.
 fn heap_bytes(id: &[u8]) -> usize {
     id.len().next_multiple_of(16)
 }
@@ -42,7 +48,7 @@ impl Ids {
         self.lookup.find_by(id, |item| self.quick_id(item) == wanted)
     }
 
-    /// The cache misses of the searches overlap.
+    /// Finds the item of each id, in order. It prefetches for all the ids first, so that their cache misses overlap.
     #[inline]
     pub fn find_all<'a>(
         &self,
@@ -66,7 +72,8 @@ impl Ids {
         if is_short { QuickId::Short(word) } else { QuickId::Long(&self.texts.long[word as u32]) }
     }
 
-    /// The id is new. The number has been removed, or is the next one.
+    /// Adds an id that is not here yet, under the number `item`. That number must be free again after a removal, or be
+    /// the first that has never been used.
     pub fn insert(&mut self, id: &[u8], item: ItemNumber) {
         let word = short_word(id).unwrap_or_else(|| {
             self.long_bytes += heap_bytes(id);

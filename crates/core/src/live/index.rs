@@ -1,4 +1,4 @@
-//! A live index's items and their rows: how they come and go.
+//! The live index itself: how its items and their rows are added, changed and removed.
 
 use super::ids::Ids;
 use super::kept_out::{KeptOut, fingerprint};
@@ -10,28 +10,31 @@ use super::settings::Settings;
 use crate::collections::Slab;
 use std::borrow::Cow;
 
-/// So at most a quarter of the numbers wait for the sweep.
+/// The rows that each removal of an item sweeps. The sweep then goes round all the rows within a quarter as many
+/// removals, so at most a quarter of the items' numbers are ever waiting to be used again.
 const ROWS_SWEPT_FOR_A_REMOVAL: usize = 4;
-/// `remove` sweeps as many more rows as can hold these, so a small index is clean at once.
+/// About how many pairs one call of `remove` sweeps in addition, so that a small index is clean at once.
 const PAIRS_SWEPT_IN_A_CALL: usize = 25_000;
 
+/// An index that learns from events. It has a row for each item, with the other items that go with that one.
 #[derive(Clone)]
 pub struct LiveIndex {
     pub(super) settings: Settings,
     pub(super) ids: Ids,
-    /// By item. A removed item's is empty.
+    /// The row of each item, by the item's number. The row of a removed item is empty.
     pub(super) rows: Slab<Row>,
     pub(super) recency: Recency,
     pub(super) removals: Removals,
-    /// None of them has a row.
+    /// The ids that have been removed on purpose, and are ignored as seeds. None of them is an item of the index.
     pub(super) kept_out: KeptOut,
+    /// The number of pairs in all rows, including pairs of removed items that have not been swept yet.
     pair_count: usize,
-    /// The pairs that the rows have memory for.
+    /// The number of pairs that all rows together have memory for.
     pub(super) pair_room: usize,
 }
 
 impl LiveIndex {
-    /// The settings are within their ranges.
+    /// Makes an empty index. The settings must be within their ranges.
     pub fn new(settings: Settings) -> Self {
         Self {
             settings,
@@ -49,16 +52,18 @@ impl LiveIndex {
         &self.settings
     }
 
+    /// The number of items, including those whose rows are empty.
     pub fn row_count(&self) -> usize {
         self.rows.len() - self.removals.len()
     }
 
-    /// With those of removed items that the sweep has yet to reach.
+    /// The number of pairs in all rows. It includes the pairs of removed items in rows that the sweep has yet to reach.
     pub fn pair_count(&self) -> usize {
         self.pair_count
     }
 
-    /// The row without removed items.
+    /// Gives an item's row as readers must see it, without the pairs of removed items. It copies the row only if the
+    /// row still has such pairs.
     #[inline]
     pub(super) fn row(&self, item: ItemNumber) -> Cow<'_, Row> {
         let mut row = Cow::Borrowed(&self.rows[item]);
@@ -68,8 +73,8 @@ impl LiveIndex {
         row
     }
 
-    /// Every change to a row goes through here. It starts from what [`Self::row`] gives, so no result depends
-    /// on how far the sweep has come.
+    /// Applies `edit` to an item's row, and keeps the counts of pairs right. Every change to a row goes through here.
+    /// It first drops the pairs of removed items, so that no result depends on how far the sweep has come.
     #[inline]
     pub(super) fn edit_row<T>(&mut self, item: ItemNumber, edit: impl FnOnce(&mut Row) -> T) -> T {
         let row = &mut self.rows[item];
@@ -84,7 +89,8 @@ impl LiveIndex {
         result
     }
 
-    /// Adds an id that is not there, as the newest. The oldest gives way if need be.
+    /// Adds an id that is not in the index, as its newest item, and gives the item's number. If the index is full, the
+    /// item that has gone longest without an event is removed first.
     pub(super) fn add_item(&mut self, id: &[u8]) -> ItemNumber {
         if self.row_count() == self.settings.max_rows {
             let oldest = self.recency.oldest_first().next().expect("a full index has rows");
@@ -97,13 +103,14 @@ impl LiveIndex {
         item
     }
 
-    /// True for an id that has been removed, and has not been an event's item since.
+    /// Whether this id is to be ignored as a seed: it has been removed, and has not been an event's item since.
     #[inline]
     pub fn keeps_out(&self, id: &[u8]) -> bool {
         self.kept_out.has(id)
     }
 
-    /// Gives how many of them were known. The others are kept out too.
+    /// Removes the items with these ids, and gives how many of them the index had. All the ids are kept out from here
+    /// on, also those that it did not have.
     pub fn remove<'a>(&mut self, ids: impl IntoIterator<Item = &'a [u8]>) -> usize {
         let mut known = 0;
         for id in ids {
@@ -127,6 +134,7 @@ impl LiveIndex {
         self.sweep(ROWS_SWEPT_FOR_A_REMOVAL);
     }
 
+    /// Drops the pairs of removed items from the next `rows` rows, or from fewer if no such pairs are left.
     #[inline]
     pub(super) fn sweep(&mut self, rows: usize) {
         for _ in 0..rows {

@@ -1,6 +1,10 @@
-//! From an event to evidence for pairs.
+//! Turns an event into evidence for pairs.
 //!
-//! The numbers here and in `borrowing` lie on broad optima for held-out browsing sessions.
+//! For each seed, the item gains evidence in the seed's row, and the seed gains a little less in the item's row. The
+//! amount is the event's weight, reduced by how long ago the seed was viewed, and corrected for popularity.
+//!
+//! The constants here and in `borrowing` were tuned on held-out browsing sessions. Their optima are broad, so a small
+//! change to any of them makes little difference.
 
 use super::event::{Event, SEEDS_LEARNED};
 use super::index::LiveIndex;
@@ -10,32 +14,37 @@ use crate::decay::Moment;
 use reco_base::prefetch::{prefetch, prefetch_one};
 use smallvec::SmallVec;
 
-/// The seed at distance d counts d^-0.75.
+/// How much each seed of an event counts, newest first. The seed that was viewed d steps ago counts d^-0.75.
 pub(super) const BY_DISTANCE: [f32; SEEDS_LEARNED] =
     [1.0, 0.59, 0.44, 0.35, 0.30, 0.26, 0.23, 0.21, 0.19, 0.18];
-/// What a pair counts in the item's row, beside its weight in the seed's.
+/// How much a seed gains in the item's row, as a share of what the item gains in the seed's row.
 pub(super) const BACKWARDS: f32 = 0.6;
-/// What an event counts if it is only a revisit. Going back to an item says little that is new.
+/// The share of its weight that an event keeps if it is only a revisit. Going back to an item says little that is new.
 pub(super) const REVISIT: f32 = 0.25;
-/// More of a long row is fetched by the processor itself, as the search goes along.
+/// The most pairs of a row that are prefetched before it is searched. The processor fetches the rest of a longer row by
+/// itself, as the search goes along.
 const PAIRS_FETCHED_AHEAD: usize = 128;
 
+/// One seed of an event, with its number in the index.
 struct Seed {
     item: ItemNumber,
-    /// From 0.
+    /// How many of the event's seeds are newer than this one.
     distance: usize,
 }
 
-/// A pair with a less viewed item than the row's own counts more, and one with a more viewed item less, or the
-/// best sellers would head every row. Views grow alike, so the ratio means the same at any age.
+/// The factor that corrects new evidence for popularity. `own_views` are the views of the row's item, and `other_views`
+/// those of the item that gains in the row.
+///
+/// A less viewed item gains more and a more viewed one less, or the best sellers would head every row. The views of all
+/// items grow over time, so their ratio means the same in a young index as in an old one.
 #[inline]
 pub(super) fn correction_for(own_views: f32, other_views: f32) -> f32 {
     libm::cbrtf(own_views / other_views).clamp(1.0 / MOST_CORRECTION, MOST_CORRECTION)
 }
 
 impl LiveIndex {
-    /// Gives the number of pairs strengthened: at most two for each seed. The time matters only under a
-    /// half-life, and is not negative.
+    /// Learns from one event, and gives the number of pairs that it strengthened, which is at most two for each seed.
+    /// The event's time matters only under a half-life, and must not be negative.
     pub fn learn(&mut self, event: &Event, unix_millis: i64) -> usize {
         self.kept_out.let_in(event.item);
         if !event.has_pairs() {
@@ -53,7 +62,8 @@ impl LiveIndex {
         strengthened
     }
 
-    /// Numbers the item and its other seeds, and makes them the newest.
+    /// Gives the numbers of the event's item and of its other seeds, adding any that are new to the index. All of them
+    /// become the most recently used.
     fn admit(&mut self, event: &Event) -> (ItemNumber, SmallVec<[Seed; SEEDS_LEARNED]>) {
         let others =
             event.seeds.iter().copied().enumerate().filter(|&(place, _)| Some(place) != event.own_place);
@@ -65,7 +75,7 @@ impl LiveIndex {
         for &item in found.iter().flatten() {
             prefetch_one(&self.rows[item]);
         }
-        // The known ones come first, so that none of them gives way to a new one.
+        // The known items are renewed first, so that a full index does not drop one of them to make room for a new one.
         for &item in found.iter().flatten() {
             self.recency.renew(item);
             let pairs = &self.rows[item].pairs;
@@ -77,6 +87,8 @@ impl LiveIndex {
         (number(last), seeds)
     }
 
+    /// Counts a view of the item, and adds evidence both ways between the item and each seed. Gives the number of pairs
+    /// that took the evidence.
     fn strengthen_pairs(&mut self, item: ItemNumber, seeds: &[Seed], weight: f32, moment: Moment) -> usize {
         let keep = self.settings.keep;
         let (item_unit, item_views) = self.edit_row(item, |row| {

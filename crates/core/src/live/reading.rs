@@ -1,4 +1,7 @@
-//! A live index's rows as ranked lists. A score is a pair's weight over the row's heaviest.
+//! Lends the rows of a live index as ranked lists, and pages through them for `RECO.SCAN`.
+//!
+//! An entry's score is its pair's weight divided by the heaviest weight in the row, so each row starts with a score of
+//! 1. An item whose row is empty reads as having no row.
 
 use super::index::LiveIndex;
 use super::row::Row;
@@ -51,9 +54,10 @@ impl Rows for LiveIndex {
     }
 }
 
+/// One row of a live index, as a ranked list.
 struct RowList<'a> {
     index: &'a LiveIndex,
-    /// Not empty.
+    /// The row, without the pairs of removed items. It has at least one pair.
     row: &'a Row,
 }
 
@@ -87,7 +91,8 @@ impl RankedList for RowList<'_> {
 }
 
 impl LiveIndex {
-    /// The cursor is the next item's number. An item keeps its number, so one that stays is given once.
+    /// Gives one page of `RECO.SCAN`, of up to `count` rows. The cursor is the number of the next item. An item keeps
+    /// its number, so a scan gives each row that exists throughout it exactly once.
     pub fn scan(&self, cursor: u64, count: usize) -> Result<ScanPage<'_>> {
         if cursor > self.rows.len() as u64 {
             fail!("no scan gave the cursor {cursor}");

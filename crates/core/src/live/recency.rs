@@ -1,17 +1,20 @@
-//! The items in the order of their last evidence, as a linked list.
+//! Orders the items of a live index by when an event last named them, so that a full index can drop the idlest.
 
 use super::pair::ItemNumber;
 use crate::collections::Slab;
 use reco_base::mover::Mover;
 
+/// Stands for no item, at either end of the list.
 const NONE: ItemNumber = ItemNumber::MAX;
 
+/// The two neighbours of one item in the list.
 #[derive(Clone, Copy)]
 struct Links {
     older: ItemNumber,
     newer: ItemNumber,
 }
 
+/// A doubly linked list of the items, from the one that has gone longest without an event to the one named last.
 #[derive(Clone)]
 pub struct Recency {
     links: Slab<Links>,
@@ -31,7 +34,7 @@ impl Recency {
         std::iter::successors(linked(self.oldest), move |&item| linked(self.links[item].newer))
     }
 
-    /// Makes an item that is not in the list its newest.
+    /// Adds an item that is not in the list, as the newest.
     #[inline]
     pub fn push(&mut self, item: ItemNumber) {
         self.links.set_or_push(item, Links { older: self.newest, newer: NONE });
@@ -54,6 +57,7 @@ impl Recency {
         }
     }
 
+    /// Moves an item that is in the list to the newest end.
     #[inline]
     pub fn renew(&mut self, item: ItemNumber) {
         self.remove(item);

@@ -1,38 +1,47 @@
-//! One item's pairs, heaviest first.
+//! Keeps the pairs of one item in order, heaviest first, and decides which pairs a full row holds.
 //!
-//! Under a half-life, a row's amounts are in units of its own, which double with each half-life. A write first
-//! converts the row to the units of its time. A read only divides one amount by another, so it needs no clock.
+//! Under a half-life, old amounts are not reduced all the time. New evidence is scaled up instead, by a factor that
+//! doubles with each half-life. To keep that factor small, each row has its own *units*, in which it is 1 at the start
+//! of a certain half-life. A write first converts the row to the half-life of its event. A read only divides one amount
+//! by another, so it needs no clock.
 
 use super::pair::{ItemNumber, Pair};
 use crate::decay::Moment;
 
-/// A pair that has faded below this is dropped. It is far enough from the least `f32` to be exact.
+/// The least weight that a pair may have. One that has faded below it is dropped. It is far enough above the smallest
+/// `f32` that amounts keep all their digits.
 pub const LEAST_WEIGHT: f32 = 1e-30;
-/// A shorter row says too little to be corrected for popularity, or to lend.
+/// The number of pairs from which a row is *settled*. A shorter row says too little to be corrected for popularity, or
+/// to lend to other rows.
 pub const SETTLED_LEN: usize = 10;
-/// The most by which a correction for popularity multiplies or divides.
+/// The most by which the correction for popularity multiplies or divides new evidence.
 pub const MOST_CORRECTION: f32 = 3.0;
-/// The share of its weight that a newcomer to a full row takes from a light pair.
+/// The share of a newcomer's evidence that is taken away from one light pair, when the newcomer finds a row full.
 pub const WEAR: f32 = 0.25;
 
+/// The pairs of one item, with what is needed to fade them and to renew their loans.
 #[derive(Clone, Default)]
 pub struct Row {
-    /// Each item is there once, with a weight above 0.
+    /// The pairs, heaviest first. No item is there twice, and every weight is above 0.
     pub pairs: Vec<Pair>,
-    /// The whole half-lives since 1970 at which the row's amounts count as they are.
+    /// The row's units, as a number of half-lives since the Unix epoch. At the start of that half-life, the row's
+    /// amounts count exactly as they are stored.
     pub doublings: i64,
-    /// The events that had this row's item as theirs.
+    /// The number of events that had this row's item as their item. Under a half-life it fades like the evidence.
     pub views: f32,
+    /// The weight of a loan of grade 1. A loan of grade g weighs g² times as much.
     pub loan_unit: f32,
-    /// The evidence for the weakest neighbour that the row has borrowed from, or 0 if it has no loans.
+    /// The row's evidence for the weakest neighbour that it has borrowed from, or 0 if it has no loans. When a pair
+    /// with at least this much evidence is removed, its item is taken to have been a lender.
     pub least_lender: f32,
-    /// The events that may pass before it borrows again.
+    /// The number of events after which the row works out its loans again.
     pub loans_last: u8,
-    /// Counts the newcomers that found the row full.
+    /// Counts the newcomers that have found the row full. It picks the pair that the next newcomer wears down.
     pub crowded: u16,
 }
 
-/// The sizes that allocators round up to anyway: four between two powers of two.
+/// The capacity to allocate for this many pairs. It rounds up to sizes that allocators would round up to anyway, of
+/// which there are four between two powers of two.
 fn room_for(pairs: usize) -> usize {
     pairs.next_multiple_of((pairs.next_power_of_two() / 8).max(2))
 }
@@ -43,14 +52,15 @@ impl Row {
         self.pairs[at].weight(self.loan_unit)
     }
 
-    /// Never less than 1.
+    /// The item's views as they count at this moment, but never less than 1. The row must already be in the units of
+    /// the moment.
     #[inline]
     pub fn views_at(&self, moment: Moment) -> f32 {
         (self.views / moment.factor() as f32).max(1.0)
     }
 
-    /// Converts the row to the units of this moment, unless it has later ones. Gives what an amount of 1 at
-    /// that moment is in the row's units.
+    /// Converts the row to the units of this moment's half-life, unless its units are later ones already. Gives what an
+    /// amount of 1 at this moment is worth in the row's units.
     #[inline]
     pub fn advance_to(&mut self, moment: Moment) -> f32 {
         if moment.doublings() > self.doublings {
@@ -60,6 +70,7 @@ impl Row {
         moment.growth_since(self.doublings) as f32
     }
 
+    /// Halves all the row's amounts this many times, and drops the pairs that have then faded away.
     fn halve(&mut self, times: i64) {
         let halved = |amount: f32| libm::scalbnf(amount, -times.min(1000) as i32);
         self.views = halved(self.views);
@@ -73,7 +84,10 @@ impl Row {
         self.free_unused_room();
     }
 
-    /// Adds `amount`, times the correction if the row has settled. Gives false if it has no place for the item.
+    /// Adds `amount` of evidence to the item's pair, multiplied by `correction` if the row is settled. A new item gets
+    /// a new pair. If the row already has `keep` pairs, the new one replaces the last, provided that is light enough.
+    ///
+    /// Gives false if the evidence was not taken: it is too small to count, or the row has no room for the item.
     #[inline]
     pub fn strengthen(&mut self, item: ItemNumber, amount: f32, correction: f32, keep: usize) -> bool {
         let is_settled = self.pairs.len() >= SETTLED_LEN;
@@ -88,7 +102,8 @@ impl Row {
         }
         if self.pairs.len() >= keep {
             self.wear(evidence);
-            // Judged by its corrected weight, a popular item could never get past a stream of rare ones.
+            // The last pair is compared with the most that any correction could make of the amount. If a popular item
+            // were judged by its own corrected amount, it could never get past a stream of rare ones.
             let most_replaced = if is_settled { amount * MOST_CORRECTION } else { amount };
             let Some(last) = self.pairs.pop_if(|last| last.evidence <= most_replaced) else { return false };
             evidence = evidence.max(last.evidence);
@@ -101,7 +116,7 @@ impl Row {
         true
     }
 
-    /// A run of pairs is compared at once, in vector registers.
+    /// Finds the position of an item's pair. It compares runs of 16 pairs at once, in vector registers.
     #[inline]
     fn place_of(&self, item: ItemNumber) -> Option<usize> {
         const RUN: usize = 16;
@@ -110,8 +125,11 @@ impl Row {
         Some(passed + self.pairs[passed..].iter().position(|pair| pair.item() == item)?)
     }
 
-    /// Newcomers to a full row wear down its lightest quarter, each pair in turn. If they wore down only the
-    /// last, they would for ever replace each other there, and an old row could take in no new favourite.
+    /// Takes a little evidence from one pair in the lightest quarter of a full row, because a newcomer has arrived with
+    /// this much evidence. The pairs of that quarter take turns.
+    ///
+    /// If newcomers wore down only the last pair, they would for ever replace each other there, and an old row could
+    /// never take in a new favourite.
     fn wear(&mut self, newcomer: f32) {
         let last = self.pairs.len() - 1;
         self.crowded = self.crowded.wrapping_add(1);
@@ -122,7 +140,7 @@ impl Row {
         }
     }
 
-    /// Among equals, the one with the newest evidence is first.
+    /// Moves a pair that has gained weight up to its place. It goes ahead of any pairs of equal weight.
     #[inline]
     fn raise(&mut self, from: usize) {
         let (pair, weight) = (self.pairs[from], self.weight(from));
@@ -131,6 +149,7 @@ impl Row {
         self.pairs[to] = pair;
     }
 
+    /// Moves a pair that has lost weight down to its place.
     fn lower(&mut self, mut at: usize) {
         while at + 1 < self.pairs.len() && self.weight(at + 1) > self.weight(at) {
             self.pairs.swap(at, at + 1);
@@ -155,8 +174,9 @@ impl Row {
         self.free_unused_room();
     }
 
-    /// Drops the pairs of removed items. If one of them was a lender, all loans go too, or a bot's item would
-    /// live on in what it lent. Forgetting items together or one by one gives the same row.
+    /// Drops the pairs of removed items. If one of those items was a lender, all the row's loans go too, or a bot's
+    /// item would live on in what it had lent. The result is the same whether items are forgotten together or one by
+    /// one.
     pub fn forget(&mut self, is_removed: impl Fn(ItemNumber) -> bool) {
         let Some(first) = self.pairs.iter().position(|pair| is_removed(pair.item())) else { return };
         let mut has_lost_a_lender = false;
@@ -175,8 +195,8 @@ impl Row {
     }
 }
 
-/// Heaviest first. Equals keep their order.
+/// Sorts pairs by falling weight. Pairs of equal weight keep their order.
 pub fn sort_by_weight(pairs: &mut [Pair], loan_unit: f32) {
-    // The bits of a positive float rise with it.
+    // The bits of positive floats, read as integers, are in the same order as the floats.
     pairs.sort_by_key(|pair| std::cmp::Reverse(pair.weight(loan_unit).to_bits()));
 }

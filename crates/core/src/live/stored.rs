@@ -1,8 +1,10 @@
-//! A live index's records: its settings as JSON, then runs of ids, then runs of rows, and last the
-//! fingerprints of the ids that are kept out.
+//! Saves a live index as records, and loads it from them.
 //!
-//! Items are in the order of their last evidence, and records name them by their places in it. So the records
-//! hold no trace of the sweep, or of the numbers that this server happens to use.
+//! The first record is the settings as JSON. Then come records of ids, records of rows, and last the fingerprints of
+//! the ids that are kept out. Each of those records starts with a byte that tells its kind.
+//!
+//! Items are saved in the order of their last events, and a record names an item by its position in that order. So the
+//! records hold no trace of the sweep, or of the numbers that this server happens to use.
 
 use super::index::LiveIndex;
 use super::pair::{ItemNumber, Pair, TOP_GRADE};
@@ -16,16 +18,18 @@ use reco_base::time::END_OF_TIME;
 
 const IDS: u8 = b'I';
 const ROWS: u8 = b'R';
-/// Since format 2.
+/// The first byte of a record of the ids that are kept out. Format 1 has no such records.
 const KEPT_OUT: u8 = b'K';
+/// The size in bytes at which a record is ended, and the next one begun.
 const RECORD_BYTES: usize = 64 << 10;
 
-/// No event can take an amount past these, and no sum of amounts within them overflows.
+/// The most evidence that a stored pair may have. No run of events can take an amount past this bound or the two below
+/// it, and no sum of amounts within them overflows.
 const MOST_EVIDENCE: f32 = 1e21;
 const MOST_LOAN_UNIT: f32 = 1e25;
 const MOST_VIEWS: f32 = 1e9;
 
-/// Emits what `put` writes for each entry, in records that start with the tag.
+/// Emits records that start with `tag`, and that together hold what `put` writes for each of the entries.
 fn emit_run<T>(
     tag: u8,
     entries: impl Iterator<Item = T>,
@@ -59,7 +63,8 @@ impl LiveIndex {
         Ok(())
     }
 
-    /// In an index that is being read, an item's number is its place.
+    /// Reads a reference to an item, and checks that the item exists. An index that is being loaded numbers its items
+    /// in the order of the records, so an item's saved position is its number.
     fn read_item(&self, reader: &mut Reader) -> Result<ItemNumber> {
         let item: ItemNumber = reader.uint()?;
         require((item as usize) < self.rows.len() && !self.removals.has(item), "a live index's item")?;
@@ -96,12 +101,14 @@ impl LiveIndex {
     }
 }
 
+/// Reads an amount, and refuses one that is negative, NaN or above `most`.
 fn read_amount(reader: &mut Reader, most: f32) -> Result<f32> {
     let amount = f32::from_le_bytes(reader.array()?);
     require(amount.is_sign_positive() && amount <= most, "a live row's amount")?;
     Ok(amount)
 }
 
+/// Appends a row to a record. `places` gives, by each item's number, its position in the saved order.
 fn put_row(record: &mut Vec<u8>, row: &Row, places: &[u32]) {
     record.put_int(row.doublings);
     for amount in [row.views, row.loan_unit, row.least_lender] {

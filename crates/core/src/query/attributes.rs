@@ -1,4 +1,4 @@
-//! `ATTRS`, `WITHATTRS`, `FILTER` and `PARAM`, which several commands take.
+//! Parses `ATTRS`, `WITHATTRS`, `FILTER` and `PARAM`, which several commands take.
 
 use super::word::Word;
 use crate::expression::{self, Expression, Fields, Rule, is_parameter_name};
@@ -9,12 +9,13 @@ use smallvec::SmallVec;
 
 const MOST_PARAMETERS: usize = 256;
 
-/// The options that name the key with the items' attributes, and say what is done with those.
+/// The options of a call that name the key with the items' attributes, and say what is done with the attributes.
 pub struct AttributeOptions<W> {
     /// The key that `ATTRS` names.
     pub key: Option<W>,
     /// Whether the reply has each item's attributes, as `WITHATTRS` asks.
     pub are_shown: bool,
+    /// The text of the `FILTER` expression.
     filter: Option<W>,
     /// Each `PARAM`'s name and value.
     parameters: Vec<(W, W)>,
@@ -26,13 +27,14 @@ impl<W> Default for AttributeOptions<W> {
     }
 }
 
-/// Gives the opened `ATTRS` key, or else the error that `option` needs one.
+/// Unwraps what the `ATTRS` key was opened as. If the call has no `ATTRS`, it fails with an error that `option` needs
+/// one.
 pub fn require_attributes<T>(attributes: Option<T>, option: &str) -> Result<T> {
     attributes.ok_or_else(|| error!("{option} needs ATTRS"))
 }
 
 impl<'a, W: Word<'a>> AttributeOptions<W> {
-    /// Takes any of the four options if it comes next, and gives whether it did.
+    /// Takes `ATTRS`, `WITHATTRS`, `FILTER` or `PARAM` if one comes next, and gives whether it did.
     pub fn take(&mut self, args: &mut Args<'a, W::Argument>) -> Result<bool> {
         Ok(self.take_for_filtering(args)? || self.take_for_showing(args)?)
     }
@@ -83,14 +85,16 @@ impl<'a, W: Word<'a>> AttributeOptions<W> {
 }
 
 impl<W: AsRef<[u8]>> AttributeOptions<W> {
-    /// Parses an expression with these parameters. `option` is the option that took the text, for errors.
+    /// Parses an expression, with the call's `PARAM` values for its parameters. `option` is the option that gave the
+    /// text, which errors name.
     pub(super) fn expression<'q>(&'q self, option: &str, text: &'q W) -> Result<Expression<'q>> {
         let parameters: SmallVec<[_; 4]> =
             self.parameters.iter().map(|(name, value)| (name.as_ref(), value.as_ref())).collect();
         expression::parse(option, text.as_ref(), &parameters)
     }
 
-    /// Adds `FILTER` to the filters, if it was given. `fields` are those of the `ATTRS` key.
+    /// Adds the call's `FILTER` to `filters`, if it has one. `fields` are the attributes in the `ATTRS` key, or `None`
+    /// if the call names no such key.
     #[inline]
     pub fn add_filter<'q>(&'q self, fields: Option<&'q dyn Fields>, filters: &mut Filters<'q>) -> Result<()> {
         let Some(text) = &self.filter else { return Ok(()) };

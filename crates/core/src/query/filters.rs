@@ -1,4 +1,4 @@
-//! `AMONG`, `EXCLUDE`, `NOTIN` and `IN`, which several commands take.
+//! Parses `AMONG`, `EXCLUDE`, `NOTIN` and `IN`, which several commands take.
 
 use super::word::Word;
 use crate::list::Filters;
@@ -9,10 +9,11 @@ const MOST_FILTER_KEYS: usize = 64;
 
 /// The options that say which ids may be in a reply, by naming the ids or keys that hold them.
 pub struct FilterOptions<W> {
+    /// The ids of `AMONG`, if it was given.
     among: Option<Vec<W>>,
     /// The ids of all `EXCLUDE` options together. `None` if there was no such option.
     excluded: Option<Vec<W>>,
-    /// Each key with true for `IN`, and with false for `NOTIN`.
+    /// The keys to filter by, each with true for `IN` or false for `NOTIN`.
     keys: Vec<(W, bool)>,
 }
 
@@ -23,7 +24,7 @@ impl<W> Default for FilterOptions<W> {
 }
 
 impl<'a, W: Word<'a>> FilterOptions<W> {
-    /// Takes one of the four options if it comes next, and gives whether it did.
+    /// Takes `AMONG`, `EXCLUDE`, `IN` or `NOTIN` if one comes next, and gives whether it did.
     pub fn take(&mut self, args: &mut Args<'a, W::Argument>) -> Result<bool> {
         if args.option("AMONG")? {
             self.among = Some(W::keep_all(args.counted("AMONG")?));
@@ -38,7 +39,7 @@ impl<'a, W: Word<'a>> FilterOptions<W> {
         Ok(true)
     }
 
-    /// Takes `NOTIN` if it comes next, and gives whether it did. The feed commands have no other of these options.
+    /// Takes `NOTIN` if it comes next, and gives whether it did. It is the only filter option of the feed commands.
     pub fn take_not_in(&mut self, args: &mut Args<'a, W::Argument>) -> Result<bool> {
         if !args.keyword("NOTIN") {
             return Ok(false);
@@ -62,7 +63,8 @@ impl<W: AsRef<[u8]>> FilterOptions<W> {
         self.among.is_none() && self.excluded.is_none() && self.keys.is_empty()
     }
 
-    /// The filters of `AMONG` and `EXCLUDE`, with a budget of `most_steps`. The caller adds those of `keys`.
+    /// Makes the filters of `AMONG` and `EXCLUDE`, which may take `most_steps` steps in all. The caller must open the
+    /// keys that [`Self::keys`] gives, and add them.
     #[inline]
     pub fn of_named_ids(&self, most_steps: usize) -> Filters<'_> {
         let mut filters = Filters::within(most_steps);

@@ -1,4 +1,4 @@
-//! All the arguments of `RECO.RECOMMEND`.
+//! Parses all the arguments of `RECO.RECOMMEND`, and turns them into a blend once their keys are open.
 
 use super::attributes::{AttributeOptions, require_attributes};
 use super::filters::FilterOptions;
@@ -16,22 +16,23 @@ const MOST_PINS: usize = 256;
 
 /// Where a cap finds the groups that an item is in.
 enum Grouping<W> {
-    /// `PERGROUP`: in this hash, from id to group.
+    /// In the hash with this name, from id to group, as `PERGROUP` asks.
     Hash(W),
-    /// `PERFIELD`: in this field of the item's attributes.
+    /// In the field of the item's attributes that has this name, as `PERFIELD` asks.
     Field(W),
 }
 
 /// A call of `RECO.RECOMMEND`, parsed and checked, with none of its keys opened.
 pub struct RecommendQuery<W> {
     pub sources: Vec<SourceQuery<W>>,
+    /// The method that `MERGE` names, if it was given.
     merge: Option<Merge>,
     normalize: bool,
     pub filters: FilterOptions<W>,
     pub attributes: AttributeOptions<W>,
     /// The text of the `FACTOR` expression.
     factor: Option<W>,
-    /// Each cap, with the most items that one of its groups may have on the page.
+    /// Each cap, with the most items that any one of its groups may have in the result.
     caps: Vec<(Grouping<W>, usize)>,
     /// Each pin's place and id.
     pins: Vec<(usize, W)>,
@@ -43,7 +44,7 @@ pub struct RecommendQuery<W> {
 }
 
 impl<'a, W: Word<'a>> RecommendQuery<W> {
-    /// Parses all the arguments that are left.
+    /// Parses all the arguments that are left, from the key of the first source on.
     pub fn parse(args: &mut Args<'a, W::Argument>) -> Result<Self> {
         let mut query = Self {
             sources: Vec::new(),
@@ -61,9 +62,10 @@ impl<'a, W: Word<'a>> RecommendQuery<W> {
             as_json: false,
         };
         let mut source = SourceQuery::start(args, "key")?;
-        // The first option of the whole call that has followed the current source's key.
+        // Since the current source's key, the first option that belongs to the whole call, such as `COUNT`.
         let mut option_of_the_call = None;
-        // The first option of a source that came after such an option: both options, and the source's number.
+        // The first source option that came after such an option, as `MINSCORE` does in `a ELSE b COUNT 5 MINSCORE 1`.
+        // It is held with that earlier option and with its source's position, for the error.
         let mut misplaced = None;
         while let Some(word) = args.peek() {
             if let Some(joint) = ["AND", "ELSE"].into_iter().find(|joint| args.keyword(joint)) {
@@ -104,6 +106,7 @@ impl<'a, W: Word<'a>> RecommendQuery<W> {
         Ok(query)
     }
 
+    /// Takes one option of the whole call that is not about filters or attributes, and fails on any other word.
     fn take_option(&mut self, args: &mut Args<'a, W::Argument>) -> Result<()> {
         if args.option("COUNT")? {
             self.count = args.count("COUNT")?;
@@ -169,7 +172,8 @@ impl<W: AsRef<[u8]>> RecommendQuery<W> {
         self.sources.iter().filter(|source| !source.is_fallback)
     }
 
-    /// Under `MERGE INTERLEAVE` a weight is a number of items for each turn, and no score is left to multiply.
+    /// Fails unless the query suits `MERGE INTERLEAVE`. Each weight must be a whole number, since it is the number of
+    /// items in a turn. There must be no `FACTOR`, since the order does not come from scores.
     fn require_fit_for_interleaving(&self) -> Result<()> {
         let mut weights = self.merged_sources().filter_map(|source| source.weight);
         if weights.any(|weight| weight < 1.0 || weight.fract() != 0.0) {
@@ -181,8 +185,8 @@ impl<W: AsRef<[u8]>> RecommendQuery<W> {
         Ok(())
     }
 
-    /// The caps of `PERGROUP` and `PERFIELD`. `fields` are those of the `ATTRS` key, and `open_hash` opens a key
-    /// that `PERGROUP` names.
+    /// Makes the caps of `PERGROUP` and `PERFIELD`. `fields` are the attributes in the `ATTRS` key, if the call names
+    /// one, and `open_hash` opens a key that `PERGROUP` names.
     pub fn caps<'q>(
         &'q self,
         fields: Option<&'q dyn Fields>,
@@ -193,7 +197,7 @@ impl<W: AsRef<[u8]>> RecommendQuery<W> {
             let groups = match grouping {
                 Grouping::Hash(key) => open_hash(key)?,
                 Grouping::Field(name) => {
-                    // The name may be spelled as in an expression.
+                    // The field's name may have a dot before it, as it does in an expression.
                     let name = name.as_ref().strip_prefix(b".").unwrap_or(name.as_ref());
                     Box::new(GroupField::new(name, require_attributes(fields, "PERFIELD")?))
                 }
@@ -203,14 +207,15 @@ impl<W: AsRef<[u8]>> RecommendQuery<W> {
         Ok(caps)
     }
 
-    /// The `FACTOR`, if one was given. `fields` are those of the `ATTRS` key.
+    /// Parses the `FACTOR`, if one was given, and binds it to `fields`, which are the attributes in the `ATTRS` key.
     pub fn factor<'q>(&'q self, fields: Option<&'q dyn Fields>) -> Result<Option<impl Factor + 'q>> {
         let Some(text) = &self.factor else { return Ok(None) };
         let expression = self.attributes.expression("FACTOR", text)?;
         Ok(Some(Rule::new(expression, require_attributes(fields, "FACTOR")?)))
     }
 
-    /// The blend that this query asks for. `sources` has one for each of the query's, in the same order.
+    /// Makes the blend that this query asks for. `sources` must have one source for each in `self.sources`, in the same
+    /// order.
     pub fn blend<'q>(
         &'q self,
         sources: Vec<Source<'q>>,

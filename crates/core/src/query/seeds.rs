@@ -1,4 +1,4 @@
-//! `SEEDS` and `RECENT`, which `RECO.RECOMMEND` and `RECO.LIVE.ADD` both take.
+//! Parses `SEEDS` and `RECENT`, which `RECO.RECOMMEND` and `RECO.LIVE.ADD` both take.
 
 use super::word::Word;
 use crate::recommend::MOST_SEEDS;

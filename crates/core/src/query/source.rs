@@ -1,4 +1,4 @@
-//! One source of `RECO.RECOMMEND`: a key, and the options that follow it.
+//! Parses one source of `RECO.RECOMMEND`, which is a key and the options that follow it, and applies their defaults.
 
 use super::seeds::SeedOption;
 use super::word::Word;
@@ -14,7 +14,7 @@ const DEFAULT_WEIGHT: f64 = 1.0;
 /// How errors name the options that pick rows.
 const ROW_OPTIONS: &str = "OF, SEEDS or RECENT";
 
-/// The option that picks the rows of an index that a source reads.
+/// The option that says which rows of an index a source reads.
 enum RowChoice<W> {
     Of(W),
     Seeds(SeedOption<W>),
@@ -23,19 +23,21 @@ enum RowChoice<W> {
 /// One source of a recommendation as it was written. Each option is `None` unless it was given.
 pub struct SourceQuery<W> {
     pub key: W,
-    /// Whether it follows `ELSE`, and so is read only while the page is short.
+    /// True if the source follows `ELSE`, and so is read only while the page is short.
     pub(super) is_fallback: bool,
     rows: Option<RowChoice<W>>,
     boosts: Option<Vec<f64>>,
     pub(super) weight: Option<f64>,
     depth: Option<usize>,
     decay: Option<f64>,
+    /// The value of `KEEPSEEDS`.
     kept_seeds: Option<f64>,
     /// The label that `VERSION` names.
     pub label: Option<String>,
     min_score: Option<f64>,
 }
 
+/// Stores the value of a source's option, and fails if the source has had that option already.
 fn set_once<T>(field: &mut Option<T>, value: T, what: &str) -> Result<()> {
     if field.replace(value).is_some() {
         fail!("a source takes {what} only once");
@@ -126,12 +128,13 @@ impl<W: AsRef<[u8]>> SourceQuery<W> {
         }
     }
 
-    /// The blend's source, given the list that the key holds.
+    /// Makes the blend's source for a query that does not [read rows](Self::reads_rows). `list` is what its key holds.
     pub fn of_list<'q>(&self, list: &'q dyn LazyList) -> Source<'q> {
         self.with_defaults(Lists::One(list))
     }
 
-    /// The blend's source, given the index that the key holds, and the ids that `seeds` stands for.
+    /// Makes the blend's source for a query that [reads rows](Self::reads_rows). `rows` is the index that its key
+    /// holds. `seed_ids` are the ids that [`Self::seeds`] stands for, and are ignored if the source has `OF`.
     pub fn of_rows<'q>(&'q self, rows: &'q dyn Rows, seed_ids: impl Iterator<Item = &'q [u8]>) -> Source<'q> {
         let ids = match &self.rows {
             Some(RowChoice::Of(id)) => vec![id.as_ref()],

@@ -8,7 +8,7 @@ use reco_base::args::Args;
 use reco_base::error::Result;
 use std::cell::RefCell;
 
-/// The items 0 to 499, best first.
+/// A list of the items 0 to 499, best first.
 struct Items;
 
 impl LazyList for Items {
@@ -17,9 +17,10 @@ impl LazyList for Items {
     }
 }
 
-/// Every third item is sold out, and two neighbours share a brand. It notes each id that it is asked for.
+/// Attributes in which every third item is sold out, and each two neighbours share a brand.
 #[derive(Default)]
 struct Products {
+    /// The id of every look-up, in order.
     asked: RefCell<Vec<usize>>,
 }
 
@@ -37,13 +38,13 @@ impl JsonObjects for &Products {
     }
 }
 
-/// The words are dropped before the query is given back.
+/// Parses a query that owns its words. The text's own words are dropped before the query is given back.
 fn stored(text: &str) -> RecommendQuery<Vec<u8>> {
     let words: Vec<Vec<u8>> = text.split(' ').map(Vec::from).collect();
     RecommendQuery::parse(&mut Args::new(&words)).unwrap()
 }
 
-/// The page's ids, and the ids whose attributes were looked up.
+/// Runs a query over `Items` and `Products`. Gives the page's ids, and the ids whose attributes were looked up.
 fn run(query: &RecommendQuery<Vec<u8>>) -> (Vec<String>, Vec<usize>) {
     let products = Products::default();
     let fields = JsonFields::new(&products);

@@ -1,4 +1,4 @@
-//! A blend's steps, in order.
+//! Runs the steps of a blend in their order.
 
 use super::fusion::Fusion;
 use super::items::Items;
@@ -13,6 +13,7 @@ use reco_base::error::{Code, Result};
 use smallvec::SmallVec;
 
 impl Blend<'_> {
+    /// Reads and merges the sources, falls back and reads on while the page is short, and gives the page.
     pub fn run(&self) -> Result<Page> {
         let mut items = Items::new(self.filters, self.list_count(), self.explain);
         for seed in self.dropped_seeds() {
@@ -40,13 +41,15 @@ impl Blend<'_> {
         let filled = read.iter().try_for_each(|head| read_on(self, head, &mut items, &mut selection));
         let was_cut_short = match filled {
             Ok(()) => false,
-            // The caller has not asked for so much work, so a limit ends the page and does not refuse it.
+            // The caller did not ask for the lists to be read past their depth, so meeting a limit there only ends the
+            // page, and is no error.
             Err(error) if error.code == Code::Limit => true,
             Err(error) => return Err(error),
         };
         Ok(Page { items: self.recommendations(&selection.into_page(), &items), was_cut_short })
     }
 
+    /// Merges the sources by the blend's method, and offers their items to the page, best first, until it is full.
     fn offer_merged(&self, sources: &[Scored], items: &mut Items, selection: &mut Selection) -> Result<()> {
         match self.merge {
             Merge::Sum | Merge::Max => {
@@ -59,6 +62,7 @@ impl Blend<'_> {
         }
     }
 
+    /// Turns the page's items into the answer, with their ids and, under `EXPLAIN`, the entries behind their scores.
     fn recommendations(&self, page: &[Placed], items: &Items) -> Vec<Recommendation> {
         let mut reasons = items.reasons_for(page.iter().filter_map(Placed::item));
         let recommend = |placed: &Placed| match *placed {

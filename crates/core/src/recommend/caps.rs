@@ -1,13 +1,14 @@
-//! `PERGROUP` and `PERFIELD`: how many items each group has so far.
+//! Applies the caps of `PERGROUP` and `PERFIELD`, which limit how many items of one group a result may have.
 
 use super::request::{GroupCap, GroupNames};
 use ahash::AHashMap;
 use reco_base::error::Result;
 use smallvec::SmallVec;
 
+/// The caps of one blend, with how full each of their groups is so far.
 pub struct Caps<'a> {
     caps: &'a [GroupCap<'a>],
-    /// For each cap.
+    /// For each cap, in the same order: the number of admitted items in each group, by the group's name.
     sizes: Vec<AHashMap<Vec<u8>, usize>>,
 }
 
@@ -16,7 +17,8 @@ impl<'a> Caps<'a> {
         Self { caps, sizes: caps.iter().map(|_| AHashMap::new()).collect() }
     }
 
-    /// Counts the item if it fits every cap. One that does not takes no room in any.
+    /// Admits an item if none of its groups is full under any cap, and gives whether it did. An admitted item is
+    /// counted in all its groups, and a refused one in none.
     #[inline]
     pub fn admit(&mut self, id: &[u8]) -> Result<bool> {
         let mut groups_by_cap = SmallVec::<[GroupNames; 2]>::new();

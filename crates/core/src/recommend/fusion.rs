@@ -1,5 +1,13 @@
-//! `RRF`. An item's place in a source depends on how many better items pass the filters, and probing them
-//! is the whole cost. So a source is filtered from its top only as far as the best item in doubt demands.
+//! Merges sources by reciprocal rank fusion, `MERGE RRF`.
+//!
+//! Each source gives an item a *share* of weight / (60 + place), and the item's total is the sum of its shares. The
+//! *place* counts from 1, and only the items that pass the filters take one. So an item's place is known only once all
+//! the better items of that source have been probed, and those probes are nearly the whole cost.
+//!
+//! The merge therefore goes down each source only as far as it must. Where an item has no place yet, it is assumed to
+//! get the source's next place, which gives an *estimate* that its total cannot exceed. The item with the best estimate
+//! is released once it has all its places, and no candidate further down any source could beat it. Until then the merge
+//! descends in the sources that leave it in doubt.
 
 use super::items::Items;
 use super::numbers::ItemNumber;
@@ -12,31 +20,39 @@ use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+/// The number that is added to each place, so that the first few places do not outweigh all the others.
 const RRF_CONSTANT: usize = 60;
+/// Marks the end of an item's chain of links.
 const NO_LINK: u32 = u32::MAX;
-/// Probes are cheaper together.
+/// The fewest candidates that one step down a source probes, because probes are cheaper together.
 const LEAST_STEP: usize = 4;
-/// Estimates that are renewed one at a time, however short the queue, before all are renewed together.
+/// The least number of outdated estimates that are renewed one at a time, before the whole queue is renewed at once.
 const LEAST_RENEWALS: usize = 4;
-/// About where an item of two sources stops beating those of one.
+/// How many places beyond the page's needs are given out at the start, if there are no filters to probe. At about this
+/// depth, an item that is in two sources stops beating the items that are in one.
 const FIRST_STEP_WITHOUT_FILTERS: usize = 100;
-/// With this many items in several sources, estimating them again costs as much as a step's probes.
+/// The number of items in several sources at which renewing their estimates costs as much as the probes of a step. From
+/// here on, each step doubles the depth.
 const MANY_SHARED: usize = 128;
 
-/// How far down one source the places are known.
+/// The progress of the merge down one source, from its best candidate towards its worst.
 struct Descent<'a> {
     scored: &'a Scored,
+    /// The candidates that have not been probed yet, best first.
     order: BestFirst,
-    /// That of its first candidate. The others follow.
+    /// The position in `Fusion::links` of the link of this source's first candidate. The links of its other candidates
+    /// follow in order.
     first_link: usize,
+    /// The number of probed candidates that passed the filters, and so took a place.
     placed: usize,
+    /// The number of candidates that have been probed.
     probed: usize,
-    /// The most that a candidate with no place yet can get.
+    /// The largest share that a candidate without a place can still get from this source.
     best_share_left: f64,
 }
 
 impl Descent<'_> {
-    /// For a place among those that pass, from 1.
+    /// The share that this source gives for a place, which counts from 1 among the candidates that pass.
     fn share(&self, place: usize) -> f64 {
         self.scored.weight / (RRF_CONSTANT + place) as f64
     }
@@ -46,30 +62,35 @@ impl Descent<'_> {
     }
 }
 
-/// An item as one source's candidate.
+/// One item as a candidate of one source. The links of an item form a chain, in the order of the sources.
 #[derive(Clone, Copy)]
 struct Link {
     source: u8,
+    /// True once the item has been probed in this source, has passed, and so has its `share`.
     is_placed: bool,
-    /// The same item in a later source.
+    /// The position in `Fusion::links` of the same item's link in a later source, or `NO_LINK`.
     next: u32,
     share: f64,
 }
 
+/// The candidates of several sources, in the order of their totals under reciprocal rank fusion.
 pub struct Fusion<'a> {
+    /// The progress down each source.
     descents: Vec<Descent<'a>>,
-    /// By item.
+    /// By each item's number, the position in `links` at which its chain starts.
     first_links: Vec<u32>,
     links: Vec<Link>,
-    /// How many items are in several sources.
+    /// The number of items that are in more than one source.
     shared: usize,
-    /// By estimates that may have fallen since. An item of several sources is here from the start, and an
-    /// item of one from when it has its place.
+    /// The items that wait to be released, as sort keys with the best estimate first. An estimate may have fallen since
+    /// its key was made. An item of several sources is here from the start, and an item of one source from when it has
+    /// its place.
     queue: BinaryHeap<Reverse<u128>>,
 }
 
 impl<'a> Fusion<'a> {
-    /// Takes at most 256 sources.
+    /// Starts the merge, and goes far enough down each source for about `offers_needed` items. There may be at most 256
+    /// sources.
     pub fn new(sources: &'a [Scored], items: &mut Items, offers_needed: usize) -> Result<Self> {
         let descent = |scored: &'a Scored| Descent {
             scored,
@@ -102,7 +123,8 @@ impl<'a> Fusion<'a> {
         Ok(fusion)
     }
 
-    /// Gives the items that several sources have.
+    /// Makes a link for each candidate of each source, and chains the links of each item. Gives the items that are in
+    /// more than one source.
     fn link_items(&mut self) -> Vec<ItemNumber> {
         let mut shared = Vec::new();
         for (source, descent) in self.descents.iter_mut().enumerate().rev() {
@@ -118,13 +140,13 @@ impl<'a> Fusion<'a> {
         shared
     }
 
-    /// In the order of the sources.
+    /// Iterates over an item's links, in the order of the sources.
     fn links_of(&self, item: ItemNumber) -> impl Iterator<Item = &Link> {
         let link = |number: u32| self.links.get(number as usize);
         std::iter::successors(link(self.first_links[item as usize]), move |earlier| link(earlier.next))
     }
 
-    /// The most that the item's total can be. It is exact once the item has all its places.
+    /// An upper bound on the item's total. It is exact once the item has its place in every source that has it.
     #[inline]
     fn estimate(&self, item: ItemNumber) -> f64 {
         let mut total = 0.0;
@@ -139,7 +161,8 @@ impl<'a> Fusion<'a> {
         Reverse(sort_key(item as usize, self.estimate(item)))
     }
 
-    /// The item with the best estimate as it is now. Where many have fallen, one pass over all is quickest.
+    /// Gives the queued item whose estimate is the best at present, and leaves it at the head of the queue. Outdated
+    /// keys at the head are renewed one by one. If many are outdated, rebuilding the whole queue is quicker.
     fn best_item(&mut self) -> Option<ItemNumber> {
         for _ in 0..LEAST_RENEWALS + self.queue.len() / 16 {
             let queued = *self.queue.peek()?;
@@ -153,7 +176,7 @@ impl<'a> Fusion<'a> {
         self.queue.peek().map(|best| best.0 as ItemNumber)
     }
 
-    /// Probes the next `count` candidates of a source.
+    /// Probes the next `count` candidates of a source, and gives places to those that pass.
     fn descend(&mut self, source: usize, count: usize, items: &mut Items) -> Result<()> {
         let descent = &mut self.descents[source];
         let candidates = &descent.scored.candidates;
@@ -179,8 +202,8 @@ impl<'a> Fusion<'a> {
         Ok(())
     }
 
-    /// A step is from an eighth of the depth so far to all of it. Short ones save probes, and long ones
-    /// estimates.
+    /// Goes one step further down a source. The step is between an eighth of the depth so far and all of it. Short
+    /// steps save probes, and long steps save renewals of estimates, so steps are longer the more items are shared.
     fn descend_a_step(&mut self, source: usize, items: &mut Items) -> Result<()> {
         let probed = self.descents[source].probed;
         let step = if items.has_filters() {
@@ -191,7 +214,8 @@ impl<'a> Fusion<'a> {
         self.descend(source, step.max(LEAST_STEP), items)
     }
 
-    /// Steps on in all the sources where the item has no place yet. Gives false if there is none.
+    /// Goes one step down every source that has the item and has not placed it yet. Gives false if there is no such
+    /// source, which means that the item's total is exact.
     fn descend_towards(&mut self, item: ItemNumber, items: &mut Items) -> Result<bool> {
         let in_doubt: SmallVec<[_; 32]> =
             self.links_of(item).filter(|link| !link.is_placed).map(|link| link.source).collect();
@@ -201,7 +225,8 @@ impl<'a> Fusion<'a> {
         Ok(!in_doubt.is_empty())
     }
 
-    /// The source whose next candidate would get the most, and how much.
+    /// Among the sources that have candidates left, gives the one whose next place has the largest share, and that
+    /// share.
     fn best_frontier(&self) -> Option<(usize, f64)> {
         let open = self.descents.iter().enumerate().filter(|(_, descent)| !descent.is_over());
         open.map(|(source, descent)| (source, descent.best_share_left)).max_by(|a, b| a.1.total_cmp(&b.1))

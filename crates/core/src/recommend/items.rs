@@ -1,4 +1,5 @@
-//! What one call knows of its distinct items: where each was read, and whether it passes.
+//! Keeps what one blend knows about each distinct item: in which list it was last read, whether it passes the filters,
+//! and whether it has been offered to the page.
 
 use super::numbers::{ItemNumber, ItemNumbers};
 use super::request::Reason;
@@ -6,42 +7,58 @@ use crate::list::{Filters, QuickId};
 use ahash::AHashMap;
 use reco_base::error::{Result, fail};
 
+/// The most entries that one call may read, from all its lists together.
 pub const MOST_ENTRIES: usize = 250_000;
+/// About how many entries a list has, for reserving memory.
 pub const USUAL_LIST_LEN: usize = 32;
 
+/// Whether an item may still go on the page.
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {
+    /// The filters have not been asked about the item.
     NotProbed,
+    /// The item passes the filters, and has not been offered to the page.
     Passes,
+    /// The item passes, and has been offered to the page. It is not offered again, even if a cap refused it.
     Taken,
+    /// The item fails a filter, or is a seed that must not be recommended.
     Dropped,
 }
 
+/// Where an item was last read. It tells whether the item is new to a source, and whether it repeats within a list.
 #[derive(Clone, Copy, Default)]
 pub struct Sighting {
-    /// The last list that held the item, counted from 1 over all sources.
+    /// The number of the last list that held the item, or 0 if none has. Lists are numbered from 1 in the order of
+    /// reading, across all sources.
     pub list: u32,
-    /// Its place among the candidates of that list's source.
+    /// The item's position among the candidates of that list's source.
     pub candidate: u32,
 }
 
-/// How much a call had read at some moment.
+/// A note of how much a blend had read at some moment, to which [`Items::go_back_to`] can return.
 pub struct Bookmark {
     entries_read: usize,
     reasons: usize,
 }
 
+/// The distinct items that one blend has met, each under a number, with what is known about them.
 pub struct Items<'a> {
     pub numbers: ItemNumbers,
+    /// Where each item was last read, by the item's number.
     sightings: Vec<Sighting>,
+    /// The verdict on each item, by the item's number. Items beyond its end have not been probed.
     verdicts: Vec<Verdict>,
     filters: &'a Filters<'a>,
+    /// The number of the list that is being read.
     lists_read: u32,
+    /// The entries that count against `MOST_ENTRIES` so far.
     entries_read: usize,
+    /// Every entry that has counted for an item, if the call asks for an explanation.
     reasons: Option<Vec<(ItemNumber, Reason)>>,
 }
 
 impl<'a> Items<'a> {
+    /// Starts without items, and with memory for those of about `lists` lists.
     pub fn new(filters: &'a Filters<'a>, lists: usize, explain: bool) -> Self {
         let expected = (lists * USUAL_LIST_LEN).clamp(16, 8192);
         Self {
@@ -67,7 +84,7 @@ impl<'a> Items<'a> {
         self.numbers.id(item)
     }
 
-    /// Counts entries that are about to be read against the limit of a call.
+    /// Counts entries that are about to be read, and fails if they take the call over its limit.
     pub fn count_entries(&mut self, entries: usize) -> Result<()> {
         self.entries_read += entries;
         if self.entries_read > MOST_ENTRIES {
@@ -83,7 +100,8 @@ impl<'a> Items<'a> {
         Bookmark { entries_read: self.entries_read, reasons: self.reasons.as_ref().map_or(0, Vec::len) }
     }
 
-    /// For a reader that is about to read the same entries again. Items keep their numbers.
+    /// Forgets the count of entries and the reasons since the bookmark, because the same entries are about to be read
+    /// again. Items keep their numbers.
     pub fn go_back_to(&mut self, bookmark: Bookmark) {
         self.entries_read = bookmark.entries_read;
         if let Some(reasons) = &mut self.reasons {
@@ -91,11 +109,12 @@ impl<'a> Items<'a> {
         }
     }
 
+    /// How many more entries the call may read.
     pub fn entries_left(&self) -> usize {
         MOST_ENTRIES - self.entries_read
     }
 
-    /// For a reader that keeps to `entries_left` by itself.
+    /// Counts one entry without checking the limit. The caller must itself stay within [`Self::entries_left`].
     pub fn count_entry_within_limit(&mut self) {
         self.entries_read += 1;
     }
@@ -108,23 +127,25 @@ impl<'a> Items<'a> {
         &mut self.verdicts[item as usize]
     }
 
+    /// Makes sure that this id is never offered to the page. A blend bans its seeds.
     pub fn ban(&mut self, id: &[u8]) {
         let item = self.numbers.number_of(QuickId::new(id));
         *self.verdict(item) = Verdict::Dropped;
     }
 
-    /// Only until the first list is read are the banned ids the only ones that have a number.
+    /// Whether this id has been banned. It may be asked only before the first list is read, because it takes every id
+    /// that has a number for a banned one.
     pub fn is_banned(&self, id: &[u8]) -> bool {
         self.numbers.has(id)
     }
 
-    /// Gives the list's number.
+    /// Notes that another list is about to be read, and gives that list's number.
     pub fn start_list(&mut self) -> u32 {
         self.lists_read += 1;
         self.lists_read
     }
 
-    /// By item, with the number of the current list.
+    /// Gives the sighting of each item, indexed by the item's number, and the number of the list that is being read.
     #[inline]
     pub fn sightings(&mut self) -> (&mut [Sighting], u32) {
         if self.sightings.len() < self.len() {
@@ -133,13 +154,14 @@ impl<'a> Items<'a> {
         (&mut self.sightings, self.lists_read)
     }
 
+    /// Records entries that have counted for items, if the call asks for an explanation.
     pub fn note_reasons(&mut self, more: impl Iterator<Item = (ItemNumber, Reason)>) {
         if let Some(reasons) = &mut self.reasons {
             reasons.extend(more);
         }
     }
 
-    /// Probes the filters, once for an item.
+    /// Whether the item passes the filters and is not banned. The filters are asked only the first time.
     #[inline]
     pub fn passes(&mut self, item: ItemNumber) -> Result<bool> {
         if *self.verdict(item) == Verdict::NotProbed {
@@ -149,7 +171,8 @@ impl<'a> Items<'a> {
         Ok(*self.verdict(item) != Verdict::Dropped)
     }
 
-    /// Probes the filters for items that are all about to be asked for, which is cheaper together.
+    /// Asks the filters about several items at once, which is cheaper than one by one. [`Self::passes`] then has the
+    /// answers for them.
     pub fn probe_together(&mut self, items: impl Iterator<Item = ItemNumber>) -> Result<()> {
         if !self.has_filters() {
             return Ok(());
@@ -166,7 +189,7 @@ impl<'a> Items<'a> {
         Ok(())
     }
 
-    /// True once for each item that passes.
+    /// Claims an item for an offer to the page. Gives true if the item passes and has not been claimed before.
     pub fn take(&mut self, item: ItemNumber) -> Result<bool> {
         if !self.passes(item)? || *self.verdict(item) == Verdict::Taken {
             return Ok(false);
@@ -175,11 +198,13 @@ impl<'a> Items<'a> {
         Ok(true)
     }
 
-    /// True if it has been taken, or never can be.
+    /// True if the item need not be considered again: it has been offered to the page, or is known not to pass.
     pub fn is_settled(&mut self, item: ItemNumber) -> bool {
         matches!(self.verdict(item), Verdict::Taken | Verdict::Dropped)
     }
 
+    /// Gives the entries that have counted for each of the wanted items. It is empty unless the call asks for an
+    /// explanation.
     pub fn reasons_for(&self, wanted: impl Iterator<Item = ItemNumber>) -> AHashMap<ItemNumber, Vec<Reason>> {
         let Some(reasons) = &self.reasons else { return AHashMap::new() };
         let mut found: AHashMap<_, _> = wanted.map(|item| (item, Vec::new())).collect();

@@ -1,13 +1,16 @@
-//! The distinct ids of one call that do not fit in a word.
+//! Stores the ids of one blend that cannot be packed into a word, because they have over seven bytes or none.
 
 use hashbrown::HashTable;
 use std::ops::Range;
 
+/// A set of distinct ids, each at a *place* that counts from 0 in the order in which they were added.
 #[derive(Default)]
 pub struct LongIds {
+    /// The bytes of all the ids, one after another.
     text: Vec<u8>,
-    /// Of each id in `text`, by its place.
+    /// Where each id is in `text`, by the id's place.
     ranges: Vec<Range<usize>>,
+    /// A hash table from an id to its place.
     places: HashTable<u32>,
     hasher: ahash::RandomState,
 }
@@ -21,7 +24,8 @@ impl LongIds {
         self.places.find(self.hasher.hash_one(id), |&place| self.get(place as usize) == id).is_some()
     }
 
-    /// A new id gets the next place. The first makes room for `likely` ids, since a shop's tend to be all long.
+    /// Gives an id's place, and first adds the id if it is new. The first id reserves memory for `likely` ids, since a
+    /// shop with one long id usually has only long ones.
     pub fn place_of(&mut self, id: &[u8], likely: usize) -> u32 {
         const USUAL_LEN: usize = 16;
         let Self { text, ranges, places, hasher } = self;

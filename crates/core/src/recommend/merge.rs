@@ -1,4 +1,5 @@
-//! The merges in which an item's score does not depend on which others pass.
+//! Merges sources by `SUM`, `MAX` or `INTERLEAVE`. Unlike under `RRF`, an item's score here does not depend on which
+//! other items pass the filters.
 
 use super::items::Items;
 use super::numbers::ItemNumber;
@@ -9,12 +10,14 @@ use super::scored::Scored;
 use super::selection::{Offer, Selection};
 use reco_base::error::Result;
 
-/// `SUM` and `MAX`.
+/// The candidates of several sources, in the order of the sum or the largest of their weighted scores.
 pub struct Totals {
+    /// The merged scores, by item number.
     order: BestFirst,
 }
 
 impl Totals {
+    /// Merges the sources' scores by `merge`, which is `Sum` or `Max`. `item_count` is the number of items so far.
     pub fn new(sources: &[Scored], merge: Merge, item_count: usize) -> Self {
         let mut by_item = vec![if merge == Merge::Max { f64::NEG_INFINITY } else { 0.0 }; item_count];
         for Scored { weight, candidates, .. } in sources {
@@ -22,7 +25,8 @@ impl Totals {
                 by_item[item as usize] = merge.combine(by_item[item as usize], or_zero(weight * score));
             }
         }
-        // The only items that no source gave are dropped seeds, and those are never taken.
+        // An item that no source gave keeps the starting score. Only banned seeds are such items, and they are never
+        // taken.
         Self { order: BestFirst::new(by_item) }
     }
 }
@@ -37,7 +41,8 @@ impl Candidates for Totals {
     }
 }
 
-/// `INTERLEAVE`.
+/// Offers the sources' items to the page in turns, as `INTERLEAVE` asks. In each turn a source offers its next best
+/// items that pass and have not been offered, as many as its weight.
 pub fn in_turns(sources: &[Scored], items: &mut Items, selection: &mut Selection) -> Result<()> {
     let mut orders: Vec<_> = sources.iter().map(Scored::best_first).collect();
     loop {

@@ -1,12 +1,14 @@
-//! Numbers the distinct ids of one call, in the order in which they were first read.
+//! Numbers the distinct ids of one blend, in the order in which they are first read.
 
 use super::long_ids::LongIds;
 use crate::list::QuickId;
 use ahash::RandomState;
 
+/// The number of an item within one blend. Numbers count from 0, so a lower one was read earlier.
 pub type ItemNumber = u32;
 
-/// A short id itself, or for a long one its place in [`LongIds`], with a length byte of 0.
+/// An id in eight bytes. An id of 1 to 7 bytes is there itself, with its length in the last byte. For any other id the
+/// last byte is 0, and the word is the id's place in [`LongIds`].
 #[derive(Clone, Copy, PartialEq)]
 struct Word([u8; 8]);
 
@@ -25,7 +27,9 @@ impl Word {
     }
 }
 
+/// The distinct ids of one blend, which can be found by their text or by their number.
 pub struct ItemNumbers {
+    /// The id of each item, by the item's number.
     words: Vec<Word>,
     /// A hash table with linear probing. Each bucket holds an item's number plus 1, or 0 if it is free. Most ids that
     /// a blend reads are new, which suits this table: with `hashbrown::HashTable`, a blend of 40 lists takes 14% longer.
@@ -34,12 +38,12 @@ pub struct ItemNumbers {
     hasher: RandomState,
 }
 
-/// A sparse table is quicker to search.
+/// Makes empty buckets, at least four for each item, because a sparse table is quicker to search.
 fn buckets_for(items: usize) -> Vec<u32> {
     vec![0; (4 * items).next_power_of_two()]
 }
 
-/// The word's number, or else the free bucket where it belongs.
+/// Searches the hash table for a word. Gives the word's item number or, as the error, the free bucket where it belongs.
 #[inline(always)]
 fn search(buckets: &[u32], words: &[Word], word: Word, hash: u32) -> Result<ItemNumber, usize> {
     let mut at = hash as usize;
@@ -90,7 +94,7 @@ impl ItemNumbers {
         Word(word.to_le_bytes())
     }
 
-    /// Gives a new id the next number.
+    /// Gives an id's number. A new id gets the next one.
     #[inline(always)]
     pub fn number_of(&mut self, id: QuickId) -> ItemNumber {
         self.make_room_for(1);
@@ -102,12 +106,13 @@ impl ItemNumbers {
         })
     }
 
-    /// The same for several, and quicker. `numbers` is as long as `ids`.
+    /// Fills `numbers` with the number of each id, more quickly than calls of [`Self::number_of`] would. `numbers` must
+    /// be as long as `ids`.
     #[inline(always)]
     pub fn number_each(&mut self, ids: &[QuickId], numbers: &mut [ItemNumber]) {
         let start = self.len();
         self.make_room_for(ids.len());
-        // With all words in place, and their hashes in `numbers`, one search need not wait for the last.
+        // All the words are stored first, with their hashes in `numbers`, so that no search has to wait for a hash.
         self.words.resize(start + ids.len(), Word([0; 8]));
         for (at, (&id, hash)) in (start..).zip(ids.iter().zip(&mut *numbers)) {
             let word = self.word_of(id);
@@ -156,7 +161,7 @@ mod tests {
             let distinct = rng.usize(1..1000);
             for _ in 0..50 {
                 let len = rng.usize(1..40);
-                // Empty, short and long ones.
+                // The ids are a mix of empty, short and long ones.
                 let mut id = || rng.usize(..distinct).to_string().repeat(rng.usize(..6)).into_bytes();
                 let ids: Vec<_> = (0..len).map(|_| id()).collect();
                 assert!(ids.iter().all(|id| numbers.has(id) == expected.contains_key(id)));

@@ -1,4 +1,5 @@
-//! Offers candidates to the page, in the order of their scores or, with a factor, of their products.
+//! Offers candidates to the page, best first. With a `FACTOR`, the best is the one with the highest *product* of its
+//! score and its factor.
 
 use super::items::Items;
 use super::order::{or_zero, sort_key};
@@ -8,17 +9,22 @@ use reco_base::error::Result;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+/// An item with its score, before the factor and the filters have been applied.
 pub struct Candidate {
     pub offer: Offer,
-    /// Among equal scores, the lowest is first.
+    /// Where the item came in the order of reading. Among equal scores, the candidate with the lowest value is first.
     pub read_as: usize,
 }
 
+/// A stream of candidates, best first, from one source or from a merge of several.
 pub trait Candidates {
-    /// By falling score. It may give items that do not pass the filters.
+    /// Gives the candidate with the next highest score, or `None` after the last. The candidate need not pass the
+    /// filters.
     fn next(&mut self, items: &mut Items) -> Result<Option<Candidate>>;
 }
 
+/// Offers the candidates that pass the filters to the selection, until the page is full or no candidate is left. An
+/// item that has been offered before is passed over.
 pub fn offer(
     mut candidates: impl Candidates,
     factor: Option<&dyn Factor>,
@@ -38,15 +44,18 @@ pub fn offer(
     Ok(())
 }
 
-/// A product is offered as soon as no later candidate can reach it. Without bounds on the factor, that is
-/// only after the last.
+/// Does the work of [`offer`] if there is a factor, which can change the order of the candidates.
+///
+/// Each product waits until no later candidate can reach it. With a factor from 0.5 to 2, a product of 0.9 is offered
+/// once the candidates' scores have fallen below 0.45. If the factor has no known bounds, every candidate must be read
+/// first.
 fn offer_by_product(
     candidates: &mut dyn Candidates,
     factor: &dyn Factor,
     items: &mut Items,
     selection: &mut Selection,
 ) -> Result<()> {
-    // A negative factor would turn the lowest scores into the highest.
+    // Bounds that allow a negative factor are of no use, since it would turn the lowest scores into the highest.
     let bounds = factor.bounds().filter(|bounds| *bounds.start() >= 0.0);
     let best_product_of = |score: f64| match &bounds {
         Some(bounds) => or_zero(score * bounds.start()).max(or_zero(score * bounds.end())),

@@ -1,28 +1,32 @@
-//! A sort that does only as much work as its reader asks for.
+//! Sorts scores lazily, from the best down and only as far as a reader asks. A page needs few of a blend's candidates.
 
 use reco_base::number;
 
-/// A NaN, as from infinity times 0, counts as 0.
+/// Gives the value, or 0 if it is NaN, as infinity times 0 is.
 #[inline]
 pub fn or_zero(value: f64) -> f64 {
     if value.is_nan() { 0.0 } else { value }
 }
 
-/// The score's bits, inverted so that the best is the least, and then the number. The score is never NaN.
+/// Packs a score and a number into one integer that sorts by falling score, and then by rising number. The number is in
+/// the low 64 bits. The score must not be NaN.
 #[inline]
 pub fn sort_key(number: usize, score: f64) -> u128 {
     u128::from(!number::to_word(score)) << 64 | number as u128
 }
 
-/// Most pages need no more than this many.
+/// How many of the best scores are sorted at the start. Most pages need no more.
 const FIRST_BATCH: usize = 16;
 
-/// Yields the places of scores, by falling score and then by rising place.
+/// An iterator over the positions in a list of scores, with the highest score first. Equal scores come in the order of
+/// their positions.
 pub struct BestFirst {
     scores: Vec<f64>,
-    /// Of the first batch, and once that is used up, of all.
+    /// The sort keys of the first batch of scores. Once a reader needs more, the keys of all the others are added.
     keys: Vec<u128>,
+    /// How many keys at the start of `keys` are in their final order.
     sorted: usize,
+    /// How many positions have been given so far.
     next: usize,
 }
 
@@ -36,7 +40,7 @@ impl BestFirst {
         self.scores[place]
     }
 
-    /// For a reader that is about to take this many, which are then sorted in one go.
+    /// Sorts the next `count` scores in one go, for a reader that is about to take that many.
     #[inline]
     pub fn sort_ahead(&mut self, count: usize) {
         let wanted = self.next.saturating_add(count).min(self.scores.len());
@@ -45,6 +49,8 @@ impl BestFirst {
         }
     }
 
+    /// Puts at least `least` more keys in their final order. It quadruples the sorted part if that is more, so that a
+    /// long read needs few rounds.
     fn sort_more(&mut self, least: usize) {
         if self.keys.len() < self.scores.len() {
             let last = self.keys[self.sorted - 1];
@@ -60,8 +66,10 @@ impl BestFirst {
     }
 }
 
-/// The keys of the best few, in order. Each of `FIRST_BATCH` lanes of the scores has its best, so at least that
-/// many reach the least of those. Most of the others are below it, and need no key.
+/// Gives the sort keys of the `FIRST_BATCH` best scores, in order.
+///
+/// It deals the scores into `FIRST_BATCH` lanes, and takes the best of each. At least `FIRST_BATCH` scores reach the
+/// lowest of those bests, so no score below it can be in the batch. That spares most scores the making of a key.
 fn first_batch(scores: &[f64]) -> Vec<u128> {
     let mut bests = [f64::NEG_INFINITY; FIRST_BATCH];
     for chunk in scores.as_chunks::<FIRST_BATCH>().0 {
@@ -82,7 +90,8 @@ fn first_batch(scores: &[f64]) -> Vec<u128> {
     keys
 }
 
-/// `select_nth_unstable`, faster for a few of many: most keys are only compared with a bound.
+/// Moves the `count` least keys to the front, in any order. For a few out of many this is faster than
+/// `select_nth_unstable`, because most keys are only compared with one bound.
 fn bring_least_to_front(keys: &mut [u128], count: usize) {
     let (mut kept, mut bound) = (0, u128::MAX);
     for at in 0..keys.len() {

@@ -1,7 +1,8 @@
-//! Fills a page that is still short from the entries past a source's depth.
+//! Fills a page that is still short from the entries past a source's depth, which is called *reading on*.
 //!
-//! They are read in stretches, each of which is then offered as a fallback is. The stretches do not depend
-//! on the page that is asked for, so pages follow on from each other.
+//! The entries are read in *stretches*, each of which ends twice as far down as the one before. A stretch is sorted and
+//! offered to the page as a fallback source is. Where the stretches end does not depend on the call's offset or count,
+//! so the pages of one recommendation follow on from each other.
 
 use super::items::Items;
 use super::offering::offer;
@@ -14,10 +15,12 @@ use crate::list::{End, Listing, QuickId, RankedList, Score, SortedList, go_on_if
 use reco_base::error::{Result, fail};
 use std::ops::Range;
 
-/// Stretches are long where they have to be put in another order than the list's, since that shows.
+/// The position at which the first stretch ends if its entries may have to be reordered, because the list is not sorted
+/// or there is a factor. Entries are ordered only within their stretch, so short stretches would show in the result.
 const FIRST_LONG_STRETCH_END: usize = 2000;
 
-/// `head` is what the source has given so far. All its candidates have been offered.
+/// Reads on in one source, if it allows that and the page is still short. `head` is what the source gave within its
+/// depth, and all those candidates must have been offered already.
 pub fn read_on(blend: &Blend, head: &Scored, items: &mut Items, selection: &mut Selection) -> Result<()> {
     let source = &blend.sources[head.source];
     if !source.reads_on || !head.may_have_more || selection.is_full() || blend.filters.lets_none_pass() {
@@ -33,14 +36,19 @@ pub fn read_on(blend: &Blend, head: &Scored, items: &mut Items, selection: &mut 
     }
 }
 
+/// The part of a source's one list that lies past the source's depth.
 struct Tail<'a> {
     blend: &'a Blend<'a>,
+    /// What the source gave within its depth. The tail's scores are scaled in the same way.
     head: &'a Scored,
     list: &'a dyn RankedList,
+    /// The boost of the seed whose row the list is, or 1 if the source has no seed.
     boost: f64,
 }
 
 impl Tail<'_> {
+    /// Reads and offers one stretch after another, until the page is full or the list ends. It fails with a limit error
+    /// if the call may read no more entries.
     fn offer(&self, items: &mut Items, selection: &mut Selection) -> Result<()> {
         let Self { blend, head, list, .. } = *self;
         let mut start = blend.sources[head.source].depth;
@@ -53,7 +61,8 @@ impl Tail<'_> {
             }
             let positions = start..end.min(start + items.entries_left());
             let mut summation = Summation::new(blend, head.source, scale, items);
-            // A stretch is merged with nothing, so only a factor can go wrong on its negative scores.
+            // A stretch is not merged with other lists, so its negative scores do harm only if a factor multiplies
+            // them.
             let may_have_more = summation.read(blend.factor.is_some(), |summation| {
                 match (list.sorted(), self.shortlist_at(start)) {
                     (Some(sorted), Some(shortlist)) => {
@@ -72,24 +81,28 @@ impl Tail<'_> {
         }
     }
 
-    /// The ids to look up in place of scanning on from here. Those of `IN` serve once the scan has cost as much,
-    /// unless a factor makes the stretches show.
+    /// Gives the ids to look up in a sorted list, if that is better than scanning on from this position.
+    ///
+    /// With `AMONG`, a look-up is always used. With only `IN`, it is used once the scan has passed as many entries as
+    /// the set has ids, and only without a factor: a look-up makes one stretch of all that is left, which under a
+    /// factor would change the order.
     fn shortlist_at(&self, position: usize) -> Option<&dyn Listing> {
         let Blend { filters, factor, .. } = self.blend;
         let shortlist = filters.shortlist().filter(|_| self.list.sorted().is_some_and(SortedList::can_find));
         shortlist.filter(|ids| filters.among().is_some() || (factor.is_none() && ids.len() <= position))
     }
 
-    /// Gives false if the entry is below the source's least score.
+    /// Adds one entry of the list to the stretch. Gives false if its score is below the source's `MINSCORE`.
     fn add(&self, id: &[u8], score: &Score, position: usize, summation: &mut Summation) -> bool {
         let stored = stored_score(score, position, self.list.higher_is_better());
         summation.add_new_entry(QuickId::new(id), stored, position, self.boost)
     }
 
-    /// Gives false if nothing can come after these positions.
+    /// Adds the entries at these positions to the stretch. Gives true if the list has further entries that may count.
     fn scan(&self, positions: Range<usize>, summation: &mut Summation) -> Result<bool> {
         let (mut next, mut has_more) = (0, false);
-        // Stepping over a sorted set's members is quicker than asking for them by rank.
+        // The scan starts at the top, since stepping over a sorted set's members is quicker than asking for them by
+        // rank.
         self.list.scan(End::Top, 0, &mut |entry| {
             if next == positions.end {
                 has_more = true;
@@ -102,8 +115,9 @@ impl Tail<'_> {
         Ok(has_more)
     }
 
-    /// All that is left of a sorted list is one stretch, and its length does not matter. Gives true if the call
-    /// may not read all that were found.
+    /// Looks these ids up in a sorted list, and adds all that are at position `start` or later to the stretch. So the
+    /// whole rest of the list is one stretch, however long it is. Gives true if some were left out, because the call
+    /// may not read so many entries.
     fn look_up(
         &self,
         list: &dyn SortedList,

@@ -1,14 +1,15 @@
-//! What an entry of a list counts in a blend, from the score that is stored with it.
+//! Works out what an entry of a list counts in a blend, from the score that is stored with it.
 
 use crate::list::Score;
 
-/// What an entry without a score counts: 1, 1/2, 1/3 and so on down its list.
+/// The score that stands in for an entry without a usable one: 1, 1/2, 1/3 and so on down its list.
 #[inline]
 pub fn score_of_position(position: usize) -> f64 {
     1.0 / (position + 1) as f64
 }
 
-/// Where lower is better, as in a race, scores cannot be added to those of other lists.
+/// An entry's score as a blend reads it. An entry without a score is scored by its position. So is an entry of a list
+/// in which lower is better, as in a race, because such scores cannot be added to those of other lists.
 #[inline]
 pub fn stored_score(score: &Score, position: usize, higher_is_better: bool) -> f64 {
     match score.first_column() {
@@ -17,17 +18,21 @@ pub fn stored_score(score: &Score, position: usize, higher_is_better: bool) -> f
     }
 }
 
+/// How the stored scores of a list are converted before they are added up.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scale {
+    /// The scores are used as they are.
     AsStored,
-    /// Over this score, which is the best of the entry's row.
+    /// The scores are divided by this one, which is the best in their row.
     Over(f64),
-    /// As if the list had no scores. Boosts, factors and sums all go the wrong way on negative ones.
+    /// The scores are ignored, and entries are scored by their positions. This is for a source with negative scores, on
+    /// which boosts, factors and sums would all work the wrong way.
     ByPlace,
 }
 
 impl Scale {
-    /// The scale that makes a row's best score 1, if there is one.
+    /// The scale that turns a row's best score into 1. If that score is not positive and finite, scores stay as they
+    /// are.
     pub fn to_one(best: f64) -> Self {
         if best > 0.0 && best.is_finite() && best != 1.0 { Self::Over(best) } else { Self::AsStored }
     }

@@ -1,4 +1,4 @@
-//! One source, read and scored.
+//! Holds the candidates of one source once it has been read, and gives them best first.
 
 use super::items::Items;
 use super::numbers::ItemNumber;
@@ -9,20 +9,24 @@ use super::scale::Scale;
 use super::selection::Offer;
 use reco_base::error::Result;
 
+/// The candidates of one source, or of one stretch of its list, each with its total score in that source.
 pub struct Scored {
+    /// The position of the source in the blend's list of sources.
     pub source: usize,
     pub weight: f64,
-    /// In the order in which the source first gave them, and not yet filtered.
+    /// Each item with its score, in the order in which the source first gave the items. The filters have not been
+    /// applied.
     pub candidates: Vec<(ItemNumber, f64)>,
-    /// Of the last list that was read, which is the one that may be read on.
+    /// How the scores of the last list were converted. Reading on continues that list on the same scale.
     pub scale: Scale,
-    /// What `NORMALIZE` has divided the scores by.
+    /// The number that `NORMALIZE` has divided the scores by, if it has.
     pub divisor: Option<f64>,
-    /// A list was not seen to end.
+    /// True if reading stopped before the end of a list was seen, so that reading on may find more entries.
     pub may_have_more: bool,
 }
 
 impl Merge {
+    /// Combines two scores of one item: the larger under `MAX`, and the sum under every other method.
     #[inline]
     pub(super) fn combine(self, so_far: f64, next: f64) -> f64 {
         if self == Self::Max { so_far.max(next) } else { or_zero(so_far + next) }
@@ -30,16 +34,18 @@ impl Merge {
 }
 
 impl Scored {
-    /// Places in `candidates`, best first.
+    /// The positions in `candidates`, with the best score first.
     pub fn order(&self) -> BestFirst {
         BestFirst::new(self.candidates.iter().map(|&(_, score)| score).collect())
     }
 
+    /// The candidates as a stream, best first, with their own scores and without the source's weight.
     pub fn best_first(&self) -> impl Candidates {
         OwnOrder { scored: self, order: self.order() }
     }
 
-    /// `None` unless it is positive. An infinite score is passed over, since dividing by it would leave all at 0.
+    /// The best score of a candidate that passes the filters, for `NORMALIZE` to divide by. `None` if no such score is
+    /// positive. An infinite score is passed over, since dividing by it would make all the scores 0.
     pub fn best_passing_score(&self, items: &mut Items) -> Result<Option<f64>> {
         for at in self.order() {
             let (item, score) = self.candidates[at];
@@ -54,7 +60,7 @@ impl Scored {
     }
 }
 
-/// One source's candidates with their own scores, without its weight.
+/// A stream of one source's candidates, best first, with their own scores and without the source's weight.
 struct OwnOrder<'a> {
     scored: &'a Scored,
     order: BestFirst,

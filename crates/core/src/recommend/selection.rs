@@ -1,4 +1,5 @@
-//! The last step of a blend: takes offers, best first, and puts them on the page among the pins.
+//! The last step of a blend: takes the offered items, best first, applies the caps and the offset, and puts the items
+//! on the page among the pins.
 
 use super::caps::Caps;
 use super::items::Items;
@@ -9,17 +10,19 @@ use reco_base::error::Result;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-/// An item that a merge or a fallback offers.
+/// An item that is proposed for the page, with its score.
 #[derive(Clone, Copy)]
 pub struct Offer {
     pub item: ItemNumber,
     pub score: f64,
-    /// What the score has been multiplied by.
+    /// The factor that `score` has been multiplied by, if the blend has one.
     pub factor: Option<f64>,
-    /// The source of its score, if there is only one.
+    /// The position in the blend of the one source that the score comes from. `None` if the score is merged from all
+    /// the sources that are not fallbacks.
     pub source: Option<usize>,
 }
 
+/// What fills one place of the page: an item from the sources, or the id of a pin.
 pub enum Placed<'a> {
     Offered(Offer),
     Pinned(&'a [u8]),
@@ -34,20 +37,25 @@ impl Placed<'_> {
     }
 }
 
+/// The page of a blend while it is being filled.
 pub struct Selection<'a> {
     caps: Caps<'a>,
-    /// The last is due first.
+    /// The pins that have not been placed yet, by falling place, so the one that is due next is at the end.
     waiting_pins: Vec<Pin<'a>>,
+    /// The ids of all the pins that pass the filters. An offer of one of them is ignored.
     pinned_ids: BTreeSet<&'a [u8]>,
-    /// Counted from the start of the first page.
+    /// The next place to fill, counted from the start of the first page. Places before the offset count too.
     next_place: usize,
+    /// The place at which the requested page starts, which is the call's offset.
     first_place: usize,
+    /// The most items on the page.
     count: usize,
     page: Vec<Placed<'a>>,
 }
 
 impl<'a> Selection<'a> {
-    /// Comes after the seeds are banned, and before any list is read.
+    /// Starts an empty page, with the pins that pass the filters and are not banned seeds. It must be called after the
+    /// seeds have been banned and before any list is read, as [`Items::is_banned`] requires.
     pub fn new(blend: &'a Blend, items: &Items) -> Result<Self> {
         let mut waiting_pins = Vec::new();
         for pin in &blend.pins {
@@ -73,12 +81,15 @@ impl<'a> Selection<'a> {
         self.page.len() >= self.count
     }
 
-    /// About the fewest offers that can fill the page.
+    /// About how many more offers it takes to fill the page, if no cap refuses any.
     pub fn offers_needed(&self) -> usize {
         self.first_place.saturating_add(self.count).saturating_sub(self.next_place)
     }
 
-    /// A pinned item has taken part in the merge, so that a pin leaves the others in their order.
+    /// Gives an offered item the next place, unless it is pinned elsewhere or a cap refuses it.
+    ///
+    /// A pinned item is left out only here, after it has taken part in the merge. That way a pin does not change the
+    /// order of the other items.
     pub fn consider(&mut self, offer: Offer, items: &Items) -> Result<()> {
         let id = items.id(offer.item);
         if !self.pinned_ids.contains(id) && self.caps.admit(id)? {
@@ -88,6 +99,7 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
+    /// Fills the next place. Only a place within the requested page is kept.
     fn place(&mut self, placed: Placed<'a>) {
         if self.next_place >= self.first_place && !self.is_full() {
             self.page.push(placed);
@@ -101,7 +113,7 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Pins whose places were never reached come last.
+    /// Finishes the page. Pins whose places the result was too short to reach are added at its end.
     pub fn into_page(mut self) -> Vec<Placed<'a>> {
         while let Some(pin) = self.waiting_pins.pop() {
             self.place(Placed::Pinned(pin.id));

@@ -1,4 +1,4 @@
-//! Reads a source's lists, and adds up what their entries count for each item.
+//! Reads the lists of one source, and adds up what their entries count for each item.
 
 use super::items::{Items, MOST_ENTRIES, USUAL_LIST_LEN};
 use super::numbers::ItemNumber;
@@ -9,10 +9,10 @@ use super::scored::Scored;
 use crate::list::{End, QuickId, RankedList, RowHead, Rows, go_on_if};
 use reco_base::error::{Result, fail};
 
-/// As many entries of a row as go through each step together. Each has a bit in a mask.
+/// The most entries of a row that go through each step together. Each has one bit in a `u32` mask.
 const RUN: usize = u32::BITS as usize;
 
-/// Reads the blend's source with this number, to its depth.
+/// Reads the source at position `number` in the blend, down to the source's depth, and gives its candidates.
 pub fn read_source(blend: &Blend, number: usize, items: &mut Items) -> Result<Scored> {
     let mut summation = Summation::new(blend, number, Scale::AsStored, items);
     let may_have_more = summation.read(blend.needs_positive_scores(), |summation| {
@@ -29,24 +29,29 @@ pub fn read_source(blend: &Blend, number: usize, items: &mut Items) -> Result<Sc
     summation.finish(may_have_more, None)
 }
 
+/// The running totals of one source's items, while its lists are being read.
 pub struct Summation<'a, 'b> {
     items: &'a mut Items<'b>,
     merge: Merge,
     normalizes: bool,
     source: &'a Source<'a>,
     min_score: f64,
+    /// The position of the source in the blend.
     number: usize,
+    /// The list number at which this summation began. An item that was last seen in an earlier list is new to it.
     first_list: u32,
-    /// Of the list that is being read.
+    /// How the scores of the list that is being read are converted.
     scale: Scale,
     has_read_a_negative: bool,
-    /// The first negative score makes it start again, and so ends its work on this pass.
+    /// True if the first negative score must end this pass, so that the source can be read again and scored by
+    /// position.
     stops_at_a_negative: bool,
+    /// Each item with its total so far, in the order in which the items were first read.
     candidates: Vec<(ItemNumber, f64)>,
 }
 
 impl<'a, 'b> Summation<'a, 'b> {
-    /// For the blend's source with this number.
+    /// Starts a summation for the source at position `number` in the blend.
     pub fn new(blend: &'a Blend, number: usize, scale: Scale, items: &'a mut Items<'b>) -> Self {
         let source = &blend.sources[number];
         Self {
@@ -64,8 +69,9 @@ impl<'a, 'b> Summation<'a, 'b> {
         }
     }
 
-    /// Runs `add_entries`. If that meets a negative score where positive ones are needed, all that it has added
-    /// is forgotten, and it runs again to count by place. So sources without such scores are read only once.
+    /// Runs `add_entries`, and gives its result. If that meets a negative score although positive ones are needed, all
+    /// that it has added is forgotten, and it runs again with every entry scored by its position. Finding out in this
+    /// way lets a source without negative scores be read only once.
     pub fn read<T>(
         &mut self,
         needs_positive_scores: bool,
@@ -84,11 +90,13 @@ impl<'a, 'b> Summation<'a, 'b> {
         add_entries(self)
     }
 
+    /// True if this pass has met a negative score and will be repeated, so that reading further is of no use.
     fn has_stopped(&self) -> bool {
         self.stops_at_a_negative && self.has_read_a_negative
     }
 
-    /// Gives what an entry counts, or `None` if it is below the source's least score.
+    /// Gives what an entry counts after scaling, or `None` if its stored score is below the source's `MINSCORE`. It
+    /// also notes a negative score.
     #[inline(always)]
     fn counted(&mut self, stored: f64, position: usize) -> Option<f64> {
         if stored < self.min_score {
@@ -104,8 +112,8 @@ impl<'a, 'b> Summation<'a, 'b> {
         self.add_items(&[item], &[score], seed, boost);
     }
 
-    /// For a list that is read on. An item that has been offered before is passed over. Gives false if the entry
-    /// is below the source's least score.
+    /// Adds one entry from past the source's depth, unless its item has been offered before or is known not to pass.
+    /// Gives false if the entry's score is below the source's `MINSCORE`.
     pub fn add_new_entry(&mut self, id: QuickId, stored: f64, position: usize, boost: f64) -> bool {
         self.items.count_entry_within_limit();
         let Some(score) = self.counted(stored, position) else { return false };
@@ -121,7 +129,8 @@ impl<'a, 'b> Summation<'a, 'b> {
         self.items.entries_left()
     }
 
-    /// Gives whether it was read to the source's depth.
+    /// Adds the entries of a single list, down to the source's depth. Gives true if the list reached that depth, and so
+    /// may have more.
     fn add_list(&mut self, list: &dyn RankedList) -> Result<bool> {
         let (depth, higher_is_better) = (self.source.depth, list.higher_is_better());
         let mut position = 0;
@@ -138,7 +147,8 @@ impl<'a, 'b> Summation<'a, 'b> {
         Ok(position == depth)
     }
 
-    /// Gives whether any was read to the source's depth.
+    /// Adds the row of each seed, down to the source's depth, and under `KEEPSEEDS` the seed itself. Gives true if any
+    /// row reached that depth, and so may have more.
     fn add_rows(&mut self, rows: &dyn Rows, seeds: &Seeds) -> Result<bool> {
         // One entry past the limit is enough to refuse the call.
         let depth = self.source.depth.min(MOST_ENTRIES + 1);
@@ -170,7 +180,8 @@ impl<'a, 'b> Summation<'a, 'b> {
         Ok(has_reached_depth)
     }
 
-    /// The loop over the scores has no branch, so that the processor tests several scores at once.
+    /// Notes whether the row has a negative score that `MINSCORE` lets through. The loop has no branch, so that the
+    /// processor can test several scores at once.
     #[inline]
     fn note_negatives(&mut self, head: &RowHead) {
         let min_score = self.min_score;
@@ -178,6 +189,7 @@ impl<'a, 'b> Summation<'a, 'b> {
         self.has_read_a_negative |= head.scores.iter().fold(false, |any, &score| any | is_negative(score));
     }
 
+    /// Adds the entries that were read from the row of the seed at position `seed`.
     fn add_head(&mut self, head: &RowHead, seed: usize, boost: f64) {
         let has_floor = self.min_score > f64::NEG_INFINITY;
         if has_floor || head.scores.len() != head.ids.len() {
@@ -196,6 +208,7 @@ impl<'a, 'b> Summation<'a, 'b> {
         }
     }
 
+    /// Does the work of `add_head` for a row without scores, or under a `MINSCORE` that may leave entries out.
     fn add_head_entry_by_entry(&mut self, head: &RowHead, seed: usize, boost: f64) {
         let (mut ids, mut scores, mut len) = ([QuickId::Short(0); RUN], [0.0; RUN], 0);
         for (position, &id) in head.ids.iter().enumerate() {
@@ -212,13 +225,15 @@ impl<'a, 'b> Summation<'a, 'b> {
         self.add_run(&ids[..len], &scores[..len], seed, boost);
     }
 
+    /// Numbers and adds up to [`RUN`] entries of one row, whose scores have been scaled.
     fn add_run(&mut self, ids: &[QuickId], scores: &[f64], seed: usize, boost: f64) {
         let items = &mut [0; RUN][..ids.len()];
         self.items.numbers.number_each(ids, items);
         self.add_items(items, scores, Some(seed), boost);
     }
 
-    /// Takes at most [`RUN`] entries of the current list. An item counts once in a list.
+    /// Adds the scores of up to [`RUN`] entries of the current list to their items' totals, multiplied by `boost`. If
+    /// an item is in the list more than once, only its first entry counts.
     #[inline(always)]
     fn add_items(&mut self, items: &[ItemNumber], scores: &[f64], seed: Option<usize>, boost: f64) {
         let Self { merge, first_list, number: source, .. } = *self;
@@ -243,7 +258,8 @@ impl<'a, 'b> Summation<'a, 'b> {
         self.items.note_reasons(counted.map(|at| (items[at], Reason { source, seed, score: scores[at] })));
     }
 
-    /// `divisor` is that of the entries before these, if they had one.
+    /// Gives the source's candidates, with their scores normalised if the blend asks for that. When a list is read on,
+    /// `divisor` is what its earlier entries were divided by, so that the later ones stay on the same scale.
     pub fn finish(self, may_have_more: bool, divisor: Option<f64>) -> Result<Scored> {
         let Self { number, source, candidates, scale, items, .. } = self;
         let mut scored =
@@ -260,11 +276,13 @@ impl<'a, 'b> Summation<'a, 'b> {
     }
 }
 
-/// A weight above 1 lifts the seed over its row, whatever the sign of the row's best score.
+/// The score that `KEEPSEEDS weight` gives a seed in its own row, whose best score is `best`. A negative score is
+/// divided by the weight, so that a weight above 1 always lifts the seed over its row.
 fn score_of_kept_seed(best: f64, weight: f64) -> f64 {
     or_zero(if best < 0.0 { best / weight } else { best * weight })
 }
 
+/// The highest score among the entries that were read from a row, or 1 if the row has no scores.
 fn best_score(head: &RowHead) -> f64 {
     let higher = |best: f64, score: f64| if score > best { score } else { best };
     head.scores.iter().copied().reduce(higher).unwrap_or(score_of_position(0))

@@ -1,4 +1,4 @@
-//! How much a blend looks up. The server's tests hold its answers to a model.
+//! Checks how few items a blend looks up. The server's tests compare its answers with a model.
 
 use super::{Blend, Factor, LazyList, Lists, Merge, Source};
 use crate::list::{Filters, JsonList, Membership, ReadList};
@@ -6,7 +6,7 @@ use reco_base::error::Result;
 use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 
-/// Its scores are 1, 1/2, 1/3 and so on.
+/// A list of the ids in a range, without scores, so a blend scores them 1, 1/2, 1/3 and so on.
 struct Ids(Range<usize>);
 
 impl LazyList for Ids {
@@ -15,6 +15,7 @@ impl LazyList for Ids {
     }
 }
 
+/// A filter or a factor that counts how often it is asked. As a filter, it drops the ids that end in 7.
 #[derive(Default)]
 struct Counting {
     look_ups: Cell<usize>,
@@ -39,7 +40,7 @@ impl Factor for Counting {
     }
 }
 
-/// How often a page of ten asks its filter.
+/// Blends the lists into a page of ten, and gives how many ids the filter was asked about.
 fn probes(lists: &[Ids], merge: Merge, factor: Option<&dyn Factor>) -> usize {
     let filter = Counting::default();
     let mut filters = Filters::default();

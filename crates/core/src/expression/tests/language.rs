@@ -1,3 +1,5 @@
+//! Checks the language against the manual: what expressions mean, which are refused, and that their bounds hold.
+
 use super::one_item::groups_in;
 use crate::expression::{as_object, parse};
 use crate::random::{mutated, rounds};

@@ -2,6 +2,7 @@
 
 use crate::expression::{Expression, GroupField, JsonFields, JsonObjects, Rule};
 
+/// A store of attributes that has the same JSON text for every id.
 struct OneItem<'a>(&'a [u8]);
 
 impl<'a> JsonObjects for OneItem<'a> {

@@ -1,7 +1,7 @@
-//! Random expressions, each also written in SQL and run by SQLite.
+//! Compares the language with SQLite, on random expressions that are each written in both.
 //!
-//! SQLite orders any text after any number, where the language has rules of its own. So an expression keeps its
-//! numbers and its words apart, and `language` has the cases in which they meet.
+//! SQLite orders any text after any number, where the language has rules of its own. So these expressions never compare
+//! a number with a word, and `language` has the cases that do.
 
 use crate::expression::parse;
 use crate::random::rounds;
@@ -24,7 +24,7 @@ const NUMBERS: [&str; 12] = [
 ];
 const WORDS: [&str; 6] = ["", "a", "B", "é", "2026-07-01", "2026-10-01T10:00"];
 
-/// The same thing in the two languages.
+/// One expression, written in Reco's language and in SQL.
 struct Twins {
     ours: String,
     sql: String,
@@ -40,7 +40,7 @@ impl Twins {
         Self { ours: format!(".{name}"), sql: name.into() }
     }
 
-    /// In each pattern, `L` and `R` stand for the operands.
+    /// Joins two expressions by a pattern for each language, in which `L` and `R` stand for the operands.
     fn joined([ours, sql]: [&str; 2], left: &Self, right: &Self) -> Self {
         let fill = |pattern: &str, left: &str, right: &str| {
             let filled =
@@ -117,7 +117,7 @@ fn condition(rng: &mut Rng, depth: usize) -> Twins {
     }
 }
 
-/// Gives each item's attributes, in the order of the table's rows.
+/// Fills a table with random items, and gives the same items as JSON attributes, in the order of the table's rows.
 fn stock(database: &Connection, rng: &mut Rng) -> Vec<String> {
     database.execute_batch("create table items (a, b, c, s, t)").unwrap();
     let mut item = || {

@@ -1,3 +1,5 @@
+//! Checks the gathering of pairs, and the change between two versions, against brute force on random files.
+
 use crate::index::batch::Batch;
 use crate::index::builder::{Builder, Built};
 use crate::index::change::Change;

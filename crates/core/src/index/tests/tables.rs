@@ -1,3 +1,5 @@
+//! Checks that tables survive packing and saving, refuse damaged records, and read like any other index.
+
 use crate::index::batch::Batch;
 use crate::index::builder::Builder;
 use crate::index::description::RowKeys;
@@ -128,7 +130,7 @@ fn the_version_that_was_current_is_the_last_to_go() {
     assert_eq!(manifest.stale.iter().map(|stale| stale.table).collect::<Vec<_>>(), [1, 0]);
 }
 
-/// Another kind of index, with no more than the trait asks for.
+/// An index of JSON rows that implements only what [`Rows`] requires, and so uses the default `read_heads`.
 struct JsonRows(BTreeMap<Vec<u8>, Vec<u8>>);
 
 impl Rows for JsonRows {

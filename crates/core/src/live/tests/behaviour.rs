@@ -1,4 +1,4 @@
-//! What the method is meant to achieve.
+//! Checks what the method of learning is meant to achieve: exact fading, bounded memory, and rows that adapt.
 
 use super::steps::{add, ids, row};
 use crate::live::{LiveIndex, Settings};
@@ -12,7 +12,7 @@ fn add_times(index: &mut LiveIndex, times: usize, item: &str, seed: &str) {
     }
 }
 
-/// `hub` has twelve neighbours, of which `n0` is the best.
+/// Makes an index in which the item `hub` has twelve neighbours, `n0` to `n11`, of which `n0` is the best.
 fn with_a_well_known_item() -> LiveIndex {
     let mut index = LiveIndex::new(Settings::default());
     for count in (1..=12).rev() {
@@ -28,7 +28,7 @@ fn a_half_life_is_as_exact_after_thirty_years_as_on_the_first_day() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut index = LiveIndex::new(Settings { half_life_millis: Some(5 * HOUR), ..Settings::default() });
     let items = ["a", "b", "c", "d", "e"];
-    // By item, in doubles, faded at every step.
+    // The expected evidence of each item, kept in doubles and faded at every step.
     let mut exact = [0.0_f64; 5];
     for hour in 0..30 * 365 * 24 {
         exact = exact.map(|amount| amount * 0.5_f64.powf(0.2));

@@ -1,5 +1,5 @@
-//! The method again, by brute force: ids for numbers, a sort after each change, and removal from every row
-//! at once.
+//! A second implementation of a live index, by brute force, for the real one to be compared with. It names items by
+//! their ids, sorts a row after each change, and removes an item from every row at once.
 
 use crate::decay::Moment;
 use crate::live::Settings;
@@ -28,13 +28,14 @@ struct Row {
     crowded: usize,
 }
 
+/// A live index that is slow and plainly right.
 pub struct Model {
     settings: Settings,
     rows: BTreeMap<String, Row>,
     oldest_first: Vec<String>,
-    /// Oldest first.
+    /// The ids that are kept out, in the order of their removal.
     kept_out: Vec<String>,
-    /// The rare cases that the events have reached.
+    /// The names of the rare cases that the events have reached, so that a test can check that it covered them all.
     pub reached: BTreeSet<&'static str>,
 }
 
@@ -214,7 +215,7 @@ impl Model {
         self.rows.insert(id.into(), row);
     }
 
-    /// Each loan is a pair with its amount as evidence.
+    /// Works out the loans for the row of `id`. Each is given as a pair whose `evidence` is the amount of the loan.
     fn loans(&self, id: &str, row: &mut Row, moment: Moment) -> Vec<Pair> {
         let own = row.own();
         let mut by_evidence = own.clone();

@@ -1,4 +1,4 @@
-//! Random events and removals, against the model and through the records.
+//! Feeds random events and removals to a live index, and compares it with the model and with its restored copy.
 
 use super::model::Model;
 use super::steps::{add, row};
@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 const ITEMS: usize = 400;
 
-/// Some are too long for a word.
+/// The id of an item. Every third one is longer than seven bytes, and so is stored differently.
 fn id(number: usize) -> String {
     if number.is_multiple_of(3) { format!("a-long-id-{number}") } else { number.to_string() }
 }
@@ -28,7 +28,7 @@ fn random_settings(rng: &mut fastrand::Rng) -> Settings {
     }
 }
 
-/// Some are backdated.
+/// Gives a random event's item, seeds, weight and time. The time rises with `step`, but some events are backdated.
 fn random_event(rng: &mut fastrand::Rng, step: i64) -> (String, Vec<String>, f64, i64) {
     let seeds = (0..rng.usize(..14)).map(|_| skewed_id(rng)).collect();
     let weight = rng.choice([1.0, 1.0, 1.0, 0.3, 5.0, 1e-9, 1e9]).unwrap();
@@ -79,7 +79,8 @@ fn random_events_leave_it_equal_to_the_model_and_to_its_restored_copy() {
     for mut rng in rounds(40) {
         let settings = random_settings(&mut rng);
         let (mut index, mut model) = (LiveIndex::new(settings.clone()), Model::new(settings));
-        // It has other numbers, and no removed items to sweep.
+        // This copy is restored from records every 100 steps, so it numbers its items differently and has less to
+        // sweep.
         let mut reopened = index.duplicate();
         for step in 0..600 {
             if rng.u8(..40) == 0 {

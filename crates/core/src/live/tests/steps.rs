@@ -1,4 +1,4 @@
-//! Writes and reads in plain words.
+//! Lets tests teach a live index an event, and read a row, with plain strings as ids.
 
 use crate::list::{End, Rows, go_on_if};
 use crate::live::{Event, LiveIndex};

@@ -55,6 +55,7 @@ fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) ->
     let manifest = index.manifest();
     let current = manifest.current();
     let count = |of: fn(&View) -> usize| index.current().map_or(0, of) as u64;
+    let row_keys = current.and_then(|current| current.row_keys.as_ref());
     let outdated =
         manifest.versions.iter().filter(|version| !Ownership::suits(ownership, &manifest.key, version));
     IndexInfo {
@@ -73,10 +74,7 @@ fn index_info(index: &Index, on_replica: bool, ownership: Option<&Ownership>) ->
         foreign: count(View::foreign_rows),
         digests: manifest.digest_texts(),
         outdated: outdated.map(|version| version.label.clone()).collect(),
-        ids_only: current
-            .and_then(|current| current.row_keys.as_ref())
-            .is_some_and(|keys| !keys.has_scores)
-            .into(),
+        ids_only: row_keys.is_some_and(|keys| !keys.has_scores).into(),
         keyed_by: current.map(|current| if current.is_for_users { "users" } else { "items" }.into()),
         ttl: current.map(|current| current.ttl),
     }

@@ -1,4 +1,5 @@
-//! `RECO.LIVE.CREATE`, `RECO.LIVE.ADD` and `RECO.LIVE.REM`.
+//! `RECO.LIVE.CREATE`, `RECO.LIVE.ADD` and `RECO.LIVE.REM`, which make a live index, teach it an event, and remove
+//! items from it.
 
 use super::creation::NewKey;
 use super::write::{Outcome, Replication, Write, integer_argument};

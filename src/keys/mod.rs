@@ -1,7 +1,7 @@
 //! Opens Redis keys as the things that the core reads: ranked lists, rows, filters, seeds, groups and attributes.
 //!
 //! The core knows nothing of Redis, and reads through traits. Each file here checks that a key has a type that suits
-//! its role, and implements the role's trait for it. A missing key is never an error, and reads as empty.
+//! its role, and implements the role's trait for it. A missing key reads as empty.
 //!
 //! | file | role | the key may be |
 //! |---|---|---|

@@ -1,4 +1,4 @@
-//! `RECO.BOARD.REM` and `RECO.BOARD.REMRANGE`.
+//! `RECO.BOARD.REM` and `RECO.BOARD.REMRANGE`, which remove members by name, or by a range of ranks or scores.
 
 use crate::commands::bounds::take_bound;
 use crate::commands::write::{Outcome, Replication, Write, integer_argument};
@@ -22,13 +22,13 @@ pub fn remove(call: &mut Call) -> Result<()> {
 }
 
 /// The range of members that `RECO.BOARD.REMRANGE` removes.
-enum Doomed {
+enum RangeToRemove {
     /// The first and the last rank, both included. A negative rank counts from the bottom, where -1 is the last.
     Ranks(i64, i64),
     Scores(ScoreRange),
 }
 
-impl Doomed {
+impl RangeToRemove {
     fn parse(args: &mut Args) -> Result<Self> {
         if args.choice("the kind of range", &[("RANK", true), ("SCORE", false)])? {
             let any = i64::MIN..=i64::MAX;
@@ -56,9 +56,10 @@ impl Doomed {
 
 /// `RECO.BOARD.REMRANGE key (RANK start stop | SCORE min max)`
 pub fn remove_range(call: &mut Call) -> Result<()> {
-    let (name, doomed) = call.parse(|args| Ok((args.key("key", Access::Write)?, Doomed::parse(args)?)))?;
+    let (name, range) =
+        call.parse(|args| Ok((args.key("key", Access::Write)?, RangeToRemove::parse(args)?)))?;
     let removed = Write::new(name, c"reco.board.remrange").to_existing(call, |board: &mut Board| {
-        let positions = doomed.positions(board)?;
+        let positions = range.positions(board)?;
         if positions.is_empty() {
             return Ok(Outcome::unchanged(0));
         }

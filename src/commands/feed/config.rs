@@ -1,4 +1,4 @@
-//! `RECO.FEED.CONFIG` and `RECO.FEED.VERB`.
+//! `RECO.FEED.CONFIG` and `RECO.FEED.VERB`, which change a network's settings and the rules of its verbs.
 
 use super::arguments::{name, weight};
 use crate::commands::write::Write;

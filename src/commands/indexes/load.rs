@@ -1,4 +1,4 @@
-//! `RECO.LOAD`, its presets `RECO.LOADI2I` and `RECO.LOADINTEREST`, and `RECO.LOADALL`.
+//! The commands that start a load: `RECO.LOAD`, its presets `RECO.LOADI2I` and `RECO.LOADINTEREST`, and `RECO.LOADALL`.
 
 use super::load_options::{LONGEST_NAME, load_option};
 use super::starting::{admitted_user, run_and_reply};

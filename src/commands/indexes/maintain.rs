@@ -1,4 +1,4 @@
-//! `RECO.ROLLBACK`, `RECO.VERIFY` and `RECO.DROP`.
+//! `RECO.ROLLBACK`, `RECO.VERIFY` and `RECO.DROP`, which each start a job on an index that has been loaded.
 
 use super::starting::{admitted_user, run_and_reply};
 use crate::jobs::{self, Job};

@@ -1,4 +1,4 @@
-//! `RECO.RANK`, `RECO.MRANK` and `RECO.AROUND`.
+//! `RECO.RANK`, `RECO.MRANK` and `RECO.AROUND`, which find where given members stand in a ranked list.
 
 use super::shared::{ListName, take_ranking, write_ranked};
 use crate::keys::{Attributes, WholeReads, open_filters};

@@ -30,7 +30,9 @@ impl Expression<'_> {
         for step in &self.steps {
             let mut operand = || stack.pop().expect(OPERAND);
             let bounds = match step {
-                Step::Constant(value) => value.as_number().and_then(|number| around(&[number.as_real()])),
+                Step::Constant(value) => {
+                    value.as_number().and_then(|number| bounds_around(&[number.as_real()]))
+                }
                 Step::Field(_) => None,
                 Step::FieldAsCondition(_) => TRUTH,
                 Step::Not => {
@@ -38,9 +40,10 @@ impl Expression<'_> {
                     TRUTH
                 }
                 Step::Negate => operand().map(|[least, most]| [-most, -least]),
-                Step::Otherwise => {
-                    operand().zip(operand()).and_then(|(right, left)| around([left, right].as_flattened()))
-                }
+                Step::Otherwise => match (operand(), operand()) {
+                    (Some(right), Some(left)) => bounds_around([left, right].as_flattened()),
+                    _ => None,
+                },
                 Step::AreUnknown => {
                     operand();
                     operand();
@@ -59,7 +62,7 @@ impl Expression<'_> {
 }
 
 /// The tightest bounds that hold all these numbers. `None` if any of them is NaN or too large.
-fn around(numbers: &[f64]) -> Bounds {
+fn bounds_around(numbers: &[f64]) -> Bounds {
     if !numbers.iter().all(|number| number.abs() < LARGEST) {
         return None;
     }
@@ -95,5 +98,5 @@ fn at_the_corners(operator: Operator, left: [f64; 2], right: [f64; 2]) -> Bounds
         let [left, right] = [left, right].map(|bound| Value::Scalar(Scalar::of_real(bound)));
         Value::Scalar(operator.apply(&left, &right)).as_number().map_or(f64::NAN, Number::as_real)
     };
-    around(left.map(|left| right.map(|right| corner(left, right))).as_flattened())
+    bounds_around(left.map(|left| right.map(|right| corner(left, right))).as_flattened())
 }

@@ -15,7 +15,7 @@ const IDS_PER_CHUNK: usize = 4096;
 impl Table {
     /// Whether the table holds all that its shape announces. It is false while chunks are still to come.
     pub fn is_complete(&self) -> bool {
-        self.shape == self.present(self.shape.quotes_all)
+        self.shape == self.shape_so_far(self.shape.quotes_all)
     }
 
     /// The number of chunks that the table's present content makes. For a complete table, that is all of them.

@@ -45,7 +45,7 @@ impl Tag {
 /// One bucket of the hash table: an id's tag and its dictionary number, in twelve bytes.
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
-struct Tagged {
+struct Bucket {
     tag: u64,
     number: u32,
 }
@@ -57,7 +57,7 @@ pub struct Interner {
     /// here is in `buckets`.
     by_value: Vec<u32>,
     /// A hash table with linear probing. Its length is a power of two, and at most half of its buckets are taken.
-    buckets: Vec<Tagged>,
+    buckets: Vec<Bucket>,
     taken_buckets: usize,
     hasher: ahash::RandomState,
 }
@@ -67,7 +67,7 @@ impl Default for Interner {
         Self {
             dictionary: Dictionary::default(),
             by_value: Vec::new(),
-            buckets: vec![Tagged::default(); 16],
+            buckets: vec![Bucket::default(); 16],
             taken_buckets: 0,
             hasher: ahash::RandomState::new(),
         }
@@ -130,14 +130,14 @@ impl Interner {
             fail!("the file has more than {ABSENT} distinct ids");
         }
         self.dictionary.push(id);
-        self.insert(Tagged { tag: tag.0, number });
+        self.insert(Bucket { tag: tag.0, number });
         if self.taken_buckets * 2 > self.buckets.len() {
             self.grow();
         }
         Ok(number)
     }
 
-    fn insert(&mut self, entry: Tagged) {
+    fn insert(&mut self, entry: Bucket) {
         if let Some(place) = self.by_value.get_mut(entry.tag as usize) {
             *place = entry.number;
             return;
@@ -159,12 +159,13 @@ impl Interner {
         let in_array = self.dictionary.len() - self.taken_buckets;
         // The array gets a quarter more places than it needs, because ids often rise through a file.
         let len = (integers().max().unwrap_or(0) * 5 / 4 + 1).min(INTEGERS_END) as usize;
-        let is_relief = moving * 2 > self.taken_buckets && len <= (in_array + moving) * MOST_PLACES_FOR_AN_ID;
-        if is_relief {
+        let moves_to_array =
+            moving * 2 > self.taken_buckets && len <= (in_array + moving) * MOST_PLACES_FOR_AN_ID;
+        if moves_to_array {
             self.by_value.reserve_exact(len - self.by_value.len());
             self.by_value.resize(len, ABSENT);
         }
-        let buckets = vec![Tagged::default(); self.buckets.len() * if is_relief { 1 } else { 2 }];
+        let buckets = vec![Bucket::default(); self.buckets.len() * if moves_to_array { 1 } else { 2 }];
         self.taken_buckets = 0;
         for some in std::mem::replace(&mut self.buckets, buckets).chunks(1024) {
             give_way();
@@ -183,7 +184,7 @@ impl Interner {
         // While the buckets double for the last time, the old and the new ones are both in memory.
         let buckets = 2 * needed_buckets.next_power_of_two() - self.buckets.len();
         let places = ((self.dictionary.len() + ids) * MOST_PLACES_FOR_AN_ID).min(INTEGERS_END as usize);
-        dictionary + buckets * size_of::<Tagged>() + rounded_up(places * size_of::<u32>())
+        dictionary + buckets * size_of::<Bucket>() + rounded_up(places * size_of::<u32>())
     }
 }
 

@@ -10,10 +10,10 @@ use super::view::{View, ViewRow};
 use reco_base::json::put_string;
 use reco_base::number;
 
-/// The bytes in the longest common entry, which is like `,[1234567,0.1234]`, rounded up.
+/// An upper bound on the bytes of one common entry, of which the longest is like `,[1234567,0.1234]`.
 const LONGEST_ENTRY: usize = 18;
 /// The bytes that one store of a word writes. A buffer needs this many to spare after its last entry.
-const STORE: usize = 8;
+const WORD_BYTES: usize = 8;
 
 /// The text of a score with a comma before it, such as `,0.25`, packed into a little-endian word. The last byte of the
 /// word is the text's length.
@@ -60,7 +60,7 @@ fn common_score(ten_thousandths: i64) -> Option<ScoreText> {
 
 /// The size of the buffer that `put_common_entries` needs for this many entries.
 pub(super) fn room_for(entries: usize) -> usize {
-    entries * LONGEST_ENTRY + STORE
+    entries * LONGEST_ENTRY + WORD_BYTES
 }
 
 /// Writes a row's first entries into `json`, each after a comma, and gives the offset at which they end. `cells` are
@@ -80,11 +80,11 @@ pub(super) fn put_common_entries(json: &mut [u8], cells: &[[u8; 8]], scores: Sco
     for (at, &id) in cells.iter().enumerate() {
         let id_len = short_integer_len(id)?;
         let score = common_score((lowest + above.get(at) as i64).checked_mul(to_four_decimals)?)?;
-        let len = 2 + id_len + (score >> 56) as usize % STORE;
-        let entry = json[end..].first_chunk_mut::<{ LONGEST_ENTRY + STORE }>()?;
+        let len = 2 + id_len + (score >> 56) as usize % WORD_BYTES;
+        let entry = json[end..].first_chunk_mut::<{ LONGEST_ENTRY + WORD_BYTES }>()?;
         entry[..2].copy_from_slice(b",[");
-        entry[2..][..STORE].copy_from_slice(&id);
-        entry[2 + id_len..][..STORE].copy_from_slice(&score.to_le_bytes());
+        entry[2..][..WORD_BYTES].copy_from_slice(&id);
+        entry[2 + id_len..][..WORD_BYTES].copy_from_slice(&score.to_le_bytes());
         entry[len] = b']';
         end += len + 1;
     }
@@ -96,7 +96,7 @@ pub(super) fn put_common_entries(json: &mut [u8], cells: &[[u8; 8]], scores: Sco
 fn put_common_ids(json: &mut [u8], cells: &[[u8; 8]]) -> Option<usize> {
     let mut end = 0;
     for &id in cells {
-        let entry = json[end..].first_chunk_mut::<{ 1 + STORE }>()?;
+        let entry = json[end..].first_chunk_mut::<{ 1 + WORD_BYTES }>()?;
         entry[0] = b',';
         entry[1..].copy_from_slice(&id);
         end += 1 + short_integer_len(id)?;

@@ -30,7 +30,11 @@ const SCALED_LIMIT: f64 = 1e15;
 pub enum Scores<'a> {
     None,
     /// Each score is (`lowest` + its value in `above`) / 10^`decimals`.
-    Scaled { decimals: u8, lowest: i64, above: Bits<'a> },
+    Scaled {
+        decimals: u8,
+        lowest: i64,
+        above: Bits<'a>,
+    },
     /// Each score is the 64 bits of a double.
     Doubles(Bits<'a>),
 }

@@ -11,13 +11,13 @@ use crate::list::ScanPage;
 use reco_base::error::{Result, error, fail, quoted};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-const MARK_BITS: u32 = 21;
+const VERSION_HASH_BITS: u32 = 21;
 
 /// The hash by which a cursor names a version. It is the same on a replica and after a restart. It is never 0, so only
 /// a new scan has the cursor 0.
-fn mark_of(version: &Version) -> u64 {
+fn hash_of(version: &Version) -> u64 {
     let seed = version.loaded_at as u64 ^ u64::from(version.table) << 48;
-    (xxh3_64_with_seed(version.label.as_bytes(), seed) >> (64 - MARK_BITS)).max(1)
+    (xxh3_64_with_seed(version.label.as_bytes(), seed) >> (64 - VERSION_HASH_BITS)).max(1)
 }
 
 /// Gives one page of `RECO.SCAN`, of up to `count` rows. `index` is `None` for a missing key. A new scan, with the
@@ -39,7 +39,7 @@ pub fn scan<'a>(
     let mut renderer = Renderer::new(true);
     for (place, row) in rows {
         if page.is_full(count) {
-            page.cursor = mark_of(version) << 32 | u64::from(place);
+            page.cursor = hash_of(version) << 32 | u64::from(place);
             break;
         }
         page.count_row(row.len());
@@ -60,7 +60,7 @@ fn scanned_version<'a>(
     let manifest = index.map(Index::manifest);
     if cursor != 0 {
         let mut kept = manifest.iter().flat_map(|manifest| &manifest.versions);
-        let Some(version) = kept.find(|version| mark_of(version) == cursor >> 32) else {
+        let Some(version) = kept.find(|version| hash_of(version) == cursor >> 32) else {
             fail!("the version that this cursor reads is no longer kept; start again from cursor 0");
         };
         if label.is_some_and(|label| label != version.label) {

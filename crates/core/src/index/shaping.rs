@@ -90,10 +90,10 @@ impl Entries {
         // Single words sort several times faster than pairs, so each entry's place replaces the lowest bits of its
         // rank.
         let len = self.scores.len();
-        let place_bits = len.next_power_of_two() as u64 - 1;
-        let place_of = |word: u64| (word & place_bits) as usize;
+        let place_mask = len.next_power_of_two() as u64 - 1;
+        let place_of = |word: u64| (word & place_mask) as usize;
         self.sorted.clear();
-        self.sorted.extend((0..).zip(&self.scores).map(|(place, &score)| rank(score) & !place_bits | place));
+        self.sorted.extend((0..).zip(&self.scores).map(|(place, &score)| rank(score) & !place_mask | place));
         self.sorted.sort_unstable();
         // This second sort is for scores that differ only in the replaced bits. Usually it finds all in order.
         self.sorted.sort_by_key(|&word| rank(self.scores[place_of(word)]));

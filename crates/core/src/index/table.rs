@@ -273,11 +273,11 @@ impl Table {
         self.dictionary = dictionary;
         self.dictionary.shrink_to_fit();
         self.trim_last_segment();
-        self.shape = self.present(quotes_all);
+        self.shape = self.shape_so_far(quotes_all);
     }
 
     /// The shape of what the table holds at present, which is less than `self.shape` while chunks are arriving.
-    pub(super) fn present(&self, quotes_all: bool) -> Shape {
+    pub(super) fn shape_so_far(&self, quotes_all: bool) -> Shape {
         Shape {
             ids: self.dictionary.len(),
             rows: self.places.len(),

@@ -51,7 +51,7 @@ impl State {
 }
 
 /// A table that an index holds, whole or in part.
-struct Held {
+struct HeldTable {
     table: Arc<Table>,
     /// The number of the table's chunks that belong to the value. While a primary stages a table it has all of it in
     /// memory, but only the chunks that it has replicated count here, and only those are saved.
@@ -62,7 +62,7 @@ struct Held {
 /// being staged.
 pub struct Index {
     manifest: Manifest,
-    tables: BTreeMap<Serial, Held>,
+    tables: BTreeMap<Serial, HeldTable>,
     /// The rows of each kept version, in the order of the manifest's versions.
     views: Vec<View>,
     /// The position of the current version in `views`, so that a read need not compare labels.
@@ -156,7 +156,7 @@ impl Index {
     }
 
     /// The tables that are staged: the index holds them, but the manifest does not name them yet.
-    fn staged(&self) -> impl Iterator<Item = (&Serial, &Held)> {
+    fn staged(&self) -> impl Iterator<Item = (&Serial, &HeldTable)> {
         let named = self.tables();
         self.tables.iter().filter(move |(serial, _)| !named.contains_key(serial))
     }
@@ -186,14 +186,14 @@ impl Index {
     /// Stages one chunk of a table on the primary, and gives the record that stages it on a replica. Nothing is copied:
     /// the index shares the whole table, and counts the chunks up to `number` as its own.
     pub fn stage(&mut self, serial: Serial, table: &Arc<Table>, number: usize) -> Vec<u8> {
-        self.tables.insert(serial, Held { table: table.clone(), chunks: number + 1 });
+        self.tables.insert(serial, HeldTable { table: table.clone(), chunks: number + 1 });
         Self::chunk_record(serial, table, number)
     }
 
     /// Replaces the manifest, and drops the tables that the new one does not name. It fails, and changes nothing, if
     /// the new manifest names a table that is missing or incomplete, or a current version that it does not list.
     fn adopt(&mut self, manifest: Manifest) -> Result<()> {
-        let is_whole = |held: &Held| held.table.is_complete() && held.chunks == held.table.chunks();
+        let is_whole = |held: &HeldTable| held.table.is_complete() && held.chunks == held.table.chunks();
         let has_all = manifest.tables().all(|serial| self.tables.get(&serial).is_some_and(is_whole));
         require(has_all, "a table is missing")?;
         require(manifest.current.is_some() == manifest.current().is_some(), "the live version is missing")?;
@@ -210,7 +210,7 @@ impl Index {
         let number: usize = reader.uint()?;
         if number == 0 {
             require(!self.tables.contains_key(&serial), "a table is sent twice")?;
-            self.tables.insert(serial, Held { table: Table::receiving(reader.rest)?.into(), chunks: 1 });
+            self.tables.insert(serial, HeldTable { table: Table::receiving(reader.rest)?.into(), chunks: 1 });
             return Ok(());
         }
         let held = match self.tables.get_mut(&serial) {
@@ -263,7 +263,8 @@ impl Stored for Index {
 
     /// Makes a copy that shares the tables of this index, and leaves out any table that is staged.
     fn duplicate(&self) -> Self {
-        let whole = |(serial, table): (Serial, Arc<Table>)| (serial, Held { chunks: table.chunks(), table });
+        let whole =
+            |(serial, table): (Serial, Arc<Table>)| (serial, HeldTable { chunks: table.chunks(), table });
         let tables = self.tables().into_iter().map(whole).collect();
         Self {
             manifest: self.manifest.clone(),

@@ -176,12 +176,12 @@ impl<'a> Filters<'a> {
             return Ok(true);
         }
         self.take_steps(1)?;
-        self.passes_beside(id, None)
+        self.passes_all_but(id, None)
     }
 
-    /// Whether the id passes, without probing the set `listed`. A caller names that set if it has taken the id from it.
+    /// Whether the id passes every filter but the set `listed`, which is not probed because the id was taken from it.
     #[inline]
-    pub(super) fn passes_beside(&self, id: &[u8], listed: Option<&dyn Listing>) -> Result<bool> {
+    pub(super) fn passes_all_but(&self, id: &[u8], listed: Option<&dyn Listing>) -> Result<bool> {
         if self.is_excluded(id) {
             return Ok(false);
         }

@@ -27,12 +27,12 @@ pub struct Passing<'a, 'f> {
     /// The stretch of the list, counted from the ranking's end, outside which no entry passes. In a sorted list it
     /// follows from the bounds on scores. In any other list it is unlimited.
     positions: Range<usize>,
-    way: Way<'a>,
+    strategy: Strategy<'a>,
 }
 
 /// How the passing entries are found. Entries that a variant holds are in the order of the ranking, with their
 /// positions and ranks in the whole list.
-enum Way<'a> {
+enum Strategy<'a> {
     /// Scan the list, and test each entry.
     Scan,
     /// These are all the entries that pass, so the list need not be read again.
@@ -48,13 +48,14 @@ impl<'a, 'f> Passing<'a, 'f> {
         scores: ScoreRange,
         ranking: Ranking,
     ) -> Result<Self> {
-        let mut passing = Self { list, filters, scores, ranking, positions: 0..usize::MAX, way: Way::Scan };
+        let mut passing =
+            Self { list, filters, scores, ranking, positions: 0..usize::MAX, strategy: Strategy::Scan };
         if filters.lets_none_pass() {
-            passing.way = Way::Only(Vec::new());
+            passing.strategy = Strategy::Only(Vec::new());
         } else if let Some(sorted) = list.sorted() {
             passing.positions = positions_from(list, sorted, scores, ranking.from)?;
             if filters.is_empty() {
-                passing.way = Way::AllBut(sorted, Vec::new());
+                passing.strategy = Strategy::AllBut(sorted, Vec::new());
             }
         }
         Ok(passing)
@@ -62,7 +63,7 @@ impl<'a, 'f> Passing<'a, 'f> {
 
     /// The list as a sorted one, if looking ids up in it is still a choice: it can jump, and the strategy is to scan.
     fn list_to_look_up_in(&self) -> Option<&'a dyn SortedList> {
-        self.list.sorted().filter(|sorted| matches!(self.way, Way::Scan) && sorted.can_jump())
+        self.list.sorted().filter(|sorted| matches!(self.strategy, Strategy::Scan) && sorted.can_jump())
     }
 
     /// Picks the cheapest strategy for a read in which a scan would have to test this many entries, and does any
@@ -73,10 +74,10 @@ impl<'a, 'f> Passing<'a, 'f> {
         let total_len =
             |listings: &[&dyn Listing]| listings.iter().map(|listing| listing.len()).sum::<usize>();
         if let Some(shortlist) = self.filters.shortlist().filter(|shortlist| shortlist.len() <= entries) {
-            let passes = |id: &[u8]| self.filters.passes_beside(id, Some(shortlist));
-            self.way = Way::Only(self.look_up(sorted, &[shortlist], passes)?);
+            let passes = |id: &[u8]| self.filters.passes_all_but(id, Some(shortlist));
+            self.strategy = Strategy::Only(self.look_up(sorted, &[shortlist], passes)?);
         } else if let Some(exceptions) = self.filters.exceptions().filter(|all| total_len(all) < entries) {
-            self.way = Way::AllBut(sorted, self.look_up(sorted, &exceptions, |_| Ok(true))?);
+            self.strategy = Strategy::AllBut(sorted, self.look_up(sorted, &exceptions, |_| Ok(true))?);
         } else {
             self.filters.expect_tests(entries)?;
         }
@@ -116,11 +117,11 @@ impl<'a, 'f> Passing<'a, 'f> {
     /// Counts the entries that pass.
     pub fn len(&mut self) -> Result<usize> {
         self.plan_for(usize::MAX)?;
-        match &self.way {
-            Way::Only(entries) => Ok(entries.len()),
-            Way::AllBut(_, failing) => Ok(self.positions.len() - failing.len()),
-            Way::Scan if self.filters.is_empty() && self.scores.is_whole() => self.list.len(),
-            Way::Scan => {
+        match &self.strategy {
+            Strategy::Only(entries) => Ok(entries.len()),
+            Strategy::AllBut(_, failing) => Ok(self.positions.len() - failing.len()),
+            Strategy::Scan if self.filters.is_empty() && self.scores.is_whole() => self.list.len(),
+            Strategy::Scan => {
                 let mut len = 0;
                 self.walk(0, false, &mut |_| {
                     len += 1;
@@ -137,6 +138,7 @@ impl<'a, 'f> Passing<'a, 'f> {
         if count == 0 {
             return Ok(Vec::new());
         }
+        // `listed` is the number of ids in a shortlist that is worth looking up: one no longer than the list.
         let shortlist = self.filters.shortlist().filter(|_| self.list_to_look_up_in().is_some());
         let Some(listed) = shortlist.map(Listing::len).filter(|&listed| listed <= self.positions.len())
         else {
@@ -175,7 +177,7 @@ impl<'a, 'f> Passing<'a, 'f> {
     /// Converts the position of a passing entry in the whole list to its position among the entries that pass. Gives
     /// `None` unless the failing entries have been looked up.
     pub(super) fn position_within(&self, position: usize) -> Option<usize> {
-        let Way::AllBut(_, failing) = &self.way else { return None };
+        let Strategy::AllBut(_, failing) = &self.strategy else { return None };
         Some(position - self.positions.start - failing.partition_point(|failed| failed.position < position))
     }
 
@@ -187,8 +189,8 @@ impl<'a, 'f> Passing<'a, 'f> {
             let ranked = if within { ranker.rank(ranked.entry, position, first_rank) } else { ranked };
             if position < skip { go_on_if(true) } else { visit(ranked) }
         };
-        match &self.way {
-            Way::Only(entries) => {
+        match &self.strategy {
+            Strategy::Only(entries) => {
                 for (position, ranked) in entries.iter().enumerate() {
                     if pass(ranked.clone(), position, None)?.is_break() {
                         break;
@@ -196,20 +198,20 @@ impl<'a, 'f> Passing<'a, 'f> {
                 }
                 Ok(())
             }
-            Way::Scan => self.walk_list(self.positions.start, &mut |ranked| {
+            Strategy::Scan => self.walk_list(self.positions.start, &mut |ranked| {
                 if !self.scores.contains(&ranked.entry.score) || !self.filters.passes(&ranked.entry.id)? {
                     return go_on_if(true);
                 }
                 passed += 1;
                 pass(ranked, passed - 1, None)
             }),
-            Way::AllBut(sorted, failing) => {
+            Strategy::AllBut(sorted, failing) => {
                 // The walk would start at `skip` if no entry failed. Each failing entry before the start moves it one
                 // further. `failing[at]` is before the start if it has at most `skip` passing entries ahead of it.
-                let unmoved = self.positions.start.saturating_add(skip);
+                let start_if_all_passed = self.positions.start.saturating_add(skip);
                 let mut next_failing =
-                    first_not_before(0..failing.len(), |at| failing[at].position - at <= unmoved);
-                let start = unmoved.saturating_add(next_failing);
+                    first_not_before(0..failing.len(), |at| failing[at].position - at <= start_if_all_passed);
+                let start = start_if_all_passed.saturating_add(next_failing);
                 self.walk_list(start, &mut |ranked| {
                     if failing.get(next_failing).is_some_and(|failed| failed.position == ranked.position) {
                         next_failing += 1;

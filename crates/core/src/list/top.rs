@@ -28,12 +28,7 @@ pub enum Page<'a> {
     Collected(Vec<Ranked<'a>>),
     /// `len` consecutive entries of a sorted list, from position `start`. They are read only while the reply is
     /// written, so a page of any size takes no memory.
-    Run {
-        list: &'a dyn RankedList,
-        ranking: Ranking,
-        start: usize,
-        len: usize,
-    },
+    Run { list: &'a dyn RankedList, ranking: Ranking, start: usize, len: usize },
 }
 
 impl TopN {
@@ -41,8 +36,8 @@ impl TopN {
     #[inline]
     pub fn read<'a>(&self, list: &'a dyn RankedList, filters: &Filters) -> Result<Page<'a>> {
         let Self { count, offset, ranking, scores, within } = *self;
-        let is_ranked_apart = within && !scores.is_whole();
-        if let Some(sorted) = list.sorted().filter(|_| filters.is_empty() && !is_ranked_apart) {
+        let ranks_within_bounds = within && !scores.is_whole();
+        if let Some(sorted) = list.sorted().filter(|_| filters.is_empty() && !ranks_within_bounds) {
             let positions = positions_from(list, sorted, scores, ranking.from)?;
             let start = positions.start.saturating_add(offset);
             return Ok(Page::Run {

@@ -84,7 +84,7 @@ impl Loans {
 
     /// Puts these loans in the row, in place of its earlier ones. Each loan is rounded to a grade, with the largest at
     /// the top grade. The row keeps all its own pairs, and pairs that are only borrowed fill what is left of `keep`.
-    fn replace_those_of(mut self, row: &mut Row, keep: usize) {
+    fn replace_loans_in(mut self, row: &mut Row, keep: usize) {
         let largest = self.amounts.iter().map(|&(_, amount)| amount).fold(LEAST_WEIGHT, f32::max);
         let unit = largest / (TOP_GRADE * TOP_GRADE) as f32;
         let grade = |amount: f32| ((amount / unit).sqrt() + 0.5) as u32;
@@ -100,6 +100,7 @@ impl Loans {
         pairs.extend(borrowed.filter(|pair| pair.weight(unit) > to_beat));
         sort_by_weight(&mut pairs, unit);
 
+        // `place` counts the pairs kept so far, and `room` how many more borrowed ones the row can hold.
         let (mut place, mut room) = (0, keep - own);
         pairs.retain(|pair| {
             let is_kept = pair.is_own() || (place < HEAD_LEN && room > 0);
@@ -117,13 +118,13 @@ impl LiveIndex {
     /// must already be in the units of `moment`.
     pub(super) fn borrow_if_due(&mut self, item: ItemNumber, moment: Moment) {
         let row = &mut self.rows[item];
-        row.loans_last = row.loans_last.saturating_sub(1);
-        if row.loans_last > 0 {
+        row.events_until_loans = row.events_until_loans.saturating_sub(1);
+        if row.events_until_loans > 0 {
             return;
         }
-        row.loans_last = events_between_loans(row.views_at(moment));
+        row.events_until_loans = events_between_loans(row.views_at(moment));
         let (loans, keep) = (self.loans_for(item, moment), self.settings.keep);
-        self.edit_row(item, |row| loans.replace_those_of(row, keep));
+        self.edit_row(item, |row| loans.replace_loans_in(row, keep));
     }
 
     /// Works out what the neighbours lend to this item's row. The total is split among the best neighbours in
@@ -132,7 +133,7 @@ impl LiveIndex {
     fn loans_for(&self, item: ItemNumber, moment: Moment) -> Loans {
         let row = &self.rows[item];
         let own = || row.pairs.iter().copied().filter(|pair| pair.is_own());
-        let neighbours = best_attested(own());
+        let neighbours = best_by_evidence(own());
         for neighbour in &neighbours {
             prefetch_one(&self.rows[neighbour.item()]);
         }
@@ -163,7 +164,7 @@ impl LiveIndex {
 
 /// Picks the [`MOST_LENDERS`] pairs with the most evidence, best first, with equals in their given order. It ignores
 /// their loans, because loans that helped to pick the next lenders would feed on themselves.
-fn best_attested(pairs: impl Iterator<Item = Pair>) -> SmallVec<[Pair; MOST_LENDERS]> {
+fn best_by_evidence(pairs: impl Iterator<Item = Pair>) -> SmallVec<[Pair; MOST_LENDERS]> {
     let mut best = SmallVec::<[Pair; MOST_LENDERS]>::new();
     for pair in pairs {
         if best.get(MOST_LENDERS - 1).is_none_or(|last| pair.evidence > last.evidence) {

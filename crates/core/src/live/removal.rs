@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 /// A point on the sweep's way: how many times it has gone round, and which row is next. A later point is greater.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct SweepPoint {
     lap: u64,
     row: ItemNumber,
 }
@@ -24,11 +24,11 @@ pub struct Removals {
     /// One bit for each item number. It is set from the item's removal until the number is used again.
     marks: Slab<u64>,
     /// The marked numbers, each with the point of the sweep from which no row holds it, earliest first.
-    waiting: BTreeSet<(Place, ItemNumber)>,
+    waiting: BTreeSet<(SweepPoint, ItemNumber)>,
     /// The point that the sweep has reached.
-    sweep: Place,
+    sweep: SweepPoint,
     /// The point of the sweep from which no row holds any marked number.
-    all_swept: Place,
+    all_swept: SweepPoint,
 }
 
 impl Removals {
@@ -55,7 +55,7 @@ impl Removals {
             self.marks.push(0);
         }
         self.marks[item / 64] |= 1 << (item % 64);
-        self.all_swept = Place { lap: self.sweep.lap + 1, ..self.sweep };
+        self.all_swept = SweepPoint { lap: self.sweep.lap + 1, ..self.sweep };
         self.waiting.insert((self.all_swept, item));
     }
 
@@ -68,7 +68,7 @@ impl Removals {
     pub fn pass_row(&mut self, rows: u32) {
         self.sweep.row += 1;
         if self.sweep.row == rows {
-            self.sweep = Place { lap: self.sweep.lap + 1, row: 0 };
+            self.sweep = SweepPoint { lap: self.sweep.lap + 1, row: 0 };
         }
     }
 
@@ -86,6 +86,6 @@ impl Removals {
 
     pub fn bytes(&self) -> usize {
         // A tree that is filled in order leaves its nodes half empty.
-        self.marks.bytes() + 2 * self.waiting.len() * size_of::<(Place, ItemNumber)>()
+        self.marks.bytes() + 2 * self.waiting.len() * size_of::<(SweepPoint, ItemNumber)>()
     }
 }

@@ -35,9 +35,9 @@ pub struct Row {
     /// with at least this much evidence is removed, its item is taken to have been a lender.
     pub least_lender: f32,
     /// The number of events after which the row works out its loans again.
-    pub loans_last: u8,
+    pub events_until_loans: u8,
     /// Counts the newcomers that have found the row full. It picks the pair that the next newcomer wears down.
-    pub crowded: u16,
+    pub newcomers_while_full: u16,
 }
 
 /// The capacity to allocate for this many pairs. It rounds up to sizes that allocators would round up to anyway, of
@@ -132,8 +132,8 @@ impl Row {
     /// never take in a new favourite.
     fn wear(&mut self, newcomer: f32) {
         let last = self.pairs.len() - 1;
-        self.crowded = self.crowded.wrapping_add(1);
-        let worn = last - usize::from(self.crowded) % self.pairs.len().div_ceil(4);
+        self.newcomers_while_full = self.newcomers_while_full.wrapping_add(1);
+        let worn = last - usize::from(self.newcomers_while_full) % self.pairs.len().div_ceil(4);
         if self.pairs[worn].evidence > newcomer {
             self.pairs[worn].evidence -= WEAR * newcomer;
             self.lower(worn);
@@ -188,7 +188,7 @@ impl Row {
             for pair in &mut self.pairs {
                 *pair = Pair::new(pair.item(), pair.evidence, 0);
             }
-            (self.loan_unit, self.least_lender, self.loans_last) = (0.0, 0.0, 0);
+            (self.loan_unit, self.least_lender, self.events_until_loans) = (0.0, 0.0, 0);
             self.sort();
         }
         self.free_unused_room();

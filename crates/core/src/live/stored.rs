@@ -79,8 +79,8 @@ impl LiveIndex {
             views: read_amount(reader, MOST_VIEWS)?,
             loan_unit: read_amount(reader, MOST_LOAN_UNIT)?,
             least_lender: read_amount(reader, MOST_EVIDENCE)?,
-            loans_last: reader.uint()?,
-            crowded: reader.uint()?,
+            events_until_loans: reader.uint()?,
+            newcomers_while_full: reader.uint()?,
         };
         let len: usize = reader.uint()?;
         require(len <= self.settings.keep && (0..END_OF_TIME).contains(&row.doublings), "a live row")?;
@@ -114,8 +114,8 @@ fn put_row(record: &mut Vec<u8>, row: &Row, places: &[u32]) {
     for amount in [row.views, row.loan_unit, row.least_lender] {
         record.extend(amount.to_le_bytes());
     }
-    record.put_uint(row.loans_last.into());
-    record.put_uint(row.crowded.into());
+    record.put_uint(row.events_until_loans.into());
+    record.put_uint(row.newcomers_while_full.into());
     record.put_uint(row.pairs.len() as u64);
     for pair in &row.pairs {
         record.put_uint(places[pair.item() as usize].into());

@@ -249,7 +249,7 @@ impl Candidates for Fusion<'_> {
             } else if !self.descend_towards(item, items)? {
                 self.queue.pop();
                 let offer = Offer { item, score: total, factor: None, source: None };
-                return Ok(Some(Candidate { offer, read_as: item as usize }));
+                return Ok(Some(Candidate { offer, read_order: item as usize }));
             }
         }
     }

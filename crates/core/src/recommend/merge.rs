@@ -37,7 +37,7 @@ impl Candidates for Totals {
         let Some(item) = self.order.next() else { return Ok(None) };
         let offer =
             Offer { item: item as ItemNumber, score: self.order.score(item), factor: None, source: None };
-        Ok(Some(Candidate { offer, read_as: item }))
+        Ok(Some(Candidate { offer, read_order: item }))
     }
 }
 

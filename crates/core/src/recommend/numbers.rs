@@ -32,7 +32,8 @@ pub struct ItemNumbers {
     /// The id of each item, by the item's number.
     words: Vec<Word>,
     /// A hash table with linear probing. Each bucket holds an item's number plus 1, or 0 if it is free. Most ids that
-    /// a blend reads are new, which suits this table: with `hashbrown::HashTable`, a blend of 40 lists takes 14% longer.
+    /// a blend reads are new, which suits this table: with `hashbrown::HashTable`, a blend of 40 lists takes 14%
+    /// longer.
     buckets: Vec<u32>,
     long: LongIds,
     hasher: RandomState,

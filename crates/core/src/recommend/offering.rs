@@ -13,7 +13,7 @@ use std::collections::BinaryHeap;
 pub struct Candidate {
     pub offer: Offer,
     /// Where the item came in the order of reading. Among equal scores, the candidate with the lowest value is first.
-    pub read_as: usize,
+    pub read_order: usize,
 }
 
 /// A stream of candidates, best first, from one source or from a merge of several.
@@ -75,11 +75,11 @@ fn offer_by_product(
                 selection.consider(products[best], items)?;
             }
         }
-        let Some(Candidate { offer, read_as }) = next else { break };
+        let Some(Candidate { offer, read_order }) = next else { break };
         if !selection.is_full() && !items.is_settled(offer.item) {
             let factor = factor.of(items.id(offer.item))?;
             let score = or_zero(offer.score * factor);
-            waiting.push((Reverse(sort_key(read_as, score)), products.len()));
+            waiting.push((Reverse(sort_key(read_order, score)), products.len()));
             products.push(Offer { score, factor: Some(factor), ..offer });
         }
     }

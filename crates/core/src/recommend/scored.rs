@@ -72,6 +72,6 @@ impl Candidates for OwnOrder<'_> {
         let Some(at) = self.order.next() else { return Ok(None) };
         let (item, score) = self.scored.candidates[at];
         let offer = Offer { item, score, factor: None, source: Some(self.scored.source) };
-        Ok(Some(Candidate { offer, read_as: at }))
+        Ok(Some(Candidate { offer, read_order: at }))
     }
 }

@@ -152,7 +152,8 @@ impl<'a, 'b> Summation<'a, 'b> {
     fn add_rows(&mut self, rows: &dyn Rows, seeds: &Seeds) -> Result<bool> {
         // One entry past the limit is enough to refuse the call.
         let depth = self.source.depth.min(MOST_ENTRIES + 1);
-        let own_weight = self.source.kept_seeds.filter(|&weight| weight > 0.0 && rows.is_keyed_by_items());
+        let kept_seed_weight =
+            self.source.kept_seeds.filter(|&weight| weight > 0.0 && rows.is_keyed_by_items());
         let mut has_reached_depth = false;
         rows.read_heads(&seeds.ids, depth, &mut |seed, head| {
             self.items.count_entries(head.ids.len())?;
@@ -167,7 +168,7 @@ impl<'a, 'b> Summation<'a, 'b> {
                 self.scale = Scale::to_one(best_score(head));
             }
             let boost = seeds.boosts[seed];
-            if let Some(weight) = own_weight {
+            if let Some(weight) = kept_seed_weight {
                 let best = best_score(head);
                 if best.min(score_of_kept_seed(best, weight)) >= self.min_score {
                     let score = score_of_kept_seed(self.scale.apply(best, 0), weight);

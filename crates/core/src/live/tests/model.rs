@@ -24,8 +24,8 @@ struct Row {
     views: f32,
     unit: f32,
     least_lender: f32,
-    loans_last: u8,
-    crowded: usize,
+    events_until_loans: u8,
+    newcomers_while_full: usize,
 }
 
 /// A live index that is slow and plainly right.
@@ -103,7 +103,7 @@ impl Model {
             if row.pairs.remove(at).evidence >= row.least_lender && row.least_lender > 0.0 {
                 self.reached.insert("a lender is removed");
                 row.pairs = row.own().into_iter().map(|pair| Pair { grade: 0.0, ..pair }).collect();
-                (row.unit, row.least_lender, row.loans_last) = (0.0, 0.0, 0);
+                (row.unit, row.least_lender, row.events_until_loans) = (0.0, 0.0, 0);
                 row.sort();
             }
         }
@@ -185,8 +185,8 @@ impl Model {
         let known = row.pairs.iter().position(|pair| pair.id == other).map(|at| row.pairs.remove(at));
         let keep = self.settings.keep;
         if row.pairs.len() == keep {
-            row.crowded += 1;
-            let worn = &mut row.pairs[keep - 1 - row.crowded % keep.div_ceil(4)];
+            row.newcomers_while_full += 1;
+            let worn = &mut row.pairs[keep - 1 - row.newcomers_while_full % keep.div_ceil(4)];
             if worn.evidence > evidence {
                 worn.evidence -= WEAR * evidence;
             }
@@ -206,9 +206,9 @@ impl Model {
 
     fn borrow_if_due(&mut self, id: &str, moment: Moment) {
         let mut row = self.rows[id].clone();
-        row.loans_last = row.loans_last.saturating_sub(1);
-        if row.loans_last == 0 {
-            row.loans_last = events_between_loans(row.views_at(moment));
+        row.events_until_loans = row.events_until_loans.saturating_sub(1);
+        if row.events_until_loans == 0 {
+            row.events_until_loans = events_between_loans(row.views_at(moment));
             let loans = self.loans(id, &mut row, moment);
             self.take_loans(&mut row, &loans);
         }

@@ -40,7 +40,7 @@ impl CreatedByWrites for Network {
     const CREATION: Creation = Creation::AsRecords;
 
     fn blank(is_replayed: bool) -> Self {
-        if is_replayed { Self::without_reserve() } else { Self::default() }
+        Self::for_first_write(is_replayed)
     }
 }
 

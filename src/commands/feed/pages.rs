@@ -11,7 +11,7 @@ use crate::types::book_upkeep;
 use reco_base::error::{Result, fail, quoted};
 use reco_base::reply::Bytes;
 use reco_base::time::END_OF_TIME;
-use reco_core::feed::{self, Cursor, Filter, Group, Network, Query, View};
+use reco_core::feed::{self, Cursor, FeedKind, Filter, Group, Network, Query};
 use reco_core::query::FilterOptions;
 use reco_server::{Access, Args, Call, Text};
 
@@ -144,11 +144,11 @@ impl<'a> PageArgs<'a> {
 }
 
 /// Says whether a log or a newsfeed is read. It fails if `AS` has named a visitor for a newsfeed.
-fn view_of(is_log: bool, visitor: Option<&[u8]>) -> Result<View<'_>> {
+fn kind_of(is_log: bool, visitor: Option<&[u8]>) -> Result<FeedKind<'_>> {
     if !is_log && visitor.is_some() {
         fail!("AS is only for a log; a newsfeed is always read as its own viewer");
     }
-    Ok(if is_log { View::Log { visitor } } else { View::Newsfeed })
+    Ok(if is_log { FeedKind::Log { visitor } } else { FeedKind::Newsfeed })
 }
 
 /// Handles `RECO.FEED.LOG` if `is_log` is true, and otherwise `RECO.FEED.GET`.
@@ -157,10 +157,10 @@ fn page(call: &Call, is_log: bool) -> Result<()> {
         let key = args.key("key", Access::Read)?;
         Ok((key, id(args, if is_log { "owner" } else { "viewer" })?, PageArgs::parse(call, args)?))
     })?;
-    let view = view_of(is_log, visitor)?;
+    let kind = kind_of(is_log, visitor)?;
     let names = open_filters(call, &keys, &mut WholeReads::default())?;
     with_network(call, key, |network| {
-        let page = network.page(view, viewer, &query, &names, reco_server::unix_millis());
+        let page = network.page(kind, viewer, &query, &names, reco_server::unix_millis());
         tend_cache(key, network);
         if as_json { call.reply(Bytes(page?.json())) } else { call.reply(page?) }
     })
@@ -198,9 +198,9 @@ pub fn count(call: &mut Call) -> Result<()> {
             }
         }
     })?;
-    let view = view_of(is_log, visitor)?;
+    let kind = kind_of(is_log, visitor)?;
     let names = open_filters(call, &keys, &mut WholeReads::default())?;
     with_network(call, key, |network| {
-        call.reply(network.count(view, viewer, group, &filter, &names, reco_server::unix_millis())?.to_vec())
+        call.reply(network.count(kind, viewer, group, &filter, &names, reco_server::unix_millis())?.to_vec())
     })
 }

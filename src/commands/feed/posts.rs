@@ -3,10 +3,10 @@
 use super::arguments::{data, id, triple};
 use crate::commands::write::{Outcome, Replication, Write, integer_argument};
 use reco_base::error::{Result, fail};
-use reco_core::feed::{self, DataEdit, Edit, Network, Post, Triple};
+use reco_core::feed::{self, Edit, Network, Post, Triple};
 use reco_server::{Access, Args, Call, Context, OwnedText, Text, take_any_time};
 
-/// Gives the key, the post, and whether it only edits.
+/// Parses `RECO.FEED.POST`. Gives its key, the post, and whether it has `XX` and so may only edit an activity.
 fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
     let key = args.key("key", Access::Write)?;
     let mut post = Post { triple: triple(args)?, at: None, to: Vec::new(), is_private: false, data: None };
@@ -29,17 +29,9 @@ fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
     }
 }
 
-/// The edit that a post of this time stands for, if its activity exists.
-fn edit_of<'a>(post: &Post<'a>, time: i64, only_edits: bool, is_replayed: bool) -> Edit<'a> {
-    let data = match post.data {
-        None if is_replayed => DataEdit::Remove,
-        None => DataEdit::Keep,
-        Some(b"") if !is_replayed => DataEdit::Remove,
-        Some(data) => DataEdit::Replace(data),
-    };
-    // Format 1 replicated posts that changed only the data. An edit is now always replicated with `XX`.
-    let makes_private = post.is_private && (only_edits || !is_replayed);
-    Edit { triple: post.triple, time, makes_private, data }
+/// The edit that a post stands for, if an activity with its triple and this time exists.
+fn edit_of<'a>(context: &Context, post: &Post<'a>, time: i64, has_xx: bool) -> Edit<'a> {
+    if context.is_replayed() { Edit::replayed(post, time, has_xx) } else { Edit::requested(post, time) }
 }
 
 /// Edits an activity, and gives what replicas and the AOF are to be sent. Gives `None` if there is no such activity.
@@ -60,7 +52,8 @@ fn apply_edit(network: &mut Network, edit: &Edit) -> Option<Replication> {
     Some(Replication::Rewritten(c"RECO.FEED.POST", words))
 }
 
-/// Always false for a replayed command, since its primary has already decided this by its own clock.
+/// Whether an activity of this time is older than the network's `MAXAGE`. For a replayed command it never is, since
+/// the primary has already decided that by its own clock.
 fn has_aged(context: &Context, network: &Network, time: i64) -> bool {
     time < network.settings().oldest(reco_server::unix_millis()) && !context.is_replayed()
 }
@@ -69,9 +62,7 @@ fn has_aged(context: &Context, network: &Network, time: i64) -> bool {
 fn post_or_edit(context: &Context, network: &mut Network, post: &Post) -> Result<Outcome<i64>> {
     if let Some(time) = post.at {
         let is_aged = has_aged(context, network, time);
-        if !is_aged
-            && let Some(replication) = apply_edit(network, &edit_of(post, time, false, context.is_replayed()))
-        {
+        if !is_aged && let Some(replication) = apply_edit(network, &edit_of(context, post, time, false)) {
             return Ok(Outcome::changed(time, replication));
         }
         context.require_not_in_seconds("AT", time)?;
@@ -104,10 +95,11 @@ pub fn post(call: &mut Call) -> Result<()> {
     call.reply(time)
 }
 
+/// Handles a post with `XX`. It replies with the time of the activity that it edited, or with nil.
 fn edit(call: &mut Call, key: &Text, post: &Post) -> Result<()> {
     let Some(time) = post.at else { fail!("XX needs AT, the time of the activity to edit") };
     let context = call.replicator();
-    let edit = edit_of(post, time, true, context.is_replayed());
+    let edit = edit_of(&context, post, time, true);
     let edited = Write::new(key, c"reco.feed.post").to_existing(call, |network| {
         if !has_aged(&context, network, time)
             && let Some(replication) = apply_edit(network, &edit)

@@ -38,7 +38,7 @@ mod tests;
 mod writing;
 
 pub use network::Network;
-pub use reading::{Cursor, Filter, Group, Query, View};
+pub use reading::{Cursor, FeedKind, Filter, Group, Query};
 pub use storage::{Direction, Rule, Settings, built_in_flag, bytes_cached, evict_down_to};
 pub use storage::{LONGEST_DATA, LONGEST_NAME, MOST_NAMED_HOLDERS, WEIGHTS};
-pub use writing::{DataEdit, Edit, Post, Triple};
+pub use writing::{Edit, Post, Triple};

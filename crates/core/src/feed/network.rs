@@ -1,7 +1,7 @@
 //! A network as the rest of the program sees it. Each method hands its work to `reading`, `writing` or
 //! `removal`.
 
-use super::reading::{self, Filter, Group, Page, Query, Reader, Stats, View};
+use super::reading::{self, FeedKind, Filter, Group, Page, Query, Reader, Stats};
 use super::removal::{self, Change, Contents, Loader};
 use super::storage::{Cache, Direction, Rule, Settings, Totals};
 use super::writing::{self, Edit, Post, Triple};
@@ -115,27 +115,27 @@ impl Network {
     /// about the names of entities.
     pub fn page(
         &self,
-        view: View,
+        kind: FeedKind,
         viewer: &[u8],
         query: &Query,
         names: &Filters,
         now: i64,
     ) -> Result<Page<'_>> {
-        self.reader(now).page(view, viewer, query, names)
+        self.reader(now).page(kind, viewer, query, names)
     }
 
     /// The number of activities, and then of stories, that all the pages of a read would have together if it
     /// did not use the cache.
     pub fn count(
         &self,
-        view: View,
+        kind: FeedKind,
         viewer: &[u8],
         group: Group,
         filter: &Filter,
         names: &Filters,
         now: i64,
     ) -> Result<[usize; 2]> {
-        self.reader(now).count(view, viewer, group, filter, names)
+        self.reader(now).count(kind, viewer, group, filter, names)
     }
 
     /// Makes the viewer's whole newsfeed, stores it if the network has a cache, and returns its length.

@@ -79,7 +79,7 @@ mod stories;
 
 pub use cursor::Cursor;
 pub use filter::Filter;
-pub use newsfeed::{Reader, View};
+pub use newsfeed::{FeedKind, Reader};
 pub use page::Page;
 pub use profile::{Stats, affinity, connections, stats};
 pub use query::{Group, Query};

@@ -17,9 +17,9 @@ use crate::feed::storage::{
 use crate::list::Filters;
 use reco_base::error::Result;
 
-/// Which of an entity's two streams of activities is read.
+/// Which of an entity's two feeds is read: its newsfeed or its log.
 #[derive(Clone, Copy, PartialEq)]
-pub enum View<'a> {
+pub enum FeedKind<'a> {
     /// The best activities from the entity's own log, and from the logs of those whom it follows.
     Newsfeed,
     /// The entity's own log, newest first, as the entity named `visitor` sees it or, without one, as the
@@ -42,7 +42,7 @@ impl<'a> Reader<'a> {
     }
 
     /// One page of stories from the viewer's newsfeed or log. `names` has the `NOTIN` keys.
-    pub fn page(self, view: View, viewer: &[u8], query: &Query, names: &Filters) -> Result<Page<'a>> {
+    pub fn page(self, kind: FeedKind, viewer: &[u8], query: &Query, names: &Filters) -> Result<Page<'a>> {
         let Self { contents, now, .. } = self;
         let last_seen = query.cursor.map_or(contents.last_post(), |cursor| cursor.last_post);
         let Some(viewer) = contents.find_entity(viewer) else {
@@ -50,12 +50,12 @@ impl<'a> Reader<'a> {
         };
         let mut read = Read::new(self, viewer, &query.filter, names);
         read.window.last_post = last_seen;
-        let from_cache = if view == View::Newsfeed { read.through_cache(query)? } else { None };
-        let order = if view == View::Newsfeed { StoryOrder::Score } else { StoryOrder::Time };
+        let from_cache = if kind == FeedKind::Newsfeed { read.through_cache(query)? } else { None };
+        let order = if kind == FeedKind::Newsfeed { StoryOrder::Score } else { StoryOrder::Time };
         let roll_up = match from_cache {
             Some(roll_up) => roll_up,
             None => {
-                read.through_logs(view, query.count, |items| RollUp::of(contents, query, order, items))?
+                read.through_logs(kind, query.count, |items| RollUp::of(contents, query, order, items))?
             }
         };
         let last_post = read.window.last_post;
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
     /// did not use the cache.
     pub fn count(
         self,
-        view: View,
+        kind: FeedKind,
         viewer: &[u8],
         group: Group,
         filter: &Filter,
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
     ) -> Result<[usize; 2]> {
         let Some(viewer) = self.contents.find_entity(viewer) else { return Ok([0, 0]) };
         let read = Read::new(self, viewer, filter, names);
-        read.through_logs(view, usize::MAX, |items| count_stories(self.contents, group, items))
+        read.through_logs(kind, usize::MAX, |items| count_stories(self.contents, group, items))
     }
 
     /// Makes the viewer's whole newsfeed, stores it if the network has a cache, and returns its length.
@@ -134,24 +134,24 @@ impl<'a> Read<'a> {
         Self { reader, viewer, window, filter: PreparedFilter::new(contents, filter, names) }
     }
 
-    /// Reads the logs, and lends `consume` the activities that pass the filters, in the view's order.
+    /// Reads the logs, and lends `consume` the activities that pass the filters, in the order of that kind of feed.
     /// `wanted` is the least number that it is expected to take, by which the questions to `NOTIN` keys are
     /// batched.
     fn through_logs<R>(
         &self,
-        view: View,
+        kind: FeedKind,
         wanted: usize,
         consume: impl FnOnce(&mut dyn Iterator<Item = Item>) -> R,
     ) -> Result<R> {
         let Self { reader: Reader { contents, .. }, viewer, window, ref filter } = *self;
         let mut failure = None;
-        let outcome = match view {
-            View::Newsfeed => {
+        let outcome = match kind {
+            FeedKind::Newsfeed => {
                 let all = Aggregation::new(Scope { contents, viewer, window, verbs: &filter.verbs });
                 let length = contents.config().settings.length;
                 consume(&mut filter.apply(all, wanted, &mut failure).take(length))
             }
-            View::Log { visitor } => {
+            FeedKind::Log { visitor } => {
                 let visitor = Visitor::new(contents, visitor);
                 let shown = read_log(contents, viewer, window).filter(|&(number, _)| visitor.may_see(number));
                 let all = shown.map(|(number, _)| classify(contents, viewer, number, viewer));

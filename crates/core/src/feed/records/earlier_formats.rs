@@ -6,10 +6,13 @@
 //! - Its header has no settings. They come last, in a record of their own.
 //! - It replicates an expiry as a number of activities, and not as a time.
 //! - It does not replicate the creation of a network, but leaves that to the first write that is replayed.
+//! - A post that repeats an activity replaces its data, or removes the data if it has none, and leaves its privacy
+//!   as it was. Edits are still replicated with that meaning for their data, and with `XX`.
 
 use crate::feed::network::Network;
 use crate::feed::removal::Contents;
 use crate::feed::storage::{Config, Settings, Tuning};
+use crate::feed::writing::{DataEdit, Edit, Post};
 use reco_base::error::Result;
 use reco_base::record::{Reader, damaged};
 
@@ -24,11 +27,24 @@ pub fn initial_settings() -> Settings {
 }
 
 impl Network {
-    /// The empty network that a replayed write of format 1 creates when its key is missing. It has
-    /// `RESERVE 0`.
-    pub fn without_reserve() -> Self {
+    /// The empty network to which a write is applied when its key is missing. Only format 1 leaves it to a replayed
+    /// write to create the key, so that write gets a network with `RESERVE 0`.
+    pub fn for_first_write(is_replayed: bool) -> Self {
+        if is_replayed { Self::without_reserve() } else { Self::default() }
+    }
+
+    fn without_reserve() -> Self {
         let config = Config { settings: initial_settings(), ..Config::default() };
         Self::with_contents(Contents::new(config, 0, Tuning::default()))
+    }
+}
+
+impl<'a> Edit<'a> {
+    /// The edit that a post from the primary or the AOF stands for, if an activity of this time exists. Only a post
+    /// of format 1 can meet such an activity without `XX`, and that post makes nothing private.
+    pub fn replayed(post: &Post<'a>, time: i64, has_xx: bool) -> Self {
+        let data = post.data.map_or(DataEdit::Remove, DataEdit::Replace);
+        Self { triple: post.triple, time, makes_private: post.is_private && has_xx, data }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::contents::Contents;
 use crate::feed::network::Network;
-use crate::feed::reading::{Filter, Group, View};
+use crate::feed::reading::{FeedKind, Filter, Group};
 use crate::feed::storage::{Rule, Settings};
 use crate::feed::tests::histories::{NAMES, NOW, Scale, crowd, crowd_member, readings};
 use crate::list::Filters;
@@ -15,7 +15,7 @@ fn assert_stats_count_what_is_shown(network: &Network) {
         for visitor in [None, Some(&name[..]), Some(b"a")] {
             let (everything, no_names) = (Filter::default(), Filters::default());
             let counts =
-                network.count(View::Log { visitor }, &name, Group::None, &everything, &no_names, NOW);
+                network.count(FeedKind::Log { visitor }, &name, Group::None, &everything, &no_names, NOW);
             assert_eq!(network.stats(&name, visitor, NOW).activities, counts.unwrap()[0]);
         }
     }

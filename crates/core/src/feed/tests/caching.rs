@@ -2,7 +2,7 @@
 
 use super::histories::{NOW, Scale};
 use crate::feed::network::Network;
-use crate::feed::reading::{Filter, Query, View};
+use crate::feed::reading::{FeedKind, Filter, Query};
 use crate::feed::storage::{Settings, bytes_cached};
 use crate::list::Filters;
 use crate::random::rounds;
@@ -27,7 +27,7 @@ fn compare_with_fresh_pages(scale: &Scale, count: u64) -> usize {
                 ..Query::default()
             };
             let page = |network: &Network| {
-                network.page(View::Newsfeed, &viewer, &query, &Filters::default(), now).unwrap().json()
+                network.page(FeedKind::Newsfeed, &viewer, &query, &Filters::default(), now).unwrap().json()
             };
             // A change of the settings empties the cache, so the page without it comes from a copy.
             let page_without_cache = |network: &Network| {

@@ -1,7 +1,7 @@
 //! Networks to start from, random writes to them, and all that can be read of them.
 
 use crate::feed::network::Network;
-use crate::feed::reading::{Filter, Group, Query, Stats, View};
+use crate::feed::reading::{FeedKind, Filter, Group, Query, Stats};
 use crate::feed::records::from_header;
 use crate::feed::removal::Contents;
 use crate::feed::storage::{Config, Direction, Rule, Settings, Tuning};
@@ -148,12 +148,13 @@ pub fn readings(network: &Network) -> String {
     let unread = Filter { after: network.contents().last_post().saturating_sub(9), ..Filter::default() };
     for name in NAMES.map(|name| [name]) {
         let visitors = [None, Some(&name[..]), Some(b"a")];
-        for view in visitors.map(|visitor| View::Log { visitor }).into_iter().chain([View::Newsfeed]) {
+        for kind in visitors.map(|visitor| FeedKind::Log { visitor }).into_iter().chain([FeedKind::Newsfeed])
+        {
             let query = Query { fresh: true, count: 99, show: 99, hydrate: true, ..Query::default() };
             readings +=
-                str::from_utf8(&network.page(view, &name, &query, &no_names, NOW).unwrap().json()).unwrap();
+                str::from_utf8(&network.page(kind, &name, &query, &no_names, NOW).unwrap().json()).unwrap();
             readings +=
-                &format!("{:?}", network.count(view, &name, Group::Object, &unread, &no_names, NOW).unwrap());
+                &format!("{:?}", network.count(kind, &name, Group::Object, &unread, &no_names, NOW).unwrap());
         }
         let Stats { followers, following, activities, owner, owned, data } = network.stats(&name, None, NOW);
         let connections =

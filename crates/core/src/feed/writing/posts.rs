@@ -34,6 +34,19 @@ pub struct Edit<'a> {
     pub data: DataEdit<'a>,
 }
 
+impl<'a> Edit<'a> {
+    /// The edit that a client asks for by posting an activity of this time again. The data stays unless the post
+    /// has some, and empty data removes it.
+    pub fn requested(post: &Post<'a>, time: i64) -> Self {
+        let data = match post.data {
+            None => DataEdit::Keep,
+            Some(b"") => DataEdit::Remove,
+            Some(data) => DataEdit::Replace(data),
+        };
+        Self { triple: post.triple, time, makes_private: post.is_private, data }
+    }
+}
+
 /// What an edit does with the activity's data.
 #[derive(Clone, Copy)]
 pub enum DataEdit<'a> {

@@ -1,4 +1,5 @@
-//! A cursor over a command's arguments. Every error names the argument at fault.
+//! A cursor over a command's arguments, from which each command's parser is built. Every error names the argument that
+//! is at fault.
 
 use crate::error::{Error, Result, error, fail, quoted};
 use smallvec::SmallVec;
@@ -6,7 +7,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-/// What a call does with a key.
+/// What a call does with a key, which decides the ACL permissions that it needs for the key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
@@ -14,21 +15,25 @@ pub enum Access {
     ReadWrite,
 }
 
-/// A command's arguments, which a parser takes from left to right. An argument `A` is anything that holds bytes.
+/// A cursor over a command's arguments, which a parser takes from left to right. An argument `A` is anything that holds
+/// bytes. Keywords are compared without regard to case.
 ///
-/// Each method that takes a value has a parameter `what`, by which an error names that value.
+/// Each method that takes a value has a parameter `what`, by which an error names that value. Such a method fails if no
+/// argument is left.
 pub struct Args<'a, A> {
     all: &'a [A],
     /// The position in `all` of the first argument that has not been taken.
     next: usize,
     /// The bytes of the next argument, which are kept at hand because they are compared with many keywords.
     peeked: Option<&'a [u8]>,
-    /// The options that have been taken, and may not come again.
+    /// The keywords that `option` has taken, and that therefore may not come again.
     seen: SmallVec<[&'static str; 8]>,
+    /// The position in `all` of each argument that was taken as a key's name, with what the call does with that key.
     keys: SmallVec<[(usize, Access); 2]>,
 }
 
 impl<'a, A: AsRef<[u8]>> Args<'a, A> {
+    /// Makes a cursor that starts at the first of these arguments.
     #[inline]
     pub fn new(all: &'a [A]) -> Self {
         Self {
@@ -40,7 +45,8 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         }
     }
 
-    /// Starts after the first word, which is the name of the command. Positions count from that name.
+    /// Makes a cursor over a whole command, which starts after the command's name. In [`Self::keys`], the name has
+    /// position 0 and the first argument position 1.
     #[inline]
     pub fn of_command(words: &'a [A]) -> Self {
         Self {
@@ -52,29 +58,31 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         }
     }
 
-    /// The position of each argument that has been taken as a key's name, with what the call does with that key.
+    /// Returns the position of each argument that has been taken as a key's name, with what the call does with that
+    /// key.
     #[inline]
     pub fn keys(&self) -> &[(usize, Access)] {
         &self.keys
     }
 
+    /// Returns true if any argument is left to take.
     #[inline]
     pub fn more(&self) -> bool {
         self.peeked.is_some()
     }
 
-    /// The next argument, which is not taken.
+    /// Returns the next argument without taking it.
     #[inline]
     pub fn peek(&self) -> Option<&'a [u8]> {
         self.peeked
     }
 
-    /// How many arguments have not been taken yet.
+    /// Returns how many arguments have not been taken yet.
     pub fn remaining(&self) -> usize {
         self.all.len() - self.next
     }
 
-    /// Whether the next argument starts with a letter, as every keyword does.
+    /// Returns true if the next argument starts with an ASCII letter, as every keyword does.
     #[inline]
     pub fn is_at_a_word(&self) -> bool {
         self.peeked.and_then(<[u8]>::first).is_some_and(u8::is_ascii_alphabetic)
@@ -86,6 +94,7 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         self.peeked = self.all.get(self.next).map(A::as_ref);
     }
 
+    /// Takes the next argument, and returns its bytes.
     #[inline]
     pub fn bytes(&mut self, what: &str) -> Result<&'a [u8]> {
         let Some(bytes) = self.peeked else { fail!("{what} needs a value") };
@@ -93,13 +102,14 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         Ok(bytes)
     }
 
+    /// Takes the next argument, and returns the argument itself and not just its bytes.
     #[inline]
     pub fn text(&mut self, what: &str) -> Result<&'a A> {
         self.bytes(what)?;
         Ok(&self.all[self.next - 1])
     }
 
-    /// Takes a key's name, and declares the key.
+    /// Takes the next argument as a key's name, and adds it to [`Self::keys`] so that the server can be told of it.
     #[inline]
     pub fn key(&mut self, what: &str, access: Access) -> Result<&'a A> {
         let key = self.text(what)?;
@@ -107,15 +117,15 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         Ok(key)
     }
 
-    /// Declares that an option has made the first key a written one too. The server may not ask, so the
-    /// handler checks that permission as well.
+    /// Notes that the call both reads and writes its first key, because of an option such as `REPAIR`. Not every server
+    /// asks the parser for a call's keys, so the handler must also check the permission to write.
     pub fn writes_first_key(&mut self) {
         if let Some((_, access)) = self.keys.first_mut() {
             *access = Access::ReadWrite;
         }
     }
 
-    /// Takes UTF-8 of at most `longest` bytes.
+    /// Takes the next argument, which must be UTF-8 of at most `longest` bytes.
     pub fn utf8(&mut self, what: &str, longest: usize) -> Result<&'a str> {
         let bytes = self.bytes(what)?;
         if bytes.len() > longest {
@@ -124,7 +134,7 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         str::from_utf8(bytes).map_err(|_| error!("{what} must be UTF-8, not {}", quoted(bytes)))
     }
 
-    /// Takes UTF-8 of at most `longest` bytes, which may not be empty.
+    /// Takes the next argument, which must be UTF-8 of at most `longest` bytes and must not be empty.
     pub fn name(&mut self, what: &str, longest: usize) -> Result<&'a str> {
         let text = self.utf8(what, longest)?;
         if text.is_empty() {
@@ -133,13 +143,15 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         Ok(text)
     }
 
-    /// Takes an argument, and gives it with the `T` that it spells, if it spells one.
+    /// Takes the next argument and tries to parse it as a `T`. Returns its bytes, for use in an error, and the value if
+    /// it could be parsed.
     #[inline]
     pub fn parsed<T: FromStr>(&mut self, what: &str) -> Result<(&'a [u8], Option<T>)> {
         let bytes = self.bytes(what)?;
         Ok((bytes, str::from_utf8(bytes).ok().and_then(|text| text.parse().ok())))
     }
 
+    /// Takes the next argument, which must be an integer within `range`.
     #[inline]
     pub fn integer<T: FromStr + PartialOrd + Display>(
         &mut self,
@@ -159,7 +171,7 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         }
     }
 
-    /// Takes a count or an offset, with no bound but that of a Redis integer.
+    /// Takes the next argument as a count or an offset: any integer from 0 up to the largest that Redis accepts.
     #[inline]
     pub fn count(&mut self, what: &str) -> Result<usize> {
         match self.parsed::<isize>(what)? {
@@ -168,7 +180,8 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         }
     }
 
-    /// Takes a number that `is_valid` accepts and `valid` describes. NaN never passes.
+    /// Takes the next argument, which must be a number that `is_valid` accepts, and never NaN. `valid` describes such
+    /// numbers for the error, in words that can follow "must be".
     pub fn number(&mut self, what: &str, valid: &str, is_valid: impl Fn(f64) -> bool) -> Result<f64> {
         match self.parsed::<f64>(what)? {
             (_, Some(value)) if !value.is_nan() && is_valid(value) => Ok(value),
@@ -176,17 +189,18 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         }
     }
 
-    /// Takes a duration in seconds, and gives it in milliseconds.
+    /// Takes the next argument as a duration of 0.001 to 1e10 seconds, and returns it in milliseconds.
     pub fn millis(&mut self, what: &str) -> Result<i64> {
         self.number(what, "from 0.001 to 1e10 seconds", is_duration).map(to_millis)
     }
 
+    /// Takes the next argument as a duration in seconds, as [`Self::millis`] does, but also accepts 0.
     pub fn millis_or_zero(&mut self, what: &str) -> Result<i64> {
         let is_valid = |seconds| seconds == 0.0 || is_duration(seconds);
         self.number(what, "0, or from 0.001 to 1e10 seconds", is_valid).map(to_millis)
     }
 
-    /// Takes a count, and that many values.
+    /// Takes a count and then that many arguments, and returns those arguments. From `2 a b c`, it returns `a` and `b`.
     pub fn counted(&mut self, what: &str) -> Result<&'a [A]> {
         let count = self.count(what)?;
         let rest = &self.all[self.next..];
@@ -197,6 +211,7 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         Ok(values)
     }
 
+    /// Takes all the arguments that are left.
     #[inline]
     pub fn rest(&mut self) -> &'a [A] {
         let rest = &self.all[self.next..];
@@ -204,7 +219,8 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         rest
     }
 
-    /// Takes one of several words.
+    /// Takes the next argument, which must be one of the words in `choices`, and returns the value paired with that
+    /// word.
     pub fn choice<T: Copy>(&mut self, what: &str, choices: &[(&'static str, T)]) -> Result<T> {
         let word = self.bytes(what)?;
         let chosen = choices.iter().find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes()));
@@ -214,7 +230,7 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         })
     }
 
-    /// Takes the keyword if it comes next, and gives whether it did. The keyword may come again later.
+    /// Takes the keyword if it comes next, and returns whether it did. The same keyword may come again later.
     #[inline]
     pub fn keyword(&mut self, keyword: &str) -> bool {
         let found = self.peeked.is_some_and(|word| word.eq_ignore_ascii_case(keyword.as_bytes()));
@@ -224,7 +240,8 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         found
     }
 
-    /// Takes the keyword if it comes next, and gives whether it did. It fails if the keyword has come before.
+    /// Takes the keyword if it comes next, and returns whether it did. Fails if this method has taken the same keyword
+    /// before.
     #[inline]
     pub fn option(&mut self, keyword: &'static str) -> Result<bool> {
         if !self.keyword(keyword) {
@@ -237,7 +254,7 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         Ok(true)
     }
 
-    /// Fails if `option` has taken both of these keywords.
+    /// Fails if [`Self::option`] has taken both of these keywords.
     #[inline]
     pub fn exclusive(&self, one: &str, other: &str) -> Result<()> {
         if self.seen.contains(&one) && self.seen.contains(&other) {
@@ -246,7 +263,7 @@ impl<'a, A: AsRef<[u8]>> Args<'a, A> {
         Ok(())
     }
 
-    /// The error for a next argument that nothing accepts.
+    /// Makes the error which says that the next argument is not one that the command accepts here.
     pub fn unexpected(&self) -> Error {
         error!("unexpected argument {}", quoted(self.peeked.unwrap_or_default()))
     }

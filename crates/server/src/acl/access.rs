@@ -1,9 +1,9 @@
-//! Spells what a call does with a key as the server's flags, and as words for an error.
+//! Translates an [`Access`] into the server's key flags, and into words for an error message.
 
 use reco_base::args::Access;
 use redis_module::raw;
 
-/// The flags that ACL rules look at.
+/// Returns the key flags by which the server's ACL check tells a read from a write.
 pub(crate) fn permission_flags(access: Access) -> u32 {
     match access {
         Access::Read => raw::REDISMODULE_CMD_KEY_ACCESS,
@@ -12,12 +12,14 @@ pub(crate) fn permission_flags(access: Access) -> u32 {
     }
 }
 
-/// The flags with which a key is declared to the server.
+/// Returns the flags with which to declare a command's key to the server: the permissions that the command needs, and
+/// whether it only reads the value or also changes it.
 pub(crate) fn key_spec_flags(access: Access) -> u32 {
     let kind = if access == Access::Read { raw::REDISMODULE_CMD_KEY_RO } else { raw::REDISMODULE_CMD_KEY_RW };
     kind | permission_flags(access)
 }
 
+/// Returns the verb for this access in a message such as "user may not read the key".
 pub(super) fn verb_for(access: Access) -> &'static str {
     match access {
         Access::Read => "read",

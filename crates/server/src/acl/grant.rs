@@ -1,6 +1,7 @@
-//! Which keys a call may use.
+//! Decides which keys a call may use.
 //!
-//! As for a built-in, one selector of the user must allow the command, its database and all its keys.
+//! The rule is the same as for the server's own commands: a single one of the user's sets of rules, which are its main
+//! rules and its selectors, must allow the command, its database and all of its keys.
 
 use super::access::verb_for;
 use super::selectors::{AclUser, selectors_of};
@@ -9,21 +10,26 @@ use reco_base::args::Access;
 use reco_base::error::{Result, fail, quoted};
 use std::rc::Rc;
 
-/// The keys that one call may use.
+/// The permissions of one user for one call of a command. It tells which keys the call may read or write.
 pub struct Grant(Rules);
 
+/// The rules that a [`Grant`] applies. The text in a variant is the user's name.
 enum Rules {
-    /// There is no user.
+    /// The call has no user, so it may use every key. It is replayed, or a module made it on its own behalf.
     Everything,
-    /// Those of a user without selectors, which is looked up for each key.
+    /// The user has no selectors, or the server cannot tell them apart, so the server is asked about the user as a
+    /// whole. The user is looked up by name for each check, since it can be deleted at any time.
     Whole(OwnedText),
-    /// The user's selectors that allow the command and every key that has been required.
+    /// The user has selectors. The list has the sets of rules that allow the command, and every key that has been
+    /// required so far.
     Selectors(OwnedText, Vec<Rc<AclUser>>),
-    /// The user is gone, or may not run the command.
+    /// The user does not exist or may not run the command, so the call may use no key.
     Nothing(OwnedText),
 }
 
 impl Grant {
+    /// Works out what the user of this name may do in a call of `command` in database `db`. `command` is the command's
+    /// name followed by its arguments. A `name` of `None` means that the call has no user.
     pub(super) fn new(context: &Context, name: Option<OwnedText>, command: &[&Text], db: i32) -> Self {
         let Some(name) = name else { return Self(Rules::Everything) };
         let Some(user) = AclUser::named(&name).filter(|user| user.may_run(context, command, db)) else {
@@ -34,11 +40,12 @@ impl Grant {
         Self(Rules::Selectors(name, selectors))
     }
 
-    /// True for a user that cannot be looked up: a deleted one, or one that another module made.
+    /// Returns true if the grant's user cannot be looked up by name, because it was deleted or another module made it.
     pub(crate) fn is_of_unknown_user(&self) -> bool {
         matches!(&self.0, Rules::Nothing(name) if AclUser::named(name).is_none())
     }
 
+    /// Returns true if a single set of rules allows this access to all of these keys.
     fn allows(&self, context: &Context, access: Access, keys: &[&Text]) -> bool {
         let is_enough = |rules: &AclUser| keys.iter().all(|key| rules.may_use(context, access, key));
         match &self.0 {
@@ -49,18 +56,19 @@ impl Grant {
         }
     }
 
-    /// True if the user may read the key or write it.
+    /// Returns true if the user may read the key or may write it.
     pub fn may_see(&self, context: &Context, key: &Text) -> bool {
         self.allows(context, Access::Read, &[key]) || self.allows(context, Access::Write, &[key])
     }
 
-    /// True for `~*`, which spares checking keys one by one. No narrower pattern matches both probes.
+    /// Returns true if the user has this access to every key, as with the pattern `~*`, so that keys need not be
+    /// checked one by one. It tests the empty name and an unusual one, which no narrower pattern matches together.
     pub fn covers_all_keys(&self, context: &Context, access: Access) -> bool {
         self.allows(context, access, &[&OwnedText::new(""), &OwnedText::new(b"\xff\0 any:{key}")])
     }
 
-    /// Fails with `NOPERM`, and leaves an entry in `ACL LOG`, unless one selector allows this key and
-    /// all that were required before.
+    /// Checks that one set of the user's rules allows this access to the key, and also allows all that earlier calls of
+    /// this method have required. If none does, it fails with `NOPERM` and adds an entry to `ACL LOG`.
     pub fn require(&mut self, context: &Context, access: Access, key: &Text) -> Result<()> {
         if self.allows(context, access, &[key]) {
             if let Rules::Selectors(_, selectors) = &mut self.0 {

@@ -1,23 +1,27 @@
-//! Routes the heap through the server, so that `used_memory` and `maxmemory` count it.
+//! Makes Rust allocate through the server's allocator, so that `used_memory` and `maxmemory` count the module's memory.
 
 use redis_module::raw;
 use std::alloc::{GlobalAlloc, Layout, System};
 
-/// The alignment that the server's allocator gives in every build.
+/// The alignment, in bytes, that the server's allocator guarantees however the server was built.
 pub(crate) const WORD: usize = 8;
 
-/// Uses the server's allocator, or the system's in a process that is no server, as in unit tests.
-/// The two never mix: the module's entry binds the API before anything allocates.
+/// The global allocator. It uses the server's allocator, or the system's in a process that is not a server, such as a
+/// unit test. No process uses both, because the module's entry point binds the API before anything allocates.
+///
+/// A value that needs more alignment than [`WORD`] gets a larger block, and starts at an aligned address inside it. The
+/// block's own address is kept in the word before the value, where `dealloc` finds it.
 struct ServerAllocator;
 
 #[global_allocator]
 static ALLOCATOR: ServerAllocator = ServerAllocator;
 
-// SAFETY: blocks are as large and as aligned as asked, and each returns to the allocator that made it.
+// SAFETY: every block is as large and as aligned as was asked, and is returned to the allocator that made it.
 unsafe impl GlobalAlloc for ServerAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the API pointers are written once, before any thread of ours exists. A block is
-        // word-aligned, so rounding up skips from one word to `align` bytes, which it was padded by.
+        // SAFETY: the API's function pointers are written once, before the module starts any thread. The server's block
+        // is aligned to a word, so rounding its address up skips at least one word, which is room for the block's
+        // address, and at most the `align` bytes that were added to its size.
         unsafe {
             let Some(alloc) = raw::RedisModule_Alloc else { return System.alloc(layout) };
             if layout.align() <= WORD {
@@ -31,8 +35,8 @@ unsafe impl GlobalAlloc for ServerAllocator {
     }
 
     unsafe fn dealloc(&self, ptr: *mut u8, layout: Layout) {
-        // SAFETY: `ptr` came from `alloc` with this layout, so if over-aligned it follows its
-        // block's address.
+        // SAFETY: `ptr` came from `alloc` with this layout. So if the layout needs more alignment than a word, the word
+        // before `ptr` holds the address of the server's block.
         unsafe {
             let Some(free) = raw::RedisModule_Free else { return System.dealloc(ptr, layout) };
             let block = if layout.align() <= WORD { ptr } else { ptr.cast::<*mut u8>().sub(1).read() };

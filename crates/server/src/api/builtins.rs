@@ -1,7 +1,8 @@
-//! The server's own commands that the module names, for the few things that the low-level API lacks.
+//! The *built-ins*, or commands of the server itself, that the module runs, replicates or watches for.
 //!
-//! `rename-command` can take any of them away, and a module cannot learn a new name. Each is looked
-//! up once, at the start.
+//! An operator can rename or disable any command with `rename-command`, and a module cannot learn the new name. So each
+//! built-in is looked up once, when the module starts. If one is missing, the module either takes another way or
+//! refuses the feature that needs it.
 
 use super::c::last_errno;
 use super::context::{Context, Flag};
@@ -12,20 +13,24 @@ use std::ptr::null_mut;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+/// One of the server's own commands, with whether this server has it under its usual name.
 pub struct Builtin {
     pub(crate) name: &'static CStr,
-    /// The feature that is refused without it, if there is no other way.
+    /// The feature that must be refused if the command is missing, as an error names it. `None` if the module can do
+    /// without the command.
     pub(crate) needed_for: Option<&'static str>,
     is_present: AtomicBool,
 }
 
-/// A command that only reads the key that it is given first.
+/// A built-in command that only reads the key in its first argument, and so is safe to run while that key is open.
 pub struct KeyQuery(pub(crate) Builtin);
 
+/// Declares a built-in that the module can do without.
 const fn dispensable(name: &'static CStr) -> Builtin {
     Builtin { name, needed_for: None, is_present: AtomicBool::new(false) }
 }
 
+/// Declares a built-in without which `feature` must be refused.
 const fn needed(name: &'static CStr, feature: &'static str) -> Builtin {
     Builtin { name, needed_for: Some(feature), is_present: AtomicBool::new(false) }
 }
@@ -50,12 +55,13 @@ pub static ZREVRANGE: KeyQuery = KeyQuery(needed(c"ZREVRANGE", "reading far into
 pub static ZREVRANK: KeyQuery = KeyQuery(needed(c"ZREVRANK", "a rank in a sorted set"));
 
 impl Builtin {
+    /// Returns true if the server has this command under its usual name.
     #[inline]
     pub(crate) fn is_present(&self) -> bool {
         self.is_present.load(Relaxed)
     }
 
-    /// Why the feature that needs this command is refused.
+    /// Returns the message that says which feature is refused because this command is missing.
     pub(crate) fn absence(&self) -> String {
         let feature = self.needed_for.unwrap_or("this");
         let name = self.name.to_string_lossy();
@@ -64,17 +70,20 @@ impl Builtin {
 }
 
 impl KeyQuery {
+    /// Returns true if the server has this command under its usual name.
     #[inline]
     pub fn is_present(&self) -> bool {
         self.0.is_present()
     }
 }
 
-/// Asks for the command's keys, which is the one way to look it up without running it.
+/// Returns true if the server has a command of this name. It asks for the command's keys, which is the only way to look
+/// a command up without running it.
 fn exists(context: &Context, name: &CStr) -> bool {
     let name = OwnedText::new(name.to_bytes());
     let (mut words, mut key_count) = ([name.0.0], 0);
-    // SAFETY: the context and the one word are valid. With no arguments there are no keys to free.
+    // SAFETY: the context is valid, and `words` holds one valid string. A command without arguments has no keys, so the
+    // server returns no array that would have to be freed.
     unsafe {
         let get_keys = api!(RedisModule_GetCommandKeysWithFlags);
         get_keys(context.0, words.as_mut_ptr(), 1, &mut key_count, null_mut());
@@ -82,7 +91,7 @@ fn exists(context: &Context, name: &CStr) -> bool {
     last_errno() != libc::ENOENT
 }
 
-/// Looks every command up, and warns of the features that this server cannot have.
+/// Finds out which built-ins this server has, and logs a warning for each feature that a missing one takes away.
 pub(crate) fn look_up_builtins(context: &Context) {
     let queries = [&GET, &SISMEMBER, &SMISMEMBER, &ZCOUNT, &ZRANGE, &ZRANK, &ZREVRANGE, &ZREVRANK];
     let others = [&CLIENT, &CONFIG, &PERSIST, &PEXPIREAT, &RENAME, &RENAMENX, &SET, &UNLINK];

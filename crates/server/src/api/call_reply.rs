@@ -1,4 +1,4 @@
-//! Running a command from inside the module, and reading its reply.
+//! Runs a command from inside the module, and reads its reply.
 
 use super::builtins::{Builtin, CLUSTER};
 use super::context::Context;
@@ -8,19 +8,24 @@ use redis_module::raw::{self, RedisModuleCallReply};
 use std::ffi::CStr;
 use std::marker::PhantomData;
 
-/// A RESP2 reply, or one element of it.
+/// The RESP2 reply to a command that the module has run, or one element of such a reply.
 pub struct CallReply<'a> {
     reply: *mut RedisModuleCallReply,
+    /// True for a whole reply, which must be freed. An element is freed together with the reply that contains it.
     is_root: bool,
     owner: PhantomData<&'a Context>,
 }
 
 impl Context {
-    /// Runs a command that changes no key. `options` are those of `RedisModule_Call`, and end with
-    /// `v`. Gives `None` if the server refuses the command without a message.
+    /// Runs a command and returns its reply, or `None` if the server refuses the command without a message. The reason
+    /// is then in `errno`.
+    ///
+    /// The command must not change any key, since keys may be open. `options` are the format letters of
+    /// `RedisModule_Call`. They must end with `v`, which stands for `args`, and no other letter may take an argument.
     pub(crate) fn run(&self, command: &CStr, options: &CStr, args: &[&Text]) -> Option<CallReply<'_>> {
         let args = pointers(args);
-        // SAFETY: "v" takes an array of valid strings and its length, and no other option takes anything.
+        // SAFETY: the letter "v" takes an array of valid strings and its length, which are passed here. No other letter
+        // in `options` takes an argument.
         let reply = unsafe {
             api!(RedisModule_Call)(self.0, command.as_ptr(), options.as_ptr(), args.as_ptr(), args.len())
         };
@@ -30,7 +35,8 @@ impl Context {
         Some(CallReply { reply, is_root: true, owner: PhantomData })
     }
 
-    /// Runs a built-in that only reads.
+    /// Runs a built-in command that only reads, and returns its reply. Fails if the server lacks the command, refuses
+    /// it, or replies with an error.
     pub(crate) fn ask(&self, command: &Builtin, args: &[&Text]) -> Result<CallReply<'_>> {
         if !command.is_present() {
             fail!("{}", command.absence());
@@ -44,7 +50,7 @@ impl Context {
         Ok(reply)
     }
 
-    /// What `CLUSTER NODES` prints.
+    /// Returns the text of `CLUSTER NODES`, which lists the cluster's nodes and their slots.
     pub fn cluster_nodes(&self) -> Result<String> {
         Ok(self.ask(&CLUSTER, &[&OwnedText::new("NODES")])?.text())
     }
@@ -52,7 +58,7 @@ impl Context {
 
 impl CallReply<'_> {
     fn kind(&self) -> isize {
-        // SAFETY: the reply is valid.
+        // SAFETY: the reply is not freed while `self` exists.
         unsafe { api!(RedisModule_CallReplyType)(self.reply) as isize }
     }
 
@@ -60,17 +66,19 @@ impl CallReply<'_> {
         self.kind() == raw::REDISMODULE_REPLY_ERROR
     }
 
+    /// Returns a string or an error reply as text. Bytes that are not UTF-8 are replaced.
     pub(crate) fn text(&self) -> String {
         String::from_utf8_lossy(self.bytes()).into_owned()
     }
 
+    /// Returns the value of an integer reply, or `None` for a reply of another type.
     pub fn integer(&self) -> Option<i64> {
-        // SAFETY: the reply is valid.
+        // SAFETY: the reply is not freed while `self` exists, and the function accepts a reply of any type.
         let value = unsafe { api!(RedisModule_CallReplyInteger)(self.reply) };
         if self.kind() == raw::REDISMODULE_REPLY_INTEGER { Some(value) } else { None }
     }
 
-    /// Empty unless the reply is a string or an error.
+    /// Returns the bytes of a string or an error reply. For a reply of another type, they are empty.
     pub fn bytes(&self) -> &[u8] {
         let mut len = 0;
         // SAFETY: the bytes belong to the reply, which the result borrows.
@@ -80,10 +88,10 @@ impl CallReply<'_> {
         }
     }
 
-    /// Empty unless the reply is an array.
+    /// Iterates over the elements of an array reply. A reply of another type has none.
     pub fn elements(&self) -> impl Iterator<Item = CallReply<'_>> {
         (0..)
-            // SAFETY: the reply is valid, and the server answers null past the end.
+            // SAFETY: the reply is not freed while `self` exists, and the server returns null past the last element.
             .map(|at| unsafe { api!(RedisModule_CallReplyArrayElement)(self.reply, at) })
             .take_while(|element| !element.is_null())
             .map(|reply| CallReply { reply, is_root: false, owner: PhantomData })
@@ -93,7 +101,7 @@ impl CallReply<'_> {
 impl Drop for CallReply<'_> {
     fn drop(&mut self) {
         if self.is_root {
-            // SAFETY: elements borrow their root, so none is left.
+            // SAFETY: the reply is freed only here. Its elements and bytes borrow it, so none of them is left.
             unsafe { api!(RedisModule_FreeCallReply)(self.reply) }
         }
     }

@@ -3,12 +3,13 @@
 use reco_base::error::{Error, error};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Runs `body`, giving `None` if it panics. The panic hook has logged the cause by then.
+/// Runs `body` and returns its result, or `None` if it panics. By then the panic hook has written the cause to the
+/// server's log.
 pub fn guard<T>(body: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(body)).ok()
 }
 
-/// What a user is told when [`guard`] caught a panic.
+/// Makes the error that a user gets for a bug in the module, such as a panic that [`guard`] has caught.
 pub fn internal_error() -> Error {
     error!("internal error in the reco module; the server's log has the details")
 }

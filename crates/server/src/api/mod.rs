@@ -1,4 +1,14 @@
-//! The ground that the rest stands on. Nothing here opens a key.
+//! The basic wrappers of the module API, on which the other folders are built. Nothing here opens a key.
+//!
+//! - `context` has the [`Context`], which the server passes to each callback and which proves that the server's lock is
+//!   held. `locked` uses that proof to protect global state, and `guard` keeps a callback's panic away from the server.
+//! - `text` wraps the server's strings, `c` deals with C's statuses and strings, and `log` writes to the server's log.
+//! - `allocator` takes all memory from the server, and `freeing` decides on which thread a large value is freed.
+//! - `flavour` tells Redis from Valkey, and old releases from new ones.
+//!
+//! For some questions the API has no function, and the module runs a command to get the answer. `call_reply` runs a
+//! command, and `builtins` knows which of the server's own commands are available. `probes` finds out in this way
+//! whether a read or a write would be allowed, and `replicas` how far behind the replicas are.
 
 mod allocator;
 mod builtins;

@@ -1,5 +1,7 @@
-//! Two commands that do nothing. The API cannot ask whether a read or a write would be allowed now, so
-//! the module runs one of these and sees whether the server lets it.
+//! Finds out whether the server would allow a read or a write at this moment.
+//!
+//! The API has no function for that. So the module has two commands that do nothing, the *probes*. One is declared as a
+//! read and the other as a write. The module runs a probe, and sees whether the server refuses it.
 
 use super::c::last_errno;
 use super::context::{Context, Flag};
@@ -10,18 +12,22 @@ use std::ffi::CStr;
 pub(crate) const READ_PROBE: &CStr = c"RECO.PROBE.READ";
 pub(crate) const WRITE_PROBE: &CStr = c"RECO.PROBE.WRITE";
 
-/// False if a migration has left the keys of one slot on two nodes. Otherwise the caller's client-side
-/// cache now tracks them, as it does the keys of any command that another runs.
+/// Returns true if this node would serve a command that reads these keys. In a cluster it would not if their slot is
+/// another node's, or if a migration has left some of them on each of two nodes.
+///
+/// If the read is allowed and the caller keeps a client-side cache, the server also starts to track the keys for that
+/// cache, as it does for any command that a module runs for a client.
 pub(crate) fn can_read(context: &Context, keys: &[&Text]) -> bool {
     context.run(READ_PROBE, c"v", keys).is_some()
 }
 
 impl Context {
-    /// Fails as a write command would after a failed save, with too few replicas, or while the cluster
-    /// is down. The key need not be on this node.
+    /// Fails with the error that a write command would get because a save has failed, there are too few replicas, or
+    /// the cluster is down. The key need not be on this node.
     pub fn require_writable(&self, key: &Text) -> Result<()> {
-        // "S" makes the checks that a script's write gets, and "E" gives their errors. Valkey would
-        // stop short of them at another node's key, so the key has a call of its own.
+        // The option "S" makes the checks that a script's write gets, and "E" returns their errors as replies. This
+        // call names no key, because Valkey skips those checks for a key of another node. A second call, with the key,
+        // finds out whether the cluster is down.
         if let Some(refusal) = self.run(WRITE_PROBE, c"SEv", &[]).filter(|reply| reply.is_error()) {
             let refusal = refusal.text();
             let (code, message) = refusal.split_once(' ').unwrap_or_default();
@@ -39,8 +45,8 @@ impl Context {
         Ok(())
     }
 
-    /// False for a key that is on this node of a cluster, but that clients are sent to another node for. Its
-    /// slot is still being imported, or has been given away.
+    /// Returns true if this node serves clients' reads of the key, as a server outside a cluster always does. A node
+    /// can hold a key that it does not serve, if the key's slot is still being imported or has been given away.
     pub fn serves(&self, key: &Text) -> bool {
         !self.is(Flag::Cluster) || can_read(self, &[key])
     }

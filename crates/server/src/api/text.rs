@@ -1,5 +1,14 @@
-//! The server's binary-safe strings. Their reference counts are not atomic, and the types here
-//! differ in which thread may touch them.
+//! Wraps the server's strings, which can hold any bytes.
+//!
+//! The server counts the references to a string, and the count is not atomic. So there are four types, which differ in
+//! who owns the string and in which thread may use it:
+//!
+//! | type | is | may go to another thread |
+//! |---|---|---|
+//! | [`Text`] | a borrowed string, such as a command's argument | no |
+//! | [`OwnedText`] | one counted reference to a string | no |
+//! | [`FreshText`] | a new string, which a worker thread makes for the main thread | yes |
+//! | [`SharedBytes`] | a command's argument, which the main thread lets a worker thread read | yes |
 
 use super::context::Context;
 use reco_base::prefetch::prefetch_address;
@@ -9,7 +18,8 @@ use std::ffi::c_void;
 use std::ops::Deref;
 use std::ptr::null_mut;
 
-/// A string that someone else keeps alive. It is only ever seen behind a reference.
+/// A borrowed string of the server's, such as a command's argument or a key's name. Other crates only ever have a
+/// reference to one, and its owner keeps the string alive meanwhile.
 #[repr(transparent)]
 pub struct Text(pub(crate) *mut RedisModuleString);
 
@@ -24,9 +34,11 @@ impl Text {
         }
     }
 
-    /// Keeps a command's argument alive after the command returns, without copying it.
+    /// Returns an owned reference to the string, which keeps a command's argument alive after the command has returned.
+    /// The bytes are not copied.
     pub fn retain(&self) -> OwnedText {
-        // SAFETY: a `Text` is not `Sync`, so this is the thread that may count references to it.
+        // SAFETY: the string is valid. A `Text` is neither `Send` nor `Sync`, so no other thread can be changing the
+        // string's reference count.
         OwnedText(Text(unsafe { api!(RedisModule_HoldString)(null_mut(), self.0) }))
     }
 }
@@ -38,16 +50,17 @@ impl AsRef<[u8]> for Text {
     }
 }
 
-/// Strings as the array that the API takes for a command's arguments.
+/// Collects the strings' raw pointers into an array, which is how the API takes a command's arguments.
 pub(crate) fn pointers(texts: &[&Text]) -> SmallVec<[*mut RedisModuleString; 8]> {
     texts.iter().map(|text| text.0).collect()
 }
 
-/// One counted reference to a string.
+/// An owned reference to one of the server's strings. The string is freed when its last reference is dropped.
 #[repr(transparent)]
 pub struct OwnedText(pub(crate) Text);
 
 impl OwnedText {
+    /// Makes a new string with a copy of these bytes.
     #[inline]
     pub fn new(bytes: impl AsRef<[u8]>) -> Self {
         let bytes = bytes.as_ref();
@@ -75,15 +88,18 @@ impl AsRef<[u8]> for OwnedText {
 impl Drop for OwnedText {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this gives back our own reference, on the thread that holds it.
+        // SAFETY: `self` owns one reference, which is released only here. The type is not `Send`, so no other thread
+        // can be changing the count.
         unsafe { api!(RedisModule_FreeString)(null_mut(), self.0.0) }
     }
 }
 
-/// A string that the server has not seen yet, so that a worker can make it for the main thread.
+/// A new string that the server has not seen yet. Nothing else refers to it, so a worker thread can make one and send
+/// it to the main thread.
 pub struct FreshText(OwnedText);
 
-// SAFETY: there is exactly one reference until `into_owned`, whose result is not `Send`.
+// SAFETY: a `FreshText` holds the only reference to its string, so no two threads share the count. A second reference
+// can only be made after `into_owned`, whose result is not `Send`.
 unsafe impl Send for FreshText {}
 
 impl FreshText {
@@ -91,33 +107,37 @@ impl FreshText {
         Self(OwnedText::new(bytes))
     }
 
-    /// Starts fetching the string's header, which is in the cache of the worker's core.
+    /// Asks the processor to start fetching the string's header. A worker made the string, so the header is likely to
+    /// be in the cache of another core.
     #[inline]
     pub fn prefetch(&self) {
         prefetch_address(self.0.0.0.cast());
     }
 
+    /// Turns the string into an ordinary one, which the server may be given and which stays on this thread.
     #[inline]
     pub fn into_owned(self) -> OwnedText {
         self.0
     }
 }
 
-/// A retained argument that a worker may read.
+/// A command's argument that has been kept after the command, and that a worker thread may read without copying it.
 pub struct SharedBytes(*mut RedisModuleString);
 
-// SAFETY: other threads only read the bytes; the reference is given back on the main thread.
+// SAFETY: other threads only read the string's bytes, and never touch its reference count. Wherever the value is
+// dropped, the reference is released on the main thread.
 unsafe impl Send for SharedBytes {}
 
 impl SharedBytes {
-    /// The server may move a retained argument's bytes as its command returns, so this takes a
-    /// tick's context as proof that the command is over.
+    /// Takes over a retained argument. The command that it came with must have returned, because the server may move
+    /// the argument's bytes at that moment. Pass the context of a later callback, such as a tick, as evidence of that.
     pub fn new(text: OwnedText, _after_the_command: &Context) -> Self {
         Self(std::mem::ManuallyDrop::new(text).0.0)
     }
 
     pub fn bytes(&self) -> &[u8] {
-        // SAFETY: `Text` is a transparent wrapper, and our reference keeps the string alive and unchanged.
+        // SAFETY: `Text` is a transparent wrapper of the pointer, and the reference that `self` owns keeps the string
+        // alive and unchanged.
         unsafe { &*(&raw const self.0).cast::<Text>() }.bytes()
     }
 }
@@ -127,7 +147,8 @@ impl Drop for SharedBytes {
         extern "C" fn release(string: *mut c_void) {
             drop(OwnedText(Text(string.cast())));
         }
-        // SAFETY: one-shots may be added from any thread, and run on the main one.
+        // SAFETY: any thread may add a one-shot callback to the event loop. The server runs it once, on the main
+        // thread, where it is safe to release the reference that `self` owned.
         unsafe { api!(RedisModule_EventLoopAddOneShot)(Some(release), self.0.cast()) };
     }
 }

@@ -1,4 +1,4 @@
-//! One invocation of a command: the boundary at which the server calls a handler.
+//! One call of a command: how the server reaches the command's handler, and what the handler can do with the call.
 
 use super::later_keys;
 use super::reply::Resp;
@@ -13,26 +13,31 @@ use smallvec::SmallVec;
 use std::ffi::{CStr, c_int};
 use std::ops::{Deref, DerefMut};
 
-/// The cursor over a call's arguments.
+/// A cursor over a call's arguments, which are the server's strings.
 pub type Args<'a> = reco_base::args::Args<'a, Text>;
 
+/// The C function that the server calls to run one command. [`handler`] makes one from a Rust function.
 #[derive(Clone, Copy)]
 pub struct Handler(pub(crate) raw::RedisModuleCmdFunc);
 
-/// Gives a function an entry point of its own, so that a call costs no look-up by name.
+/// Makes the [`Handler`] for a Rust function, which must not be a closure that captures anything. Each function gets a
+/// C entry point of its own, so a call needs no look-up by the command's name.
 pub const fn handler<F: Fn(&mut Call) -> Result<()> + Copy>(_function: F) -> Handler {
     const { assert!(size_of::<F>() == 0, "a handler is a plain function") };
     Handler(Some(dispatch::<F>))
 }
 
+/// The C entry point of the command whose handler is `F`. It runs the handler, and turns an error or a panic into an
+/// error reply.
 unsafe extern "C" fn dispatch<F: Fn(&mut Call) -> Result<()> + Copy>(
     context: *mut RedisModuleCtx,
     argv: *mut *mut RedisModuleString,
     argc: c_int,
 ) -> c_int {
     guard(|| {
-        // SAFETY: `F` has no bytes, and `handler` was shown a value of it. The server passes `argc`
-        // valid strings, which `Text` wraps transparently.
+        // SAFETY: `handler` has checked that `F` has no bytes, and was given a value of it, so another can be made from
+        // nothing. The server passes a valid context and `argc` valid strings, and `Text` is a transparent wrapper of a
+        // pointer to a string.
         let (function, words, wants_keys) = unsafe {
             let words = std::slice::from_raw_parts(argv.cast::<Text>(), argc as usize);
             (std::mem::zeroed::<F>(), words, api!(RedisModule_IsKeysPositionRequest)(context) != 0)
@@ -41,7 +46,7 @@ unsafe extern "C" fn dispatch<F: Fn(&mut Call) -> Result<()> + Copy>(
         if let Err(error) = guard(|| function(&mut call)).unwrap_or_else(|| Err(internal_error()))
             && !wants_keys
         {
-            // The server logs the error of a command that it has replayed.
+            // If a replayed command fails, the server writes the error to its log, which may have to hide users' data.
             let is_hidden = log_hides_user_data() && call.is_replayed();
             Resp::new(&call).error(&if is_hidden { error.within(without_quoted) } else { error });
         }
@@ -49,11 +54,14 @@ unsafe extern "C" fn dispatch<F: Fn(&mut Call) -> Result<()> + Copy>(
     OK
 }
 
+/// One call of a command, as its handler sees it. It has the arguments, and can be used as the [`Keyspace`].
+///
 /// A handler starts with [`Call::parse`], and ends by replying or by returning an error.
 pub struct Call<'a> {
     keyspace: Keyspace,
-    /// The command's name, and its arguments.
+    /// The command's name, followed by its arguments.
     words: &'a [Text],
+    /// True if the server only asks which arguments are keys, and the command must not be carried out.
     wants_keys: bool,
 }
 
@@ -74,8 +82,11 @@ impl DerefMut for Call<'_> {
 }
 
 impl<'a> Call<'a> {
-    /// Parses all the arguments. When the server only asks which of them are keys, this tells it,
-    /// and ends the handler with an error that nobody sees.
+    /// Runs `parser` on the call's arguments, and returns its result. Fails if the parser does, if it leaves an
+    /// argument over, or if the caller may not use the keys that it found.
+    ///
+    /// Sometimes the server runs a handler only to ask which arguments are keys. This method then reports the keys that
+    /// the parser took, and returns an error that ends the handler and is sent to nobody.
     #[inline]
     pub fn parse<T>(&self, parser: impl FnOnce(&mut Args<'a>) -> Result<T>) -> Result<T> {
         let mut args = Args::of_command(self.words);
@@ -95,8 +106,11 @@ impl<'a> Call<'a> {
         parsed
     }
 
-    /// For a form of a command that is told from its words alone, and whose one key comes first and is read.
-    /// `None` leaves the call to `parse`.
+    /// Offers the arguments to `recogniser`, as a shortcut for a simple form of a command. If the result is `None`, the
+    /// handler goes on with [`Self::parse`].
+    ///
+    /// The form must have only one key, which is the first argument and is only read. If the server merely asks for the
+    /// keys of a recognised form, this method reports that key and returns an error that is sent to nobody.
     #[inline]
     pub fn recognise<T>(&self, recogniser: impl FnOnce(&'a [Text]) -> Option<T>) -> Result<Option<T>> {
         let recognised = recogniser(&self.words[1..]);
@@ -107,6 +121,8 @@ impl<'a> Call<'a> {
         Ok(recognised)
     }
 
+    /// Answers the server's question of which arguments are keys, with the position of each and what the call does to
+    /// it.
     fn report_keys(&self, keys: &[(usize, Access)]) {
         for &(position, access) in keys {
             let (position, flags) = (position as c_int, key_spec_flags(access) as c_int);
@@ -115,40 +131,46 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Returns who makes this call, in a form that a job can keep.
     pub fn user(&self) -> User {
         User::calling(self, self.words)
     }
 
-    /// For an option that makes a write reveal what its key holds, as `GET` does in `SET`.
+    /// Fails with `NOPERM` unless the caller may both read and write the key. A write command calls this if one of its
+    /// options reveals what the key holds, as the option `GET` does in `SET`.
     pub fn require_readable(&self, key: &Text) -> Result<()> {
         let mut grant = grant_of_call(self, self.words);
-        // A user that another module made keeps what the server gave it.
+        // A user that another module made cannot be looked up, so the server's own check has to be enough.
         if grant.is_of_unknown_user() {
             return Ok(());
         }
         grant.require(self, Access::ReadWrite, key)
     }
 
+    /// Returns a handle for replicating the call's effects. It does not borrow the call, so it works while a key is
+    /// open.
     pub fn replicator(&self) -> Replicator<'a> {
         Replicator { context: Context(self.keyspace.0.0), words: self.words }
     }
 
+    /// Sends the reply to the caller. It always returns `Ok`, so that a handler can end with it.
     #[inline]
     pub fn reply(&self, reply: impl Reply) -> Result<()> {
         reply.write(&mut Resp::new(self));
         Ok(())
     }
 
-    /// For a reply that is read as it is written. If `write` fails, it must not have written anything.
+    /// Lets `write` send the reply piece by piece, which suits a reply that is written while its data is being read. If
+    /// `write` fails, it must not have written anything, because its error becomes the reply.
     #[inline]
     pub fn reply_with(&self, write: impl FnOnce(&mut dyn Writer) -> Result<()>) -> Result<()> {
         write(&mut Resp::new(self))
     }
 }
 
-/// Sends a call's effects to replicas and the AOF. It can be used while the call has a key open.
+/// A handle that sends a call's effects to replicas and the AOF. It can be used while the call has a key open.
 pub struct Replicator<'a> {
-    /// Valid for `'a`, as the words are.
+    /// The call's context, which stays valid for `'a` just as the call's words do.
     context: Context,
     words: &'a [Text],
 }
@@ -162,18 +184,19 @@ impl Deref for Replicator<'_> {
 }
 
 impl Replicator<'_> {
-    /// Sends this very command.
+    /// Replicates the command exactly as the client sent it.
     pub fn replicate_verbatim(&self) {
         // SAFETY: the context is that of a command.
         unsafe { api!(RedisModule_ReplicateVerbatim)(self.context.0) };
     }
 
-    /// The same with more arguments, which settle what the command left to the clock.
+    /// Replicates the command `name` with the call's own arguments, followed by `more`. Those can fix what the client
+    /// left to the clock, such as the time of a post, so that a replica gets the same result.
     pub fn replicate_with(&self, name: &CStr, more: &[OwnedText]) {
         self.replicate_as(name, self.words[1..].iter().chain(more.iter().map(Deref::deref)));
     }
 
-    /// Sends a command with other arguments in its place.
+    /// Replicates the command `name` with these arguments, in place of the command that the client sent.
     pub fn replicate_as<'t>(&self, name: &CStr, args: impl Iterator<Item = &'t Text>) {
         self.replicate(name, &args.collect::<SmallVec<[_; 16]>>());
     }

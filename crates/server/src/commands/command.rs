@@ -1,34 +1,43 @@
-//! What the module says of each of its commands.
+//! The types with which the module describes each of its commands to this crate.
 
 use super::call::Handler;
 use reco_base::args::Access;
 
-/// One row of the command table.
+/// The description of one command: all that the server needs in order to register, document and run it.
 pub struct Command {
     pub name: &'static str,
-    /// The arguments, in the notation of `syntax.rs`.
+    /// The arguments as the manual prints them, such as `key [OF id] [WITHSCORES]`. The command's arity and its entry
+    /// in `COMMAND DOCS` follow from this. `syntax.rs` explains the notation.
     pub syntax: &'static str,
+    /// One sentence on what the command does, for `COMMAND DOCS`.
     pub summary: &'static str,
+    /// The command's time complexity, for `COMMAND DOCS`.
     pub complexity: &'static str,
+    /// The server's command flags, separated by spaces, such as `write deny-oom`.
     pub flags: &'static str,
-    /// Besides `@reco`. Servers before 7.2 have no categories for modules.
+    /// The command's ACL categories besides `@reco`, without the `@` and separated by spaces. Redis before 7.2 has no
+    /// categories for a module's commands.
     pub categories: &'static str,
-    /// For cluster clients and proxies, with spaces between.
+    /// The command tips, separated by spaces, which tell cluster clients and proxies how to route the command.
     pub tips: &'static str,
     pub keys: Keys,
     pub handler: Handler,
 }
 
+/// Which of a command's arguments are keys. The [`Access`] is what the command does with its first key, or under `All`
+/// with each of them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keys {
+    /// The command declares no key.
     None,
-    /// The first argument, and no other.
+    /// The first argument is the only key.
     First(Access),
-    /// The first argument, and whatever else the command's own parser finds.
+    /// The first argument is a key. Whenever the server needs to know the others, it asks the command's parser.
     Parsed(Access),
-    /// The same, where each of the others follows a keyword, as the syntax shows. The server then searches the
-    /// arguments for those words before it asks the parser. That is quicker up to about fifteen arguments.
+    /// The first argument is a key, and each other key follows a keyword that the syntax shows, as in `NOTIN key`. The
+    /// server searches the arguments for those keywords, and runs the parser only if it finds one. For up to about
+    /// fifteen arguments, that is quicker than `Parsed`.
     AfterKeywords(Access),
-    /// Every argument.
+    /// Every argument is a key.
     All(Access),
 }

@@ -1,4 +1,4 @@
-//! Tells the server, and cluster clients, where a command's keys are.
+//! Builds a command's *key specs*, which tell the server and cluster clients where in a call the keys are.
 
 use super::command::Keys;
 use super::syntax::Argument;
@@ -8,9 +8,11 @@ use reco_base::args::Access;
 use redis_module::raw::{self, RedisModuleCommandKeySpec};
 use std::ffi::c_int;
 
+/// The key specs of one command, before they are put into the API's form.
 pub(super) struct KeySpecs<'a> {
     keys: Keys,
-    /// Under [`Keys::AfterKeywords`], each of these has a spec of its own, after that of the first key.
+    /// Under [`Keys::AfterKeywords`], the keywords that a key can follow. Each has a spec of its own, and they come in
+    /// this order after the spec of the first key.
     keywords: Vec<&'a str>,
 }
 
@@ -26,11 +28,13 @@ impl<'a> KeySpecs<'a> {
         Self { keys, keywords }
     }
 
+    /// Returns true if the specs cannot describe all the keys, so that the server must be able to ask the command's
+    /// parser.
     pub fn needs_parser(&self) -> bool {
         matches!(self.keys, Keys::Parsed(_) | Keys::AfterKeywords(_))
     }
 
-    /// The spec that stands for an argument that is a key.
+    /// Returns the position, in the list of specs, of the spec that covers this key argument. `COMMAND DOCS` shows it.
     pub fn index_of(&self, key: &Argument) -> usize {
         match self.keys {
             Keys::Parsed(_) => usize::from(key.keyword.is_some() || key.repeats),
@@ -42,7 +46,8 @@ impl<'a> KeySpecs<'a> {
         }
     }
 
-    /// With the blank one that ends the list. `first_option` is the earliest place of a keyword.
+    /// Returns the specs as the API takes them, with a blank one at the end. `first_option` is the earliest position in
+    /// a call at which a keyword can stand, where the command's name is at 0.
     pub fn to_raw(&self, first_option: c_int) -> Vec<RedisModuleCommandKeySpec> {
         let mut specs = match self.keys {
             Keys::None => Vec::new(),
@@ -56,11 +61,13 @@ impl<'a> KeySpecs<'a> {
     }
 }
 
+/// Returns a spec with all its fields zero. It ends a list, and is the starting point for the other specs.
 fn blank() -> RedisModuleCommandKeySpec {
-    // SAFETY: a spec holds integers and nullable pointers.
+    // SAFETY: a spec holds only integers and pointers that may be null, for which zero bytes are valid.
     unsafe { std::mem::zeroed() }
 }
 
+/// Returns the spec which says that the first argument is a key.
 fn first_argument(access: Access) -> RedisModuleCommandKeySpec {
     let mut spec = blank();
     spec.flags = key_spec_flags(access).into();
@@ -69,6 +76,7 @@ fn first_argument(access: Access) -> RedisModuleCommandKeySpec {
     spec
 }
 
+/// Returns the spec which says that every argument is a key.
 fn every_argument(access: Access) -> RedisModuleCommandKeySpec {
     let mut spec = first_argument(access);
     spec.find_keys_type = raw::RedisModuleKeySpecFindKeysType_REDISMODULE_KSPEC_FK_RANGE;
@@ -77,7 +85,8 @@ fn every_argument(access: Access) -> RedisModuleCommandKeySpec {
     spec
 }
 
-/// A spec that cannot be followed makes its reader ask the parser.
+/// Returns the spec for keys that are read and can be anywhere. Nobody can find keys by it, so the server falls back on
+/// asking the command's parser.
 fn anywhere() -> RedisModuleCommandKeySpec {
     let mut spec = blank();
     spec.flags = (key_spec_flags(Access::Read) | raw::REDISMODULE_CMD_KEY_VARIABLE_FLAGS).into();
@@ -86,7 +95,9 @@ fn anywhere() -> RedisModuleCommandKeySpec {
     spec
 }
 
-/// This one can be followed as far as the keyword. The word may repeat, or be an id, so the rest is unknown.
+/// Returns the spec for keys that follow `keyword`, which is searched for from position `earliest` on. The spec does
+/// not say where the keys are once the word is found, because the word may repeat or may really be an id. So the server
+/// then asks the command's parser.
 fn after(keyword: &str, earliest: c_int) -> RedisModuleCommandKeySpec {
     let mut spec = anywhere();
     spec.flags = (key_spec_flags(Access::Read) | raw::REDISMODULE_CMD_KEY_INCOMPLETE).into();

@@ -1,15 +1,16 @@
-//! The keys that a call names after its first, as in `NOTIN key`.
+//! Makes sure that a call's *later keys* are checked. They are the keys after its first, as in `NOTIN key`.
 //!
-//! No key spec can describe them, so the server finds them by running the command's own parser. It makes
-//! a context for that, and frees it afterwards, which is unsafe in two places:
+//! No key spec can describe later keys, so the server finds them by running the command's own parser. It makes a
+//! context for that and frees it afterwards, which is unsafe in two cases:
 //!
-//! - Redis 8 with I/O threads, and Valkey in a cluster, ask on an I/O thread. The context then corrupts the
-//!   count of nested calls, on which all replication depends.
-//! - During an atomic slot migration, Redis asks for the keys of each command as it replicates that command.
-//!   Freeing the context replicates the command again, until the stack overflows. Only writes are replicated.
+//! - Redis 8 with I/O threads, and Valkey in a cluster, ask for the keys on an I/O thread. The context then corrupts
+//!   the server's count of nested calls, on which all replication depends.
+//! - During an atomic slot migration, Redis asks for the keys of each command while it replicates that command. Freeing
+//!   the context replicates the command again, and so on until the stack overflows. This only concerns writes, since
+//!   reads are not replicated.
 //!
-//! In both cases the server is told of the first key alone, and the module does for the others what the
-//! server would.
+//! In both cases, a command declares only its first key to the server. [`check`] then does for the later keys what the
+//! server would have done.
 
 use crate::acl::grant_of_call;
 use crate::api::{Context, Flag, OK, Text, can_read, is_redis_before, is_valkey};
@@ -24,7 +25,8 @@ use std::sync::atomic::Ordering::Relaxed;
 static SERVER_FINDS_KEYS_OF_READS: AtomicBool = AtomicBool::new(false);
 static SERVER_FINDS_KEYS_OF_WRITES: AtomicBool = AtomicBool::new(false);
 
-/// `first_key` is what the command does with its first key, which tells a read from a write.
+/// Returns true if this server can safely find a command's later keys by itself. The answer differs for reads and
+/// writes, which are told apart by `first_key`: what the command does with its first key.
 pub(crate) fn server_finds_them(first_key: Access) -> bool {
     match first_key {
         Access::Read => SERVER_FINDS_KEYS_OF_READS.load(Relaxed),
@@ -32,13 +34,14 @@ pub(crate) fn server_finds_them(first_key: Access) -> bool {
     }
 }
 
-/// Called once, before the commands are registered.
+/// Works out, from the server's release and configuration, whether it can safely find later keys by itself. It is
+/// called once, before the commands are registered.
 pub(crate) fn decide_who_finds_them(context: &Context) {
     let asks_on_io_threads = if is_valkey() {
-        // Valkey can be given I/O threads while it runs.
+        // Valkey can be given I/O threads while it runs, so any node of a cluster may come to have them.
         context.is(Flag::Cluster)
     } else {
-        // Thread 0 is the main one.
+        // Thread 0 is the main thread, so there are I/O threads only if there is a thread 1.
         !is_redis_before(8, 0) && context.server_info(c"threads").text(c"io_thread_1").is_some()
     };
     let asks_while_replicating = context.is(Flag::Cluster) && !is_redis_before(8, 4);
@@ -46,7 +49,10 @@ pub(crate) fn decide_who_finds_them(context: &Context) {
     SERVER_FINDS_KEYS_OF_WRITES.store(!asks_on_io_threads && !asks_while_replicating, Relaxed);
 }
 
-/// Checks permissions and slots, and has a client-side cache track the keys.
+/// Checks a call's later keys, if the server has not. It fails unless the user may use them and, in a cluster, they are
+/// on this node and in the slot of the first key. It also has the caller's client-side cache track them.
+///
+/// `keys` has the position in `words` of every key, including the first, with what the call does to it.
 pub(crate) fn check(context: &Context, words: &[Text], keys: &[(usize, Access)]) -> Result<()> {
     let (_, first_key) = keys[0];
     if server_finds_them(first_key) || context.is_replayed() {
@@ -70,9 +76,10 @@ pub(crate) fn check(context: &Context, words: &[Text], keys: &[(usize, Access)])
     Ok(())
 }
 
-/// False for a connection that keeps no client-side cache. A script has no connection of its own.
+/// Returns false only if the caller is known to keep no client-side cache. For a script, which has no connection of its
+/// own to ask about, it returns true.
 fn may_be_tracked(context: &Context) -> bool {
-    // SAFETY: the structure holds only integers.
+    // SAFETY: the structure holds only integers, for which zero bytes are valid.
     let mut client: raw::RedisModuleClientInfo = unsafe { std::mem::zeroed() };
     client.version = 1;
     // SAFETY: the context is valid, and the structure is of the version that it names.

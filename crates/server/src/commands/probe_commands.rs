@@ -1,4 +1,5 @@
-//! The two commands that `api/probes.rs` runs.
+//! Defines `RECO.PROBE.READ` and `RECO.PROBE.WRITE`, two commands that do nothing. `api/probes.rs` runs them to see
+//! whether the server would allow a read or a write.
 
 use super::call::{Call, handler};
 use super::command::{Command, Keys};
@@ -32,6 +33,7 @@ pub(crate) static PROBE_COMMANDS: [Command; 2] = [
     },
 ];
 
+/// The handler of both probes. If it is reached at all, the server has allowed the command.
 fn succeed(call: &mut Call) -> Result<()> {
     call.reply(())
 }

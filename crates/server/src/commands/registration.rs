@@ -1,4 +1,4 @@
-//! Registering commands, with their keys, categories and documentation.
+//! Registers commands with the server, together with their keys, ACL categories and documentation.
 
 use super::command::{Command, Keys};
 use super::key_specs::KeySpecs;
@@ -12,8 +12,11 @@ use std::ffi::c_int;
 use std::ptr::{null, null_mut};
 
 impl Context {
+    /// Registers these commands and the two probe commands. Where the server allows it, they all go into a new ACL
+    /// category, `@reco`. This is only possible while the module starts.
     pub fn register_commands(&self, commands: &[Command]) -> Result<()> {
-        // SAFETY: the pointer is only read, and called while the module loads, as it must be.
+        // SAFETY: the function is called only if the server has it. The context is valid, and the module is still
+        // starting, which is the only time at which a category may be added.
         let has_own_category =
             unsafe { raw::RedisModule_AddACLCategory.is_some_and(|add| add(self.0, c"reco".as_ptr()) == OK) };
         later_keys::decide_who_finds_them(self);
@@ -25,6 +28,8 @@ impl Context {
         Ok(())
     }
 
+    /// Registers one command, and returns false if the server refuses it. `has_own_category` says whether `@reco`
+    /// exists.
     fn register(&self, command: &Command, has_own_category: bool) -> bool {
         let name = kept_c_line(&command.name.to_lowercase());
         let keys = match command.keys {
@@ -60,6 +65,7 @@ impl Context {
             since: c"0.1.0".as_ptr(),
             history: null_mut(),
             tips: if command.tips.is_empty() { null() } else { kept_c_line(command.tips) },
+            // A negative arity means "at least this many words".
             arity: if is_fixed { least } else { -least },
             key_specs: if keys == Keys::None { null_mut() } else { key_specs.as_mut_ptr() },
             args: if arguments.is_empty() { null_mut() } else { documented(&arguments, &specs) },
@@ -87,6 +93,7 @@ impl Context {
     }
 }
 
+/// Returns the fewest words with which a call can give all the required ones of these arguments.
 fn least_words(arguments: &[Argument]) -> usize {
     let words = |argument: &Argument| {
         usize::from(argument.keyword.is_some())
@@ -100,8 +107,9 @@ fn least_words(arguments: &[Argument]) -> usize {
     arguments.iter().filter(|argument| !argument.optional).map(words).sum()
 }
 
+/// Converts arguments into the array that the API takes for `COMMAND DOCS`. The array is never freed.
 fn documented(arguments: &[Argument], specs: &KeySpecs) -> *mut raw::RedisModuleCommandArg {
-    // SAFETY: an argument holds integers and nullable pointers; a zeroed one ends the list.
+    // SAFETY: the struct holds only integers and pointers that may be null, for which zero bytes are valid.
     let blank: raw::RedisModuleCommandArg = unsafe { std::mem::zeroed() };
     let described = arguments.iter().map(|argument| {
         let (type_, subargs) = match &argument.form {
@@ -133,6 +141,7 @@ fn documented(arguments: &[Argument], specs: &KeySpecs) -> *mut raw::RedisModule
     described.chain([blank]).collect::<Vec<_>>().leak().as_mut_ptr()
 }
 
+/// Returns the type that `COMMAND DOCS` shows for a value, which follows from the value's name in the syntax line.
 fn value_type(name: &str) -> raw::RedisModuleCommandArgType {
     match name {
         "n" | "k" | "d" | "start" | "stop" | "max" | "count" | "seconds" | "job" | "unix_ms"

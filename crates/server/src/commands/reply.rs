@@ -6,8 +6,10 @@ use reco_base::number;
 use reco_base::reply::Writer;
 use std::ffi::c_long;
 
+/// The [`Writer`] that sends a reply to the caller of a command, as RESP2 or RESP3.
 pub struct Resp<'a> {
     context: &'a Context,
+    /// Whether the client speaks RESP3. It is `None` until that first matters, since most replies need not ask.
     is_resp3: Option<bool>,
 }
 
@@ -17,6 +19,7 @@ impl<'a> Resp<'a> {
         Self { context, is_resp3: None }
     }
 
+    /// Sends an error as the whole reply.
     pub fn error(&mut self, error: &Error) {
         // SAFETY: the context is valid, and the text is one line.
         unsafe { api!(RedisModule_ReplyWithError)(self.context.0, c_line(&error.to_string()).as_ptr()) };
@@ -41,13 +44,14 @@ impl Writer for Resp<'_> {
 
     #[inline(always)]
     fn double(&mut self, value: f64) {
+        // Pairs are nested exactly in RESP3, which has a type for doubles. In RESP2 a double is sent as text.
         if self.nests_pairs() {
             // SAFETY: the context is valid.
             unsafe { api!(RedisModule_ReplyWithDouble)(self.context.0, value) };
         } else if let Some(integer) = number::as_integer(value) {
             self.text(itoa::Buffer::new().format(integer).as_bytes());
         } else {
-            // Redis 7.0 would print 17 digits.
+            // The number is formatted here, because Redis 7.0 would print 17 digits where fewer are enough.
             self.text(number::shortest(value, &mut zmij::Buffer::new()).as_bytes());
         }
     }

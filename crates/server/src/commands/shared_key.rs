@@ -1,5 +1,7 @@
-//! The keys that a command reads. Several can be open at once, also under one name: the server stops
-//! the clock during a command, so none of them can expire.
+//! Opens keys for a command to read.
+//!
+//! A command can have several such keys open at once, and even the same key twice. That is safe because the server
+//! stops its clock during a command, so opening a key again cannot expire it.
 
 use super::call::Call;
 use crate::api::{CallReply, GET, KeyQuery, OwnedText, Text};
@@ -10,33 +12,38 @@ use smallvec::SmallVec;
 use std::ffi::c_long;
 use std::ops::Deref;
 
+/// A key that a command has open for reading. Other keys may be open for reading too, but none for writing.
 pub struct SharedKey<'a> {
     key: Key<'a>,
     kind: KeyType,
-    /// A string's bytes, unless `GET` is to fetch them.
+    /// The bytes of a string key, where the server stores them. `None` for a key of another type, and for a short
+    /// string, which is fetched with `GET`.
     in_place: Option<&'a [u8]>,
 }
 
 impl Call<'_> {
+    /// Opens a key for reading. That counts as a use of the key, and as a hit or a miss.
     #[inline]
     pub fn read<'k>(&'k self, name: &'k Text) -> SharedKey<'k> {
         self.open_shared(name, raw::REDISMODULE_READ)
     }
 
-    /// Leaves the key's idle time and LFU counter alone, as `TYPE` does.
+    /// Opens a key for reading, but leaves its idle time and its LFU counter alone, as `TYPE` does.
     pub fn read_untouched<'k>(&'k self, name: &'k Text) -> SharedKey<'k> {
         self.open_shared(name, raw::REDISMODULE_READ | raw::REDISMODULE_OPEN_KEY_NOTOUCH)
     }
 
     #[inline]
     fn open_shared<'k>(&'k self, name: &'k Text, mode: u32) -> SharedKey<'k> {
-        // SAFETY: this is a command, so a key that is open has not expired since.
+        // SAFETY: the server's clock stands still during a command, so a key that is open already cannot have expired.
         let key = unsafe { Key::open(self, name, mode) };
         let kind = key.kind();
-        // Direct access would change how a short string is stored, which a read should avoid.
+        // Reading a short string in place would change how the server stores it, which a read should avoid. So that is
+        // only done if `GET` is unavailable.
         let is_direct = kind == KeyType::String && (key.len() > LONGEST_EMBEDDED || !GET.is_present());
-        // SAFETY: every handle on a string makes the same choice as it opens, so the first one has
-        // replaced an embedded string before there is a second. A write needs the call exclusively.
+        // SAFETY: the key holds a string. Every handle on it makes the same choice as it opens, so if the string was
+        // embedded, the first handle replaced it before there was a second. No write can happen while the bytes are
+        // borrowed, since a write borrows the call exclusively.
         let in_place = is_direct.then(|| unsafe { key.string_in_place() });
         SharedKey { key, kind, in_place }
     }
@@ -57,7 +64,7 @@ impl SharedKey<'_> {
         self.kind
     }
 
-    /// The value of a key whose kind is `String`.
+    /// Returns the bytes of a string key. The caller must have checked that the key's kind is `String`.
     #[inline]
     pub fn string(&self) -> Result<StringValue<'_>> {
         match self.in_place {
@@ -66,18 +73,22 @@ impl SharedKey<'_> {
         }
     }
 
-    /// A list's first elements. It closes the key, since two handles that have each read a compressed
-    /// list would free each other's place in it.
+    /// Returns copies of the first `count` elements of a list, or of all if it has fewer.
+    ///
+    /// It also closes the key. A handle remembers its place in a list, and two open handles that had both read the same
+    /// compressed list would free each other's place.
     pub fn into_elements(self, count: usize) -> Vec<Vec<u8>> {
         let element = |place: usize| {
-            // SAFETY: the server accepts any handle. The element is ours, or null if there is none.
+            // SAFETY: the server accepts a handle to any type. It returns a string that the caller owns, or null if
+            // there is no such element.
             let element = unsafe { api!(RedisModule_ListGet)(self.handle, place as c_long) };
             if element.is_null() { None } else { Some(OwnedText(Text(element)).bytes().to_vec()) }
         };
         (0..count).map_while(element).collect()
     }
 
-    /// Runs a built-in on this key.
+    /// Runs a built-in command that reads this key, and returns its reply. `args` are the arguments after the key's
+    /// name.
     pub fn ask(&self, query: &KeyQuery, args: &[&Text]) -> Result<CallReply<'_>> {
         let mut words = SmallVec::<[&Text; 8]>::from_slice(&[self.name]);
         words.extend_from_slice(args);
@@ -85,9 +96,11 @@ impl SharedKey<'_> {
     }
 }
 
-/// The bytes of a string key.
+/// The value of a string key, which can be used as bytes.
 pub enum StringValue<'a> {
+    /// The bytes where the server stores them.
     InPlace(&'a [u8]),
+    /// The reply of a `GET`.
     Copied(CallReply<'a>),
 }
 

@@ -1,36 +1,50 @@
-//! Reads a command's syntax line, as the manual prints it, into the tree that `COMMAND DOCS` wants.
+//! Parses a command's syntax line, as the manual prints it, into the tree of arguments that `COMMAND DOCS` shows.
 //!
-//! `WORD` is a keyword and `word` a value; `[…]` is optional, `(…)` a group, `|` a choice, and
-//! `...` repeats what comes before it.
+//! In a syntax line, `WORD` is a keyword and `word` is a value. `[…]` is optional, `(…)` is a group, `|` separates
+//! choices, and `...` repeats what comes before it. For example, `key [NOTIN key]...` has two arguments: a value, and
+//! then an optional value that has the keyword `NOTIN` and may repeat together with that keyword.
 
 use std::iter::Peekable;
 
+/// One argument in a syntax line, which may be a group of further arguments.
 #[derive(Debug, Default, PartialEq)]
 pub struct Argument {
+    /// The name that `COMMAND DOCS` shows: a value's own name, a keyword in lower case, or the names in a group joined
+    /// by hyphens.
     pub name: String,
     pub form: Form,
+    /// The keyword that the argument starts with, or that is all of it.
     pub keyword: Option<String>,
     pub optional: bool,
     pub repeats: bool,
+    /// True if each repetition of the argument has the keyword again.
     pub keyword_repeats: bool,
 }
 
+/// What an [`Argument`] consists of.
 #[derive(Debug, Default, PartialEq)]
 pub enum Form {
+    /// A keyword alone, such as `WITHSCORES`.
     #[default]
     Keyword,
+    /// One word that the caller chooses, such as a key or a count.
     Value,
+    /// Several arguments, one after another.
     Block(Vec<Argument>),
+    /// A choice between several arguments.
     OneOf(Vec<Argument>),
 }
 
 impl Argument {
-    /// Key specs follow from this, and so the server's ACL check: a key must have one of these names.
+    /// Returns true if this argument is a key, which it is if it is a value named `key`, `index` or `destination`. The
+    /// key specs, and with them the server's ACL check, rely on this. So a syntax line must give every key one of those
+    /// names.
     pub fn is_key(&self) -> bool {
         self.form == Form::Value && matches!(self.name.as_str(), "key" | "index" | "destination")
     }
 
-    /// Itself, or those within it.
+    /// Returns the keys in this argument: the argument itself if it is a key, or all the keys within it if it is a
+    /// group.
     pub fn keys(&self) -> Vec<&Self> {
         match &self.form {
             Form::Block(parts) | Form::OneOf(parts) => parts.iter().flat_map(Self::keys).collect(),
@@ -40,6 +54,7 @@ impl Argument {
     }
 }
 
+/// Parses a syntax line, without the command's name, into its arguments.
 pub fn parse(syntax: &str) -> Vec<Argument> {
     let spaced = ["[", "]", "(", ")", "|", "..."]
         .iter()
@@ -47,6 +62,7 @@ pub fn parse(syntax: &str) -> Vec<Argument> {
     sequence(&mut spaced.split_whitespace().peekable())
 }
 
+/// Parses arguments up to the end of the line, or up to a closing bracket or a `|`, which it does not take.
 fn sequence<'a>(words: &mut Peekable<impl Iterator<Item = &'a str>>) -> Vec<Argument> {
     let mut arguments = Vec::new();
     while let Some(word) = words.next_if(|word| !["]", ")", "|"].contains(word)) {
@@ -72,7 +88,8 @@ fn sequence<'a>(words: &mut Peekable<impl Iterator<Item = &'a str>>) -> Vec<Argu
     arguments
 }
 
-/// A sequence as one argument. A keyword and its single value are one already.
+/// Makes one argument of several that follow each other. A keyword and a single value become that value with the
+/// keyword, and anything longer becomes a block.
 fn joined(mut parts: Vec<Argument>) -> Argument {
     match &parts[..] {
         [first, value] if first.form == Form::Keyword && value.keyword.is_none() && !value.optional => {
@@ -83,6 +100,7 @@ fn joined(mut parts: Vec<Argument>) -> Argument {
     }
 }
 
+/// Makes a group of the given form from the parts. A single part needs no group, and is returned as it is.
 fn gathered(mut parts: Vec<Argument>, form: fn(Vec<Argument>) -> Form) -> Argument {
     if parts.len() == 1 {
         return parts.remove(0);

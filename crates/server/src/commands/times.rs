@@ -1,11 +1,12 @@
-//! Arguments that are times in Unix milliseconds. They are checked against the server's clock, to catch a wrong unit.
+//! Parses arguments that are times in Unix milliseconds, and catches times that were given in a wrong unit.
 
 use crate::api::{Context, Text, unix_millis};
 use reco_base::args::Args;
 use reco_base::error::{Error, Result, error, fail, quoted};
 use reco_base::time::{END_OF_TIME, MOST_MILLIS_AHEAD, SURELY_SECONDS};
 
-/// Takes a time that may be far ahead, or look like seconds. `what` names the argument in an error.
+/// Takes the next argument as a time in Unix milliseconds, without checking whether it is far ahead or looks like
+/// seconds. `what` names the argument in an error.
 pub fn take_any_time(args: &mut Args<Text>, what: &str) -> Result<i64> {
     match args.parsed(what)? {
         (_, Some(time @ 0..END_OF_TIME)) => Ok(time),
@@ -22,7 +23,8 @@ fn bad_time(what: &str, given: &[u8]) -> Error {
 }
 
 impl Context {
-    /// Takes a time that is neither far ahead nor in seconds. `what` names the argument in an error.
+    /// Takes the next argument as a time in Unix milliseconds, and fails if it is far ahead or looks like seconds.
+    /// `what` names the argument in an error.
     pub fn take_time(&self, args: &mut Args<Text>, what: &str) -> Result<i64> {
         let time = take_any_time(args, what)?;
         self.require_not_far_ahead(what, time)?;

@@ -1,7 +1,9 @@
-//! What replicas and the AOF are sent.
+//! Sends changes to replicas and the AOF, and makes the common changes to *plain* keys, which are keys that are handled
+//! as the server's own commands would handle them.
 //!
-//! A change to a plain key travels as the built-in command that makes it. The server drops a command
-//! that it does not know by that name, so with the command renamed the change travels as a record.
+//! A change to a plain key is sent as the built-in command that makes it, such as `SET`. The server refuses to
+//! replicate a command that it does not know by that name. So if the command has been renamed, the change is sent as a
+//! [`KeyEdit`] in a `RECO.APPLY`.
 
 use super::keyspace::{InspectedKey, Keyspace};
 use crate::api::{Context, OK, OwnedText, PERSIST, PEXPIREAT, SET, Text, UNLINK, pointers};
@@ -9,18 +11,22 @@ use reco_base::error::{Result, fail};
 use reco_base::record::{Put, Reader, damaged};
 use std::ffi::CStr;
 
-/// The internal command that carries records in the AOF and to replicas.
+/// The name of the internal command that carries a record to replicas and into the AOF.
 pub(crate) const APPLY: &CStr = c"RECO.APPLY";
 
-/// What follows the key in `RECO.APPLY`.
+/// Makes the arguments that follow the key in `RECO.APPLY key type format record`.
 pub(crate) fn apply_arguments(type_name: &[u8], format: u32, record: &[u8]) -> [OwnedText; 3] {
     [type_name, itoa::Buffer::new().format(format).as_bytes(), record].map(OwnedText::new)
 }
 
-/// A time in Unix milliseconds, with the arguments that name it. Many keys share one.
+/// A time at which keys expire, with the command arguments that replicate it. A job gives many keys the same expiry, so
+/// those arguments are made only once.
 pub struct Expiry {
+    /// The time, in Unix milliseconds.
     pub at: i64,
+    /// The word `PXAT`, which comes before the time in a `SET`.
     pxat: OwnedText,
+    /// The time as decimal text.
     digits: OwnedText,
 }
 
@@ -31,7 +37,8 @@ impl Expiry {
 }
 
 impl Context {
-    /// Sends a command to replicas and the AOF, and counts a change towards the save points.
+    /// Sends a command to replicas and the AOF, and counts it as a change towards the next save. It panics if the
+    /// server has no command of this name.
     pub(crate) fn replicate(&self, command: &CStr, args: &[&Text]) {
         let args = pointers(args);
         // SAFETY: "v" takes an array of valid strings and its length.
@@ -41,6 +48,7 @@ impl Context {
         assert!(status == OK, "the server did not replicate {command:?}");
     }
 
+    /// Sends a record for this key to replicas and the AOF, as a `RECO.APPLY`.
     pub(crate) fn replicate_apply(&self, key: &Text, type_name: &[u8], format: u32, record: &[u8]) {
         let [type_name, format, record] = apply_arguments(type_name, format, record);
         self.replicate(APPLY, &[key, &type_name, &format, &record]);
@@ -50,6 +58,8 @@ impl Context {
         self.replicate_apply(key, KeyEdit::TYPE_NAME, KeyEdit::FORMAT, &edit.record());
     }
 
+    /// Tells replicas and the AOF when the key expires, or with `None` that it never does. It does not change the key
+    /// on this server.
     pub fn replicate_expiry(&self, key: &Text, expiry: Option<&Expiry>) {
         match expiry {
             Some(expiry) if PEXPIREAT.is_present() => self.replicate(PEXPIREAT.name, &[key, &expiry.digits]),
@@ -59,9 +69,11 @@ impl Context {
     }
 }
 
-/// Each of these does all that its built-in does, without the cost of a command.
+/// Each of these methods changes a key, replicates the change and announces it, just as a built-in command would, but
+/// without the cost of running one.
 impl Keyspace {
-    /// `SET key value [PXAT time]`, unless `is_spared` says so of what the key holds. Gives whether it was set.
+    /// Sets a string key, as `SET key value [PXAT time]` does, and returns true. But it first shows the key to
+    /// `is_spared`. If that returns true, it leaves the key alone and returns false.
     pub fn set_unless(
         &mut self,
         name: &Text,
@@ -86,14 +98,14 @@ impl Keyspace {
         true
     }
 
-    /// `PEXPIREAT key time`, or `PERSIST key`
+    /// Sets when a key expires, as `PEXPIREAT` does. With `None` it removes the expiry, as `PERSIST` does.
     pub fn expire(&mut self, name: &Text, expiry: Option<&Expiry>) {
         self.write(name).set_expiry(expiry.map(|expiry| expiry.at));
         self.replicate_expiry(name, expiry);
         self.announce(if expiry.is_some() { c"expire" } else { c"persist" }, name);
     }
 
-    /// `UNLINK key`
+    /// Removes a key, as `UNLINK` does.
     pub fn remove(&mut self, name: &Text) {
         self.write(name).unlink();
         if UNLINK.is_present() {
@@ -105,15 +117,19 @@ impl Keyspace {
     }
 }
 
-/// A change to a plain key, as a record: a letter, then the expiry or 0 for none, then the value.
+/// A change to a plain key, in the form that is replicated when the built-in command for it has been renamed.
+///
+/// Its record is one letter for the kind of change, then the expiry or 0 for none, and then the value if it has one.
 pub enum KeyEdit<'a> {
+    /// Sets the key to a string, which expires at these Unix milliseconds, or never.
     Set(Option<i64>, &'a [u8]),
+    /// Makes the key expire at these Unix milliseconds, or never.
     Expire(Option<i64>),
     Remove,
 }
 
 impl<'a> KeyEdit<'a> {
-    /// What stands for it where `RECO.APPLY` names a data type.
+    /// The word that `RECO.APPLY` has in place of a data type's name when its record is a `KeyEdit`.
     pub const TYPE_NAME: &'static [u8] = b"key";
     const FORMAT: u32 = 1;
 
@@ -129,6 +145,7 @@ impl<'a> KeyEdit<'a> {
         record
     }
 
+    /// Reads a change from the record of a `RECO.APPLY`. Fails if the record is damaged or its format is unknown.
     pub fn from_record(format: u32, record: &'a [u8]) -> Result<Self> {
         if format != Self::FORMAT {
             fail!("format {format} of a change to a key needs a newer reco module");
@@ -144,7 +161,7 @@ impl<'a> KeyEdit<'a> {
         }
     }
 
-    /// Makes the change, and passes it on.
+    /// Makes the change on this server, announces it, and passes it on to this server's own replicas and AOF.
     pub fn apply(self, keyspace: &mut Keyspace, name: &Text) {
         match self {
             Self::Set(at, value) => {

@@ -1,4 +1,5 @@
-//! Writing a string key.
+//! Writes a string key. Where it can, it copies the new bytes over the old ones, which is quicker than replacing the
+//! value.
 
 use super::key::{KeyType, LONGEST_EMBEDDED};
 use super::keyspace::WritableKey;
@@ -6,10 +7,12 @@ use crate::api::Text;
 use redis_module::raw;
 use std::ffi::c_int;
 
-/// Past a megabyte the server no longer doubles a string that grows, which `overwrite` relies on.
+/// The longest string, in bytes, that is written over an old one. `overwrite` relies on the server doubling the
+/// allocation of a string that grows, and the server does that only up to a megabyte.
 const LONGEST_OVERWRITTEN: usize = 512 << 10;
 
-/// What jemalloc gives a string: it has four sizes to each doubling.
+/// Estimates the bytes that the server allocates for a string of `len` bytes. It adds the string's header, and rounds
+/// up as jemalloc does, which has four sizes between one power of two and the next.
 pub fn string_allocation(len: usize) -> usize {
     const HEADER_AT_MOST: usize = 10;
     let size = len + HEADER_AT_MOST;
@@ -17,7 +20,7 @@ pub fn string_allocation(len: usize) -> usize {
 }
 
 impl WritableKey<'_> {
-    /// Replaces the key, whatever it holds, with a string that expires at these Unix milliseconds, or never.
+    /// Makes the key hold this string, whatever it held before. `expiry` is in Unix milliseconds, and `None` is never.
     pub(super) fn set_string(&mut self, value: &Text, expiry: Option<i64>) {
         match self.kind() {
             KeyType::String if can_overwrite(self.len(), value.bytes().len()) => {
@@ -34,14 +37,16 @@ impl WritableKey<'_> {
         }
     }
 
-    /// `StringSet` would take the key out of the server's two tables and put it back, at twice the cost.
+    /// Resizes the key's string, and copies `value` over it. The usual way, `StringSet`, takes the key out of the
+    /// server's tables of keys and of expiries and puts it back, which costs twice as much.
     fn overwrite(&mut self, value: &[u8]) {
-        // SAFETY: the handle is the only one, is open for writing and holds a string. The server unshares
-        // the string first, and the slice has the length that the server gives.
+        // SAFETY: the key is the only open one, is open for writing and holds a string. If the string is shared, the
+        // server first makes a copy for this key alone. The slice has the length that the server returns.
         let stored = unsafe {
             if value.len() > self.len() {
-                // If the allocation is too small after all, the server doubles it. The cut that follows
-                // then finds more than half of it unused, and gives that back.
+                // Grow by one byte too many, so that the next call shortens the string. If the allocation was too
+                // small, the server doubles it here. Shortening then finds more than half of it unused, and gives that
+                // back.
                 api!(RedisModule_StringTruncate)(self.handle, value.len() + 1);
             }
             api!(RedisModule_StringTruncate)(self.handle, value.len());
@@ -53,11 +58,13 @@ impl WritableKey<'_> {
     }
 }
 
-/// True if the key would take about the same memory either way.
+/// Returns true if a string of `old_len` bytes may be overwritten with one of `new_len` bytes. That is so if neither is
+/// short enough to be embedded, and the key would take about as much memory as with a new allocation.
 fn can_overwrite(old_len: usize, new_len: usize) -> bool {
     old_len.min(new_len) > LONGEST_EMBEDDED
         && new_len <= LONGEST_OVERWRITTEN
         && string_allocation(old_len) == string_allocation(new_len)
-        // Early versions of Redis 8 would not move the key to its new count in `INFO keysizes`.
+        // `INFO keysizes` counts strings by powers of two, and early releases of Redis 8 would not move an overwritten
+        // key from one count to another.
         && old_len.ilog2() == new_len.ilog2()
 }

@@ -1,9 +1,11 @@
-//! What the server's own hash tables of keys and of expiry times take when they grow.
+//! Estimates the memory that the server's own hash tables, of keys and of expiry times, take when new keys make them
+//! grow.
 
 use crate::api::{Context, c_line, is_valkey};
 
 impl Context {
-    /// The bytes that the selected database allocates at once if this many new keys make its tables double.
+    /// Estimates the bytes that the selected database allocates for larger hash tables if it gains `new_keys` keys. It
+    /// is 0 if the tables have room. The table of expiry times counts only if the new keys expire.
     pub fn table_growth(&self, new_keys: u64, do_they_expire: bool) -> u64 {
         let keyspace = self.server_info(c"keyspace");
         let counts = keyspace.text(&c_line(&format!("db{}", self.db()))).unwrap_or_default();
@@ -15,7 +17,8 @@ impl Context {
     }
 }
 
-/// The size of a table's new buckets, or 0 if its present ones have room.
+/// Returns the bytes of the new buckets that a table with `keys` keys needs in order to take `new_keys` more, or 0 if
+/// its present buckets have room.
 fn doubling(keys: u64, new_keys: u64) -> u64 {
     let (keys_in_a_bucket, bucket_bytes) = if is_valkey() { (7, 64) } else { (1, 8) };
     let buckets_for = |keys: u64| keys.div_ceil(keys_in_a_bucket).next_power_of_two();

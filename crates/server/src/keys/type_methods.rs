@@ -1,7 +1,8 @@
-//! Makes a [`Stored`] value a Redis data type: RDB, AOF rewrite, digest, copy, memory,
-//! defragmentation and freeing.
+//! Registers a [`DataType`] with the server, and has the callbacks with which the server saves, loads, digests, copies,
+//! measures and frees its values. They work for any [`Stored`] value.
 //!
-//! In an RDB a value is its records as strings, then an empty string, then their CRC-32.
+//! In an RDB, a value is its records as strings, then an empty string, and then the CRC-32 of the records. In a
+//! rewritten AOF, each record is one `RECO.APPLY` command.
 
 use super::data_type::DataType;
 use super::defrag::defrag;
@@ -14,6 +15,7 @@ use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
 impl Context {
+    /// Registers the data type `T` with the server. This is only possible while the module starts.
     pub fn register_type<T: DataType>(&self) -> Result<()> {
         let mut methods = raw::RedisModuleTypeMethods {
             version: 4,
@@ -27,7 +29,7 @@ impl Context {
             copy: Some(copy::<T>),
             unlink: Some(unlink::<T>),
             defrag: Some(defrag::<T>),
-            // SAFETY: the other members are integers and optional function pointers.
+            // SAFETY: the struct has only integers and optional function pointers, for which zero bytes are valid.
             ..unsafe { std::mem::zeroed() }
         };
         let name = T::NAME;
@@ -42,31 +44,33 @@ impl Context {
         Ok(())
     }
 
-    /// Has replicas and the AOF apply a record to their copy of a key, creating it if need be.
+    /// Sends a record of the data type `T` to replicas and the AOF. Each applies it to its own copy of the key, or
+    /// creates the key from it if the key is missing.
     pub fn replicate_record<T: DataType>(&self, key: &Text, record: &[u8]) {
         self.replicate_apply(key, T::NAME.to_bytes(), T::Value::FORMAT, record);
     }
 }
 
-/// Runs `body` on the value that the server passed to a callback of `T`'s data type.
+/// Runs `body` on a value that the server has passed to a callback. Returns `None` if `body` panics.
 ///
 /// # Safety
-/// `value` is such an argument.
+/// `value` must be the value that the server passed to the running callback of the data type `T`.
 unsafe fn with_value<T: DataType, R>(value: *const c_void, body: impl FnOnce(&T::Value) -> R) -> Option<R> {
     // SAFETY: the type's values are boxed `T::Value`s, and none changes during a callback.
     guard(|| body(unsafe { &*value.cast() }))
 }
 
-/// Makes a save or a rewrite fail, so that its cut file does not replace the last good one. The API's
-/// only way to mark a stream as failed is to emit a command that does not exist.
+/// Makes the running save or AOF rewrite fail, so that an incomplete file does not replace the last good one. The API
+/// has only one way to mark a stream as failed, which is to emit a command that does not exist.
 ///
 /// # Safety
-/// `io` is the stream of a running callback.
+/// `io` must be the stream that the server passed to the running callback.
 unsafe fn fail_stream(io: *mut RedisModuleIO) {
     // SAFETY: the stream is valid, and an empty format takes no arguments.
     guard(|| unsafe { api!(RedisModule_EmitAOF)(io, c"reco could not save a value".as_ptr(), c"".as_ptr()) });
 }
 
+/// The callback that writes a value to an RDB, or for `DUMP`.
 unsafe extern "C" fn rdb_save<T: DataType>(io: *mut RedisModuleIO, value: *mut c_void) {
     // SAFETY: the server passes a valid stream and a value of this type.
     unsafe {
@@ -87,11 +91,14 @@ unsafe extern "C" fn rdb_save<T: DataType>(io: *mut RedisModuleIO, value: *mut c
     }
 }
 
+/// Reads a value that `rdb_save` wrote in the given format. Fails if the format is too new, or if the value is damaged
+/// or cut short.
+///
 /// # Safety
-/// `io` is the stream of a running callback.
+/// `io` must be the stream that the server passed to the running callback.
 unsafe fn read_value<T: DataType>(io: *mut RedisModuleIO, format: u32) -> Result<T::Value> {
     let next_record = || {
-        // SAFETY: the stream is valid. The string is ours, or null after a read error.
+        // SAFETY: the stream is valid. The result is a string that the caller owns, or null after a read error.
         let string = unsafe { api!(RedisModule_LoadString)(io) };
         require(!string.is_null(), "the value is cut short")?;
         Ok(OwnedText(Text(string)))
@@ -115,6 +122,7 @@ unsafe fn read_value<T: DataType>(io: *mut RedisModuleIO, format: u32) -> Result
     Ok(value)
 }
 
+/// The callback that reads a value from an RDB, or for `RESTORE`. If it cannot, it logs why and returns null.
 unsafe extern "C" fn rdb_load<T: DataType>(io: *mut RedisModuleIO, format: c_int) -> *mut c_void {
     let load = || {
         // SAFETY: the stream is valid; its key's name is null or outlives this call.
@@ -137,6 +145,7 @@ unsafe extern "C" fn rdb_load<T: DataType>(io: *mut RedisModuleIO, format: c_int
     guard(load).unwrap_or(null_mut())
 }
 
+/// The callback that writes a value to a rewritten AOF, as one `RECO.APPLY` for each record.
 unsafe extern "C" fn aof_rewrite<T: DataType>(
     io: *mut RedisModuleIO,
     key: *mut RedisModuleString,
@@ -164,6 +173,7 @@ unsafe extern "C" fn aof_rewrite<T: DataType>(
     }
 }
 
+/// The callback for `DEBUG DIGEST`. It digests the value's records, so equal values have equal digests.
 unsafe extern "C" fn digest<T: DataType>(digest: *mut RedisModuleDigest, value: *mut c_void) {
     // SAFETY: the server passes a valid digest and a value of this type.
     unsafe {
@@ -175,21 +185,26 @@ unsafe extern "C" fn digest<T: DataType>(digest: *mut RedisModuleDigest, value: 
     }
 }
 
+/// The callback that tells `MEMORY USAGE` how many bytes a value takes.
 unsafe extern "C" fn mem_usage<T: DataType>(value: *const c_void) -> usize {
     // SAFETY: the server passes a value of this type.
     unsafe { with_value::<T, _>(value, T::Value::bytes) }.unwrap_or(0)
 }
 
+/// The callback by whose answer the server decides whether to free a value in the background, and whether to defragment
+/// it in several goes.
 unsafe extern "C" fn free_effort<T: DataType>(_key: *mut RedisModuleString, value: *const c_void) -> usize {
     // SAFETY: the server passes a value of this type.
     unsafe { with_value::<T, _>(value, |value: &T::Value| reported_effort(value.allocations())) }.unwrap_or(0)
 }
 
+/// The callback that tells of a value that is leaving its key.
 unsafe extern "C" fn unlink<T: DataType>(key: *mut RedisModuleString, value: *const c_void) {
     // SAFETY: the server passes a value of this type.
     unsafe { with_value::<T, _>(value, |value: &T::Value| T::left(value, Text(key).bytes())) };
 }
 
+/// The callback that duplicates a value for `COPY`.
 unsafe extern "C" fn copy<T: DataType>(
     _from: *mut RedisModuleString,
     to: *mut RedisModuleString,
@@ -204,8 +219,9 @@ unsafe extern "C" fn copy<T: DataType>(
     unsafe { with_value::<T, _>(value, duplicate) }.unwrap_or(null_mut())
 }
 
+/// The callback that frees a value.
 unsafe extern "C" fn free<T: DataType>(value: *mut c_void) {
-    // SAFETY: the server hands the box back once. It may do so on another thread, and a stored value
-    // is `Send`.
+    // SAFETY: the value is a boxed `T::Value`, which the server hands back only once. It may do so on another thread,
+    // which is sound because every `Stored` value is `Send`.
     guard(|| T::free(unsafe { Box::from_raw(value.cast::<T::Value>()) }));
 }

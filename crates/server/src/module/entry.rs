@@ -1,4 +1,4 @@
-//! The function that the server calls to load the module.
+//! The entry point, which the server calls to load the module.
 
 use super::events;
 use super::hooks::{Module, hooks, set_hooks};
@@ -13,11 +13,14 @@ use redis_module::raw::{self, RedisModuleCtx};
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+/// Valkey's option by which a module declares that it works with atomic slot migration.
 const VALKEY_HANDLE_ATOMIC_SLOT_MIGRATION: u32 = 1 << 5;
 
+/// True once the module has started. A second attempt to load it is then refused.
 static LOADED: AtomicBool = AtomicBool::new(false);
 
-/// Exports the function by which the server loads a [`Module`], which is a `static`.
+/// Defines and exports `RedisModule_OnLoad`, the function by which the server loads a module. The argument is the name
+/// of a `static` of the type [`Module`].
 #[macro_export]
 macro_rules! entry_point {
     ($module:path) => {
@@ -33,8 +36,12 @@ macro_rules! entry_point {
     };
 }
 
+/// Binds the API and starts the module. It returns the status for the server, and logs the cause if the start fails.
+/// Only `entry_point!` should call it.
+///
 /// # Safety
-/// The context is the one with which the server loads the module, and nothing has allocated before.
+/// `context` must be the one with which the server is loading the module. The module must not have allocated anything
+/// yet, because binding the API switches it to the server's allocator.
 #[doc(hidden)]
 pub unsafe fn on_load(module: &'static Module, context: *mut RedisModuleCtx, argc: c_int) -> c_int {
     // Binding the API again would write its pointers while workers read them.
@@ -65,8 +72,10 @@ pub unsafe fn on_load(module: &'static Module, context: *mut RedisModuleCtx, arg
     OK
 }
 
+/// Checks that the server is supported, prepares this crate, and calls the module's own `start`. `argc` is the number
+/// of arguments that `loadmodule` gave.
 fn start(context: &Context, argc: c_int) -> Result<()> {
-    // SAFETY: the pointer is only read.
+    // SAFETY: the function pointer is only read, and binding the API, which wrote it, is over.
     if unsafe { raw::RedisModule_LoadConfigs }.is_none() {
         fail!("the module needs Redis 7.0 or later, or Valkey");
     }

@@ -1,4 +1,4 @@
-//! What the server tells the module.
+//! Subscribes to the server's events and to its requests for `INFO`, and passes them on to the module.
 
 use super::hooks::{Event, hooks};
 use super::info::Info;
@@ -12,6 +12,7 @@ use redis_module::raw::{self, RedisModuleCtx, RedisModuleEvent, RedisModuleInfoC
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::Ordering;
 
+/// Registers the callbacks for server events, for `INFO` and for renames. Fails if the server refuses any of them.
 pub(crate) fn subscribe(context: &Context) -> Result<()> {
     let events = [
         raw::REDISMODULE_EVENT_REPLICATION_ROLE_CHANGED,
@@ -27,7 +28,7 @@ pub(crate) fn subscribe(context: &Context) -> Result<()> {
         api!(RedisModule_SubscribeToServerEvent)(context.0, event, Some(on_server_event)) == OK
     };
     let has_events = events.into_iter().all(subscribe_to);
-    // SAFETY: the same.
+    // SAFETY: the context is valid, and `on_info` has the signature that the server expects.
     let has_info = unsafe { api!(RedisModule_RegisterInfoFunc)(context.0, Some(on_info)) } == OK;
     if !has_events || !has_info || !renames::subscribe(context) {
         fail!("cannot subscribe to the server's events");
@@ -35,6 +36,8 @@ pub(crate) fn subscribe(context: &Context) -> Result<()> {
     Ok(())
 }
 
+/// The callback for server events. It deals with those that concern only this crate, and passes the others that matter
+/// to the module as an [`Event`].
 unsafe extern "C" fn on_server_event(
     context: *mut RedisModuleCtx,
     event: RedisModuleEvent,
@@ -56,12 +59,12 @@ unsafe extern "C" fn on_server_event(
             return;
         }
         raw::REDISMODULE_EVENT_FLUSHDB if phase == raw::REDISMODULE_SUBEVENT_FLUSHDB_START => {
-            // SAFETY: this event comes with this structure.
+            // SAFETY: the data of a flush event is a `RedisModuleFlushInfo`, which is valid during the callback.
             let db = unsafe { (*data.cast::<raw::RedisModuleFlushInfo>()).dbnum };
             Event::Flushed(if db < 0 { None } else { Some(db) })
         }
         raw::REDISMODULE_EVENT_SWAPDB => {
-            // SAFETY: this event comes with this structure.
+            // SAFETY: the data of a swap event is a `RedisModuleSwapDbInfo`, which is valid during the callback.
             let swap = unsafe { &*data.cast::<raw::RedisModuleSwapDbInfo>() };
             Event::Swapped(swap.dbnum_first, swap.dbnum_second)
         }
@@ -70,11 +73,12 @@ unsafe extern "C" fn on_server_event(
     guard(|| (hooks().event)(&mut Keyspace(Context(context)), event));
 }
 
+/// The callback that adds the module's section to `INFO`.
 unsafe extern "C" fn on_info(info: *mut RedisModuleInfoCtx, for_crash_report: c_int) {
-    // A crash report is written without the lock, and from any thread.
+    // The section is left out of a crash report, which any thread may write without holding the server's lock.
     if for_crash_report == 0 {
         guard(|| {
-            // SAFETY: the context is valid. An empty name gives the section the module's.
+            // SAFETY: `info` is valid during this callback. With an empty name, the section is named after the module.
             if unsafe { api!(RedisModule_InfoAddSection)(info, c"".as_ptr()) } == OK {
                 let context = Context(DETACHED.load(Ordering::Acquire));
                 (hooks().info)(&context, &Info(info));

@@ -1,8 +1,9 @@
-//! Follows the server's setting `hide-user-data-from-log`.
+//! Keeps this crate's copy of the server's setting `hide-user-data-from-log` up to date.
 
 use crate::api::{CONFIG, Context, OwnedText, is_redis_before, set_log_hides_user_data};
 
-/// Called at the start, and after each `CONFIG SET`.
+/// Copies the server's setting `hide-user-data-from-log` to where the logging functions can read it. It is called when
+/// the module starts, and after each `CONFIG SET`.
 pub(super) fn read_log_setting(context: &Context) {
     set_log_hides_user_data(hides_user_data(context));
 }
@@ -15,7 +16,7 @@ fn hides_user_data(context: &Context) -> bool {
     let [get, name] = ["GET", "hide-user-data-from-log"].map(OwnedText::new);
     match context.ask(&CONFIG, &[&get, &name]) {
         Ok(reply) => reply.elements().nth(1).is_some_and(|value| value.bytes() == b"yes"),
-        // With `CONFIG` renamed there is no telling, and hiding is the safe guess.
+        // If `CONFIG` is renamed, the setting cannot be read, and it is safer to hide the data.
         Err(_) => true,
     }
 }

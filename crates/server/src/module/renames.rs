@@ -1,8 +1,8 @@
-//! How the module learns that a key is renamed.
+//! Tells the module when a key is renamed.
 //!
-//! Redis sends a keyspace event. On Valkey, subscribing to that class of events leaves a client that
-//! uses `COPY` or `MOVE` in the other database (valkey-io/valkey#4024), so there a command filter sees
-//! the request instead.
+//! On Redis, a keyspace event says so after the rename. On Valkey, the module must not subscribe to that class of
+//! events, because a client that uses `COPY` or `MOVE` would then be left in the destination database
+//! (valkey-io/valkey#4024). So there a command filter sees each request for a rename before it runs.
 
 use super::hooks::{Event, RenameRequest, hooks};
 use crate::api::{Context, OK, RENAME, RENAMENX, Text, guard, is_valkey};
@@ -10,11 +10,13 @@ use crate::keys::Keyspace;
 use redis_module::raw::{self, RedisModuleCommandFilterCtx, RedisModuleCtx, RedisModuleString};
 use std::ffi::{CStr, c_char, c_int};
 
-/// False if the AOF's renames go unseen, as it passes no filter.
+/// Returns true if the module is told of the renames in an AOF that is being loaded. On Valkey it is not, because
+/// commands from the AOF do not pass through command filters.
 pub(crate) fn are_seen_while_loading() -> bool {
     !is_valkey()
 }
 
+/// Registers the callback by which this server can tell of renames. Returns false if the server refuses it.
 pub(crate) fn subscribe(context: &Context) -> bool {
     // SAFETY: the context is valid, and the callbacks have the signatures that the server expects.
     unsafe {
@@ -26,6 +28,7 @@ pub(crate) fn subscribe(context: &Context) -> bool {
     }
 }
 
+/// The callback for keyspace events on Redis. It passes the new name of a renamed key on to the module.
 unsafe extern "C" fn on_key_event(
     context: *mut RedisModuleCtx,
     _class: c_int,
@@ -39,7 +42,8 @@ unsafe extern "C" fn on_key_event(
     OK
 }
 
-/// Runs before every command of every client, so it does next to nothing.
+/// The command filter on Valkey, which passes any command that may be a rename on to the module. It runs before every
+/// command of every client, so it must be very quick.
 unsafe extern "C" fn on_command(filter: *mut RedisModuleCommandFilterCtx) {
     guard(|| {
         // SAFETY: the filter's context is valid.

@@ -1,4 +1,5 @@
-//! Module configs: `reco.name value` in redis.conf, and `CONFIG GET` and `CONFIG SET`.
+//! The types of the module's settings. The server sets them from lines such as `reco.name value` in redis.conf, and
+//! offers them through `CONFIG GET` and `CONFIG SET`.
 
 use crate::api::{Context, ERR, OK, OwnedText, Text, guard};
 use reco_base::error::{Result, fail};
@@ -12,6 +13,7 @@ use std::ptr::null_mut;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, AtomicPtr, Ordering};
 
+/// A setting whose value is an integer of 0 or more. It is meant to be a `static`, and any thread can read it.
 pub struct NumberSetting {
     name: &'static CStr,
     range: RangeInclusive<i64>,
@@ -20,16 +22,18 @@ pub struct NumberSetting {
 }
 
 impl NumberSetting {
+    /// Declares a setting. `name` is without the module's prefix, and the server refuses any value outside `range`.
     pub const fn new(name: &'static CStr, default: i64, range: RangeInclusive<i64>) -> Self {
         Self { name, range, flags: raw::REDISMODULE_CONFIG_DEFAULT, value: AtomicI64::new(default) }
     }
 
-    /// Accepts units such as `16mb`.
+    /// Makes the setting an amount of memory, which can be given with a unit, such as `16mb`.
     pub const fn in_bytes(mut self) -> Self {
         self.flags |= raw::REDISMODULE_CONFIG_MEMORY;
         self
     }
 
+    /// Makes the setting one that `CONFIG SET` cannot change.
     pub const fn immutable(mut self) -> Self {
         self.flags |= raw::REDISMODULE_CONFIG_IMMUTABLE;
         self
@@ -39,9 +43,10 @@ impl NumberSetting {
         self.value.load(Ordering::Relaxed) as u64
     }
 
+    /// Registers the setting with the server. This is only possible while the module starts.
     pub fn register(&'static self, context: &Context) -> Result<()> {
         unsafe extern "C" fn get(_: *const c_char, setting: *mut c_void) -> i64 {
-            // SAFETY: the private data is the static setting.
+            // SAFETY: `setting` is the pointer to a static `NumberSetting` that was registered with this callback.
             unsafe { &*setting.cast::<NumberSetting>() }.value.load(Ordering::Relaxed)
         }
         unsafe extern "C" fn set(
@@ -50,7 +55,7 @@ impl NumberSetting {
             setting: *mut c_void,
             _: *mut *mut RedisModuleString,
         ) -> c_int {
-            // SAFETY: the private data is the static setting.
+            // SAFETY: `setting` is the pointer to a static `NumberSetting` that was registered with this callback.
             unsafe { &*setting.cast::<NumberSetting>() }.value.store(value, Ordering::Relaxed);
             OK
         }
@@ -66,11 +71,12 @@ impl NumberSetting {
     }
 }
 
-/// A path that can be set only at start-up, and is unset by default.
+/// A setting whose value is a path. It is unset by default, and `CONFIG SET` cannot change it.
 pub struct PathSetting {
     name: &'static CStr,
+    /// The path as it was configured, for `CONFIG GET`.
     as_given: AtomicPtr<RedisModuleString>,
-    /// Fixed when set, so that a later `CONFIG SET dir` cannot move it.
+    /// The path, made absolute at the moment when it was set. A later `CONFIG SET dir` therefore cannot move it.
     absolute: Mutex<Option<PathBuf>>,
 }
 
@@ -79,21 +85,23 @@ impl PathSetting {
         Self { name, as_given: AtomicPtr::new(null_mut()), absolute: Mutex::new(None) }
     }
 
+    /// Returns the absolute path, or `None` if the setting is unset.
     pub fn get(&self) -> Option<PathBuf> {
         self.absolute.lock().ok()?.clone()
     }
 
     fn set(&self, path: &[u8]) {
-        // The server borrows this string from `get` without end, so it is never freed.
+        // `CONFIG GET` borrows this string, and the server never says when it is done with it. So it is never freed.
         self.as_given.store(ManuallyDrop::new(OwnedText::new(path)).0.0, Ordering::Relaxed);
         if let Ok(mut absolute) = self.absolute.lock() {
             *absolute = std::path::absolute(OsStr::from_bytes(path)).ok();
         }
     }
 
+    /// Registers the setting with the server. This is only possible while the module starts.
     pub fn register(&'static self, context: &Context) -> Result<()> {
         unsafe extern "C" fn get(_: *const c_char, setting: *mut c_void) -> *mut RedisModuleString {
-            // SAFETY: the private data is the static setting.
+            // SAFETY: `setting` is the pointer to a static `PathSetting` that was registered with this callback.
             unsafe { &*setting.cast::<PathSetting>() }.as_given.load(Ordering::Relaxed)
         }
         unsafe extern "C" fn set(
@@ -102,7 +110,7 @@ impl PathSetting {
             setting: *mut c_void,
             _: *mut *mut RedisModuleString,
         ) -> c_int {
-            // SAFETY: the private data is the static setting.
+            // SAFETY: `setting` is the pointer to a static `PathSetting` that was registered with this callback.
             guard(|| unsafe { &*setting.cast::<PathSetting>() }.set(Text(value).bytes())).map_or(ERR, |()| OK)
         }
         let name = self.name.as_ptr();
@@ -124,6 +132,7 @@ impl PathSetting {
     }
 }
 
+/// Turns the status of a setting's registration into a result.
 fn registered(name: &CStr, status: c_int) -> Result<()> {
     if status != OK {
         fail!("cannot register the setting {name:?}");
@@ -132,7 +141,7 @@ fn registered(name: &CStr, status: c_int) -> Result<()> {
 }
 
 impl Context {
-    /// Gives the registered settings their configured values.
+    /// Gives all registered settings their configured values. It must be called once, after the last one is registered.
     pub fn load_settings(&self) -> Result<()> {
         // SAFETY: the context is valid.
         if unsafe { api!(RedisModule_LoadConfigs)(self.0) } != OK {

@@ -1,16 +1,22 @@
-//! Reco: ranked lists for recommendations, as a Redis module. This crate joins the models to the server.
+//! Reco: ranked lists for recommendations, as a Redis module.
+//!
+//! This crate joins the *models*, which are the data structures in `reco-core`, to the server. It does not rank, parse
+//! files or touch pointers itself.
 //!
 //! | folder | holds |
 //! |---|---|
-//! | `commands` | the handlers, by family. Each parses wholly, calls a model or starts a job, and replies |
-//! | `jobs` | background work: the queue and its slices, the steps of a load, and the upkeep of values |
-//! | `keys` | keys read as lists, filters, seeds and groups |
+//! | `commands` | the handlers, by family. Each parses all its arguments, calls a model or starts a job, and replies |
+//! | `jobs` | background work: loads and the other jobs on indexes, and the upkeep of values |
+//! | `keys` | the reading of keys as lists, filters, seeds and groups |
 //! | `types` | the four data types, and the names of their keys that the module remembers |
 //!
-//! `settings` has the `reco.*` settings. The rest is in `crates/`: the models in `core`, the reading of
-//! files in `ingest`, the Redis API in `server`, and what those share in `base`.
+//! `settings` has the `reco.*` settings. The other crates are in `crates/`: `core` has the models, `ingest` reads
+//! files, `protocol` has the options and reports that the client also uses, `server` wraps the Redis API, and `base`
+//! has what they all share.
 //!
-//! Nothing here ranks, parses a file or touches a pointer.
+//! The server enters this crate in three ways. It calls a handler in `commands` for each command, and the hooks in
+//! `types` as values are loaded, copied and removed. For everything else it calls the functions in this file, which
+//! [`MODULE`] lists.
 
 mod commands;
 mod jobs;
@@ -22,6 +28,7 @@ use reco_base::error::Result;
 use reco_core::host::{Host, set_host};
 use reco_server::{Context, Event, Info, Keyspace, Module};
 
+/// The module's name and version, and the functions that the server calls outside commands.
 static MODULE: Module = Module {
     name: c"reco",
     version: 100,
@@ -34,6 +41,7 @@ static MODULE: Module = Module {
 
 reco_server::entry_point!(MODULE);
 
+/// Registers the settings, data types and commands, as the server loads the module.
 fn start(context: &Context) -> Result<()> {
     set_host(Host { give_way: jobs::give_way_if_worker, free_large: reco_server::free_large });
     settings::register(context)?;
@@ -41,11 +49,14 @@ fn start(context: &Context) -> Result<()> {
     context.register_commands(commands::TABLE)
 }
 
+/// Does one turn of background work on the main thread.
 fn tick(context: &Context) {
     reco_server::with_tick_keyspace(jobs::resume_unfinished);
     jobs::tick(context);
 }
 
+/// Reacts to an event in the server. It stops the jobs whose data is no longer what they started with, follows renamed
+/// keys, and plans the repair of indexes that a restart or a failover has left unfinished.
 fn event(keyspace: &mut Keyspace, event: Event) {
     match event {
         Event::RoleChanged => {
@@ -70,6 +81,7 @@ fn event(keyspace: &mut Keyspace, event: Event) {
     }
 }
 
+/// Writes the fields of `INFO reco`.
 fn info(context: &Context, info: &Info) {
     jobs::describe_jobs(context, info);
     keys::describe_lookups(info);

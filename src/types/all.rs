@@ -10,6 +10,7 @@ use reco_core::live::LiveIndex;
 use reco_server::{Context, DataType, InspectedKey, Key, KeyType, WritableKey};
 use std::ffi::CStr;
 
+/// Every data type of the module.
 const ALL: [AnyType; 4] =
     [AnyType::of::<Index>(), AnyType::of::<LiveIndex>(), AnyType::of::<Board>(), AnyType::of::<Network>()];
 
@@ -17,7 +18,9 @@ const ALL: [AnyType; 4] =
 struct AnyType {
     name: &'static CStr,
     register: fn(&Context) -> Result<()>,
+    /// Returns the key's value, if it is of this type.
     hooks: for<'k> fn(&'k Key) -> Option<&'k dyn Hooks>,
+    /// Returns the key's value for a change, if it is of this type.
     hooks_mut: for<'k> fn(&'k mut InspectedKey) -> Option<&'k mut dyn Hooks>,
     apply_record: fn(&mut WritableKey, u32, &[u8]) -> Result<()>,
 }
@@ -34,22 +37,24 @@ impl AnyType {
     }
 }
 
+/// Registers every data type with the server.
 pub fn register_types(context: &Context) -> Result<()> {
     ALL.iter().try_for_each(|data_type| (data_type.register)(context))
 }
 
-/// The key's value, if it is of one of the module's data types.
+/// Returns the key's value as its [`Hooks`], or `None` if the key holds none of the module's data types.
 pub fn hooks_of<'k>(key: &'k Key) -> Option<&'k dyn Hooks> {
     ALL.iter().find_map(|data_type| (data_type.hooks)(key))
 }
 
-/// The key's value for its upkeep, if it is of one of the module's data types.
+/// Returns the key's value as [`Hooks`] that may change it, or `None` if the key holds none of the module's data types.
 pub fn hooks_of_mut<'k>(key: &'k mut InspectedKey) -> Option<&'k mut dyn Hooks> {
     let data_type = ALL.iter().find(|data_type| (data_type.hooks)(key).is_some())?;
     (data_type.hooks_mut)(key)
 }
 
-/// Applies a stored record of the named data type to a key. A missing key is created from the record.
+/// Applies a stored record of the named data type to a key, or creates the key from the record if it is missing. Fails
+/// if the type or the format is unknown, the record is damaged, or the key holds another type.
 pub fn apply_record(key: &mut WritableKey, type_name: &[u8], format: u32, record: &[u8]) -> Result<()> {
     let Some(data_type) = ALL.iter().find(|data_type| data_type.name.to_bytes() == type_name) else {
         fail!("type {} needs a newer reco module", quoted(type_name));
@@ -57,6 +62,7 @@ pub fn apply_record(key: &mut WritableKey, type_name: &[u8], format: u32, record
     (data_type.apply_record)(key, format, record)
 }
 
+/// Does the work of [`apply_record`] for the model `M`.
 fn apply_record_of<M: Model>(key: &mut WritableKey, format: u32, record: &[u8]) -> Result<()> {
     TypeOf::<M>::check_format(format)?;
     let name = key.name;

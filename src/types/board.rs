@@ -1,4 +1,4 @@
-//! The leaderboard as a data type.
+//! Makes the board, or leaderboard, a data type. It needs no upkeep.
 
 use super::model::{CreatedByWrites, Creation, Hooks, Model, TypeOf};
 use reco_core::board::{Board, Settings};

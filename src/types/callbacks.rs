@@ -1,5 +1,5 @@
-//! Answers the server's callbacks for every model alike: it calls the model's hooks, books its upkeep, and follows
-//! it through renames.
+//! Answers the server's callbacks in the same way for every model: it calls the model's hooks, books the value's
+//! upkeep, and follows the value through renames.
 
 use super::agenda::book_upkeep;
 use super::model::{Hooks, Model, TypeOf};
@@ -7,7 +7,8 @@ use super::renames::{note_lost_track, take_destinations};
 use reco_server::{DataType, TypeHandle};
 use std::ffi::CStr;
 
-/// Notes that a value is under this key, where it may not have been before.
+/// Notes that a value is under this key, where it may not have been before. It tells the value's model, and books any
+/// upkeep that the value needs under this name.
 pub(super) fn note_found(value: &(impl Hooks + ?Sized), key: &[u8]) {
     value.found_under(key);
     book_upkeep(key, value);
@@ -25,6 +26,8 @@ impl<M: Model> DataType for TypeOf<M> {
         note_found(value, key);
     }
 
+    /// Tells the model that its value leaves this key. If the module will have to find the value again, because it is
+    /// listed or needs upkeep, the value is also noted under every name to which the key may be being renamed.
     fn left(value: &M, key: &[u8]) {
         value.left(key);
         let identity = value.listed_identity();

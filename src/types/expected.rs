@@ -1,4 +1,4 @@
-//! A key that holds something else than a command expects.
+//! Gets the value that a command expects from a key, and makes the errors for a key that holds another type.
 
 use super::index::IndexType;
 use super::live::LiveType;
@@ -7,12 +7,13 @@ use reco_core::index::Index;
 use reco_core::live::LiveIndex;
 use reco_server::{Call, DataType, Key, KeyType, SharedKey, Text};
 
-/// The error for a key that holds another type than `expected`, which reads like "a board".
+/// Makes the `WRONGTYPE` error for a key that does not hold what is `expected`, which is a phrase such as "a board".
 pub fn wrong_type(key: &Text, expected: &str) -> Error {
     error!(WrongType, "the key {} does not hold {expected}", quoted(key.bytes()))
 }
 
-/// The key's value, or `None` if the key is missing.
+/// Returns the key's value, or `None` if the key is missing. Fails if the key holds another type than `T`, which
+/// `expected` describes for the error.
 pub fn value_of<'a, T: DataType>(key: &'a Key, expected: &str) -> Result<Option<&'a T::Value>> {
     match key.value::<T>() {
         None if key.kind() != KeyType::Missing => Err(wrong_type(key.name, expected)),
@@ -20,13 +21,18 @@ pub fn value_of<'a, T: DataType>(key: &'a Key, expected: &str) -> Result<Option<
     }
 }
 
+/// The value of a key that a command reads as an index, which can be of either kind.
 pub enum AnyIndex<'a> {
-    /// `None` if the key is missing.
+    /// An index that is loaded from files, or `None` if the key is missing.
     Loaded(Option<&'a Index>),
+    /// An index that learns from events.
     Live(&'a LiveIndex),
 }
 
-/// For a read that either kind of index serves. `label` is that of the version asked for.
+/// Returns the key's index, of either kind. `label` names the version that the command asks for, if any.
+///
+/// Fails if a version is asked of a live index, which has none, or if the key holds no index. `expected` describes what
+/// it should hold, for that error.
 #[inline]
 pub fn any_index<'a>(key: &'a Key, label: Option<&str>, expected: &str) -> Result<AnyIndex<'a>> {
     match key.value::<LiveType>() {
@@ -38,7 +44,7 @@ pub fn any_index<'a>(key: &'a Key, label: Option<&str>, expected: &str) -> Resul
     }
 }
 
-/// Opens the key that an option names, which must be a hash or missing.
+/// Opens a key that must hold a hash or be missing. `option` is the keyword that named the key, for the error.
 pub fn read_hash<'a>(call: &'a Call, name: &'a Text, option: &str) -> Result<SharedKey<'a>> {
     let key = call.read(name);
     match key.kind() {

@@ -1,4 +1,5 @@
-//! The loaded index as a data type. Only jobs write it.
+//! Makes the index that is loaded from files a data type. Only jobs write to it, and its hooks keep track of which keys
+//! hold one.
 
 use super::known_indexes::note_index;
 use super::model::{Hooks, Model, TypeOf};
@@ -31,6 +32,7 @@ impl Hooks for Index {
         note_if_shard_leaves(key, self);
     }
 
+    /// Notes the time. On a replica, a recent record shows that the primary is still at work on the index.
     fn took_records(&mut self) {
         self.note_heard(Instant::now());
     }

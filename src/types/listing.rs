@@ -1,4 +1,5 @@
-//! Brings the names that the module remembers into line with the keyspace.
+//! Compares the names that the module remembers with the keyspace: it adds names that are missing, and lists the
+//! remembered names that really hold an index.
 
 use super::all::hooks_of;
 use super::callbacks::note_found;
@@ -7,25 +8,31 @@ use super::known_indexes::known_names;
 use super::renames::take_lost_tracks;
 use reco_server::{Flag, Key, Keyspace, OwnedText};
 
-/// Notes a key that may hold one of the module's values under a name that is new to it.
+/// Remembers the key's name if its value needs that, as an index or a value with upkeep does. It is for a key that may
+/// have got its name without the value's hooks being told, as by a rename.
 pub fn note_key(key: &Key) {
     if let Some(value) = hooks_of(key) {
         note_found(value, key.name.bytes());
     }
 }
 
-/// After the AOF has been loaded, finds the values that it has renamed unseen. This scans all keys, but only if
-/// such a value may exist, and it takes less time than loading them did.
+/// Finds the values that an AOF has renamed without the module being told, once that AOF is loaded.
+///
+/// It scans every key of every database, but only if the module has lost track of a value that may still exist. The
+/// scan takes less time than loading the keys did.
 pub fn find_renamed(keyspace: &mut Keyspace) {
     if take_lost_tracks() {
         keyspace.in_each_db(|keyspace| keyspace.scan(&mut note_key));
     }
 }
 
-/// The index keys of the selected database, in order.
+/// Returns the names of the keys in the selected database that hold a loaded index or a shard, in byte order.
+///
+/// In a transaction or a script in a cluster, the names cannot be checked, and some may hold no index.
 pub fn index_keys(keyspace: &mut Keyspace) -> Vec<OwnedText> {
     let mut names = known_names();
-    // A cluster's transaction or script may be bound to one slot, and would look for the others in it.
+    // In a cluster, a transaction or a script may be bound to one slot. The server would then look for every key in
+    // that slot, and miss those of the other slots.
     let is_bound = keyspace.is(Flag::Cluster) && (keyspace.is(Flag::InMulti) || keyspace.is(Flag::InScript));
     if !is_bound {
         names.retain(|name| keyspace.inspect(name).value::<IndexType>().is_some());

@@ -1,4 +1,4 @@
-//! The live index as a data type.
+//! Makes the live index a data type. It needs no upkeep.
 
 use super::model::{CreatedByWrites, Creation, Hooks, Model, TypeOf};
 use reco_core::live::{LiveIndex, Settings};

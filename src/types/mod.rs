@@ -1,16 +1,21 @@
-//! The module's data types, and what it remembers about their keys.
+//! The module's data types, and what the module remembers about their keys.
 //!
-//! `model` says what a data structure from the core must offer to become a data type: a name, and hooks for the
-//! moments in a value's life. `index`, `live`, `board` and `network` each offer that for one model, and `all` lists
-//! them. A new data type needs such a file and a place in that list. `callbacks` then connects it to the server.
+//! `model` says what a data structure from the core must offer to become a data type: a name, and hooks for the moments
+//! in a value's life. `index`, `live`, `board` and `network` each offer that for one model, and `all` lists them. A new
+//! data type needs such a file and a place in that list. `callbacks` then connects it to the server.
 //!
 //! The module never scans the keyspace in normal work, so it keeps the key names that it will need again:
 //!
-//! - `known_indexes` has the names of the indexes, and `splits` knows which of them are split into shards.
-//! - `agenda` has the names of the values that need *upkeep*, which is work between commands, and when it is due.
-//! - `renames` keeps both right when a key is renamed, and `listing` checks them against the keyspace.
+//! - `known_indexes` has the names of the indexes, and `splits` knows which indexes are split into shards.
+//! - `agenda` has the names of the values that need *upkeep*, which is work between commands, and when that is due.
+//! - `renames` keeps both sets of names right when a key is renamed, and `listing` checks them against the keyspace.
 //!
-//! `expected` has the errors for a key that holds the wrong type.
+//! A remembered name is only a hint, so whoever uses one opens the key and looks at what it holds. For example, after
+//! `RENAME a b` of an index, both `a` and `b` are among the known indexes. `index_keys` opens both, and lists only `b`.
+//! A name too many thus costs a look-up, while a name that is missing would hide an index or leave a value without
+//! upkeep.
+//!
+//! `expected` gets a value from an open key, and has the errors for a key that holds the wrong type.
 
 mod agenda;
 mod all;

@@ -1,4 +1,4 @@
-//! What a model must tell the module in order to be stored under a key.
+//! The traits that a model implements in order to be stored under a key, and the types that their methods use.
 
 use reco_base::record::Stored;
 use reco_server::{Context, Text, TypeHandle};
@@ -14,18 +14,18 @@ pub struct TypeOf<M>(PhantomData<M>);
 pub trait Model: Stored + Hooks {
     /// The data type's name, which `TYPE` shows. Redis requires exactly nine characters.
     const NAME: &CStr;
-    /// What an error calls a value of this model, such as "a board".
+    /// The phrase by which an error calls a value of this model, such as "a board".
     const DESCRIPTION: &str;
 
-    /// The static in which the server's handle for this data type is kept.
+    /// Returns the static in which the server's handle for this data type is kept.
     fn handle() -> &'static TypeHandle<TypeOf<Self>>;
 
     /// Frees a value that the server is done with. This can run on another thread, without the server's lock.
     fn free(self: Box<Self>) {}
 }
 
-/// The moments in a value's life at which its model can step in. Each runs with the server's lock held, and
-/// does nothing by default.
+/// The methods by which a model takes part in the life of its values. Each runs with the server's lock held, and does
+/// nothing by default.
 pub trait Hooks {
     /// Called when the value is stored, loaded, copied or renamed under this key.
     fn found_under(&self, _key: &[u8]) {}
@@ -36,37 +36,40 @@ pub trait Hooks {
     /// Called when the value has taken records from an RDB, the AOF or the primary.
     fn took_records(&mut self) {}
 
-    /// For a model whose keys the module lists: a handle that stays alive exactly as long as this value. The
-    /// module follows such a value through renames.
+    /// Returns a weak reference that stays alive exactly as long as this value, if the module keeps a list of this
+    /// model's keys. The module follows such a value through renames. Other models return `None`.
     fn listed_identity(&self) -> Option<Weak<()>> {
         None
     }
 
-    /// Called after a command has changed the value, and after that change has been replicated. The model may
-    /// spend about `time_allowed` on its upkeep here.
+    /// Called after a command has made a visible change to an existing value, and that change has been replicated. The
+    /// model may spend about `time_allowed` on its upkeep here.
     fn after_write(&mut self, _context: &Context, _key: &Text, _time_allowed: Duration) {}
 
-    /// How long it may be until `upkeep` is called. `None` if the value needs no upkeep until it is next used.
+    /// Returns how long the value can wait for its next call of [`Self::upkeep`], or `None` if it needs none until it
+    /// is next used.
     fn wait_before_upkeep(&self) -> Option<Duration> {
         None
     }
 
-    /// Whether the upkeep at this time, in Unix milliseconds, would like to make a change that must be replicated.
+    /// Returns true if upkeep at the time `now`, in Unix milliseconds, would like to make a change that must be
+    /// replicated. Only then does the caller find out whether the server may write, for [`UpkeepTurn::may_write`].
     fn has_write_due(&self, _now: i64) -> bool {
         false
     }
 
-    /// Does the work that the value needs between commands, and at least one step of it however late it is.
+    /// Does the work that the value needs between commands, and returns what clients can notice of it. It should stop
+    /// at the turn's deadline, but do at least one step even if that has passed.
     fn upkeep(&mut self, _turn: &UpkeepTurn) -> Tended {
         Tended::Unseen
     }
 }
 
-/// The circumstances in which one value gets its upkeep.
+/// What a value is told when it gets its upkeep: its key, the time, and what it may do.
 pub struct UpkeepTurn<'a> {
     pub context: &'a Context,
     pub key: &'a Text,
-    /// The time, in Unix milliseconds.
+    /// The time at which the turn began, in Unix milliseconds.
     pub now: i64,
     /// When the upkeep should stop, so that the server can serve clients again.
     pub deadline: Instant,
@@ -74,7 +77,7 @@ pub struct UpkeepTurn<'a> {
     pub may_write: bool,
 }
 
-/// What clients can notice of a turn of upkeep.
+/// The result of a turn of upkeep, which says what clients can notice of it.
 pub enum Tended {
     /// Every read gives the same reply as before.
     Unseen,
@@ -84,21 +87,22 @@ pub enum Tended {
     ValueChanged,
 }
 
-/// A model whose key a write creates, if the key is missing.
+/// A model whose key need not be created first, because a write creates the key if it is missing.
 pub trait CreatedByWrites: Model {
+    /// How replicas and the AOF learn of a key that a write has created.
     const CREATION: Creation;
 
-    /// The empty value to which such a write is applied. `is_replayed` is true if the write comes from the
-    /// primary or the AOF.
+    /// Returns the empty value to which a write is applied if its key is missing. `is_replayed` is true if the write
+    /// comes from the primary or the AOF.
     fn blank(is_replayed: bool) -> Self;
 }
 
-/// How replicas and the AOF learn that a write has created its key.
+/// The way in which replicas and the AOF learn that a write has created its key.
 pub enum Creation {
-    /// They are sent the blank value as records, ahead of the write, so that their own default settings do not
-    /// matter. Any write that succeeds creates the key.
+    /// The empty value is replicated as records, ahead of the write, so a replica's own default settings do not matter.
+    /// Any write that succeeds creates the key.
     AsRecords,
-    /// They create the key by replaying the write. A write that changes nothing is not replicated, so it must not
-    /// create the key either.
+    /// A replica creates the key itself when it replays the write. A write that changes nothing is not replicated, so
+    /// it must not create the key on the primary either.
     ByReplay,
 }

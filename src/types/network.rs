@@ -1,7 +1,7 @@
-//! The feed network as a data type. Its upkeep frees what has been removed, applies `MAXAGE`, and tells
-//! client-side caches when a stored newsfeed is due to be made again.
+//! Makes the feed network a data type. Its upkeep frees the memory of what has been removed, expires the activities
+//! that are older than `MAXAGE`, and tells client-side caches when a stored newsfeed is due to be made again.
 //!
-//! Freeing changes nothing that a client can see, so it also goes on on a replica and during a write pause.
+//! Freeing changes nothing that a client can see, so it also takes place on a replica and during a write pause.
 
 use super::model::{CreatedByWrites, Creation, Hooks, Model, Tended, TypeOf, UpkeepTurn};
 use reco_base::record::Stored;
@@ -10,9 +10,11 @@ use reco_server::{Context, Text, TypeHandle};
 use std::ffi::CStr;
 use std::time::{Duration, Instant};
 
-/// An expiry is put off by up to this long, so that an idle network replicates few of them.
+/// The shortest wait before upkeep expires activities. It lets several expire together, so that an idle network
+/// replicates few expiries.
 const LEAST_MILLIS_BETWEEN_EXPIRIES: i64 = 1000;
-/// Freeing this many allocations takes about a millisecond.
+/// The most allocations that a network may have and still be freed on the main thread. Freeing this many takes about a
+/// millisecond.
 const MOST_ALLOCATIONS_FREED_IN_PLACE: usize = 20_000;
 
 /// The data type of keys that hold a feed network.
@@ -39,18 +41,22 @@ impl Model for Network {
 impl CreatedByWrites for Network {
     const CREATION: Creation = Creation::AsRecords;
 
+    /// Only format 1 leaves it to a replayed write to create a network, and a network of that format has no `RESERVE`.
     fn blank(is_replayed: bool) -> Self {
         Self::for_first_write(is_replayed)
     }
 }
 
 impl Hooks for Network {
+    /// Frees what the records have removed, if the network is small enough for that to be quick.
     fn took_records(&mut self) {
         if self.is_small() {
             self.reclaim_all();
         }
     }
 
+    /// Expires old activities, and frees what has been removed: all of it in a small network, and otherwise as much as
+    /// the time allows.
     fn after_write(&mut self, context: &Context, key: &Text, time_allowed: Duration) {
         expire_aged(context, key, self);
         if self.is_reclaiming() {
@@ -60,9 +66,12 @@ impl Hooks for Network {
                 reclaim_until(self, Instant::now() + time_allowed);
             }
         }
+        // The write is about to be announced, which makes client-side caches drop this network's pages.
         self.cache().note_announced();
     }
 
+    /// Asks for upkeep at once while there is memory to free. Otherwise it waits until an activity expires or a stored
+    /// newsfeed is due to be made again.
     fn wait_before_upkeep(&self) -> Option<Duration> {
         if self.is_reclaiming() {
             return Some(Duration::ZERO);
@@ -77,7 +86,8 @@ impl Hooks for Network {
         Some(Duration::from_millis(until_expiry.min(until_renewal).max(0) as u64))
     }
 
-    /// An expiry waits until the last removal has been freed, or each turn of upkeep would replicate one.
+    /// Returns true if activities are due to expire, and all earlier removals have been freed. Without the second
+    /// condition, every turn of a long spell of freeing could replicate another expiry.
     fn has_write_due(&self, now: i64) -> bool {
         self.expiry_due(now).is_some() && !self.is_reclaiming()
     }
@@ -98,8 +108,8 @@ impl Hooks for Network {
     }
 }
 
-/// Removes the activities that are older than `MAXAGE`. Only a primary decides which those are, and it sends
-/// its decision to replicas and the AOF.
+/// Removes the activities that are older than `MAXAGE`, and replicates the time before which they were removed. It does
+/// nothing in a replayed command, because only a primary decides what has expired.
 pub fn expire_aged(context: &Context, key: &Text, network: &mut Network) {
     if network.settings().max_age_millis == 0 || context.is_replayed() {
         return;
@@ -110,7 +120,8 @@ pub fn expire_aged(context: &Context, key: &Text, network: &mut Network) {
     }
 }
 
-/// Frees what has been removed from the network until the deadline, and takes at least one step.
+/// Frees what has been removed from the network, until all is freed or the deadline has come. It takes at least one
+/// step.
 fn reclaim_until(network: &mut Network, deadline: Instant) {
     while network.reclaim_step() && Instant::now() < deadline {}
 }

@@ -1,8 +1,11 @@
-//! Follows values through renames on a server that sends the module no event for them.
+//! Follows values through renames on Valkey, which sends the module no event for a rename.
 //!
-//! Such a server shows the module each `RENAME a b` when it is asked for, which may be long before it runs, and
-//! later tells that a value has left `a`. Together these say that the value is now under `b`. A value can also leave
-//! its key without any request: nearly always it was deleted, but a rename in the AOF looks the same.
+//! There the module learns two things separately. It sees each `RENAME a b` when a client asks for it, which in a
+//! transaction may be long before it runs. And it is told when a value leaves the key `a`. Together these say that the
+//! value is probably under `b`.
+//!
+//! If a value leaves its key and no request says where to, the module has *lost track* of it. Nearly always the value
+//! was deleted. But a rename in the AOF looks the same, so after an AOF is loaded, `listing` searches for such values.
 
 use super::agenda::is_booked;
 use super::known_indexes::{exists, is_known_name, remember};
@@ -10,32 +13,37 @@ use reco_server::RenameRequest;
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 
-/// Any client can ask for a rename, so the module remembers only a few requests, and only short names.
+/// How many requests are remembered. Any client can ask for a rename, even without permission, so there must be a
+/// limit.
 const MOST_REQUESTS: usize = 1024;
+/// The longest key name, in bytes, in a request that is remembered.
 const LONGEST_REQUESTED_NAME: usize = 4096;
 
 type Name = Box<[u8]>;
 
+/// What the module knows about renames that may be under way, and about those that it may have missed.
 struct Renames {
     /// The renames that were asked for, each as its old and its new name, newest first.
     requests: VecDeque<(Name, Name)>,
-    /// The identities of listed values that left their keys without a request to say where they went.
+    /// The identities of the indexes, or other listed values, that the module has lost track of.
     untraced: Vec<Weak<()>>,
-    /// Whether a value that was booked for upkeep has left its key without such a request.
+    /// True if the module has lost track of a value whose key was booked for upkeep.
     is_upkeep_untraced: bool,
 }
 
-/// The mutex is only taken under the server's lock, so it is never held when the server forks.
+/// Locks the state. The mutex is only taken under the server's lock, so it is never held when the server forks.
 fn renames() -> MutexGuard<'static, Renames> {
     static RENAMES: Mutex<Renames> =
         Mutex::new(Renames { requests: VecDeque::new(), untraced: Vec::new(), is_upkeep_untraced: false });
     RENAMES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Remembers a command that is a rename, or may be one, if it could concern one of the module's values.
+/// Remembers a request for a rename. A command that only might be a rename is remembered only if its first argument
+/// could be the key of a value that the module follows.
 pub fn note_rename_request(RenameRequest { from, to, is_certain }: RenameRequest) {
     let requests = &mut renames().requests;
-    // A transaction asks for all its renames before it runs, so `from` may get its value from an earlier one.
+    // A transaction asks for all its renames before any of them runs, so `from` may get its value from an earlier
+    // request.
     let may_matter = is_certain
         || is_known_name(from)
         || is_booked(from)
@@ -44,14 +52,15 @@ pub fn note_rename_request(RenameRequest { from, to, is_certain }: RenameRequest
         return;
     }
     if !is_certain {
-        // Repeats of one call, such as an EXPIRE, would fill the list that every other call searches.
+        // Keep only the newest of equal requests. Otherwise repeats of one command, such as an `EXPIRE`, would fill the
+        // list, which every other command with two arguments has to search.
         requests.retain(|(earlier_from, earlier_to)| **earlier_from != *from || **earlier_to != *to);
     }
     requests.truncate(MOST_REQUESTS - 1);
     requests.push_front((from.into(), to.into()));
 }
 
-/// Gives the names to which a value that leaves this key may be going, and forgets those requests.
+/// Returns the names to which a value that leaves this key may be going, and forgets the requests that named them.
 pub(super) fn take_destinations(key: &[u8]) -> Vec<Name> {
     let requests = &mut renames().requests;
     let requested = requests.iter().filter(|(from, _)| **from == *key);
@@ -60,7 +69,8 @@ pub(super) fn take_destinations(key: &[u8]) -> Vec<Name> {
     destinations
 }
 
-/// Notes that a value has left this key, and that no request says where it went. `identity` is that of a listed value.
+/// Notes that a value has left this key, and that no request says where it went. `identity` is the value's
+/// [`listed_identity`](super::model::Hooks::listed_identity).
 pub(super) fn note_lost_track(key: &[u8], identity: Option<Weak<()>>) {
     let mut renames = renames();
     renames.is_upkeep_untraced |= is_booked(key);
@@ -69,7 +79,8 @@ pub(super) fn note_lost_track(key: &[u8], identity: Option<Weak<()>>) {
     }
 }
 
-/// Whether any value that the module has lost track of, since this was last asked, may still exist under another name.
+/// Returns true if a value that the module has lost track of may still exist under another name. It then forgets all
+/// such values, so each call covers the time since the last.
 pub(super) fn take_lost_tracks() -> bool {
     let mut renames = renames();
     let untraced = std::mem::take(&mut renames.untraced);

@@ -1,4 +1,4 @@
-//! Which slots this node may write.
+//! Finds out from `CLUSTER NODES` which slots this node may write.
 
 use reco_base::error::{Result, error};
 use reco_base::slot::slot_of;
@@ -6,20 +6,24 @@ use reco_core::index::{SlotRanges, Version, stays_whole};
 use reco_server::{Context, Flag, Locked};
 use std::rc::Rc;
 
+/// The slots that this node of a cluster has at one moment, and those that are being migrated key by key.
 pub struct Ownership {
-    /// This node's slots, or its primary's, without those that are moving.
+    /// The slots of this node, or on a replica those of its primary, without the ones that are leaving.
     pub slots: SlotRanges,
-    /// Those being migrated key by key. A key written now could end up on both nodes.
+    /// The slots that are being migrated to another node key by key. A key that is written to one of them could end up
+    /// on both nodes.
     pub(super) moving: Vec<u16>,
-    /// Those that are arriving key by key, whose keys this node serves if it is asked to.
+    /// The slots that are being migrated to this node key by key. It serves their keys to a client that is redirected
+    /// here.
     arriving: Vec<u16>,
 }
 
-/// Slots cannot move during a tick.
+/// The ownership that was read in the running tick, if any. Slots cannot move during a tick, so one reading serves all
+/// jobs.
 static OF_THIS_TICK: Locked<Option<Rc<Ownership>>> = Locked::new(None);
 
 impl Ownership {
-    /// `None` outside a cluster.
+    /// Asks the server for this node's slots. Returns `None` outside a cluster.
     pub fn read(context: &Context) -> Result<Option<Self>> {
         if !context.is(Flag::Cluster) {
             return Ok(None);
@@ -28,7 +32,10 @@ impl Ownership {
         ownership.map(Some).ok_or_else(|| error!("CLUSTER NODES does not say which slots this node has"))
     }
 
-    /// A line is: id, address, flags, its primary or `-`, four more fields, then slots.
+    /// Reads this node's slots from the text of `CLUSTER NODES`, or returns `None` if they are not in it.
+    ///
+    /// Each line describes one node. It has the node's id, its address, its flags, the id of its primary or `-`, four
+    /// more fields, and then its slots.
     fn parse(nodes: &str) -> Option<Self> {
         let myself = nodes
             .lines()
@@ -45,6 +52,7 @@ impl Ownership {
         moving.sort_unstable();
         let incoming_slot = |transfer: &&str| transfer[1..].split_once("-<-")?.0.parse().ok();
         let arriving = transfers.iter().filter_map(incoming_slot).collect();
+        // Cut the leaving slots out of the node's ranges. With slot 5 leaving, `0-9` becomes `0-4` and `6-9`.
         let mut slots = SlotRanges::default();
         for range in ranges {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
@@ -63,7 +71,8 @@ impl Ownership {
         Some(Self { slots, moving, arriving })
     }
 
-    /// False for a key that an atomic migration is still copying to this node, or has left behind on it.
+    /// Returns true if clients can use a key of this name on this node. They cannot if an atomic migration is still
+    /// copying the key to this node, or has left it behind here.
     pub fn lets_clients_reach(&self, key: &[u8]) -> bool {
         let slot = slot_of(key);
         self.slots.holds(key) || self.moving.contains(&slot) || self.arriving.contains(&slot)
@@ -73,11 +82,12 @@ impl Ownership {
         !self.moving.is_empty() || !self.arriving.is_empty()
     }
 
-    /// True while any slot is on its way in or out, key by key.
+    /// Returns true if any slot is being migrated to or from this node, key by key.
     pub(in crate::jobs) fn is_resharding(context: &Context) -> bool {
         matches!(Self::read(context), Ok(Some(now)) if now.has_moving_slots())
     }
 
+    /// Returns this node's slots, or `None` outside a cluster. It asks the server only once in each tick.
     pub(in crate::jobs) fn of_this_tick(context: &Context) -> Result<Option<Rc<Self>>> {
         if let known @ Some(_) = OF_THIS_TICK.with(context, |known| known.clone()) {
             return Ok(known);
@@ -87,7 +97,8 @@ impl Ownership {
         Ok(ownership)
     }
 
-    /// This node's slots, unless any is on its way in or out.
+    /// Returns this node's slots, or `None` outside a cluster and while any slot is being migrated to or from this
+    /// node.
     pub(in crate::jobs) fn steady_slots(context: &Context) -> Result<Option<SlotRanges>> {
         match Self::of_this_tick(context)? {
             Some(now) if !now.has_moving_slots() => Ok(Some(now.slots.clone())),
@@ -95,11 +106,14 @@ impl Ownership {
         }
     }
 
+    /// Forgets the slots that were read in this tick, since they may move before the next.
     pub(in crate::jobs) fn end_tick(context: &Context) {
         OF_THIS_TICK.with(context, Option::take);
     }
 
-    /// True if a version holds exactly the rows whose keys belong here.
+    /// Returns true if a version has the form that this node needs. A shard must have been cut for exactly the slots
+    /// that the node has now. A whole version suits a server outside a cluster, where `ownership` is `None`, and suits
+    /// a node of a cluster if its row keys need no splitting.
     pub fn suits(ownership: Option<&Self>, index_key: &str, version: &Version) -> bool {
         match (ownership, &version.shard) {
             (Some(ownership), Some(shard)) => ownership.slots == shard.slots,

@@ -1,4 +1,4 @@
-//! Where in a cluster an index belongs.
+//! Decides under which key a load puts its index on this node of a cluster.
 
 use super::ownership::Ownership;
 use crate::types::{IndexType, index_keys};
@@ -7,17 +7,20 @@ use reco_base::slot::slot_of;
 use reco_core::index::{Description, SlotRanges, Version, holds_index};
 use reco_server::{Flag, Keyspace, OwnedText, Text};
 
-/// What a load does on this node.
+/// What a load has to do on this node: which key to load into, which rows to keep, and which other keys to remove.
 pub struct Placement {
-    /// The key to load into, unless the index belongs elsewhere.
+    /// The key to load into, or `None` if no part of the index belongs on this node.
     pub key: Option<OwnedText>,
-    /// The slots whose rows to keep, if not all.
+    /// For a shard, the slots whose rows it keeps. `None` for a whole index.
     pub slots: Option<SlotRanges>,
-    /// Other keys here that hold this index: shards that came with their slots, or its other form.
+    /// The other keys on this node that hold the same index, and that the load is to remove. They are shards that have
+    /// arrived with their slots, or the whole index if the load makes a shard, or shards if it makes a whole index.
     pub superseded: Vec<OwnedText>,
 }
 
 impl Placement {
+    /// Decides where the described index goes on this node. Outside a cluster, that is always its index key. Fails if a
+    /// key of the index is in a slot that is leaving this node.
     pub fn decide(keyspace: &mut Keyspace, description: &Description) -> Result<Self> {
         let index_key = OwnedText::new(&description.key);
         let Some(ownership) = Ownership::of_this_tick(keyspace)? else {
@@ -45,7 +48,8 @@ impl Placement {
     }
 }
 
-/// The index's current version as this node has it. In a cluster that may be a shard's, and then the newest.
+/// Returns the index's current version as this node has it, if it has one. In a cluster, the node may hold the index
+/// under several keys, whole or as shards. The version is then that of the key which was published last.
 pub fn current_version_here(keyspace: &mut Keyspace, index_key: &str) -> Option<Version> {
     let in_cluster = keyspace.is(Flag::Cluster);
     let keys = if in_cluster { keys_holding(keyspace, index_key) } else { vec![OwnedText::new(index_key)] };
@@ -60,7 +64,7 @@ pub fn current_version_here(keyspace: &mut Keyspace, index_key: &str) -> Option<
         .map(|(_, current)| current)
 }
 
-/// The keys on this node that hold the index, whole or as a shard.
+/// Returns the keys in the selected database of this node that hold the index, whole or as a shard.
 fn keys_holding(keyspace: &mut Keyspace, index_key: &str) -> Vec<OwnedText> {
     let mut keys = index_keys(keyspace);
     keys.retain(|key| holds_index(key.bytes(), index_key));
@@ -71,6 +75,7 @@ fn keys_holding(keyspace: &mut Keyspace, index_key: &str) -> Vec<OwnedText> {
     keys
 }
 
+/// Fails if the key's slot is being migrated to another node.
 fn require_settled(ownership: &Ownership, key: &Text) -> Result<()> {
     if ownership.moving.contains(&slot_of(key.bytes())) {
         fail!("the slot of {} is being migrated; load again when it has moved", quoted(key.bytes()));
@@ -78,7 +83,9 @@ fn require_settled(ownership: &Ownership, key: &Text) -> Result<()> {
     Ok(())
 }
 
-/// Of the shards `here`, one that suits this node's slots, or else the newest. With none, a new key.
+/// Chooses the key for this node's shard. `here` has the keys on this node that hold the index already. Among the
+/// shards there, it prefers one that was cut for the node's present slots, and then the one that was published last. If
+/// there is no shard, it makes up a new key.
 fn key_for_shard(
     keyspace: &mut Keyspace,
     ownership: &Ownership,

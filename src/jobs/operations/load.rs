@@ -1,4 +1,4 @@
-//! A load: read and check the whole file, stage its table, then publish it.
+//! The job that loads a file: it reads and checks the whole file, stages its table, and then publishes it.
 
 use crate::jobs::cluster::{Placement, current_version_here};
 use crate::jobs::runner::{BUDGET, Effect, Job};
@@ -19,24 +19,31 @@ use reco_server::{Access, Flag, Keyspace, OwnedText};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// A request to load one file into one index, which [`Load::run`] carries out.
 pub struct Load {
+    /// The index to load, as the command names it: by a preset, or by its key.
     pub target: Target,
-    /// As the command gives it, until the job has added what it keeps of the current version.
+    /// The index's key, row keys and TTL. At first they are what the command says. A `RECO.LOAD` without `ROWPREFIX`
+    /// keeps the choices of the current version, and the job fills those in when it runs.
     pub description: Description,
+    /// The file's path under `reco.data-dir`. For a file that is sent with `DATA` or `STREAM`, it is only a name.
     path: PathBuf,
     pub input: Input,
     pub options: LoadOptions,
 }
 
-/// A load's [`Placement`], with what its keys hold now.
+/// A load's [`Placement`], with a snapshot in place of each key's name.
 struct Destination<'a> {
+    /// The key to load into, or `None` if no part of the index belongs on this node.
     index: Option<Snapshot<'a>>,
+    /// For a shard, the slots whose rows it keeps.
     slots: Option<SlotRanges>,
+    /// The other keys on this node that hold the same index, and that the load is to remove.
     superseded: Vec<Snapshot<'a>>,
 }
 
 impl Destination<'_> {
-    /// True if this node has nothing to load and nothing to remove.
+    /// Returns true if this node has nothing to load and nothing to remove.
     fn is_nowhere(&self) -> bool {
         self.index.is_none() && self.superseded.is_empty()
     }
@@ -47,31 +54,34 @@ impl Load {
         Self { description: target.description(&options), target, path, input, options }
     }
 
+    /// Returns the name by which messages call the load's file.
     pub fn file_name(&self) -> String {
         file_name(&self.path)
     }
 
+    /// Carries out the load as `job`, and returns the status that it ends with.
     pub async fn run(mut self, job: &Job) -> Result<Status> {
-        // Asked twice: first to fail early, and again because reading can take long.
+        // The destination is worked out twice: here in order to fail early, and again after the reading, which can take
+        // so long that keys and slots have changed.
         if job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?.is_nowhere() {
             self.forget_earlier_split();
             return Ok(Status::Elsewhere);
         }
-        // The read owns an upload, so that it is freed as soon as it has been parsed.
+        // The reading takes over the bytes that came with `DATA`, so that they are freed as soon as they are parsed.
         let input = std::mem::replace(&mut self.input, Input::File);
         let mut table = read_table(job, &self.path, input, self.target.kind(), &self.options).await?;
         job.enter(Phase::Checking, 0);
         let Destination { index, slots, superseded } =
             job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?;
 
-        // Only one node has a whole index, so it cannot be what the nodes judge their shards by. The client,
-        // which sees them all, makes that check.
+        // A new shard is not checked for shrinking against a whole index that it replaces. Only one node has that
+        // index, so the nodes could reach different verdicts. The client, which sees all nodes, makes that check.
         let comparable =
             superseded.iter().filter(|old| slots.is_none() || old.key.bytes() != job.key.bytes());
         if let Some(current) = index.iter().chain(comparable).find_map(Snapshot::current_size) {
             self.target.require_no_shrinking(&self.options, current, Size::from(&table))?;
         }
-        // A node that only gives up its shard leaves this verdict to the one that takes the index.
+        // A node that only gives up its part of the index leaves `MAXCHANGE` to the node that takes the index.
         if index.is_some()
             && let Some(current) =
                 index.iter().chain(&superseded).find(|kept| kept.manifest.current().is_some())
@@ -95,12 +105,15 @@ impl Load {
         Ok(status)
     }
 
+    /// Makes this node forget that the index was split into shards, if this load really makes it whole.
     fn forget_earlier_split(&self) {
         if self.description.stays_whole() && !self.options.dry_run {
             forget_split(self.description.key.as_bytes());
         }
     }
 
+    /// Fails if this load cannot be split into shards. A brace in the index key would keep a shard's hash tag from
+    /// working, and `MAXCHANGE` needs all the rows.
     fn require_shardable(&self) -> Result<()> {
         let Self { description, options, .. } = self;
         if matches!(self.target, Target::Preset(_)) && options.prefix.contains('{') {
@@ -121,14 +134,16 @@ impl Load {
         Ok(())
     }
 
-    /// The description of a load that keeps the current version's choices.
+    /// Returns the description for a `RECO.LOAD` without `ROWPREFIX`, which keeps choices of the index's current
+    /// version, such as its row prefix and its TTL. Fails if that would split the index over a cluster.
     fn description_over_current(&self, keyspace: &mut Keyspace) -> Result<Description> {
         let Some(current) = current_version_here(keyspace, &self.description.key) else {
             return Ok(self.target.description(&self.options));
         };
         let (target, options) = self.target.spelled_out(&self.options, CurrentChoices::from(&current));
         let description = target.description(&options);
-        // A node without a shard could not know the prefix, and would load the index whole.
+        // The nodes would disagree: one that has no shard yet could not know the row prefix, and would load the index
+        // whole.
         if keyspace.is(Flag::Cluster) && !description.stays_whole() {
             fail!(
                 "the index is split over the cluster, so give its ROWPREFIX again, or NOKEYS to remove its row \
@@ -138,6 +153,8 @@ impl Load {
         Ok(description)
     }
 
+    /// Works out where the load goes on this node, and takes snapshots of those keys. Fails if the index would overlap
+    /// another, if the user may not write one of the keys, or if one of them holds something other than this index.
     fn destination<'a>(&mut self, keyspace: &mut Keyspace, job: &'a Job) -> Result<Destination<'a>> {
         if self.target.keeps_current_choices() {
             self.description = self.description_over_current(keyspace)?;
@@ -169,7 +186,10 @@ impl Load {
         Ok(Destination { index, slots, superseded })
     }
 
-    /// Makes the table the current version. Gives its row keys, if it has any.
+    /// Makes the table the current version of the snapshot's key, and publishes its row keys. If `slots` are given, it
+    /// first cuts the table down to a shard. A dry run stops after the checks.
+    ///
+    /// Returns the job's status, and the rows that the new version has row keys for, if it has any.
     async fn install(
         &self,
         job: &Job,
@@ -208,11 +228,11 @@ impl Load {
         }
 
         let mode = if current == Some(serial) { PublishMode::Renew } else { PublishMode::Replace };
-        // It holds the old tables, which should be freed as soon as the index lets go of them.
+        // The plan refers to the old tables, which should be freed as soon as the index lets go of them.
         drop(plan);
         let stage_and_publish = async {
             if kept.is_none() {
-                // With no row keys to throttle, RATE paces the rows on their way to the replicas.
+                // For an index without row keys, `RATE` limits the rows that are staged, and so sent to the replicas.
                 let rate = if published.is_none() { self.options.rate } else { None };
                 stage(job, &mut snapshot, serial, rate).await?;
             }
@@ -228,6 +248,8 @@ impl Load {
         Ok((Status::Loaded, published))
     }
 
+    /// Computes the table's digest if the index may be one of several copies under different hash tags. The client
+    /// compares the digests to see whether the copies agree.
     async fn copy_digest(&self, job: &Job, table: Arc<Table>) -> Result<Option<u64>> {
         if !self.description.may_be_a_copy() {
             return Ok(None);
@@ -235,6 +257,8 @@ impl Load {
         job.on_worker(move || table.digest(&BUDGET)).await?.map(Some)
     }
 
+    /// Describes the new version. Its label is the load's `VERSION`, or else the date in the file's name, or else the
+    /// present time.
     fn version(&self, table: Serial, shard: Option<Shard>, copy_digest: Option<u64>) -> Version {
         let now = jiff::Timestamp::now();
         let label = match &self.options.version {
@@ -254,7 +278,8 @@ impl Load {
     }
 }
 
-/// The kept table with the same content, the current one first.
+/// Returns the serial of a table that the index already keeps and that has the same content as `table`, if there is
+/// one. It prefers the current version's. A load of such content needs no staging.
 async fn find_kept_copy(job: &Job, snapshot: &Snapshot<'_>, table: Arc<Table>) -> Result<Option<Serial>> {
     let versions = snapshot.manifest.current().into_iter().chain(&snapshot.manifest.versions);
     let kept: Vec<_> =

@@ -1,4 +1,4 @@
-//! Rollback, verification, repair and drop.
+//! The jobs that work on an index that is already loaded: rollback, verification, repair and drop.
 
 use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Effect, Job};
@@ -11,6 +11,7 @@ use reco_core::index::Manifest;
 use reco_protocol::reports::{Audit, Phase, Status};
 use reco_server::Access;
 
+/// Takes a snapshot of the job's key. Fails if the key holds no index, or one that was loaded under another name.
 async fn existing(job: &Job) -> Result<Snapshot<'_>> {
     let snapshot = job.slice(Effect::Reads, |slice| Snapshot::take(slice, job, &job.key)).await?;
     let snapshot = snapshot.ok_or_else(|| error!("there is no such index; RECO.INDEXES lists them"))?;
@@ -18,21 +19,26 @@ async fn existing(job: &Job) -> Result<Snapshot<'_>> {
     Ok(snapshot)
 }
 
+/// Notes the current version of `manifest` in the job's report.
 fn describe_current(job: &Job, snapshot: &Snapshot, manifest: &Manifest) {
     if let Some(current) = manifest.current() {
         job.report.borrow_mut().note_version(current, &snapshot.tables[&current.table]);
     }
 }
 
-/// What a job does about a key that has a row key's name, and is not its own.
+/// What a job does about a *foreign* key, which has the name of one of its row keys but belongs to the application.
 #[derive(Clone, Copy, PartialEq)]
 enum ForeignKeys {
+    /// The job fails before it changes anything.
     Refuse,
-    /// The job writes all the other keys, and then fails.
+    /// The job leaves the foreign key alone, writes all the other keys, and then fails.
     Spare,
+    /// The job replaces the foreign key with its row.
     Overwrite,
 }
 
+/// Checks that the index can be switched to `manifest`, and then switches it and makes the row keys match. A dry run
+/// stops after the checks.
 async fn admit_and_publish(
     job: &Job,
     mut snapshot: Snapshot<'_>,
@@ -61,12 +67,14 @@ async fn admit_and_publish(
     publish(job, &mut snapshot, manifest, Publishing { mode, overwrites, rate: None }).await
 }
 
+/// Makes the version with this label current or, without a label, the one that was loaded before the current one. If
+/// `overwrites`, its rows also replace keys that are not the index's own.
 pub async fn roll_back(job: &Job, label: Option<String>, overwrites: bool) -> Result<Status> {
     let snapshot = existing(job).await?;
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
     if let Some(table) = manifest.current().map(|current| snapshot.tables[&current.table].clone()) {
-        // Counting takes a byte for each id. That memory is not claimed from the budget, so that an index can
+        // Counting the ids takes a byte for each. That memory is not claimed from the budget, so that an index can
         // still be rolled back on a server that is at `maxmemory`.
         let ids = job.on_worker(move || table.count_ids()).await?;
         job.report.borrow_mut().note_ids(ids);
@@ -78,16 +86,19 @@ pub async fn roll_back(job: &Job, label: Option<String>, overwrites: bool) -> Re
     Ok(if job.is_dry_run { Status::Checked } else { Status::Loaded })
 }
 
-/// A repair that a user has asked for restores every row key, whatever has taken its place.
+/// Makes the row keys match the current version, for `RECO.VERIFY` with `REPAIR`. A user has asked for this, so it
+/// restores every row key, whatever has taken its place.
 pub async fn repair(job: &Job) -> Result<Status> {
     mend_row_keys(job, ForeignKeys::Overwrite).await
 }
 
-/// The repair that the server makes by itself.
+/// Makes the row keys match the current version after a job was cut off. The module starts this repair by itself, so it
+/// leaves alone any key that the application has put in a row key's place.
 pub(super) async fn finish_publishing(job: &Job) -> Result<Status> {
     mend_row_keys(job, ForeignKeys::Spare).await
 }
 
+/// Writes the row keys that are missing or wrong, removes the stale ones, and counts them all as repaired.
 async fn mend_row_keys(job: &Job, foreign_keys: ForeignKeys) -> Result<Status> {
     let snapshot = existing(job).await?;
     let manifest = snapshot.manifest.clone();
@@ -99,6 +110,7 @@ async fn mend_row_keys(job: &Job, foreign_keys: ForeignKeys) -> Result<Status> {
     Ok(Status::Repaired)
 }
 
+/// Compares every row key with the current version, and counts the findings in the job's audit. It changes nothing.
 pub async fn verify(job: &Job) -> Result<Status> {
     let snapshot = existing(job).await?;
     let manifest = snapshot.manifest.clone();
@@ -115,6 +127,7 @@ pub async fn verify(job: &Job) -> Result<Status> {
     Ok(Status::Checked)
 }
 
+/// Removes the index's row keys, and then its index key. It also succeeds if there is no such index.
 pub async fn drop_index(job: &Job) -> Result<Status> {
     match job.slice(Effect::Reads, |slice| Snapshot::take(slice, job, &job.key)).await? {
         None => {}
@@ -123,7 +136,7 @@ pub async fn drop_index(job: &Job) -> Result<Status> {
             manifest.clear();
             admit_and_publish(job, snapshot, manifest, PublishMode::Replace, ForeignKeys::Spare).await?;
         }
-        // The row keys belong to the index's original name.
+        // This index has been renamed or copied here. Its row keys belong to its original name, so they stay.
         Some(snapshot) => job.slice(Effect::Shrinks, |slice| snapshot.remove(slice)).await?,
     }
     forget_split(job.index_key());

@@ -1,4 +1,12 @@
-//! Loading, rollback, repair and drop are alike: choose a manifest, then make the row keys match it.
+//! The jobs themselves, each written as an `async` function that takes the steps in `steps`.
+//!
+//! `load` loads one file, and `nightly` finds a day's files and starts a load for each. `maintain` has the rollback,
+//! the verification, the repair and the drop. `resume` starts a repair by itself when a restart or a failover has cut a
+//! job off.
+//!
+//! All the jobs that write are alike: they choose a manifest, switch to it in one write, and then make the row keys
+//! match it. A load's manifest has a new version, a rollback's makes an older version current, a drop's has no version,
+//! and a repair keeps the manifest as it is. Only a load has steps before that:
 //!
 //! ```text
 //! file ─ workers ─▶ table ─ staged in chunks ─▶ one switch ─ short slices ─▶ row keys

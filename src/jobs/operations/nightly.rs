@@ -1,4 +1,5 @@
-//! `LOADALL`: finds a day's files, and starts a load for each.
+//! The jobs of `RECO.LOADALL`. A first job, the *search*, finds a day's files in a directory, and starts a load for
+//! each.
 
 use super::load::Load;
 use crate::jobs::runner::{Job, empty_report, require_room, submit};
@@ -14,24 +15,32 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+/// A request to load all of one day's files from a directory.
 #[derive(Clone)]
 pub struct Nightly {
+    /// The directory to search, under `reco.data-dir`.
     pub directory: PathBuf,
+    /// The day, written `yyyymmdd`, or `None` for today.
     pub date: Option<String>,
+    /// Which of the day's files to load.
     pub wanted: Wanted,
+    /// The options that each of the loads gets.
     pub options: LoadOptions,
 }
 
-/// The caller, and the reports that it waits for. Each load holds it, and the last to let go of it sends
-/// the reply.
+/// The reply to a `RECO.LOADALL`, while it is being collected. The search shares it with each load, unless the option
+/// `ASYNC` was given. It is sent to the caller when the last of those jobs lets go of it.
 struct PendingReply {
     caller: Option<BlockedClient>,
+    /// One report for each index, in the order in which the search found them.
     reports: Vec<Report<Vec<u8>>>,
+    /// The errors of the search and of the loads that have failed.
     failures: Vec<Error>,
 }
 
 impl PendingReply {
-    /// If any load failed, one error tells of all of them.
+    /// Returns the reports if no job has failed. Otherwise it returns one error, which has the message of each failure
+    /// and says what became of the other indexes.
     fn answer(&mut self) -> Result<Vec<Report<Vec<u8>>>> {
         let Some(first) = self.failures.first() else { return Ok(std::mem::take(&mut self.reports)) };
         let mut sentences: Vec<_> = self.failures.iter().map(|failure| failure.message.clone()).collect();
@@ -55,11 +64,13 @@ impl Drop for PendingReply {
 }
 
 impl Nightly {
-    /// Of the nine. Which others there are is known only after the search.
+    /// Returns the index keys of the nine presets, or of those of the wanted kind. With `ALL`, the search may find
+    /// files for further indexes, which are not known beforehand and so are not included.
     pub fn index_keys(&self) -> Vec<String> {
         Preset::nightly_keys(self.wanted.kind, &self.options.prefix)
     }
 
+    /// Lists the directory, and picks out the day's files. Fails, with advice, if there is none to load.
     fn find(&self) -> Result<Day> {
         let dir = DataDir::open(data_dir()?)?;
         let date = self.date.clone().unwrap_or_else(today);
@@ -78,7 +89,8 @@ impl Nightly {
         }
     }
 
-    /// Queues the search for the files, which is a job because a directory can be slow.
+    /// Queues the search for the files as the job `search`, since listing a directory can be slow. `caller` gets its
+    /// reply when all the loads have ended or, with `ASYNC`, when they have been queued.
     pub fn submit(self, context: &Context, mut search: Job, caller: BlockedClient) {
         search.is_dry_run = self.options.dry_run;
         search.reserved_indexes = self.index_keys();
@@ -115,12 +127,14 @@ impl Nightly {
         submit(context, search, work, note_failure);
     }
 
+    /// Makes the report for a preset that has no file on this day.
     fn report_missing(&self, context: &Context, preset: &Preset) -> Report<Vec<u8>> {
         let index = preset.index_key(&self.options.prefix);
         Report { status: Status::Missing, ..empty_report(context, index.as_bytes()) }
     }
 
-    /// Gives the load's first report, which must be the reply's next. Its last then takes that place.
+    /// Queues the load of one file, and returns its report as it stands. The caller must add that as the next report in
+    /// `reply`, because the load later puts its final report in that place.
     fn start_load(
         &self,
         context: &Context,

@@ -1,6 +1,8 @@
-//! After a restart or a failover, the primary finishes the row keys that a job had left half written.
+//! Finishes the row keys that a job left half written when the server restarted or failed over. The primary looks for
+//! indexes whose manifest is still marked as publishing, and starts a repair of each.
 //!
-//! A job that had not switched yet is not resumed: its file is gone, and readers have the old version whole.
+//! A job that had not switched versions yet is not resumed. Its file may be gone, and readers still have the whole of
+//! the old version.
 
 use super::maintain::finish_publishing;
 use crate::jobs::cluster::Ownership;
@@ -13,17 +15,20 @@ use reco_server::{Context, Flag, Keyspace, Locked, OwnedText, Text, User};
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-/// How often it looks whether the server takes writes again.
+/// How long to wait before looking again whether a repair that could not start can do so.
 const PAUSE: Duration = Duration::from_millis(100);
-/// A repair that lacks memory is tried again after a pause, which doubles between these two.
+/// The first and the longest pause before a repair that lacked memory is tried again. The pause doubles each time.
 const PAUSES_FOR_MEMORY: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(300);
 
+/// What is left to do about indexes that may be half published.
 struct Unfinished {
-    /// The data or the server's role has changed, so all indexes are to be looked at.
+    /// True if all indexes are to be looked at, because the data or the server's role has changed.
     needs_search: bool,
-    /// Each index that cannot be finished yet, with its database.
+    /// The database and the key of each index whose repair has been put off.
     waiting: Vec<(i32, OwnedText)>,
+    /// When to look at the waiting indexes again.
     next_try: Option<Instant>,
+    /// How long to wait after the next repair that fails for lack of memory.
     pause_for_memory: Duration,
 }
 
@@ -34,7 +39,8 @@ static UNFINISHED: Locked<Unfinished> = Locked::new(Unfinished {
     pause_for_memory: *PAUSES_FOR_MEMORY.start(),
 });
 
-/// The search waits for a tick, by which time the server has settled in its role.
+/// Arranges a search for half-published indexes. The search takes place in the next tick, by which time the server has
+/// settled in its role.
 pub fn plan_resumption(context: &Context) {
     UNFINISHED.with(context, |unfinished| {
         unfinished.needs_search = true;
@@ -43,6 +49,8 @@ pub fn plan_resumption(context: &Context) {
     reco_server::wake();
 }
 
+/// Returns true if the key holds an index whose row keys were left unfinished, and on which no job is at work. A
+/// renamed or copied index does not count, since it has no row keys of its own.
 fn is_half_published(keyspace: &mut Keyspace, name: &Text) -> bool {
     keyspace.inspect(name).value::<IndexType>().is_some_and(|index| {
         let manifest = index.manifest();
@@ -51,7 +59,8 @@ fn is_half_published(keyspace: &mut Keyspace, name: &Text) -> bool {
     })
 }
 
-/// A job's own waits are limited, while a restarted node can wait any time for its cluster or its replicas.
+/// Returns true if a repair of this index could start and write now. The repair is held back until then because a job's
+/// waits are limited, while a restarted node may wait any length of time for its cluster or its replicas.
 fn can_start(keyspace: &Keyspace, name: &Text) -> bool {
     keyspace.serves(name)
         && refusal_to_write(keyspace, name).is_none()
@@ -59,6 +68,7 @@ fn can_start(keyspace: &Keyspace, name: &Text) -> bool {
         && require_room(keyspace, 1).is_ok()
 }
 
+/// Repairs a half-published index. If that fails for lack of memory, it arranges another try after a pause.
 async fn finish_or_put_off(job: &Job) -> Result<Status> {
     let outcome = finish_publishing(job).await;
     if outcome.as_ref().is_err_and(|error| error.code == Code::Oom) {
@@ -74,7 +84,9 @@ async fn finish_or_put_off(job: &Job) -> Result<Status> {
     outcome
 }
 
-/// Called in each tick.
+/// Starts a repair of each half-published index that can be repaired now, and arranges to try the others again. It is
+/// called in each tick, and does nothing unless a search has been planned or another try is due. A replica repairs
+/// nothing.
 pub fn resume_unfinished(keyspace: &mut Keyspace) {
     let now = Instant::now();
     let (needs_search, next_try) = UNFINISHED

@@ -1,4 +1,4 @@
-//! One job's identity, progress and outcome.
+//! The state of one job: what it works on, how far it has come, and how it ended.
 
 use super::inbox::Inbox;
 use reco_base::error::{Error, Result, error, fail, quoted};
@@ -8,41 +8,59 @@ use reco_server::{Context, Flag, OwnedText, User};
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
+/// One background operation, such as a load or a rollback, as the queue and `RECO.JOBS` see it. The work itself is a
+/// future, which shares this state with them and updates it. Only the main thread uses a job.
 pub struct Job {
+    /// The name of the command that the job is listed under, such as `RECO.LOAD`.
     pub command: &'static str,
-    /// What messages call the job: its file's name, or "the rollback of …".
+    /// The phrase by which messages call the job, such as its file's name or "the rollback of …".
     pub(in crate::jobs) subject: String,
+    /// The number of the database that the job works in.
     pub db: i32,
-    /// Empty for `LOADALL`'s search for its files.
+    /// The key of the index, or shard, that the job was started on. It is empty for a *search*, which is the job in
+    /// which `RECO.LOADALL` looks for its files.
     pub key: OwnedText,
+    /// Who started the job. The keys that the job touches are checked against this user's permissions.
     pub user: User,
+    /// True if the job is to make its checks and change nothing.
     pub is_dry_run: bool,
-    /// For a load with `STREAM`.
+    /// Where the pieces of the file arrive, if the job is a load with `STREAM`.
     pub inbox: Option<RefCell<Inbox>>,
-    /// For that search: the index keys on which later jobs must wait for its loads.
+    /// For the search of a `RECO.LOADALL`, the index keys that it may start loads on. Later jobs on these keys wait
+    /// until the search has queued its loads. It is empty for any other job.
     pub(in crate::jobs) reserved_indexes: Vec<String>,
-    /// For its loads: the search's id, which is their place in the queue.
+    /// For a load that the search of a `RECO.LOADALL` has started, the id of that search.
     pub(in crate::jobs) started_by: Option<u64>,
+    /// When the job began to run or, while it is queued, when it was made.
     pub(in crate::jobs) started: Cell<Instant>,
     pub(in crate::jobs) phase: Cell<Phase>,
-    /// Units of the phase's work: done, and in all.
+    /// How much of the present phase's work is done, and how much there is in all. The unit depends on the phase:
+    /// bytes, chunks or keys.
     pub(in crate::jobs) progress: Cell<(u64, u64)>,
+    /// What the job is waiting for, if anything, in the words that `RECO.JOBS` shows.
     pub(in crate::jobs) waiting_for: Cell<Option<&'static str>>,
-    /// Bytes under `maxmemory` that other jobs must leave for this one's row keys.
+    /// How many bytes under `maxmemory` other jobs must leave free for this job's row keys.
     pub(in crate::jobs) reserved_bytes: Cell<u64>,
-    /// Why the job must end at its next slice, and with which status.
+    /// Set if the job must end at its next turn. It has the status that the job ends with, and the cause for its error.
     pub(in crate::jobs) stop: Cell<Option<(Status, &'static str)>>,
+    /// The job's report, which its steps fill in as they go.
     pub report: RefCell<Report<Vec<u8>>>,
+    /// The counts of the row keys that the job has found right, missing, different and so on.
     pub audit: Cell<Audit>,
+    /// The error with which the job has ended, if it has failed.
     error: RefCell<Option<Error>>,
 }
 
+/// Makes the report of a job on this index that has done nothing yet. Only in a cluster does it have a count of
+/// `foreign` rows, which are those of other nodes.
 pub fn empty_report(context: &Context, index: &[u8]) -> Report<Vec<u8>> {
     let foreign = if context.is(Flag::Cluster) { Some(0) } else { None };
     Report { index: index.into(), foreign, ..Report::default() }
 }
 
 impl Job {
+    /// Makes a job on `key` in the selected database. It has no id, and does not run, until it is submitted to the
+    /// queue.
     pub fn new(context: &Context, command: &'static str, subject: String, key: &[u8], user: User) -> Self {
         Self {
             command,
@@ -66,63 +84,76 @@ impl Job {
         }
     }
 
+    /// Returns the number by which users name the job, or 0 if it has not been submitted.
     pub fn id(&self) -> u64 {
         self.report.borrow().job.unwrap_or_default()
     }
 
-    /// Jobs with the same one run in turn: those on an index, and those on its shards.
+    /// Returns the key of the whole index that the job works on, even if the job was started on a shard. Jobs with the
+    /// same index key run one after another.
     pub(in crate::jobs) fn index_key(&self) -> &[u8] {
         without_shard_tag(self.key.bytes())
     }
 
+    /// Returns true if this job is the search in which `RECO.LOADALL` looks for its files.
     pub(in crate::jobs) fn is_finding_files(&self) -> bool {
         !self.reserved_indexes.is_empty()
     }
 
-    /// True for a load with `STREAM` whose last piece has not come.
+    /// Returns true if this job is a load with `STREAM` whose last piece has not come.
     pub(in crate::jobs) fn awaits_its_file(&self) -> bool {
         self.inbox.as_ref().is_some_and(|inbox| inbox.borrow().file_size().is_none())
     }
 
+    /// Returns true if this job need not wait for an earlier load on its index whose file is still arriving.
     pub(super) fn goes_ahead_of_uploads(&self) -> bool {
         matches!(self.command, "RECO.ROLLBACK" | "RECO.VERIFY")
     }
 
+    /// Returns true if this job is a `RECO.VERIFY` that has not completed a repair.
     pub(in crate::jobs) fn has_only_verified(&self) -> bool {
         self.command == "RECO.VERIFY" && self.report.borrow().status != Status::Repaired
     }
 
+    /// Returns the number by which waiting jobs are ordered. It is the job's id, except that the loads of a
+    /// `RECO.LOADALL` have the id of its search, and so come before any job that was sent after that command.
     pub(in crate::jobs) fn place_in_queue(&self) -> u64 {
         self.started_by.unwrap_or_else(|| self.id())
     }
 
+    /// Starts a phase that has `total` units of work, of which none is done yet.
     pub(in crate::jobs) fn enter(&self, phase: Phase, total: usize) {
         self.phase.set(phase);
         self.progress.set((0, total as u64));
     }
 
+    /// Counts more units of the present phase's work as done.
     pub(in crate::jobs) fn advance(&self, units: u64) {
         self.progress.update(|(done, total)| (done + units, total));
     }
 
+    /// Returns how much of the present phase's work is done, from 0 to 1.
     pub(in crate::jobs) fn share_done(&self) -> f64 {
         let (done, total) = self.progress.get();
         (done as f64 / total.max(1) as f64).min(1.0)
     }
 
-    /// Marks the job as ended by something other than its own input, and gives the error to return.
+    /// Marks the job as interrupted, which means that something other than its own input has ended it. Returns the
+    /// error with which the job's future should end.
     pub(in crate::jobs) fn interrupted(&self, cause: impl std::fmt::Display) -> Error {
         self.stop.update(|stop| stop.or(Some((Status::Interrupted, ""))));
         error!("{cause}")
     }
 
-    /// The same, for a job that its user has left.
+    /// Marks the job as cancelled because its sender has stopped sending the file. Returns the error with which the
+    /// job's future should end.
     pub(in crate::jobs) fn abandoned(&self, cause: impl std::fmt::Display) -> Error {
         self.stop.update(|stop| stop.or(Some((Status::Cancelled, ""))));
         error!("{cause}")
     }
 
-    /// Fails, if possible with the job's own error, unless it is there to take pieces.
+    /// Returns the inbox for a new piece of the job's file. Fails if the job is not a load with `STREAM`, or has ended.
+    /// If it ended with an error, that is the error returned.
     pub fn open_inbox(&self) -> Result<&RefCell<Inbox>> {
         let Some(inbox) = &self.inbox else { fail!("job {} was not started with STREAM", self.id()) };
         if self.phase.get() == Phase::Done {
@@ -132,6 +163,7 @@ impl Job {
         Ok(inbox)
     }
 
+    /// Fails, with the cause, if the job has been cancelled or interrupted.
     pub(in crate::jobs) fn require_not_stopped(&self) -> Result<()> {
         if let Some((_, cause)) = self.stop.get() {
             fail!("{cause}");
@@ -139,6 +171,8 @@ impl Job {
         Ok(())
     }
 
+    /// Tells the job to end at its next turn, for `RECO.CANCEL`. Fails if the job has finished, or has already switched
+    /// versions and is publishing.
     pub fn cancel(&self) -> Result<()> {
         match self.phase.get() {
             Phase::Done => fail!("job {} has finished", self.id()),
@@ -151,6 +185,8 @@ impl Job {
         Ok(())
     }
 
+    /// Records how the job has ended. An error is extended with the job's subject and with what the failure means for
+    /// the index. If a piece of the job's file is still waiting, its sender gets an error too.
     pub(in crate::jobs) fn finish(&self, outcome: Result<Status>) {
         let has_switched = self.phase.replace(Phase::Done) == Phase::Publishing;
         let mut report = self.report.borrow_mut();
@@ -163,6 +199,7 @@ impl Job {
         };
         let consequence = match report.status {
             Status::Refused => "Nothing was changed".into(),
+            // Only a report in a cluster has a count of foreign rows.
             _ if has_switched && report.foreign.is_some() => {
                 "Run the command again, at a time when no slot is moving".into()
             }
@@ -182,7 +219,7 @@ impl Job {
         }
     }
 
-    /// The error of a job that has failed.
+    /// Returns the job's error if it has failed. For a job that has succeeded or has not ended, it returns `Ok`.
     pub fn outcome(&self) -> Result<()> {
         match &*self.error.borrow() {
             Some(error) => Err(error.clone()),
@@ -194,6 +231,7 @@ impl Job {
         self.started.get().elapsed().as_millis() as u64
     }
 
+    /// Describes the job as `RECO.JOBS` shows it: its report so far, with its phase and its progress.
     pub fn job_report(&self) -> JobReport<Vec<u8>> {
         let mut report = self.report.borrow().clone();
         report.error = self.outcome().err().map(|error| error.to_string());

@@ -1,4 +1,19 @@
-//! Runs jobs: one at a time on each index, in short slices of the main thread and on workers.
+//! Runs jobs and upkeep without holding clients up. The documentation of [`crate::jobs`] explains rounds, ticks, slices
+//! and turns.
+//!
+//! A command makes a [`Job`], from `job`, and submits it to `queue` together with the future that does its work.
+//! `turns` decides when the job may start, so that each index has one job at work at a time. In each tick, `tick` asks
+//! `breaks` how long the slice is, polls the running jobs, and leaves the rest of the time to `upkeep`. When a job
+//! ends, `stats` logs and counts it.
+//!
+//! A job's future has two ways to get work done:
+//!
+//! - `slices` runs a step on the main thread, once in each tick until it is done. It first checks that the server can
+//!   take the step's writes, and asks `outflow` whether the replicas are keeping up.
+//! - `workers` runs a function on another thread. `yielding` keeps such threads out of the main thread's way.
+//!
+//! `memory` keeps jobs within `maxmemory`, and `throttle` keeps a job to its `RATE`. For a load whose file is sent in
+//! pieces, `uploads` decides whether it may start, and `inbox` holds each piece until the job takes it.
 
 mod breaks;
 mod inbox;

@@ -1,4 +1,4 @@
-//! Which jobs run, and in what order.
+//! The queue of jobs: those that are waiting, those that are running, and the latest that have finished.
 
 use super::job::Job;
 use super::turns::Turns;
@@ -10,28 +10,40 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::time::Instant;
 
+/// The most jobs that may be waiting or running at once.
 const MOST_UNFINISHED: usize = 1024;
-/// Each can have a thread. Loads that await pieces of their files do not count, since their senders may be gone.
+/// The most jobs that may run at once, since each can have a thread. Loads whose files are still arriving do not count,
+/// because their senders may be gone and they would keep other jobs out.
 const MOST_RUNNING: usize = 64;
+/// How many finished jobs are kept for `RECO.JOBS`. As many verifications are kept besides.
 const FINISHED_KEPT: usize = 100;
 
+/// The future that does a job's work, and gives the status that it ends with.
 type Work = Pin<Box<dyn Future<Output = Result<Status>>>>;
+/// The function that is called when a job has ended, for example to reply to its caller.
 type Completion = Box<dyn FnOnce(&Job)>;
 
+/// A job that has not ended, with the work that it has to do and the function to call afterwards.
 pub(super) struct Task {
     pub job: Rc<Job>,
     pub work: Work,
     pub completion: Completion,
 }
 
+/// All the jobs that the module knows of.
 struct Queue {
+    /// The id that was given to the latest job.
     last_id: u64,
-    /// Running and waiting jobs, oldest first.
+    /// Every job that is running or waiting, oldest first. It includes the job whose task has been taken out for its
+    /// turn.
     unfinished: Vec<Rc<Job>>,
+    /// The jobs that have not started, in the order of [`Job::place_in_queue`].
     waiting: Vec<Task>,
-    /// In the order in which they get their next turn.
+    /// The jobs that have started, in the order in which they get their next turn.
     running: VecDeque<Task>,
+    /// The latest jobs that have ended, in the order in which they did.
     finished: VecDeque<Rc<Job>>,
+    /// When the latest tick's slice ends.
     deadline: Option<Instant>,
 }
 
@@ -44,6 +56,7 @@ static QUEUE: Locked<Queue> = Locked::new(Queue {
     deadline: None,
 });
 
+/// Fails unless the queue has room for this many more jobs.
 pub fn require_room(context: &Context, jobs: usize) -> Result<()> {
     if QUEUE.with(context, |queue| queue.unfinished.len()) + jobs > MOST_UNFINISHED {
         fail!("the queue is full ({MOST_UNFINISHED} jobs); see RECO.JOBS");
@@ -51,7 +64,8 @@ pub fn require_room(context: &Context, jobs: usize) -> Result<()> {
     Ok(())
 }
 
-/// Queues a job behind those on the same index. `completion` runs when it has ended, however it did.
+/// Gives a job its id, and queues it behind the earlier jobs on the same index. `work` is what the job does.
+/// `completion` is called when it has ended, whether it succeeded, failed or was cancelled.
 pub fn submit(
     context: &Context,
     job: Job,
@@ -75,16 +89,18 @@ pub fn submit(
     job
 }
 
-/// Finished jobs, then the others, each oldest first.
+/// Returns the finished jobs that are still kept, and then the running and waiting ones, each group oldest first.
 pub fn all_jobs(context: &Context) -> Vec<Rc<Job>> {
     QUEUE.with(context, |queue| queue.finished.iter().chain(&queue.unfinished).cloned().collect())
 }
 
+/// Lends `body` the running and waiting jobs, oldest first. `body` must not use the queue itself.
 pub fn with_unfinished<R>(context: &Context, body: impl FnOnce(&[Rc<Job>]) -> R) -> R {
     QUEUE.with(context, |queue| body(&queue.unfinished))
 }
 
-/// Ends the jobs in the chosen databases, before any of them writes again.
+/// Makes every unfinished job end as interrupted if `is_affected` returns true for its database. Such a job ends at its
+/// next turn, without taking another step.
 pub fn interrupt(context: &Context, cause: &'static str, is_affected: impl Fn(i32) -> bool) {
     with_unfinished(context, |jobs| {
         for job in jobs.iter().filter(|job| is_affected(job.db)) {
@@ -93,13 +109,14 @@ pub fn interrupt(context: &Context, cause: &'static str, is_affected: impl Fn(i3
     });
 }
 
-/// When the current tick's time is up.
+/// Returns when the running tick's slice ends.
 pub fn deadline(context: &Context) -> Instant {
     QUEUE.with(context, |queue| queue.deadline).unwrap_or_else(Instant::now)
 }
 
 impl Queue {
-    /// Starts each job that has its turn on its index, and each stopped one, which only has to end.
+    /// Starts each waiting job that no earlier job on its index holds back, as far as [`MOST_RUNNING`] allows. It also
+    /// starts each job that has been told to stop, since that only has to be polled once in order to end.
     fn start_what_can(&mut self) {
         let mut turns = Turns::default();
         for task in &self.running {
@@ -137,7 +154,7 @@ impl Queue {
     }
 }
 
-/// Starts the jobs that can start, and gives how many are running.
+/// Notes when this tick's slice ends, starts the jobs that can start, and returns how many jobs are running.
 pub(super) fn begin_tick(context: &Context, deadline: Instant) -> usize {
     QUEUE.with(context, |queue| {
         if !queue.waiting.is_empty() {
@@ -148,21 +165,26 @@ pub(super) fn begin_tick(context: &Context, deadline: Instant) -> usize {
     })
 }
 
-/// The task is out of the queue while it runs, so it may submit jobs and look at others.
+/// Takes out the running job whose turn is next. The queue is not borrowed during the turn, so the job may submit other
+/// jobs and look at them.
 pub(super) fn take_turn(context: &Context) -> Option<Task> {
     QUEUE.with(context, |queue| queue.running.pop_front())
 }
 
+/// Puts a job back after its turn, behind the other running jobs.
 pub(super) fn put_back(context: &Context, task: Task) {
     QUEUE.with(context, |queue| queue.running.push_back(task));
 }
 
+/// Removes a job that has ended from the list of unfinished jobs.
 pub(super) fn forget(context: &Context, job: &Rc<Job>) {
     QUEUE.with(context, |queue| queue.unfinished.retain(|other| !Rc::ptr_eq(other, job)));
 }
 
+/// Keeps a job that has ended for `RECO.JOBS`, and drops the oldest such job if there are too many.
 pub(super) fn keep_as_finished(context: &Context, job: &Rc<Job>) {
-    // Counted apart, so that a monitor's verifications cannot push a failed load out.
+    // Verifications are counted apart from other jobs, so that a monitor's frequent ones cannot push a failed load out
+    // of the list.
     let is_alike = |other: &Rc<Job>| other.has_only_verified() == job.has_only_verified();
     QUEUE.with(context, |queue| {
         queue.finished.push_back(job.clone());

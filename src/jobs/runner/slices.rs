@@ -1,7 +1,8 @@
-//! A job's short turns on the main thread. In each tick the running jobs share one slice of time.
+//! Runs a job's work on keys as *steps*: functions that are called on the main thread, once in each of the job's turns,
+//! until they say that they are done.
 //!
-//! The server checks nothing for a timer, so everything that makes a write unsafe is checked here, before
-//! each turn.
+//! Before a command, the server checks whether it may write. Before a timer it checks nothing. So everything that makes
+//! a write unsafe is checked here, each time before a step is called.
 
 use super::job::Job;
 use super::outflow::{allowance, note_sent, replicas_are_behind};
@@ -13,29 +14,39 @@ use std::ops::{Deref, DerefMut};
 use std::task::Poll;
 use std::time::Instant;
 
+/// What a step does to the data, which decides the conditions under which it may run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
+    /// The step writes nothing, so it can always run.
     Reads,
-    /// Writes that are allowed over `maxmemory`.
+    /// The step writes, but frees memory or takes next to none. It may run while the server is over `maxmemory`.
     Shrinks,
+    /// The step writes and takes memory, so it must wait while the server is over `maxmemory`.
     Grows,
 }
 
+/// The result of one call of a step, which says whether and when to call it again.
 pub enum Step<T> {
+    /// The step has finished, with this result.
     Done(T),
-    /// Go on in the next slice.
+    /// The step has more to do, and wants another turn as soon as possible.
     More,
-    /// Nothing can be done until this arrives. A wait without progress is bounded.
+    /// The step is waiting for what the text names, such as "a worker thread". If the job makes no progress for
+    /// `reco.max-wait-seconds`, it is interrupted.
     Wait(&'static str),
-    /// The same, but with no time limit, for something that is sure to come.
+    /// The step is waiting for what the text names, but with no time limit. This is for a wait that is sure to end, or
+    /// that has a limit of its own.
     Idle(&'static str),
 }
 
+/// A step's access to the keys during one turn, with its limits on time and on replicated bytes. It can be used as the
+/// [`Keyspace`].
 pub struct Slice<'a> {
     keyspace: &'a mut Keyspace,
     deadline: Instant,
-    /// Bytes that may be replicated before the replicas' buffers are looked at again.
+    /// How many bytes the step may replicate before the replicas' buffers must be looked at again.
     allowance: u64,
+    /// How many bytes the step has replicated in this call.
     sent: u64,
 }
 
@@ -54,17 +65,20 @@ impl DerefMut for Slice<'_> {
 }
 
 impl Slice<'_> {
+    /// Returns true if the step should return, because the time is up or it has replicated as much as it may.
     pub fn is_over(&self) -> bool {
         self.sent >= self.allowance || Instant::now() >= self.deadline
     }
 
+    /// Counts one replicated command whose arguments have this many bytes.
     pub fn count_sent(&mut self, bytes: usize) {
+        /// A generous guess at the bytes of a command's name and of the protocol around its arguments.
         const FRAMING: u64 = 64;
         self.sent += bytes as u64 + FRAMING;
     }
 }
 
-/// What keeps a slice with this effect from running now.
+/// Returns what a step with this effect has to wait for, or `None` if it can run now.
 fn obstacle(context: &Context, effect: Effect, index_key: &Text) -> Option<&'static str> {
     if effect == Effect::Reads {
         return None;
@@ -78,7 +92,8 @@ fn obstacle(context: &Context, effect: Effect, index_key: &Text) -> Option<&'sta
     if replicas_are_behind(context) { Some("a replica to catch up") } else { None }
 }
 
-/// What a primary waits for while it takes no write at all.
+/// Returns what a primary has to wait for before it can take any write, such as "the end of a write pause", or `None`
+/// if it can take one now. It does not consider `maxmemory`, or whether the server is a replica.
 pub fn refusal_to_write(context: &Context, index_key: &Text) -> Option<&'static str> {
     if context.writes_paused() {
         return Some("the end of a write pause");
@@ -91,7 +106,7 @@ pub fn refusal_to_write(context: &Context, index_key: &Text) -> Option<&'static 
     })
 }
 
-/// When a job was last seen to get on, and how far it was then.
+/// A job's progress at the last moment when it was not stuck. A wait is timed from this moment.
 struct Advance {
     progress: (u64, u64),
     at: Instant,
@@ -104,8 +119,12 @@ impl Advance {
 }
 
 impl Job {
-    /// Runs `step` once in each slice until it is done. A step does at least one unit of work,
-    /// however little time is left, so that every job advances.
+    /// Calls `step` once in each of the job's turns until it is done, and returns its result. A turn in which the
+    /// server cannot take the step's `effect` is skipped. Fails if the step does, if the job is stopped, or if it waits
+    /// too long.
+    ///
+    /// A step should do at least one unit of work in each call, however little time is left, so that every job
+    /// advances.
     pub(in crate::jobs) async fn slices<T>(
         &self,
         effect: Effect,
@@ -134,7 +153,8 @@ impl Job {
         .await
     }
 
-    /// Runs `step` once, unless something keeps a slice with its effect from running now.
+    /// Calls `step` once. If the server cannot take the step's effect now, it returns [`Step::Wait`] without calling
+    /// it.
     fn run_step<T>(
         &self,
         keyspace: &mut Keyspace,
@@ -162,7 +182,8 @@ impl Job {
         Ok(outcome)
     }
 
-    /// Runs `step` in the first slice that allows its effect.
+    /// Calls `step` once, as soon as the server can take its `effect`, and returns its result. That can be within the
+    /// present turn.
     pub(in crate::jobs) async fn slice<T>(
         &self,
         effect: Effect,

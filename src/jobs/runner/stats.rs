@@ -1,4 +1,4 @@
-//! What operators see of jobs: one log line each, and the counters of `INFO reco`.
+//! Tells operators about jobs, with a line in the log for each job and with the counters of `INFO reco`.
 
 use super::job::Job;
 use super::queue::with_unfinished;
@@ -7,13 +7,17 @@ use reco_protocol::reports::Status;
 use reco_server::{Context, Info, Level, Locked, log_user_data};
 use std::time::Duration;
 
+/// The counters for `INFO reco`, since the module started. The first four count only loads, by how they ended.
 struct Stats {
     finished: u64,
     refused: u64,
     interrupted: u64,
     cancelled: u64,
+    /// The error of the latest job, of any kind, that failed.
     last_error: String,
+    /// When that job failed, in Unix seconds.
     last_error_time: i64,
+    /// The longest time for which one tick has held the main thread.
     longest_slice: Duration,
 }
 
@@ -27,10 +31,12 @@ static STATS: Locked<Stats> = Locked::new(Stats {
     longest_slice: Duration::ZERO,
 });
 
+/// Notes how long a tick's slice really took.
 pub fn note_slice(context: &Context, length: Duration) {
     STATS.with(context, |stats| stats.longest_slice = stats.longest_slice.max(length));
 }
 
+/// Counts a job that has ended, and writes its line to the server's log.
 pub fn note_finished(context: &Context, job: &Job) {
     let (report, outcome) = (job.report.borrow(), job.outcome());
     STATS.with(context, |stats| {
@@ -69,6 +75,7 @@ pub fn note_finished(context: &Context, job: &Job) {
     }
 }
 
+/// Adds the fields about jobs to `INFO reco`.
 pub fn describe_jobs(context: &Context, info: &Info) {
     let (running, queued) = with_unfinished(context, |jobs| {
         let running = jobs.iter().filter(|job| job.report.borrow().status == Status::Running).count();

@@ -1,4 +1,4 @@
-//! The module's turn on the main thread, in which it polls the running jobs and gives values their upkeep.
+//! One tick: the module's time on the main thread, in which it polls the running jobs and gives values their upkeep.
 
 use super::queue::{self, Task};
 use super::upkeep::tend_due_keys;
@@ -11,10 +11,12 @@ use reco_server::Context;
 use std::task::{self, Poll, Waker};
 use std::time::{Duration, Instant};
 
-/// How often a job that waits looks again, if no worker wakes it first.
+/// The longest time between ticks while there are jobs. A waiting job looks this often whether it can go on, unless a
+/// worker asks for a tick sooner.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// Gives the running jobs turns, round robin, until the slice is used up.
+/// Gives each running job a turn, until all have had one or the slice is used up. The jobs that got none come first in
+/// the next tick. It then does the upkeep that is due, and asks for the next tick if there will be work for one.
 pub fn tick(context: &Context) {
     let Some(slice) = breaks::next_slice(context) else { return reco_server::wake() };
     let start = Instant::now();
@@ -46,16 +48,19 @@ pub fn tick(context: &Context) {
     stats::note_slice(context, start.elapsed());
 }
 
-/// A panic ends the job with an error. Jobs ask for ticks themselves, so they need no waker.
+/// Gives a job one turn, by polling its future once. A panic ends the job with an error. Jobs and workers ask for ticks
+/// themselves, so the future's waker does nothing.
 fn poll(task: &mut Task) -> Poll<Result<Status>> {
     let mut without_waker = task::Context::from_waker(Waker::noop());
     let polled = reco_server::guard(|| task.work.as_mut().poll(&mut without_waker));
     polled.unwrap_or_else(|| Poll::Ready(Err(reco_server::internal_error())))
 }
 
+/// Ends a job: records its outcome, moves it to the finished jobs, logs it, and calls its completion.
 fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Result<Status>) {
     drop(work);
-    // A search that found its files has handed over to their loads, which tell the rest.
+    // If the search of a `RECO.LOADALL` succeeds, the loads that it has started are logged and listed in its place. It
+    // stays in the list only if it has passed over some files, so that `RECO.JOBS` can name them.
     let is_worth_telling = outcome.is_err() || !job.is_finding_files();
     job.finish(outcome);
     queue::forget(context, &job);

@@ -1,4 +1,5 @@
-//! Whether a load with `STREAM` may start. Its sender may be slow or gone, so it has limits of its own.
+//! Decides whether a load with `STREAM` may start. Until its file is complete, such a load is called an *upload*. Its
+//! sender may be slow or gone, so uploads have limits of their own.
 
 use super::job::Job;
 use super::memory::unclaimed_memory;
@@ -7,12 +8,15 @@ use reco_base::error::{Result, fail};
 use reco_protocol::reports::Status;
 use reco_server::Context;
 
-/// Each can have a thread. They leave half of the queue to other jobs.
+/// The most uploads that may be open at once. Each can have a thread, and this many leave half of the queue to other
+/// jobs.
 const MOST_UPLOADS: usize = 512;
-/// The server takes a piece into its own buffer before the module can refuse it. This is room for a usual one.
+/// The memory that must be free for an upload to start, which is room for a piece of the usual size. The server takes a
+/// piece into its own buffer before the module can refuse it.
 const LEAST_FREE_BYTES: usize = 1 << 20;
 
-/// If there are too many uploads, the one that has been silent longest gives way to the new one.
+/// Makes room for a new upload, or fails with `OOM` if too little memory is free. If too many uploads are open, it
+/// cancels the one whose sender has been silent longest.
 pub fn admit_upload(context: &Context) -> Result<()> {
     let free = unclaimed_memory(context);
     if free < LEAST_FREE_BYTES {

@@ -1,5 +1,7 @@
-//! Work off the main thread. Workers never touch keys, and hold no lock that a
-//! forked child could need.
+//! Runs a job's long computations on *workers*, which are threads other than the server's main thread.
+//!
+//! A worker never touches keys. It also holds no lock that saving needs, because a lock that is held when the server
+//! forks stays locked in the child.
 
 use super::job::Job;
 use super::slices::{Effect, Step};
@@ -11,9 +13,10 @@ use std::num::NonZero;
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 
+/// What `RECO.JOBS` shows that a job is waiting for, while a worker computes its next result.
 pub const WAIT_FOR_WORKER: &str = "a worker thread";
 
-/// The threads that parse, started by the first load.
+/// Returns the pool of threads on which all jobs parse files and compare tables. The first call starts the threads.
 pub fn parsers() -> Result<&'static rayon::ThreadPool> {
     static POOL: OnceLock<rayon::ThreadPool> = OnceLock::new();
     if let Some(pool) = POOL.get() {
@@ -32,19 +35,20 @@ pub fn parsers() -> Result<&'static rayon::ThreadPool> {
     Ok(POOL.get_or_init(|| pool))
 }
 
-/// Leaves a core to the main thread, unless that would halve the speed.
+/// Returns how many threads parse if `reco.threads` is 0. It is at most four, and leaves one core to the main thread
+/// unless there are only one or two cores.
 fn default_threads(cores: usize) -> usize {
     if cores <= 2 { cores } else { (cores - 1).min(4) }
 }
 
-/// Nobody reads the stream any more.
+/// The error that a worker gets when it sends to a [`Stream`] that has been dropped, as when its job has ended.
 pub struct Abandoned;
 
 /// The worker's end of a [`Stream`].
 pub struct Outlet<T>(SyncSender<T>);
 
 impl<T> Outlet<T> {
-    /// Waits while the queue is full.
+    /// Sends an item to the main thread, and asks for a tick. It waits while the stream's queue is full.
     pub fn send(&self, item: T) -> Result<(), Abandoned> {
         self.0.send(item).map_err(|_| Abandoned)?;
         reco_server::wake();
@@ -52,10 +56,12 @@ impl<T> Outlet<T> {
     }
 }
 
-/// What a thread of its own sends to the main thread, through a queue of bounded length.
+/// The main thread's end of a queue of bounded length, which a worker thread of its own fills.
 pub struct Stream<T>(Receiver<T>);
 
 impl<T: Send + 'static> Stream<T> {
+    /// Starts a thread that runs `produce`, and returns the stream of what that sends. At most `queue_len` items wait
+    /// in the stream. Fails if no thread can be started.
     pub fn spawn(
         queue_len: usize,
         produce: impl FnOnce(&Outlet<T>) -> Result<(), Abandoned> + Send + 'static,
@@ -63,7 +69,7 @@ impl<T: Send + 'static> Stream<T> {
         let (sender, receiver) = mpsc::sync_channel(queue_len);
         let run = move || {
             become_worker();
-            // A job that has ended needs no word of it.
+            // The only possible error is that the job has dropped the stream, and then there is nobody to tell.
             let _ = produce(&Outlet(sender));
         };
         let spawned = std::thread::Builder::new().name("reco-job".into()).spawn(run);
@@ -71,7 +77,8 @@ impl<T: Send + 'static> Stream<T> {
         Ok(Self(receiver))
     }
 
-    /// The next item, if it is ready. Asking after the last one, or after a panic, is an error.
+    /// Returns the next item, or `None` if the worker has not sent it yet. Fails if the worker has ended or panicked
+    /// and no item is left, so the caller must know which item is the last.
     pub fn try_next(&self) -> Result<Option<T>> {
         match self.0.try_recv() {
             Ok(item) => Ok(Some(item)),
@@ -82,7 +89,8 @@ impl<T: Send + 'static> Stream<T> {
 }
 
 impl Job {
-    /// Waits for `work` to run on a thread.
+    /// Runs `work` on a new thread, and returns its result. If the job is stopped first, this fails at once, and the
+    /// thread goes on until `work` returns.
     pub(in crate::jobs) async fn on_worker<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
@@ -90,7 +98,8 @@ impl Job {
         self.on_worker_attended(work, |_| Ok(Step::Wait(WAIT_FOR_WORKER))).await
     }
 
-    /// The same, with a step that runs in each slice until the work is done.
+    /// Runs `work` on a new thread, and returns its result. Until that is ready, it calls `meanwhile` on the main
+    /// thread in each of the job's turns, for example to note the worker's progress.
     pub(in crate::jobs) async fn on_worker_attended<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,

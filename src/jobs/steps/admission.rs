@@ -1,4 +1,5 @@
-//! The checks that a plan must pass before anything is written: memory, permission, and other people's keys.
+//! The checks that a plan must pass before anything is written: that there is enough memory, that the user may write
+//! the keys, and that none of them belongs to the application.
 
 use super::footprint::{reserve_buffers, reserve_row_keys};
 use super::foreign::require_no_foreign_key;
@@ -9,18 +10,19 @@ use reco_base::error::Result;
 use reco_protocol::reports::Phase;
 use reco_server::Access;
 
-/// What the checks must know of a job besides its plan.
+/// What [`admit`] must know about a job, besides its plan.
 #[derive(Clone, Copy)]
 pub struct Intent {
-    /// It is refused if it would replace a key that is not its own.
+    /// True if the job is to be refused in case a row would replace a key that is not the index's own.
     pub refuses_foreign_keys: bool,
-    /// The size of the table that it stages, if it has a new one.
+    /// The size in bytes of the new table that the job will stage, or 0 if it has none.
     pub staged_bytes: usize,
 }
 
-/// Also reserves the job's memory.
+/// Checks that the job can carry out its plan, and reserves the memory for that. Fails if the user may not write one of
+/// the keys, if memory is short, or if `intent` forbids replacing a key that is in the way.
 pub async fn admit(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan, intent: Intent) -> Result<()> {
-    // The checks themselves need the buffers.
+    // The buffers are reserved first, because the checks go through the row keys and so use those buffers too.
     let footprint = reserve_buffers(job, plan).await?;
     require_access(job, snapshot, plan, Access::Write).await?;
     if intent.refuses_foreign_keys {
@@ -29,6 +31,8 @@ pub async fn admit(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan, intent: Inte
     reserve_row_keys(job, snapshot, plan, footprint, intent.staged_bytes).await
 }
 
+/// Fails with `NOPERM` unless the job's user has this access to the index key and to every row key in the plan. The row
+/// keys are not gone through if the user has that access to all keys.
 pub async fn require_access(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan, access: Access) -> Result<()> {
     let grant_unless_total = |slice: &mut Slice| {
         let mut grant = job.user.grant(slice, job.db);

@@ -1,4 +1,5 @@
-//! The memory that carrying out a plan takes, which a job reserves before it writes anything.
+//! Works out how much memory it takes to carry out a plan, and reserves that under `maxmemory` before the job writes
+//! anything.
 
 use super::changes::most_bytes_in_flight;
 use super::plan::{KeyedRows, Plan};
@@ -11,17 +12,19 @@ use reco_core::index::Renderer;
 use reco_protocol::reports::Phase;
 use reco_server::{Context, Flag, KeyType, string_allocation};
 
-/// A key's object header, and its entries and buckets in the keyspace and in the table of expiries.
+/// The bytes that a key takes besides its name and its value: its object header, and its entries and buckets in the
+/// server's tables of keys and of expiries.
 const KEY_OVERHEAD: usize = 112;
-/// A value's header, and the least that the allocator rounds it up by.
+/// The bytes that a value takes besides its content: its header, and the allocator's rounding of a short one.
 const VALUE_OVERHEAD: usize = 32;
 
-/// Upper bounds in bytes, which follow from a plan's table alone.
+/// Upper bounds, in bytes, on the memory that writing a version's row keys takes. They follow from the version's table
+/// alone, without a look at any key.
 #[derive(Clone, Copy, Default)]
 pub struct Footprint {
-    /// All the row keys, as if none existed yet.
+    /// The memory of all the row keys, as if none of them existed yet.
     row_keys: usize,
-    /// The rows that are being rendered, or are on their way to the main thread.
+    /// The memory of the rows that are being rendered, or are on their way to the main thread.
     buffers: usize,
 }
 
@@ -42,7 +45,10 @@ impl Footprint {
     }
 }
 
-/// Gives `None` without `maxmemory`. A plan that only removes keys reserves nothing, so that it can make room.
+/// Works out the plan's footprint, and reserves the memory for its buffers. Returns the footprint for
+/// [`reserve_row_keys`], or `None` if the server has no `maxmemory`.
+///
+/// For a plan that only removes keys it reserves nothing, so that such a job can run on a full server and make room.
 pub async fn reserve_buffers(job: &Job, plan: &Plan) -> Result<Option<Footprint>> {
     if !job.slice(Effect::Reads, |slice| Ok(slice.is(Flag::MemoryLimited))).await? {
         return Ok(None);
@@ -55,14 +61,15 @@ pub async fn reserve_buffers(job: &Job, plan: &Plan) -> Result<Option<Footprint>
     Ok(Some(footprint))
 }
 
-/// How the keyspace grows while a plan's rows are written.
+/// How much the keyspace grows while a plan's rows are written.
 struct Growth {
-    /// At the moment when it is largest.
+    /// The growth in bytes, at the moment when it is greatest.
     bytes: usize,
+    /// How many keys are added.
     new_keys: usize,
 }
 
-/// Looks at each key that a row would replace.
+/// Works out the growth by rendering every row, and comparing its size with that of the key which it would replace.
 async fn exact_growth(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> Result<Growth> {
     job.enter(Phase::Checking, plan.len());
     let mut growth = Growth { bytes: 0, new_keys: 0 };
@@ -84,7 +91,8 @@ async fn exact_growth(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> Result
     Ok(growth)
 }
 
-/// What the replication backlog can still grow by, which counts against `maxmemory`.
+/// Returns the bytes by which the replication backlog can still grow. The backlog counts against `maxmemory`, and a
+/// job's writes fill it.
 fn unfilled_backlog(context: &Context) -> u64 {
     let replication = context.server_info(c"replication");
     let [active, size, filled] = [c"repl_backlog_active", c"repl_backlog_size", c"repl_backlog_histlen"]
@@ -92,7 +100,8 @@ fn unfilled_backlog(context: &Context) -> u64 {
     active * size.saturating_sub(filled)
 }
 
-/// Refuses a plan that would pass `maxmemory` at any moment, and otherwise reserves its memory.
+/// Reserves all the memory that the plan needs, or fails with `OOM` if the server would pass `maxmemory` at any moment.
+/// `footprint` is from [`reserve_buffers`], and `staged_bytes` is the size of the new table, if the job has one.
 pub async fn reserve_row_keys(
     job: &Job,
     snapshot: &Snapshot<'_>,
@@ -106,7 +115,8 @@ pub async fn reserve_row_keys(
         let tables = context.table_growth(growth.new_keys as u64, job.report.borrow().ttl > 0);
         (growth.bytes + buffers) as u64 + tables + replicated.min(unfilled_backlog(context))
     };
-    // The bound is loose, and ignores the keys that get replaced. If that may matter, each is looked at.
+    // The footprint is a loose bound, and ignores the memory that replaced keys give back. It is good enough if it
+    // takes no more than a quarter of the free memory. Otherwise each key is looked at.
     let new_keys = plan.current.as_ref().map_or(0, |current| current.view.own_rows());
     let mut growth = Growth { bytes: row_keys, new_keys };
     let fits_well =

@@ -1,4 +1,5 @@
-//! Keeps a job from replacing a key that is not its own, such as the application's hash `user:1`.
+//! Keeps a job from replacing a *foreign* key: one that has the name of a row key but belongs to the application. For
+//! example, a load with the row prefix `user:` must not replace the application's hash `user:1`.
 
 use super::plan::Plan;
 use super::snapshot::Snapshot;
@@ -8,10 +9,12 @@ use reco_core::list::{End, JsonList, RankedList, go_on_if};
 use reco_protocol::reports::Phase;
 use reco_server::{InspectedKey, KeyType, Text};
 
-/// Whether a row must not replace this key. `is_new` says that the index is not known to have written this name.
+/// Returns true if a row must not replace this key. `is_new` is true if the index is not known to have written a key of
+/// this name.
 ///
-/// A string under one of the index's own names is its own, whatever has become of it. Under a new name, a list
-/// of ids is what an earlier loader has left, or an index that has been deleted, and is taken over.
+/// A key of any type but string is foreign. A string under a name that the index has written is the index's own,
+/// whatever it holds by now. A string under a new name is foreign unless it is a list of ids. Such a list is taken to
+/// be left over from another loader or from a deleted index, and may be replaced.
 #[inline]
 pub fn is_foreign(key: &mut InspectedKey, is_new: bool) -> bool {
     match key.kind() {
@@ -21,7 +24,8 @@ pub fn is_foreign(key: &mut InspectedKey, is_new: bool) -> bool {
     }
 }
 
-/// A long list is judged by its start, so that no key holds the server up.
+/// Returns true if the text is a JSON list of ids, as a row key holds. Only the start of a long list is read, so that
+/// no key can hold the server up.
 pub(super) fn reads_as_ids(text: &[u8]) -> bool {
     const MOST_ENTRIES_READ: usize = 1000;
     let mut read = 0;
@@ -32,6 +36,7 @@ pub(super) fn reads_as_ids(text: &[u8]) -> bool {
     scanned.is_ok()
 }
 
+/// Goes through the keys that the plan would write, and fails at the first foreign one.
 pub async fn require_no_foreign_key(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan) -> Result<()> {
     let names = plan.without_removals().keys_only();
     job.enter(Phase::Checking, names.len());

@@ -1,4 +1,5 @@
-//! Holds a new table against the current one, to stop a model that is ruined.
+//! Measures how much a new table differs from the current one. The load's option `MAXCHANGE` uses that figure to refuse
+//! a file whose rankings have gone badly wrong.
 
 use super::snapshot::Snapshot;
 use crate::jobs::runner::{Job, parsers};
@@ -6,7 +7,9 @@ use reco_base::error::Result;
 use reco_core::index::{Table, View};
 use std::sync::Arc;
 
-/// Notes `changed` in the job's report, and gives the table back.
+/// Compares the first places of each row in `table` with those of the current version in `current`, on the workers, and
+/// notes in the job's report how much they have changed. Returns the table. Without a current version, it notes
+/// nothing.
 pub async fn measure_change(job: &Job, current: &Snapshot<'_>, table: Table) -> Result<Table> {
     let Some(current) = current.current_view() else { return Ok(table) };
     let pool = parsers()?;
@@ -14,6 +17,6 @@ pub async fn measure_change(job: &Job, current: &Snapshot<'_>, table: Table) -> 
     let new = View::from(table.clone());
     let change = job.on_worker(move || pool.install(move || current.change_to(&new))).await?;
     job.report.borrow_mut().note_change(change);
-    // The worker has dropped its view before it gave its answer.
+    // The worker dropped its view of the table before it answered, so this is the only reference left.
     Arc::into_inner(table).ok_or_else(reco_server::internal_error)
 }

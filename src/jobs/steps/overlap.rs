@@ -1,4 +1,4 @@
-//! No two indexes of a database may write the same key.
+//! Makes sure that no two indexes in a database can write the same key.
 
 use crate::jobs::runner::Job;
 use crate::types::{IndexType, index_keys};
@@ -6,6 +6,11 @@ use reco_base::error::{Result, fail, quoted};
 use reco_core::index::{Manifest, RowKeys};
 use reco_server::Keyspace;
 
+/// Fails if an index with this index key and these row keys could share a key with another index in the selected
+/// database, or if one of its own row keys could be its index key.
+///
+/// It compares only index keys and row prefixes, and not ids. So the prefixes `item:` and `item:similar:` overlap,
+/// whatever rows the two indexes have. The error names the other index only if the job's user may see it.
 pub fn require_no_overlap(
     keyspace: &mut Keyspace,
     job: &Job,
@@ -21,7 +26,8 @@ pub fn require_no_overlap(
     for name in index_keys(keyspace) {
         let key = keyspace.inspect(&name);
         let Some(other) = key.value::<IndexType>().map(|index| index.manifest()) else { continue };
-        // A copy or a renamed index writes no row keys.
+        // An index does not overlap itself or its shards. And a value that `COPY` or `RENAME` has put under another
+        // name writes no row keys.
         if other.key == index_key || !other.is_at_home(name.bytes()) {
             continue;
         }
@@ -38,7 +44,8 @@ pub fn require_no_overlap(
     Ok(())
 }
 
-/// The start of a sentence, if there is one.
+/// Describes how an index with this key and row prefix overlaps the `other` index, or returns `None` if it does not.
+/// The caller completes the sentence with "of" and the other index's name.
 fn overlap(index_key: &str, prefix: Option<&str>, other: &Manifest) -> Option<String> {
     if other.row_prefixes().any(|theirs| index_key.starts_with(theirs)) {
         return Some(format!("the index key {} is among the row keys", quoted(index_key)));

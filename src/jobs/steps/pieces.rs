@@ -8,21 +8,23 @@ use std::cell::RefCell;
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
 
-/// The main thread's end.
+/// The main thread's end of the channel for a streamed file. It moves pieces from the job's inbox into the channel.
 pub struct Feeder {
     to_worker: SyncSender<SharedBytes>,
-    /// Taken from the inbox while the worker had no room for it.
+    /// A piece that has been taken from the inbox, and for which the channel had no room yet.
     held: Option<SharedBytes>,
 }
 
-/// The worker's end.
+/// The worker's end of the channel for a streamed file. It reads the pieces as one continuous file.
 pub struct Pieces {
     from_main: Receiver<SharedBytes>,
+    /// The piece that is being read.
     current: Option<SharedBytes>,
-    /// How much of the current piece has been read.
+    /// How many bytes of the current piece have been read.
     offset: usize,
 }
 
+/// Makes the channel for a streamed file, which has room for one piece, and returns its two ends.
 pub fn conveyor() -> (Feeder, Pieces) {
     let (to_worker, from_main) = mpsc::sync_channel(1);
     let feeder = Feeder { to_worker, held: None };
@@ -30,15 +32,16 @@ pub fn conveyor() -> (Feeder, Pieces) {
 }
 
 impl Feeder {
-    /// Passes on what it can, and says what the job waits for then.
+    /// Passes as many pieces to the worker as the channel has room for, and returns what the job has to wait for next.
+    /// Fails if there is no memory for further pieces, or if the sender has been silent for too long.
     pub fn feed<T>(&mut self, context: &Context, job: &Job, inbox: &RefCell<Inbox>) -> Result<Step<T>> {
-        // The measurement looks into every inbox, so this one must not be borrowed for writing yet.
+        // Measuring the memory borrows every job's inbox, so this one must not be borrowed mutably yet.
         if inbox.borrow().would_ask_for_more() {
             require_room_for_pieces(context)?;
         }
         let mut inbox = inbox.borrow_mut();
         while let Some(piece) = self.held.take().or_else(|| Some(SharedBytes::new(inbox.take()?, context))) {
-            // A worker that has stopped reading is about to say why.
+            // If the worker has stopped reading, its result is about to arrive and will say why. So that is a wait too.
             if let Err(TrySendError::Full(piece) | TrySendError::Disconnected(piece)) =
                 self.to_worker.try_send(piece)
             {
@@ -53,7 +56,8 @@ impl Feeder {
     }
 }
 
-/// Gives the job up if its sender has been silent for too long, also while the job was queued.
+/// Returns the step that waits for the next piece. If the sender has been silent for `reco.max-wait-seconds`, it
+/// cancels the job instead. Time that the job spent in the queue counts as silence too.
 pub fn await_piece<T>(job: &Job, inbox: &Inbox) -> Result<Step<T>> {
     let limit = settings::MAX_WAIT_SECONDS.get();
     if inbox.silence().as_secs() >= limit {
@@ -63,11 +67,12 @@ pub fn await_piece<T>(job: &Job, inbox: &Inbox) -> Result<Step<T>> {
 }
 
 impl Pieces {
-    /// Empty at the end of the file.
+    /// Returns the bytes of the current piece that have not been read. If there are none, it first waits for the next
+    /// piece. The result is empty only at the end of the file.
     fn unread(&mut self) -> io::Result<&[u8]> {
         let is_used_up = |piece: &SharedBytes| self.offset > 0 && self.offset == piece.bytes().len();
         if self.current.as_ref().is_none_or(is_used_up) {
-            // Freed before the wait.
+            // Let go of the old piece before waiting, so that its memory is freed meanwhile.
             self.current = None;
             self.current = Some(self.from_main.recv().map_err(|_| io::ErrorKind::BrokenPipe)?);
             self.offset = 0;
@@ -78,7 +83,7 @@ impl Pieces {
 }
 
 impl Read for Pieces {
-    /// Fills the buffer as a file would, so that where the pieces were cut makes no difference.
+    /// Fills the whole buffer unless the file ends, so that it makes no difference where the pieces were cut.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut filled = 0;
         while filled < buffer.len() {

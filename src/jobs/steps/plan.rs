@@ -1,4 +1,4 @@
-//! The row keys that a manifest calls for.
+//! Works out which row keys must be written and which removed, so that they match a manifest.
 
 use super::snapshot::Snapshot;
 use reco_core::index::{Manifest, RowKeySet, View};
@@ -11,25 +11,32 @@ pub struct KeyedRows {
 }
 
 impl KeyedRows {
+    /// Returns true if `key` is the name of the row key of one of these rows.
     pub fn has_key(&self, key: &[u8]) -> bool {
         key.strip_prefix(self.prefix.as_bytes()).is_some_and(|id| self.view.row(id).is_some())
     }
 }
 
+/// The row keys that a job is to write and to remove. It holds whole versions, from which a worker spells out the keys
+/// as they are needed.
 #[derive(Clone)]
 pub struct Plan {
+    /// True if the row keys hold scores as well as ids.
     pub with_scores: bool,
-    /// Its rows are to be written.
+    /// The rows whose keys are to be written, if there are any.
     pub current: Option<KeyedRows>,
-    /// Their keys are to be removed, unless `current` has them.
+    /// The rows whose keys are to be removed, except for the keys that `current` or `successor` also has.
     pub stale: Vec<KeyedRows>,
-    /// Of the index that takes over from this one. Its keys are neither written nor removed.
+    /// The rows whose keys are neither written nor removed, such as those of an index key that takes over from this
+    /// one.
     pub successor: Option<KeyedRows>,
-    /// The row keys that the index had when the job began. Any other name is new to it.
+    /// The rows whose keys the index was known to have written when the plan was made.
     pub own: Vec<KeyedRows>,
 }
 
 impl Plan {
+    /// Makes the plan that brings the row keys into line with `manifest`. The snapshot must have every table that the
+    /// manifest names.
     pub fn new(manifest: &Manifest, snapshot: &Snapshot) -> Self {
         let keyed = |set: RowKeySet| KeyedRows { view: snapshot.view_of(set.table), prefix: set.prefix };
         let row_keys = manifest.current().and_then(|current| current.row_keys.as_ref());
@@ -42,33 +49,37 @@ impl Plan {
         }
     }
 
-    /// For an index key that another has superseded: all its row keys go, but for those of `successor`.
+    /// Makes the plan for an index key that is to go because another key has taken its place, as happens with shards.
+    /// It removes all the row keys of the old index key, except for those that `successor` has.
     pub fn of_retiring(snapshot: &Snapshot, successor: Option<KeyedRows>) -> Self {
         Self { successor, ..Self::new(&snapshot.manifest, snapshot).keys_only() }
     }
 
-    /// The same keys, without the cost of rendering rows.
+    /// Returns a plan with the same keys, but with all of them listed as removals. A visit of it gets the names of the
+    /// keys without the cost of rendering their rows.
     pub fn keys_only(mut self) -> Self {
         self.stale.extend(self.current.take());
         self
     }
 
+    /// Returns a plan that removes the same keys as this one, and writes none.
     pub fn removals_only(mut self) -> Self {
         self.successor = self.current.take().or(self.successor);
         self
     }
 
-    /// The same plan, for a visit of only the keys that it writes.
+    /// Returns a plan that writes the same keys as this one, and removes none.
     pub fn without_removals(&self) -> Self {
         Self { stale: Vec::new(), ..self.clone() }
     }
 
-    /// True for a name that the index is not known to have written.
+    /// Returns true if the index is not known to have written a key of this name.
     pub fn is_new(&self, key: &[u8]) -> bool {
         !self.own.iter().any(|own| own.has_key(key))
     }
 
-    /// About how many keys there are. Stale ones are counted only as they are found.
+    /// Estimates the number of keys in the plan, for showing a job's progress. It is the number of rows in the plan's
+    /// largest version, because how many keys are stale is only known once they have been found.
     pub fn len(&self) -> usize {
         self.current.iter().chain(&self.stale).map(|rows| rows.view.own_rows()).max().unwrap_or(0)
     }

@@ -1,4 +1,5 @@
-//! The switch, and making the row keys match the version that it made current.
+//! Switches an index to a new manifest, and then *publishes* it, which means making the row keys match its current
+//! version.
 
 use super::admission::require_access;
 use super::audit::{Finding, examine};
@@ -14,29 +15,34 @@ use reco_core::index::{Manifest, Version};
 use reco_protocol::reports::Phase;
 use reco_server::{Access, Expiry, Text};
 
+/// The cause with which a job in a cluster is interrupted if it could not reach all of its row keys.
 const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
 
+/// Which row keys a job writes, and whether it starts their TTL again.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PublishMode {
-    /// A different version: write every row, and start its TTL.
+    /// The index has a different current version. Every row is written, and the TTL starts.
     Replace,
-    /// The same version: write only wrong rows, and start its TTL again.
+    /// The current version has the same rows as before. Only wrong rows are written, and the TTL starts again for all.
     Renew,
-    /// The same version: write only wrong rows and wrong expiries.
+    /// The current version stays as it is. Only wrong rows and wrong expiries are put right, and the TTL runs on.
     Repair,
 }
 
-/// How a job writes its row keys.
+/// The options with which a job writes its row keys.
 #[derive(Clone, Copy)]
 pub struct Publishing {
     pub mode: PublishMode,
-    /// It replaces keys that are not its own too.
+    /// True if a row also replaces a key that is not the index's own.
     pub overwrites: bool,
-    /// In row keys a second.
+    /// The most row keys to handle in a second, or `None` for no limit.
     pub rate: Option<u64>,
 }
 
-/// Switches to `manifest`, writes its rows, removes stale ones, and records that all is done.
+/// Switches the index to `manifest`, writes its row keys, removes the stale ones, and then records in the manifest that
+/// this is done.
+///
+/// If it fails after the switch, the manifest still says what is left to do, so a repair can finish the job.
 pub async fn publish(
     job: &Job,
     snapshot: &mut Snapshot<'_>,
@@ -52,7 +58,8 @@ pub async fn publish(
             require_no_overlap(slice, job, &manifest.key, current.row_keys.as_ref())?;
         }
         let now = reco_server::unix_millis();
-        // An index whose own TTL was extended can outlive its rows' time.
+        // A repair keeps the row keys' expiry, unless that has passed. It can have passed if someone has extended the
+        // TTL of the index key itself.
         if mode != PublishMode::Repair || manifest.expiry().is_some_and(|at| at <= now) {
             manifest.published_at = now;
             manifest.publishing = true;
@@ -82,7 +89,8 @@ pub async fn publish(
                     slice.count_sent(name.bytes().len());
                 }
                 (_, Some(row)) => {
-                    // The application can have made a key of this name since the job was admitted.
+                    // The application may have made a key of this name since the job's checks, so it is looked at
+                    // again.
                     if slice
                         .set_unless(name, row, expiry.as_ref(), |key| !overwrites && is_foreign(key, is_new))
                     {
@@ -114,13 +122,15 @@ pub async fn publish(
     .await
 }
 
+/// Removes a stale row key, and counts it in the job's report.
 fn remove_row(job: &Job, slice: &mut Slice, name: &Text) {
     slice.remove(name);
     slice.count_sent(name.bytes().len());
     job.report.borrow_mut().removed += 1;
 }
 
-/// Adds to the job's report the keys that the plan would remove.
+/// Counts the keys that the plan would remove, and adds them to the job's report without removing any. It is for a dry
+/// run.
 pub async fn count_removals(job: &Job, snapshot: &Snapshot<'_>, plan: Plan) -> Result<()> {
     let plan = plan.removals_only();
     job.enter(Phase::Checking, plan.len());
@@ -134,7 +144,9 @@ pub async fn count_removals(job: &Job, snapshot: &Snapshot<'_>, plan: Plan) -> R
     Ok(())
 }
 
-/// Carries out a [`Plan::of_retiring`], and removes the index key.
+/// Removes an index key whose place another key has taken, after removing its row keys by `plan`, which is from
+/// [`Plan::of_retiring`]. If slots have moved meanwhile, it fails and keeps the index key, so that a later load can
+/// finish the removal.
 pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, plan: Plan) -> Result<()> {
     let slots = job.slice(Effect::Reads, |slice| Ownership::steady_slots(slice)).await?;
     require_access(job, snapshot, &plan, Access::Write).await?;

@@ -1,4 +1,4 @@
-//! The first step of a load: its file becomes a table, on the workers.
+//! The first step of a load, in which the workers read its file and turn it into a table.
 
 use super::pieces::{Pieces, await_piece, conveyor};
 use crate::jobs::runner::{
@@ -19,7 +19,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Stops the worker when the job stops waiting for it.
+/// A job's handle on the progress of its worker. Dropping it tells the worker to stop, so a job that ends early leaves
+/// no thread reading.
 struct Watched(Arc<Progress>);
 
 impl Drop for Watched {
@@ -28,29 +29,32 @@ impl Drop for Watched {
     }
 }
 
+/// Returns the directory from which files may be loaded. Fails if `reco.data-dir` is not set.
 pub fn data_dir() -> Result<PathBuf> {
     settings::DATA_DIR
         .get()
         .ok_or_else(|| error!("reco.data-dir is not set; set it in redis.conf, or send the file with DATA"))
 }
 
-/// Where a load's bytes are.
+/// The place from which a load gets the bytes of its file.
 pub enum Input {
-    /// In the file that the load names, under `reco.data-dir`.
+    /// The file that the load names, under `reco.data-dir`.
     File,
+    /// The argument of the command's option `DATA`.
     Data(OwnedText),
-    /// Still to come, through the job's inbox.
+    /// Pieces that are still to come, through the job's inbox.
     Stream,
 }
 
-/// The same, as a worker may hold it.
+/// A load's [`Input`] in a form that can be sent to a worker.
 enum Source {
     File,
     Data(SharedBytes),
     Stream(Pieces),
 }
 
-/// Also notes in the job's report what the file held.
+/// Reads a load's file on the workers, and returns its table. It notes in the job's report what the file held, and
+/// counts the good and bad lines there even if the file is refused.
 pub async fn read_table(
     job: &Job,
     path: &Path,
@@ -62,7 +66,8 @@ pub async fn read_table(
         Some(inbox) => await_first_piece(job, inbox).await?,
         None => await_reader(job).await?,
     }
-    // The limit may have changed since the last job, and the first blocks are sized by it.
+    // Measure the free memory first. `maxmemory` may have changed since the last job, and the reader sizes its first
+    // blocks by what is free.
     reco_server::with_tick_keyspace(|context| unclaimed_memory(context));
     let options = ReadOptions::new(options, preset, settings::MAX_FILE_BYTES.get(), &BUDGET)?;
     let (mut feeder, pieces) = conveyor();
@@ -100,7 +105,7 @@ pub async fn read_table(
     Ok(table)
 }
 
-/// The worker's side.
+/// All that a worker needs in order to read a load's file, apart from the bytes.
 struct ReadRequest {
     path: PathBuf,
     options: ReadOptions,
@@ -108,6 +113,7 @@ struct ReadRequest {
 }
 
 impl ReadRequest {
+    /// Reads the file from its source, and counts its lines in `tally`.
     fn of(&self, source: Source, tally: &mut Tally) -> Result<Content> {
         match source {
             Source::File => self.of_file(tally),
@@ -119,12 +125,14 @@ impl ReadRequest {
         }
     }
 
+    /// Reads the file, or the directory of parts, that the path names under `reco.data-dir`.
     fn of_file(&self, tally: &mut Tally) -> Result<Content> {
         let dir = DataDir::open(data_dir()?)?;
         let listing = dir.list(&self.path)?;
         self.progress.total.store(listing.bytes(), Relaxed);
         let content = self.of_parts(dir.parts(&listing), tally);
-        // A change explains any fault that the read met.
+        // If the file has changed during the read, that is the likely cause of any other error, so it is reported
+        // first.
         dir.require_unchanged(&listing)?;
         content
     }
@@ -138,8 +146,11 @@ impl ReadRequest {
     }
 }
 
-/// Waits for a turn to read, oldest job first. Two readers keep the parsers busy, but under `maxmemory` two
-/// might both be refused where each would fit alone. A stream takes no turn, since its sender may be slow.
+/// Waits until this job may read its file. Two jobs may be reading or checking at a time, which is enough to keep the
+/// parsing threads busy, and the oldest waiting job goes next.
+///
+/// Under `maxmemory` only one may, since two might both be refused where each would fit alone. A streamed load neither
+/// waits here nor counts, because its sender may be slow.
 async fn await_reader(job: &Job) -> Result<()> {
     job.enter(Phase::AwaitingReader, 0);
     job.slices(Effect::Reads, |slice| {
@@ -158,7 +169,8 @@ async fn await_reader(job: &Job) -> Result<()> {
     .await
 }
 
-/// A stream takes no thread and no memory until its sender has shown up.
+/// Waits for the first piece of a streamed file, so that the load takes no thread and no memory until its sender has
+/// shown up.
 async fn await_first_piece(job: &Job, inbox: &RefCell<Inbox>) -> Result<()> {
     job.enter(Phase::Reading, 0);
     job.slices(Effect::Reads, |_| {
@@ -168,7 +180,8 @@ async fn await_first_piece(job: &Job, inbox: &RefCell<Inbox>) -> Result<()> {
     .await
 }
 
-/// Waits for a job that has gone ahead of this one while the file was on its way.
+/// Waits until no other job is running on this job's index. A rollback or a verification may have started while the
+/// streamed file was still arriving.
 async fn await_index(job: &Job) -> Result<()> {
     let is_at_work_on_it = |other: &Job| {
         let is_on_it = other.db == job.db && other.index_key() == job.index_key();

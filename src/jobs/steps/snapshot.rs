@@ -1,4 +1,4 @@
-//! A job's view of its index key, and every write to that key.
+//! A job's view of its index key. Every write that a job makes to that key goes through here.
 
 use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Job, Slice};
@@ -11,22 +11,33 @@ use reco_server::{Context, Expiry, Key, KeyType, Keyspace, OwnedText, Text, Writ
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-/// How long a first load that never switches leaves its staged chunks behind.
+/// The TTL that an index key gets when a first load creates it. If that load is cut off before its switch, the key and
+/// its staged chunks expire after this long.
 const STAGING_LIFE_MILLIS: i64 = 7 * 86_400_000;
 
+/// A job's own copy of what an index key holds: its manifest, and shared references to its tables.
+///
+/// Clients can change the key between the job's turns. So before each write, the snapshot checks that the key still
+/// holds the same value with the same manifest, and interrupts the job if it does not.
 pub struct Snapshot<'a> {
     job: &'a Job,
+    /// The name of the key, which in a cluster may be that of a shard.
     pub key: OwnedText,
-    /// As last read from the key, or written to it.
+    /// The manifest as the job last read it from the key, or wrote it there.
     pub manifest: Manifest,
+    /// The tables that the manifest named when the snapshot was taken, and the one that the job is loading.
     pub tables: BTreeMap<Serial, Arc<Table>>,
-    /// `None` while the key does not exist.
+    /// The identity of the key's value, which tells it from any value that later takes its place. It is `None` while
+    /// the key does not exist.
     identity: Option<Weak<()>>,
+    /// A token to which the index gets a weak reference when the job writes to it. While the token lives, the index's
+    /// state is `publishing` and not `interrupted`.
     publisher: Arc<()>,
 }
 
 impl<'a> Snapshot<'a> {
-    /// `None` if the key is missing.
+    /// Takes a snapshot of the named key, or returns `None` if the key is missing. Fails if it holds anything but a
+    /// loaded index.
     pub fn take(keyspace: &mut Keyspace, job: &'a Job, name: &Text) -> Result<Option<Self>> {
         let key = keyspace.inspect(name);
         if key.value::<LiveType>().is_some() {
@@ -46,6 +57,8 @@ impl<'a> Snapshot<'a> {
         }))
     }
 
+    /// Makes the snapshot of a key that does not exist yet. `index_key` names the whole index, and differs from `key`
+    /// if that is a shard's.
     pub fn of_new_index(job: &'a Job, key: &Text, index_key: &str) -> Self {
         Self {
             job,
@@ -57,11 +70,14 @@ impl<'a> Snapshot<'a> {
         }
     }
 
+    /// Returns true if the key is the one that the index was loaded as, or a shard of that. It is false after `RENAME`
+    /// or `COPY` to another name.
     pub fn is_at_home(&self) -> bool {
         self.manifest.is_at_home(self.key.bytes())
     }
 
-    /// A renamed or copied index can be read, but its row keys belong to its original name.
+    /// Fails if the index has been renamed or copied to this key. Such an index can be read, but no job may change it,
+    /// because its row keys belong to its original name.
     pub fn require_at_home(&self) -> Result<()> {
         if !self.is_at_home() {
             let key = quoted(self.key.bytes());
@@ -71,7 +87,8 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
-    /// An index key may be spelled as a shard of another index is.
+    /// Fails unless the key holds the index `index_key` or a shard of it. The key's name does not prove that: `a{1}`
+    /// can be a shard of the index `a`, or an index of its own.
     pub fn require_part_of(&self, index_key: &str) -> Result<()> {
         if self.manifest.key != index_key {
             let key = quoted(self.key.bytes());
@@ -80,16 +97,18 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
-    /// The rows of the version, kept or being loaded, that has this table.
+    /// Returns the rows of the table with this serial, which is that of a kept version or of the one being loaded.
     pub fn view_of(&self, table: Serial) -> View {
         self.tables[&table].clone().into()
     }
 
+    /// Returns the rows of the current version, if there is one.
     pub fn current_view(&self) -> Option<View> {
         Some(self.view_of(self.manifest.current()?.table))
     }
 
-    /// Of the current version's whole file.
+    /// Returns the numbers of rows and entries in the current version, if there is one. For a shard, they are those of
+    /// the whole file.
     pub fn current_size(&self) -> Option<Size> {
         let current = self.manifest.current()?;
         let mut size = Size::from(&*self.tables[&current.table]);
@@ -99,19 +118,21 @@ impl<'a> Snapshot<'a> {
         Some(size)
     }
 
-    /// The row keys that the index is known to have written, and that may still exist. After an interruption,
-    /// there is no telling which of the current version's those are.
+    /// Returns the sets of row keys that the index is known to have written, and that may still exist. The current
+    /// version's are left out if its publishing was interrupted, since there is no telling which of them were written.
     pub fn own_row_keys(&self) -> impl Iterator<Item = RowKeySet> {
         let manifest = &self.manifest;
         let finished = manifest.published().filter(|_| !manifest.publishing);
         finished.into_iter().chain(manifest.stale.iter().cloned())
     }
 
-    /// Fails if the key no longer holds the value that the job started with, or is leaving this node.
+    /// Interrupts the job if the key no longer holds the value and the manifest that the snapshot has, or if the key's
+    /// slot is leaving this node.
     pub fn require_unchanged(&self, keyspace: &mut Keyspace) -> Result<()> {
         self.require_same(&keyspace.inspect(&self.key))
     }
 
+    /// Makes the checks of [`Self::require_unchanged`] on the key, which is open already.
     fn require_same(&self, key: &Key) -> Result<()> {
         let ownership = Ownership::of_this_tick(key.context)?;
         if ownership.is_some_and(|ownership| !ownership.slots.holds(self.key.bytes())) {
@@ -132,22 +153,26 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
+    /// Opens the key for writing, and interrupts the job if the key has changed.
     fn open<'k>(&'k self, keyspace: &'k mut Keyspace) -> Result<WritableKey<'k>> {
         let key = keyspace.write(&self.key);
         self.require_same(&key)?;
         Ok(key)
     }
 
-    /// Replaces the manifest, which also discards staged chunks that it does not name.
+    /// Replaces the key's manifest, and gives the key the expiry that suits it. Any table that the manifest does not
+    /// name is discarded, including one that is partly staged.
     pub fn commit(&mut self, keyspace: &mut Keyspace, manifest: Manifest) -> Result<()> {
         self.write(keyspace, manifest, true)
     }
 
-    /// Discards staged chunks, creating the key if need be. An expiry set by hand stays as it is.
+    /// Discards any staged chunks, and creates the key if it is missing. An existing key keeps its expiry.
     pub fn clear_staging(&mut self, keyspace: &mut Keyspace) -> Result<()> {
         self.write(keyspace, self.manifest.clone(), false)
     }
 
+    /// Writes a manifest to the key, and replicates it. A missing key is created, and expires after
+    /// [`STAGING_LIFE_MILLIS`]. An existing key's expiry is only changed if `sets_expiry`.
     fn write(&mut self, keyspace: &mut Keyspace, manifest: Manifest, sets_expiry: bool) -> Result<()> {
         let record = Index::manifest_record(&manifest);
         let mut key = self.open(keyspace)?;
@@ -177,14 +202,15 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
-    /// When the index key is to expire once it has this manifest. `None` is never.
+    /// Returns when the index key is to expire once it has this manifest. `present` is when it expires so far. Both
+    /// times are in Unix milliseconds, and `None` is never.
     fn expiry_under(&self, manifest: &Manifest, current: Option<i64>) -> Option<i64> {
         if manifest.current().is_none() {
             return current;
         }
         let has_older_row_keys = self.manifest.published().is_some() || !self.manifest.stale.is_empty();
         if manifest.publishing && has_older_row_keys {
-            // The index must outlive every row key, also those not yet rewritten.
+            // The index key must outlive every row key, including those that still have the old version's expiry.
             return match (current, manifest.expiry()) {
                 (Some(current), Some(new)) => Some(current.max(new)),
                 (None, _) | (_, None) => None,
@@ -193,6 +219,7 @@ impl<'a> Snapshot<'a> {
         manifest.expiry()
     }
 
+    /// Adds the chunk `number` of the table `serial` to the key, and replicates it. Chunks must be staged in order.
     pub fn stage(&self, slice: &mut Slice, serial: Serial, number: usize) -> Result<()> {
         let mut key = self.open(slice)?;
         let index = key.value_mut::<IndexType>().ok_or_else(reco_server::internal_error)?;
@@ -203,12 +230,14 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
-    /// Lets replicas tell `publishing` from `interrupted`.
+    /// Tells replicas that a job is still at work on the index, so that they show it as `publishing` and not as
+    /// `interrupted`.
     pub fn send_heartbeat(&self, context: &Context) {
         context.replicate_record::<IndexType>(&self.key, Index::HEARTBEAT_RECORD);
     }
 
-    /// Commits a manifest that needs no more work, or removes the key if nothing is left in it.
+    /// Ends a job's writes by committing this manifest, which must need no more work. If the manifest names no table,
+    /// as after a drop, the key is removed instead.
     pub fn close(&mut self, keyspace: &mut Keyspace, manifest: Manifest) -> Result<()> {
         if manifest.tables().next().is_some() {
             return self.commit(keyspace, manifest);
@@ -216,6 +245,7 @@ impl<'a> Snapshot<'a> {
         self.remove(keyspace)
     }
 
+    /// Removes the key, and leaves its row keys alone. It interrupts the job if the key has changed.
     pub fn remove(&self, keyspace: &mut Keyspace) -> Result<()> {
         self.require_unchanged(keyspace)?;
         if self.identity.is_some() {

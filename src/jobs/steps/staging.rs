@@ -1,4 +1,5 @@
-//! Puts a new table into the index key, chunk by chunk.
+//! *Stages* a new table: puts it into the index key, and sends it to replicas and the AOF, one chunk at a time. A whole
+//! table would be too large to replicate in one slice. Readers see nothing of it until a manifest names it.
 
 use super::snapshot::Snapshot;
 use crate::jobs::runner::{Effect, Job, Step, Throttle, refusal_to_write};
@@ -8,7 +9,8 @@ use reco_protocol::reports::Phase;
 use reco_server::{Flag, Keyspace};
 use std::time::Instant;
 
-/// Sends the table to replicas and the AOF. Readers see nothing of it yet.
+/// Stages the snapshot's table with this serial, after discarding any chunks that an earlier job has left. If
+/// `rows_a_second` is given, the chunks are sent no faster than that.
 pub async fn stage(
     job: &Job,
     snapshot: &mut Snapshot<'_>,
@@ -45,12 +47,13 @@ pub async fn stage(
     .await
 }
 
-/// If the server cannot be written to now, the chunks stay until the next job on the index.
+/// Removes the chunks that a failed job has staged, and the index key too if it holds nothing else. If the server
+/// cannot take a write now, the chunks stay until the next job that writes to the index.
 pub fn discard_staged(keyspace: &mut Keyspace, snapshot: &mut Snapshot) {
     if keyspace.is(Flag::Replica) || refusal_to_write(keyspace, &snapshot.key).is_some() {
         return;
     }
-    // The job has failed already, and that error is the one to report.
+    // An error here is ignored, because the job has failed already and its first error is the one to report.
     let _ = match snapshot.manifest.tables().count() {
         0 => snapshot.close(keyspace, snapshot.manifest.clone()),
         _ => snapshot.clear_staging(keyspace),

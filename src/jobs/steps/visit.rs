@@ -1,4 +1,4 @@
-//! Takes the main thread through a plan's row keys, a slice at a time.
+//! Takes a job through the row keys of a plan on the main thread, as many in each slice as there is time for.
 
 use super::changes::{Change, Delivery, stream_changes};
 use super::plan::Plan;
@@ -8,20 +8,23 @@ use crate::jobs::runner::{Effect, Job, Slice, Step, Throttle, WAIT_FOR_WORKER};
 use reco_base::error::Result;
 use reco_server::{FreshText, Text};
 
-/// A row key, as a visitor is shown it.
+/// One row key of a plan, as [`Plan::visit`] shows it to its caller.
 pub struct RowKey<'a> {
     pub name: &'a Text,
-    /// `None` if the key is to go.
+    /// The JSON that the key is to hold, or `None` if the key is to be removed.
     pub row: Option<&'a Text>,
-    /// The key's and the row's together.
+    /// The length of the key's name plus that of the row.
     pub bytes: usize,
-    /// See [`Plan::is_new`].
+    /// True if the index is not known to have written a key of this name before.
     pub is_new: bool,
 }
 
 impl Plan {
-    /// Visits every change in this node's slots, as long as the index key still holds the snapshot's
-    /// value. Gives false if a current row was in none of them.
+    /// Calls `visit` with each row key of the plan, and at most `rate` of them in a second. `effect` says what `visit`
+    /// does to the data. The job is interrupted if the index key changes meanwhile.
+    ///
+    /// In a cluster, it skips the keys that are not in this node's slots. It returns true unless it has skipped a key
+    /// that was to be written.
     pub async fn visit(
         self,
         job: &Job,

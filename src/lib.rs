@@ -16,7 +16,7 @@
 //!
 //! The server enters this crate in three ways. It calls a handler in `commands` for each command, and the hooks in
 //! `types` as values are loaded, copied and removed. For everything else it calls the functions in this file, which
-//! [`MODULE`] lists.
+//! `MODULE` lists.
 
 mod commands;
 mod jobs;
@@ -49,7 +49,7 @@ fn start(context: &Context) -> Result<()> {
     context.register_commands(commands::TABLE)
 }
 
-/// Does one turn of background work on the main thread.
+/// Does one tick of background work on the main thread.
 fn tick(context: &Context) {
     reco_server::with_tick_keyspace(jobs::resume_unfinished);
     jobs::tick(context);

@@ -15,7 +15,8 @@ struct KnownIndexes {
     /// Each name, with the identities of the values that were seen under it. A name is kept while any of those
     /// values exists, in whichever database and under whichever name.
     names: BTreeMap<Box<[u8]>, Vec<Weak<()>>>,
-    /// How many names were left by the last pruning. The next is due when their number has doubled.
+    /// How many names were left the last time that unused ones were forgotten. That is done again when the number has
+    /// doubled.
     len_when_pruned: usize,
 }
 

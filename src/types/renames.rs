@@ -19,6 +19,7 @@ const MOST_REQUESTS: usize = 1024;
 /// The longest key name, in bytes, in a request that is remembered.
 const LONGEST_REQUESTED_NAME: usize = 4096;
 
+/// A key's name.
 type Name = Box<[u8]>;
 
 /// What the module knows about renames that may be under way, and about those that it may have missed.

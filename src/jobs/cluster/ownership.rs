@@ -12,7 +12,7 @@ pub struct Ownership {
     pub slots: SlotRanges,
     /// The slots that are being migrated to another node key by key. A key that is written to one of them could end up
     /// on both nodes.
-    pub(super) moving: Vec<u16>,
+    pub(super) leaving: Vec<u16>,
     /// The slots that are being migrated to this node key by key. It serves their keys to a client that is redirected
     /// here.
     arriving: Vec<u16>,
@@ -48,8 +48,8 @@ impl Ownership {
             line.split(' ').skip(8).partition(|word| word.starts_with('['));
         // A slot on its way out reads `[slot->-node]`, and one on its way in `[slot-<-node]`.
         let outgoing_slot = |transfer: &&str| transfer[1..].split_once("->-")?.0.parse().ok();
-        let mut moving: Vec<u16> = transfers.iter().filter_map(outgoing_slot).collect();
-        moving.sort_unstable();
+        let mut leaving: Vec<u16> = transfers.iter().filter_map(outgoing_slot).collect();
+        leaving.sort_unstable();
         let incoming_slot = |transfer: &&str| transfer[1..].split_once("-<-")?.0.parse().ok();
         let arriving = transfers.iter().filter_map(incoming_slot).collect();
         // Cut the leaving slots out of the node's ranges. With slot 5 leaving, `0-9` becomes `0-4` and `6-9`.
@@ -59,8 +59,8 @@ impl Ownership {
             let mut first: u16 = first.parse().ok()?;
             let last: u16 = last.parse().ok()?;
             let gaps =
-                moving.partition_point(|&slot| slot < first)..moving.partition_point(|&slot| slot <= last);
-            for &gap in &moving[gaps] {
+                leaving.partition_point(|&slot| slot < first)..leaving.partition_point(|&slot| slot <= last);
+            for &gap in &leaving[gaps] {
                 if gap > first {
                     slots.push(first, gap - 1);
                 }
@@ -68,18 +68,18 @@ impl Ownership {
             }
             slots.push(first, last);
         }
-        Some(Self { slots, moving, arriving })
+        Some(Self { slots, leaving, arriving })
     }
 
     /// Returns true if clients can use a key of this name on this node. They cannot if an atomic migration is still
     /// copying the key to this node, or has left it behind here.
     pub fn lets_clients_reach(&self, key: &[u8]) -> bool {
         let slot = slot_of(key);
-        self.slots.holds(key) || self.moving.contains(&slot) || self.arriving.contains(&slot)
+        self.slots.holds(key) || self.leaving.contains(&slot) || self.arriving.contains(&slot)
     }
 
     fn has_moving_slots(&self) -> bool {
-        !self.moving.is_empty() || !self.arriving.is_empty()
+        !self.leaving.is_empty() || !self.arriving.is_empty()
     }
 
     /// Returns true if any slot is being migrated to or from this node, key by key.

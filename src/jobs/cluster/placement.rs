@@ -28,12 +28,12 @@ impl Placement {
         };
         let mut here = keys_holding(keyspace, &description.key);
         for key in &here {
-            require_settled(&ownership, key)?;
+            require_not_leaving(&ownership, key)?;
         }
         here.retain(|key| ownership.slots.holds(key.bytes()));
 
         let (key, slots) = if description.stays_whole() {
-            require_settled(&ownership, &index_key)?;
+            require_not_leaving(&ownership, &index_key)?;
             let is_at_home = ownership.slots.holds(index_key.bytes());
             (is_at_home.then_some(index_key), None)
         } else if ownership.slots.is_empty() {
@@ -76,8 +76,8 @@ fn keys_holding(keyspace: &mut Keyspace, index_key: &str) -> Vec<OwnedText> {
 }
 
 /// Fails if the key's slot is being migrated to another node.
-fn require_settled(ownership: &Ownership, key: &Text) -> Result<()> {
-    if ownership.moving.contains(&slot_of(key.bytes())) {
+fn require_not_leaving(ownership: &Ownership, key: &Text) -> Result<()> {
+    if ownership.leaving.contains(&slot_of(key.bytes())) {
         fail!("the slot of {} is being migrated; load again when it has moved", quoted(key.bytes()));
     }
     Ok(())

@@ -12,7 +12,7 @@ use reco_protocol::reports::{Audit, Phase, Status};
 use reco_server::Access;
 
 /// Takes a snapshot of the job's key. Fails if the key holds no index, or one that was loaded under another name.
-async fn existing(job: &Job) -> Result<Snapshot<'_>> {
+async fn snapshot_of_index(job: &Job) -> Result<Snapshot<'_>> {
     let snapshot = job.slice(Effect::Reads, |slice| Snapshot::take(slice, job, &job.key)).await?;
     let snapshot = snapshot.ok_or_else(|| error!("there is no such index; RECO.INDEXES lists them"))?;
     snapshot.require_at_home()?;
@@ -70,7 +70,7 @@ async fn admit_and_publish(
 /// Makes the version with this label current or, without a label, the one that was loaded before the current one. If
 /// `overwrites`, its rows also replace keys that are not the index's own.
 pub async fn roll_back(job: &Job, label: Option<String>, overwrites: bool) -> Result<Status> {
-    let snapshot = existing(job).await?;
+    let snapshot = snapshot_of_index(job).await?;
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
     if let Some(table) = manifest.current().map(|current| snapshot.tables[&current.table].clone()) {
@@ -100,7 +100,7 @@ pub(super) async fn finish_publishing(job: &Job) -> Result<Status> {
 
 /// Writes the row keys that are missing or wrong, removes the stale ones, and counts them all as repaired.
 async fn mend_row_keys(job: &Job, foreign_keys: ForeignKeys) -> Result<Status> {
-    let snapshot = existing(job).await?;
+    let snapshot = snapshot_of_index(job).await?;
     let manifest = snapshot.manifest.clone();
     admit_and_publish(job, snapshot, manifest, PublishMode::Repair, foreign_keys).await?;
     job.audit.update(|audit| Audit {
@@ -112,7 +112,7 @@ async fn mend_row_keys(job: &Job, foreign_keys: ForeignKeys) -> Result<Status> {
 
 /// Compares every row key with the current version, and counts the findings in the job's audit. It changes nothing.
 pub async fn verify(job: &Job) -> Result<Status> {
-    let snapshot = existing(job).await?;
+    let snapshot = snapshot_of_index(job).await?;
     let manifest = snapshot.manifest.clone();
     describe_current(job, &snapshot, &manifest);
     let plan = Plan::new(&manifest, &snapshot);

@@ -73,10 +73,10 @@ pub fn submit(
     completion: impl FnOnce(&Job) + 'static,
 ) -> Rc<Job> {
     let job = Rc::new(job);
-    let worker = job.clone();
+    let shared_job = job.clone();
     let work = Box::pin(async move {
-        worker.require_not_stopped()?;
-        work(&worker).await
+        shared_job.require_not_stopped()?;
+        work(&shared_job).await
     });
     QUEUE.with(context, |queue| {
         queue.last_id += 1;
@@ -114,6 +114,15 @@ pub fn deadline(context: &Context) -> Instant {
     QUEUE.with(context, |queue| queue.deadline).unwrap_or_else(Instant::now)
 }
 
+/// Returns true if `job` must wait for this search of a `RECO.LOADALL`, because the search was sent earlier and may yet
+/// start a load on the job's index.
+fn holds_back(search: &Job, job: &Job) -> bool {
+    let is_earlier = search.db == job.db && search.id() < job.place_in_queue();
+    is_earlier
+        && !job.is_finding_files()
+        && search.reserved_indexes.iter().any(|key| key.as_bytes() == job.index_key())
+}
+
 impl Queue {
     /// Starts each waiting job that no earlier job on its index holds back, as far as [`MOST_RUNNING`] allows. It also
     /// starts each job that has been told to stop, since that only has to be polled once in order to end.
@@ -123,13 +132,6 @@ impl Queue {
             turns.note_running(&task.job);
         }
         let searches: Vec<_> = self.unfinished.iter().filter(|job| job.is_finding_files()).collect();
-        let is_held = |job: &Job| {
-            let mut earlier =
-                searches.iter().filter(|search| search.db == job.db && search.id() < job.place_in_queue());
-            !job.is_finding_files()
-                && earlier
-                    .any(|search| search.reserved_indexes.iter().any(|key| key.as_bytes() == job.index_key()))
-        };
         let working = self.running.iter().filter(|task| !task.job.awaits_its_file()).count();
         let mut free = MOST_RUNNING.saturating_sub(working);
         let mut may_start = Vec::with_capacity(self.waiting.len());
@@ -139,7 +141,9 @@ impl Queue {
                 continue;
             }
             let needs_a_place = !job.awaits_its_file();
-            let starts = turns.note_waiting(job) && (free > 0 || !needs_a_place) && !is_held(job);
+            let is_its_turn = turns.note_waiting(job);
+            let has_room = free > 0 || !needs_a_place;
+            let starts = is_its_turn && has_room && !searches.iter().any(|search| holds_back(search, job));
             if starts && needs_a_place {
                 free -= 1;
             }

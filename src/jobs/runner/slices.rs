@@ -107,12 +107,12 @@ pub fn refusal_to_write(context: &Context, index_key: &Text) -> Option<&'static 
 }
 
 /// A job's progress at the last moment when it was not stuck. A wait is timed from this moment.
-struct Advance {
+struct LastProgress {
     progress: (u64, u64),
     at: Instant,
 }
 
-impl Advance {
+impl LastProgress {
     fn now(job: &Job) -> Self {
         Self { progress: job.progress.get(), at: Instant::now() }
     }
@@ -130,21 +130,21 @@ impl Job {
         effect: Effect,
         mut step: impl FnMut(&mut Slice) -> Result<Step<T>>,
     ) -> Result<T> {
-        let mut last_advance = Advance::now(self);
+        let mut last_progress = LastProgress::now(self);
         std::future::poll_fn(|_| {
             match reco_server::with_tick_keyspace(|keyspace| self.run_step(keyspace, effect, &mut step)) {
                 Err(error) => return Poll::Ready(Err(error)),
                 Ok(Step::Done(value)) => return Poll::Ready(Ok(value)),
-                Ok(Step::Wait(what)) if last_advance.progress == self.progress.get() => {
+                Ok(Step::Wait(what)) if last_progress.progress == self.progress.get() => {
                     let limit = settings::MAX_WAIT_SECONDS.get();
-                    if last_advance.at.elapsed().as_secs() >= limit {
+                    if last_progress.at.elapsed().as_secs() >= limit {
                         let cause = format!("it waited {limit} s (reco.max-wait-seconds) for {what}");
                         return Poll::Ready(Err(self.interrupted(cause)));
                     }
                 }
-                Ok(Step::Wait(_) | Step::Idle(_)) => last_advance = Advance::now(self),
+                Ok(Step::Wait(_) | Step::Idle(_)) => last_progress = LastProgress::now(self),
                 Ok(Step::More) => {
-                    last_advance = Advance::now(self);
+                    last_progress = LastProgress::now(self);
                     reco_server::wake();
                 }
             }

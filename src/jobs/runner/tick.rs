@@ -61,14 +61,14 @@ fn finish(context: &Context, Task { job, work, completion }: Task, outcome: Resu
     drop(work);
     // If the search of a `RECO.LOADALL` succeeds, the loads that it has started are logged and listed in its place. It
     // stays in the list only if it has passed over some files, so that `RECO.JOBS` can name them.
-    let is_worth_telling = outcome.is_err() || !job.is_finding_files();
+    let is_worth_logging = outcome.is_err() || !job.is_finding_files();
     job.finish(outcome);
     queue::forget(context, &job);
     let has_passed_files_over = !job.report.borrow().lines.errors.is_empty();
-    if is_worth_telling || has_passed_files_over {
+    if is_worth_logging || has_passed_files_over {
         queue::keep_as_finished(context, &job);
     }
-    if is_worth_telling {
+    if is_worth_logging {
         stats::note_finished(context, &job);
     }
     completion(&job);

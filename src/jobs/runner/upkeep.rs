@@ -44,7 +44,7 @@ fn tend(keyspace: &mut Keyspace, name: &Text, deadline: Instant) {
 
     let must_signal = match tended {
         Tended::Unseen => false,
-        // The signal also fails a `WATCH`, so it is only sent if some client keeps a cache.
+        // Signalling a change also fails any `WATCH` of the key, so it is only done if some client keeps a cache.
         Tended::RepliesChanged => keyspace.server_info(c"clients").number(c"tracking_clients") > 0,
         Tended::ValueChanged => true,
     };

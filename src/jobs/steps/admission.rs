@@ -34,12 +34,12 @@ pub async fn admit(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan, intent: Inte
 /// Fails with `NOPERM` unless the job's user has this access to the index key and to every row key in the plan. The row
 /// keys are not gone through if the user has that access to all keys.
 pub async fn require_access(job: &Job, snapshot: &Snapshot<'_>, plan: &Plan, access: Access) -> Result<()> {
-    let grant_unless_total = |slice: &mut Slice| {
+    let grant_if_keys_need_checks = |slice: &mut Slice| {
         let mut grant = job.user.grant(slice, job.db);
         grant.require(slice, access, &snapshot.key)?;
         Ok(if grant.covers_all_keys(slice, access) { None } else { Some(grant) })
     };
-    let Some(mut grant) = job.slice(Effect::Reads, grant_unless_total).await? else { return Ok(()) };
+    let Some(mut grant) = job.slice(Effect::Reads, grant_if_keys_need_checks).await? else { return Ok(()) };
     job.enter(Phase::Checking, plan.len());
     let keys = plan.clone().keys_only();
     keys.visit(job, snapshot, Effect::Reads, None, |slice, key| grant.require(slice, access, key.name))

@@ -31,7 +31,7 @@ pub fn require_no_overlap(
         if other.key == index_key || !other.is_at_home(name.bytes()) {
             continue;
         }
-        if let Some(overlap) = overlap(index_key, prefix, other) {
+        if let Some(overlap) = describe_overlap(index_key, prefix, other) {
             let may_be_named = job.user.grant(key.context, job.db).may_see(key.context, &name);
             let owner = if may_be_named {
                 format!("the index {}", quoted(&other.key))
@@ -46,7 +46,7 @@ pub fn require_no_overlap(
 
 /// Describes how an index with this key and row prefix overlaps the `other` index, or returns `None` if it does not.
 /// The caller completes the sentence with "of" and the other index's name.
-fn overlap(index_key: &str, prefix: Option<&str>, other: &Manifest) -> Option<String> {
+fn describe_overlap(index_key: &str, prefix: Option<&str>, other: &Manifest) -> Option<String> {
     if other.row_prefixes().any(|theirs| index_key.starts_with(theirs)) {
         return Some(format!("the index key {} is among the row keys", quoted(index_key)));
     }

@@ -25,7 +25,7 @@ pub struct Pieces {
 }
 
 /// Makes the channel for a streamed file, which has room for one piece, and returns its two ends.
-pub fn conveyor() -> (Feeder, Pieces) {
+pub fn channel_for_pieces() -> (Feeder, Pieces) {
     let (to_worker, from_main) = mpsc::sync_channel(1);
     let feeder = Feeder { to_worker, held: None };
     (feeder, Pieces { from_main, current: None, offset: 0 })
@@ -40,7 +40,7 @@ impl Feeder {
             require_room_for_pieces(context)?;
         }
         let mut inbox = inbox.borrow_mut();
-        while let Some(piece) = self.held.take().or_else(|| Some(SharedBytes::new(inbox.take()?, context))) {
+        while let Some(piece) = self.next_piece(context, &mut inbox) {
             // If the worker has stopped reading, its result is about to arrive and will say why. So that is a wait too.
             if let Err(TrySendError::Full(piece) | TrySendError::Disconnected(piece)) =
                 self.to_worker.try_send(piece)
@@ -53,6 +53,14 @@ impl Feeder {
             return Ok(Step::Wait(WAIT_FOR_WORKER));
         }
         await_piece(job, &inbox)
+    }
+
+    /// Takes the piece that is next in the file: the one that is held, or else the one in the inbox.
+    fn next_piece(&mut self, context: &Context, inbox: &mut Inbox) -> Option<SharedBytes> {
+        if self.held.is_some() {
+            return self.held.take();
+        }
+        Some(SharedBytes::new(inbox.take()?, context))
     }
 }
 

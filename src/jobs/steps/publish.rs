@@ -75,7 +75,7 @@ pub async fn publish(
 
     let expiry = manifest.expiry().map(Expiry::new);
     let mut first_spared = None;
-    let has_met_all = plan
+    let has_visited_every_row = plan
         .visit(job, snapshot, effect, rate, |slice, RowKey { name, row, bytes, is_new }| {
             let finding = match row {
                 Some(_) if mode == PublishMode::Replace => Finding::Different,
@@ -114,7 +114,7 @@ pub async fn publish(
     manifest.settle();
     job.slice(Effect::Shrinks, |slice| {
         let slots = manifest.current().and_then(Version::slots);
-        if slots.is_some() && (!has_met_all || Ownership::steady_slots(slice)?.as_ref() != slots) {
+        if slots.is_some() && (!has_visited_every_row || Ownership::steady_slots(slice)?.as_ref() != slots) {
             return Err(job.interrupted(SLOTS_MOVED));
         }
         snapshot.close(slice, manifest.clone())

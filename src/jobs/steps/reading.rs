@@ -1,6 +1,6 @@
 //! The first step of a load, in which the workers read its file and turn it into a table.
 
-use super::pieces::{Pieces, await_piece, conveyor};
+use super::pieces::{Pieces, await_piece, channel_for_pieces};
 use crate::jobs::runner::{
     BUDGET, Effect, Inbox, Job, Step, WAIT_FOR_WORKER, parsers, unclaimed_memory, with_unfinished,
 };
@@ -21,9 +21,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// A job's handle on the progress of its worker. Dropping it tells the worker to stop, so a job that ends early leaves
 /// no thread reading.
-struct Watched(Arc<Progress>);
+struct WatchedWorker(Arc<Progress>);
 
-impl Drop for Watched {
+impl Drop for WatchedWorker {
     fn drop(&mut self) {
         self.0.stop.store(true, Relaxed);
     }
@@ -70,7 +70,7 @@ pub async fn read_table(
     // blocks by what is free.
     reco_server::with_tick_keyspace(|context| unclaimed_memory(context));
     let options = ReadOptions::new(options, preset, settings::MAX_FILE_BYTES.get(), &BUDGET)?;
-    let (mut feeder, pieces) = conveyor();
+    let (mut feeder, pieces) = channel_for_pieces();
     let source = match input {
         Input::File => Source::File,
         Input::Data(text) => {
@@ -78,11 +78,11 @@ pub async fn read_table(
         }
         Input::Stream => Source::Stream(pieces),
     };
-    let watched = Watched(Arc::default());
-    let reading = ReadRequest { path: path.into(), options, progress: watched.0.clone() };
+    let watched = WatchedWorker(Arc::default());
+    let request = ReadRequest { path: path.into(), options, progress: watched.0.clone() };
     let read = move || {
         let mut tally = Tally::default();
-        (reading.of(source, &mut tally), tally)
+        (request.read(source, &mut tally), tally)
     };
     let attend = |context: &Context| {
         let done = watched.0.done.load(Relaxed);
@@ -114,30 +114,30 @@ struct ReadRequest {
 
 impl ReadRequest {
     /// Reads the file from its source, and counts its lines in `tally`.
-    fn of(&self, source: Source, tally: &mut Tally) -> Result<Content> {
+    fn read(&self, source: Source, tally: &mut Tally) -> Result<Content> {
         match source {
-            Source::File => self.of_file(tally),
+            Source::File => self.read_file(tally),
             Source::Data(data) => {
                 self.progress.total.store(data.bytes().len() as u64, Relaxed);
-                self.of_parts(Part::only(data.bytes()), tally)
+                self.read_parts(Part::only(data.bytes()), tally)
             }
-            Source::Stream(pieces) => self.of_parts(Part::only(pieces), tally),
+            Source::Stream(pieces) => self.read_parts(Part::only(pieces), tally),
         }
     }
 
     /// Reads the file, or the directory of parts, that the path names under `reco.data-dir`.
-    fn of_file(&self, tally: &mut Tally) -> Result<Content> {
+    fn read_file(&self, tally: &mut Tally) -> Result<Content> {
         let dir = DataDir::open(data_dir()?)?;
         let listing = dir.list(&self.path)?;
         self.progress.total.store(listing.bytes(), Relaxed);
-        let content = self.of_parts(dir.parts(&listing), tally);
+        let content = self.read_parts(dir.parts(&listing), tally);
         // If the file has changed during the read, that is the likely cause of any other error, so it is reported
         // first.
         dir.require_unchanged(&listing)?;
         content
     }
 
-    fn of_parts<'a>(
+    fn read_parts<'a>(
         &'a self,
         parts: impl Iterator<Item = Result<Part<'a>>>,
         tally: &mut Tally,

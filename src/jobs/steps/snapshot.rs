@@ -204,15 +204,15 @@ impl<'a> Snapshot<'a> {
 
     /// Returns when the index key is to expire once it has this manifest. `present` is when it expires so far. Both
     /// times are in Unix milliseconds, and `None` is never.
-    fn expiry_under(&self, manifest: &Manifest, current: Option<i64>) -> Option<i64> {
+    fn expiry_under(&self, manifest: &Manifest, present: Option<i64>) -> Option<i64> {
         if manifest.current().is_none() {
-            return current;
+            return present;
         }
         let has_older_row_keys = self.manifest.published().is_some() || !self.manifest.stale.is_empty();
         if manifest.publishing && has_older_row_keys {
             // The index key must outlive every row key, including those that still have the old version's expiry.
-            return match (current, manifest.expiry()) {
-                (Some(current), Some(new)) => Some(current.max(new)),
+            return match (present, manifest.expiry()) {
+                (Some(present), Some(new)) => Some(present.max(new)),
                 (None, _) | (_, None) => None,
             };
         }

@@ -39,7 +39,7 @@ impl Plan {
         let stream = stream_changes(self)?;
         let mut batch = Vec::new().into_iter();
         let mut throttle = Throttle::new(rate);
-        let mut has_met_all = true;
+        let mut has_visited_every_row = true;
         job.slices(effect, |slice| {
             snapshot.require_unchanged(slice)?;
             let ownership = Ownership::of_this_tick(slice)?;
@@ -51,7 +51,7 @@ impl Plan {
                 let Some(Change { key, row, bytes, is_new }) = batch.next() else {
                     match stream.try_next()? {
                         None => return Ok(Step::Wait(WAIT_FOR_WORKER)),
-                        Some(Delivery::End) => return Ok(Step::Done(has_met_all)),
+                        Some(Delivery::End) => return Ok(Step::Done(has_visited_every_row)),
                         Some(Delivery::Batch(changes)) => batch = changes.into_iter(),
                     }
                     continue;
@@ -74,7 +74,7 @@ impl Plan {
                     throttle.spend(1.0);
                     job.advance(1);
                 } else if row.is_some() {
-                    has_met_all = false;
+                    has_visited_every_row = false;
                 }
                 if slice.is_over() {
                     return Ok(Step::More);

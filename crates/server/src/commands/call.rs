@@ -20,8 +20,8 @@ pub type Args<'a> = reco_base::args::Args<'a, Text>;
 #[derive(Clone, Copy)]
 pub struct Handler(pub(crate) raw::RedisModuleCmdFunc);
 
-/// Makes the [`Handler`] for a Rust function, which must not be a closure that captures anything. Each function gets a
-/// C entry point of its own, so a call needs no look-up by the command's name.
+/// Makes the `Handler` for a Rust function, which must not be a closure that captures anything. Each function gets a C
+/// entry point of its own, so a call needs no look-up by the command's name.
 pub const fn handler<F: Fn(&mut Call) -> Result<()> + Copy>(_function: F) -> Handler {
     const { assert!(size_of::<F>() == 0, "a handler is a plain function") };
     Handler(Some(dispatch::<F>))

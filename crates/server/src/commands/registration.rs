@@ -50,9 +50,9 @@ impl Context {
         }
         let first_key = c_int::from(keys != Keys::None);
         let last_key = if matches!(keys, Keys::All(_)) { -1 } else { first_key };
-        let least = 1 + least_words(&arguments) as c_int;
+        let shortest_call = 1 + least_words(&arguments) as c_int;
         let is_fixed = !command.syntax.contains(['[', '.']);
-        let mut key_specs = specs.to_raw(least);
+        let mut key_specs = specs.to_raw(shortest_call);
         let info = raw::RedisModuleCommandInfo {
             version: &raw::RedisModuleCommandInfoVersion {
                 version: 1,
@@ -66,9 +66,9 @@ impl Context {
             history: null_mut(),
             tips: if command.tips.is_empty() { null() } else { kept_c_line(command.tips) },
             // A negative arity means "at least this many words".
-            arity: if is_fixed { least } else { -least },
+            arity: if is_fixed { shortest_call } else { -shortest_call },
             key_specs: if keys == Keys::None { null_mut() } else { key_specs.as_mut_ptr() },
-            args: if arguments.is_empty() { null_mut() } else { documented(&arguments, &specs) },
+            args: if arguments.is_empty() { null_mut() } else { raw_arguments(&arguments, &specs) },
         };
         // SAFETY: every pointer is valid for these calls, and each array ends with a zeroed element.
         unsafe {
@@ -108,7 +108,7 @@ fn least_words(arguments: &[Argument]) -> usize {
 }
 
 /// Converts arguments into the array that the API takes for `COMMAND DOCS`. The array is never freed.
-fn documented(arguments: &[Argument], specs: &KeySpecs) -> *mut raw::RedisModuleCommandArg {
+fn raw_arguments(arguments: &[Argument], specs: &KeySpecs) -> *mut raw::RedisModuleCommandArg {
     // SAFETY: the struct holds only integers and pointers that may be null, for which zero bytes are valid.
     let blank: raw::RedisModuleCommandArg = unsafe { std::mem::zeroed() };
     let described = arguments.iter().map(|argument| {
@@ -119,10 +119,10 @@ fn documented(arguments: &[Argument], specs: &KeySpecs) -> *mut raw::RedisModule
             }
             Form::Value => (value_type(&argument.name), null_mut()),
             Form::Block(parts) => {
-                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_BLOCK, documented(parts, specs))
+                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_BLOCK, raw_arguments(parts, specs))
             }
             Form::OneOf(parts) => {
-                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_ONEOF, documented(parts, specs))
+                (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_ONEOF, raw_arguments(parts, specs))
             }
         };
         let flags = u32::from(argument.optional) * raw::REDISMODULE_CMD_ARG_OPTIONAL

@@ -68,11 +68,11 @@ fn sequence<'a>(words: &mut Peekable<impl Iterator<Item = &'a str>>) -> Vec<Argu
     while let Some(word) = words.next_if(|word| !["]", ")", "|"].contains(word)) {
         let mut argument = match word {
             "[" | "(" => {
-                let mut choices = vec![joined(sequence(words))];
+                let mut choices = vec![join_sequence(sequence(words))];
                 while words.next() == Some("|") {
-                    choices.push(joined(sequence(words)));
+                    choices.push(join_sequence(sequence(words)));
                 }
-                Argument { optional: word == "[", ..gathered(choices, Form::OneOf) }
+                Argument { optional: word == "[", ..group(choices, Form::OneOf) }
             }
             _ if word.starts_with(char::is_uppercase) => {
                 Argument { name: word.to_lowercase(), keyword: Some(word.into()), ..Argument::default() }
@@ -90,18 +90,18 @@ fn sequence<'a>(words: &mut Peekable<impl Iterator<Item = &'a str>>) -> Vec<Argu
 
 /// Makes one argument of several that follow each other. A keyword and a single value become that value with the
 /// keyword, and anything longer becomes a block.
-fn joined(mut parts: Vec<Argument>) -> Argument {
+fn join_sequence(mut parts: Vec<Argument>) -> Argument {
     match &parts[..] {
         [first, value] if first.form == Form::Keyword && value.keyword.is_none() && !value.optional => {
             let value = parts.remove(1);
             Argument { keyword: parts.remove(0).keyword, ..value }
         }
-        _ => gathered(parts, Form::Block),
+        _ => group(parts, Form::Block),
     }
 }
 
 /// Makes a group of the given form from the parts. A single part needs no group, and is returned as it is.
-fn gathered(mut parts: Vec<Argument>, form: fn(Vec<Argument>) -> Form) -> Argument {
+fn group(mut parts: Vec<Argument>, form: fn(Vec<Argument>) -> Form) -> Argument {
     if parts.len() == 1 {
         return parts.remove(0);
     }

@@ -140,7 +140,7 @@ impl Keyspace {
             visit: *mut c_void,
         ) {
             let (context, name) = (&Context(context), &Text(name));
-            // The server closes this handle itself.
+            // The server closes this handle itself, so the key must not be dropped.
             let key = std::mem::ManuallyDrop::new(Key { handle, context, name });
             // SAFETY: `visit` points to the closure that `scan` was given, which nothing else uses during the scan.
             guard(|| unsafe { (*visit.cast::<&mut dyn FnMut(&Key)>())(&key) });

@@ -11,7 +11,7 @@ impl Context {
         let counts = keyspace.text(&c_line(&format!("db{}", self.db()))).unwrap_or_default();
         let growth_of = |field: &str| {
             let count = counts.split(',').find_map(|count| count.strip_prefix(field)?.parse().ok());
-            doubling(count.unwrap_or(0), new_keys)
+            bytes_of_new_buckets(count.unwrap_or(0), new_keys)
         };
         growth_of("keys=") + if do_they_expire { growth_of("expires=") } else { 0 }
     }
@@ -19,7 +19,7 @@ impl Context {
 
 /// Returns the bytes of the new buckets that a table with `keys` keys needs in order to take `new_keys` more, or 0 if
 /// its present buckets have room.
-fn doubling(keys: u64, new_keys: u64) -> u64 {
+fn bytes_of_new_buckets(keys: u64, new_keys: u64) -> u64 {
     let (keys_in_a_bucket, bucket_bytes) = if is_valkey() { (7, 64) } else { (1, 8) };
     let buckets_for = |keys: u64| keys.div_ceil(keys_in_a_bucket).next_power_of_two();
     let buckets = buckets_for(keys + new_keys);

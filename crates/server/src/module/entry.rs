@@ -44,7 +44,7 @@ macro_rules! entry_point {
 /// yet, because binding the API switches it to the server's allocator.
 #[doc(hidden)]
 pub unsafe fn on_load(module: &'static Module, context: *mut RedisModuleCtx, argc: c_int) -> c_int {
-    // Binding the API again would write its pointers while workers read them.
+    // A second load is refused, because binding the API again would write its pointers while workers read them.
     if LOADED.load(Ordering::Relaxed) {
         return ERR;
     }
@@ -64,7 +64,7 @@ pub unsafe fn on_load(module: &'static Module, context: *mut RedisModuleCtx, arg
         }
     });
     if has_started != Some(true) {
-        // The server is about to free the module that this context refers to.
+        // After a failed start the server frees the module, to which the detached context refers.
         DETACHED.store(std::ptr::null_mut(), Ordering::Release);
         return ERR;
     }

@@ -1,4 +1,4 @@
-//! Gives the module *ticks*: turns on the main thread, between the server's rounds of serving clients. There is a tick
+//! Gives the module *ticks*: time on the main thread, between the server's rounds of serving clients. There is a tick
 //! only when one has been asked for, with [`wake`] or [`wake_at`].
 //!
 //! A tick runs in a timer, because outside a command only a timer makes the server send on what has been replicated.

@@ -14,7 +14,7 @@ pub struct Module {
     pub version: c_int,
     /// Called once, as the module is loaded, to register its settings, data types and commands.
     pub start: fn(&Context) -> Result<()>,
-    /// Called for each turn on the main thread that the module has asked for with `wake` or `wake_at`.
+    /// Called for each tick that the module has asked for with `wake` or `wake_at`.
     pub tick: fn(&Context),
     /// Called when something has happened to the server or its data.
     pub event: fn(&mut Keyspace, Event),

@@ -5,7 +5,7 @@
 //! which registers the settings of `settings`, the data types and the commands. After that, the module is called in
 //! three more ways:
 //!
-//! - `event_loop` gives it a *tick*, which is a turn on the main thread for background work, whenever it has asked for
+//! - `event_loop` gives it a *tick*, which is time on the main thread for background work, whenever it has asked for
 //!   one.
 //! - `events` tells it of what happens to the server, such as a flush or a change of role. Renamed keys need their own
 //!   treatment, which is in `renames`.

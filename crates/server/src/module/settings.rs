@@ -64,7 +64,7 @@ impl NumberSetting {
         let this = (&raw const *self).cast_mut().cast();
         let (least, most) = (*self.range.start(), *self.range.end());
         // SAFETY: the setting is static, and the callbacks only use its atomic.
-        registered(self.name, unsafe {
+        require_registered(self.name, unsafe {
             let register = api!(RedisModule_RegisterNumericConfig);
             register(context.0, name, default, self.flags, least, most, Some(get), Some(set), None, this)
         })
@@ -116,7 +116,7 @@ impl PathSetting {
         let name = self.name.as_ptr();
         let this = (&raw const *self).cast_mut().cast();
         // SAFETY: the setting is static, and the callbacks use it through a shared reference.
-        registered(self.name, unsafe {
+        require_registered(self.name, unsafe {
             let register = api!(RedisModule_RegisterStringConfig);
             register(
                 context.0,
@@ -133,7 +133,7 @@ impl PathSetting {
 }
 
 /// Turns the status of a setting's registration into a result.
-fn registered(name: &CStr, status: c_int) -> Result<()> {
+fn require_registered(name: &CStr, status: c_int) -> Result<()> {
     if status != OK {
         fail!("cannot register the setting {name:?}");
     }

@@ -191,6 +191,21 @@ fn a_failover_during_or_between_loads_loses_nothing() {
     assert_published(&cluster, &THIRD);
 }
 
+#[test]
+fn a_promoted_replica_finishes_its_shard_once_it_has_the_memory() {
+    let cluster = Cluster::start(3, 1);
+    let (mut primary, mut replica) = (cluster.nodes[1].client(), cluster.nodes[4].client());
+    let job = FIRST.load(&mut primary, "ASYNC RATE 5")["job"].clone();
+    wait_until("rows are written", || primary.map(&format!("RECO.JOBS {job}"))["written"] != 0);
+    replica.run("CONFIG SET maxmemory 1");
+    cluster.fail_over(4);
+    wait_until("its first try has failed", || replica.info("reco_last_error").contains("OOM"));
+    replica.run("CONFIG SET maxmemory 0");
+    let key = shard(&cluster.nodes[4]);
+    wait_until("the shard is finished", || replica.map(&("RECO.INFO", &key))["state"] == "ready");
+    assert_eq!(replica.map(&("RECO.VERIFY", &key))["missing"], 0);
+}
+
 /// One key of each type in the slot of `{t}`, and the commands that read them.
 fn fill_slot(client: &mut Client) -> [String; 4] {
     FIRST.load(client, "PREFIX {t}");

@@ -75,7 +75,7 @@ async fn finish_or_put_off(job: &Job) -> Result<Status> {
         reco_server::with_tick_keyspace(|context| {
             UNFINISHED.with(context, |unfinished| {
                 let pause = unfinished.pause_for_memory;
-                unfinished.waiting.push((job.db, OwnedText::new(job.index_key())));
+                unfinished.waiting.push((job.db, job.key.retain()));
                 unfinished.next_try = Some(Instant::now() + pause);
                 unfinished.pause_for_memory = (2 * pause).min(*PAUSES_FOR_MEMORY.end());
             })

@@ -40,7 +40,7 @@ enum ObjectText<T> {
 }
 
 impl<T: AsRef<[u8]>> PickedObject<T> {
-    #[inline]
+    #[inline(always)]
     pub fn new(stored: Option<T>, names: &[Box<[u8]>]) -> Self {
         let stored_bytes = stored.as_ref().map_or(0, |text| text.as_ref().len());
         if let Some(stored) = stored {
@@ -57,7 +57,7 @@ impl<T: AsRef<[u8]>> PickedObject<T> {
     }
 
     /// Lends `read` the values of some fields. `numbers` are their places among the names that were wanted.
-    #[inline]
+    #[inline(always)]
     pub fn lend_values(&self, numbers: impl Iterator<Item = usize>, read: ReadValues) {
         let json = match &self.text {
             ObjectText::Absent => return read(None),

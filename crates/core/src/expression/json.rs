@@ -6,73 +6,50 @@ use super::value::{Scalar, Value};
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use smallvec::smallvec;
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
 /// For each wanted field, where its value is in the object's text. `None` for a field that the object lacks.
-type Places = PerField<Option<Range<u32>>>;
+pub(super) type Places = PerField<Option<Range<u32>>>;
 
 /// An item's attributes as valid JSON. `None` if they are no JSON object, and so count as absent.
 pub fn as_object(attributes: &[u8]) -> Option<Cow<'_, [u8]>> {
-    let is_object = |json: &[u8]| places_in(json, &[]).is_some();
-    if is_object(attributes) {
+    find_fields(attributes, &[], &mut Places::new())
+}
+
+/// Finds the named fields in an item's attributes, and fills `places` with one place for each name. Gives the valid
+/// JSON in which those places lie, or `None` if the attributes are no JSON object.
+#[inline]
+pub(super) fn find_fields<'a>(
+    attributes: &'a [u8],
+    names: &[Box<[u8]>],
+    places: &mut Places,
+) -> Option<Cow<'a, [u8]>> {
+    if find_in_json(attributes, names, places).is_some() {
         return Some(attributes.into());
     }
-    with_null_for_nan(attributes).filter(|json| is_object(json)).map(Cow::Owned)
+    let repaired = with_null_for_nan(attributes)?;
+    find_in_json(&repaired, names, places)?;
+    Some(repaired.into())
 }
 
-/// One item's attributes, parsed as far as to know where the wanted fields are.
-pub(super) struct PickedObject<T> {
-    /// The length of the stored text, or 0 if the item has none.
-    pub stored_bytes: usize,
-    text: ObjectText<T>,
-    places: Places,
-}
-
-enum ObjectText<T> {
-    /// The item has no attributes, or they are no JSON object.
-    Absent,
-    AsStored(T),
-    /// A copy with `null` in place of each `NaN` and `Infinity`.
-    Repaired(Vec<u8>),
-}
-
-impl<T: AsRef<[u8]>> PickedObject<T> {
-    #[inline(always)]
-    pub fn new(stored: Option<T>, names: &[Box<[u8]>]) -> Self {
-        let stored_bytes = stored.as_ref().map_or(0, |text| text.as_ref().len());
-        if let Some(stored) = stored {
-            if let Some(places) = places_in(stored.as_ref(), names) {
-                return Self { stored_bytes, text: ObjectText::AsStored(stored), places };
-            }
-            if let Some(repaired) = with_null_for_nan(stored.as_ref())
-                && let Some(places) = places_in(&repaired, names)
-            {
-                return Self { stored_bytes, text: ObjectText::Repaired(repaired), places };
-            }
-        }
-        Self { stored_bytes, text: ObjectText::Absent, places: Places::new() }
+/// Lends `read` the values at these places of a valid JSON text. `json` is `None` for an item without attributes.
+#[inline]
+pub(super) fn lend_values<'p>(
+    json: Option<&[u8]>,
+    places: impl Iterator<Item = &'p Option<Range<u32>>>,
+    read: ReadValues,
+) {
+    let Some(json) = json else { return read(None) };
+    let mut values = PerField::new();
+    for place in places {
+        values.push(match place {
+            Some(place) => value_of(&json[place.start as usize..place.end as usize]),
+            None => Value::UNKNOWN,
+        });
     }
-
-    /// Lends `read` the values of some fields. `numbers` are their places among the names that were wanted.
-    #[inline(always)]
-    pub fn lend_values(&self, numbers: impl Iterator<Item = usize>, read: ReadValues) {
-        let json = match &self.text {
-            ObjectText::Absent => return read(None),
-            ObjectText::AsStored(text) => text.as_ref(),
-            ObjectText::Repaired(text) => text,
-        };
-        let mut values = PerField::new();
-        for number in numbers {
-            values.push(match &self.places[number] {
-                Some(place) => value_of(&json[place.start as usize..place.end as usize]),
-                None => Value::UNKNOWN,
-            });
-        }
-        read(Some(&values));
-    }
+    read(Some(&values));
 }
 
 /// Copies a JSON text with `null` in place of each `NaN` and `Infinity`, which Python writes although JSON lacks them.
@@ -100,16 +77,18 @@ fn with_null_for_nan(mut text: &[u8]) -> Option<Vec<u8>> {
     has_changed.then_some(json)
 }
 
-/// Finds the named fields in a JSON text. `None` if the text is no valid object.
+/// Fills `places` with the places of the named fields in a JSON text. Gives `None` if the text is no valid object.
 #[inline]
-fn places_in(json: &[u8], names: &[Box<[u8]>]) -> Option<Places> {
+fn find_in_json(json: &[u8], names: &[Box<[u8]>], places: &mut Places) -> Option<()> {
     // A place is held in 32 bits.
     u32::try_from(json.len()).ok()?;
-    let mut places = smallvec![None; names.len()];
+    places.clear();
+    for _ in names {
+        places.push(None);
+    }
     let mut parser = serde_json::Deserializer::from_str(str::from_utf8(json).ok()?);
-    parser.deserialize_map(Picker { json, names, places: &mut places }).ok()?;
-    parser.end().ok()?;
-    Some(places)
+    parser.deserialize_map(Picker { json, names, places }).ok()?;
+    parser.end().ok()
 }
 
 /// The value of a field, from its valid JSON text.

@@ -5,10 +5,11 @@
 //! kept. A call reads its best candidates first, so these are the items that are likely to reach the page.
 
 use super::fields::{Binding, Fields, PerField, ReadValues};
-use super::json::PickedObject;
+use super::json::{Places, find_fields, lend_values};
 use ahash::AHashMap;
 use reco_base::error::{Result, fail};
 use smallvec::SmallVec;
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 /// The most bytes that one call's rules may read and evaluate, which takes a few tenths of a second.
@@ -32,11 +33,11 @@ pub trait JsonObjects {
 /// The fields of the objects in a [`JsonObjects`], for the rules of one call.
 pub struct JsonFields<O: JsonObjects> {
     pub objects: O,
-    reading: RefCell<Reading<O::Text>>,
+    reading: RefCell<Reading>,
 }
 
 /// What a call has bound and read so far.
-struct Reading<T> {
+struct Reading {
     /// The fields of all the rules. A field's number is its place here.
     names: Vec<Box<[u8]>>,
     /// How many rules have been bound.
@@ -44,7 +45,22 @@ struct Reading<T> {
     /// What the reads so far count towards [`MOST_BYTES`].
     bytes_read: usize,
     /// The objects of the first items, by id. It stays empty in a call with only one rule.
-    kept: AHashMap<SmallVec<[u8; 16]>, PickedObject<T>>,
+    kept: AHashMap<SmallVec<[u8; 16]>, KeptObject>,
+}
+
+/// One item's attributes, with the places of the fields of all the call's rules.
+struct KeptObject {
+    /// The length of the stored text, or 0 if the item has none.
+    stored_bytes: usize,
+    /// The attributes as valid JSON, or `None` if the item has none.
+    json: Option<Vec<u8>>,
+    places: Places,
+}
+
+impl KeptObject {
+    fn lend_values(&self, binding: &Binding, read: ReadValues) {
+        lend_values(self.json.as_deref(), binding.numbers.iter().map(|&number| &self.places[number]), read);
+    }
 }
 
 impl<O: JsonObjects> JsonFields<O> {
@@ -54,7 +70,7 @@ impl<O: JsonObjects> JsonFields<O> {
     }
 }
 
-impl<T> Reading<T> {
+impl Reading {
     fn number_of(&mut self, name: &[u8]) -> usize {
         self.names.iter().position(|known| **known == *name).unwrap_or_else(|| {
             self.names.push(name.into());
@@ -91,19 +107,23 @@ impl<O: JsonObjects> Fields for JsonFields<O> {
         let Reading { names, rules, bytes_read, kept } = &mut *self.reading.borrow_mut();
         if let Some(object) = kept.get(id) {
             count_read(bytes_read, object.stored_bytes, binding)?;
-            object.lend_values(binding.numbers.iter().copied(), read);
+            object.lend_values(binding, read);
             return Ok(());
         }
-        let stored = self.objects.object(id);
-        count_read(bytes_read, stored.as_ref().map_or(0, |text| text.as_ref().len()), binding)?;
+        let text = self.objects.object(id);
+        let stored = text.as_ref().map_or(&[][..], O::Text::as_ref);
+        count_read(bytes_read, stored.len(), binding)?;
+        let mut places = Places::new();
         let room = MOST_ITEMS_KEPT - kept.len();
         if *rules > 1 && room > 0 {
-            let object = PickedObject::new(stored, names);
-            object.lend_values(binding.numbers.iter().copied(), read);
+            let json = find_fields(stored, names, &mut places).map(Cow::into_owned);
+            let object = KeptObject { stored_bytes: stored.len(), json, places };
+            object.lend_values(binding, read);
             kept.reserve(room);
             kept.insert(SmallVec::from_slice(id), object);
         } else {
-            PickedObject::new(stored, &binding.names).lend_values(0..binding.names.len(), read);
+            let json = find_fields(stored, &binding.names, &mut places);
+            lend_values(json.as_deref(), places.iter(), read);
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ pub fn most_bytes_in_flight(longest_row_bytes: usize) -> usize {
 }
 
 /// One row key that is to be written or removed, as a worker sends it to the main thread.
-pub struct Change {
+pub struct KeyChange {
     pub key: FreshText,
     /// The JSON that the key is to hold, or `None` if the key is to be removed.
     pub row: Option<FreshText>,
@@ -38,7 +38,7 @@ pub struct Change {
 
 /// One message from the worker that makes a plan's changes.
 pub enum Delivery {
-    Batch(Vec<Change>),
+    Batch(Vec<KeyChange>),
     /// All the changes have been sent.
     End,
 }
@@ -93,7 +93,7 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
 struct Batches<'a> {
     plan: &'a Plan,
     outlet: &'a Outlet<Delivery>,
-    batch: Vec<Change>,
+    batch: Vec<KeyChange>,
     /// The memory that the changes in `batch` take.
     bytes: usize,
 }
@@ -102,7 +102,7 @@ impl Batches<'_> {
     fn add(&mut self, key: &[u8], row: Option<&[u8]>) -> Result<(), Abandoned> {
         let bytes = key.len() + row.map_or(0, <[u8]>::len);
         let is_new = self.plan.is_new(key);
-        self.batch.push(Change { key: FreshText::new(key), row: row.map(FreshText::new), bytes, is_new });
+        self.batch.push(KeyChange { key: FreshText::new(key), row: row.map(FreshText::new), bytes, is_new });
         self.bytes += CHANGE_OVERHEAD + bytes;
         if self.bytes >= BATCH_BYTES {
             self.flush()?;

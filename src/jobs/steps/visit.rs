@@ -1,6 +1,6 @@
 //! Takes a job through the row keys of a plan on the main thread, as many in each slice as there is time for.
 
-use super::changes::{Change, Delivery, stream_changes};
+use super::changes::{KeyChange, Delivery, stream_changes};
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use crate::jobs::cluster::Ownership;
@@ -48,7 +48,7 @@ impl Plan {
                 if !throttle.is_open() {
                     return Ok(Step::Idle(Throttle::WAIT));
                 }
-                let Some(Change { key, row, bytes, is_new }) = batch.next() else {
+                let Some(KeyChange { key, row, bytes, is_new }) = batch.next() else {
                     match stream.try_next()? {
                         None => return Ok(Step::Wait(WAIT_FOR_WORKER)),
                         Some(Delivery::End) => return Ok(Step::Done(has_visited_every_row)),

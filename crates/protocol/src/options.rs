@@ -1,11 +1,12 @@
-//! The options of a load, as the commands spell them.
+//! The options of a load, and the words that spell them in a load command.
 
 use reco_base::error::{Result, fail, quoted};
 
-/// Room for a load's `VERSION` and the `.2` after it.
+/// The most bytes that the label of a version may have. It leaves room for the longest `VERSION` that a load
+/// takes, and for a suffix such as `.2`, which the module adds when a label is already taken.
 pub const LONGEST_LABEL: usize = 256;
 
-/// The module parses these words, and the client sends them.
+/// The names of the options of the load commands. The module parses these words, and the client sends them.
 pub mod keyword {
     pub const ALL: &str = "ALL";
     pub const ASCENDING: &str = "ASCENDING";
@@ -36,19 +37,20 @@ pub mod keyword {
     pub const VERSION: &str = "VERSION";
 }
 
-/// Whether ids become JSON numbers or strings.
+/// The value of the option `IDS`, which decides whether ids become JSON numbers or JSON strings.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum IdMode {
     /// Plain integers are numbers, and other ids are strings.
     #[default]
     Auto,
-    /// An id that is no integer makes its line bad.
+    /// Every id is a number. An id that is not an integer makes its line bad.
     Int,
+    /// Every id is a string, exactly as the file spells it.
     Text,
 }
 
 impl IdMode {
-    /// As `IDS` takes them.
+    /// Each word that `IDS` takes, with the mode that the word stands for.
     pub const CHOICES: [(&str, Self); 3] =
         [(Self::Auto.word(), Self::Auto), (Self::Int.word(), Self::Int), (Self::Text.word(), Self::Text)];
 
@@ -61,17 +63,24 @@ impl IdMode {
     }
 }
 
-/// How a file's lines hold their rows, as `LAYOUT` takes it and as a report tells it.
+/// A way in which the lines of a file hold its rows. The option `LAYOUT` names one, and a report says which one
+/// the file had.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LayoutName {
+    /// Each line has a key and a list of ids.
     Lists,
+    /// Each line has a key and its ids, with spaces between them.
     Spaced,
+    /// Each line has a key and one id, so a row takes several lines.
     Pairs,
+    /// Each line has a key, and then an id in each further column.
     Wide,
+    /// Each line is a JSON object.
     Json,
 }
 
 impl LayoutName {
+    /// Each word that `LAYOUT` takes, with the layout that the word stands for.
     pub const CHOICES: [(&str, Self); 5] = [
         (Self::Lists.word(), Self::Lists),
         (Self::Spaced.word(), Self::Spaced),
@@ -80,6 +89,7 @@ impl LayoutName {
         (Self::Json.word(), Self::Json),
     ];
 
+    /// The word that names this layout after `LAYOUT`.
     pub const fn word(self) -> &'static str {
         match self {
             Self::Lists => "LISTS",
@@ -91,7 +101,8 @@ impl LayoutName {
     }
 }
 
-/// What `COLUMNS` names. Each is a name, a number from 1, or a path into a JSON object.
+/// The value of the option `COLUMNS`: where in a line to find the key of a row, its ids and their scores. Each
+/// field holds the name of a column, its number counted from 1, or a path into a JSON object.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ChosenColumns {
     pub key: String,
@@ -100,6 +111,7 @@ pub struct ChosenColumns {
 }
 
 impl ChosenColumns {
+    /// Reads `key,ids` or `key,ids,scores`. Fails if a column is empty, is numbered 0 or is given twice.
     pub fn parse(text: &str) -> Result<Self> {
         let names: Vec<_> = text.split(',').map(str::trim).collect();
         let is_wrong =
@@ -113,6 +125,7 @@ impl ChosenColumns {
         Ok(Self { key: names[0].into(), ids: names[1].into(), scores: names.get(2).map(|&name| name.into()) })
     }
 
+    /// The two or three columns, in the order in which `COLUMNS` takes them.
     pub fn all(&self) -> Vec<&str> {
         [&self.key, &self.ids].into_iter().chain(&self.scores).map(String::as_str).collect()
     }
@@ -122,36 +135,49 @@ pub fn is_percentage(value: f64) -> bool {
     (0.0..=100.0).contains(&value)
 }
 
-/// What all the load commands take. `None` is the default.
+/// The options that all the load commands take. A field that is `None` or false stands for an option that was not
+/// given, so that its default applies.
 #[derive(Clone, Default)]
 pub struct LoadOptions {
+    /// Reply at once, without waiting for the job to end.
     pub is_async: bool,
+    /// Read and judge the file, but change nothing.
     pub dry_run: bool,
+    /// Keep the index key only, and write no row keys.
     pub no_keys: bool,
+    /// Let a row key replace any key that has its name, whatever that key holds.
     pub overwrite: bool,
+    /// Order each row by descending score.
     pub sort: bool,
+    /// Order each row by ascending score, as for distances, and keep no scores.
     pub ascending: bool,
+    /// Leave each row's own key out of its entries.
     pub no_self: bool,
+    /// The text to put in front of the index key and of the row keys.
     pub prefix: String,
-    /// In seconds.
+    /// How long the index and its row keys last, in seconds. 0 means for ever.
     pub ttl: Option<u64>,
+    /// The label to give the new version.
     pub version: Option<String>,
-    /// These three are percentages.
+    /// The percentage of bad lines above which the file is refused.
     pub max_bad: Option<f64>,
+    /// The file is refused if it has this many percent fewer rows or entries than the current version.
     pub max_shrink: Option<f64>,
+    /// The file is refused if it changes this percentage of the ids in the rows' first ten places.
     pub max_change: Option<f64>,
     pub layout: Option<LayoutName>,
     pub columns: Option<ChosenColumns>,
+    /// How many of its best entries each row keeps.
     pub top: Option<usize>,
     pub ids: Option<IdMode>,
     /// The label of the file's text encoding, such as `gbk`.
     pub encoding: Option<String>,
-    /// In row keys a second.
+    /// The most row keys to write in a second.
     pub rate: Option<u64>,
 }
 
 impl LoadOptions {
-    /// As a load command's arguments.
+    /// Spells the options that are set as the arguments of a load command.
     pub fn words(&self) -> Vec<String> {
         let flags = [
             (keyword::ASYNC, self.is_async),
@@ -190,7 +216,8 @@ impl LoadOptions {
         words
     }
 
-    /// Fails if `MAXCHANGE` forbids that `changed`.
+    /// Fails if a file changes as much as `MAXCHANGE` forbids. `changed` is the percentage of the ids in the
+    /// rows' first ten places that the file would replace, or `None` if there is no version to compare it with.
     pub fn require_little_change(&self, changed: Option<f64>) -> Result<()> {
         if let (Some(changed), Some(limit)) = (changed, self.max_change)
             && changed >= limit

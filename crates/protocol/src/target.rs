@@ -1,34 +1,42 @@
-//! The index that a file is loaded as.
+//! The index that a file is loaded as, and the rules that follow from that choice.
 
 use crate::options::{LoadOptions, keyword};
 use crate::presets::{Kind, Preset};
 use reco_base::error::{Result, fail};
 use reco_core::index::{Description, RowKeys, Table, Version};
 
-/// In percent.
+/// The default of `MAXSHRINK` for an index that is not a preset, in percent.
 const DEFAULT_MAX_SHRINK: f64 = 50.0;
 
+/// The index that a file is loaded as.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
+    /// An index whose keys and TTL follow from its kind and its name, as `RECO.LOADI2I` and `RECO.LOADINTEREST`
+    /// load it.
     Preset(Preset),
+    /// An index whose keys the user chooses, as `RECO.LOAD` loads it.
     Named(NamedIndex),
 }
 
-/// What `RECO.LOAD` says of its index. `PREFIX` goes in front of both names.
+/// The arguments by which `RECO.LOAD` describes its index. The option `PREFIX` is not yet part of `key` or of
+/// `row_prefix`, and goes in front of both.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NamedIndex {
     pub key: String,
     pub row_prefix: Option<String>,
+    /// The row keys hold ids without scores.
     pub ids_only: bool,
-    /// `None` without `FOR`.
+    /// Whether the keys of the rows are users rather than items. `None` if the command has no `FOR`.
     pub is_for_users: Option<bool>,
 }
 
-/// What an index's current version was loaded with, and what a `RECO.LOAD` without `ROWPREFIX` therefore keeps.
+/// The choices with which an index's current version was loaded. A `RECO.LOAD` without `ROWPREFIX` keeps them for
+/// the next version.
 pub struct CurrentChoices {
+    /// `None` if the version has no row keys.
     pub row_keys: Option<RowKeys>,
     pub is_for_users: bool,
-    /// In seconds; 0 is never.
+    /// How long the version lasts, in seconds. 0 means for ever.
     pub ttl: u64,
 }
 
@@ -38,7 +46,7 @@ impl From<&Version> for CurrentChoices {
     }
 }
 
-/// The size of a whole index, over all its shards.
+/// The size of a whole index, added up over all its shards.
 #[derive(Clone, Copy)]
 pub struct Size {
     pub rows: u64,
@@ -52,7 +60,7 @@ impl From<&Table> for Size {
 }
 
 impl NamedIndex {
-    /// As `FOR` takes them.
+    /// Each word that `FOR` takes, with the value of `is_for_users` that the word stands for.
     pub const FOR_USERS: [(&str, bool); 2] = [("ITEMS", false), ("USERS", true)];
 
     fn description(&self, prefix: &str) -> Description {
@@ -82,6 +90,7 @@ impl NamedIndex {
 }
 
 impl Target {
+    /// The kind of a preset, or `None` for an index that the user has named.
     pub fn kind(&self) -> Option<Kind> {
         match self {
             Self::Preset(preset) => Some(preset.kind),
@@ -89,11 +98,13 @@ impl Target {
         }
     }
 
+    /// The name of the command that loads this index.
     pub fn command(&self) -> &'static str {
         self.kind().map_or("RECO.LOAD", Kind::load_command)
     }
 
-    /// The whole command that loads `file`, but for `DATA` or `STREAM`.
+    /// Spells the command that loads `file` as this index. A client that sends the file itself adds `DATA` or
+    /// `STREAM` at the end.
     pub fn words(&self, file: &str, options: &LoadOptions) -> Vec<String> {
         let mut words = vec![self.command().to_owned()];
         match self {
@@ -107,6 +118,7 @@ impl Target {
         words
     }
 
+    /// The index key, the row keys and the TTL that a load with these options gives the index.
     pub fn description(&self, options: &LoadOptions) -> Description {
         let mut description = match self {
             Self::Preset(preset) => preset.description(&options.prefix),
@@ -119,18 +131,21 @@ impl Target {
         description
     }
 
-    /// True for a `RECO.LOAD` without `ROWPREFIX`.
+    /// Whether a load of this index takes over the [`CurrentChoices`] of the version that it replaces. Only a
+    /// `RECO.LOAD` without `ROWPREFIX` does.
     pub fn keeps_current_choices(&self) -> bool {
         matches!(self, Self::Named(NamedIndex { row_prefix: None, .. }))
     }
 
-    /// The same load, with all that it keeps of the current version's choices given explicitly.
+    /// Rewrites a load that would take over the `current` choices as a load that states them all. The result
+    /// means the same on a server that has no version of the index. Any other load is returned unchanged.
     pub fn spelled_out(&self, options: &LoadOptions, current: CurrentChoices) -> (Self, LoadOptions) {
         let Self::Named(given @ NamedIndex { row_prefix: None, .. }) = self else {
             return (self.clone(), options.clone());
         };
         let row_keys = if options.no_keys { None } else { current.row_keys };
-        // The current row prefix is complete, so `PREFIX` becomes a part of the index key.
+        // `PREFIX` would go in front of the current row prefix too, which is complete already. So the option
+        // is dropped, and its text is written into the index key.
         let named = NamedIndex {
             key: format!("{}{}", options.prefix, given.key),
             ids_only: given.ids_only || row_keys.as_ref().is_some_and(|keys| !keys.has_scores),
@@ -142,7 +157,8 @@ impl Target {
         (Self::Named(named), options)
     }
 
-    /// Fails if `MAXSHRINK` forbids that a file of the `new` size replaces the current version.
+    /// Fails if a file of the size `new` has lost as many rows or entries, compared with the `current` version,
+    /// as `MAXSHRINK` forbids.
     pub fn require_no_shrinking(&self, options: &LoadOptions, current: Size, new: Size) -> Result<()> {
         let limit = options.max_shrink.unwrap_or_else(|| match self {
             Self::Preset(preset) => preset.kind.default_max_shrink(),

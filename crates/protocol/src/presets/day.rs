@@ -6,40 +6,53 @@ use super::preset::Preset;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 
-/// Each list is tried in its order. A directory of parts has no ending.
+/// The endings that a day's file may have, unless [`Wanted::all`] is set.
 const USUAL_FORMATS: [&str; 1] = [".txt"];
+/// The endings that a day's file may have under [`Wanted::all`]. If an index has several files, the earliest
+/// ending in this list wins. The empty ending is for a directory of parts.
 const ALL_FORMATS: [&str; 7] = [".txt", ".csv", ".tsv", ".jsonl", ".json", ".parquet", ""];
+/// What may follow the ending of a file's format, in the order of preference.
 const COMPRESSIONS: [&str; 3] = ["", ".gz", ".zst"];
+/// The most dates that [`FilesOfDay::OnlyOtherDates`] lists.
 const DATES_SHOWN: usize = 10;
 
-/// Which of a day's files to load.
+/// A choice of which of a day's files to load.
 #[derive(Clone, Default)]
 pub struct Wanted {
+    /// Load only files of this kind. `None` means both kinds.
     pub kind: Option<Kind>,
-    /// Also those that are not among the nine, and those with other endings than `.txt`.
+    /// Also load the files of indexes that are not among the nine presets, and files with other endings than
+    /// `.txt`.
     pub all: bool,
 }
 
+/// The result of looking for a day's files in a directory: the files, or the reason why there is none to load.
 pub enum FilesOfDay {
+    /// There is at least one file to load.
     Found(Day),
-    /// Their names, with commas between.
+    /// The day has only files that need [`Wanted::all`]. The text lists their names, with commas between.
     OnlyPassedOver(String),
-    /// The newest of them, with commas between.
+    /// There are files for other dates only. The text lists the newest of those dates, with commas between.
     OnlyOtherDates(String),
-    /// With the name that the first preset's file would have.
+    /// There is no file to load for any date. The text is the name that the first preset's file would have, as an
+    /// example.
     NoneForAnyDate(String),
 }
 
+/// The index files that a directory has for one date.
 pub struct Day {
-    /// The nine, each with its file if that is there, and then the others that are wanted.
+    /// Each index to load, with the name of its file. First come the nightly presets of the wanted kind, with
+    /// `None` where the file is missing. Under [`Wanted::all`], the day's other indexes follow.
     pub files: Vec<(Preset, Option<String>)>,
-    /// The files that only [`Wanted::all`] would add.
+    /// The day's files that are left out because [`Wanted::all`] is not set, each with its index.
     pub passed_over: Vec<(Preset, String)>,
 }
 
+/// The names in a directory.
 struct Names<'a>(BTreeSet<&'a str>);
 
 impl Names<'_> {
+    /// Finds the name of the preset's file for the date, trying the endings in `formats` in their order.
     fn file(&self, preset: &Preset, date: &str, formats: &[&str]) -> Option<String> {
         let endings = formats
             .iter()
@@ -57,7 +70,7 @@ impl Names<'_> {
         };
         let mut files: Vec<_> = Preset::nightly(wanted.kind).into_iter().map(with_file).collect();
 
-        // `w2v` and `session_w2v` are one index.
+        // Indexes are told apart by their keys, since the names `w2v` and `session_w2v` give the same key.
         let found = files.iter().filter(|(_, file)| file.is_some());
         let mut taken: BTreeSet<_> = found.map(|(preset, _)| preset.index_key("")).collect();
         let mut others = Vec::new();
@@ -84,13 +97,14 @@ impl Day {
         self.files.iter().all(|(_, file)| file.is_none())
     }
 
-    /// The names of the files that are passed over, with commas between. `None` if there is none.
+    /// Lists the names of the files in `passed_over`, with commas between. Returns `None` if there is none.
     pub fn list_passed_over(&self) -> Option<String> {
         let names: Vec<_> = self.passed_over.iter().map(|(_, file)| file.as_str()).collect();
         if names.is_empty() { None } else { Some(names.join(", ")) }
     }
 }
 
+/// Picks the files to load for `date` from the `names` in a directory.
 pub fn files_of_day(names: &[OsString], date: &str, wanted: &Wanted) -> FilesOfDay {
     let names = Names(names.iter().filter_map(|name| name.to_str()).collect());
     let day = names.day(date, wanted);

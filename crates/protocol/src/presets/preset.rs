@@ -1,10 +1,11 @@
-//! A kind and a name, from which follow an index's description and the name of its file.
+//! A preset, and the names of the keys and files that follow from it.
 
 use super::dates::date_in;
 use super::kind::Kind;
 use reco_base::error::{Result, fail, quoted};
 use reco_core::index::{Description, RowKeys};
 
+/// The seconds in a day.
 const DAY: u64 = 86_400;
 
 const NIGHTLY: [(Kind, &str); 9] = [
@@ -19,6 +20,7 @@ const NIGHTLY: [(Kind, &str); 9] = [
     (Kind::Interest, "global"),
 ];
 
+/// An index that is known by a kind and a name, from which follow its keys, its TTL and the name of its file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Preset {
     pub kind: Kind,
@@ -27,17 +29,19 @@ pub struct Preset {
 }
 
 impl Preset {
-    /// The nine, or those of them that are of one kind.
+    /// Lists the nine nightly presets or, if `only` gives a kind, the ones of that kind.
     pub fn nightly(only: Option<Kind>) -> Vec<Self> {
         let wanted = NIGHTLY.into_iter().filter(|&(kind, _)| only.is_none_or(|only| only == kind));
         wanted.map(|(kind, name)| Self { kind, name: name.into() }).collect()
     }
 
+    /// Lists the index keys of the [`nightly`](Self::nightly) presets, each with `prefix` in front.
     pub fn nightly_keys(only: Option<Kind>, prefix: &str) -> Vec<String> {
         Self::nightly(only).iter().map(|preset| preset.index_key(prefix)).collect()
     }
 
-    /// From a name such as `i2i_swing_20260101.txt.gz` or `i2i_swing.txt`.
+    /// Reads the preset from a file's name, such as `i2i_swing_20260101.txt.gz` or `i2i_swing.txt`. Returns
+    /// `None` for a name of any other form.
     pub fn of_file(file: &str) -> Option<Self> {
         let kind =
             [Kind::I2i, Kind::Interest].into_iter().find(|kind| file.starts_with(kind.file_prefix()))?;
@@ -49,7 +53,8 @@ impl Preset {
         if name.is_empty() { None } else { Some(Self { kind, name: name.into() }) }
     }
 
-    /// Without `:` in names, no two indexes under one prefix can share a row key.
+    /// Fails unless the preset's name consists of letters, digits, `_`, `-` and `.`. Since a name cannot hold a
+    /// `:`, two presets under one prefix can never share a row key.
     pub fn check_name(&self) -> Result<()> {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
         if self.name.is_empty() || !self.name.bytes().all(is_allowed) {
@@ -59,12 +64,12 @@ impl Preset {
         Ok(())
     }
 
-    /// The file's name up to the date.
+    /// The start of the name of the preset's file, up to the date, such as `i2i_swing_`.
     pub fn file_stem(&self) -> String {
         format!("{}{}_", self.kind.file_prefix(), self.name)
     }
 
-    /// The name as keys spell it.
+    /// The preset's name as its keys spell it, which differs from the file's spelling for one preset.
     fn name_in_keys(&self) -> &str {
         match (self.kind, self.name.as_str()) {
             (Kind::I2i, "session_w2v") => "w2v",
@@ -76,6 +81,7 @@ impl Preset {
         format!("{prefix}reco:{}:{}", self.kind.name(), self.name_in_keys())
     }
 
+    /// The preset's index key, row keys and default TTL, with `prefix` in front of all key names.
     pub fn description(&self, prefix: &str) -> Description {
         let name = self.name_in_keys();
         let (rows, days) = match self.kind {
@@ -93,7 +99,8 @@ impl Preset {
     }
 }
 
-/// The parts of a key such as `shop:reco:i2i:swing`. Its kind need not be one that this release knows.
+/// The parts of a preset's index key. `shop:reco:i2i:swing` has the prefix `shop:`, the kind `i2i` and the name
+/// `swing`. The kind may be any word, and need not name a [`Kind`].
 pub struct KeyParts<'a> {
     pub prefix: &'a str,
     pub kind: &'a str,
@@ -101,6 +108,7 @@ pub struct KeyParts<'a> {
 }
 
 impl<'a> KeyParts<'a> {
+    /// Splits a key into its parts. Returns `None` unless the key ends in `reco:KIND:NAME`.
     pub fn of(index_key: &'a str) -> Option<Self> {
         let (rest, name) = index_key.rsplit_once(':')?;
         let (rest, kind) = rest.rsplit_once(':')?;

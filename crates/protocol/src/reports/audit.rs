@@ -3,22 +3,28 @@
 use reco_base::reply::{Reply, Writer};
 use serde::{Deserialize, Serialize};
 
-/// How the row keys compared with the current version, before any repair.
+/// The result of comparing an index's row keys with its current version. All counts but `repaired` describe the
+/// keys as they were found, before any repair.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Audit {
-    /// The sum of the next four.
+    /// How many row keys there should be: the sum of `ok`, `missing`, `different` and `no_ttl`.
     pub rows: u64,
+    /// The row keys that have the right value and the right expiry.
     pub ok: u64,
+    /// The row keys that do not exist.
     pub missing: u64,
+    /// The row keys that hold something else than their row.
     pub different: u64,
-    /// The right row without the version's expiry.
+    /// The row keys that have the right value, but do not expire when the version does.
     pub no_ttl: u64,
-    /// Row keys of an earlier version that are still to be removed.
+    /// The row keys of an earlier version that are still to be removed.
     pub stale: u64,
+    /// The keys that the job wrote or removed. It is 0 without `REPAIR`.
     pub repaired: u64,
 }
 
 impl Audit {
+    /// Adds the counts of two audits, as for two shards of one index.
     pub fn plus(self, other: Self) -> Self {
         Self {
             rows: self.rows + other.rows,
@@ -31,7 +37,7 @@ impl Audit {
         }
     }
 
-    /// The share of row keys that are present and right.
+    /// The share of the row keys that are present and right, from 0 to 1. It is 1 for an index without rows.
     pub fn share(&self) -> f64 {
         if self.rows == 0 { 1.0 } else { self.ok as f64 / self.rows as f64 }
     }

@@ -1,80 +1,96 @@
-//! The reply of `RECO.INFO` for an index or a shard.
+//! The reply of `RECO.INFO` for a loaded index, or for one shard of it.
 
 use crate::target::CurrentChoices;
 use reco_base::reply::{Field, Reply, Writer};
 use reco_core::index::{RowKeys, State};
 use serde::{Deserialize, Serialize};
 
-/// Times are Unix milliseconds. The client prints all but the two fields that it skips.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+/// What `RECO.INFO` says of a key that holds a loaded index or a shard. `reco status --json` prints it through
+/// `Serialize`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IndexInfo {
+    /// The memory of all the kept versions, without the row keys.
     pub bytes: u64,
+    /// The label of the current version, or `None` if no version is current yet.
     pub version: Option<String>,
-    /// Newest load first.
+    /// The labels of all the kept versions, with the newest load first.
     pub versions: Vec<String>,
+    /// The rows of the current version that this key holds.
     pub rows: u64,
+    /// The entries in all the rows that `rows` counts.
     pub entries: u64,
+    /// When the current version was loaded, in Unix milliseconds.
     pub loaded_at: Option<i64>,
+    /// When the index was last loaded or rolled back, which starts its TTL, in Unix milliseconds.
     pub published_at: Option<i64>,
+    /// When the index expires, in Unix milliseconds, or `None` if it never does.
     pub expires_at: Option<i64>,
     pub state: State,
-    /// `None` under `NOKEYS`.
+    /// What the names of the row keys start with, or `None` if the index has no row keys.
     pub row_prefix: Option<String>,
-    #[serde(default, skip_serializing)]
+    /// How many chunks the key holds of a version that is still being loaded.
+    #[serde(skip_serializing)]
     pub staged_chunks: u64,
-    /// The index key. Only a shard has this, `foreign` and `outdated`.
+    /// The key of the index that this key is a shard of, or `None` if it holds a whole index.
     pub shard_of: Option<String>,
+    /// The rows of the current version's file that belong to other nodes. The module sends this field only for a
+    /// shard.
     #[serde(default, skip_serializing)]
     pub foreign: u64,
-    /// Of each version's whole file. An index that may be a copy has them too.
+    /// A hash of the content of each version's whole file, in the order of `versions`. The module sends this
+    /// field only for a shard, or for an index that may be one of several copies.
     #[serde(default)]
     pub digests: Vec<String>,
-    /// The versions that were loaded under other slots than the node has now.
+    /// The labels of the versions that were loaded while the node had other slots than it has now. The module
+    /// sends this field only for a shard.
     #[serde(default)]
     pub outdated: Vec<String>,
-    /// 1 if the current version's row keys leave the scores out. RESP2 has no booleans.
-    #[serde(default)]
+    /// 1 if the current version's row keys leave the scores out, and otherwise 0. RESP2 has no booleans.
     pub ids_only: u64,
-    /// `items` or `users`, as the current version was loaded `FOR`.
+    /// What the keys of the current version's rows are, as its load said with `FOR`: `items` or `users`.
     #[serde(rename = "for")]
     pub keyed_by: Option<String>,
     /// The current version's TTL in seconds, or 0 for no expiry.
     pub ttl: Option<u64>,
 }
 
-/// One kept version.
+/// One of the versions that an index key keeps.
 #[derive(Clone, Copy)]
 pub struct KeptVersion<'a> {
+    /// What this key calls the version. Each node chooses its own labels, so they may differ between the shards
+    /// or the copies of one index.
     pub label: &'a String,
-    /// Equal across nodes exactly for the same rows, unlike labels, which each node chooses itself.
-    /// For an index that is on one node, the label serves.
+    /// A text that is equal on two nodes exactly if their versions came from files with the same rows. It is the
+    /// version's digest or, for an index that has no digests, its label.
     pub content: &'a String,
 }
 
 impl IndexInfo {
-    /// Newest load first.
+    /// Lists the kept versions, with the newest load first.
     pub fn kept(&self) -> impl Iterator<Item = KeptVersion<'_>> {
         let version =
             |(place, label)| KeptVersion { label, content: self.digests.get(place).unwrap_or(label) };
         self.versions.iter().enumerate().map(version)
     }
 
+    /// Finds the kept version that has this label.
     pub fn labelled(&self, label: &str) -> Option<KeptVersion<'_>> {
         self.kept().find(|version| version.label == label)
     }
 
+    /// The version that reads see, if there is one.
     pub fn current(&self) -> Option<KeptVersion<'_>> {
         self.labelled(self.version.as_ref()?)
     }
 
-    /// The last version with other content that was loaded before the current one.
+    /// Finds the newest version that was loaded before the current one and has other content.
     pub fn previous(&self) -> Option<KeptVersion<'_>> {
         let current = self.current()?;
         let mut from_current = self.kept().skip_while(|version| version.label != current.label);
         from_current.find(|version| version.content != current.content)
     }
 
-    /// `None` if no version is current.
+    /// The choices with which the current version was loaded, or `None` if no version is current.
     pub fn current_choices(&self) -> Option<CurrentChoices> {
         let row_keys = |prefix| RowKeys { prefix, has_scores: self.ids_only == 0 };
         Some(CurrentChoices {
@@ -84,6 +100,7 @@ impl IndexInfo {
         })
     }
 
+    /// Whether this is a shard whose node's slots have changed since the current version was loaded.
     pub fn is_outdated(&self) -> bool {
         self.version.as_ref().is_some_and(|current| self.outdated.contains(current))
     }

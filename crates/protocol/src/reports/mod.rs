@@ -1,5 +1,11 @@
-//! What the module tells of loads, jobs and indexes. The module writes each as a reply, and the client
-//! reads it back through serde, which ignores fields that a newer module has added.
+//! What the module tells of loads, jobs and indexes.
+//!
+//! A [`Report`] is the result of a load, a rollback or a drop, and a [`JobReport`] adds how far a job has come. An
+//! [`Audit`] is the result of a verification, and an [`IndexInfo`] describes an index key.
+//!
+//! The module writes each of these types as a reply, through its `Reply` implementation. The client reads the reply
+//! back through serde, which ignores fields that it does not know. A field has a serde default only if the module
+//! leaves it out of some replies.
 
 mod audit;
 mod index_info;
@@ -10,5 +16,5 @@ mod tests;
 
 pub use audit::Audit;
 pub use index_info::{IndexInfo, KeptVersion};
-pub use job::{JobReport, Phase};
+pub use job::{JobKind, JobReport, Phase};
 pub use report::{Report, Status, Tally};

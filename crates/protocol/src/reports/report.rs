@@ -1,36 +1,42 @@
-//! What a job tells its caller.
+//! The report that a load, a rollback or a drop gives its caller.
 
 use reco_base::reply::{Bytes, Field, Reply, Writer};
 use reco_core::index::{Change, IdCounts, Table, Version};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// How a job has ended, or that it has not ended yet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     #[default]
     Queued,
     Running,
+    /// A load or a rollback has made its version the current one.
     Loaded,
+    /// A dry run or a verification has run to its end, and changed nothing.
     Checked,
     Repaired,
     Dropped,
-    /// The day has no such file.
+    /// The day has no file for this index.
     Missing,
     /// The index belongs on another node of the cluster.
     Elsewhere,
+    /// The job failed before it switched versions, so nothing was changed.
     Refused,
     Cancelled,
+    /// The job stopped after it had switched versions, so some row keys may not match the index.
     Interrupted,
-    /// The client's: the work did not reach the server, or its end is unknown.
+    /// The work did not reach the server, or its result is unknown. Only the client gives this status.
     Failed,
-    /// The client's: it succeeded on some primaries only.
+    /// The work succeeded on only some of the primaries or copies. Only the client gives this status.
     Partial,
-    /// From a newer module.
+    /// A status that a newer module has sent, and that this build does not know.
     #[serde(other)]
     Unknown,
 }
 
 impl Status {
+    /// The status as replies spell it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Queued => "queued",
@@ -51,10 +57,10 @@ impl Status {
     }
 }
 
-/// Counts of a file's lines.
+/// The counts of what the reader met in a file's lines.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
-    /// No report gives it, since `rows` says more.
+    /// The lines that were read without a fault. No reply has this field, since the count of rows says more.
     #[serde(skip)]
     pub good: u64,
     pub bad: u64,
@@ -62,51 +68,61 @@ pub struct Tally {
     pub duplicates: u64,
     pub unsorted: u64,
     pub skipped: u64,
-    /// The first bad lines, each with its number and cause, and then the comments that would read as rows.
+    /// A sentence for each of the first bad lines, with its number and its fault. After them come the comment
+    /// lines that would be rows if they were not taken for comments.
     pub errors: Vec<String>,
 }
 
-/// Every report has every field, whatever its status, for the sake of typed clients. In the module a
-/// `Key` is any bytes.
+/// What a job has done to one index. A reply has the same fields whatever its status, so that clients in typed
+/// languages can read every report into one type.
+///
+/// `Key` is the type of the index key: bytes in the module, and text in the client.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report<Key = String> {
+    /// The job's number in `RECO.JOBS`, or `None` if no job was started.
     pub job: Option<u64>,
     pub status: Status,
     pub index: Key,
+    /// The label of the version that the job loaded or returned to.
     pub version: Option<String>,
     pub rows: u64,
     pub entries: u64,
     #[serde(flatten)]
     pub lines: Tally,
+    /// How many of the distinct ids are written as JSON strings, and not as numbers.
     pub text_ids: u64,
+    /// How many row keys the job wrote.
     pub written: u64,
+    /// How many row keys the job removed or, in a dry run, would remove.
     pub removed: u64,
+    /// The version's TTL in seconds, or 0 for no expiry.
     pub ttl: u64,
+    /// How long the job has run, in milliseconds.
     pub millis: u64,
-    /// The rows left to other nodes. The module gives it only in a cluster.
+    /// The rows of the file that belong to other nodes. The module sends this field only in a cluster.
     #[serde(default, serialize_with = "number_or_zero")]
     pub foreign: Option<u64>,
-    /// Why the job failed. The module gives it only in a [`JobReport`](super::JobReport).
+    /// Why the job failed. The module sends this field only in a [`JobReport`](super::JobReport).
     pub error: Option<String>,
-    /// A [`LayoutName`](crate::options::LayoutName) in lower case.
-    #[serde(default)]
+    /// The file's [`LayoutName`](crate::options::LayoutName), in lower case.
     pub layout: Option<String>,
-    /// The distinct ids in the rows.
-    #[serde(default)]
+    /// How many distinct ids the rows hold.
     pub items: u64,
-    /// In percent. `None` if no version was current.
-    #[serde(default, deserialize_with = "double")]
+    /// The percentage of the ids in the old rows' first ten places that the file replaces. `None` if there was no
+    /// current version to compare it with.
+    #[serde(deserialize_with = "double")]
     pub changed: Option<f64>,
-    /// How many ids `changed` is a share of, by which the shards' figures are weighed. The module gives this
-    /// and the next only in a [`JobReport`](super::JobReport).
+    /// How many ids `changed` is a percentage of, which the client needs to add up the figures of several shards.
+    /// The module sends this field only in a [`JobReport`](super::JobReport).
     #[serde(default, skip_serializing)]
     pub compared: u64,
-    /// The label that was current before a load.
+    /// The label of the version that was current before a load. The module sends this field only in a
+    /// [`JobReport`](super::JobReport).
     #[serde(default, skip_serializing)]
     pub previous: Option<String>,
 }
 
-/// RESP2 sends a double as text.
+/// Reads a field that is nil or a double. RESP2 sends a double as text.
 fn double<'de, D: Deserializer<'de>>(reply: D) -> Result<Option<f64>, D::Error> {
     Ok(match serde_json::Value::deserialize(reply)? {
         serde_json::Value::String(text) => text.parse().ok(),
@@ -119,6 +135,7 @@ fn number_or_zero<S: Serializer>(number: &Option<u64>, out: S) -> Result<S::Ok, 
 }
 
 impl Report {
+    /// Makes the report of work on `index` that did not reach the server, or whose result is unknown.
     pub fn failed(index: &str, error: String) -> Self {
         Self { status: Status::Failed, index: index.into(), error: Some(error), ..Self::default() }
     }
@@ -129,6 +146,7 @@ impl<Key: AsRef<[u8]>> Report<Key> {
         matches!(self.status, Status::Loaded | Status::Checked)
     }
 
+    /// Fills in the label, the size and the TTL of the version that the job works on.
     pub fn note_version(&mut self, version: &Version, table: &Table) {
         self.version = Some(version.label.clone());
         self.rows = table.own_rows() as u64;
@@ -149,7 +167,11 @@ impl<Key: AsRef<[u8]>> Report<Key> {
         self.compared = change.compared;
     }
 
-    /// Writes it with a job's fields. No field ever moves, so the newer ones come after those of the job.
+    /// Writes the report as a reply. `of_job` holds the further fields of a [`JobReport`](super::JobReport), and
+    /// is empty for a plain report.
+    ///
+    /// Clients may read fields by their position, so no field may ever move. That is why some of the report's own
+    /// fields come after those in `of_job`.
     pub(super) fn write_with(&self, out: &mut dyn Writer, of_job: &[Field]) {
         let (status, index) = (self.status.name(), Bytes(&self.index));
         let mut fields: Vec<Field> = vec![

@@ -1,4 +1,5 @@
-//! Each reply has its fields' names twice, once for the module and once for the client.
+//! The names of a reply's fields are written twice: where the module writes the reply, and where the client reads
+//! it. These tests check that the two agree.
 
 use super::audit::Audit;
 use super::index_info::IndexInfo;

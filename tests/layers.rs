@@ -17,7 +17,7 @@ fn stem(path: &Path) -> String {
 
 /// Each package's name in the diagram, and its folder.
 fn packages() -> Vec<(String, PathBuf)> {
-    let mut packages = vec![("module".into(), ".".into()), ("client".into(), "client".into())];
+    let mut packages = vec![("module".into(), ".".into()), ("cli".into(), "client".into())];
     packages.extend(entries("crates").into_iter().map(|folder| (stem(&folder), folder)));
     packages
 }
@@ -191,6 +191,30 @@ fn only_the_server_crate_may_have_unsafe_code_or_the_redis_api() {
         let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
         assert!(manifest.contains("\n[lints]\nworkspace = true"), "{name} does not forbid unsafe code");
         assert!(!manifest.contains("redis-module"), "{name}");
+    }
+}
+
+#[test]
+fn the_client_does_not_need_the_server_crate() {
+    let arrows = arrows_between_packages();
+    assert!(reach(&arrows, "cli").contains("client"));
+    assert!(!reach(&arrows, "cli").contains("server"));
+}
+
+#[test]
+fn the_client_library_leaves_the_process_to_its_caller() {
+    let manifest = fs::read_to_string("crates/client/Cargo.toml").unwrap();
+    for package in ["clap", "indicatif", "signal-hook"] {
+        assert!(!manifest.contains(package), "{package}");
+    }
+    let forbidden = ["print!", "println!", "stdout", "stderr", "process::", "env::", "set_hook"];
+    for (_, file) in sources(Path::new("crates/client/src"), &[]) {
+        let code = code_of(&file);
+        for word in forbidden {
+            assert!(!code.contains(word), "{file:?} uses {word}");
+        }
+        let is_global = |line: &str| line.split_whitespace().any(|word| word == "static");
+        assert!(!code.lines().any(is_global), "{file:?} has global state");
     }
 }
 

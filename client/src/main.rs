@@ -1,48 +1,24 @@
 //! `reco`: loads, teaches, measures, checks and repairs the indexes of a server that runs the module.
 //!
-//! - `load`, `status`, `diff`, `export`, `rollback`, `repair`, `check`, `learn`, `eval`, `tags`: one command
-//!   each. `common` has their shared options.
-//! - `outcome`, `audit` and `events`: what `load` shares with `rollback`, `repair` with `check`, and `learn` with
-//!   `eval`.
-//! - `scan` and `versions`: the rows of a kept version, and which version a user means.
-//! - `input`: files, directories, pipes and Parquet on this host.
-//! - `survey`, `index` and `names`: which indexes there are, their states, and what users call them. `live`
-//!   finds a live one.
-//! - `spread` and `copies`: how shards, or copies under hash tags, make one index.
-//! - `server`: connections, and a cluster's primaries.
-//! - `output`: all that is printed goes through it.
+//! This is only the command line. The work is done by the library `reco-client`, which returns typed results.
 //!
-//! The names of indexes and files, the load options and the reports come from `reco-ingest`, as the
-//! module's do. The client never links the module or `reco-server`, so it builds without libclang.
+//! | part | holds |
+//! |---|---|
+//! | `commands` | for each subcommand, its own flags, the call of the library, and the printing of the result |
+//! | `flags` | the flags that several subcommands share |
+//! | `process` | the handlers of signals and panics |
+//! | `output` | standard output and standard error: escaping, tables and progress bars |
+//!
+//! The doc comments of the subcommands below, and of all fields that are flags, are the text of `--help`.
 
-mod audit;
-mod check;
-mod common;
-mod copies;
-mod diff;
-mod eval;
-mod events;
-mod export;
-mod index;
-mod input;
-mod learn;
-mod live;
-mod load;
-mod names;
-mod outcome;
+mod commands;
+mod flags;
 mod output;
-mod repair;
-mod rollback;
-mod scan;
-mod server;
-mod spread;
-mod status;
-mod survey;
-mod tags;
-mod versions;
+mod process;
 
 use clap::{Parser, Subcommand};
-use common::Common;
+use commands::{check, diff, eval, export, learn, load, repair, rollback, status, tags};
+use flags::Common;
 use std::process::ExitCode;
 
 #[derive(Parser)]
@@ -78,7 +54,8 @@ enum Command {
     Tags(tags::Options),
 }
 
-/// 2 would tell a monitoring system that `check` has a critical finding.
+/// The exit code for arguments that cannot be parsed. It is 2, except for `check`, where 2 would tell a
+/// monitoring system of a critical finding.
 fn code_for_bad_arguments(words: &[String]) -> ExitCode {
     let command = words.iter().find(|word| Command::has_subcommand(word));
     if command.is_some_and(|name| name == "check") {
@@ -89,8 +66,9 @@ fn code_for_bad_arguments(words: &[String]) -> ExitCode {
 }
 
 fn main() -> ExitCode {
+    process::silence_caught_panics();
     let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
-    if let Err(error) = server::require_no_stray_url(&words) {
+    if let Err(error) = flags::require_no_stray_url(&words) {
         output::complain(&error.to_string());
         return code_for_bad_arguments(&words[1..]);
     }
@@ -121,5 +99,5 @@ fn main() -> ExitCode {
         }
         output::conclude(&errors)
     });
-    if code == ExitCode::SUCCESS && output::was_lost() { ExitCode::FAILURE } else { code }
+    if code == ExitCode::SUCCESS && output::report_lost_output() { ExitCode::FAILURE } else { code }
 }

@@ -1,11 +1,12 @@
 //! Makes other people's text safe to print.
 
-/// Control characters, and those that reorder or break a line.
+/// Whether a character is a control character, or one that breaks a line or changes the order in which it is
+/// shown.
 pub(super) fn steers_terminal(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Text that stays on its line and cannot steer a terminal.
+/// Escapes a text so that it stays on one line, and cannot steer a terminal.
 pub fn printable(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {
@@ -14,7 +15,7 @@ pub fn printable(text: &str) -> String {
     line
 }
 
-/// A label's value in Prometheus's text format, with its quotes.
+/// Spells a text as the value of a label in Prometheus's text format, with its quotes.
 pub fn metric_label(text: &str) -> String {
     format!("\"{}\"", printable(text).replace('\\', "\\\\").replace('"', "\\\""))
 }

@@ -1,4 +1,4 @@
-//! Aligned columns.
+//! Prints tables with aligned columns.
 
 use super::escaping::printable;
 use super::printing::say;
@@ -9,7 +9,7 @@ pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item =
     table_of_some(headings.map(Some), rows);
 }
 
-/// Leaves out the columns that have no heading.
+/// Prints a table as [`table`] does, but leaves out each column whose heading is `None`.
 pub fn table_of_some<const N: usize>(
     headings: [Option<&str>; N],
     rows: impl IntoIterator<Item = [String; N]>,

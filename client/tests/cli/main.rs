@@ -12,6 +12,7 @@ mod copies;
 mod exports;
 mod helpers;
 mod learning;
+mod library;
 mod loading;
 mod maintaining;
 mod migrating;

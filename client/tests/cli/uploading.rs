@@ -28,7 +28,6 @@ fn without_pieces(config: &str) -> Server {
 fn a_file_over_the_server_s_limit_goes_in_pieces() {
     let host = host_with_a_large_and_a_small_file();
     for limit in ["proto-max-bulk-len 1mb", "client-query-buffer-limit 1mb"] {
-        // Without CONFIG there is no telling the limits, so every file goes in pieces.
         for rule in ["", "user default on nopass ~* +@all -config"] {
             let run = host.run(&Server::with(&format!("{limit}\n{rule}")), "load --date 20260101");
             let run = run.succeeds().says(0, "i2i_swing_20260101.txt in pieces");
@@ -54,6 +53,24 @@ fn a_user_who_may_not_send_pieces_loads_what_fits_when_compressed() {
     }
     let server = without_pieces("proto-max-bulk-len 1mb\nuser default on nopass ~* +@all -config");
     host.run(&server, "load --date 20260101").fails("hung up").fails("--server-side");
+}
+
+#[test]
+fn only_a_user_who_may_not_send_pieces_sends_one_argument() {
+    let host = host_with_a_large_and_a_small_file();
+    for (server, goes_in_pieces) in [(Server::start(), true), (without_pieces(""), false)] {
+        let run = host.run(&server, "load --date 20260101").succeeds();
+        assert_eq!(run.out.contains("in pieces"), goes_in_pieces, "{run:?}");
+        let has_asked_for_limits = !server.client().info("cmdstat_config|get").is_empty();
+        assert_eq!(has_asked_for_limits, !goes_in_pieces);
+    }
+}
+
+#[test]
+fn a_cluster_gets_a_large_file_from_a_host_without_a_temporary_directory() {
+    let (host, cluster) = (host_with_a_large_and_a_small_file(), Cluster::start(2, 0));
+    let mut load = host.against(&cluster.nodes[0], "load --date 20260101");
+    assert_eq!(Run::of(load.env("TMPDIR", host.file("absent"))).succeeds().row("reco:i2i:swing")[2], "1000");
 }
 
 #[test]

@@ -1,0 +1,17 @@
+//! The subcommands. Each has a struct `Options` with its own flags, and a function `run` that calls the library, prints
+//! the result as text or as JSON, and returns the exit code. An error that `run` returns is printed by `main`.
+//!
+//! Two files hold printing that is shared: `outcomes` for `load` and `rollback`, and `events` for `learn` and `eval`.
+
+pub mod check;
+pub mod diff;
+pub mod eval;
+mod events;
+pub mod export;
+pub mod learn;
+pub mod load;
+mod outcomes;
+pub mod repair;
+pub mod rollback;
+pub mod status;
+pub mod tags;

@@ -1,9 +1,0 @@
-//! `reco diff`.
-
-mod command;
-mod comparison;
-mod printing;
-mod summary;
-mod tables;
-
-pub use command::{Options, run};

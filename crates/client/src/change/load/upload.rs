@@ -1,0 +1,128 @@
+//! Sends files from this host to the primaries.
+
+use super::loader::Loader;
+use super::one_argument;
+use super::payload::{Packed, Payload, pack};
+use super::requests::Request;
+use crate::caller::require_not_cancelled;
+use crate::change::outcome::Outcome;
+use crate::client::Client;
+use crate::input::{Effort, Source};
+use crate::servers::Node;
+use crate::servers::stream::{self, PIECE, StreamedLoad};
+use anyhow::{Context, Result};
+use reco_protocol::options::LoadOptions;
+use reco_protocol::reports::{Report, Status};
+use std::sync::mpsc;
+
+/// The way in which the bytes of a file reach a server.
+#[derive(Clone, Copy)]
+enum Transport {
+    /// With `RECO.UPLOAD`, a piece at a time.
+    Pieces,
+    /// Inside the load command, in at most `limit` bytes, because a primary denies the user `RECO.UPLOAD`.
+    OneArgument { limit: u64 },
+}
+
+/// What holds for all the files of one load.
+#[derive(Clone, Copy)]
+struct Uploader<'a> {
+    client: &'a Client<'a>,
+    transport: Transport,
+    /// Whether a file may be sent more than once: to several primaries, for several copies, or first for a dry run.
+    may_send_again: bool,
+}
+
+/// Uploads and loads the files, and returns an outcome for each request. Fails only if the caller cancels it.
+///
+/// The files go one at a time, so that a server never holds two of them. Meanwhile, another thread prepares the next.
+pub fn load_files(loader: &mut Loader, requests: &[Request]) -> Result<Vec<Outcome>> {
+    let transport = if loader.primaries.each(stream::is_denied).contains(&true) {
+        Transport::OneArgument { limit: one_argument::limit(&mut loader.primaries) }
+    } else {
+        Transport::Pieces
+    };
+    let uploader = Uploader { client: loader.client, transport, may_send_again: loader.may_have_parts() };
+    let (sender, payloads) = mpsc::sync_channel(0);
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            for request in requests {
+                if sender.send(uploader.prepare(request)).is_err() {
+                    break;
+                }
+            }
+        });
+        let mut outcomes = Vec::new();
+        for (request, payload) in requests.iter().zip(payloads) {
+            require_not_cancelled(uploader.client.cancellation)?;
+            let index = request.description().key;
+            outcomes.push(match payload {
+                Ok(Some(payload)) => uploader.load(loader, request, &payload),
+                Ok(None) => Outcome::unsent(Report { status: Status::Missing, index, ..Report::default() }),
+                Err(error) => {
+                    Outcome::unsent(Report::failed(&index, format!("{}: {error:#}", not_sent(request))))
+                }
+            });
+        }
+        Ok(outcomes)
+    })
+}
+
+fn not_sent(request: &Request) -> String {
+    format!("{} was not sent", request.name())
+}
+
+impl Uploader<'_> {
+    /// Makes the payload of a request, or returns `None` if the request has no file.
+    fn prepare(&self, request: &Request) -> Result<Option<Payload>> {
+        if request.paths.is_empty() {
+            return Ok(None);
+        }
+        let source = Source::new(&request.paths, &request.options)?;
+        let task = &mut *self.client.observer.task(request.description().key);
+        if let Transport::OneArgument { limit } = self.transport {
+            return Ok(Some(Payload::InMemory(one_argument::compress(&source, limit, task)?)));
+        }
+        // A file that fits in one piece needs no temporary file, and cannot fail to be read once its job has started.
+        if source.stored_bytes().is_some_and(|bytes| bytes <= PIECE as u64)
+            && let Packed::Fits(bytes) = pack(&source, Effort::Quick, PIECE as u64, task)?
+        {
+            return Ok(Some(Payload::InMemory(bytes)));
+        }
+        let payload = if self.may_send_again {
+            Payload::spooled(source, task)?
+        } else {
+            Payload::Unread(source.into())
+        };
+        Ok(Some(payload))
+    }
+
+    fn load(&self, loader: &mut Loader, request: &Request, payload: &Payload) -> Outcome {
+        let start =
+            |node: &mut Node, options: &LoadOptions| Ok(vec![self.send(node, request, payload, options)?]);
+        loader.load(std::slice::from_ref(&request.target), &request.options, &start).remove(0)
+    }
+
+    /// Starts a load with these options on one node, sends it the payload, and returns the job's first report.
+    fn send(
+        &self,
+        node: &mut Node,
+        request: &Request,
+        payload: &Payload,
+        options: &LoadOptions,
+    ) -> Result<Report> {
+        let file = &request.name();
+        let words = &request.target.words(file, options);
+        let task = &mut *self.client.observer.task(node.about(&request.description().key));
+        if let (Transport::OneArgument { .. }, Payload::InMemory(data)) = (self.transport, payload) {
+            return one_argument::send(node, words, file, data, task);
+        }
+        let bytes = payload.bytes_in_memory();
+        let load = StreamedLoad { words, file, bytes, cancellation: self.client.cancellation };
+        let started = load.send(node, task, |out, on_progress| payload.write(out, on_progress));
+        // The error names the file only where reading it may be the cause. Trouble with the server is then worded
+        // alike for all files, and so is reported once.
+        let may_be_the_file = bytes.is_none() && !node.is_lost();
+        if may_be_the_file { started.with_context(|| not_sent(request)) } else { started }
+    }
+}

@@ -1,0 +1,14 @@
+//! The operations that change loaded indexes. They need a primary.
+//!
+//! [`load`] and [`rollback`] make another version the current one, and tell what happened to each index as an
+//! [`Outcome`]. [`repair`] brings the row keys back into line with the current version.
+//!
+//! No node of a cluster talks to another, so it is the client that keeps the shards of an index together. Before a
+//! load or a rollback that one primary might refuse alone, it has all of them make a dry run.
+
+pub mod load;
+mod outcome;
+pub mod repair;
+pub mod rollback;
+
+pub use outcome::{NodeReport, Outcome};

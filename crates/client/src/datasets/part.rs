@@ -1,0 +1,143 @@
+//! One key on one node, as `RECO.INFO` describes it, for each kind of dataset.
+
+use crate::connection::reply;
+use anyhow::Result;
+use reco_protocol::reports::IndexInfo;
+use serde::{Deserialize, Serialize};
+
+/// One of the module's data types. It is serialized as the `type` that `RECO.INFO` gives.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum DatasetKind {
+    #[serde(rename = "index")]
+    LoadedIndex,
+    #[serde(rename = "live")]
+    LiveIndex,
+    #[serde(rename = "board")]
+    Board,
+    #[serde(rename = "feed")]
+    Network,
+}
+
+impl DatasetKind {
+    /// Whether a dataset of this kind is an index, and so has rows that can be counted and exported.
+    pub fn is_index(self) -> bool {
+        match self {
+            Self::LoadedIndex | Self::LiveIndex => true,
+            Self::Board | Self::Network => false,
+        }
+    }
+
+    /// Whether a dataset of this kind is loaded from files, as versions that never change. Only such datasets are
+    /// listed by `RECO.INDEXES`, have jobs and can be in shards. The other kinds are changed by commands.
+    pub fn is_loaded(self) -> bool {
+        match self {
+            Self::LoadedIndex => true,
+            Self::LiveIndex | Self::Board | Self::Network => false,
+        }
+    }
+}
+
+/// One key that holds a whole dataset, a shard of one or a copy of one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Part {
+    /// The name of the node that has the key.
+    pub node: String,
+    pub key: String,
+    #[serde(flatten)]
+    pub info: PartInfo,
+}
+
+/// The reply of `RECO.INFO` for a key, by the key's kind.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum PartInfo {
+    LoadedIndex(Box<IndexInfo>),
+    LiveIndex(LiveInfo),
+    Board(BasicInfo),
+    Network(BasicInfo),
+}
+
+/// What `RECO.INFO` says of a live index.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LiveInfo {
+    pub bytes: u64,
+    pub rows: u64,
+    pub entries: u64,
+    /// The setting `KEEP`: the most entries in a row.
+    pub keep: u64,
+    /// The setting `HALFLIFE`, in seconds, or `None` if what the index has learned does not fade.
+    #[serde(deserialize_with = "reply::optional_double")]
+    pub halflife: Option<f64>,
+    /// The setting `MAXROWS`.
+    pub maxrows: u64,
+    /// When the key expires, in Unix milliseconds, or `None` if it never does.
+    pub expires_at: Option<i64>,
+}
+
+/// What the client needs to know of a board or a network.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BasicInfo {
+    pub bytes: u64,
+    /// When the key expires, in Unix milliseconds. `None` if it never does, or if the user may not run `PEXPIRETIME`,
+    /// which the client asks because `RECO.INFO` does not tell.
+    pub expires_at: Option<i64>,
+}
+
+/// The one field that every reply of `RECO.INFO` is first read for.
+#[derive(Deserialize)]
+struct Heading {
+    #[serde(rename = "type")]
+    kind: DatasetKind,
+}
+
+impl PartInfo {
+    /// Reads a reply of `RECO.INFO` for a key of any kind.
+    pub(super) fn read(info: redis::Value) -> Result<Self> {
+        Ok(match reply::map::<Heading>(info.clone())?.kind {
+            DatasetKind::LoadedIndex => Self::LoadedIndex(reply::map(info)?),
+            DatasetKind::LiveIndex => Self::LiveIndex(reply::map(info)?),
+            DatasetKind::Board => Self::Board(reply::map(info)?),
+            DatasetKind::Network => Self::Network(reply::map(info)?),
+        })
+    }
+
+    pub fn kind(&self) -> DatasetKind {
+        match self {
+            Self::LoadedIndex(_) => DatasetKind::LoadedIndex,
+            Self::LiveIndex(_) => DatasetKind::LiveIndex,
+            Self::Board(_) => DatasetKind::Board,
+            Self::Network(_) => DatasetKind::Network,
+        }
+    }
+
+    /// The description of a loaded index's key, or `None` for a key of another kind.
+    pub fn loaded(&self) -> Option<&IndexInfo> {
+        if let Self::LoadedIndex(info) = self { Some(info) } else { None }
+    }
+
+    /// The rows that the key holds. It is 0 for a key that holds no index.
+    pub fn rows(&self) -> u64 {
+        match self {
+            Self::LoadedIndex(info) => info.rows,
+            Self::LiveIndex(info) => info.rows,
+            Self::Board(_) | Self::Network(_) => 0,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::LoadedIndex(info) => info.bytes,
+            Self::LiveIndex(info) => info.bytes,
+            Self::Board(info) | Self::Network(info) => info.bytes,
+        }
+    }
+
+    /// When the key expires, in Unix milliseconds, or `None` if it is not known to.
+    pub fn expires_at(&self) -> Option<i64> {
+        match self {
+            Self::LoadedIndex(info) => info.expires_at,
+            Self::LiveIndex(info) => info.expires_at,
+            Self::Board(info) | Self::Network(info) => info.expires_at,
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Reads all the rows of an index.
+
+use crate::client::Client;
+use crate::datasets::versions::{self, Choice};
+use crate::datasets::{Row, Survey, scan, unlisted};
+use crate::servers::Primaries;
+use anyhow::{Context, Result};
+
+/// Gives `take_page` all the rows of the index with this key or short name, a page at a time. It reads the kept
+/// version that has `label` or, without one, what reads see. An error of `take_page` ends the export, and can be
+/// found again in the returned error by downcasting.
+pub fn run(
+    client: &Client,
+    name: &str,
+    label: Option<&str>,
+    take_page: impl FnMut(&[Row]) -> Result<()>,
+) -> Result<()> {
+    let mut primaries = Primaries::find(&client.connection)?;
+    let survey = Survey::take(&mut primaries, &client.scope)?;
+    let index = match unlisted::find_index(name, &mut primaries, &client.scope) {
+        Some(index) => index,
+        None => survey.find(name)?.clone(),
+    };
+    let failure = || format!("cannot export {}", index.key);
+    let choice = label.map_or(Choice::Current, Choice::Labelled);
+    let labels = versions::labels(&survey, &index, choice).with_context(failure)?;
+    scan::each_page(&index, &labels, &mut primaries, client.cancellation, take_page).with_context(failure)
+}

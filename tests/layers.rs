@@ -165,6 +165,29 @@ fn a_folders_list_holds_no_code() {
 }
 
 #[test]
+fn every_file_and_every_public_type_opens_with_a_comment() {
+    let declares_a_type = |line: &str| {
+        let mut words = line.split_whitespace();
+        words.next().is_some_and(|word| word.starts_with("pub"))
+            && words.next().is_some_and(|word| ["struct", "enum", "trait", "type"].contains(&word))
+    };
+    let mut unexplained = Vec::new();
+    for (_, package) in packages() {
+        for (_, file) in sources(&package.join("src"), &[]) {
+            let text = fs::read_to_string(&file).unwrap();
+            if !text.starts_with("//!") {
+                unexplained.push(format!("{file:?}"));
+            }
+            let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.starts_with("#[")).collect();
+            let bare =
+                lines.windows(2).filter(|pair| declares_a_type(pair[1]) && !pair[0].starts_with("///"));
+            unexplained.extend(bare.map(|pair| format!("{file:?}: {}", pair[1])));
+        }
+    }
+    assert!(unexplained.is_empty(), "{unexplained:#?}");
+}
+
+#[test]
 fn the_diagram_has_a_path_for_every_import_and_an_import_for_every_arrow() {
     let mut actual = BTreeMap::from([("packages".to_owned(), arrows_between_packages())]);
     for (name, package) in packages() {

@@ -48,7 +48,8 @@ impl CreatedByWrites for Network {
 }
 
 impl Hooks for Network {
-    /// Frees what the records have removed, if the network is small enough for that to be quick.
+    /// Runs after changes from a primary or an AOF have been applied. Frees the memory of the activities and entities
+    /// that they removed, if the network is small enough for that to be quick.
     fn took_records(&mut self) {
         if self.is_small() {
             self.reclaim_all();

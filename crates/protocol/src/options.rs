@@ -2,10 +2,6 @@
 
 use reco_base::error::{Result, fail, quoted};
 
-/// The most bytes that the label of a version may have. It leaves room for the longest `VERSION` that a load
-/// takes, and for a suffix such as `.2`, which the module adds when a label is already taken.
-pub const LONGEST_LABEL: usize = 256;
-
 /// The names of the options of the load commands. The module parses these words, and the client sends them.
 pub mod keyword {
     pub const ALL: &str = "ALL";

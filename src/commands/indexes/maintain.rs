@@ -4,7 +4,8 @@ use super::starting::{admitted_user, run_and_reply};
 use crate::jobs::{self, Job};
 use crate::types::IndexType;
 use reco_base::error::{Result, quoted};
-use reco_protocol::options::{LONGEST_LABEL, keyword};
+use reco_core::index::LONGEST_LABEL;
+use reco_protocol::options::keyword;
 use reco_server::{Access, Call, Text};
 
 /// Makes a job on one index, after checking that the caller may start it. `noun` is how messages call the job, as in

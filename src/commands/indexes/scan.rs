@@ -3,8 +3,7 @@
 use crate::types::{AnyIndex, any_index};
 use reco_base::error::Result;
 use reco_base::reply::Written;
-use reco_core::index;
-use reco_protocol::options::LONGEST_LABEL;
+use reco_core::index::{self, LONGEST_LABEL};
 use reco_server::{Access, Call};
 
 const DEFAULT_COUNT: usize = 10;

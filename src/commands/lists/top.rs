@@ -6,9 +6,9 @@ use crate::commands::bounds::take_score_range;
 use crate::keys::{Attributes, AttributesKey, WholeReads, open_filters};
 use reco_base::error::{Result, fail};
 use reco_base::reply::{Bytes, Reply, Writer};
+use reco_core::index::LONGEST_LABEL;
 use reco_core::list::{Filters, JsonRow, Page, Ranked, Ties, TopN};
 use reco_core::query::{AttributeOptions, FilterOptions};
-use reco_protocol::options::LONGEST_LABEL;
 use reco_server::{Args, Call, Text};
 
 /// The arguments of `RECO.TOPN`.

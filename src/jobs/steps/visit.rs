@@ -1,6 +1,6 @@
 //! Takes a job through the row keys of a plan on the main thread, as many in each slice as there is time for.
 
-use super::changes::{KeyChange, Delivery, stream_changes};
+use super::changes::{Delivery, KeyChange, stream_changes};
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use crate::jobs::cluster::Ownership;

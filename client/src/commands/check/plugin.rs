@@ -5,8 +5,8 @@ use reco_client::datasets::DatasetKind;
 use reco_client::inspect::check::{Checked, Level, Subject};
 use reco_client::messages::grouped;
 
-/// Prints the level and the worst finding on the first line, and then a line for each other finding. If all is well, the
-/// first line says what was checked.
+/// Prints the overall severity, such as `WARNING`, and the worst finding on the first line, and then a line for each
+/// other finding. If all is well, the first line says what was checked.
 pub fn print(checked: &Checked) {
     let lines = lines_of_findings(checked);
     let summary = match &lines[..] {

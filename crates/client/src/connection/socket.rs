@@ -11,7 +11,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-/// A socket of any of the three kinds.
+/// A TCP, TLS or Unix socket.
 trait Stream: Read + Write + Send + Sync {
     /// Sets how long a read may wait. `None` means for ever.
     fn limit_waits(&self, limit: Option<Duration>) -> io::Result<()>;

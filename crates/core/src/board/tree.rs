@@ -81,7 +81,7 @@ pub(super) struct Branch {
     /// The sort keys of the children's lower bounds, end to end. A child's lower bound is a key and a name, before
     /// which none of its entries sorts. The first child's bound is never consulted, and may be anything.
     pub keys: Vec<u64>,
-    /// The names of the children's lower bounds.
+    /// The member's name in each child's lower bound. It decides between entries whose sort keys are equal.
     pub names: Vec<Box<[u8]>>,
 }
 

@@ -10,8 +10,8 @@ pub struct Description {
     pub key: String,
     /// The row keys that copy the index, or `None` if it has none.
     pub row_keys: Option<RowKeys>,
-    /// True if the rows' ids are users and not items. An entry may then equal a seed by chance, so seeds are not
-    /// dropped from a recommendation.
+    /// True if the rows' ids are users and not items. A recommendation normally leaves out the ids whose rows it
+    /// was made from. Here it does not, because an item may have the same id as the user by chance.
     pub is_for_users: bool,
     /// The time to live in seconds, or 0 for no expiry.
     pub ttl: u64,

@@ -24,7 +24,8 @@ use reco_base::prefetch::prefetch;
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Tag(u64);
 
-/// The bit that is set in the tag of a long id. Only such a tag can belong to more than one id.
+/// The bit that marks a [`Tag`] as the hash of an id of more than seven bytes. Only such a tag can belong to more than
+/// one id.
 const HASHED: u64 = 1 << 63;
 /// The tags below this are the values of integer ids.
 const INTEGERS_END: u64 = 10_000_000;

@@ -135,8 +135,8 @@ impl Pairs {
         }
     }
 
-    /// Takes the lines of the batches, and leaves empty batches in their places. The ids of their entries must have
-    /// been numbered.
+    /// Takes the lines of the batches, and leaves empty batches in their places. The id of each entry must
+    /// already have been given its number in the dictionary.
     pub fn add(&mut self, batches: &mut [Batch], budget: &Budget) -> Result<()> {
         let Self { keys, logs, unlogged, .. } = self;
         let look_up = |batch: &mut Batch| {

@@ -63,9 +63,9 @@ pub(super) fn room_for(entries: usize) -> usize {
     entries * LONGEST_ENTRY + WORD_BYTES
 }
 
-/// Writes a row's first entries into `json`, each after a comma, and gives the offset at which they end. `cells` are
-/// the dictionary's cells for their ids. Gives `None` if any id is not a short integer, or any score is not from 0 to 1
-/// with at most four decimals.
+/// Writes a row's first entries into `json`, each after a comma, and gives the offset at which they end. `json` must
+/// have [`room_for`] them. `cells` are their ids, each in the eight bytes that the dictionary keeps for it. Gives `None`
+/// if any id is not a short integer, or any score is not from 0 to 1 with at most four decimals.
 ///
 /// Each id and each score is copied with one store of eight bytes, and the next store overwrites the excess.
 #[inline]

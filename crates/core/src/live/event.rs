@@ -13,7 +13,8 @@ pub const WEIGHTS: RangeInclusive<f64> = 1e-9..=1e9;
 /// One thing that a shopper did: they came to an item after some other items, which are the *seeds*.
 pub struct Event<'a> {
     pub(super) item: &'a [u8],
-    /// The distinct seeds that count, newest first. The item itself may be one of them.
+    /// The items that the shopper saw before, and that this event links to `item`. They are distinct and newest first.
+    /// The item itself may be one of them.
     pub(super) seeds: SmallVec<[&'a [u8]; SEEDS_LEARNED]>,
     /// The item's position in `seeds`, if the shopper has come back to an item that they saw before.
     pub(super) own_place: Option<usize>,

@@ -25,8 +25,9 @@ use std::sync::atomic::Ordering::Relaxed;
 static SERVER_FINDS_KEYS_OF_READS: AtomicBool = AtomicBool::new(false);
 static SERVER_FINDS_KEYS_OF_WRITES: AtomicBool = AtomicBool::new(false);
 
-/// Returns true if this server can safely find a command's later keys by itself. The answer differs for reads and
-/// writes, which are told apart by `first_key`: what the command does with its first key.
+/// Returns true if this server can be trusted to find the keys that follow a command's first key, such as those after
+/// `NOTIN`. The answer may be different for commands that read and for those that write. `first_key` says which is
+/// meant: it is what the command does with its first key.
 pub(crate) fn server_finds_them(first_key: Access) -> bool {
     match first_key {
         Access::Read => SERVER_FINDS_KEYS_OF_READS.load(Relaxed),

@@ -50,7 +50,7 @@ impl Finding {
 pub enum Problem {
     /// The check could not be made at all: no server could be used, the arguments are bad, or it was cancelled.
     NotChecked(String),
-    /// Some of the primaries did not answer.
+    /// Some of a cluster's primaries did not answer. The text is the error that asking them gave.
     SilentPrimaries(String),
     /// Some of the primaries did not list their jobs, so failed loads there go unnoticed.
     JobsUnknown(String),

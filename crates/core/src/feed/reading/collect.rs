@@ -34,7 +34,8 @@ struct Entry {
     log: u32,
 }
 
-/// One activity of the merged stream.
+/// An activity that may go into a newsfeed. Such activities are found by merging the logs of the entities that the
+/// viewer follows into one stream, in order of priority.
 pub struct Collected {
     pub activity: u32,
     /// The entity in whose log the merge first met the activity.

@@ -80,7 +80,8 @@ impl<'a> LogScan<'a> {
         self.summary.bound_from(time) + contents.backlog.slack()
     }
 
-    /// The next few entries of the run, with the very next one last.
+    /// The few entries that the scan will read next, as far as they lie together in memory. The scan goes backwards,
+    /// so the very next one is last.
     #[inline]
     fn coming(&self) -> &[LogEntry] {
         &self.run[self.run.len().saturating_sub(AHEAD)..]

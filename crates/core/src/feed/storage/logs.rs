@@ -186,8 +186,8 @@ impl Store {
         log
     }
 
-    /// Gives the holder what is left of the log that `take_log` took, with a new summary that says that the
-    /// log was settled at this epoch.
+    /// Gives an entity back its log, which the caller took with `take_log` to drop the removed activities from it. The
+    /// log gets a new [`LogSummary`], which records that it holds nothing that was removed before `settled_at`.
     pub fn put_log_back(&mut self, holder: u32, log: Sorted<LogEntry>, settled_at: Epoch) {
         *self.entities.summary_mut(holder) = self.summarise(holder, &log, settled_at);
         self.counters.listed_bytes += LISTED_BYTES * log.len();

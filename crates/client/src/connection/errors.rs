@@ -27,11 +27,13 @@ pub enum RefusalKind {
     Ask,
     /// The cluster cannot run the command at this moment, but may soon.
     TryAgain,
+    OutOfMemory,
     Other,
 }
 
 /// What the error replies of each kind start with.
-const STARTS: [(&str, RefusalKind); 11] = [
+const STARTS: [(&str, RefusalKind); 12] = [
+    ("OOM", RefusalKind::OutOfMemory),
     ("ERR no such key", RefusalKind::NoSuchKey),
     ("WRONGTYPE", RefusalKind::WrongType),
     ("ERR unknown command", RefusalKind::UnknownCommand),

@@ -108,7 +108,9 @@ impl Stream<'_> {
 
     /// Sends the last bytes, and then the empty piece that ends the file.
     fn finish(&mut self) -> Result<()> {
-        self.flush()?;
+        if !self.piece.is_empty() {
+            self.send_piece()?;
+        }
         self.send_piece()
     }
 }

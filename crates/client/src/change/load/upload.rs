@@ -7,6 +7,7 @@ use super::requests::Request;
 use crate::caller::require_not_cancelled;
 use crate::change::outcome::Outcome;
 use crate::client::Client;
+use crate::connection::{Refusal, RefusalKind};
 use crate::input::{Effort, Source};
 use crate::servers::Node;
 use crate::servers::stream::{self, PIECE, StreamedLoad};
@@ -120,9 +121,11 @@ impl Uploader<'_> {
         let bytes = payload.bytes_in_memory();
         let load = StreamedLoad { words, file, bytes, cancellation: self.client.cancellation };
         let started = load.send(node, task, |out, on_progress| payload.write(out, on_progress));
-        // The error names the file only where reading it may be the cause. Trouble with the server is then worded
-        // alike for all files, and so is reported once.
-        let may_be_the_file = bytes.is_none() && !node.is_lost();
+        // The error names the file only where reading it, or its size, may be the cause. Other trouble with the server
+        // is then worded alike for all files, and so is reported once.
+        let lacks_memory = |error| Refusal::kind_of(error) == Some(RefusalKind::OutOfMemory);
+        let may_be_the_file =
+            (bytes.is_none() || started.as_ref().is_err_and(lacks_memory)) && !node.is_lost();
         if may_be_the_file { started.with_context(|| not_sent(request)) } else { started }
     }
 }

@@ -10,8 +10,8 @@ macro_rules! load_options {
     () => {
         "[TTL seconds] [VERSION label] [NOKEYS] [OVERWRITE] [PREFIX text] [DRYRUN] [MAXBAD percent] \
          [MAXSHRINK percent] [MAXCHANGE percent] [LAYOUT (LISTS | SPACED | PAIRS | WIDE | JSON)] \
-         [COLUMNS names] [TOP n] [SORT | ASCENDING] [NOSELF] [IDS (AUTO | INT | TEXT)] [ENCODING label] \
-         [RATE keys_per_second] [ASYNC]"
+         [COLUMNS names] [ROW row_key] [TOP n] [SORT | ASCENDING | KEEPORDER] [NOSELF] \
+         [IDS (AUTO | INT | TEXT)] [ENCODING label] [RATE keys_per_second] [ASYNC]"
     };
 }
 

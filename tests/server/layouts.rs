@@ -1,69 +1,9 @@
 //! What models export, through `RECO.LOAD`.
 
-use crate::helpers::indexes::{assert_has, row_keys};
-use crate::support::{Client, Server};
-use serde_json::{Value, json};
-
-/// The report, and the rows by their keys in the file.
-fn load(client: &mut Client, options: &str, content: impl AsRef<[u8]>) -> Result<(Value, Value), String> {
-    client.run("FLUSHALL");
-    let report =
-        client.attempt_map(&(format!("RECO.LOAD index f ROWPREFIX row: {options} DATA"), content))?;
-    let row =
-        |(key, json): (String, String)| (key["row:".len()..].to_owned(), json.parse::<Value>().unwrap());
-    Ok((report, row_keys(client, "row:").into_iter().map(row).collect()))
-}
-
-/// The same text as editors, Windows and compressors save it.
-fn as_saved(text: &str) -> Vec<Vec<u8>> {
-    let windows = format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));
-    vec![
-        text.into(),
-        format!("{text}\n").into(),
-        text.replace('\n', "\r").into(),
-        format!("\n{}\n\n", text.replace('\n', "\n\n")).into(),
-        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        zstd::encode_all(windows.as_bytes(), 1).unwrap(),
-    ]
-}
-
-/// Each case has its options, its text, and the layout that the report must name.
-#[track_caller]
-fn assert_all_give(rows: Value, cases: &[(&str, &str, &str)]) {
-    let server = Server::start();
-    let mut client = server.client();
-    let mut wrong = Vec::new();
-    for (options, text, layout) in cases {
-        let is_right = |(report, found): &(Value, Value)| {
-            *found == rows && report["layout"] == *layout && report["bad"] == 0
-        };
-        let mut outcomes = as_saved(text).into_iter().map(|saved| load(&mut client, options, saved));
-        if let Some(outcome) = outcomes.find(|outcome| !outcome.as_ref().is_ok_and(is_right)) {
-            let outcome = outcome
-                .map(|(report, found)| format!("{found} as {}, {}", report["layout"], report["errors"]));
-            wrong.push(format!("{text:?} {options} gave {outcome:?}"));
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
-
-#[track_caller]
-fn assert_all_refused(cases: &[(&str, &[u8], &str)]) {
-    let server = Server::start();
-    let mut client = server.client();
-    let mut wrong = Vec::new();
-    for (options, content, cause) in cases {
-        match load(&mut client, options, content) {
-            Err(error) if error.contains(cause) => assert_eq!(client.int("DBSIZE"), 0),
-            outcome => wrong.push(format!(
-                "{} gave {:?}",
-                content.escape_ascii(),
-                outcome.map(|(_, rows)| rows.to_string())
-            )),
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
+use crate::helpers::indexes::assert_has;
+use crate::helpers::layouts::{assert_all_give, assert_all_refused, load};
+use crate::support::Server;
+use serde_json::json;
 
 #[test]
 fn scored_pairs_are_gathered_and_sorted() {
@@ -277,12 +217,6 @@ fn two_readings_are_settled_by_an_option() {
     assert_all_give(json!({"11": [1, 2, 3], "12": [4, 5, 6]}), &[("", "11,1,2,3\n12,4,5,6", "wide")]);
     assert_all_give(json!({"11": [22]}), &[("LAYOUT LISTS", "11\t21\n11\t22", "lists")]);
     assert_all_refused(&[
-        (
-            "",
-            b"user,name,item,title,rank,score\n1,Ann,21,Mug,1,0.9\n1,Ann,22,Tea,2,0.8",
-            "COLUMNS user,item,score",
-        ),
-        ("", br#"{"input":{"itemId":"11"},"output":{"recommendedItems":["21"],"scores":[0.9]}}"#, "COLUMNS"),
         ("", b"c1,A10 B20 C30\nc2,B20 D40 E50", "LAYOUT SPACED"),
         ("", b"customer,prediction\nc1,A10 B20 C30\nc2,B20 D40 E50", "\"c1,A10 B20 C30\""),
         ("", b"11,21,3\n12,22,5", "LAYOUT PAIRS or LAYOUT WIDE"),
@@ -292,21 +226,16 @@ fn two_readings_are_settled_by_an_option() {
         ("", b"{\"user\":1,\"item\":2,\"rank\":1}", "ASCENDING"),
         ("", b"11,21,1,0.9\n11,22,2,0.8", "COLUMNS"),
         ("COLUMNS user,sku", b"user,item\n1,2", "its header has \"user,item\""),
-        ("", b"recs,user\n\"[21, 22]\",11\n[21],12", "COLUMNS 2,1"),
-        ("", b"item_list,user_id\n22 21 5,11\n21 7,12", "COLUMNS 2,1"),
-        ("", b"user,rank,item\n1,1,21\n1,2,22", "COLUMNS user,item,rank"),
+        ("", b"\"[21, 22]\",11\n[21],12", "COLUMNS 2,1"),
+        ("", b"22 21 5,11\n21 7,12", "COLUMNS 2,1"),
+        ("", b"user,rank,item\n1,1,21\n1,2,22", "ASCENDING"),
         ("", b"item,neighbor,cosine_distance\n1,21,0.1\n1,22,0.2", "ASCENDING"),
         ("", b"user,item,row_number\n1,21,1\n1,22,2", "ASCENDING"),
-        ("", b"date,user,item,score\nd1,1,21,0.5", "from \"date,user,item,score\""),
-        ("", b"item,name,similar\n11,Mug,21\n11,Mug,22", "COLUMNS"),
-        ("", b"dt,user,recs\n20260101,1,\"21,22\"\n20260101,2,\"22,23\"", "COLUMNS"),
-        ("", b"item_id,category_id,similar\n11,5,\"[21,22]\"\n12,6,\"[22,23]\"", "COLUMNS"),
-        ("", br#"{"item":11,"rec1":21,"rec2":22}"#, "COLUMNS"),
-        (
-            "",
-            b"{\"model\":\"a\",\"user\":1,\"ids\":[2,3]}\n{\"model\":\"a\",\"user\":2,\"ids\":[4]}",
-            "COLUMNS",
-        ),
+        ("", b"tag,a,b,c\nd1,1,21,0.5", "its header has \"tag,a,b,c\""),
+        ("", b"a,b,c\n11,Mug,21\n11,Mug,Tea", "COLUMNS"),
+        ("", b"20260101,1,\"21,22\"\n20260101,2,\"22,23\"", "COLUMNS"),
+        ("", b"11,5,\"[21,22]\"\n12,6,\"[22,23]\"", "COLUMNS"),
+        ("", b"{\"m\":\"a\",\"u\":1,\"l\":[2,3]}\n{\"m\":\"a\",\"u\":2,\"l\":[4]}", "COLUMNS"),
         ("COLUMNS 1,4", b"1,2,0.5", "column 4"),
     ]);
 }

@@ -20,6 +20,7 @@ mod filtered_ranks;
 mod fixtures;
 mod foreign_keys;
 mod full_pages;
+mod headers;
 mod helpers;
 mod layouts;
 mod live;

@@ -19,7 +19,7 @@ pub fn conclude(outcomes: &[Outcome], errors: &[String], as_json: bool) -> ExitC
     output::conclude(errors)
 }
 
-/// Prints a row for each index. The last three columns appear only if some index has something to show in them.
+/// Prints a row for each index. The last five columns appear only if some index has something to show in them.
 fn print_table(outcomes: &[Outcome]) {
     let any = |has: fn(&Report) -> bool| outcomes.iter().any(|outcome| has(&outcome.total));
     let headings = [
@@ -35,11 +35,13 @@ fn print_table(outcomes: &[Outcome]) {
         any(|total| total.has_succeeded() && total.lines.duplicates > 0).then_some(">DUPLICATES"),
         any(|total| total.has_succeeded() && total.lines.skipped > 0).then_some(">SKIPPED"),
         any(|total| total.changed.is_some()).then_some(">CHANGED"),
+        any(|total| total.has_succeeded() && total.lines.padding > 0).then_some(">PADDING"),
+        any(|total| !total.columns.is_empty()).then_some("COLUMNS"),
     ];
     output::table_of_some(headings, outcomes.iter().map(as_row));
 }
 
-fn as_row(outcome: &Outcome) -> [String; 12] {
+fn as_row(outcome: &Outcome) -> [String; 14] {
     let total = &outcome.total;
     let if_done = |text: String| match total.status {
         Status::Loaded | Status::Checked | Status::Partial | Status::Interrupted => text,
@@ -58,6 +60,8 @@ fn as_row(outcome: &Outcome) -> [String; 12] {
         if_done(total.lines.duplicates.to_string()),
         if_done(total.lines.skipped.to_string()),
         total.changed.map_or("-".into(), |percent| format!("{percent:.1}%")),
+        if_done(total.lines.padding.to_string()),
+        if_done(total.columns.join(",")),
     ]
 }
 

@@ -1,9 +1,11 @@
 //! The flags that name a file of events and say how it is read, for `reco learn` and `reco eval`.
 
 use super::values::{choice, parse_columns, parse_percent};
-use reco_client::events::EventsFile;
+use reco_client::events::{EventsFile, Weights};
+use reco_client::messages::units::parse_seconds;
 use reco_protocol::options::{ChosenColumns, IdMode};
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// The path of a file of events, and the flags that say how it is read.
 #[derive(clap::Args)]
@@ -12,7 +14,7 @@ pub struct EventsFlags {
     #[arg(value_name = "EVENTS")]
     path: PathBuf,
     /// Which columns or JSON fields to take, by name or by number from 1
-    #[arg(long, value_name = "SESSION,ITEM[,TIME]", value_parser = parse_columns)]
+    #[arg(long, value_name = "SESSION,ITEM[,TIME...]", value_parser = parse_columns)]
     columns: Option<ChosenColumns>,
     /// With text, ids such as 12.0 are taken as they are; with int, 007 is 7 [default: auto]
     #[arg(long, value_parser = choice(&IdMode::CHOICES), ignore_case = true)]
@@ -20,9 +22,19 @@ pub struct EventsFlags {
     /// For files that are not UTF-8 and have no BOM, such as gbk
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
-    /// Refuse the file if more of its lines are bad
-    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, default_value = "50")]
-    max_bad: f64,
+    /// Refuse the file if more of its lines are bad [default: 1]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    max_bad: Option<f64>,
+    /// Learn only these kinds of event, as in view=1,purchase=5 [default: all but those that undo or only show something]
+    #[arg(long, value_name = "KIND=WEIGHT,...", value_parser = parse_weights)]
+    weights: Option<Weights>,
+    /// Start a new session after a pause longer than this, such as 30m, where the file has only users
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
+    gap: Option<u64>,
+}
+
+fn parse_weights(text: &str) -> Result<Weights, String> {
+    Weights::parse(text).map_err(|error| error.message)
 }
 
 impl EventsFlags {
@@ -33,6 +45,8 @@ impl EventsFlags {
             ids: self.ids,
             encoding: self.encoding.clone(),
             max_bad: self.max_bad,
+            weights: self.weights.clone(),
+            gap: self.gap.map(Duration::from_secs),
         }
     }
 }

@@ -14,6 +14,9 @@ pub struct ReadingFlags {
     /// Which columns or JSON fields to take, by name or by number from 1
     #[arg(long, value_name = "KEY,IDS[,SCORES]", value_parser = parse_columns)]
     columns: Option<ChosenColumns>,
+    /// Load a file of ids and scores, which has no keys, as one row with this key
+    #[arg(long, value_name = "KEY")]
+    row: Option<String>,
     /// Keep each row's best N
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     top: Option<usize>,
@@ -23,6 +26,9 @@ pub struct ReadingFlags {
     /// Smaller is better, as with ranks and distances; the scores are not kept
     #[arg(long, conflicts_with = "sort")]
     ascending: bool,
+    /// Keep each row in the file's order, whatever its scores are
+    #[arg(long, conflicts_with_all = ["sort", "ascending"])]
+    keep_order: bool,
     /// Leave each row's own key out of it
     #[arg(long)]
     no_self: bool,
@@ -43,6 +49,8 @@ impl ReadingFlags {
         LoadOptions {
             layout: self.layout,
             columns: self.columns.clone(),
+            row: self.row.clone(),
+            keep_order: self.keep_order,
             top: self.top,
             sort: self.sort,
             ascending: self.ascending,

@@ -14,7 +14,7 @@ pub fn choice<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl Type
 }
 
 pub fn parse_columns(text: &str) -> Result<ChosenColumns, &'static str> {
-    ChosenColumns::parse(text).map_err(|_| "expected two or three different names, or numbers from 1")
+    ChosenColumns::parse(text).map_err(|_| "expected different names, or numbers from 1")
 }
 
 /// Reads a percentage from 0 to 100, with or without a `%` after it.

@@ -64,7 +64,7 @@ fn an_export_loads_back_to_the_same_content() {
     let many: String = (0..3000).map(|key| format!("{key}\t{},x{key}\n", key % 7)).collect();
     for server in [&server, &cluster.nodes[0]] {
         for (number, file) in [odd, OLD, &many, "a,b\nc,d"].into_iter().enumerate() {
-            let load = format!("load - --index i{number} --row-prefix r{number}:");
+            let load = format!("load - --index i{number} --row-prefix r{number}: --keep-order");
             host.pipe(server, &format!("{load} --version first"), file).succeeds();
             let exported = host.run(server, &format!("export i{number}")).succeeds().out;
             assert!(!exported.contains('\u{202e}'));

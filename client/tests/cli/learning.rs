@@ -60,13 +60,13 @@ fn learn_counts_and_quotes_bad_lines_and_a_refused_file_changes_nothing() {
     let (host, server) = (Host::new(), Server::start());
     let learn =
         |options: &str, text: &str| host.pipe(&server, &format!("learn - -q --index {options}"), text);
-    let flawed = format!("{HISTORY}2,,1700000009\n");
-    let report = learn("live --json", &flawed).warns("line 7: \"2,,1700000009\" has no item").json();
+    let flawed = format!("{HISTORY}2,15,soon\n");
+    let report = learn("live --json --max-bad 20", &flawed).warns("line 7: the time \"soon\"").json();
     assert_eq!([&report["events"], &report["bad_lines"], &report["indexes"][0]["strengthened"]], [5, 1, 8]);
 
     server.client().run_each("SET text x; RECO.BOARD.ADD board 1 a; RECO.LIVE.CREATE fading HALFLIFE 60");
     let before = server.client().run("DEBUG DIGEST");
-    learn("new --max-bad 0", &flawed).fails("1 of 6 lines are bad");
+    learn("new", &flawed).fails("1 of 6 lines are bad (limit 1%)");
     learn("new", "1,11,5\n1,12,3\n").fails("see --columns");
     learn("new --columns time,item", HISTORY).fails("no session has two events");
     learn("text", HISTORY).fails("something else than a live index");
@@ -77,6 +77,42 @@ fn learn_counts_and_quotes_bad_lines_and_a_refused_file_changes_nothing() {
     learn("fading", "1,11\n1,12\n").warns("events without times");
     server.client().run("CONFIG SET maxmemory 1");
     learn("new", HISTORY).fails("has learned only about 0 of 3 events: OOM");
+}
+
+#[test]
+fn kinds_of_event_are_counted_picked_and_weighed() {
+    let (host, server) = (Host::new(), Server::start());
+    let log =
+        "session,event_type,item\n1,view,11\n1,page_view,\n1,remove_from_cart,12\n1,Purchase,13\n1,cart,14\n";
+    let learn = |options: &str| host.pipe(&server, &format!("learn - --index {options}"), log);
+    server.client().run_each(
+        "RECO.LIVE.ADD usual 13 SEEDS 1 11; RECO.LIVE.ADD usual 14 SEEDS 2 13 11; RECO.LIVE.ADD weighed 13 SEEDS 1 11 WEIGHT 5",
+    );
+    let run = learn("a").succeeds().says(0, "3 events").says(0, "1 without an item left out");
+    run.says(0, r#"by column event_type, 1 "view", 1 "remove_from_cart" left out, 1 "Purchase", 1 "cart""#);
+    assert_eq!(digest(&server, "a"), digest(&server, "usual"));
+    let report = learn("b -q --json --weights view=1,purchase=5,buy=9")
+        .warns("no event is of the kind \"buy\"")
+        .json();
+    assert_eq!(report["kinds"][2], json!({"kind": "Purchase", "events": 1, "weight": 5.0}));
+    assert_eq!(digest(&server, "b"), digest(&server, "weighed"));
+
+    learn("c --weights click=1").fails("its kinds are \"view,remove_from_cart,Purchase,cart\"");
+    assert_eq!(learn("c --weights view=-1").code, 2);
+    host.pipe(&server, "learn - --index c --weights view=1", HISTORY).fails("no column has the kinds");
+    assert_eq!(server.client().int("EXISTS c"), 0);
+}
+
+#[test]
+fn a_users_months_of_events_are_noticed_and_split_by_a_gap() {
+    let (host, server) = (Host::new(), Server::start());
+    let log = "user_id,item,time\n7,11,2026-01-01 10:00\n7,12,2026-01-01 10:30\n7,13,2026-03-01 10:00\n7,14,2026-03-01 10:01\n";
+    host.pipe(&server, "learn - --index whole", log).warns("add --gap 30m").says(0, "1 sessions");
+    host.pipe(&server, "learn - --index split --gap 30m", log).succeeds().says(0, "2 sessions");
+    server.client().run_each("RECO.LIVE.ADD expected 12 SEEDS 1 11; RECO.LIVE.ADD expected 14 SEEDS 1 13");
+    assert_eq!(digest(&server, "split"), digest(&server, "expected"));
+    host.pipe(&server, "learn - --index named", log.replace("user_id", "session")).succeeds();
+    host.pipe(&server, "learn - --index none --gap 30m", "7,11\n7,12\n").fails("needs a column of times");
 }
 
 #[test]

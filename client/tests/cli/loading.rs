@@ -155,11 +155,12 @@ fn one_file_loads_with_every_option() {
 fn the_server_s_advice_gets_a_hint_in_the_client_s_terms() {
     let (host, server) = (Host::new(), Server::start());
     host.load_swing(&server, 1, i2i(0..10, 7)).succeeds();
-    let cases: [(&[u8], _, _); 8] = [
+    let cases: [(&[u8], _, _); 9] = [
         (b"1\ta\t2:0.5\n", "", "add --max-shrink 100"),
         (b"1\ta\t\xb2\xe8:0.5\n", "", "add --encoding gbk"),
         (b"1\ta\t2:0.5\n", "--encoding klingon", "see --encoding"),
-        (b"1\ta\t2.0:0.5\n", "", "add --ids text"),
+        (b"1\ta\t2.0:0.5\n", "", "add --ids int"),
+        (b"1\ta\ta:b:0.5,c:0.4\n", "", "add --ids text"),
         (b"1\ta\tx:0.5\n", "--ids int", "leave out --ids int"),
         (b"1\ta\t2:0.5\n2\tb\t3:nan\n", "", "--max-bad sets the limit"),
         (b"platform:pc\t1,2\n", "", "use `reco load FILE --list-type NAME`"),
@@ -194,4 +195,35 @@ fn a_server_that_stops_answering_during_a_load_ends_the_wait() {
         "{run:?}"
     );
     assert_eq!(run.row("reco:i2i:deepwalk")[0], "failed");
+}
+
+#[test]
+fn a_load_names_its_columns_and_its_doubts() {
+    let (host, server) = (Host::new(), Server::start());
+    let load = |options: &str, file: &str| host.pipe(&server, &format!("load - --index {options}"), file);
+    let run = load("a", "itemId,userId,score\n21,7,0.9\n-1,7,-3.4028235e+38\n")
+        .succeeds()
+        .says(0, "PADDING  COLUMNS");
+    assert!(run.row("a").ends_with(&["1", "userId,itemId,score"]));
+
+    let one_list = "item_id,predicted_score\n21,4.5\n22,4.75\n";
+    load("b", one_list).fails("(hint: add --row KEY)");
+    load("b --row 7", one_list).succeeds();
+    assert_eq!(server.client().run("RECO.TOPN b 9 OF 7"), serde_json::json!(["22", "21"]));
+
+    let rising = |rows: u32| (0..rows).map(|key| format!("{key}\t21:0.2,22:0.9\n")).collect::<String>();
+    load("c", &rising(10)).fails("(hint: add --sort, --ascending or --keep-order)");
+    load("c", &rising(9)).warns("do not fall along 9 of its lists");
+    load("d --keep-order", &rising(10)).succeeds();
+}
+
+#[test]
+fn a_part_that_was_cut_off_is_noticed_wherever_it_stands() {
+    let (host, server) = (Host::new(), Server::start());
+    host.put("parts/0", i2i(0..50, 7));
+    host.put("parts/1", i2i(50..100, 7));
+    host.run(&server, "load output/parts --index x").succeeds();
+    host.put("parts/0", i2i(0..20, 7).trim_end());
+    host.run(&server, "load output/parts --index x").fails("seems to be cut off");
+    host.run(&server, "load output/parts --index x --max-shrink 40").succeeds();
 }

@@ -43,14 +43,14 @@ fn a_file_that_is_yesterday_s_or_older_is_warned_of() {
 #[test]
 fn the_table_shows_duplicates_and_skipped_lines_when_there_are_any() {
     let (host, server) = (Host::new(), Server::start());
-    assert_eq!(host.load_swing(&server, 1, i2i(0..2, 7)).row("reco:i2i:swing").len(), 8);
+    assert_eq!(host.load_swing(&server, 1, i2i(0..2, 7)).row("reco:i2i:swing")[8..], ["1,3"]);
     let run = host.load_swing(
         &server,
         2,
         "item_id\tname\tlist\n0\tx\t1:1\n0\tx\t7:1,8:1\n1\tx\t8:1\n#2\tx\t8:1".into(),
     );
     let run = run.succeeds().says(0, "DUPLICATES  SKIPPED  CHANGED").says(0, "swing: line 5: \"#2");
-    assert_eq!(run.row("reco:i2i:swing")[8..], ["1", "2", "50.0%"]);
+    assert_eq!(run.row("reco:i2i:swing")[8..], ["1", "2", "50.0%", "item_id,list"]);
 }
 
 #[test]

@@ -103,3 +103,16 @@ fn the_files_of_a_delta_lake_table_are_refused() {
         host.run(&server, &format!("load {paths} --index x")).fails("Delta Lake");
     }
 }
+
+#[test]
+fn a_table_with_an_id_in_each_column_is_wide() {
+    let schema = "message m { required int64 r2; required int64 r1; required int64 user; }";
+    let schema = parse_message_type(schema).unwrap().into();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    [22, 21, 7].into_iter().for_each(|value| write_column::<Int64Type>(&mut group, &[value], None));
+    group.close().unwrap();
+    let (host, server) = (Host::new(), Server::start());
+    host.pipe(&server, "load - --index wide --row-prefix row:", file.into_inner().unwrap()).succeeds();
+    assert_eq!(server.client().run("GET row:7"), "[21,22]");
+}

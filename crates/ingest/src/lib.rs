@@ -12,20 +12,23 @@
 //!                         11,22,0.8
 //! ```
 //!
-//! A file passes through the folders in this order:
+//! Every file is first read as a table of records and columns, and then as rows or as events:
 //!
 //! ```text
-//! files ─▶ text ─▶ layout ─▶ rows ─▶ the core's packed table
+//! files ─▶ text ─▶ table ─┬▶ layout ─▶ rows ─▶ the core's packed table
+//!                         └▶ events ─▶ a history
 //! ```
 //!
 //! | folder | job |
 //! |---|---|
 //! | `files` | finds a file or a directory's parts, and decompresses and decodes the bytes |
-//! | `text` | cuts the text into blocks of whole lines |
-//! | `layout` | works out from the first lines how all lines are read, and which are headings |
-//! | `line` | parses one line into one row, for both `layout` and `rows` |
-//! | `rows` | runs the whole read: parses blocks side by side, and counts good and bad lines |
-//! | `events` | reads a file of events, with the help of `files`, `text` and parts of `layout` and `line` |
+//! | `text` | cuts the text into blocks, records and cells |
+//! | `value` | reads one cell as an id, a list or a time |
+//! | `table` | finds the delimiter, the header and the columns, in delimited text and in JSON Lines |
+//! | `layout` | works out which columns of an index file hold the key, the ids and the scores |
+//! | `line` | parses one record of an index file into one row |
+//! | `rows` | runs the read of an index file: parses blocks side by side, and counts good and bad lines |
+//! | `events` | picks the columns of a file of events, and reads it |
 //!
 //! `options` says how to read one file, and `names` knows what columns are usually called.
 //!
@@ -45,4 +48,6 @@ pub mod options;
 #[path = "../../../tests/support/random.rs"]
 mod random;
 pub mod rows;
+mod table;
 mod text;
+mod value;

@@ -1,137 +1,247 @@
-//! Guesses from the name of a column or a JSON field what it holds, such as ids, scores or ranks.
+//! Tells from the name of a column or a JSON field what it holds. This is the one table of usual names, for every kind
+//! of file.
 //!
-//! A name is split into words, and the words are looked up in *vocabularies*: strings of lower-case words with spaces
-//! between them. A *usual* name is one that consists only of words from the vocabularies here, such as
-//! `similar_item_id`.
+//! A name is read as an English phrase. Endings such as `id` are dropped, the last word that is left gives the role,
+//! and the words before it may refine that. So `userId` is a user, `source_sku` a source, and `cosine_distance` a rank.
 
-use crate::options::ReadOptions;
-use reco_base::error::{Result, fail, quoted};
+use ahash::AHashMap;
+use std::sync::LazyLock;
 
-/// Words for a person or a visit to whom a row belongs.
-const USERS: &str = "user uid customer client member visitor shopper account session";
-/// Words for an item, or for an id or a key in general.
-const IDS: &str = "id idx index key item iid product sku article movie asin code dimension segment category \
-                   source src query seed trigger anchor column word";
-/// Words for the entries that a row lists.
-const ENTRIES: &str = "stock target dst similar related neighbor neighbour candidate rec reco recommendation \
-                       recommended prediction list top other";
-/// Words for numbers of which the largest is the best.
-const SCORES: &str =
-    "score rating similarity sim weight relevance probability prob confidence lift cosine count";
-/// Words for numbers of which the smallest is the best.
-const RANKS: &str = "rank ranking rnk rn pos position distance dist";
-/// Words for text that describes an item to people.
-const TITLES: &str = "name title description";
+/// What a column holds, going by its name. Where several columns could serve one purpose, the role that is listed
+/// first is preferred: a session to a user, and a score to a rating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Session,
+    /// A browser or a device. Unlike a user, it is known before anybody logs in.
+    Visitor,
+    User,
+    Order,
+    /// The item to which the others are similar.
+    Source,
+    Item,
+    /// Something that stands in for an item, such as one of its variants.
+    Variant,
+    /// The id of something that the name does not tell, as in a column called `id`.
+    Id,
+    /// An audience, a category or the like.
+    Group,
+    /// What is recommended.
+    Entry,
+    Score,
+    /// A model's output, which is a score in some files and the recommended ids in others.
+    Prediction,
+    Similarity,
+    Weight,
+    Rating,
+    Count,
+    /// Numbers of which the smallest is the best.
+    Rank,
+    Time,
+    /// When a record was made or received, which may be later than the event in it.
+    Created,
+    Date,
+    Year,
+    Month,
+    Hour,
+    Minute,
+    Second,
+    /// A number that rises during a session.
+    Step,
+    /// The kind of an event, such as a view or a purchase.
+    Kind,
+    /// Text that describes something to people.
+    Title,
+    /// A fact that is neither an id nor a score, such as a price.
+    Detail,
+    /// The numbers that pandas, R or people put before the rows.
+    RowNumber,
+    /// A name that a tool has made up, such as `Column1` or `_c0`.
+    Unnamed,
+}
+
+/// The words for each role. A word also counts with `s`, `id` or `ids` added. A name of several words, such as
+/// `Stock Code`, is also looked up as one word.
+const WORDS: &[(Role, &str)] = &[
+    (Role::Session, "session sid visit"),
+    (Role::Visitor, "visitor cookie anonymous deviceid userpseudo"),
+    (Role::User, "user uid customer client member shopper account"),
+    (Role::Order, "order basket cart invoice transaction"),
+    (Role::Source, "source src seed trigger anchor antecedent lhs"),
+    (Role::Item, "item iid aid product sku article movie asin track listing stockcode"),
+    (Role::Variant, "variant content offer target dst"),
+    (Role::Group, "dimension segment category categories query word listid"),
+    (
+        Role::Entry,
+        "similar related neighbor neighbour candidate rec reco recommendation recommended consequent",
+    ),
+    (Role::Entry, "rhs list top other suggestion"),
+    (Role::Score, "score"),
+    (Role::Prediction, "prediction pred est"),
+    (Role::Similarity, "similarity similarities sim cosine jaccard relevance probability prob confidence"),
+    (Role::Weight, "weight lift strength affinity"),
+    (Role::Rating, "rating"),
+    (Role::Count, "count cnt frequency freq support views clicks"),
+    (Role::Rank, "rank ranking rnk rn pos position distance dist rownumber rownum"),
+    (Role::Time, "time timestamp ts datetime eventtime"),
+    (Role::Created, "created viewed clicked occurred sent received"),
+    (Role::Date, "date day eventdate dt"),
+    (Role::Year, "year"),
+    (Role::Month, "month"),
+    (Role::Hour, "hour hourofday"),
+    (Role::Minute, "minute"),
+    (Role::Second, "second"),
+    (Role::Step, "timeframe timeofday step seq sequence"),
+    (Role::Kind, "event eventname eventaction type action behavior behaviour interaction kind"),
+    (Role::Title, "title name label description"),
+    (Role::Detail, "price url image link brand genre quantity qty seen history model algorithm version"),
+    (Role::Unnamed, "column col c"),
+];
+
+/// The endings which say that a column holds ids.
+const ID_ENDINGS: &str = "id ids idx index key uuid hash code no number";
+/// Other endings that add nothing to a role, as in `created_at`.
+const OTHER_ENDINGS: &str = "at stamp utc unix epoch ms millis micros";
+/// Words that leave a role as it is when they come first, as in `full_visitor_id` and `event_time`.
+const NEUTRAL: &str = "ga full hashed event view click order invoice unix utc date created action behavior";
+/// Words that make a source of an item, as in `query_sku`.
+const BEFORE_SOURCES: &str = "query input base from";
+/// Words that make an entry of an item, as in `ranked_items`.
+const BEFORE_ENTRIES: &str = "predicted ranked suggested sim rank";
+const ROW_NUMBERS: [&str; 6] = ["", "Unnamed: 0", "index", "n", "no", "row"];
+/// The length in bytes above which a text is taken not to be a name.
+const LONGEST_NAME: usize = 64;
+
+static ROLES: LazyLock<AHashMap<String, Role>> = LazyLock::new(|| {
+    let mut roles = AHashMap::new();
+    for &(role, words) in WORDS {
+        let endings: &[_] = if role.is_id() { &["", "s", "id", "ids"] } else { &["", "s"] };
+        for word in words.split(' ') {
+            roles.extend(endings.iter().map(|ending| (format!("{word}{ending}"), role)));
+        }
+    }
+    roles
+});
+
+impl Role {
+    /// Whether a column with this role holds ids of any sort.
+    pub fn is_id(self) -> bool {
+        self <= Self::Entry
+    }
+
+    /// Whether a column with this role holds a *measure*: a score or a rank, whichever end of it is the best.
+    pub fn is_measure(self) -> bool {
+        (Self::Score..=Self::Rank).contains(&self)
+    }
+}
+
+/// What a name says about its column. Of two meanings, the one to prefer compares as less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Meaning {
+    pub role: Role,
+    /// Whether the name could well mean something else, as `order_item_id`, `dwell_time` and `source` could.
+    pub is_loose: bool,
+}
+
+/// Returns what a name says about its column, or `None` for an unusual name. The path of a nested field is read by its
+/// last two parts, as `product.id` needs, and by its last part alone, as `context.session_id` needs.
+pub fn meaning_of(name: &[u8]) -> Option<Meaning> {
+    let name = str::from_utf8(name).ok().filter(|name| name.len() <= LONGEST_NAME)?;
+    if ROW_NUMBERS.iter().any(|known| name.eq_ignore_ascii_case(known)) {
+        return Some(Meaning { role: Role::RowNumber, is_loose: false });
+    }
+    // RecBole writes a column's type after its name, as in `item_id:token`.
+    let name = name.split(":token").next()?.split(":float").next()?;
+    // These are signs of a value, such as `SKU-0042` or `item:0.9`.
+    if name.contains([':', ',', ';', '|']) || name.matches(char::is_numeric).count() > 2 {
+        return None;
+    }
+    let mut parts = name.rsplit('.').map(words);
+    let last = parts.next()?;
+    let alone = meaning_of_words(&last)?;
+    let Some(parent) = parts.next() else { return Some(alone) };
+    match meaning_of_words(&[parent, last].concat()) {
+        Some(both) if !both.is_loose => Some(both),
+        Some(both) if both.role.is_id() && alone.role == Role::Id => Some(both),
+        _ => Some(alone),
+    }
+}
+
+/// Returns the role alone of [`meaning_of`].
+pub fn role_of(name: &[u8]) -> Option<Role> {
+    meaning_of(name).map(|meaning| meaning.role)
+}
 
 /// Splits a name into lower-case words, and drops its digits and punctuation. `itemId`, `ITEM_ID` and `item id 2` all
 /// give `item` and `id`.
-fn words(name: &[u8]) -> Vec<String> {
+fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
-    let mut last = b' ';
-    for &byte in name {
-        if byte.is_ascii_uppercase() && last.is_ascii_lowercase() {
+    let mut last = ' ';
+    for letter in name.chars() {
+        if letter.is_uppercase() && last.is_lowercase() {
             spaced.push(' ');
         }
-        let is_letter = byte.is_ascii_alphabetic() || !byte.is_ascii();
-        spaced.push(if is_letter { char::from(byte.to_ascii_lowercase()) } else { ' ' });
-        last = byte;
+        spaced.push(if letter.is_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
+        last = letter;
     }
     spaced.split_whitespace().map(String::from).collect()
 }
 
-/// Returns true if the word is in the vocabulary, either as it is or with `s`, `id` or `ids` added, as in `users` and
-/// `userid`.
-fn is_among(word: &str, vocabulary: &str) -> bool {
-    let is_form_of = |known: &str| matches!(word.strip_prefix(known), Some("" | "s" | "id" | "ids"));
-    vocabulary.split_whitespace().any(is_form_of)
+fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|known| known == word)
 }
 
-/// Returns true if any word of the name is in the vocabulary. Text that is too long to be a name gives false.
-pub fn has_word(name: &[u8], vocabulary: &str) -> bool {
-    const LONGEST_NAME: usize = 64;
-    name.len() <= LONGEST_NAME && words(name).iter().any(|word| is_among(word, vocabulary))
-}
-
-/// Returns true if every word of the name is in one of the vocabularies. A name without words gives true.
-pub fn has_only_words(name: &[u8], vocabularies: &[&str]) -> bool {
-    words(name).iter().all(|word| vocabularies.iter().any(|vocabulary| is_among(word, vocabulary)))
-}
-
-/// Returns true if the name has at least one word, and all its words are usual in the names of columns, as in `user_id`
-/// and `similarItems`.
-pub fn is_usual_name(name: &[u8]) -> bool {
-    let vocabularies = [USERS, IDS, ENTRIES, SCORES, RANKS, TITLES];
-    vocabularies.iter().any(|vocabulary| has_word(name, vocabulary)) && has_only_words(name, &vocabularies)
-}
-
-/// Returns true for a usual name that could head the column of keys, such as `user` or `item_id`. It is false for
-/// `top`, which in that column is more likely to be a row's key than a heading.
-pub fn is_usual_name_of_keys(name: &[u8]) -> bool {
-    is_usual_name(name) && [USERS, IDS, TITLES].iter().any(|vocabulary| has_word(name, vocabulary))
-}
-
-/// Returns true if the name has a word for a score and none for a rank, as `similarity` has and `cosine_distance` has
-/// not.
-pub fn is_score_name(name: &[u8]) -> bool {
-    has_word(name, SCORES) && !has_word(name, RANKS)
-}
-
-/// Returns true for the name of numbers of which the smallest is the best. If a name has words for both a score and a
-/// rank, the last of them decides: `cosine_distance` is a rank, and `rank_score` is not.
-fn is_rank_name(name: &[u8]) -> bool {
-    let words = words(name);
-    let last_measure = words.iter().rfind(|word| is_among(word, SCORES) || is_among(word, RANKS));
-    last_measure.is_some_and(|word| is_among(word, RANKS))
-        || matches!(&words.concat()[..], "order" | "rownumber" | "rownum")
-}
-
-/// Returns true for the name of a *measure*: a score or a rank, whichever end of it is the best.
-pub fn is_measure_name(name: &[u8]) -> bool {
-    has_word(name, SCORES) || has_word(name, RANKS)
-}
-
-/// Returns true for the name of a column of descriptive text, such as `title` or `item_name`.
-pub fn is_title_name(name: &[u8]) -> bool {
-    has_word(name, TITLES)
-}
-
-/// Returns true if the name clearly stands for ids, as `item_id` and `movie` do. It is false for `item_score`, and for
-/// `prediction`, which may be a score.
-pub fn is_id_name(name: &[u8]) -> bool {
-    const ITEMS: &str =
-        "id item product sku article movie asin similar related neighbor neighbour rec recommendation";
-    has_word(name, ITEMS) && !is_measure_name(name)
-}
-
-/// Returns true if the cell is one of a few names for the column of keys, such as `item_id`. No row has such a key, so
-/// a line with one in the key's column is a header.
-pub fn is_key_column(cell: &[u8]) -> bool {
-    const KEY_COLUMNS: [&str; 6] = ["item_id", "itemid", "dimension_key", "dimensionkey", "column1", "_c0"];
-    KEY_COLUMNS.iter().any(|name| cell.eq_ignore_ascii_case(name.as_bytes()))
-}
-
-/// Returns true if the column by which a directory is partitioned seems to be the rows' key, as `user_id` and `sku` do.
-/// It is false for `category` and `item_group`, by which rows with other keys are often partitioned.
-pub fn is_partition_by_row_key(name: &[u8]) -> bool {
-    const KEYS: &str = "user uid customer member visitor shopper item product sku article movie asin";
-    has_word(name, KEYS) && has_only_words(name, &[KEYS, "id"])
-}
-
-/// Returns true for a name that pandas, R or people give to a column of row numbers. The empty name is one.
-pub fn is_row_number_name(name: &[u8]) -> bool {
-    ["", "Unnamed: 0", "index", "n", "no", "row"]
-        .iter()
-        .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
-}
-
-/// Fails if the scores' column has a name such as `rank`, and the user has not said which end is the best. Sorting such
-/// numbers like scores, largest first, would turn every row upside down.
-pub fn require_known_order(score_name: &[u8], options: &ReadOptions) -> Result<()> {
-    if is_rank_name(score_name) && !options.is_order_given {
-        fail!(
-            "its numbers are headed {}; add ASCENDING if the smallest is the best, or SORT if the largest is",
-            quoted(score_name)
-        );
+fn meaning_of_words(words: &[String]) -> Option<Meaning> {
+    let role_of = |word: &String| ROLES.get(word).copied();
+    if let Some(role) = role_of(&words.concat()) {
+        return Some(Meaning {
+            role,
+            is_loose: is_among(&words.concat(), "source src name label description"),
+        });
     }
-    Ok(())
+    // A single letter tells two columns of one role apart, as in `item_a` and `item_b`.
+    let is_ending =
+        |word: &String| word.len() == 1 || is_among(word, ID_ENDINGS) || is_among(word, OTHER_ENDINGS);
+    let (stem, endings) =
+        words.split_at(words.iter().rposition(|word| !is_ending(word)).map_or(0, |at| at + 1));
+    let ends_as_id = endings.iter().any(|word| is_among(word, ID_ENDINGS));
+    let Some((last, before)) = stem.split_last() else {
+        return ends_as_id.then_some(Meaning { role: Role::Id, is_loose: true });
+    };
+    let Some(mut role) = role_of(last) else {
+        // A measure may also be named first, as in `score_als`.
+        let role = before.iter().filter_map(role_of).rfind(|role| role.is_measure() && !ends_as_id)?;
+        return Some(Meaning { role, is_loose: true });
+    };
+
+    let has_before = |roles: &[Role], others: &str| {
+        before
+            .iter()
+            .any(|word| role_of(word).is_some_and(|role| roles.contains(&role)) || is_among(word, others))
+    };
+    let is_neutral = |word: &String| {
+        is_among(word, NEUTRAL) || role_of(word) == Some(role) || (word == "user" && role <= Role::Visitor)
+    };
+    let mut is_loose = !before.iter().all(is_neutral) || has_before(&[Role::Order], "");
+    match role {
+        Role::Session | Role::Visitor | Role::User if endings.iter().any(|word| word == "number") => {
+            return None;
+        }
+        Role::Entry => is_loose = false,
+        _ if role.is_id() && has_before(&[Role::Entry], BEFORE_ENTRIES) => {
+            (role, is_loose) = (Role::Entry, false)
+        }
+        _ if role.is_id() && has_before(&[Role::Source], BEFORE_SOURCES) => {
+            (role, is_loose) = (Role::Source, false)
+        }
+        _ if role.is_id() && has_before(&[Role::Variant], "") => is_loose = false,
+        // Without an ending, a name such as `num_sessions` or `is_member` does not stand for ids.
+        _ if role.is_id() && is_loose && !ends_as_id && !last.ends_with("id") => return None,
+        Role::Similarity | Role::Prediction if ends_as_id => role = Role::Entry,
+        _ if role.is_measure() && ends_as_id => return None,
+        Role::Rating if has_before(&[Role::Prediction], "predicted estimated") => role = Role::Score,
+        Role::Time | Role::Date => is_loose = !before.iter().all(|word| is_among(word, NEUTRAL)),
+        Role::Title => is_loose = !has_before(&[Role::Item, Role::Entry], ""),
+        _ => {}
+    }
+    Some(Meaning { role, is_loose })
 }

@@ -1,10 +1,11 @@
 //! How to read one file: a load's options with their defaults filled in, and the limits of the reader.
 
 use encoding_rs::Encoding;
-use reco_base::error::{Result, error, quoted};
+use reco_base::error::{Result, error, fail, quoted};
 use reco_core::budget::Budget;
 use reco_core::index::{EntryOrder, Shaping};
-use reco_protocol::options::{ChosenColumns, IdMode, LayoutName, LoadOptions};
+use reco_core::list::LONGEST_ID;
+use reco_protocol::options::{IdMode, LayoutName, LoadOptions};
 use reco_protocol::presets::Kind;
 
 const DEFAULT_MAX_BAD_PERCENT: f64 = 1.0;
@@ -26,11 +27,13 @@ pub struct ReadOptions {
     pub ids: IdMode,
     /// The layout that the user gave with `LAYOUT`. `None` leaves it to be worked out from the file.
     pub layout: Option<LayoutName>,
-    /// The columns or JSON fields that the user named with `COLUMNS`.
-    pub columns: Option<ChosenColumns>,
+    /// The columns or JSON fields that the user named with `COLUMNS`, if any.
+    pub columns: Vec<String>,
+    /// The key that the user gave with `ROW`, under which a file without keys is loaded as one row.
+    pub row: Option<String>,
     /// How each row's entries are sorted, cut short and filtered.
     pub shaping: Shaping,
-    /// Whether the user has said which end of the scores is the best.
+    /// Whether the user has said which end of the scores is the best, or that the order is to be kept.
     pub is_order_given: bool,
     /// The file's text encoding. `None` means UTF-8. A byte order mark in the file overrides either.
     pub encoding: Option<&'static Encoding>,
@@ -45,7 +48,8 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// Fills in the defaults of a load's options. It fails if they name an unknown encoding.
+    /// Fills in the defaults of a load's options. It fails if they name an unknown encoding, or a key that no
+    /// file could have.
     pub fn new(
         load: &LoadOptions,
         preset: Option<Kind>,
@@ -56,8 +60,20 @@ impl ReadOptions {
             Some(label) => Some(encoding_named(label.as_bytes())?),
             None => None,
         };
+        if let Some(row) = load
+            .row
+            .as_ref()
+            .filter(|row| row.is_empty() || row.len() > LONGEST_ID || row.contains(char::is_control))
+        {
+            fail!(
+                "ROW must be a key of 1 to {LONGEST_ID} bytes without control characters, not {}",
+                quoted(row)
+            );
+        }
         let order = if load.ascending {
             EntryOrder::LowestFirst
+        } else if load.keep_order {
+            EntryOrder::Kept
         } else if load.sort || load.top.is_some() {
             EntryOrder::HighestFirst
         } else {
@@ -67,9 +83,10 @@ impl ReadOptions {
             preset,
             ids: load.ids.unwrap_or_default(),
             layout: load.layout,
-            columns: load.columns.clone(),
+            columns: load.columns.iter().flat_map(|columns| columns.names()).cloned().collect(),
+            row: load.row.clone(),
             shaping: Shaping { order, top: load.top, drops_self: load.no_self },
-            is_order_given: load.ascending || load.sort,
+            is_order_given: load.ascending || load.sort || load.keep_order,
             encoding,
             max_bad_percent: load.max_bad.unwrap_or(DEFAULT_MAX_BAD_PERCENT),
             max_bytes,

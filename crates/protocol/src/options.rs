@@ -15,6 +15,7 @@ pub mod keyword {
     pub const FOR: &str = "FOR";
     pub const IDS: &str = "IDS";
     pub const IDSONLY: &str = "IDSONLY";
+    pub const KEEPORDER: &str = "KEEPORDER";
     pub const KIND: &str = "KIND";
     pub const LAYOUT: &str = "LAYOUT";
     pub const MAXBAD: &str = "MAXBAD";
@@ -25,6 +26,7 @@ pub mod keyword {
     pub const OVERWRITE: &str = "OVERWRITE";
     pub const PREFIX: &str = "PREFIX";
     pub const RATE: &str = "RATE";
+    pub const ROW: &str = "ROW";
     pub const ROWPREFIX: &str = "ROWPREFIX";
     pub const SORT: &str = "SORT";
     pub const STREAM: &str = "STREAM";
@@ -97,33 +99,25 @@ impl LayoutName {
     }
 }
 
-/// The value of the option `COLUMNS`: where in a line to find the key of a row, its ids and their scores. Each
-/// field holds the name of a column, its number counted from 1, or a path into a JSON object.
+/// The value of the option `COLUMNS`. Each column is given by its name, its number counted from 1, or its path in a
+/// JSON object. An index file has `key,ids[,scores]`, and a file of events `session,item[,time...]`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ChosenColumns {
-    pub key: String,
-    pub ids: String,
-    pub scores: Option<String>,
-}
+pub struct ChosenColumns(Vec<String>);
 
 impl ChosenColumns {
-    /// Reads `key,ids` or `key,ids,scores`. Fails if a column is empty, is numbered 0 or is given twice.
+    /// Reads columns with commas between them. Fails if one is empty, is numbered 0 or is given twice.
     pub fn parse(text: &str) -> Result<Self> {
-        let names: Vec<_> = text.split(',').map(str::trim).collect();
+        let names: Vec<_> = text.split(',').map(|name| name.trim().to_owned()).collect();
         let is_wrong =
-            |(at, name): (usize, &&str)| name.is_empty() || *name == "0" || names[..at].contains(name);
-        if !(2..=3).contains(&names.len()) || names.iter().enumerate().any(is_wrong) {
-            fail!(
-                "COLUMNS must be two or three different names or numbers from 1, as key,ids[,scores], not {}",
-                quoted(text)
-            );
+            |(at, name): (usize, &String)| name.is_empty() || name == "0" || names[..at].contains(name);
+        if names.iter().enumerate().any(is_wrong) {
+            fail!("COLUMNS must be different names or numbers from 1, not {}", quoted(text));
         }
-        Ok(Self { key: names[0].into(), ids: names[1].into(), scores: names.get(2).map(|&name| name.into()) })
+        Ok(Self(names))
     }
 
-    /// The two or three columns, in the order in which `COLUMNS` takes them.
-    pub fn all(&self) -> Vec<&str> {
-        [&self.key, &self.ids].into_iter().chain(&self.scores).map(String::as_str).collect()
+    pub fn names(&self) -> &[String] {
+        &self.0
     }
 }
 
@@ -147,6 +141,8 @@ pub struct LoadOptions {
     pub sort: bool,
     /// Order each row by ascending score, as for distances, and keep no scores.
     pub ascending: bool,
+    /// Keep each row in the order of the file, whatever its scores are.
+    pub keep_order: bool,
     /// Leave each row's own key out of its entries.
     pub no_self: bool,
     /// The text to put in front of the index key and of the row keys.
@@ -163,6 +159,8 @@ pub struct LoadOptions {
     pub max_change: Option<f64>,
     pub layout: Option<LayoutName>,
     pub columns: Option<ChosenColumns>,
+    /// The key under which a file that has no keys is loaded as one row.
+    pub row: Option<String>,
     /// How many of its best entries each row keeps.
     pub top: Option<usize>,
     pub ids: Option<IdMode>,
@@ -182,6 +180,7 @@ impl LoadOptions {
             (keyword::OVERWRITE, self.overwrite),
             (keyword::SORT, self.sort),
             (keyword::ASCENDING, self.ascending),
+            (keyword::KEEPORDER, self.keep_order),
             (keyword::NOSELF, self.no_self),
         ];
         let values = [
@@ -192,7 +191,8 @@ impl LoadOptions {
             (keyword::MAXSHRINK, self.max_shrink.map(|percent| percent.to_string())),
             (keyword::MAXCHANGE, self.max_change.map(|percent| percent.to_string())),
             (keyword::LAYOUT, self.layout.map(|layout| layout.word().to_owned())),
-            (keyword::COLUMNS, self.columns.as_ref().map(|columns| columns.all().join(","))),
+            (keyword::COLUMNS, self.columns.as_ref().map(|columns| columns.names().join(","))),
+            (keyword::ROW, self.row.clone()),
             (keyword::TOP, self.top.map(|entries| entries.to_string())),
             (keyword::IDS, self.ids.map(|mode| mode.word().to_owned())),
             (keyword::ENCODING, self.encoding.clone()),
@@ -210,6 +210,22 @@ impl LoadOptions {
             }
         }
         words
+    }
+
+    /// Fails unless `COLUMNS` names as many columns as an index file has: the key unless `ROW` gives it, the ids, and
+    /// perhaps the scores.
+    pub fn require_columns_of_an_index(&self) -> Result<()> {
+        let Some(ChosenColumns(names)) = &self.columns else { return Ok(()) };
+        match (&self.row, names.len()) {
+            (None, 2 | 3) | (Some(_), 1 | 2) => Ok(()),
+            (None, _) => fail!(
+                "COLUMNS must be two or three columns, as key,ids[,scores], not {}",
+                quoted(names.join(","))
+            ),
+            (Some(_), _) => {
+                fail!("with ROW, COLUMNS must be ids or ids,scores, not {}", quoted(names.join(",")))
+            }
+        }
     }
 
     /// Fails if a file changes as much as `MAXCHANGE` forbids. `changed` is the percentage of the ids in the

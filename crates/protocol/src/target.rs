@@ -7,6 +7,8 @@ use reco_core::index::{Description, RowKeys, Table, Version};
 
 /// The default of `MAXSHRINK` for an index that is not a preset, in percent.
 const DEFAULT_MAX_SHRINK: f64 = 50.0;
+/// The percentage of the rows that a file may lose if it seems to have been cut off.
+const MOST_LOST_IF_CUT: f64 = 5.0;
 
 /// The index that a file is loaded as.
 #[derive(Clone, Debug, PartialEq)]
@@ -157,20 +159,40 @@ impl Target {
         (Self::Named(named), options)
     }
 
-    /// Fails if a file of the size `new` has lost as many rows or entries, compared with the `current` version,
-    /// as `MAXSHRINK` forbids.
-    pub fn require_no_shrinking(&self, options: &LoadOptions, current: Size, new: Size) -> Result<()> {
+    /// Fails if a file of the size `new` has lost as many rows or entries, compared with the `current` version, as
+    /// `MAXSHRINK` forbids.
+    ///
+    /// A file `may_be_cut` if it ends in the middle of a line, and the current version's file did not. Unless the user
+    /// gave `MAXSHRINK`, such a file may lose only a twentieth.
+    pub fn require_no_shrinking(
+        &self,
+        options: &LoadOptions,
+        current: Size,
+        new: Size,
+        may_be_cut: bool,
+    ) -> Result<()> {
         let limit = options.max_shrink.unwrap_or_else(|| match self {
             Self::Preset(preset) => preset.kind.default_max_shrink(),
             Self::Named(_) => DEFAULT_MAX_SHRINK,
         });
         for (what, new, old) in [("rows", new.rows, current.rows), ("entries", new.entries, current.entries)]
         {
-            if new < old && (old - new) as f64 * 100.0 >= limit * old as f64 {
+            let percent_lost = old.saturating_sub(new) as f64 * 100.0 / old as f64;
+            let is_too_many = new < old && percent_lost >= limit;
+            let loss = format!("its {what} would fall from {old} to {new}");
+            if may_be_cut && options.max_shrink.is_none() && percent_lost > MOST_LOST_IF_CUT {
+                let limit = if is_too_many {
+                    format!("{limit}% or more")
+                } else {
+                    format!("over {MOST_LOST_IF_CUT}%")
+                };
                 fail!(
-                    "its {what} would fall from {old} to {new}, by {limit}% or more; if that is right, add \
-                     MAXSHRINK 100"
+                    "it seems to be cut off, as it ends in the middle of a line and {loss}, by {limit}; copy it again or, \
+                     if it is whole, end its last line or give MAXSHRINK"
                 );
+            }
+            if is_too_many {
+                fail!("{loss}, by {limit}% or more; if that is right, add MAXSHRINK 100");
             }
         }
         Ok(())

@@ -47,6 +47,7 @@ fn parse_load(args: &mut Args, mut target: Target, path: PathBuf) -> Result<Load
         }
     }
     args.exclusive(keyword::DATA, keyword::STREAM)?;
+    options.require_columns_of_an_index()?;
     Ok(Load::new(target, path, input, options))
 }
 
@@ -118,6 +119,7 @@ fn parse_nightly(args: &mut Args) -> Result<Nightly> {
             load_option(args, &mut nightly.options)?;
         }
     }
+    nightly.options.require_columns_of_an_index()?;
     Ok(nightly)
 }
 

@@ -2,6 +2,7 @@
 
 use reco_base::error::Result;
 use reco_base::time::LONGEST_TTL;
+use reco_core::list::LONGEST_ID;
 use reco_ingest::options::encoding_named;
 use reco_protocol::options::{ChosenColumns, IdMode, LayoutName, LoadOptions, is_percentage, keyword};
 use reco_server::Args;
@@ -39,6 +40,10 @@ pub fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {
         options.top = Some(args.integer(keyword::TOP, 1..=1_000_000_000)?);
     } else if args.option(keyword::ASCENDING)? {
         options.ascending = true;
+    } else if args.option(keyword::KEEPORDER)? {
+        options.keep_order = true;
+    } else if args.option(keyword::ROW)? {
+        options.row = Some(args.name(keyword::ROW, LONGEST_ID)?.into());
     } else if args.option(keyword::NOSELF)? {
         options.no_self = true;
     } else if args.option(keyword::IDS)? {
@@ -56,5 +61,7 @@ pub fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {
     } else {
         return Err(args.unexpected());
     }
-    args.exclusive(keyword::SORT, keyword::ASCENDING)
+    args.exclusive(keyword::SORT, keyword::ASCENDING)?;
+    args.exclusive(keyword::SORT, keyword::KEEPORDER)?;
+    args.exclusive(keyword::ASCENDING, keyword::KEEPORDER)
 }

@@ -30,6 +30,8 @@ pub struct Load {
     path: PathBuf,
     pub input: Input,
     pub options: LoadOptions,
+    /// Whether the file ends with a line end. It is false until the file has been read.
+    has_last_line_end: bool,
 }
 
 /// A load's [`Placement`], with a snapshot in place of each key's name.
@@ -51,7 +53,14 @@ impl Destination<'_> {
 
 impl Load {
     pub fn new(target: Target, path: PathBuf, input: Input, options: LoadOptions) -> Self {
-        Self { description: target.description(&options), target, path, input, options }
+        Self {
+            description: target.description(&options),
+            target,
+            path,
+            input,
+            options,
+            has_last_line_end: false,
+        }
     }
 
     /// Returns the name by which messages call the load's file.
@@ -69,7 +78,9 @@ impl Load {
         }
         // The reading takes over the bytes that came with `DATA`, so that they are freed as soon as they are parsed.
         let input = std::mem::replace(&mut self.input, Input::File);
-        let mut table = read_table(job, &self.path, input, self.target.kind(), &self.options).await?;
+        let (mut table, has_last_line_end) =
+            read_table(job, &self.path, input, self.target.kind(), &self.options).await?;
+        self.has_last_line_end = has_last_line_end;
         job.enter(Phase::Checking, 0);
         let Destination { index, slots, superseded } =
             job.slice(Effect::Reads, |slice| self.destination(slice, job)).await?;
@@ -78,8 +89,11 @@ impl Load {
         // index, so the nodes could reach different verdicts. The client, which sees all nodes, makes that check.
         let comparable =
             superseded.iter().filter(|old| slots.is_none() || old.key.bytes() != job.key.bytes());
-        if let Some(current) = index.iter().chain(comparable).find_map(Snapshot::current_size) {
-            self.target.require_no_shrinking(&self.options, current, Size::from(&table))?;
+        if let Some((size, current)) =
+            index.iter().chain(comparable).find_map(|kept| kept.current_size().zip(kept.manifest.current()))
+        {
+            let may_be_cut = current.has_last_line_end && !has_last_line_end;
+            self.target.require_no_shrinking(&self.options, size, Size::from(&table), may_be_cut)?;
         }
         // A node that only gives up its part of the index leaves `MAXCHANGE` to the node that takes the index.
         if index.is_some()
@@ -274,6 +288,7 @@ impl Load {
             is_for_users: self.description.is_for_users,
             shard,
             copy_digest,
+            has_last_line_end: self.has_last_line_end,
         }
     }
 }

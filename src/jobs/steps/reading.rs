@@ -53,15 +53,15 @@ enum Source {
     Stream(Pieces),
 }
 
-/// Reads a load's file on the workers, and returns its table. It notes in the job's report what the file held, and
-/// counts the good and bad lines there even if the file is refused.
+/// Reads a load's file on the workers, and returns its table and whether the file ends with a line end. It notes in
+/// the job's report what the file held, and counts the good and bad lines there even if the file is refused.
 pub async fn read_table(
     job: &Job,
     path: &Path,
     input: Input,
     preset: Option<Kind>,
     options: &LoadOptions,
-) -> Result<Table> {
+) -> Result<(Table, bool)> {
     match &job.inbox {
         Some(inbox) => await_first_piece(job, inbox).await?,
         None => await_reader(job).await?,
@@ -96,13 +96,14 @@ pub async fn read_table(
     let (content, tally) = job.on_worker_attended(read, attend).await?;
 
     job.report.borrow_mut().lines = tally;
-    let Content { table, ids, layout } = content?;
+    let Content { table, ids, layout, columns, has_last_line_end } = content?;
+    job.report.borrow_mut().columns = columns;
     job.report.borrow_mut().note_ids(ids);
     job.report.borrow_mut().layout = Some(layout.word().to_lowercase());
     if job.inbox.is_some() {
         await_index(job).await?;
     }
-    Ok(table)
+    Ok((table, has_last_line_end))
 }
 
 /// All that a worker needs in order to read a load's file, apart from the bytes.

@@ -5,5 +5,6 @@ pub mod commands;
 pub mod configs;
 pub mod feed_model;
 pub mod indexes;
+pub mod layouts;
 pub mod networks;
 pub mod tour;

@@ -5,14 +5,17 @@ use crate::input::{Source, name_of};
 use crate::messages::with_hint;
 use anyhow::{Result, anyhow, ensure};
 use reco_core::budget::UNLIMITED;
-use reco_ingest::events::{self, History};
+use reco_ingest::events::{self, History, KindCount, Weights};
 use reco_ingest::options::ReadOptions;
 use reco_protocol::options::{ChosenColumns, IdMode, LoadOptions};
 use serde::Serialize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// If the sessions have more events than this on average, the wrong column has probably been taken for the session.
 const LONGEST_USUAL_SESSION: usize = 1000;
+/// A pause after which a shopper has surely come back for another visit.
+const DAY: Duration = Duration::from_secs(24 * 3600);
 
 /// A file of events on this host, and how to read it.
 #[derive(Clone, Debug)]
@@ -24,8 +27,12 @@ pub struct EventsFile {
     pub ids: Option<IdMode>,
     /// The label of the file's text encoding, such as `gbk`, if that is not UTF-8.
     pub encoding: Option<String>,
-    /// The percentage of bad lines above which the file is refused.
-    pub max_bad: f64,
+    /// The percentage of bad lines above which the file is refused. `None` stands for the default of loads.
+    pub max_bad: Option<f64>,
+    /// The kinds of event to learn from, with their weights. `None` takes all but those known to undo or only show something.
+    pub weights: Option<Weights>,
+    /// The longest pause within a session. `None` leaves the sessions as the file has them.
+    pub gap: Option<Duration>,
 }
 
 /// What was read from a file of events.
@@ -35,8 +42,15 @@ pub struct EventsSummary {
     pub sessions: usize,
     /// How many distinct items the events have.
     pub items: usize,
-    /// The names or numbers of the columns that were read: the session, the item, and the time if there is one.
+    /// The names or numbers of the columns that were read: the session, the item, and any of the time.
     pub columns: Vec<String>,
+    /// The column of the user, if a session is known only by its own id together with the user's.
+    pub user_column: Option<String>,
+    pub kind_column: Option<String>,
+    /// The kinds of event that the file has, with the commonest first. It includes those that were left out.
+    pub kinds: Vec<KindCount>,
+    /// How many events were left out because they have no item.
+    pub without_item: usize,
     /// How many lines were bad, and so were left out.
     pub bad_lines: usize,
     /// A sentence for each of the first few bad lines, with its number and its fault.
@@ -45,11 +59,17 @@ pub struct EventsSummary {
 
 impl EventsSummary {
     pub(super) fn of(history: &History) -> Self {
+        let mut kinds = history.kinds.clone();
+        kinds.sort_by_key(|kind| std::cmp::Reverse(kind.events));
         Self {
             events: history.events.len(),
             sessions: history.sessions.len(),
             items: history.items.len(),
             columns: history.columns.clone(),
+            user_column: history.user_column.clone(),
+            kind_column: history.kind_column.clone(),
+            kinds,
+            without_item: history.without_item,
             bad_lines: history.bad_lines.count,
             first_bad_lines: history.bad_lines.quoted.clone(),
         }
@@ -70,17 +90,35 @@ impl EventsFile {
             columns: self.columns.clone(),
             ids: self.ids,
             encoding: self.encoding.clone(),
-            max_bad: Some(self.max_bad),
+            max_bad: self.max_bad,
             ..LoadOptions::default()
         };
         let source = Source::new(std::slice::from_ref(&self.path), &options)?;
         let options = ReadOptions::new(&options, None, u64::MAX, &UNLIMITED)?;
-        let history =
-            source.pipe_to(&mut *observer.task(name.clone()), |text| events::read(text, &options))?;
-        let history = history.map_err(|error| anyhow!("{name}: {}", with_hint(&error.message)))?;
+        let history = source.pipe_to(&mut *observer.task(name.clone()), |text| {
+            events::read(text, &options, self.weights.as_ref())
+        })?;
+        let mut history = history.map_err(|error| anyhow!("{name}: {}", with_hint(&error.message)))?;
 
         for line in &history.bad_lines.quoted {
             observer.warn(&format!("{name}: {}", with_hint(line)));
+        }
+        for kind in self.weights.iter().flat_map(Weights::kinds) {
+            if !history.kinds.iter().any(|count| count.kind.eq_ignore_ascii_case(kind)) {
+                observer.warn(&format!("{name}: no event is of the kind {kind:?}, which --weights names"));
+            }
+        }
+        if let Some(gap) = self.gap {
+            ensure!(history.has_times(), "{name}: --gap needs a column of times (hint: see --columns)");
+            history.split_at_pauses(gap);
+        } else if !history.has_named_sessions
+            && history.sessions_with_a_pause(DAY) * 20 > history.sessions.len()
+        {
+            observer.warn(&format!(
+                "{name}: column {} seems to hold users, whose events over many days then count as one session; add --gap 30m to \
+                 end a session after a pause",
+                history.columns[0]
+            ));
         }
         ensure!(
             history.events.len() > history.sessions.len(),

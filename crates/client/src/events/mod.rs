@@ -13,3 +13,4 @@ pub mod learn;
 mod replay;
 
 pub use file::{EventsFile, EventsSummary};
+pub use reco_ingest::events::{KindCount, Weights};

@@ -79,6 +79,10 @@ impl<'a> Teacher<'a> {
         for seed in seeds {
             add.arg(&**id(seed));
         }
+        let weight = self.history.weight_of(event);
+        if weight != 1.0 {
+            add.arg("WEIGHT").arg(weight);
+        }
         if self.sends_times {
             add.arg("AT").arg(event.unix_micros / 1000);
         }

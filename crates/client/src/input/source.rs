@@ -117,7 +117,7 @@ impl Source {
         let encoding =
             self.options.encoding.as_ref().map(|label| encoding_named(label.as_bytes())).transpose()?;
         let total = self.stored_bytes().unwrap_or(u64::MAX).max(1) as f64;
-        let mut before = 0.0;
+        let (mut before, mut lacks_a_line_end) = (0.0, false);
         out.write_all(BYTE_ORDER_MARK.as_bytes())?;
         for file in &self.files {
             let len = file.len.unwrap_or(0) as f64;
@@ -132,9 +132,14 @@ impl Source {
                 // A part's last line must not run into the next part's first.
                 if last_byte.is_some_and(|byte| byte != b'\r' && byte != b'\n') {
                     out.write_all(b"\n")?;
+                    lacks_a_line_end = true;
                 }
             }
             before += len;
+        }
+        // The server must learn that a part may have been cut off, so the whole then ends in the middle of a blank line.
+        if lacks_a_line_end {
+            out.write_all(b" ")?;
         }
         Ok(())
     }

@@ -101,6 +101,26 @@ impl Batch {
         self.scores.truncate(self.closed.scores as usize);
     }
 
+    /// Whether the open row has this id, which must be one that the dictionary lacks and be at most seven bytes long.
+    #[inline]
+    pub fn open_row_has_new_id(&self, id: &[u8]) -> bool {
+        self.ids.is_waiting_from(self.closed.ids as usize, id)
+    }
+
+    /// Removes the entries of the open row that `is_unwanted` picks, and gives their number. The function is shown each
+    /// entry's score, and its id unless that was pushed as a number.
+    pub fn drop_entries(&mut self, is_unwanted: impl Fn(Option<&[u8]>, Option<f64>) -> bool) -> usize {
+        let scores = self.scores.split_off(self.closed.scores as usize);
+        let (mut scores, len) = (scores.into_iter(), self.ids.len());
+        self.ids.retain_from(self.closed.ids as usize, |id| {
+            let score = scores.next();
+            let is_kept = !is_unwanted(id, score);
+            self.scores.extend(score.filter(|_| is_kept));
+            is_kept
+        });
+        len - self.ids.len()
+    }
+
     /// Numbers the entries' ids that the dictionary has already. A worker calls this so that only the new ids are left
     /// for the builder, which works on one thread.
     pub fn look_up(&mut self, interner: &Interner) {

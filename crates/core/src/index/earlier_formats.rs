@@ -103,6 +103,7 @@ impl From<EarlierManifest> for Manifest {
             is_for_users: false,
             shard: version.shard,
             copy_digest: None,
+            has_last_line_end: false,
         };
         let stale = |table| RowKeySet { table, prefix: row_keys.prefix.clone() };
         Self {

@@ -37,6 +37,9 @@ pub struct Version {
     /// copy](super::Description::may_be_a_copy).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copy_digest: Option<u64>,
+    /// True if the version's file is known to have ended with a line end. A later file that does not may have been cut off.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_last_line_end: bool,
 }
 
 impl Version {

@@ -93,6 +93,29 @@ impl Numbering {
         self.numbers.push(0);
     }
 
+    /// Whether this id of at most seven bytes is waiting for its number at the place `start` or a later one.
+    #[inline]
+    pub fn is_waiting_from(&self, start: usize, id: &[u8]) -> bool {
+        let word = short_word(id).map(u64::to_le_bytes);
+        let mut later = self.waiting.iter().rev().take_while(|waiting| waiting.place as usize >= start);
+        later.any(|waiting| Some(waiting.word) == word)
+    }
+
+    /// Of the ids from the place `start` on, keeps those that `is_kept` accepts. It is shown the text of an id that is
+    /// waiting, and `None` for one that has its number.
+    pub fn retain_from(&mut self, start: usize, mut is_kept: impl FnMut(Option<&[u8]>) -> bool) {
+        let earlier = self.waiting.partition_point(|waiting| (waiting.place as usize) < start);
+        let mut later = self.waiting.split_off(earlier).into_iter().peekable();
+        for (place, number) in (start..).zip(self.numbers.split_off(start)) {
+            let waiting = later.next_if(|waiting| waiting.place as usize == place);
+            if is_kept(waiting.as_ref().map(|waiting| waiting.id(&self.long))) {
+                let place = self.numbers.len() as u32;
+                self.waiting.extend(waiting.map(|waiting| Waiting { place, ..waiting }));
+                self.numbers.push(number);
+            }
+        }
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.numbers.truncate(len);
         let kept = self.waiting.partition_point(|waiting| (waiting.place as usize) < len);

@@ -158,7 +158,7 @@ impl Pairs {
     }
 
     /// Packs all the rows, and hands them to `take` a log at a time, in the order in which their keys first appeared.
-    /// Entries are sorted by falling score unless `shaping` asks for rising. Each log is freed once it is packed.
+    /// Entries are sorted by falling score unless `shaping` asks otherwise. Each log is freed once it is packed.
     pub fn pack(
         mut self,
         lines: Lines,

@@ -6,9 +6,11 @@ use reco_base::number::to_word;
 /// The order in which a load puts the entries of each row.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum EntryOrder {
-    /// The order of the file.
+    /// The order of the file, except that pairs are sorted by falling score.
     #[default]
     AsWritten,
+    /// The order of the file, even for pairs.
+    Kept,
     /// By falling score.
     HighestFirst,
     /// By rising score, for files of ranks or distances. The scores are then not stored, because readers take a higher
@@ -39,7 +41,7 @@ pub(super) struct Entries {
 
 impl Shaping {
     pub(super) fn changes_nothing(&self) -> bool {
-        self.order == EntryOrder::AsWritten && !self.may_drop_entries()
+        matches!(self.order, EntryOrder::AsWritten | EntryOrder::Kept) && !self.may_drop_entries()
     }
 
     pub(super) fn may_drop_entries(&self) -> bool {
@@ -54,7 +56,7 @@ impl Shaping {
             entries.remove(own);
         }
         match self.order {
-            EntryOrder::AsWritten => {}
+            EntryOrder::AsWritten | EntryOrder::Kept => {}
             EntryOrder::HighestFirst => entries.sort_by(|score| !to_word(score)),
             EntryOrder::LowestFirst => {
                 entries.sort_by(to_word);

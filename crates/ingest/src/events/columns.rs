@@ -1,208 +1,185 @@
-//! Decides which columns, or JSON fields, hold an event's session, its item and its time.
+//! Decides which columns hold an event's session, its item, its time and its kind: by the user's choice, else by the header,
+//! and else by the values.
 
-use super::time::{is_date, is_likely_time};
-use crate::line::has_digit;
-use crate::names::{has_only_words, has_word, is_row_number_name};
+use super::clock::{Clock, holds_times};
+use super::kinds::{Weights, is_usual_kind};
+use crate::names::{Role, role_of};
+use crate::table::Table;
+use crate::value::{has_digit, is_date, is_proper_fraction};
 use reco_base::error::{Result, fail, quoted};
-use reco_protocol::options::ChosenColumns;
 
-/// A family of usual names for one column. A name belongs to the family if it has at least one of the `words`, and all
-/// its other words are in `beside`. Both are lists of lower-case words with spaces between them.
-struct Naming {
-    words: &'static str,
-    beside: &'static str,
-}
-
-/// The words that may accompany a word for a session or a visitor, as `id` does in `session_id`. `number` is not among
-/// them, because `visit_number` counts one visitor's visits and identifies no session.
-const BESIDE_VISITORS: &str = "id key uuid hash hashed pseudo ga full user";
-/// The words that may accompany a word for an item or an order, as `code` does in `product_code`.
-const BESIDE_THINGS: &str = "id key uuid hash hashed no number code";
-/// The words that may accompany a word for a time, as `at` does in `created_at`.
-const BESIDE_TIMES: &str = "at stamp date utc unix epoch ms millis micros event view click order invoice";
-
-/// The usual names of the session's column, best first. A visitor or an order serves as the session only if no column
-/// is named as a session.
-const SESSIONS: &[Naming] = &[
-    Naming { words: "session sid visit", beside: BESIDE_VISITORS },
-    Naming {
-        words: "user uid visitor customer client shopper member account cookie anonymous deviceid",
-        beside: BESIDE_VISITORS,
-    },
-    Naming { words: "order basket cart invoice transaction", beside: BESIDE_THINGS },
-];
-/// The usual names of the item's column, best first.
-const ITEMS: &[Naming] = &[
-    Naming {
-        words: "item iid aid product sku article asin movie track listing stockcode",
-        beside: BESIDE_THINGS,
-    },
-    Naming { words: "variant content offer", beside: BESIDE_THINGS },
-];
-const DATE: Naming = Naming { words: "date day eventdate", beside: BESIDE_TIMES };
-/// The usual names of the time's column, best first.
-const TIMES: &[Naming] = &[
-    Naming { words: "time timestamp ts datetime eventtime", beside: BESIDE_TIMES },
-    Naming { words: "created viewed clicked occurred sent received", beside: BESIDE_TIMES },
-    DATE,
-];
-
-/// The first lines of a file of events, cut into cells.
-pub struct Sample {
-    /// The names of the columns, or `None` if the file has no header. A JSON field is named by its path, such as
-    /// `product.id`.
-    pub names: Option<Vec<String>>,
-    /// The number of columns.
-    pub width: usize,
-    /// The lines of data, each with `width` cells.
-    pub rows: Vec<Vec<Vec<u8>>>,
-}
-
-/// The indexes of the columns that make an event, counted from 0.
-#[derive(Clone, Copy)]
+/// The columns that make an event, counted from 0.
 pub struct Columns {
     pub session: usize,
+    /// The column of the user, if the session's id means nothing without it.
+    pub user: Option<usize>,
     pub item: usize,
-    pub time: Option<usize>,
+    pub clock: Option<Clock>,
+    pub kind: Option<usize>,
 }
 
-impl Naming {
-    /// Returns true if a column's name belongs to this family. A nested field's path is tried both whole, as
-    /// `product.id` needs, and by its last part, as `context.session_id` needs. The last part is also tried as one
-    /// word, so that `Stock Code` matches `stockcode`. A name with a digit does not fit.
-    fn fits(&self, name: &str) -> bool {
-        let last_part = name.rsplit('.').next().unwrap_or(name);
-        let as_one_word = last_part.replace(['_', ' '], "").to_lowercase();
-        [name, last_part, &as_one_word].into_iter().map(str::as_bytes).any(|name| {
-            !has_digit(name) && has_word(name, self.words) && has_only_words(name, &[self.words, self.beside])
-        })
-    }
-}
-
-/// Returns true for a usual name of the column of sessions, of items or of times.
-pub fn is_usual_name(name: &str) -> bool {
-    SESSIONS.iter().chain(ITEMS).chain(TIMES).any(|naming| naming.fits(name))
-}
-
-impl Sample {
-    pub fn column(&self, at: usize) -> Vec<&[u8]> {
-        self.rows.iter().map(|row| &row[at][..]).collect()
-    }
-
-    /// Returns what a user would call this column in `COLUMNS`: its name, or its number from 1 if there is no header.
-    pub fn name_of(&self, at: usize) -> String {
-        self.names.as_ref().map_or((at + 1).to_string(), |names| names[at].clone())
-    }
-
-    /// Describes the file's columns for an error message, by their names or else by a line of data.
-    fn description(&self) -> String {
-        match (&self.names, self.rows.first()) {
-            (Some(names), _) => format!("it has {}", quoted(names.join(", "))),
-            (None, Some(row)) => {
-                format!("it has no header, and a line such as {}", quoted(row.join(&b", "[..])))
-            }
-            (None, None) => "it has no header".into(),
-        }
-    }
-
-    /// Finds the columns of the session, the item and any time: those that the user has `chosen`, or else by a guess.
-    /// Fails if a chosen column is missing or is named twice, or if there is no safe guess.
-    pub fn choose(&self, chosen: Option<&ChosenColumns>) -> Result<Columns> {
-        let Some(chosen) = chosen else {
-            let Some(columns) = self.guess() else {
-                fail!(
-                    "its columns cannot be told apart ({}); name them, as in COLUMNS session,item,time",
-                    self.description()
-                );
-            };
-            self.require_date_and_time_together(columns)?;
-            return Ok(columns);
+impl Columns {
+    /// Finds the columns. `chosen` are the names that the user gave for the session, the item and the time, if any. Fails if
+    /// one of those is missing, if there is no safe guess, or if there are `weights` but no kinds.
+    pub fn of(table: &Table, chosen: &[String], weights: Option<&Weights>) -> Result<Self> {
+        let kind = column_of_kinds(table, weights);
+        let used = if chosen.is_empty() { guessed(table, kind)? } else { table.find_all(chosen)? };
+        let [session, item, ref times @ ..] = used[..] else {
+            fail!("COLUMNS must name the session and the item")
         };
-        let found = chosen.all().into_iter().map(|name| self.find(name)).collect::<Result<Vec<_>>>()?;
-        if (1..found.len()).any(|at| found[..at].contains(&found[at])) {
-            fail!("COLUMNS names one column twice");
+        let kind = kind.filter(|kind| !used.contains(kind));
+        if weights.is_some() && kind.is_none() {
+            fail!("no column has the kinds of event that are to be weighed; {}", table.description());
         }
-        Ok(Columns { session: found[0], item: found[1], time: found.get(2).copied() })
+        // Google Analytics numbers a session by the second in which it starts, so two users can share that number.
+        let is_of_one_user =
+            table.name_of(session).to_lowercase().replace([' ', '_'], "").ends_with("gasessionid");
+        let user = if is_of_one_user { named(table, &[Role::Visitor, Role::User], false)? } else { None };
+        let clock = times.split_first().map(|(&main, parts)| Clock::new(table, main, parts)).transpose()?;
+        Ok(Self { session, user, item, clock, kind })
     }
 
-    /// Fails if the time's column seems to hold only a time of day, while another column holds the date. Sorting by the
-    /// time of day alone would put the events out of order.
-    fn require_date_and_time_together(&self, columns: Columns) -> Result<()> {
-        let (Some(time), Some(names)) = (columns.time, &self.names) else { return Ok(()) };
-        let date = (0..self.width).find(|&at| at != time && DATE.fits(&names[at]));
-        if let Some(date) = date
-            && !self.mostly(time, is_date)
-            && !self.mostly(time, is_likely_time)
-        {
-            fail!(
-                "its times are split into {} and {}; join them in one column, or name only the session and the item \
-                 with COLUMNS if the lines are in order",
-                quoted(&names[date]),
-                quoted(&names[time])
-            );
-        }
-        Ok(())
+    /// Returns the columns of the time, with the date first.
+    pub fn times(&self) -> impl Iterator<Item = usize> {
+        self.clock
+            .iter()
+            .flat_map(|clock| [clock.main].into_iter().chain(clock.parts.iter().map(|&(column, _)| column)))
     }
+}
 
-    /// Returns the index of the column that `COLUMNS` calls `name`. It tries the exact name, then the name in any case,
-    /// and then a number from 1.
-    fn find(&self, name: &str) -> Result<usize> {
-        let names = self.names.as_deref().unwrap_or_default();
-        let named = names.iter().position(|own| own == name);
-        let named = named.or_else(|| names.iter().position(|own| own.eq_ignore_ascii_case(name)));
-        let numbered = name.parse().ok().filter(|number| (1..=self.width).contains(number));
-        match named.or(numbered.map(|number: usize| number - 1)) {
-            Some(at) => Ok(at),
-            None => fail!("it has no column {} for COLUMNS; {}", quoted(name), self.description()),
-        }
+/// Returns true for the name of a column that may be read although `COLUMNS` does not name it: a kind's or a user's.
+pub fn may_be_read_unasked(name: &str) -> bool {
+    matches!(role_of(name.as_bytes()), Some(Role::Kind | Role::Visitor | Role::User))
+}
+
+fn undecided<T>(table: &Table) -> Result<T> {
+    fail!(
+        "its columns cannot be told apart ({}); name them, as in COLUMNS session,item,time",
+        table.description()
+    )
+}
+
+/// Returns the column whose name suits one of these roles best. Fails if two suit equally well.
+fn named(table: &Table, roles: &[Role], may_be_loose: bool) -> Result<Option<usize>> {
+    let preference = |column: usize| {
+        let meaning = table.columns[column].meaning.filter(|meaning| may_be_loose || !meaning.is_loose)?;
+        let is_usable = !has_digit(table.columns[column].name.as_bytes())
+            && (table.rows.is_empty() || !table.cells(column).is_empty());
+        // A loose name for a session, such as `domain_sessionid`, is still better than a sure one for a user.
+        let is_last_resort = meaning.is_loose && meaning.role != Role::Session;
+        let place = roles.iter().position(|&role| role == meaning.role).filter(|_| is_usable)?;
+        Some(((is_last_resort, place, meaning.is_loose), column))
+    };
+    let mut found: Vec<_> = (0..table.columns.len()).filter_map(preference).collect();
+    found.sort_unstable();
+    match found[..] {
+        [(best, _), (rival, _), ..] if best == rival => undecided(table),
+        _ => Ok(found.first().map(|&(_, column)| column)),
     }
+}
 
-    /// Guesses the columns, first by their names. Failing a name, the time is a column whose values look like times,
-    /// and the session and the item are the columns that are left, in that order. Returns `None` if several columns fit
-    /// one role, or if the columns that are left do not match the open roles in number.
-    fn guess(&self) -> Option<Columns> {
-        let names = self.names.as_deref().unwrap_or_default();
-        let is_row_number =
-            |at: &usize| names.get(*at).is_some_and(|name| is_row_number_name(name.as_bytes()));
-        let mut free: Vec<_> = (0..self.width).filter(|at| !is_row_number(at)).collect();
-        let mut named = [None; 3];
-        for (column, groups) in named.iter_mut().zip([SESSIONS, ITEMS, TIMES]) {
-            let fitting = |naming: &Naming| -> Vec<usize> {
-                free.iter()
-                    .copied()
-                    .filter(|&at| names.get(at).is_some_and(|name| naming.fits(name)))
-                    .collect()
-            };
-            match groups.iter().map(fitting).find(|fitting| !fitting.is_empty()).as_deref() {
-                None => {}
-                Some(&[only]) => *column = Some(only),
-                Some(_) => return None,
-            }
-            free.retain(|&at| Some(at) != *column);
-        }
+/// Returns the column with the kind of each event. It is one with a name such as `event_type` or, in a file without usual
+/// names, one that is full of usual kinds. With `weights`, it is the column that has the user's kinds.
+fn column_of_kinds(table: &Table, weights: Option<&Weights>) -> Option<usize> {
+    let merit = |column: usize| {
+        let is_named = table.columns[column]
+            .meaning
+            .is_some_and(|meaning| meaning.role == Role::Kind && !meaning.is_loose);
+        let is_known =
+            |kind: &[u8]| weights.map_or_else(|| is_usual_kind(kind), |weights| weights.of(kind).is_some());
+        let values = table.values(column);
+        let known = values.iter().filter(|kind| is_known(kind)).count();
+        let is_full = table.columns.len() > 2
+            && known * 10 >= values.len() * 9
+            && values.iter().all(|kind| kind.len() < 32 && !kind.contains(&b'/'));
+        let may_be_kinds = matches!(table.role(column), None | Some(Role::Kind | Role::Title));
+        (is_named || (may_be_kinds && known > 0 && (is_full || weights.is_some()))).then_some((
+            weights.is_some() && known > 0,
+            is_named,
+            known,
+        ))
+    };
+    (0..table.columns.len())
+        .rev()
+        .filter_map(|column| Some((merit(column)?, column)))
+        .max_by_key(|&(merit, _)| merit)
+        .map(|(_, column)| column)
+}
 
-        let [session, item, mut time] = named;
-        let unnamed = usize::from(session.is_none()) + usize::from(item.is_none());
-        if time.is_none() {
-            let dated: Vec<_> = free.iter().copied().filter(|&at| self.mostly(at, is_date)).collect();
-            time = match (&dated[..], free.get(unnamed..)) {
-                (&[only], _) => Some(only),
-                ([], Some(&[last])) if self.mostly(last, is_likely_time) => Some(last),
-                ([], _) => None,
-                _ => return None,
-            };
-            free.retain(|&at| Some(at) != time);
-        }
-        if unnamed > 0 && free.len() != unnamed {
-            return None;
-        }
-        let mut free = free.into_iter();
-        Some(Columns { session: session.or_else(|| free.next())?, item: item.or_else(|| free.next())?, time })
+/// Returns the columns of the time that the header names: one with whole times, or a date and what refines it.
+fn named_times(table: &Table) -> Result<Vec<usize>> {
+    let with_role = |role| named(table, &[role], false);
+    let (time, date) = (named(table, &[Role::Time, Role::Created], false)?, with_role(Role::Date)?);
+    let Some(date) = date.filter(|_| !time.is_some_and(|time| holds_times(table, time))) else {
+        return Ok(Vec::from_iter(time));
+    };
+    if let Some(month) = with_role(Role::Month)?.filter(|_| !holds_times(table, date)) {
+        fail!(
+            "its dates are split into {} and {}; join them in one column, or name only the session and the item with COLUMNS \
+             if the lines are in order",
+            quoted(table.name_of(month)),
+            quoted(table.name_of(date))
+        );
     }
+    let clock: Vec<_> = [with_role(Role::Hour)?, with_role(Role::Minute)?, with_role(Role::Second)?]
+        .into_iter()
+        .flatten()
+        .collect();
+    // A date may come with its time of day already, and the other columns then only repeat a part of it.
+    let parts = match time.or(with_role(Role::Step)?.filter(|_| clock.is_empty())) {
+        _ if table.mostly(date, |date| date.contains(&b':') && !date.ends_with(b"00:00")) => Vec::new(),
+        Some(part) => vec![part],
+        None => clock,
+    };
+    Ok([vec![date], parts].concat())
+}
 
-    /// Returns true if more than half of the first 20 cells in column `at` pass the test.
-    fn mostly(&self, at: usize, test: fn(&[u8]) -> bool) -> bool {
-        let cells = || self.rows.iter().take(20).map(|row| &row[at]);
-        2 * cells().filter(|cell| test(cell)).count() > cells().count()
+/// Returns the columns of the session, the item and any time, first by their names. Failing a name, the time is a column whose
+/// values look like times, and the session and the item are the first of the columns that are left.
+fn guessed(table: &Table, kind: Option<usize>) -> Result<Vec<usize>> {
+    let session = named(table, &[Role::Session, Role::Visitor, Role::User, Role::Order], true)?;
+    let item = named(table, &[Role::Item, Role::Variant], true)?;
+    let mut times = named_times(table)?;
+    let is_free = |&at: &usize| {
+        ![session, item, kind].contains(&Some(at))
+            && !times.contains(&at)
+            && table.role(at) != Some(Role::RowNumber)
+    };
+    let mut free: Vec<_> = (0..table.columns.len()).filter(is_free).collect();
+    let unnamed = usize::from(session.is_none()) + usize::from(item.is_none());
+
+    if times.is_empty() {
+        // A long id can pass for a Unix time, so a number counts as one only after the session and the item.
+        times = free.iter().copied().filter(|&at| table.mostly(at, is_date)).collect();
+        if times.is_empty() && (unnamed > 0 || free.len() == 1) {
+            times = free.iter().copied().skip(unnamed).filter(|&at| holds_times(table, at)).collect();
+        }
+        if times.len() > 1 {
+            return undecided(table);
+        }
+        free.retain(|at| !times.contains(at));
     }
+    if times.is_empty() && unnamed == 0 {
+        times.extend(named(table, &[Role::Step], false)?);
+    }
+    // Further columns, such as a rating, are ignored if there is a time, no name says otherwise, and they do not have more
+    // different values than the supposed items.
+    let variety = |&at: &usize| table.values(at).into_iter().collect::<ahash::AHashSet<_>>().len();
+    let is_settled_by_order = unnamed == 2
+        && free.len() > 2
+        && !times.is_empty()
+        && free.iter().all(|&at| table.role(at).is_none_or(|role| !role.is_id()))
+        && !table.mostly(free[1], is_proper_fraction)
+        && (variety(&free[1]) > 10
+            || table.rows.len() < 30
+            || free[2..].iter().all(|at| variety(at) <= variety(&free[1])));
+    if unnamed > 0 && free.len() != unnamed && !is_settled_by_order {
+        return undecided(table);
+    }
+    let mut free = free.into_iter();
+    Ok([session.or_else(|| free.next()), item.or_else(|| free.next())]
+        .into_iter()
+        .flatten()
+        .chain(times)
+        .collect())
 }

@@ -10,7 +10,7 @@ use reco_protocol::options::{ChosenColumns, LoadOptions};
 fn history(text: impl AsRef<[u8]>, columns: &str) -> Result<History> {
     let columns = if columns.is_empty() { None } else { Some(ChosenColumns::parse(columns)?) };
     let options = LoadOptions { columns, max_bad: Some(50.0), ..LoadOptions::default() };
-    read(text.as_ref(), &ReadOptions::new(&options, None, u64::MAX, &reco_core::budget::UNLIMITED)?)
+    read(text.as_ref(), &ReadOptions::new(&options, None, u64::MAX, &reco_core::budget::UNLIMITED)?, None)
 }
 
 /// Returns the history's events in order, each as `session:item`, with spaces between them.
@@ -60,6 +60,22 @@ const SAME_EVENTS: &[&str] = &[
     "1,12,1700000030\n1,11,1700000010\n2,13,1700000020\n",
     "1,2014-04-07T10:54:09Z,12\n1,2014-04-07T10:51:09Z,11\n2,2014-04-07T10:52:09Z,13\n",
     "session,item,when\n1,12,2026-01-03\n1,11,2026-01-01\n2,13,2026-01-02\n",
+    "session,item,date,hour\n1,12,2026-01-01,10\n1,11,2026-01-01,8\n2,13,2026-01-01,9\n",
+    "session,item,date,time\n1,12,20260102,00:00:01\n1,11,20260101,9:05\n2,13,20260101,11:59 PM\n",
+    "session,item,day,hour,minute\n1,12,2,0,0\n1,11,1,23,5\n2,13,1,23,59\n",
+    "session_id;item_id;timeframe;eventdate\n1;12;900;2016-05-09\n1;11;20;2016-05-09\n2;13;50;2016-05-09\n",
+    "user_id,domain_sessionid,sku\n7,1,11\n7,2,13\n8,1,12\n",
+    "1::12::3::980000060\n1::11::3::980000010\n2::13::5::980000020\n",
+    "1\t12\t3\t880000060\n1\t11\t3\t880000010\n2\t13\t5\t880000020\n",
+    "1,2026-01-05T10:03:00Z,12,0\n1,2026-01-05T10:01:00Z,11,0\n2,2026-01-05T10:02:00Z,13,0\n",
+    "1,view,11,1700000010\n2,buy,13,1700000020\n2,remove,14,1700000021\n1,view,12,1700000030\n",
+    "item_id:token\tsession_id:token\n11\t1\n13\t2\n12\t1\n",
+    "session,event,item\n1,view,11\n1,page_view,\n1,view_item_list,14\n2,cart,13\n1,Product Removed,11\n1,view,12\n",
+    "{\"session\":1,\"events\":[{\"aid\":11,\"ts\":1},{\"ts\":3,\"aid\":12}]}\n{\"session\":2,\"events\":[{\"aid\":13,\"ts\":2}]}\n",
+    "{\"user_pseudo_id\":\"1\",\"event_timestamp\":\"1767607200000000\",\"items\":[{\"item_id\":\"11\"}]}\n\
+     {\"user_pseudo_id\":\"2\",\"event_timestamp\":\"1767607200000001\",\"items\":[]}\n\
+     {\"user_pseudo_id\":\"2\",\"event_timestamp\":\"1767607200000002\",\"items\":[{\"item_id\":\"13\"}]}\n\
+     {\"user_pseudo_id\":\"1\",\"event_timestamp\":\"1767607200000003\",\"items\":[{\"item_id\":\"12\"}]}\n",
     "{\"session\":1,\"item\":11}\n{\"item\":\"13\",\"session\":\"2\"}\n{\"session\":1,\"item\":12,\"x\":[]}\n",
     "{\"ts\":3,\"context\":{\"sessionId\":1},\"product\":{\"id\":12,\"name\":\"a\"}}\n\
      {\"ts\":1,\"context\":{\"sessionId\":1},\"product\":{\"id\":11}}\n\
@@ -70,7 +86,14 @@ const SAME_EVENTS: &[&str] = &[
 fn events_are_read_as_people_save_them() {
     for text in SAME_EVENTS {
         assert_reads(text, "", "1:11 2:13 1:12");
+        assert_reads(
+            &format!("\u{feff}{}", text.trim_start_matches('\u{feff}').replace('\n', "\r\n")),
+            "",
+            "1:11 2:13 1:12",
+        );
     }
+    assert_reads("user_pseudo_id,ga_session_id,item_id\na,1,11\nb,1,12\n", "", "a.1:11 b.1:12");
+    assert_reads("1,12,2026-01-01,9\n1,11,2026-01-01,8\n", "1,2,3,4", "1:11 1:12");
     assert_reads("ann,mug\nann,\"tray, blue\"\n", "", "ann:mug ann:tray, blue");
     assert_reads("s1,cart\ns2,basket\ns2,mug\n", "", "s1:cart s2:basket s2:mug");
     assert_reads("#1001,sku1\n#1001,sku2\n", "", "#1001:sku1 #1001:sku2");
@@ -112,17 +135,21 @@ fn a_time_is_the_same_in_every_form() {
 fn a_file_that_can_be_read_in_two_ways_is_refused_with_the_cause() {
     assert_refused("1,11,5\n1,12,3\n", "", "COLUMNS");
     assert_refused("session,product_id,sku\n1,11,5\n", "", "COLUMNS");
-    assert_refused("a,b,c,d\n1,2,3,4\n", "", "it has \"a, b, c, d\"");
+    assert_refused("a,b,c,d\n1,2,3,4\n", "", "its header has \"a,b,c,d\"");
     assert_refused("session,item\n1,11\n", "session,sku", "no column \"sku\"");
     assert_refused("session,item\n1,11\n", "session,1", "one column twice");
     assert_refused("session,item,time\n1,11,01/02/2026\n1,12,02/02/2026\n", "", "day or its month first");
     assert_refused("session,item,time\n1,11,01/01/2026\n", "", "day or its month first");
-    assert_refused("session,item,date,time\n1,11,20260101,235950\n", "", "split into");
+    assert_refused("session,item,year,month,day\n1,11,2026,1,31\n", "", "split into");
     assert_refused("session,item\n(not set),11\nundefined,12\n", "", "has no session");
     assert_refused("session,item,time\n1,11,1.77E+12\n", "", "line 2: the time \"1.77E+12\"");
     assert_refused("session,item\n1,11.0\n1,12.0\n", "", "saved as a float");
-    assert_refused("session,item\n1,11\nitem,session\n12,1\n", "", "line 3: the header comes again");
-    assert_refused("{\"session\":1,\"events\":[{\"aid\":11}]}\n", "", "not one event");
+    assert_refused(
+        "session,item\n1,11\nitem,session\n12,1\n",
+        "",
+        "line 3: \"item,session\" is another header",
+    );
+    assert_refused("session,item\n1,\n", "", "no events with an item");
     assert_refused(
         "[\n{\"session\":1,\"item\":11},\n{\"session\":1,\"item\":12}\n]",
         "",
@@ -138,13 +165,13 @@ fn a_file_that_can_be_read_in_two_ways_is_refused_with_the_cause() {
 #[test]
 fn bad_lines_are_counted_and_the_first_are_quoted() {
     let long = "x".repeat(513);
-    let bad = format!("1\nNULL,11,5\n1,,5\n1,11,soon\n1,a,b,5\n1,{long},5\n").repeat(2);
+    let bad = format!("1\nNULL,11,5\n1,,\n1,11,soon\n1,a,b,5\n1,{long},5\n").repeat(2);
     let history = history(format!("session,item,time\n{}{bad}", "1,11,5\n".repeat(20)), "").unwrap();
     assert_eq!((history.events.len(), history.bad_lines.count, history.bad_lines.quoted.len()), (20, 12, 10));
     let expected = [
         "line 22: \"1\" has 1 of the file's 3 columns",
         "line 23: \"NULL,11,5\" has no session",
-        "line 24: \"1,,5\" has no item",
+        "line 24: \"1,,\" has no item",
         "line 25: the time \"soon\"",
         "line 26: \"1,a,b,5\" has 4 of",
         "line 27: item \"xxx",

@@ -1,7 +1,7 @@
 //! Decides which files of a directory are the parts of one input, and refuses directories whose files would give wrong
 //! or incomplete rows.
 
-use crate::names::is_partition_by_row_key;
+use crate::names::{Role, meaning_of};
 use reco_base::error::{Result, fail, quoted};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -102,4 +102,11 @@ pub fn parts_in(directory: &Path, folders: &impl Folders) -> Result<Vec<PathBuf>
         pending.extend(wanted.rev().map(|name| (path.join(name), depth + 1)));
     }
     Ok(parts)
+}
+
+/// Returns true if the column by which a directory is partitioned seems to be the rows' key, as `user_id` and `sku` do. It
+/// is false for `category` and `item_group`, by which rows with other keys are often partitioned.
+fn is_partition_by_row_key(name: &[u8]) -> bool {
+    let is_a_key = |role| matches!(role, Role::Visitor | Role::User | Role::Item);
+    meaning_of(name).is_some_and(|meaning| is_a_key(meaning.role) && !meaning.is_loose)
 }

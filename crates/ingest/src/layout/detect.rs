@@ -1,150 +1,139 @@
-//! Chooses a file's layout, by weighing the possible readings of its first lines against each other.
+//! Chooses a file's layout: by the user's options, else by the header, and else by the values.
 
-use super::decided::Layout;
-use super::foreign::require_no_document;
-use super::grid::{Grid, Guess, chosen_layout};
-use super::json::{is_json_lines, json_layout};
-use super::lists::{Evidence, ListReading, has_dimension_keys};
-use super::sample::{Sample, most};
-use crate::line::{Form, Format, cells, is_lone_entry, looks_like_a_list};
+use super::chosen::{chosen_roles, likeliest_ids};
+use super::content::layout_of;
+use super::decided::{Layout, Proviso};
+use super::guessed::guessed_roles;
+use super::named::{comes_before, named_roles};
+use super::profile::{holds_lists, is_a_set};
+use super::roles::{Roles, undecided};
+use super::scores::{role_in_index, with_scores};
+use super::spaced::spaced_layout;
+use crate::line::{Columns, Content, Scoring, Syntax};
+use crate::names::Role;
 use crate::options::ReadOptions;
-use crate::text::Block;
-use reco_base::error::{Result, fail, quoted};
+use crate::table::{Sample, Table};
+use crate::value::{is_dimension, is_lone_entry, looks_like_a_list, most, trim};
+use reco_base::error::{Result, fail};
 use reco_protocol::options::LayoutName;
 use reco_protocol::presets::Kind;
 
-/// Works out a file's layout from its first blocks. Returns `None` if they hold only blank lines and comments. Fails if
-/// the file is in no known layout, or could be read in two ways.
-pub fn detect(blocks: &[Block], file_name: &str, options: &ReadOptions) -> Result<Option<Layout>> {
-    let sample = Sample::of(blocks);
-    let Some(first_line) = sample.lines.first() else { return Ok(None) };
-    let is_json = match options.layout {
-        // `LAYOUT LISTS` and `LAYOUT PAIRS` do not rule out JSON. They may only say whether a key's later line replaces
-        // its earlier one or adds to it.
-        None | Some(LayoutName::Lists | LayoutName::Pairs) => is_json_lines(&sample.lines),
-        Some(layout) => layout == LayoutName::Json,
-    };
-    if is_json {
-        return json_layout(&sample.lines, options).map(Some);
+/// Works out a file's layout from its sample. Fails if the file is in no known layout, or could be read in two ways.
+pub fn detect(sample: &Sample, file_name: &str, options: &ReadOptions) -> Result<Layout> {
+    let table = Table::of(sample, &options.columns)?;
+    if options.layout == Some(LayoutName::Json) && table.delimiter().is_some() && !table.rows.is_empty() {
+        fail!("{} is not a JSON object, as LAYOUT JSON needs", table.first_record());
     }
-    require_no_document(first_line)?;
-    if let Some(chosen) = &options.columns {
-        return chosen_layout(chosen, &sample, options).map(Some);
+    if let Some(roles) = chosen_roles(&table, options)? {
+        return layout_of(&table, roles, options);
     }
-    let layout = delimited_layout(&sample, file_name, options)?;
-    // Keys that look like lists suggest that the columns are the other way round. A preset needs no such check, because
-    // it has its own rules for keys.
-    if options.preset.is_none()
-        && most(&sample.lines[layout.headings.len()..], |line| has_a_list_as_key(line, &layout.format))
+    if let Some(other) = options.preset.map(Kind::other)
+        && looks_like(other, &table, file_name, options)
     {
-        fail!(
-            "the key in {} looks like a list; if the list comes first, add COLUMNS 2,1, and otherwise put a tab \
-             after the key",
-            quoted(&layout.first_data_line)
-        );
+        fail!("it looks like an {} file; load it with {}", other.name(), other.load_command());
     }
-    Ok(Some(layout))
+    unaided_layout(&table, options)
 }
 
-/// Returns true if the text that this format takes for the line's key looks like a list. A single `id:score` does not
-/// count, since a key such as `age:30` looks the same.
-fn has_a_list_as_key(line: &[u8], format: &Format) -> bool {
-    let key = match format {
-        Format::Lists(splitter) => splitter.split(line).ok().map(|fields| fields.key),
-        Format::Columns(columns) => cells(line, columns.delimiter).nth(columns.key),
-        Format::Json(_) => None,
-    };
-    key.is_some_and(|key| looks_like_a_list(&key) && !is_lone_entry(&key))
-}
-
-/// Works out the layout of a file that is not JSON, and whose columns the user has not named. The sample is read both
-/// as columns and as a key and a list, and the reading that fits is chosen.
-fn delimited_layout(sample: &Sample, file_name: &str, options: &ReadOptions) -> Result<Layout> {
-    let as_lists = || ListReading::of(&sample.lines, options);
-    let Some(guess) = Grid::of(sample).map(|grid| Guess::new(grid, options)) else {
-        if let Some(layout @ (LayoutName::Pairs | LayoutName::Wide)) = options.layout {
-            fail!("{} is not in columns, as LAYOUT {} needs", quoted(&sample.lines[0]), layout.word());
-        }
-        return as_lists().into_layout(file_name);
-    };
-    match options.layout {
-        Some(LayoutName::Pairs) => return guess.pairs(),
-        Some(LayoutName::Wide) => return guess.wide(),
-        Some(LayoutName::Spaced) if guess.grid.delimiter == b' ' => return guess.wide(),
-        _ => {}
-    }
-    if let Some(layout) = guess.of_spread_lists()? {
+/// Works out the layout of a file whose columns the user has not named.
+fn unaided_layout(table: &Table, options: &ReadOptions) -> Result<Layout> {
+    let named = named_roles(table, options)?;
+    let may_be_spaced = matches!(options.layout, None | Some(LayoutName::Lists))
+        && named.as_ref().is_none_or(|roles| {
+            roles.key == Some(0) && roles.proviso.is_none() && roles.first_place().score.is_none()
+        });
+    if let Some(layout) = may_be_spaced.then(|| spaced_layout(table, options)).flatten() {
         return Ok(layout);
     }
-    let mut lists = as_lists();
-    // Check whether the supposed lists may be something else, such as the ids of pairs. That is needless if the user
-    // gave a layout, or a preset, which knows where its list is and that commas separate its ids.
-    if options.preset.is_none() && options.layout.is_none() {
-        let are_lists_read = lists.rows * 2 > guess.grid.data_lines();
-        if !are_lists_read && !guess.may_be_scored_pairs() && guess.has_unscored_lists_later() {
-            return Err(guess.undecided());
-        }
-        let is_cut_alike = lists.splitter.delimiter == guess.grid.delimiter;
-        if is_cut_alike && lists.evidence() == Evidence::Some && guess.has_phrases_among_pairs() {
-            return guess.pairs();
-        }
-        if is_cut_alike && lists.splitter.syntax.form == Form::Unsettled && guess.keys_repeat() {
-            lists.splitter.syntax.form = Form::UnsettledPairs;
-        }
+    if let Some(roles) = named {
+        return layout_of(table, roles, options);
     }
-    if options.layout.is_some() || holds_lists(sample, &lists, &guess, options) {
-        lists.into_layout(file_name)
+    let roles = if table.delimiter().is_some() {
+        guessed_roles(table, options)?
     } else {
-        guess.pairs_or_wide()
+        in_written_order(table, options)?
+    };
+    let (key, ids) = (roles.key.unwrap_or(0), roles.first_place().id);
+    if comes_before(role_in_index(table, ids), role_in_index(table, key))
+        && !holds_lists(table, ids)
+        && table.columns.len() > 2
+    {
+        return Err(undecided(table));
     }
+    // A single `id:score` does not count as a list here, since a key such as `age:30` looks the same.
+    if options.preset.is_none()
+        && table.mostly(key, |key| looks_like_a_list(key) && !is_lone_entry(key) && !is_a_set(key))
+    {
+        let has_two_columns = table.usual_width() == 2 && !holds_lists(table, ids);
+        fail!(
+            "the key in {} looks like a list; if the list comes first, add COLUMNS {}, and otherwise put a tab after the key",
+            table.first_record(),
+            if has_two_columns { "2,1" } else { "key,ids with their numbers" }
+        );
+    }
+    layout_of(table, roles, options)
 }
 
-/// Returns true if the lines are better read as a key and a list than as columns of single values. `lists` and `guess`
-/// are these two readings of the sample.
-fn holds_lists(sample: &Sample, lists: &ListReading, guess: &Guess, options: &ReadOptions) -> bool {
-    if lists.rows * 2 <= guess.grid.data_lines() {
-        // Most lines fail as lists. If they look like lists all the same, they are read as lists, so that the error
-        // names their faults.
-        return guess.cuts_through_lists();
+/// Guesses the roles of JSON fields with unusual names: the key comes first, then the ids, and then any scores.
+fn in_written_order(table: &Table, options: &ReadOptions) -> Result<Roles> {
+    let (lists, scalars): (Vec<_>, Vec<_>) =
+        (0..table.columns.len()).partition(|&at| table.columns[at].is_list);
+    if table.columns.len() < 2 {
+        fail!("its first {} lines have no field of ids; put a line with ids among them", table.records.len());
     }
-    let evidence = lists.evidence();
-    if evidence == Evidence::Certain {
-        return true;
+    // pandas puts a named index last in a Parquet file, so if only one field is not a list, it is the key wherever it stands.
+    let is_a_key = |&key: &usize| {
+        (key == 0 || scalars.len() == 1) && !role_in_index(table, key).is_some_and(Role::is_measure)
+    };
+    let key = scalars.first().copied().filter(is_a_key);
+    let ids = likeliest_ids(if lists.is_empty() { &scalars[1..] } else { &lists[..] }.iter().copied(), table);
+    let (Some(key), Some(ids)) = (key, ids) else { return Err(undecided(table)) };
+    let roles = with_scores(table, Some(key), ids, options)?;
+
+    // Any other field of the same sort could be the ids as well, unless it shares an object with them.
+    let is_a_rival = |&other: &usize| {
+        let is_used = [Some(key), Some(ids), roles.first_place().score].contains(&Some(other));
+        let shares_an_object =
+            table.columns[ids].path.len() > 1 && table.columns[other].path[0] == table.columns[ids].path[0];
+        let is_after_the_score =
+            lists.is_empty() && roles.first_place().score.is_some_and(|score| other > score);
+        let may_be_ids = role_in_index(table, other)
+            .is_none_or(|role| role.is_id() || role == Role::Title && lists.is_empty());
+        !is_used && !shares_an_object && !is_after_the_score && may_be_ids && !table.cells(other).is_empty()
+    };
+    if (if lists.is_empty() { &scalars } else { &lists }).iter().any(is_a_rival) {
+        return Err(undecided(table));
     }
-    if lists.splitter.delimiter == b' ' {
-        return holds_lists_between_spaces(sample, evidence, guess, options);
-    }
-    let is_cut_alike = lists.splitter.delimiter == guess.grid.delimiter;
-    if !is_cut_alike {
-        return evidence == Evidence::Some && !guess.may_be_scored_pairs();
-    }
-    if evidence == Evidence::None {
-        return !guess.has_third_column() && !guess.is_wide();
-    }
-    // A number after the list need not be a pair's score, because an interest file may have further columns.
-    let may_have_later_columns = lists.splitter.kind == Kind::Interest && !guess.keys_repeat();
-    may_have_later_columns || !guess.may_be_scored_pairs()
+    Ok(Roles { proviso: (scalars.len() > 1).then_some(Proviso::FewListsAreReplaced), ..roles })
 }
 
-/// Makes the choice of [`holds_lists`] where the reading as lists splits the lines at spaces. That reading proves
-/// little: the spaces may once have been tabs, but they may also be inside the names and keys of a file that has
-/// another delimiter.
-fn holds_lists_between_spaces(
-    sample: &Sample,
-    evidence: Evidence,
-    guess: &Guess,
-    options: &ReadOptions,
-) -> bool {
-    if guess.has_evident_scores() && guess.may_be_scored_pairs() {
+/// Returns true if the file seems to be of the kind `other`, i2i or interest, and not of the kind that the user asked for.
+/// An i2i file without items' names and an interest file with scores can have the same lines. Only the file's name then
+/// tells them apart.
+fn looks_like(other: Kind, table: &Table, file_name: &str, options: &ReadOptions) -> bool {
+    let Ok(layout) = unaided_layout(table, &ReadOptions { preset: None, ..options.clone() }) else {
         return false;
+    };
+    let (has_names, scoring) = match layout.format.syntax {
+        Syntax::Columns(Columns {
+            key: Some(key), content: Content::List { column, scoring, .. }, ..
+        }) => (column > key + 1, scoring),
+        Syntax::Spaced(spaced) => {
+            let has_a_name = |record: &[u8]| {
+                spaced.split(record).is_ok_and(|[key, list]| {
+                    trim(record).strip_prefix(&*key).is_some_and(|rest| trim(rest) != &*list)
+                })
+            };
+            (most(&table.records, |record| has_a_name(record)), spaced.scoring)
+        }
+        _ => return false,
+    };
+    let is_named_other = file_name.starts_with(other.file_prefix());
+    let has_dimensions = most(&table.records, |record| {
+        record.split(|byte| b"\t\x01,; ".contains(byte)).take(1).any(is_dimension)
+    });
+    match other {
+        Kind::I2i => scoring == Scoring::Required && (is_named_other || (has_names && !has_dimensions)),
+        Kind::Interest => !has_names && (is_named_other || (has_dimensions && scoring == Scoring::Absent)),
     }
-    if has_dimension_keys(&sample.lines) {
-        return true;
-    }
-    let is_interest = options.preset == Some(Kind::Interest);
-    if guess.grid.delimiter == b' ' {
-        return evidence == Evidence::Some || is_interest || !guess.has_third_column();
-    }
-    let is_like_pairs = guess.keys_repeat() || guess.may_be_scored_pairs() || !guess.has_third_column();
-    !guess.has_spaces_in_fields() || (is_interest && !is_like_pairs)
 }

@@ -1,35 +1,35 @@
-//! Works out a file's *layout* from its first lines: how every line is read, and which lines are headings.
+//! Works out an index file's *layout* from the table of its first records: which columns hold the key, the ids and the
+//! scores, and in what form.
 //!
-//! `sample` takes about a hundred lines. `detect` then chooses among three readings of them, each with its own folder:
+//! `detect` asks three sources for the columns' [`Roles`](roles::Roles), and takes the first answer:
 //!
-//! | folder | reads a line as | example |
+//! | source | goes by | example |
 //! |---|---|---|
-//! | `json` | a JSON object | `{"item":11,"similar":[21,22]}` |
-//! | `lists` | a key and a list in one column | `11⇥21:0.9,22:0.8` |
-//! | `grid` | columns, usually of single values | `11,21,0.9` |
+//! | `chosen` | the options `COLUMNS` and `ROW` | `COLUMNS 3,1,2` |
+//! | `named`, `series` | the names in the header | `score,item_id,user_id`, `user,rec1,rec2` |
+//! | `guessed`, `spaced` | the order of the columns and their values | `11,21,0.9`, `11 Green tea 21:0.9` |
 //!
-//! The readings share `syntax`, which finds how the sample's lists are written, and `trial`, which parses sample lines
-//! to see whether a format fits. `foreign` recognises files that are none of the three, such as Excel workbooks. The
-//! result is a [`Layout`], which `decided` defines.
-//!
-//! A *heading* is any line above the data, such as a title. The *header* is the heading that names the columns.
+//! `scores` finds the scores that belong to a column of ids, and `profile` and `syntax` tell what a column's values look
+//! like. `content` then turns the roles into the format by which every record is parsed.
 //!
 //! Where the user's meaning is in doubt, the file is refused with a message that names the option to add. Some doubts
 //! only the whole file can settle, and the layout then carries a *proviso* that is checked at the end. For example,
 //! `11,21,3` is either a pair with the score 3, or a row with the ids 21 and 3. It is read as a pair, provided that
 //! some key turns out to repeat, as the keys of pairs do.
 
+mod chosen;
+mod content;
 mod decided;
 mod detect;
-mod foreign;
-mod grid;
-mod json;
-mod lists;
-mod sample;
+mod guessed;
+mod matrix;
+mod named;
+mod profile;
+mod roles;
+mod scores;
+mod series;
+mod spaced;
 mod syntax;
-mod trial;
 
-pub use decided::{Heading, Layout};
+pub use decided::Layout;
 pub use detect::detect;
-pub use foreign::{require_no_document, require_text};
-pub use json::fields_in_written_order;

@@ -1,12 +1,12 @@
 //! Chooses the one syntax in which all of a file's lists are read, and whether they must have scores, from the lists in
 //! the sample.
 
-use super::sample::most;
-use crate::line::{
-    Colon, Entry, Form, ListSyntax, Scoring, has_digit, is_digits, is_fraction, is_null, is_phrase,
-    looks_like_a_list, reads_as_list,
-};
+use crate::line::{Scoring, reads_as_list};
 use crate::options::ReadOptions;
+use crate::value::{
+    Colon, Entry, Form, ListSyntax, has_digit, is_digits, is_fraction, is_null, is_number, is_phrase,
+    looks_like_a_list, most,
+};
 use reco_protocol::options::{IdMode, LayoutName};
 use reco_protocol::presets::Kind;
 
@@ -17,12 +17,14 @@ pub struct ListFacts {
     pub entries: usize,
     /// Whether any entry has a score.
     pub is_scored: bool,
-    /// Whether any score is a fraction such as `0.9`, which suggests that the reading is right.
-    pub has_fractions_as_scores: bool,
     /// Whether any id is a fraction, which suggests that the reading is wrong.
     pub has_fractions_as_ids: bool,
     /// Whether any id has a space or has no digit, so that the list may be ordinary text.
     pub has_words: bool,
+    /// Whether any id has a space.
+    pub has_phrases: bool,
+    /// Whether any entry is more than a bare number.
+    pub has_other_than_numbers: bool,
 }
 
 /// Reads a list in this syntax, and sums up what it holds. If the list is malformed, the summary covers the entries
@@ -32,9 +34,11 @@ pub fn facts_of(list: &[u8], syntax: ListSyntax) -> ListFacts {
     if !is_null(list) {
         let _ = syntax.for_each_entry(list, &mut |Entry { id, score, .. }| {
             facts.entries += 1;
-            facts.is_scored |= score.is_some();
-            facts.has_fractions_as_scores |= score.is_some_and(is_fraction);
+            // A colon with words after it is no sign of a score, as `Tea: Green` shows.
+            facts.is_scored |= score.is_some_and(|score| is_number(score) || is_digits(id));
             facts.has_fractions_as_ids |= is_fraction(id);
+            facts.has_other_than_numbers |= score.is_some() || !is_number(id);
+            facts.has_phrases |= id.contains(&b' ');
             facts.has_words |= !has_digit(id) || id.contains(&b' ');
             Ok(())
         });
@@ -61,9 +65,9 @@ pub fn syntax_of(lists: &[impl AsRef<[u8]>], options: &ReadOptions) -> ListSynta
 
 /// Decides whether the file's entries must have scores. A preset has its own rule. Without one, scores are required if
 /// most of the lists that have entries have scores, and are otherwise forbidden.
-pub fn scoring_of(lists: &[impl AsRef<[u8]>], syntax: ListSyntax, options: &ReadOptions) -> Scoring {
+pub fn scoring_of(lists: &[impl AsRef<[u8]>], syntax: ListSyntax, preset: Option<Kind>) -> Scoring {
     let facts = lists.iter().map(|list| facts_of(list.as_ref(), syntax)).filter(|facts| facts.entries > 0);
-    match options.preset {
+    match preset {
         Some(Kind::I2i) => Scoring::Required,
         Some(Kind::Interest) => Scoring::Allowed,
         None if most(facts, |facts| facts.is_scored) => Scoring::Required,

@@ -1,154 +1,177 @@
-//! Parses lines whose key, ids and scores are in columns with known numbers. These are the lines of pairs, of wide
-//! files, and of files whose columns `COLUMNS` names.
+//! Takes a row's entries from the cells of a record, whose columns have known roles.
 
-use super::cells::cells;
 use super::entries::{EntryParser, Scoring};
-use super::fault::{Fault, bad};
-use super::list::{Colon, Entry, ListSyntax, is_null, parse_score, split_at_colon};
-use super::words::is_digits;
+use crate::table::{Cut, Cutter};
+use crate::value::{
+    Colon, Entry, Fault, ListSyntax, bad, ends_like_a_list, is_dimension, is_lone_entry, is_never_an_id,
+    is_null, time_of_day, trim, with_decimal_point,
+};
 use reco_base::error::quoted;
 use reco_core::index::Batch;
-use std::borrow::Cow;
 
-/// A format for lines that says which column holds what. Columns are numbered from 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A format for records that says which column holds what. Columns are numbered from 0.
 pub struct Columns {
-    pub delimiter: u8,
-    /// The column of the row's key.
-    pub key: usize,
-    /// The column of the id or the list of ids. In a wide file, it is the first of the columns of ids.
-    pub ids: usize,
+    pub cutter: Cutter,
+    /// The column of the row's key. It is `None` if the whole file is one row, as with `ROW`.
+    pub key: Option<usize>,
     pub content: Content,
-    /// How many cells a line may have, not counting empty ones at its end. A line with more is bad: one of its fields
-    /// probably holds the delimiter, which shifts the columns after it.
+    /// How many cells a record may have, not counting empty ones at its end. A record with more is bad: one of its
+    /// values probably holds the delimiter, which shifts the columns after it.
     pub most_cells: usize,
 }
 
-/// The form in which a line's columns hold its entries.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The form in which a record's columns hold its entries.
 pub enum Content {
-    /// The column of ids holds one id, and there is no score.
-    Id,
-    /// The column of ids holds one `id:score`.
-    Entry,
-    /// The column of ids holds one id, and `column` holds its score. With `has_decimal_comma`, a score may be written
-    /// as `0,9`.
-    IdWithScoreIn { column: usize, has_decimal_comma: bool },
-    /// The column of ids holds a whole list, including any scores.
-    List(ListSyntax, Scoring),
-    /// The column of ids holds a list of ids, and `column` holds a list of their scores. Each has its own syntax.
-    ListWithScoresIn { column: usize, ids: ListSyntax, scores: ListSyntax },
-    /// The column of ids and every column after it hold one entry each: `id:score` if `is_scored`, or else an id.
-    Wide { is_scored: bool },
+    /// Each of the `places` holds one entry. If `mark` is given, it stands between the id and the score in one cell. With
+    /// `has_decimal_comma`, a score in a column of its own may be written as `0,9`.
+    Entries { places: Places, mark: Option<u8>, has_decimal_comma: bool },
+    /// One column holds a whole list, including any scores. If that column `is_guessed` from the values, the record is
+    /// also checked for pieces of a list in the columns around it.
+    List { column: usize, syntax: ListSyntax, scoring: Scoring, is_guessed: bool },
+    /// One column holds a list of ids, and another a list of their scores. Each has its own syntax.
+    Lists { ids: (usize, ListSyntax), scores: (usize, ListSyntax) },
+}
+
+/// The columns of one entry.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Place {
+    pub id: usize,
+    pub score: Option<usize>,
+}
+
+/// The columns of all the entries in a record.
+#[derive(Clone)]
+pub enum Places {
+    /// There is one entry, so the record is a pair.
+    One(Place),
+    /// There is an entry at each of these places.
+    Listed(Vec<Place>),
+    /// The first entry is at this place, and the others follow it up to the end of the record.
+    Onward(Place),
 }
 
 impl Columns {
-    /// Returns the column of the scores, if they have one to themselves.
-    pub fn score_column(&self) -> Option<usize> {
-        match self.content {
-            Content::IdWithScoreIn { column, .. } | Content::ListWithScoresIn { column, .. } => Some(column),
-            _ => None,
-        }
-    }
-
-    pub fn has_scores(&self) -> bool {
-        match self.content {
-            Content::Id => false,
-            Content::List(_, scoring) => scoring != Scoring::Absent,
-            Content::Wide { is_scored } => is_scored,
-            Content::Entry | Content::IdWithScoreIn { .. } | Content::ListWithScoresIn { .. } => true,
-        }
-    }
-
-    /// Returns true if the line ends inside quotes, so that its record may go on in the next line.
-    pub(super) fn is_continued(&self, line: &[u8]) -> bool {
-        let mut cells = cells(line, self.delimiter);
-        cells.by_ref().for_each(drop);
-        cells.left_open
-    }
-
-    /// Adds the line's entries to the batch's open row, and returns the line's key, which has not been checked yet.
-    pub(super) fn parse<'a>(
+    /// Adds the entries in a record's cells to the batch's open row.
+    #[inline]
+    pub(super) fn add_entries(
         &self,
-        line: &'a [u8],
-        parser: &EntryParser,
-        batch: &mut Batch,
-    ) -> Result<Cow<'a, [u8]>, Fault> {
-        let (mut key, mut ids, mut scores) = (None, None, None);
-        let mut cells = cells(line, self.delimiter);
-        for (column, cell) in cells.by_ref().enumerate() {
-            if column == self.key {
-                key = Some(cell);
-            } else if let Content::Wide { is_scored } = self.content {
-                // Spreadsheets and pandas pad the shorter rows with empty cells.
-                if column >= self.ids && !cell.is_empty() {
-                    add_lone(&cell, is_scored, parser, batch)?;
-                }
-                ids = Some(Cow::default());
-            } else if column == self.ids {
-                ids = Some(cell);
-            } else if Some(column) == self.score_column() {
-                scores = Some(cell);
-            } else if column >= self.most_cells && !cell.is_empty() {
-                bad!("{} has more columns than the other lines", quoted(line));
-            }
-        }
-        if cells.left_open {
-            bad!("{} leaves a quote open", quoted(line));
-        }
-        let (Some(key), Some(ids)) = (key, ids) else { bad!("{} lacks a column", quoted(line)) };
-        self.add_entries(&ids, &scores.unwrap_or_default(), parser, batch)?;
-        Ok(key)
-    }
-
-    /// Adds the entries in a line's cell of ids and its cell of scores to the batch's open row. The entries of a wide
-    /// line are not added here, but as its cells are read.
-    fn add_entries(
-        &self,
-        ids: &[u8],
-        scores: &[u8],
+        record: &[u8],
+        cut: &Cut,
         parser: &EntryParser,
         batch: &mut Batch,
     ) -> Result<(), Fault> {
+        self.require_shape(record, cut)?;
         match self.content {
-            Content::Wide { .. } => Ok(()),
-            Content::Id | Content::Entry if ids.is_empty() => Ok(()),
-            Content::Id => add_lone(ids, false, parser, batch),
-            Content::Entry => add_lone(ids, true, parser, batch),
-            // An outer join writes nulls in both columns for a key that has no match. That is an empty list.
-            Content::IdWithScoreIn { .. } if is_null(ids) && is_null(scores) => Ok(()),
-            Content::IdWithScoreIn { .. } if scores.is_empty() => bad!("{} has no score", quoted(ids)),
-            Content::IdWithScoreIn { has_decimal_comma, .. } => {
-                let pointed = if has_decimal_comma { with_decimal_point(scores) } else { None };
-                batch.push_score(parse_score(pointed.as_deref().unwrap_or(scores))?);
-                parser.add_lone_id(ids, batch)
+            Content::List { column, syntax, scoring, .. } => {
+                parser.add_list(cut.cell(column), syntax, scoring, batch)
             }
-            Content::List(syntax, scoring) => parser.add_list(ids, syntax, scoring, batch),
-            Content::ListWithScoresIn { ids: of_ids, scores: of_scores, .. } => {
-                parser.add_list(ids, of_ids, Scoring::Absent, batch)?;
-                parser.add_scores(scores, of_scores, batch)
+            Content::Lists { ids, scores } => {
+                parser.add_list(cut.cell(ids.0), ids.1, Scoring::Absent, batch)?;
+                parser.add_scores(cut.cell(scores.0), scores.1, batch)
+            }
+            Content::Entries { ref places, mark, has_decimal_comma } => {
+                let mut add = |Place { id, score }| {
+                    let score = score.map(|score| cut.cell(score));
+                    let pointed = score.filter(|_| has_decimal_comma).and_then(with_decimal_point);
+                    add_entry(cut.cell(id), pointed.as_deref().or(score), mark, parser, batch)
+                };
+                match *places {
+                    Places::One(place) => add(place),
+                    Places::Listed(ref places) => places.iter().copied().try_for_each(add),
+                    Places::Onward(first) => (first.id..cut.cells.len())
+                        .step_by(if first.score.is_some() { 2 } else { 1 })
+                        .try_for_each(|id| add(Place { id, score: first.score.map(|_| id + 1) })),
+                }
             }
         }
     }
-}
 
-/// Adds the entry of a cell that holds exactly one: `id:score` if `is_scored`, or else an id.
-fn add_lone(cell: &[u8], is_scored: bool, parser: &EntryParser, batch: &mut Batch) -> Result<(), Fault> {
-    let colon = if is_scored { Colon::Last } else { Colon::None };
-    let (id, score) = split_at_colon(cell, colon);
-    if is_scored && score.is_none() {
-        bad!("{} has no score; write id:score", quoted(cell));
+    /// Fails if the record has too few or too many cells, or if its values seem to have slipped into other columns.
+    #[inline]
+    fn require_shape(&self, record: &[u8], cut: &Cut) -> Result<(), Fault> {
+        let last_needed = match self.content {
+            Content::List { column, .. } | Content::Lists { ids: (column, _), .. } => column,
+            Content::Entries { places: Places::One(place), .. } => place.id,
+            Content::Entries { .. } => 1,
+        };
+        let is_short = cut.cells.len() <= last_needed.max(self.key.unwrap_or(0));
+        if is_short && !self.has_lost_an_empty_list(cut) {
+            bad!("{} lacks a column", quoted(record));
+        }
+        if !cut.elements.is_empty() {
+            bad!("{} has other fields than the first lines", quoted(record));
+        }
+        // A stray quote does no harm in a column that is not used, such as the name before a list.
+        let is_used = |column| self.is_wide() || column == last_needed || Some(column) == self.key;
+        let is_open = |column| is_used(column) && cut.cell(column).starts_with(b"\"");
+        if cut.leaves_a_quote_open && (is_short || (0..cut.cells.len()).any(is_open)) {
+            bad!("{} leaves a quote open", quoted(record));
+        }
+        if let Content::List { column, is_guessed: true, .. } = self.content {
+            let is_entry = |cell: &[u8]| is_lone_entry(cell) && time_of_day(cell).is_none();
+            if column > self.key.map_or(0, |key| key + 1) && is_entry(cut.cell(column - 1)) {
+                bad!(
+                    "{} stands where the name should; keep the list in one field",
+                    quoted(cut.cell(column - 1))
+                );
+            }
+            if !cut.cell(column).contains(&b',') && is_entry(cut.cell(column + 1)) {
+                bad!(
+                    "{} follows the list in a column of its own; keep the list in one field",
+                    quoted(cut.cell(column + 1))
+                );
+            }
+        }
+        if cut.cells.iter().skip(self.most_cells).any(|cell| !cell.is_empty()) {
+            bad!("{} has more columns than the other lines", quoted(record));
+        }
+        Ok(())
     }
-    parser.add_entry(Entry { id, score, is_enclosed: true }, colon, batch)
+
+    pub fn is_wide(&self) -> bool {
+        matches!(self.content, Content::Entries { places: Places::Listed(_) | Places::Onward(_), .. })
+    }
+
+    fn has_delimiter(&self, delimiter: u8) -> bool {
+        matches!(self.cutter, Cutter::Delimited(own) if own == delimiter)
+    }
+
+    /// Returns true if a record that ends just before the list's column seems to be a row with an empty list. An editor
+    /// that trims trailing white space removes the tab before such a list.
+    fn has_lost_an_empty_list(&self, cut: &Cut) -> bool {
+        let Content::List { column, .. } = self.content else { return false };
+        let last = cut.cell(cut.cells.len().saturating_sub(1));
+        let is_a_name = !last.contains(&b':') && last.iter().any(|byte| !b"0123456789,. ".contains(byte));
+        let is_a_key = is_dimension(last) && !last.contains(&b',') && !ends_like_a_list(last);
+        self.has_delimiter(b'\t')
+            && cut.cells.len() == column
+            && if self.key == Some(column - 1) { is_a_key } else { is_a_name }
+    }
 }
 
-/// Rewrites a number with a decimal comma, such as `0,9`, as `0.9`. Spreadsheets in much of Europe save numbers that
-/// way. Returns `None` if the text is not such a number.
-pub fn with_decimal_point(score: &[u8]) -> Option<Vec<u8>> {
-    let comma = memchr::memchr(b',', score)?;
-    let whole = &score[..comma];
-    let mut pointed = score.to_vec();
-    pointed[comma] = b'.';
-    let is_number = is_digits(whole.strip_prefix(b"-").unwrap_or(whole)) && parse_score(&pointed).is_ok();
-    if is_number { Some(pointed) } else { None }
+/// Adds the entry that a cell holds, if it is not empty. Its score is in `score`, or else after `mark` in the cell.
+#[inline]
+fn add_entry(
+    cell: &[u8],
+    score: Option<&[u8]>,
+    mark: Option<u8>,
+    parser: &EntryParser,
+    batch: &mut Batch,
+) -> Result<(), Fault> {
+    // An outer join writes nulls for a key that has no match, and spreadsheets and pandas fill up short rows with them.
+    // Among words, though, `NA` or `none` without a score may be an id.
+    let may_be_an_id =
+        || score.is_none() && !parser.has_coded_ids && !cell.is_empty() && !is_never_an_id(cell);
+    if is_null(cell) && score.is_none_or(is_null) && !may_be_an_id() {
+        return Ok(());
+    }
+    let (id, score) = match mark.and_then(|mark| memchr::memrchr(mark, cell)) {
+        Some(at) => (trim(&cell[..at]), Some(trim(&cell[at + 1..]))),
+        None => (cell, score),
+    };
+    match score {
+        None if mark.is_some() => bad!("{} has no score; write id:score", quoted(cell)),
+        Some([]) => bad!("{} has no score", quoted(cell)),
+        _ => parser.add_entry(Entry { id, score, is_enclosed: true }, Colon::None, batch),
+    }
 }

@@ -1,10 +1,11 @@
 //! Checks a line's ids and scores, and adds them to the row that a batch has open.
 
-use super::fault::{Fault, bad};
-use super::ids::{check_id, check_lone_id};
-use super::list::{Colon, Entry, Form, ListSyntax, is_null, looks_like_a_list, parse_score};
+use super::padding::is_padding;
 use super::plain_list::{LONGEST_RUN, PlainRun};
-use super::words::{is_digits, trim};
+use crate::value::{
+    Colon, Entry, Fault, Form, ListSyntax, bad, check_id, check_lone, is_digits, is_null, looks_like_a_list,
+    parse_score, trim,
+};
 use reco_base::error::quoted;
 use reco_core::index::{Batch, Interner, Tag};
 use reco_protocol::options::IdMode;
@@ -37,6 +38,8 @@ impl Scoring {
 /// A parser of entries, which checks each id and score and adds it to a batch's open row.
 pub struct EntryParser<'a> {
     pub mode: IdMode,
+    /// Whether most of the file's ids have digits, so that an id such as `null` is a missing value and not a word.
+    pub has_coded_ids: bool,
     /// The ids that the file has had so far, with their numbers.
     pub interner: &'a Interner,
 }
@@ -45,7 +48,16 @@ impl EntryParser<'_> {
     /// Checks and adds an id that has a cell, quotes or a JSON string to itself, and so may be almost any text.
     #[inline]
     pub fn add_lone_id(&self, id: &[u8], batch: &mut Batch) -> Result<(), Fault> {
-        batch.push_id(&check_lone_id(id, self.mode)?);
+        self.add_checked_id(&check_lone("id", id, self.mode)?, batch)
+    }
+
+    /// Adds an id unless it stands for a missing value. `NA` is always taken for an id, since it is also a country's code.
+    #[inline]
+    fn add_checked_id(&self, id: &[u8], batch: &mut Batch) -> Result<(), Fault> {
+        if self.has_coded_ids && is_null(id) && id != b"NA" {
+            bad!("id {} is a missing value", quoted(id));
+        }
+        batch.push_id(id);
         Ok(())
     }
 
@@ -113,15 +125,20 @@ impl EntryParser<'_> {
 
     /// Checks and adds one entry. `colon` is the rule by which it was split, which decides whether its id may hold a
     /// colon.
+    #[inline]
     pub fn add_entry(&self, entry: Entry, colon: Colon, batch: &mut Batch) -> Result<(), Fault> {
         if let Some(score) = entry.score {
-            batch.push_score(parse_score(score)?);
+            let score = parse_score(score)?;
+            batch.push_score(score);
+            // The id of padding may be anything, even a missing value.
+            if is_padding(score) {
+                return self.add_lone_id(b"-1", batch);
+            }
         }
         if entry.is_enclosed {
             return self.add_lone_id(entry.id, batch);
         }
-        batch.push_id(&check_id(entry.id, self.mode, colon != Colon::First)?);
-        Ok(())
+        self.add_checked_id(&check_id(entry.id, self.mode, colon != Colon::First)?, batch)
     }
 
     /// Adds the entries of a list with the fast parser. `separator` stands between entries, and `mark` between an id
@@ -153,7 +170,7 @@ impl EntryParser<'_> {
                 None if trim(id).len() < id.len() => return None,
                 None => {
                     batch.push_known(&numbers[added..at]);
-                    batch.push_id(&check_id(id, self.mode, false).ok()?);
+                    self.add_checked_id(&check_id(id, self.mode, false).ok()?, batch).ok()?;
                     added = at + 1;
                 }
             }
@@ -165,7 +182,7 @@ impl EntryParser<'_> {
 
 /// Returns true if the list can be parsed in this syntax without making its line bad. It may have scores or not.
 pub fn reads_as_list(list: &[u8], syntax: ListSyntax, mode: IdMode) -> bool {
-    let parser = EntryParser { mode, interner: &Interner::default() };
+    let parser = EntryParser { mode, has_coded_ids: false, interner: &Interner::default() };
     !matches!(parser.add_list(list, syntax, Scoring::Allowed, &mut Batch::default()), Err(Fault::Bad(_)))
 }
 

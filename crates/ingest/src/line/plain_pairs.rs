@@ -2,10 +2,13 @@
 //! line, and then each cell, would take longer than all else, so this reads straight through the text. Any other line
 //! is left to the general parser. Without this path, reading such a file takes 75% more processor time.
 
-use super::columns::Content;
+use super::columns::{Columns, Content, Place, Places};
 use super::entries::Scoring;
-use super::format::Format;
-use super::list::{Colon, Form};
+use super::padding::is_padding;
+use super::row::{Format, Syntax};
+use crate::table::Cutter;
+use crate::text::DOUBLE_COLON;
+use crate::value::Colon;
 use reco_base::{digits, number};
 use reco_core::index::Batch;
 use reco_core::list::LONGEST_ID;
@@ -22,13 +25,15 @@ static IS_PLAIN: [bool; 256] = {
     table
 };
 
-/// A parser for lines that hold a row's key, an id and perhaps a score, in that order and with nothing after them.
+/// A parser for lines that hold a row's key and an id, in either order, then perhaps a score, and nothing after that.
 #[derive(Clone, Copy)]
 pub struct PlainPairs {
     delimiter: u8,
     /// Whether each line starts with a column that is ignored, such as a row number.
     skips_a_column: bool,
-    /// The byte between the id and its score. `None` if the lines have no scores.
+    /// Whether the id comes before the key.
+    has_id_first: bool,
+    /// The byte before the score. `None` if the lines have no scores.
     before_score: Option<u8>,
     mode: IdMode,
 }
@@ -36,33 +41,34 @@ pub struct PlainPairs {
 impl PlainPairs {
     /// The parser for a file of this format, or `None` if its lines hold anything but a key, an id and a score.
     pub fn of(format: &Format, mode: IdMode) -> Option<Self> {
-        let of_list = |form: Form, colon, scoring| match scoring {
-            _ if !form.is_unsettled() => None,
-            Scoring::Required if colon == Colon::None => None,
-            Scoring::Required => Some(Some(b':')),
-            Scoring::Absent | Scoring::Allowed => Some(None),
+        let Syntax::Columns(Columns {
+            cutter: Cutter::Delimited(delimiter), key: Some(key), content, ..
+        }) = &format.syntax
+        else {
+            return None;
         };
-        let (delimiter, key, ids, before_score) = match format {
-            Format::Lists(splitter) => {
-                let before_score = of_list(splitter.syntax.form, splitter.syntax.colon, splitter.scoring)?;
-                (splitter.delimiter, splitter.key_column, splitter.list_column, before_score)
-            }
-            Format::Columns(columns) => {
-                let before_score = match columns.content {
-                    Content::Id => None,
-                    Content::Entry => Some(b':'),
-                    Content::IdWithScoreIn { column, .. } if column == columns.ids + 1 => {
-                        Some(columns.delimiter)
-                    }
-                    Content::List(syntax, scoring) => of_list(syntax.form, syntax.colon, scoring)?,
-                    _ => return None,
-                };
-                (columns.delimiter, columns.key, columns.ids, before_score)
-            }
-            Format::Json(_) => return None,
+        let (id, before_score) = match *content {
+            Content::Entries { places: Places::One(Place { id, score }), mark, .. } => match score {
+                Some(score) if score == id.max(*key) + 1 => (id, Some(*delimiter)),
+                None if mark.is_none() || id > *key => (id, mark),
+                _ => return None,
+            },
+            Content::List { column, syntax, scoring, .. } if syntax.form.is_unsettled() => match scoring {
+                Scoring::Required if syntax.colon == Colon::None || column < *key => return None,
+                Scoring::Required => (column, Some(b':')),
+                Scoring::Absent | Scoring::Allowed => (column, None),
+            },
+            _ => return None,
         };
-        let is_in_order = key <= 1 && ids == key + 1;
-        is_in_order.then_some(Self { delimiter, skips_a_column: key == 1, before_score, mode })
+        let first = id.min(*key);
+        let pairs = Self {
+            delimiter: *delimiter,
+            skips_a_column: first == 1,
+            has_id_first: id < *key,
+            before_score,
+            mode,
+        };
+        (first <= 1 && id.abs_diff(*key) == 1 && *delimiter != DOUBLE_COLON).then_some(pairs)
     }
 
     /// Adds the line that starts `text` to the batch, and gives the text after that line. If the line needs the general
@@ -72,8 +78,9 @@ impl PlainPairs {
         if self.skips_a_column {
             text = self.id(text)?.1.strip_prefix(&[self.delimiter])?;
         }
-        let (key, rest) = self.id(text)?;
-        let (id, mut rest) = self.id(rest.strip_prefix(&[self.delimiter])?)?;
+        let (first, rest) = self.id(text)?;
+        let (second, mut rest) = self.id(rest.strip_prefix(&[self.delimiter])?)?;
+        let (key, id) = if self.has_id_first { (second, first) } else { (first, second) };
         let mut score = None;
         if let Some(mark) = self.before_score {
             let value;
@@ -90,14 +97,14 @@ impl PlainPairs {
     }
 
     /// Splits off the id that starts `text`, if it is an integer or a code such as `85123A`. A code must have a digit,
-    /// so that a word for a missing value, such as `NULL`, is left to the general parser.
+    /// and no minus sign first, so that `NULL` and the padding `-1` are left to the general parser.
     #[inline(always)]
     fn id<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
         let digits = digits::count(text);
         let len = digits + text[digits..].iter().take_while(|&&byte| IS_PLAIN[usize::from(byte)]).count();
         let (id, rest) = text.split_at(len);
         let is_integer = len == digits && matches!(id, [b'1'..=b'9', ..] | b"0");
-        let is_code = || self.mode != IdMode::Int && id.iter().any(u8::is_ascii_digit);
+        let is_code = || self.mode != IdMode::Int && id.iter().any(u8::is_ascii_digit) && id[0] != b'-';
         if len <= LONGEST_ID && (is_integer || is_code()) { Some((id, rest)) } else { None }
     }
 }
@@ -110,5 +117,5 @@ fn leading_score(text: &[u8]) -> Option<(f64, &[u8])> {
         return Some((score, &text[len..]));
     }
     let (digits, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text)?);
-    number::parse(digits).filter(|score| score.is_finite()).map(|score| (score, rest))
+    number::parse(digits).filter(|&score| score.is_finite() && !is_padding(score)).map(|score| (score, rest))
 }

@@ -1,99 +1,116 @@
-//! Parses one line in any format and adds its row to a batch, and recognises the lines that hold no data.
+//! Parses one record in any format, and adds its row to a batch.
 
+use super::columns::{Columns, Content};
 use super::entries::EntryParser;
-use super::fault::Fault;
-use super::format::Format;
-use super::ids::{check_key, check_lone_key};
-use super::splitter::Splitter;
-use super::words::trim;
+use super::json::JsonFields;
+use super::padding::drop_padding;
+use super::spaced::Spaced;
 use crate::options::ReadOptions;
-use reco_core::index::{Batch, EntryOrder, Interner};
+use crate::table::Cut;
+use crate::value::{Fault, bad, check_key, check_lone_key, is_null};
+use reco_base::error::quoted;
+use reco_core::index::{Batch, Interner};
 use reco_protocol::options::IdMode;
-use reco_protocol::presets::Kind;
 
-/// Returns true for a line that holds no data: a blank line, a spreadsheet's empty row such as `,,,`, or a comment that
-/// starts with `#`. A line that starts with `#N/A` is no comment, because that is how a spreadsheet writes a missing
-/// key.
-#[inline]
-pub fn is_ignored(line: &[u8]) -> bool {
-    let line = trim(line);
-    match line.strip_prefix(b"\"").unwrap_or(line) {
-        comment @ [b'#', ..] => !comment.starts_with(b"#N/A"),
-        _ => line.iter().all(|byte| b" \t,;\"\x01".contains(byte)),
-    }
+/// The way in which every record of one file gives a key and entries.
+pub struct Format {
+    pub syntax: Syntax,
+    /// Whether most keys have digits, so that a key such as `n/a` is a missing value and not a word.
+    pub has_coded_keys: bool,
+    /// Whether most ids have digits, with the same effect.
+    pub has_coded_ids: bool,
 }
 
-/// Returns true if a line that is ignored as a comment would also parse as a row, as `#summer⇥21,22` would. The report
-/// mentions such lines, because the `#` may be part of a key.
-pub fn commented_row(line: &[u8], parser: &RowParser) -> bool {
-    let line = trim(line);
-    let has_key =
-        matches!(line.strip_prefix(b"\"").unwrap_or(line), [b'#', next, ..] if !b" #".contains(next));
-    has_key && matches!(parser.parse(line, &mut Batch::default()), Ok(Line::Row { .. }))
+/// Where a record has its key and its entries.
+pub enum Syntax {
+    Columns(Columns),
+    Json(JsonFields),
+    Spaced(Spaced),
 }
 
-/// The outcome of parsing a line that has no fault.
-pub enum Line {
-    /// The line has at least one entry. `is_sorted` is true if no score is better than one before it.
-    Row { is_sorted: bool },
-    /// The line has a key and an empty list.
-    Empty,
+/// The way in which a row's scores go, from its first entry to its last.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Slope {
+    /// The row has no two scores that differ.
+    Level,
+    Falling,
+    Rising,
+    /// The scores both rise and fall.
+    Mixed,
 }
 
-/// A parser for the lines of one file, which turns each into a row of a batch.
+/// What a record without a fault has given.
+pub struct Line {
+    /// How many entries the record's row has, without its padding.
+    pub entries: usize,
+    /// How many entries were left out as padding.
+    pub padding: usize,
+    pub slope: Slope,
+}
+
+/// A parser for records of one file, which turns each into a row of a batch.
 pub struct RowParser<'a> {
     format: &'a Format,
-    preset: Option<Kind>,
-    /// Whether the lowest score is the best, as with `ASCENDING`.
-    is_lowest_best: bool,
+    options: &'a ReadOptions,
     entries: EntryParser<'a>,
+    cut: Cut<'a>,
 }
 
 impl<'a> RowParser<'a> {
-    pub fn new(format: &'a Format, options: &ReadOptions, mode: IdMode, interner: &'a Interner) -> Self {
-        let is_lowest_best = options.shaping.order == EntryOrder::LowestFirst;
-        Self { format, preset: options.preset, is_lowest_best, entries: EntryParser { mode, interner } }
+    pub fn new(format: &'a Format, options: &'a ReadOptions, mode: IdMode, interner: &'a Interner) -> Self {
+        let entries = EntryParser { mode, has_coded_ids: format.has_coded_ids, interner };
+        Self { format, options, entries, cut: Cut::default() }
     }
 
-    /// Adds the line's row to the batch. If the line has a fault, the batch is left as it was.
+    /// Adds the record's row to the batch. If the record has a fault, the batch is left as it was.
     #[inline]
-    pub fn parse(&self, line: &[u8], batch: &mut Batch) -> Result<Line, Fault> {
-        let parsed = self.add_row(line, batch);
-        if parsed.is_err() {
-            batch.drop_row();
-        }
-        parsed
+    pub fn parse(&mut self, record: &'a [u8], batch: &mut Batch) -> Result<Line, Fault> {
+        self.add_row(record, batch).inspect_err(|_| batch.drop_row())
     }
 
-    fn add_row(&self, line: &[u8], batch: &mut Batch) -> Result<Line, Fault> {
-        let key = match self.format {
-            Format::Lists(splitter) => return self.add_key_and_list(line, splitter, batch),
-            Format::Columns(columns) => columns.parse(line, &self.entries, batch)?,
-            Format::Json(fields) => fields.parse(line, &self.entries, batch)?,
+    #[inline]
+    fn add_row(&mut self, record: &'a [u8], batch: &mut Batch) -> Result<Line, Fault> {
+        match &self.format.syntax {
+            Syntax::Columns(columns) => {
+                columns.cutter.cut(record, &mut self.cut)?;
+                columns.add_entries(record, &self.cut, &self.entries, batch)?;
+                let is_guessed = matches!(columns.content, Content::List { is_guessed: true, .. });
+                self.end_row(columns.key.map(|key| self.cut.cell(key)), is_guessed, batch)
+            }
+            Syntax::Json(fields) => {
+                let key = fields.parse(record, &self.entries, batch)?;
+                self.end_row(key.as_deref(), false, batch)
+            }
+            Syntax::Spaced(spaced) => {
+                let [key, list] = spaced.split(record)?;
+                self.entries.add_list(&list, spaced.syntax, spaced.scoring, batch)?;
+                self.end_row(Some(&key), true, batch)
+            }
+        }
+    }
+
+    /// Checks the key, and ends the batch's open row with it or, if there is none, with the key that `ROW` gives. A key
+    /// whose place `is_guessed` must not look like a list.
+    #[inline]
+    fn end_row(&self, key: Option<&[u8]>, is_guessed: bool, batch: &mut Batch) -> Result<Line, Fault> {
+        let (preset, mode) = (self.options.preset, self.entries.mode);
+        let key = match key {
+            None => self.options.row.as_deref().unwrap_or_default().as_bytes().into(),
+            Some(key @ [_, ..]) if self.format.has_coded_keys && is_null(key) => {
+                bad!("key {} is a missing value", quoted(key))
+            }
+            Some(key) if is_guessed => check_key(key, preset, mode)?,
+            Some(key) => check_lone_key(key, preset, mode)?,
         };
-        Ok(self.end_row(&check_lone_key(&key, self.preset, self.entries.mode)?, batch))
-    }
-
-    fn add_key_and_list(&self, line: &[u8], splitter: &Splitter, batch: &mut Batch) -> Result<Line, Fault> {
-        let fields = splitter.split(line)?;
-        let key = check_key(&fields.key, self.preset, self.entries.mode);
-        if let Err(fault @ Fault::Bad(_)) = key {
-            return Err(fault);
-        }
-        // A key that is too long refuses the whole file, but only if the line is otherwise good. So the list is parsed
-        // before that fault is returned.
-        self.entries.add_list(&fields.list, splitter.syntax, splitter.scoring, batch)?;
-        Ok(self.end_row(&key?, batch))
-    }
-
-    /// Ends the batch's open row with this key, and says whether the row is empty and whether it is sorted.
-    #[inline]
-    fn end_row(&self, key: &[u8], batch: &mut Batch) -> Line {
-        let (ids, scores) = batch.open_row();
-        let is_sorted =
-            if self.is_lowest_best { scores.is_sorted() } else { scores.is_sorted_by(|a, b| a >= b) };
-        let line = if ids == 0 { Line::Empty } else { Line::Row { is_sorted } };
-        batch.end_row(key);
-        line
+        let padding = drop_padding(batch);
+        let (entries, scores) = batch.open_row();
+        let slope = match (scores.is_sorted_by(|a, b| a >= b), scores.is_sorted()) {
+            (true, true) => Slope::Level,
+            (true, false) => Slope::Falling,
+            (false, true) => Slope::Rising,
+            (false, false) => Slope::Mixed,
+        };
+        batch.end_row(&key);
+        Ok(Line { entries, padding, slope })
     }
 }

@@ -5,9 +5,11 @@
 //! single space is then likely to be inside a field. So in `101  Green tea  BANK CHARGES:0.9,102:0.8`, the first id is
 //! `BANK CHARGES`. Without wide gaps it would be `CHARGES`.
 
-use super::cells::Fields;
-use super::fault::{Fault, bad};
-use super::words::{contains_any, ends_like_a_list, has_digit, is_scored_entry, starts_with_digit, trim};
+use super::entries::Scoring;
+use crate::value::{
+    Fault, Form, ListSyntax, bad, contains_any, ends_like_a_list, has_digit, is_code, is_scored_entry,
+    starts_with_digit, trim,
+};
 use memchr::{memchr, memmem, memrchr};
 use reco_base::error::quoted;
 use reco_protocol::presets::Kind;
@@ -21,32 +23,44 @@ const LIST_MARKS: &[u8] = b":,;";
 /// A line's key and the text of its list, or the reason why the line cannot be split into them.
 type Split<'a> = Result<(&'a [u8], &'a [u8]), Fault>;
 
-/// Splits a line into its key and its list, by the rules for an i2i file or an interest file. No-break spaces count as
-/// spaces, and a tab makes the line bad.
-pub fn split(line: &[u8], kind: Kind, has_wide_gaps: bool) -> Result<Fields<'_>, Fault> {
-    const NO_BREAK_SPACE: &str = "\u{a0}";
-    if memmem::find(line, NO_BREAK_SPACE.as_bytes()).is_some() {
-        let plain = String::from_utf8_lossy(line).replace(NO_BREAK_SPACE, " ");
-        let Fields { key, list } = split(plain.as_bytes(), kind, has_wide_gaps)?;
-        return Ok(Fields { key: Cow::Owned(key.into()), list: Cow::Owned(list.into()) });
+/// A format for lines that consist of a key, perhaps a name, and a list, with spaces between them.
+#[derive(Clone, Copy)]
+pub struct Spaced {
+    /// The kind of file whose rules the lines follow. Only an i2i line may have a name.
+    pub kind: Kind,
+    pub syntax: ListSyntax,
+    pub scoring: Scoring,
+    pub has_wide_gaps: bool,
+}
+
+impl Spaced {
+    /// Splits a line into its key and its list. No-break spaces count as spaces, and a tab makes the line bad.
+    pub fn split<'a>(&self, line: &'a [u8]) -> Result<[Cow<'a, [u8]>; 2], Fault> {
+        const NO_BREAK_SPACE: &str = "\u{a0}";
+        if memmem::find(line, NO_BREAK_SPACE.as_bytes()).is_some() {
+            let plain = String::from_utf8_lossy(line).replace(NO_BREAK_SPACE, " ");
+            return Ok(self.split(plain.as_bytes())?.map(|field| field.into_owned().into()));
+        }
+        let line = trim(line);
+        if line.contains(&b'\t') {
+            bad!("{} holds a tab, but the other lines have spaces between fields", quoted(line));
+        }
+        let (key, list) = match self.kind {
+            _ if self.syntax.form == Form::Literal => split_at_bracket(line)?,
+            Kind::I2i => split_i2i(line, self.has_wide_gaps)?,
+            Kind::Interest => split_interest(line, self.has_wide_gaps)?,
+        };
+        Ok([trim(key).into(), trim(list).into()])
     }
-    let line = trim(line);
-    if line.contains(&b'\t') {
-        bad!("{} holds a tab, but the other lines have spaces between fields", quoted(line));
-    }
-    let (key, list) = match kind {
-        Kind::I2i => split_i2i(line, has_wide_gaps)?,
-        Kind::Interest => split_interest(line, has_wide_gaps)?,
-    };
-    Ok(Fields { key: trim(key).into(), list: trim(list).into() })
 }
 
 /// Splits a line such as `11 [21, 22]` into its key and its list, at the first `[` or `{` that follows a space.
-pub fn split_at_bracket(line: &[u8]) -> Result<Fields<'_>, Fault> {
-    let Some(gap) = line.windows(2).position(|pair| matches!(pair, b" [" | b" {")) else {
-        bad!("{} lacks a column; expected key and list", quoted(line));
-    };
-    Ok(Fields { key: trim(&line[..gap]).into(), list: trim(&line[gap..]).into() })
+fn split_at_bracket(line: &[u8]) -> Split<'_> {
+    match line.windows(2).position(|pair| matches!(pair, b" [" | b" {")) {
+        Some(gap) => Ok(line.split_at(gap)),
+        None if is_code(line) => Ok((line, b"")),
+        None => bad!("{} lacks a column; expected key and list", quoted(line)),
+    }
 }
 
 fn last_word_start(text: &[u8]) -> usize {
@@ -159,7 +173,7 @@ fn split_interest(line: &[u8], has_wide_gaps: bool) -> Split<'_> {
     }
     let (key, list) = line.split_at(last_id_start(up_to_first_id, has_wide_gaps));
     if key.is_empty() {
-        let is_key_alone = line.contains(&b':') && !line.contains(&b',');
+        let is_key_alone = (line.contains(&b':') || is_code(line)) && !line.contains(&b',');
         if !is_key_alone {
             bad!("{} lacks a column; expected key and list", quoted(line));
         }

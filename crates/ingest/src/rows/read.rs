@@ -2,9 +2,10 @@
 
 use super::parse::{ERRORS_KEPT, Note, parse_block};
 use crate::files::{Part, Progress};
-use crate::layout::{Layout, detect, require_text};
+use crate::layout::{Layout, detect};
 use crate::options::ReadOptions;
-use crate::text::{Block, Blocks, claim_for_parsing};
+use crate::table::{Comments, Sample};
+use crate::text::{Block, Blocks, Dialect, claim_for_parsing};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use reco_base::error::{Result, fail};
@@ -20,7 +21,14 @@ pub struct Content {
     pub ids: IdCounts,
     /// The layout that the file turned out to have.
     pub layout: LayoutName,
+    /// The names or numbers of the columns that were taken: the key's, the ids' and the scores'.
+    pub columns: Vec<String>,
+    /// Whether the file, and each of its parts, ends with a line end.
+    pub has_last_line_end: bool,
 }
+
+/// The fewest rows that must rise for a file to be refused as upside down. A few rows may rise by chance.
+const FEWEST_RISING_ROWS: u64 = 10;
 
 /// Reads a whole index file, given as its parts, into a table. The counts of lines go into `tally`, even if the file is
 /// refused. `name` is the file's name, which helps to tell an i2i file from an interest file.
@@ -35,77 +43,72 @@ pub fn read<'a>(
     progress: &'a Progress,
     tally: &mut Tally,
 ) -> Result<Content> {
-    let mut blocks = Blocks::new(parts, options, progress, parsers.current_num_threads());
-    let mut reading = Reading::new(options, tally);
-    let mut wave = blocks.next_wave(Vec::new(), None)?;
+    let threads = parsers.current_num_threads();
+    let mut blocks = Blocks::new(parts, options, progress, threads);
+    let sample = Sample::read(&mut blocks, Comments::Any, &options.columns)?;
+    let claim = claim_for_parsing(&sample.blocks[..sample.blocks.len().min(2 * threads)], options)?;
+    let mut reading = Reading::new(sample.dialect, detect(&sample, name, options)?, options, tally);
+    drop(claim);
+
+    // The sample has more than one wave of blocks if the file starts with many empty lists.
+    let mut wave = sample.blocks;
+    for earlier in wave.drain(..wave.len().saturating_sub(2 * threads)).as_slice().chunks(2 * threads) {
+        let _claim = claim_for_parsing(earlier, options)?;
+        parsers.install(|| reading.add(earlier))?;
+    }
     let mut spare = Vec::new();
     while !wave.is_empty() {
-        for block in wave.iter().filter(|block| block.starts_part) {
-            require_text(&block.text)
-                .map_err(|error| error.within(|cause| format!("{}{cause}", prefix_of_part(block))))?;
-        }
         let claim = claim_for_parsing(&wave, options)?;
-        if reading.layout.is_none()
-            && let Some(layout) = detect(&wave, name, options)?
-        {
-            blocks.recut(&mut wave, &layout.format);
-            reading.adopt(layout);
-        }
-        let format = reading.layout.as_ref().map(|layout| layout.format.clone());
         let mut added = Ok(());
         let next = parsers.in_place_scope(|scope| {
             scope.spawn(|_| {
                 added = reading.add(&wave);
                 drop(claim);
             });
-            blocks.next_wave(spare, format.as_ref())
+            blocks.next_wave(spare)
         });
         added?;
         spare = std::mem::replace(&mut wave, next?);
     }
-    parsers.install(|| reading.finish())
-}
-
-/// Returns the text that goes before a message about the block's whole part, such as `part-0: `. It is empty if the
-/// input is a single file.
-fn prefix_of_part(block: &Block) -> String {
-    if block.label.is_empty() { String::new() } else { format!("{}: ", block.label.trim_end()) }
+    let has_last_line_end = !blocks.lacks_a_line_end;
+    parsers.install(|| reading.finish(has_last_line_end))
 }
 
 /// The state of a read between two waves of blocks: the table so far, and the counts of lines.
 struct Reading<'a> {
     options: &'a ReadOptions,
-    /// The file's layout. It is `None` until a wave has had more than blank lines and comments.
-    layout: Option<Layout>,
+    dialect: Dialect,
+    layout: Layout,
     builder: Builder,
     /// One batch of rows for each block of a wave. They are kept so that the next wave can use their memory.
     batches: Vec<Batch>,
     /// How many lines of the current part come before the next block.
     line: u64,
     tally: &'a mut Tally,
+    /// How many rows have scores that are not all the same, and in how many of those the scores only rise.
+    sloping: u64,
+    rising: u64,
     /// Messages about the first few comments that would read as rows. The report lists them after the bad lines.
     commented: Vec<String>,
 }
 
 impl<'a> Reading<'a> {
-    fn new(options: &'a ReadOptions, tally: &'a mut Tally) -> Self {
-        let builder = Builder::of_lists(options.shaping).within(options.budget);
-        Self { options, layout: None, builder, batches: Vec::new(), line: 0, tally, commented: Vec::new() }
-    }
-
-    /// Takes on the layout that has been worked out. Unless `LAYOUT` rules out pairs, the builder is replaced by one
-    /// that gathers the lines of each key if the file turns out to have one entry on each line.
-    fn adopt(&mut self, layout: Layout) {
-        if matches!(self.options.layout, None | Some(LayoutName::Pairs | LayoutName::Json)) {
-            self.builder = Builder::of_pairs_or_lists(self.options.shaping).within(self.options.budget);
-        }
-        self.layout = Some(layout);
+    /// Starts a read. Unless `LAYOUT` rules out pairs, the lines of each key are gathered if the file turns out to have
+    /// one entry on each line.
+    fn new(dialect: Dialect, layout: Layout, options: &'a ReadOptions, tally: &'a mut Tally) -> Self {
+        let builder = match options.layout {
+            None | Some(LayoutName::Pairs | LayoutName::Json) => Builder::of_pairs_or_lists(options.shaping),
+            _ => Builder::of_lists(options.shaping),
+        };
+        let (builder, batches, commented) = (builder.within(options.budget), Vec::new(), Vec::new());
+        Self { options, dialect, layout, builder, batches, line: 0, tally, sloping: 0, rising: 0, commented }
     }
 
     /// Parses a wave's blocks side by side, and then adds their counts and their rows in the file's order.
     fn add(&mut self, wave: &[Block]) -> Result<()> {
         self.batches.resize_with(wave.len().max(self.batches.len()), Batch::default);
-        let (layout, options, interner) = (self.layout.as_ref(), self.options, &self.builder.interner);
+        let (layout, options, interner) =
+            ((self.dialect, &self.layout), self.options, &self.builder.interner);
         let parse =
             |(block, batch): (&Block, &mut Batch)| parse_block(block, layout, options, interner, batch);
         let outcomes: Vec<_> = wave.par_iter().zip(&mut self.batches).map(parse).collect();
@@ -118,7 +121,7 @@ impl<'a> Reading<'a> {
             if let Some(fatal) = &outcome.fatal {
                 fail!("{}", describe(fatal));
             }
-            let Tally { good, bad, empty, unsorted, skipped, errors, .. } = &mut *self.tally;
+            let Tally { good, bad, empty, unsorted, skipped, padding, errors, .. } = &mut *self.tally;
             errors.extend(outcome.errors.iter().map(describe).take(ERRORS_KEPT - errors.len()));
             self.commented
                 .extend(outcome.commented.iter().map(describe).take(ERRORS_KEPT - self.commented.len()));
@@ -127,14 +130,17 @@ impl<'a> Reading<'a> {
             *empty += outcome.tally.empty;
             *unsorted += outcome.tally.unsorted;
             *skipped += outcome.tally.skipped;
+            *padding += outcome.tally.padding;
+            self.sloping += outcome.sloping;
+            self.rising += outcome.rising;
             self.line += outcome.lines;
         }
         self.builder.add(&mut self.batches)
     }
 
-    /// Completes the table. Fails if too many lines were bad, if there is no row, or if the whole file has not
-    /// confirmed the layout that its first lines suggested.
-    fn finish(self) -> Result<Content> {
+    /// Completes the table. Fails if too many lines were bad, if there is no row, if the lists seem to have their best
+    /// entries last, or if the whole file has not confirmed the layout that its first lines suggested.
+    fn finish(self, has_last_line_end: bool) -> Result<Content> {
         drop(self.batches);
         self.tally.errors.extend(self.commented);
         self.tally.errors.truncate(ERRORS_KEPT);
@@ -145,12 +151,20 @@ impl<'a> Reading<'a> {
         if *good > 0 && *bad as f64 * 100.0 > limit * lines as f64 {
             fail!("{bad} of {lines} lines are bad (limit {limit}%){first_error}");
         }
-        let built = self.builder.finish(self.options.ids == IdMode::Text)?;
-        let Some(layout) = self.layout.filter(|_| built.table.shape.rows > 0) else {
+        if !self.options.is_order_given && self.rising >= FEWEST_RISING_ROWS && self.rising * 2 > self.sloping
+        {
+            fail!(
+                "the scores rise along {} of its lists; add SORT if the largest is the best, ASCENDING if the smallest is, \
+                 or KEEPORDER to keep the lists as they are",
+                self.rising
+            );
+        }
+        let (built, layout) = (self.builder.finish(self.options.ids == IdMode::Text)?, self.layout);
+        if built.table.shape.rows == 0 {
             fail!(
                 "it has no good row ({bad} bad lines, {empty} empty lists, {skipped} headings){first_error}"
             );
-        };
+        }
         layout.require_borne_out(&built)?;
         self.tally.duplicates = built.duplicates as u64;
         let is_pairs = built.is_pairs && layout.name != LayoutName::Json;
@@ -158,6 +172,8 @@ impl<'a> Reading<'a> {
             table: built.table,
             ids: built.ids,
             layout: if is_pairs { LayoutName::Pairs } else { layout.name },
+            columns: layout.columns,
+            has_last_line_end,
         })
     }
 }

@@ -149,24 +149,131 @@ fn random_damage_to_a_file_never_panics_or_gives_bad_json() {
 }
 
 #[test]
-fn random_lines_of_json_read_the_same_in_the_tight_loop_as_in_serde() {
+fn a_randomly_damaged_line_is_accepted_only_if_it_is_json() {
     let lines = [
-        r#""a": 1, "b": [[20, 0.5], ["x y",1e-3], [0,-2]], "c": "d\"", "e": true}"#,
-        r#""a":"k","b":[{"id":10,"score":10.25,"n":null},{"id":"7","score":0}]}"#,
-        r#""a":10,"b":{"21":0.9,"x":1},"c":1}"#,
-        r#""a":10,"b":[100,"021"],"c":[0.125,3]}"#,
+        r#"{"user": 1, "items": [[20, 0.5], ["x \u0079",1e-3], [0,-2]], "c": "d\"", "e": true}"#,
+        r#"{"user":"k","recs":[{"id":10,"score":10.25,"n":null},{"id":"7","score":0}]}"#,
+        r#"{"user":10,"items":{"21":0.9,"x":1},"c":1}"#,
+        r#"{"user":10,"items":[100,"021"],"scores":[0.125,3]}"#,
     ];
-    let mut read_as_rows = 0;
+    let mut accepted = 0;
     for mut rng in rounds(10_000) {
         let line = lines[rng.usize(..lines.len())];
-        let damaged = mutated(&mut rng, line.as_bytes(), b"019.-e,:[]{}\"\\ ");
-        // The fast parser gives up at a tab, so a tab after the brace sends the same line to serde_json.
-        let [tight, general] = ["{", "{\t"].map(|start| {
-            let text = [format!("{{{line}\n").repeat(4).as_bytes(), start.as_bytes(), &damaged].concat();
-            rows(&text, None, 1 << 18).ok()
-        });
-        assert_eq!(tight, general, "{}", damaged.escape_ascii());
-        read_as_rows += usize::from(tight.is_some_and(|(_, bad)| bad == 0));
+        let damaged = mutated(&mut rng, line.as_bytes(), b"019.-e,:[]{}\"\\ \t");
+        let read = |last: &[u8]| {
+            rows(&[format!("{line}\n").repeat(4).as_bytes(), last].concat(), None, 1 << 18).ok()
+        };
+        if damaged.starts_with(b"{")
+            && !damaged.contains(&b'\n')
+            && let Some((found, 0)) = read(&damaged)
+        {
+            // Each score of the last line, as serde_json reads it, must be a score of some row.
+            let value: Value = serde_json::from_slice(damaged.trim_ascii())
+                .unwrap_or_else(|_| panic!("{}", damaged.escape_ascii()));
+            let has_score = |score: f64| {
+                found.values().flat_map(|row| row.as_array().unwrap()).any(|entry| entry[1] == score)
+            };
+            assert!(
+                value["scores"].as_array().into_iter().flatten().filter_map(Value::as_f64).all(has_score),
+                "{value}"
+            );
+            accepted += 1;
+        }
     }
-    assert!(read_as_rows > 200);
+    assert!(accepted > 200);
+}
+
+/// Writes a table as JSON Lines, or with the `csv` crate in a random dialect.
+fn saved_table(rng: &mut Rng, names: &[&str], table: &[Vec<String>]) -> String {
+    let Some(&delimiter) = b",;\t|\x01".get(rng.usize(..7)) else {
+        let field = |(name, cell): (&&str, &String)| match serde_json::from_str::<Value>(cell) {
+            Ok(_) => format!("\"{name}\": {cell}"),
+            Err(_) => format!("\"{name}\": {}", json!(cell)),
+        };
+        return table
+            .iter()
+            .map(|row| format!("{{{}}}\n", names.iter().zip(row).map(field).collect::<Vec<_>>().join(", ")))
+            .collect();
+    };
+    let mut writer = csv::WriterBuilder::new()
+        .delimiter(delimiter)
+        .quote_style(
+            [csv::QuoteStyle::Necessary, csv::QuoteStyle::Always, csv::QuoteStyle::NonNumeric]
+                [rng.usize(..3)],
+        )
+        .terminator(if rng.bool() { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') })
+        .from_writer(["", "\u{feff}", "Exported today\n"][rng.usize(..3)].as_bytes().to_vec());
+    writer.write_record(names).unwrap();
+    table.iter().for_each(|row| writer.write_record(row).unwrap());
+    String::from_utf8(writer.into_inner().unwrap()).unwrap()
+}
+
+#[test]
+fn random_tables_give_their_rows_in_any_form_and_any_order_of_columns() {
+    const NAMES: [[&str; 3]; 4] = [
+        ["userId", "itemId", "rating"],
+        ["source_sku", "recommended_sku", "score"],
+        ["Item", "Similar", "cosine"],
+        ["session", "product", "prob"],
+    ];
+    const NOTES: [&str; 6] = [
+        "",
+        "Tea, green; 12\" tin",
+        "a|b\tc",
+        "\"Two\"\nlines",
+        "<p class=\"a\">\n\n# 1,2,\n\"\n</p>",
+        "[茶",
+    ];
+    for mut rng in rounds(1500) {
+        let [key, id, score] = NAMES[rng.usize(..NAMES.len())];
+        let (shape, prefix) =
+            (["pairs", "lists", "wide"][rng.usize(..3)], ["", "A-", "gid://shop/"][rng.usize(..3)]);
+        let series: Vec<_> =
+            (1..=12).flat_map(|place| [format!("rec_{place}"), format!("score_{place}")]).collect();
+        let mut names = vec![key, "description", "date"];
+        names.extend(if shape == "wide" {
+            series.iter().map(String::as_str).collect()
+        } else {
+            vec![id, score]
+        });
+
+        let (mut table, mut expected) = (Vec::new(), BTreeMap::new());
+        for key in 100..100 + [1, 5, 200][rng.usize(..3)] {
+            let ids: Vec<_> =
+                (0..rng.usize(1..=12)).map(|place| format!("{prefix}{}", key % 9 + 7 * place)).collect();
+            let ids: Vec<Value> = ids.iter().map(|id| id.parse().unwrap_or(json!(id))).collect();
+            let scores: Vec<_> =
+                (0..ids.len()).map(|place| (990 - 20 * place - rng.usize(..9)) as f64 / 1e3).collect();
+            let entries = ids
+                .iter()
+                .zip(&scores)
+                .map(|(id, score)| vec![id.to_string().replace('"', ""), score.to_string()]);
+            let records: Vec<Vec<String>> = match shape {
+                "pairs" => entries.collect(),
+                "lists" => vec![vec![json!(ids).to_string(), json!(scores).to_string()]],
+                _ => vec![
+                    entries.flatten().chain(std::iter::repeat(String::new())).take(series.len()).collect(),
+                ],
+            };
+            for cells in records {
+                table.push(
+                    [
+                        vec![key.to_string(), NOTES[rng.usize(..NOTES.len())].into(), "2026-01-31".into()],
+                        cells,
+                    ]
+                    .concat(),
+                );
+            }
+            expected.insert(key.to_string(), json!(ids.iter().zip(scores).collect::<Vec<_>>()));
+        }
+        rng.shuffle(&mut table);
+        let order = rng.u64(..);
+        Rng::with_seed(order).shuffle(&mut names);
+        table.iter_mut().for_each(|row| Rng::with_seed(order).shuffle(row));
+
+        let text = saved_table(&mut rng, &names, &table);
+        let found = rows(text.as_bytes(), None, rng.usize(1_100..11_800))
+            .unwrap_or_else(|error| panic!("{error}: {text:.900}"));
+        assert!(found == (expected, 0), "{text:.900}");
+    }
 }

@@ -21,6 +21,12 @@ impl Block {
     pub fn lines(&self) -> Lines<'_> {
         Lines { rest: &self.text }
     }
+
+    /// Returns the text that goes before a message about the block's whole part, such as `part-0: `. It is empty if the
+    /// input is a single file.
+    pub fn prefix_of_part(&self) -> String {
+        if self.label.is_empty() { String::new() } else { format!("{}: ", self.label.trim_end()) }
+    }
 }
 
 impl<'a> Iterator for Lines<'a> {
@@ -32,12 +38,17 @@ impl<'a> Iterator for Lines<'a> {
             return None;
         }
         let end = memchr::memchr(b'\n', self.rest).map_or(self.rest.len(), |at| at + 1);
-        let mut line;
+        let line;
         (line, self.rest) = self.rest.split_at(end);
-        // Ctrl-Z is removed along with the line ending, because DOS tools end a file with it.
-        while let [start @ .., b'\r' | b'\n' | 0x1a] = line {
-            line = start;
-        }
-        Some(line)
+        Some(without_line_end(line))
     }
+}
+
+/// Removes the line ending from the end of a text, and with it any Ctrl-Z, with which DOS tools end a file.
+#[inline]
+pub fn without_line_end(mut text: &[u8]) -> &[u8] {
+    while let [start @ .., b'\r' | b'\n' | 0x1a] = text {
+        text = start;
+    }
+    text
 }

@@ -1,8 +1,9 @@
 //! Decompresses and decodes a file's parts, and cuts them into blocks of whole lines.
 
 use super::block::Block;
+use super::foreign::require_text;
+use super::records::Dialect;
 use crate::files::{LARGEST_WINDOW_LOG, Part, Progress, as_utf8, decompressed};
-use crate::line::Format;
 use crate::options::ReadOptions;
 use reco_base::error::{Result, error, fail};
 use reco_core::budget::{Claim, rounded_up};
@@ -46,19 +47,34 @@ pub struct Blocks<'a, 'o, P> {
     text_bytes: u64,
     /// How many threads will parse the blocks.
     threads: usize,
+    /// The file's dialect, by which blocks are cut between records. Until it is known, they are cut after any line.
+    dialect: Option<Dialect>,
+    /// Whether some part has ended in the middle of a line.
+    pub lacks_a_line_end: bool,
 }
 
 impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
     pub fn new(parts: P, options: &'o ReadOptions, progress: &'a Progress, threads: usize) -> Self {
-        Self { parts, open: None, options, progress, text_bytes: 0, threads }
+        Self {
+            parts,
+            open: None,
+            options,
+            progress,
+            text_bytes: 0,
+            threads,
+            dialect: None,
+            lacks_a_line_end: false,
+        }
+    }
+
+    /// Returns how many bytes of blocks may be held before any is parsed, which is less if memory is short.
+    pub fn most_bytes_held(&self) -> usize {
+        (self.options.budget.last_measurement() / 8).min(256 << 20)
     }
 
     /// Reads the next wave of blocks, which is empty at the end of the file. The blocks are smaller when memory is
-    /// short.
-    ///
-    /// `spare` holds blocks that are finished with, whose buffers are used again. If `format` is given, no block ends
-    /// inside a record of several lines; otherwise a block may end after any line.
-    pub fn next_wave(&mut self, mut spare: Vec<Block>, format: Option<&Format>) -> Result<Vec<Block>> {
+    /// short. `spare` holds blocks that are finished with, whose buffers are used again.
+    pub fn next_wave(&mut self, mut spare: Vec<Block>) -> Result<Vec<Block>> {
         let count = 2 * self.threads;
         let affordable = self.options.budget.last_measurement() / PARSING_FACTOR / 4;
         let block_bytes = (affordable / count).clamp(SMALLEST_BLOCK, self.options.block_bytes);
@@ -70,8 +86,12 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
                 fail!("the job was stopped");
             }
             let mut block = spare.pop().unwrap_or_default();
-            if !self.fill(&mut block, block_bytes, format)? {
+            if !self.fill(&mut block, block_bytes)? {
                 break;
+            }
+            if block.starts_part {
+                let in_part = |cause: &str| format!("{}{cause}", block.prefix_of_part());
+                require_text(&block.text).map_err(|error| error.within(in_part))?;
             }
             bytes += block.text.len();
             wave.push(block);
@@ -79,9 +99,10 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
         Ok(wave)
     }
 
-    /// Repairs a wave that was read before the file's format was known. Where a block ends inside a record of several
-    /// lines, the start of that record is moved to the next block, or is kept for the next wave.
-    pub fn recut(&mut self, wave: &mut [Block], format: &Format) {
+    /// Takes on the file's dialect, and repairs the blocks that were read without it. Where one ends inside a record of
+    /// several lines, the start of that record is moved to the next block, or is kept for the next wave.
+    pub fn recut(&mut self, wave: &mut [Block], dialect: Dialect) {
+        self.dialect = Some(dialect);
         for at in 0..wave.len() {
             let (done, later) = wave.split_at_mut(at + 1);
             let next = match (later.first_mut(), &mut self.open) {
@@ -90,13 +111,13 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
                 _ => continue,
             };
             let text = &mut done[at].text;
-            next.splice(..0, text.drain(format.safe_cut(text)..));
+            next.splice(..0, text.drain(dialect.safe_cut(text)..));
         }
     }
 
     /// Fills `block` with about `block_bytes` of whole lines, from the open part or else from the next part. Returns
     /// false if no part is left.
-    fn fill(&mut self, block: &mut Block, block_bytes: usize, format: Option<&Format>) -> Result<bool> {
+    fn fill(&mut self, block: &mut Block, block_bytes: usize) -> Result<bool> {
         let mut part = match self.open.take() {
             Some(part) => part,
             None => {
@@ -123,10 +144,11 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
                 fail!("{}has a line longer than 16 MiB", subject_of_message(&part.label));
             }
             if is_over {
+                self.lacks_a_line_end |= block.text.last().is_some_and(|last| !b"\n\x1a".contains(last));
                 return Ok(true);
             }
             line_start = memchr::memrchr(b'\n', &block.text[fresh..]).map_or(line_start, |at| fresh + at + 1);
-            let cut = format.map_or(line_start, |format| format.safe_cut(&block.text[..line_start]));
+            let cut = self.dialect.map_or(line_start, |dialect| dialect.safe_cut(&block.text[..line_start]));
             if line_start - cut > LONGEST_LINE {
                 fail!("{}has a list longer than 16 MiB", subject_of_message(&part.label));
             }

@@ -1,15 +1,21 @@
-//! Turns a file's parts into blocks of whole lines in UTF-8, which threads can parse independently.
+//! Cuts a file's text into blocks, records and cells.
 //!
-//! [`Blocks`] reads the parts in order, and hands out a *wave* at a time: enough blocks to keep all the parsing threads
-//! busy. A [`Block`] holds text from only one part, and [`Lines`] walks through its lines.
+//! [`Blocks`] reads the parts in order as UTF-8, and hands out a *wave* at a time: enough blocks to keep all the parsing
+//! threads busy. A [`Block`] holds text from only one part. [`Records`] walks through it, and [`cells`] through one
+//! record. `foreign` recognises files that are not such text at all, such as Excel workbooks.
 //!
-//! A block must not end in the middle of a *record*, which is the text of one row. A record is usually one line, but a
-//! quoted name can hold line breaks, and NumPy wraps long arrays. Only the file's format tells where such a record
-//! ends, and the format is worked out from the first wave. So that wave is cut at any line end, and its cuts are moved
-//! afterwards.
+//! A block must not end in the middle of a record, which may have several lines. Only the file's [`Dialect`] tells where
+//! such a record ends, and the dialect is worked out from the first blocks. So those are cut at any line end, and their
+//! cuts are moved afterwards.
 
 mod block;
 mod blocks;
+mod cells;
+mod foreign;
+mod records;
 
-pub use block::{Block, Lines};
+pub use block::Block;
 pub use blocks::{Blocks, claim_for_parsing};
+pub use cells::{DOUBLE_COLON, cells};
+pub use foreign::{one_json_document, require_no_document};
+pub use records::{Dialect, Records};

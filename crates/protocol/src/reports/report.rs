@@ -68,6 +68,8 @@ pub struct Tally {
     pub duplicates: u64,
     pub unsorted: u64,
     pub skipped: u64,
+    /// How many entries were left out because they only fill up a list, as an id of -1 does.
+    pub padding: u64,
     /// A sentence for each of the first bad lines, with its number and its fault. After them come the comment
     /// lines that would be rows if they were not taken for comments.
     pub errors: Vec<String>,
@@ -106,6 +108,8 @@ pub struct Report<Key = String> {
     pub error: Option<String>,
     /// The file's [`LayoutName`](crate::options::LayoutName), in lower case.
     pub layout: Option<String>,
+    /// The names or numbers of the columns that were taken for the key, the ids and any scores.
+    pub columns: Vec<String>,
     /// How many distinct ids the rows hold.
     pub items: u64,
     /// The percentage of the ids in the old rows' first ten places that the file replaces. `None` if there was no
@@ -204,6 +208,8 @@ impl<Key: AsRef<[u8]>> Report<Key> {
             let for_clients: [Field; _] = [("compared", &self.compared), ("previous", &self.previous)];
             fields.extend(for_clients);
         }
+        let newest: [Field; _] = [("columns", &self.columns), ("padding", &self.lines.padding)];
+        fields.extend(newest);
         out.fields(&fields);
     }
 }

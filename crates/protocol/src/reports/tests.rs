@@ -26,6 +26,7 @@ fn a_job_s_report_is_read_as_it_is_written() {
             "removed": 11, "ttl": 12, "millis": 13, "errors": ["c"], "foreign": 14, "command": "d", "db": 15,
             "phase": phase, "progress": 16, "waiting_for": "e", "error": "f", "dry_run": 1,
             "layout": "pairs", "items": 17, "changed": 1.5, "compared": 18, "previous": "g",
+            "columns": ["h", "i"], "padding": 19,
         }));
     }
 }

@@ -82,7 +82,7 @@ fn load_day(
     let outcomes = server_side::load_day(loader, day, options)?;
     require_some_job(&outcomes)?;
     for outcome in &outcomes {
-        warnings::give(loader.client, outcome, options.version.as_ref().unwrap_or(&day.date));
+        warnings::give(loader.client, outcome, Some(options.version.as_ref().unwrap_or(&day.date)), options);
     }
     Ok(outcomes)
 }
@@ -103,8 +103,8 @@ fn load_each(loader: &mut Loader, mut requests: Vec<Request>, is_server_side: bo
     }
     for outcome in &outcomes {
         let request = requests.iter().find(|request| request.description().key == outcome.total.index);
-        if let Some(label) = request.and_then(Request::label) {
-            warnings::give(loader.client, outcome, &label);
+        if let Some(request) = request {
+            warnings::give(loader.client, outcome, request.label().as_deref(), &request.options);
         }
     }
     Ok(outcomes)

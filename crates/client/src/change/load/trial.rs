@@ -49,6 +49,7 @@ impl Trial<'_> {
                 self.options,
                 current,
                 Size { rows: total.rows, entries: total.entries },
+                false,
             )?;
         }
         self.options.require_little_change(total.changed)

@@ -2,15 +2,24 @@
 
 use crate::change::outcome::Outcome;
 use crate::client::Client;
+use reco_protocol::options::LoadOptions;
 use reco_protocol::presets::date_in;
 use std::collections::BTreeSet;
 
-/// Tells the client's observer of anything odd about a successful load. `label` is the one that the load asked for.
-pub fn give(client: &Client, outcome: &Outcome, label: &str) {
+/// Tells the client's observer of anything odd about a successful load. `label` is the one that the load asked for, if any.
+pub fn give(client: &Client, outcome: &Outcome, label: Option<&str>, options: &LoadOptions) {
     if !outcome.total.has_succeeded() {
         return;
     }
-    if let Some(warning) = about_stale_file(outcome, label) {
+    let is_order_given = options.sort || options.ascending || options.keep_order || options.top.is_some();
+    if outcome.total.lines.unsorted > 0 && !is_order_given {
+        client.observer.warn(&format!(
+            "{}: the scores do not fall along {} of its lists, which are served in the file's order; add --sort to put the \
+             largest first, or --keep-order if that order is meant",
+            outcome.total.index, outcome.total.lines.unsorted
+        ));
+    }
+    if let Some(warning) = label.and_then(|label| about_stale_file(outcome, label)) {
         client.observer.warn(&warning);
     }
     if client.scope.copies.is_some()

@@ -8,6 +8,7 @@ use parquet::basic::LogicalType;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::{Type, TypePtr};
+use reco_ingest::events::may_be_read_unasked;
 use reco_protocol::options::ChosenColumns;
 use serde::Serializer;
 use std::fs::File;
@@ -105,14 +106,17 @@ fn columns_to_read(all: &[TypePtr], index: &[Level], chosen: Option<&ChosenColum
     let mut columns = all.to_vec();
     columns.sort_by_key(|column| !is_in_index(column));
 
-    if let Some(paths) = chosen.map(ChosenColumns::all) {
+    if let Some(paths) = chosen.map(ChosenColumns::names) {
         let is_under = |path: &str, name: &str| {
             path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         // If a column is chosen by its number, all must stay, so that the number still holds. All must also stay for
         // an unknown name, so that the error can list the names that there are.
         if paths.iter().all(|path| all.iter().any(|column| is_under(path, column.name()))) {
-            columns.retain(|column| paths.iter().any(|path| is_under(path, column.name())));
+            let is_chosen = |name: &str| paths.iter().any(|path| is_under(path, name));
+            columns.retain(|column| {
+                is_chosen(column.name()) || (column.is_primitive() && may_be_read_unasked(column.name()))
+            });
         }
         return columns;
     }

@@ -56,6 +56,7 @@ pub fn of_file(
     options: &LoadOptions,
     task: &mut dyn Task,
 ) -> Result<(Table, Vec<String>)> {
+    options.require_columns_of_an_index()?;
     let source = Source::new(&[path.into()], options)?;
     let options = ReadOptions::new(options, kind, u64::MAX, &UNLIMITED)?;
     let parsers = rayon::ThreadPoolBuilder::new().build()?;

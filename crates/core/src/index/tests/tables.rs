@@ -60,6 +60,7 @@ fn version(label: &str, table: Serial) -> Version {
         is_for_users: false,
         shard: None,
         copy_digest: None,
+        has_last_line_end: false,
     }
 }
 

@@ -1,0 +1,102 @@
+//! Decides how much each kind of event teaches, such as a view or a purchase, and counts the events of each kind.
+
+use super::numbering::Numbering;
+use reco_base::error::{Result, fail, quoted};
+use serde::Serialize;
+
+/// Parts of the names of kinds that undo something, or that only show an item and are not the shopper's choice.
+const SILENT: &str = "remove delete refund returned cancel dislike unlike unfav unwish impression exposure shown \
+                      viewitemlist listviewed viewpromotion promotionviewed viewcart cartviewed viewsearchresults";
+/// Parts of the names of other usual kinds.
+const USUAL: &str = "view click cart purchase buy order checkout transaction fav wish like";
+
+/// The weights that the user has given to kinds of event. Kinds that have none are left out.
+#[derive(Clone, Debug)]
+pub struct Weights(Vec<(String, f64)>);
+
+impl Weights {
+    /// Reads a text such as `view=1,purchase=5`. A kind without a number weighs 1, and 0 leaves a kind out.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut weights: Vec<(String, f64)> = Vec::new();
+        for given in text.split(',') {
+            let (kind, weight) = given.rsplit_once('=').unwrap_or((given, "1"));
+            let is_new = !kind.trim().is_empty()
+                && !weights.iter().any(|(own, _)| own.eq_ignore_ascii_case(kind.trim()));
+            match weight.trim().parse() {
+                Ok(weight @ (0.0 | 1e-9..=1e9)) if is_new => weights.push((kind.trim().into(), weight)),
+                _ => fail!(
+                    "expected each kind once, with 0 or a weight from 1e-9 to 1e9, not {}",
+                    quoted(given)
+                ),
+            }
+        }
+        Ok(Self(weights))
+    }
+
+    /// Returns the weight that the user has given to a kind, whose letter case does not matter.
+    pub(super) fn of(&self, kind: &[u8]) -> Option<f64> {
+        self.0.iter().find(|(own, _)| own.as_bytes().eq_ignore_ascii_case(kind)).map(|&(_, weight)| weight)
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(kind, _)| &kind[..])
+    }
+}
+
+/// One kind of event that a file has.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct KindCount {
+    pub kind: String,
+    /// How many events of this kind have an item.
+    pub events: usize,
+    /// How much each of them teaches. With 0, they were left out.
+    pub weight: f64,
+}
+
+/// Returns true if the kind's name, without its punctuation and in any letter case, has one of these parts.
+fn has_part(kind: &[u8], parts: &str) -> bool {
+    let letters: String = kind
+        .iter()
+        .filter(|byte| byte.is_ascii_alphabetic())
+        .map(|&byte| char::from(byte.to_ascii_lowercase()))
+        .collect();
+    parts.split_whitespace().any(|part| letters.contains(part))
+}
+
+fn is_silent(kind: &[u8]) -> bool {
+    has_part(kind, SILENT) || kind.eq_ignore_ascii_case(b"return")
+}
+
+/// Returns true for a usual name of a kind of event, such as `view`, `pv` or `remove_from_cart`.
+pub fn is_usual_kind(kind: &[u8]) -> bool {
+    kind == b"pv" || is_silent(kind) || has_part(kind, USUAL)
+}
+
+/// The kinds that a file has had so far, each with a number.
+pub struct Kinds<'a> {
+    weights: Option<&'a Weights>,
+    numbers: Numbering,
+    pub counts: Vec<KindCount>,
+}
+
+impl<'a> Kinds<'a> {
+    pub fn new(weights: Option<&'a Weights>) -> Self {
+        Self { weights, numbers: Numbering::default(), counts: Vec::new() }
+    }
+
+    /// Counts an event of this kind. Returns the kind's number, or `None` if the kind teaches nothing.
+    pub fn count(&mut self, kind: &[u8]) -> Option<u32> {
+        let number = self.numbers.number_of(kind);
+        if number as usize == self.counts.len() {
+            let weight = match self.weights {
+                Some(weights) => weights.of(kind).unwrap_or(0.0),
+                None if is_silent(kind) => 0.0,
+                None => 1.0,
+            };
+            self.counts.push(KindCount { kind: String::from_utf8_lossy(kind).into(), events: 0, weight });
+        }
+        let count = &mut self.counts[number as usize];
+        count.events += 1;
+        (count.weight > 0.0).then_some(number)
+    }
+}

@@ -1,0 +1,80 @@
+//! Cuts any record of a file into the cells of its columns, whether the file is delimited or JSON.
+
+use super::columns::Table;
+use super::json::{Pick, Scanner};
+use crate::text::cells;
+use crate::value::{Fault, bad};
+use reco_base::error::quoted;
+use std::borrow::Cow;
+
+/// The most cells in a record. It keeps a long line of bare delimiters from taking much memory.
+const MOST_CELLS: usize = 2_000_000;
+
+/// The cells of one record. It is meant to be used again for the next record, so that cutting allocates nothing.
+#[derive(Default)]
+pub struct Cut<'a> {
+    /// The record's cells, by their columns. A JSON field that is missing, null or not wanted has an empty cell.
+    pub cells: Vec<Cow<'a, [u8]>>,
+    /// The values in JSON lists, each with its position in its list and its column.
+    pub elements: Vec<(usize, usize, Cow<'a, [u8]>)>,
+    /// Whether a cell opens a quote and does not close it.
+    pub leaves_a_quote_open: bool,
+}
+
+impl Cut<'_> {
+    /// Returns the cell in this column, which is empty if the record ends before the column.
+    #[inline]
+    pub fn cell(&self, column: usize) -> &[u8] {
+        self.cells.get(column).map_or(&[], |cell| cell)
+    }
+}
+
+/// The way in which the records of one file are cut into cells.
+pub enum Cutter {
+    Delimited(u8),
+    /// The fields to take from each JSON object, each with its column, and the number of columns up to the last of them.
+    Json(Pick<usize>, usize),
+}
+
+impl Cutter {
+    /// Makes a cutter for the table's file, which gives at least the `wanted` columns.
+    pub fn new(table: &Table, wanted: &[usize]) -> Self {
+        if let Some(delimiter) = table.delimiter() {
+            return Self::Delimited(delimiter);
+        }
+        let pick = Pick::of(wanted.iter().map(|&column| (&table.columns[column].path[..], column)));
+        Self::Json(pick, wanted.iter().max().map_or(0, |last| last + 1))
+    }
+
+    /// Fills `cut` from a record. Fails if it has too many cells, or is JSON that is broken or unlike the first records.
+    #[inline]
+    pub fn cut<'a>(&self, record: &'a [u8], cut: &mut Cut<'a>) -> Result<(), Fault> {
+        cut.cells.clear();
+        match self {
+            Self::Delimited(delimiter) => {
+                let mut cells = cells(record, *delimiter);
+                cut.cells.extend(cells.by_ref().take(MOST_CELLS));
+                if cells.next().is_some() {
+                    bad!("{} has more than {MOST_CELLS} columns", quoted(record));
+                }
+                cut.leaves_a_quote_open = cells.left_open.is_some();
+                Ok(())
+            }
+            Self::Json(pick, width) => {
+                cut.cells.resize(*width, Cow::default());
+                cut.elements.clear();
+                let mut take = |&column: &usize, scanner: &mut Scanner<'a>| {
+                    scanner.one_or_each(|scanner| {
+                        let text = scanner.text("the value")?;
+                        match scanner.position {
+                            Some(position) => cut.elements.push((position, column, text)),
+                            None => cut.cells[column] = text,
+                        }
+                        Some(())
+                    })
+                };
+                Scanner::scan(record, pick, &mut take).map(drop)
+            }
+        }
+    }
+}

@@ -150,7 +150,7 @@ impl Columns {
 }
 
 /// Adds the entry that a cell holds, if it is not empty. Its score is in `score`, or else after `mark` in the cell.
-#[inline]
+#[inline(always)]
 fn add_entry(
     cell: &[u8],
     score: Option<&[u8]>,

@@ -46,13 +46,13 @@ pub struct EntryParser<'a> {
 
 impl EntryParser<'_> {
     /// Checks and adds an id that has a cell, quotes or a JSON string to itself, and so may be almost any text.
-    #[inline]
+    #[inline(always)]
     pub fn add_lone_id(&self, id: &[u8], batch: &mut Batch) -> Result<(), Fault> {
         self.add_checked_id(&check_lone("id", id, self.mode)?, batch)
     }
 
     /// Adds an id unless it stands for a missing value. `NA` is always taken for an id, since it is also a country's code.
-    #[inline]
+    #[inline(always)]
     fn add_checked_id(&self, id: &[u8], batch: &mut Batch) -> Result<(), Fault> {
         if self.has_coded_ids && is_null(id) && id != b"NA" {
             bad!("id {} is a missing value", quoted(id));
@@ -125,7 +125,7 @@ impl EntryParser<'_> {
 
     /// Checks and adds one entry. `colon` is the rule by which it was split, which decides whether its id may hold a
     /// colon.
-    #[inline]
+    #[inline(always)]
     pub fn add_entry(&self, entry: Entry, colon: Colon, batch: &mut Batch) -> Result<(), Fault> {
         if let Some(score) = entry.score {
             let score = parse_score(score)?;

@@ -15,7 +15,9 @@ pub fn is_padding(score: f64) -> bool {
 /// unless it has a score above zero.
 #[inline]
 pub fn drop_padding(batch: &mut Batch) -> usize {
-    if !batch.open_row().1.iter().any(|&score| is_padding(score)) && !batch.open_row_has_new_id(b"-1") {
+    let has_a_huge_score =
+        batch.open_row().1.iter().fold(false, |so_far, score| so_far | (score.abs() >= 3.4e38));
+    if !has_a_huge_score && !batch.open_row_has_new_id(b"-1") {
         return 0;
     }
     batch.drop_entries(|new_id, score| {

@@ -1,6 +1,7 @@
 //! The short path for the usual list, such as `101:0.9,102:0.85`, which it cuts up in one tight loop. Any other list
 //! is left to the general parser. Without this path, reading a file of such lists takes 42% more processor time.
 
+use crate::value::len_before;
 use reco_base::number;
 
 /// The most entries that are cut from a list at a time.
@@ -64,23 +65,4 @@ fn plain_score(rest: &[u8], separator: u8) -> Option<(f64, usize)> {
     let len = memchr::memchr(separator, rest).unwrap_or(rest.len());
     let value = number::parse(&rest[..len])?;
     if value.is_finite() { Some((value, len)) } else { None }
-}
-
-/// The number of bytes in `rest` before the first `one` or `other`, or its whole length if it has neither.
-#[inline(always)]
-fn len_before(one: u8, other: u8, rest: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    if let Some(&word) = rest.first_chunk() {
-        // Eight bytes at once, which is quicker than a call for so short a search. The lowest set bit
-        // marks the first byte that is equal.
-        let equal = |byte: u8| {
-            let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
-            differences.wrapping_sub(ONES) & !differences & (ONES << 7)
-        };
-        let found = equal(one) | equal(other);
-        if found != 0 {
-            return found.trailing_zeros() as usize / 8;
-        }
-    }
-    memchr::memchr2(one, other, rest).unwrap_or(rest.len())
 }

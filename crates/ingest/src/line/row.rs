@@ -91,7 +91,7 @@ impl<'a> RowParser<'a> {
 
     /// Checks the key, and ends the batch's open row with it or, if there is none, with the key that `ROW` gives. A key
     /// whose place `is_guessed` must not look like a list.
-    #[inline]
+    #[inline(always)]
     fn end_row(&self, key: Option<&[u8]>, is_guessed: bool, batch: &mut Batch) -> Result<Line, Fault> {
         let (preset, mode) = (self.options.preset, self.entries.mode);
         let key = match key {
@@ -104,7 +104,10 @@ impl<'a> RowParser<'a> {
         };
         let padding = drop_padding(batch);
         let (entries, scores) = batch.open_row();
-        let slope = match (scores.is_sorted_by(|a, b| a >= b), scores.is_sorted()) {
+        let steps = scores.iter().zip(scores.iter().skip(1));
+        let slope = match steps.fold((true, true), |(never_rises, never_falls), (a, b)| {
+            (never_rises & (a >= b), never_falls & (a <= b))
+        }) {
             (true, true) => Slope::Level,
             (true, false) => Slope::Falling,
             (false, true) => Slope::Rising,

@@ -15,6 +15,7 @@ impl Comments {
     #[inline]
     pub fn ignores(self, line: &[u8]) -> bool {
         match comment_in(line) {
+            None if line.first().is_some_and(u8::is_ascii_alphanumeric) => false,
             Some(text) => self == Self::Any || !text.first().is_some_and(u8::is_ascii_alphanumeric),
             None => trim(line).iter().all(|byte| b" \t,;\"\x01".contains(byte)),
         }

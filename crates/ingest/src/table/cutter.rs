@@ -53,9 +53,11 @@ impl Cutter {
         match self {
             Self::Delimited(delimiter) => {
                 let mut cells = cells(record, *delimiter);
-                cut.cells.extend(cells.by_ref().take(MOST_CELLS));
-                if cells.next().is_some() {
-                    bad!("{} has more than {MOST_CELLS} columns", quoted(record));
+                for cell in cells.by_ref() {
+                    if cut.cells.len() == MOST_CELLS {
+                        bad!("{} has more than {MOST_CELLS} columns", quoted(record));
+                    }
+                    cut.cells.push(cell);
                 }
                 cut.leaves_a_quote_open = cells.left_open.is_some();
                 Ok(())

@@ -3,7 +3,7 @@
 //! The `csv` crate's parser does not serve here. In these files `"OPEN` is an item's name, and its quote must not
 //! swallow the lines after it. Spark's `\"` comes without warning, and a list in brackets is one cell without quotes.
 
-use crate::value::trim;
+use crate::value::{len_before, trim};
 use std::borrow::Cow;
 
 /// The delimiter that stands for two colons, as in MovieLens's `7::22::3`.
@@ -50,6 +50,10 @@ impl<'a> Cells<'a> {
     /// closing quote with the delimiter or the end of the line after it. The caller then takes the quotes as ordinary
     /// text.
     fn quoted(&mut self, inside: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        let (plain, after) = inside.split_at(len_before(b'"', b'\\', inside));
+        if after.strip_prefix(b"\"").is_some_and(|after| self.end_before(after)) {
+            return Some(trim(plain).into());
+        }
         let mut end = 0;
         loop {
             let Some(quote) = memchr::memchr(b'"', &inside[end..]) else {
@@ -123,37 +127,50 @@ fn undoubled(cell: &[u8]) -> Vec<u8> {
     text
 }
 
-impl<'a> Iterator for Cells<'a> {
-    type Item = Cow<'a, [u8]>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        let rest = skip_spaces(self.rest?);
-        self.was_quoted = false;
+impl<'a> Cells<'a> {
+    /// Reads a cell that starts with a space, a quote or a bracket, or ends at two colons.
+    fn next_unusual(&mut self, rest: &'a [u8]) -> Cow<'a, [u8]> {
+        let rest = skip_spaces(rest);
         match rest {
             [b'"', inside @ ..] => {
                 if let Some(cell) = self.quoted(inside) {
                     self.was_quoted = true;
-                    return Some(cell);
+                    return cell;
                 }
             }
             [b'[' | b'{', ..] if b",; ".contains(&self.delimiter) && !self.has_open_bracket => {
                 match self.bracketed(rest) {
-                    Some(cell) => return Some(cell.into()),
+                    Some(cell) => return cell.into(),
                     None => self.has_open_bracket = true,
                 }
             }
             _ => {}
         }
-        // Most cells are short, and their end is found sooner by a plain loop than by a call.
-        let (end, len) = match self.delimiter {
-            DOUBLE_COLON => (rest.windows(2).position(|pair| pair == b"::"), 2),
-            delimiter => match rest.iter().take(12).position(|&byte| byte == delimiter) {
-                None if rest.len() > 12 => (memchr::memchr(delimiter, rest), 1),
-                end => (end, 1),
-            },
-        };
-        self.rest = end.map(|end| &rest[end + len..]);
-        Some(trim(&rest[..end.unwrap_or(rest.len())]).into())
+        if self.delimiter != DOUBLE_COLON {
+            return self.next_bare(rest).into();
+        }
+        let end = rest.windows(2).position(|pair| pair == b"::");
+        self.rest = end.map(|end| &rest[end + 2..]);
+        trim(&rest[..end.unwrap_or(rest.len())]).into()
+    }
+
+    /// Reads a cell that ends at the next delimiter.
+    #[inline(always)]
+    fn next_bare(&mut self, rest: &'a [u8]) -> &'a [u8] {
+        let (cell, after) = rest.split_at(len_before(self.delimiter, self.delimiter, rest));
+        self.rest = after.get(1..);
+        trim(cell)
+    }
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = Cow<'a, [u8]>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let rest = self.rest?;
+        self.was_quoted = false;
+        let is_unusual = matches!(rest, [b' ' | b'"' | b'[' | b'{', ..]) || self.delimiter == DOUBLE_COLON;
+        Some(if is_unusual { self.next_unusual(rest) } else { self.next_bare(rest).into() })
     }
 }

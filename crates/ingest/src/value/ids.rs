@@ -23,6 +23,9 @@ type Checked<'a> = Result<Cow<'a, [u8]>, Fault>;
 /// Checks the key of a line that consists of a key and a list, and returns the key as it is stored. It also refuses a
 /// key that looks like a list or a piece of one, since the line has then been split in the wrong place.
 pub fn check_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
+    if number::is_plain_integer(key) {
+        return within_limit("key", key.into());
+    }
     require_no_stray_quote("key", key)?;
     let text = as_text("key", key)?;
     let is_entry = text.contains('.') && is_scored_entry(key);
@@ -40,7 +43,7 @@ pub fn check_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> 
 /// Checks a key that has a known column or a JSON field to itself, and returns the key as it is stored.
 #[inline]
 pub fn check_lone_key(key: &[u8], preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
-    if number::is_plain_integer(key) {
+    if is_plain(key, mode) {
         return within_limit("key", key.into());
     }
     match only_element(key)? {
@@ -74,11 +77,25 @@ pub fn check_id(id: &[u8], mode: IdMode, may_hold_colons: bool) -> Checked<'_> {
 
 /// Checks an id that has a cell, quotes or a JSON string to itself, and returns the id as it is stored. Such an id may
 /// hold separators and spaces, and is taken out of a set such as `frozenset({'tea'})`.
-#[inline]
+#[inline(always)]
 pub fn check_lone<'a>(what: &str, id: &'a [u8], mode: IdMode) -> Checked<'a> {
-    if number::is_plain_integer(id) {
-        return within_limit(what, id.into());
+    if is_plain(id, mode) { within_limit(what, id.into()) } else { check_unusual(what, id, mode) }
+}
+
+/// Returns true for the usual lone ids, which pass every check as they are: an integer, and ASCII text that starts with a
+/// letter, is longer than `NaN`, and cannot be a set.
+#[inline(always)]
+fn is_plain(id: &[u8], mode: IdMode) -> bool {
+    let is_printable = || id.iter().fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(byte));
+    match id {
+        [first, _, _, .., last] if first.is_ascii_alphabetic() => {
+            *last != b')' && mode != IdMode::Int && is_printable()
+        }
+        _ => number::is_plain_integer(id),
     }
+}
+
+fn check_unusual<'a>(what: &str, id: &'a [u8], mode: IdMode) -> Checked<'a> {
     match only_element(id)? {
         Some(id) => within_limit(what, as_item(what, as_text(what, &id)?, mode)?.into_owned().into()),
         None => within_limit(what, as_item(what, as_text(what, id)?, mode)?),
@@ -127,7 +144,8 @@ fn as_key(text: &str, preset: Option<Kind>, mode: IdMode) -> Checked<'_> {
 /// Returns true for text such as `12345.0` and `1.2E+11`, which is what pandas, NumPy and spreadsheets make of an integer
 /// id.
 fn is_float(text: &str) -> bool {
-    let has_exponent = text.contains('+') && text.contains(['e', 'E']);
+    let has_exponent =
+        text.ends_with(|last: char| last.is_ascii_digit()) && text.contains('+') && text.contains(['e', 'E']);
     let is_whole_with_point = text.ends_with('0')
         && text
             .trim_end_matches('0')

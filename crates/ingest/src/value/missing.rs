@@ -5,13 +5,14 @@ const NEVER_IDS: [&str; 4] = ["NaN", "nan", "\\N", "<NA>"];
 
 /// Returns true if the text is empty, or is a word with which Hive, SQL exports, pandas, R, JavaScript, Google
 /// Analytics or a spreadsheet writes a missing value. Some of them are ordinary words too: `NA` is also North America.
-#[inline]
+#[inline(always)]
 pub fn is_null(text: &[u8]) -> bool {
     const NULLS: [&str; 10] =
         ["\\N", "null", "nan", "none", "NA", "N/A", "#N/A", "<NA>", "undefined", "(not set)"];
     match text {
         [] => true,
-        [b'0'..=b'9', ..] => false,
+        [b'0'..=b'9' | 0x80.., ..] => false,
+        _ if text.len() > "undefined".len() => false,
         _ => NULLS.iter().any(|null| text.eq_ignore_ascii_case(null.as_bytes())),
     }
 }

@@ -83,13 +83,13 @@ impl TimeForm {
 /// Parses a Unix time in seconds, milliseconds, microseconds or nanoseconds, and returns it in microseconds. The size
 /// of the number tells its unit, which works for all times from 1973 to the year 5138.
 fn unix_time(text: &[u8]) -> Option<i64> {
-    let pointed = with_decimal_point(text);
+    let pointed = if is_digits(text) { None } else { with_decimal_point(text) };
     let text = pointed.as_deref().unwrap_or(text);
     // An exponent is refused, because a spreadsheet's `1.7E+12` has lost the digits that tell events apart.
     if !text.splitn(2, |&byte| byte == b'.').all(is_digits) {
         return None;
     }
-    let micros = match number::parse(text)? {
+    let micros = match number::parse_likely_decimal(text)? {
         seconds @ ..1e11 => seconds * 1e6,
         millis @ ..1e14 => millis * 1e3,
         micros @ ..1e17 => micros,

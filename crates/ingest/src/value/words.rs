@@ -4,13 +4,15 @@ use reco_base::number;
 
 /// Removes the white space around the bytes. That includes Unicode spaces, which come with text from web pages, and
 /// byte order marks, which remain where files were joined.
-#[inline]
+#[inline(always)]
 pub fn trim(bytes: &[u8]) -> &[u8] {
+    let has_plain_ends =
+        bytes.first().is_none_or(u8::is_ascii_graphic) && bytes.last().is_none_or(u8::is_ascii_graphic);
+    if has_plain_ends { bytes } else { trim_slowly(bytes) }
+}
+
+fn trim_slowly(bytes: &[u8]) -> &[u8] {
     let trimmed = bytes.trim_ascii();
-    let has_ascii_ends = trimmed.first().is_none_or(u8::is_ascii) && trimmed.last().is_none_or(u8::is_ascii);
-    if has_ascii_ends {
-        return trimmed;
-    }
     let Ok(text) = str::from_utf8(trimmed) else { return trimmed };
     text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').as_bytes()
 }
@@ -110,4 +112,26 @@ pub fn has_wide_gap(text: &[u8]) -> bool {
 /// Returns true if more than half of the items pass the test. It is false if there are no items.
 pub fn most<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bool) -> bool {
     items.into_iter().map(|item| if test(item) { 1 } else { -1 }).sum::<i64>() > 0
+}
+
+/// The number of bytes in `rest` before the first `one` or `other`, or its whole length if it has neither.
+#[inline(always)]
+pub fn len_before(one: u8, other: u8, rest: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    if let Some(&word) = rest.first_chunk() {
+        // Eight bytes at once, which is quicker than a call for so short a search. The lowest set bit
+        // marks the first byte that is equal.
+        let equal = |byte: u8| {
+            let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
+            differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+        };
+        let found = equal(one) | equal(other);
+        if found != 0 {
+            return found.trailing_zeros() as usize / 8;
+        }
+    }
+    if rest.len() < 8 {
+        return rest.iter().take_while(|&&byte| byte != one && byte != other).count();
+    }
+    memchr::memchr2(one, other, rest).unwrap_or(rest.len())
 }

@@ -7,7 +7,8 @@
 use crate::value::{Fault, bad, parse_score, trim};
 use reco_base::error::quoted;
 use reco_base::{digits, number};
-use serde::de::IgnoredAny;
+use serde::de::{Deserialize, IgnoredAny};
+use serde_json::value::RawValue;
 use std::borrow::Cow;
 
 /// An instruction on what to take from a JSON value. A `Leaf` tells the caller what a wanted value is for.
@@ -62,7 +63,7 @@ impl<'a> Scanner<'a> {
         pick: &Pick<Leaf>,
         take: &mut impl FnMut(&Leaf, &mut Self) -> Option<()>,
     ) -> Result<Self, Fault> {
-        if str::from_utf8(line).is_err() {
+        if !line.is_ascii() && str::from_utf8(line).is_err() {
             bad!("{} is not UTF-8; name the file's encoding, as in ENCODING gbk", quoted(line));
         }
         let mut scanner = Self { rest: trim(line), ..Self::default() };
@@ -97,7 +98,8 @@ impl<'a> Scanner<'a> {
                 let is_it = |&at: &usize| fields[at].0.as_bytes() == name;
                 let Some(at) = (next..fields.len()).find(is_it).or_else(|| (0..next).find(is_it)) else {
                     scanner.has_other_fields = true;
-                    return scanner.unparsed().map(drop);
+                    let plain = scanner.plain_string().or_else(|| scanner.plain_integer());
+                    return plain.map(drop).or_else(|| scanner.parsed::<IgnoredAny>().map(drop));
                 };
                 next = at + 1;
                 scanner.value(&fields[at].1, take)
@@ -173,7 +175,7 @@ impl<'a> Scanner<'a> {
         self.each(*b"{}", |scanner| {
             let name = match scanner.plain_string() {
                 Some(name) => name.into(),
-                None => text_of(scanner.unparsed().filter(|name| name.starts_with('"'))?)?,
+                None => Cow::Owned(scanner.parsed::<String>()?.into_bytes()),
             };
             scanner.take(b':')?;
             read(&name, scanner)
@@ -203,13 +205,12 @@ impl<'a> Scanner<'a> {
         Some(digits)
     }
 
-    /// Reads any value with serde_json, and returns it as it is written.
-    fn unparsed(&mut self) -> Option<&'a str> {
-        let mut values =
-            serde_json::Deserializer::from_slice(self.rest).into_iter::<&serde_json::value::RawValue>();
+    /// Reads the next value with serde_json.
+    fn parsed<T: Deserialize<'a>>(&mut self) -> Option<T> {
+        let mut values = serde_json::Deserializer::from_slice(self.rest).into_iter();
         let value = values.next()?.ok()?;
         self.advance(values.byte_offset());
-        Some(value.get())
+        Some(value)
     }
 
     /// Reads a string or a number, and returns its text. For any other value, the fault's message calls it `what`.
@@ -218,7 +219,11 @@ impl<'a> Scanner<'a> {
         if let Some(text) = self.plain_string().map(trim).or_else(|| self.plain_integer()) {
             return Some(text.into());
         }
-        let json = self.unparsed()?;
+        if self.starts_with(b'"') {
+            let text = self.parsed::<String>()?.into_bytes();
+            return Some(if trim(&text).len() == text.len() { text } else { trim(&text).to_vec() }.into());
+        }
+        let json = self.parsed::<&RawValue>()?.get();
         let fault = || Fault::Bad(format!("{what} {} is neither a string nor a number", quoted(json)));
         self.unless_faulty(text_of(json).ok_or_else(fault))
     }
@@ -230,6 +235,11 @@ impl<'a> Scanner<'a> {
             && let Some((score, len)) = number::leading_decimal(self.rest)
             && matches!(self.rest[len - 1..], [b'0'..=b'9', b',' | b']' | b'}', ..])
         {
+            self.advance(len);
+            return Some(score);
+        }
+        let len = self.rest.iter().take_while(|byte| !b",]}".contains(byte)).count();
+        if let Ok(score) = serde_json::from_slice(&self.rest[..len]) {
             self.advance(len);
             return Some(score);
         }

@@ -28,7 +28,7 @@ impl Clock {
     pub fn new(table: &Table, main: usize, parts: &[usize]) -> Result<Self> {
         // Only a day above the 12th shows which number is the month, so all the records that have been read are examined.
         let (cutter, mut cut, mut times) = (Cutter::new(table, &[main]), Cut::default(), Vec::new());
-        for record in table.sample.all_records().skip(table.headings.lines.len()) {
+        for record in table.sample.more_records(usize::MAX).skip(table.headings.lines.len()) {
             if cutter.cut(record, &mut cut).is_ok() {
                 times.push(cut.elements.first().map_or(cut.cell(main), |(_, _, time)| time).to_vec());
             }

@@ -12,179 +12,132 @@
 
 use super::decided::Proviso;
 use super::matrix::is_matrix;
-use super::profile::{
-    Evidence, evidence_of_lists, has_fractions, has_proper_fractions, holds_lists,
-    holds_lists_beside_numbers, holds_numbers, mark_of_entries, parallel_lists,
-};
 use super::roles::{Roles, lacks_keys, undecided};
-use super::scores::{MOST_EXAMINED, role_in_index, with_scores};
-use super::syntax::{scoring_of, syntax_of};
-use crate::line::{Place, Places, Scoring};
+use super::scores::with_scores;
+use super::sheet::{Evidence, Sheet};
 use crate::names::Role;
-use crate::options::ReadOptions;
-use crate::table::{Table, cell_at, stem_of_series};
+use crate::table::{cell_at, stem_of_series};
 use crate::value::{has_digit, is_code, is_dimension, is_number, looks_like_a_list};
 use reco_base::error::{Result, fail};
 use reco_protocol::options::{IdMode, LayoutName};
 use reco_protocol::presets::Kind;
 
 /// Guesses the roles in a delimited table. Fails if it could be read in two ways, or seems to hold no lists at all.
-pub fn guessed_roles(table: &Table, options: &ReadOptions) -> Result<Roles> {
-    let key = usize::from(has_row_numbers(table));
-    let guess = Guess { table, options, key, second: key + 1, third: key + 2 };
-    if table.greatest_width() < 2 {
-        return guess.without_columns();
+pub fn guessed_roles(sheet: &Sheet) -> Result<Roles> {
+    if sheet.greatest_width() < 2 {
+        // If the lines have a delimiter after their only value, they are keys with empty lists.
+        let are_ids =
+            sheet.usual_cells() < 2 && sheet.mostly(0, |id| !looks_like_a_list(id) && !is_dimension(id));
+        return if are_ids { Err(lacks_keys(sheet)) } else { Ok(Roles::new(Some(0), 1, None)) };
     }
-    let roles = match options.layout {
-        Some(LayoutName::Pairs) => guess.pairs(),
-        Some(LayoutName::Wide) => Ok(guess.wide(None)),
-        Some(LayoutName::Spaced) if table.delimiter() == Some(b' ') => Ok(guess.wide(None)),
+    let key = usize::from(has_row_numbers(sheet));
+    let guess = Guess { sheet, key, second: key + 1, third: key + 2, keys_repeat: sheet.has_repeats(key) };
+    let roles = match sheet.options.layout {
+        Some(LayoutName::Pairs) => guess.pairs()?,
+        Some(LayoutName::Wide) => guess.wide(),
+        Some(LayoutName::Spaced) if sheet.delimiter() == Some(b' ') => guess.wide(),
         // Keys with scores are a fault, which is named if the lines are read as lists.
-        _ if table
-            .mostly(key, |key| looks_like_a_list(key) && key.contains(&b':') && key.contains(&b'.')) =>
-        {
-            guess.lists(guess.second)
+        _ if sheet.profile(key).is_scored && sheet.mostly(key, |key| key.contains(&b'.')) => {
+            guess.lists(guess.second)?
         }
-        _ if guess.has_an_entry_in_each_column() => Ok(guess.wide(None)),
+        _ if guess.has_an_entry_in_each_column() => guess.wide(),
         layout => match guess.column_of_lists()? {
-            Some(column) => guess.lists(column),
-            None if layout.is_some() => guess.lists(guess.second),
-            None => guess.pairs_or_wide(),
+            Some(column) => guess.lists(column)?,
+            None if layout.is_some() => guess.lists(guess.second)?,
+            None => guess.pairs_or_wide()?,
         },
     };
-    Ok(Roles { is_guessed: true, ..roles? })
-}
-
-/// Returns the places of a wide row that starts at the column `first`. Each id is followed by its score if the columns
-/// after the first ids hold fractions, and the ids do not.
-pub fn wide_places(table: &Table, first: usize) -> Places {
-    let alternates =
-        (first..first + 4).all(|column| has_proper_fractions(table, column) == ((column - first) % 2 == 1));
-    Places::Onward(Place { id: first, score: alternates.then_some(first + 1) })
+    Ok(Roles { is_guessed: true, ..roles })
 }
 
 /// A table whose key column has been found. It answers questions about the other columns.
+#[derive(Clone, Copy)]
 struct Guess<'a> {
-    table: &'a Table<'a>,
-    options: &'a ReadOptions,
+    sheet: &'a Sheet<'a>,
     /// The index of the key's column. It is 1 if a column of row numbers comes first, and otherwise 0.
     key: usize,
-    /// The index of the column right after the key, where pairs have their id.
     second: usize,
-    /// The index of the column after `second`, where pairs have their score.
     third: usize,
+    keys_repeat: bool,
 }
 
 impl Guess<'_> {
-    fn keys_repeat(&self) -> bool {
-        self.table.has_repeats(self.key)
-    }
-
-    fn role(&self, column: usize) -> Option<Role> {
-        role_in_index(self.table, column)
-    }
-
     /// Returns true if the commonest width of a row leaves at least two columns after the key.
-    fn has_third_column(&self) -> bool {
-        self.table.usual_width() > self.third
-    }
-
-    /// Returns the indexes of the columns from `from` to the last, or to [`MOST_EXAMINED`] in a very wide file.
-    fn columns_from(&self, from: usize) -> std::ops::Range<usize> {
-        from..self.table.greatest_width().min(MOST_EXAMINED)
-    }
-
-    /// Returns the roles of a table with nothing after its keys. If its lines have a delimiter, their lists are empty.
-    fn without_columns(&self) -> Result<Roles> {
-        let has_delimiters = self
-            .table
-            .records
-            .iter()
-            .any(|record| self.table.delimiter().is_some_and(|own| record.contains(&own)));
-        if !has_delimiters
-            && !self.table.rows.is_empty()
-            && !self.table.mostly(0, |cell| looks_like_a_list(cell) || is_dimension(cell))
-        {
-            return Err(lacks_keys(self.table));
-        }
-        Ok(Roles::new(Some(0), 1, None))
+    fn has_third_column(self) -> bool {
+        self.sheet.usual_width() > self.third
     }
 
     /// Returns true for lines such as `11,21:0.9,22:0.8`.
-    fn has_an_entry_in_each_column(&self) -> bool {
-        let Self { table, options, second, third, .. } = *self;
-        // If spaces are the delimiter, a space inside a key or an id makes a few lines too wide, so the usual width is a
-        // better guide than the greatest.
-        let width =
-            if table.delimiter() == Some(b' ') { table.usual_width() } else { table.greatest_width() };
-        width > third
-            && self.columns_from(second).all(|column| mark_of_entries(table, column, options).is_some())
-            && !self.keys_repeat()
+    fn has_an_entry_in_each_column(self) -> bool {
+        let Self { sheet, second, third, keys_repeat, .. } = self;
+        // If spaces are the delimiter, a space inside a key or an id makes a few lines too wide.
+        let is_wide = if sheet.delimiter() == Some(b' ') {
+            self.has_third_column()
+        } else {
+            sheet.greatest_width() > third
+        };
+        is_wide && !keys_repeat && sheet.columns_from(second).all(|at| sheet.profile(at).mark.is_some())
+    }
+
+    /// Returns true if the second column holds lists. Beside a column of numbers, which may be the scores of pairs, that
+    /// takes more proof.
+    fn has_lists_second(self) -> bool {
+        let Self { sheet, key, second, third, keys_repeat } = self;
+        if sheet.parallel_lists(second, third).is_some() {
+            true
+        } else if !self.has_third_column() || !sheet.profile(third).holds_numbers {
+            sheet.profile(second).evidence == Evidence::Certain
+        } else if sheet.mostly(key, is_dimension) && !keys_repeat {
+            sheet.profile(second).evidence > Evidence::None
+        } else {
+            sheet.holds_lists_beside_numbers(Some(key), second)
+        }
     }
 
     /// Returns the column that holds a list on each line, if there is one. A name may stand between the key and the list.
     /// Fails if anything else does, since that may be the real key.
-    fn column_of_lists(&self) -> Result<Option<usize>> {
-        let Self { table, options, key, second, third } = *self;
-        let evidence = |column| evidence_of_lists(table, column, options);
-        let is_scored = |column| {
-            let lists = table.cells(column);
-            evidence(column) > Evidence::None
-                && scoring_of(&lists, syntax_of(&lists, options), None) == Scoring::Required
-        };
-        let has_scored_lists = |&column: &usize| is_scored(column) && evidence(column) == Evidence::Certain;
-        let has_numbers_third = self.has_third_column() && holds_numbers(table, third);
-        let has_lists_second = match has_numbers_third {
-            true if parallel_lists(table, second, third, options).is_some() => true,
-            true if table.mostly(key, is_dimension) && !self.keys_repeat() => {
-                evidence(second) > Evidence::None
-            }
-            true => holds_lists_beside_numbers(table, Some(key), second, options),
-            false => {
-                evidence(second) == Evidence::Certain
-                    || parallel_lists(table, second, third, options).is_some()
-            }
-        };
-        let later_lists = self.columns_from(third).take(2).find(has_scored_lists);
-        let has_names_second = table
-            .mostly(second, |name| (!has_digit(name) || name.contains(&b' ')) && !looks_like_a_list(name));
+    fn column_of_lists(self) -> Result<Option<usize>> {
+        let Self { sheet, key, second, third, keys_repeat } = self;
+        let has_scored_lists =
+            |at| sheet.profile(at).is_scored && sheet.profile(at).evidence == Evidence::Certain;
+        let later_lists = [third, third + 1].into_iter().find(|&at| has_scored_lists(at));
+        let is_second_best =
+            later_lists.is_none() || (sheet.profile(second).is_scored && sheet.profile(second).holds_lists);
+        if is_second_best && self.has_lists_second() {
+            return Ok(Some(second));
+        }
 
+        let has_numbers_third = self.has_third_column() && sheet.profile(third).holds_numbers;
+        let is_a_name = |name: &[u8]| (!has_digit(name) || name.contains(&b' ')) && !looks_like_a_list(name);
+        let has_lists_after_names = sheet.mostly(second, is_a_name)
+            && match sheet.profile(third).evidence {
+                Evidence::Some => !keys_repeat && !self.is_wide(),
+                evidence => evidence == Evidence::Certain,
+            };
         let column = match later_lists {
-            _ if has_lists_second
-                && (later_lists.is_none() || is_scored(second) && holds_lists(table, second)) =>
-            {
-                second
-            }
-            Some(column) if column == third || !(has_numbers_third && self.keys_repeat()) => column,
+            Some(column) if column == third || !(has_numbers_third && keys_repeat) => column,
             _ if has_numbers_third => return Ok(None),
-            _ if is_scored(third) || (has_names_second && evidence(third) == Evidence::Certain) => third,
-            _ if has_names_second
-                && evidence(third) == Evidence::Some
-                && !self.is_wide()
-                && !self.keys_repeat() =>
-            {
-                third
-            }
-            _ if self.columns_from(third).any(|column| holds_lists(table, column)) => {
-                return Err(undecided(table));
+            _ if has_lists_after_names || sheet.profile(third).is_scored => third,
+            _ if sheet.columns_from(third).any(|at| sheet.profile(at).holds_lists) => {
+                return Err(undecided(sheet));
             }
             _ => return Ok(None),
         };
         // Between spaces, a name cannot be told from the second word of a key.
-        if column > second && table.delimiter() == Some(b' ') {
-            return Err(undecided(table));
+        if sheet.delimiter() == Some(b' ') {
+            return Err(undecided(sheet));
         }
-        let counts_from_zero = table.rows.len() > 2
-            && table.delimiter() == Some(b',')
-            && counts_rows(table)
-            && table.mostly(second, is_number);
-        if (column > third || (column == third && counts_from_zero && !table.has_header))
-            && self.role(key) != Some(Role::Item)
+        let may_number_rows = !sheet.has_header
+            && sheet.rows.len() > 2
+            && counts_rows(sheet)
+            && sheet.mostly(second, is_number);
+        if (column > third || (may_number_rows && sheet.delimiter() == Some(b',')))
+            && sheet.role(key) != Some(Role::Item)
         {
             fail!(
-                "the item in {} could be in its first or its second column; add a first line of column names with item_id \
-                 among them, or give the numbers of the item's and the list's columns, as in COLUMNS item,{}",
-                table.first_record(),
+                "the item in {} could be in its first or its second column; add a first line of column names with \
+                 item_id among them, or give the item's column by its number, as in COLUMNS item,{}",
+                sheet.first_record(),
                 column + 1
             );
         }
@@ -192,118 +145,110 @@ impl Guess<'_> {
     }
 
     /// Returns the roles for lists in this column, and for their scores if those have the next column to themselves.
-    fn lists(&self, column: usize) -> Result<Roles> {
-        let roles = with_scores(self.table, Some(self.key), column, self.options);
-        let has_score_lists = parallel_lists(self.table, column, column + 1, self.options).is_some();
-        match roles {
-            Ok(roles) if has_score_lists => Ok(roles),
+    fn lists(self, column: usize) -> Result<Roles> {
+        let alone = Roles::new(Some(self.key), column, None);
+        match self
+            .sheet
+            .parallel_lists(column, column + 1)
+            .map(|_| with_scores(self.sheet, Some(self.key), column))
+        {
             // An interest file may have any columns after its list.
-            Err(error) if has_score_lists && self.options.preset != Some(Kind::Interest) => Err(error),
-            _ => Ok(Roles::new(Some(self.key), column, None)),
+            Some(Err(_)) if self.sheet.options.preset == Some(Kind::Interest) => Ok(alone),
+            roles => roles.unwrap_or(Ok(alone)),
         }
     }
 
-    fn wide(&self, proviso: Option<Proviso>) -> Roles {
-        Roles {
-            places: wide_places(self.table, self.second),
-            proviso,
-            ..Roles::new(Some(self.key), self.second, None)
-        }
+    fn wide(self) -> Roles {
+        Roles::wide(self.sheet, Some(self.key), self.second)
     }
 
     /// Returns the roles for a key, one id and, if there are more columns, a score. Fails if none of those holds the
     /// scores, or if the header says that the ids are elsewhere.
-    fn pairs(&self) -> Result<Roles> {
-        let Self { table, options, key, second, third } = *self;
-        let is_measure = |column| self.role(column).is_some_and(Role::is_measure);
-        let has_ids_third = self.role(third).is_some_and(|role| role.is_id() && role != Role::Variant);
+    fn pairs(self) -> Result<Roles> {
+        let Self { sheet, key, second, third, .. } = self;
+        let is_given = sheet.options.layout == Some(LayoutName::Pairs);
         if !self.has_third_column() {
-            let has_scores_second = has_proper_fractions(table, second)
-                && table.mostly(second, is_number)
-                && self.role(second).is_none();
-            if has_scores_second
-                && !has_proper_fractions(table, key)
-                && options.ids != IdMode::Text
-                && options.layout.is_none()
-            {
-                return Err(lacks_keys(table));
-            }
-            return Ok(Roles::new(Some(key), second, None));
+            let has_scores = |at| {
+                sheet.profile(at).has_proper_fractions
+                    && sheet.mostly(at, is_number)
+                    && sheet.role(at).is_none()
+            };
+            let is_one_list =
+                has_scores(second) && !has_scores(key) && sheet.options.ids != IdMode::Text && !is_given;
+            return if is_one_list {
+                Err(lacks_keys(sheet))
+            } else {
+                Ok(Roles::new(Some(key), second, None))
+            };
         }
-        if is_measure(key) || is_measure(second) || has_ids_third || !holds_numbers(table, third) {
-            return Err(undecided(table));
+        // After two ids, `target` is what a model was trained to predict.
+        let has_targets = sheet.role(third) == Some(Role::Variant);
+        let is_misnamed = sheet.is_named_as_measure(key)
+            || sheet.is_named_as_measure(second)
+            || (sheet.is_named_as_ids(third) && !has_targets);
+        if is_misnamed || !sheet.profile(third).holds_numbers {
+            return Err(undecided(sheet));
         }
-        let is_given = options.layout == Some(LayoutName::Pairs);
-        match with_scores(table, Some(key), second, options) {
-            Ok(roles) if roles.first_place().score.is_some() => {
-                Ok(Roles { proviso: roles.proviso.filter(|_| !is_given), ..roles })
-            }
-            _ if (is_given || self.role(third) == Some(Role::Variant))
-                && !self.columns_from(third + 1).any(|column| has_fractions(table, column)) =>
-            {
-                Ok(Roles::new(Some(key), second, Some(third)))
-            }
-            _ => Err(undecided(table)),
+        if (is_given || has_targets)
+            && !sheet.columns_from(third + 1).any(|at| sheet.profile(at).has_fractions)
+        {
+            return Ok(Roles::new(Some(key), second, Some(third)));
         }
+        let roles = with_scores(sheet, Some(key), second).ok();
+        roles.filter(|roles| roles.first_place().score.is_some()).ok_or_else(|| undecided(sheet))
     }
 
     /// Chooses between pairs and wide rows, for a table that holds single values.
-    fn pairs_or_wide(&self) -> Result<Roles> {
-        if is_matrix(self.table, self.second) {
+    fn pairs_or_wide(self) -> Result<Roles> {
+        let sheet = self.sheet;
+        if is_matrix(sheet, self.second) {
             fail!(
-                "it seems to be a similarity matrix or a table of vectors, with lines such as {}; export each key's best ids",
-                self.table.first_record()
+                "it seems to be a similarity matrix or a table of vectors, with lines such as {}; export each key's \
+                 best ids",
+                sheet.first_record()
             );
         }
-        let alternates =
-            matches!(wide_places(self.table, self.second), Places::Onward(Place { score: Some(_), .. }));
-        if self.is_wide() || (alternates && !self.keys_repeat()) {
-            return Ok(self.wide(Some(Proviso::NoKeyRepeats)));
+        if !self.keys_repeat && (self.is_wide() || self.wide().first_place().score.is_some()) {
+            return Ok(self.wide().with_proviso(Some(Proviso::NoKeyRepeats)));
         }
-        if self.table.usual_width() > self.third + 1 && self.role(self.second) == Some(Role::Title) {
-            return Err(undecided(self.table));
+        if sheet.usual_width() > self.third + 1 && sheet.role(self.second) == Some(Role::Title) {
+            return Err(undecided(sheet));
         }
         self.pairs()
     }
 
     /// Returns true if the lines look like wide rows, with an id in each column after the key.
     ///
-    /// These columns must all hold ids of one sort, either codes or words, and no key may repeat. Something must also
-    /// rule out pairs with scores: four or more columns, rows of different lengths, or names in a series.
-    fn is_wide(&self) -> bool {
-        let table = self.table;
-        // For a column, this gives `None` if it holds scores or titles, and otherwise whether its ids are mostly codes.
-        let sort_of = |column| {
-            let is_named_otherwise =
-                self.role(column).is_some_and(|role| !role.is_id() && role != Role::RowNumber);
-            (!has_proper_fractions(table, column) && !is_named_otherwise)
-                .then(|| table.mostly(column, is_code))
+    /// These columns must all hold ids of one sort, either codes or words. Something must also rule out pairs with
+    /// scores: four or more columns, rows of different lengths, or names in a series.
+    fn is_wide(self) -> bool {
+        let Self { sheet, second, third, .. } = self;
+        let may_be_ids = |at| {
+            !sheet.profile(at).has_proper_fractions && (sheet.role(at).is_none() || sheet.is_named_as_ids(at))
         };
         // A column that at most half of the rows reach may hold either sort of id, since so few cells prove nothing.
-        let first = sort_of(self.second);
-        let is_alike = |column| {
-            let is_filled = table.cells(column).len() * 2 > table.rows.len();
-            sort_of(column) == first || (!is_filled && sort_of(column).is_some())
+        let is_alike = |at| {
+            sheet.mostly(at, is_code) == sheet.mostly(second, is_code)
+                || sheet.cells(at).len() * 2 <= sheet.rows.len()
         };
-        let widest = table.greatest_width();
-        let is_ragged = table.rows.iter().any(|row| row.len() > self.second && row.len() != widest);
-        let is_series = stem_of_series(&names_from(table, self.second)).is_some_and(|stem| !stem.is_empty());
-        let has_four_columns = widest > self.third + 1;
-        widest > self.third
-            && first.is_some()
-            && self.columns_from(self.third).all(is_alike)
-            && (has_four_columns || ((is_ragged || is_series) && !has_fractions(table, self.third)))
-            && !self.keys_repeat()
+        let widest = sheet.greatest_width();
+        let is_ragged = sheet.rows.iter().any(|row| row.len() > second && row.len() != widest);
+        let is_series = stem_from(sheet, second).is_some_and(|stem| !stem.is_empty());
+        let is_no_pair =
+            widest > third + 1 || ((is_ragged || is_series) && !sheet.profile(third).has_fractions);
+        widest > third && is_no_pair && sheet.columns_from(second).all(|at| may_be_ids(at) && is_alike(at))
     }
 }
 
-fn names_from<'a>(table: &'a Table, first: usize) -> Vec<&'a str> {
-    table.columns.iter().skip(first).map(|column| &column.name[..]).collect()
+/// Returns the text before the numbers, if the names from the column `first` on are a numbered series.
+fn stem_from(sheet: &Sheet, first: usize) -> Option<Vec<u8>> {
+    let names: Vec<_> = sheet.columns.iter().skip(first).map(|column| &column.name).collect();
+    stem_of_series(&names).map(Vec::from)
 }
 
 /// Returns true if the first column counts the rows from 0.
-fn counts_rows(table: &Table) -> bool {
-    table.rows.iter().enumerate().all(|(at, row)| *cell_at(row, 0) == *at.to_string().as_bytes())
+fn counts_rows(sheet: &Sheet) -> bool {
+    sheet.rows.iter().enumerate().all(|(at, row)| *cell_at(row, 0) == *at.to_string().as_bytes())
 }
 
 /// Returns true if the first column only numbers the rows, as the index that pandas writes does, so that the key is in
@@ -311,15 +256,14 @@ fn counts_rows(table: &Table) -> bool {
 ///
 /// The column must have a name that is usual for row numbers. Even then it is the key itself if too few columns would be
 /// left without it, if lists come right after it, or if the other columns are a numbered series of ids.
-fn has_row_numbers(table: &Table) -> bool {
-    if table.columns.len() < 3 || table.role(0) != Some(Role::RowNumber) || holds_lists(table, 1) {
+fn has_row_numbers(sheet: &Sheet) -> bool {
+    if sheet.columns.len() < 3 || sheet.role(0) != Some(Role::RowNumber) || sheet.profile(1).holds_lists {
         return false;
     }
-    let last = table.columns.len() - 1;
-    let ends_with_scores =
-        role_in_index(table, last).is_some_and(Role::is_measure) || has_proper_fractions(table, last);
-    if stem_of_series(&names_from(table, 1)).is_some() && !holds_lists(table, last) {
-        return (last == 2 && counts_rows(table) && table.has_repeats(1)) || (last == 3 && ends_with_scores);
+    let last = sheet.columns.len() - 1;
+    let ends_with_scores = sheet.is_named_as_measure(last) || sheet.profile(last).has_proper_fractions;
+    if stem_from(sheet, 1).is_some() && !sheet.profile(last).holds_lists {
+        return (last == 2 && counts_rows(sheet) && sheet.has_repeats(1)) || (last == 3 && ends_with_scores);
     }
     last > 2 || !ends_with_scores
 }

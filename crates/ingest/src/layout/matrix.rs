@@ -1,8 +1,7 @@
 //! Recognises a similarity matrix or a table of vectors, whose numbers would otherwise be loaded as ids.
 
-use super::profile::{has_fractions, has_proper_fractions};
-use super::scores::MOST_EXAMINED;
-use crate::table::{Row, Table, cell_at};
+use super::sheet::Sheet;
+use crate::table::{Row, cell_at};
 use crate::value::{is_number, most};
 use ahash::AHashSet;
 
@@ -11,22 +10,21 @@ use ahash::AHashSet;
 ///
 /// The columns after the first must hold numbers, and one more sign is needed: a header that repeats the rows' keys,
 /// fractions in both of the columns after the key, or rows in which many values repeat, as ids would not.
-pub fn is_matrix(table: &Table, second: usize) -> bool {
-    let are_numbers =
-        (1..table.greatest_width().min(MOST_EXAMINED)).all(|column| table.mostly(column, is_number));
-    if table.usual_width() < 3 || !are_numbers {
+pub fn is_matrix(sheet: &Sheet, second: usize) -> bool {
+    let are_numbers = sheet.columns_from(1).all(|column| sheet.mostly(column, is_number));
+    if sheet.usual_width() < 3 || !are_numbers {
         return false;
     }
     // A header that consists of ids looks like data, so it may have been taken for the first row.
-    let rows = &table.rows;
+    let rows = &sheet.rows;
     let has_unknown_header = !is_number(cell_at(&rows[0], 0)) && mirrors_its_header(&rows[0], &rows[1..]);
     let repeats_values = most(rows, |row| {
         let values = row.get(1..).unwrap_or_default();
         values.len() > 3 && values.iter().collect::<AHashSet<_>>().len() * 3 <= values.len() * 2
     });
-    mirrors_its_header(&table.columns.iter().map(|column| column.name.as_bytes().into()).collect(), rows)
+    mirrors_its_header(&sheet.columns.iter().map(|column| column.name.as_bytes().into()).collect(), rows)
         || has_unknown_header
-        || (has_proper_fractions(table, second) && has_fractions(table, second + 1))
+        || (sheet.profile(second).has_proper_fractions && sheet.profile(second + 1).has_fractions)
         || repeats_values
 }
 

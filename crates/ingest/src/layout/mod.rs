@@ -7,9 +7,9 @@
 //! |---|---|---|
 //! | `chosen` | the options `COLUMNS` and `ROW` | `COLUMNS 3,1,2` |
 //! | `named`, `series` | the names in the header | `score,item_id,user_id`, `user,rec1,rec2` |
-//! | `guessed`, `spaced` | the order of the columns and their values | `11,21,0.9`, `11 Green tea 21:0.9` |
+//! | `guessed`, `fields`, `spaced` | the order of the columns and their values | `11,21,0.9`, `11 Green tea 21:0.9` |
 //!
-//! `scores` finds the scores that belong to a column of ids, and `profile` and `syntax` tell what a column's values look
+//! `scores` finds the scores that belong to a column of ids, and `sheet` and `syntax` tell what a column's values look
 //! like. `content` then turns the roles into the format by which every record is parsed.
 //!
 //! Where the user's meaning is in doubt, the file is refused with a message that names the option to add. Some doubts
@@ -21,13 +21,14 @@ mod chosen;
 mod content;
 mod decided;
 mod detect;
+mod fields;
 mod guessed;
 mod matrix;
 mod named;
-mod profile;
 mod roles;
 mod scores;
 mod series;
+mod sheet;
 mod spaced;
 mod syntax;
 

@@ -3,96 +3,96 @@
 //! The header decides if it names exactly two columns of ids. The key is then the one that comes first among a user, a
 //! source, an item and what is recommended, so `item_id,user_id` and `recommended_sku,source_sku` both have it second.
 
-use super::profile::{Evidence, evidence_of_lists, holds_lists, holds_numbers};
 use super::roles::{Roles, lacks_keys};
-use super::scores::{MOST_EXAMINED, role_in_index, with_scores};
+use super::scores::with_scores;
 use super::series::series_roles;
-use crate::names::Role;
-use crate::options::ReadOptions;
-use crate::table::Table;
+use super::sheet::{Evidence, Sheet};
+use crate::names::{Meaning, Role};
 use crate::value::is_code;
 use reco_base::error::Result;
 use reco_protocol::options::LayoutName;
 
 /// Returns the roles that the header gives, or `None` if it leaves them open. Fails if it shows that the file has no
 /// keys, or leaves the scores in doubt.
-pub fn named_roles(table: &Table, options: &ReadOptions) -> Result<Option<Roles>> {
+pub fn named_roles(sheet: &Sheet) -> Result<Option<Roles>> {
     // The header is not believed if the lines have more columns than it names.
-    let too_wide = table.rows.iter().filter(|row| row.len() > table.columns.len()).count();
-    if !table.has_header || table.rows.is_empty() || too_wide * 10 > table.rows.len() {
+    let too_wide = sheet.rows.iter().filter(|row| row.len() > sheet.columns.len()).count();
+    if !sheet.has_header || sheet.rows.is_empty() || too_wide * 10 > sheet.rows.len() {
         return Ok(None);
     }
-    if let Some(roles) = series_roles(table, options) {
-        return Ok(Some(roles));
+    let series = series_roles(sheet);
+    if series.is_some() || sheet.options.layout == Some(LayoutName::Wide) {
+        return Ok(series);
     }
-    let role = |column| role_in_index(table, column);
-    let with_role =
-        |test: fn(Option<Role>) -> bool| (0..table.columns.len()).filter(move |&at| test(role(at)));
-    let unknown: Vec<_> = with_role(|role| role.is_none()).take(MOST_EXAMINED).collect();
-    let measure = with_role(|role| role.is_some_and(Role::is_measure)).next();
-    let has_lists = |at: usize| evidence_of_lists(table, at, options) == Evidence::Certain;
-    let unknown_lists: Vec<_> =
-        unknown.iter().copied().filter(|&at| has_lists(at) && !holds_numbers(table, at)).collect();
-    let first = usize::from(role(0) == Some(Role::RowNumber));
+    match key_and_ids(sheet) {
+        Some((key, ids)) if !sheet.profile(key).is_json_list => with_scores(sheet, Some(key), ids).map(Some),
+        None if sheet.options.layout.is_none() && is_one_list(sheet) => Err(lacks_keys(sheet)),
+        _ => Ok(None),
+    }
+}
 
-    let (key, ids) = match columns_of_ids(table)[..] {
-        _ if options.layout == Some(LayoutName::Wide) => return Ok(None),
-        // In `kunde,item,score,source`, the key has an unusual name, and what follows the score is a further fact.
-        [_, other]
-            if unknown.contains(&first)
-                && (!is_sure(table, other) || measure.is_some_and(|at| at < other && at > first + 1)) =>
-        {
-            return Ok(None);
-        }
-        [one, other] if holds_lists(table, one) != holds_lists(table, other) => {
-            if holds_lists(table, one) {
-                (other, one)
-            } else {
-                (one, other)
+/// Returns the columns of the key and of the ids, if the names leave no doubt.
+fn key_and_ids(sheet: &Sheet) -> Option<(usize, usize)> {
+    let holds_lists = |at| sheet.profile(at).holds_lists;
+    let (first, measure) = (first_column(sheet), (0..sheet.width).find(|&at| sheet.is_named_as_measure(at)));
+    // Unless a column of scores shows that the lines are pairs, lists under an unusual name are likely to be the ids.
+    let has_lists = |at| sheet.profile(at).evidence == Evidence::Certain && !sheet.profile(at).holds_numbers;
+    let mut unnamed_lists =
+        sheet.columns_from(0).filter(|&at| measure.is_none() && sheet.role(at).is_none() && has_lists(at));
+
+    match columns_of_ids(sheet)[..] {
+        [one, other] => {
+            // In `kunde,item,score,source`, the key has an unusual name, and what follows the score is a further fact.
+            let follows_the_score = measure.is_some_and(|at| first + 1 < at && at < other);
+            if sheet.role(first).is_none() && (follows_the_score || !is_surely_ids(sheet, other)) {
+                return None;
             }
-        }
-        [_, _] if !unknown_lists.is_empty() && measure.is_none() => return Ok(None),
-        // Between spaces, `Similar items` is a title.
-        [one, other] if table.delimiter() == Some(b' ') && role(one) == Some(Role::Entry) => (one, other),
-        [one, other] if comes_before(role(other), role(one)) => (other, one),
-        [one, other] => (one, other),
-        [only] if holds_lists(table, only) => return Ok(None),
-        [only] if unknown_lists.len() == 1 && measure.is_none() => (only, unknown_lists[0]),
-        [only]
-            if role(only) <= Some(Role::Order)
-                && let Some(title) = title_of_items(table) =>
-        {
-            (only, title)
-        }
-        [] | [_] => {
-            // The table is one list if it has scores, no column that may be a second one of ids, and nothing repeats.
-            let may_be_ids = |&at: &usize| {
-                at == first || (Some(at) < measure && (at == first + 1 || table.mostly(at, is_code)))
+            let is_reversed = match (holds_lists(one), holds_lists(other)) {
+                (true, false) => true,
+                (false, true) => false,
+                _ if unnamed_lists.next().is_some() => return None,
+                // Between spaces, `Similar items` is a title.
+                _ if sheet.delimiter() == Some(b' ') && sheet.role(one) == Some(Role::Entry) => false,
+                _ => comes_before(sheet.role(other), sheet.role(one)),
             };
-            let may_be_keys = |at: usize| !role(at).is_some_and(Role::is_measure) && table.has_repeats(at);
-            let is_one_list = measure.is_some_and(|at| !holds_lists(table, at))
-                && !unknown.iter().any(may_be_ids)
-                && !columns_of_ids(table).into_iter().chain([0, first]).any(may_be_keys);
-            return if is_one_list && options.layout.is_none() { Err(lacks_keys(table)) } else { Ok(None) };
+            Some(if is_reversed { (other, one) } else { (one, other) })
         }
-        _ => return Ok(None),
-    };
-    if table.columns[key].is_list {
-        return Ok(None);
+        [only] if !holds_lists(only) => match (unnamed_lists.next(), unnamed_lists.next()) {
+            (Some(lists), None) => Some((only, lists)),
+            _ if sheet.role(only) <= Some(Role::Order) => Some((only, title_of_items(sheet)?)),
+            _ => None,
+        },
+        _ => None,
     }
-    with_scores(table, Some(key), ids, options).map(Some)
+}
+
+/// Returns true if the table has scores, no second column that may hold ids, and no column that repeats as keys would.
+fn is_one_list(sheet: &Sheet) -> bool {
+    let Some(scores) = (0..sheet.width).find(|&at| sheet.is_named_as_measure(at)) else { return false };
+    let (ids, first) = (columns_of_ids(sheet), first_column(sheet));
+    let may_be_ids = |at| sheet.role(at).is_none() && (at <= first + 1 || sheet.mostly(at, is_code));
+    let may_be_keys = |at| !sheet.is_named_as_measure(at) && sheet.has_repeats(at);
+    ids.len() < 2
+        && !ids.iter().chain([&scores]).any(|&at| sheet.profile(at).holds_lists)
+        && !(0..scores).any(may_be_ids)
+        && !ids.into_iter().chain([0, first]).any(may_be_keys)
+}
+
+/// Returns the first column that does not number the rows.
+fn first_column(sheet: &Sheet) -> usize {
+    usize::from(sheet.role(0) == Some(Role::RowNumber))
 }
 
 /// Returns the columns that are named as ids. Those with loose names, such as `id` or `category`, count only if fewer than
 /// two have sure ones.
-pub fn columns_of_ids(table: &Table) -> Vec<usize> {
-    let all = || (0..table.columns.len()).filter(|&at| role_in_index(table, at).is_some_and(Role::is_id));
-    let sure: Vec<_> = all().filter(|&at| is_sure(table, at)).collect();
+pub fn columns_of_ids(sheet: &Sheet) -> Vec<usize> {
+    let all = || (0..sheet.width).filter(|&at| sheet.is_named_as_ids(at));
+    let sure: Vec<_> = all().filter(|&at| is_surely_ids(sheet, at)).collect();
     if sure.len() >= 2 { sure } else { all().collect() }
 }
 
-fn is_sure(table: &Table, column: usize) -> bool {
-    table.columns[column].meaning.is_some_and(|meaning| !meaning.is_loose && meaning.role != Role::Group)
+fn is_surely_ids(sheet: &Sheet, column: usize) -> bool {
+    sheet.columns[column].meaning.is_some_and(|meaning| !meaning.is_loose && meaning.role != Role::Group)
 }
 
 /// Returns true if, of two columns of ids, the one with the role `one` is the key wherever it stands.
@@ -105,8 +105,9 @@ pub fn comes_before(one: Option<Role>, other: Option<Role>) -> bool {
 }
 
 /// Returns the column that names the items, as `title` and `product_name` do and a bare `name` may not.
-pub fn title_of_items(table: &Table) -> Option<usize> {
-    table.columns.iter().position(|column| {
-        column.meaning.is_some_and(|meaning| meaning.role == Role::Title && !meaning.is_loose)
-    })
+pub fn title_of_items(sheet: &Sheet) -> Option<usize> {
+    sheet
+        .columns
+        .iter()
+        .position(|column| column.meaning == Some(Meaning { role: Role::Title, is_loose: false }))
 }

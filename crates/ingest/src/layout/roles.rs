@@ -1,7 +1,7 @@
 //! The roles that have been found for a table's columns, and the refusals for a table whose roles cannot be found.
 
 use super::decided::Proviso;
-use super::profile::{has_proper_fractions, holds_lists};
+use super::sheet::Sheet;
 use crate::line::{Place, Places};
 use crate::table::Table;
 use reco_base::error::{Error, error, one_line};
@@ -22,6 +22,18 @@ impl Roles {
         Self { key, places: Places::One(Place { id: ids, score: scores }), is_guessed: false, proviso: None }
     }
 
+    /// Makes the roles of a wide row that starts at the column `first`. Each id is followed by its score if every second
+    /// column holds fractions.
+    pub fn wide(sheet: &Sheet, key: Option<usize>, first: usize) -> Self {
+        let alternates = (0..4).all(|at| sheet.profile(first + at).has_proper_fractions == (at % 2 == 1));
+        let places = Places::Onward(Place { id: first, score: alternates.then_some(first + 1) });
+        Self { key, places, is_guessed: false, proviso: None }
+    }
+
+    pub fn with_proviso(self, proviso: Option<Proviso>) -> Self {
+        Self { proviso, ..self }
+    }
+
     /// Returns the columns of the first entry.
     pub fn first_place(&self) -> Place {
         match &self.places {
@@ -33,16 +45,16 @@ impl Roles {
 
 /// Makes the error for a table whose columns cannot be told apart. It gives no example with real columns, since a user
 /// who copied a wrong one would load a wrong index.
-pub fn undecided(table: &Table) -> Error {
-    let may_be_wide = table.delimiter().is_some()
-        && !table.columns.iter().any(|column| column.meaning.is_some())
-        && !(0..table.columns.len().min(32))
-            .any(|at| has_proper_fractions(table, at) || holds_lists(table, at));
+pub fn undecided(sheet: &Sheet) -> Error {
+    let may_be_ids = |at| {
+        sheet.role(at).is_none() && !sheet.profile(at).has_proper_fractions && !sheet.profile(at).holds_lists
+    };
+    let may_be_wide = sheet.delimiter().is_some() && sheet.columns_from(0).all(may_be_ids);
     let or_wide = if may_be_wide { ", or add LAYOUT WIDE if each column after the key is an id" } else { "" };
     error!(
         "its columns cannot be told apart ({}); name those of the key, the ids and any scores, as in COLUMNS \
          key,ids,scores{or_wide}",
-        table.description()
+        sheet.description()
     )
 }
 

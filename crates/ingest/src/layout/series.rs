@@ -1,65 +1,60 @@
 //! Recognises a wide file by a header that numbers its columns, such as `user,rec1,rec2` or `item,id1,score1,id2,score2`.
 
 use super::decided::Proviso;
-use super::profile::has_proper_fractions;
 use super::roles::Roles;
-use super::scores::role_in_index;
+use super::sheet::Sheet;
 use crate::line::{Place, Places};
 use crate::names::Role;
-use crate::options::ReadOptions;
 use crate::table::{MOST_COLUMNS, Table};
 use reco_protocol::options::LayoutName;
 use std::collections::BTreeMap;
 
 /// Returns the roles of a table whose header has a series of columns of ids, and perhaps one of their scores. The entries
 /// go by the numbers in the names, so `rec10` follows `rec9` even if the columns were sorted as text.
-pub fn series_roles(table: &Table, options: &ReadOptions) -> Option<Roles> {
-    if !matches!(options.layout, None | Some(LayoutName::Wide | LayoutName::Json))
-        || table.columns.len() >= MOST_COLUMNS
-    {
+pub fn series_roles(sheet: &Sheet) -> Option<Roles> {
+    let layout = sheet.options.layout;
+    if !matches!(layout, None | Some(LayoutName::Wide | LayoutName::Json)) || sheet.width >= MOST_COLUMNS {
         return None;
     }
-    let all = all_series(table);
-    let role = |series: &[usize]| table.role(series[0]);
-    let has_fractions =
-        |series: &[usize]| series.iter().take(3).any(|&column| has_proper_fractions(table, column));
-    let is_of_scores = |series: &[usize]| {
-        has_fractions(series)
-            || role(series)
-                .is_some_and(|role| role.is_measure() && role != Role::Rank && role != Role::Prediction)
-    };
+    let mut all = all_series(sheet);
     // Ids are preferred to series with unusual names, and those to titles.
-    let preference =
-        |series: &&Vec<usize>| (!role(series).is_some_and(Role::is_id), role(series).is_some(), series[0]);
-    let ids = all.iter().filter(|series| !is_of_scores(series)).min_by_key(preference)?;
-    let scores =
-        all.iter().filter(|series| is_of_scores(series) && series.len() == ids.len()).min_by_key(preference);
+    all.sort_by_key(|series| (!sheet.is_named_as_ids(series[0]), sheet.role(series[0]).is_some(), series[0]));
+    let is_of_scores = |series: &[usize]| {
+        (sheet.is_named_as_measure(series[0])
+            && !matches!(sheet.role(series[0]), Some(Role::Rank | Role::Prediction)))
+            || series.iter().take(3).any(|&at| sheet.profile(at).has_proper_fractions)
+    };
+    let ids = all.iter().find(|series| !is_of_scores(series))?;
+    let scores = all.iter().find(|series| is_of_scores(series) && series.len() == ids.len());
 
     let others: Vec<_> =
-        (0..table.columns.len()).filter(|column| !all.iter().any(|series| series.contains(column))).collect();
-    let of_others = |test: fn(Option<Role>) -> bool| {
-        others.iter().copied().filter(move |&at| test(role_in_index(table, at)))
-    };
-    let named_keys: Vec<_> = of_others(|role| role.is_some_and(Role::is_id)).collect();
-    let key = match named_keys[..] {
-        [only] => only,
-        [] => of_others(|role| role != Some(Role::RowNumber)).next().or(others.first().copied())?,
+        (0..sheet.width).filter(|at| !all.iter().any(|series| series.contains(at))).collect();
+    let mut named_keys = others.iter().copied().filter(|&at| sheet.is_named_as_ids(at));
+    let key = match (named_keys.next(), named_keys.next()) {
+        (Some(only), None) => only,
+        (None, _) => others
+            .iter()
+            .copied()
+            .filter(|&at| at < ids[0])
+            .min_by_key(|&at| sheet.role(at) == Some(Role::RowNumber))?,
         _ => return None,
     };
     // The two columns `item1,item2` are a pair if a score follows them, or if only row numbers stand before them.
-    let has_a_score = of_others(|role| role.is_some_and(Role::is_measure)).next().is_some()
-        || others.iter().any(|&at| at != key && has_proper_fractions(table, at));
-    let may_be_a_pair =
-        has_a_score || (table.role(key) == Some(Role::RowNumber) && table.has_repeats(ids[0]));
-    if (ids.len() == 2 && may_be_a_pair)
-        || ids.iter().chain([&key]).any(|&at| table.columns[at].is_list)
-        || (named_keys.is_empty() && key > ids[0])
-    {
+    let is_a_score =
+        |&at: &usize| at != key && (sheet.is_named_as_measure(at) || sheet.profile(at).has_proper_fractions);
+    let are_pairs = ids.len() == 2
+        && (others.iter().any(is_a_score)
+            || (sheet.role(key) == Some(Role::RowNumber) && sheet.has_repeats(ids[0])));
+    if are_pairs || ids.iter().chain([&key]).any(|&at| sheet.columns[at].is_list) {
         return None;
     }
-    let places = ids.iter().enumerate().map(|(at, &id)| Place { id, score: scores.map(|scores| scores[at]) });
-    let proviso = options.layout.is_none().then_some(Proviso::NoKeyRepeats);
-    Some(Roles { key: Some(key), places: Places::Listed(places.collect()), is_guessed: false, proviso })
+    let places = ids
+        .iter()
+        .enumerate()
+        .map(|(at, &id)| Place { id, score: scores.map(|scores| scores[at]) })
+        .collect();
+    let proviso = layout.is_none().then_some(Proviso::NoKeyRepeats);
+    Some(Roles { key: Some(key), places: Places::Listed(places), is_guessed: false, proviso })
 }
 
 /// Returns each group of two or more columns whose names differ only in a number that counts up from 0 or 1, in the order

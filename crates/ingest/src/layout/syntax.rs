@@ -8,7 +8,6 @@ use crate::value::{
     looks_like_a_list, most,
 };
 use reco_protocol::options::{IdMode, LayoutName};
-use reco_protocol::presets::Kind;
 
 /// A summary of what one list holds when it is read in some syntax. It helps to judge whether the syntax is right.
 #[derive(Default)]
@@ -63,16 +62,11 @@ pub fn syntax_of(lists: &[impl AsRef<[u8]>], options: &ReadOptions) -> ListSynta
     ListSyntax { form, colon }
 }
 
-/// Decides whether the file's entries must have scores. A preset has its own rule. Without one, scores are required if
-/// most of the lists that have entries have scores, and are otherwise forbidden.
-pub fn scoring_of(lists: &[impl AsRef<[u8]>], syntax: ListSyntax, preset: Option<Kind>) -> Scoring {
+/// Decides whether a file's entries must have scores: they must if most of these lists have scores, and otherwise they must
+/// not.
+pub fn scoring_of(lists: &[impl AsRef<[u8]>], syntax: ListSyntax) -> Scoring {
     let facts = lists.iter().map(|list| facts_of(list.as_ref(), syntax)).filter(|facts| facts.entries > 0);
-    match preset {
-        Some(Kind::I2i) => Scoring::Required,
-        Some(Kind::Interest) => Scoring::Allowed,
-        None if most(facts, |facts| facts.is_scored) => Scoring::Required,
-        None => Scoring::Absent,
-    }
+    if most(facts, |facts| facts.is_scored) { Scoring::Required } else { Scoring::Absent }
 }
 
 /// Returns true if all the entries are one prefix that ends with a colon, followed by numbers that are not all the

@@ -9,6 +9,7 @@ use crate::value::{
 use reco_base::error::quoted;
 use reco_core::index::{Batch, Interner, Tag};
 use reco_protocol::options::IdMode;
+use reco_protocol::presets::Kind;
 
 /// The rule on whether the entries of a file have scores.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +23,11 @@ pub enum Scoring {
 }
 
 impl Scoring {
+    /// Returns the rule of a preset's files.
+    pub fn of_preset(kind: Kind) -> Self {
+        if kind == Kind::I2i { Self::Required } else { Self::Allowed }
+    }
+
     /// Returns true if the batch's open row has as many scores as this rule demands.
     #[inline]
     pub(super) fn is_met_by(self, batch: &Batch) -> bool {

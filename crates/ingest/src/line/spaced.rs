@@ -34,6 +34,12 @@ pub struct Spaced {
 }
 
 impl Spaced {
+    /// Returns true if the line has something between its key and its list.
+    pub fn has_a_name(&self, line: &[u8]) -> bool {
+        let Ok([key, list]) = self.split(line) else { return false };
+        trim(line).strip_prefix(&*key).is_some_and(|rest| trim(rest) != &*list)
+    }
+
     /// Splits a line into its key and its list. No-break spaces count as spaces, and a tab makes the line bad.
     pub fn split<'a>(&self, line: &'a [u8]) -> Result<[Cow<'a, [u8]>; 2], Fault> {
         const NO_BREAK_SPACE: &str = "\u{a0}";

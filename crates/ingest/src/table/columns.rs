@@ -61,7 +61,7 @@ impl<'a> Table<'a> {
         records.drain(..count);
         rows.drain(..count);
         if header.is_none()
-            && let Some(comment) = sample.last_comment().map(|comment| row_of(comment, delimiter))
+            && let Some(comment) = sample.last_comment.as_ref().map(|comment| row_of(comment, delimiter))
             && rows.first().is_some_and(|first| first.len() == comment.len())
             && is_named_header(std::slice::from_ref(&comment), names)
         {
@@ -133,6 +133,12 @@ impl<'a> Table<'a> {
         Ok(found)
     }
 
+    /// Returns true if two JSON fields lie within the same field, as `recs.id` and `recs.score` do.
+    pub fn share_an_object(&self, one: usize, other: usize) -> bool {
+        let outer = |column: usize| self.columns.get(column)?.path.first();
+        outer(one).is_some() && outer(one) == outer(other)
+    }
+
     /// Describes the columns for an error message, by their names or else by a line of data.
     pub fn description(&self) -> String {
         if !self.has_header {
@@ -192,7 +198,7 @@ impl<'a> Table<'a> {
             return self.cells(column).into_iter().any(|cell| !seen.insert(cell.into()));
         };
         let is_data = |record: &&[u8]| matches!(self.headings.include(record), Ok(false));
-        let records = self.sample.all_records().take(RECORDS_FOR_REPEATS).filter(is_data);
+        let records = self.sample.more_records(RECORDS_FOR_REPEATS).filter(is_data);
         records
             .filter_map(|record| cells(record, delimiter).nth(column))
             .any(|cell| !is_null(&cell) && !seen.insert(cell))

@@ -4,7 +4,7 @@ use super::comments::{Comments, comment_in};
 use super::delimiter::delimiter_of;
 use super::header::MOST_HEADINGS;
 use crate::files::Part;
-use crate::text::{Block, Blocks, Dialect, require_no_document};
+use crate::text::{Block, Blocks, Dialect, lines, require_no_document};
 use crate::value::{contains_any, is_null, trim};
 use reco_base::error::Result;
 
@@ -21,6 +21,8 @@ pub struct Sample {
     pub blocks: Vec<Block>,
     pub dialect: Dialect,
     pub comments: Comments,
+    /// The last comment above the first other line, without its `#`. NumPy writes a header as such a comment.
+    pub(super) last_comment: Option<Vec<u8>>,
     /// A copy of the lines from which the sample's records are taken.
     text: Vec<u8>,
 }
@@ -33,43 +35,31 @@ impl Sample {
         comments: Comments,
         names: &[String],
     ) -> Result<Self> {
-        let shows_nothing = |line: &&[u8]| comments.ignores(line) || may_have_an_empty_list(line);
-        let (mut blocks, mut bytes) = (Vec::new(), 0);
-        loop {
-            let wave = source.next_wave(Vec::new())?;
+        let (mut blocks, mut bytes, mut last_wave) = (Vec::new(), 0, 0);
+        while let wave = source.next_wave(Vec::new())?
+            && !wave.is_empty()
+        {
+            // The first lines may be headings, which show nothing either.
             let headings =
                 if blocks.is_empty() { lines_of(&wave).skip(1).take(MOST_HEADINGS).count() } else { 0 };
-            let is_enough =
-                wave.is_empty() || !lines_of(&wave).skip(headings).all(|line| shows_nothing(&line));
+            let has_entries = lines_of(&wave).skip(headings).any(|line| !shows_nothing(line, comments));
             bytes += wave.iter().map(|block| block.text.capacity()).sum::<usize>();
+            last_wave = blocks.len();
             blocks.extend(wave);
-            if is_enough || bytes > source.most_bytes_held() {
+            if has_entries || bytes > source.most_bytes_held() {
                 break;
             }
         }
-
-        // Rows with empty lists may have been sorted to the top. If the sample would have only such rows below its
-        // possible headings, later lines take their place.
-        let lines = || lines_of(&blocks).skip_while(|line| comments.ignores(line));
-        let first_full = lines().skip(MOST_HEADINGS).position(|line| !shows_nothing(&line));
-        let passed_over = first_full.filter(|&at| at + MOST_HEADINGS >= SAMPLE_RECORDS).unwrap_or(0);
-        let mut text = Vec::new();
-        for line in lines().take(MOST_HEADINGS).chain(lines().skip(MOST_HEADINGS + passed_over)) {
-            if text.len() > COPIED_BYTES {
-                break;
-            }
-            text.extend([line, b"\n"].concat());
-        }
-
+        let (text, last_comment) = text_to_sample(&blocks, last_wave, comments);
         let records = |dialect| first_records(&text, dialect, comments);
         let dialect = if are_json_objects(&records(Dialect::Json)) {
             Dialect::Json
         } else {
-            require_no_document(lines().next().unwrap_or_default())?;
+            require_no_document(lines(&text).next().unwrap_or_default())?;
             Dialect::Delimited(delimiter_of(|delimiter| records(Dialect::Delimited(delimiter)), names))
         };
         source.recut(&mut blocks, dialect);
-        Ok(Self { blocks, dialect, comments, text })
+        Ok(Self { blocks, dialect, comments, last_comment, text })
     }
 
     /// Returns the sample's records, including headings but without blank lines and comments.
@@ -77,21 +67,43 @@ impl Sample {
         first_records(&self.text, self.dialect, self.comments)
     }
 
-    /// Returns all the records of the blocks that have been read, without blank lines and comments.
-    pub fn all_records(&self) -> impl Iterator<Item = &[u8]> {
+    /// Returns up to `count` records from the start of the file, less any blank lines and comments among them.
+    pub fn more_records(&self, count: usize) -> impl Iterator<Item = &[u8]> {
         let records = self.blocks.iter().flat_map(|block| self.dialect.records(&block.text));
-        records.filter(|record| !self.comments.ignores(record))
-    }
-
-    /// Returns the last comment above the file's first other line, without its `#`. NumPy writes a file's header as
-    /// such a comment.
-    pub(super) fn last_comment(&self) -> Option<&[u8]> {
-        lines_of(&self.blocks).take_while(|line| self.comments.ignores(line)).filter_map(comment_in).last()
+        records.take(count).filter(|record| !self.comments.ignores(record))
     }
 }
 
-fn lines_of(blocks: &[Block]) -> impl Iterator<Item = &[u8]> {
-    blocks.iter().flat_map(Block::lines)
+/// Copies the lines by which the file is judged, and the last comment above them. `last_wave` is the index of the first block
+/// that may have entries.
+fn text_to_sample(blocks: &[Block], last_wave: usize, comments: Comments) -> (Vec<u8>, Option<Vec<u8>>) {
+    let (mut rest, mut last_comment) = (lines_of(blocks).peekable(), None);
+    while let Some(line) = rest.next_if(|line| comments.ignores(line)) {
+        last_comment = comment_in(line).or(last_comment);
+    }
+    let top: Vec<_> = rest.by_ref().take(MOST_HEADINGS).collect();
+    // Rows with empty lists may have been sorted to the top. If the sample would have only such rows below its possible
+    // headings, later lines take their place.
+    let is_empty = |line: &&[u8]| shows_nothing(line, comments);
+    if rest.clone().take(SAMPLE_RECORDS - MOST_HEADINGS).all(|line| is_empty(&line)) {
+        let mut later = if last_wave == 0 { rest.clone() } else { lines_of(&blocks[last_wave..]).peekable() };
+        while later.next_if(is_empty).is_some() {}
+        if later.peek().is_some() {
+            rest = later;
+        }
+    }
+    let mut text = Vec::new();
+    let mut lines = top.into_iter().chain(rest);
+    while text.len() < COPIED_BYTES
+        && let Some(line) = lines.next()
+    {
+        text.extend([line, b"\n"].concat());
+    }
+    (text, last_comment.map(Vec::from))
+}
+
+fn lines_of(blocks: &[Block]) -> impl Iterator<Item = &[u8]> + Clone {
+    blocks.iter().flat_map(|block| lines(&block.text))
 }
 
 fn first_records(text: &[u8], dialect: Dialect, comments: Comments) -> Vec<&[u8]> {
@@ -117,9 +129,9 @@ fn are_json_objects(records: &[&[u8]]) -> bool {
         && trim(records[0]).len() > 1
 }
 
-/// Guesses, before the file's dialect is known, whether a line is a key without entries: it has only one value, or its
+/// Guesses, before the file's dialect is known, whether a line is ignored or is a key without entries: it has only one value, or its
 /// last one is empty. In JSON, any empty value counts, unless the line has a list with something in it.
-fn may_have_an_empty_list(line: &[u8]) -> bool {
+fn shows_nothing(line: &[u8], comments: Comments) -> bool {
     let has = |text: &str| memchr::memmem::find(line, text.as_bytes()).is_some();
     if line.starts_with(b"{") {
         let has_a_full_list = line.windows(2).any(|pair| pair[0] == b'[' && pair[1] != b']');
@@ -127,5 +139,8 @@ fn may_have_an_empty_list(line: &[u8]) -> bool {
     }
     const DELIMITERS: &[u8] = b"\t\x01,;| ";
     let last = line.rsplit(|byte| DELIMITERS.contains(byte)).next().unwrap_or_default();
-    !contains_any(line, DELIMITERS) || is_null(last) || last.iter().all(|byte| b"\"[]{}".contains(byte))
+    comments.ignores(line)
+        || !contains_any(line, DELIMITERS)
+        || is_null(last)
+        || last.iter().all(|byte| b"\"[]{}".contains(byte))
 }

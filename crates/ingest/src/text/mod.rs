@@ -18,4 +18,4 @@ pub use block::Block;
 pub use blocks::{Blocks, claim_for_parsing};
 pub use cells::{DOUBLE_COLON, cells};
 pub use foreign::{one_json_document, require_no_document};
-pub use records::{Dialect, Records};
+pub use records::{Dialect, Records, lines};

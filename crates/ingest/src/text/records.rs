@@ -4,7 +4,6 @@
 //! A quote that opens a cell may also be a stray one, as in the name `"OPEN`. So lines are joined only if the quote is
 //! closed as CSV demands, and the lines do not make whole records by themselves.
 
-use super::block::{Lines, without_line_end};
 use super::cells::cells;
 use crate::value::most;
 use memchr::{memchr, memchr_iter, memchr2, memrchr, memrchr2};
@@ -57,6 +56,21 @@ impl<'a> Iterator for Records<'a> {
         (record, self.rest) = self.rest.split_at(len);
         Some(without_line_end(record))
     }
+}
+
+/// Returns the lines of a text, each without its line end.
+pub fn lines(text: &[u8]) -> Records<'_> {
+    // A record of JSON is always one line.
+    Dialect::Json.records(text)
+}
+
+/// Removes the line end from a text, and with it any Ctrl-Z, with which DOS tools end a file.
+#[inline]
+fn without_line_end(mut text: &[u8]) -> &[u8] {
+    while let [start @ .., b'\r' | b'\n' | 0x1a] = text {
+        text = start;
+    }
+    text
 }
 
 /// Returns the length of the text's first line, with its line end.
@@ -161,9 +175,8 @@ fn closing_quote(text: &[u8], delimiter: u8) -> Option<usize> {
 fn are_whole_records(joined: &[u8], delimiter: u8) -> bool {
     let width = cells(without_line_end(joined), delimiter).count();
     let is_whole = |line: &[u8]| cells(line, delimiter).count() == width;
-    let lines = || Lines { rest: joined };
-    let may_be_chance = b",;".contains(&delimiter) && lines().count() == 2;
-    !may_be_chance && lines().take(1).all(is_whole) && most(lines(), is_whole)
+    let may_be_chance = b",;".contains(&delimiter) && lines(joined).count() == 2;
+    !may_be_chance && lines(joined).take(1).all(is_whole) && most(lines(joined), is_whole)
 }
 
 /// Finds the end of the record that starts `text`, whose first line leaves a square bracket open. NumPy starts each

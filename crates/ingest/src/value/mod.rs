@@ -22,6 +22,6 @@ pub use missing::{is_never_an_id, is_null, starts_with_spreadsheet_error};
 pub use time::{TimeForm, is_date, is_likely_time, time_of_day};
 pub use words::{
     contains_any, ends_like_a_list, has_digit, has_wide_gap, is_code, is_digits, is_dimension, is_fraction,
-    is_lone_entry, is_number, is_proper_fraction, is_scored_entry, len_before, most, starts_with_digit, trim,
-    with_decimal_point,
+    is_lone_entry, is_number, is_proper_fraction, is_scored_entry, is_set, len_before, most,
+    starts_with_digit, trim, with_decimal_point,
 };

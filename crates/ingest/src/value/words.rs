@@ -135,3 +135,8 @@ pub fn len_before(one: u8, other: u8, rest: &[u8]) -> usize {
     }
     memchr::memchr2(one, other, rest).unwrap_or(rest.len())
 }
+
+/// Returns true for a set or a tuple of texts, as Python prints it.
+pub fn is_set(cell: &[u8]) -> bool {
+    cell.starts_with(b"frozenset(") || matches!(cell, [b'(' | b'{', b'\'', ..])
+}

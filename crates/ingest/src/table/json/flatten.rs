@@ -1,15 +1,13 @@
 //! Finds the columns of a sample of JSON Lines, and writes their values as cells.
 
-use super::scan::text_of;
+use super::scan::{fields_in_written_order, text_of};
 use crate::names::{Role, role_of};
 use crate::table::header::Row;
 use crate::text::one_json_document;
 use crate::value::{HIVE_ELEMENTS, HIVE_VALUES, has_digit, is_digits, is_number, trim};
 use ahash::AHashMap;
 use reco_base::error::Result;
-use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
-use std::fmt;
 
 /// How many levels of objects are entered. `COLUMNS` cannot name a field that lies deeper.
 const DEEPEST: usize = 8;
@@ -26,8 +24,9 @@ type Field = (Vec<String>, bool);
 pub fn flatten(records: &[&[u8]], chosen: &[String]) -> Result<(Vec<Field>, Vec<Row<'static>>)> {
     let mut flattening =
         Flattening { chosen, fields: Vec::new(), columns: AHashMap::new(), rows: Vec::new() };
-    for fields in
-        records.iter().filter_map(|record| fields_in_written_order(str::from_utf8(trim(record)).ok()?))
+    for fields in records
+        .iter()
+        .filter_map(|record| fields_in_written_order(str::from_utf8(trim(record)).ok()?, MOST_FIELDS))
     {
         let is_a_row = |(name, value): &(String, &RawValue)| {
             is_digits(name.as_bytes()) && value.get().starts_with(['[', '{'])
@@ -67,7 +66,9 @@ impl Flattening<'_> {
     /// Adds the value at `path` to the last row. `is_in_list` says whether the way to it has led through an array.
     fn add(&mut self, path: &mut Vec<String>, value: &RawValue, is_in_list: bool) {
         let text = |value: &RawValue| text_of(value.get()).unwrap_or_default().into_owned();
-        if let Some(fields) = fields_in_written_order(value.get()).filter(|fields| !fields.is_empty()) {
+        if let Some(fields) =
+            fields_in_written_order(value.get(), MOST_FIELDS).filter(|fields| !fields.is_empty())
+        {
             let is_map = !is_in_list && self.is_a_map_of_scores(path, &fields);
             for (name, value) in fields {
                 if is_map {
@@ -129,33 +130,4 @@ impl Flattening<'_> {
 /// Returns the unparsed elements of an array, or `None` for any other value.
 fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
     serde_json::from_str(value.get()).ok()
-}
-
-/// Returns the fields of a JSON object in the order in which they are written, each with its unparsed value. Returns
-/// `None` unless the text is exactly one object.
-fn fields_in_written_order(json: &str) -> Option<Vec<(String, &RawValue)>> {
-    let mut deserializer = serde_json::Deserializer::from_str(json);
-    let fields = deserializer.deserialize_map(InWrittenOrder).ok()?;
-    deserializer.end().ok().map(|()| fields)
-}
-
-/// A serde visitor that collects an object's fields into a vector, and so keeps their order.
-struct InWrittenOrder;
-
-impl<'de> Visitor<'de> for InWrittenOrder {
-    type Value = Vec<(String, &'de RawValue)>;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut fields = Vec::new();
-        while let Some(field) = map.next_entry()? {
-            if fields.len() < MOST_FIELDS {
-                fields.push(field);
-            }
-        }
-        Ok(fields)
-    }
 }

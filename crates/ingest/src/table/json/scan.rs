@@ -248,6 +248,18 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// Returns the first fields of a JSON object, at most `limit`, each with its unparsed value. Returns `None` unless the text
+/// is exactly one object.
+pub fn fields_in_written_order(json: &str, limit: usize) -> Option<Vec<(String, &RawValue)>> {
+    let (mut scanner, mut fields) = (Scanner { rest: json.as_bytes(), ..Scanner::default() }, Vec::new());
+    scanner.each_field(|name, scanner| {
+        let value = scanner.parsed()?;
+        fields.extend((fields.len() < limit).then(|| (String::from_utf8_lossy(name).into(), value)));
+        Some(())
+    })?;
+    scanner.rest.is_empty().then_some(fields)
+}
+
 /// Returns the text of a JSON string, unescaped and trimmed, or a JSON number exactly as it is written, so that a long
 /// integer keeps all its digits. Returns `None` for any other value.
 pub fn text_of(json: &str) -> Option<Cow<'_, [u8]>> {

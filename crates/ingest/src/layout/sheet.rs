@@ -123,14 +123,13 @@ impl<'a> Sheet<'a> {
     /// Returns the syntaxes of a column of lists of ids, and of a column of lists of their scores. Returns `None` unless
     /// both do hold lists, and the two are equally long in most rows.
     pub fn parallel_lists(&self, ids: usize, scores: usize) -> Option<[ListSyntax; 2]> {
-        let (of_ids, of_scores) = (self.profile(ids), self.profile(scores));
-        let has_decimal_commas =
-            self.mostly(scores, |cell| cell.starts_with(b"0,") && with_decimal_point(cell).is_some());
-        if has_decimal_commas || self.cells(scores).is_empty() {
+        let longest = self.cells(scores).into_iter().max_by_key(|cell| cell.len())?;
+        if self.mostly(scores, |cell| cell.starts_with(b"0,") && with_decimal_point(cell).is_some()) {
             return None;
         }
-        let is_enclosed = of_scores.syntax.form == Form::Literal || of_scores.is_json_list;
-        let id_syntax = ListSyntax { colon: Colon::None, ..of_ids.syntax };
+        let id_syntax = ListSyntax { colon: Colon::None, ..self.profile(ids).syntax };
+        let own_syntax = ListSyntax { form: Form::of(longest), colon: Colon::None };
+        let is_enclosed = own_syntax.form == Form::Literal || self.profile(scores).is_json_list;
         let fits = |syntax: &ListSyntax| {
             let rows = self.rows.iter().filter(|row| row.len() > ids.max(scores) && !row[ids].is_empty());
             let facts: Vec<_> = rows
@@ -143,8 +142,7 @@ impl<'a> Sheet<'a> {
             are_lists && most(&facts, is_match)
         };
         // Judged alone, a list such as `0.9,0.8` could be taken for an id and its score. So the ids' syntax is tried first.
-        let syntaxes = [if is_enclosed { of_scores.syntax } else { id_syntax }, of_scores.syntax];
-        syntaxes.into_iter().find(fits).map(|syntax| [id_syntax, syntax])
+        [id_syntax, own_syntax].into_iter().find(fits).map(|syntax| [id_syntax, syntax])
     }
 }
 

@@ -168,7 +168,7 @@ fn a_randomly_damaged_line_is_accepted_only_if_it_is_json() {
             && let Some((found, 0)) = read(&damaged)
         {
             // Each score of the last line, as serde_json reads it, must be a score of some row.
-            let value: Value = serde_json::from_slice(damaged.trim_ascii())
+            let value: Value = serde_json::from_slice(crate::value::trim(&damaged))
                 .unwrap_or_else(|_| panic!("{}", damaged.escape_ascii()));
             let has_score = |score: f64| {
                 found.values().flat_map(|row| row.as_array().unwrap()).any(|entry| entry[1] == score)

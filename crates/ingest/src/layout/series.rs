@@ -40,8 +40,11 @@ pub fn series_roles(sheet: &Sheet) -> Option<Roles> {
         _ => return None,
     };
     // The two columns `item1,item2` are a pair if a score follows them, or if only row numbers stand before them.
-    let is_a_score =
-        |&at: &usize| at != key && (sheet.is_named_as_measure(at) || sheet.profile(at).has_proper_fractions);
+    let is_a_score = |&at: &usize| {
+        at != key
+            && !(ids[0]..ids[1]).contains(&at)
+            && (sheet.is_named_as_measure(at) || sheet.profile(at).has_proper_fractions)
+    };
     let are_pairs = ids.len() == 2
         && (others.iter().any(is_a_score)
             || (sheet.role(key) == Some(Role::RowNumber) && sheet.has_repeats(ids[0])));

@@ -1,8 +1,8 @@
 //! Recognises headings anywhere in a file. The parts of a directory, and files that were joined, repeat them.
 
 use super::header::{Row, row_of};
-use crate::names::role_of;
-use crate::text::Dialect;
+use crate::names::{Role, role_of};
+use crate::text::{Dialect, cells};
 use crate::value::{Fault, has_digit, most, trim};
 use reco_base::error::quoted;
 
@@ -46,8 +46,10 @@ impl Headings {
     fn is_like_the_header(&self, record: &[u8], delimiter: u8) -> Result<bool, Fault> {
         let row = row_of(record, delimiter);
         let roles = |row: &Row| row.iter().map(|name| role_of(name)).collect::<Vec<_>>();
-        let has_usual_names =
-            self.has_digits_in_data && !has_digit(record) && roles(&row).iter().flatten().count() > 1;
+        // A record with empty cells is data, even if the others are words such as `anonymous` and `cart`.
+        let is_full = cells(record, delimiter).skip(1).all(|cell| !cell.is_empty());
+        let usual_names = roles(&row).into_iter().flatten().filter(|&role| role != Role::RowNumber).count();
+        let has_usual_names = self.has_digits_in_data && !has_digit(record) && is_full && usual_names > 1;
         let Some(header) = &self.header else { return Ok(has_usual_names) };
         let header = row_of(header, delimiter);
         if row == header || (has_usual_names && roles(&row) == roles(&header)) {

@@ -27,6 +27,23 @@ fn columns_are_found_by_their_names_in_any_order() {
             ("", "similar_item,item,cosine\n21,7,0.9\n22,7,0.8", "pairs"),
             ("", "user_id:token\titem_id:token\trating:float\n7\t21\t0.9\n7\t22\t0.8", "pairs"),
             ("", "\"item\" \"user\" \"score\"\n\"1\" 21 7 0.9\n\"2\" 22 7 0.8", "pairs"),
+            ("", "user_id,anime_id,score,category,title\n7,21,0.9,a,Dune\n7,22,0.8,b,Emma", "pairs"),
+            ("", "id,anime_id,user_id,score\n1,21,7,0.9\n2,22,7,0.8", "pairs"),
+            ("", "user_id,anime_id,score,session_id\n7,21,0.9,s1\n7,22,0.8,s1", "pairs"),
+            ("", "product_id,also_viewed,score,category\n7,21,0.9,a\n7,22,0.8,b", "pairs"),
+            ("", "user,anime,score,title\n7,21,0.9,Dune\n7,22,0.8,Emma", "pairs"),
+            ("", "list_id,item_id,score\n7,21,0.9\n7,22,0.8", "pairs"),
+            ("", "top_category,item_id,score\n7,21,0.9\n7,22,0.8", "pairs"),
+            ("", "item1,item2,n\n7,22,0.8\n7,21,0.9", "pairs"),
+            ("", "user\titem\tscore\n1\t7\t21\t0.9\n2\t7\t22\t0.8", "pairs"),
+            ("", "item_id\tswing\tcount\tcategory\n7\t21:0.9,22:0.8\t2\ta", "lists"),
+            ("", "item,nn1,s1,nn2,s2\n7,21,0.9,22,0.8", "wide"),
+            (
+                "",
+                r#"{"user":7,"recs":[{"anime":21,"score":0.9,"category":"a"},{"anime":22,"score":0.8}]}"#,
+                "json",
+            ),
+            ("ROW 7", "anime_id,title,category,score\n21,Dune,a,0.9\n22,Emma,a,0.8", "pairs"),
             ("", "kunde,item,score,source\n7,21,0.9,als\n7,22,0.8,als", "pairs"),
             ("", "user,item,score,source\n7,21,0.9,als\n7,22,0.8,als", "pairs"),
             ("", "user,note,item,score\n7,\"a,\n1,2,3,4\nb\",21,0.9\n7,,22,0.8", "pairs"),
@@ -68,6 +85,11 @@ fn columns_are_found_by_their_names_in_any_order() {
             ("ASCENDING", "item,score,user,rank\n21,0.1,7,2\n22,0.9,7,1", "pairs"),
             ("", r#"{"user":7,"items":[22,21],"seen":[31,32]}"#, "json"),
             ("", r#"{"user":7,"r1":22,"r2":21,"r3":null}"#, "json"),
+            ("", r#"{"id":"a1","user":7,"films":[22,21],"categories":["a"]}"#, "json"),
+            ("", r#"{"user_id":7,"0":22,"1":21}"#, "json"),
+            ("", "item,also_bought,category1,category2\n7,\"22,21\",a,b", "lists"),
+            ("ASCENDING", "user,item,rank_no,views\n7,21,2,1\n7,22,1,5", "pairs"),
+            ("ASCENDING", "item,id1,dist1,id2,dist2\n7,21,8,22,1", "wide"),
             ("ROW 7", "item_id\n22\n21", "pairs"),
             ("KEEPORDER IDSONLY", "7,22,0.1\n7,21,0.9", "pairs"),
             ("KEEPORDER IDSONLY TOP 2", "7\t22:0.1,21:0.5,23:0.9", "lists"),
@@ -91,6 +113,12 @@ fn a_title_and_a_set_of_one_are_one_id() {
         json!({"tea": [["mug", 0.6]]}),
         &[("COLUMNS 1,2,4", rules, "pairs"), ("", rules, "pairs"), ("", tuples, "pairs")],
     );
+    let others = [
+        ("", "antecedents,consequents,confidence\n['tea'],['mug'],0.6", "pairs"),
+        ("", "\"LHS\",\"RHS\",\"confidence\"\n\"{tea}\",\"{mug}\",0.6", "pairs"),
+        ("", r#"{"antecedent":["tea"],"consequent":["mug"],"confidence":0.6,"lift":2.5}"#, "json"),
+    ];
+    assert_all_give(json!({"tea": [["mug", 0.6]]}), &others);
     let several =
         ["\"frozenset({'a', 'b'})\",frozenset({'c'})", "frozenset({'c'}),\"frozenset({'a', 'b'})\""];
     for file in several.map(|sets| format!("{rules}\n{sets},0.1,0.5")) {
@@ -129,8 +157,20 @@ fn padding_is_left_out_and_counted() {
 fn a_missing_key_or_id_among_codes_is_a_bad_line() {
     let server = Server::start();
     let mut client = server.client();
-    let keys = ["n/a", "NA", "NULL", "None", "undefined", "#DIV/0!", "#REF!", "#VALUE!"]
-        .map(|key| format!("{key},21,0.5"));
+    let keys = [
+        "n/a",
+        "NA",
+        "NULL",
+        "None",
+        "undefined",
+        "#DIV/0!",
+        "#REF!",
+        "#VALUE!",
+        "#NV",
+        "#ДЕЛ/0!",
+        "Err:502",
+    ]
+    .map(|key| format!("{key},21,0.5"));
     for line in keys.into_iter().chain(["9,null,0.5".into(), "9,#NAME?,0.5".into()]) {
         let (report, _) =
             load(&mut client, "MAXBAD 50", format!("1,21,0.5\n{line}\n2,21,0.5\n3,21,0.5")).unwrap();
@@ -249,6 +289,13 @@ fn following_the_advice_gives_the_right_rows() {
         ("", b"Sku_ID,Label,Maker,Blend_Score", "no good row"),
         ("IDS INT", b"11,1.23457E+11,0.9", "has lost digits"),
         ("COLUMNS 1,2,3", b"11,\"21,22\",0.9", "no list of as many scores"),
+        ("", b"user,item,rank_no\n7,21,2\n7,22,1", "ASCENDING"),
+        ("", b"item,neighbor,rank,views\n7,21,1,3\n7,22,2,5", "ASCENDING"),
+        ("", b"product_id,name,category,score\n11,Green,tea,0.9\n12,Blue,tea,0.8", "add ROW key"),
+        ("", b"item_id,popularity\n21,500\n22,400", "add ROW key"),
+        ("", b"user,items,predictions\n7,\"[2, 1]\",\"[21, 22]\"", "COLUMNS"),
+        ("", b"11;21,5;22,3\n12;23,5;24,1", "COLUMNS key,ids,scores"),
+        ("", b"item_id,also_bought,source\n11,21,als\n11,22,als", "COLUMNS key,ids,scores"),
         ("ROW 7", b"user,item,score\n1,21,0.9", "which column has the ids"),
         ("ROW 7 COLUMNS 1,2,3", b"1,21,0.9", "with ROW"),
     ]);

@@ -68,20 +68,22 @@ const WORDS: &[(Role, &str)] = &[
     (Role::Order, "order basket cart invoice transaction"),
     (Role::Source, "source src seed trigger anchor antecedent lhs"),
     (Role::Item, "item iid aid product sku article movie asin track listing stockcode"),
+    (Role::Item, "book song video game isbn ean upc gtin"),
     (Role::Variant, "variant content offer target dst"),
-    (Role::Group, "dimension segment category categories query word listid"),
+    (Role::Group, "dimension segment category categories query word"),
     (
         Role::Entry,
         "similar related neighbor neighbour candidate rec reco recommendation recommended consequent",
     ),
-    (Role::Entry, "rhs list top other suggestion"),
+    (Role::Entry, "rhs list top other suggestion predicted"),
     (Role::Score, "score"),
     (Role::Prediction, "prediction pred est"),
     (Role::Similarity, "similarity similarities sim cosine jaccard relevance probability prob confidence"),
     (Role::Weight, "weight lift strength affinity"),
     (Role::Rating, "rating"),
-    (Role::Count, "count cnt frequency freq support views clicks"),
+    (Role::Count, "count cnt frequency freq support views clicks votes sales popularity quantity qty"),
     (Role::Rank, "rank ranking rnk rn pos position distance dist rownumber rownum"),
+    (Role::Rank, "sortorder displayorder itemrank cosinedistance euclidean"),
     (Role::Time, "time timestamp ts datetime eventtime"),
     (Role::Created, "created viewed clicked occurred sent received"),
     (Role::Date, "date day eventdate dt"),
@@ -91,22 +93,27 @@ const WORDS: &[(Role, &str)] = &[
     (Role::Minute, "minute"),
     (Role::Second, "second"),
     (Role::Step, "timeframe timeofday step seq sequence"),
-    (Role::Kind, "event eventname eventaction type action behavior behaviour interaction kind"),
+    (
+        Role::Kind,
+        "event eventname eventaction eventtype type action activity behavior behaviour interaction kind",
+    ),
     (Role::Title, "title name label description"),
-    (Role::Detail, "price url image link brand genre quantity qty seen history model algorithm version"),
+    (Role::Detail, "price url image link brand genre actual seen history model algorithm version"),
     (Role::Unnamed, "column col c"),
 ];
 
 /// The endings which say that a column holds ids.
 const ID_ENDINGS: &str = "id ids idx index key uuid hash code no number";
 /// Other endings that add nothing to a role, as in `created_at`.
-const OTHER_ENDINGS: &str = "at stamp utc unix epoch ms millis micros";
+const OTHER_ENDINGS: &str = "at stamp utc gmt unix epoch ms millis micros";
 /// Words that leave a role as it is when they come first, as in `full_visitor_id` and `event_time`.
-const NEUTRAL: &str = "ga full hashed event view click order invoice unix utc date created action behavior";
+const NEUTRAL: &str = "ga full hashed event view click order invoice purchase review unix utc date created action activity behavior";
 /// Words that make a source of an item, as in `query_sku`.
 const BEFORE_SOURCES: &str = "query input base from";
 /// Words that make an entry of an item, as in `ranked_items`.
 const BEFORE_ENTRIES: &str = "predicted ranked suggested sim rank";
+/// Names that often mean something else than their role.
+const LOOSE: &str = "source src list top other name label description type";
 const ROW_NUMBERS: [&str; 6] = ["", "Unnamed: 0", "index", "n", "no", "row"];
 /// The length in bytes above which a text is taken not to be a name.
 const LONGEST_NAME: usize = 64;
@@ -151,13 +158,14 @@ pub fn meaning_of(name: &[u8]) -> Option<Meaning> {
     }
     // RecBole writes a column's type after its name, as in `item_id:token`.
     let name = name.split(":token").next()?.split(":float").next()?;
-    // These are signs of a value, such as `SKU-0042` or `item:0.9`.
-    if name.contains([':', ',', ';', '|']) || name.matches(char::is_numeric).count() > 2 {
+    if name.contains([':', ',', ';', '|']) {
         return None;
     }
     let mut parts = name.rsplit('.').map(words);
     let last = parts.next()?;
-    let alone = meaning_of_words(&last)?;
+    // Text with a long number, such as `SKU-0042`, is an id itself and not the name of some.
+    let has_a_long_number = name.matches(char::is_numeric).count() > 2;
+    let alone = meaning_of_words(&last).filter(|meaning| !(has_a_long_number && meaning.role.is_id()))?;
     let Some(parent) = parts.next() else { return Some(alone) };
     match meaning_of_words(&[parent, last].concat()) {
         Some(both) if !both.is_loose => Some(both),
@@ -173,7 +181,7 @@ pub fn role_of(name: &[u8]) -> Option<Role> {
 
 /// Splits a name into lower-case words, and drops its digits and punctuation. `itemId`, `ITEM_ID` and `item id 2` all
 /// give `item` and `id`.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut last = ' ';
     for letter in name.chars() {
@@ -186,62 +194,57 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(String::from).collect()
 }
 
-fn is_among(word: &str, words: &str) -> bool {
+/// Returns true if the word is one of these, which have spaces between them.
+pub fn is_among(word: &str, words: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
 fn meaning_of_words(words: &[String]) -> Option<Meaning> {
     let role_of = |word: &String| ROLES.get(word).copied();
-    if let Some(role) = role_of(&words.concat()) {
-        return Some(Meaning {
-            role,
-            is_loose: is_among(&words.concat(), "source src name label description"),
-        });
-    }
+    let (sure, loose) =
+        (|role| Some(Meaning { role, is_loose: false }), |role| Some(Meaning { role, is_loose: true }));
     // A single letter tells two columns of one role apart, as in `item_a` and `item_b`.
     let is_ending =
         |word: &String| word.len() == 1 || is_among(word, ID_ENDINGS) || is_among(word, OTHER_ENDINGS);
     let (stem, endings) =
         words.split_at(words.iter().rposition(|word| !is_ending(word)).map_or(0, |at| at + 1));
-    let ends_as_id = endings.iter().any(|word| is_among(word, ID_ENDINGS));
+    let has_ending = |known: &str| endings.iter().any(|word| is_among(word, known));
+    if let Some(role) = role_of(&words.concat()) {
+        return if is_among(&stem.concat(), LOOSE) { loose(role) } else { sure(role) };
+    }
     let Some((last, before)) = stem.split_last() else {
-        return ends_as_id.then_some(Meaning { role: Role::Id, is_loose: true });
+        return loose(Role::Id).filter(|_| has_ending(ID_ENDINGS));
     };
-    let Some(mut role) = role_of(last) else {
+    let has_before = |role: Role, others: &str| {
+        before.iter().any(|word| role_of(word) == Some(role) || is_among(word, others))
+    };
+    let is_an_id = has_ending(ID_ENDINGS) || last.ends_with("id");
+    let Some(role) = role_of(last) else {
         // A measure may also be named first, as in `score_als`.
-        let role = before.iter().filter_map(role_of).rfind(|role| role.is_measure() && !ends_as_id)?;
-        return Some(Meaning { role, is_loose: true });
-    };
-
-    let has_before = |roles: &[Role], others: &str| {
-        before
-            .iter()
-            .any(|word| role_of(word).is_some_and(|role| roles.contains(&role)) || is_among(word, others))
+        let measure = before.iter().filter_map(role_of).rfind(|role| role.is_measure());
+        return if has_ending("id ids") { sure(Role::Id) } else { loose(measure?) };
     };
     let is_neutral = |word: &String| {
-        is_among(word, NEUTRAL) || role_of(word) == Some(role) || (word == "user" && role <= Role::Visitor)
+        role_of(word) == Some(role) || (word == "user" && role <= Role::Visitor) || is_among(word, NEUTRAL)
     };
-    let mut is_loose = !before.iter().all(is_neutral) || has_before(&[Role::Order], "");
+    let is_plain = before.iter().all(is_neutral) && !(role.is_id() && has_before(Role::Order, ""));
+
     match role {
-        Role::Session | Role::Visitor | Role::User if endings.iter().any(|word| word == "number") => {
-            return None;
+        // `session_number` and `session_index` count one visitor's sessions.
+        Role::Session if has_ending("number no index idx") => None,
+        Role::Entry | Role::Group => {
+            Some(Meaning { role, is_loose: role == Role::Group || is_among(&stem.concat(), LOOSE) })
         }
-        Role::Entry => is_loose = false,
-        _ if role.is_id() && has_before(&[Role::Entry], BEFORE_ENTRIES) => {
-            (role, is_loose) = (Role::Entry, false)
-        }
-        _ if role.is_id() && has_before(&[Role::Source], BEFORE_SOURCES) => {
-            (role, is_loose) = (Role::Source, false)
-        }
-        _ if role.is_id() && has_before(&[Role::Variant], "") => is_loose = false,
+        _ if role.is_id() && has_before(Role::Entry, BEFORE_ENTRIES) => sure(Role::Entry),
+        _ if role.is_id() && has_before(Role::Source, BEFORE_SOURCES) => sure(Role::Source),
+        _ if role.is_id() && (is_plain || has_before(Role::Variant, "")) => sure(role),
         // Without an ending, a name such as `num_sessions` or `is_member` does not stand for ids.
-        _ if role.is_id() && is_loose && !ends_as_id && !last.ends_with("id") => return None,
-        Role::Similarity | Role::Prediction if ends_as_id => role = Role::Entry,
-        _ if role.is_measure() && ends_as_id => return None,
-        Role::Rating if has_before(&[Role::Prediction], "predicted estimated") => role = Role::Score,
-        Role::Time | Role::Date => is_loose = !before.iter().all(|word| is_among(word, NEUTRAL)),
-        Role::Title => is_loose = !has_before(&[Role::Item, Role::Entry], ""),
-        _ => {}
+        _ if role.is_id() => loose(role).filter(|_| is_an_id),
+        Role::Similarity | Role::Prediction if has_ending(ID_ENDINGS) => sure(Role::Entry),
+        _ if role != Role::Rank && has_ending("id ids uuid key") => loose(Role::Id),
+        Role::Rating if has_before(Role::Prediction, "predicted estimated") => loose(Role::Score),
+        Role::Title if has_before(Role::Item, "") || has_before(Role::Entry, "") => sure(role),
+        _ if is_plain && role != Role::Title => sure(role),
+        _ => loose(role),
     }
-    Some(Meaning { role, is_loose })
 }

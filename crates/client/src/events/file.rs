@@ -93,7 +93,7 @@ impl EventsFile {
             max_bad: self.max_bad,
             ..LoadOptions::default()
         };
-        let source = Source::new(std::slice::from_ref(&self.path), &options)?;
+        let source = Source::new(std::slice::from_ref(&self.path), &options)?.of_events();
         let options = ReadOptions::new(&options, None, u64::MAX, &UNLIMITED)?;
         let history = source.pipe_to(&mut *observer.task(name.clone()), |text| {
             events::read(text, &options, self.weights.as_ref())
@@ -109,7 +109,10 @@ impl EventsFile {
             }
         }
         if let Some(gap) = self.gap {
-            ensure!(history.has_times(), "{name}: --gap needs a column of times (hint: see --columns)");
+            ensure!(
+                history.has_exact_times,
+                "{name}: --gap needs a column of times, such as Unix times or 23:59:59"
+            );
             history.split_at_pauses(gap);
         } else if !history.has_named_sessions
             && history.sessions_with_a_pause(DAY) * 20 > history.sessions.len()
@@ -122,7 +125,12 @@ impl EventsFile {
         }
         ensure!(
             history.events.len() > history.sessions.len(),
-            "{name}: no session has two events, with column {} as the session (hint: see --columns)",
+            "{name}: no session has two events{}, with column {} as the session (hint: see --columns)",
+            match (self.gap, history.kinds.iter().any(|kind| kind.weight == 0.0)) {
+                (Some(_), _) => " within --gap of each other",
+                (None, true) => " of the kinds that are learned",
+                (None, false) => "",
+            },
             history.columns[0]
         );
         if history.events.len() > LONGEST_USUAL_SESSION * history.sessions.len() {

@@ -34,13 +34,19 @@ pub struct Source {
     paths: Vec<PathBuf>,
     files: Vec<ListedFile>,
     options: LoadOptions,
+    holds_events: bool,
 }
 
 impl Source {
     /// Lists the files at these paths, without opening them. Of the `options`, only the encoding and the columns
     /// matter.
     pub fn new(paths: &[PathBuf], options: &LoadOptions) -> Result<Self> {
-        Ok(Self { paths: paths.into(), files: list(paths)?, options: options.clone() })
+        Ok(Self { paths: paths.into(), files: list(paths)?, options: options.clone(), holds_events: false })
+    }
+
+    /// Marks the source as a history of events, whose reader may need more columns than the options name.
+    pub fn of_events(self) -> Self {
+        Self { holds_events: true, ..self }
     }
 
     /// The total size of the files, or `None` if one of them is a pipe. A source with a pipe can be written only
@@ -108,7 +114,12 @@ impl Source {
     }
 
     fn write_parquet(&self, part: Part, out: &mut dyn Write, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
-        parquet::write_json_lines(part.into_seekable()?, self.options.columns.as_ref(), out, on_progress)
+        let wanted = self
+            .options
+            .columns
+            .as_ref()
+            .map(|chosen| parquet::Wanted { chosen, holds_events: self.holds_events });
+        parquet::write_json_lines(part.into_seekable()?, wanted, out, on_progress)
     }
 
     /// Writes several parts one after another. Each may have its own compression and encoding, so all are turned

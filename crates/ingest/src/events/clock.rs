@@ -2,7 +2,7 @@
 
 use crate::names::Role;
 use crate::table::{Cut, Cutter, Table};
-use crate::value::{Fault, TimeForm, bad, is_date, is_likely_time, time_of_day};
+use crate::value::{Fault, TimeForm, bad, is_date, is_likely_time, is_number, time_of_day};
 use reco_base::error::{Result, quoted};
 use reco_base::number;
 
@@ -15,6 +15,8 @@ pub struct Clock {
     form: TimeForm,
     /// The columns that give the time within the day, each with the microseconds that 1 in it stands for.
     pub parts: Vec<(usize, f64)>,
+    /// Whether a part is a number of an unknown unit, which orders the events but does not tell how far apart they are.
+    pub has_unknown_unit: bool,
 }
 
 /// Returns true if a column holds dates, or Unix times of our age.
@@ -41,7 +43,10 @@ impl Clock {
             _ => (column, SECOND / 1000.0),
         };
         let form = TimeForm::of(&times.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
-        Ok(Self { main, form, parts: parts.iter().map(with_unit).collect() })
+        let has_unknown_unit = parts
+            .iter()
+            .any(|&at| matches!(table.role(at), None | Some(Role::Time)) && table.mostly(at, is_number));
+        Ok(Self { main, form, has_unknown_unit, parts: parts.iter().map(with_unit).collect() })
     }
 
     /// Returns the time of an event in Unix microseconds.

@@ -3,10 +3,11 @@
 
 use super::clock::{Clock, holds_times};
 use super::kinds::{Weights, is_usual_kind};
-use crate::names::{Role, role_of};
+use crate::names::{Meaning, Role, role_of};
 use crate::table::Table;
 use crate::value::{has_digit, is_date, is_proper_fraction};
 use reco_base::error::{Result, fail, quoted};
+use std::cmp::Reverse;
 
 /// The columns that make an event, counted from 0.
 pub struct Columns {
@@ -47,7 +48,8 @@ impl Columns {
     }
 }
 
-/// Returns true for the name of a column that may be read although `COLUMNS` does not name it: a kind's or a user's.
+/// Returns true for the name of a column that may be read although `COLUMNS` does not name it: a kind's or a user's. A
+/// column of text may hold the kinds whatever its name is.
 pub fn may_be_read_unasked(name: &str) -> bool {
     matches!(role_of(name.as_bytes()), Some(Role::Kind | Role::Visitor | Role::User))
 }
@@ -68,7 +70,7 @@ fn named(table: &Table, roles: &[Role], may_be_loose: bool) -> Result<Option<usi
         // A loose name for a session, such as `domain_sessionid`, is still better than a sure one for a user.
         let is_last_resort = meaning.is_loose && meaning.role != Role::Session;
         let place = roles.iter().position(|&role| role == meaning.role).filter(|_| is_usable)?;
-        Some(((is_last_resort, place, meaning.is_loose), column))
+        Some(((is_last_resort, place, meaning.is_loose, table.columns[column].is_list), column))
     };
     let mut found: Vec<_> = (0..table.columns.len()).filter_map(preference).collect();
     found.sort_unstable();
@@ -78,32 +80,22 @@ fn named(table: &Table, roles: &[Role], may_be_loose: bool) -> Result<Option<usi
     }
 }
 
-/// Returns the column with the kind of each event. It is one with a name such as `event_type` or, in a file without usual
-/// names, one that is full of usual kinds. With `weights`, it is the column that has the user's kinds.
+/// Returns the column with the kind of each event. It has a name such as `event_type`, or mostly holds usual kinds. With
+/// `weights`, it is the column that has the user's kinds.
 fn column_of_kinds(table: &Table, weights: Option<&Weights>) -> Option<usize> {
     let merit = |column: usize| {
-        let is_named = table.columns[column]
-            .meaning
-            .is_some_and(|meaning| meaning.role == Role::Kind && !meaning.is_loose);
+        let values = table.values(column);
         let is_known =
             |kind: &[u8]| weights.map_or_else(|| is_usual_kind(kind), |weights| weights.of(kind).is_some());
-        let values = table.values(column);
-        let known = values.iter().filter(|kind| is_known(kind)).count();
-        let is_full = table.columns.len() > 2
-            && known * 10 >= values.len() * 9
-            && values.iter().all(|kind| kind.len() < 32 && !kind.contains(&b'/'));
-        let may_be_kinds = matches!(table.role(column), None | Some(Role::Kind | Role::Title));
-        (is_named || (may_be_kinds && known > 0 && (is_full || weights.is_some()))).then_some((
-            weights.is_some() && known > 0,
-            is_named,
-            known,
-        ))
+        let known =
+            values.iter().filter(|kind| kind.len() < 32 && !kind.contains(&b'/') && is_known(kind)).count();
+        let is_named = table.columns[column].meaning == Some(Meaning { role: Role::Kind, is_loose: false });
+        let may_be_kinds =
+            table.columns.len() > 2 && matches!(table.role(column), None | Some(Role::Kind | Role::Title));
+        let has_kinds = may_be_kinds && known > if weights.is_some() { 0 } else { values.len() / 2 };
+        (is_named || has_kinds).then_some((has_kinds, is_named, known, Reverse(column)))
     };
-    (0..table.columns.len())
-        .rev()
-        .filter_map(|column| Some((merit(column)?, column)))
-        .max_by_key(|&(merit, _)| merit)
-        .map(|(_, column)| column)
+    (0..table.columns.len()).filter_map(merit).max().map(|(.., Reverse(column))| column)
 }
 
 /// Returns the columns of the time that the header names: one with whole times, or a date and what refines it.
@@ -146,14 +138,20 @@ fn guessed(table: &Table, kind: Option<usize>) -> Result<Vec<usize>> {
             && table.role(at) != Some(Role::RowNumber)
     };
     let mut free: Vec<_> = (0..table.columns.len()).filter(is_free).collect();
+    if free.iter().any(|&at| !table.columns[at].is_list) {
+        free.retain(|&at| !table.columns[at].is_list);
+    }
     let unnamed = usize::from(session.is_none()) + usize::from(item.is_none());
 
     if times.is_empty() {
         // A long id can pass for a Unix time, so a number counts as one only after the session and the item.
-        times = free.iter().copied().filter(|&at| table.mostly(at, is_date)).collect();
-        if times.is_empty() && (unnamed > 0 || free.len() == 1) {
-            times = free.iter().copied().skip(unnamed).filter(|&at| holds_times(table, at)).collect();
-        }
+        let may_be_a_number = |place, at| {
+            table.role(at) == Some(Role::Time) || (place >= unnamed && (unnamed > 0 || free.len() == 1))
+        };
+        let is_time = |&(place, &at): &(usize, &usize)| {
+            table.mostly(at, is_date) || (may_be_a_number(place, at) && holds_times(table, at))
+        };
+        times = free.iter().enumerate().filter(is_time).map(|(_, &at)| at).collect();
         if times.len() > 1 {
             return undecided(table);
         }

@@ -43,6 +43,8 @@ pub struct History {
     pub kind_column: Option<String>,
     /// Whether the session's column is named as one of sessions or orders, and not as one of users or not at all.
     pub has_named_sessions: bool,
+    /// Whether the times tell how far apart the events are, and not only their order.
+    pub has_exact_times: bool,
     /// How many events were left out because they have no item, as a view of the home page has none.
     pub without_item: usize,
     pub bad_lines: BadLines,

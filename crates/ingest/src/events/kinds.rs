@@ -1,14 +1,19 @@
 //! Decides how much each kind of event teaches, such as a view or a purchase, and counts the events of each kind.
 
 use super::numbering::Numbering;
+use crate::names::{is_among, words};
 use reco_base::error::{Result, fail, quoted};
 use serde::Serialize;
 
-/// Parts of the names of kinds that undo something, or that only show an item and are not the shopper's choice.
-const SILENT: &str = "remove delete refund returned cancel dislike unlike unfav unwish impression exposure shown \
-                      viewitemlist listviewed viewpromotion promotionviewed viewcart cartviewed viewsearchresults";
-/// Parts of the names of other usual kinds.
-const USUAL: &str = "view click cart purchase buy order checkout transaction fav wish like";
+/// Words for kinds that undo something, or that only show an item and are not the shopper's choice.
+const SILENT_WORDS: &str = "remove removed delete deleted refund refunded return returns returned cancel canceled \
+                            cancelled dislike unlike unfavorite unfavourite unbookmark unsave impression impressions exposure shown";
+/// Phrases for such kinds, without their spaces.
+const SILENT_PHRASES: &str =
+    "removefrom viewitemlist listviewed viewpromotion promotionviewed viewcart cartviewed viewsearchresults";
+/// Words for other usual kinds.
+const USUAL_WORDS: &str = "view views viewed pv pageview click clicks clicked cart carts addtocart added purchase buy order \
+                           orders checkout transaction fav favorite wishlist like";
 
 /// The weights that the user has given to kinds of event. Kinds that have none are left out.
 #[derive(Clone, Debug)]
@@ -53,23 +58,15 @@ pub struct KindCount {
     pub weight: f64,
 }
 
-/// Returns true if the kind's name, without its punctuation and in any letter case, has one of these parts.
-fn has_part(kind: &[u8], parts: &str) -> bool {
-    let letters: String = kind
-        .iter()
-        .filter(|byte| byte.is_ascii_alphabetic())
-        .map(|&byte| char::from(byte.to_ascii_lowercase()))
-        .collect();
-    parts.split_whitespace().any(|part| letters.contains(part))
-}
-
 fn is_silent(kind: &[u8]) -> bool {
-    has_part(kind, SILENT) || kind.eq_ignore_ascii_case(b"return")
+    let words = words(&String::from_utf8_lossy(kind));
+    words.iter().any(|word| is_among(word, SILENT_WORDS))
+        || SILENT_PHRASES.split(' ').any(|phrase| words.concat().contains(phrase))
 }
 
 /// Returns true for a usual name of a kind of event, such as `view`, `pv` or `remove_from_cart`.
 pub fn is_usual_kind(kind: &[u8]) -> bool {
-    kind == b"pv" || is_silent(kind) || has_part(kind, USUAL)
+    is_silent(kind) || words(&String::from_utf8_lossy(kind)).iter().any(|word| is_among(word, USUAL_WORDS))
 }
 
 /// The kinds that a file has had so far, each with a number.

@@ -76,6 +76,7 @@ impl<'a> Reading<'a> {
             user_column: columns.user.map(|column| table.name_of(column)),
             kind_column: columns.kind.map(|column| table.name_of(column)),
             has_named_sessions: matches!(table.role(columns.session), Some(Role::Session | Role::Order)),
+            has_exact_times: columns.clock.as_ref().is_some_and(|clock| !clock.has_unknown_unit),
             ..History::default()
         };
         Ok(Self {

@@ -70,6 +70,12 @@ const SAME_EVENTS: &[&str] = &[
     "1,2026-01-05T10:03:00Z,12,0\n1,2026-01-05T10:01:00Z,11,0\n2,2026-01-05T10:02:00Z,13,0\n",
     "1,view,11,1700000010\n2,buy,13,1700000020\n2,remove,14,1700000021\n1,view,12,1700000030\n",
     "item_id:token\tsession_id:token\n11\t1\n13\t2\n12\t1\n",
+    "user_id,session_idx,item_id\n1,1,11\n2,1,13\n1,2,12\n",
+    "user_id,item_id,event_id,activity\n1,11,a,view\n1,14,b,order_return\n2,13,c,rate\n1,12,d,view\n",
+    "session,item,type\n1,11,Noise cancelling headphones\n2,13,Stain remover\n1,12,Mug\n",
+    "session,item,event,se_action\n1,11,struct,view\n1,9,struct,remove\n2,13,struct,view\n1,12,struct,view\n",
+    "user,item,signup_date,price,purchase_time\n1,12,2020-01-01,3,1767607209\n1,11,2020-01-01,4,1767607201\n2,13,2019-01-01,4,1767607202\n",
+    "{\"session\":1,\"page_id\":11,\"tags\":[\"a\"]}\n{\"session\":2,\"page_id\":13}\n{\"session\":1,\"page_id\":12}\n",
     "session,event,item\n1,view,11\nanonymous,cart,\n1,page_view,\n1,view_item_list,14\n2,cart,13\n1,Product Removed,11\n1,view,12\n",
     "{\"session\":1,\"events\":[{\"aid\":11,\"ts\":1},{\"ts\":3,\"aid\":12}]}\n{\"session\":2,\"events\":[{\"aid\":13,\"ts\":2}]}\n",
     "{\"user_pseudo_id\":\"1\",\"event_timestamp\":\"1767607200000000\",\"items\":[{\"item_id\":\"11\"}]}\n\

@@ -1,7 +1,7 @@
 //! Finds the columns that the user has named with `COLUMNS`, and those of a file that `ROW` loads as one list.
 
 use super::fields::likeliest_ids;
-use super::named::{columns_of_ids, title_of_items};
+use super::named::columns_of_ids;
 use super::roles::Roles;
 use super::scores::with_scores;
 use super::sheet::Sheet;
@@ -17,7 +17,8 @@ pub fn chosen_roles(sheet: &Sheet) -> Result<Option<Roles>> {
         (names, Some(_)) => (None, names),
         ([key, names @ ..], None) => (Some(sheet.find(key)?), names),
     };
-    if let Some(key) = key.filter(|&key| sheet.profile(key).is_json_list) {
+    if let Some(key) = key.filter(|&key| sheet.profile(key).is_json_list && sheet.columns[key].path.len() > 1)
+    {
         fail!("its field {} holds a list, so it cannot be the key", quoted(sheet.name_of(key)));
     }
     if let [name] = names
@@ -60,8 +61,9 @@ fn roles_of_one_list(sheet: &Sheet) -> Result<Roles> {
     }
     let ids = match columns_of_ids(sheet)[..] {
         [only] => Some(only),
-        [] if sheet.width <= 2 => likeliest_ids(&Vec::from_iter(0..sheet.width), sheet),
-        [] => title_of_items(sheet),
+        [] if sheet.has_header || sheet.width <= 2 => {
+            likeliest_ids(&Vec::from_iter(sheet.columns_from(0).take(2)), sheet)
+        }
         _ => None,
     };
     // Without a header, a second column that holds no scores may be what the user wants as the ids.

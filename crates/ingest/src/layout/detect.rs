@@ -10,6 +10,7 @@ use super::roles::{Roles, undecided};
 use super::sheet::Sheet;
 use super::spaced::spaced_layout;
 use crate::line::{Columns, Content, Scoring, Syntax};
+use crate::names::Role;
 use crate::options::ReadOptions;
 use crate::table::{Sample, Table};
 use crate::value::{is_dimension, is_lone_entry, is_set, looks_like_a_list, most};
@@ -53,10 +54,12 @@ fn unaided_layout(sheet: &Sheet) -> Result<Layout> {
         None => roles_in_written_order(sheet)?,
     };
 
-    // A header that does not settle the columns may still show that the guess has them the wrong way round.
+    // A header that does not settle the columns may still show that the guess has the wrong ones.
     let (key, ids) = (roles.key.unwrap_or(0), roles.first_place().id);
     let has_lists = sheet.profile(ids).holds_lists;
-    if comes_before(sheet.role(ids), sheet.role(key)) && !has_lists && sheet.columns.len() > 2 {
+    let is_recommended = |at| sheet.role(at) == Some(Role::Entry) && sheet.profile(at).holds_lists;
+    let has_other_lists = !is_recommended(ids) && sheet.columns_from(ids + 1).any(is_recommended);
+    if has_other_lists || (comes_before(sheet, ids, key) && !has_lists && sheet.columns.len() > 2) {
         return Err(undecided(sheet));
     }
     // A single `id:score` does not count as a list here, since a key such as `age:30` looks the same.

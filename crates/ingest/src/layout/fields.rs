@@ -34,16 +34,15 @@ pub fn roles_in_written_order(sheet: &Sheet) -> Result<Roles> {
     Ok(roles.with_proviso((scalars.len() > 1).then_some(Proviso::FewListsAreReplaced)))
 }
 
-/// Returns the first of these columns that is named as ids or, failing that, that holds neither scores nor row numbers.
+/// Returns the first of these columns that is named as ids or, failing that, that may hold some.
 pub fn likeliest_ids(columns: &[usize], sheet: &Sheet) -> Option<usize> {
     let may_be_ids = |at| {
-        !sheet.is_named_as_measure(at)
-            && sheet.role(at) != Some(Role::RowNumber)
+        sheet.role(at).is_none_or(|role| role.is_id() || role == Role::Title)
             && !sheet.profile(at).has_proper_fractions
     };
     columns
         .iter()
-        .find(|&&at| sheet.is_named_as_ids(at))
+        .find(|&&at| sheet.is_named_as_ids(at) && sheet.role(at) != Some(Role::Group))
         .or_else(|| columns.iter().find(|&&at| may_be_ids(at)))
         .copied()
 }

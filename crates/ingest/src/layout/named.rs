@@ -25,7 +25,9 @@ pub fn named_roles(sheet: &Sheet) -> Result<Option<Roles>> {
         return Ok(series);
     }
     match key_and_ids(sheet) {
-        Some((key, ids)) if !sheet.profile(key).is_json_list => with_scores(sheet, Some(key), ids).map(Some),
+        Some((key, ids)) if !sheet.profile(key).is_json_list || sheet.role(key) == Some(Role::Source) => {
+            with_scores(sheet, Some(key), ids).map(Some)
+        }
         None if sheet.options.layout.is_none() && is_one_list(sheet) => Err(lacks_keys(sheet)),
         _ => Ok(None),
     }
@@ -33,35 +35,67 @@ pub fn named_roles(sheet: &Sheet) -> Result<Option<Roles>> {
 
 /// Returns the columns of the key and of the ids, if the names leave no doubt.
 fn key_and_ids(sheet: &Sheet) -> Option<(usize, usize)> {
-    let holds_lists = |at| sheet.profile(at).holds_lists;
-    let (first, measure) = (first_column(sheet), (0..sheet.width).find(|&at| sheet.is_named_as_measure(at)));
-    // Unless a column of scores shows that the lines are pairs, lists under an unusual name are likely to be the ids.
-    let has_lists = |at| sheet.profile(at).evidence == Evidence::Certain && !sheet.profile(at).holds_numbers;
-    let mut unnamed_lists =
-        sheet.columns_from(0).filter(|&at| measure.is_none() && sheet.role(at).is_none() && has_lists(at));
+    let measure = (0..sheet.width).find(|&at| sheet.is_named_as_measure(at));
+    let has_lists = |at| {
+        let profile = sheet.profile(at);
+        profile.is_json_list || (profile.evidence == Evidence::Certain && !profile.holds_numbers)
+    };
+    let may_be_ids = |&at: &usize| {
+        sheet.role(at).is_none() && !sheet.profile(at).has_fractions && !sheet.cells(at).is_empty()
+    };
+    let unnamed: Vec<_> = sheet.columns_from(0).filter(may_be_ids).collect();
 
-    match columns_of_ids(sheet)[..] {
-        [one, other] => {
-            // In `kunde,item,score,source`, the key has an unusual name, and what follows the score is a further fact.
-            let follows_the_score = measure.is_some_and(|at| first + 1 < at && at < other);
-            if sheet.role(first).is_none() && (follows_the_score || !is_surely_ids(sheet, other)) {
-                return None;
-            }
-            let is_reversed = match (holds_lists(one), holds_lists(other)) {
-                (true, false) => true,
-                (false, true) => false,
-                _ if unnamed_lists.next().is_some() => return None,
-                // Between spaces, `Similar items` is a title.
-                _ if sheet.delimiter() == Some(b' ') && sheet.role(one) == Some(Role::Entry) => false,
-                _ => comes_before(sheet.role(other), sheet.role(one)),
-            };
-            Some(if is_reversed { (other, one) } else { (one, other) })
+    let (one, other) = match (&columns_of_ids(sheet)[..], &unnamed[..]) {
+        (&[only], &[lists, ..]) if has_lists(lists) && !has_lists(only) && !sheet.has_points(lists) => {
+            return Some((only, lists));
         }
-        [only] if !holds_lists(only) => match (unnamed_lists.next(), unnamed_lists.next()) {
-            (Some(lists), None) => Some((only, lists)),
-            _ if sheet.role(only) <= Some(Role::Order) => Some((only, title_of_items(sheet)?)),
-            _ => None,
-        },
+        (&[only], _) => (only, partner_of(only, unnamed.first().copied(), sheet)?),
+        // Unless a column of scores shows that the lines are pairs, lists under an unusual name may be the ids.
+        (&[_, _], _) if measure.is_none() && unnamed.iter().any(|&at| has_lists(at)) => return None,
+        // In `kunde,item,score,sku`, the key has an unusual name, and what follows the score is a further fact.
+        (&[one, other], &[first, ..]) if first < one && measure.is_some_and(|at| one < at && at < other) => {
+            return None;
+        }
+        // A user and a session are not a key and ids, if the table has any other column that may hold the ids.
+        (&[one, other], _)
+            if sheet.role(one).max(sheet.role(other)) <= Some(Role::Order)
+                && has_other_ids(sheet, &unnamed) =>
+        {
+            return None;
+        }
+        (&[one, other], _) => (one, other),
+        _ => return None,
+    };
+    let (one, other) = (one.min(other), one.max(other));
+    let is_reversed = match (sheet.profile(one).holds_lists, sheet.profile(other).holds_lists) {
+        (true, false) => true,
+        (false, true) => false,
+        // Between spaces, `Similar items` is a title.
+        _ if sheet.delimiter() == Some(b' ') && sheet.role(one) == Some(Role::Entry) => false,
+        _ => comes_before(sheet, other, one),
+    };
+    Some(if is_reversed { (other, one) } else { (one, other) })
+}
+
+fn has_other_ids(sheet: &Sheet, unnamed: &[usize]) -> bool {
+    !unnamed.is_empty() || (0..sheet.width).any(|at| sheet.role(at) == Some(Role::Id))
+}
+
+/// Returns the column that goes with the `only` one that surely holds ids. It is one with a loose name, such as `anime_id`,
+/// `id` or `category`, or else a title. But it must not be one that an `unnamed` column could stand in for.
+fn partner_of(only: usize, unnamed: Option<usize>, sheet: &Sheet) -> Option<usize> {
+    let mut loose: Vec<_> = (0..sheet.width).filter(|&at| at != only && sheet.is_named_as_ids(at)).collect();
+    let names_a_thing =
+        |&at: &usize| sheet.columns[at].meaning == Some(Meaning { role: Role::Id, is_loose: false });
+    if loose.iter().any(names_a_thing) {
+        loose.retain(names_a_thing);
+    } else if let Some(title) = title_of_items(sheet).filter(|_| sheet.role(only) <= Some(Role::Order)) {
+        return unnamed.is_none_or(|unnamed| unnamed > title).then_some(title);
+    }
+    match loose[..] {
+        // Beside ids that never repeat, a category is a fact about each of them.
+        [group] if sheet.role(group) == Some(Role::Group) && group > only && !sheet.has_repeats(only) => None,
+        [partner] => unnamed.is_none().then_some(partner),
         _ => None,
     }
 }
@@ -69,43 +103,36 @@ fn key_and_ids(sheet: &Sheet) -> Option<(usize, usize)> {
 /// Returns true if the table has scores, no second column that may hold ids, and no column that repeats as keys would.
 fn is_one_list(sheet: &Sheet) -> bool {
     let Some(scores) = (0..sheet.width).find(|&at| sheet.is_named_as_measure(at)) else { return false };
-    let (ids, first) = (columns_of_ids(sheet), first_column(sheet));
+    let first = usize::from(sheet.role(0) == Some(Role::RowNumber));
+    let ids: Vec<_> = (0..sheet.width)
+        .filter(|&at| sheet.is_named_as_ids(at) && (at == first || sheet.role(at) != Some(Role::Group)))
+        .collect();
     let may_be_ids = |at| sheet.role(at).is_none() && (at <= first + 1 || sheet.mostly(at, is_code));
     let may_be_keys = |at| !sheet.is_named_as_measure(at) && sheet.has_repeats(at);
-    ids.len() < 2
+    ids.len() + (0..scores).filter(|&at| may_be_ids(at)).count() < 2
         && !ids.iter().chain([&scores]).any(|&at| sheet.profile(at).holds_lists)
-        && !(0..scores).any(may_be_ids)
         && !ids.into_iter().chain([0, first]).any(may_be_keys)
 }
 
-/// Returns the first column that does not number the rows.
-fn first_column(sheet: &Sheet) -> usize {
-    usize::from(sheet.role(0) == Some(Role::RowNumber))
-}
-
-/// Returns the columns that are named as ids. Those with loose names, such as `id` or `category`, count only if fewer than
-/// two have sure ones.
+/// Returns the columns whose names surely stand for ids, which `id`, `anime_id` and `category` do not.
 pub fn columns_of_ids(sheet: &Sheet) -> Vec<usize> {
-    let all = || (0..sheet.width).filter(|&at| sheet.is_named_as_ids(at));
-    let sure: Vec<_> = all().filter(|&at| is_surely_ids(sheet, at)).collect();
-    if sure.len() >= 2 { sure } else { all().collect() }
+    let is_sure = |meaning: Meaning| !meaning.is_loose && !matches!(meaning.role, Role::Id | Role::Group);
+    (0..sheet.width)
+        .filter(|&at| sheet.is_named_as_ids(at) && sheet.columns[at].meaning.is_some_and(is_sure))
+        .collect()
 }
 
-fn is_surely_ids(sheet: &Sheet, column: usize) -> bool {
-    sheet.columns[column].meaning.is_some_and(|meaning| !meaning.is_loose && meaning.role != Role::Group)
-}
-
-/// Returns true if, of two columns of ids, the one with the role `one` is the key wherever it stands.
-pub fn comes_before(one: Option<Role>, other: Option<Role>) -> bool {
-    match (one, other) {
-        (Some(one), Some(Role::Entry)) => one < Role::Entry,
+/// Returns true if, of two columns of ids, the column `one` is the key wherever it stands.
+pub fn comes_before(sheet: &Sheet, one: usize, other: usize) -> bool {
+    match (sheet.role(one), sheet.role(other)) {
+        (Some(one), Some(Role::Entry)) => one < Role::Entry && columns_of_ids(sheet).contains(&other),
         (Some(one), Some(Role::Item | Role::Variant | Role::Id)) => one <= Role::Source,
         _ => false,
     }
 }
 
 /// Returns the column that names the items, as `title` and `product_name` do and a bare `name` may not.
-pub fn title_of_items(sheet: &Sheet) -> Option<usize> {
+fn title_of_items(sheet: &Sheet) -> Option<usize> {
     sheet
         .columns
         .iter()

@@ -60,9 +60,12 @@ pub fn undecided(sheet: &Sheet) -> Error {
 
 /// Makes the error for a table whose key and ids are known, and whose scores are in doubt. It names a column of scores only
 /// if one is `likely`.
-pub fn undecided_scores(table: &Table, key: Option<usize>, ids: usize, likely: Option<usize>) -> Error {
+pub fn undecided_scores(sheet: &Sheet, key: Option<usize>, ids: usize, likely: Option<usize>) -> Error {
+    if !sheet.is_named_as_ids(ids) {
+        return undecided(sheet);
+    }
     let names: Vec<_> =
-        key.into_iter().chain([ids]).chain(likely).map(|column| table.name_of(column)).collect();
+        key.into_iter().chain([ids]).chain(likely).map(|column| sheet.name_of(column)).collect();
     let otherwise = if likely.is_some() {
         "change its last column if the scores are elsewhere"
     } else {
@@ -70,7 +73,7 @@ pub fn undecided_scores(table: &Table, key: Option<usize>, ids: usize, likely: O
     };
     error!(
         "it is not clear which column has the scores ({}); add COLUMNS {} but {otherwise}",
-        table.description(),
+        sheet.description(),
         one_line(&names.join(","))
     )
 }

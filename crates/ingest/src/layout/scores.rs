@@ -44,7 +44,7 @@ pub fn with_scores(sheet: &Sheet, key: Option<usize>, ids: usize) -> Result<Role
     let mut unnamed: Vec<_> = others.iter().copied().take(MOST_EXAMINED).collect();
     unnamed.retain(|&at| is_unnamed(at) && (has_single_numbers(at) || is_parallel(at)));
     let mut with_fractions = unnamed.clone();
-    with_fractions.retain(|&at| sheet.profile(at).has_fractions || sheet.cells(at).concat().contains(&b'.'));
+    with_fractions.retain(|&at| sheet.has_points(at));
 
     // Pairs usually have their score right after the id.
     let next = ids.max(key.unwrap_or(0)) + 1;
@@ -76,13 +76,19 @@ pub fn with_scores(sheet: &Sheet, key: Option<usize>, ids: usize) -> Result<Role
 fn named_scores(sheet: &Sheet, ids: usize, are_lists: bool, others: &[usize]) -> Vec<usize> {
     let (order, is_rank) = (sheet.options.shaping.order, |at| sheet.role(at) == Some(Role::Rank));
     let suits = |at| {
-        let is_alike = sheet.profile(at).is_json_list == sheet.profile(ids).is_json_list;
-        is_alike && (!are_lists || sheet.profile(at).holds_lists || sheet.parallel_lists(ids, at).is_some())
+        let is_json_list = sheet.profile(at).is_json_list;
+        let are_lists_too = sheet.profile(at).holds_lists && is_json_list == sheet.profile(ids).is_json_list;
+        if are_lists { are_lists_too || sheet.parallel_lists(ids, at).is_some() } else { !is_json_list }
     };
     let mut named: Vec<_> =
         others.iter().copied().filter(|&at| sheet.is_named_as_measure(at)).take(MOST_EXAMINED).collect();
     // Under `KEEPORDER`, ranks would be stored as scores with the worst the highest.
     named.retain(|&at| suits(at) && !(order == EntryOrder::Kept && is_rank(at)));
+    // A rating or a count after a rank is likely to be a fact about the item, and not what it was ranked by.
+    let first_rank = named.iter().copied().find(|&at| is_rank(at));
+    named.retain(|&at| {
+        is_rank(at) || sheet.role(at) < Some(Role::Rating) || first_rank.is_none_or(|rank| at < rank)
+    });
     named.sort_by_key(|&at| {
         (!(order == EntryOrder::LowestFirst && is_rank(at)), sheet.role(at), sheet.columns[at].meaning)
     });

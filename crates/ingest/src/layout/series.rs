@@ -2,7 +2,7 @@
 
 use super::decided::Proviso;
 use super::roles::Roles;
-use super::sheet::Sheet;
+use super::sheet::{MOST_EXAMINED, Sheet};
 use crate::line::{Place, Places};
 use crate::names::Role;
 use crate::table::{MOST_COLUMNS, Table};
@@ -25,7 +25,9 @@ pub fn series_roles(sheet: &Sheet) -> Option<Roles> {
             || series.iter().take(3).any(|&at| sheet.profile(at).has_proper_fractions)
     };
     let ids = all.iter().find(|series| !is_of_scores(series))?;
-    let scores = all.iter().find(|series| is_of_scores(series) && series.len() == ids.len());
+    let has_measures = |series: &[usize]| is_of_scores(series) || sheet.is_named_as_measure(series[0]);
+    let scores =
+        all.iter().find(|&series| series != ids && has_measures(series) && series.len() == ids.len());
 
     let others: Vec<_> =
         (0..sheet.width).filter(|at| !all.iter().any(|series| series.contains(at))).collect();
@@ -48,7 +50,13 @@ pub fn series_roles(sheet: &Sheet) -> Option<Roles> {
     let are_pairs = ids.len() == 2
         && (others.iter().any(is_a_score)
             || (sheet.role(key) == Some(Role::RowNumber) && sheet.has_repeats(ids[0])));
-    if are_pairs || ids.iter().chain([&key]).any(|&at| sheet.columns[at].is_list) {
+    // A series such as `category1,category2` only describes the key, and so does any series beside a column of lists.
+    let is_a_description = matches!(sheet.role(ids[0]), Some(Role::Group | Role::Detail))
+        || others
+            .iter()
+            .take(MOST_EXAMINED)
+            .any(|&at| sheet.profile(at).holds_lists && !sheet.is_named_as_ids(ids[0]));
+    if are_pairs || is_a_description || ids.iter().chain([&key]).any(|&at| sheet.columns[at].is_list) {
         return None;
     }
     let places = ids
@@ -61,14 +69,15 @@ pub fn series_roles(sheet: &Sheet) -> Option<Roles> {
 }
 
 /// Returns each group of two or more columns whose names differ only in a number that counts up from 0 or 1, in the order
-/// of those numbers. Names that a tool has made up, such as `_c1` or a bare number, show nothing and are left out.
+/// of those numbers. Names that a tool has made up, such as `_c1` or a bare number in CSV, show nothing and are left out.
 fn all_series(table: &Table) -> Vec<Vec<usize>> {
     let mut groups = BTreeMap::<_, Vec<(usize, usize)>>::new();
     for (at, column) in table.columns.iter().enumerate() {
         let stem = column.name.replace(|letter: char| letter.is_ascii_digit(), "");
         let number = column.name.matches(|letter: char| letter.is_ascii_digit()).collect::<String>().parse();
         let is_made_up = column.meaning.is_some_and(|meaning| meaning.role == Role::Unnamed)
-            || ["", "_", "V", "X"].contains(&&stem[..]);
+            || ["_", "V", "X"].contains(&&stem[..])
+            || (stem.is_empty() && table.delimiter().is_some());
         if let (Ok(number), false) = (number, is_made_up) {
             groups.entry(stem).or_default().push((number, at));
         }

@@ -6,9 +6,9 @@ use crate::names::Role;
 use crate::options::ReadOptions;
 use crate::table::Table;
 use crate::value::{
-    Colon, Form, HIVE_ELEMENTS, HIVE_VALUES, ListSyntax, contains_any, is_date, is_fraction, is_lone_entry,
-    is_number, is_proper_fraction, is_set, looks_like_a_list, most, split_at_colon, time_of_day,
-    with_decimal_point,
+    Colon, Form, HIVE_ELEMENTS, HIVE_VALUES, ListSyntax, contains_any, is_date, is_fraction, is_likely_time,
+    is_lone_entry, is_number, is_proper_fraction, is_set, looks_like_a_list, most, split_at_colon,
+    time_of_day, with_decimal_point,
 };
 use reco_protocol::options::IdMode;
 use std::cell::OnceCell;
@@ -87,11 +87,28 @@ impl<'a> Sheet<'a> {
     pub fn role(&self, column: usize) -> Option<Role> {
         Some(match self.table.role(column)? {
             Role::Order if column > 0 && self.name_of(column).eq_ignore_ascii_case("order") => Role::Rank,
-            Role::Prediction if !self.has_two_named_ids && !self.profile(column).has_proper_fractions => {
+            Role::RowNumber if column > 0 && self.name_of(column) == "n" => Role::Count,
+            Role::Prediction
+                if (!self.has_two_named_ids || self.profile(column).holds_lists)
+                    && !self.has_points(column) =>
+            {
                 Role::Entry
+            }
+            // `also_viewed` and `bought_same_day` are no times.
+            Role::Created | Role::Date
+                if !self.mostly(column, |cell| is_date(cell) || is_likely_time(cell)) =>
+            {
+                return None;
             }
             role => role,
         })
+    }
+
+    /// Returns true if a column holds numbers, or lists of numbers, of which some have a decimal point or comma.
+    pub fn has_points(&self, column: usize) -> bool {
+        let profile = self.profile(column);
+        let has_a_point = |list: &[u8]| list.split(|byte| b",;| []\x02".contains(byte)).any(is_fraction);
+        profile.has_fractions || (!profile.is_scored && self.cells(column).into_iter().any(has_a_point))
     }
 
     pub fn is_named_as_ids(&self, column: usize) -> bool {
@@ -117,7 +134,7 @@ impl<'a> Sheet<'a> {
             profile.evidence == Evidence::Certain && cells.iter().any(|cell| contains_any(cell, b",;| "));
         let are_lists = (profile.holds_lists && !most(&cells, is_one_id))
             || (has_some_lists && key.is_some_and(|key| !self.has_repeats(key)));
-        are_lists && !key.is_some_and(|key| self.mostly(key, is_set))
+        are_lists && !key.is_some_and(|key| self.profile(key).is_json_list || self.mostly(key, is_set))
     }
 
     /// Returns the syntaxes of a column of lists of ids, and of a column of lists of their scores. Returns `None` unless

@@ -56,7 +56,16 @@ impl JsonFields {
     ) -> Result<Option<Cow<'a, [u8]>>, Fault> {
         let mut key = None;
         let scanned = Scanner::scan(line, &self.pick, &mut |field, scanner| match field {
-            Field::Key => scanner.text("key").map(|text| key = Some(text)),
+            // The key of an association rule is a list, which must have one element.
+            Field::Key => scanner.one_or_each(|scanner| {
+                key = Some(scanner.text("key")?);
+                let is_first = scanner.position.is_none_or(|position| position == 0);
+                scanner.unless_faulty(if is_first {
+                    Ok(())
+                } else {
+                    Err(Fault::Bad(format!("{} has a set of keys", quoted(line))))
+                })
+            }),
             Field::Ids => add_entries(scanner, parser, batch),
             Field::Scores => {
                 scanner.one_or_each(|scanner| scanner.score().map(|score| batch.push_score(score)))

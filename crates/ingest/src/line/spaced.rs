@@ -34,10 +34,10 @@ pub struct Spaced {
 }
 
 impl Spaced {
-    /// Returns true if the line has something between its key and its list.
+    /// Returns true if the line has an item's code as its key, and something between that and its list.
     pub fn has_a_name(&self, line: &[u8]) -> bool {
         let Ok([key, list]) = self.split(line) else { return false };
-        trim(line).strip_prefix(&*key).is_some_and(|rest| trim(rest) != &*list)
+        is_code(&key) && trim(line).strip_prefix(&*key).is_some_and(|rest| trim(rest) != &*list)
     }
 
     /// Splits a line into its key and its list. No-break spaces count as spaces, and a tab makes the line bad.

@@ -69,14 +69,14 @@ impl<'a> Table<'a> {
         }
         // A header such as `user,recs` above `11,21,22,23`, or a title that passes for one, does not name the columns.
         let are_rows_wider = rows.iter().filter(|row| row.len() > 2).count() * 10 > rows.len();
-        let has_row_numbers = records.first().is_some_and(|first| first.starts_with(b"\"1\""));
+        let is_numbered = |(row, number): (&Row, u32)| *cell_at(row, 0) == *number.to_string().as_bytes();
+        let has_row_numbers = rows.iter().zip(1..).all(is_numbered)
+            && header.as_ref().is_some_and(|header| rows.iter().all(|row| row.len() == header.len() + 1))
+            && (rows.len() > 1 || records.first().is_some_and(|first| first.starts_with(b"\"")));
         header = header
             .filter(|header| header.len() > 2 || !are_rows_wider || has_row_numbers || !names.is_empty());
         // R gives no name to the row numbers that it writes.
-        if let Some(header) = &mut header
-            && has_row_numbers
-            && rows.iter().all(|row| row.len() == header.len() + 1)
-        {
+        if let Some(header) = header.as_mut().filter(|_| has_row_numbers) {
             header.insert(0, Default::default());
         }
 

@@ -136,8 +136,10 @@ fn names_columns(row: &Row, below: &[Row]) -> bool {
         let name = cell_at(row, column);
         let cells = || others().map(|row| cell_at(row, column)).filter(|cell| !cell.is_empty());
         let is_a_word = !has_digit(name) && !name.is_empty() && !is_data(name) && !appears_below(name);
+        let is_above_numbers = role_of(&row[0]).is_some_and(Role::is_id) && most(cells(), is_number);
         let is_above_data = || most(cells(), |cell| is_data(cell) || is_date(cell));
-        stem.is_some_and(|stem| most(cells(), |cell| !cell.starts_with(stem)))
+        is_above_numbers
+            || stem.is_some_and(|stem| most(cells(), |cell| !cell.starts_with(stem)))
             || (is_a_word && !name.contains(&b',') && (has_dimensions_below || is_above_data()))
     };
     (1..row.len().min(8)).any(is_unlike_its_column)

@@ -89,7 +89,7 @@ fn is_plain(id: &[u8], mode: IdMode) -> bool {
     let is_printable = || id.iter().fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(byte));
     match id {
         [first, _, _, .., last] if first.is_ascii_alphabetic() => {
-            *last != b')' && mode != IdMode::Int && is_printable()
+            *last != b')' && !id.starts_with(b"Err:") && mode != IdMode::Int && is_printable()
         }
         _ => number::is_plain_integer(id),
     }

@@ -24,7 +24,12 @@ pub fn is_never_an_id(text: &[u8]) -> bool {
 
 /// Returns true if the text starts with what a spreadsheet saves for a formula that has failed, such as `#DIV/0!`.
 pub fn starts_with_spreadsheet_error(text: &[u8]) -> bool {
-    const ERRORS: &str = "N/A DIV/0! REF! VALUE! NAME? NUM! NULL! SPILL! CALC! ERROR! WERT! BEZUG! VALEUR!";
-    let Some(error) = text.strip_prefix(b"#") else { return false };
-    ERRORS.split(' ').any(|known| error.starts_with(known.as_bytes()))
+    let Some(text) = text.strip_prefix(b"#") else {
+        return matches!(text, [b'E', b'r', b'r', b':', b'5', _, _]);
+    };
+    // Each language has its own words, but they are all in capitals and, but for `N/A`, end with a mark.
+    let word = text.split(|byte| b"\t\x01,;|\": ".contains(byte)).next().unwrap_or_default();
+    let is_an_exclamation =
+        matches!(word, [_, _, .., b'!' | b'?']) && !word.iter().any(u8::is_ascii_lowercase);
+    is_an_exclamation || ["N/A", "N/D", "N/B", "NV", "Н/Д"].iter().any(|known| word == known.as_bytes())
 }

@@ -136,7 +136,13 @@ pub fn len_before(one: u8, other: u8, rest: &[u8]) -> usize {
     memchr::memchr2(one, other, rest).unwrap_or(rest.len())
 }
 
-/// Returns true for a set or a tuple of texts, as Python prints it.
+/// Returns true for a set of texts as Python or R prints it, such as `frozenset({'tea'})`, `('tea',)` or `{tea}`. Other
+/// brackets may belong to an id, as in `(500)`, and so may braces around a UUID.
+#[inline]
 pub fn is_set(cell: &[u8]) -> bool {
-    cell.starts_with(b"frozenset(") || matches!(cell, [b'(' | b'{', b'\'', ..])
+    match cell {
+        [b'(' | b'[', b'\'', .., b')' | b']'] => true,
+        [b'{', inside @ .., b'}'] => inside.len() != 36 || inside[8] != b'-',
+        _ => cell.starts_with(b"frozenset("),
+    }
 }

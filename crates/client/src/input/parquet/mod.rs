@@ -10,4 +10,4 @@ mod rows;
 mod values;
 
 pub use panics::is_catching_panics;
-pub use rows::{MAGIC, write_json_lines};
+pub use rows::{MAGIC, Wanted, write_json_lines};

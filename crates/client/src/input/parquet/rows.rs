@@ -4,7 +4,7 @@ use super::pandas::{Level, index_levels, is_unnamed_index};
 use super::panics::catching_panics;
 use super::values::AsJson;
 use anyhow::{Context, Result, anyhow};
-use parquet::basic::LogicalType;
+use parquet::basic::{LogicalType, Type as PhysicalType};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::{Type, TypePtr};
@@ -20,15 +20,23 @@ pub const MAGIC: &[u8] = b"PAR1\x15";
 const BUFFER: usize = 128 << 10;
 const UNREADABLE: &str = "it cannot be read as Parquet";
 
-/// Writes the rows of a Parquet file to `out` as JSON Lines. If `chosen` names columns, the others may be left
+/// The columns that the user has chosen.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub chosen: &'a ChosenColumns,
+    /// Whether the file holds events, so that the columns which may give their kinds or their users are needed too.
+    pub holds_events: bool,
+}
+
+/// Writes the rows of a Parquet file to `out` as JSON Lines. If some columns are `wanted`, the others may be left
 /// out. `on_progress` is told the share of the rows that has been written, from 0 to 1.
 pub fn write_json_lines(
     file: File,
-    chosen: Option<&ChosenColumns>,
+    wanted: Option<Wanted>,
     out: &mut dyn Write,
     on_progress: &mut dyn FnMut(f64),
 ) -> Result<()> {
-    let converted = catching_panics(|| convert(file, chosen, out, on_progress));
+    let converted = catching_panics(|| convert(file, wanted, out, on_progress));
     converted.unwrap_or_else(|| {
         Err(anyhow!(
             "{UNREADABLE}; if a column that is not needed has an unusual type, name the others with --columns"
@@ -38,14 +46,14 @@ pub fn write_json_lines(
 
 fn convert(
     file: File,
-    chosen: Option<&ChosenColumns>,
+    wanted: Option<Wanted>,
     out: &mut dyn Write,
     on_progress: &mut dyn FnMut(f64),
 ) -> Result<()> {
     let reader = SerializedFileReader::new(file).context(UNREADABLE)?;
     let metadata = reader.metadata().file_metadata();
     let index = index_levels(metadata);
-    let columns = columns_to_read(metadata.schema().get_fields(), &index, chosen);
+    let columns = columns_to_read(metadata.schema().get_fields(), &index, wanted);
     let has_only_lists = !columns.iter().any(|column| column.is_primitive());
     let counted_key = counted_key(&index, has_only_lists);
     let has_uuids = metadata
@@ -99,24 +107,28 @@ fn counted_key(index: &[Level], has_only_lists: bool) -> Option<CountedKey> {
 
 /// Picks the columns to convert, and puts them in the order that a CSV file of the same frame would have, with
 /// the frame's index first.
-fn columns_to_read(all: &[TypePtr], index: &[Level], chosen: Option<&ChosenColumns>) -> Vec<TypePtr> {
+fn columns_to_read(all: &[TypePtr], index: &[Level], wanted: Option<Wanted>) -> Vec<TypePtr> {
     let is_in_index = |column: &TypePtr| {
         index.iter().any(|level| matches!(level, Level::Column(name) if name == column.name()))
     };
     let mut columns = all.to_vec();
     columns.sort_by_key(|column| !is_in_index(column));
 
-    if let Some(paths) = chosen.map(ChosenColumns::names) {
+    if let Some(Wanted { chosen, holds_events }) = wanted {
+        let paths = chosen.names();
         let is_under = |path: &str, name: &str| {
             path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         // If a column is chosen by its number, all must stay, so that the number still holds. All must also stay for
         // an unknown name, so that the error can list the names that there are.
         if paths.iter().all(|path| all.iter().any(|column| is_under(path, column.name()))) {
+            let may_be_needed = |column: &TypePtr| {
+                column.is_primitive()
+                    && (column.get_physical_type() == PhysicalType::BYTE_ARRAY
+                        || may_be_read_unasked(column.name()))
+            };
             let is_chosen = |name: &str| paths.iter().any(|path| is_under(path, name));
-            columns.retain(|column| {
-                is_chosen(column.name()) || (column.is_primitive() && may_be_read_unasked(column.name()))
-            });
+            columns.retain(|column| is_chosen(column.name()) || (holds_events && may_be_needed(column)));
         }
         return columns;
     }

@@ -5,7 +5,7 @@ use super::entry::{Colon, Entry, Visit, split_at_colon};
 use super::nesting::{for_each_at_top, for_each_piece, inside_brackets, string_len};
 use crate::names::{Role, role_of};
 use crate::value::fault::{Fault, bad};
-use crate::value::words::{has_digit, is_fraction, trim};
+use crate::value::words::{has_digit, is_fraction, is_set, trim};
 use reco_base::error::quoted;
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -50,13 +50,10 @@ pub fn is_literal(list: &[u8]) -> bool {
     elements_of(list).is_some()
 }
 
-/// Returns the one id in a cell that Python has printed as a collection, such as `frozenset({'tea'})` or `('tea',)`,
-/// and `None` for any other cell. Brackets alone are not enough, since `{a1}` and `(500)` may be ids. Fails if the
-/// collection has several ids, or none.
+/// Returns the one id in a cell that is a printed collection, such as `frozenset({'tea'})` or `tensor(21)`, and `None` for
+/// any other cell. Fails if the collection has several ids, or none.
 pub fn only_element(cell: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
-    if !matches!(cell, [b'(' | b'[' | b'{', b'\'', .., b')' | b']' | b'}'] | [b'a'..=b'z', .., b')'])
-        || !is_literal(cell)
-    {
+    if !(is_set(cell) || matches!(cell, [b'a'..=b'z', .., b')'])) || !is_literal(cell) {
         return Ok(None);
     }
     let mut ids = Vec::new();

@@ -1,11 +1,12 @@
 //! Turns a plan into changes to row keys. A worker makes each key's name, renders its row as JSON, and sends the
 //! changes to the main thread in batches.
 
-use super::plan::Plan;
+use super::plan::{KeyedRows, Plan};
 use crate::jobs::runner::{Abandoned, Outlet, Stream};
 use reco_base::error::Result;
-use reco_core::index::{Renderer, RowKeyNames};
-use reco_server::FreshText;
+use reco_core::index::{Renderer, RowKeyNames, ViewRow};
+use reco_server::{FreshText, OwnedText};
+use std::collections::VecDeque;
 
 /// The size at which a batch is sent.
 const BATCH_BYTES: usize = 128 << 10;
@@ -13,6 +14,10 @@ const BATCH_BYTES: usize = 128 << 10;
 const BATCHES_QUEUED: usize = 8;
 /// While one row is rendered, up to this many ids of the next are fetched into the processor's cache.
 const MOST_IDS_FETCHED_AHEAD: usize = 256;
+/// How many rows are looked up in the other versions together, so that their cache misses overlap.
+const ROWS_AT_ONCE: usize = 32;
+/// The longest row that the main thread copies. A longer one is made into a string by the worker.
+const LONGEST_COPIED_ROW: usize = 4 << 10;
 /// The bytes that a change takes besides its key and its row: the headers of those strings, and its place in the batch.
 const CHANGE_OVERHEAD: usize = 64;
 
@@ -24,11 +29,11 @@ pub fn most_bytes_in_flight(longest_row_bytes: usize) -> usize {
     (BATCHES_QUEUED + BATCHES_IN_HAND) * (BATCH_BYTES + longest_row_bytes) * 3 / 2
 }
 
-/// One row key that is to be written or removed, as a worker sends it to the main thread.
+/// One row key that is to be written or removed, as the main thread takes it from a batch.
 pub struct KeyChange {
-    pub key: FreshText,
+    pub key: OwnedText,
     /// The JSON that the key is to hold, or `None` if the key is to be removed.
-    pub row: Option<FreshText>,
+    pub row: Option<OwnedText>,
     /// The length of the key's name plus that of the row. It is given here so that the main thread need not read a row
     /// that it only stores.
     pub bytes: usize,
@@ -36,9 +41,65 @@ pub struct KeyChange {
     pub is_new: bool,
 }
 
+/// The form in which a row travels to the main thread.
+///
+/// A row that replaces another is usually copied over it, so its string is freed at once. Making that string on the main
+/// thread, from a buffer that is read in order, costs far less than making it on one core and freeing it on another. A
+/// new key keeps its string, which the worker therefore makes.
+enum SentRow {
+    Removed,
+    /// The row follows the key in the batch's text.
+    InText,
+    Ready(FreshText),
+}
+
+/// A change within a batch.
+struct SentChange {
+    key_len: usize,
+    row_len: usize,
+    row: SentRow,
+    is_new: bool,
+}
+
+/// Some changes on their way to the main thread, which takes them out one by one.
+#[derive(Default)]
+pub struct Batch {
+    changes: VecDeque<SentChange>,
+    /// The keys' names and the rows, one after another.
+    text: Vec<u8>,
+    /// How many bytes of `text` belong to changes that have been taken out.
+    taken: usize,
+}
+
+impl Batch {
+    fn take_text(&mut self, len: usize) -> OwnedText {
+        self.taken += len;
+        OwnedText::new(&self.text[self.taken - len..self.taken])
+    }
+}
+
+impl Iterator for Batch {
+    type Item = KeyChange;
+
+    #[inline]
+    fn next(&mut self) -> Option<KeyChange> {
+        let SentChange { key_len, row_len, row, is_new } = self.changes.pop_front()?;
+        if let Some(SentChange { row: SentRow::Ready(next), .. }) = self.changes.front() {
+            next.prefetch();
+        }
+        let key = self.take_text(key_len);
+        let row = match row {
+            SentRow::Removed => None,
+            SentRow::InText => Some(self.take_text(row_len)),
+            SentRow::Ready(row) => Some(row.into_owned()),
+        };
+        Some(KeyChange { key, row, bytes: key_len + row_len, is_new })
+    }
+}
+
 /// One message from the worker that makes a plan's changes.
 pub enum Delivery {
-    Batch(Vec<KeyChange>),
+    Batch(Batch),
     /// All the changes have been sent.
     End,
 }
@@ -46,7 +107,7 @@ pub enum Delivery {
 /// Starts a worker that sends all the changes of a plan: first the rows to write, and then the keys to remove.
 pub fn stream_changes(plan: Plan) -> Result<Stream<Delivery>> {
     Stream::spawn(BATCHES_QUEUED, move |outlet| {
-        let mut batches = Batches { plan: &plan, outlet, batch: Vec::new(), bytes: 0 };
+        let mut batches = Batches { plan: &plan, outlet, batch: Batch::default(), bytes: 0 };
         add_current_rows(&plan, &mut batches)?;
         add_removals(&plan, &mut batches)?;
         batches.flush()?;
@@ -59,13 +120,33 @@ fn add_current_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned>
     let Some(current) = &plan.current else { return Ok(()) };
     let mut renderer = Renderer::new(plan.with_scores);
     let mut names = RowKeyNames::new(&current.prefix);
-    // In a shard, a row without entries stands for a row that another node holds.
-    let mut rows = current.view.rows().filter(|row| row.len() > 0).peekable();
-    while let Some(row) = rows.next() {
-        if let Some(next) = rows.peek() {
-            next.prefetch_first_ids(MOST_IDS_FETCHED_AHEAD);
+    for_each_run(current, &Vec::from_iter(&plan.own), |rows| {
+        // In a shard, a row without entries stands for a row that another node holds.
+        for (at, row) in rows.iter().enumerate().filter(|(_, row)| row.len() > 0) {
+            if let Some(next) = rows.get(at + 1) {
+                next.prefetch_first_ids(MOST_IDS_FETCHED_AHEAD);
+            }
+            batches.add(names.of(row.id()), Some(renderer.render(row)))?;
         }
-        batches.add(names.of(row.id()), Some(renderer.render(&row)))?;
+        Ok(())
+    })
+}
+
+/// Calls `visit` with a version's rows, a few at a time. Before each call it starts to fetch the same rows of the `others`
+/// into the processor's cache, since `visit` will ask whether they have them.
+fn for_each_run(
+    version: &KeyedRows,
+    others: &[&KeyedRows],
+    mut visit: impl FnMut(&[ViewRow]) -> Result<(), Abandoned>,
+) -> Result<(), Abandoned> {
+    let mut rows = version.view.rows().peekable();
+    while rows.peek().is_some() {
+        let run: Vec<_> = rows.by_ref().take(ROWS_AT_ONCE).collect();
+        let ids: Vec<_> = run.iter().map(ViewRow::id).collect();
+        for other in others.iter().filter(|other| other.prefix == version.prefix) {
+            other.view.prefetch_rows(&ids);
+        }
+        visit(&run)?;
     }
     Ok(())
 }
@@ -78,12 +159,17 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     let mut dealt_with: Vec<_> = plan.current.iter().chain(&plan.successor).collect();
     for stale in &plan.stale {
         let mut names = RowKeyNames::new(&stale.prefix);
-        for row in stale.view.rows() {
-            let key = names.of(row.id());
-            if !dealt_with.iter().any(|other| other.has_key(key)) {
-                batches.add(key, None)?;
+        // If no key is spared, every one is looked up among the index's own. Otherwise few are left for that.
+        let others = if dealt_with.is_empty() { Vec::from_iter(&plan.own) } else { dealt_with.clone() };
+        for_each_run(stale, &others, |rows| {
+            for row in rows {
+                let key = names.of(row.id());
+                if !dealt_with.iter().any(|other| other.has_key(key)) {
+                    batches.add(key, None)?;
+                }
             }
-        }
+            Ok(())
+        })?;
         dealt_with.push(stale);
     }
     Ok(())
@@ -93,17 +179,25 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
 struct Batches<'a> {
     plan: &'a Plan,
     outlet: &'a Outlet<Delivery>,
-    batch: Vec<KeyChange>,
+    batch: Batch,
     /// The memory that the changes in `batch` take.
     bytes: usize,
 }
 
 impl Batches<'_> {
     fn add(&mut self, key: &[u8], row: Option<&[u8]>) -> Result<(), Abandoned> {
-        let bytes = key.len() + row.map_or(0, <[u8]>::len);
-        let is_new = self.plan.is_new(key);
-        self.batch.push(KeyChange { key: FreshText::new(key), row: row.map(FreshText::new), bytes, is_new });
-        self.bytes += CHANGE_OVERHEAD + bytes;
+        let (is_new, row_len) = (self.plan.is_new(key), row.map_or(0, <[u8]>::len));
+        self.batch.text.extend_from_slice(key);
+        let row = match row {
+            None => SentRow::Removed,
+            Some(row) if is_new || row_len > LONGEST_COPIED_ROW => SentRow::Ready(FreshText::new(row)),
+            Some(row) => {
+                self.batch.text.extend_from_slice(row);
+                SentRow::InText
+            }
+        };
+        self.batch.changes.push_back(SentChange { key_len: key.len(), row_len, row, is_new });
+        self.bytes += CHANGE_OVERHEAD + key.len() + row_len;
         if self.bytes >= BATCH_BYTES {
             self.flush()?;
         }
@@ -113,7 +207,9 @@ impl Batches<'_> {
     /// Sends the changes that have been collected, and starts a new batch.
     fn flush(&mut self) -> Result<(), Abandoned> {
         // The next batch will be about as long.
-        let next = Vec::with_capacity(self.batch.len() + 16);
+        let changes = VecDeque::with_capacity(self.batch.changes.len() + 16);
+        let next =
+            Batch { changes, text: Vec::with_capacity(self.batch.text.len() + LONGEST_COPIED_ROW), taken: 0 };
         self.bytes = 0;
         self.outlet.send(Delivery::Batch(std::mem::replace(&mut self.batch, next)))
     }

@@ -1,12 +1,17 @@
 //! Takes a job through the row keys of a plan on the main thread, as many in each slice as there is time for.
 
-use super::changes::{Delivery, KeyChange, stream_changes};
+use super::changes::{Batch, Delivery, KeyChange, stream_changes};
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Effect, Job, Slice, Step, Throttle, WAIT_FOR_WORKER};
 use reco_base::error::Result;
-use reco_server::{FreshText, Text};
+use reco_server::Text;
+
+/// How much work is done between two looks at the clock, counted in bytes of rows. It is a few microseconds' worth.
+const BYTES_BETWEEN_CLOCKS: usize = 16 << 10;
+/// The bytes of a row that take as long to write as a key takes to look up.
+const KEY_AS_BYTES: usize = 2 << 10;
 
 /// One row key of a plan, as [`Plan::visit`] shows it to its caller.
 pub struct RowKey<'a> {
@@ -37,13 +42,14 @@ impl Plan {
             return Ok(true);
         }
         let stream = stream_changes(self)?;
-        let mut batch = Vec::new().into_iter();
+        let mut batch = Batch::default();
         let mut throttle = Throttle::new(rate);
         let mut has_visited_every_row = true;
         job.slices(effect, |slice| {
             snapshot.require_unchanged(slice)?;
             let ownership = Ownership::of_this_tick(slice)?;
             let mut needs_heartbeat = effect != Effect::Reads;
+            let mut unclocked_bytes = 0;
             loop {
                 if !throttle.is_open() {
                     return Ok(Step::Idle(Throttle::WAIT));
@@ -52,32 +58,28 @@ impl Plan {
                     match stream.try_next()? {
                         None => return Ok(Step::Wait(WAIT_FOR_WORKER)),
                         Some(Delivery::End) => return Ok(Step::Done(has_visited_every_row)),
-                        Some(Delivery::Batch(changes)) => batch = changes.into_iter(),
+                        Some(Delivery::Batch(changes)) => batch = changes,
                     }
                     continue;
                 };
-                if let Some(next) = batch.as_slice().first() {
-                    next.key.prefetch();
-                    if let Some(row) = &next.row {
-                        row.prefetch();
-                    }
-                }
-                let key = key.into_owned();
                 let is_ours = ownership.as_ref().is_none_or(|ownership| ownership.slots.holds(key.bytes()));
                 if is_ours {
                     if needs_heartbeat {
                         snapshot.send_heartbeat(slice);
                         needs_heartbeat = false;
                     }
-                    let row = row.map(FreshText::into_owned);
                     visit(slice, RowKey { name: &key, row: row.as_deref(), bytes, is_new })?;
                     throttle.spend(1.0);
                     job.advance(1);
                 } else if row.is_some() {
                     has_visited_every_row = false;
                 }
-                if slice.is_over() {
-                    return Ok(Step::More);
+                unclocked_bytes += KEY_AS_BYTES + bytes;
+                if unclocked_bytes >= BYTES_BETWEEN_CLOCKS {
+                    unclocked_bytes = 0;
+                    if slice.is_over() {
+                        return Ok(Step::More);
+                    }
                 }
             }
         })

@@ -51,7 +51,7 @@ impl View {
     }
 
     /// Starts fetching the rows of these ids into the processor's cache.
-    pub(super) fn prefetch_rows(&self, ids: &[&[u8]]) {
+    pub fn prefetch_rows(&self, ids: &[&[u8]]) {
         self.table.prefetch_rows(ids);
     }
 

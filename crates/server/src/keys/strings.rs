@@ -43,6 +43,11 @@ impl WritableKey<'_> {
         // SAFETY: the key is the only open one, is open for writing and holds a string. If the string is shared, the
         // server first makes a copy for this key alone. The slice has the length that the server returns.
         let stored = unsafe {
+            // The server keeps an allocation that is at least half used. So a string that needs a smaller one is first
+            // cut to one byte, and then grown.
+            if string_allocation(value.len()) < string_allocation(self.len()) {
+                api!(RedisModule_StringTruncate)(self.handle, 1);
+            }
             if value.len() > self.len() {
                 // Grow by one byte too many, so that the next call shortens the string. If the allocation was too
                 // small, the server doubles it here. Shortening then finds more than half of it unused, and gives that
@@ -59,11 +64,10 @@ impl WritableKey<'_> {
 }
 
 /// Returns true if a string of `old_len` bytes may be overwritten with one of `new_len` bytes. That is so if neither is
-/// short enough to be embedded, and the key would take about as much memory as with a new allocation.
+/// short enough to be embedded.
 fn can_overwrite(old_len: usize, new_len: usize) -> bool {
     old_len.min(new_len) > LONGEST_EMBEDDED
         && new_len <= LONGEST_OVERWRITTEN
-        && string_allocation(old_len) == string_allocation(new_len)
         // `INFO keysizes` counts strings by powers of two, and early releases of Redis 8 would not move an overwritten
         // key from one count to another.
         && old_len.ilog2() == new_len.ilog2()

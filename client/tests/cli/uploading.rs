@@ -161,3 +161,32 @@ fn under_maxmemory_an_upload_evicts_nothing() {
         assert_eq!(client.stat("evicted_keys"), 0.0, "with {spare_kb} KiB: {run:?}");
     }
 }
+
+#[test]
+fn a_file_is_compressed_unless_the_server_is_known_to_be_on_this_host() {
+    let (host, content) = (Host::new(), i2i(0..100_000, 7));
+    host.put("i2i_swing_20260101.txt", &content);
+    let share_sent = |config| {
+        let server = Server::with(config);
+        assert_eq!(host.run(&server, "load --date 20260101").succeeds().row("reco:i2i:swing")[2], "100000");
+        server.client().stat("total_net_input_bytes") / content.len() as f64
+    };
+    assert!(share_sent("") > 1.0);
+    assert!(share_sent("user default on nopass ~* &* +@all -client") < 0.5);
+}
+
+#[test]
+fn files_that_overlap_on_the_server_each_get_their_own_outcome() {
+    let host = Host::new();
+    host.put("i2i_swing_20260101.txt", i2i(0..50_000, 7));
+    host.put("i2i_session_w2v_20260101.txt", "not a row\n");
+    host.put("i2i_deepwalk_20260101.txt", i2i(0..40_000, 8));
+    host.put("i2i_content_name_20260101.txt", i2i(0..3, 9));
+    for config in ["", "user default on nopass ~* &* +@all -info"] {
+        let server = Server::with(config);
+        let run = host.run(&server, "load --date 20260101").fails("w2v_20260101.txt refused");
+        let rows = ["swing", "deepwalk", "content_name"].map(|name| run.row(&format!("reco:i2i:{name}"))[2]);
+        assert_eq!((rows, run.row("reco:i2i:w2v")[0]), (["50000", "40000", "3"], "refused"));
+        assert_eq!(server.client().int("DBSIZE"), 90_003 + 3);
+    }
+}

@@ -6,7 +6,7 @@
 use redis::{Cmd, Parser, RedisResult, Value};
 use rustls::{ClientConnection, StreamOwned};
 use std::io::{self, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -73,6 +73,8 @@ pub struct Connection {
     stream: Box<dyn Stream>,
     parser: Parser,
     timeout: Duration,
+    /// The address of the client's end, or `None` for a Unix socket.
+    pub own_address: Option<SocketAddr>,
 }
 
 /// Connects to the first of the host's addresses that accepts.
@@ -88,8 +90,8 @@ fn dial(host: &str, port: u16, timeout: Duration) -> io::Result<TcpStream> {
 }
 
 impl Connection {
-    fn over(stream: impl Stream + 'static, timeout: Duration) -> Self {
-        Self { stream: Box::new(stream), parser: Parser::new(), timeout }
+    fn over(stream: impl Stream + 'static, timeout: Duration, own_address: Option<SocketAddr>) -> Self {
+        Self { stream: Box::new(stream), parser: Parser::new(), timeout, own_address }
     }
 
     pub fn tcp(host: &str, port: u16, tls: Option<ClientConnection>, timeout: Duration) -> io::Result<Self> {
@@ -97,9 +99,10 @@ impl Connection {
         socket.set_nodelay(true)?;
         socket.set_read_timeout(Some(timeout))?;
         socket.set_write_timeout(Some(timeout))?;
+        let own_address = Some(socket.local_addr()?);
         Ok(match tls {
-            Some(session) => Self::over(StreamOwned::new(session, socket), timeout),
-            None => Self::over(socket, timeout),
+            Some(session) => Self::over(StreamOwned::new(session, socket), timeout, own_address),
+            None => Self::over(socket, timeout, own_address),
         })
     }
 
@@ -107,7 +110,7 @@ impl Connection {
         let socket = UnixStream::connect(path)?;
         socket.set_read_timeout(Some(timeout))?;
         socket.set_write_timeout(Some(timeout))?;
-        Ok(Self::over(socket, timeout))
+        Ok(Self::over(socket, timeout, None))
     }
 
     /// Removes the timeout on reads, so that a reply may take any time.

@@ -11,8 +11,7 @@ use reco_protocol::options::LoadOptions;
 use std::io::{self, PipeReader, Write};
 use std::path::PathBuf;
 
-/// The size in bytes from which a file is compressed before it is sent. That pays even on a fast network, since
-/// the server holds what it is sent in memory while it reads it.
+/// The size in bytes from which a file is compressed before it is sent to another host.
 const WORTH_COMPRESSING: u64 = 256 << 10;
 /// Written in front of text that the client has turned into UTF-8. It makes the server's reader ignore the option
 /// `ENCODING`.

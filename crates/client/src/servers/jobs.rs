@@ -7,14 +7,19 @@ use super::node::Node;
 use crate::caller::{Activity, Task};
 use crate::connection::{Refusal, reply};
 use anyhow::{Result, anyhow};
-use reco_protocol::reports::{JobReport, Report, Status};
+use reco_protocol::reports::{JobReport, Phase, Report, Status};
 use redis::{Cmd, RedisResult, Value, cmd};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-/// The pause before the first question about a job. Each later pause is longer, up to `LONGEST_PAUSE`.
-const FIRST_PAUSE: Duration = Duration::from_millis(5);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+
+/// Sleeps before the next question about a job that has been awaited since `start`. The pause is a small share of that
+/// time, so that a short job's end is noticed at once, and a long job is not asked about needlessly.
+fn pause(start: Instant) {
+    std::thread::sleep((start.elapsed() / 32).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+}
 
 /// Tells a task which phase its job is in, and how far.
 pub(super) fn show(task: &mut dyn Task, job: &JobReport) {
@@ -58,10 +63,9 @@ impl Node {
         let unfinished =
             reports.iter_mut().filter(|report| matches!(report.status, Status::Queued | Status::Running));
         let mut pending: Vec<_> = unfinished.map(|report| (new_task(self, report), report)).collect();
-        let mut pause = FIRST_PAUSE;
+        let start = Instant::now();
         while !pending.is_empty() {
-            std::thread::sleep(pause);
-            pause = LONGEST_PAUSE.min(pause * 3 / 2);
+            pause(start);
             pending.retain_mut(|(task, report)| {
                 match self.job(report.job) {
                     Ok(job) if !job.is_done() => {
@@ -81,6 +85,23 @@ impl Node {
                 false
             });
         }
+    }
+
+    /// Waits until the job of this report has passed its checks, and so has reserved all the memory that it needs.
+    /// Returns true if it is then still at work, and false if it has ended or cannot be asked about.
+    pub(crate) fn await_checks(&mut self, report: &Report, task: &mut dyn Task) -> bool {
+        let start = Instant::now();
+        while report.job.is_some()
+            && let Ok(job) = self.job(report.job)
+        {
+            match job.phase {
+                Phase::Staging | Phase::Publishing => return true,
+                _ if job.is_done() => break,
+                _ => show(task, &job),
+            }
+            pause(start);
+        }
+        false
     }
 
     /// Runs a command that blocks until its job ends, and returns its reply. Meanwhile, `task` is told the

@@ -3,7 +3,7 @@
 use crate::connection::{Connection, Endpoint, Refusal, RefusalKind, Unusable, reply};
 use anyhow::{Error, Result, anyhow, bail};
 use reco_base::slot::slot_of;
-use redis::{Cmd, RedisError, RedisResult, Value, cmd};
+use redis::{Cmd, InfoDict, RedisError, RedisResult, Value, cmd};
 use serde::Deserialize;
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -76,7 +76,7 @@ impl Node {
     }
 
     /// Makes another `Node` for the same server, with a connection of its own.
-    pub(super) fn twin(&self) -> Self {
+    pub(crate) fn twin(&self) -> Self {
         Self { id: self.id.clone(), slots: self.slots.clone(), ..Self::new(self.endpoint.clone()) }
     }
 
@@ -170,6 +170,29 @@ impl Node {
 
     pub(super) fn hello(&mut self) -> Result<Hello> {
         reply::map(self.call(&cmd("HELLO"))?)
+    }
+
+    /// Whether the server runs on this host. A loopback address may also be the near end of a tunnel, so the server is
+    /// asked where it sees the connection come from.
+    pub(crate) fn is_on_this_host(&mut self) -> bool {
+        match self.ensure_connected().map(|connection| connection.own_address) {
+            Ok(None) => true,
+            Ok(Some(address)) if address.ip().is_loopback() => {
+                let seen = self.call(cmd("CLIENT").arg("INFO")).and_then(reply::plain::<String>);
+                seen.is_ok_and(|info| info.contains(&format!(" addr={address} ")))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the server is known to have no `maxmemory`, or to use less than half of it.
+    pub(crate) fn has_memory_to_spare(&mut self) -> bool {
+        let Ok(info) = self.call(cmd("INFO").arg("memory")).and_then(reply::plain::<String>) else {
+            return false;
+        };
+        let info = InfoDict::new(&info);
+        let sizes = info.get::<u64>("used_memory").zip(info.get::<u64>("maxmemory"));
+        sizes.is_some_and(|(used, limit)| limit == 0 || used < limit / 2)
     }
 
     /// Marks the node as lost because of `error`, and returns that error.

@@ -27,6 +27,9 @@ pub struct Loader<'a> {
 /// It may be called several times for one node: for a dry run and then the real load, or once for each copy.
 pub type Start<'a> = dyn Fn(&mut Node, &LoadOptions) -> Result<Vec<Report>> + Sync + 'a;
 
+/// A function that waits until a load has ended, and returns its outcome.
+pub type Ending<'a> = Box<dyn FnOnce() -> Outcome + Send + 'a>;
+
 /// The last reports of the loads that one call of a [`Start`] has started.
 struct NodeReports {
     node: String,
@@ -106,6 +109,30 @@ impl<'a> Loader<'a> {
         self.run(&indexes, &for_shards, start)
     }
 
+    /// Starts to load one index, and returns a function that waits for the outcome on connections of its own.
+    ///
+    /// Reading a file takes the server's other threads, and writing its row keys takes the main thread. So on a single
+    /// server with memory to spare, this returns as soon as the file has passed its checks, and the caller can send the
+    /// next one meanwhile. Otherwise, and under `RATE`, it returns only when the load has ended.
+    pub fn begin(&mut self, target: &Target, options: &LoadOptions, start: &Start) -> Ending<'a> {
+        if self.may_have_parts() || options.rate.is_some() || !self.primaries.nodes[0].has_memory_to_spare() {
+            let outcome = self.load(std::slice::from_ref(target), options, start).remove(0);
+            return Box::new(|| outcome);
+        }
+        let (keys, observer, spread) =
+            ([target.description(options).key], self.client.observer, self.spread());
+        let node = &mut self.primaries.nodes[0];
+        let reports = start_on(node, &keys, options, start);
+        if !node.await_checks(&reports[0], &mut *observer.task(keys[0].clone())) {
+            let outcome = by_index(&keys, &[follow(node, reports, observer)], &spread).remove(0);
+            node.hang_up();
+            return Box::new(|| outcome);
+        }
+        node.hang_up();
+        let mut node = node.twin();
+        Box::new(move || by_index(&keys, &[follow(&mut node, reports, observer)], &spread).remove(0))
+    }
+
     /// Loads every copy of the indexes. A copy that is missing has no current version by which to judge the file,
     /// so it is loaded last, and only if none of the existing copies has refused the file.
     fn load_copies(
@@ -150,7 +177,8 @@ impl<'a> Loader<'a> {
                     let keys: Vec<_> = keys.iter().map(|key| format!("{tag}{key}")).collect();
                     let options =
                         LoadOptions { prefix: format!("{tag}{}", options.prefix), ..options.clone() };
-                    by_copy.push(load_and_follow(node, &keys, &options, start, self.client.observer));
+                    let reports = start_on(node, &keys, &options, start);
+                    by_copy.push(follow(node, reports, self.client.observer));
                 }
             }
             by_copy
@@ -170,7 +198,8 @@ impl<'a> Loader<'a> {
         let has_owners = self.has_owners(indexes);
         let mut load_where = |is_due: &(dyn Fn(&Node) -> bool + Sync)| -> Vec<NodeReports> {
             let load_if_due = |node: &mut Node| {
-                is_due(node).then(|| load_and_follow(node, &keys, options, start, observer))
+                let reports = is_due(node).then(|| start_on(node, &keys, options, start))?;
+                Some(follow(node, reports, observer))
             };
             self.primaries.each(load_if_due).into_iter().flatten().collect()
         };
@@ -199,19 +228,15 @@ impl<'a> Loader<'a> {
     }
 }
 
-/// Starts the loads on one node, and waits for their jobs. If they cannot be started, each of the index `keys` gets a
-/// report of that failure.
-fn load_and_follow(
-    node: &mut Node,
-    keys: &[String],
-    options: &LoadOptions,
-    start: &Start,
-    observer: &dyn Observer,
-) -> NodeReports {
-    let mut reports = match start(node, options) {
-        Ok(reports) => reports,
-        Err(error) => keys.iter().map(|key| Report::failed(key, format!("{error:#}"))).collect(),
-    };
+/// Starts the loads on one node, and returns their first reports. If they cannot be started, each of the index `keys`
+/// gets a report of that failure.
+fn start_on(node: &mut Node, keys: &[String], options: &LoadOptions, start: &Start) -> Vec<Report> {
+    start(node, options)
+        .unwrap_or_else(|error| keys.iter().map(|key| Report::failed(key, format!("{error:#}"))).collect())
+}
+
+/// Waits for the jobs of these first reports.
+fn follow(node: &mut Node, mut reports: Vec<Report>, observer: &dyn Observer) -> NodeReports {
     node.follow(&mut reports, |node, report| observer.task(node.about(without_shard(&report.index))));
     NodeReports { node: node.name.clone(), reports }
 }

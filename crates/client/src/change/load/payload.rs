@@ -96,11 +96,12 @@ impl Payload {
         if let Self::InMemory(bytes) = self { Some(bytes.len() as u64) } else { None }
     }
 
-    /// Writes the bytes to send. `on_progress` is told the share that has been written, from 0 to 1.
-    pub fn write(&self, out: &mut dyn Write, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
+    /// Writes the bytes to send, and spends `effort` on those that it has yet to read. `on_progress` is told the share
+    /// that has been written, from 0 to 1.
+    pub fn write(&self, out: &mut dyn Write, effort: Effort, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
         match self {
             Self::InMemory(bytes) => Ok(out.write_all(bytes)?),
-            Self::Unread(source) => source.write(out, Effort::Quick, on_progress),
+            Self::Unread(source) => source.write(out, effort, on_progress),
             Self::Spooled(file) => {
                 let len = file.metadata()?.len();
                 let mut buffer = vec![0; BUFFER];

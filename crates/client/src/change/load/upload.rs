@@ -1,6 +1,6 @@
 //! Sends files from this host to the primaries.
 
-use super::loader::Loader;
+use super::loader::{Ending, Loader};
 use super::one_argument;
 use super::payload::{Packed, Payload, pack};
 use super::requests::Request;
@@ -15,6 +15,7 @@ use anyhow::{Context, Result};
 use reco_protocol::options::LoadOptions;
 use reco_protocol::reports::{Report, Status};
 use std::sync::mpsc;
+use std::thread::ScopedJoinHandle;
 
 /// The way in which the bytes of a file reach a server.
 #[derive(Clone, Copy)]
@@ -36,7 +37,8 @@ struct Uploader<'a> {
 
 /// Uploads and loads the files, and returns an outcome for each request. Fails only if the caller cancels it.
 ///
-/// The files go one at a time, so that a server never holds two of them. Meanwhile, another thread prepares the next.
+/// The files are sent one at a time. Meanwhile, one thread prepares the next, and another may still be following the
+/// load before.
 pub fn load_files(loader: &mut Loader, requests: &[Request]) -> Result<Vec<Outcome>> {
     let transport = if loader.primaries.each(stream::is_denied).contains(&true) {
         Transport::OneArgument { limit: one_argument::limit(&mut loader.primaries) }
@@ -54,19 +56,19 @@ pub fn load_files(loader: &mut Loader, requests: &[Request]) -> Result<Vec<Outco
             }
         });
         let mut outcomes = Vec::new();
+        let mut earlier_load = None;
         for (request, payload) in requests.iter().zip(payloads) {
             require_not_cancelled(uploader.client.cancellation)?;
-            let index = request.description().key;
-            outcomes.push(match payload {
-                Ok(Some(payload)) => uploader.load(loader, request, &payload),
-                Ok(None) => Outcome::unsent(Report { status: Status::Missing, index, ..Report::default() }),
-                Err(error) => {
-                    Outcome::unsent(Report::failed(&index, format!("{}: {error:#}", not_sent(request))))
-                }
-            });
+            let ending = uploader.begin(loader, request, payload);
+            outcomes.extend(earlier_load.replace(scope.spawn(ending)).map(outcome_of));
         }
+        outcomes.extend(earlier_load.map(outcome_of));
         Ok(outcomes)
     })
+}
+
+fn outcome_of(thread: ScopedJoinHandle<Outcome>) -> Outcome {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn not_sent(request: &Request) -> String {
@@ -98,10 +100,25 @@ impl Uploader<'_> {
         Ok(Some(payload))
     }
 
-    fn load(&self, loader: &mut Loader, request: &Request, payload: &Payload) -> Outcome {
-        let start =
-            |node: &mut Node, options: &LoadOptions| Ok(vec![self.send(node, request, payload, options)?]);
-        loader.load(std::slice::from_ref(&request.target), &request.options, &start).remove(0)
+    /// Begins the load of a request, with what [`Self::prepare`] has made of it.
+    fn begin<'a>(
+        &self,
+        loader: &mut Loader<'a>,
+        request: &Request,
+        payload: Result<Option<Payload>>,
+    ) -> Ending<'a> {
+        let index = request.description().key;
+        let unsent = match payload {
+            Ok(Some(payload)) => {
+                let start = |node: &mut Node, options: &LoadOptions| {
+                    Ok(vec![self.send(node, request, &payload, options)?])
+                };
+                return loader.begin(&request.target, &request.options, &start);
+            }
+            Ok(None) => Report { status: Status::Missing, index, ..Report::default() },
+            Err(error) => Report::failed(&index, format!("{}: {error:#}", not_sent(request))),
+        };
+        Box::new(|| Outcome::unsent(unsent))
     }
 
     /// Starts a load with these options on one node, sends it the payload, and returns the job's first report.
@@ -120,7 +137,9 @@ impl Uploader<'_> {
         }
         let bytes = payload.bytes_in_memory();
         let load = StreamedLoad { words, file, bytes, cancellation: self.client.cancellation };
-        let started = load.send(node, task, |out, on_progress| payload.write(out, on_progress));
+        // Within one host, compressing a file takes several times as long as sending it.
+        let effort = if bytes.is_none() && node.is_on_this_host() { Effort::None } else { Effort::Quick };
+        let started = load.send(node, task, |out, on_progress| payload.write(out, effort, on_progress));
         // The error names the file only where reading it, or its size, may be the cause. Other trouble with the server
         // is then worded alike for all files, and so is reported once.
         let lacks_memory = |error| Refusal::kind_of(error) == Some(RefusalKind::OutOfMemory);

@@ -96,8 +96,10 @@ valgrind: setup ## Run the server tests, but for the large ones, under valgrind;
 valgrind-quick: ## Run under valgrind the tests that handle the most pointers
 	@$(MAKE) --no-print-directory valgrind ONLY='$(POINTER_TESTS)'
 
-bench: setup $(VENV)/ready ## Measure against baselines; REDIS_SERVER= as for test, ONLY= picks a section
-	RECO_PYTHON=$(VENV)/bin/python cargo bench --locked --package reco --bench reco -- $(ONLY)
+bench: setup build $(VENV)/ready ## Measure against baselines; REDIS_SERVER= as for test, ONLY= picks a section
+	@scripts/setup.sh mawk
+	RECO_PYTHON=$(VENV)/bin/python RECO_CLIENT=target/release/reco \
+		cargo bench --locked --package reco --bench reco -- $(ONLY)
 
 # Make judges this by itself, so that `sudo make install` after `make build` needs no cargo.
 target/release/built: $(SOURCES)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# setup.sh libclang|redis-server|chromium|php|node|valgrind: installs it with the system's package manager, if it is missing.
+# setup.sh libclang|redis-server|chromium|php|node|valgrind|mawk: installs it with the system's package manager, if it is missing.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -48,6 +48,10 @@ node)
 valgrind)
     has valgrind && exit
     apt=valgrind dnf=valgrind brew=
+    ;;
+mawk)
+    has mawk && exit
+    apt=mawk dnf=mawk brew=mawk
     ;;
 esac
 

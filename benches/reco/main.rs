@@ -10,6 +10,7 @@ mod figures;
 mod live;
 mod load;
 mod measure;
+mod nightly;
 mod results;
 mod rules;
 mod social;
@@ -22,6 +23,7 @@ mod upkeep;
 
 fn main() {
     let sections: [(&str, fn()); _] = [
+        ("nightly", nightly::run),
         ("load", load::run),
         ("scale", load::run_at_scale),
         ("exports", exports::run),

@@ -27,6 +27,18 @@ pub fn give_way() {
     }
 }
 
+/// Passes on the items of an iterator, and offers the core to other threads once for every few of them.
+#[inline]
+pub fn giving_way<T>(items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    const ITEMS_BETWEEN_OFFERS: usize = 16;
+    items.enumerate().map(|(number, item)| {
+        if number % ITEMS_BETWEEN_OFFERS == 0 {
+            give_way();
+        }
+        item
+    })
+}
+
 /// Hands a value that takes long to free to the host. Without a host, the value is dropped at once.
 pub(crate) fn free_large(garbage: Box<dyn Send>) {
     if let Some(host) = HOST.get() {

@@ -100,7 +100,9 @@ impl Load {
             && let Some(current) =
                 index.iter().chain(&superseded).find(|kept| kept.manifest.current().is_some())
         {
-            table = measure_change(job, current, table).await?;
+            // The client judges `--max-change` for a cluster's shards by their dry runs.
+            let must_be_exact = self.options.max_change.is_some() || self.options.dry_run;
+            table = measure_change(job, current, table, must_be_exact).await?;
             self.options.require_little_change(job.report.borrow().changed)?;
         }
         let (status, published) = match index {

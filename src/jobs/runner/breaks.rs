@@ -6,8 +6,10 @@
 //!
 //! On a busy server, clients wait for each other anyway, and jobs need all their time to keep up. There every round has
 //! a slice of the full length. The server counts as busy if the round after a slice took at least `reco.slice-micros`.
+//! The same goes for a server whose keys nobody is reading, where breaks would only slow the jobs, by a sixth.
 
-use super::yielding::Pacer;
+use super::readers::has_readers;
+use super::yielding::{Pacer, SharedInstant};
 use crate::settings;
 use reco_server::{Context, Flag, Locked};
 use std::time::{Duration, Instant};
@@ -25,6 +27,9 @@ struct Breaks {
 static BREAKS: Locked<Breaks> =
     Locked::new(Breaks { full_slice_ended: None, has_left_a_round: false, pacer: Pacer::new() });
 
+/// Until when the main thread counts as at work on jobs.
+static AT_WORK_UNTIL: SharedInstant = SharedInstant::new();
+
 /// Returns how long this tick's slice may take, or `None` if the tick is to do nothing and leave the round to clients.
 pub fn next_slice(context: &Context) -> Option<Duration> {
     let longest = Duration::from_micros(settings::SLICE_MICROS.get());
@@ -32,6 +37,10 @@ pub fn next_slice(context: &Context) -> Option<Duration> {
     let short = if context.is(Flag::Cluster) { longest } else { longest * 2 / 5 };
     BREAKS.with(context, |breaks| {
         let Some(ended) = breaks.full_slice_ended else { return Some(short) };
+        if !has_readers(context) {
+            (breaks.full_slice_ended, breaks.has_left_a_round) = (None, false);
+            return Some(longest);
+        }
         let is_next_round = !breaks.has_left_a_round;
         let was_quick = ended.elapsed() < longest;
         if is_next_round && was_quick {
@@ -50,4 +59,10 @@ pub fn next_slice(context: &Context) -> Option<Duration> {
 /// Notes that the slice which is just ending has used up all its time.
 pub fn note_full_slice(context: &Context) {
     BREAKS.with(context, |breaks| breaks.full_slice_ended = Some(Instant::now()));
+    AT_WORK_UNTIL.set(Instant::now() + Duration::from_millis(5));
+}
+
+/// Returns true if a slice has lately used up all its time. Any thread may ask.
+pub fn is_main_thread_at_work() -> bool {
+    Instant::now() < AT_WORK_UNTIL.get()
 }

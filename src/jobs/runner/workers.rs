@@ -6,40 +6,12 @@
 use super::job::Job;
 use super::slices::{Effect, Step};
 use super::yielding::become_worker;
-use crate::settings;
 use reco_base::error::{Result, error};
 use reco_server::Context;
-use std::num::NonZero;
-use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 
 /// What `RECO.JOBS` shows that a job is waiting for, while a worker computes its next result.
 pub const WAIT_FOR_WORKER: &str = "a worker thread";
-
-/// Returns the pool of threads on which all jobs parse files and compare tables. The first call starts the threads.
-pub fn parsers() -> Result<&'static rayon::ThreadPool> {
-    static POOL: OnceLock<rayon::ThreadPool> = OnceLock::new();
-    if let Some(pool) = POOL.get() {
-        return Ok(pool);
-    }
-    let threads = match settings::THREADS.get() {
-        0 => default_threads(std::thread::available_parallelism().map_or(1, NonZero::get)),
-        threads => threads as usize,
-    };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .thread_name(|_| "reco-parse".into())
-        .start_handler(|_| become_worker())
-        .build()
-        .map_err(|cause| error!("no thread could be started: {cause}"))?;
-    Ok(POOL.get_or_init(|| pool))
-}
-
-/// Returns how many threads parse if `reco.threads` is 0. It is at most four, and leaves one core to the main thread
-/// unless there are only one or two cores.
-fn default_threads(cores: usize) -> usize {
-    if cores <= 2 { cores } else { (cores - 1).min(4) }
-}
 
 /// The error that a worker gets when it sends to a [`Stream`] that has been dropped, as when its job has ended.
 pub struct Abandoned;

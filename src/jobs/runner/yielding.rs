@@ -18,17 +18,33 @@ const PATIENCE: Duration = Duration::from_millis(1);
 /// keeps the core for as long as it can, and yielding to it would leave the work next to no time.
 const RESPITE: Duration = Duration::from_millis(100);
 
-/// The moment from which [`RESPITE_ENDS`] is counted.
+/// A moment that any thread can read and set without a lock. At first it is in the past.
+pub struct SharedInstant {
+    micros_from_start: AtomicU64,
+}
+
+/// The moment from which every [`SharedInstant`] is counted.
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-/// When threads start to yield again, in microseconds from [`START`].
+
+impl SharedInstant {
+    pub const fn new() -> Self {
+        Self { micros_from_start: AtomicU64::new(0) }
+    }
+
+    pub fn get(&self) -> Instant {
+        *START + Duration::from_micros(self.micros_from_start.load(Relaxed))
+    }
+
+    pub fn set(&self, time: Instant) {
+        self.micros_from_start.store(time.duration_since(*START).as_micros() as u64, Relaxed);
+    }
+}
+
+/// When threads start to yield again.
 ///
 /// All threads stop and start together. If one stopped yielding by itself, the others would take it for a greedy
 /// process and stop too. It would then take them for one when it tried again, and so on without end.
-static RESPITE_ENDS: AtomicU64 = AtomicU64::new(0);
-
-fn respite_ends() -> Instant {
-    *START + Duration::from_micros(RESPITE_ENDS.load(Relaxed))
-}
+static RESPITE_ENDS: SharedInstant = SharedInstant::new();
 
 /// The state by which one thread decides when to offer its core to others.
 pub struct Pacer {
@@ -50,9 +66,9 @@ impl Pacer {
         if self.turn_ends.is_some_and(|end| before < end) {
             return;
         }
-        if before < respite_ends() {
+        if before < RESPITE_ENDS.get() {
             self.usual_wait = Duration::ZERO;
-            self.turn_ends = Some(respite_ends());
+            self.turn_ends = Some(RESPITE_ENDS.get());
             return;
         }
         std::thread::yield_now();
@@ -60,7 +76,7 @@ impl Pacer {
         // One long wait can be chance. So each wait is capped, and makes up only a quarter of the average.
         self.usual_wait = (self.usual_wait * 3 + (after - before).min(3 * PATIENCE)) / 4;
         if self.usual_wait > PATIENCE {
-            RESPITE_ENDS.store((after + RESPITE).duration_since(*START).as_micros() as u64, Relaxed);
+            RESPITE_ENDS.set(after + RESPITE);
         }
         self.turn_ends = Some(after + TURN);
     }

@@ -4,6 +4,7 @@
 use super::plan::{KeyedRows, Plan};
 use crate::jobs::runner::{Abandoned, Outlet, Stream};
 use reco_base::error::Result;
+use reco_base::prefetch::prefetch;
 use reco_core::index::{Renderer, RowKeyNames, ViewRow};
 use reco_server::{FreshText, OwnedText};
 use std::collections::VecDeque;
@@ -84,15 +85,18 @@ impl Iterator for Batch {
     #[inline]
     fn next(&mut self) -> Option<KeyChange> {
         let SentChange { key_len, row_len, row, is_new } = self.changes.pop_front()?;
-        if let Some(SentChange { row: SentRow::Ready(next), .. }) = self.changes.front() {
-            next.prefetch();
-        }
         let key = self.take_text(key_len);
         let row = match row {
             SentRow::Removed => None,
             SentRow::InText => Some(self.take_text(row_len)),
             SentRow::Ready(row) => Some(row.into_owned()),
         };
+        // The worker wrote the next change on another core. It is fetched while this one is being stored.
+        match self.changes.front() {
+            Some(SentChange { row: SentRow::Ready(next), .. }) => next.prefetch(),
+            Some(next) => prefetch(&self.text[self.taken..][..next.key_len + next.row_len]),
+            None => {}
+        }
         Some(KeyChange { key, row, bytes: key_len + row_len, is_new })
     }
 }
@@ -107,7 +111,7 @@ pub enum Delivery {
 /// Starts a worker that sends all the changes of a plan: first the rows to write, and then the keys to remove.
 pub fn stream_changes(plan: Plan) -> Result<Stream<Delivery>> {
     Stream::spawn(BATCHES_QUEUED, move |outlet| {
-        let mut batches = Batches { plan: &plan, outlet, batch: Batch::default(), bytes: 0 };
+        let mut batches = Batches { outlet, batch: Batch::default(), bytes: 0 };
         add_current_rows(&plan, &mut batches)?;
         add_removals(&plan, &mut batches)?;
         batches.flush()?;
@@ -120,35 +124,47 @@ fn add_current_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned>
     let Some(current) = &plan.current else { return Ok(()) };
     let mut renderer = Renderer::new(plan.with_scores);
     let mut names = RowKeyNames::new(&current.prefix);
-    for_each_run(current, &Vec::from_iter(&plan.own), |rows| {
-        // In a shard, a row without entries stands for a row that another node holds.
-        for (at, row) in rows.iter().enumerate().filter(|(_, row)| row.len() > 0) {
+    // In a shard, a row without entries stands for a row that another node holds.
+    for_each_run(current.view.rows().filter(|row| row.len() > 0), |rows| {
+        let ids: Vec<_> = rows.iter().map(ViewRow::id).collect();
+        let is_own = keys_among(&plan.own, &current.prefix, &ids);
+        for (at, row) in rows.iter().enumerate() {
             if let Some(next) = rows.get(at + 1) {
                 next.prefetch_first_ids(MOST_IDS_FETCHED_AHEAD);
             }
-            batches.add(names.of(row.id()), Some(renderer.render(row)))?;
+            batches.add(names.of(row.id()), Some(renderer.render(row)), !is_own[at])?;
         }
         Ok(())
     })
 }
 
-/// Calls `visit` with a version's rows, a few at a time. Before each call it starts to fetch the same rows of the `others`
-/// into the processor's cache, since `visit` will ask whether they have them.
-fn for_each_run(
-    version: &KeyedRows,
-    others: &[&KeyedRows],
-    mut visit: impl FnMut(&[ViewRow]) -> Result<(), Abandoned>,
+/// Calls `visit` with the items, up to [`ROWS_AT_ONCE`] at a time.
+fn for_each_run<T>(
+    mut items: impl Iterator<Item = T>,
+    mut visit: impl FnMut(&mut Vec<T>) -> Result<(), Abandoned>,
 ) -> Result<(), Abandoned> {
-    let mut rows = version.view.rows().peekable();
-    while rows.peek().is_some() {
-        let run: Vec<_> = rows.by_ref().take(ROWS_AT_ONCE).collect();
-        let ids: Vec<_> = run.iter().map(ViewRow::id).collect();
-        for other in others.iter().filter(|other| other.prefix == version.prefix) {
-            other.view.prefetch_rows(&ids);
+    let mut run = Vec::with_capacity(ROWS_AT_ONCE);
+    loop {
+        run.clear();
+        run.extend(items.by_ref().take(ROWS_AT_ONCE));
+        if run.is_empty() {
+            return Ok(());
         }
-        visit(&run)?;
+        visit(&mut run)?;
     }
-    Ok(())
+}
+
+/// Tells for each id of a run whether, under `prefix`, it names a row key of one of the `versions`.
+fn keys_among<'a>(
+    versions: impl IntoIterator<Item = &'a KeyedRows>,
+    prefix: &str,
+    ids: &[&[u8]],
+) -> [bool; ROWS_AT_ONCE] {
+    let mut marks = [false; ROWS_AT_ONCE];
+    for version in versions {
+        version.mark_keys(prefix, ids, &mut marks);
+    }
+    marks
 }
 
 /// Adds a removal for each stale row key, unless the current version or the successor has a row for that key. A key
@@ -159,14 +175,11 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     let mut dealt_with: Vec<_> = plan.current.iter().chain(&plan.successor).collect();
     for stale in &plan.stale {
         let mut names = RowKeyNames::new(&stale.prefix);
-        // If no key is spared, every one is looked up among the index's own. Otherwise few are left for that.
-        let others = if dealt_with.is_empty() { Vec::from_iter(&plan.own) } else { dealt_with.clone() };
-        for_each_run(stale, &others, |rows| {
-            for row in rows {
-                let key = names.of(row.id());
-                if !dealt_with.iter().any(|other| other.has_key(key)) {
-                    batches.add(key, None)?;
-                }
+        for_each_run(stale.view.rows().map(|row| row.id()), |ids| {
+            let mut is_dealt_with = keys_among(dealt_with.iter().copied(), &stale.prefix, ids).into_iter();
+            ids.retain(|_| is_dealt_with.next() == Some(false));
+            for (id, is_own) in ids.iter().zip(keys_among(&plan.own, &stale.prefix, ids)) {
+                batches.add(names.of(id), None, !is_own)?;
             }
             Ok(())
         })?;
@@ -177,7 +190,6 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
 
 /// The worker's collector of changes, which sends them on whenever they fill a batch.
 struct Batches<'a> {
-    plan: &'a Plan,
     outlet: &'a Outlet<Delivery>,
     batch: Batch,
     /// The memory that the changes in `batch` take.
@@ -185,8 +197,8 @@ struct Batches<'a> {
 }
 
 impl Batches<'_> {
-    fn add(&mut self, key: &[u8], row: Option<&[u8]>) -> Result<(), Abandoned> {
-        let (is_new, row_len) = (self.plan.is_new(key), row.map_or(0, <[u8]>::len));
+    fn add(&mut self, key: &[u8], row: Option<&[u8]>, is_new: bool) -> Result<(), Abandoned> {
+        let row_len = row.map_or(0, <[u8]>::len);
         self.batch.text.extend_from_slice(key);
         let row = match row {
             None => SentRow::Removed,

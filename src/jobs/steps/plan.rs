@@ -1,7 +1,7 @@
 //! Works out which row keys must be written and which removed, so that they match a manifest.
 
 use super::snapshot::Snapshot;
-use reco_core::index::{Manifest, RowKeySet, View};
+use reco_core::index::{Manifest, RowKeyNames, RowKeySet, View};
 
 /// A version's rows, and the prefix of the row keys that copy them.
 #[derive(Clone)]
@@ -11,9 +11,17 @@ pub struct KeyedRows {
 }
 
 impl KeyedRows {
-    /// Returns true if `key` is the name of the row key of one of these rows.
-    pub fn has_key(&self, key: &[u8]) -> bool {
-        key.strip_prefix(self.prefix.as_bytes()).is_some_and(|id| self.view.row(id).is_some())
+    /// Sets the mark of each id that, under `prefix`, names the row key of one of these rows.
+    pub fn mark_keys(&self, prefix: &str, ids: &[&[u8]], marks: &mut [bool]) {
+        if prefix == self.prefix {
+            return self.view.mark_rows(ids, marks);
+        }
+        // Two prefixes can still give one key: `a:` with the id `b:1`, and `a:b:` with the id `1`.
+        let mut names = RowKeyNames::new(prefix);
+        for (id, mark) in ids.iter().zip(marks) {
+            let own_id = names.of(id).strip_prefix(self.prefix.as_bytes());
+            *mark |= own_id.is_some_and(|id| self.view.row(id).is_some());
+        }
     }
 }
 
@@ -71,11 +79,6 @@ impl Plan {
     /// Returns a plan that writes the same keys as this one, and removes none.
     pub fn without_removals(&self) -> Self {
         Self { stale: Vec::new(), ..self.clone() }
-    }
-
-    /// Returns true if the index is not known to have written a key of this name.
-    pub fn is_new(&self, key: &[u8]) -> bool {
-        !self.own.iter().any(|own| own.has_key(key))
     }
 
     /// Estimates the number of keys in the plan, for showing a job's progress. It is the number of rows in the plan's

@@ -147,21 +147,23 @@ impl ReadRequest {
     }
 }
 
-/// Waits until this job may read its file. Two jobs may be reading or checking at a time, which is enough to keep the
-/// parsing threads busy, and the oldest waiting job goes next.
+/// Waits until this job may read its file. Only a few jobs read at a time, and the oldest waiting job goes next.
 ///
-/// Under `maxmemory` only one may, since two might both be refused where each would fit alone. A streamed load neither
-/// waits here nor counts, because its sender may be slow.
+/// Under `maxmemory` only one job may be reading or checking, since two might both be refused where each would fit
+/// alone. A streamed load neither waits here nor counts, because its sender may be slow.
 async fn await_reader(job: &Job) -> Result<()> {
     job.enter(Phase::AwaitingReader, 0);
     job.slices(Effect::Reads, |slice| {
-        let is_ahead = |other: &Job| match other.phase.get() {
-            _ if other.inbox.is_some() => false,
-            Phase::AwaitingReader => other.id() < job.id(),
-            phase => phase == Phase::Reading || phase == Phase::Checking,
+        let most_unchecked = if slice.is(Flag::MemoryLimited) { 1 } else { 2 };
+        let others = |is_in: &dyn Fn(&Job) -> bool| {
+            with_unfinished(slice, |jobs| {
+                jobs.iter().filter(|other| other.inbox.is_none() && is_in(other)).count()
+            })
         };
-        let readers = if slice.is(Flag::MemoryLimited) { 1 } else { 2 };
-        if with_unfinished(slice, |jobs| jobs.iter().filter(|other| is_ahead(other)).count()) >= readers {
+        let waiting = others(&|other| other.phase.get() == Phase::AwaitingReader && other.id() < job.id());
+        let reading = waiting + others(&|other| other.phase.get() == Phase::Reading);
+        let unchecked = reading + others(&|other| other.phase.get() == Phase::Checking);
+        if reading >= parsers()?.files_at_once() || unchecked >= most_unchecked {
             return Ok(Step::Idle("another file to be read"));
         }
         job.enter(Phase::Reading, 0);

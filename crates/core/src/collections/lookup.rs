@@ -19,6 +19,10 @@ pub struct Lookup {
     len: usize,
 }
 
+/// A name's hash in one [`Lookup`], which saves a later search from hashing the name again.
+#[derive(Clone, Copy)]
+pub struct NameHash(u32);
+
 impl Default for Lookup {
     fn default() -> Self {
         Self { subtables: vec![Subtable::default()], hasher: ahash::RandomState::new(), len: 0 }
@@ -66,15 +70,21 @@ impl Lookup {
     /// accepts. The closure must compare the names, and may refuse a number for other reasons too.
     #[inline]
     pub fn find_by(&self, name: &[u8], has_name: impl Fn(u32) -> bool) -> Option<u32> {
-        let hash = self.hash(name);
+        self.find_hashed(NameHash(self.hash(name)), has_name)
+    }
+
+    /// Does what [`Self::find_by`] does, for a name that [`Self::prefetch`] has hashed.
+    #[inline]
+    pub fn find_hashed(&self, NameHash(hash): NameHash, has_name: impl Fn(u32) -> bool) -> Option<u32> {
         self.subtables[self.subtable_of(hash)].find(hash, has_name)
     }
 
     /// Starts fetching into the processor's cache the bucket that a search for the name reads first.
     #[inline]
-    pub fn prefetch(&self, name: &[u8]) {
+    pub fn prefetch(&self, name: &[u8]) -> NameHash {
         let hash = self.hash(name);
         self.subtables[self.subtable_of(hash)].prefetch(hash);
+        NameHash(hash)
     }
 
     /// Adds the number under this name. It does not check whether the name is already in the map.

@@ -4,7 +4,7 @@ use super::interner::Interner;
 use super::numbering::Numbering;
 use super::row::RowWriter;
 use super::shaping::{Entries, Shaping};
-use crate::host::give_way;
+use crate::host::giving_way;
 
 /// The parsed rows of one block of a file, on their way to a [`Builder`](super::Builder).
 ///
@@ -160,8 +160,7 @@ impl Batch {
     pub(super) fn pack(&mut self, shaping: &Shaping, interner: &Interner) {
         let mut packed = std::mem::take(&mut self.packed);
         let mut entries = Entries::default();
-        for row in self.rows() {
-            give_way();
+        for row in giving_way(self.rows()) {
             if shaping.changes_nothing() {
                 packed.put(row.id, row.ids, row.scores);
                 continue;

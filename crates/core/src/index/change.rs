@@ -32,11 +32,32 @@ impl Change {
     }
 }
 
+/// The fewest rows that an estimate compares. With so many, it is within about one percentage point.
+const SAMPLED_ROWS: usize = 8192;
+
 impl View {
     /// Measures how much the first places change from this version to a new one, on the threads of the current rayon
     /// pool.
     pub fn change_to(&self, new: &Self) -> Change {
         self.runs().map(|rows| change_of_rows(rows, new)).reduce(Change::default, Change::plus)
+    }
+
+    /// Estimates what [`Self::change_to`] measures, from a sample of the rows. It is exact for a version of fewer than
+    /// twice [`SAMPLED_ROWS`]. The rows are picked by their ids' hashes, so no pattern in the file can bias the sample.
+    pub fn estimate_change_to(&self, new: &Self) -> Change {
+        let highest_hash = u64::MAX / (self.own_rows() / SAMPLED_ROWS).max(1) as u64;
+        let of_run = |rows| {
+            let mut places = 0;
+            let is_sampled = |row: &ViewRow| {
+                places += row.len().min(FIRST_PLACES) as u64;
+                xxh3_64(row.id()) <= highest_hash
+            };
+            (change_of_rows(Iterator::filter(rows, is_sampled), new), places)
+        };
+        let (sample, compared) =
+            self.runs().map(of_run).reduce(Default::default, |a, b| (a.0.plus(b.0), a.1 + b.1));
+        let share_lost = sample.lost as f64 / sample.compared.max(1) as f64;
+        Change { compared, lost: (share_lost * compared as f64).round() as u64 }
     }
 }
 

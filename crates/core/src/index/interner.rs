@@ -36,6 +36,12 @@ const MOST_PLACES_FOR_AN_ID: usize = 8;
 const ABSENT: u32 = u32::MAX;
 
 impl Tag {
+    /// The tag of an id that is this integer, spelled with one to seven digits of which the first is not 0.
+    #[inline]
+    pub fn of_integer(value: u64) -> Self {
+        Self(value)
+    }
+
     /// The tag of a short id, from the word that [`short_word`] has packed it into.
     #[inline]
     pub(super) fn of_short(word: u64) -> Self {

@@ -8,7 +8,7 @@ use super::dictionary::Dictionary;
 use super::row::{self, ALIGNMENT, Row, RowWriter};
 use crate::budget::rounded_up;
 use crate::collections::Lookup;
-use crate::host::{free_large, give_way};
+use crate::host::{free_large, giving_way};
 use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
@@ -63,13 +63,7 @@ fn prefetch_row(bytes: &[u8]) {
 /// Iterates over the rows of a segment. Every pass over a table uses this function, so it is also where a worker offers
 /// its processor core to other threads.
 pub(super) fn rows_of(segment: &[u8]) -> impl Iterator<Item = Row<'_>> {
-    const ROWS_BETWEEN_OFFERS: usize = 16;
-    Row::read_all(segment).flatten().enumerate().map(|(number, row)| {
-        if number % ROWS_BETWEEN_OFFERS == 0 {
-            give_way();
-        }
-        row
-    })
+    giving_way(Row::read_all(segment).flatten())
 }
 
 /// Iterates over packed rows, and gives each with its place. `rows` is the part of a segment from `first_place` on.
@@ -104,6 +98,21 @@ impl Table {
             if let Some(likely_place) = self.places.find_by(id, |_| true) {
                 prefetch_row(bytes_at(&self.segments, likely_place));
             }
+        }
+    }
+
+    /// Sets the mark of each id that has a row, and leaves the other marks as they are. Like `prefetch_rows`, it takes
+    /// each step for all the ids before the next.
+    pub(super) fn mark_rows(&self, ids: &[&[u8]], marks: &mut [bool]) {
+        let hashes: Vec<_> = ids.iter().map(|id| self.places.prefetch(id)).collect();
+        for &hash in &hashes {
+            if let Some(likely_place) = self.places.find_hashed(hash, |_| true) {
+                prefetch(&bytes_at(&self.segments, likely_place)[..1]);
+            }
+        }
+        for ((id, hash), mark) in ids.iter().zip(hashes).zip(marks) {
+            let is_it = |place| row::id_of(bytes_at(&self.segments, place)) == *id;
+            *mark |= self.places.find_hashed(hash, is_it).is_some();
         }
     }
 

@@ -51,8 +51,14 @@ impl View {
     }
 
     /// Starts fetching the rows of these ids into the processor's cache.
-    pub fn prefetch_rows(&self, ids: &[&[u8]]) {
+    pub(super) fn prefetch_rows(&self, ids: &[&[u8]]) {
         self.table.prefetch_rows(ids);
+    }
+
+    /// Sets the mark of each id that has a row, and leaves the other marks as they are. This is much quicker than asking
+    /// for the rows one by one.
+    pub fn mark_rows(&self, ids: &[&[u8]], marks: &mut [bool]) {
+        self.table.mark_rows(ids, marks);
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::value::{
     parse_score, trim,
 };
 use reco_base::error::quoted;
-use reco_core::index::{Batch, Interner, Tag};
+use reco_core::index::{Batch, Interner};
 use reco_protocol::options::IdMode;
 use reco_protocol::presets::Kind;
 
@@ -153,24 +153,19 @@ impl EntryParser<'_> {
     fn add_plain_entries(&self, mut rest: &[u8], separator: u8, mark: u8, batch: &mut Batch) -> Option<()> {
         let mut run = PlainRun::new();
         while !rest.is_empty() {
-            rest = run.cut_from(rest, separator, mark)?;
+            rest = run.cut_from(rest, separator, mark, self.interner)?;
             batch.push_scores(run.scores());
-            self.add_plain_ids(run.ids(), batch)?;
+            self.add_plain_ids(&run, batch)?;
         }
         Some(())
     }
 
-    /// Adds ids to the batch's open row, and returns `None` if one of them is padded or faulty. An id that the interner
+    /// Adds a run's ids to the batch's open row, and returns `None` if one of them is padded or faulty. An id that the interner
     /// already has was checked when it first came, so only new ids are checked.
-    fn add_plain_ids(&self, ids: &[&[u8]], batch: &mut Batch) -> Option<()> {
-        let mut tags = [Tag::default(); LONGEST_RUN];
-        for (tag, id) in tags.iter_mut().zip(ids) {
-            *tag = self.interner.tag(id);
-            self.interner.warm(*tag);
-        }
+    fn add_plain_ids(&self, run: &PlainRun, batch: &mut Batch) -> Option<()> {
         let mut numbers = [0; LONGEST_RUN];
         let mut added = 0;
-        for (at, (&id, tag)) in ids.iter().zip(tags).enumerate() {
+        for (at, (id, tag)) in run.ids().enumerate() {
             match self.interner.find(tag, id) {
                 Some(number) => numbers[at] = number,
                 None if trim(id).len() < id.len() => return None,
@@ -181,7 +176,7 @@ impl EntryParser<'_> {
                 }
             }
         }
-        batch.push_known(&numbers[added..ids.len()]);
+        batch.push_known(&numbers[added..run.ids().count()]);
         Some(())
     }
 }

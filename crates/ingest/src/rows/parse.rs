@@ -7,7 +7,7 @@ use crate::table::{Comments, commented_key};
 use crate::text::{Block, Dialect, Records};
 use crate::value::Fault;
 use reco_base::error::quoted;
-use reco_core::host::give_way;
+use reco_core::host::giving_way;
 use reco_core::index::{Batch, EntryOrder, Interner};
 use reco_protocol::reports::Tally;
 
@@ -57,8 +57,10 @@ pub(super) fn parse_block(
         outcome: ParsedBlock::default(),
     };
     let plain_pairs = layout.plain_pairs(options.ids);
-    while !parser.records.rest.is_empty() && parser.outcome.fatal.is_none() {
-        give_way();
+    for _ in giving_way(0_usize..) {
+        if parser.records.rest.is_empty() || parser.outcome.fatal.is_some() {
+            break;
+        }
         if plain_pairs.is_none_or(|pairs| parser.take_plain_pairs(pairs) == 0) {
             parser.take_any_record();
         }
@@ -79,12 +81,12 @@ struct BlockParser<'a> {
 }
 
 impl BlockParser<'_> {
-    /// Parses lines with the fast parser for pairs, until it meets one that it cannot take or has worked for a few
-    /// microseconds. Returns how many lines it took.
+    /// Parses lines with the fast parser for pairs, until it meets one that it cannot take or has worked for about a
+    /// microsecond. Returns how many lines it took.
     fn take_plain_pairs(&mut self, pairs: PlainPairs) -> u64 {
         let mut rest = self.records.rest;
         let mut taken = 0;
-        while taken < 256
+        while taken < 32
             && let Some(next) = pairs.add_line(rest, self.batch)
         {
             rest = next;

@@ -27,6 +27,17 @@ pub struct Content {
     pub has_last_line_end: bool,
 }
 
+/// The threads that parse a file. A read asks for them again for each wave of blocks, so their number can change.
+pub trait Parsers: Sync {
+    fn pool(&self) -> &ThreadPool;
+}
+
+impl Parsers for ThreadPool {
+    fn pool(&self) -> &ThreadPool {
+        self
+    }
+}
+
 /// The fewest rows that must rise for a file to be refused as upside down. A few rows may rise by chance.
 const FEWEST_RISING_ROWS: u64 = 10;
 
@@ -39,11 +50,11 @@ pub fn read<'a>(
     name: &str,
     parts: impl Iterator<Item = Result<Part<'a>>>,
     options: &ReadOptions,
-    parsers: &ThreadPool,
+    parsers: &dyn Parsers,
     progress: &'a Progress,
     tally: &mut Tally,
 ) -> Result<Content> {
-    let threads = parsers.current_num_threads();
+    let threads = parsers.pool().current_num_threads();
     let mut blocks = Blocks::new(parts, options, progress, threads);
     let sample = Sample::read(&mut blocks, Comments::Any, &options.columns)?;
     let claim = claim_for_parsing(&sample.blocks[..sample.blocks.len().min(2 * threads)], options)?;
@@ -54,13 +65,13 @@ pub fn read<'a>(
     let mut wave = sample.blocks;
     for earlier in wave.drain(..wave.len().saturating_sub(2 * threads)).as_slice().chunks(2 * threads) {
         let _claim = claim_for_parsing(earlier, options)?;
-        parsers.install(|| reading.add(earlier))?;
+        parsers.pool().install(|| reading.add(earlier))?;
     }
     let mut spare = Vec::new();
     while !wave.is_empty() {
         let claim = claim_for_parsing(&wave, options)?;
         let mut added = Ok(());
-        let next = parsers.in_place_scope(|scope| {
+        let next = parsers.pool().in_place_scope(|scope| {
             scope.spawn(|_| {
                 added = reading.add(&wave);
                 drop(claim);
@@ -71,7 +82,7 @@ pub fn read<'a>(
         spare = std::mem::replace(&mut wave, next?);
     }
     let has_last_line_end = !blocks.lacks_a_line_end;
-    parsers.install(|| reading.finish(has_last_line_end))
+    parsers.pool().install(|| reading.finish(has_last_line_end))
 }
 
 /// The state of a read between two waves of blocks: the table so far, and the counts of lines.

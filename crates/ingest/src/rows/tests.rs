@@ -24,7 +24,7 @@ fn rows(text: &[u8], kind: Option<Kind>, block_bytes: usize) -> Result<(BTreeMap
     let options = LoadOptions { max_bad: Some(100.0), ..LoadOptions::default() };
     let options = ReadOptions { block_bytes, ..ReadOptions::new(&options, kind, u64::MAX, &UNLIMITED)? };
     let (progress, mut tally) = (Progress::default(), Tally::default());
-    let table = read("file", Part::only(text), &options, &PARSERS, &progress, &mut tally)?.table;
+    let table = read("file", Part::only(text), &options, &*PARSERS, &progress, &mut tally)?.table;
     let mut renderer = Renderer::new(true);
     let mut rows = BTreeMap::new();
     for row in View::from(table).rows() {

@@ -133,3 +133,22 @@ fn random_versions_change_by_what_brute_force_counts() {
         assert_eq!(View::from(old).change_to(&new.into()), expected);
     }
 }
+
+#[test]
+fn a_sample_gives_the_change_of_a_large_version_to_within_two_points() {
+    let mut rng = Rng::with_seed(1);
+    // Every fourth row changes, which a sample of every n-th row would misjudge.
+    let mut version = |rows: usize, changed_id: &str| {
+        let line = |row: usize| {
+            let id = if row.is_multiple_of(4) { changed_id } else { "kept" };
+            (row.to_string(), vec![(id.into(), None), ("other".into(), None)])
+        };
+        View::from(build(&mut rng, &(0..rows).map(line).collect::<Vec<_>>(), Shaping::default()).table)
+    };
+    let (old, new) = (version(66_000, "old"), version(66_000, "new"));
+    let (exact, estimate) = (old.change_to(&new), old.estimate_change_to(&new));
+    assert_eq!((exact.percent(), estimate.compared), (Some(12.5), exact.compared));
+    assert!((estimate.percent().unwrap() - 12.5).abs() < 2.0, "{estimate:?}");
+    let (old, new) = (version(16_000, "old"), version(15_000, "new"));
+    assert_eq!(old.estimate_change_to(&new), old.change_to(&new));
+}

@@ -228,14 +228,23 @@ impl Table {
 
     /// Adds the rows of one segment to the hash table. A row hides any earlier row with the same id.
     pub(super) fn hash_segment(&mut self, segment: usize) {
+        /// How many rows are hashed together, so that their cache misses overlap.
+        const BATCH: usize = 16;
         let id_at = |place| row::id_of(bytes_at(&self.segments, place));
-        for (place, row) in placed_rows(segment << 16, &self.segments[segment]) {
-            if let Some(hidden) = self.places.find(row.id, id_at) {
-                self.places.remove(row.id, hidden);
+        let mut rows = placed_rows(segment << 16, &self.segments[segment]).peekable();
+        let mut batch = Vec::with_capacity(BATCH);
+        while rows.peek().is_some() {
+            batch.extend(
+                rows.by_ref().take(BATCH).map(|(place, row)| (self.places.prefetch(row.id), place, row)),
+            );
+            for (hash, place, row) in batch.drain(..) {
+                if let Some(hidden) = self.places.find_hashed(hash, |other| id_at(other) == row.id) {
+                    self.places.remove(row.id, hidden);
+                }
+                self.places.insert(row.id, place);
+                self.entries += row.len;
+                self.foreign += usize::from(row.len == 0);
             }
-            self.places.insert(row.id, place);
-            self.entries += row.len;
-            self.foreign += usize::from(row.len == 0);
         }
     }
 

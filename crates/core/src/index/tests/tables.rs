@@ -13,6 +13,7 @@ use crate::list::{Filters, JsonList, ReadList, Rows};
 use crate::random::{mutated, rounds};
 use crate::recommend::{Blend, Lists, Merge, Recommendation, Seeds, Source};
 use crate::saving::{records_of, restored};
+use crate::work::Work;
 use fastrand::Rng;
 use reco_base::error::Result;
 use reco_base::record::Stored;
@@ -152,7 +153,7 @@ fn random_seeds_give_the_same_page_from_any_kind_of_index() {
             JsonRows(table.rows().map(|row| (row.id().into(), renderer.render(&row).into())).collect());
         let seeds: Vec<_> = (0..rng.usize(1..80)).map(|_| rng.usize(..60).to_string()).collect();
         let seeds: Vec<_> = seeds.iter().map(String::as_bytes).collect();
-        let depth = rng.usize(1..70);
+        let (depth, work) = (rng.usize(1..70), Work::unlimited());
         let page_from = |rows: &dyn Rows| {
             let source = Source {
                 names_the_page: false,
@@ -168,7 +169,7 @@ fn random_seeds_give_the_same_page_from_any_kind_of_index() {
                 sources: vec![source],
                 merge: Merge::Sum,
                 normalize: false,
-                filters: &Filters::default(),
+                filters: &Filters::new(&work),
                 factor: None,
                 caps: &[],
                 pins: Vec::new(),

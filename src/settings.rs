@@ -20,9 +20,8 @@ pub static MAX_WAIT_SECONDS: NumberSetting = NumberSetting::new(c"max-wait-secon
 pub static REPLICA_BUFFER_BYTES: NumberSetting =
     NumberSetting::new(c"replica-buffer-bytes", 16 << 20, 1024..=i64::MAX).in_bytes();
 
-/// The most work that the filters of one read may do. Each entry that is tested or looked up is a step, and so is each
-/// probe of a key or a `FILTER` for it.
-pub static MAX_FILTER_STEPS: NumberSetting = NumberSetting::new(c"max-filter-steps", 2_500_000, 1..=i64::MAX);
+/// The most work that one filtered read may do, in the steps of [`reco_core::work`].
+pub static MAX_FILTER_STEPS: NumberSetting = NumberSetting::new(c"max-filter-steps", 1_000_000, 1..=i64::MAX);
 /// The most memory that the stored newsfeeds of all networks may take together.
 pub static FEED_CACHE_BYTES: NumberSetting =
     NumberSetting::new(c"feed-cache-bytes", 64 << 20, 0..=i64::MAX).in_bytes();

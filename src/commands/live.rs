@@ -3,7 +3,7 @@
 
 use super::creation::NewKey;
 use super::write::{Outcome, Replication, Write, integer_argument};
-use crate::keys::{SeedIds, WholeReads};
+use crate::keys::{SeedIds, allowed_work};
 use reco_base::error::{Result, fail};
 use reco_base::record::Stored;
 use reco_base::reply::Writer;
@@ -127,7 +127,7 @@ impl<'a> Addition<'a> {
 /// `RECO.LIVE.ADD key item (SEEDS count id… | RECENT key n) [WEIGHT w] [AT unix_ms]`
 pub fn add(call: &mut Call) -> Result<()> {
     let addition = call.parse(|args| Addition::parse(call, args))?;
-    let seeds = SeedIds::read(call, &addition.seeds, &mut WholeReads::default())?;
+    let seeds = SeedIds::read(call, &addition.seeds, &allowed_work())?;
     let is_replayed = call.is_replayed();
     let write = Write::new(addition.key, c"reco.live.add");
     let strengthened = write.or_create(call, |index| addition.apply(index, &seeds, is_replayed))?;

@@ -5,7 +5,8 @@ use reco_base::error::Result;
 use reco_base::reply::{Reply, Writer, Written};
 use reco_core::expression::{Fields, JsonFields, JsonObjects, as_object};
 use reco_core::query::{AttributeOptions, require_attributes};
-use reco_server::{Call, KeyType, OwnedText, SharedKey, Text};
+use reco_core::work::Work;
+use reco_server::{Call, OwnedText, SharedKey, Text};
 
 /// An open hash from the ids of items to their attributes as JSON. If the key is missing, no item has attributes.
 pub struct AttributesKey<'a>(SharedKey<'a>);
@@ -17,8 +18,8 @@ impl JsonObjects for AttributesKey<'_> {
         self.0.field(id)
     }
 
-    fn is_empty(&self) -> bool {
-        self.0.kind() == KeyType::Missing
+    fn len(&self) -> usize {
+        self.0.len()
     }
 }
 
@@ -45,7 +46,7 @@ impl AttributesKey<'_> {
 
 /// The attributes that one call reads, for its rules and for its reply. A call without `ATTRS` has none.
 pub struct Attributes<'a> {
-    fields: Option<JsonFields<AttributesKey<'a>>>,
+    fields: Option<JsonFields<'a, AttributesKey<'a>>>,
     /// True under `WITHATTRS`.
     are_shown: bool,
 }
@@ -53,9 +54,9 @@ pub struct Attributes<'a> {
 impl<'a> Attributes<'a> {
     /// Opens the `ATTRS` key, if one was given. It fails if `WITHATTRS` was given without one.
     #[inline]
-    pub fn open(call: &'a Call, options: &AttributeOptions<&'a Text>) -> Result<Self> {
+    pub fn open(call: &'a Call, options: &AttributeOptions<&'a Text>, work: &'a Work) -> Result<Self> {
         let fields = match options.key {
-            Some(name) => Some(JsonFields::new(AttributesKey(read_hash(call, name, "ATTRS")?))),
+            Some(name) => Some(JsonFields::new(AttributesKey(read_hash(call, name, "ATTRS")?), work)),
             None => None,
         };
         if options.are_shown {

@@ -1,55 +1,49 @@
 //! Opens the keys that `NOTIN` and `IN` name, as filters.
 
-use super::limits::WholeReads;
 use super::set::{SetKey, names_in};
 use super::sorted_set::SortedSet;
-use crate::settings::MAX_FILTER_STEPS;
 use crate::types::{BoardType, wrong_type};
 use ahash::AHashSet;
 use reco_base::error::{Code, Result, quoted};
 use reco_core::board::Standings;
-use reco_core::list::{End, Filters, JsonList, Listing, Membership, RankedList, go_on_if};
+use reco_core::list::{End, Filters, IdList, JsonList, Listing, Membership, RankedList, go_on_if};
 use reco_core::query::FilterOptions;
+use reco_core::work::{Work, price};
 use reco_server::{Call, KeyType, SharedKey, Text};
 
-/// What the error advises if a filter key is too large to be read whole.
-const ADVICE: &str = "use a set";
+/// What it costs to copy one id of a Redis list or a row key into a set.
+const PRICE_OF_COPYING: usize = 250;
 
-/// Opens the keys that these options name, and gives all their filters. Reading through the filters may take at most
-/// `reco.max-filter-steps` steps.
+/// Opens the keys that these options name, and gives all their filters, which count against `work`.
 #[inline]
 pub fn open_filters<'a>(
     call: &'a Call,
     options: &'a FilterOptions<&'a Text>,
-    whole_reads: &mut WholeReads,
+    work: &'a Work,
 ) -> Result<Filters<'a>> {
-    let mut filters = options.of_named_ids(MAX_FILTER_STEPS.get() as usize);
+    let mut filters = options.of_named_ids(work);
     for &(name, inside) in options.keys() {
-        add_filter(&mut filters, call.read(name), inside, whole_reads)?;
+        add_filter(&mut filters, call.read(name), inside)?;
     }
     Ok(filters)
 }
 
 /// Adds one key as a filter: ids must be in it if `inside` is true, and must not be in it otherwise. A missing key has
 /// no members.
-fn add_filter<'a>(
-    filters: &mut Filters<'a>,
-    key: SharedKey<'a>,
-    inside: bool,
-    whole_reads: &mut WholeReads,
-) -> Result<()> {
+fn add_filter<'a>(filters: &mut Filters<'a>, key: SharedKey<'a>, inside: bool) -> Result<()> {
+    let work = filters.work();
     match key.kind() {
         KeyType::Missing if inside => filters.keep_only([]),
         KeyType::Missing => {}
-        KeyType::Set => filters.require(SetKey::new(key), inside),
-        KeyType::SortedSet | KeyType::Hash => filters.require(FilterKey { key }, inside),
+        KeyType::Set => filters.require(SetKey::new(key, work), inside),
+        KeyType::SortedSet | KeyType::Hash => filters.require(FilterKey::new(key, work), inside),
         KeyType::List => {
             let len = key.len();
-            whole_reads.count(len, key.name, ADVICE)?;
-            filters.require(Copied(key.into_elements(len).into_iter().collect()), inside);
+            work.spend(len * PRICE_OF_COPYING)?;
+            filters.require(Copied { ids: key.into_elements(len).into_iter().collect(), work }, inside);
         }
-        KeyType::String => filters.require(ids_of_row(&key, whole_reads)?, inside),
-        _ if key.value::<BoardType>().is_some() => filters.require(FilterKey { key }, inside),
+        KeyType::String => filters.require(Copied { ids: ids_of_row(&key, work)?, work }, inside),
+        _ if key.value::<BoardType>().is_some() => filters.require(FilterKey::new(key, work), inside),
         _ => {
             let expected = "a set, a sorted set, a hash, a list, a row or a board, which NOTIN and IN need";
             return Err(wrong_type(key.name, expected));
@@ -59,11 +53,11 @@ fn add_filter<'a>(
 }
 
 /// Copies the ids from a string key that holds a row as JSON.
-fn ids_of_row(key: &SharedKey, whole_reads: &mut WholeReads) -> Result<Copied> {
+fn ids_of_row(key: &SharedKey, work: &Work) -> Result<AHashSet<Vec<u8>>> {
     let mut ids = AHashSet::new();
     let row = key.string()?;
     let scanned = JsonList(&row).scan(End::Top, 0, &mut |entry| {
-        whole_reads.count(1, key.name, ADVICE)?;
+        work.spend(PRICE_OF_COPYING + entry.id.len())?;
         ids.insert(entry.id.into_owned());
         go_on_if(true)
     });
@@ -72,30 +66,55 @@ fn ids_of_row(key: &SharedKey, whole_reads: &mut WholeReads) -> Result<Copied> {
         Code::WrongType => error.within(|cause| format!("in the key {}, {cause}", quoted(key.name.bytes()))),
         _ => error,
     })?;
-    Ok(Copied(ids))
+    Ok(ids)
 }
 
 /// A copy of the ids in a Redis list or a row key. Without the copy, each probe would have to search the key from its
 /// start.
-struct Copied(AHashSet<Vec<u8>>);
+struct Copied<'a> {
+    ids: AHashSet<Vec<u8>>,
+    work: &'a Work,
+}
 
-impl Membership for Copied {
+impl Membership for Copied<'_> {
     fn contains(&self, id: &[u8]) -> Result<bool> {
-        Ok(self.0.contains(id))
+        self.work.spend(self.least_price(1))?;
+        Ok(self.ids.contains(id))
+    }
+
+    fn least_price(&self, probes: usize) -> usize {
+        probes * price::own_probe(self.ids.len())
     }
 
     fn listing(&self) -> Option<&dyn Listing> {
-        Some(&self.0)
+        Some(&self.ids)
     }
 }
 
 /// A filter key that can be probed where it is: a sorted set, a hash or a board.
 struct FilterKey<'a> {
     key: SharedKey<'a>,
+    work: &'a Work,
+    price_of_a_probe: usize,
+}
+
+impl<'a> FilterKey<'a> {
+    fn new(key: SharedKey<'a>, work: &'a Work) -> Self {
+        let price_of_a_probe = match key.value::<BoardType>() {
+            Some(board) => 2 * price::own_probe(board.len()),
+            None => price::key_probe(key.len()),
+        };
+        Self { key, work, price_of_a_probe }
+    }
 }
 
 impl Membership for FilterKey<'_> {
+    fn least_price(&self, probes: usize) -> usize {
+        probes * self.price_of_a_probe
+    }
+
     fn contains(&self, id: &[u8]) -> Result<bool> {
+        self.work.spend(self.price_of_a_probe)?;
         Ok(match self.key.kind() {
             KeyType::SortedSet => self.key.member_score(id).is_some(),
             KeyType::Hash => self.key.has_field(id),
@@ -113,11 +132,15 @@ impl Listing for FilterKey<'_> {
         self.key.value::<BoardType>().map_or_else(|| self.key.len(), |board| board.len())
     }
 
-    fn ids(&self) -> Result<Vec<Vec<u8>>> {
+    fn native_key(&self) -> Option<&[u8]> {
+        (self.key.kind() == KeyType::SortedSet).then(|| self.key.name.bytes())
+    }
+
+    fn ids(&self) -> Result<IdList> {
         let ids_of = |list: &dyn RankedList| {
-            let mut ids = Vec::with_capacity(self.len());
+            let mut ids = IdList::with_room_for(self.len());
             list.scan(End::Top, 0, &mut |entry| {
-                ids.push(entry.id.into_owned());
+                ids.push(&entry.id);
                 go_on_if(true)
             })?;
             Ok(ids)
@@ -126,7 +149,7 @@ impl Listing for FilterKey<'_> {
             (_, Some(board)) => ids_of(&Standings::new(board, reco_server::unix_millis)),
             (KeyType::SortedSet, _) => ids_of(&SortedSet(&self.key)),
             // The key is a hash. A scan of it may give fields that have expired, so each is checked.
-            _ => Ok(names_in(&self.key).into_iter().filter(|name| self.key.has_field(name)).collect()),
+            _ => Ok(names_in(&self.key).iter().filter(|name| self.key.has_field(name)).collect()),
         }
     }
 }

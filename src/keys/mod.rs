@@ -13,7 +13,7 @@
 //! | `scores` | a source of a new board | a sorted set or a board |
 //!
 //! Two of Redis's types need more work. `sorted_set` makes a sorted set a ranked list, and `set` probes a set, by
-//! commands at first and then in a `copied_set`. `limits` bounds the keys that have to be read whole, and `lookups`
+//! commands at first and then in a `copied_set`. `limits` bounds the work of a call, and `lookups`
 //! counts the lists that were found and missed.
 
 mod attributes;
@@ -32,7 +32,7 @@ mod sorted_set;
 pub use attributes::{Attributes, AttributesKey};
 pub use filter::open_filters;
 pub use groups::GroupsKey;
-pub use limits::WholeReads;
+pub use limits::allowed_work;
 pub use lookups::describe_lookups;
 pub use rows::RowsKey;
 pub use scores::ScoresKey;

@@ -1,11 +1,11 @@
 //! Reads the ids that `SEEDS` or `RECENT` stands for.
 
-use super::limits::WholeReads;
 use crate::types::{BoardType, wrong_type};
 use reco_base::error::Result;
 use reco_core::board::Standings;
 use reco_core::list::{End, RankedList, go_on_if};
 use reco_core::query::SeedOption;
+use reco_core::work::{Work, price};
 use reco_server::{Call, KeyType, SharedKey, Text};
 use std::collections::BTreeSet;
 
@@ -20,11 +20,11 @@ pub struct SeedIds<'a> {
 
 impl<'a> SeedIds<'a> {
     #[inline]
-    pub fn read(call: &Call, option: &'a SeedOption<&'a Text>, whole_reads: &mut WholeReads) -> Result<Self> {
+    pub fn read(call: &Call, option: &'a SeedOption<&'a Text>, work: &Work) -> Result<Self> {
         Ok(match *option {
             SeedOption::Given(ref given) => Self { given, recent: Vec::new() },
             SeedOption::Recent { key, count } => {
-                Self { given: &[], recent: recent_ids(call.read(key), count, whole_reads)? }
+                Self { given: &[], recent: recent_ids(call.read(key), count, work)? }
             }
         })
     }
@@ -37,7 +37,7 @@ impl<'a> SeedIds<'a> {
 
 /// Reads up to `count` ids from a `RECENT` key: the first of a list, the best of a sorted set or a board, or the first
 /// in byte order of a set's members or a hash's fields.
-fn recent_ids(key: SharedKey, count: usize, whole_reads: &mut WholeReads) -> Result<Vec<Vec<u8>>> {
+fn recent_ids(key: SharedKey, count: usize, work: &Work) -> Result<Vec<Vec<u8>>> {
     let mut ids = Vec::new();
     let mut take = |id: &[u8]| {
         if ids.len() < count {
@@ -50,7 +50,7 @@ fn recent_ids(key: SharedKey, count: usize, whole_reads: &mut WholeReads) -> Res
         (KeyType::List, _) => return Ok(key.into_elements(count)),
         (KeyType::SortedSet, _) => key.each_member(true, |id, _| take(id))?,
         (KeyType::Set | KeyType::Hash, _) => {
-            whole_reads.count(key.len(), key.name, "use a list or a sorted set")?;
+            work.spend(price::listing(key.len()))?;
             return Ok(least_names(&key, count));
         }
         (_, Some(board)) => {

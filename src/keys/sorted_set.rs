@@ -6,8 +6,10 @@
 use reco_base::error::{Result, fail};
 use reco_base::number;
 use reco_core::list::{
-    Bound, End, Entry, RankedList, Ranking, Score, ScoreRange, SortedList, Spelling, Ties, Visit, go_on_if,
+    Bound, End, Entry, Prices, RankedList, Ranking, Score, ScoreRange, SortedList, Spelling, Ties, Visit,
+    go_on_if,
 };
+use reco_core::work::price;
 use reco_server::{OwnedText, SharedKey, ZCOUNT, ZRANGE, ZRANK, ZREVRANGE, ZREVRANK};
 use std::ops::Range;
 
@@ -91,6 +93,25 @@ impl SortedList for SortedSet<'_> {
         let command = if from == End::Top { &ZREVRANK } else { &ZRANK };
         let rank = self.0.ask(command, &[&OwnedText::new(member)])?.integer();
         Ok(rank.map(|rank| (rank as usize, Score::Float(score))))
+    }
+
+    fn score(&self, member: &[u8]) -> Result<Option<Score>> {
+        Ok(self.0.member_score(member).map(Score::Float))
+    }
+
+    fn sort_key(&self, member: &[u8]) -> Result<Option<(u64, Score)>> {
+        // Adding 0 turns -0 into 0, with which it ties.
+        Ok(self.0.member_score(member).map(|score| (!number::to_word(score + 0.0), Score::Float(score))))
+    }
+
+    fn count_in_native_key(&self, key: &[u8]) -> Result<Option<usize>> {
+        self.0.count_common(key)
+    }
+
+    fn prices(&self) -> Prices {
+        let len = self.0.len();
+        let (reach, score) = (price::reach(len), price::key_probe(len));
+        Prices { next: 70 + reach, score, sort_key: score, rank: price::COMMAND + 2 * score + 12 * reach }
     }
 
     fn tied_rank(&self, _: usize, score: &Score, ranking: Ranking) -> Result<usize> {

@@ -15,8 +15,8 @@ fn random_stores_and_range_removals_agree_with_sorted_sets() {
     let mut client = Client::connect(server.port, 3);
     for mut rng in rounds(60) {
         client.run("FLUSHALL");
-        let members = rng.choice([9, 200, 900]).unwrap();
         for day in 0..3 {
+            let members = rng.choice([9, 200, 200, 900, 900]).unwrap();
             for _ in 0..rng.usize(..3) {
                 let pairs: String = (0..members)
                     .map(|_| format!(" {} {}", f64::from(rng.i8(..)) / 4.0, rng.usize(..members)))
@@ -51,6 +51,32 @@ fn random_stores_and_range_removals_agree_with_sorted_sets() {
             let removed = client.run(&format!("RECO.BOARD.REMRANGE b0 {ours}"));
             assert_eq!(removed, client.run(&format!("ZREMRANGEBY{theirs}")), "{ours}");
         }
+    }
+}
+
+/// A copy without a cap reads every member, so its top is the oracle.
+#[test]
+fn random_capped_copies_are_the_top_of_a_whole_copy() {
+    let server = Server::start();
+    let mut client = server.client();
+    for mut rng in rounds(150) {
+        let columns = rng.usize(1..3);
+        let [from, into] = [(); 2].map(|()| {
+            let order: Vec<_> = (0..columns).map(|_| rng.choice(["ASC", "DESC"]).unwrap()).collect();
+            let (ties, int) = (rng.choice(["MEMBER", "FIRST"]).unwrap(), rng.choice(["", "INT"]).unwrap());
+            format!("ORDER {} TIES {ties} {int}", order.join(","))
+        });
+        client.run_each(&format!("FLUSHALL; RECO.BOARD.CREATE source {from}"));
+        let spread = rng.choice([2, 30]).unwrap();
+        client.run_all((0..rng.choice([5, 300]).unwrap()).map(|_| {
+            let score: Vec<_> = (0..columns).map(|_| rng.u8(..spread).to_string()).collect();
+            format!("RECO.BOARD.ADD source {} {}", score.join(","), rng.u16(..))
+        }));
+        let cap = rng.usize(1..60);
+        client.run(&format!("RECO.BOARD.CREATE whole {into} FROM source"));
+        client.run(&format!("RECO.BOARD.CREATE capped {into} CAP {cap} FROM source"));
+        let top = client.run(&format!("RECO.TOPN whole {cap} WITHSCORES"));
+        assert_eq!(client.run("RECO.TOPN capped 99 WITHSCORES"), top, "{from} into {into}");
     }
 }
 

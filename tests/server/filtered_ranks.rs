@@ -92,6 +92,8 @@ fn check_reads(client: &mut Client, rng: &mut fastrand::Rng, spread: i32, takes_
         );
         check(read, entries.into_iter().skip(offset).take(count).collect());
     }
+    let page = bounded.iter().skip(offset).take(count).map(|entry| entry[0].clone());
+    check(format!("RECO.TOPN list {count} OFFSET {offset} {end} {bounds} {filters}"), page.collect());
 
     let within = ranked(&passing, ties);
     let members = [rng.usize(..MEMBERS), rng.usize(..MEMBERS)].map(|id| id.to_string());
@@ -129,51 +131,4 @@ fn random_filters_and_bounds_agree_with_filtering_the_whole_list() {
             }
         }
     }
-}
-
-#[test]
-fn a_filtered_read_takes_steps_by_its_smaller_side() {
-    let server = Server::with("reco.max-filter-steps 200");
-    let mut client = server.client();
-    for add in ["RECO.BOARD.ADD board", "ZADD zset"] {
-        client.run_all((0..20_000).map(|id| format!("{add} {id} {id}")));
-    }
-    client.run_each("SADD friends 5 7 19000 nobody; SADD banned 19999; HSET attrs 5 {}");
-    client.run_all((0..10_000).map(|id| format!("SADD even {}", 2 * id)));
-    let reads = [
-        ("TOPN # 100 IN friends", json!(["19000", "7", "5"])),
-        ("TOPN # 100 IN even IN friends", json!(["19000"])),
-        ("TOPN # 100 IN missing", json!([])),
-        ("TOPN # 2 IN even", json!(["19998", "19996"])),
-        ("TOPN # 9 OFFSET 19997 NOTIN banned", json!(["1", "0"])),
-        ("RANK # 5 IN friends WITHTOTAL", json!([2, 3])),
-        ("RANK # 5 NOTIN banned EXCLUDE 1 6 SHARED WITHTOTAL", json!([19_992, 19_998])),
-        ("RANK # 5 IN even", Value::Null),
-        ("AROUND # 0 0 NOTIN friends", json!([["0", "0", 19_996]])),
-        ("COUNT # MINSCORE (6 NOTIN friends", json!(19_991)),
-        ("COUNT # MAXSCORE 1 IN even", json!(1)),
-        ("MRANK # 0", json!([])),
-    ];
-    for key in ["board", "zset"] {
-        for (read, expected) in &reads {
-            assert_eq!(client.run(&format!("RECO.{}", read.replace('#', key))), *expected, "{read} on {key}");
-        }
-        assert_eq!(client.run(&format!("RECO.TOPN {key} 99999")).as_array().unwrap().len(), 20_000);
-        let refused = [
-            "COUNT # IN even",
-            "RANK # 4 IN even",
-            "TOPN # 99999 NOTIN banned",
-            "TOPN # 1 OFFSET 9000 NOTIN even",
-            "TOPN # 1 ATTRS attrs FILTER .n",
-            "RECOMMEND # DEPTH 999 IN friends",
-        ];
-        for read in refused {
-            client.fails(&format!("RECO.{}", read.replace('#', key)), "reco.max-filter-steps allows (200)");
-        }
-    }
-    assert_eq!(client.run("RECO.RECOMMEND board DEPTH 10 COUNT 1 IN even"), json!(["19998"]));
-    client.run("CONFIG SET reco.max-filter-steps 500");
-    assert_eq!(client.run("RECO.RECOMMEND board IN friends"), json!(["19000", "7", "5"]));
-    assert_eq!(client.run("RECO.COUNT missing MINSCORE 1"), 0);
-    client.fails("RECO.TOPN board 1 WITHIN IN friends", "WITHIN needs WITHRANKS");
 }

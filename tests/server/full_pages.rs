@@ -1,4 +1,4 @@
-//! Reading on past a list's 200th entry, and the limits of long keys.
+//! Reading on past a list's 200th entry.
 
 use crate::support::{Client, Server};
 use serde_json::{Value, json};
@@ -34,10 +34,12 @@ fn reading_on_counts_the_pages_that_a_limit_cuts_short_and_fails_for_a_broken_so
     let server = Server::with("rename-command ZREVRANGE \"\"");
     let mut client = server.client();
     add_sorted_set(&mut client, "z", 260_000);
-    client.run("ZADD rare 0 7 0 249999 0 250000");
-    assert_eq!(client.run("RECO.RECOMMEND z IN rare"), json!(["7", "249999", "250000"]));
+    client.run("ZADD rare 0 7 0 99999 0 100000");
+    assert_eq!(client.run("RECO.RECOMMEND z IN rare"), json!(["7", "99999", "100000"]));
     assert_eq!(client.stat("reco_pages_cut_short"), 0.0);
-    assert_eq!(client.run("RECO.RECOMMEND z IN rare ATTRS none FACTOR 1"), json!(["7", "249999"]));
+    client.run("CONFIG SET reco.max-filter-steps 100000");
+    assert_eq!(client.run("RECO.RECOMMEND z IN rare ATTRS none FACTOR 1"), json!(["7"]));
+    client.run("CONFIG SET reco.max-filter-steps 1000000");
     assert_eq!(client.stat("reco_pages_cut_short"), 1.0);
     assert_eq!(client.run("RECO.RECOMMEND z AMONG 2 259999 7"), json!(["7", "259999"]));
 
@@ -49,28 +51,9 @@ fn reading_on_counts_the_pages_that_a_limit_cuts_short_and_fails_for_a_broken_so
     client.run_all((0..3000).map(|id| format!(r#"HSET products {id} {{"n":{id}}}"#)));
     let long_input =
         |call: &str| (format!("{call} ATTRS products FILTER .n%300==0||$q==1 PARAM q"), "x".repeat(100_000));
-    assert_eq!(client.run(&long_input("RECO.RECOMMEND z")), json!(["0", "300"]));
+    assert_eq!(client.run(&long_input("RECO.RECOMMEND z")), json!(["0", "300", "600", "900"]));
     assert_eq!(client.stat("reco_pages_cut_short"), 2.0);
     for call in ["RECO.RECOMMEND z DEPTH 9000", "RECO.TOPN z 9"] {
-        client.fails(&long_input(call), "at most 50000000 bytes of attributes and expressions");
+        client.fails(&long_input(call), "reco.max-filter-steps");
     }
-}
-
-#[test]
-fn keys_that_are_read_whole_share_a_limit() {
-    let server = Server::start();
-    let mut client = server.client();
-    let ids: Vec<_> = (0..130_000).map(|id| id.to_string()).collect();
-    for command in ["RPUSH list", "SADD set"] {
-        client.run_all(ids.chunks(1000).map(|ids| format!("{command} {}", ids.join(" "))));
-    }
-    client.run(&("SET row", json!(ids).to_string()));
-    client.run(&("RECO.LOAD index f DATA", "10,129999,0.5\n10,x,0.25\n2,y,0.5"));
-    assert_eq!(client.run("RECO.RECOMMEND index RECENT set 3"), json!(["129999", "x"]));
-    for key in ["list", "row"] {
-        assert_eq!(client.run(&format!("RECO.TOPN index 9 OF 10 NOTIN {key}")), json!(["x"]));
-        client.fails(&format!("RECO.RECOMMEND index RECENT set 3 IN {key}"), "at most 250000 members");
-    }
-    client.run("SET text hello");
-    client.fails("RECO.TOPN index 9 OF 10 NOTIN text", "WRONGTYPE in the key \"text\"");
 }

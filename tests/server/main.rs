@@ -41,3 +41,4 @@ mod streams;
 mod support;
 mod times;
 mod versions;
+mod work_limit;

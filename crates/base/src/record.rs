@@ -21,6 +21,12 @@ pub trait Stored: Sized + Send + 'static {
     /// Applies a record other than the first. After an error, the value must still be safe to read, save and drop.
     fn apply(&mut self, record: &[u8]) -> Result<()>;
 
+    /// Applies all the records after the first, and stops at an error. A type overrides this if it can do some of the
+    /// work more quickly for many records together.
+    fn apply_all(&mut self, mut records: impl Iterator<Item = Result<impl AsRef<[u8]>>>) -> Result<()> {
+        records.try_for_each(|record| self.apply(record?.as_ref()))
+    }
+
     /// Returns an independent copy of the value, for the `COPY` command.
     fn duplicate(&self) -> Self;
 

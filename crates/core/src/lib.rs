@@ -17,8 +17,8 @@
 //! so they also serve the lists that the module finds in Redis's own types. `query` turns a command's words into a
 //! request for those readers, with the help of `expression`.
 //!
-//! Three files serve several folders. `decay` has the arithmetic of half-lives. `host` lets the program that uses this
-//! crate step in during long work, and `budget` is how such work asks for memory.
+//! Four files serve several folders. `decay` has the arithmetic of half-lives, and `work` the limit on a filtered read.
+//! `host` lets the program that uses this crate step in during long work, and `budget` is how such work asks for memory.
 //!
 //! This crate knows nothing of Redis, of files or of the clock: a caller passes the time in, and `clippy.toml` enforces
 //! that. So `cargo test -p reco-core` needs no server and no libclang.
@@ -42,3 +42,4 @@ mod random;
 pub mod recommend;
 #[cfg(test)]
 mod saving;
+pub mod work;

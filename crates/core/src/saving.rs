@@ -11,8 +11,6 @@ pub fn records_of(value: &impl Stored) -> Vec<Vec<u8>> {
 
 pub fn restored<T: Stored>(records: &[Vec<u8>]) -> Result<T> {
     let mut value = T::from_record(&records[0])?;
-    for record in &records[1..] {
-        value.apply(record)?;
-    }
+    value.apply_all(records[1..].iter().map(Ok))?;
     Ok(value)
 }

@@ -5,7 +5,7 @@
 
 use super::arguments::{id, name};
 use super::network_key::with_network;
-use crate::keys::{WholeReads, open_filters};
+use crate::keys::{allowed_work, open_filters};
 use crate::settings::FEED_CACHE_BYTES;
 use crate::types::book_upkeep;
 use reco_base::error::{Result, fail, quoted};
@@ -158,7 +158,8 @@ fn page(call: &Call, is_log: bool) -> Result<()> {
         Ok((key, id(args, if is_log { "owner" } else { "viewer" })?, PageArgs::parse(call, args)?))
     })?;
     let kind = kind_of(is_log, visitor)?;
-    let names = open_filters(call, &keys, &mut WholeReads::default())?;
+    let work = allowed_work();
+    let names = open_filters(call, &keys, &work)?;
     with_network(call, key, |network| {
         let page = network.page(kind, viewer, &query, &names, reco_server::unix_millis());
         tend_cache(key, network);
@@ -199,7 +200,8 @@ pub fn count(call: &mut Call) -> Result<()> {
         }
     })?;
     let kind = kind_of(is_log, visitor)?;
-    let names = open_filters(call, &keys, &mut WholeReads::default())?;
+    let work = allowed_work();
+    let names = open_filters(call, &keys, &work)?;
     with_network(call, key, |network| {
         call.reply(network.count(kind, viewer, group, &filter, &names, reco_server::unix_millis())?.to_vec())
     })

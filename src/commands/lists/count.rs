@@ -2,7 +2,7 @@
 
 use super::shared::ListName;
 use crate::commands::bounds::take_score_range;
-use crate::keys::{Attributes, WholeReads, open_filters};
+use crate::keys::{Attributes, allowed_work, open_filters};
 use reco_base::error::Result;
 use reco_core::list::{Passing, Ranking, ScoreRange, Ties};
 use reco_core::query::{AttributeOptions, FilterOptions};
@@ -21,8 +21,9 @@ pub fn count(call: &mut Call) -> Result<()> {
         {}
         Ok(name)
     })?;
-    let attributes = Attributes::open(call, &attribute_options)?;
-    let mut filters = open_filters(call, &filters, &mut WholeReads::default())?;
+    let work = allowed_work();
+    let attributes = Attributes::open(call, &attribute_options, &work)?;
+    let mut filters = open_filters(call, &filters, &work)?;
     attribute_options.add_filter(attributes.fields(), &mut filters)?;
     name.read(call, Ties::Position, &mut |list| {
         call.reply(Passing::new(list, &filters, scores, Ranking::default())?.len()?)

@@ -1,7 +1,7 @@
 //! `RECO.RANK`, `RECO.MRANK` and `RECO.AROUND`, which find where given members stand in a ranked list.
 
 use super::shared::{ListName, take_ranking, write_ranked};
-use crate::keys::{Attributes, WholeReads, open_filters};
+use crate::keys::{Attributes, allowed_work, open_filters};
 use reco_base::error::Result;
 use reco_base::reply::{Reply, Written};
 use reco_core::list::{self, Passing, Ranked, Ranking, ScoreRange, Ties};
@@ -56,7 +56,8 @@ impl<'a> RankQuery<'a> {
         members: &[&[u8]],
         reply: impl Fn(Vec<Option<Ranked>>, Option<usize>) -> Result<()>,
     ) -> Result<()> {
-        let filters = open_filters(call, &self.filters, &mut WholeReads::default())?;
+        let work = allowed_work();
+        let filters = open_filters(call, &self.filters, &work)?;
         self.list.read(call, self.ranking.ties, &mut |list| {
             let mut passing = Passing::new(list, &filters, ScoreRange::default(), self.ranking)?;
             let places = passing.locate(members)?;
@@ -125,9 +126,10 @@ pub fn around(call: &mut Call) -> Result<()> {
         {}
         Ok((name, member, reach))
     })?;
-    let attributes = Attributes::open(call, &attribute_options)?;
+    let work = allowed_work();
+    let attributes = Attributes::open(call, &attribute_options, &work)?;
     let shown = attributes.shown();
-    let filters = open_filters(call, &filters, &mut WholeReads::default())?;
+    let filters = open_filters(call, &filters, &work)?;
     name.read(call, ranking.ties, &mut |list| {
         let window = Passing::new(list, &filters, ScoreRange::default(), ranking)?.around(member, reach)?;
         call.reply(Written(|out| {

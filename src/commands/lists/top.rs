@@ -3,7 +3,7 @@
 use super::plain_top::{Form, PlainTop};
 use super::shared::{ListName, take_ranking, write_ranked};
 use crate::commands::bounds::take_score_range;
-use crate::keys::{Attributes, AttributesKey, WholeReads, open_filters};
+use crate::keys::{Attributes, AttributesKey, allowed_work, open_filters};
 use reco_base::error::{Result, fail};
 use reco_base::reply::{Bytes, Reply, Writer};
 use reco_core::index::LONGEST_LABEL;
@@ -58,6 +58,7 @@ impl<'a> TopQuery<'a> {
                 return Err(args.unexpected());
             }
         }
+        top_n.ignores_ranks = !with_ranks;
         args.exclusive("WITHRANKS", "JSON")?;
         if top_n.ranking.ties != Ties::Position && !with_ranks {
             fail!("SHARED and DENSE need WITHRANKS");
@@ -122,7 +123,7 @@ pub fn top(call: &mut Call) -> Result<()> {
                 with_ranks: false,
                 as_json: plain.form == Form::Json,
             };
-            let page = top_n.read(list, &Filters::default())?;
+            let page = top_n.read(list, &Filters::new(&allowed_work()))?;
             call.reply_with(|out| shape.write(&page, None, out))
         })
     })
@@ -132,9 +133,10 @@ pub fn top(call: &mut Call) -> Result<()> {
 #[inline(never)]
 fn top_with_options(call: &Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;
-    let attributes = Attributes::open(call, &query.attributes)?;
+    let work = allowed_work();
+    let attributes = Attributes::open(call, &query.attributes, &work)?;
     let shown = attributes.shown();
-    let mut filters = open_filters(call, &query.filters, &mut WholeReads::default())?;
+    let mut filters = open_filters(call, &query.filters, &work)?;
     query.attributes.add_filter(attributes.fields(), &mut filters)?;
     query.list.read(call, query.top_n.ranking.ties, &mut |list| {
         let page = query.top_n.read(list, &filters)?;

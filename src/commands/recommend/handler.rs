@@ -2,7 +2,7 @@
 
 use super::reply::PageReply;
 use super::source::OpenSource;
-use crate::keys::{Attributes, GroupsKey, WholeReads, open_filters};
+use crate::keys::{Attributes, GroupsKey, allowed_work, open_filters};
 use reco_base::error::Result;
 use reco_base::json::json_if;
 use reco_core::query::RecommendQuery;
@@ -21,16 +21,16 @@ pub fn pages_cut_short() -> u64 {
 /// `RECO.RECOMMEND source [AND source]… [ELSE source]… [options]`
 pub fn recommend(call: &mut Call) -> Result<()> {
     let query = call.parse(RecommendQuery::parse)?;
-    let mut whole_reads = WholeReads::default();
+    let work = allowed_work();
     let mut sources = Vec::with_capacity(query.sources.len());
     for source in &query.sources {
-        sources.push(OpenSource::open(call, source, &mut whole_reads)?);
+        sources.push(OpenSource::open(call, source, &work)?);
     }
-    let attributes = Attributes::open(call, &query.attributes)?;
+    let attributes = Attributes::open(call, &query.attributes, &work)?;
     let fields = attributes.fields();
-    let caps = query.caps(fields, |name| Ok(Box::new(GroupsKey::open(call, name)?)))?;
+    let caps = query.caps(fields, |name| Ok(Box::new(GroupsKey::open(call, name, &work)?)))?;
     let factor = query.factor(fields)?;
-    let mut filters = open_filters(call, &query.filters, &mut whole_reads)?;
+    let mut filters = open_filters(call, &query.filters, &work)?;
     query.attributes.add_filter(fields, &mut filters)?;
 
     let sources = sources.iter().map(OpenSource::source).collect();

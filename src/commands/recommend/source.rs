@@ -1,9 +1,10 @@
 //! Opens the keys that one source of a recommendation names.
 
-use crate::keys::{ListKey, RowsKey, SeedIds, WholeReads};
+use crate::keys::{ListKey, RowsKey, SeedIds};
 use reco_base::error::Result;
 use reco_core::query::SourceQuery;
 use reco_core::recommend::Source;
+use reco_core::work::Work;
 use reco_server::{Call, Text};
 
 /// The open key of a source: a single list, or an index with the seeds whose rows are read.
@@ -19,17 +20,13 @@ pub struct OpenSource<'a> {
 }
 
 impl<'a> OpenSource<'a> {
-    pub fn open(
-        call: &'a Call,
-        query: &'a SourceQuery<&'a Text>,
-        whole_reads: &mut WholeReads,
-    ) -> Result<Self> {
+    pub fn open(call: &'a Call, query: &'a SourceQuery<&'a Text>, work: &Work) -> Result<Self> {
         if !query.reads_rows() {
             return Ok(Self { query, key: OpenKey::List(ListKey::open(call, query.key)?) });
         }
         let rows = RowsKey::open(call, query.key, query.label.as_deref())?;
         let seeds = match query.seeds() {
-            Some(seeds) => SeedIds::read(call, seeds, whole_reads)?,
+            Some(seeds) => SeedIds::read(call, seeds, work)?,
             None => SeedIds::default(),
         };
         Ok(Self { query, key: OpenKey::Rows(rows, seeds) })

@@ -56,6 +56,15 @@ fn what_needs_a_missing_command_is_refused_by_its_name_and_logged_at_the_start()
 }
 
 #[test]
+fn a_sorted_set_is_counted_among_a_set_without_zintercard() {
+    let server = Server::with(&disabled("ZINTERCARD"));
+    let mut client = server.client();
+    client.run_all((0..100).map(|member| format!("ZADD z {member} {member}")));
+    client.run("SADD set 1 2 other");
+    assert_eq!(client.run_each("RECO.COUNT z IN set; RECO.COUNT z NOTIN set"), [2, 98]);
+}
+
+#[test]
 fn a_cluster_node_without_its_cluster_command_refuses_a_load() {
     let server = Server::with("cluster-enabled yes\nrename-command CLUSTER ADMIN");
     let mut client = server.client();

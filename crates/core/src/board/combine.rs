@@ -3,20 +3,16 @@
 
 use super::leaderboard::Board;
 use super::order::SortedMembers;
-use super::settings::{Settings, SortKey};
+use super::scores::Scores;
+use super::settings::Settings;
 use super::totals::{BATCH, Totals};
 use super::weighing::Weighing;
-use crate::list::{End, RankedList, go_on_if};
+use crate::list::{End, IdList, go_on_if};
 use reco_base::error::{Result, fail};
-use std::borrow::Cow;
 
-/// One source of a combination: members with their scores.
-#[derive(Clone, Copy)]
-pub enum Scores<'a> {
-    Board(&'a Board),
-    /// A sorted set, or the empty list that stands for a missing key.
-    Plain(&'a dyn RankedList),
-}
+/// How many times as many members as the smallest source of an intersection another must have, for it to be quicker to
+/// look the smallest one's members up in it than to read it.
+const LOOK_UP_RATIO: usize = 8;
 
 /// The rule that gives a member one score when several sources have the member.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -69,9 +65,15 @@ impl<'a> Combination<'a> {
         for &(source, weight) in &self.sources {
             weighings.push(Weighing::new(source.settings()?, weight, &board.settings)?);
         }
-        let mut totals = Totals::new(board.order.shape(), self.likely_len());
+        let shortlist = self.shortlist()?;
+        let likely_len = match (&shortlist, board.settings.cap) {
+            (Some(shortlist), _) => shortlist.len(),
+            (None, Some(cap)) if self.is_copy() => cap.min(self.likely_len()),
+            _ => self.likely_len(),
+        };
+        let mut totals = Totals::new(board.order.shape(), likely_len);
         for (at, weighing) in weighings.iter().enumerate() {
-            self.add_source(at, weighing, &board.settings, &mut totals)?;
+            self.add_source(at, weighing, &board.settings, shortlist.as_ref(), &mut totals)?;
         }
         let sources_needed = if self.is_intersection { self.sources.len() } else { 1 };
         let entries = totals.best(board.settings.cap.unwrap_or(usize::MAX), sources_needed);
@@ -82,6 +84,32 @@ impl<'a> Combination<'a> {
         Ok(board)
     }
 
+    /// Whether the result has the scores of one source as they are.
+    fn is_copy(&self) -> bool {
+        matches!(self.sources[..], [(_, 1.0)])
+    }
+
+    /// Lists the members of the smallest source, if this is an intersection with a much larger one.
+    fn shortlist(&self) -> Result<Option<IdList>> {
+        let sources = || self.sources.iter().map(|&(source, _)| source);
+        let Some(smallest) = sources().min_by_key(|source| source.len()) else { return Ok(None) };
+        if !self.is_intersection || sources().all(|source| source.len() <= LOOK_UP_RATIO * smallest.len()) {
+            return Ok(None);
+        }
+        let mut names = IdList::with_room_for(smallest.len());
+        match smallest {
+            Scores::Board(board) => board.order.each(End::Top, 0, |name, _| {
+                names.push(name);
+                true
+            }),
+            Scores::Plain(list) => list.scan(End::Top, 0, &mut |entry| {
+                names.push(&entry.id);
+                go_on_if(true)
+            })?,
+        }
+        Ok(Some(names))
+    }
+
     /// Guesses how many members the result will have, so that room can be made for them. Boards usually overlap, so the
     /// guess is the sum of their sizes, but at most four times the largest. Sorted sets are not counted.
     fn likely_len(&self) -> usize {
@@ -89,12 +117,14 @@ impl<'a> Combination<'a> {
         lens().sum::<usize>().min(4 * lens().max().unwrap_or(0))
     }
 
-    /// Adds the weighted scores of the source with index `at` to `totals`.
+    /// Adds the weighted scores of the source with index `at` to `totals`. Members that are not on the `shortlist`, if
+    /// there is one, may be left out.
     fn add_source(
         &self,
         at: usize,
         weighing: &Weighing,
         settings: &Settings,
+        shortlist: Option<&IdList>,
         totals: &mut Totals,
     ) -> Result<()> {
         let merge = |total: &mut [u64], score: &[u64]| {
@@ -107,66 +137,19 @@ impl<'a> Combination<'a> {
         };
         let may_add = at == 0 || !self.is_intersection;
         let mut batch = Vec::with_capacity(BATCH);
-        self.each_of_source(at, weighing, settings, |name, score| {
+        let visit = |name, score| {
             if batch.len() == BATCH {
                 totals.add(&batch, may_add, merge)?;
                 batch.clear();
             }
             batch.push((name, score));
             Ok(())
-        })?;
-        totals.add(&batch, may_add, merge)
-    }
-
-    /// Calls `visit` with the name and the weighted score of each member of the source with index `at`, best first.
-    /// `settings` are those of the new board.
-    fn each_of_source(
-        &self,
-        at: usize,
-        weighing: &Weighing,
-        settings: &Settings,
-        mut visit: impl FnMut(Cow<'a, [u8]>, SortKey) -> Result<()>,
-    ) -> Result<()> {
-        match self.sources[at] {
-            (Scores::Board(source), _) => {
-                let mut visited = Ok(());
-                source.order.each(End::Top, 0, |name, key| {
-                    visited = weighing.of_key(key).and_then(|score| visit(name.into(), score));
-                    visited.is_ok()
-                });
-                visited
-            }
-            (Scores::Plain(list), weight) => {
-                // A plain copy keeps the source's order, so the scan can stop once it has filled the new board's cap.
-                let is_copy = self.sources.len() == 1 && weight == 1.0;
-                let mut left = match settings.cap {
-                    Some(cap) if is_copy => cap,
-                    _ => usize::MAX,
-                };
-                let best_end = if settings.descends[0] { End::Top } else { End::Bottom };
-                list.scan(best_end, 0, &mut |entry| {
-                    let score = weighing.of_plain(entry.score.first_column().unwrap_or_default())?;
-                    visit(entry.id, score)?;
-                    left -= 1;
-                    go_on_if(left > 0)
-                })
-            }
+        };
+        let source = self.sources[at].0;
+        match shortlist.filter(|names| source.len() > LOOK_UP_RATIO * names.len()) {
+            Some(names) => source.each_of_named(names, weighing, settings, visit)?,
+            None => source.each(settings.cap.filter(|_| self.is_copy()), weighing, settings, visit)?,
         }
-    }
-}
-
-impl<'a> Scores<'a> {
-    fn board(self) -> Option<&'a Board> {
-        if let Self::Board(board) = self { Some(board) } else { None }
-    }
-
-    /// Returns the settings that describe this source's scores, which for a sorted set are the defaults. A missing key
-    /// has no scores and so suits any board: it gives `None`.
-    fn settings(self) -> Result<Option<Settings>> {
-        Ok(match self {
-            Self::Board(board) => Some(board.settings.clone()),
-            Self::Plain(list) if list.len()? == 0 => None,
-            Self::Plain(_) => Some(Settings::default()),
-        })
+        totals.add(&batch, may_add, merge)
     }
 }

@@ -24,8 +24,8 @@
 //! - `settings` turns scores into sort keys and back, and `shape` has the little that ordering needs to know of them.
 //! - `order` keeps the entries sorted, in one of two forms. A small board is `flat`, in three vectors. A large one is a
 //!   `tree`, which `edit` changes and `bulk` builds in one go, and whose names are in `members`.
-//! - `combine` makes a board from other boards and sorted sets. `weighing` converts each source's scores, and `totals`
-//!   adds them up for each member.
+//! - `combine` makes a board from other boards and sorted sets. `scores` reads each source, `weighing` converts its
+//!   scores, and `totals` adds them up for each member.
 
 mod bulk;
 mod combine;
@@ -35,6 +35,7 @@ mod leaderboard;
 mod members;
 mod order;
 mod ranking;
+mod scores;
 mod settings;
 mod shape;
 mod stored;
@@ -44,7 +45,8 @@ mod totals;
 mod tree;
 mod weighing;
 
-pub use combine::{Aggregate, Combination, Scores};
+pub use combine::{Aggregate, Combination};
 pub use leaderboard::{Board, Mode, Only};
 pub use ranking::Standings;
+pub use scores::Scores;
 pub use settings::Settings;

@@ -3,8 +3,9 @@
 use super::leaderboard::Board;
 use crate::decay::Moment;
 use crate::list::{
-    End, Entry, Head, RankedList, Ranking, Score, ScoreRange, SortedList, Spelling, Ties, Visit,
+    End, Entry, Head, Prices, RankedList, Ranking, Score, ScoreRange, SortedList, Spelling, Ties, Visit,
 };
+use crate::work::price;
 use reco_base::error::Result;
 use reco_base::number;
 use std::ops::{ControlFlow, Range};
@@ -24,7 +25,7 @@ impl<'a> Standings<'a> {
     }
 
     #[inline]
-    fn score(&self, key: &[u64]) -> Score {
+    fn score_of_key(&self, key: &[u64]) -> Score {
         self.board.settings.score(key, self.now)
     }
 
@@ -52,7 +53,8 @@ impl RankedList for Standings<'_> {
     fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
         let mut visited = Ok(ControlFlow::Continue(()));
         self.board.order.each(from, skip, |name, key| {
-            visited = visit(Entry { id: name.into(), spelling: Spelling::Auto, score: self.score(key) });
+            visited =
+                visit(Entry { id: name.into(), spelling: Spelling::Auto, score: self.score_of_key(key) });
             matches!(visited, Ok(ControlFlow::Continue(())))
         });
         visited.map(drop)
@@ -85,13 +87,26 @@ impl SortedList for Standings<'_> {
     fn find(&self, member: &[u8], from: End) -> Result<Option<(usize, Score)>> {
         let order = &self.board.order;
         let Some(place) = order.find(member) else { return Ok(None) };
-        let score = self.score(order.key(place));
+        let score = self.score_of_key(order.key(place));
         Ok(Some((self.counted_from(order.position(place), from), score)))
     }
 
     fn position(&self, member: &[u8], from: End) -> Result<Option<usize>> {
         let order = &self.board.order;
         Ok(order.find(member).map(|place| self.counted_from(order.position(place), from)))
+    }
+
+    fn score(&self, member: &[u8]) -> Result<Option<Score>> {
+        let order = &self.board.order;
+        Ok(order.find(member).map(|place| self.score_of_key(order.key(place))))
+    }
+
+    fn prices(&self) -> Prices {
+        let reach = price::reach(self.board.len());
+        // Only a plain score is read without arithmetic or an allocation.
+        let reading = if self.board.settings.has_plain_scores() { 0 } else { 30 };
+        let (score, rank) = (reading + 50 + 2 * reach, reading + 80 + 3 * reach);
+        Prices { next: reading + 15 + reach / 4, score, sort_key: rank, rank }
     }
 
     fn tied_rank(&self, position: usize, _: &Score, ranking: Ranking) -> Result<usize> {
@@ -107,8 +122,8 @@ impl SortedList for Standings<'_> {
     }
 
     fn positions_of(&self, scores: ScoreRange) -> Result<Range<usize>> {
-        let is_high_enough = |key: &[u64]| scores.is_high_enough(&self.score(key));
-        let is_low_enough = |key: &[u64]| scores.is_low_enough(&self.score(key));
+        let is_high_enough = |key: &[u64]| scores.is_high_enough(&self.score_of_key(key));
+        let is_low_enough = |key: &[u64]| scores.is_low_enough(&self.score_of_key(key));
         let order = &self.board.order;
         let (start, end) = if self.higher_is_better() {
             (order.count_while(|key| !is_low_enough(key)), order.count_while(is_high_enough))

@@ -1,14 +1,16 @@
 //! Tests boards with random operations against simple reference models, and with randomly damaged records.
 
-use super::combine::{Combination, Scores};
+use super::combine::Combination;
 use super::leaderboard::{Board, Mode, Only};
 use super::ranking::Standings;
+use super::scores::Scores;
 use super::settings::Settings;
 use crate::list::{
     self, Bound, End, Filters, Head, Ranked, RankedList, Ranking, Score, ScoreRange, Ties, TopN,
 };
 use crate::random::{mutated, rounds};
 use crate::saving::{records_of, restored};
+use crate::work::Work;
 use std::collections::HashMap;
 
 /// Gives one member a score at the time `at`, in Unix milliseconds. Returns 1 if the member is new and stays on the
@@ -20,7 +22,10 @@ fn add(board: &mut Board, mode: Mode, score: &str, member: &str, at: i64) -> usi
 
 fn read<'a>(page: &TopN, standings: &'a Standings) -> Vec<Ranked<'a>> {
     let mut entries = Vec::new();
-    page.read(standings, &Filters::default()).unwrap().each(|ranked| entries.push(ranked.clone())).unwrap();
+    page.read(standings, &Filters::new(&Work::unlimited()))
+        .unwrap()
+        .each(|ranked| entries.push(ranked.clone()))
+        .unwrap();
     entries
 }
 
@@ -97,7 +102,8 @@ impl Oracle {
                 expected.extend((columns[0] >= 1).then_some(found));
             }
             let scores = ScoreRange { min: Bound::parse(b"(0"), max: None };
-            let page = TopN { count: usize::MAX, offset: rng.usize(..100), ranking, scores, within: false };
+            let page =
+                TopN { count: usize::MAX, offset: rng.usize(..100), ranking, scores, ..TopN::default() };
             assert!(read(&page, &standings) == expected[page.offset.min(expected.len())..]);
         }
         assert_eq!(board.len(), self.members.len());

@@ -43,6 +43,12 @@ impl<T> Arena<T> {
         self.slab.get(number)?.as_ref()
     }
 
+    /// Whether the number is in use. That takes no look at its slot if all slots are.
+    #[inline]
+    pub fn has(&self, number: u32) -> bool {
+        if self.free.is_empty() { number < self.span() } else { self.get(number).is_some() }
+    }
+
     /// Starts fetching the number's slot into the processor's cache. Any number is allowed.
     #[inline]
     pub fn prefetch(&self, number: u32) {
@@ -65,10 +71,12 @@ impl<T> Arena<T> {
         number
     }
 
-    /// Removes and returns a value, and gives up all the free slots that are then at the end of the arena.
+    /// Removes and returns a value, and gives up some of the free slots that are then at the end of the arena. There can
+    /// be millions, so the rest are left to later calls.
     pub fn take(&mut self, number: u32) -> T {
+        const SLOTS_DROPPED_AT_ONCE: usize = 1024;
         let value = self.vacate(number);
-        self.drop_free_end(usize::MAX);
+        self.drop_free_end(SLOTS_DROPPED_AT_ONCE);
         value
     }
 

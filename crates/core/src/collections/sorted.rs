@@ -1,7 +1,7 @@
 //! A sorted list that stays quick to change however long it is.
 
 use reco_base::mover::Mover;
-use reco_base::prefetch::prefetch_one;
+use reco_base::prefetch::prefetch;
 use std::cmp::Ordering;
 
 /// A good greatest length for a run: shifting this many small values takes well under a microsecond.
@@ -145,10 +145,34 @@ impl<T: Copy> Sorted<T> {
         earlier.last().copied()
     }
 
-    /// Starts fetching the last value into the processor's cache, since a search reads that first.
-    pub fn prefetch_end(&self) {
-        if let Some(last) = self.runs().last().and_then(|run| run.last()) {
-            prefetch_one(last);
+    /// Starts fetching the first values into the processor's cache.
+    pub fn prefetch_start(&self) {
+        const USUAL_LEN: usize = 64;
+        let first = &self.runs()[0];
+        prefetch(&first[..first.len().min(USUAL_LEN)]);
+    }
+
+    /// Finds the place of the value that `is_it` accepts. A short list is walked, which is quicker than a search whose
+    /// comparisons each miss the cache. A long one is left to `search`.
+    #[inline]
+    pub fn find(
+        &self,
+        is_it: impl Fn(T) -> bool,
+        search: impl FnOnce() -> Result<Place, Place>,
+    ) -> Option<Place> {
+        match self {
+            Self::Short(only) => only.iter().position(|&value| is_it(value)).map(|at| Place { run: 0, at }),
+            Self::Long(_) => search().ok(),
+        }
+    }
+
+    /// Makes room in an empty list for this many values, as far as they fit in one run. Any other list is left to grow
+    /// as usual.
+    pub fn reserve(&mut self, more: usize, longest_run: usize) {
+        if let Self::Short(only) = self
+            && only.is_empty()
+        {
+            only.reserve_exact(more.min(longest_run));
         }
     }
 

@@ -40,7 +40,7 @@ pub(super) fn lend_values<'p>(
     json: Option<&[u8]>,
     places: impl Iterator<Item = &'p Option<Range<u32>>>,
     read: ReadValues,
-) {
+) -> reco_base::error::Result<()> {
     let Some(json) = json else { return read(None) };
     let mut values = PerField::new();
     for place in places {
@@ -49,7 +49,7 @@ pub(super) fn lend_values<'p>(
             None => Value::UNKNOWN,
         });
     }
-    read(Some(&values));
+    read(Some(&values))
 }
 
 /// Copies a JSON text with `null` in place of each `NaN` and `Infinity`, which Python writes although JSON lacks them.

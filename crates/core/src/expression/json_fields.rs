@@ -6,16 +6,13 @@
 
 use super::fields::{Binding, Fields, PerField, ReadValues};
 use super::json::{Places, find_fields, lend_values};
+use crate::work::{Work, price};
 use ahash::AHashMap;
-use reco_base::error::{Result, fail};
+use reco_base::error::Result;
 use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-/// The most bytes that one call's rules may read and evaluate, which takes a few tenths of a second.
-const MOST_BYTES: usize = 50_000_000;
-/// The number of bytes that finding one item's object counts as.
-const BYTES_FOR_A_LOOK_UP: usize = 100;
 /// How many items are kept. A later item is parsed for one rule at a time: `FACTOR` can read thousands that no other
 /// rule sees, and picking every rule's fields from those made such a call a fifth slower.
 const MOST_ITEMS_KEPT: usize = 96;
@@ -27,12 +24,16 @@ pub trait JsonObjects {
     /// The text that is stored for this item. It need not be valid JSON.
     fn object(&self, id: &[u8]) -> Option<Self::Text>;
 
-    fn is_empty(&self) -> bool;
+    /// The number of items that have a text.
+    fn len(&self) -> usize;
 }
 
 /// The fields of the objects in a [`JsonObjects`], for the rules of one call.
-pub struct JsonFields<O: JsonObjects> {
+pub struct JsonFields<'w, O: JsonObjects> {
     pub objects: O,
+    work: &'w Work,
+    /// What it costs to fetch one object and to start parsing it.
+    price_of_fetching: usize,
     reading: RefCell<Reading>,
 }
 
@@ -42,31 +43,27 @@ struct Reading {
     names: Vec<Box<[u8]>>,
     /// How many rules have been bound.
     rules: usize,
-    /// What the reads so far count towards [`MOST_BYTES`].
-    bytes_read: usize,
     /// The objects of the first items, by id. It stays empty in a call with only one rule.
     kept: AHashMap<SmallVec<[u8; 16]>, KeptObject>,
 }
 
 /// One item's attributes, with the places of the fields of all the call's rules.
 struct KeptObject {
-    /// The length of the stored text, or 0 if the item has none.
-    stored_bytes: usize,
     /// The attributes as valid JSON, or `None` if the item has none.
     json: Option<Vec<u8>>,
     places: Places,
 }
 
 impl KeptObject {
-    fn lend_values(&self, binding: &Binding, read: ReadValues) {
-        lend_values(self.json.as_deref(), binding.numbers.iter().map(|&number| &self.places[number]), read);
+    fn lend_values(&self, binding: &Binding, read: ReadValues) -> Result<()> {
+        lend_values(self.json.as_deref(), binding.numbers.iter().map(|&number| &self.places[number]), read)
     }
 }
 
-impl<O: JsonObjects> JsonFields<O> {
-    pub fn new(objects: O) -> Self {
-        let reading = Reading { names: Vec::new(), rules: 0, bytes_read: 0, kept: AHashMap::new() };
-        Self { objects, reading: RefCell::new(reading) }
+impl<'w, O: JsonObjects> JsonFields<'w, O> {
+    pub fn new(objects: O, work: &'w Work) -> Self {
+        let reading = RefCell::new(Reading { names: Vec::new(), rules: 0, kept: AHashMap::new() });
+        Self { price_of_fetching: 100 + price::key_probe(objects.len()), objects, work, reading }
     }
 }
 
@@ -79,56 +76,52 @@ impl Reading {
     }
 }
 
-/// Counts one rule's read of an object against the call's limit. A kept object counts like any other, so that the
-/// limit does not depend on what was kept.
-fn count_read(bytes_read: &mut usize, object_bytes: usize, binding: &Binding) -> Result<()> {
-    *bytes_read += BYTES_FOR_A_LOOK_UP + object_bytes + binding.rule_bytes;
-    if *bytes_read > MOST_BYTES {
-        fail!(
-            Limit,
-            "one call may read at most {MOST_BYTES} bytes of attributes and expressions; shorten them, or test \
-             fewer entries"
-        );
-    }
-    Ok(())
+/// What it costs to parse this much JSON, and to compare the name of each of its fields with this many wanted ones.
+fn price_of_parsing(bytes: usize, wanted_fields: usize) -> usize {
+    bytes * (2 + wanted_fields / 8)
 }
 
-impl<O: JsonObjects> Fields for JsonFields<O> {
-    fn bind(&self, names: &[&[u8]], rule_bytes: usize) -> Binding {
+impl<O: JsonObjects> Fields for JsonFields<'_, O> {
+    fn bind(&self, names: &[&[u8]]) -> Binding {
         let reading = &mut *self.reading.borrow_mut();
         reading.rules += 1;
         // Objects that were parsed before this rule came lack its fields.
         reading.kept.clear();
         let numbers: PerField<_> = names.iter().map(|name| reading.number_of(name)).collect();
-        Binding { names: names.iter().map(|&name| name.into()).collect(), numbers, rule_bytes }
+        Binding { names: names.iter().map(|&name| name.into()).collect(), numbers }
     }
 
     fn read(&self, id: &[u8], binding: &Binding, read: ReadValues) -> Result<()> {
-        let Reading { names, rules, bytes_read, kept } = &mut *self.reading.borrow_mut();
+        let Reading { names, rules, kept } = &mut *self.reading.borrow_mut();
         if let Some(object) = kept.get(id) {
-            count_read(bytes_read, object.stored_bytes, binding)?;
-            object.lend_values(binding, read);
-            return Ok(());
+            return object.lend_values(binding, read);
         }
         let text = self.objects.object(id);
         let stored = text.as_ref().map_or(&[][..], O::Text::as_ref);
-        count_read(bytes_read, stored.len(), binding)?;
+        self.work.spend(self.price_of_fetching + price_of_parsing(stored.len(), names.len()))?;
         let mut places = Places::new();
         let room = MOST_ITEMS_KEPT - kept.len();
-        if *rules > 1 && room > 0 {
-            let json = find_fields(stored, names, &mut places).map(Cow::into_owned);
-            let object = KeptObject { stored_bytes: stored.len(), json, places };
-            object.lend_values(binding, read);
-            kept.reserve(room);
-            kept.insert(SmallVec::from_slice(id), object);
-        } else {
+        if *rules == 1 || room == 0 {
             let json = find_fields(stored, &binding.names, &mut places);
-            lend_values(json.as_deref(), places.iter(), read);
+            return lend_values(json.as_deref(), places.iter(), read);
         }
+        let object =
+            KeptObject { json: find_fields(stored, names, &mut places).map(Cow::into_owned), places };
+        object.lend_values(binding, read)?;
+        kept.reserve(room);
+        kept.insert(SmallVec::from_slice(id), object);
         Ok(())
     }
 
+    fn work(&self) -> &Work {
+        self.work
+    }
+
+    fn least_price(&self) -> usize {
+        self.price_of_fetching
+    }
+
     fn has_no_items(&self) -> bool {
-        self.objects.is_empty()
+        self.objects.len() == 0
     }
 }

@@ -122,10 +122,28 @@ fn equals(left: &Value, right: &Value) -> Option<bool> {
     }
 }
 
+/// A small value that equals the same numbers and booleans as this text, which spells `number` if any. It saves reading
+/// a long text again for each element of a list.
+fn beside_scalars(text: &[u8], number: Option<Number>) -> Value<'_> {
+    match number {
+        Some(number) => Value::Scalar(Scalar::Number(number)),
+        None => Value::Text(if boolean_spelled_by(text).is_some() { text } else { b"" }.into()),
+    }
+}
+
 /// Evaluates `part in whole`, which looks for an element of a list or for a piece of a text. `None` is unknown.
 fn is_in(part: &Value, whole: &Value) -> Option<bool> {
     match (part, whole) {
-        (_, Value::List(elements)) => settled_by(true, elements.iter().map(|element| equals(part, element))),
+        (_, Value::List(elements)) => {
+            let mut stand_in = None;
+            let is_part = |element: &Value| match (part, element) {
+                (Value::Text(text), Value::Scalar(_)) => {
+                    equals(stand_in.get_or_insert_with(|| beside_scalars(text, part.as_number())), element)
+                }
+                _ => equals(part, element),
+            };
+            settled_by(true, elements.iter().map(is_part))
+        }
         (Value::Text(part), Value::Text(whole)) => {
             Some(part.len() <= whole.len() && memchr::memmem::find(whole, part).is_some())
         }

@@ -30,7 +30,6 @@ pub fn parse<'a>(what: &str, text: &'a [u8], parameters: &[Parameter<'a>]) -> Re
         end: 0,
         expression: Expression::default(),
     };
-    parser.expression.bytes = text.len();
     parser.advance()?;
     parser.operations(0, 0)?;
     if parser.token != Token::End {
@@ -192,10 +191,7 @@ impl<'a> Parser<'a, '_> {
         let value = match &self.token {
             Token::Literal(value) => value.clone(),
             Token::Parameter(name) => match self.parameters.iter().find(|(given, _)| given == name) {
-                Some(&(_, text)) => {
-                    self.expression.bytes += text.len();
-                    Value::Text(text.into())
-                }
+                Some(&(_, text)) => Value::Text(text.into()),
                 None => return Err(self.fault("no PARAM has this name")),
             },
             _ => return Err(self.fault(otherwise)),

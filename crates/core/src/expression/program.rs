@@ -32,9 +32,6 @@ pub struct Expression<'a> {
     pub(super) steps: Vec<Step<'a>>,
     /// The names of the fields that the expression reads, each once.
     pub(super) fields: Vec<&'a [u8]>,
-    /// The size of the expression in bytes: its text, and each parameter's value for each time that it is used. The
-    /// cost of one evaluation is about proportional to this.
-    pub(super) bytes: usize,
 }
 
 /// The message for a step that finds too few operands on the stack, which the parser never lets happen.

@@ -1,22 +1,53 @@
 //! Binds an expression, or a field that names groups, to the attributes of all items, so that it can be asked about an
 //! id.
 
-use super::fields::{Binding, Fields};
-use super::program::Expression;
+use super::fields::{Binding, Fields, PerField};
+use super::program::{Expression, Step};
 use super::value::Value;
+use crate::work::price;
 use reco_base::error::Result;
 use smallvec::SmallVec;
+
+/// What one step of an expression costs, apart from going through a text or a list.
+const PRICE_OF_A_STEP: usize = 8;
+/// How many times an operator's price it costs to make a field's value from what is stored.
+const USES_TO_PREPARE: usize = 3;
 
 /// An expression that is bound to the fields of all items, so that it can be evaluated for an id.
 pub struct Rule<'a> {
     pub expression: Expression<'a>,
     fields: &'a dyn Fields,
     binding: Binding,
+    /// What the steps and the constants cost in each evaluation.
+    fixed_price: usize,
+    /// For each field, how many times its value's price is paid in each evaluation.
+    uses: PerField<usize>,
 }
 
 impl<'a> Rule<'a> {
     pub fn new(expression: Expression<'a>, fields: &'a dyn Fields) -> Self {
-        Self { binding: fields.bind(&expression.fields, expression.bytes), expression, fields }
+        let mut fixed_price = PRICE_OF_A_STEP * expression.steps.len();
+        let mut uses = PerField::from_elem(USES_TO_PREPARE, expression.fields.len());
+        for step in &expression.steps {
+            match *step {
+                Step::Constant(ref value) => fixed_price += value.price(),
+                Step::Field(number) | Step::FieldAsCondition(number) => uses[number] += 1,
+                _ => {}
+            }
+        }
+        Self { binding: fields.bind(&expression.fields), expression, fields, fixed_price, uses }
+    }
+
+    /// The least that it costs to apply the rule to one item.
+    pub fn least_price_of_an_item(&self) -> usize {
+        self.fields.least_price()
+    }
+
+    /// Pays for an evaluation over these values. An operator uses its operands up, so their prices only add up.
+    #[inline]
+    fn pay_for(&self, values: &[Value]) -> Result<()> {
+        let of_values: usize = values.iter().zip(&self.uses).map(|(value, uses)| value.price() * uses).sum();
+        self.fields.work().spend(self.fixed_price + of_values)
     }
 
     /// Whether the expression is true of this item. It is not if the item has no attributes, or if the result is
@@ -24,7 +55,11 @@ impl<'a> Rule<'a> {
     pub fn is_true_of(&self, id: &[u8]) -> Result<bool> {
         let mut truth = None;
         self.fields.read(id, &self.binding, &mut |values| {
-            truth = values.and_then(|values| self.expression.truth(values));
+            if let Some(values) = values {
+                self.pay_for(values)?;
+                truth = self.expression.truth(values);
+            }
+            Ok(())
         })?;
         Ok(truth.unwrap_or(false))
     }
@@ -34,10 +69,12 @@ impl<'a> Rule<'a> {
     pub fn number_of(&self, id: &[u8]) -> Result<Option<f64>> {
         let mut number = None;
         self.fields.read(id, &self.binding, &mut |values| {
+            self.pay_for(values.unwrap_or_default())?;
             number = match values {
                 Some(values) => self.expression.number(values),
                 None => self.expression.number(&vec![Value::UNKNOWN; self.binding.numbers.len()]),
             };
+            Ok(())
         })?;
         Ok(number)
     }
@@ -51,16 +88,19 @@ pub struct GroupField<'a> {
 
 impl<'a> GroupField<'a> {
     pub fn new(name: &[u8], fields: &'a dyn Fields) -> Self {
-        Self { binding: fields.bind(&[name], 0), fields }
+        Self { binding: fields.bind(&[name]), fields }
     }
 
     /// The distinct names of this item's groups: one for a text or a number, and one for each element of a list.
     pub fn names_of(&self, id: &[u8]) -> Result<SmallVec<[Vec<u8>; 1]>> {
         let mut names = SmallVec::new();
-        self.fields.read(id, &self.binding, &mut |values| match values {
-            Some([Value::List(elements)]) => names.extend(elements.iter().filter_map(group_name)),
-            Some([value]) => names.extend(group_name(value)),
-            _ => {}
+        self.fields.read(id, &self.binding, &mut |values| {
+            let Some([value]) = values else { return Ok(()) };
+            let elements =
+                if let Value::List(elements) = value { elements } else { std::slice::from_ref(value) };
+            self.fields.work().spend(USES_TO_PREPARE * value.price() + price::SORTING * elements.len())?;
+            names.extend(elements.iter().filter_map(group_name));
+            Ok(())
         })?;
         names.sort_unstable();
         names.dedup();

@@ -59,6 +59,16 @@ impl Value<'_> {
         matches!(self, Self::Scalar(Scalar::Unknown))
     }
 
+    /// The most that one operator can cost by going through this value's text or elements.
+    #[inline]
+    pub(super) fn price(&self) -> usize {
+        match self {
+            Self::Scalar(_) | Self::Opaque => 0,
+            Self::Text(text) => text.len(),
+            Self::List(elements) => elements.iter().map(|element| 8 + element.price()).sum(),
+        }
+    }
+
     /// The value as a number, if it is a number, a boolean, or a text that spells a number.
     #[inline]
     pub fn as_number(&self) -> Option<Number> {

@@ -3,13 +3,18 @@
 //! A *probe* asks one filter about one id. Testing an id takes one probe of each filter, however many ids the filter
 //! holds.
 
+use super::id_list::IdList;
+use crate::work::{Work, price};
 use ahash::AHashSet;
-use reco_base::error::{Result, fail};
-use std::cell::Cell;
+use reco_base::error::Result;
 
-/// A set of ids that can be asked whether it holds a given id. It may be a key, or a rule such as `FILTER`.
+/// A set of ids that can be asked whether it holds a given id. It may be a key, or a rule such as `FILTER`. It pays
+/// for each answer from the call's [`Work`].
 pub trait Membership {
     fn contains(&self, id: &[u8]) -> Result<bool>;
+
+    /// The least that this many further probes will cost.
+    fn least_price(&self, probes: usize) -> usize;
 
     /// Gives, for each of the ids in order, whether the set holds it. A set overrides this if one question about many
     /// ids costs less than a question about each.
@@ -29,7 +34,12 @@ pub trait Listing {
     fn len(&self) -> usize;
 
     /// Copies all the ids, in any order.
-    fn ids(&self) -> Result<Vec<Vec<u8>>>;
+    fn ids(&self) -> Result<IdList>;
+
+    /// The name of the key, if this is a set or a sorted set of the server's.
+    fn native_key(&self) -> Option<&[u8]> {
+        None
+    }
 }
 
 impl<T: AsRef<[u8]>> Listing for AHashSet<T> {
@@ -37,12 +47,12 @@ impl<T: AsRef<[u8]>> Listing for AHashSet<T> {
         self.iter().len()
     }
 
-    fn ids(&self) -> Result<Vec<Vec<u8>>> {
-        Ok(self.iter().map(|id| id.as_ref().to_vec()).collect())
+    fn ids(&self) -> Result<IdList> {
+        Ok(self.iter().collect())
     }
 }
 
-/// All the filters of one call, with a limit on the work that reading through them may take. An id *passes* if every
+/// All the filters of one call, with the account of the work that reading through them takes. An id *passes* if every
 /// filter lets it through.
 pub struct Filters<'a> {
     /// The only ids that may pass, if the call has named any.
@@ -51,24 +61,19 @@ pub struct Filters<'a> {
     excluded: Option<AHashSet<&'a [u8]>>,
     /// The sets that must be probed, each with true if an id must be inside the set, or false if it must be outside.
     sets: Vec<(Box<dyn Membership + 'a>, bool)>,
-    /// The most steps that the call may take. Testing an id is one step, and so is looking an id up in a list. Each
-    /// probe of a set is one more.
-    most_steps: usize,
-    /// The steps taken so far.
-    steps: Cell<usize>,
-}
-
-impl Default for Filters<'_> {
-    fn default() -> Self {
-        Self::within(usize::MAX)
-    }
+    work: &'a Work,
 }
 
 impl<'a> Filters<'a> {
-    /// Makes an empty set of filters. All the reads through it may together take at most `most_steps` steps.
+    /// Makes an empty set of filters.
     #[inline]
-    pub fn within(most_steps: usize) -> Self {
-        Self { among: None, excluded: None, sets: Vec::new(), most_steps, steps: Cell::new(0) }
+    pub fn new(work: &'a Work) -> Self {
+        Self { among: None, excluded: None, sets: Vec::new(), work }
+    }
+
+    #[inline]
+    pub fn work(&self) -> &'a Work {
+        self.work
     }
 
     /// Lets only these ids pass. They replace the ids of any earlier call of this function.
@@ -102,6 +107,11 @@ impl<'a> Filters<'a> {
         self.among.is_none() && self.excluded.is_none() && self.sets.is_empty()
     }
 
+    /// True if there is exactly one filter.
+    pub(super) fn is_single(&self) -> bool {
+        usize::from(self.among.is_some()) + usize::from(self.excluded.is_some()) + self.sets.len() == 1
+    }
+
     /// The smallest of the listable sets that an id must be in, from `AMONG` or `IN`. Every id that passes is in it.
     /// `None` if there is no such set.
     pub fn shortlist(&self) -> Option<&dyn Listing> {
@@ -121,40 +131,27 @@ impl<'a> Filters<'a> {
         sets.chain(self.excluded.iter().map(|excluded| Some(excluded as &dyn Listing))).collect()
     }
 
-    /// Fails at once if testing this many entries is sure to exceed the limit on steps. It takes no steps itself.
-    pub(super) fn expect_tests(&self, entries: usize) -> Result<()> {
-        let is_each_probed = self.among.is_none() && self.excluded.is_none();
-        self.expect_steps(entries.saturating_mul(1 + usize::from(is_each_probed)))
+    /// The least that it costs to test this many distinct ids.
+    pub(super) fn least_price(&self, ids: usize) -> usize {
+        let not_excluded = ids.saturating_sub(self.excluded.as_ref().map_or(0, |excluded| excluded.len()));
+        let probed = if self.among.is_some() { 0 } else { not_excluded };
+        let probes = self.sets.first().map_or(0, |(first, _)| first.least_price(probed));
+        ids.saturating_mul(self.price_of_test(b"")).saturating_add(probes)
     }
 
-    /// Fails if fewer than this many steps are left.
+    /// What a test of this id costs besides the sets' own prices, which hold for a short id.
     #[inline]
-    fn expect_steps(&self, steps: usize) -> Result<()> {
-        if steps > self.most_steps - self.steps.get() {
-            fail!(
-                Limit,
-                "its filters would take more entries and probes than reco.max-filter-steps allows ({}); use fewer \
-                 filters, a smaller key for IN, or a page nearer the top",
-                self.most_steps
-            );
-        }
-        Ok(())
-    }
-
-    /// Counts steps against the call's limit, and fails if they exceed it.
-    #[inline]
-    pub(super) fn take_steps(&self, steps: usize) -> Result<()> {
-        self.expect_steps(steps)?;
-        self.steps.update(|taken| taken + steps);
-        Ok(())
+    fn price_of_test(&self, id: &[u8]) -> usize {
+        let of_named =
+            |ids: &Option<AHashSet<&[u8]>>| ids.as_ref().map_or(0, |ids| price::own_probe(ids.len()));
+        of_named(&self.among) + of_named(&self.excluded) + id.len() * (1 + self.sets.len())
     }
 
     /// Tests many ids with one question to each set, and gives the positions in `ids` of those that pass.
     pub fn passing(&self, ids: &[&[u8]]) -> Result<Vec<usize>> {
-        self.take_steps(ids.len())?;
+        self.work.spend(ids.iter().map(|id| self.price_of_test(id)).sum())?;
         let mut places: Vec<_> = (0..ids.len()).filter(|&at| !self.is_excluded(ids[at])).collect();
         for (set, inside) in &self.sets {
-            self.take_steps(places.len())?;
             let still_passing: Vec<_> = places.iter().map(|&at| ids[at]).collect();
             let mut answers = set.contains_each(&still_passing)?.into_iter();
             places.retain(|_| answers.next() == Some(*inside));
@@ -169,19 +166,19 @@ impl<'a> Filters<'a> {
             || self.among.as_ref().is_some_and(|among| !among.contains(id))
     }
 
-    /// Whether the id passes every filter. It fails if the call has run out of steps.
+    /// Whether the id passes every filter. It fails if the call has done all the work that it may.
     #[inline]
     pub fn passes(&self, id: &[u8]) -> Result<bool> {
         if self.is_empty() {
             return Ok(true);
         }
-        self.take_steps(1)?;
         self.passes_all_but(id, None)
     }
 
     /// Whether the id passes every filter but the set `listed`, which is not probed because the id was taken from it.
     #[inline]
     pub(super) fn passes_all_but(&self, id: &[u8], listed: Option<&dyn Listing>) -> Result<bool> {
+        self.work.spend(self.price_of_test(id))?;
         if self.is_excluded(id) {
             return Ok(false);
         }
@@ -189,7 +186,6 @@ impl<'a> Filters<'a> {
             if listed.is_some_and(|listed| set.listing().is_some_and(|own| std::ptr::addr_eq(own, listed))) {
                 continue;
             }
-            self.take_steps(1)?;
             if set.contains(id)? != *inside {
                 return Ok(false);
             }

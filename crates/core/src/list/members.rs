@@ -19,6 +19,7 @@ impl<'a> Passing<'a, '_> {
         // The members that pass the filters. In a sorted list, each has its position in the whole list. In any other
         // list that position is not known yet, and 0 stands for it.
         let mut wanted = AHashMap::with_capacity(members.len());
+        filters.work().spend(list.sorted().map_or(0, |sorted| members.len() * sorted.prices().rank))?;
         for &member in members {
             let position = match list.sorted() {
                 Some(sorted) => sorted.position(member, ranking.from)?,
@@ -30,7 +31,9 @@ impl<'a> Passing<'a, '_> {
                 wanted.insert(member, position);
             }
         }
-        self.plan_for(wanted.values().copied().max().unwrap_or(0))?;
+        let furthest = wanted.values().copied().max().unwrap_or(0);
+        self.plan_for(furthest)?;
+        self.expect_to_test(furthest)?;
 
         // If the failing entries have been looked up, the read can jump straight to each member.
         let mut places = AHashMap::with_capacity(wanted.len());

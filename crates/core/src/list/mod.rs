@@ -21,7 +21,8 @@
 //! The reads build on each other:
 //!
 //! - `rank` walks a list and gives each entry its rank.
-//! - `filter` and `bounds` say which entries pass, and `passing` finds those entries in the cheapest way.
+//! - `filter` and `bounds` say which entries pass, and `passing` finds those entries in the cheapest way: by a scan,
+//!   or by looking up the `shortlisted` or the `failing` ones, whose ids come in an `id_list`.
 //! - `top` cuts a page from them, and `members` finds given ids among them.
 //!
 //! `json` reads a row key as a list, and writes any list in that format. The other files are for speed or for sharing:
@@ -31,8 +32,10 @@
 mod bounds;
 mod compact_json;
 mod entry;
+mod failing;
 mod filter;
 mod head;
+mod id_list;
 mod json;
 mod members;
 mod passing;
@@ -41,6 +44,7 @@ mod ranked_list;
 mod rows;
 mod scan_page;
 mod short_id;
+mod shortlisted;
 #[cfg(test)]
 mod tests;
 mod top;
@@ -49,12 +53,15 @@ pub use bounds::{Bound, ScoreRange};
 pub use entry::{Entry, Score, Spelling};
 pub use filter::{Filters, Listing, Membership};
 pub use head::{Head, HeadJson};
+pub use id_list::IdList;
 pub use json::{JsonList, JsonRow};
 pub use passing::Passing;
 pub use rank::{Ranked, find};
-pub use ranked_list::{Empty, End, RankedList, Ranking, ReadList, SortedList, Ties, Visit, go_on_if};
+pub(crate) use ranked_list::price_of_scanning;
+pub use ranked_list::{Empty, End, Prices, RankedList, Ranking, ReadList, SortedList, Ties, Visit, go_on_if};
 pub use rows::{LONGEST_ID, ReadHead, RowHead, Rows};
 pub use scan_page::ScanPage;
 pub use short_id::{QuickId, short_integer, short_word};
+pub(crate) use shortlisted::Shortlisted;
 pub(crate) use top::USUAL_PAGE;
 pub use top::{Page, TopN};

@@ -3,18 +3,22 @@
 //! Any list can be scanned, with a test of each entry. A sorted list allows two other strategies, which are cheaper if
 //! a filter is small beside the stretch of the list that a scan would cover:
 //!
-//! - With `AMONG` or `IN`, the ids that may pass are looked up in the list, and sorted by their positions.
+//! - With `AMONG` or `IN`, the ids that may pass are looked up in the list, and put in its order.
 //! - With only `EXCLUDE` and `NOTIN`, the ids that fail are looked up. The read can then jump to any offset, as it
 //!   would without filters, by allowing for the failing entries that it jumps over.
 //!
 //! So `OFFSET 50000` on a large board with three excluded ids takes three look-ups and a jump, and not 50,000 tests.
 
 use super::bounds::ScoreRange;
-use super::entry::{Entry, Score, Spelling};
+use super::entry::Score;
+use super::failing::Failing;
 use super::filter::{Filters, Listing};
 use super::rank::{Ranked, Ranker, walk};
-use super::ranked_list::{End, RankedList, Ranking, SortedList, Ties, Visit, go_on_if, positions_from};
-use crate::collections::first_not_before;
+use super::ranked_list::{
+    RankedList, Ranking, SortedList, Ties, Visit, go_on_if, positions_from, price_of_scanning,
+};
+use super::shortlisted::Shortlisted;
+use crate::work::price;
 use reco_base::error::Result;
 use std::ops::Range;
 
@@ -30,15 +34,14 @@ pub struct Passing<'a, 'f> {
     strategy: Strategy<'a>,
 }
 
-/// How the passing entries are found. Entries that a variant holds are in the order of the ranking, with their
-/// positions and ranks in the whole list.
+/// How the passing entries are found.
 enum Strategy<'a> {
     /// Scan the list, and test each entry.
     Scan,
     /// These are all the entries that pass, so the list need not be read again.
-    Only(Vec<Ranked<'a>>),
+    Only(Shortlisted),
     /// Every entry within `Passing::positions` passes, except for the ones that are held here.
-    AllBut(&'a dyn SortedList, Vec<Ranked<'a>>),
+    AllBut(Failing<'a>),
 }
 
 impl<'a, 'f> Passing<'a, 'f> {
@@ -51,11 +54,11 @@ impl<'a, 'f> Passing<'a, 'f> {
         let mut passing =
             Self { list, filters, scores, ranking, positions: 0..usize::MAX, strategy: Strategy::Scan };
         if filters.lets_none_pass() {
-            passing.strategy = Strategy::Only(Vec::new());
+            passing.strategy = Strategy::Only(Shortlisted::default());
         } else if let Some(sorted) = list.sorted() {
             passing.positions = positions_from(list, sorted, scores, ranking.from)?;
             if filters.is_empty() {
-                passing.strategy = Strategy::AllBut(sorted, Vec::new());
+                passing.allow_for(sorted, &[])?;
             }
         }
         Ok(passing)
@@ -66,60 +69,80 @@ impl<'a, 'f> Passing<'a, 'f> {
         self.list.sorted().filter(|sorted| matches!(self.strategy, Strategy::Scan) && sorted.can_jump())
     }
 
+    /// The least that a scan of this many entries costs, or of all the entries within the bounds if they are fewer.
+    fn price_of_testing(&self, entries: usize) -> usize {
+        let entries = entries.min(self.positions.len());
+        entries.saturating_mul(price_of_scanning(self.list)).saturating_add(self.filters.least_price(entries))
+    }
+
+    /// Pays for looking up each id of the listings at this price, if that is no dearer than a scan of this many entries.
+    /// Returns whether it has paid.
+    fn pay_for_look_ups(&self, listings: &[&dyn Listing], each: usize, entries: usize) -> Result<bool> {
+        let price_of = |listing: &&dyn Listing| price::listing(listing.len()) + listing.len() * each;
+        let price = listings.iter().map(price_of).sum();
+        let is_cheaper = price <= self.price_of_testing(entries);
+        if is_cheaper {
+            self.filters.work().spend(price)?;
+        }
+        Ok(is_cheaper)
+    }
+
     /// Picks the cheapest strategy for a read in which a scan would have to test this many entries, and does any
-    /// look-ups that the strategy needs. It fails if the strategy would exceed the limit on steps.
+    /// look-ups that the strategy needs.
     pub(super) fn plan_for(&mut self, entries: usize) -> Result<()> {
         let Some(sorted) = self.list_to_look_up_in() else { return Ok(()) };
-        let entries = entries.min(self.positions.len());
-        let total_len =
-            |listings: &[&dyn Listing]| listings.iter().map(|listing| listing.len()).sum::<usize>();
-        if let Some(shortlist) = self.filters.shortlist().filter(|shortlist| shortlist.len() <= entries) {
-            let passes = |id: &[u8]| self.filters.passes_all_but(id, Some(shortlist));
-            self.strategy = Strategy::Only(self.look_up(sorted, &[shortlist], passes)?);
-        } else if let Some(exceptions) = self.filters.exceptions().filter(|all| total_len(all) < entries) {
-            self.strategy = Strategy::AllBut(sorted, self.look_up(sorted, &exceptions, |_| Ok(true))?);
-        } else {
-            self.filters.expect_tests(entries)?;
+        let prices = sorted.prices();
+        if let Some(shortlist) = self.filters.shortlist() {
+            if self.pay_for_look_ups(&[shortlist], prices.sort_key + price::SORTING, entries)? {
+                let passes = |id: &[u8], score: &Score| self.passes_if_listed(id, score, shortlist);
+                self.strategy = Strategy::Only(Shortlisted::look_up(
+                    sorted,
+                    self.ranking.from,
+                    shortlist.ids()?,
+                    passes,
+                )?);
+            }
+        } else if let Some(exceptions) = self.filters.exceptions() {
+            let ranks_of_each = match self.ranking.ties {
+                Ties::Position => 1,
+                Ties::Shared => 2,
+                Ties::Dense => 4,
+            };
+            if self.pay_for_look_ups(&exceptions, ranks_of_each * prices.rank + price::SORTING, entries)? {
+                self.allow_for(sorted, &exceptions)?;
+            }
         }
         Ok(())
     }
 
-    /// Looks up the ids of the listings in the list. Gives the entries that are within `self.positions` and for which
-    /// `is_wanted` is true, in order and each once.
-    fn look_up(
-        &self,
-        sorted: &dyn SortedList,
-        listings: &[&dyn Listing],
-        is_wanted: impl Fn(&[u8]) -> Result<bool>,
-    ) -> Result<Vec<Ranked<'a>>> {
-        let mut found = Vec::new();
-        for listing in listings {
-            self.filters.take_steps(listing.len())?;
-            for id in listing.ids()? {
-                if let Some((position, score)) = sorted.find(&id, self.ranking.from)?
-                    && self.positions.contains(&position)
-                    && is_wanted(&id)?
-                {
-                    let rank = self.ranking.rank_in(sorted, position, &score)?;
-                    found.push(Ranked {
-                        entry: Entry { id: id.into(), spelling: Spelling::Auto, score },
-                        position,
-                        rank,
-                    });
-                }
-            }
-        }
-        found.sort_unstable_by_key(|ranked| ranked.position);
-        found.dedup_by_key(|ranked| ranked.position);
-        Ok(found)
+    /// Fails at once if the read is sure to exceed the limit on work by walking over this many entries.
+    pub(super) fn expect_to_test(&self, entries: usize) -> Result<()> {
+        let is_scan_of_known_length = matches!(self.strategy, Strategy::Scan) && self.list.sorted().is_some();
+        self.filters.work().expect(if is_scan_of_known_length { self.price_of_testing(entries) } else { 0 })
+    }
+
+    /// Whether an entry passes whose id was taken from `shortlist`.
+    fn passes_if_listed(&self, id: &[u8], score: &Score, shortlist: &dyn Listing) -> Result<bool> {
+        Ok(self.scores.contains(score) && self.filters.passes_all_but(id, Some(shortlist))?)
+    }
+
+    /// Looks up the failing ids, which are exactly those of the `exceptions`.
+    fn allow_for(&mut self, sorted: &'a dyn SortedList, exceptions: &[&dyn Listing]) -> Result<()> {
+        let failing = Failing::look_up(sorted, self.list.len()?, self.ranking, &self.positions, exceptions)?;
+        self.strategy = Strategy::AllBut(failing);
+        Ok(())
     }
 
     /// Counts the entries that pass.
     pub fn len(&mut self) -> Result<usize> {
+        if let Some(len) = self.count_by_look_ups()? {
+            return Ok(len);
+        }
         self.plan_for(usize::MAX)?;
+        self.expect_to_test(usize::MAX)?;
         match &self.strategy {
             Strategy::Only(entries) => Ok(entries.len()),
-            Strategy::AllBut(_, failing) => Ok(self.positions.len() - failing.len()),
+            Strategy::AllBut(failing) => Ok(self.positions.len() - failing.len()),
             Strategy::Scan if self.filters.is_empty() && self.scores.is_whole() => self.list.len(),
             Strategy::Scan => {
                 let mut len = 0;
@@ -132,6 +155,36 @@ impl<'a, 'f> Passing<'a, 'f> {
         }
     }
 
+    /// Counts the entries that pass by looking up the scores of one listing's ids, which needs no order and no ranks.
+    /// Gives `None` if no one listing settles the count, or if a scan is cheaper.
+    fn count_by_look_ups(&self) -> Result<Option<usize>> {
+        let Some(sorted) = self.list_to_look_up_in() else { return Ok(None) };
+        let (listing, is_shortlist) = match (self.filters.shortlist(), self.filters.exceptions().as_deref()) {
+            (Some(shortlist), _) => (shortlist, true),
+            (None, Some(&[exceptions])) => (exceptions, false),
+            _ => return Ok(None),
+        };
+        if !self.pay_for_look_ups(&[listing], sorted.prices().score, usize::MAX)? {
+            return Ok(None);
+        }
+        let counts = |id: &[u8], score: &Score| {
+            if is_shortlist {
+                self.passes_if_listed(id, score, listing)
+            } else {
+                Ok(self.scores.contains(score))
+            }
+        };
+        let key = listing.native_key().filter(|_| self.filters.is_single() && self.scores.is_whole());
+        let found = match key.map_or(Ok(None), |key| sorted.count_in_native_key(key))? {
+            Some(found) => found,
+            None => listing.ids()?.iter().try_fold(0, |found, id| match sorted.score(id)? {
+                Some(score) => counts(id, &score).map(|counts| found + usize::from(counts)),
+                None => Ok(found),
+            })?,
+        };
+        Ok(Some(if is_shortlist { found } else { self.positions.len() - found }))
+    }
+
     /// Gives up to `count` passing entries, after the first `offset` of them. If `within` is true, positions and ranks
     /// count only the entries that pass, and otherwise all the entries of the list.
     pub fn page(&mut self, offset: usize, count: usize, within: bool) -> Result<Vec<Ranked<'a>>> {
@@ -142,10 +195,7 @@ impl<'a, 'f> Passing<'a, 'f> {
         let shortlist = self.filters.shortlist().filter(|_| self.list_to_look_up_in().is_some());
         let Some(listed) = shortlist.map(Listing::len).filter(|&listed| listed <= self.positions.len())
         else {
-            self.plan_for(offset)?;
-            if self.list_to_look_up_in().is_some() {
-                self.filters.expect_tests(offset.saturating_add(count).min(self.positions.len()))?;
-            }
+            self.plan_for(offset.saturating_add(count))?;
             return self.collect(offset, count, within);
         };
         // If the shortlist's ids are spread evenly over the list, a scan meets one in every `spacing` entries, and may
@@ -166,6 +216,7 @@ impl<'a, 'f> Passing<'a, 'f> {
 
     /// Reads a page by the strategy that has been picked. `count` must not be 0.
     fn collect(&self, offset: usize, count: usize, within: bool) -> Result<Vec<Ranked<'a>>> {
+        self.expect_to_test(offset.saturating_add(count))?;
         let mut page = Vec::new();
         self.walk(offset, within, &mut |ranked| {
             page.push(ranked);
@@ -177,8 +228,8 @@ impl<'a, 'f> Passing<'a, 'f> {
     /// Converts the position of a passing entry in the whole list to its position among the entries that pass. Gives
     /// `None` unless the failing entries have been looked up.
     pub(super) fn position_within(&self, position: usize) -> Option<usize> {
-        let Strategy::AllBut(_, failing) = &self.strategy else { return None };
-        Some(position - self.positions.start - failing.partition_point(|failed| failed.position < position))
+        let Strategy::AllBut(failing) = &self.strategy else { return None };
+        Some(position - self.positions.start - failing.count_before(position))
     }
 
     /// Visits the entries that pass, after the first `skip` of them. If `within` is true, their positions and ranks
@@ -191,8 +242,13 @@ impl<'a, 'f> Passing<'a, 'f> {
         };
         match &self.strategy {
             Strategy::Only(entries) => {
-                for (position, ranked) in entries.iter().enumerate() {
-                    if pass(ranked.clone(), position, None)?.is_break() {
+                let depends_on_earlier_entries = within && self.ranking.ties != Ties::Position;
+                for position in if depends_on_earlier_entries { 0 } else { skip }..entries.len() {
+                    let mut ranked = Ranked { entry: entries.entry(position), position, rank: position };
+                    if !within {
+                        self.rank_in_whole_list(&mut ranked)?;
+                    }
+                    if pass(ranked, position, None)?.is_break() {
                         break;
                     }
                 }
@@ -205,21 +261,19 @@ impl<'a, 'f> Passing<'a, 'f> {
                 passed += 1;
                 pass(ranked, passed - 1, None)
             }),
-            Strategy::AllBut(sorted, failing) => {
+            Strategy::AllBut(failing) => {
                 // The walk would start at `skip` if no entry failed. Each failing entry before the start moves it one
-                // further. `failing[at]` is before the start if it has at most `skip` passing entries ahead of it.
+                // further.
                 let start_if_all_passed = self.positions.start.saturating_add(skip);
-                let mut next_failing =
-                    first_not_before(0..failing.len(), |at| failing[at].position - at <= start_if_all_passed);
-                let start = start_if_all_passed.saturating_add(next_failing);
-                self.walk_list(start, &mut |ranked| {
-                    if failing.get(next_failing).is_some_and(|failed| failed.position == ranked.position) {
+                let mut next_failing = failing.count_before_passing(start_if_all_passed);
+                self.walk_list(start_if_all_passed.saturating_add(next_failing), &mut |ranked| {
+                    if failing.position(next_failing) == Some(ranked.position) {
                         next_failing += 1;
                         return go_on_if(true);
                     }
                     let is_first = within && passed == 0;
                     let first_rank =
-                        if is_first { Some(self.rank_within(*sorted, failing, &ranked)?) } else { None };
+                        if is_first { Some(self.rank_within(failing, ranked.rank)?) } else { None };
                     passed += 1;
                     pass(ranked, skip + passed - 1, first_rank)
                 })
@@ -227,47 +281,38 @@ impl<'a, 'f> Passing<'a, 'f> {
         }
     }
 
+    /// Gives an entry that has been looked up its position and its rank in the whole list.
+    fn rank_in_whole_list(&self, ranked: &mut Ranked) -> Result<()> {
+        let Some(sorted) = self.list.sorted() else { return Ok(()) };
+        self.filters.work().spend(sorted.prices().rank)?;
+        ranked.position = sorted.position(&ranked.entry.id, self.ranking.from)?.unwrap_or_default();
+        ranked.rank = self.ranking.rank_in(sorted, ranked.position, &ranked.entry.score)?;
+        Ok(())
+    }
+
     /// Visits every entry, passing or not, from position `start` to the end of `self.positions`.
     fn walk_list(&self, start: usize, visit: Visit<Ranked<'a>>) -> Result<()> {
         if start >= self.positions.end {
             return Ok(());
         }
+        let price = if self.filters.is_empty() { 0 } else { price_of_scanning(self.list) };
         walk(self.list, self.ranking, start, |ranked| {
+            self.filters.work().spend(price)?;
             if ranked.position < self.positions.end { visit(ranked) } else { go_on_if(false) }
         })
     }
 
-    /// Converts a passing entry's rank in the whole list to its rank among the entries that pass. `failing` are all the
-    /// entries within `self.positions` that do not pass.
+    /// Converts a passing entry's rank in the whole list to its rank among the entries that pass.
     ///
     /// The bounds on scores never cut through a run of equal scores, so a new run starts at the first position.
-    fn rank_within(&self, sorted: &dyn SortedList, failing: &[Ranked], ranked: &Ranked) -> Result<usize> {
-        let ahead = &failing[..failing.partition_point(|failed| failed.rank < ranked.rank)];
-        if self.ranking.ties != Ties::Dense {
-            return Ok(ranked.rank - self.positions.start - ahead.len());
+    fn rank_within(&self, failing: &Failing, rank: usize) -> Result<usize> {
+        let mut first_rank = self.positions.start;
+        if self.ranking.ties == Ties::Dense && first_rank > 0 {
+            self.walk_list(self.positions.start, &mut |first| {
+                first_rank = first.rank;
+                go_on_if(false)
+            })?;
         }
-        // A dense rank counts runs of equal scores. It loses the runs before the bounds, and those whose entries all
-        // fail.
-        let mut runs_gone = 0;
-        self.walk_list(self.positions.start, &mut |first| {
-            runs_gone = first.rank;
-            go_on_if(false)
-        })?;
-        for run in ahead.chunk_by(|one, next| one.rank == next.rank) {
-            runs_gone +=
-                usize::from(run.len() == self.run_len(sorted, run[0].position, &run[0].entry.score)?);
-        }
-        Ok(ranked.rank - runs_gone)
-    }
-
-    /// Counts the entries of the whole list that tie with the entry at `position`, which has this score. The entry
-    /// itself is among them.
-    fn run_len(&self, sorted: &dyn SortedList, position: usize, score: &Score) -> Result<usize> {
-        let (len, from) = (self.list.len()?, self.ranking.from);
-        let other_end = if from == End::Top { End::Bottom } else { End::Top };
-        let before = sorted.tied_rank(position, score, Ranking { from, ties: Ties::Shared })?;
-        let after =
-            sorted.tied_rank(len - 1 - position, score, Ranking { from: other_end, ties: Ties::Shared })?;
-        Ok(len - before - after)
+        Ok(rank - first_rank - failing.ranks_lost_before(rank)?)
     }
 }

@@ -82,6 +82,21 @@ pub trait RankedList {
     }
 }
 
+/// What it costs a call's [`Work`](crate::work::Work) to do each thing once in a sorted list.
+pub struct Prices {
+    /// A scan's move to the next entry.
+    pub next: usize,
+    pub score: usize,
+    pub sort_key: usize,
+    /// Finding a member's position, or its rank among ties.
+    pub rank: usize,
+}
+
+/// What each entry of a scan costs. A list that is not sorted may have to be parsed.
+pub fn price_of_scanning(list: &dyn RankedList) -> usize {
+    list.sorted().map_or(50, |sorted| sorted.prices().next)
+}
+
 /// A list in score order, with distinct members that it can find without a scan.
 pub trait SortedList {
     /// Gives a member's position from one end, and its score. `None` if the member is absent.
@@ -93,6 +108,22 @@ pub trait SortedList {
     /// Gives a member's position from one end. A list overrides this if it is faster without fetching the score.
     fn position(&self, member: &[u8], from: End) -> Result<Option<usize>> {
         Ok(self.find(member, from)?.map(|(position, _)| position))
+    }
+
+    fn score(&self, member: &[u8]) -> Result<Option<Score>>;
+
+    /// Gives a member's score, with a number that never falls from the top of the list to its bottom. Members with the
+    /// same number stand in the falling order of their ids.
+    fn sort_key(&self, member: &[u8]) -> Result<Option<(u64, Score)>> {
+        Ok(self.find(member, End::Top)?.map(|(position, score)| (position as u64, score)))
+    }
+
+    fn prices(&self) -> Prices;
+
+    /// Has the server count the members that are also in the set or sorted set under this key. Gives `None` if the
+    /// server cannot do that for this list.
+    fn count_in_native_key(&self, _key: &[u8]) -> Result<Option<usize>> {
+        Ok(None)
     }
 
     /// Gives the positions, counted from the top, of the entries whose scores are in the range.

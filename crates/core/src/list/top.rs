@@ -20,6 +20,8 @@ pub struct TopN {
     pub scores: ScoreRange,
     /// True if ranks count only the entries that pass, as `WITHIN` asks, and not all the entries of the list.
     pub within: bool,
+    /// True if the caller will not look at positions and ranks, so that they may be counted in the cheapest way.
+    pub ignores_ranks: bool,
 }
 
 /// The entries that a [`TopN`] has picked, ready to be written as a reply.
@@ -35,7 +37,7 @@ impl TopN {
     /// Picks the page from the entries of the list that pass the filters and the bounds on scores.
     #[inline]
     pub fn read<'a>(&self, list: &'a dyn RankedList, filters: &Filters) -> Result<Page<'a>> {
-        let Self { count, offset, ranking, scores, within } = *self;
+        let Self { count, offset, ranking, scores, within, ignores_ranks } = *self;
         let ranks_within_bounds = within && !scores.is_whole();
         if let Some(sorted) = list.sorted().filter(|_| filters.is_empty() && !ranks_within_bounds) {
             let positions = positions_from(list, sorted, scores, ranking.from)?;
@@ -49,7 +51,7 @@ impl TopN {
         }
         if !filters.is_empty() || !scores.is_whole() || count == 0 {
             return Passing::new(list, filters, scores, ranking)?
-                .page(offset, count, within)
+                .page(offset, count, within || ignores_ranks)
                 .map(Page::Collected);
         }
         let mut page = Vec::with_capacity(count.min(USUAL_PAGE));

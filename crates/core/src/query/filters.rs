@@ -2,6 +2,7 @@
 
 use super::word::Word;
 use crate::list::Filters;
+use crate::work::Work;
 use reco_base::args::{Access, Args};
 use reco_base::error::{Result, fail};
 
@@ -63,11 +64,11 @@ impl<W: AsRef<[u8]>> FilterOptions<W> {
         self.among.is_none() && self.excluded.is_none() && self.keys.is_empty()
     }
 
-    /// Makes the filters of `AMONG` and `EXCLUDE`, which may take `most_steps` steps in all. The caller must open the
+    /// Makes the filters of `AMONG` and `EXCLUDE`, which count against `work`. The caller must open the
     /// keys that [`Self::keys`] gives, and add them.
     #[inline]
-    pub fn of_named_ids(&self, most_steps: usize) -> Filters<'_> {
-        let mut filters = Filters::within(most_steps);
+    pub fn of_named_ids<'q>(&'q self, work: &'q Work) -> Filters<'q> {
+        let mut filters = Filters::new(work);
         if let Some(ids) = &self.among {
             filters.keep_only(ids.iter().map(W::as_ref));
         }

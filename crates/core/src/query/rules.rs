@@ -13,6 +13,10 @@ impl Membership for Rule<'_> {
     fn contains(&self, id: &[u8]) -> Result<bool> {
         self.is_true_of(id)
     }
+
+    fn least_price(&self, probes: usize) -> usize {
+        probes.saturating_mul(self.least_price_of_an_item())
+    }
 }
 
 impl Factor for Rule<'_> {

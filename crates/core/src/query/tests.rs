@@ -4,6 +4,7 @@ use super::RecommendQuery;
 use crate::expression::{JsonFields, JsonObjects};
 use crate::list::{JsonList, ReadList};
 use crate::recommend::{Factor, LazyList};
+use crate::work::Work;
 use reco_base::args::Args;
 use reco_base::error::Result;
 use std::cell::RefCell;
@@ -33,8 +34,8 @@ impl JsonObjects for &Products {
         Some(format!(r#"{{"stock": {}, "brand": {}, "margin": 1}}"#, id % 3, id / 2))
     }
 
-    fn is_empty(&self) -> bool {
-        false
+    fn len(&self) -> usize {
+        usize::MAX
     }
 }
 
@@ -47,10 +48,11 @@ fn stored(text: &str) -> RecommendQuery<Vec<u8>> {
 /// Runs a query over `Items` and `Products`. Gives the page's ids, and the ids whose attributes were looked up.
 fn run(query: &RecommendQuery<Vec<u8>>) -> (Vec<String>, Vec<usize>) {
     let products = Products::default();
-    let fields = JsonFields::new(&products);
+    let work = Work::unlimited();
+    let fields = JsonFields::new(&products, &work);
     let caps = query.caps(Some(&fields), |_| unreachable!("no PERGROUP is given")).unwrap();
     let factor = query.factor(Some(&fields)).unwrap();
-    let mut filters = query.filters.of_named_ids(usize::MAX);
+    let mut filters = query.filters.of_named_ids(&work);
     query.attributes.add_filter(Some(&fields), &mut filters).unwrap();
     let sources = vec![query.sources[0].of_list(&Items)];
     let factor = factor.as_ref().map(|factor| factor as &dyn Factor);

@@ -7,7 +7,7 @@ use crate::list::{Filters, QuickId};
 use ahash::AHashMap;
 use reco_base::error::{Result, fail};
 
-/// The most entries that one call may read, from all its lists together.
+/// The most entries that one call may read within its sources' depths, from all its lists together.
 pub const MOST_ENTRIES: usize = 250_000;
 /// About how many entries a list has, for reserving memory.
 pub const USUAL_LIST_LEN: usize = 32;
@@ -107,16 +107,6 @@ impl<'a> Items<'a> {
         if let Some(reasons) = &mut self.reasons {
             reasons.truncate(bookmark.reasons);
         }
-    }
-
-    /// How many more entries the call may read.
-    pub fn entries_left(&self) -> usize {
-        MOST_ENTRIES - self.entries_read
-    }
-
-    /// Counts one entry without checking the limit. The caller must itself stay within [`Self::entries_left`].
-    pub fn count_entry_within_limit(&mut self) {
-        self.entries_read += 1;
     }
 
     #[inline]

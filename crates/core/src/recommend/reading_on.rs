@@ -11,13 +11,19 @@ use super::scale::stored_score;
 use super::scored::Scored;
 use super::selection::Selection;
 use super::summation::Summation;
-use crate::list::{End, Listing, QuickId, RankedList, Score, SortedList, go_on_if};
+use crate::list::{End, Listing, QuickId, RankedList, Score, SortedList, go_on_if, price_of_scanning};
+use crate::work::price;
 use reco_base::error::{Result, fail};
 use std::ops::Range;
 
 /// The position at which the first stretch ends if its entries may have to be reordered, because the list is not sorted
 /// or there is a factor. Entries are ordered only within their stretch, so short stretches would show in the result.
 const FIRST_LONG_STRETCH_END: usize = 2000;
+/// What it costs to add an entry to a stretch, and later to offer it.
+const PRICE_OF_AN_ENTRY: usize = 50 + price::SORTING;
+/// Nothing tells whether a list holds an item of a further group. So a page counts as one that cannot be filled if the
+/// caps have refused at least this many items in a row, in stretches that took over a sixteenth of the limit on work.
+const FEWEST_REFUSALS_TO_GIVE_UP: usize = 100;
 
 /// Reads on in one source, if it allows that and the page is still short. `head` is what the source gave within its
 /// depth, and all those candidates must have been offered already.
@@ -48,33 +54,39 @@ struct Tail<'a> {
 
 impl Tail<'_> {
     /// Reads and offers one stretch after another, until the page is full or the list ends. It fails with a limit error
-    /// if the call may read no more entries.
+    /// if the call may do no more work, or if the caps leave little hope.
     fn offer(&self, items: &mut Items, selection: &mut Selection) -> Result<()> {
         let Self { blend, head, list, .. } = *self;
         let mut start = blend.sources[head.source].depth;
         let keeps_its_order = list.sorted().is_some() && blend.factor.is_none();
         let mut end = if keeps_its_order { 2 * start } else { FIRST_LONG_STRETCH_END.max(2 * start) };
         let (mut scale, mut divisor) = (head.scale, head.divisor);
+        let work = blend.filters.work();
+        let mut spent_at_last_gain = work.spent();
         loop {
-            if items.entries_left() == 0 {
-                fail!(Limit, "the call has read all the entries that it may");
-            }
-            let positions = start..end.min(start + items.entries_left());
+            let offers_needed = selection.offers_needed();
             let mut summation = Summation::new(blend, head.source, scale, items);
             // A stretch is not merged with other lists, so its negative scores do harm only if a factor multiplies
             // them.
             let may_have_more = summation.read(blend.factor.is_some(), |summation| {
                 match (list.sorted(), self.shortlist_at(start)) {
                     (Some(sorted), Some(shortlist)) => {
-                        self.look_up(sorted, &shortlist.ids()?, start, summation)
+                        self.look_up(sorted, shortlist, start, summation).map(|()| false)
                     }
-                    _ => self.scan(positions.clone(), summation),
+                    _ => self.scan(start..end, summation),
                 }
             })?;
             let stretch = summation.finish(may_have_more, divisor)?;
             offer(stretch.best_first(), blend.factor, items, selection)?;
             if !may_have_more || selection.is_full() {
                 return Ok(());
+            }
+            if selection.offers_needed() < offers_needed {
+                spent_at_last_gain = work.spent();
+            } else if selection.refusals_in_a_row >= FEWEST_REFUSALS_TO_GIVE_UP
+                && work.spent() - spent_at_last_gain > work.limit() / 16
+            {
+                fail!(Limit, "the caps refuse every item");
             }
             (start, end) = (end, 2 * end);
             (scale, divisor) = (stretch.scale, stretch.divisor);
@@ -101,6 +113,7 @@ impl Tail<'_> {
     /// Adds the entries at these positions to the stretch. Gives true if the list has further entries that may count.
     fn scan(&self, positions: Range<usize>, summation: &mut Summation) -> Result<bool> {
         let (mut next, mut has_more) = (0, false);
+        let (work, price) = (self.blend.filters.work(), price_of_scanning(self.list));
         // The scan starts at the top, since stepping over a sorted set's members is quicker than asking for them by
         // rank.
         self.list.scan(End::Top, 0, &mut |entry| {
@@ -108,6 +121,7 @@ impl Tail<'_> {
                 has_more = true;
                 return go_on_if(false);
             }
+            work.spend(if next < positions.start { price } else { price + PRICE_OF_AN_ENTRY })?;
             let is_wanted = next < positions.start || self.add(&entry.id, &entry.score, next, summation);
             next += 1;
             go_on_if(is_wanted || self.list.sorted().is_none())
@@ -115,18 +129,22 @@ impl Tail<'_> {
         Ok(has_more)
     }
 
-    /// Looks these ids up in a sorted list, and adds all that are at position `start` or later to the stretch. So the
-    /// whole rest of the list is one stretch, however long it is. Gives true if some were left out, because the call
-    /// may not read so many entries.
+    /// Looks the shortlist's ids up in a sorted list, and adds all that are at position `start` or later to the stretch.
+    /// So the whole rest of the list is one stretch, however long it is.
     fn look_up(
         &self,
         list: &dyn SortedList,
-        ids: &[Vec<u8>],
+        shortlist: &dyn Listing,
         start: usize,
         summation: &mut Summation,
-    ) -> Result<bool> {
-        let mut found = Vec::new();
-        for id in ids {
+    ) -> Result<()> {
+        let len = shortlist.len();
+        self.blend
+            .filters
+            .work()
+            .spend(price::listing(len) + len * (list.prices().rank + PRICE_OF_AN_ENTRY))?;
+        let (ids, mut found) = (shortlist.ids()?, Vec::new());
+        for id in ids.iter() {
             if let Some((position, score)) = list.find(id, End::Top)?
                 && position >= start
             {
@@ -134,10 +152,9 @@ impl Tail<'_> {
             }
         }
         found.sort_unstable_by_key(|&(position, ..)| position);
-        let allowed = summation.entries_left();
-        for (position, id, score) in found.iter().take(allowed) {
-            self.add(id, score, *position, summation);
+        for (position, id, score) in found {
+            self.add(id, &score, position, summation);
         }
-        Ok(found.len() > allowed)
+        Ok(())
     }
 }

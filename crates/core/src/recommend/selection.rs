@@ -51,6 +51,8 @@ pub struct Selection<'a> {
     /// The most items on the page.
     count: usize,
     page: Vec<Placed<'a>>,
+    /// How many offers the caps have refused since they last admitted one.
+    pub refusals_in_a_row: usize,
 }
 
 impl<'a> Selection<'a> {
@@ -72,6 +74,7 @@ impl<'a> Selection<'a> {
             first_place: blend.offset,
             count: blend.count,
             page: Vec::with_capacity(blend.count.min(USUAL_PAGE)),
+            refusals_in_a_row: 0,
         };
         selection.place_due_pins();
         Ok(selection)
@@ -92,9 +95,15 @@ impl<'a> Selection<'a> {
     /// order of the other items.
     pub fn consider(&mut self, offer: Offer, items: &Items) -> Result<()> {
         let id = items.id(offer.item);
-        if !self.pinned_ids.contains(id) && self.caps.admit(id)? {
+        if self.pinned_ids.contains(id) {
+            return Ok(());
+        }
+        if self.caps.admit(id)? {
+            self.refusals_in_a_row = 0;
             self.place(Placed::Offered(offer));
             self.place_due_pins();
+        } else {
+            self.refusals_in_a_row += 1;
         }
         Ok(())
     }

@@ -115,7 +115,6 @@ impl<'a, 'b> Summation<'a, 'b> {
     /// Adds one entry from past the source's depth, unless its item has been offered before or is known not to pass.
     /// Gives false if the entry's score is below the source's `MINSCORE`.
     pub fn add_new_entry(&mut self, id: QuickId, stored: f64, position: usize, boost: f64) -> bool {
-        self.items.count_entry_within_limit();
         let Some(score) = self.counted(stored, position) else { return false };
         let item = self.items.numbers.number_of(id);
         if !self.items.is_settled(item) {
@@ -123,10 +122,6 @@ impl<'a, 'b> Summation<'a, 'b> {
             self.add_items(&[item], &[score], seed, boost);
         }
         true
-    }
-
-    pub fn entries_left(&self) -> usize {
-        self.items.entries_left()
     }
 
     /// Adds the entries of a single list, down to the source's depth. Gives true if the list reached that depth, and so

@@ -2,6 +2,7 @@
 
 use super::{Blend, Factor, LazyList, Lists, Merge, Source};
 use crate::list::{Filters, JsonList, Membership, ReadList};
+use crate::work::Work;
 use reco_base::error::Result;
 use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
@@ -27,6 +28,10 @@ impl Membership for &Counting {
         self.look_ups.set(self.look_ups.get() + 1);
         Ok(!id.ends_with(b"7"))
     }
+
+    fn least_price(&self, _: usize) -> usize {
+        0
+    }
 }
 
 impl Factor for Counting {
@@ -43,7 +48,8 @@ impl Factor for Counting {
 /// Blends the lists into a page of ten, and gives how many ids the filter was asked about.
 fn probes(lists: &[Ids], merge: Merge, factor: Option<&dyn Factor>) -> usize {
     let filter = Counting::default();
-    let mut filters = Filters::default();
+    let work = Work::unlimited();
+    let mut filters = Filters::new(&work);
     filters.require(&filter, true);
     let source = |list| Source {
         lists: Lists::One(list),

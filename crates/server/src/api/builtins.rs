@@ -44,6 +44,7 @@ pub(crate) static RENAME: Builtin = dispensable(c"RENAME");
 pub(crate) static RENAMENX: Builtin = dispensable(c"RENAMENX");
 pub(crate) static SET: Builtin = dispensable(c"SET");
 pub(crate) static UNLINK: Builtin = dispensable(c"UNLINK");
+pub(crate) static ZINTERCARD: Builtin = dispensable(c"ZINTERCARD");
 
 pub(crate) static GET: KeyQuery = KeyQuery(dispensable(c"GET"));
 pub static SISMEMBER: KeyQuery = KeyQuery(needed(c"SISMEMBER", "NOTIN or IN with a set"));
@@ -94,7 +95,7 @@ fn exists(context: &Context, name: &CStr) -> bool {
 /// Finds out which built-ins this server has, and logs a warning for each feature that a missing one takes away.
 pub(crate) fn look_up_builtins(context: &Context) {
     let queries = [&GET, &SISMEMBER, &SMISMEMBER, &ZCOUNT, &ZRANGE, &ZRANK, &ZREVRANGE, &ZREVRANK];
-    let others = [&CLIENT, &CONFIG, &PERSIST, &PEXPIREAT, &RENAME, &RENAMENX, &SET, &UNLINK];
+    let others = [&CLIENT, &CONFIG, &PERSIST, &PEXPIREAT, &RENAME, &RENAMENX, &SET, &UNLINK, &ZINTERCARD];
     let mut commands: Vec<&Builtin> = queries.iter().map(|query| &query.0).chain(others).collect();
     if context.is(Flag::Cluster) {
         commands.push(&CLUSTER);

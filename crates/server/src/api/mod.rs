@@ -25,7 +25,9 @@ mod replicas;
 mod text;
 
 pub(crate) use allocator::WORD;
-pub(crate) use builtins::{CONFIG, GET, PERSIST, PEXPIREAT, RENAME, RENAMENX, SET, UNLINK, look_up_builtins};
+pub(crate) use builtins::{
+    CONFIG, GET, PERSIST, PEXPIREAT, RENAME, RENAMENX, SET, UNLINK, ZINTERCARD, look_up_builtins,
+};
 pub use builtins::{KeyQuery, SISMEMBER, SMISMEMBER, ZCOUNT, ZRANGE, ZRANK, ZREVRANGE, ZREVRANK};
 pub(crate) use c::{ERR, OK, c_line, kept_c_line, last_errno};
 pub use call_reply::CallReply;

@@ -4,7 +4,7 @@
 //! stops its clock during a command, so opening a key again cannot expire it.
 
 use super::call::Call;
-use crate::api::{CallReply, GET, KeyQuery, OwnedText, Text};
+use crate::api::{CallReply, GET, KeyQuery, OwnedText, Text, ZINTERCARD};
 use crate::keys::{Key, KeyType, LONGEST_EMBEDDED};
 use reco_base::error::Result;
 use redis_module::raw;
@@ -93,6 +93,17 @@ impl SharedKey<'_> {
         let mut words = SmallVec::<[&Text; 8]>::from_slice(&[self.name]);
         words.extend_from_slice(args);
         self.context.ask(&query.0, &words)
+    }
+
+    /// Counts the members that this key has in common with the key `other`. Each must hold a set or a sorted set.
+    /// Returns `None` if the server lacks `ZINTERCARD`.
+    pub fn count_common(&self, other: &[u8]) -> Result<Option<usize>> {
+        if !ZINTERCARD.is_present() {
+            return Ok(None);
+        }
+        let reply =
+            self.context.ask(&ZINTERCARD, &[&OwnedText::new("2"), self.name, &OwnedText::new(other)])?;
+        Ok(reply.integer().map(|count| count as usize))
     }
 }
 

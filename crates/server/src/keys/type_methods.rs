@@ -108,14 +108,10 @@ unsafe fn read_value<T: DataType>(io: *mut RedisModuleIO, format: u32) -> Result
     let first = next_record()?;
     checksum.update(first.bytes());
     let mut value = T::Value::from_record(first.bytes())?;
-    loop {
-        let record = next_record()?;
-        if record.bytes().is_empty() {
-            break;
-        }
-        checksum.update(record.bytes());
-        value.apply(record.bytes())?;
-    }
+    let is_record =
+        |record: &Result<OwnedText>| !record.as_ref().is_ok_and(|record| record.bytes().is_empty());
+    let records = std::iter::repeat_with(next_record).take_while(is_record);
+    value.apply_all(records.map(|record| record.inspect(|record| checksum.update(record.bytes()))))?;
     // SAFETY: the stream is valid.
     let (saved, failed) = unsafe { (api!(RedisModule_LoadUnsigned)(io), api!(RedisModule_IsIOError)(io)) };
     require(failed == 0 && saved == u64::from(checksum.finalize()), "wrong checksum")?;

@@ -20,7 +20,7 @@ impl Model {
             (0..2).filter_map(|_| option(rng, read, odds, name, of)).collect()
         };
         let (hidden, only, verbs) =
-            (several(7, "HIDE", &FLAGS), several(9, "ONLY", &FLAGS), several(7, "VERB", &VERBS));
+            (several(7, "HIDE", &FLAGS), several(5, "ONLY", &FLAGS), several(7, "VERB", &VERBS));
         let mut query = Query { viewer, hidden, only, verbs, group: "SUBJECT", ..Query::default() };
         query.per_subject = option(rng, read, 4, "PERSUBJECT", &[1, 2, 5]);
         let since = some_time(rng);

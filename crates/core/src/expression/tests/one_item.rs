@@ -1,6 +1,7 @@
 //! Applies rules to a single item, whose attributes are given as JSON.
 
 use crate::expression::{Expression, GroupField, JsonFields, JsonObjects, Rule};
+use crate::work::Work;
 
 /// A store of attributes that has the same JSON text for every id.
 struct OneItem<'a>(&'a [u8]);
@@ -12,21 +13,28 @@ impl<'a> JsonObjects for OneItem<'a> {
         Some(self.0)
     }
 
-    fn is_empty(&self) -> bool {
-        false
+    fn len(&self) -> usize {
+        1
     }
 }
 
 impl Expression<'_> {
     pub(super) fn is_true_of(&self, json: &[u8]) -> bool {
-        Rule::new(self.clone(), &JsonFields::new(OneItem(json))).is_true_of(b"item").unwrap()
+        Rule::new(self.clone(), &JsonFields::new(OneItem(json), &Work::unlimited()))
+            .is_true_of(b"item")
+            .unwrap()
     }
 
     pub(super) fn number_of(&self, json: &[u8]) -> Option<f64> {
-        Rule::new(self.clone(), &JsonFields::new(OneItem(json))).number_of(b"item").unwrap()
+        Rule::new(self.clone(), &JsonFields::new(OneItem(json), &Work::unlimited()))
+            .number_of(b"item")
+            .unwrap()
     }
 }
 
 pub fn groups_in(json: &[u8], field: &[u8]) -> Vec<Vec<u8>> {
-    GroupField::new(field, &JsonFields::new(OneItem(json))).names_of(b"item").unwrap().into_vec()
+    GroupField::new(field, &JsonFields::new(OneItem(json), &Work::unlimited()))
+        .names_of(b"item")
+        .unwrap()
+        .into_vec()
 }

@@ -7,14 +7,19 @@
 //! its peak, and is read on only while its bounds say that it could hold the stream's next activity. `mod.rs`
 //! has an example.
 
-use crate::feed::removal::{Contents, EntityView, LogScan, Window};
+use crate::feed::removal::{Contents, EntityView, LogScan, Visibility, Window};
 use crate::feed::storage::{Activity, Direction, Edge, VerbSet};
+use crate::work::Work;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Logs are opened this many at a time, so that their cache misses overlap.
 const BATCH: usize = 16;
+/// What it costs to pass over an activity whose verb is not wanted.
+const PRICE_OF_SKIPPING: usize = 20;
+/// The index of the log of an activity that was not found by reading a log.
+const NO_LOG: u32 = u32::MAX;
 
 /// A log that the merge has started to read, with the viewer's affinity to its entity.
 struct OpenLog<'a> {
@@ -30,7 +35,7 @@ struct Entry {
     priority: i64,
     sequence: u64,
     activity: u32,
-    /// The index of the activity's log in the collector's `open_logs`.
+    /// The index of the activity's log in the collector's `open_logs`, or `NO_LOG`.
     log: u32,
 }
 
@@ -38,7 +43,7 @@ struct Entry {
 /// viewer follows into one stream, in order of priority.
 pub struct Collected {
     pub activity: u32,
-    /// The entity in whose log the merge first met the activity.
+    /// The entity in whose log the merge first met the activity, or else the viewer.
     pub through: u32,
     /// The activity's priority. No later activity of the stream has a higher one.
     pub priority: i64,
@@ -51,6 +56,8 @@ pub struct Scope<'a> {
     pub viewer: u32,
     pub window: Window,
     pub verbs: &'a VerbSet,
+    /// The account that pays for passing over other verbs. If it runs out, the stream is incomplete.
+    pub work: &'a Work,
 }
 
 impl<'a> Scope<'a> {
@@ -73,6 +80,16 @@ impl<'a> Scope<'a> {
         ((draw >> 11) as f64) < affinity * (1_u64 << 53) as f64
     }
 
+    /// True if the activity is visible in a log through which it reaches the viewer.
+    pub fn is_reached_by(&self, number: u32, visibility: &Visibility) -> bool {
+        let viewers_links = EntityView::of(self.contents, self.viewer);
+        let edge_to = |holder| {
+            if holder == self.viewer { Some(Edge::full(holder)) } else { viewers_links.edge_to(holder) }
+        };
+        let mut edges = visibility.holders(number).into_iter().filter_map(edge_to);
+        edges.any(|edge| self.passes_through(edge, self.contents.activity(number)))
+    }
+
     /// Reads the log on to its next activity that reaches the viewer, and returns that as the log's head: an
     /// entry whose priority bounds all the rest of the log. `index` is the log's index among the open logs.
     ///
@@ -83,12 +100,16 @@ impl<'a> Scope<'a> {
         let edge = Edge { entity: log.scan.holder(), affinity: log.affinity };
         loop {
             let (number, activity) = log.scan.next(contents, &self.window)?;
-            if !self.verbs.contains(activity.verb) || !self.passes_through(edge, activity) {
+            if !self.verbs.contains(activity.verb) {
+                self.work.allows(PRICE_OF_SKIPPING).then_some(())?;
                 continue;
             }
-            let bound = log.scan.bound_from(contents, activity.time);
+            if !self.passes_through(edge, activity) {
+                continue;
+            }
+            let bound = log.scan.bound_from(activity.time);
             let head = Entry { priority: bound, sequence: activity.sequence, activity: number, log: index };
-            if bound <= log.scan.peak(contents) {
+            if bound <= log.scan.peak() {
                 return Some(head);
             }
             // The activity that makes the peak is still to come. As a head, this one would only rise to the
@@ -119,15 +140,44 @@ pub struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
+    /// Merges the viewer's own log and the logs of all whom the viewer follows.
     pub fn new(scope: Scope<'a>) -> Self {
-        let Scope { contents, viewer, window, .. } = scope;
+        let Scope { contents, viewer, .. } = scope;
         let viewers_links = EntityView::of(contents, viewer);
         let mut edges = Vec::with_capacity(viewers_links.most_connections(Direction::Following) + 1);
         edges.push(Edge::full(viewer));
         // `for_each` walks each run of the list in a tight loop, where `extend` would step from edge to edge.
         let following = viewers_links.connections(Direction::Following);
         following.filter(|edge| edge.affinity > 0.0).for_each(|edge| edges.push(edge));
+        Self::of_logs(scope, edges)
+    }
 
+    /// Merges only the viewer's own log, and those of the `strays` that would have come through any other.
+    pub fn of_own_log_and(scope: Scope<'a>, strays: &[u32]) -> Self {
+        let Scope { contents, viewer, window, verbs, .. } = scope;
+        let mut collector = Self::of_logs(scope, vec![Edge::full(viewer)]);
+        let visibility = Visibility::of(contents);
+        for &number in strays {
+            let activity = contents.activity(number);
+            if window.covers(activity)
+                && verbs.contains(activity.verb)
+                && scope.is_reached_by(number, &visibility)
+            {
+                let priority = contents.config().unboosted_priority(activity);
+                collector.waiting.push(Entry {
+                    priority,
+                    sequence: activity.sequence,
+                    activity: number,
+                    log: NO_LOG,
+                });
+            }
+        }
+        collector
+    }
+
+    #[inline]
+    fn of_logs(scope: Scope<'a>, edges: Vec<Edge>) -> Self {
+        let Scope { contents, window, .. } = scope;
         // No activity within the window has a lower priority than this.
         let lowest = window.oldest + contents.config().weights.least_of_verbs;
         let mut unopened = Vec::with_capacity(edges.len());
@@ -223,7 +273,8 @@ impl Iterator for Collector<'_> {
             let Entry { priority, activity, log, .. } = self.next_entry()?;
             if self.previous != Some(activity) {
                 self.previous = Some(activity);
-                let through = self.open_logs[log as usize].scan.holder();
+                let log = self.open_logs.get(log as usize);
+                let through = log.map_or(self.scope.viewer, |log| log.scan.holder());
                 return Some(Collected { activity, through, priority });
             }
         }

@@ -4,6 +4,7 @@
 use crate::feed::removal::Contents;
 use crate::feed::storage::{Activity, Flags, Item, VerbSet, Verbs, built_in_flag};
 use crate::list::Filters;
+use crate::work::Work;
 use ahash::AHashMap;
 use reco_base::error::{Error, Result};
 use std::collections::{BTreeSet, VecDeque};
@@ -69,6 +70,8 @@ pub struct PreparedFilter<'a> {
     /// The `NOTIN` keys, which say which names of entities pass.
     names: &'a Filters<'a>,
     per_subject: Option<usize>,
+    /// True if no activity can fail.
+    is_empty: bool,
 }
 
 impl<'a> PreparedFilter<'a> {
@@ -87,7 +90,26 @@ impl<'a> PreparedFilter<'a> {
         {
             verbs.keep_only(&only.verbs);
         }
-        Self { contents, verbs, hidden: hidden.built_in, only, names, per_subject: filter.per_subject }
+        let per_subject = filter.per_subject;
+        let is_empty = [&filter.hidden, &filter.only, &filter.verbs].iter().all(|names| names.is_empty())
+            && names.is_empty()
+            && per_subject.is_none();
+        Self { contents, verbs, hidden: hidden.built_in, only, names, per_subject, is_empty }
+    }
+
+    /// The built-in flags of which an activity must have one, if no flag of a verb can stand in for them.
+    pub fn needed_flags(&self) -> Option<Flags> {
+        self.only.as_ref().filter(|only| only.verbs == VerbSet::NONE).map(|only| only.built_in)
+    }
+
+    pub fn work(&self) -> &'a Work {
+        self.names.work()
+    }
+
+    /// Ends the items early if the call cannot pay this price for each. Without any filter, they are free.
+    #[inline]
+    pub fn paying(&self, price: usize, items: impl Iterator<Item = Item>) -> impl Iterator<Item = Item> {
+        items.take_while(move |_| self.is_empty || self.work().allows(price))
     }
 
     /// True if the item passes the filters on verbs and on flags.

@@ -1,5 +1,5 @@
 //! Pages, counts and profiles. Everything here reads through the views of `removal`, and changes only the
-//! cache.
+//! cache and outdated bounds.
 //!
 //! # A page
 //!

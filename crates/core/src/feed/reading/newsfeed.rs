@@ -15,7 +15,12 @@ use crate::feed::storage::{
     Activity, Cache, Config, Item, ROUNDING_MILLIS, StoredItem, StoredNewsfeed, VerbSet,
 };
 use crate::list::Filters;
+use crate::work::Work;
 use reco_base::error::Result;
+
+/// What it costs to bring one activity to the filters: by merging logs and scoring, or from a single log.
+const PRICE_IN_A_NEWSFEED: usize = 250;
+const PRICE_IN_A_LOG: usize = 40;
 
 /// Which of an entity's two feeds is read: its newsfeed or its log.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +99,8 @@ impl<'a> Reader<'a> {
         let Self { contents, cache, now } = self;
         let settings = &contents.config().settings;
         let window = Window::since(settings.oldest(now), contents);
-        let all = Aggregation::new(Scope { contents, viewer, window, verbs: &VerbSet::ALL });
+        let work = &Work::unlimited();
+        let all = Aggregation::new(Scope { contents, viewer, window, verbs: &VerbSet::ALL, work }, None);
         let stored_item = |item: Item| StoredItem::new(item, contents.activity(item.activity).sequence);
         let items = all.take(settings.length).map(stored_item).collect();
         let feed = StoredNewsfeed { made_at: now, last_post: contents.last_post(), items };
@@ -147,7 +153,8 @@ impl<'a> Read<'a> {
         let mut failure = None;
         let outcome = match kind {
             FeedKind::Newsfeed => {
-                let all = Aggregation::new(Scope { contents, viewer, window, verbs: &filter.verbs });
+                let scope = Scope { contents, viewer, window, verbs: &filter.verbs, work: filter.work() };
+                let all = filter.paying(PRICE_IN_A_NEWSFEED, Aggregation::new(scope, filter.needed_flags()));
                 let length = contents.config().settings.length;
                 consume(&mut filter.apply(all, wanted, &mut failure).take(length))
             }
@@ -155,9 +162,10 @@ impl<'a> Read<'a> {
                 let visitor = Visitor::new(contents, visitor);
                 let shown = read_log(contents, viewer, window).filter(|&(number, _)| visitor.may_see(number));
                 let all = shown.map(|(number, _)| classify(contents, viewer, number, viewer));
-                consume(&mut filter.apply(all, wanted, &mut failure))
+                consume(&mut filter.apply(filter.paying(PRICE_IN_A_LOG, all), wanted, &mut failure))
             }
         };
+        filter.work().require_not_cut_short()?;
         failure.map_or(Ok(outcome), Err)
     }
 

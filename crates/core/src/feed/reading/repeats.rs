@@ -4,8 +4,8 @@
 //! narrow it with `REPEAT`.
 
 use super::collect::Scope;
-use crate::feed::removal::{EntityView, Visibility};
-use crate::feed::storage::{Activity, Edge, NumberedTriple};
+use crate::feed::removal::Visibility;
+use crate::feed::storage::{Activity, NumberedTriple};
 
 /// What the activities of one event have in common, packed into two words: the subject and the object, and
 /// then the verb and, if the verb repeats, the time.
@@ -16,12 +16,14 @@ pub struct Repeats<'a> {
     scope: Scope<'a>,
     events: hashbrown::HashSet<EventKey, ahash::RandomState>,
     visibility: Visibility<'a>,
+    /// True if only some of the viewer's logs are read, so that a newer activity of an event may never be passed.
+    reads_some_logs: bool,
 }
 
 impl<'a> Repeats<'a> {
-    pub fn new(scope: Scope<'a>) -> Self {
+    pub fn new(scope: Scope<'a>, reads_some_logs: bool) -> Self {
         let events = hashbrown::HashSet::with_capacity_and_hasher(100, ahash::RandomState::new());
-        Self { scope, events, visibility: Visibility::of(scope.contents) }
+        Self { scope, events, visibility: Visibility::of(scope.contents), reads_some_logs }
     }
 
     /// Notes the activity's event, and returns true if a newer activity has told of it. The activities of
@@ -40,29 +42,31 @@ impl<'a> Repeats<'a> {
         if !self.events.insert(event) {
             return true;
         }
-        if self.scope.window.after == 0 || rule.repeats {
+        if !self.reads_some_logs && (self.scope.window.after == 0 || rule.repeats) {
             return false;
         }
         let reversed = NumberedTriple { subject: object, verb, object: subject };
-        self.was_told_before_mark(activity.triple(), time)
-            || (rule.is_mutual && self.was_told_before_mark(reversed, time))
+        self.is_told_elsewhere(activity, activity.triple())
+            || (rule.is_mutual && self.is_told_elsewhere(activity, reversed))
     }
 
-    /// True if the viewer is shown an activity of this triple that is newer than `time`, and was posted
-    /// before the read's mark. A read with `AFTER` does not collect such an activity, but a backdated post
-    /// still repeats it, and so must not count as unread.
-    fn was_told_before_mark(&self, triple: NumberedTriple, time: i64) -> bool {
-        let Scope { contents, viewer, window, .. } = self.scope;
-        let viewers_links = EntityView::of(contents, viewer);
-        let edge_to =
-            |holder| if holder == viewer { Some(Edge::full(viewer)) } else { viewers_links.edge_to(holder) };
-        self.visibility.find_all(triple, time + 1..=i64::MAX).any(|number| {
-            let newer = contents.activity(number);
-            if newer.sequence > window.after {
-                return false;
-            }
-            let mut edges = self.visibility.holders(number).into_iter().filter_map(edge_to);
-            edges.any(|edge| self.scope.passes_through(edge, newer))
+    /// True if the viewer is shown an activity of this triple that tells of the same event as `activity` and is newer,
+    /// although the read may not collect it.
+    ///
+    /// It may be in a log that is not read. Or it may have been posted before the read's mark: a backdated post still
+    /// repeats it, and so must not count as unread.
+    fn is_told_elsewhere(&self, activity: &Activity, triple: NumberedTriple) -> bool {
+        let Scope { contents, window, .. } = self.scope;
+        let repeats = contents.config().verbs[activity.verb].rule.repeats;
+        let times = activity.time..=if repeats { activity.time } else { i64::MAX };
+        self.visibility.find_all(triple, times).any(|number| {
+            let other = contents.activity(number);
+            let counts = if other.sequence <= window.after {
+                other.time > activity.time
+            } else {
+                self.reads_some_logs && window.covers(other) && other.recency() > activity.recency()
+            };
+            counts && self.scope.is_reached_by(number, &self.visibility)
         })
     }
 }

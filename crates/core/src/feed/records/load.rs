@@ -44,17 +44,8 @@ pub fn read_connections(loader: &mut Loader, reader: &mut Reader) -> Result<()> 
     loader.add_connections(follower, &edges)
 }
 
-/// Loads the record's next few activities.
-pub fn read_activities(loader: &mut Loader, reader: &mut Reader) -> Result<()> {
-    let mut batch = Vec::with_capacity(Loader::BATCH);
-    while batch.len() < Loader::BATCH && !reader.rest.is_empty() {
-        batch.push(read_activity(loader, reader)?);
-    }
-    loader.add_activities(batch)
-}
-
-/// Reads and checks one activity, without adding it.
-fn read_activity(loader: &Loader, reader: &mut Reader) -> Result<Activity> {
+/// Loads one activity.
+pub fn read_activity(loader: &mut Loader, reader: &mut Reader) -> Result<()> {
     let subject = loader.known_entity(reader.uint()?)?;
     let verb = reader.uint()?;
     let object = loader.known_entity(reader.uint()?)?;
@@ -81,5 +72,5 @@ fn read_activity(loader: &Loader, reader: &mut Reader) -> Result<Activity> {
         && !(in_object_log && subject == object)
         && activity.holders().next().is_some();
     require(is_valid, "an activity")?;
-    Ok(activity)
+    loader.add_activity(activity)
 }

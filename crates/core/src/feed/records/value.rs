@@ -1,7 +1,7 @@
 //! A network as a stored value: its header, the choice of a reader for each later record, and its size.
 
 use super::earlier_formats;
-use super::load::{read_activities, read_connections, read_entity, read_owner};
+use super::load::{read_activity, read_connections, read_entity, read_owner};
 use super::save::emit_runs;
 use super::tags::{ACTIVITIES, CONNECTIONS, ENTITIES, EXPIRY, OWNERS};
 use crate::feed::network::Network;
@@ -55,23 +55,34 @@ impl Stored for Network {
     }
 
     fn apply(&mut self, record: &[u8]) -> Result<()> {
-        let mut reader = Reader::new(record);
-        let read = match reader.byte()? {
-            ENTITIES => read_entity,
-            OWNERS => read_owner,
-            CONNECTIONS => read_connections,
-            ACTIVITIES => read_activities,
-            EXPIRY => {
-                self.expire_before(reader.uint()?);
-                return Ok(());
-            }
-            other => return earlier_formats::apply_record(self, other, reader),
-        };
+        self.apply_all(std::iter::once(Ok(record)))
+    }
+
+    fn apply_all(&mut self, records: impl Iterator<Item = Result<impl AsRef<[u8]>>>) -> Result<()> {
         let mut loader = self.loader();
-        while !reader.rest.is_empty() {
-            read(&mut loader, &mut reader)?;
+        for record in records {
+            let record = record?;
+            let mut reader = Reader::new(record.as_ref());
+            let read = match reader.byte()? {
+                ENTITIES => read_entity,
+                OWNERS => read_owner,
+                CONNECTIONS => read_connections,
+                ACTIVITIES => read_activity,
+                other => {
+                    loader.finish()?;
+                    match other {
+                        EXPIRY => self.expire_before(reader.uint()?),
+                        _ => earlier_formats::apply_record(self, other, reader)?,
+                    }
+                    loader = self.loader();
+                    continue;
+                }
+            };
+            while !reader.rest.is_empty() {
+                read(&mut loader, &mut reader)?;
+            }
         }
-        Ok(())
+        loader.finish()
     }
 
     fn duplicate(&self) -> Self {

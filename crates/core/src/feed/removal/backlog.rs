@@ -50,8 +50,6 @@ pub struct Backlog {
     expiries: Vec<Expiry>,
     /// The number of the entity whose log the sweep settles next, or `None` if no sweep is under way.
     next_to_sweep: Option<u32>,
-    /// The most milliseconds by which any verb's head start has risen since all logs were last settled.
-    slack: i64,
     /// The entities that have been forgotten, and are still in memory.
     forgotten: NumberSet,
     /// The same entities, with the one that was forgotten last at the end.
@@ -66,6 +64,11 @@ impl Backlog {
     #[inline]
     pub fn hides_something(&self) -> bool {
         self.note_count() + self.forgotten_in_order.len() + self.cut_entries.len() > 0
+    }
+
+    /// True if an activity that one log lists may be hidden there, and yet be visible in another.
+    pub fn may_hide_from_one_log(&self) -> bool {
+        !self.lowerings.is_empty() || !self.cut_entries.is_empty()
     }
 
     /// The number of lowerings and expiries.
@@ -96,22 +99,11 @@ impl Backlog {
         self.next_to_sweep.is_some()
     }
 
-    /// The milliseconds that a read must add to the bounds of any log, because verbs have become heavier
-    /// since those bounds were worked out. It is 0 unless a sweep is under way.
-    #[inline]
-    pub fn slack(&self) -> i64 {
-        self.slack
-    }
-
-    /// Starts a sweep from the first log, even if one is under way. `more_slack` is the most milliseconds by
-    /// which a verb's head start has just risen.
-    pub fn start_sweep(&mut self, more_slack: i64) {
-        /// Far above any priority, and far below overflow.
-        const MOST_SLACK: i64 = 1 << 60;
+    /// Starts a sweep from the first log, even if one is under way.
+    pub fn start_sweep(&mut self) {
         self.epoch += 1;
         self.sweep_epoch = self.epoch;
         self.next_to_sweep = Some(0);
-        self.slack = (self.slack + more_slack).min(MOST_SLACK);
     }
 
     /// Moves the sweep on by one number, and returns the number that it was at. `None` without a sweep.
@@ -124,7 +116,6 @@ impl Backlog {
     /// Ends the sweep once it has settled every log, and drops the notes that no log needs any longer.
     pub fn end_sweep(&mut self) {
         self.next_to_sweep = None;
-        self.slack = 0;
         self.lowerings = Vec::new();
         self.expiries.retain(|expiry| !expiry.needs_sweep);
     }
@@ -139,7 +130,7 @@ impl Backlog {
 
     /// Notes that every log is cut down to these values of `KEEP` and `RESERVE`, and starts a sweep.
     pub fn add_lowering(&mut self, keep: usize, reserve: usize) {
-        self.start_sweep(0);
+        self.start_sweep();
         // The lowering before this one is needless if it was no harsher, and no `FORGET` came in between.
         let forget_epoch = self.forget_epoch;
         self.lowerings
@@ -169,7 +160,7 @@ impl Backlog {
             for expiry in &mut self.expiries {
                 expiry.needs_sweep = true;
             }
-            self.start_sweep(0);
+            self.start_sweep();
         }
     }
 

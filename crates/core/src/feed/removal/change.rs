@@ -234,8 +234,8 @@ impl Change<'_> {
     /// Brings the weights up to date with the settings and the rules, and discards all stored newsfeeds. If
     /// the priority of any activity has changed, a sweep starts to correct the bounds of the logs.
     fn reweigh(&mut self) {
-        if let Some(greatest_change) = self.contents.store.config.reweigh() {
-            self.contents.backlog.start_sweep(greatest_change.max(0));
+        if self.contents.store.config.reweigh() {
+            self.contents.backlog.start_sweep();
         }
         self.cache.clear();
     }

@@ -76,8 +76,8 @@ impl Contents {
     /// The bounds of the entity's log, which hold under the present weights.
     #[inline]
     pub fn log_bounds(&self, entity: u32) -> LogBounds {
-        let summary = self.store.entities.summary(entity);
-        LogBounds { peak: summary.peak + self.backlog.slack(), last_post: summary.last_post }
+        let summary = self.store.weighed_summary(entity);
+        LogBounds { peak: summary.peak, last_post: summary.last_post }
     }
 
     /// Starts fetching an activity into the processor's cache. Any number is allowed.

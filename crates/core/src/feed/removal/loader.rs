@@ -1,27 +1,75 @@
 //! Puts saved entities, links and activities back into a network, and refuses any that are there already.
 
 use super::contents::Contents;
-use super::log_writer::insert_activity;
-use crate::feed::storage::{Activity, Edge, MOST_NUMBERED};
+use super::log_writer::LogWriter;
+use crate::feed::storage::{Activity, Direction, Edge, MOST_NUMBERED, Store};
 use reco_base::error::Result;
-use reco_base::prefetch::prefetch_one;
 use reco_base::record::{damaged, require};
 
 /// The way to fill a network from its saved records.
 ///
 /// Unlike a `Change`, it frees no unused entity, since the records that refer to an entity come after it. It
 /// trims no log either, since what was saved was within its limits.
+///
+/// Records come in the order of followers and of subjects. To enter each connection and activity at its other end at
+/// once would cost several cache misses. So that waits until the loader is finished or dropped, and is then done for
+/// one entity after another.
 pub struct Loader<'a> {
     contents: &'a mut Contents,
+    /// The connections that the followed entity does not list yet, each with its follower as the item.
+    new_followers: Vec<Delivery>,
+    /// The activities that are stored, and in no list yet.
+    new_activities: Vec<u32>,
+}
+
+/// Something that is to be entered in an entity's list. It is one word, which sorts by the entity and then the item.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Delivery(u64);
+
+impl Delivery {
+    /// Numbers have 31 bits, which leaves one for a mark. For a follower, the mark says that the affinity is below 1.
+    fn new(entity: u32, item: u32, is_marked: bool) -> Self {
+        Self(u64::from(entity) << 32 | u64::from(item) << 1 | u64::from(is_marked))
+    }
+
+    fn entity(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn item(self) -> u32 {
+        self.0 as u32 >> 1
+    }
+
+    fn is_marked(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+/// How many deliveries ahead their items are fetched into the processor's cache.
+const AHEAD: usize = 24;
+
+/// Sorts the deliveries, and gives those for each entity together, with the few that come after them.
+fn by_entity(deliveries: &mut [Delivery]) -> impl Iterator<Item = (u32, &[Delivery], &[Delivery])> {
+    deliveries.sort_unstable();
+    let mut ahead = deliveries.get(AHEAD..).unwrap_or_default();
+    deliveries.chunk_by(|one, next| one.entity() == next.entity()).map(move |group| {
+        let coming = ahead.split_off(..group.len().min(ahead.len())).unwrap_or_default();
+        (group[0].entity(), group, coming)
+    })
+}
+
+impl Drop for Loader<'_> {
+    /// Leaves the network whole, also after a damaged record.
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            let _ = self.complete_lists();
+        }
+    }
 }
 
 impl<'a> Loader<'a> {
-    /// The number of connections or activities that are best added together, so that their cache misses
-    /// overlap.
-    pub const BATCH: usize = 32;
-
     pub fn of(contents: &'a mut Contents) -> Self {
-        Self { contents }
+        Self { contents, new_followers: Vec::new(), new_activities: Vec::new() }
     }
 
     /// What has been loaded so far.
@@ -58,49 +106,115 @@ impl<'a> Loader<'a> {
     /// Makes `follower` follow the entities of these edges.
     pub fn add_connections(&mut self, follower: u32, edges: &[Edge]) -> Result<()> {
         let store = &mut self.contents.store;
-        for batch in edges.chunks(Self::BATCH) {
-            // Each loop follows one more pointer, which the loop before it has started to fetch.
-            for edge in batch {
-                store.entities.prefetch(edge.entity);
-            }
-            for edge in batch {
-                prefetch_one(&store.entities[edge.entity].links().followers);
-            }
-            for edge in batch {
-                store.entities[edge.entity].links().followers.prefetch_ends();
-            }
-            for &edge in batch {
-                let following = &store.entities[follower].links().following;
-                let is_new = follower != edge.entity && following.to(edge.entity).is_none();
-                require(is_new && (0.0..=1.0).contains(&{ edge.affinity }), "a connection")?;
-                store.connect(follower, edge);
-            }
+        store.reserve_edges(
+            follower,
+            Direction::Following,
+            edges.iter().filter(|edge| edge.is_full()).count(),
+        );
+        for &edge in edges {
+            let following = &store.entities[follower].links().following;
+            let is_new = follower != edge.entity && following.to(edge.entity).is_none();
+            require(is_new && (0.0..=1.0).contains(&{ edge.affinity }), "a connection")?;
+            store.add_edge(follower, Direction::Following, edge);
+            self.new_followers.push(Delivery::new(edge.entity, follower, !edge.is_full()));
         }
         Ok(())
     }
 
-    /// Adds activities to the logs of the holders that they name.
-    pub fn add_activities(&mut self, batch: Vec<Activity>) -> Result<()> {
-        /// How many of a log's newest activities are prefetched for the search for a new activity's place.
-        const SEARCHED: usize = 12;
-        // Activities come by subject, so it is the objects' logs that miss the processor's cache.
-        let store = &self.contents.store;
-        for activity in &batch {
-            store.entities.prefetch(activity.object);
-        }
-        for activity in &batch {
-            store.entities[activity.object].log.prefetch_end();
-        }
-        for activity in &batch {
-            let newest = store.entities[activity.object].log.iter().rev().take(SEARCHED);
-            store.activities.prefetch_all(newest.map(|entry| entry.number()));
-        }
-        for activity in batch {
-            let store = &self.contents.store;
-            let is_new = store.find_activity(activity.triple(), activity.time).is_none();
-            require(is_new && store.activities.len() < MOST_NUMBERED, "an activity is given twice")?;
-            insert_activity(self.contents, activity);
-        }
+    /// Adds an activity, for the logs of the holders that it names.
+    pub fn add_activity(&mut self, activity: Activity) -> Result<()> {
+        let store = &mut self.contents.store;
+        require(store.activities.len() < MOST_NUMBERED, "too many activities")?;
+        store.config.verbs.count_activities(activity.verb, 1);
+        self.new_activities.push(store.keep_activity(activity));
         Ok(())
+    }
+
+    /// Enters all that has been added in the entities' lists. Fails if an activity has been given twice.
+    pub fn finish(mut self) -> Result<()> {
+        self.complete_lists()
+    }
+
+    fn complete_lists(&mut self) -> Result<()> {
+        deliver_followers(&mut self.contents.store, std::mem::take(&mut self.new_followers));
+        let mut activities = std::mem::take(&mut self.new_activities);
+        let given = activities.len();
+        list_as_authored(&mut self.contents.store, &mut activities);
+        deliver_activities(self.contents, &activities);
+        require(activities.len() == given, "an activity is given twice")
+    }
+}
+
+fn deliver_followers(store: &mut Store, mut deliveries: Vec<Delivery>) {
+    for (followed, group, _) in by_entity(&mut deliveries) {
+        store.reserve_edges(
+            followed,
+            Direction::Followers,
+            group.iter().filter(|one| !one.is_marked()).count(),
+        );
+        let followers: Vec<_> = group.iter().map(|delivery| delivery.item()).collect();
+        for (at, delivery) in group.iter().enumerate() {
+            // Followers are sorted by their names.
+            store.entities.prefetch_ahead(&followers[at..]);
+            let mut edge = Edge::full(delivery.item());
+            if delivery.is_marked() {
+                let other_end = store.entities[edge.entity].links().following.to(followed);
+                edge.affinity = other_end.expect("the follower lists the connection").affinity;
+            }
+            store.add_edge(followed, Direction::Followers, edge);
+        }
+    }
+}
+
+/// Enters the activities in their subjects' lists. One that is there already is freed, and taken out of `activities`.
+fn list_as_authored(store: &mut Store, activities: &mut Vec<u32>) {
+    let mut rest = &mut activities[..];
+    let mut has_twins = false;
+    while let Some(&first) = rest.first() {
+        let subject = store.activities[first].subject;
+        let len = rest.iter().take_while(|&&number| store.activities[number].subject == subject).count();
+        let group = rest.split_off_mut(..len).unwrap_or_default();
+        group.sort_unstable_by_key(|&number| store.authored_order(number));
+        store.reserve_authored(subject, len);
+        for &number in &*group {
+            if !store.list_as_authored(number) {
+                let twin = store.give_up_activity(number);
+                store.config.verbs.count_activities(twin.verb, -1);
+                has_twins = true;
+            }
+        }
+    }
+    if has_twins {
+        activities.retain(|&number| store.activities.get(number).is_some());
+    }
+}
+
+/// Enters the activities in their holders' logs and in their objects' lists.
+fn deliver_activities(contents: &mut Contents, activities: &[u32]) {
+    let mut deliveries = Vec::with_capacity(2 * activities.len());
+    for &number in activities {
+        let activity = contents.activity(number);
+        deliveries.extend(activity.holders().map(|holder| Delivery::new(holder, number, false)));
+        // Here the mark says that the entity is the activity's object, and does not hold it as such.
+        if !activity.in_object_log {
+            deliveries.push(Delivery::new(activity.object, number, true));
+        }
+    }
+    let mut oldest_first = Vec::new();
+    for (entity, group, coming) in by_entity(&mut deliveries) {
+        let store = &mut contents.store;
+        store.activities.prefetch_all(coming.iter().take(4 * AHEAD).map(|delivery| delivery.item()));
+        oldest_first.clear();
+        for delivery in group {
+            let Activity { object, in_object_log, .. } = store.activities[delivery.item()];
+            if delivery.is_marked() || (in_object_log && object == entity) {
+                store.list_under_object(delivery.item());
+            }
+            if !delivery.is_marked() {
+                oldest_first.push(store.log_order(delivery.item()));
+            }
+        }
+        oldest_first.sort_unstable();
+        LogWriter::of(contents, entity).insert_all(oldest_first.iter().map(|&(_, number)| number));
     }
 }

@@ -61,13 +61,21 @@ impl<'a> LogWriter<'a> {
         self.contents.store.insert_into_log(self.holder, number);
     }
 
+    /// Enters activities that have been loaded. That is quickest if they come oldest first.
+    pub(super) fn insert_all(&mut self, numbers: impl ExactSizeIterator<Item = u32>) {
+        self.settle();
+        let store = &mut self.contents.store;
+        store.reserve_log(self.holder, numbers.len());
+        numbers.for_each(|number| store.insert_into_log(self.holder, number));
+    }
+
     /// Takes the entry of an activity that is being freed out of the log, unless settling has cut it.
     fn remove(&mut self, number: u32) {
         // Only a lowering counts places, so no other note is upset by a shorter log.
         if !self.contents.backlog.lowerings().is_empty() {
             self.settle();
         }
-        if let Ok(place) = self.contents.store.place_in_log(self.holder, number) {
+        if let Some(place) = self.contents.store.find_in_log(self.holder, number) {
             self.contents.store.remove_from_log(self.holder, place);
         }
     }
@@ -126,7 +134,7 @@ impl<'a> LogWriter<'a> {
         // this holder and has been cut from the log.
         let Some(activity) = store.activities.get(number) else { return true };
         let names_holder = activity.holders().any(|other| other == holder);
-        if names_holder && store.place_in_log(holder, number).is_err() {
+        if names_holder && store.find_in_log(holder, number).is_none() {
             self.stop_holding(number);
         }
         true

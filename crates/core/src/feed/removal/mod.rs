@@ -20,6 +20,7 @@
 //! | read an entity's connections, owners and counts | `EntityView` | leaves out what has been removed |
 //! | read a log | `LogScan` | gives only visible activities |
 //! | ask about one activity | `Visibility` | gives only visible activities and their present holders |
+//! | find what concerns a viewer outside its log | `find_strays` | gives only visible activities |
 //! | list what is to be saved | `Survivors` | leaves out what only removed things refer to |
 //! | write | `Change` | frees the entities that the write leaves unused, when it ends |
 //! | load saved records | `Loader` | frees nothing, since a later record may need it |
@@ -66,8 +67,8 @@
 //! `FORGET` hides its entities and the activities whose subject or object they are.
 //!
 //! A change of weights removes nothing, but it makes every log's bounds wrong, and there can be millions of
-//! logs. It therefore uses the sweep too, since settling works a log's bounds out again. Until the sweep has
-//! ended, reads add a *slack* to every bound.
+//! logs. It therefore uses the sweep too, since settling works a log's bounds out again. A read that comes
+//! to a log before the sweep does works out rough bounds from the log's newest activities, and leaves them there.
 
 mod backlog;
 mod change;
@@ -78,6 +79,7 @@ mod loader;
 mod log_writer;
 mod reclaim;
 mod scan;
+mod strays;
 mod survivors;
 #[cfg(test)]
 mod tests;
@@ -89,5 +91,6 @@ pub use entity_view::EntityView;
 pub use loader::Loader;
 pub use reclaim::reclaim_step;
 pub use scan::{LogScan, Window, read_log};
+pub use strays::find_strays;
 pub use survivors::Survivors;
 pub use visibility::Visibility;

@@ -3,6 +3,7 @@
 use super::contents::Contents;
 use super::log_writer::{LogWriter, free_activity, renumber_activity};
 use crate::feed::storage::Cache;
+use smallvec::SmallVec;
 
 /// Does one small piece of the work that has been put off, such as freeing one activity or one connection,
 /// or settling one log. Returns false if nothing was left to do.
@@ -70,20 +71,27 @@ fn sweep(contents: &mut Contents) -> bool {
     true
 }
 
-/// Takes a step towards the oldest activity and frees it, or drops the expiries once nothing is from before
-/// their time. Returns false if there is no expiry.
+/// Frees a few expired activities, or drops the expiries once nothing is from before their time. Returns false if there
+/// is no expiry.
 ///
 /// No sweep is under way, so no post has been dated among the expired activities, and they are the oldest.
 fn free_expired(contents: &mut Contents) -> bool {
+    /// How many activities are freed together, so that their cache misses overlap.
+    const BATCH: usize = 16;
     let Some(expired_before) = contents.backlog.expiries().iter().map(|expiry| expiry.time).max() else {
         return false;
     };
     if contents.store.earliest_time().is_none_or(|earliest| earliest >= expired_before) {
         contents.backlog.clear_expiries();
-    } else if let Some(oldest) = contents.store.look_for_oldest()
-        && contents.activity(oldest).time < expired_before
-    {
-        free_activity(contents, oldest);
+        return true;
+    }
+    let expired: SmallVec<[_; BATCH]> = contents.store.some_from_before(expired_before).take(BATCH).collect();
+    contents.store.prefetch_for_freeing(&expired);
+    for &number in &expired {
+        free_activity(contents, number);
+    }
+    if expired.len() < BATCH {
+        contents.store.look_for_oldest();
     }
     true
 }

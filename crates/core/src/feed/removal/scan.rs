@@ -24,6 +24,10 @@ impl Window {
     pub fn since(oldest: i64, contents: &Contents) -> Self {
         Self { oldest, after: 0, last_post: contents.last_post() }
     }
+
+    pub fn covers(&self, activity: &Activity) -> bool {
+        activity.time >= self.oldest && activity.sequence > self.after && activity.sequence <= self.last_post
+    }
 }
 
 /// The visible activities of the holder's log that are within the window, newest first, with their numbers.
@@ -39,7 +43,7 @@ pub fn read_log(contents: &Contents, holder: u32, window: Window) -> impl Iterat
 /// they all share. Each call must be given the ones that the scan was made with.
 pub struct LogScan<'a> {
     holder: u32,
-    summary: &'a LogSummary,
+    summary: LogSummary,
     /// The unread entries of the run that is being read, which is read from its end.
     run: &'a [LogEntry],
     earlier_runs: &'a [Vec<LogEntry>],
@@ -53,8 +57,7 @@ pub struct LogScan<'a> {
 impl<'a> LogScan<'a> {
     #[inline]
     pub fn new(contents: &'a Contents, holder: u32, window: &Window) -> Self {
-        let entities = &contents.store.entities;
-        let (entity, summary) = (&entities[holder], entities.summary(holder));
+        let (entity, summary) = (&contents.store.entities[holder], contents.store.weighed_summary(holder));
         let mut earlier_runs = entity.log.runs();
         let run = earlier_runs.split_off_last().map_or(&[][..], |run| run);
         let ends_at_mark = entity.last_backdated <= window.after;
@@ -70,14 +73,14 @@ impl<'a> LogScan<'a> {
 
     /// An upper bound on the priority of every activity in the log.
     #[inline]
-    pub fn peak(&self, contents: &Contents) -> i64 {
-        self.summary.peak + contents.backlog.slack()
+    pub fn peak(&self) -> i64 {
+        self.summary.peak
     }
 
     /// An upper bound on the priority of the log's activities whose time is `time` or earlier.
     #[inline]
-    pub fn bound_from(&self, contents: &Contents, time: i64) -> i64 {
-        self.summary.bound_from(time) + contents.backlog.slack()
+    pub fn bound_from(&self, time: i64) -> i64 {
+        self.summary.bound_from(time)
     }
 
     /// The few entries that the scan will read next, as far as they lie together in memory. The scan goes backwards,

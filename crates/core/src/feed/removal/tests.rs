@@ -8,12 +8,14 @@ use crate::feed::tests::histories::{NAMES, NOW, Scale, crowd, crowd_member, read
 use crate::list::Filters;
 use crate::random::rounds;
 use crate::saving::records_of;
+use crate::work::Work;
 
 /// `stats` counts without reading the log where it can, and must get the number that reading gives.
 fn assert_stats_count_what_is_shown(network: &Network) {
     for name in NAMES.map(|name| [name]) {
         for visitor in [None, Some(&name[..]), Some(b"a")] {
-            let (everything, no_names) = (Filter::default(), Filters::default());
+            let work = Work::unlimited();
+            let (everything, no_names) = (Filter::default(), Filters::new(&work));
             let counts =
                 network.count(FeedKind::Log { visitor }, &name, Group::None, &everything, &no_names, NOW);
             assert_eq!(network.stats(&name, visitor, NOW).activities, counts.unwrap()[0]);

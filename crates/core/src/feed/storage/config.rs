@@ -13,6 +13,8 @@ pub struct Config {
     pub verbs: Verbs,
     /// Worked out from the other two fields by `reweigh`.
     pub weights: Weights,
+    /// How often the priorities of existing activities have changed, which outdates the bounds of every log.
+    pub weights_version: u64,
 }
 
 impl Config {
@@ -30,11 +32,11 @@ impl Config {
 
     /// Works all the weights out again, after a change to the settings or to a rule.
     ///
-    /// Returns the greatest change, in milliseconds, to the head start of a verb that has activities. That
-    /// is negative if head starts only fell, and `None` if none changed.
-    pub fn reweigh(&mut self) -> Option<i64> {
-        let greatest_change = self.verbs.reweigh(&self.settings);
+    /// Returns true if the head start of a verb that has activities has changed.
+    pub fn reweigh(&mut self) -> bool {
+        let has_changed = self.verbs.reweigh(&self.settings);
         self.weights = Weights::new(&self.settings, &self.verbs);
-        greatest_change
+        self.weights_version += u64::from(has_changed);
+        has_changed
     }
 }

@@ -35,7 +35,7 @@ impl Edge {
         Self { entity, affinity: 1.0 }
     }
 
-    fn is_full(self) -> bool {
+    pub fn is_full(self) -> bool {
         self.affinity == 1.0
     }
 
@@ -78,10 +78,9 @@ impl Edges {
         self.partial.iter().chain(self.full.iter().map(Edge::full))
     }
 
-    /// Starts fetching into the processor's cache the values that a search reads first.
-    pub fn prefetch_ends(&self) {
-        self.full.prefetch_end();
-        self.partial.prefetch_end();
+    /// Makes room for this many more edges of affinity 1.
+    pub fn reserve_full(&mut self, more: usize, longest_run: usize) {
+        self.full.reserve(more, longest_run);
     }
 
     pub fn defragment(&mut self, mover: &mut impl Mover) {

@@ -11,13 +11,15 @@ use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
 use smallvec::SmallVec;
+use std::cell::Cell;
 use std::ops::{Index, IndexMut};
 
 /// An entity's slot in the arena. The summary lies in the slot itself, so that a read can judge a log without
 /// following the pointer to its entity.
 #[derive(Clone)]
 struct Slot {
-    summary: LogSummary,
+    /// A read may renew the summary's bounds.
+    summary: Cell<LogSummary>,
     entity: Box<Entity>,
 }
 
@@ -60,7 +62,7 @@ impl Entities {
 
     /// True if an entity has this number.
     pub fn has(&self, number: u32) -> bool {
-        self.arena.get(number).is_some()
+        self.arena.has(number)
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = u32> {
@@ -87,7 +89,7 @@ impl Entities {
         let details = Details { name: SmallVec::from_slice(name), data: None };
         let entity = Box::new(Entity { details, ..Entity::default() });
         self.heap_bytes += entity.bytes();
-        let number = self.arena.add(Slot { summary: LogSummary::of_empty_log(0), entity });
+        let number = self.arena.add(Slot { summary: LogSummary::of_empty_log(0, 0).into(), entity });
         self.lookup.insert(name, number);
         number
     }
@@ -100,15 +102,19 @@ impl Entities {
         })
     }
 
-    /// The summary of the entity's log.
+    /// The summary of the entity's log. Its bounds may be outdated; those of `Store::weighed_summary` never are.
     #[inline]
-    pub fn summary(&self, number: u32) -> &LogSummary {
-        &self.arena[number].summary
+    pub fn summary(&self, number: u32) -> LogSummary {
+        self.arena[number].summary.get()
     }
 
     #[inline]
     pub(super) fn summary_mut(&mut self, number: u32) -> &mut LogSummary {
-        &mut self.arena[number].summary
+        self.arena[number].summary.get_mut()
+    }
+
+    pub(super) fn set_summary(&self, number: u32, summary: LogSummary) {
+        self.arena[number].summary.set(summary);
     }
 
     /// Starts fetching the entity's slot, which has its summary and its address, into the processor's cache.

@@ -14,7 +14,16 @@ impl Store {
         })
     }
 
-    fn insert_edge(&mut self, entity: u32, direction: Direction, edge: Edge) {
+    /// Makes room for this many more edges of affinity 1 in one of the entity's lists.
+    pub fn reserve_edges(&mut self, entity: u32, direction: Direction, more: usize) {
+        let longest_run = self.longest_run();
+        self.entities.links_mut(entity).edges_mut(direction).reserve_full(more, longest_run);
+    }
+
+    /// Lists one end of a new connection. The caller must also list the other.
+    pub fn add_edge(&mut self, entity: u32, direction: Direction, edge: Edge) {
+        self.counters.connections += usize::from(direction == Direction::Following);
+        self.counters.listed_bytes += edge.bytes();
         let place = self.place_of_edge(entity, direction, edge);
         let longest_run = self.longest_run();
         self.entities.links_mut(entity).edges_mut(direction).insert_at(place, edge, longest_run);
@@ -28,10 +37,8 @@ impl Store {
 
     /// Makes `follower` follow the edge's entity, which it must not follow yet.
     pub fn connect(&mut self, follower: u32, followed: Edge) {
-        self.insert_edge(follower, Direction::Following, followed);
-        self.insert_edge(followed.entity, Direction::Followers, Edge { entity: follower, ..followed });
-        self.counters.connections += 1;
-        self.counters.listed_bytes += 2 * followed.bytes();
+        self.add_edge(follower, Direction::Following, followed);
+        self.add_edge(followed.entity, Direction::Followers, Edge { entity: follower, ..followed });
     }
 
     /// Removes a connection at both ends. `edge` is the connection as `entity` lists it in that direction.

@@ -4,6 +4,7 @@
 //! decides what a log should hold: `removal::log_writer` does that.
 
 use super::activity::{Activity, Extras, Holders, NumberedTriple, Recency};
+use super::config::Config;
 use super::entity::LogEntry;
 use super::store::Store;
 use super::summary::{Epoch, LogSummary};
@@ -26,6 +27,12 @@ impl Store {
         self.entities[holder].log.search(|entry| self.log_order(entry.number()).cmp(&wanted))
     }
 
+    /// The activity's place in the holder's log, if it is there.
+    pub fn find_in_log(&self, holder: u32, number: u32) -> Option<Place> {
+        let log = &self.entities[holder].log;
+        log.find(|entry| entry.number() == number, || self.place_in_log(holder, number))
+    }
+
     /// The place in the holder's log that has `depth` newer activities after it, if the log is that long.
     pub fn place_at_depth(&self, holder: u32, depth: usize) -> Option<Place> {
         let log = &self.entities[holder].log;
@@ -42,13 +49,17 @@ impl Store {
         log.index_of(first)
     }
 
+    /// The key by which `authored` lists are sorted.
+    #[inline]
+    pub fn authored_order(&self, number: u32) -> (u32, u16, i64) {
+        let activity = &self.activities[number];
+        (activity.object, activity.verb, activity.time)
+    }
+
     /// Searches the subject's `authored` list for the activity of this triple and time.
     fn place_in_authored(&self, triple: NumberedTriple, time: i64) -> Result<Place, Place> {
         let wanted = (triple.object, triple.verb, time);
-        self.entities[triple.subject].links().authored.search(|other| {
-            let other = &self.activities[other];
-            (other.object, other.verb, other.time).cmp(&wanted)
-        })
+        self.entities[triple.subject].links().authored.search(|other| self.authored_order(other).cmp(&wanted))
     }
 
     /// The number of the activity that has this triple and this time. There is never more than one.
@@ -75,21 +86,57 @@ impl Store {
     /// Stores an activity, enters it in every list but the logs, and returns its number. The caller then
     /// calls `insert_into_log` for each of its holders, and keeps the count of its verb.
     pub fn add_activity(&mut self, activity: Activity) -> u32 {
-        let Activity { subject, object, in_object_log, .. } = activity;
-        let place = self.place_in_authored(activity.triple(), activity.time);
+        let number = self.keep_activity(activity);
+        assert!(self.list_as_authored(number), "no other activity has the same triple and time");
+        self.list_under_object(number);
+        number
+    }
+
+    /// Stores an activity without entering it in any list, and returns its number.
+    pub fn keep_activity(&mut self, activity: Activity) -> u32 {
         self.counters.extras_bytes += activity.extras.bytes();
         self.counters.listed_bytes += LISTED_BYTES;
         let recency = activity.recency();
         let number = self.activities.add(activity);
         self.oldest.note_added(number, recency, self.tuning.block_bits);
+        number
+    }
 
-        let longest_run = self.longest_run();
-        self.entities.links_mut(subject).authored.insert_at(place, number, longest_run);
+    /// Undoes `keep_activity`, and returns the activity.
+    pub fn give_up_activity(&mut self, number: u32) -> Activity {
+        let activity = self.activities.vacate(number);
+        self.counters.listed_bytes -= LISTED_BYTES;
+        self.counters.extras_bytes -= activity.extras.bytes();
+        activity
+    }
+
+    /// Enters a stored activity in its subject's `authored` list, and returns true. If another activity there has the
+    /// same triple and time, it returns false instead.
+    pub fn list_as_authored(&mut self, number: u32) -> bool {
+        let (activity, longest_run) = (&self.activities[number], self.longest_run());
+        let Err(place) = self.place_in_authored(activity.triple(), activity.time) else { return false };
+        self.entities.links_mut(activity.subject).authored.insert(place, number, longest_run);
+        true
+    }
+
+    /// Notes a stored activity with its object, apart from the object's log.
+    pub fn list_under_object(&mut self, number: u32) {
+        let Activity { subject, object, in_object_log, .. } = self.activities[number];
         if !in_object_log {
+            let longest_run = self.longest_run();
             self.entities.links_mut(object).outlived.add(number, longest_run);
         }
         self.entities[object].acted_on += u32::from(object != subject);
-        number
+    }
+
+    pub fn reserve_authored(&mut self, subject: u32, more: usize) {
+        let longest_run = self.longest_run();
+        self.entities.links_mut(subject).authored.reserve(more, longest_run);
+    }
+
+    pub fn reserve_log(&mut self, holder: u32, more: usize) {
+        let longest_run = self.longest_run();
+        self.entities[holder].log.reserve(more, longest_run);
     }
 
     /// Undoes `add_activity`, and returns the activity. No log may list it any longer.
@@ -101,17 +148,16 @@ impl Store {
                 self.entities[holder].private_held -= 1;
             }
         }
-        let place = self.place_in_authored(activity.triple(), activity.time);
-        self.entities.links_mut(subject).authored.remove_at(place);
+        let search = || self.place_in_authored(activity.triple(), activity.time);
+        let place = self.entities[subject].links().authored.find(|other| other == number, search);
+        self.entities.links_mut(subject).authored.remove(place.expect("its subject lists it"));
         if !in_object_log {
             self.entities.links_mut(object).outlived.discard(number);
         }
         self.entities[object].acted_on -= u32::from(object != subject);
         self.entities.note_maybe_unused(subject);
         self.entities.note_maybe_unused(object);
-        self.counters.listed_bytes -= LISTED_BYTES;
-        self.counters.extras_bytes -= activity.extras.bytes();
-        self.activities.vacate(number)
+        self.give_up_activity(number)
     }
 
     /// Lists a stored activity in the log of one of its holders.
@@ -200,7 +246,7 @@ impl Store {
 
     /// Works out the bounds of the holder's log under the present weights.
     fn summarise(&self, holder: u32, log: &Sorted<LogEntry>, settled_at: Epoch) -> LogSummary {
-        let mut summary = LogSummary::of_empty_log(settled_at);
+        let mut summary = LogSummary::of_empty_log(settled_at, self.config.weights_version);
         if log.len() > self.tuning.longest_log_read_for_summary.into()
             && let Some(newest) = log.last()
         {
@@ -214,6 +260,44 @@ impl Store {
             let activity = &self.activities[entry.number()];
             summary.include(activity, self.config.verbs[activity.verb].head_start);
         }
+        summary
+    }
+
+    /// The summary of the holder's log, with bounds that hold under the present weights.
+    #[inline]
+    pub fn weighed_summary(&self, holder: u32) -> LogSummary {
+        let summary = self.entities.summary(holder);
+        if summary.weights_version == self.config.weights_version {
+            summary
+        } else {
+            self.weigh_newest(holder)
+        }
+    }
+
+    /// Gives the holder's log bounds under the present weights, and returns its summary. It reads the log only as far
+    /// back as an activity could still raise the peak. All the rest are taken to have the network's heaviest verb.
+    #[cold]
+    fn weigh_newest(&self, holder: u32) -> LogSummary {
+        const AHEAD: usize = 16;
+        let (Config { verbs, weights, weights_version, .. }, log) =
+            (&self.config, &self.entities[holder].log);
+        let LogSummary { last_post, settled_at, .. } = self.entities.summary(holder);
+        let mut summary = LogSummary::of_empty_log(settled_at, *weights_version);
+        let newest_first = || log.iter().rev().map(LogEntry::number);
+        let mut coming = newest_first();
+        self.activities.prefetch_all(coming.by_ref().take(AHEAD));
+        for (depth, number) in newest_first().enumerate() {
+            self.activities.prefetch_all(coming.next().into_iter());
+            let activity = &self.activities[number];
+            let is_too_deep = depth == usize::from(self.tuning.longest_log_read_for_summary);
+            if is_too_deep || activity.time + weights.greatest_of_verbs <= summary.peak {
+                summary.include(activity, weights.greatest_of_verbs);
+                break;
+            }
+            summary.include(activity, verbs[activity.verb].head_start);
+        }
+        summary.last_post = last_post;
+        self.entities.set_summary(holder, summary);
         summary
     }
 

@@ -11,6 +11,7 @@ use super::activity::{Activity, Recency};
 use crate::collections::{Arena, Slab};
 use reco_base::mover::Mover;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// A lower bound on the recency of the activities in each block of numbers. A block has 2 to the power of
 /// `block_bits` numbers, and every call must give the same `block_bits`.
@@ -49,11 +50,16 @@ impl OldestFinder {
         self.oldest_first.first().map(|(recency, _)| recency.time)
     }
 
+    /// The numbers in the block that comes first, or none if there is no activity.
+    pub fn first_block(&self, block_bits: u8) -> Range<u32> {
+        self.oldest_first.first().map_or(0..0, |&(_, block)| block << block_bits..(block + 1) << block_bits)
+    }
+
     /// Corrects the bound of the block that comes first. If the block turns out to hold the oldest activity
     /// of all, returns that activity's number.
     pub fn look_into_one_block(&mut self, activities: &Arena<Activity>, block_bits: u8) -> Option<u32> {
         let &(_, block) = self.oldest_first.first()?;
-        let numbers = block << block_bits..(block + 1) << block_bits;
+        let numbers = self.first_block(block_bits);
         let oldest = numbers.filter_map(|number| Some((activities.get(number)?.recency(), number))).min();
         self.set_bound(block, oldest.map(|(recency, _)| recency));
         let &(_, first_block) = self.oldest_first.first()?;

@@ -7,6 +7,7 @@ use super::oldest::OldestFinder;
 use super::tuning::Tuning;
 use crate::collections::Arena;
 use reco_base::mover::Mover;
+use reco_base::prefetch::prefetch;
 
 /// The most free slots that one call of `drop_free_end` takes off the end of an arena.
 const SLOTS_DROPPED_AT_ONCE: usize = 64;
@@ -65,6 +66,29 @@ impl Store {
     /// the step found it. Each step also brings `earliest_time` closer to the truth.
     pub fn look_for_oldest(&mut self) -> Option<u32> {
         self.oldest.look_into_one_block(&self.activities, self.tuning.block_bits)
+    }
+
+    /// Some activities from before `time`, out of the block of numbers that may have the oldest. If there are none,
+    /// `look_for_oldest` moves on to another block.
+    pub fn some_from_before(&self, time: i64) -> impl Iterator<Item = u32> {
+        let is_before =
+            move |&number: &u32| self.activities.get(number).is_some_and(|activity| activity.time < time);
+        self.oldest.first_block(self.tuning.block_bits).filter(is_before)
+    }
+
+    /// Starts fetching into the processor's cache what it takes to free these activities. Each loop follows one more
+    /// pointer, which the loop before it has started to fetch.
+    pub fn prefetch_for_freeing(&self, numbers: &[u32]) {
+        let ends = || {
+            numbers.iter().map(|&number| &self.activities[number]).flat_map(|one| [one.subject, one.object])
+        };
+        ends().for_each(|entity| self.entities.prefetch_slot(entity));
+        ends().for_each(|entity| self.entities.prefetch(entity));
+        for entity in ends().map(|entity| &self.entities[entity]) {
+            entity.log.prefetch_start();
+            prefetch(std::slice::from_ref(entity.links()));
+        }
+        ends().for_each(|entity| self.entities[entity].links().authored.prefetch_start());
     }
 
     /// True if more than about a third of the activities' slots are free.

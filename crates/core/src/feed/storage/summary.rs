@@ -27,12 +27,22 @@ pub struct LogSummary {
     pub last_post: u64,
     /// The epoch at which the log was last brought up to date with the backlog, or 0 if it never was.
     pub settled_at: Epoch,
+    /// The `Config::weights_version` under which the bounds hold.
+    pub weights_version: u64,
 }
 
 impl LogSummary {
-    pub fn of_empty_log(settled_at: Epoch) -> Self {
+    pub fn of_empty_log(settled_at: Epoch, weights_version: u64) -> Self {
         const NONE: i64 = i64::MIN;
-        Self { peak: NONE, lightest: i64::MAX, heaviest: NONE, heavier_peak: NONE, last_post: 0, settled_at }
+        Self {
+            peak: NONE,
+            lightest: i64::MAX,
+            heaviest: NONE,
+            heavier_peak: NONE,
+            last_post: 0,
+            settled_at,
+            weights_version,
+        }
     }
 
     /// Widens the bounds to cover an activity whose verb has this head start.

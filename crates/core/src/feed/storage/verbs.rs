@@ -149,21 +149,19 @@ impl Verbs {
         }
     }
 
-    /// Works out each verb's weight and head start again. Returns the greatest change, with its sign, to the
-    /// head start of a verb that has activities, or `None` if none of those changed.
-    pub(super) fn reweigh(&mut self, settings: &Settings) -> Option<i64> {
-        let mut greatest_change = None;
+    /// Works out each verb's weight and head start again. Returns true if the head start of a verb that has
+    /// activities has changed.
+    pub(super) fn reweigh(&mut self, settings: &Settings) -> bool {
+        let mut has_changed = false;
         for &number in self.numbers.values() {
             let verb = &mut self.arena[number.into()];
             let boost = verb.rule.flag.as_deref().map_or(1.0, |flag| settings.boost(flag));
             verb.boosted_weight = verb.rule.weight * boost;
             let head_start = settings.head_start(verb.boosted_weight);
-            if verb.activities > 0 && head_start != verb.head_start {
-                greatest_change = greatest_change.max(Some(head_start - verb.head_start));
-            }
+            has_changed |= verb.activities > 0 && head_start != verb.head_start;
             verb.head_start = head_start;
         }
-        greatest_change
+        has_changed
     }
 
     pub fn bytes(&self) -> usize {
@@ -172,7 +170,7 @@ impl Verbs {
 }
 
 /// A set of verbs, with one bit for each possible number.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct VerbSet([u64; MOST_VERBS.div_ceil(64)]);
 
 impl VerbSet {

@@ -6,6 +6,7 @@ use crate::feed::reading::{FeedKind, Filter, Query};
 use crate::feed::storage::{Settings, bytes_cached};
 use crate::list::Filters;
 use crate::random::rounds;
+use crate::work::Work;
 
 fn set_cache_millis(network: &mut Network, cache_millis: i64) {
     network.configure(Settings { cache_millis, ..network.settings().clone() }).unwrap();
@@ -27,7 +28,10 @@ fn compare_with_fresh_pages(scale: &Scale, count: u64) -> usize {
                 ..Query::default()
             };
             let page = |network: &Network| {
-                network.page(FeedKind::Newsfeed, &viewer, &query, &Filters::default(), now).unwrap().json()
+                network
+                    .page(FeedKind::Newsfeed, &viewer, &query, &Filters::new(&Work::unlimited()), now)
+                    .unwrap()
+                    .json()
             };
             // A change of the settings empties the cache, so the page without it comes from a copy.
             let page_without_cache = |network: &Network| {

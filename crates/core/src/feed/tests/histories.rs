@@ -7,6 +7,7 @@ use crate::feed::removal::Contents;
 use crate::feed::storage::{Config, Direction, Rule, Settings, Tuning};
 use crate::feed::writing::{DataEdit, Edit, Post, Triple};
 use crate::list::Filters;
+use crate::work::Work;
 use reco_base::error::Result;
 use reco_base::record::Stored;
 
@@ -86,8 +87,11 @@ impl Scale {
     /// Loads a network from its records, with this scale's sizes.
     pub fn restored(&self, records: &[Vec<u8>]) -> Result<Network> {
         let mut network = from_header(&records[0], self.tuning)?;
-        for record in &records[1..] {
-            network.apply(record)?;
+        // An RDB is loaded all together, and an AOF record by record. Here the records' size decides, as good as at random.
+        if records.concat().len().is_multiple_of(2) {
+            network.apply_all(records[1..].iter().map(Ok))?;
+        } else {
+            records[1..].iter().try_for_each(|record| network.apply(record))?;
         }
         Ok(network)
     }
@@ -144,7 +148,8 @@ fn post_or_edit(network: &mut Network, post: &Post, data: DataEdit) -> Option<i6
 /// The pages, unread counts, stats and connections of all of `NAMES`, as one text.
 pub fn readings(network: &Network) -> String {
     let mut readings = String::new();
-    let no_names = Filters::default();
+    let work = Work::unlimited();
+    let no_names = Filters::new(&work);
     let unread = Filter { after: network.contents().last_post().saturating_sub(9), ..Filter::default() };
     for name in NAMES.map(|name| [name]) {
         let visitors = [None, Some(&name[..]), Some(b"a")];

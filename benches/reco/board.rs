@@ -1,7 +1,7 @@
 //! A board beside a sorted set with the same members, at one million and at ten.
 
 use crate::figures::{compare, relate, state};
-use crate::measure::{RUNS, Wire, Workload, cpu_micros, cpu_seconds};
+use crate::measure::{Wire, Workload, cpu_micros, long_commands};
 use crate::support::{Client, Server, Words};
 use std::ops::Range;
 
@@ -76,18 +76,6 @@ fn measure_filtered_reads(server: &Server) {
     }
     let [nobody] = cpu_micros(server, [&Workload::of(vec!["RECO.TOPN board 100 IN nobody".to_owned(); 16])]);
     state("top 100 `IN` a missing key", &nobody, "µs");
-}
-
-/// The server's CPU time for each of two long commands, in milliseconds, in alternating rounds.
-fn long_commands(server: &Server, commands: [&str; 2]) -> [Vec<f64>; 2] {
-    let (mut wire, mut client) = (Wire::to(server), server.client());
-    let mut time = |command: &str| {
-        let before = cpu_seconds(&mut client);
-        wire.exchange(&command.command().get_packed_command(), 1);
-        (cpu_seconds(&mut client) - before) * 1e3
-    };
-    let (ours, theirs): (Vec<_>, Vec<_>) = (0..RUNS).map(|_| commands.map(&mut time).into()).unzip();
-    [ours, theirs]
 }
 
 fn measure_whole_reads(server: &Server) {

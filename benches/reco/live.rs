@@ -2,6 +2,7 @@
 
 use crate::figures::{compare, relate, state};
 use crate::measure::{MB, Wire, Workload, cpu_micros};
+use crate::social::fill;
 use crate::support::{Client, Server, Words};
 use serde_json::Value;
 use std::collections::HashMap;
@@ -78,7 +79,7 @@ fn set_keys(prefix: &str, items: &[String]) -> String {
 }
 
 fn scripted_add(script: &str, prefix: &str, session: &[String]) -> String {
-    format!("EVALSHA {script} 11 {} {}", set_keys(prefix, session), session.join(" "))
+    format!("EVALSHA {script} 11 {}{}", set_keys(prefix, session), session.join(" "))
 }
 
 fn page(key: &str, seeds: &[String]) -> String {
@@ -174,6 +175,33 @@ fn teach_tenfold(server: &Server) -> (Shop, HashMap<String, f64>) {
     (shop, log.as_array().unwrap().iter().map(timed).collect())
 }
 
+/// Compares `ADD` with the script when a few of 50,000 items take most of the views, by a Pareto law.
+fn popular_items() {
+    const SHAPE: f64 = 0.35;
+    let (server, mut rng) = (Server::start(), fastrand::Rng::with_seed(3));
+    let mut session = |_| {
+        let mut items = Vec::new();
+        while items.len() < 11 {
+            let rank = (1.0 - rng.f64()).powf(-1.0 / SHAPE) as usize;
+            if rank <= 50_000 && !items.contains(&rank.to_string()) {
+                items.push(rank.to_string());
+            }
+        }
+        items
+    };
+    let events: Vec<_> = (0..300_000).map(&mut session).collect();
+    let (earlier, later) = events.split_at(100_000);
+    let script = server.client().load_script(TWENTY_INCREMENTS);
+    fill(
+        &server,
+        earlier.iter().flat_map(|session| [add("live", session), scripted_add(&script, "z", session)]),
+    );
+    let adds = Workload::of(later.iter().map(|session| add("live", session)));
+    let scripts = Workload::of(later.iter().map(|session| scripted_add(&script, "z", session)));
+    let [added, scripted] = cpu_micros(&server, [&adds, &scripts]);
+    compare("the same when popular items dominate", &added, &scripted, "µs");
+}
+
 pub fn run() {
     let server = Server::start();
     let mut client = server.client();
@@ -209,6 +237,7 @@ pub fn run() {
     let [add, scripted, tenfold_add] = cpu_micros(&server, [&adds, &scripts, &tenfold_adds]);
 
     compare("`ADD` with ten seeds, against Lua with 20 `ZINCRBY`", &add, &scripted, "µs");
+    popular_items();
     compare("a page from 20 seeds, against `ZUNIONSTORE` and `ZREVRANGE`", &page, &union, "µs");
     compare("memory, against the rows as sorted sets", with_index - empty, with_sets - with_index, "MB");
     relate("`ADD` at ten times the size, over the usual", &tenfold_add, &add, "µs");

@@ -14,6 +14,7 @@ mod nightly;
 mod results;
 mod rules;
 mod social;
+mod stalls;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -34,6 +35,7 @@ fn main() {
         ("board", board::run),
         ("feed", feed::run),
         ("network", feed::run_at_scale),
+        ("stalls", stalls::run),
         ("upkeep", upkeep::run),
     ];
     let only: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

@@ -109,6 +109,20 @@ pub fn cpu_micros<const N: usize>(server: &Server, workloads: [&Workload; N]) ->
     samples
 }
 
+/// The server's CPU time for each of some long commands, in milliseconds, in alternating rounds.
+pub fn long_commands<const N: usize>(server: &Server, commands: [&str; N]) -> [Vec<f64>; N] {
+    let (mut wire, mut client) = (Wire::to(server), server.client());
+    let mut samples = [(); N].map(|()| Vec::new());
+    for _ in 0..RUNS {
+        for (command, samples) in commands.iter().zip(&mut samples) {
+            let before = cpu_seconds(&mut client);
+            wire.exchange(&command.command().get_packed_command(), 1);
+            samples.push((cpu_seconds(&mut client) - before) * 1e3);
+        }
+    }
+    samples
+}
+
 /// By the clock, and over all the servers, each of which runs its own workload at the same time.
 pub fn operations_a_second(workloads: &[(&Server, Workload)]) -> f64 {
     let rate = |(server, workload): &(&Server, Workload)| {
@@ -125,4 +139,30 @@ pub fn operations_a_second(workloads: &[(&Server, Workload)]) -> f64 {
         let threads: Vec<_> = workloads.iter().map(|workload| scope.spawn(move || rate(workload))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).sum()
     })
+}
+
+fn main_thread_seconds(client: &mut Client) -> f64 {
+    let info = client.run("INFO cpu");
+    let field = |line: &str| line.split_once("_main_thread:")?.1.parse::<f64>().ok();
+    info.as_str().unwrap().lines().filter_map(field).sum()
+}
+
+/// The longest that one client waits, from the command until its work is done, in milliseconds. A wait
+/// counts for no more than the main thread's CPU time since the last, which leaves out the machine's pauses.
+pub fn longest_hold(client: &mut Client, command: &str, mut is_done: impl FnMut(&mut Client) -> bool) -> f64 {
+    let mut cpu = main_thread_seconds(client);
+    let mut hold_of = |client: &mut Client, request: &mut dyn FnMut(&mut Client)| {
+        let before = cpu;
+        let wait = seconds(|| {
+            request(client);
+            cpu = main_thread_seconds(client);
+        });
+        1e3 * wait.min(cpu - before)
+    };
+    let mut longest = hold_of(client, &mut |client| _ = client.run(command));
+    let mut has_ended = false;
+    while !has_ended {
+        longest = longest.max(hold_of(client, &mut |client| has_ended = is_done(client)));
+    }
+    longest
 }

@@ -21,31 +21,60 @@ const NIGHTS: [&str; 3] = ["20260101", "20260102", "20260103"];
 const USUAL_ROWS: usize = 60_000;
 
 /// Turns each line into a `SET` with a TTL, and checks nothing.
-const AWK_PROGRAM: &str = r#"{
-    key = prefix $1; row = $3; gsub(/,/, "],[", row); gsub(/:/, ",", row); row = "[[" row "]]"
+const AWK_PROGRAM: &str = r#"BEGIN { start = "[[" quote; between = "],[" quote; after_id = quote "," } {
+    key = prefix $1; row = $3; gsub(/,/, between, row); gsub(/:/, after_id, row); row = start row "]]"
     printf "*5\r\n$3\r\nSET\r\n$%d\r\n%s\r\n$%d\r\n%s\r\n$2\r\nEX\r\n$6\r\n604800\r\n", length(key), key, length(row), row
 }"#;
 
-/// Ids have five or six digits in a file of the usual size.
-fn item(number: usize) -> usize {
-    70_000 + number
+/// How a file spells its ids and scores.
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    /// Ids are numbers, of five or six digits in a file of the usual size, and scores have four decimals.
+    Short,
+    /// Scores have all the digits of a double, as Python prints them.
+    LongScores,
+    /// Ids are codes such as `SKU-70123-X`.
+    TextIds,
+}
+
+impl Spelling {
+    fn item(self, number: usize) -> String {
+        let id = 70_000 + number;
+        if self == Self::TextIds { format!("SKU-{id}-X") } else { id.to_string() }
+    }
+
+    fn score(self, number: u32) -> String {
+        if self == Self::LongScores {
+            (f64::from(number) / 10_007.0).to_string()
+        } else {
+            format!("0.{number:04}")
+        }
+    }
+}
+
+/// One night's files.
+struct Night<'a> {
+    dir: &'a Path,
+    date: &'a str,
+    spelling: Spelling,
 }
 
 /// Writes rows of 20 to 30 entries, in which some items are much more common than others. Returns the file's size.
-fn write_file(path: &Path, rows: usize, rng: &mut fastrand::Rng) -> u64 {
+fn write_file(path: &Path, rows: usize, spelling: Spelling, rng: &mut fastrand::Rng) -> u64 {
     let mut out = BufWriter::new(File::create(path).unwrap());
     for row in 0..rows {
         let (mut ids, len) = (Vec::new(), rng.usize(20..=30));
         while ids.len() < len {
             let popularity_rank = (rng.f64().powi(2) * rows as f64) as usize;
-            let id = item(popularity_rank * 7919 % rows);
+            let id = popularity_rank * 7919 % rows;
             ids.extend((!ids.contains(&id)).then_some(id));
         }
         let mut scores: Vec<_> = ids.iter().map(|_| rng.u32(1..10_000)).collect();
         scores.sort_unstable_by(|a, b| b.cmp(a));
-        write!(out, "{}\tProduct number {row}", item(row)).unwrap();
+        write!(out, "{}\tProduct number {row}", spelling.item(row)).unwrap();
         for (at, (id, score)) in ids.iter().zip(scores).enumerate() {
-            write!(out, "{}{id}:0.{score:04}", if at == 0 { '\t' } else { ',' }).unwrap();
+            let (id, score) = (spelling.item(*id), spelling.score(score));
+            write!(out, "{}{id}:{score}", if at == 0 { '\t' } else { ',' }).unwrap();
         }
         writeln!(out).unwrap();
     }
@@ -53,23 +82,34 @@ fn write_file(path: &Path, rows: usize, rng: &mut fastrand::Rng) -> u64 {
     path.metadata().unwrap().len()
 }
 
-fn load_in_server(server: &Server, _: &Path, date: &str) {
-    let reports = server.client().maps(&format!("RECO.LOADALL . DATE {date}"));
+fn load_all(server: &Server, options: &str) {
+    let reports = server.client().maps(&format!("RECO.LOADALL . {options}"));
     assert_eq!(reports.iter().filter(|report| report["status"] == "loaded").count(), INDEXES.len());
 }
 
-fn load_through_client(server: &Server, dir: &Path, date: &str) {
+fn load_in_server(server: &Server, Night { date, .. }: &Night) {
+    load_all(server, &format!("DATE {date}"));
+}
+
+/// Like awk, this does not first look whether a key belongs to the application.
+fn load_overwriting(server: &Server, Night { date, .. }: &Night) {
+    load_all(server, &format!("DATE {date} OVERWRITE"));
+}
+
+fn load_through_client(server: &Server, Night { dir, date, .. }: &Night) {
     let mut client = Command::new(std::env::var("RECO_CLIENT").expect("run this through `make bench`"));
     client.args(["load", "--quiet", "--date", date, "--dir"]).arg(dir);
     client.args(["--redis-url", &format!("redis://127.0.0.1:{}", server.port)]);
-    assert!(client.stdout(Stdio::null()).status().unwrap().success());
+    let outcome = client.output().unwrap();
+    assert!(outcome.status.success(), "{}", String::from_utf8_lossy(&outcome.stderr));
 }
 
 /// Pipes awk into `redis-cli --pipe`, for two files at a time.
-fn load_with_awk(server: &Server, dir: &Path, date: &str) {
+fn load_with_awk(server: &Server, Night { dir, date, spelling }: &Night) {
+    let quote = if *spelling == Spelling::TextIds { "quote=\"" } else { "quote=" };
     let load = |(stem, prefix): &(&str, &str)| {
         let mut awk = Command::new("mawk");
-        awk.args(["-F", "\t", "-v", &format!("prefix={prefix}"), AWK_PROGRAM]);
+        awk.args(["-F", "\t", "-v", quote, "-v", &format!("prefix={prefix}"), AWK_PROGRAM]);
         let mut awk = awk.arg(dir.join(format!("{stem}_{date}.txt"))).stdout(Stdio::piped()).spawn().unwrap();
         let mut cli = Command::new(server_binary().strip_suffix("server").unwrap().to_owned() + "cli");
         cli.args(["-h", "127.0.0.1", "-p", &server.port.to_string(), "--pipe"]);
@@ -84,8 +124,8 @@ fn load_with_awk(server: &Server, dir: &Path, date: &str) {
 }
 
 /// Reads every seventh row key as JSON, in which awk's `0.5000` equals Reco's `0.5`.
-fn sampled_rows(server: &Server, rows: usize) -> Vec<Value> {
-    let keys_of = |prefix| (0..rows).step_by(7).map(move |row| format!("GET {prefix}{}", item(row)));
+fn sampled_rows(server: &Server, rows: usize, spelling: Spelling) -> Vec<Value> {
+    let keys_of = |prefix| (0..rows).step_by(7).map(move |row| format!("GET {prefix}{}", spelling.item(row)));
     let texts = server.client().run_all(INDEXES.iter().flat_map(|(_, prefix)| keys_of(prefix)));
     texts.iter().map(|text| serde_json::from_str(text.as_str().unwrap()).unwrap()).collect()
 }
@@ -93,41 +133,57 @@ fn sampled_rows(server: &Server, rows: usize) -> Vec<Value> {
 /// The wall time of each round, for each way to load.
 struct Times {
     in_server: Vec<f64>,
+    overwriting: Vec<f64>,
     through_client: Vec<f64>,
     with_awk: Vec<f64>,
     bytes_of_a_night: u64,
 }
 
 /// Gives each way a server of its own, and lets the ways take turns at each night.
-fn measure(rows: usize, rounds: usize) -> Times {
-    let ways = [load_in_server, load_through_client, load_with_awk];
+fn measure(rows: usize, spelling: Spelling, rounds: usize) -> Times {
+    let ways = [load_in_server, load_overwriting, load_through_client, load_with_awk];
     let servers = ways.map(|_| Server::start());
     let (dir, mut rng) = (servers[0].file(""), fastrand::Rng::with_seed(1));
     let sizes = NIGHTS.map(|date| {
-        INDEXES.map(|(stem, _)| write_file(&dir.join(format!("{stem}_{date}.txt")), rows, &mut rng))
+        INDEXES.map(|(stem, _)| write_file(&dir.join(format!("{stem}_{date}.txt")), rows, spelling, &mut rng))
     });
+    for file in INDEXES.iter().flat_map(|(stem, _)| NIGHTS.map(|date| format!("{stem}_{date}.txt"))) {
+        std::fs::hard_link(dir.join(&file), servers[1].file(&file)).unwrap();
+    }
     let mut times = ways.map(|_| Vec::new());
     for date in NIGHTS.iter().cycle().take(1 + rounds) {
         for ((load, server), times) in ways.iter().zip(&servers).zip(&mut times) {
-            times.push(seconds(|| load(server, &dir, date)));
+            times.push(seconds(|| load(server, &Night { dir: &dir, date, spelling })));
         }
     }
-    let expected = sampled_rows(&servers[2], rows);
+    let expected = sampled_rows(&servers[3], rows, spelling);
     assert!(
-        servers[..2].iter().all(|server| sampled_rows(server, rows) == expected),
+        servers[..3].iter().all(|server| sampled_rows(server, rows, spelling) == expected),
         "the rows differ from awk's"
     );
     // The first night went into an empty server.
-    let [in_server, through_client, with_awk] = times.map(|times| times[1..].to_vec());
-    Times { in_server, through_client, with_awk, bytes_of_a_night: sizes[0].iter().sum() }
+    let [in_server, overwriting, through_client, with_awk] = times.map(|times| times[1..].to_vec());
+    Times { in_server, overwriting, through_client, with_awk, bytes_of_a_night: sizes[0].iter().sum() }
 }
 
 pub fn run() {
-    let usual = measure(USUAL_ROWS, 11);
+    let usual = measure(USUAL_ROWS, Spelling::Short, 11);
     state("size of a night's four files", usual.bytes_of_a_night as f64 / MB, "MB");
     compare("`RECO.LOADALL`, against awk into `redis-cli --pipe`", &usual.in_server, &usual.with_awk, "s");
+    compare("with `OVERWRITE`, against the same", &usual.overwriting, &usual.with_awk, "s");
     compare("`reco load` on the same host, against the same", &usual.through_client, &usual.with_awk, "s");
-    let large = measure(10 * USUAL_ROWS, 3);
+    for (what, spelling) in
+        [("scores of 17 digits", Spelling::LongScores), ("ids of text", Spelling::TextIds)]
+    {
+        let times = measure(USUAL_ROWS, spelling, 5);
+        compare(
+            &format!("`RECO.LOADALL` with {what}, against the same"),
+            &times.in_server,
+            &times.with_awk,
+            "s",
+        );
+    }
+    let large = measure(10 * USUAL_ROWS, Spelling::Short, 3);
     compare("`RECO.LOADALL` at ten times the size, against the same", &large.in_server, &large.with_awk, "s");
     compare(
         "`reco load` at ten times the size, against the same",

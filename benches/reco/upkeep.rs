@@ -1,9 +1,9 @@
 //! How long removals hold the server, in networks of five million activities.
 
-use crate::figures::state;
-use crate::measure::seconds;
+use crate::figures::{relate, state};
+use crate::measure::{RUNS, cpu_seconds, longest_hold, median, seconds};
 use crate::social::{HOUR, Social, fill, now};
-use crate::support::{Client, Server};
+use crate::support::{Client, Server, wait_until};
 
 const AUTHORS: usize = 5;
 const LISTINGS: usize = 1_000_000;
@@ -28,6 +28,7 @@ pub fn run() {
         ("`FORGET OWNED` of the shop", "FORGET work shop OWNED"),
     ];
     removals("five authors", long_logs, &others);
+    growth_of_freeing();
 }
 
 fn removals(shape: &str, writes: impl Iterator<Item = String>, others: &[(&str, &str)]) {
@@ -57,28 +58,34 @@ fn removals(shape: &str, writes: impl Iterator<Item = String>, others: &[(&str, 
     }
 }
 
-fn main_thread_seconds(client: &mut Client) -> f64 {
-    let info = client.run("INFO cpu");
-    let field = |line: &str| line.split_once("_main_thread:")?.1.parse::<f64>().ok();
-    info.as_str().unwrap().lines().filter_map(field).sum()
-}
-
-/// The longest that one client waits, from the command until its work is done, in milliseconds. A wait
-/// counts for no more than the main thread's CPU time since the last, which leaves out the machine's pauses.
-fn longest_hold(client: &mut Client, command: &str, is_done: impl Fn(&mut Client) -> bool) -> f64 {
-    let mut cpu = main_thread_seconds(client);
-    let mut hold_of = |client: &mut Client, request: &mut dyn FnMut(&mut Client)| {
-        let before = cpu;
-        let wait = seconds(|| {
-            request(client);
-            cpu = main_thread_seconds(client);
-        });
-        1e3 * wait.min(cpu - before)
+/// How the time to free a network's aged activities grows with their number. They were posted in no order of time.
+fn growth_of_freeing() {
+    let seconds_to_free = |activities: usize| {
+        let (server, mut rng, end) = (Server::start(), fastrand::Rng::with_seed(1), now() - 48 * HOUR);
+        let post = |_| {
+            let (user, listing) = (rng.usize(..activities / 50), rng.usize(..activities / 5));
+            format!(
+                "RECO.FEED.POST net user:{user} liked listing:{listing} AT {}",
+                end - rng.u64(..120 * HOUR)
+            )
+        };
+        fill(&server, (0..activities).map(post));
+        let mut client = server.client();
+        let free_a_copy = |_| {
+            client.run("COPY net work REPLACE");
+            let before = cpu_seconds(&mut client);
+            client.run("RECO.FEED.CONFIG work MAXAGE 86400");
+            wait_until("the activities are freed", || client.map("RECO.INFO work")["reclaiming"] == 0);
+            let taken = cpu_seconds(&mut client) - before;
+            assert_eq!(client.map("RECO.INFO work")["activities"], 0);
+            taken
+        };
+        median((0..RUNS).map(free_a_copy).collect())
     };
-    let mut longest = hold_of(client, &mut |client| _ = client.run(command));
-    let mut has_ended = false;
-    while !has_ended {
-        longest = longest.max(hold_of(client, &mut |client| has_ended = is_done(client)));
-    }
-    longest
+    relate(
+        "freeing a million aged activities, over 100,000",
+        seconds_to_free(1_000_000),
+        seconds_to_free(100_000),
+        "s",
+    );
 }

@@ -48,7 +48,7 @@ fn recent_ids(key: SharedKey, count: usize, work: &Work) -> Result<Vec<Vec<u8>>>
     match (key.kind(), key.value::<BoardType>()) {
         (KeyType::Missing, _) => {}
         (KeyType::List, _) => return Ok(key.into_elements(count)),
-        (KeyType::SortedSet, _) => key.each_member(true, |id, _| take(id))?,
+        (KeyType::SortedSet, _) => key.each_member(f64::INFINITY, true, |id, _| take(id))?,
         (KeyType::Set | KeyType::Hash, _) => {
             work.spend(price::listing(key.len()))?;
             return Ok(least_names(&key, count));

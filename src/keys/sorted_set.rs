@@ -41,24 +41,38 @@ impl SortedSet<'_> {
         Ok(reply.integer().unwrap_or(0) as usize)
     }
 
-    /// Visits the members from the rank `start` on. The module API cannot seek by rank, so this asks for one range
-    /// after another by command, each twice as long as the last, up to 1,024 members.
-    fn scan_by_rank(&self, from: End, mut start: usize, visit: Visit<Entry<'static>>) -> Result<()> {
+    /// Asks the server for the members at these ranks, with their scores.
+    fn entries_at(&self, from: End, ranks: Range<usize>) -> Result<Vec<Entry<'static>>> {
         let command = if from == End::Top { &ZREVRANGE } else { &ZRANGE };
-        let with_scores = OwnedText::new("WITHSCORES");
-        let mut count = 16;
+        let [first, last] = [ranks.start, ranks.end - 1].map(|rank| OwnedText::new(rank.to_string()));
+        let reply = self.0.ask(command, &[&first, &last, &OwnedText::new("WITHSCORES")])?;
+        let (mut elements, mut entries) = (reply.elements(), Vec::new());
+        while let (Some(member), Some(score)) = (elements.next(), elements.next()) {
+            entries.push(entry(member.bytes(), number::parse(score.bytes()).unwrap_or_default()));
+        }
+        Ok(entries)
+    }
+
+    /// Visits the members from the rank `start` on. The module API can seek only by score, so this asks for ranges by
+    /// command, each twice as long as the last, until the score changes. From there on, it steps.
+    fn scan_by_rank(&self, from: End, mut start: usize, visit: Visit<Entry<'static>>) -> Result<()> {
+        const LONGEST_RANGE: usize = 1024;
+        let (mut count, mut last_score) = (4, None);
         while start < self.0.len() {
-            let [first, last] = [start, start + count - 1].map(|rank| OwnedText::new(rank.to_string()));
-            let range = self.0.ask(command, &[&first, &last, &with_scores])?;
-            let mut elements = range.elements();
-            while let (Some(member), Some(score)) = (elements.next(), elements.next()) {
-                let score = number::parse(score.bytes()).unwrap_or_default();
-                if visit(entry(member.bytes(), score))?.is_break() {
+            for next in self.entries_at(from, start..start + count)? {
+                let score = next.score.first_column().unwrap_or_default();
+                if last_score.is_some_and(|last| last != score) {
+                    return self
+                        .0
+                        .each_member(score, from == End::Top, |member, score| visit(entry(member, score)));
+                }
+                last_score = Some(score);
+                if visit(next)?.is_break() {
                     return Ok(());
                 }
             }
             start += count;
-            count = (count * 2).min(1024);
+            count = (count * 2).min(LONGEST_RANGE);
         }
         Ok(())
     }
@@ -73,7 +87,8 @@ impl RankedList for SortedSet<'_> {
         if skip > MOST_STEPPED_OVER {
             return self.scan_by_rank(from, skip, &mut |entry| visit(entry));
         }
-        self.0.each_member(from == End::Top, |member, score| {
+        let first_score = if from == End::Top { f64::INFINITY } else { f64::NEG_INFINITY };
+        self.0.each_member(first_score, from == End::Top, |member, score| {
             if skip == 0 {
                 return visit(entry(member, score));
             }

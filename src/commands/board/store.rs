@@ -85,7 +85,10 @@ impl<'a> Storing<'a> {
 
 /// Adds a board's members to the sorted set under `key`, with their scores as they are at the given time.
 fn copy_to_sorted_set(board: &Board, unix_millis: i64, key: &mut WritableKey) -> Result<()> {
-    Standings::reproducible(board, unix_millis).scan(End::Bottom, 0, &mut |entry| {
+    let standings = Standings::reproducible(board, unix_millis);
+    // The server looks for a new member's place from the lowest score up, so the highest go in first.
+    let highest = if standings.higher_is_better() { End::Top } else { End::Bottom };
+    standings.scan(highest, 0, &mut |entry| {
         key.add_member(&entry.id, entry.score.first_column().unwrap_or_default());
         go_on_if(true)
     })

@@ -178,17 +178,20 @@ impl<'a> Key<'a> {
         if status == OK { Some(score) } else { None }
     }
 
-    /// Calls `visit` with each member of a sorted set and its score, until `visit` breaks or fails. It starts from the
-    /// highest score if `descending`, and otherwise from the lowest. It does nothing for a key of another type.
+    /// Calls `visit` with each member of a sorted set and its score, until `visit` breaks or fails. It starts at
+    /// `first_score`, and goes to lower scores if `descending`, or else to higher. It does nothing for a key of another
+    /// type.
     pub fn each_member(
         &self,
+        first_score: f64,
         descending: bool,
         mut visit: impl FnMut(&[u8], f64) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         if self.kind() != KeyType::SortedSet {
             return Ok(());
         }
-        let (low, high) = (f64::NEG_INFINITY, f64::INFINITY);
+        let (low, high) =
+            if descending { (f64::NEG_INFINITY, first_score) } else { (first_score, f64::INFINITY) };
         // SAFETY: the handle is open and holds a sorted set, which nothing changes meanwhile. Each member is returned
         // as a new string that the caller owns. The server frees the range's state when the key is closed.
         unsafe {

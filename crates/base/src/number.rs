@@ -7,17 +7,19 @@ pub const POWERS_OF_TEN: [f64; 16] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 /// Reads a plain decimal such as `123` or `0.456` from the start of `bytes`, and returns its value and its length in
-/// bytes. It reads no sign or exponent, and returns `None` unless there are 1 to 15 digits.
+/// bytes. It reads no sign, and may return `None` or stop early for any other spelling, which is left to [`parse`].
 ///
-/// The value is the one that a full parser gives: so few digits and a power of ten are both exact as doubles, so the
-/// only rounding is in one division.
+/// The value is the one that a full parser gives: up to 15 digits and a power of ten are both exact as doubles, so the
+/// only rounding is in one division. Eight decimals or more, as most models print them, go to the full parser.
 #[inline(always)]
 pub fn leading_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     let mut digits = 0;
     let whole = append_digits(bytes, &mut digits);
     let (decimals, len) = match &bytes[whole..] {
         [b'.', fraction @ ..] => {
-            let decimals = append_decimals(fraction, &mut digits);
+            let Some(decimals) = append_decimals(fraction, &mut digits) else {
+                return fast_float2::parse_partial(bytes).ok().filter(|&(value, _)| f64::is_finite(value));
+            };
             (decimals, whole + 1 + decimals)
         }
         _ => (0, whole),
@@ -41,23 +43,22 @@ fn append_digits(bytes: &[u8], number: &mut i64) -> usize {
 }
 
 /// Does what [`append_digits`] does, but takes up to seven digits in one step. That is quicker after a decimal point,
-/// where there are usually several.
+/// where there are usually several. Returns `None` if there are more.
 #[inline(always)]
-fn append_decimals(bytes: &[u8], number: &mut i64) -> usize {
+fn append_decimals(bytes: &[u8], number: &mut i64) -> Option<usize> {
     const SCALES: [i64; 8] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000];
-    if let Some(word) = bytes.first_chunk().map(|&word| u64::from_le_bytes(word))
-        && let count @ ..8 = digits::count_in_word(word)
-    {
-        *number = number.wrapping_mul(SCALES[count]).wrapping_add(digits::value_in_word(word, count) as i64);
-        return count;
-    }
-    append_digits(bytes, number)
+    let Some(&word) = bytes.first_chunk() else { return Some(append_digits(bytes, number)) };
+    let word = u64::from_le_bytes(word);
+    let count = digits::count_in_word(word);
+    *number =
+        number.wrapping_mul(*SCALES.get(count)?).wrapping_add(digits::value_in_word(word, count) as i64);
+    Some(count)
 }
 
 /// Parses the whole of `bytes` as a double in any spelling, including `inf` and `nan`.
 #[inline]
 pub fn parse(bytes: &[u8]) -> Option<f64> {
-    str::from_utf8(bytes).ok()?.parse().ok()
+    fast_float2::parse(bytes).ok()
 }
 
 /// Gives the same result as [`parse`], but is quicker for a plain decimal such as `0.456`.
@@ -129,11 +130,23 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..200_000 {
             let mut digits = |most| (0..rng.usize(0..=most)).map(|_| rng.digit(10)).collect::<String>();
-            let text = format!("{}.{}", digits(6), digits(12));
+            let text = format!("{}.{}", digits(12), digits(20));
             match leading_decimal(text.as_bytes()) {
                 Some(read) => assert_eq!(read, (text.parse().unwrap(), text.len()), "{text}"),
                 None => assert!(text.len() == 1 || text.len() > 16, "{text}"),
             }
+        }
+    }
+
+    #[test]
+    fn every_spelling_is_read_as_the_standard_library_reads_it() {
+        let pieces =
+            ["", "0", "17", "123456789", ".", "e", "E", "-", "+", "999", "inf", "Infinity", "NaN", " ", "x"];
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let text: String = (0..rng.usize(..6)).map(|_| rng.choice(pieces).unwrap()).collect();
+            let expected = format!("{:?}", text.parse::<f64>().ok());
+            assert_eq!(format!("{:?}", parse_likely_decimal(text.as_bytes())), expected, "{text}");
         }
     }
 }

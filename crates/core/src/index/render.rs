@@ -2,7 +2,8 @@
 //!
 //! Most rows have *common* entries: an integer id of up to seven bytes, with no score or with a score from 0 to 1 of at
 //! most four decimals. Those are copied from the dictionary and from two small tables, eight bytes at a time, with no
-//! formatting of numbers. Any other row is written by the general JSON functions, which spell common entries alike.
+//! formatting of numbers. Any other row is written by the general JSON functions, which spell common entries alike,
+//! though its common scores still come from the tables.
 
 use super::dictionary::short_integer_len;
 use super::row::Scores;
@@ -14,6 +15,9 @@ use reco_base::number;
 const LONGEST_ENTRY: usize = 18;
 /// The bytes that one store of a word writes. A buffer needs this many to spare after its last entry.
 const WORD_BYTES: usize = 8;
+
+/// The most ids of one row whose text is fetched into the processor's cache before the row is spelled.
+const MOST_IDS_FETCHED_AHEAD: usize = 256;
 
 /// The text of a score with a comma before it, such as `,0.25`, packed into a little-endian word. The last byte of the
 /// word is the text's length.
@@ -58,6 +62,19 @@ fn common_score(ten_thousandths: i64) -> Option<ScoreText> {
     })
 }
 
+/// Returns a function that spells the score at a position of a row, if that score is common.
+#[inline]
+fn common_scores(scores: Scores) -> Option<impl Fn(usize) -> Option<ScoreText>> {
+    let Scores::Scaled { decimals: decimals @ ..=4, lowest, above } = scores else { return None };
+    let to_four_decimals = [10_000, 1000, 100, 10, 1][usize::from(decimals)];
+    Some(move |position| common_score((lowest + above.get(position) as i64).checked_mul(to_four_decimals)?))
+}
+
+#[inline]
+fn len_of(score: ScoreText) -> usize {
+    (score >> 56) as usize % WORD_BYTES
+}
+
 /// The size of the buffer that `put_common_entries` needs for this many entries.
 pub(super) fn room_for(entries: usize) -> usize {
     entries * LONGEST_ENTRY + WORD_BYTES
@@ -70,17 +87,15 @@ pub(super) fn room_for(entries: usize) -> usize {
 /// Each id and each score is copied with one store of eight bytes, and the next store overwrites the excess.
 #[inline]
 pub(super) fn put_common_entries(json: &mut [u8], cells: &[[u8; 8]], scores: Scores) -> Option<usize> {
-    let (decimals, lowest, above) = match scores {
-        Scores::None => return put_common_ids(json, cells),
-        Scores::Scaled { decimals: decimals @ ..=4, lowest, above } => (decimals, lowest, above),
-        _ => return None,
-    };
-    let to_four_decimals = [10_000, 1000, 100, 10, 1][usize::from(decimals)];
+    if matches!(scores, Scores::None) {
+        return put_common_ids(json, cells);
+    }
+    let score_at = common_scores(scores)?;
     let mut end = 0;
     for (at, &id) in cells.iter().enumerate() {
         let id_len = short_integer_len(id)?;
-        let score = common_score((lowest + above.get(at) as i64).checked_mul(to_four_decimals)?)?;
-        let len = 2 + id_len + (score >> 56) as usize % WORD_BYTES;
+        let score = score_at(at)?;
+        let len = 2 + id_len + len_of(score);
         let entry = json[end..].first_chunk_mut::<{ LONGEST_ENTRY + WORD_BYTES }>()?;
         entry[..2].copy_from_slice(b",[");
         entry[2..][..WORD_BYTES].copy_from_slice(&id);
@@ -134,7 +149,7 @@ impl Renderer {
     pub fn render(&mut self, row: &ViewRow) -> &[u8] {
         let scores = if self.with_scores { row.packed_scores() } else { Scores::None };
         if self.put_common_row(row, scores).is_none() {
-            self.put_any_row(row, !matches!(scores, Scores::None));
+            self.put_any_row(row, scores);
         }
         // Both ways write a comma before each entry, and the first comma becomes the opening bracket.
         self.json[0] = b'[';
@@ -144,6 +159,9 @@ impl Renderer {
 
     /// Writes a row whose entries all suit `put_common_entries`. Gives `None` for any other row.
     fn put_common_row(&mut self, row: &ViewRow, scores: Scores) -> Option<()> {
+        if matches!(scores, Scores::Doubles(_)) {
+            return None;
+        }
         // Fetching the ids in a loop of their own lets their cache misses overlap.
         self.cells.clear();
         self.cells.extend(row.id_cells(row.len())?);
@@ -154,16 +172,26 @@ impl Renderer {
     }
 
     /// Writes a row with any ids and scores, each entry after a comma.
-    fn put_any_row(&mut self, row: &ViewRow, with_scores: bool) {
+    fn put_any_row(&mut self, row: &ViewRow, scores: Scores) {
+        let (with_scores, common_score_at) = (!matches!(scores, Scores::None), common_scores(scores));
         let json = &mut self.json;
         json.clear();
+        row.prefetch_long_ids(MOST_IDS_FETCHED_AHEAD);
         for position in 0..row.len() {
-            json.extend_from_slice(if with_scores { b",[" } else { b"," });
+            json.push(b',');
+            if with_scores {
+                json.push(b'[');
+            }
             match row.entry_id(position) {
                 (id, true) => put_string(json, id),
                 (id, false) => json.extend_from_slice(id),
             }
-            if with_scores && let Some(score) = row.score(position) {
+            if let Some(score) = common_score_at.as_ref().and_then(|score_at| score_at(position)) {
+                let end = json.len() + len_of(score);
+                json.extend_from_slice(&score.to_le_bytes());
+                json.truncate(end);
+                json.push(b']');
+            } else if with_scores && let Some(score) = row.score(position) {
                 json.push(b',');
                 number::put_json(json, score);
                 json.push(b']');

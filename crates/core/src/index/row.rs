@@ -11,7 +11,11 @@
 use super::bits::{self, Bits};
 use reco_base::error::Result;
 use reco_base::number::POWERS_OF_TEN;
+use reco_base::prefetch::prefetch;
 use reco_base::record::{Put, Reader, require};
+
+/// How far ahead of the row that is being read a pass over the rows fetches them into the processor's cache.
+const BYTES_FETCHED_AHEAD: usize = 2048;
 
 /// Every row starts at a multiple of this many bytes, so that 32 bits can address 16 GiB of rows.
 pub const ALIGNMENT: usize = 4;
@@ -99,6 +103,9 @@ impl<'a> Row<'a> {
                 Ok(row) => &bytes[row.bytes.len()..],
                 Err(_) => &[],
             };
+            // Where a row starts is known only from the header of the one before, so each would be a cache miss.
+            let passed = row.as_ref().map_or(0, |row| row.bytes.len().min(BYTES_FETCHED_AHEAD));
+            prefetch(bytes.get(BYTES_FETCHED_AHEAD - passed..BYTES_FETCHED_AHEAD).unwrap_or_default());
             Some(row)
         })
     }

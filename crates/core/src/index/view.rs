@@ -8,6 +8,7 @@ use super::row::{Row, Scores};
 use super::table::{Table, rows_of};
 use crate::list::{QuickId, RowHead};
 use rayon::prelude::*;
+use reco_base::prefetch::prefetch;
 use std::sync::Arc;
 
 /// The rows of one version of an index. A clone is cheap, and keeps the rows alive for a worker thread.
@@ -184,6 +185,12 @@ impl<'a> ViewRow<'a> {
     #[inline]
     pub fn prefetch_first_ids(&self, count: usize) {
         self.table.dictionary.warm(self.packed.numbers(count));
+    }
+
+    /// Starts fetching the text of the first `count` entries' ids, which for a long id lies apart from its cell.
+    #[inline]
+    pub(super) fn prefetch_long_ids(&self, count: usize) {
+        self.first_ids(count).for_each(|id| prefetch(&id[..1]));
     }
 
     /// Unpacks the first `depth` entries into `fetched` and starts fetching their ids, for a later `put_head`.

@@ -144,6 +144,10 @@ impl Row {
     #[inline]
     fn raise(&mut self, from: usize) {
         let (pair, weight) = (self.pairs[from], self.weight(from));
+        // A pair of popular items has so much evidence that a little more seldom moves it.
+        if from == 0 || self.weight(from - 1) > weight {
+            return;
+        }
         let to = self.pairs[..from].partition_point(|other| other.weight(self.loan_unit) > weight);
         self.pairs.copy_within(to..from, to + 1);
         self.pairs[to] = pair;

@@ -102,6 +102,7 @@ impl<'a> FilterKey<'a> {
     fn new(key: SharedKey<'a>, work: &'a Work) -> Self {
         let price_of_a_probe = match key.value::<BoardType>() {
             Some(board) => 2 * price::own_probe(board.len()),
+            None if key.kind() == KeyType::Hash => price::hash_probe(key.len()),
             None => price::key_probe(key.len()),
         };
         Self { key, work, price_of_a_probe }

@@ -21,7 +21,7 @@ impl<'a> GroupsKey<'a> {
 impl Groups for GroupsKey<'_> {
     fn groups_of(&self, id: &[u8]) -> Result<GroupNames> {
         let group = self.key.field(id).map(|group| group.bytes().to_vec());
-        self.work.spend(100 + price::key_probe(self.key.len()) + group.as_ref().map_or(0, Vec::len))?;
+        self.work.spend(100 + price::hash_probe(self.key.len()) + group.as_ref().map_or(0, Vec::len))?;
         Ok(group.into_iter().collect())
     }
 }

@@ -1,7 +1,7 @@
 //! Reads the ids that `SEEDS` or `RECENT` stands for.
 
 use crate::types::{BoardType, wrong_type};
-use reco_base::error::Result;
+use reco_base::error::{Result, fail, quoted};
 use reco_core::board::Standings;
 use reco_core::list::{End, RankedList, go_on_if};
 use reco_core::query::SeedOption;
@@ -50,7 +50,14 @@ fn recent_ids(key: SharedKey, count: usize, work: &Work) -> Result<Vec<Vec<u8>>>
         (KeyType::List, _) => return Ok(key.into_elements(count)),
         (KeyType::SortedSet, _) => key.each_member(f64::INFINITY, true, |id, _| take(id))?,
         (KeyType::Set | KeyType::Hash, _) => {
-            work.spend(price::listing(key.len()))?;
+            if work.spend(price::listing(key.len())).is_err() {
+                fail!(
+                    Limit,
+                    "RECENT has to read all of the key {}, which is more work than reco.max-filter-steps allows; use \
+                     a list or a sorted set",
+                    quoted(key.name.bytes())
+                );
+            }
             return Ok(least_names(&key, count));
         }
         (_, Some(board)) => {

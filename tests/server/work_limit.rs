@@ -117,8 +117,32 @@ fn a_page_that_the_caps_cannot_fill_ends_long_before_the_limit() {
     let page = "RECO.RECOMMEND z COUNT 12 PERGROUP brands 2";
     assert_eq!(client.run(page), json!(["0", "1", "2", "3", "4", "5", "1500"]));
     assert_eq!(client.stat("reco_pages_cut_short"), 1.0);
+    client.run_all(
+        (0..300)
+            .flat_map(|id| [format!("ZADD b -{id} b{id}"), format!("HSET brands b{id} {}", id / 250 * id)]),
+    );
+    assert_eq!(client.run(&page.replace(" z ", " z ELSE b "))[11], "b254");
+    assert_eq!(client.stat("reco_pages_cut_short"), 1.0);
     // The last item is within the limit.
     assert_eq!(client.run(&page.replace(" z ", " z DEPTH 40000 "))[7], "39999");
+}
+
+#[test]
+fn a_first_page_is_answered_if_either_a_scan_or_look_ups_are_within_the_limit() {
+    let server = Server::start();
+    let mut client = server.client();
+    client.run_all((0..15_000).map(|id| format!("RECO.BOARD.ADD board -{id} {id}")));
+    client
+        .run_all((0..2000).flat_map(|id| [format!("SADD top {id}"), format!("SADD bottom {}", 13_000 + id)]));
+    let mut answers_within = |steps: usize, read: &str| {
+        client.run(&format!("CONFIG SET reco.max-filter-steps {steps}"));
+        client.attempt(&format!("RECO.TOPN board 10 {read}")).is_ok()
+    };
+    assert!(answers_within(1000, "IN top"));
+    let enough = (1000..).step_by(500).find(|&steps| answers_within(steps, "OFFSET 1900 IN bottom")).unwrap();
+    for steps in (enough..4 * enough).step_by(500) {
+        assert!(answers_within(steps, "IN bottom"), "{steps}");
+    }
 }
 
 #[test]
@@ -147,4 +171,20 @@ fn a_feed_reads_other_logs_only_for_filters_that_need_them() {
         client.fails(&on_net(read), REFUSAL);
     }
     assert_eq!(client.run(&on_net("COUNT me GROUP NONE")), json!([500, 500]));
+
+    // A great boost makes a read merge all the logs before it can give its first story.
+    client.run(&on_net("CONFIG BOOST about_viewer 1000"));
+    client.fails(&on_net("GET me HIDE private"), REFUSAL);
+    assert_eq!(client.run(&on_net("COUNT me GROUP NONE")), json!([500, 500]));
+}
+
+#[test]
+fn a_sellers_many_quiet_listings_do_not_make_a_feed_read_all_its_logs() {
+    let server = Server::with("reco.max-filter-steps 4000");
+    let mut client = Client::connect(server.port, 3);
+    client.run_all((0..10).map(|user| on_net(&format!("FOLLOW me user{user}"))));
+    client.run_all((0..5000).map(|post| on_net(&format!("POST user{} likes item{post}", post % 10))));
+    client.run_all((0..500).map(|listing| on_net(&format!("ENTITY listing{listing} OWNER me"))));
+    client.run(&on_net("POST user1 likes listing7"));
+    assert_eq!(seen(&mut client, "GET me ONLY about_owned").len(), 1);
 }

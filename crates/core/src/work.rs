@@ -32,6 +32,10 @@ impl Work {
         self.most_steps.saturating_mul(STEP)
     }
 
+    pub fn left(&self) -> usize {
+        self.left.get()
+    }
+
     pub fn spent(&self) -> usize {
         self.limit() - self.left.get()
     }
@@ -99,10 +103,16 @@ pub mod price {
         20 + reach(len)
     }
 
-    /// Looking for an id in a set, a hash or a sorted set of the server's. It may keep a small one as a plain list.
+    /// Looking for an id in a set or a sorted set of the server's. It may keep a small one as a plain list.
     #[inline]
     pub fn key_probe(len: usize) -> usize {
         if len <= 128 { 60 + 4 * len } else { 80 + 3 * reach(len) }
+    }
+
+    /// Looking for a field in a hash of the server's, which by default keeps up to 512 as a plain list.
+    #[inline]
+    pub fn hash_probe(len: usize) -> usize {
+        if len <= 512 { 60 + 4 * len } else { key_probe(len) }
     }
 
     /// Copying the ids out of a key that has `len` members.

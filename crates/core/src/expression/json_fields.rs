@@ -63,7 +63,7 @@ impl KeptObject {
 impl<'w, O: JsonObjects> JsonFields<'w, O> {
     pub fn new(objects: O, work: &'w Work) -> Self {
         let reading = RefCell::new(Reading { names: Vec::new(), rules: 0, kept: AHashMap::new() });
-        Self { price_of_fetching: 100 + price::key_probe(objects.len()), objects, work, reading }
+        Self { price_of_fetching: 100 + price::hash_probe(objects.len()), objects, work, reading }
     }
 }
 

@@ -44,6 +44,11 @@ enum Strategy<'a> {
     AllBut(Failing<'a>),
 }
 
+/// What it costs to copy this many ids out of a listing, and to look each up at the price `each`.
+fn price_of_look_ups(ids: usize, each: usize) -> usize {
+    price::listing(ids) + ids * each
+}
+
 impl<'a, 'f> Passing<'a, 'f> {
     pub fn new(
         list: &'a dyn RankedList,
@@ -78,8 +83,7 @@ impl<'a, 'f> Passing<'a, 'f> {
     /// Pays for looking up each id of the listings at this price, if that is no dearer than a scan of this many entries.
     /// Returns whether it has paid.
     fn pay_for_look_ups(&self, listings: &[&dyn Listing], each: usize, entries: usize) -> Result<bool> {
-        let price_of = |listing: &&dyn Listing| price::listing(listing.len()) + listing.len() * each;
-        let price = listings.iter().map(price_of).sum();
+        let price = listings.iter().map(|listing| price_of_look_ups(listing.len(), each)).sum();
         let is_cheaper = price <= self.price_of_testing(entries);
         if is_cheaper {
             self.filters.work().spend(price)?;
@@ -199,19 +203,35 @@ impl<'a, 'f> Passing<'a, 'f> {
             return self.collect(offset, count, within);
         };
         // If the shortlist's ids are spread evenly over the list, a scan meets one in every `spacing` entries, and may
-        // fill the page for less than it costs to look them all up. They may not be spread evenly, so the scan is cut
-        // off once it has tested as many entries as the shortlist has ids.
+        // fill the page for less than it costs to look them all up. They may not be spread evenly, so the scan is
+        // only a trial.
         let spacing = self.positions.len() / listed.max(1);
-        if offset.saturating_add(count).saturating_mul(spacing) < listed {
-            let end = std::mem::replace(&mut self.positions.end, self.positions.start + listed);
+        let trial = self.longest_trial(listed);
+        if offset.saturating_add(count).saturating_mul(spacing) < listed.min(trial) {
+            let end = std::mem::replace(&mut self.positions.end, self.positions.start + trial);
             let page = self.collect(offset, count, within)?;
             self.positions.end = end;
-            if page.len() == count {
+            if page.len() == count || trial == self.positions.len() {
                 return Ok(page);
             }
         }
         self.plan_for(usize::MAX)?;
         self.collect(offset, count, within)
+    }
+
+    /// How many entries a scan may test before it gives way to looking up a shortlist of `listed` ids. It must leave
+    /// enough work for those look-ups. If the call cannot afford them anyway, the scan is all that there is.
+    fn longest_trial(&self, listed: usize) -> usize {
+        let each = self.list.sorted().map_or(0, |sorted| sorted.prices().sort_key) + price::SORTING;
+        let Some(spare) = self.filters.work().left().checked_sub(price_of_look_ups(listed, each)) else {
+            return self.positions.len();
+        };
+        // A test can cost more than its least price, so the trial is planned to take only half of what is spare.
+        let mut trial = listed;
+        while trial > 0 && self.price_of_testing(trial) > spare / 2 {
+            trial /= 2;
+        }
+        trial
     }
 
     /// Reads a page by the strategy that has been picked. `count` must not be 0.

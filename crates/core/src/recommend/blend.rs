@@ -4,7 +4,7 @@ use super::fusion::Fusion;
 use super::items::Items;
 use super::merge::{self, Totals};
 use super::offering::offer;
-use super::reading_on::read_on;
+use super::reading_on::{Ending, read_on};
 use super::request::{Blend, Merge, Page, Reason, Recommendation};
 use super::scored::Scored;
 use super::selection::{Placed, Selection};
@@ -38,14 +38,20 @@ impl Blend<'_> {
         }
 
         read.sort_by_key(|head| head.source);
-        let filled = read.iter().try_for_each(|head| read_on(self, head, &mut items, &mut selection));
-        let was_cut_short = match filled {
-            Ok(()) => false,
-            // The caller did not ask for the lists to be read past their depth, so meeting a limit there only ends the
-            // page, and is no error.
-            Err(error) if error.code == Code::Limit => true,
-            Err(error) => return Err(error),
-        };
+        let mut was_cut_short = false;
+        for head in &read {
+            match read_on(self, head, &mut items, &mut selection) {
+                Ok(ending) => was_cut_short |= ending == Ending::GivenUp,
+                // The caller did not ask for the lists to be read past their depth, so meeting a limit there only ends
+                // the page, and is no error.
+                Err(error) if error.code == Code::Limit => {
+                    was_cut_short = true;
+                    break;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        was_cut_short &= !selection.is_full();
         Ok(Page { items: self.recommendations(&selection.into_page(), &items), was_cut_short })
     }
 

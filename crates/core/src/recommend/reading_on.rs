@@ -13,7 +13,7 @@ use super::selection::Selection;
 use super::summation::Summation;
 use crate::list::{End, Listing, QuickId, RankedList, Score, SortedList, go_on_if, price_of_scanning};
 use crate::work::price;
-use reco_base::error::{Result, fail};
+use reco_base::error::Result;
 use std::ops::Range;
 
 /// The position at which the first stretch ends if its entries may have to be reordered, because the list is not sorted
@@ -21,25 +21,38 @@ use std::ops::Range;
 const FIRST_LONG_STRETCH_END: usize = 2000;
 /// What it costs to add an entry to a stretch, and later to offer it.
 const PRICE_OF_AN_ENTRY: usize = 50 + price::SORTING;
-/// Nothing tells whether a list holds an item of a further group. So a page counts as one that cannot be filled if the
+/// Nothing tells whether a list holds an item of a further group. So a source counts as unable to fill the page if the
 /// caps have refused at least this many items in a row, in stretches that took over a sixteenth of the limit on work.
 const FEWEST_REFUSALS_TO_GIVE_UP: usize = 100;
 
+/// Why reading on in a source has ended.
+#[derive(PartialEq)]
+pub enum Ending {
+    /// The page is full, or the source has no more to give.
+    Done,
+    /// The caps have refused so many items that the rest of the source was left unread.
+    GivenUp,
+}
+
 /// Reads on in one source, if it allows that and the page is still short. `head` is what the source gave within its
 /// depth, and all those candidates must have been offered already.
-pub fn read_on(blend: &Blend, head: &Scored, items: &mut Items, selection: &mut Selection) -> Result<()> {
+pub fn read_on(blend: &Blend, head: &Scored, items: &mut Items, selection: &mut Selection) -> Result<Ending> {
     let source = &blend.sources[head.source];
     if !source.reads_on || !head.may_have_more || selection.is_full() || blend.filters.lets_none_pass() {
-        return Ok(());
+        return Ok(Ending::Done);
     }
-    let mut offer_tail =
-        |list: &dyn RankedList, boost| Tail { blend, head, list, boost }.offer(items, selection);
+    let mut ending = Ending::Done;
+    let mut offer_tail = |list: &dyn RankedList, boost| {
+        ending = Tail { blend, head, list, boost }.offer(items, selection)?;
+        Ok(())
+    };
     match &source.lists {
-        Lists::One(list) => list.read_list(&mut |list| offer_tail(list, 1.0)),
+        Lists::One(list) => list.read_list(&mut |list| offer_tail(list, 1.0))?,
         Lists::OfSeeds(rows, seeds) => {
-            rows.read_row(seeds.ids[0], &mut |row| offer_tail(row, seeds.boosts[0])).map(drop)
+            rows.read_row(seeds.ids[0], &mut |row| offer_tail(row, seeds.boosts[0]))?;
         }
     }
+    Ok(ending)
 }
 
 /// The part of a source's one list that lies past the source's depth.
@@ -53,9 +66,9 @@ struct Tail<'a> {
 }
 
 impl Tail<'_> {
-    /// Reads and offers one stretch after another, until the page is full or the list ends. It fails with a limit error
-    /// if the call may do no more work, or if the caps leave little hope.
-    fn offer(&self, items: &mut Items, selection: &mut Selection) -> Result<()> {
+    /// Reads and offers one stretch after another, until the page is full, the list ends, or the caps leave little hope.
+    /// It fails with a limit error if the call may do no more work.
+    fn offer(&self, items: &mut Items, selection: &mut Selection) -> Result<Ending> {
         let Self { blend, head, list, .. } = *self;
         let mut start = blend.sources[head.source].depth;
         let keeps_its_order = list.sorted().is_some() && blend.factor.is_none();
@@ -79,14 +92,14 @@ impl Tail<'_> {
             let stretch = summation.finish(may_have_more, divisor)?;
             offer(stretch.best_first(), blend.factor, items, selection)?;
             if !may_have_more || selection.is_full() {
-                return Ok(());
+                return Ok(Ending::Done);
             }
             if selection.offers_needed() < offers_needed {
                 spent_at_last_gain = work.spent();
             } else if selection.refusals_in_a_row >= FEWEST_REFUSALS_TO_GIVE_UP
                 && work.spent() - spent_at_last_gain > work.limit() / 16
             {
-                fail!(Limit, "the caps refuse every item");
+                return Ok(Ending::GivenUp);
             }
             (start, end) = (end, 2 * end);
             (scale, divisor) = (stretch.scale, stretch.divisor);

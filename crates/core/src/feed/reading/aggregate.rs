@@ -6,8 +6,8 @@
 use super::collect::{Collected, Collector, Scope};
 use super::repeats::Repeats;
 use super::scoring::{Rank, classify, greatest_boost};
-use crate::feed::removal::{Contents, EntityView, find_strays};
-use crate::feed::storage::{Direction, Flags, Item, ROUNDING_MILLIS};
+use crate::feed::removal::{Contents, find_strays};
+use crate::feed::storage::{Flags, Item, ROUNDING_MILLIS};
 use std::collections::BinaryHeap;
 
 /// An iterator over a viewer's newsfeed, best first. It has no repeats, and is not yet filtered or cut to
@@ -29,13 +29,8 @@ impl<'a> Aggregation<'a> {
     /// Starts a newsfeed. If the caller wants only activities that have one of the `needed_flags`, others may be left
     /// out.
     pub fn new(scope: Scope<'a>, needed_flags: Option<Flags>) -> Self {
-        /// How many strays are worth gathering for each log that then need not be read.
-        const STRAYS_FOR_A_LOG: usize = 16;
-        let Scope { contents, viewer, .. } = scope;
-        let strays = needed_flags.and_then(|flags| {
-            let logs = EntityView::of(contents, viewer).most_connections(Direction::Following);
-            find_strays(contents, viewer, flags, STRAYS_FOR_A_LOG * logs)
-        });
+        let Scope { contents, viewer, work, .. } = scope;
+        let strays = needed_flags.and_then(|flags| find_strays(contents, viewer, flags, work));
         Self {
             contents,
             viewer,

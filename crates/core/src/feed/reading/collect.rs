@@ -16,7 +16,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Logs are opened this many at a time, so that their cache misses overlap.
 const BATCH: usize = 16;
-/// What it costs to pass over an activity whose verb is not wanted.
+/// What it costs to merge and score one activity.
+const PRICE_OF_MERGING: usize = 250;
+/// What it costs to pass over an activity whose verb is not wanted, or that does not reach the viewer.
 const PRICE_OF_SKIPPING: usize = 20;
 /// The index of the log of an activity that was not found by reading a log.
 const NO_LOG: u32 = u32::MAX;
@@ -56,7 +58,7 @@ pub struct Scope<'a> {
     pub viewer: u32,
     pub window: Window,
     pub verbs: &'a VerbSet,
-    /// The account that pays for passing over other verbs. If it runs out, the stream is incomplete.
+    /// The account that pays for each activity that is read from a log. If it runs out, the stream is incomplete.
     pub work: &'a Work,
 }
 
@@ -100,11 +102,11 @@ impl<'a> Scope<'a> {
         let edge = Edge { entity: log.scan.holder(), affinity: log.affinity };
         loop {
             let (number, activity) = log.scan.next(contents, &self.window)?;
-            if !self.verbs.contains(activity.verb) {
-                self.work.allows(PRICE_OF_SKIPPING).then_some(())?;
-                continue;
+            let is_wanted = self.verbs.contains(activity.verb) && self.passes_through(edge, activity);
+            if !self.work.allows(if is_wanted { PRICE_OF_MERGING } else { PRICE_OF_SKIPPING }) {
+                return None;
             }
-            if !self.passes_through(edge, activity) {
+            if !is_wanted {
                 continue;
             }
             let bound = log.scan.bound_from(activity.time);

@@ -106,10 +106,9 @@ impl<'a> PreparedFilter<'a> {
         self.names.work()
     }
 
-    /// Ends the items early if the call cannot pay this price for each. Without any filter, they are free.
-    #[inline]
-    pub fn paying(&self, price: usize, items: impl Iterator<Item = Item>) -> impl Iterator<Item = Item> {
-        items.take_while(move |_| self.is_empty || self.work().allows(price))
+    /// True if the read has no filter. Its work is then not limited.
+    pub fn is_empty(&self) -> bool {
+        self.is_empty
     }
 
     /// True if the item passes the filters on verbs and on flags.

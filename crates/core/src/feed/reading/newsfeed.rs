@@ -18,8 +18,7 @@ use crate::list::Filters;
 use crate::work::Work;
 use reco_base::error::Result;
 
-/// What it costs to bring one activity to the filters: by merging logs and scoring, or from a single log.
-const PRICE_IN_A_NEWSFEED: usize = 250;
+/// What it costs to bring one activity of a single log to the filters.
 const PRICE_IN_A_LOG: usize = 40;
 
 /// Which of an entity's two feeds is read: its newsfeed or its log.
@@ -150,22 +149,24 @@ impl<'a> Read<'a> {
         consume: impl FnOnce(&mut dyn Iterator<Item = Item>) -> R,
     ) -> Result<R> {
         let Self { reader: Reader { contents, .. }, viewer, window, ref filter } = *self;
-        let mut failure = None;
+        let (mut failure, unlimited) = (None, Work::unlimited());
+        let work = if filter.is_empty() { &unlimited } else { filter.work() };
         let outcome = match kind {
             FeedKind::Newsfeed => {
-                let scope = Scope { contents, viewer, window, verbs: &filter.verbs, work: filter.work() };
-                let all = filter.paying(PRICE_IN_A_NEWSFEED, Aggregation::new(scope, filter.needed_flags()));
+                let scope = Scope { contents, viewer, window, verbs: &filter.verbs, work };
+                let all = Aggregation::new(scope, filter.needed_flags());
                 let length = contents.config().settings.length;
                 consume(&mut filter.apply(all, wanted, &mut failure).take(length))
             }
             FeedKind::Log { visitor } => {
                 let visitor = Visitor::new(contents, visitor);
-                let shown = read_log(contents, viewer, window).filter(|&(number, _)| visitor.may_see(number));
+                let paid = read_log(contents, viewer, window).take_while(|_| work.allows(PRICE_IN_A_LOG));
+                let shown = paid.filter(|&(number, _)| visitor.may_see(number));
                 let all = shown.map(|(number, _)| classify(contents, viewer, number, viewer));
-                consume(&mut filter.apply(filter.paying(PRICE_IN_A_LOG, all), wanted, &mut failure))
+                consume(&mut filter.apply(all, wanted, &mut failure))
             }
         };
-        filter.work().require_not_cut_short()?;
+        work.require_not_cut_short()?;
         failure.map_or(Ok(outcome), Err)
     }
 

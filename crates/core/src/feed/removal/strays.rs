@@ -8,14 +8,36 @@
 use super::contents::Contents;
 use super::visibility::Visibility;
 use crate::feed::storage::{ABOUT_OWNED, ABOUT_VIEWER, BY_CONNECTION, BY_VIEWER, Flags, LONGEST_CHAIN};
+use crate::work::Work;
+
+/// What it costs to gather one stray, and to test whether it reaches the viewer.
+const PRICE_OF_A_STRAY: usize = 150;
+/// How many strays are worth gathering for each log that then need not be read, however short the logs are.
+const STRAYS_FOR_A_LOG: usize = 16;
+/// If more than one in this many of the followed activities may be strays, a merge of the logs meets them soon enough.
+const ACTIVITIES_FOR_A_STRAY: usize = 8;
 
 /// Lists visible activities, among which are all that have one of these flags for the viewer and are not visible in the
-/// viewer's log. Some may be there twice. Gives `None` if that would take more than `most` of them, or if the flags can
-/// be met in any log.
-pub fn find_strays(contents: &Contents, viewer: u32, flags: Flags, most: usize) -> Option<Vec<u32>> {
+/// viewer's log. Some may be there twice. Gives `None` if the flags can be met in any log, or if there are so many
+/// that the logs are better merged.
+pub fn find_strays(contents: &Contents, viewer: u32, flags: Flags, work: &Work) -> Option<Vec<u32>> {
     if flags & BY_CONNECTION != 0 {
         return None;
     }
+    let entities = &contents.store.entities;
+    let following = &entities[viewer].links().following;
+    let affordable = work.left() / 2 / PRICE_OF_A_STRAY;
+    let search_within = |most: usize| search(contents, viewer, flags, most.min(affordable));
+    // Adding up the lengths of the logs costs more than the usual search does.
+    let found = search_within(STRAYS_FOR_A_LOG * following.len()).or_else(|| {
+        let followed: usize = following.iter().map(|edge| entities[edge.entity].log.len()).sum();
+        search_within(followed / ACTIVITIES_FOR_A_STRAY)
+    })?;
+    work.allows(found.len() * PRICE_OF_A_STRAY).then_some(found)
+}
+
+/// Does the work of [`find_strays`], and gives up if that would take more than `most` activities and entities.
+fn search(contents: &Contents, viewer: u32, flags: Flags, most: usize) -> Option<Vec<u32>> {
     let mut search = Search { contents, found: Vec::new(), room: most };
     let links = contents.store.entities[viewer].links();
     let may_hide_own = contents.backlog.may_hide_from_one_log();

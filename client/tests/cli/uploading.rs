@@ -59,6 +59,8 @@ fn a_user_who_may_not_send_pieces_loads_what_fits_when_compressed() {
 fn only_a_user_who_may_not_send_pieces_sends_one_argument() {
     let host = host_with_a_large_and_a_small_file();
     for (server, goes_in_pieces) in [(Server::start(), true), (without_pieces(""), false)] {
+        // On newer servers, the module reads a setting when it starts.
+        server.client().run("CONFIG RESETSTAT");
         let run = host.run(&server, "load --date 20260101").succeeds();
         assert_eq!(run.out.contains("in pieces"), goes_in_pieces, "{run:?}");
         let has_asked_for_limits = !server.client().info("cmdstat_config|get").is_empty();

@@ -115,8 +115,7 @@ impl SortedList for SortedSet<'_> {
     }
 
     fn sort_key(&self, member: &[u8]) -> Result<Option<(u64, Score)>> {
-        // Adding 0 turns -0 into 0, with which it ties.
-        Ok(self.0.member_score(member).map(|score| (!number::to_word(score + 0.0), Score::Float(score))))
+        Ok(self.0.member_score(member).map(|score| (!number::to_word(score), Score::Float(score))))
     }
 
     fn count_in_native_key(&self, key: &[u8]) -> Result<Option<usize>> {

@@ -156,12 +156,17 @@ fn dense_ranks_of_many_members_share_one_pass_over_the_excluded_ids() {
     assert_eq!(client.run(&format!("RECO.MRANK board 500{members} DENSE NOTIN banned")), ranks);
 }
 
+/// Makes `me` follow this many users, who have 5,000 posts between them.
+fn follow_busy_users(client: &mut Client, users: usize) {
+    client.run_all((0..users).map(|user| on_net(&format!("FOLLOW me user{user}"))));
+    client.run_all((0..5000).map(|post| on_net(&format!("POST user{} likes item{post}", post % users))));
+}
+
 #[test]
 fn a_feed_reads_other_logs_only_for_filters_that_need_them() {
     let server = Server::with("reco.max-filter-steps 1000");
     let mut client = Client::connect(server.port, 3);
-    client.run_all((0..50).map(|user| on_net(&format!("FOLLOW me user{user}"))));
-    client.run_all((0..5000).map(|post| on_net(&format!("POST user{} likes item{post}", post % 50))));
+    follow_busy_users(&mut client, 50);
     client
         .run_all(["ENTITY hat OWNER me", "POST user1 likes hat", "POST user2 greets me PRIVATE"].map(on_net));
     for (flag, stories) in [("private", 1), ("about_viewer", 1), ("about_owned", 1), ("by_viewer", 0)] {
@@ -182,8 +187,7 @@ fn a_feed_reads_other_logs_only_for_filters_that_need_them() {
 fn a_sellers_many_quiet_listings_do_not_make_a_feed_read_all_its_logs() {
     let server = Server::with("reco.max-filter-steps 4000");
     let mut client = Client::connect(server.port, 3);
-    client.run_all((0..10).map(|user| on_net(&format!("FOLLOW me user{user}"))));
-    client.run_all((0..5000).map(|post| on_net(&format!("POST user{} likes item{post}", post % 10))));
+    follow_busy_users(&mut client, 10);
     client.run_all((0..500).map(|listing| on_net(&format!("ENTITY listing{listing} OWNER me"))));
     client.run(&on_net("POST user1 likes listing7"));
     assert_eq!(seen(&mut client, "GET me ONLY about_owned").len(), 1);

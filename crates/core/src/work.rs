@@ -120,4 +120,10 @@ pub mod price {
     pub fn listing(len: usize) -> usize {
         len.saturating_mul(80 + 2 * reach(len))
     }
+
+    /// Copying this many ids out of a key, and looking each up at the price `each`.
+    #[inline]
+    pub fn look_ups(ids: usize, each: usize) -> usize {
+        listing(ids) + ids * each
+    }
 }

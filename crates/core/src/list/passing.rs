@@ -44,11 +44,6 @@ enum Strategy<'a> {
     AllBut(Failing<'a>),
 }
 
-/// What it costs to copy this many ids out of a listing, and to look each up at the price `each`.
-fn price_of_look_ups(ids: usize, each: usize) -> usize {
-    price::listing(ids) + ids * each
-}
-
 impl<'a, 'f> Passing<'a, 'f> {
     pub fn new(
         list: &'a dyn RankedList,
@@ -83,7 +78,7 @@ impl<'a, 'f> Passing<'a, 'f> {
     /// Pays for looking up each id of the listings at this price, if that is no dearer than a scan of this many entries.
     /// Returns whether it has paid.
     fn pay_for_look_ups(&self, listings: &[&dyn Listing], each: usize, entries: usize) -> Result<bool> {
-        let price = listings.iter().map(|listing| price_of_look_ups(listing.len(), each)).sum();
+        let price = listings.iter().map(|listing| price::look_ups(listing.len(), each)).sum();
         let is_cheaper = price <= self.price_of_testing(entries);
         if is_cheaper {
             self.filters.work().spend(price)?;
@@ -223,7 +218,7 @@ impl<'a, 'f> Passing<'a, 'f> {
     /// enough work for those look-ups. If the call cannot afford them anyway, the scan is all that there is.
     fn longest_trial(&self, listed: usize) -> usize {
         let each = self.list.sorted().map_or(0, |sorted| sorted.prices().sort_key) + price::SORTING;
-        let Some(spare) = self.filters.work().left().checked_sub(price_of_look_ups(listed, each)) else {
+        let Some(spare) = self.filters.work().left().checked_sub(price::look_ups(listed, each)) else {
             return self.positions.len();
         };
         // A test can cost more than its least price, so the trial is planned to take only half of what is spare.

@@ -151,11 +151,8 @@ impl Tail<'_> {
         start: usize,
         summation: &mut Summation,
     ) -> Result<()> {
-        let len = shortlist.len();
-        self.blend
-            .filters
-            .work()
-            .spend(price::listing(len) + len * (list.prices().rank + PRICE_OF_AN_ENTRY))?;
+        let price_of_each = list.prices().rank + PRICE_OF_AN_ENTRY;
+        self.blend.filters.work().spend(price::look_ups(shortlist.len(), price_of_each))?;
         let (ids, mut found) = (shortlist.ids()?, Vec::new());
         for id in ids.iter() {
             if let Some((position, score)) = list.find(id, End::Top)?

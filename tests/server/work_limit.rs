@@ -68,8 +68,21 @@ fn keys_that_are_read_whole_count_together() {
         assert_eq!(client.run(&format!("RECO.TOPN index 9 OF 10 NOTIN {key}")), json!(["x"]));
         client.fails(&format!("RECO.RECOMMEND index RECENT set 3 IN {key}"), REFUSAL);
     }
+    client.run("CONFIG SET reco.max-filter-steps 1000");
+    client.fails("RECO.RECOMMEND index RECENT set 3", "RECENT has to read all of the key \"set\"");
     client.run("SET text hello");
     client.fails("RECO.TOPN index 9 OF 10 NOTIN text", "WRONGTYPE in the key \"text\"");
+}
+
+#[test]
+fn a_hash_that_the_server_searches_from_its_start_is_dearer_than_a_larger_one() {
+    let server = Server::with("reco.max-filter-steps 5000");
+    let mut client = server.client();
+    client.run_all((0..1000).map(|id| format!("RECO.BOARD.ADD board {id} {id}")));
+    client.run_all((0..500).map(|id| format!("HSET attrs {id} {{\"n\":1}}")));
+    client.fails("RECO.COUNT board ATTRS attrs FILTER .n", REFUSAL);
+    client.run_all((500..600).map(|id| format!("HSET attrs {id} {{\"n\":1}}")));
+    assert_eq!(client.run("RECO.COUNT board ATTRS attrs FILTER .n"), 600);
 }
 
 /// How many of the server's commands, other than Reco's and `INFO`, have run since the statistics were reset.

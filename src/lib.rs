@@ -8,7 +8,7 @@
 //! | `commands` | the handlers, by family. Each parses all its arguments, calls a model or starts a job, and replies |
 //! | `jobs` | background work: loads and the other jobs on indexes, and the upkeep of values |
 //! | `keys` | the reading of keys as lists, filters, seeds and groups |
-//! | `types` | the four data types, and the names of their keys that the module remembers |
+//! | `types` | the data types, and the names of their keys that the module remembers |
 //!
 //! `settings` has the `reco.*` settings. The other crates are in `crates/`: `core` has the models, `ingest` reads
 //! files, `protocol` has the options and reports that the client also uses, `server` wraps the Redis API, and `base`

@@ -2,6 +2,7 @@
 
 mod blend;
 mod board;
+mod catalog;
 mod chart;
 mod data;
 mod exports;
@@ -11,6 +12,7 @@ mod live;
 mod load;
 mod measure;
 mod nightly;
+mod products;
 mod results;
 mod rules;
 mod social;
@@ -31,6 +33,7 @@ fn main() {
         ("topn", top::run),
         ("recommend", blend::run),
         ("rules", rules::run),
+        ("catalog", catalog::run),
         ("live", live::run),
         ("board", board::run),
         ("feed", feed::run),

@@ -17,7 +17,7 @@ mod output;
 mod process;
 
 use clap::{Parser, Subcommand};
-use commands::{check, diff, eval, export, learn, load, repair, rollback, status, tags};
+use commands::{catalog, check, diff, eval, export, learn, load, repair, rollback, status, tags};
 use flags::Common;
 use std::process::ExitCode;
 
@@ -34,11 +34,13 @@ struct Arguments {
 enum Command {
     /// Load a day's index files, or any model's export
     Load(Box<load::Options>),
+    /// Load a product file as a catalogue
+    Catalog(Box<catalog::Options>),
     /// List the indexes
     Status(status::Options),
     /// Compare an index's live version with an earlier one, or with a file
     Diff(diff::Options),
-    /// Write an index's rows as JSON Lines
+    /// Write an index's rows, or a catalogue's items, as JSON Lines
     Export(export::Options),
     /// Make an earlier version of an index live
     Rollback(rollback::Options),
@@ -82,6 +84,7 @@ fn main() -> ExitCode {
     };
     let code = match command {
         Command::Load(options) => load::run(&options, &common),
+        Command::Catalog(options) => catalog::run(&options, &common),
         Command::Status(options) => status::run(&options, &common),
         Command::Diff(options) => diff::run(&options, &common),
         Command::Export(options) => export::run(&options, &common),

@@ -1,10 +1,13 @@
 //! `RECO.INFO`, which describes a key of any of the module's types, and `RECO.INDEXES`, which lists the loaded indexes.
 
 use super::board::describe_board;
+use super::catalog::catalog_info;
 use super::feed::describe_network;
 use super::live::describe_live_index;
 use crate::jobs::Ownership;
-use crate::types::{BoardType, IndexType, LiveType, NetworkType, index_keys, note_index, wrong_type};
+use crate::types::{
+    BoardType, CatalogType, IndexType, LiveType, NetworkType, index_keys, note_index, wrong_type,
+};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::json::json_if;
 use reco_base::record::Stored;
@@ -41,12 +44,14 @@ pub fn info(call: &mut Call) -> Result<()> {
         call.reply(json_if(as_json, Written(|out| describe_live_index(out, index, key.expiry()))))
     } else if let Some(board) = key.value::<BoardType>() {
         call.reply(json_if(as_json, Written(|out| describe_board(out, board))))
+    } else if let Some(catalog) = key.value::<CatalogType>() {
+        call.reply(json_if(as_json, catalog_info(catalog, key.expiry())))
     } else if let Some(network) = key.value::<NetworkType>() {
         call.reply(json_if(as_json, Written(|out| describe_network(out, network))))
     } else if key.kind() == KeyType::Missing {
         fail!("no such key {}", quoted(name.bytes()))
     } else {
-        Err(wrong_type(key.name, "an index, a board or a feed network"))
+        Err(wrong_type(key.name, "an index, a catalogue, a board or a feed network"))
     }
 }
 

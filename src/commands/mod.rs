@@ -9,17 +9,18 @@
 //! | `lists` | the reads of any ranked list: `RECO.TOPN`, `RANK`, `MRANK`, `AROUND` and `COUNT` |
 //! | `recommend` | `RECO.RECOMMEND` |
 //! | `indexes` | loading, maintaining and scanning indexes, and watching their jobs |
-//! | `live`, `board`, `feed` | `RECO.LIVE.*`, `RECO.BOARD.*` and `RECO.FEED.*` |
+//! | `live`, `board`, `catalog`, `feed` | `RECO.LIVE.*`, `RECO.BOARD.*`, `RECO.CATALOG.*` and `RECO.FEED.*` |
 //! | `info` | `RECO.INFO` and `RECO.INDEXES` |
 //! | `apply` | `RECO.APPLY`, which carries stored records to replicas and through the AOF |
 //!
-//! Three files serve several commands. Every write to a live index, a board or a network goes through `write`, which
+//! Three files serve several commands. Every write that is not a job goes through `write`, which
 //! opens the key, replicates the change and announces it. `creation` has what the two `CREATE` commands share, and
 //! `bounds` parses bounds on scores.
 
 mod apply;
 mod board;
 mod bounds;
+mod catalog;
 mod creation;
 mod feed;
 mod indexes;

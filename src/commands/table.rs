@@ -2,8 +2,8 @@
 //! compares the manual with it. Each row spells out every field, so that no command can inherit a handler or a flag by
 //! mistake.
 
-use super::{apply, board, feed, indexes, info, lists, live, recommend};
-use reco_server::Access::{Read, Write};
+use super::{apply, board, catalog, feed, indexes, info, lists, live, recommend};
+use reco_server::Access::{Read, ReadWrite, Write};
 use reco_server::{Command, Keys, handler};
 
 macro_rules! load_options {
@@ -15,10 +15,19 @@ macro_rules! load_options {
     };
 }
 
+macro_rules! catalog_view {
+    () => {
+        "[BY field [ASC] | ALIKE fields]"
+    };
+}
+
 macro_rules! source {
     () => {
-        "key [OF id | SEEDS count id... [BOOSTS w...] | RECENT key n] [WEIGHT w] [DEPTH d] [DECAY d] \
-         [KEEPSEEDS w] [VERSION label] [MINSCORE score]"
+        concat!(
+            "key [OF id | SEEDS count id... [BOOSTS w...] | RECENT key n] ",
+            catalog_view!(),
+            " [WEIGHT w] [DEPTH d] [DECAY d] [KEEPSEEDS w] [VERSION label] [MINSCORE score]"
+        )
     };
 }
 
@@ -191,8 +200,8 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.INFO",
         syntax: "key [JSON]",
-        summary: "Describes an index, a board or a feed network.",
-        complexity: "O(1) for a loaded index, O(N/1000) for a live one, a board or a network",
+        summary: "Describes an index, a catalogue, a board or a feed network.",
+        complexity: "O(1) for a loaded index, O(N/1000) for the other types",
         flags: "readonly",
         categories: "read slow",
         tips: VARIES,
@@ -202,7 +211,7 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.SCAN",
         syntax: "index cursor [COUNT n] [VERSION label]",
-        summary: "Returns the rows of an index, a page at a time.",
+        summary: "Returns the rows of an index or the items of a catalogue, a page at a time.",
         complexity: "O(M) for the M entries of the page",
         flags: "readonly",
         categories: "read slow",
@@ -213,7 +222,9 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.TOPN",
         syntax: concat!(
-            "key n [OF id] [VERSION label] [OFFSET k] [BOTTOM] [MINSCORE score] [MAXSCORE score] ",
+            "key n [OF id] ",
+            catalog_view!(),
+            " [VERSION label] [OFFSET k] [BOTTOM] [MINSCORE score] [MAXSCORE score] ",
             filters!(),
             " [WITHSCORES] [WITHRANKS [SHARED | DENSE] [WITHIN]] [WITHATTRS] [JSON]"
         ),
@@ -228,7 +239,9 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.RANK",
         syntax: concat!(
-            "key member [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL] ",
+            "key member [OF id] ",
+            catalog_view!(),
+            " [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL] ",
             id_filters!()
         ),
         summary: "Returns a member's rank in a ranked list.",
@@ -242,7 +255,9 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.MRANK",
         syntax: concat!(
-            "key count [member...] [OF id] [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL] ",
+            "key count [member...] [OF id] ",
+            catalog_view!(),
+            " [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL] ",
             id_filters!()
         ),
         summary: "Returns the ranks of several members of a ranked list.",
@@ -256,7 +271,9 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.AROUND",
         syntax: concat!(
-            "key member n [OF id] [BOTTOM] [SHARED | DENSE] ",
+            "key member n [OF id] ",
+            catalog_view!(),
+            " [BOTTOM] [SHARED | DENSE] ",
             id_filters!(),
             " [ATTRS key] [WITHATTRS]"
         ),
@@ -270,7 +287,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.COUNT",
-        syntax: concat!("key [OF id] [MINSCORE score] [MAXSCORE score] ", filters!()),
+        syntax: concat!("key [OF id] ", catalog_view!(), " [MINSCORE score] [MAXSCORE score] ", filters!()),
         summary: "Returns how many entries of a ranked list pass the bounds and filters.",
         complexity: "O(N) on a row, O(log N) on a sorted set or a board without filters",
         flags: "readonly",
@@ -299,6 +316,63 @@ pub static TABLE: &[Command] = &[
         tips: "",
         keys: Keys::Parsed(Read),
         handler: handler(recommend::recommend),
+    },
+    Command {
+        name: "RECO.CATALOG.LOAD",
+        syntax: "key file [ID column] [FIELDS names] [TYPE field type]... [PATCH] [TTL seconds] [DRYRUN] \
+                 [MAXBAD percent] [MAXSHRINK percent] [IDS (AUTO | INT | TEXT)] [ENCODING label] [ASYNC] \
+                 [DATA bytes | STREAM]",
+        summary: "Loads a product file as a catalogue, or patches one with it.",
+        complexity: "O(N log N) in the file's size, in the background",
+        flags: "write deny-oom deny-script",
+        categories: "write slow blocking",
+        tips: VARIES,
+        keys: Keys::First(Write),
+        handler: handler(indexes::load_catalog),
+    },
+    Command {
+        name: "RECO.CATALOG.SET",
+        syntax: "key (id json)...",
+        summary: "Merges fields into items of a catalogue, creating what is missing.",
+        complexity: "O(log N) for each value, and O(F) in the number of fields for each new item",
+        flags: "write deny-oom",
+        categories: "write slow",
+        tips: "",
+        keys: Keys::First(Write),
+        handler: handler(catalog::set),
+    },
+    Command {
+        name: "RECO.CATALOG.INCR",
+        syntax: "key id field amount",
+        summary: "Adds to a number in a catalogue.",
+        complexity: "O(log N)",
+        flags: "write deny-oom fast",
+        categories: "write fast",
+        tips: "",
+        keys: Keys::First(ReadWrite),
+        handler: handler(catalog::increment),
+    },
+    Command {
+        name: "RECO.CATALOG.REM",
+        syntax: "key id...",
+        summary: "Removes items from a catalogue.",
+        complexity: "O(F) in the number of fields for each id",
+        flags: "write",
+        categories: "write slow",
+        tips: "",
+        keys: Keys::First(Write),
+        handler: handler(catalog::remove),
+    },
+    Command {
+        name: "RECO.CATALOG.GET",
+        syntax: "key id...",
+        summary: "Returns items of a catalogue as JSON objects.",
+        complexity: "O(F) in the number of fields for each id",
+        flags: "readonly",
+        categories: "read slow",
+        tips: "",
+        keys: Keys::First(Read),
+        handler: handler(catalog::get),
     },
     Command {
         name: "RECO.LIVE.CREATE",

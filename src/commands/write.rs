@@ -1,4 +1,4 @@
-//! The steps that every write to a live index, a board or a network goes through: open or create the key, change
+//! The steps that every write goes through, unless it is a job: open or create the key, change
 //! the value, replicate the change, do some upkeep, and announce it.
 //!
 //! A handler supplies only the change, which tells in an [`Outcome`] what it did:

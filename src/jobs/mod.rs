@@ -1,8 +1,8 @@
-//! Background work: the jobs on indexes, and the upkeep of values such as feed networks.
+//! Background work: the jobs on indexes and catalogues, and the upkeep of values such as feed networks.
 //!
 //! | folder | holds |
 //! |---|---|
-//! | `operations` | the jobs themselves: a load, a day's loads, a rollback, a verification, a repair and a drop |
+//! | `operations` | the jobs themselves: a load, a day's loads, a rollback, a verification, a repair, a drop, and a catalogue's load |
 //! | `steps` | the steps that jobs are made of: reading a file, checking, staging, and writing row keys |
 //! | `runner` | what runs the jobs: the queue, the turns on the main thread, the worker threads, and the upkeep |
 //! | `cluster` | which slots this node may write, and under which key an index belongs |
@@ -35,9 +35,10 @@ mod steps;
 
 pub use cluster::Ownership;
 pub use operations::{
-    Load, Nightly, drop_index, plan_resumption, repair, resume_unfinished, roll_back, verify,
+    CatalogLoad, Load, Nightly, drop_index, plan_resumption, repair, resume_unfinished, roll_back, verify,
 };
 pub use runner::{
-    Job, admit_upload, all_jobs, describe_jobs, give_way_if_worker, interrupt, require_room, submit, tick,
+    Job, admit_upload, all_jobs, describe_jobs, give_way_if_worker, interrupt, note_for_loads, require_room,
+    submit, tick,
 };
 pub use steps::Input;

@@ -1,17 +1,20 @@
-//! Opens the key that `ATTRS` names, which is a hash from each item's id to a JSON object.
+//! Opens the key that `ATTRS` names, which is a catalogue, or a hash from each item's id to a JSON object.
 
-use crate::types::read_hash;
+use crate::types::{CatalogType, wrong_type};
 use reco_base::error::Result;
 use reco_base::reply::{Reply, Writer, Written};
+use reco_core::catalog::{CatalogFields, Filter, json_of};
 use reco_core::expression::{Fields, JsonFields, JsonObjects, as_object};
+use reco_core::list::Filters;
 use reco_core::query::{AttributeOptions, require_attributes};
 use reco_core::work::Work;
-use reco_server::{Call, OwnedText, SharedKey, Text};
+use reco_server::{Call, KeyType, OwnedText, SharedKey, Text};
+use std::rc::Rc;
 
-/// An open hash from the ids of items to their attributes as JSON. If the key is missing, no item has attributes.
+/// The open `ATTRS` key. If it is missing, no item has attributes.
 pub struct AttributesKey<'a>(SharedKey<'a>);
 
-impl JsonObjects for AttributesKey<'_> {
+impl JsonObjects for &AttributesKey<'_> {
     type Text = OwnedText;
 
     fn object(&self, id: &[u8]) -> Option<OwnedText> {
@@ -23,12 +26,28 @@ impl JsonObjects for AttributesKey<'_> {
     }
 }
 
-impl AttributesKey<'_> {
+impl<'a> AttributesKey<'a> {
+    /// Opens the `ATTRS` key, if the call has one. It fails if `WITHATTRS` was given without one.
+    #[inline]
+    pub fn open(call: &'a Call, options: &AttributeOptions<&'a Text>) -> Result<Option<Self>> {
+        if options.are_shown {
+            require_attributes(options.key, "WITHATTRS")?;
+        }
+        let Some(key) = options.key.map(|name| call.read(name)) else { return Ok(None) };
+        if !matches!(key.kind(), KeyType::Hash | KeyType::Missing) && key.value::<CatalogType>().is_none() {
+            return Err(wrong_type(key.name, "a hash or a catalogue, which ATTRS needs"));
+        }
+        Ok(Some(Self(key)))
+    }
+
     /// An item's attributes as `WITHATTRS` gives them: its object, or nil.
     pub fn shown(&self, id: &[u8]) -> impl Reply + use<> {
-        let stored = self.object(id);
-        Written(move |out| match stored.as_ref().and_then(|text| as_object(text.bytes())) {
-            Some(object) => out.json(&object),
+        let json = match self.0.value::<CatalogType>() {
+            Some(catalog) => catalog.live.ids().find(id).map(|item| json_of(&catalog.live, item)),
+            None => self.object(id).and_then(|text| Some(as_object(text.bytes())?.into_owned())),
+        };
+        Written(move |out| match &json {
+            Some(object) => out.json(object),
             None => out.nil(),
         })
     }
@@ -44,36 +63,45 @@ impl AttributesKey<'_> {
     }
 }
 
-/// The attributes that one call reads, for its rules and for its reply. A call without `ATTRS` has none.
-pub struct Attributes<'a> {
-    fields: Option<JsonFields<'a, AttributesKey<'a>>>,
-    /// True under `WITHATTRS`.
-    are_shown: bool,
+/// The attributes that one call's rules read.
+pub enum Attributes<'a> {
+    /// The call has no `ATTRS`.
+    None,
+    Hash(JsonFields<'a, &'a AttributesKey<'a>>),
+    Catalog(CatalogFields<'a>),
 }
 
 impl<'a> Attributes<'a> {
-    /// Opens the `ATTRS` key, if one was given. It fails if `WITHATTRS` was given without one.
     #[inline]
-    pub fn open(call: &'a Call, options: &AttributeOptions<&'a Text>, work: &'a Work) -> Result<Self> {
-        let fields = match options.key {
-            Some(name) => Some(JsonFields::new(AttributesKey(read_hash(call, name, "ATTRS")?), work)),
-            None => None,
-        };
-        if options.are_shown {
-            require_attributes(fields.as_ref(), "WITHATTRS")?;
+    pub fn of(key: Option<&'a AttributesKey<'a>>, work: &'a Work) -> Self {
+        let Some(key) = key else { return Self::None };
+        let now = reco_server::unix_millis();
+        match key.0.value::<CatalogType>() {
+            Some(catalog) => Self::Catalog(CatalogFields { table: &catalog.live, work, now }),
+            None => Self::Hash(JsonFields::new(key, work, now)),
         }
-        Ok(Self { fields, are_shown: options.are_shown })
     }
 
-    /// The items' fields, for `FILTER`, `FACTOR` and `PERFIELD` to read. `None` if the call has no `ATTRS`.
+    /// The items' fields, for `FACTOR` and `PERFIELD` to read. `None` if the call has no `ATTRS`.
     #[inline]
     pub fn fields(&self) -> Option<&dyn Fields> {
-        Some(self.fields.as_ref()?)
+        match self {
+            Self::None => None,
+            Self::Hash(fields) => Some(fields),
+            Self::Catalog(fields) => Some(fields),
+        }
     }
 
-    /// The open `ATTRS` key if the reply is to show attributes, as `WITHATTRS` asks, and otherwise `None`.
+    /// Adds the call's `FILTER` to `filters`, if it has one. If that is over a catalogue, it is given back too.
     #[inline]
-    pub fn shown(&self) -> Option<&AttributesKey<'a>> {
-        if self.are_shown { Some(&self.fields.as_ref()?.objects) } else { None }
+    pub fn add_filter<'q>(
+        &'q self,
+        options: &'q AttributeOptions<&Text>,
+        filters: &mut Filters<'q>,
+    ) -> Result<Option<Rc<Filter<'q>>>> {
+        match self {
+            Self::Catalog(fields) => options.add_catalog_filter(fields, filters),
+            _ => options.add_filter(self.fields(), filters).map(|()| None),
+        }
     }
 }

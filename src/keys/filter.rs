@@ -2,10 +2,11 @@
 
 use super::set::{SetKey, names_in};
 use super::sorted_set::SortedSet;
-use crate::types::{BoardType, wrong_type};
+use crate::types::{BoardType, CatalogType, wrong_type};
 use ahash::AHashSet;
 use reco_base::error::{Code, Result, quoted};
 use reco_core::board::Standings;
+use reco_core::catalog::Ids;
 use reco_core::list::{End, Filters, IdList, JsonList, Listing, Membership, RankedList, go_on_if};
 use reco_core::query::FilterOptions;
 use reco_core::work::{Work, price};
@@ -44,8 +45,10 @@ fn add_filter<'a>(filters: &mut Filters<'a>, key: SharedKey<'a>, inside: bool) -
         }
         KeyType::String => filters.require(Copied { ids: ids_of_row(&key, work)?, work }, inside),
         _ if key.value::<BoardType>().is_some() => filters.require(FilterKey::new(key, work), inside),
+        _ if key.value::<CatalogType>().is_some() => filters.require(CatalogKey { key, work }, inside),
         _ => {
-            let expected = "a set, a sorted set, a hash, a list, a row or a board, which NOTIN and IN need";
+            let expected =
+                "a set, a sorted set, a hash, a list, a row, a board or a catalogue, which NOTIN and IN need";
             return Err(wrong_type(key.name, expected));
         }
     }
@@ -152,5 +155,42 @@ impl Listing for FilterKey<'_> {
             // The key is a hash. A scan of it may give fields that have expired, so each is checked.
             _ => Ok(names_in(&self.key).iter().filter(|name| self.key.has_field(name)).collect()),
         }
+    }
+}
+
+/// A filter key that holds a catalogue, whose members are its items.
+struct CatalogKey<'a> {
+    key: SharedKey<'a>,
+    work: &'a Work,
+}
+
+impl CatalogKey<'_> {
+    fn items(&self) -> Option<&Ids> {
+        Some(self.key.value::<CatalogType>()?.live.ids())
+    }
+}
+
+impl Membership for CatalogKey<'_> {
+    fn contains(&self, id: &[u8]) -> Result<bool> {
+        self.work.spend(self.least_price(1))?;
+        Ok(self.items().is_some_and(|ids| ids.find(id).is_some()))
+    }
+
+    fn least_price(&self, probes: usize) -> usize {
+        probes.saturating_mul(price::own_probe(self.len()))
+    }
+
+    fn listing(&self) -> Option<&dyn Listing> {
+        Some(self)
+    }
+}
+
+impl Listing for CatalogKey<'_> {
+    fn len(&self) -> usize {
+        self.items().map_or(0, Ids::len)
+    }
+
+    fn ids(&self) -> Result<IdList> {
+        Ok(self.items().into_iter().flat_map(|ids| ids.items().map(|item| ids.id(item))).collect())
     }
 }

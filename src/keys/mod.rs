@@ -7,9 +7,11 @@
 //! |---|---|---|
 //! | `single_list` | a ranked list | a row key, a sorted set or a board |
 //! | `rows` | the rows that `OF` and seeds pick | a loaded or a live index |
-//! | `filter` | `IN` and `NOTIN` | a set, a sorted set, a hash, a list, a row key or a board |
+//! | `filter` | `IN` and `NOTIN` | a set, a sorted set, a hash, a list, a row key, a board or a catalogue |
 //! | `seeds` | `RECENT` | a list, a set, a sorted set, a hash or a board |
-//! | `attributes`, `groups` | `ATTRS` and `PERGROUP` | a hash |
+//! | `attributes` | `ATTRS` | a hash or a catalogue |
+//! | `groups` | `PERGROUP` | a hash |
+//! | `catalog_view` | the list of `BY`, or the rows of `ALIKE` | a catalogue |
 //! | `scores` | a source of a new board | a sorted set or a board |
 //!
 //! Two of Redis's types need more work. `sorted_set` makes a sorted set a ranked list, and `set` probes a set, by
@@ -17,6 +19,7 @@
 //! counts the lists that were found and missed.
 
 mod attributes;
+mod catalog_view;
 mod copied_set;
 mod filter;
 mod groups;
@@ -30,6 +33,7 @@ mod single_list;
 mod sorted_set;
 
 pub use attributes::{Attributes, AttributesKey};
+pub use catalog_view::ViewKey;
 pub use filter::open_filters;
 pub use groups::GroupsKey;
 pub use limits::allowed_work;

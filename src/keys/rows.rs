@@ -29,7 +29,14 @@ impl<'a> RowsKey<'a> {
     #[inline]
     pub fn open(call: &'a Call, name: &'a Text, label: Option<&'a str>) -> Result<Self> {
         let key = call.read(name);
-        match (any_index(&key, label, "an index, which OF and seeds need")?, label) {
+        match (
+            any_index(
+                &key,
+                label,
+                "an index, which OF and seeds need unless ALIKE names fields of a catalogue",
+            )?,
+            label,
+        ) {
             (AnyIndex::Loaded(Some(index)), _) if index.is_shard() => {
                 fail!("the key {} holds one shard of an index, {INSTEAD_OF_SHARDS}", quoted(name.bytes()))
             }

@@ -2,7 +2,7 @@
 
 use super::lookups::count_lookups;
 use super::sorted_set::SortedSet;
-use crate::types::{BoardType, IndexType, LiveType, wrong_type};
+use crate::types::{BoardType, CatalogType, IndexType, LiveType, wrong_type};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::prefetch::prefetch;
 use reco_core::board::Standings;
@@ -24,6 +24,9 @@ impl<'a> ListKey<'a> {
             _ if key.value::<BoardType>().is_some() => Ok(Self { key }),
             _ if key.value::<IndexType>().is_some() || key.value::<LiveType>().is_some() => {
                 fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(name.bytes()))
+            }
+            _ if key.value::<CatalogType>().is_some() => {
+                fail!(WrongType, "the key {} holds a catalogue; name a field with BY", quoted(name.bytes()))
             }
             _ => Err(wrong_type(key.name, "a ranked list")),
         }

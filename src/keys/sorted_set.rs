@@ -114,8 +114,8 @@ impl SortedList for SortedSet<'_> {
         Ok(self.0.member_score(member).map(Score::Float))
     }
 
-    fn sort_key(&self, member: &[u8]) -> Result<Option<(u64, Score)>> {
-        Ok(self.0.member_score(member).map(|score| (!number::to_word(score), Score::Float(score))))
+    fn sort_key(&self, member: &[u8]) -> Result<Option<(u128, Score)>> {
+        Ok(self.0.member_score(member).map(|score| ((!number::to_word(score)).into(), Score::Float(score))))
     }
 
     fn count_in_native_key(&self, key: &[u8]) -> Result<Option<usize>> {

@@ -4,6 +4,7 @@ use super::expected::wrong_type;
 use super::model::{Hooks, Model, TypeOf};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::board::Board;
+use reco_core::catalog::Catalog;
 use reco_core::feed::Network;
 use reco_core::index::Index;
 use reco_core::live::LiveIndex;
@@ -11,8 +12,13 @@ use reco_server::{Context, DataType, InspectedKey, Key, KeyType, WritableKey};
 use std::ffi::CStr;
 
 /// Every data type of the module.
-const ALL: [AnyType; 4] =
-    [AnyType::of::<Index>(), AnyType::of::<LiveIndex>(), AnyType::of::<Board>(), AnyType::of::<Network>()];
+const ALL: [AnyType; 5] = [
+    AnyType::of::<Index>(),
+    AnyType::of::<LiveIndex>(),
+    AnyType::of::<Board>(),
+    AnyType::of::<Catalog>(),
+    AnyType::of::<Network>(),
+];
 
 /// One data type, as functions whose signatures do not name its model, so that all types fit in one list.
 struct AnyType {

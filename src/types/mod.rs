@@ -1,8 +1,8 @@
 //! The module's data types, and what the module remembers about their keys.
 //!
 //! `model` says what a data structure from the core must offer to become a data type: a name, and hooks for the moments
-//! in a value's life. `index`, `live`, `board` and `network` each offer that for one model, and `all` lists them. A new
-//! data type needs such a file and a place in that list. `callbacks` then connects it to the server.
+//! in a value's life. `index`, `live`, `board`, `catalog` and `network` each offer that for one model, and `all` lists
+//! them. A new data type needs such a file and a place in that list. `callbacks` then connects it to the server.
 //!
 //! The module never scans the keyspace in normal work, so it keeps the key names that it will need again:
 //!
@@ -21,6 +21,7 @@ mod agenda;
 mod all;
 mod board;
 mod callbacks;
+mod catalog;
 mod expected;
 mod index;
 mod known_indexes;
@@ -34,6 +35,7 @@ mod splits;
 pub use agenda::{book_upkeep, next_upkeep, take_due_name};
 pub use all::{apply_record, hooks_of, hooks_of_mut, register_types};
 pub use board::BoardType;
+pub use catalog::{CatalogType, live_table};
 pub use expected::{AnyIndex, any_index, read_hash, value_of, wrong_type};
 pub use index::IndexType;
 pub use known_indexes::note_index;

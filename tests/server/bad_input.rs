@@ -1,5 +1,6 @@
 //! No argument and no payload may panic, hang or crash the server.
 
+use crate::helpers::catalogs::product_file;
 use crate::helpers::indexes::{INDEX, Night, ROWS};
 use crate::helpers::networks;
 use crate::support::Server;
@@ -25,6 +26,12 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
         "trend",
         "live",
         "live",
+        "items",
+        "items",
+        "items",
+        "n",
+        r#"{"n":1.5,"t":["a"]}"#,
+        "id,n\n1,2\n",
         "net",
         "net",
         "net",
@@ -58,6 +65,7 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
                 "RECO.BOARD.CREATE trend HALFLIFE 1",
                 "RECO.LIVE.CREATE live HALFLIFE 1 MAXROWS 4 KEEP 2",
                 "RECO.LIVE.ADD live 1 SEEDS 2 0 2",
+                r#"RECO.CATALOG.SET items 1 {"n":1,"0":"2026-01-31","1":true} 2 {"n":1}"#,
             ]
             .map(String::from),
         );
@@ -101,7 +109,10 @@ fn random_damage_to_a_dump_with_a_valid_checksum_is_refused() {
     );
     networks::run(&mut client, NETWORK);
     client.run("RECO.LIVE.ADD live a SEEDS 2 b a-longer-id");
-    [INDEX, "board", "net", "live"].iter().for_each(|key| assert_damage_is_refused(&mut client, key));
+    client.run(&("RECO.CATALOG.LOAD items f DATA", product_file(0..3, 0)));
+    [INDEX, "board", "net", "live", "items"]
+        .iter()
+        .for_each(|key| assert_damage_is_refused(&mut client, key));
 }
 
 fn assert_damage_is_refused(client: &mut crate::support::Client, key: &str) {

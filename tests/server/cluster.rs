@@ -211,11 +211,12 @@ fn fill_slot(client: &mut Client) -> [String; 4] {
     FIRST.load(client, "PREFIX {t}");
     client.run_all((0..3000).map(|id| format!("RECO.BOARD.ADD {{t}}board {} m{id}", id % 7)));
     client.run_all((0..3000).map(|id| format!("RECO.LIVE.ADD {{t}}live {id} SEEDS 1 {}", id % 7)));
+    client.run_all((0..3000).map(|id| format!("RECO.CATALOG.INCR {{t}}items {id} stock {id}")));
     client.run("RECO.FEED.FOLLOW {t}net a b");
     client.run_all((0..3000).map(|id| format!("RECO.FEED.POST {{t}}net b liked {id}")));
     [
         format!("RECO.TOPN {{t}}{INDEX} 5 OF 7"),
-        format!("DEBUG DIGEST-VALUE {{t}}{INDEX} {{t}}board {{t}}net {{t}}live"),
+        format!("DEBUG DIGEST-VALUE {{t}}{INDEX} {{t}}board {{t}}net {{t}}live {{t}}items"),
         "RECO.TOPN {t}board 50".into(),
         format!("RECO.VERIFY {{t}}{INDEX} REPAIR"),
     ]

@@ -1,5 +1,6 @@
 //! What each released format stored still opens. The files in `tests/fixtures` never change.
 
+use crate::helpers::catalogs::item;
 use crate::helpers::indexes::{FIRST, assert_has};
 use crate::helpers::networks::{page, run, seen};
 use crate::support::{Client, Server};
@@ -28,6 +29,27 @@ fn board_format_1_opens_from_an_rdb_and_an_aof() {
         assert_eq!(client.run("RECO.TOPN plain 9 WITHSCORES"), json!(["a", "0.5", "b", "-inf"]));
         assert_eq!(client.run("RECO.TOPN trend 9"), json!(["new", "old"]));
         assert_has(&client.map("RECO.INFO trend"), json!({"cap": 2, "halflife": "60"}));
+    }
+}
+
+/// The third file has the records of loads and of a patch, and the commands as they were sent.
+#[test]
+fn catalog_format_1_opens_from_an_rdb_and_an_aof_and_its_writes_replay() {
+    for server in servers("catalog-1").into_iter().chain([server_from("catalog-1-writes.aof")]) {
+        let mut client = server.client();
+        let mug = json!({
+            "name": "茶杯", "zip": "12", "price": 0.3, "ean": 18446744073709551615_u64, "sale": true,
+            "added": "2026-01-31T10:30:00.25Z", "tags": ["a", "b"], "views": -2,
+        });
+        let jug = json!({"zip": "7", "price": -9007199254740993_i64, "added": "1965-03-01", "tags": [], "colour": "red"});
+        assert_eq!(["mug", "jug", "gone"].map(|id| item(&mut client, id)), [mug, jug, json!(null)]);
+        assert_eq!(client.run("RECO.TOPN products 9 BY price ASC"), json!(["jug", "mug"]));
+        assert_has(&client.map("RECO.INFO products"), json!({"items": 2, "id_column": "sku"}));
+
+        // It remembers which fields its file had, and which type was given.
+        client.fails(&("RECO.CATALOG.LOAD products f DATA", "sku,zip\nmug,1\njug,2\n"), "lacks the field");
+        client.run(&("RECO.CATALOG.LOAD products f FIELDS zip DATA", "sku,zip\nmug,1\njug,2\n"));
+        assert_eq!(item(&mut client, "mug"), json!({"zip": "1", "views": -2}));
     }
 }
 

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 /// The arguments of `reco export`.
 #[derive(clap::Args)]
 pub struct Options {
-    /// An index key, or a short name such as `swing`
+    /// The key of an index or a catalogue, or a short name such as `swing`
     index: String,
     /// [default: the live version]
     #[arg(long, value_name = "LABEL")]

@@ -3,6 +3,7 @@
 //!
 //! Two files hold printing that is shared: `outcomes` for `load` and `rollback`, and `events` for `learn` and `eval`.
 
+pub mod catalog;
 pub mod check;
 pub mod diff;
 pub mod eval;

@@ -67,7 +67,7 @@ fn as_row(outcome: &Outcome) -> [String; 14] {
 
 /// Prints the lines of a file that its report quotes. The bad lines come first, and any after them are comments that
 /// would read as rows.
-fn print_quoted_lines(report: &Report) {
+pub fn print_quoted_lines(report: &Report) {
     for (position, line) in (0..).zip(&report.lines.errors) {
         let kind = if position < report.lines.bad { "bad " } else { "" };
         output::say(&format!("{}: {kind}{}", report.index, with_hint(line)));

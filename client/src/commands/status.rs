@@ -13,7 +13,7 @@ use std::process::ExitCode;
 /// The arguments of `reco status`.
 #[derive(clap::Args)]
 pub struct Options {
-    /// Index keys, or short names such as `swing` [default: all but the live ones]
+    /// Keys of indexes or catalogues, or short names such as `swing` [default: all loaded indexes]
     #[arg(value_name = "INDEX")]
     indexes: Vec<String>,
 }

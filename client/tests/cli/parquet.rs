@@ -62,6 +62,24 @@ fn lists_of_structs_load_from_a_file_a_directory_and_a_pipe() {
 }
 
 #[test]
+fn a_catalogue_is_loaded_from_parquet() {
+    let (host, server) = (Host::new(), Server::start());
+    let schema =
+        "message products { required int64 sku; optional float price; required int32 added (DATE); }";
+    let schema = parse_message_type(schema).unwrap().into();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    write_column::<Int64Type>(&mut group, &[7, 8], None);
+    write_column::<FloatType>(&mut group, &[19.99], Some([&[1, 0], &[0, 0]]));
+    write_column::<Int32Type>(&mut group, &[20_454, 20_455], None);
+    group.close().unwrap();
+    host.put("products.parquet", file.into_inner().unwrap());
+    host.run(&server, "catalog output/products.parquet --catalog products").succeeds();
+    let items = [r#"{"price":19.99,"added":"2026-01-01"}"#, r#"{"added":"2026-01-02"}"#];
+    assert_eq!(server.client().run("RECO.CATALOG.GET products 7 8"), serde_json::json!(items));
+}
+
+#[test]
 fn random_damage_to_parquet_gives_rows_or_one_line_of_error() {
     let (host, server) = (Host::new(), Server::start());
     let mut failures = 0;

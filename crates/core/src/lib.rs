@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `index` | packed tables of rows, and the versions that an index keeps |
 //! | `live` | indexes that learn from events |
+//! | `catalog` | items and their fields, stored by column |
 //! | `query` | the grammar and the defaults of a recommendation, and of the options that other reads share |
 //! | `recommend` | the blend of several lists into one page |
 //! | `expression` | items' attributes, and the language in which `FILTER` and `FACTOR` are written |
@@ -12,8 +13,9 @@
 //! | `list` | the traits that all ranked lists implement, and the Top-N, ranks and filters that work on any of them |
 //! | `collections` | containers that grow without a pause, for boards, feeds and live indexes |
 //!
-//! `index`, `live`, `board` and `feed` each hold one of the four data types. The first three meet in `list`: a board is
-//! a ranked list, and so is each row of an index. The readers in `list` and `recommend` see only the traits of a list,
+//! `index`, `live`, `board`, `catalog` and `feed` each hold one data type. The first four meet in `list`: a board is a
+//! ranked list, and so are each row of an index and a catalogue in the order of a field.
+//! The readers in `list` and `recommend` see only the traits of a list,
 //! so they also serve the lists that the module finds in Redis's own types. `query` turns a command's words into a
 //! request for those readers, with the help of `expression`.
 //!
@@ -27,6 +29,7 @@
 
 pub mod board;
 pub mod budget;
+pub mod catalog;
 mod collections;
 pub mod decay;
 pub mod expression;

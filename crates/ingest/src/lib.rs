@@ -1,5 +1,5 @@
-//! Reads the two kinds of file that Reco takes: index files, which become tables of rows, and files of events, from
-//! which a live index learns.
+//! Reads the three kinds of file that Reco takes: index files, which become tables of rows, files of events, from
+//! which a live index learns, and product files, which become catalogues.
 //!
 //! An index file gives *rows*. A row has a *key*, by which it is looked up, and a list of *entries*, each of which is
 //! an id and perhaps a score. People export such files from many tools, so the reader works out each file's *layout*
@@ -12,11 +12,12 @@
 //!                         11,22,0.8
 //! ```
 //!
-//! Every file is first read as a table of records and columns, and then as rows or as events:
+//! Every file is first read as a table of records and columns, and then as rows, events or items:
 //!
 //! ```text
 //! files ─▶ text ─▶ table ─┬▶ layout ─▶ rows ─▶ the core's packed table
-//!                         └▶ events ─▶ a history
+//!                         ├▶ events ─▶ a history
+//!                         └▶ catalog ─▶ the core's table of items
 //! ```
 //!
 //! | folder | job |
@@ -29,6 +30,7 @@
 //! | `line` | parses one record of an index file into one row |
 //! | `rows` | runs the read of an index file: parses blocks side by side, and counts good and bad lines |
 //! | `events` | picks the columns of a file of events, and reads it |
+//! | `catalog` | finds the ids and the types of the fields in a product file, and reads it |
 //!
 //! `options` says how to read one file, and `names` knows what columns are usually called.
 //!
@@ -38,6 +40,7 @@
 //!
 //! This crate knows nothing of Redis. The client is built from it, so it must not need libclang.
 
+pub mod catalog;
 pub mod events;
 pub mod files;
 mod layout;

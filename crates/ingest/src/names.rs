@@ -179,6 +179,65 @@ pub fn role_of(name: &[u8]) -> Option<Role> {
     meaning_of(name).map(|meaning| meaning.role)
 }
 
+/// The usual names of a product file's column of ids, without their `_`. The first that a file has is taken.
+const PRODUCT_IDS: &str = "id productid itemid gid sku productsku itemsku handle urlhandle offerid articleid asin \
+    productcode itemcode stockcode itemno itemnumber articlenumber variantid variantsku code ean gtin upc isbn barcode";
+
+/// How well a field's name suits a product file's column of ids. Lower is better, and `None` is not at all.
+pub fn rank_as_product_id(name: &str) -> Option<usize> {
+    let joined = name.replace('_', "");
+    let is_other_item = || {
+        joined.ends_with("id")
+            && meaning_of(name.as_bytes()) == Some(Meaning { role: Role::Item, is_loose: false })
+    };
+    let listed = PRODUCT_IDS.split(' ').position(|usual| usual == joined);
+    listed.or_else(|| (is_other_item() || is_among(name, "item product")).then_some(usize::MAX))
+}
+
+/// What a field's name in a product file suggests about its values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FieldHint {
+    /// A list, which commas may separate.
+    List,
+    /// Text for people, in which a bar makes no list.
+    Prose,
+    /// Codes or sizes, of which some may be digits and others not.
+    Code,
+    Time,
+    Price,
+    Stock,
+    None,
+}
+
+/// Reads a field's name by its last word that says anything.
+pub fn hint_of_field(name: &str) -> FieldHint {
+    const LISTS: &str = "tags categories labels keywords collections genres";
+    const HINTS: [(FieldHint, &str); 6] = [
+        (FieldHint::List, LISTS),
+        (
+            FieldHint::Prose,
+            "title name description body html text summary subtitle caption note notes link url",
+        ),
+        (
+            FieldHint::Code,
+            "id sku code barcode gtin ean upc isbn mpn handle size value model reference parent zip",
+        ),
+        (FieldHint::Time, "date time timestamp added created updated modified published released launched"),
+        (FieldHint::Price, "price cost msrp rrp"),
+        (FieldHint::Stock, "stock qty quantity inventory available hand"),
+    ];
+    let hint_of_word = |word| HINTS.iter().find(|(_, words)| is_among(word, words)).map(|&(hint, _)| hint);
+    match name.split_once('_') {
+        // These come from arrays of objects, such as `"tags":[{"name":"sale"}]`.
+        Some((outer, "name" | "slug" | "id")) if is_among(outer, LISTS) => FieldHint::List,
+        // Only the last word makes a list, since `tags_count` is none.
+        _ => match name.rsplit('_').enumerate().find_map(|(at, word)| Some((at, hint_of_word(word)?))) {
+            Some((1.., FieldHint::List)) | None => FieldHint::None,
+            Some((_, hint)) => hint,
+        },
+    }
+}
+
 /// Splits a name into lower-case words, and drops its digits and punctuation. `itemId`, `ITEM_ID` and `item id 2` all
 /// give `item` and `id`.
 pub fn words(name: &str) -> Vec<String> {

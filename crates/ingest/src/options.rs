@@ -1,6 +1,7 @@
-//! How to read one file: a load's options with their defaults filled in, and the limits of the reader.
+//! How to read one file: a load's options with their defaults filled in, the limits of the reader, and its threads.
 
 use encoding_rs::Encoding;
+use rayon::ThreadPool;
 use reco_base::error::{Result, error, fail, quoted};
 use reco_core::budget::Budget;
 use reco_core::index::{EntryOrder, Shaping};
@@ -18,7 +19,7 @@ pub fn encoding_named(label: &[u8]) -> Result<&'static Encoding> {
         .ok_or_else(|| error!("ENCODING must be a label such as gbk, not {}", quoted(label)))
 }
 
-/// The settings for reading one index file or one file of events.
+/// The settings for reading one file.
 #[derive(Clone)]
 pub struct ReadOptions {
     /// The kind of preset that the file is loaded as. `None` for `RECO.LOAD`, which takes any kind of file.
@@ -93,5 +94,16 @@ impl ReadOptions {
             block_bytes: BLOCK_BYTES,
             budget,
         })
+    }
+}
+
+/// The threads that parse a file. A read asks for them again for each wave of blocks, so their number can change.
+pub trait Parsers: Sync {
+    fn pool(&self) -> &ThreadPool;
+}
+
+impl Parsers for ThreadPool {
+    fn pool(&self) -> &ThreadPool {
+        self
     }
 }

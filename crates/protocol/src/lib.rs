@@ -4,13 +4,17 @@
 //! | part | holds |
 //! |---|---|
 //! | `options` | the options of a load, and the words that spell them |
+//! | `catalog` | the options that only a catalogue's load has |
 //! | `presets` | the nine nightly indexes: their keys, their TTLs and their files' names |
 //! | `target` | the index that a file is loaded as: a preset, or one that `RECO.LOAD` names |
+//! | `shrinking` | the guard against a file that is much smaller than the last |
 //! | `reports` | what the module tells of loads, jobs and indexes |
 //!
 //! This crate knows nothing of Redis, and reads no file. The client is built from it, so it must not need libclang.
 
+pub mod catalog;
 pub mod options;
 pub mod presets;
 pub mod reports;
+pub mod shrinking;
 pub mod target;

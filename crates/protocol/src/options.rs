@@ -12,7 +12,9 @@ pub mod keyword {
     pub const DATE: &str = "DATE";
     pub const DRYRUN: &str = "DRYRUN";
     pub const ENCODING: &str = "ENCODING";
+    pub const FIELDS: &str = "FIELDS";
     pub const FOR: &str = "FOR";
+    pub const ID: &str = "ID";
     pub const IDS: &str = "IDS";
     pub const IDSONLY: &str = "IDSONLY";
     pub const KEEPORDER: &str = "KEEPORDER";
@@ -24,6 +26,7 @@ pub mod keyword {
     pub const NOKEYS: &str = "NOKEYS";
     pub const NOSELF: &str = "NOSELF";
     pub const OVERWRITE: &str = "OVERWRITE";
+    pub const PATCH: &str = "PATCH";
     pub const PREFIX: &str = "PREFIX";
     pub const RATE: &str = "RATE";
     pub const ROW: &str = "ROW";
@@ -32,6 +35,7 @@ pub mod keyword {
     pub const STREAM: &str = "STREAM";
     pub const TOP: &str = "TOP";
     pub const TTL: &str = "TTL";
+    pub const TYPE: &str = "TYPE";
     pub const VERSION: &str = "VERSION";
 }
 
@@ -107,11 +111,16 @@ pub struct ChosenColumns(Vec<String>);
 impl ChosenColumns {
     /// Reads columns with commas between them. Fails if one is empty, is numbered 0 or is given twice.
     pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_for(keyword::COLUMNS, text)
+    }
+
+    /// Does what [`Self::parse`] does, for the value of another option.
+    pub fn parse_for(option: &str, text: &str) -> Result<Self> {
         let names: Vec<_> = text.split(',').map(|name| name.trim().to_owned()).collect();
         let is_wrong =
             |(at, name): (usize, &String)| name.is_empty() || name == "0" || names[..at].contains(name);
         if names.iter().enumerate().any(is_wrong) {
-            fail!("COLUMNS must be different names or numbers from 1, not {}", quoted(text));
+            fail!("{option} must be different names or numbers from 1, not {}", quoted(text));
         }
         Ok(Self(names))
     }

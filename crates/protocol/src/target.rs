@@ -2,13 +2,9 @@
 
 use crate::options::{LoadOptions, keyword};
 use crate::presets::{Kind, Preset};
-use reco_base::error::{Result, fail};
+use crate::shrinking::{DEFAULT_MAX_SHRINK, require_no_shrinking};
+use reco_base::error::Result;
 use reco_core::index::{Description, RowKeys, Table, Version};
-
-/// The default of `MAXSHRINK` for an index that is not a preset, in percent.
-const DEFAULT_MAX_SHRINK: f64 = 50.0;
-/// The percentage of the rows that a file may lose if it seems to have been cut off.
-const MOST_LOST_IF_CUT: f64 = 5.0;
 
 /// The index that a file is loaded as.
 #[derive(Clone, Debug, PartialEq)]
@@ -160,10 +156,7 @@ impl Target {
     }
 
     /// Fails if a file of the size `new` has lost as many rows or entries, compared with the `current` version, as
-    /// `MAXSHRINK` forbids.
-    ///
-    /// A file `may_be_cut` if it ends in the middle of a line, and the current version's file did not. Unless the user
-    /// gave `MAXSHRINK`, such a file may lose only a twentieth.
+    /// `MAXSHRINK` forbids. [`require_no_shrinking`] explains `may_be_cut`.
     pub fn require_no_shrinking(
         &self,
         options: &LoadOptions,
@@ -171,30 +164,8 @@ impl Target {
         new: Size,
         may_be_cut: bool,
     ) -> Result<()> {
-        let limit = options.max_shrink.unwrap_or_else(|| match self {
-            Self::Preset(preset) => preset.kind.default_max_shrink(),
-            Self::Named(_) => DEFAULT_MAX_SHRINK,
-        });
-        for (what, new, old) in [("rows", new.rows, current.rows), ("entries", new.entries, current.entries)]
-        {
-            let percent_lost = old.saturating_sub(new) as f64 * 100.0 / old as f64;
-            let is_too_many = new < old && percent_lost >= limit;
-            let loss = format!("its {what} would fall from {old} to {new}");
-            if may_be_cut && options.max_shrink.is_none() && percent_lost > MOST_LOST_IF_CUT {
-                let limit = if is_too_many {
-                    format!("{limit}% or more")
-                } else {
-                    format!("over {MOST_LOST_IF_CUT}%")
-                };
-                fail!(
-                    "it seems to be cut off, as it ends in the middle of a line and {loss}, by {limit}; copy it again or, \
-                     if it is whole, end its last line or give MAXSHRINK"
-                );
-            }
-            if is_too_many {
-                fail!("{loss}, by {limit}% or more; if that is right, add MAXSHRINK 100");
-            }
-        }
-        Ok(())
+        let usual_limit = self.kind().map_or(DEFAULT_MAX_SHRINK, Kind::default_max_shrink);
+        require_no_shrinking("rows", [current.rows, new.rows], options, usual_limit, may_be_cut)?;
+        require_no_shrinking("entries", [current.entries, new.entries], options, usual_limit, may_be_cut)
     }
 }

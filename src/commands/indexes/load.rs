@@ -1,8 +1,8 @@
 //! The commands that start a load: `RECO.LOAD`, its presets `RECO.LOADI2I` and `RECO.LOADINTEREST`, and `RECO.LOADALL`.
 
-use super::load_options::{LONGEST_NAME, load_option};
-use super::starting::{admitted_user, run_and_reply};
-use crate::jobs::{self, Input, Job, Load, Nightly};
+use super::load_options::{LONGEST_NAME, LONGEST_PATH, input_option, load_option};
+use super::starting::{admitted_user, start_load};
+use crate::jobs::{Input, Job, Load, Nightly};
 use reco_base::error::{Result, fail, quoted};
 use reco_protocol::options::{LoadOptions, keyword};
 use reco_protocol::presets::{Kind, Preset, Wanted, is_date};
@@ -10,7 +10,6 @@ use reco_protocol::target::{NamedIndex, Target};
 use reco_server::{Access, Args, Call, OwnedText, Text};
 use std::path::PathBuf;
 
-const LONGEST_PATH: usize = 4096;
 /// The most bytes in an index key, and in a row prefix.
 const LONGEST_KEY: usize = 1024;
 
@@ -38,35 +37,20 @@ fn parse_load(args: &mut Args, mut target: Target, path: PathBuf) -> Result<Load
         {
             continue;
         }
-        if args.option(keyword::DATA)? {
-            input = Input::Data(args.text(keyword::DATA)?.retain());
-        } else if args.option(keyword::STREAM)? {
-            input = Input::Stream;
-        } else {
+        if !input_option(args, &mut input)? {
             load_option(args, &mut options)?;
         }
     }
-    args.exclusive(keyword::DATA, keyword::STREAM)?;
     options.require_columns_of_an_index()?;
     Ok(Load::new(target, path, input, options))
 }
 
-/// Starts the job of a load. Under `ASYNC` or `STREAM` the reply is the job's report so far, at once. Otherwise the
-/// caller is blocked until the job has ended.
 fn start(call: &Call, load: Load) -> Result<()> {
     let index = &load.description.key;
     let user = admitted_user(call, Access::Write, &[&OwnedText::new(index)])?;
-    let mut job = Job::new(call, load.target.command(), load.file_name(), index.as_bytes(), user);
-    job.is_dry_run = load.options.dry_run;
-    if let Input::Stream = load.input {
-        jobs::admit_upload(call)?;
-        job.inbox = Some(Default::default());
-    }
-    if load.options.is_async || job.inbox.is_some() {
-        let job = jobs::submit(call, job, async |job| load.run(job).await, |_| {});
-        return call.reply(job.report.borrow().clone());
-    }
-    run_and_reply(call, job, async |job| load.run(job).await, |job| job.report.borrow().clone())
+    let job = Job::new(call, load.target.command(), load.file_name(), index.as_bytes(), user);
+    let (options, is_streamed) = (load.options.clone(), matches!(load.input, Input::Stream));
+    start_load(call, job, &options, is_streamed, async |job| load.run(job).await)
 }
 
 /// `RECO.LOAD index file [ROWPREFIX text] [IDSONLY] [FOR ITEMS|USERS] [options] [DATA bytes | STREAM]`

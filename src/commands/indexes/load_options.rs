@@ -1,5 +1,6 @@
 //! Parses the options that all load commands share.
 
+use crate::jobs::Input;
 use reco_base::error::Result;
 use reco_base::time::LONGEST_TTL;
 use reco_core::list::LONGEST_ID;
@@ -9,7 +10,21 @@ use reco_server::Args;
 
 /// The most bytes in a short argument of a load, such as a version's label, a `PREFIX` or a preset's name.
 pub const LONGEST_NAME: usize = 128;
+pub const LONGEST_PATH: usize = 4096;
 const LONGEST_COLUMNS: usize = 1024;
+
+/// Takes `DATA` or `STREAM` if one comes next, and gives whether it did.
+pub fn input_option(args: &mut Args, input: &mut Input) -> Result<bool> {
+    if args.option(keyword::DATA)? {
+        *input = Input::Data(args.text(keyword::DATA)?.retain());
+    } else if args.option(keyword::STREAM)? {
+        *input = Input::Stream;
+    } else {
+        return Ok(false);
+    }
+    args.exclusive(keyword::DATA, keyword::STREAM)?;
+    Ok(true)
+}
 
 /// Takes one of the options that all loads share, and fails if the next word is none of them.
 pub fn load_option(args: &mut Args, options: &mut LoadOptions) -> Result<()> {

@@ -1,17 +1,18 @@
-//! `RECO.SCAN`, which reads the rows of a loaded or a live index a page at a time.
+//! `RECO.SCAN`, which reads the rows of a loaded or a live index, or the items of a catalogue, a page at a time.
 
-use crate::types::{AnyIndex, any_index};
-use reco_base::error::Result;
+use crate::types::{AnyIndex, CatalogType, any_index};
+use reco_base::error::{Result, fail};
 use reco_base::reply::Written;
+use reco_core::catalog;
 use reco_core::index::{self, LONGEST_LABEL};
-use reco_server::{Access, Call};
+use reco_server::{Access, Args, Call};
 
 const DEFAULT_COUNT: usize = 10;
 
 /// `RECO.SCAN index cursor [COUNT n] [VERSION label]`
 pub fn scan(call: &mut Call) -> Result<()> {
     let (name, cursor, count, label) = call.parse(|args| {
-        let (name, cursor) = (args.key("index", Access::Read)?, args.count("cursor")?);
+        let (name, cursor) = (args.key("index", Access::Read)?, args.text("cursor")?);
         let (mut count, mut label) = (DEFAULT_COUNT, None);
         while args.more() {
             if args.option("COUNT")? {
@@ -25,16 +26,24 @@ pub fn scan(call: &mut Call) -> Result<()> {
         Ok((name, cursor, count, label))
     })?;
     let key = call.read(name);
-    let page = match any_index(&key, label, "an index")? {
-        AnyIndex::Loaded(index) => index::scan(index, cursor as u64, count, label)?,
-        AnyIndex::Live(index) => index.scan(cursor as u64, count)?,
+    let (cursor, rows) = match (key.value::<CatalogType>(), label) {
+        (Some(_), Some(_)) => fail!("a catalogue has no VERSION"),
+        (Some(catalog), None) => catalog::scan(&catalog.live, cursor.bytes(), count)?,
+        (None, _) => {
+            let cursor = Args::new(std::slice::from_ref(cursor)).count("cursor")? as u64;
+            let page = match any_index(&key, label, "an index or a catalogue")? {
+                AnyIndex::Loaded(index) => index::scan(index, cursor, count, label)?,
+                AnyIndex::Live(index) => index.scan(cursor, count)?,
+            };
+            (page.cursor.to_string(), page.rows)
+        }
     };
     call.reply(Written(|out| {
         out.array(2);
         // The cursor is sent as text, as the server's own scans send theirs.
-        out.word(itoa::Buffer::new().format(page.cursor).as_bytes());
-        out.array(page.rows.len());
-        for (id, row) in &page.rows {
+        out.word(cursor.as_bytes());
+        out.array(rows.len());
+        for (id, row) in &rows {
             out.array(2);
             out.text(id);
             out.text(row);

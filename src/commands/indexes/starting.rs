@@ -3,6 +3,7 @@
 use crate::jobs::{self, Job};
 use reco_base::error::{Result, fail};
 use reco_base::reply::Reply;
+use reco_protocol::options::LoadOptions;
 use reco_protocol::reports::Status;
 use reco_server::{Access, Call, Flag, Text, User};
 
@@ -40,4 +41,25 @@ pub fn run_and_reply<R: Reply + 'static>(
     let caller = call.block()?;
     jobs::submit(call, job, work, move |job| caller.reply(job.outcome().map(|()| reply(job))));
     Ok(())
+}
+
+/// Starts the job of a load. Under `ASYNC` or `STREAM` the reply is the job's report so far, at once. Otherwise the
+/// caller is blocked until the job has ended.
+pub fn start_load(
+    call: &Call,
+    mut job: Job,
+    options: &LoadOptions,
+    is_streamed: bool,
+    work: impl AsyncFnOnce(&Job) -> Result<Status> + 'static,
+) -> Result<()> {
+    job.is_dry_run = options.dry_run;
+    if is_streamed {
+        jobs::admit_upload(call)?;
+        job.inbox = Some(Default::default());
+    }
+    if options.is_async || is_streamed {
+        let job = jobs::submit(call, job, work, |_| {});
+        return call.reply(job.report.borrow().clone());
+    }
+    run_and_reply(call, job, work, |job| job.report.borrow().clone())
 }

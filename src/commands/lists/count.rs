@@ -2,9 +2,11 @@
 
 use super::shared::ListName;
 use crate::commands::bounds::take_score_range;
-use crate::keys::{Attributes, allowed_work, open_filters};
+use crate::keys::{Attributes, AttributesKey, allowed_work, open_filters};
+use crate::types::CatalogType;
 use reco_base::error::Result;
-use reco_core::list::{Passing, Ranking, ScoreRange, Ties};
+use reco_core::catalog::ById;
+use reco_core::list::{Passing, RankedList, Ranking, ScoreRange, Ties};
 use reco_core::query::{AttributeOptions, FilterOptions};
 use reco_server::Call;
 
@@ -14,7 +16,7 @@ pub fn count(call: &mut Call) -> Result<()> {
         <(ScoreRange, FilterOptions<_>, AttributeOptions<_>)>::default();
     let name = call.parse(|args| {
         let mut name = ListName::parse(args)?;
-        while name.take_row(args)?
+        while name.take(args)?
             || take_score_range(args, &mut scores)?
             || filters.take(args)?
             || attribute_options.take_for_filtering(args)?
@@ -22,10 +24,20 @@ pub fn count(call: &mut Call) -> Result<()> {
         Ok(name)
     })?;
     let work = allowed_work();
-    let attributes = Attributes::open(call, &attribute_options, &work)?;
+    // A count needs no order, so a catalogue needs no `BY`. Looking for one must not count as a second use of the key.
+    let key = (name.view.is_none() && name.row.is_none()).then(|| call.read_untouched(name.key));
+    let catalog = key.as_ref().and_then(|key| key.value::<CatalogType>());
+    name.lend_attributes(&mut attribute_options);
+    attribute_options.key = attribute_options.key.or(catalog.map(|_| name.key));
+
+    let attributes_key = AttributesKey::open(call, &attribute_options)?;
+    let attributes = Attributes::of(attributes_key.as_ref(), &work);
     let mut filters = open_filters(call, &filters, &work)?;
-    attribute_options.add_filter(attributes.fields(), &mut filters)?;
-    name.read(call, Ties::Position, &mut |list| {
-        call.reply(Passing::new(list, &filters, scores, Ranking::default())?.len()?)
-    })
+    let filter = attributes.add_filter(&attribute_options, &mut filters)?;
+    let mut reply =
+        |list: &dyn RankedList| call.reply(Passing::new(list, &filters, scores, Ranking::default())?.len()?);
+    match catalog {
+        Some(catalog) => reply(&ById::new(&catalog.live, filter.as_deref())),
+        None => name.read(call, Ties::Position, &work, filter.as_deref(), &mut reply),
+    }
 }

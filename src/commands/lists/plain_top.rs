@@ -50,7 +50,11 @@ impl<'a> PlainTop<'a> {
             [b'1', b'0', b'0'] => 100,
             _ => return None,
         } as usize;
-        if count == 0 { None } else { Some(Self { list: ListName { key, row, label: None }, count, form }) }
+        if count == 0 {
+            None
+        } else {
+            Some(Self { list: ListName { key, row, label: None, view: None }, count, form })
+        }
     }
 
     /// Replies with the first entries of the list. Gives `None`, having sent nothing, if the list has no shortcut to

@@ -1,7 +1,7 @@
 //! `RECO.RANK`, `RECO.MRANK` and `RECO.AROUND`, which find where given members stand in a ranked list.
 
 use super::shared::{ListName, take_ranking, write_ranked};
-use crate::keys::{Attributes, allowed_work, open_filters};
+use crate::keys::{AttributesKey, allowed_work, open_filters};
 use reco_base::error::Result;
 use reco_base::reply::{Reply, Written};
 use reco_core::list::{self, Passing, Ranked, Ranking, ScoreRange, Ties};
@@ -34,7 +34,7 @@ impl<'a> RankQuery<'a> {
                 query.with_score = true;
             } else if args.option("WITHTOTAL")? {
                 query.with_total = true;
-            } else if !query.list.take_row(args)?
+            } else if !query.list.take(args)?
                 && !take_ranking(args, &mut query.ranking)?
                 && !query.filters.take(args)?
             {
@@ -58,7 +58,7 @@ impl<'a> RankQuery<'a> {
     ) -> Result<()> {
         let work = allowed_work();
         let filters = open_filters(call, &self.filters, &work)?;
-        self.list.read(call, self.ranking.ties, &mut |list| {
+        self.list.read(call, self.ranking.ties, &work, None, &mut |list| {
             let mut passing = Passing::new(list, &filters, ScoreRange::default(), self.ranking)?;
             let places = passing.locate(members)?;
             let shows_total = self.with_total && places.iter().any(Option::is_some);
@@ -92,7 +92,7 @@ pub fn rank(call: &mut Call) -> Result<()> {
             call.reply(places.remove(0).map(|ranked| query.shape(ranked, total)))
         });
     }
-    query.list.read(call, query.ranking.ties, &mut |list| {
+    query.list.read(call, query.ranking.ties, &allowed_work(), None, &mut |list| {
         // A board keeps a member's score apart from its rank, so not asking for the score saves a cache miss.
         if let Some(sorted) = list.sorted().filter(|_| query.wants_only_the_position()) {
             return call.reply(sorted.position(member, query.ranking.from)?);
@@ -119,7 +119,7 @@ pub fn around(call: &mut Call) -> Result<()> {
     let (name, member, reach) = call.parse(|args| {
         let mut name = ListName::parse(args)?;
         let (member, reach) = (args.bytes("member")?, args.count("n")?);
-        while name.take_row(args)?
+        while name.take(args)?
             || take_ranking(args, &mut ranking)?
             || filters.take(args)?
             || attribute_options.take_for_showing(args)?
@@ -127,10 +127,11 @@ pub fn around(call: &mut Call) -> Result<()> {
         Ok((name, member, reach))
     })?;
     let work = allowed_work();
-    let attributes = Attributes::open(call, &attribute_options, &work)?;
-    let shown = attributes.shown();
+    name.lend_attributes(&mut attribute_options);
+    let attributes_key = AttributesKey::open(call, &attribute_options)?;
+    let shown = attributes_key.as_ref().filter(|_| attribute_options.are_shown);
     let filters = open_filters(call, &filters, &work)?;
-    name.read(call, ranking.ties, &mut |list| {
+    name.read(call, ranking.ties, &work, None, &mut |list| {
         let window = Passing::new(list, &filters, ScoreRange::default(), ranking)?.around(member, reach)?;
         call.reply(Written(|out| {
             out.array(window.len());

@@ -1,9 +1,12 @@
 //! The arguments and the parts of replies that the list commands share.
 
-use crate::keys::{AttributesKey, ListKey, RowsKey};
-use reco_base::error::Result;
+use crate::keys::{AttributesKey, ListKey, RowsKey, ViewKey};
+use reco_base::error::{Result, fail};
 use reco_base::reply::Writer;
+use reco_core::catalog::Filter;
 use reco_core::list::{Empty, End, Ranked, Ranking, ReadList, Rows, Ties};
+use reco_core::query::{AttributeOptions, CatalogView};
+use reco_core::work::Work;
 use reco_server::{Access, Args, Call, Text};
 
 /// The ranked list that a call names: a key and, if the key is an index, one of its rows.
@@ -13,28 +16,59 @@ pub struct ListName<'a> {
     pub row: Option<&'a [u8]>,
     /// The label of the index's version to read, or `None` for the current version.
     pub label: Option<&'a str>,
+    /// The call's `BY` or `ALIKE`, if the key is to be a catalogue.
+    pub view: Option<CatalogView<&'a Text>>,
 }
 
 impl<'a> ListName<'a> {
     #[inline]
     pub fn parse(args: &mut Args<'a>) -> Result<Self> {
-        Ok(Self { key: args.key("key", Access::Read)?, row: None, label: None })
+        Ok(Self { key: args.key("key", Access::Read)?, row: None, label: None, view: None })
     }
 
-    /// Takes `OF id` if it comes next, and gives whether it did.
+    /// Takes `OF id`, `BY field [ASC]` or `ALIKE fields` if one comes next, and gives whether it did.
     #[inline]
-    pub fn take_row(&mut self, args: &mut Args<'a>) -> Result<bool> {
-        let found = args.option("OF")?;
-        if found {
+    pub fn take(&mut self, args: &mut Args<'a>) -> Result<bool> {
+        if args.option("OF")? {
             self.row = Some(args.bytes("OF")?);
+            return Ok(true);
         }
-        Ok(found)
+        let Some(view) = CatalogView::take(args)? else { return Ok(false) };
+        if self.view.replace(view).is_some() {
+            fail!("only one of BY and ALIKE can be given, and only once");
+        }
+        Ok(true)
+    }
+
+    /// Makes a catalogue its own `ATTRS`, unless the call names another key.
+    #[inline]
+    pub fn lend_attributes(&self, attributes: &mut AttributeOptions<&'a Text>) {
+        if self.view.is_some() {
+            attributes.key.get_or_insert(self.key);
+        }
     }
 
     /// Opens the list and lends it to `read`. A missing key or row is an empty list. `ties` is how the reader will rank
-    /// ties, which a sorted set may refuse.
+    /// ties, which a sorted set may refuse. `filter` is the call's `FILTER`, if that is over any catalogue.
     #[inline]
-    pub fn read(&self, call: &Call, ties: Ties, read: ReadList) -> Result<()> {
+    pub fn read(
+        &self,
+        call: &Call,
+        ties: Ties,
+        work: &Work,
+        filter: Option<&Filter>,
+        read: ReadList,
+    ) -> Result<()> {
+        let Some(view) = &self.view else { return self.read_stored(call, ties, read) };
+        view.require_fit(self.row.is_some(), self.label.is_some(), "OF")?;
+        let key = ViewKey::open(call, self.key, view, work);
+        let Some(id) = self.row else { return key.read_ordered(filter, read) };
+        if key.read_row(id, read)? { Ok(()) } else { read(&Empty) }
+    }
+
+    /// Does what [`Self::read`] does for a call without `BY` and `ALIKE`.
+    #[inline]
+    pub fn read_stored(&self, call: &Call, ties: Ties, read: ReadList) -> Result<()> {
         let Some(id) = self.row else { return ListKey::open(call, self.key)?.read(ties, read) };
         let has_row = RowsKey::open(call, self.key, self.label)?.read_row(id, read)?;
         if has_row { Ok(()) } else { read(&Empty) }

@@ -35,7 +35,7 @@ impl<'a> TopQuery<'a> {
         let mut top_n = TopN { count: args.count("n")?, ..TopN::default() };
         let (mut with_scores, mut with_ranks, mut as_json) = (false, false, false);
         while args.more() {
-            if list.take_row(args)? {
+            if list.take(args)? {
                 continue;
             }
             if args.option("WITHSCORES")? {
@@ -58,6 +58,7 @@ impl<'a> TopQuery<'a> {
                 return Err(args.unexpected());
             }
         }
+        list.lend_attributes(&mut attributes);
         top_n.ignores_ranks = !with_ranks;
         args.exclusive("WITHRANKS", "JSON")?;
         if top_n.ranking.ties != Ties::Position && !with_ranks {
@@ -111,11 +112,12 @@ impl Shape {
     }
 }
 
-/// `RECO.TOPN key n [OF id [VERSION label]] [OFFSET k] [BOTTOM] [MINSCORE s] [MAXSCORE s] [filters]
+/// `RECO.TOPN key n [OF id [VERSION label]] [BY field [ASC] | ALIKE fields] [OFFSET k]
+/// [BOTTOM] [MINSCORE s] [MAXSCORE s] [filters]
 /// [attributes] [WITHSCORES] [WITHRANKS [WITHIN]] [JSON]`
 pub fn top(call: &mut Call) -> Result<()> {
     let Some(plain) = call.recognise(PlainTop::recognise)? else { return top_with_options(call) };
-    plain.list.read(call, Ties::Position, &mut |list| {
+    plain.list.read_stored(call, Ties::Position, &mut |list| {
         plain.reply(call, list).unwrap_or_else(|| {
             let top_n = TopN { count: plain.count, ..TopN::default() };
             let shape = Shape {
@@ -134,11 +136,12 @@ pub fn top(call: &mut Call) -> Result<()> {
 fn top_with_options(call: &Call) -> Result<()> {
     let query = call.parse(TopQuery::parse)?;
     let work = allowed_work();
-    let attributes = Attributes::open(call, &query.attributes, &work)?;
-    let shown = attributes.shown();
+    let attributes_key = AttributesKey::open(call, &query.attributes)?;
+    let attributes = Attributes::of(attributes_key.as_ref(), &work);
+    let shown = attributes_key.as_ref().filter(|_| query.attributes.are_shown);
     let mut filters = open_filters(call, &query.filters, &work)?;
-    query.attributes.add_filter(attributes.fields(), &mut filters)?;
-    query.list.read(call, query.top_n.ranking.ties, &mut |list| {
+    let filter = attributes.add_filter(&query.attributes, &mut filters)?;
+    query.list.read(call, query.top_n.ranking.ties, &work, filter.as_deref(), &mut |list| {
         let page = query.top_n.read(list, &filters)?;
         call.reply_with(|out| query.shape.write(&page, shown, out))
     })

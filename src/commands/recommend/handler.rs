@@ -2,7 +2,7 @@
 
 use super::reply::PageReply;
 use super::source::OpenSource;
-use crate::keys::{Attributes, GroupsKey, allowed_work, open_filters};
+use crate::keys::{Attributes, AttributesKey, GroupsKey, allowed_work, open_filters};
 use reco_base::error::Result;
 use reco_base::json::json_if;
 use reco_core::query::RecommendQuery;
@@ -26,12 +26,13 @@ pub fn recommend(call: &mut Call) -> Result<()> {
     for source in &query.sources {
         sources.push(OpenSource::open(call, source, &work)?);
     }
-    let attributes = Attributes::open(call, &query.attributes, &work)?;
+    let attributes_key = AttributesKey::open(call, &query.attributes)?;
+    let attributes = Attributes::of(attributes_key.as_ref(), &work);
     let fields = attributes.fields();
     let caps = query.caps(fields, |name| Ok(Box::new(GroupsKey::open(call, name, &work)?)))?;
     let factor = query.factor(fields)?;
     let mut filters = open_filters(call, &query.filters, &work)?;
-    query.attributes.add_filter(fields, &mut filters)?;
+    attributes.add_filter(&query.attributes, &mut filters)?;
 
     let sources = sources.iter().map(OpenSource::source).collect();
     let blend = query.blend(sources, &filters, factor.as_ref().map(|factor| factor as &dyn Factor), &caps);
@@ -39,8 +40,9 @@ pub fn recommend(call: &mut Call) -> Result<()> {
     if page.was_cut_short {
         PAGES_CUT_SHORT.fetch_add(1, Relaxed);
     }
+    let shown = attributes_key.as_ref().filter(|_| query.attributes.are_shown);
     call.reply(json_if(
         query.as_json,
-        PageReply { query: &query, blend: &blend, attributes: attributes.shown(), page: &page.items },
+        PageReply { query: &query, blend: &blend, attributes: shown, page: &page.items },
     ))
 }

@@ -2,9 +2,9 @@
 //!
 //! `load` loads one file, and `nightly` finds a day's files and starts a load for each. `maintain` has the rollback,
 //! the verification, the repair and the drop. `resume` starts a repair by itself when a restart or a failover has cut a
-//! job off.
+//! job off. `catalog` loads a product file.
 //!
-//! All the jobs that write are alike: they choose a manifest, switch to it in one write, and then make the row keys
+//! All the jobs that write an index are alike: they choose a manifest, switch to it in one write, and then make the row keys
 //! match it. A load's manifest has a new version, a rollback's makes an older version current, a drop's has no version,
 //! and a repair keeps the manifest as it is. Only a load has steps before that:
 //!
@@ -12,11 +12,13 @@
 //! file ─ workers ─▶ table ─ staged in chunks ─▶ one switch ─ short slices ─▶ row keys
 //! ```
 
+mod catalog;
 mod load;
 mod maintain;
 mod nightly;
 mod resume;
 
+pub use catalog::CatalogLoad;
 pub use load::Load;
 pub use maintain::{drop_index, repair, roll_back, verify};
 pub use nightly::Nightly;

@@ -2,6 +2,7 @@
 
 use super::inbox::Inbox;
 use reco_base::error::{Error, Result, error, fail, quoted};
+use reco_core::catalog::Journal;
 use reco_core::index::without_shard_tag;
 use reco_protocol::reports::{Audit, JobReport, Phase, Report, Status};
 use reco_server::{Context, Flag, OwnedText, User};
@@ -26,6 +27,8 @@ pub struct Job {
     pub is_dry_run: bool,
     /// Where the pieces of the file arrive, if the job is a load with `STREAM`.
     pub inbox: Option<RefCell<Inbox>>,
+    /// What commands have written to the key since the job was sent, if the job loads a catalogue.
+    pub journal: Option<RefCell<Journal>>,
     /// For the search of a `RECO.LOADALL`, the index keys that it may start loads on. Later jobs on these keys wait
     /// until the search has queued its loads. It is empty for any other job.
     pub(in crate::jobs) reserved_indexes: Vec<String>,
@@ -70,6 +73,7 @@ impl Job {
             user,
             is_dry_run: false,
             inbox: None,
+            journal: None,
             reserved_indexes: Vec::new(),
             started_by: None,
             started: Instant::now().into(),
@@ -176,6 +180,9 @@ impl Job {
     pub fn cancel(&self) -> Result<()> {
         match self.phase.get() {
             Phase::Done => fail!("job {} has finished", self.id()),
+            Phase::Publishing if self.journal.is_some() => {
+                fail!("job {} has begun to patch; let it finish", self.id())
+            }
             Phase::Publishing => {
                 fail!("job {} has switched; let it finish, then use RECO.ROLLBACK", self.id())
             }
@@ -199,6 +206,10 @@ impl Job {
         };
         let consequence = match report.status {
             Status::Refused => "Nothing was changed".into(),
+            _ if has_switched && self.journal.is_some() => {
+                "Some items may be patched; run the command again".into()
+            }
+            _ if self.journal.is_some() => "Nothing was changed".into(),
             // Only a report in a cluster has a count of foreign rows.
             _ if has_switched && report.foreign.is_some() => {
                 "Run the command again, at a time when no slot is moving".into()
@@ -213,6 +224,9 @@ impl Job {
             |cause: &str| format!("{} {}: {cause}. {consequence}", self.subject, report.status.name());
         self.error.replace(outcome.err().map(|error| error.within(sentence)));
         self.waiting_for.take();
+        if let Some(journal) = self.journal.as_ref().filter(|journal| journal.borrow().len() > 0) {
+            reco_server::free_large(Box::new(journal.take()));
+        }
         drop(report);
         if let (Some(inbox), Err(cause)) = (&self.inbox, self.open_inbox()) {
             inbox.borrow_mut().turn_away(cause);

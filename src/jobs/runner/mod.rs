@@ -38,7 +38,7 @@ pub use inbox::Inbox;
 pub use job::{Job, empty_report};
 pub use memory::{BUDGET, require_room_for_pieces, unclaimed_memory};
 pub use parsers::parsers;
-pub use queue::{all_jobs, interrupt, require_room, submit, with_unfinished};
+pub use queue::{all_jobs, interrupt, note_for_loads, require_room, submit, with_unfinished};
 pub use slices::{Effect, Slice, Step, refusal_to_write};
 pub use stats::describe_jobs;
 pub use throttle::Throttle;

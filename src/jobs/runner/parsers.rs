@@ -8,7 +8,7 @@ use super::yielding::become_worker;
 use crate::settings;
 use rayon::ThreadPool;
 use reco_base::error::{Result, error};
-use reco_ingest::rows::Parsers;
+use reco_ingest::options::Parsers;
 use std::num::NonZero;
 use std::sync::OnceLock;
 

@@ -3,8 +3,9 @@
 use super::job::Job;
 use super::turns::Turns;
 use reco_base::error::{Result, fail};
+use reco_core::catalog::Journal;
 use reco_protocol::reports::Status;
-use reco_server::{Context, Locked};
+use reco_server::{Context, Locked, Text};
 use std::collections::VecDeque;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -97,6 +98,17 @@ pub fn all_jobs(context: &Context) -> Vec<Rc<Job>> {
 /// Lends `body` the running and waiting jobs, oldest first. `body` must not use the queue itself.
 pub fn with_unfinished<R>(context: &Context, body: impl FnOnce(&[Rc<Job>]) -> R) -> R {
     QUEUE.with(context, |queue| body(&queue.unfinished))
+}
+
+/// Lets `note` add a write to the journal of each unfinished load of this catalogue in the selected database.
+#[inline]
+pub fn note_for_loads(context: &Context, key: &Text, note: impl Fn(&mut Journal)) {
+    with_unfinished(context, |jobs| {
+        let is_on_it = |job: &&Rc<Job>| job.key.bytes() == key.bytes() && job.db == context.db();
+        for journal in jobs.iter().filter(is_on_it).filter_map(|job| job.journal.as_ref()) {
+            note(&mut journal.borrow_mut());
+        }
+    });
 }
 
 /// Makes every unfinished job end as interrupted if `is_affected` returns true for its database. Such a job ends at its

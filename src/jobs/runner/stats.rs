@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::queue::with_unfinished;
 use reco_base::error::quoted;
-use reco_protocol::reports::Status;
+use reco_protocol::reports::{Status, is_load};
 use reco_server::{Context, Info, Level, Locked, log_user_data};
 use std::time::Duration;
 
@@ -40,7 +40,7 @@ pub fn note_slice(context: &Context, length: Duration) {
 pub fn note_finished(context: &Context, job: &Job) {
     let (report, outcome) = (job.report.borrow(), job.outcome());
     STATS.with(context, |stats| {
-        if job.command.starts_with("RECO.LOAD") {
+        if is_load(job.command) {
             stats.finished += u64::from(report.status == Status::Loaded);
             stats.refused += u64::from(report.status == Status::Refused);
             stats.interrupted += u64::from(report.status == Status::Interrupted);

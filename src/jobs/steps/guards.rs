@@ -5,7 +5,7 @@ use super::snapshot::Snapshot;
 use crate::jobs::runner::{Job, parsers};
 use reco_base::error::Result;
 use reco_core::index::{Table, View};
-use reco_ingest::rows::Parsers;
+use reco_ingest::options::Parsers;
 use std::sync::Arc;
 
 /// Compares the first places of each row in `table` with those of the current version in `current`, on the workers, and

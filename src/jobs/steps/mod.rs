@@ -23,9 +23,12 @@
 //! version has the rows 1 and 2, and the new one has 2 and 3, the plan writes the keys of 2 and 3 and removes the key
 //! of 1. The manifest lists the old version's row keys as *stale* until that is done, so a job that is interrupted can
 //! be finished later.
+//!
+//! The load of a catalogue shares only `reading`, and makes its writes through `catalog_key`.
 
 mod admission;
 mod audit;
+mod catalog_key;
 mod changes;
 mod footprint;
 mod foreign;
@@ -41,11 +44,12 @@ mod visit;
 
 pub use admission::{Intent, admit, require_access};
 pub use audit::examine;
+pub use catalog_key::CatalogKey;
 pub use guards::measure_change;
 pub use overlap::require_no_overlap;
 pub use plan::{KeyedRows, Plan};
 pub use publish::{PublishMode, Publishing, count_removals, publish, retire};
-pub use reading::{Input, data_dir, read_table};
+pub use reading::{Input, data_dir, read_catalog, read_table};
 pub use snapshot::Snapshot;
 pub use staging::{discard_staged, stage};
 pub use visit::RowKey;

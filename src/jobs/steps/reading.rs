@@ -1,4 +1,4 @@
-//! The first step of a load, in which the workers read its file and turn it into a table.
+//! The first step of a load, in which the workers read its file and turn it into an index's table or a catalogue's.
 
 use super::pieces::{Pieces, await_piece, channel_for_pieces};
 use crate::jobs::runner::{
@@ -7,6 +7,7 @@ use crate::jobs::runner::{
 use crate::settings;
 use reco_base::error::{Result, error};
 use reco_core::index::Table;
+use reco_ingest::catalog;
 use reco_ingest::files::{DataDir, Part, Progress, file_name};
 use reco_ingest::options::ReadOptions;
 use reco_ingest::rows::{self, Content};
@@ -53,8 +54,11 @@ enum Source {
     Stream(Pieces),
 }
 
-/// Reads a load's file on the workers, and returns its table and whether the file ends with a line end. It notes in
-/// the job's report what the file held, and counts the good and bad lines there even if the file is refused.
+/// The parts of a file, which a reader opens one after another.
+type Parts<'p, 'a> = &'p mut dyn Iterator<Item = Result<Part<'a>>>;
+
+/// Reads an index file, and returns its table and whether the file ends with a line end. It notes in the job's report
+/// what the file held.
 pub async fn read_table(
     job: &Job,
     path: &Path,
@@ -62,6 +66,42 @@ pub async fn read_table(
     preset: Option<Kind>,
     options: &LoadOptions,
 ) -> Result<(Table, bool)> {
+    let name = file_name(path);
+    let content = read_file(job, path, input, (preset, options), move |parts, options, progress, tally| {
+        rows::read(&name, parts, options, parsers()?, progress, tally)
+    });
+    let Content { table, ids, layout, columns, has_last_line_end } = content.await?;
+    job.report.borrow_mut().columns = columns;
+    job.report.borrow_mut().note_ids(ids);
+    job.report.borrow_mut().layout = Some(layout.word().to_lowercase());
+    Ok((table, has_last_line_end))
+}
+
+/// Reads a product file.
+pub async fn read_catalog(
+    job: &Job,
+    path: &Path,
+    input: Input,
+    options: &LoadOptions,
+    request: catalog::Request,
+) -> Result<catalog::Content> {
+    read_file(job, path, input, (None, options), move |parts, options, progress, tally| {
+        catalog::read(parts, &request, options, parsers()?, progress, tally)
+    })
+    .await
+}
+
+/// Has a worker read a load's file with `reader`, and returns its result. It counts the good and bad lines in the job's
+/// report, even if the file is refused.
+async fn read_file<T: Send + 'static>(
+    job: &Job,
+    path: &Path,
+    input: Input,
+    (preset, options): (Option<Kind>, &LoadOptions),
+    reader: impl for<'a> FnOnce(Parts<'_, 'a>, &ReadOptions, &'a Progress, &mut Tally) -> Result<T>
+    + Send
+    + 'static,
+) -> Result<T> {
     match &job.inbox {
         Some(inbox) => await_first_piece(job, inbox).await?,
         None => await_reader(job).await?,
@@ -79,10 +119,25 @@ pub async fn read_table(
         Input::Stream => Source::Stream(pieces),
     };
     let watched = WatchedWorker(Arc::default());
-    let request = ReadRequest { path: path.into(), options, progress: watched.0.clone() };
+    let (path, progress) = (path.to_owned(), watched.0.clone());
     let read = move || {
-        let mut tally = Tally::default();
-        (request.read(source, &mut tally), tally)
+        let (mut tally, progress) = (Tally::default(), &*progress);
+        let content = match source {
+            Source::File => data_dir().and_then(DataDir::open).and_then(|dir| {
+                let listing = dir.list(&path)?;
+                progress.total.store(listing.bytes(), Relaxed);
+                let content = reader(&mut dir.parts(&listing), &options, progress, &mut tally);
+                // If the file has changed during the read, that is the likely cause of any other error, so it is
+                // reported first.
+                dir.require_unchanged(&listing).and(content)
+            }),
+            Source::Data(data) => {
+                progress.total.store(data.bytes().len() as u64, Relaxed);
+                reader(&mut Part::only(data.bytes()), &options, progress, &mut tally)
+            }
+            Source::Stream(pieces) => reader(&mut Part::only(pieces), &options, progress, &mut tally),
+        };
+        (content, tally)
     };
     let attend = |context: &Context| {
         let done = watched.0.done.load(Relaxed);
@@ -96,55 +151,11 @@ pub async fn read_table(
     let (content, tally) = job.on_worker_attended(read, attend).await?;
 
     job.report.borrow_mut().lines = tally;
-    let Content { table, ids, layout, columns, has_last_line_end } = content?;
-    job.report.borrow_mut().columns = columns;
-    job.report.borrow_mut().note_ids(ids);
-    job.report.borrow_mut().layout = Some(layout.word().to_lowercase());
+    let content = content?;
     if job.inbox.is_some() {
         await_index(job).await?;
     }
-    Ok((table, has_last_line_end))
-}
-
-/// All that a worker needs in order to read a load's file, apart from the bytes.
-struct ReadRequest {
-    path: PathBuf,
-    options: ReadOptions,
-    progress: Arc<Progress>,
-}
-
-impl ReadRequest {
-    /// Reads the file from its source, and counts its lines in `tally`.
-    fn read(&self, source: Source, tally: &mut Tally) -> Result<Content> {
-        match source {
-            Source::File => self.read_file(tally),
-            Source::Data(data) => {
-                self.progress.total.store(data.bytes().len() as u64, Relaxed);
-                self.read_parts(Part::only(data.bytes()), tally)
-            }
-            Source::Stream(pieces) => self.read_parts(Part::only(pieces), tally),
-        }
-    }
-
-    /// Reads the file, or the directory of parts, that the path names under `reco.data-dir`.
-    fn read_file(&self, tally: &mut Tally) -> Result<Content> {
-        let dir = DataDir::open(data_dir()?)?;
-        let listing = dir.list(&self.path)?;
-        self.progress.total.store(listing.bytes(), Relaxed);
-        let content = self.read_parts(dir.parts(&listing), tally);
-        // If the file has changed during the read, that is the likely cause of any other error, so it is reported
-        // first.
-        dir.require_unchanged(&listing)?;
-        content
-    }
-
-    fn read_parts<'a>(
-        &'a self,
-        parts: impl Iterator<Item = Result<Part<'a>>>,
-        tally: &mut Tally,
-    ) -> Result<Content> {
-        rows::read(&file_name(&self.path), parts, &self.options, parsers()?, &self.progress, tally)
-    }
+    Ok(content)
 }
 
 /// Waits until this job may read its file. Only a few jobs read at a time, and the oldest waiting job goes next.

@@ -1,6 +1,7 @@
 //! What several of the tests share. No test is in this folder.
 
 pub mod blend_model;
+pub mod catalogs;
 pub mod commands;
 pub mod configs;
 pub mod feed_model;

@@ -53,6 +53,14 @@ const TOUR: &str = r##"
     RECO.AROUND #z c 0 ATTRS #products WITHATTRS              => :3}
     RECO.RECOMMEND #reco:i2i:swing RECENT #groups 1 KEEPSEEDS 2 IN #item:similar:swing:0 NOTIN #recent COUNT 1 => ["1"]
     RECO.RECOMMEND #reco:i2i:swing OF 0 ATTRS #products FACTOR .n**9 PERFIELD n 1 PIN 0 c COUNT 2 => ["c","978"]
+    RECO.CATALOG.LOAD #items f TTL 5000 MAXSHRINK 100 DATA {"id":"a","n":1,"tags":["x"]} => "loaded"
+    RECO.CATALOG.LOAD #items f PATCH DATA {"id":"b","n":2,"tags":["x"]} => "written",1
+    RECO.CATALOG.SET #items c {"n":0,"note":"kept"} d {}      => 2
+    RECO.CATALOG.INCR #items c n 3                            => 3
+    RECO.CATALOG.REM #items d                                 => 1
+    RECO.CATALOG.GET #items c                                 => kept
+    RECO.TOPN #z 2 ATTRS #items FILTER .n<3 IN #items         => ["b","a"]
+    RECO.RECOMMEND #items OF a ALIKE tags ELSE #items BY n FACTOR .n => ["b","c"]
     RECO.LIVE.CREATE #live HALFLIFE 60 MAXROWS 9 NX TTL 5000  =>
     RECO.LIVE.ADD #live b RECENT #recent 1                    => 2
     RECO.LIVE.ADD #live c SEEDS 2 b 0 WEIGHT 2                => 4
@@ -173,7 +181,7 @@ pub fn tour_with(primary: &Server, replica: &Server, connect: impl Fn(&str) -> C
 
 /// A digest tells only whether a key expires, and not when.
 fn assert_same_expiries(primary: &Server, replica: &Server) {
-    let keys = ["reco:i2i:swing", "item:similar:swing:0", "item:similar:swing:5", "board", "live"];
+    let keys = ["reco:i2i:swing", "item:similar:swing:0", "item:similar:swing:5", "board", "live", "items"];
     let expiries =
         |server: &Server| server.client().run_all(keys.map(|key| format!("PEXPIRETIME {{shop0}}{key}")));
     assert_eq!(expiries(primary), expiries(replica));

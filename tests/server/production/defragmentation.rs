@@ -94,6 +94,17 @@ fn a_live_index_is_defragmented() {
 }
 
 #[test]
+fn a_catalogue_is_defragmented() {
+    let set = |key: &str, number: usize| {
+        let text = format!("item-{number:0600}");
+        vec![format!(
+            r#"RECO.CATALOG.SET {key} {number} {{"title":"{text}","stock":{number},"tags":["a","{number}"]}}"#
+        )]
+    };
+    assert_defragments(10_000, set, "#");
+}
+
+#[test]
 fn a_network_is_defragmented() {
     let act = |key: &str, number: usize| {
         let (user, text) = (format!("a-user-with-a-long-name-{number}"), "x".repeat(500));

@@ -37,6 +37,15 @@ fn a_large_live_index() {
 }
 
 #[test]
+fn a_large_catalogue() {
+    let lines: String = (0..30_000).map(|id| format!("{id},item {id:0400}\n")).collect();
+    assert_only_it_is_evicted(|server, client| {
+        server.put("f", format!("id,title\n{lines}"));
+        client.run("RECO.CATALOG.LOAD products f TTL 1000");
+    });
+}
+
+#[test]
 fn a_large_board() {
     assert_only_it_is_evicted(|_, client| {
         client.run("RECO.BOARD.CREATE board TTL 1000");

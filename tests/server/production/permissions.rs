@@ -68,6 +68,9 @@ fn a_write_only_user_can_write_and_learns_nothing() {
     client.run_each("RECO.BOARD.CREATE b; RECO.BOARD.ADD b INCR 1 a 2 b; RECO.BOARD.REM b a");
     client.run_each("RECO.LIVE.CREATE l; RECO.LIVE.ADD l b SEEDS 1 a; RECO.LIVE.REM l a");
     client.fails("RECO.LIVE.ADD l c RECENT b 1", "NOPERM");
+    client.run_each(r#"RECO.CATALOG.LOAD p f DATA {"id":1}; RECO.CATALOG.SET p 2 {}; RECO.CATALOG.REM p 1"#);
+    client.fails("RECO.CATALOG.GET p 2", "NOPERM");
+    client.fails("RECO.CATALOG.INCR p 2 stock 0", "NOPERM");
     crate::helpers::networks::run(
         &mut client,
         "CONFIG KEEP 5; VERB likes; ENTITY x DATA y; FOLLOW a b; UNFOLLOW a b; POST a likes x;

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use reco_protocol::reports::IndexInfo;
 use std::collections::BTreeSet;
 
-/// A loaded index, a live index, a board or a network, with all its shards or copies, as the servers described it
-/// at one moment.
+/// A loaded index, a live index, a catalogue, a board or a network, with all its shards or copies, as the servers
+/// described it at one moment.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     /// The key by which users know it: with any prefix, but without the tag of a shard or a copy.
@@ -33,7 +33,7 @@ impl Dataset {
         self.parts[0].info.kind()
     }
 
-    /// The number of rows in all its shards together, or in its largest copy. It is 0 unless the dataset is an index.
+    /// The number of rows in all its shards together, or in its largest copy. It is 0 for a board or a network.
     pub fn rows(&self) -> u64 {
         self.spread.total(self.parts.iter().map(|part| part.info.rows()))
     }
@@ -53,10 +53,10 @@ impl Dataset {
         Some(seconds_between(Timestamp::now().as_millisecond(), self.expires_at()?))
     }
 
-    /// When a loaded index was last loaded or rolled back, in Unix milliseconds. If its parts differ, this is the
+    /// When a loaded index or a catalogue was last loaded or rolled back, in Unix milliseconds. If its parts differ, this is the
     /// earliest of their times. It is `None` for the other kinds.
     pub fn published_at(&self) -> Option<i64> {
-        self.loaded_infos().filter_map(|info| info.published_at).min()
+        self.parts.iter().filter_map(|part| part.info.published_at()).min()
     }
 
     /// The seconds from [`published_at`](Self::published_at) until now, by this host's clock.

@@ -1,7 +1,7 @@
 //! What the servers hold, with the pieces of each index put together.
 //!
-//! A [`Dataset`] is what a user thinks of as one thing under one name: a loaded index, a live index, a board or a
-//! network. On the servers it consists of one or more [`Part`]s, each of which is one key on one node:
+//! A [`Dataset`] is what a user thinks of as one thing under one name: a loaded index, a live index, a catalogue, a
+//! board or a network. On the servers it consists of one or more [`Part`]s, each of which is one key on one node:
 //!
 //! | the dataset is | its parts are | for example |
 //! |---|---|---|

@@ -2,7 +2,7 @@
 
 use crate::connection::reply;
 use anyhow::Result;
-use reco_protocol::reports::IndexInfo;
+use reco_protocol::reports::{CatalogInfo, IndexInfo};
 use serde::{Deserialize, Serialize};
 
 /// One of the module's data types. It is serialized as the `type` that `RECO.INFO` gives.
@@ -12,6 +12,8 @@ pub enum DatasetKind {
     LoadedIndex,
     #[serde(rename = "live")]
     LiveIndex,
+    #[serde(rename = "catalog")]
+    Catalog,
     #[serde(rename = "board")]
     Board,
     #[serde(rename = "feed")]
@@ -19,20 +21,20 @@ pub enum DatasetKind {
 }
 
 impl DatasetKind {
-    /// Whether a dataset of this kind is an index, and so has rows that can be counted and exported.
-    pub fn is_index(self) -> bool {
+    /// Whether a dataset of this kind has rows that can be counted and exported. A catalogue's are its items.
+    pub fn has_rows(self) -> bool {
         match self {
-            Self::LoadedIndex | Self::LiveIndex => true,
+            Self::LoadedIndex | Self::LiveIndex | Self::Catalog => true,
             Self::Board | Self::Network => false,
         }
     }
 
     /// Whether a dataset of this kind is loaded from files, as versions that never change. Only such datasets are
-    /// listed by `RECO.INDEXES`, have jobs and can be in shards. The other kinds are changed by commands.
+    /// listed by `RECO.INDEXES` and can be in shards. The other kinds can be changed by commands.
     pub fn is_loaded(self) -> bool {
         match self {
             Self::LoadedIndex => true,
-            Self::LiveIndex | Self::Board | Self::Network => false,
+            Self::LiveIndex | Self::Catalog | Self::Board | Self::Network => false,
         }
     }
 }
@@ -53,6 +55,7 @@ pub struct Part {
 pub enum PartInfo {
     LoadedIndex(Box<IndexInfo>),
     LiveIndex(LiveInfo),
+    Catalog(CatalogInfo),
     Board(BasicInfo),
     Network(BasicInfo),
 }
@@ -96,6 +99,7 @@ impl PartInfo {
         Ok(match reply::map::<Heading>(info.clone())?.kind {
             DatasetKind::LoadedIndex => Self::LoadedIndex(reply::map(info)?),
             DatasetKind::LiveIndex => Self::LiveIndex(reply::map(info)?),
+            DatasetKind::Catalog => Self::Catalog(reply::map(info)?),
             DatasetKind::Board => Self::Board(reply::map(info)?),
             DatasetKind::Network => Self::Network(reply::map(info)?),
         })
@@ -105,6 +109,7 @@ impl PartInfo {
         match self {
             Self::LoadedIndex(_) => DatasetKind::LoadedIndex,
             Self::LiveIndex(_) => DatasetKind::LiveIndex,
+            Self::Catalog(_) => DatasetKind::Catalog,
             Self::Board(_) => DatasetKind::Board,
             Self::Network(_) => DatasetKind::Network,
         }
@@ -115,11 +120,12 @@ impl PartInfo {
         if let Self::LoadedIndex(info) = self { Some(info) } else { None }
     }
 
-    /// The rows that the key holds. It is 0 for a key that holds no index.
+    /// The rows that the key holds. It is 0 for a board or a network.
     pub fn rows(&self) -> u64 {
         match self {
             Self::LoadedIndex(info) => info.rows,
             Self::LiveIndex(info) => info.rows,
+            Self::Catalog(info) => info.items,
             Self::Board(_) | Self::Network(_) => 0,
         }
     }
@@ -128,7 +134,17 @@ impl PartInfo {
         match self {
             Self::LoadedIndex(info) => info.bytes,
             Self::LiveIndex(info) => info.bytes,
+            Self::Catalog(info) => info.bytes,
             Self::Board(info) | Self::Network(info) => info.bytes,
+        }
+    }
+
+    /// When the key was last loaded or rolled back, in Unix milliseconds, if it ever was.
+    pub fn published_at(&self) -> Option<i64> {
+        match self {
+            Self::LoadedIndex(info) => info.published_at,
+            Self::Catalog(info) => info.loaded_at,
+            Self::LiveIndex(_) | Self::Board(_) | Self::Network(_) => None,
         }
     }
 
@@ -137,6 +153,7 @@ impl PartInfo {
         match self {
             Self::LoadedIndex(info) => info.expires_at,
             Self::LiveIndex(info) => info.expires_at,
+            Self::Catalog(info) => info.expires_at,
             Self::Board(info) | Self::Network(info) => info.expires_at,
         }
     }

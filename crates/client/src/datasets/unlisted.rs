@@ -1,4 +1,4 @@
-//! Looks up by name the datasets that no command lists: live indexes, boards and networks.
+//! Looks up by name the datasets that no command lists: live indexes, catalogues, boards and networks.
 
 use super::dataset::Dataset;
 use super::part::{Part, PartInfo};
@@ -26,7 +26,7 @@ pub fn describe(key: &str, primaries: &mut Primaries) -> Result<Option<Part>> {
     Ok(Some(Part { node: node.to_string(), key: key.into(), info }))
 }
 
-/// Finds the live index, the board or the network that a user calls `name`. Returns `None` if none of its keys exists,
+/// Finds the dataset of such a kind that a user calls `name`. Returns `None` if none of its keys exists,
 /// or if they hold a loaded index. Fails if one of its keys cannot be described.
 pub fn find(name: &str, primaries: &mut Primaries, scope: &Scope) -> Result<Option<Dataset>> {
     let mut found = Vec::new();
@@ -37,14 +37,14 @@ pub fn find(name: &str, primaries: &mut Primaries, scope: &Scope) -> Result<Opti
     Ok(put_together(name, found, primaries, scope))
 }
 
-/// Finds the index that a user calls `name`, unless it is a loaded one. This never fails: a key that cannot be
-/// described, or that holds no index, counts as missing. The caller goes on to look among the loaded indexes, and
+/// Finds the live index or the catalogue that a user calls `name`. This never fails: a key that cannot be
+/// described, or that has no rows, counts as missing. The caller goes on to look among the loaded indexes, and
 /// gives the error if there is none either.
-pub fn find_index(name: &str, primaries: &mut Primaries, scope: &Scope) -> Option<Dataset> {
+pub fn find_by_name(name: &str, primaries: &mut Primaries, scope: &Scope) -> Option<Dataset> {
     let mut found = Vec::new();
     for key in scope.part_keys_of(name) {
         let part = describe(&key, primaries).ok().flatten();
-        found.push((key, part.filter(|part| part.info.kind().is_index())));
+        found.push((key, part.filter(|part| part.info.kind().has_rows())));
     }
     put_together(name, found, primaries, scope)
 }

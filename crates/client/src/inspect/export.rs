@@ -1,4 +1,4 @@
-//! Reads all the rows of an index.
+//! Reads all the rows of an index, or all the items of a catalogue.
 
 use crate::client::Client;
 use crate::datasets::versions::{self, Choice};
@@ -17,7 +17,7 @@ pub fn run(
 ) -> Result<()> {
     let mut primaries = Primaries::find(&client.connection)?;
     let survey = Survey::take(&mut primaries, &client.scope)?;
-    let index = match unlisted::find_index(name, &mut primaries, &client.scope) {
+    let index = match unlisted::find_by_name(name, &mut primaries, &client.scope) {
         Some(index) => index,
         None => survey.find(name)?.clone(),
     };

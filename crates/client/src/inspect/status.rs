@@ -21,7 +21,7 @@ pub fn run(client: &Client, names: &[String]) -> Result<Listing> {
     let survey = Survey::take(&mut primaries, &client.scope)?;
     let (mut found_by_name, mut names_of_loaded) = (Vec::new(), Vec::new());
     for name in names {
-        match unlisted::find_index(name, &mut primaries, &client.scope) {
+        match unlisted::find_by_name(name, &mut primaries, &client.scope) {
             Some(index) => found_by_name.push(index),
             None => names_of_loaded.push(name.clone()),
         }

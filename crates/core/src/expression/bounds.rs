@@ -1,11 +1,14 @@
-//! Works out the least and the greatest number that an expression can give, whatever the attributes are.
+//! Works out the least and the greatest number that an expression can give, for any item.
 //!
 //! For `1 + 0.5 * (.brand == "Fern")` they are 1 and 1.5. A blend with that factor need not look up an item whose score
-//! is too low to reach the page even when multiplied by 1.5.
+//! is too low to reach the page even when multiplied by 1.5. A catalogue knows the least and the greatest value of each
+//! field, so there `1 + .margin` has bounds too.
 //!
 //! The bounds are computed with the same operations as the values. Rounding never reverses an order, so they hold
 //! exactly.
 
+use super::date::days_between;
+use super::fields::Extremes;
 use super::number::Number;
 use super::operators::Operator;
 use super::program::{Expression, OPERAND, Step};
@@ -24,16 +27,32 @@ const TRUTH: Bounds = Some([0.0, 1.0]);
 
 impl Expression<'_> {
     /// Gives a range that holds every number that the expression can give, for any item. `None` if no such range is
-    /// known, as when a field's value enters the result directly.
-    pub fn bounds(&self) -> Option<RangeInclusive<f64>> {
+    /// known. `extremes_of` gives those of the field at each position, if the store knows them.
+    pub(super) fn bounds(
+        &self,
+        extremes_of: impl Fn(usize) -> Option<Extremes>,
+    ) -> Option<RangeInclusive<f64>> {
         let mut stack: Vec<Bounds> = Vec::new();
-        for step in &self.steps {
+        for (at, step) in self.steps.iter().enumerate() {
             let mut operand = || stack.pop().expect(OPERAND);
             let bounds = match step {
                 Step::Constant(value) => {
                     value.as_number().and_then(|number| bounds_around(&[number.as_real()]))
                 }
-                Step::Field(_) => None,
+                &Step::Field(field) => match extremes_of(field) {
+                    Some(Extremes::Numbers(numbers)) => bounds_around(&numbers),
+                    Some(Extremes::Dates(_)) | None => None,
+                },
+                Step::Age => {
+                    operand();
+                    if let Step::Field(field) = self.steps[at - 1]
+                        && let Some(Extremes::Dates(times)) = extremes_of(field)
+                    {
+                        bounds_around(&times.map(|then| days_between(then, self.now)))
+                    } else {
+                        None
+                    }
+                }
                 Step::FieldAsCondition(_) => TRUTH,
                 Step::Not => {
                     operand();
@@ -78,7 +97,13 @@ fn of_operation(operator: Operator, left: Bounds, right: Bounds) -> Bounds {
         Operator::Over => {
             at_the_corners(operator, left?, right.filter(|&[least, most]| least > 0.0 || most < 0.0)?)
         }
-        Operator::Power | Operator::Remainder => None,
+        Operator::Power => {
+            // A power is not always rounded correctly, so its bounds are widened a little.
+            const SLACK: f64 = 1e-9;
+            let [least, most] = at_the_corners(operator, left.filter(|&[least, _]| least > 0.0)?, right?)?;
+            Some([least * (1.0 - SLACK), most * (1.0 + SLACK)])
+        }
+        Operator::Remainder => None,
         Operator::Greater
         | Operator::AtLeast
         | Operator::Less

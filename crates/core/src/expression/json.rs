@@ -18,6 +18,16 @@ pub fn as_object(attributes: &[u8]) -> Option<Cow<'_, [u8]>> {
     find_fields(attributes, &[], &mut Places::new())
 }
 
+/// Gives all the fields of an item's attributes, in the order in which they are written. `None` if the attributes are no
+/// JSON object.
+pub fn fields_of(attributes: &[u8]) -> Option<Vec<(String, Value<'static>)>> {
+    let read = |json| {
+        let mut parser = serde_json::Deserializer::from_slice(json);
+        parser.deserialize_map(AllFields).ok().filter(|_| parser.end().is_ok())
+    };
+    read(attributes).or_else(|| fields_of(&with_null_for_nan(attributes)?))
+}
+
 /// Finds the named fields in an item's attributes, and fills `places` with one place for each name. Gives the valid
 /// JSON in which those places lie, or `None` if the attributes are no JSON object.
 #[inline]
@@ -150,5 +160,24 @@ impl<'de> Visitor<'de> for Picker<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// Goes through an object's fields for serde_json, and copies them all.
+struct AllFields;
+
+impl<'de> Visitor<'de> for AllFields {
+    type Value = Vec<(String, Value<'static>)>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self::Value, A::Error> {
+        let mut fields = Vec::new();
+        while let Some((name, value)) = object.next_entry::<String, &RawValue>()? {
+            fields.push((name, value_of(value.get().as_bytes()).to_static()));
+        }
+        Ok(fields)
     }
 }

@@ -32,6 +32,7 @@ pub trait JsonObjects {
 pub struct JsonFields<'w, O: JsonObjects> {
     pub objects: O,
     work: &'w Work,
+    now: i64,
     /// What it costs to fetch one object and to start parsing it.
     price_of_fetching: usize,
     reading: RefCell<Reading>,
@@ -61,9 +62,10 @@ impl KeptObject {
 }
 
 impl<'w, O: JsonObjects> JsonFields<'w, O> {
-    pub fn new(objects: O, work: &'w Work) -> Self {
+    /// `now` is the time of the call, in Unix milliseconds.
+    pub fn new(objects: O, work: &'w Work, now: i64) -> Self {
         let reading = RefCell::new(Reading { names: Vec::new(), rules: 0, kept: AHashMap::new() });
-        Self { price_of_fetching: 100 + price::hash_probe(objects.len()), objects, work, reading }
+        Self { price_of_fetching: 100 + price::hash_probe(objects.len()), objects, work, now, reading }
     }
 }
 
@@ -82,13 +84,17 @@ fn price_of_parsing(bytes: usize, wanted_fields: usize) -> usize {
 }
 
 impl<O: JsonObjects> Fields for JsonFields<'_, O> {
-    fn bind(&self, names: &[&[u8]]) -> Binding {
+    fn bind(&self, names: &[&[u8]]) -> Result<Binding> {
         let reading = &mut *self.reading.borrow_mut();
         reading.rules += 1;
         // Objects that were parsed before this rule came lack its fields.
         reading.kept.clear();
         let numbers: PerField<_> = names.iter().map(|name| reading.number_of(name)).collect();
-        Binding { names: names.iter().map(|&name| name.into()).collect(), numbers }
+        Ok(Binding { names: names.iter().map(|&name| name.into()).collect(), numbers })
+    }
+
+    fn now(&self) -> i64 {
+        self.now
     }
 
     fn read(&self, id: &[u8], binding: &Binding, read: ReadValues) -> Result<()> {

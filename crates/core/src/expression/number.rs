@@ -57,7 +57,7 @@ impl Number {
     }
 
     #[inline]
-    fn as_integer(self) -> Option<i128> {
+    pub fn as_integer(self) -> Option<i128> {
         match self {
             Self::Integer(integer) => Some(integer.into()),
             Self::Large(integer) => Some(integer.into()),

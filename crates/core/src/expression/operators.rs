@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 /// An operator with two operands.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operator {
+pub enum Operator {
     Power,
     Times,
     /// Division, `/`.
@@ -27,8 +27,23 @@ pub(super) enum Operator {
 }
 
 impl Operator {
+    /// The comparison that means the same with its operands swapped. `None` if the operator is no comparison.
+    pub fn mirrored(self) -> Option<Self> {
+        match self {
+            Self::Greater => Some(Self::Less),
+            Self::Less => Some(Self::Greater),
+            Self::AtLeast => Some(Self::AtMost),
+            Self::AtMost => Some(Self::AtLeast),
+            Self::Equal | Self::Unequal => Some(self),
+            _ => None,
+        }
+    }
+
     #[inline]
-    pub fn apply(self, left: &Value, right: &Value) -> Scalar {
+    pub(super) fn apply(self, left: &Value, right: &Value) -> Scalar {
+        if matches!((left, right), (Value::Date(_), _) | (_, Value::Date(_))) {
+            return self.apply_to_dates(left, right);
+        }
         let is_ordered = |is_so: fn(Ordering) -> bool| Scalar::of_truth(order(left, right).map(is_so));
         match self {
             Self::Power => arithmetic(left, right, |_, _| None, f64::powf),
@@ -47,6 +62,16 @@ impl Operator {
             Self::And => Scalar::of_truth(settled_by(false, [left.truth(), right.truth()])),
             Self::Or => Scalar::of_truth(settled_by(true, [left.truth(), right.truth()])),
         }
+    }
+
+    /// Applies the operator with each date spelled out, so that it gives what it would for the date's text in JSON.
+    #[inline(never)]
+    fn apply_to_dates(self, left: &Value, right: &Value) -> Scalar {
+        let [left_text, right_text] = [left, right].map(|value| match value {
+            Value::Date(_) => value.spelling().map(Value::Text),
+            _ => None,
+        });
+        self.apply(left_text.as_ref().unwrap_or(left), right_text.as_ref().unwrap_or(right))
     }
 }
 
@@ -87,7 +112,7 @@ fn settled_by(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) 
 /// Reads `value` as a number for a comparison with `other`. Beside a boolean, the texts `true` and `false` count as 1
 /// and 0.
 #[inline]
-fn number_beside(value: &Value, other: &Value) -> Option<Number> {
+pub fn number_beside(value: &Value, other: &Value) -> Option<Number> {
     if let (Value::Text(text), Value::Scalar(Scalar::Boolean(_))) = (value, other)
         && let Some(boolean) = boolean_spelled_by(text)
     {

@@ -165,8 +165,16 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    /// Reads a field, a constant, a list, or an expression in parentheses.
+    /// Reads a field, a constant, a list, or an expression in parentheses, which may be the argument of `age`.
     fn plain_operand(&mut self, depth: usize) -> Result<()> {
+        if self.take(&Token::Age)? {
+            if self.token != Token::Mark(b'(') {
+                return Err(self.fault("expected ( as in age(.added); a field starts with a dot"));
+            }
+            self.plain_operand(depth)?;
+            self.expression.steps.push(Step::Age);
+            return Ok(());
+        }
         if self.take(&Token::Mark(b'('))? {
             self.operations(0, depth + 1)?;
             if !self.take(&Token::Mark(b')'))? {

@@ -2,6 +2,7 @@
 //!
 //! `.price * 2 < 10` is the steps `Field`, `Constant`, `Apply(Times)`, `Constant`, `Apply(Less)`.
 
+use super::date::days_between;
 use super::number::Number;
 use super::operators::Operator;
 use super::value::{Scalar, Value};
@@ -18,6 +19,8 @@ pub(super) enum Step<'a> {
     FieldAsCondition(usize),
     Not,
     Negate,
+    /// The function `age`: gives the days from its operand until `Expression::now`.
+    Age,
     /// The operator `??`: gives its left operand, or its right one if the left is unknown.
     Otherwise,
     /// Gives whether both operands are unknown. It stands for `==` where one operand is the word `null`.
@@ -32,6 +35,8 @@ pub struct Expression<'a> {
     pub(super) steps: Vec<Step<'a>>,
     /// The names of the fields that the expression reads, each once.
     pub(super) fields: Vec<&'a [u8]>,
+    /// The time of the call in Unix milliseconds, from which ages are counted.
+    pub now: i64,
 }
 
 /// The message for a step that finds too few operands on the stack, which the parser never lets happen.
@@ -78,6 +83,10 @@ impl<'a> Expression<'a> {
                 Step::Not => Operand::Computed(Scalar::of_truth(top.with(Value::truth).map(|truth| !truth))),
                 Step::Negate => {
                     Operand::Computed(Scalar::of_number(top.with(Value::as_number).map(Number::negated)))
+                }
+                Step::Age => {
+                    let age = top.with(Value::as_unix_millis).map(|then| days_between(then, self.now));
+                    Operand::Computed(age.map_or(Scalar::Unknown, Scalar::of_real))
                 }
                 Step::Otherwise => {
                     let left = below.pop().expect(OPERAND);

@@ -41,6 +41,8 @@ pub(super) enum Token<'a> {
     Parameter(&'a [u8]),
     Operator(Operator),
     Not,
+    /// The name of the function `age`.
+    Age,
     /// The operator `??`.
     Otherwise,
     /// A bracket or a comma.
@@ -102,6 +104,7 @@ fn first_word(text: &[u8]) -> Cut<'_> {
         b"or" => Token::Operator(Operator::Or),
         b"in" => Token::Operator(Operator::In),
         b"not" => Token::Not,
+        b"age" => Token::Age,
         b"null" => Token::Literal(Value::UNKNOWN),
         b"true" => Token::Literal(Value::Scalar(Scalar::Boolean(true))),
         b"false" => Token::Literal(Value::Scalar(Scalar::Boolean(false))),

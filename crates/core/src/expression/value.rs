@@ -1,5 +1,6 @@
 //! The language's values, and how each reads as a number or as a condition.
 
+use super::date::{Date, unix_micros};
 use super::number::Number;
 use std::borrow::Cow;
 
@@ -18,6 +19,8 @@ pub enum Scalar {
 pub enum Value<'a> {
     Scalar(Scalar),
     Text(Cow<'a, [u8]>),
+    /// A catalogue's date. It is spelled out as a text only where an operator needs that.
+    Date(Date),
     List(Vec<Value<'a>>),
     /// A JSON object, or an array within an array. No operator looks into it.
     Opaque,
@@ -51,12 +54,47 @@ pub(super) fn boolean_spelled_by(text: &[u8]) -> Option<bool> {
     }
 }
 
-impl Value<'_> {
+impl<'a> Value<'a> {
     pub const UNKNOWN: Self = Self::Scalar(Scalar::Unknown);
 
     #[inline]
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Scalar(Scalar::Unknown))
+    }
+
+    /// The elements of a list. Any other value is its own one element.
+    pub fn elements(&self) -> &[Self] {
+        if let Self::List(elements) = self { elements } else { std::slice::from_ref(self) }
+    }
+
+    /// The text that stands for the value: a text itself, a number's digits, or a date in ISO 8601. A boolean is 1 or 0.
+    pub fn spelling(&self) -> Option<Cow<'a, [u8]>> {
+        match self {
+            Self::Text(text) => Some(text.clone()),
+            Self::Date(date) => Some(date.to_string().into_bytes().into()),
+            other => Some(other.as_number()?.to_string().into_bytes().into()),
+        }
+    }
+
+    /// The value as a time in Unix milliseconds, if it is a date, a text in ISO 8601, or a Unix time in any unit.
+    pub(super) fn as_unix_millis(&self) -> Option<f64> {
+        match (self, self.as_number()) {
+            (Self::Date(date), _) => Some(date.unix_millis() as f64),
+            (Self::Text(text), None) => Some(Date::spelled_by(text)?.unix_millis() as f64),
+            (Self::Scalar(Scalar::Boolean(_)), _) | (_, None) => None,
+            (_, Some(number)) => Some(unix_micros(number.as_real())? as f64 / 1000.0),
+        }
+    }
+
+    /// A copy of the value that borrows nothing.
+    pub fn to_static(&self) -> Value<'static> {
+        match self {
+            Self::Scalar(scalar) => Value::Scalar(*scalar),
+            Self::Text(text) => Value::Text(text.to_vec().into()),
+            Self::Date(date) => Value::Date(*date),
+            Self::List(elements) => Value::List(elements.iter().map(Self::to_static).collect()),
+            Self::Opaque => Value::Opaque,
+        }
     }
 
     /// The most that one operator can cost by going through this value's text or elements.
@@ -65,6 +103,7 @@ impl Value<'_> {
         match self {
             Self::Scalar(_) | Self::Opaque => 0,
             Self::Text(text) => text.len(),
+            Self::Date(_) => 30,
             Self::List(elements) => elements.iter().map(|element| 8 + element.price()).sum(),
         }
     }
@@ -76,7 +115,7 @@ impl Value<'_> {
             Self::Scalar(Scalar::Number(number)) => Some(number),
             Self::Scalar(Scalar::Boolean(boolean)) => Some(Number::Integer(boolean.into())),
             Self::Text(ref text) => Number::spelled_by(text.trim_ascii()),
-            Self::Scalar(Scalar::Unknown) | Self::List(_) | Self::Opaque => None,
+            Self::Scalar(Scalar::Unknown) | Self::Date(_) | Self::List(_) | Self::Opaque => None,
         }
     }
 
@@ -93,7 +132,7 @@ impl Value<'_> {
                 let spelled = boolean_spelled_by(text).or_else(|| self.as_number().map(is_not_zero));
                 Some(spelled.unwrap_or(!text.is_empty()))
             }
-            Self::List(_) | Self::Opaque => Some(true),
+            Self::Date(_) | Self::List(_) | Self::Opaque => Some(true),
         }
     }
 }

@@ -7,6 +7,7 @@ use super::id_list::IdList;
 use crate::work::{Work, price};
 use ahash::AHashSet;
 use reco_base::error::Result;
+use std::rc::Rc;
 
 /// A set of ids that can be asked whether it holds a given id. It may be a key, or a rule such as `FILTER`. It pays
 /// for each answer from the call's [`Work`].
@@ -26,6 +27,49 @@ pub trait Membership {
     fn listing(&self) -> Option<&dyn Listing> {
         None
     }
+
+    /// The set as a rule that can find its ids, if it is one.
+    fn indexed(&self) -> Option<&dyn Indexed> {
+        None
+    }
+}
+
+impl<M: Membership> Membership for Rc<M> {
+    #[inline]
+    fn contains(&self, id: &[u8]) -> Result<bool> {
+        M::contains(self, id)
+    }
+
+    fn least_price(&self, probes: usize) -> usize {
+        M::least_price(self, probes)
+    }
+
+    fn listing(&self) -> Option<&dyn Listing> {
+        M::listing(self)
+    }
+
+    fn indexed(&self) -> Option<&dyn Indexed> {
+        M::indexed(self)
+    }
+}
+
+/// A rule that can find the ids which pass it, as a `FILTER` over a catalogue can. That takes work, so it is done in
+/// steps, and only as far as a reader asks. After the last step the rule has a [`Listing`].
+pub trait Indexed {
+    /// Describes the next step, or gives `None` if all have been taken.
+    fn next_step(&self) -> Option<Narrowing>;
+
+    /// Takes the next step, and pays for it.
+    fn narrow(&self) -> Result<()>;
+}
+
+/// A step that an [`Indexed`] rule has yet to take.
+#[derive(Clone, Copy)]
+pub struct Narrowing {
+    /// About what the step costs.
+    pub price: usize,
+    /// The most ids that can pass, by what is known before the step.
+    pub most_passing: usize,
 }
 
 /// A set whose ids can be listed. If it is small, a reader can look its ids up in a long ranked list, and need not scan
@@ -119,6 +163,24 @@ impl<'a> Filters<'a> {
         required
             .chain(self.among.iter().map(|among| among as &dyn Listing))
             .min_by_key(|listing| listing.len())
+    }
+
+    /// The filter that can find its own ids, if there is one.
+    pub fn indexed(&self) -> Option<&dyn Indexed> {
+        self.sets.iter().find_map(|(set, _)| set.indexed())
+    }
+
+    /// The next step of that filter, if it costs no more than `price`, and leaves the call as much work again.
+    pub(super) fn step_within(&self, price: usize) -> Option<Narrowing> {
+        self.indexed()?.next_step().filter(|step| step.price <= price.min(self.work.left() / 2))
+    }
+
+    /// Takes each step of that filter that costs no more than `price`.
+    pub fn narrow_within(&self, price: usize) -> Result<()> {
+        while let (Some(_), Some(rule)) = (self.step_within(price), self.indexed()) {
+            rule.narrow()?;
+        }
+        Ok(())
     }
 
     /// The listable sets that an id must not be in, from `EXCLUDE` and `NOTIN`. An id fails exactly if it is in one of

@@ -1,5 +1,7 @@
 //! A list of ids that takes two allocations, however many ids there are.
 
+use crate::budget::growth_of;
+
 /// Copies of ids, in the order in which they were added.
 #[derive(Clone, Default)]
 pub struct IdList {
@@ -17,6 +19,11 @@ impl IdList {
 
     pub fn len(&self) -> usize {
         self.ends.len()
+    }
+
+    /// An upper bound on the bytes by which the list grows while all the ids of another are added to it.
+    pub fn growth_by(&self, more: &Self) -> usize {
+        growth_of(&self.bytes, more.bytes.len()) + growth_of(&self.ends, more.len())
     }
 
     #[inline]

@@ -26,8 +26,8 @@
 //! - `top` cuts a page from them, and `members` finds given ids among them.
 //!
 //! `json` reads a row key as a list, and writes any list in that format. The other files are for speed or for sharing:
-//! `head` and `compact_json` are the short path of a plain `RECO.TOPN`, `short_id` packs an id into one word, and
-//! `scan_page` is the page of `RECO.SCAN` for both kinds of index.
+//! `head` and `compact_json` are the short path of a plain `RECO.TOPN`, `short_id` packs an id into one word,
+//! `numbered_ids` stores ids under numbers, and `scan_page` is the page of `RECO.SCAN` for both kinds of index.
 
 mod bounds;
 mod compact_json;
@@ -38,6 +38,7 @@ mod head;
 mod id_list;
 mod json;
 mod members;
+mod numbered_ids;
 mod passing;
 mod rank;
 mod ranked_list;
@@ -51,10 +52,11 @@ mod top;
 
 pub use bounds::{Bound, ScoreRange};
 pub use entry::{Entry, Score, Spelling};
-pub use filter::{Filters, Listing, Membership};
+pub use filter::{Filters, Indexed, Listing, Membership, Narrowing};
 pub use head::{Head, HeadJson};
 pub use id_list::IdList;
 pub use json::{JsonList, JsonRow};
+pub use numbered_ids::NumberedIds;
 pub use passing::Passing;
 pub use rank::{Ranked, find};
 pub(crate) use ranked_list::price_of_scanning;

@@ -4,6 +4,7 @@
 //! a filter is small beside the stretch of the list that a scan would cover:
 //!
 //! - With `AMONG` or `IN`, the ids that may pass are looked up in the list, and put in its order.
+//!   A catalogue's `FILTER` counts as such a set, once it has been *narrowed* to the ids that pass.
 //! - With only `EXCLUDE` and `NOTIN`, the ids that fail are looked up. The read can then jump to any offset, as it
 //!   would without filters, by allowing for the failing entries that it jumps over.
 //!
@@ -12,7 +13,7 @@
 use super::bounds::ScoreRange;
 use super::entry::Score;
 use super::failing::Failing;
-use super::filter::{Filters, Listing};
+use super::filter::{Filters, Indexed, Listing};
 use super::rank::{Ranked, Ranker, walk};
 use super::ranked_list::{
     RankedList, Ranking, SortedList, Ties, Visit, go_on_if, positions_from, price_of_scanning,
@@ -75,6 +76,29 @@ impl<'a, 'f> Passing<'a, 'f> {
         entries.saturating_mul(price_of_scanning(self.list)).saturating_add(self.filters.least_price(entries))
     }
 
+    /// How many entries a scan can test for this price.
+    fn entries_tested_for(&self, price: usize) -> usize {
+        (price / self.price_of_testing(1).max(1)).min(self.positions.len())
+    }
+
+    /// What it costs to test this many entries or, if that is cheaper, to look up the shortlist that there is already.
+    fn price_without_narrowing(&self, entries: usize) -> usize {
+        let look_ups =
+            self.filters.shortlist().map_or(usize::MAX, |shortlist| self.price_of_sorting(shortlist.len()));
+        self.price_of_testing(entries).min(look_ups)
+    }
+
+    /// What it costs to look this many ids up, and to put them in the list's order.
+    fn price_of_sorting(&self, ids: usize) -> usize {
+        price::look_ups(ids, self.list.sorted().map_or(0, |sorted| sorted.prices().sort_key) + price::SORTING)
+    }
+
+    /// The list without the entries that fail `FILTER`, if there is one, and if no other strategy could do better.
+    fn prefiltered(&self) -> Option<&'a dyn RankedList> {
+        let is_plain_scan = matches!(self.strategy, Strategy::Scan) && self.scores.is_whole();
+        self.list.prefiltered().filter(|_| is_plain_scan && self.filters.shortlist().is_none())
+    }
+
     /// Pays for looking up each id of the listings at this price, if that is no dearer than a scan of this many entries.
     /// Returns whether it has paid.
     fn pay_for_look_ups(&self, listings: &[&dyn Listing], each: usize, entries: usize) -> Result<bool> {
@@ -90,6 +114,7 @@ impl<'a, 'f> Passing<'a, 'f> {
     /// look-ups that the strategy needs.
     pub(super) fn plan_for(&mut self, entries: usize) -> Result<()> {
         let Some(sorted) = self.list_to_look_up_in() else { return Ok(()) };
+        self.filters.narrow_within(self.price_without_narrowing(entries))?;
         let prices = sorted.prices();
         if let Some(shortlist) = self.filters.shortlist() {
             if self.pay_for_look_ups(&[shortlist], prices.sort_key + price::SORTING, entries)? {
@@ -134,6 +159,12 @@ impl<'a, 'f> Passing<'a, 'f> {
 
     /// Counts the entries that pass.
     pub fn len(&mut self) -> Result<usize> {
+        if let Some(passing) = self.prefiltered().filter(|_| self.filters.is_single()) {
+            return passing.len();
+        }
+        if self.list_to_look_up_in().is_some() {
+            self.filters.narrow_within(self.price_without_narrowing(usize::MAX))?;
+        }
         if let Some(len) = self.count_by_look_ups()? {
             return Ok(len);
         }
@@ -190,6 +221,21 @@ impl<'a, 'f> Passing<'a, 'f> {
         if count == 0 {
             return Ok(Vec::new());
         }
+        if let Some(passing) = self.prefiltered().filter(|_| within) {
+            let none = Filters::new(self.filters.work());
+            let others = if self.filters.is_single() { &none } else { self.filters };
+            return Passing::new(passing, others, self.scores, self.ranking)?.collect(offset, count, within);
+        }
+        // Before each step of narrowing, a scan may try to fill the page for as much as the step would cost.
+        while self.list_to_look_up_in().is_some()
+            && let Some(step) = self.filters.step_within(self.price_without_narrowing(usize::MAX))
+        {
+            let trial = self.entries_tested_for(step.price);
+            if let Some(page) = self.try_to_scan(trial, step.most_passing, offset, count, within)? {
+                return Ok(page);
+            }
+            self.filters.indexed().map_or(Ok(()), Indexed::narrow)?;
+        }
         // `listed` is the number of ids in a shortlist that is worth looking up: one no longer than the list.
         let shortlist = self.filters.shortlist().filter(|_| self.list_to_look_up_in().is_some());
         let Some(listed) = shortlist.map(Listing::len).filter(|&listed| listed <= self.positions.len())
@@ -197,32 +243,45 @@ impl<'a, 'f> Passing<'a, 'f> {
             self.plan_for(offset.saturating_add(count))?;
             return self.collect(offset, count, within);
         };
-        // If the shortlist's ids are spread evenly over the list, a scan meets one in every `spacing` entries, and may
-        // fill the page for less than it costs to look them all up. They may not be spread evenly, so the scan is
-        // only a trial.
-        let spacing = self.positions.len() / listed.max(1);
-        let trial = self.longest_trial(listed);
-        if offset.saturating_add(count).saturating_mul(spacing) < listed.min(trial) {
-            let end = std::mem::replace(&mut self.positions.end, self.positions.start + trial);
-            let page = self.collect(offset, count, within)?;
-            self.positions.end = end;
-            if page.len() == count || trial == self.positions.len() {
-                return Ok(page);
-            }
+        if let Some(page) = self.try_to_scan(self.longest_trial(listed), listed, offset, count, within)? {
+            return Ok(page);
         }
         self.plan_for(usize::MAX)?;
         self.collect(offset, count, within)
     }
 
-    /// How many entries a scan may test before it gives way to looking up a shortlist of `listed` ids. It must leave
-    /// enough work for those look-ups. If the call cannot afford them anyway, the scan is all that there is.
+    /// Scans the first `trial` entries, of a list in which at most `listed` pass, and gives the page if that settles it.
+    ///
+    /// If those ids are spread evenly over the list, a scan meets one in every `spacing` entries, and may fill the page
+    /// for less than it costs to look them all up. They may not be spread evenly, so the scan is only a trial.
+    fn try_to_scan(
+        &mut self,
+        trial: usize,
+        listed: usize,
+        offset: usize,
+        count: usize,
+        within: bool,
+    ) -> Result<Option<Vec<Ranked<'a>>>> {
+        let spacing = (self.positions.len() / listed.max(1)).max(1);
+        if offset.saturating_add(count).saturating_mul(spacing) >= trial {
+            return Ok(None);
+        }
+        let end = std::mem::replace(&mut self.positions.end, self.positions.start + trial);
+        let page = self.collect(offset, count, within)?;
+        self.positions.end = end;
+        Ok((page.len() == count || trial == self.positions.len()).then_some(page))
+    }
+
+    /// How many entries a scan may test before it gives way to looking up a shortlist of `listed` ids. It may cost as
+    /// much as those look-ups, but must leave enough work for them. If the call cannot afford them anyway, the scan is
+    /// all that there is.
     fn longest_trial(&self, listed: usize) -> usize {
-        let each = self.list.sorted().map_or(0, |sorted| sorted.prices().sort_key) + price::SORTING;
-        let Some(spare) = self.filters.work().left().checked_sub(price::look_ups(listed, each)) else {
+        let look_ups = self.price_of_sorting(listed);
+        let Some(spare) = self.filters.work().left().checked_sub(look_ups) else {
             return self.positions.len();
         };
         // A test can cost more than its least price, so the trial is planned to take only half of what is spare.
-        let mut trial = listed;
+        let mut trial = self.entries_tested_for(look_ups);
         while trial > 0 && self.price_of_testing(trial) > spare / 2 {
             trial /= 2;
         }

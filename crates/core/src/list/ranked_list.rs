@@ -80,6 +80,12 @@ pub trait RankedList {
     fn sorted(&self) -> Option<&dyn SortedList> {
         None
     }
+
+    /// The same list without the entries that fail the call's `FILTER`, if the list can leave them out by itself. A
+    /// catalogue that is its own `ATTRS` can, and need not look any id up.
+    fn prefiltered(&self) -> Option<&dyn RankedList> {
+        None
+    }
 }
 
 /// What it costs a call's [`Work`](crate::work::Work) to do each thing once in a sorted list.
@@ -114,8 +120,8 @@ pub trait SortedList {
 
     /// Gives a member's score, with a number that never falls from the top of the list to its bottom. Members with the
     /// same number stand in the falling order of their ids.
-    fn sort_key(&self, member: &[u8]) -> Result<Option<(u64, Score)>> {
-        Ok(self.find(member, End::Top)?.map(|(position, score)| (position as u64, score)))
+    fn sort_key(&self, member: &[u8]) -> Result<Option<(u128, Score)>> {
+        Ok(self.find(member, End::Top)?.map(|(position, score)| (position as u128, score)))
     }
 
     fn prices(&self) -> Prices;

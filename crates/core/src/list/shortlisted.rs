@@ -17,7 +17,7 @@ pub struct Shortlisted {
 
 /// An id that the list has.
 struct Found {
-    sort_key: u64,
+    sort_key: u128,
     /// The id's place in `Shortlisted::ids`.
     id: usize,
     score: Score,

@@ -1,6 +1,5 @@
 //! The live index itself: how its items and their rows are added, changed and removed.
 
-use super::ids::Ids;
 use super::kept_out::{KeptOut, fingerprint};
 use super::pair::ItemNumber;
 use super::recency::Recency;
@@ -8,6 +7,7 @@ use super::removal::Removals;
 use super::row::Row;
 use super::settings::Settings;
 use crate::collections::Slab;
+use crate::list::NumberedIds;
 use std::borrow::Cow;
 
 /// The rows that each removal of an item sweeps. The sweep then goes round all the rows within a quarter as many
@@ -20,7 +20,7 @@ const PAIRS_SWEPT_IN_A_CALL: usize = 25_000;
 #[derive(Clone)]
 pub struct LiveIndex {
     pub(super) settings: Settings,
-    pub(super) ids: Ids,
+    pub(super) ids: NumberedIds,
     /// The row of each item, by the item's number. The row of a removed item is empty.
     pub(super) rows: Slab<Row>,
     pub(super) recency: Recency,
@@ -38,7 +38,7 @@ impl LiveIndex {
     pub fn new(settings: Settings) -> Self {
         Self {
             settings,
-            ids: Ids::default(),
+            ids: NumberedIds::default(),
             rows: Slab::default(),
             recency: Recency::default(),
             removals: Removals::default(),

@@ -12,7 +12,7 @@
 //! row of C    B 0.6, A 0.35        the way back counts 0.6 of the way there
 //! ```
 //!
-//! - `index` has the [`LiveIndex`], which `settings` bounds. `ids` numbers its items, and `recency` knows which item
+//! - `index` has the [`LiveIndex`], which `settings` bounds. `recency` knows which item
 //!   has to go when the index is full.
 //! - `learning` turns an `event` into evidence. A `row` keeps a bounded number of `pair`s, and `borrowing` works out
 //!   its loans.
@@ -28,7 +28,6 @@
 mod borrowing;
 mod earlier_formats;
 mod event;
-mod ids;
 mod index;
 mod kept_out;
 mod learning;

@@ -1,11 +1,13 @@
 //! Parses `ATTRS`, `WITHATTRS`, `FILTER` and `PARAM`, which several commands take.
 
 use super::word::Word;
+use crate::catalog::{CatalogFields, Filter};
 use crate::expression::{self, Expression, Fields, Rule, is_parameter_name};
 use crate::list::Filters;
 use reco_base::args::{Access, Args};
 use reco_base::error::{Result, error, fail, quoted};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 const MOST_PARAMETERS: usize = 256;
 
@@ -103,8 +105,23 @@ impl<W: AsRef<[u8]>> AttributeOptions<W> {
         if fields.has_no_items() {
             filters.keep_only([]);
         } else {
-            filters.require(Rule::new(expression, fields), true);
+            filters.require(Rule::new("FILTER", expression, fields)?, true);
         }
         Ok(())
+    }
+
+    /// Does what [`Self::add_filter`] does, if the `ATTRS` key holds a catalogue. It also gives the filter, for a list
+    /// of that same catalogue to use.
+    pub fn add_catalog_filter<'q>(
+        &'q self,
+        fields: &'q CatalogFields<'q>,
+        filters: &mut Filters<'q>,
+    ) -> Result<Option<Rc<Filter<'q>>>> {
+        let Some(text) = self.filter.as_ref().filter(|_| !fields.table.is_blank()) else {
+            return self.add_filter(Some(fields), filters).map(|()| None);
+        };
+        let filter = Rc::new(Filter::new(self.expression("FILTER", text)?, fields)?);
+        filters.require(filter.clone(), true);
+        Ok(Some(filter))
     }
 }

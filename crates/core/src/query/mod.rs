@@ -7,7 +7,8 @@
 //! To run a [`RecommendQuery`], a caller opens the keys that it names, and hands them back:
 //!
 //! 1. Each [`SourceQuery`] turns its opened list or index into a source of the blend. If the source has a
-//!    [`SeedOption`], the caller supplies the ids that the option stands for.
+//!    [`SeedOption`], the caller supplies the ids that the option stands for. If it has a [`CatalogView`], the
+//!    caller makes that view of its catalogue.
 //! 2. [`FilterOptions`] starts the filters, to which the caller adds the `IN` and `NOTIN` keys.
 //! 3. [`AttributeOptions`] and the query bind `FILTER`, `FACTOR` and `PERFIELD` to the fields of the `ATTRS` key.
 //!    `rules` lets the bound expressions serve as a filter, a factor and groups.
@@ -21,6 +22,7 @@ mod seeds;
 mod source;
 #[cfg(test)]
 mod tests;
+mod view;
 mod word;
 
 pub use attributes::{AttributeOptions, require_attributes};
@@ -28,4 +30,5 @@ pub use filters::FilterOptions;
 pub use recommend::RecommendQuery;
 pub use seeds::SeedOption;
 pub use source::SourceQuery;
+pub use view::CatalogView;
 pub use word::Word;

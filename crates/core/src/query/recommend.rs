@@ -100,6 +100,9 @@ impl<'a, W: Word<'a>> RecommendQuery<W> {
         }
         args.exclusive("WITHSCORES", "EXPLAIN")?;
         query.sources.iter().try_for_each(SourceQuery::require_rows_for_their_options)?;
+        if let Some(catalog) = query.sources.iter().find(|source| source.view.is_some()) {
+            query.attributes.key.get_or_insert_with(|| catalog.key.clone());
+        }
         if query.merge == Some(Merge::Interleave) {
             query.require_fit_for_interleaving()?;
         }
@@ -199,7 +202,7 @@ impl<W: AsRef<[u8]>> RecommendQuery<W> {
                 Grouping::Field(name) => {
                     // The field's name may have a dot before it, as it does in an expression.
                     let name = name.as_ref().strip_prefix(b".").unwrap_or(name.as_ref());
-                    Box::new(GroupField::new(name, require_attributes(fields, "PERFIELD")?))
+                    Box::new(GroupField::new(name, require_attributes(fields, "PERFIELD")?)?)
                 }
             };
             caps.push(GroupCap { groups, most: *most });
@@ -211,7 +214,7 @@ impl<W: AsRef<[u8]>> RecommendQuery<W> {
     pub fn factor<'q>(&'q self, fields: Option<&'q dyn Fields>) -> Result<Option<impl Factor + 'q>> {
         let Some(text) = &self.factor else { return Ok(None) };
         let expression = self.attributes.expression("FACTOR", text)?;
-        Ok(Some(Rule::new(expression, require_attributes(fields, "FACTOR")?)))
+        Ok(Some(Rule::new("FACTOR", expression, require_attributes(fields, "FACTOR")?)?))
     }
 
     /// Makes the blend that this query asks for. `sources` must have one source for each in `self.sources`, in the same

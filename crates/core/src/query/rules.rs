@@ -25,7 +25,7 @@ impl Factor for Rule<'_> {
     }
 
     fn bounds(&self) -> Option<RangeInclusive<f64>> {
-        let bounds = self.expression.bounds()?;
+        let bounds = self.range()?;
         Some(bounds.start().min(NEUTRAL_FACTOR)..=bounds.end().max(NEUTRAL_FACTOR))
     }
 }

@@ -1,6 +1,7 @@
 //! Parses one source of `RECO.RECOMMEND`, which is a key and the options that follow it, and applies their defaults.
 
 use super::seeds::SeedOption;
+use super::view::CatalogView;
 use super::word::Word;
 use crate::index::LONGEST_LABEL;
 use crate::list::Rows;
@@ -26,6 +27,7 @@ pub struct SourceQuery<W> {
     /// True if the source follows `ELSE`, and so is read only while the page is short.
     pub(super) is_fallback: bool,
     rows: Option<RowChoice<W>>,
+    pub view: Option<CatalogView<W>>,
     boosts: Option<Vec<f64>>,
     pub(super) weight: Option<f64>,
     depth: Option<usize>,
@@ -52,6 +54,7 @@ impl<'a, W: Word<'a>> SourceQuery<W> {
             key: W::keep(args.key(joint, Access::Read)?),
             is_fallback: joint == "ELSE",
             rows: None,
+            view: None,
             boosts: None,
             weight: None,
             depth: None,
@@ -69,6 +72,8 @@ impl<'a, W: Word<'a>> SourceQuery<W> {
             set_once(&mut self.rows, RowChoice::Of(W::keep(args.text("OF")?)), ROW_OPTIONS)?;
         } else if let Some(seeds) = SeedOption::take(args)? {
             set_once(&mut self.rows, RowChoice::Seeds(seeds), ROW_OPTIONS)?;
+        } else if let Some(view) = CatalogView::take(args)? {
+            set_once(&mut self.view, view, "BY or ALIKE")?;
         } else if args.keyword("BOOSTS") {
             let Some(SeedOption::Given(ids)) = self.seeds() else { fail!("BOOSTS must follow SEEDS") };
             let boosts =
@@ -97,7 +102,7 @@ impl<'a, W: Word<'a>> SourceQuery<W> {
 }
 
 impl<W: AsRef<[u8]>> SourceQuery<W> {
-    /// Fails if a source that is one list has an option that only an index can have.
+    /// Fails if a source that is one list has an option that only an index can have, or the other way round.
     pub(super) fn require_rows_for_their_options(&self) -> Result<()> {
         let options = [
             ("DECAY", self.decay.is_some()),
@@ -112,7 +117,9 @@ impl<W: AsRef<[u8]>> SourceQuery<W> {
                 );
             }
         }
-        Ok(())
+        self.view
+            .as_ref()
+            .map_or(Ok(()), |view| view.require_fit(self.reads_rows(), self.label.is_some(), ROW_OPTIONS))
     }
 
     /// True if the key must be an index, of which some rows are read. Otherwise it must be one ranked list.

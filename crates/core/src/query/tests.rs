@@ -49,7 +49,7 @@ fn stored(text: &str) -> RecommendQuery<Vec<u8>> {
 fn run(query: &RecommendQuery<Vec<u8>>) -> (Vec<String>, Vec<usize>) {
     let products = Products::default();
     let work = Work::unlimited();
-    let fields = JsonFields::new(&products, &work);
+    let fields = JsonFields::new(&products, &work, 0);
     let caps = query.caps(Some(&fields), |_| unreachable!("no PERGROUP is given")).unwrap();
     let factor = query.factor(Some(&fields)).unwrap();
     let mut filters = query.filters.of_named_ids(&work);

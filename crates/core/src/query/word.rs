@@ -1,7 +1,7 @@
 //! Lets a query either borrow the words that it was parsed from, or own copies of them.
 
 /// A key's name, an id or an expression's text, as a query holds it: borrowed from the arguments, or copied.
-pub trait Word<'a>: AsRef<[u8]> + Sized {
+pub trait Word<'a>: AsRef<[u8]> + Clone {
     /// The type of the arguments that are parsed.
     type Argument: AsRef<[u8]> + 'a;
 

@@ -43,8 +43,8 @@ impl Blend<'_> {
             match read_on(self, head, &mut items, &mut selection) {
                 Ok(ending) => was_cut_short |= ending == Ending::GivenUp,
                 // The caller did not ask for the lists to be read past their depth, so meeting a limit there only ends
-                // the page, and is no error.
-                Err(error) if error.code == Code::Limit => {
+                // the page, and is no error. But under a catalogue's filter, a page is promised to be full.
+                Err(error) if error.code == Code::Limit && self.filters.indexed().is_none() => {
                     was_cut_short = true;
                     break;
                 }

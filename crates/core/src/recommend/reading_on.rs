@@ -11,7 +11,7 @@ use super::scale::stored_score;
 use super::scored::Scored;
 use super::selection::Selection;
 use super::summation::Summation;
-use crate::list::{End, Listing, QuickId, RankedList, Score, SortedList, go_on_if, price_of_scanning};
+use crate::list::{End, QuickId, RankedList, Score, Shortlisted, SortedList, go_on_if, price_of_scanning};
 use crate::work::price;
 use reco_base::error::Result;
 use std::ops::Range;
@@ -76,18 +76,22 @@ impl Tail<'_> {
         let (mut scale, mut divisor) = (head.scale, head.divisor);
         let work = blend.filters.work();
         let mut spent_at_last_gain = work.spent();
+        let (mut shortlisted, mut next_listed) = (None, 0);
         loop {
+            if shortlisted.is_none() {
+                shortlisted = self.look_up_at(start)?;
+            }
+            let first_listed = next_listed;
             let offers_needed = selection.offers_needed();
             let mut summation = Summation::new(blend, head.source, scale, items);
             // A stretch is not merged with other lists, so its negative scores do harm only if a factor multiplies
             // them.
             let may_have_more = summation.read(blend.factor.is_some(), |summation| {
-                match (list.sorted(), self.shortlist_at(start)) {
-                    (Some(sorted), Some(shortlist)) => {
-                        self.look_up(sorted, shortlist, start, summation).map(|()| false)
-                    }
-                    _ => self.scan(start..end, summation),
-                }
+                let Some((sorted, entries)) = list.sorted().zip(shortlisted.as_ref()) else {
+                    return self.scan(start..end, summation);
+                };
+                next_listed = self.add_listed(sorted, entries, first_listed, start..end, summation)?;
+                Ok(next_listed < entries.len())
             })?;
             let stretch = summation.finish(may_have_more, divisor)?;
             offer(stretch.best_first(), blend.factor, items, selection)?;
@@ -106,15 +110,24 @@ impl Tail<'_> {
         }
     }
 
-    /// Gives the ids to look up in a sorted list, if that is better than scanning on from this position.
+    /// Looks a filter's ids up in a sorted list, if that is better than scanning on from this position.
     ///
-    /// With `AMONG`, a look-up is always used. With only `IN`, it is used once the scan has passed as many entries as
-    /// the set has ids, and only without a factor: a look-up makes one stretch of all that is left, which under a
-    /// factor would change the order.
-    fn shortlist_at(&self, position: usize) -> Option<&dyn Listing> {
+    /// With `AMONG`, a look-up is always used. With `IN` or a catalogue's `FILTER`, it is used once the scan has passed
+    /// as many entries as the filter has ids. But `IN` is not looked up under a factor, where the negative scores of the
+    /// entries that fail count too.
+    fn look_up_at(&self, position: usize) -> Result<Option<Shortlisted>> {
         let Blend { filters, factor, .. } = self.blend;
-        let shortlist = filters.shortlist().filter(|_| self.list.sorted().is_some_and(SortedList::can_find));
-        shortlist.filter(|ids| filters.among().is_some() || (factor.is_none() && ids.len() <= position))
+        let Some(sorted) = self.list.sorted().filter(|sorted| sorted.can_find()) else { return Ok(None) };
+        filters.narrow_within(position * (sorted.prices().next + PRICE_OF_AN_ENTRY))?;
+        let may_skip_entries = factor.is_none() || filters.indexed().is_some();
+        let shortlist = filters.shortlist();
+        let Some(ids) =
+            shortlist.filter(|ids| filters.among().is_some() || (may_skip_entries && ids.len() <= position))
+        else {
+            return Ok(None);
+        };
+        filters.work().spend(price::look_ups(ids.len(), sorted.prices().sort_key + price::SORTING))?;
+        Shortlisted::look_up(sorted, End::Top, ids.ids()?, |_, _| Ok(true)).map(Some)
     }
 
     /// Adds one entry of the list to the stretch. Gives false if its score is below the source's `MINSCORE`.
@@ -142,29 +155,28 @@ impl Tail<'_> {
         Ok(has_more)
     }
 
-    /// Looks the shortlist's ids up in a sorted list, and adds all that are at position `start` or later to the stretch.
-    /// So the whole rest of the list is one stretch, however long it is.
-    fn look_up(
+    /// Does what [`Self::scan`] does, from the entries that have been looked up. It starts at the entry `first` of those,
+    /// and gives the one at which the next stretch starts. With `AMONG`, all the rest of the list is one stretch.
+    fn add_listed(
         &self,
         list: &dyn SortedList,
-        shortlist: &dyn Listing,
-        start: usize,
+        entries: &Shortlisted,
+        first: usize,
+        positions: Range<usize>,
         summation: &mut Summation,
-    ) -> Result<()> {
-        let price_of_each = list.prices().rank + PRICE_OF_AN_ENTRY;
-        self.blend.filters.work().spend(price::look_ups(shortlist.len(), price_of_each))?;
-        let (ids, mut found) = (shortlist.ids()?, Vec::new());
-        for id in ids.iter() {
-            if let Some((position, score)) = list.find(id, End::Top)?
-                && position >= start
-            {
-                found.push((position, id, score));
+    ) -> Result<usize> {
+        let filters = self.blend.filters;
+        for next in first..entries.len() {
+            filters.work().spend(list.prices().rank + PRICE_OF_AN_ENTRY)?;
+            let entry = entries.entry(next);
+            let position = list.position(&entry.id, End::Top)?.unwrap_or_default();
+            if position >= positions.end && filters.among().is_none() {
+                return Ok(next);
+            }
+            if position >= positions.start {
+                self.add(&entry.id, &entry.score, position, summation);
             }
         }
-        found.sort_unstable_by_key(|&(position, ..)| position);
-        for (position, id, score) in found {
-            self.add(id, &score, position, summation);
-        }
-        Ok(())
+        Ok(entries.len())
     }
 }

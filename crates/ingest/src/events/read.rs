@@ -119,14 +119,7 @@ impl<'a> Reading<'a> {
             return Ok(());
         }
         self.cutter.cut(record, cut)?;
-        if let Dialect::Delimited(delimiter) = self.dialect {
-            // A short line is accepted if tabs are the delimiter, because an editor that trims trailing white space removes
-            // the tabs before empty last cells. Too many cells suggest a delimiter inside one, which shifts the others.
-            let is_short = cut.cells.len() < self.width && delimiter != b'\t';
-            if is_short || cut.cells.iter().skip(self.width).any(|cell| !cell.is_empty()) {
-                bad!("{} has {} of the file's {} columns", quoted(record), cut.cells.len(), self.width);
-            }
-        }
+        self.cutter.require_width(record, cut, self.width)?;
         if cut.elements.is_empty() {
             self.add_event(record, cut)?;
         }

@@ -12,4 +12,4 @@ mod read;
 #[cfg(test)]
 mod tests;
 
-pub use read::{Content, Parsers, read};
+pub use read::{Content, read};

@@ -3,10 +3,9 @@
 use super::parse::{ERRORS_KEPT, Note, parse_block};
 use crate::files::{Part, Progress};
 use crate::layout::{Layout, detect};
-use crate::options::ReadOptions;
+use crate::options::{Parsers, ReadOptions};
 use crate::table::{Comments, Sample};
 use crate::text::{Block, Blocks, Dialect, claim_for_parsing};
-use rayon::ThreadPool;
 use rayon::prelude::*;
 use reco_base::error::{Result, fail};
 use reco_core::index::{Batch, Builder, IdCounts, Table};
@@ -27,25 +26,11 @@ pub struct Content {
     pub has_last_line_end: bool,
 }
 
-/// The threads that parse a file. A read asks for them again for each wave of blocks, so their number can change.
-pub trait Parsers: Sync {
-    fn pool(&self) -> &ThreadPool;
-}
-
-impl Parsers for ThreadPool {
-    fn pool(&self) -> &ThreadPool {
-        self
-    }
-}
-
 /// The fewest rows that must rise for a file to be refused as upside down. A few rows may rise by chance.
 const FEWEST_RISING_ROWS: u64 = 10;
 
 /// Reads a whole index file, given as its parts, into a table. The counts of lines go into `tally`, even if the file is
 /// refused. `name` is the file's name, which helps to tell an i2i file from an interest file.
-///
-/// The parts are read on the calling thread, and only the parsing is done by `parsers`. So a part whose bytes are slow
-/// to arrive ties up no thread of that pool.
 pub fn read<'a>(
     name: &str,
     parts: impl Iterator<Item = Result<Part<'a>>>,
@@ -61,26 +46,7 @@ pub fn read<'a>(
     let mut reading = Reading::new(sample.dialect, detect(&sample, name, options)?, options, tally);
     drop(claim);
 
-    // The sample has more than one wave of blocks if the file starts with many empty lists.
-    let mut wave = sample.blocks;
-    for earlier in wave.drain(..wave.len().saturating_sub(2 * threads)).as_slice().chunks(2 * threads) {
-        let _claim = claim_for_parsing(earlier, options)?;
-        parsers.pool().install(|| reading.add(earlier))?;
-    }
-    let mut spare = Vec::new();
-    while !wave.is_empty() {
-        let claim = claim_for_parsing(&wave, options)?;
-        let mut added = Ok(());
-        let next = parsers.pool().in_place_scope(|scope| {
-            scope.spawn(|_| {
-                added = reading.add(&wave);
-                drop(claim);
-            });
-            blocks.next_wave(spare)
-        });
-        added?;
-        spare = std::mem::replace(&mut wave, next?);
-    }
+    blocks.parse_all(sample.blocks, parsers, |wave| reading.add(wave))?;
     let has_last_line_end = !blocks.lacks_a_line_end;
     parsers.pool().install(|| reading.finish(has_last_line_end))
 }

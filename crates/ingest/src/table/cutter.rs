@@ -46,6 +46,19 @@ impl Cutter {
         Self::Json(pick, wanted.iter().max().map_or(0, |last| last + 1))
     }
 
+    /// Fails unless a delimited record, which has been cut, has as many cells as the file's records have.
+    #[inline]
+    pub fn require_width(&self, record: &[u8], cut: &Cut, width: usize) -> Result<(), Fault> {
+        let Self::Delimited(delimiter) = *self else { return Ok(()) };
+        // A short line is accepted if tabs are the delimiter, because an editor that trims trailing white space removes
+        // the tabs before empty last cells. Too many cells suggest a delimiter inside one, which shifts the others.
+        let is_short = cut.cells.len() < width && delimiter != b'\t';
+        if is_short || cut.cells.iter().skip(width).any(|cell| !cell.is_empty()) {
+            bad!("{} has {} of the file's {width} columns", quoted(record), cut.cells.len());
+        }
+        Ok(())
+    }
+
     /// Fills `cut` from a record. Fails if it has too many cells, or is JSON that is broken or unlike the first records.
     #[inline]
     pub fn cut<'a>(&self, record: &'a [u8], cut: &mut Cut<'a>) -> Result<(), Fault> {

@@ -29,6 +29,12 @@ impl Headings {
         }
     }
 
+    /// Takes the records down to the `header` as headings, for a file whose cells may be any words. A later line then
+    /// counts as a header only if it has the same names.
+    pub fn without_guessing(records: &[&[u8]], header: usize, dialect: Dialect) -> Self {
+        Self { has_digits_in_data: false, ..Self::new(records, (header + 1, Some(header)), dialect) }
+    }
+
     /// Returns true if a record is a heading, and so is to be skipped. Fails at a header that differs from the file's
     /// first one in its order or its meaning, because the columns below it would be misread.
     #[inline]

@@ -1,5 +1,5 @@
-//! Reads any file as a table of records and named columns. Index files and files of events both come through here, and
-//! the client turns Parquet into JSON Lines first.
+//! Reads any file as a table of records and named columns. All kinds of file come through here, and the
+//! client turns Parquet into JSON Lines first.
 //!
 //! 1. [`Sample::read`] takes the file's first blocks, and `delimiter` finds their dialect.
 //! 2. [`Table::of`] cuts about a hundred records into cells. `header` tells titles and column names from data. In JSON,
@@ -22,7 +22,7 @@ mod sample;
 pub use columns::Table;
 pub use comments::{Comments, commented_key};
 pub use cutter::{Cut, Cutter};
-pub use header::{MOST_COLUMNS, Row, cell_at, find_header, stem_of_series};
+pub use header::{MOST_COLUMNS, MOST_HEADINGS, Row, cell_at, find_header, row_of, stem_of_series};
 pub use headings::Headings;
 pub use json::{Pick, Scanner};
 pub use sample::Sample;

@@ -2,7 +2,7 @@
 
 use super::comments::{Comments, comment_in};
 use super::delimiter::delimiter_of;
-use super::header::MOST_HEADINGS;
+use super::header::{MOST_HEADINGS, Row, row_of};
 use crate::files::Part;
 use crate::text::{Block, Blocks, Dialect, lines, require_no_document};
 use crate::value::{contains_any, is_null, trim};
@@ -51,15 +51,28 @@ impl Sample {
             }
         }
         let (text, last_comment) = text_to_sample(&blocks, last_wave, comments);
-        let records = |dialect| first_records(&text, dialect, comments);
-        let dialect = if are_json_objects(&records(Dialect::Json)) {
-            Dialect::Json
-        } else {
-            require_no_document(lines(&text).next().unwrap_or_default())?;
-            Dialect::Delimited(delimiter_of(|delimiter| records(Dialect::Delimited(delimiter)), names))
-        };
+        let dialect = dialect_of(&text, comments, names, None)?;
         source.recut(&mut blocks, dialect);
         Ok(Self { blocks, dialect, comments, last_comment, text })
+    }
+
+    /// Does what [`Self::read`] does for a file that must have a header, which `is_header` recognises. The delimiter is
+    /// then the one that cuts that line into the most cells, whatever the lines below it hold.
+    pub fn read_with_header<'a>(
+        source: &mut Blocks<'a, '_, impl Iterator<Item = Result<Part<'a>>>>,
+        is_header: impl Fn(&Row) -> bool,
+    ) -> Result<Self> {
+        let (mut blocks, comments) = (source.next_wave(Vec::new())?, Comments::NotIds);
+        let text = copy_of(lines_of(&blocks).skip_while(|line| comments.ignores(line)));
+        let delimiter_in = |line| {
+            let rows = b"\t\x01,;|".iter().map(|&delimiter| (row_of(line, delimiter), delimiter));
+            rows.filter(|(row, _)| row.len() > 1 && is_header(row)).max_by_key(|(row, _)| row.len())
+        };
+        let delimiter =
+            lines(&text).take(MOST_HEADINGS).find_map(delimiter_in).map(|(_, delimiter)| delimiter);
+        let dialect = dialect_of(&text, comments, &[], delimiter)?;
+        source.recut(&mut blocks, dialect);
+        Ok(Self { blocks, dialect, comments, last_comment: None, text })
     }
 
     /// Returns the sample's records, including headings but without blank lines and comments.
@@ -72,6 +85,17 @@ impl Sample {
         let records = self.blocks.iter().flat_map(|block| self.dialect.records(&block.text));
         records.take(count).filter(|record| !self.comments.ignores(record))
     }
+}
+
+/// Works out a sample's dialect. The `delimiter` is taken if it is known and the text is not JSON.
+fn dialect_of(text: &[u8], comments: Comments, names: &[String], delimiter: Option<u8>) -> Result<Dialect> {
+    let records = |dialect| first_records(text, dialect, comments);
+    if are_json_objects(&records(Dialect::Json)) {
+        return Ok(Dialect::Json);
+    }
+    require_no_document(lines(text).next().unwrap_or_default())?;
+    let guess = || delimiter_of(|delimiter| records(Dialect::Delimited(delimiter)), names);
+    Ok(Dialect::Delimited(delimiter.unwrap_or_else(guess)))
 }
 
 /// Copies the lines by which the file is judged, and the last comment above them. `last_wave` is the index of the first block
@@ -92,14 +116,18 @@ fn text_to_sample(blocks: &[Block], last_wave: usize, comments: Comments) -> (Ve
             rest = later;
         }
     }
+    (copy_of(top.into_iter().chain(rest)), last_comment.map(Vec::from))
+}
+
+/// Copies as many of the lines as a sample needs.
+fn copy_of<'a>(mut lines: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     let mut text = Vec::new();
-    let mut lines = top.into_iter().chain(rest);
     while text.len() < COPIED_BYTES
         && let Some(line) = lines.next()
     {
         text.extend([line, b"\n"].concat());
     }
-    (text, last_comment.map(Vec::from))
+    text
 }
 
 fn lines_of(blocks: &[Block]) -> impl Iterator<Item = &[u8]> + Clone {

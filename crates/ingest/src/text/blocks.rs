@@ -4,7 +4,7 @@ use super::block::Block;
 use super::foreign::require_text;
 use super::records::Dialect;
 use crate::files::{LARGEST_WINDOW_LOG, Part, Progress, as_utf8, decompressed};
-use crate::options::ReadOptions;
+use crate::options::{Parsers, ReadOptions};
 use reco_base::error::{Result, error, fail};
 use reco_core::budget::{Claim, rounded_up};
 use reco_core::host::give_way;
@@ -97,6 +97,39 @@ impl<'a, 'o, P: Iterator<Item = Result<Part<'a>>>> Blocks<'a, 'o, P> {
             wave.push(block);
         }
         Ok(wave)
+    }
+
+    /// Calls `parse` with the blocks of the sample, and then with each further wave while the next one is read.
+    ///
+    /// The parts are read on the calling thread, and only `parse` runs on `parsers`. So a part whose bytes are slow to
+    /// arrive ties up no thread of that pool.
+    pub fn parse_all(
+        &mut self,
+        mut wave: Vec<Block>,
+        parsers: &dyn Parsers,
+        mut parse: impl FnMut(&[Block]) -> Result<()> + Send,
+    ) -> Result<()> {
+        // The sample has more than one wave of blocks if the file starts with many empty lists.
+        let usual_len = 2 * self.threads;
+        for earlier in wave.drain(..wave.len().saturating_sub(usual_len)).as_slice().chunks(usual_len) {
+            let _claim = claim_for_parsing(earlier, self.options)?;
+            parsers.pool().install(|| parse(earlier))?;
+        }
+        let mut spare = Vec::new();
+        while !wave.is_empty() {
+            let claim = claim_for_parsing(&wave, self.options)?;
+            let mut parsed = Ok(());
+            let next = parsers.pool().in_place_scope(|scope| {
+                scope.spawn(|_| {
+                    parsed = parse(&wave);
+                    drop(claim);
+                });
+                self.next_wave(spare)
+            });
+            parsed?;
+            spare = std::mem::replace(&mut wave, next?);
+        }
+        Ok(())
     }
 
     /// Takes on the file's dialect, and repairs the blocks that were read without it. Where one ends inside a record of

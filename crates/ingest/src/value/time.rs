@@ -1,11 +1,10 @@
-//! Parses the times of events, in the many forms in which files have them. A time that names no zone is taken as UTC.
+//! Parses the times of events and the dates of products, in the many forms in which files have them. A time that names no zone is taken as UTC.
 
 use super::words::{is_digits, starts_with_digit, with_decimal_point};
-use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
-use jiff::tz::Offset;
-use reco_base::error::{Result, fail, quoted};
+use reco_base::error::{Result, error, quoted};
 use reco_base::number;
+use reco_core::expression::{UNIX_EPOCH, parse_iso_time, unix_micros};
 
 /// The form in which a file writes its times.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,32 +38,47 @@ impl TimeForm {
     /// Returns the form that reads the most of these times, or the standard form if none reads any of the first few.
     /// Fails if two local forms read equally many, since the day and the month then cannot be told apart.
     pub fn of(sample: &[&[u8]]) -> Result<Self> {
+        Self::among(sample, |_| true).ok_or_else(|| {
+            error!(
+                "the time {} may have its day or its month first; write dates as 2026-01-31, or name only the \
+                 session and the item with COLUMNS if the lines are in order",
+                quoted(sample[0])
+            )
+        })
+    }
+
+    /// Does what [`Self::of`] does, among the forms that are allowed. Gives `None` where that fails.
+    pub fn among(sample: &[&[u8]], is_allowed: impl Fn(Self) -> bool) -> Option<Self> {
         const FIRST_FEW: usize = 20;
         let reads =
             |form: Self, texts: &[&[u8]]| texts.iter().filter(|text| form.read(text).is_some()).count();
         let first_few = &sample[..sample.len().min(FIRST_FEW)];
-        let likely = FORMS.into_iter().filter(|&form| reads(form, first_few) > 0);
+        let likely = FORMS.into_iter().filter(|&form| is_allowed(form) && reads(form, first_few) > 0);
         let counts: Vec<_> = likely.map(|form| (form, reads(form, sample))).collect();
         let most = counts.iter().map(|&(_, count)| count).max();
         let mut best = counts.iter().filter(|&&(_, count)| Some(count) == most).map(|&(form, _)| form);
-        let Some(form) = best.next() else { return Ok(Self::Standard) };
+        let Some(form) = best.next() else { return Some(Self::Standard) };
         // This fails even if the two forms agree on every date so far, as on 01/01, because they will differ on later
         // dates.
-        if let (Self::Local(_), Some(Self::Local(_))) = (form, best.next()) {
-            fail!(
-                "the time {} may have its day or its month first; write dates as 2026-01-31, or name only the \
-                 session and the item with COLUMNS if the lines are in order",
-                quoted(sample[0])
-            );
-        }
-        Ok(form)
+        (!matches!((form, best.next()), (Self::Local(_), Some(Self::Local(_))))).then_some(form)
+    }
+
+    /// Whether the form has the day before the month. `None` if it starts with neither.
+    pub fn is_day_first(self) -> Option<bool> {
+        let Self::Local(pattern) = self else { return None };
+        (!pattern.starts_with("%Y")).then(|| pattern.starts_with("%d"))
     }
 
     /// Parses a time in this form into Unix microseconds. Returns `None` if the text is in another form, or if the time
     /// is before 1970.
     pub fn read(self, text: &[u8]) -> Option<i64> {
-        let micros = match self {
-            Self::Standard => unix_time(text).or_else(|| iso_time(str::from_utf8(text).ok()?)),
+        self.read_any_year(text).filter(|&micros| micros >= 0)
+    }
+
+    /// Does what [`Self::read`] does, and also takes times before 1970.
+    pub fn read_any_year(self, text: &[u8]) -> Option<i64> {
+        match self {
+            Self::Standard => unix_time(text).or_else(|| Some(parse_iso_time(text)?.0)),
             Self::Compact => match text {
                 [b'1', b'9', b'9', ..] | [b'2', b'0', ..] if text.len() == 8 => patterned("%Y%m%d", text),
                 [b'1', b'9', b'9', ..] | [b'2', b'0', ..] if text.len() == 14 => {
@@ -75,13 +89,11 @@ impl TimeForm {
             Self::Local(date) => {
                 TIMES_OF_DAY.iter().find_map(|time| patterned(&format!("{date}{time}"), text))
             }
-        };
-        micros.filter(|&micros| micros >= 0)
+        }
     }
 }
 
-/// Parses a Unix time in seconds, milliseconds, microseconds or nanoseconds, and returns it in microseconds. The size
-/// of the number tells its unit, which works for all times from 1973 to the year 5138.
+/// Parses a Unix time in any unit, and returns it in microseconds.
 fn unix_time(text: &[u8]) -> Option<i64> {
     let pointed = if is_digits(text) { None } else { with_decimal_point(text) };
     let text = pointed.as_deref().unwrap_or(text);
@@ -89,33 +101,13 @@ fn unix_time(text: &[u8]) -> Option<i64> {
     if !text.splitn(2, |&byte| byte == b'.').all(is_digits) {
         return None;
     }
-    let micros = match number::parse_likely_decimal(text)? {
-        seconds @ ..1e11 => seconds * 1e6,
-        millis @ ..1e14 => millis * 1e3,
-        micros @ ..1e17 => micros,
-        nanos @ ..1e20 => nanos / 1e3,
-        _ => return None,
-    };
-    Some(micros.round() as i64)
-}
-
-/// Parses an ISO 8601 date or time into Unix microseconds. It also accepts ` UTC`, and a space before the offset as in
-/// ` +00:00`, which databases write.
-fn iso_time(text: &str) -> Option<i64> {
-    let text = text.strip_suffix(" UTC").unwrap_or(text).replace(" +", "+").replace(" -", "-");
-    match text.parse::<Timestamp>() {
-        Ok(time) => Some(time.as_microsecond()),
-        Err(_) => in_utc(text.parse().ok()?),
-    }
+    unix_micros(number::parse_likely_decimal(text)?)
 }
 
 /// Parses a time in UTC by a `strptime` pattern, and returns it in Unix microseconds.
 fn patterned(pattern: &str, text: &[u8]) -> Option<i64> {
-    in_utc(DateTime::strptime(pattern, text).ok()?)
-}
-
-fn in_utc(time: DateTime) -> Option<i64> {
-    Some(Offset::UTC.to_timestamp(time).ok()?.as_microsecond())
+    let time = DateTime::strptime(pattern, text).ok()?;
+    i64::try_from(time.duration_since(UNIX_EPOCH).as_micros()).ok()
 }
 
 /// Parses a time of day, such as `9:05`, `23:59:59.5` or `1:30 PM`, into microseconds since midnight.

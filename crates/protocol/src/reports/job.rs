@@ -1,6 +1,7 @@
 //! A job as `RECO.JOBS` shows it: its report so far, and how far it has come.
 
 use super::report::Report;
+use crate::catalog::LOAD_COMMAND;
 use reco_base::reply::{Reply, Writer};
 use serde::Deserialize;
 
@@ -74,11 +75,16 @@ pub enum JobKind {
     Other,
 }
 
+/// Whether the command with this name loads a file, into an index or a catalogue.
+pub fn is_load(command: &str) -> bool {
+    command.starts_with("RECO.LOAD") || command == LOAD_COMMAND
+}
+
 impl<Key> JobReport<Key> {
     pub fn kind(&self) -> JobKind {
         match self.command.as_str() {
             "RECO.VERIFY" => JobKind::Verification,
-            command if command.starts_with("RECO.LOAD") => JobKind::Load,
+            command if is_load(command) => JobKind::Load,
             _ => JobKind::Other,
         }
     }

@@ -1,5 +1,6 @@
 //! The report that a load, a rollback or a drop gives its caller.
 
+use super::catalog_info::FieldTypes;
 use reco_base::reply::{Bytes, Field, Reply, Writer};
 use reco_core::index::{Change, IdCounts, Table, Version};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -124,6 +125,9 @@ pub struct Report<Key = String> {
     /// [`JobReport`](super::JobReport).
     #[serde(default, skip_serializing)]
     pub previous: Option<String>,
+    /// The type of each field of a product file. The module sends this field only for the load of a catalogue.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fields: Option<FieldTypes>,
 }
 
 /// Reads a field that is nil or a double. RESP2 sends a double as text.
@@ -210,6 +214,9 @@ impl<Key: AsRef<[u8]>> Report<Key> {
         }
         let newest: [Field; _] = [("columns", &self.columns), ("padding", &self.lines.padding)];
         fields.extend(newest);
+        if let Some(types) = &self.fields {
+            fields.push(("fields", types));
+        }
         out.fields(&fields);
     }
 }

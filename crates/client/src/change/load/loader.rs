@@ -84,7 +84,9 @@ impl<'a> Loader<'a> {
         self.primaries.refresh();
         let indexes: Vec<_> = targets.iter().map(|target| target.description(options)).collect();
         if let Some(copies) = &self.client.scope.copies {
-            return self.load_copies(copies, &indexes, options, start);
+            let keys: Vec<_> = indexes.into_iter().map(|index| index.key).collect();
+            let existing = self.primaries.index_keys().into_iter().collect();
+            return self.load_copies(copies, &keys, &existing, options, start);
         }
         if !self.primaries.is_cluster || self.has_owners(&indexes) {
             return self.run(&indexes, options, start);
@@ -133,32 +135,56 @@ impl<'a> Loader<'a> {
         Box::new(move || by_index(&keys, &[follow(&mut node, reports, observer)], &spread).remove(0))
     }
 
-    /// Loads every copy of the indexes. A copy that is missing has no current version by which to judge the file,
-    /// so it is loaded last, and only if none of the existing copies has refused the file.
+    /// Loads a catalogue on the primary that has its key, or as all its copies. `existing` are those of its keys that
+    /// exist.
+    pub fn load_catalog(
+        &mut self,
+        key: &str,
+        existing: &BTreeSet<String>,
+        options: &LoadOptions,
+        start: &Start,
+    ) -> Outcome {
+        self.primaries.refresh();
+        let (keys, observer) = ([key.to_owned()], self.client.observer);
+        if let Some(copies) = &self.client.scope.copies {
+            return self.load_copies(copies, &keys, existing, options, start).remove(0);
+        }
+        let load_if_owner = |node: &mut Node| {
+            let reports = node.owns(key).then(|| start_on(node, &keys, options, start))?;
+            Some(follow(node, reports, observer))
+        };
+        let by_node: Vec<_> = self.primaries.each(load_if_owner).into_iter().flatten().collect();
+        if by_node.is_empty() {
+            return Outcome::unsent(Report::failed(key, format!("no primary serves the slot of {key}")));
+        }
+        by_index(&keys, &by_node, &Spread::Nodes(1)).remove(0)
+    }
+
+    /// Loads every copy under these `keys`. A copy that is not among the `existing` has nothing by which to judge the
+    /// file, so it is loaded last, and only if none of the existing copies has refused the file.
     fn load_copies(
         &mut self,
         copies: &Copies,
-        indexes: &[Description],
+        keys: &[String],
+        existing: &BTreeSet<String>,
         options: &LoadOptions,
         start: &Start,
     ) -> Vec<Outcome> {
-        let keys: Vec<_> = indexes.iter().map(|index| index.key.clone()).collect();
-        let existing: BTreeSet<_> = self.primaries.index_keys().into_iter().collect();
         let has = |tag: &str, key: &str| existing.contains(&format!("{tag}{key}"));
         // An index that has no copy at all is new, and makes no tag wait.
         let known: Vec<_> = keys.iter().filter(|key| copies.tags().iter().any(|tag| has(tag, key))).collect();
         let (judging, waiting): (Vec<_>, Vec<_>) =
             copies.tags().iter().partition(|tag| known.iter().all(|key| has(tag, key)));
 
-        let mut by_copy = self.load_under(&judging, &keys, options, start);
+        let mut by_copy = self.load_under(&judging, keys, options, start);
         let is_refused =
             by_copy.iter().flat_map(|copy| &copy.reports).any(|report| report.status == Status::Refused);
         let held_back = |_: &mut Node, _: &LoadOptions| {
             bail!("this missing copy was left out, since the others refused a file")
         };
         let start_waiting: &Start = if is_refused { &held_back } else { start };
-        by_copy.extend(self.load_under(&waiting, &keys, options, start_waiting));
-        by_index(&keys, &by_copy, &self.spread())
+        by_copy.extend(self.load_under(&waiting, keys, options, start_waiting));
+        by_index(keys, &by_copy, &self.spread())
     }
 
     /// Loads the copies that have these `tags`, of the indexes that have these `keys`. Each primary loads its own

@@ -1,4 +1,4 @@
-//! Loads files as indexes, on one server, on the primaries of a cluster, or as copies.
+//! Loads files as indexes and catalogues, on one server, on the primaries of a cluster, or as copies.
 //!
 //! `plan` runs a load from start to end. It has `requests` decide which files make which index, and then takes one
 //! of two ways to get each file to the servers:
@@ -12,7 +12,10 @@
 //! give a shard to each new primary. So one file may be sent several times.
 //!
 //! At the end, `expected` lists the indexes that lacked a file, and `warnings` the loads that deserve a look.
+//!
+//! `catalog` loads a product file by the same two ways.
 
+mod catalog;
 mod expected;
 mod loader;
 mod one_argument;
@@ -25,5 +28,6 @@ mod trial;
 mod upload;
 mod warnings;
 
+pub use catalog::{CatalogLoad, run_catalog};
 pub use plan::{Files, Load, Loaded, run};
 pub use requests::DayOfFiles;

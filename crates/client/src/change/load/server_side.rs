@@ -16,11 +16,12 @@ use reco_protocol::options::{LoadOptions, keyword};
 use reco_protocol::presets::{KeyParts, Kind, Preset, Wanted};
 use reco_protocol::reports::Status;
 use reco_protocol::target::Target;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Loads the files that the requests name, one after another.
 pub fn load_files(loader: &mut Loader, requests: &[Request]) -> Result<Vec<Outcome>> {
-    let paths: Vec<_> = requests.iter().map(path_on_server).collect::<Result<_>>()?;
+    let paths: Vec<_> =
+        requests.iter().map(|request| path_on_server(&request.paths)).collect::<Result<_>>()?;
     let mut outcomes = Vec::new();
     for (request, path) in requests.iter().zip(paths) {
         require_not_cancelled(loader.client.cancellation)?;
@@ -99,10 +100,10 @@ fn require_no_shards_at_risk(loader: &mut Loader, indexes: &[Description]) -> Re
     Ok(())
 }
 
-/// Returns the one path of a request, or fails if the server could not read the request's files by itself.
-fn path_on_server(request: &Request) -> Result<&str> {
-    let [path] = &request.paths[..] else {
-        bail!("--server-side takes one file or directory for an index; put the parts in a directory");
+/// Returns the one path of a load, or fails if the server could not read the load's files by itself.
+pub fn path_on_server(paths: &[PathBuf]) -> Result<&str> {
+    let [path] = paths else {
+        bail!("--server-side takes one file or directory; put the parts in a directory");
     };
     ensure!(
         path != Path::new(STANDARD_INPUT),

@@ -28,7 +28,7 @@ enum Transport {
 
 /// What holds for all the files of one load.
 #[derive(Clone, Copy)]
-struct Uploader<'a> {
+pub struct Uploader<'a> {
     client: &'a Client<'a>,
     transport: Transport,
     /// Whether a file may be sent more than once: to several primaries, for several copies, or first for a dry run.
@@ -40,12 +40,7 @@ struct Uploader<'a> {
 /// The files are sent one at a time. Meanwhile, one thread prepares the next, and another may still be following the
 /// load before.
 pub fn load_files(loader: &mut Loader, requests: &[Request]) -> Result<Vec<Outcome>> {
-    let transport = if loader.primaries.each(stream::is_denied).contains(&true) {
-        Transport::OneArgument { limit: one_argument::limit(&mut loader.primaries) }
-    } else {
-        Transport::Pieces
-    };
-    let uploader = Uploader { client: loader.client, transport, may_send_again: loader.may_have_parts() };
+    let uploader = Uploader::new(loader);
     let (sender, payloads) = mpsc::sync_channel(0);
     std::thread::scope(|scope| {
         scope.spawn(move || {
@@ -71,33 +66,41 @@ fn outcome_of(thread: ScopedJoinHandle<Outcome>) -> Outcome {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn not_sent(request: &Request) -> String {
-    format!("{} was not sent", request.name())
+pub fn not_sent(file: &str) -> String {
+    format!("{file} was not sent")
 }
 
-impl Uploader<'_> {
+impl<'c> Uploader<'c> {
+    pub fn new(loader: &mut Loader<'c>) -> Self {
+        let transport = if loader.primaries.each(stream::is_denied).contains(&true) {
+            Transport::OneArgument { limit: one_argument::limit(&mut loader.primaries) }
+        } else {
+            Transport::Pieces
+        };
+        Self { client: loader.client, transport, may_send_again: loader.may_have_parts() }
+    }
+
     /// Makes the payload of a request, or returns `None` if the request has no file.
     fn prepare(&self, request: &Request) -> Result<Option<Payload>> {
         if request.paths.is_empty() {
             return Ok(None);
         }
-        let source = Source::new(&request.paths, &request.options)?;
-        let task = &mut *self.client.observer.task(request.description().key);
+        self.payload(Source::new(&request.paths, &request.options)?, request.description().key).map(Some)
+    }
+
+    /// Makes the payload of the files that are to be loaded under `key`.
+    pub fn payload(&self, source: Source, key: String) -> Result<Payload> {
+        let task = &mut *self.client.observer.task(key);
         if let Transport::OneArgument { limit } = self.transport {
-            return Ok(Some(Payload::InMemory(one_argument::compress(&source, limit, task)?)));
+            return Ok(Payload::InMemory(one_argument::compress(&source, limit, task)?));
         }
         // A file that fits in one piece needs no temporary file, and cannot fail to be read once its job has started.
         if source.stored_bytes().is_some_and(|bytes| bytes <= PIECE as u64)
             && let Packed::Fits(bytes) = pack(&source, Effort::Quick, PIECE as u64, task)?
         {
-            return Ok(Some(Payload::InMemory(bytes)));
+            return Ok(Payload::InMemory(bytes));
         }
-        let payload = if self.may_send_again {
-            Payload::spooled(source, task)?
-        } else {
-            Payload::Unread(source.into())
-        };
-        Ok(Some(payload))
+        if self.may_send_again { Payload::spooled(source, task) } else { Ok(Payload::Unread(source.into())) }
     }
 
     /// Begins the load of a request, with what [`Self::prepare`] has made of it.
@@ -111,27 +114,34 @@ impl Uploader<'_> {
         let unsent = match payload {
             Ok(Some(payload)) => {
                 let start = |node: &mut Node, options: &LoadOptions| {
-                    Ok(vec![self.send(node, request, &payload, options)?])
+                    let file = request.name();
+                    Ok(vec![self.send(
+                        node,
+                        &index,
+                        &file,
+                        &request.target.words(&file, options),
+                        &payload,
+                    )?])
                 };
                 return loader.begin(&request.target, &request.options, &start);
             }
             Ok(None) => Report { status: Status::Missing, index, ..Report::default() },
-            Err(error) => Report::failed(&index, format!("{}: {error:#}", not_sent(request))),
+            Err(error) => Report::failed(&index, format!("{}: {error:#}", not_sent(&request.name()))),
         };
         Box::new(|| Outcome::unsent(unsent))
     }
 
-    /// Starts a load with these options on one node, sends it the payload, and returns the job's first report.
-    fn send(
+    /// Runs the load command `words` on one node, sends it the payload, and returns the job's first report. `key` and
+    /// `file` are for messages.
+    pub fn send(
         &self,
         node: &mut Node,
-        request: &Request,
+        key: &str,
+        file: &str,
+        words: &[String],
         payload: &Payload,
-        options: &LoadOptions,
     ) -> Result<Report> {
-        let file = &request.name();
-        let words = &request.target.words(file, options);
-        let task = &mut *self.client.observer.task(node.about(&request.description().key));
+        let task = &mut *self.client.observer.task(node.about(key));
         if let (Transport::OneArgument { .. }, Payload::InMemory(data)) = (self.transport, payload) {
             return one_argument::send(node, words, file, data, task);
         }
@@ -145,6 +155,6 @@ impl Uploader<'_> {
         let lacks_memory = |error| Refusal::kind_of(error) == Some(RefusalKind::OutOfMemory);
         let may_be_the_file =
             (bytes.is_none() || started.as_ref().is_err_and(lacks_memory)) && !node.is_lost();
-        if may_be_the_file { started.with_context(|| not_sent(request)) } else { started }
+        if may_be_the_file { started.with_context(|| not_sent(file)) } else { started }
     }
 }

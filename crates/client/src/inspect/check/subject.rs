@@ -25,9 +25,9 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// The number of rows, or `None` unless the key holds an index.
+    /// The number of rows, or `None` unless the key holds an index or a catalogue.
     pub fn rows(&self) -> Option<u64> {
-        self.dataset.as_ref().filter(|dataset| dataset.kind().is_index()).map(Dataset::rows)
+        self.dataset.as_ref().filter(|dataset| dataset.kind().has_rows()).map(Dataset::rows)
     }
 
     /// The faults of the dataset that count against it. A loaded index has none while it is busy, since a job reaches

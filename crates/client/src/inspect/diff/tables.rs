@@ -31,7 +31,7 @@ pub fn of_version(
     let mut batch = Batch::default();
     let mut rows_read = 0;
     scan::each_page(index, labels, primaries, cancellation, |rows| {
-        for Row { key, entries } in rows {
+        for Row { key, entries, .. } in rows {
             JsonList(entries.as_bytes()).scan(End::Top, 0, &mut |entry| {
                 batch.push_id(&entry.id);
                 if let Some(score) = entry.score.first_column() {

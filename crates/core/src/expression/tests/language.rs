@@ -173,7 +173,7 @@ fn random_values_lie_within_the_bounds() {
     for mut rng in rounds(3000) {
         let text = random_expression(&mut rng, 3);
         let expression = parse("FACTOR", text.as_bytes(), &[]).unwrap();
-        let Some(bounds) = expression.bounds() else { continue };
+        let Some(bounds) = expression.bounds(|_| None) else { continue };
         bounded += 1;
         for (a, b) in [(0.0, 0.0), (1.0, 1.0), (-7.5, 1.0), (1e300, -1e300)] {
             let value = expression.number_of(format!(r#"{{"a": {a:e}, "b": {b:e}}}"#).as_bytes());
@@ -195,11 +195,33 @@ fn random_texts_are_refused_or_run() {
         match parse("FILTER", &text, &[(b"p", b"1")]) {
             Ok(expression) => {
                 expression.is_true_of(br#"{"a-b": 1, "stock": 2}"#);
-                expression.bounds();
+                expression.bounds(|_| None);
                 parsed += 1;
             }
             Err(error) => assert!(error.message.contains("at position"), "{error}"),
         }
     }
     assert!(parsed > 100);
+}
+
+#[test]
+fn an_age_is_in_days_and_takes_dates_and_unix_times() {
+    let age = |json: &str| {
+        parse("FACTOR", b"age(.at)", &[]).unwrap().number_of(format!(r#"{{"at":{json}}}"#).as_bytes())
+    };
+    let same_time = [
+        r#""2026-01-30""#,
+        r#""2026-01-30T02:00:00+02:00""#,
+        r#""2026-01-30 00:00""#,
+        "1769731200",
+        "1769731200000",
+    ];
+    for json in same_time {
+        assert_eq!(age(json), Some(1.5), "{json}");
+    }
+    assert_eq!(age(r#""2026-02-01T12:00:00Z""#), Some(-1.0));
+    for json in [r#""yesterday""#, r#""2026-02-30""#, "null", "true", "-1", "[]"] {
+        assert_eq!(age(json), None, "{json}");
+    }
+    assert!(parse("FILTER", b"age > 3", &[]).unwrap_err().message.contains("a field starts with a dot"));
 }

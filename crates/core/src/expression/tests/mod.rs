@@ -3,4 +3,4 @@
 
 mod language;
 mod one_item;
-mod sqlite;
+pub(crate) mod sqlite;

@@ -25,9 +25,9 @@ const NUMBERS: [&str; 12] = [
 const WORDS: [&str; 6] = ["", "a", "B", "é", "2026-07-01", "2026-10-01T10:00"];
 
 /// One expression, written in Reco's language and in SQL.
-struct Twins {
-    ours: String,
-    sql: String,
+pub struct Twins {
+    pub ours: String,
+    pub sql: String,
 }
 
 impl Twins {
@@ -103,7 +103,7 @@ fn comparison(rng: &mut Rng, depth: usize) -> Twins {
     }
 }
 
-fn condition(rng: &mut Rng, depth: usize) -> Twins {
+pub fn condition(rng: &mut Rng, depth: usize) -> Twins {
     match rng.u8(..if depth == 0 { 5 } else { 11 }) {
         0 => {
             let name = pick(rng, &["a", "b", "c"]);
@@ -118,7 +118,7 @@ fn condition(rng: &mut Rng, depth: usize) -> Twins {
 }
 
 /// Fills a table with random items, and gives the same items as JSON attributes, in the order of the table's rows.
-fn stock(database: &Connection, rng: &mut Rng) -> Vec<String> {
+pub fn stock(database: &Connection, rng: &mut Rng) -> Vec<String> {
     database.execute_batch("create table items (a, b, c, s, t)").unwrap();
     let mut item = || {
         let (mut fields, mut values) = (Vec::new(), Vec::new());
@@ -144,7 +144,7 @@ fn stock(database: &Connection, rng: &mut Rng) -> Vec<String> {
     (0..40).map(|_| item()).collect()
 }
 
-fn ask<T: rusqlite::types::FromSql>(database: &Connection, sql: &str) -> Vec<T> {
+pub fn ask<T: rusqlite::types::FromSql>(database: &Connection, sql: &str) -> Vec<T> {
     let mut query = database.prepare(&format!("select {sql} from items order by rowid")).unwrap();
     query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }

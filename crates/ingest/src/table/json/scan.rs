@@ -133,6 +133,12 @@ impl<'a> Scanner<'a> {
         self.starts_with(mark).then(|| self.advance(1))
     }
 
+    /// Moves past a word, such as `true`, if that comes next.
+    #[inline(always)]
+    pub fn take_word(&mut self, word: &str) -> Option<()> {
+        self.rest.starts_with(word.as_bytes()).then(|| self.advance(word.len()))
+    }
+
     /// Reads the bracket `open`, elements with commas between them, and the bracket `close`. The function `element` reads
     /// each element.
     #[inline(always)]

@@ -1,13 +1,13 @@
-//! Maps the id of each item in a live index to the item's number, and back.
+//! Maps ids to the numbers that their owner has given them, and back. It holds the items of a live index, and the
+//! distinct texts of a catalogue's field.
 
-use super::pair::ItemNumber;
+use super::short_id::{QuickId, short_word};
 use crate::collections::{Arena, Lookup, Slab};
-use crate::list::{QuickId, short_word};
 use reco_base::mover::Mover;
 
-/// The ids of a live index's items, which can be found by their text or by their number.
+/// Distinct ids, each of an *item*, which can be found by their text or by their number.
 #[derive(Clone, Default)]
-pub struct Ids {
+pub struct NumberedIds {
     texts: Texts,
     /// The hash table from an id's text to its item's number.
     lookup: Lookup,
@@ -27,7 +27,7 @@ struct Texts {
 
 impl Texts {
     #[inline]
-    fn get(&self, item: ItemNumber) -> &[u8] {
+    fn get(&self, item: u32) -> &[u8] {
         let cell = &self.cells[item];
         match cell[7] {
             0 => &self.long[u64::from_le_bytes(*cell) as u32],
@@ -41,9 +41,9 @@ fn heap_bytes(id: &[u8]) -> usize {
     id.len().next_multiple_of(16)
 }
 
-impl Ids {
+impl NumberedIds {
     #[inline]
-    pub fn find(&self, id: &[u8]) -> Option<ItemNumber> {
+    pub fn find(&self, id: &[u8]) -> Option<u32> {
         let wanted = QuickId::new(id);
         self.lookup.find_by(id, |item| self.quick_id(item) == wanted)
     }
@@ -53,7 +53,7 @@ impl Ids {
     pub fn find_all<'a>(
         &self,
         ids: impl Iterator<Item = &'a [u8]> + Clone,
-    ) -> impl Iterator<Item = Option<ItemNumber>> {
+    ) -> impl Iterator<Item = Option<u32>> {
         for id in ids.clone() {
             self.lookup.prefetch(id);
         }
@@ -61,12 +61,12 @@ impl Ids {
     }
 
     #[inline]
-    pub fn get(&self, item: ItemNumber) -> &[u8] {
+    pub fn get(&self, item: u32) -> &[u8] {
         self.texts.get(item)
     }
 
     #[inline(always)]
-    pub fn quick_id(&self, item: ItemNumber) -> QuickId<'_> {
+    pub fn quick_id(&self, item: u32) -> QuickId<'_> {
         let word = u64::from_le_bytes(self.texts.cells[item]);
         let is_short = word >> 56 != 0;
         if is_short { QuickId::Short(word) } else { QuickId::Long(&self.texts.long[word as u32]) }
@@ -74,7 +74,7 @@ impl Ids {
 
     /// Adds an id that is not here yet, under the number `item`. That number must be free again after a removal, or be
     /// the first that has never been used.
-    pub fn insert(&mut self, id: &[u8], item: ItemNumber) {
+    pub fn insert(&mut self, id: &[u8], item: u32) {
         let word = short_word(id).unwrap_or_else(|| {
             self.long_bytes += heap_bytes(id);
             self.texts.long.add(id.into()).into()
@@ -83,7 +83,7 @@ impl Ids {
         self.lookup.insert(id, item);
     }
 
-    pub fn remove(&mut self, item: ItemNumber) {
+    pub fn remove(&mut self, item: u32) {
         self.lookup.remove(self.texts.get(item), item);
         let cell = std::mem::take(&mut self.texts.cells[item]);
         if cell[7] == 0 {

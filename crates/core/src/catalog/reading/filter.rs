@@ -1,0 +1,186 @@
+//! A `FILTER` over a table, which can test an id and can also find all the items that pass.
+//!
+//! Finding them is dear if many pass, and a page is then soon filled by testing a list's first entries. So the filter
+//! is *narrowed* in steps, which a reader takes only when testing would cost as much:
+//!
+//! 1. At first it knows how many items have each text, as the dictionaries count those.
+//! 2. It counts the items in each range of numbers, which takes a search in every segment.
+//! 3. It goes through the fewest candidates that it has found, and keeps those that pass.
+
+use super::fields::{CatalogFields, PRICE_OF_A_VALUE};
+use super::plan::{Plan, Test};
+use crate::catalog::storage::{Item, Table};
+use crate::expression::{Expression, Fields, Rule};
+use crate::list::{IdList, Indexed, Listing, Membership, Narrowing};
+use reco_base::error::Result;
+use smallvec::SmallVec;
+use std::cell::OnceCell;
+
+/// The `FILTER` of one call whose `ATTRS` is a catalogue.
+pub struct Filter<'a> {
+    fields: &'a CatalogFields<'a>,
+    rule: Rule<'a>,
+    plan: Plan<'a>,
+    /// True if the plan has no undecided part, so that the rule need not be evaluated.
+    is_decided: bool,
+    /// What the plan's tests cost for one item.
+    price_of_tests: usize,
+    /// The items that pass, in no order.
+    passing: OnceCell<Vec<Item>>,
+}
+
+impl<'a> Filter<'a> {
+    /// The table must not be blank.
+    pub fn new(expression: Expression<'a>, fields: &'a CatalogFields<'a>) -> Result<Self> {
+        let (rule, table) = (Rule::new("FILTER", expression, fields)?, fields.table);
+        let column_of = |field: usize| &table.columns()[rule.binding.numbers[field]];
+        let plan = Plan::of(&rule.expression.condition(), &column_of, fields.now);
+        let (mut is_decided, mut price_of_tests) = (true, PRICE_OF_A_VALUE);
+        plan.each_test(&mut |test| match test {
+            Some(test) => price_of_tests += test.price(),
+            None => is_decided = false,
+        });
+        Ok(Self { fields, rule, plan, is_decided, price_of_tests, passing: OnceCell::new() })
+    }
+
+    pub(super) fn is_over(&self, table: &Table) -> bool {
+        std::ptr::eq(self.fields.table, table)
+    }
+
+    /// The least that [`Self::passes`] costs.
+    pub(super) fn price_of_an_item(&self) -> usize {
+        self.price_of_tests
+    }
+
+    #[inline]
+    pub(super) fn passes(&self, item: Item) -> Result<bool> {
+        self.fields.work.spend(self.price_of_tests)?;
+        if !self.plan.passes(item) {
+            return Ok(false);
+        }
+        if self.is_decided { Ok(true) } else { self.evaluate(item) }
+    }
+
+    #[inline(never)]
+    fn evaluate(&self, item: Item) -> Result<bool> {
+        self.fields.work.spend(PRICE_OF_A_VALUE * self.rule.binding.numbers.len())?;
+        self.rule.is_true_for(&self.fields.values(item, &self.rule.binding))
+    }
+
+    /// The tests that give the fewest candidates, as far as is known. `None` if all items are candidates.
+    fn narrowest_tests(&self) -> Option<SmallVec<[&Test<'a>; 4]>> {
+        self.plan.most_passing().filter(|&most| most < self.fields.table.len())?;
+        let mut tests = SmallVec::new();
+        self.plan.each_narrowest_test(&mut |test| tests.push(test));
+        Some(tests)
+    }
+
+    fn most_passing(&self) -> usize {
+        self.plan.most_passing().unwrap_or(usize::MAX).min(self.fields.table.len())
+    }
+
+    fn price_of_searching(&self) -> usize {
+        let segments = self.fields.table.ids().nominal_segments();
+        self.narrowest_tests().into_iter().flatten().map(|test| test.price_of_searching(segments)).sum()
+    }
+
+    fn price_of_listing(&self) -> usize {
+        let evaluation = if self.is_decided { 0 } else { self.rule.least_price_of_evaluating() };
+        self.price_of_searching() + self.most_passing() * (self.price_of_tests + evaluation)
+    }
+
+    /// The price of counting, if that is the next step. It is left out where there are few candidates anyway.
+    fn price_of_counting(&self) -> Option<usize> {
+        let (segments, mut price) = (self.fields.table.ids().nominal_segments(), 0);
+        self.plan.each_test(&mut |test| price += test.map_or(0, |test| test.price_of_counting(segments)));
+        (1..self.price_of_listing() / 8).contains(&price).then_some(price)
+    }
+
+    fn find_passing(&self) -> Result<Vec<Item>> {
+        let (ids, work) = (self.fields.table.ids(), self.fields.work);
+        work.expect(self.price_of_searching() + self.most_passing() * self.price_of_tests)?;
+        work.spend(self.price_of_searching())?;
+        let (tests, mut passing, mut slots) = (self.narrowest_tests(), Vec::new(), Vec::new());
+        for (segment, len) in ids.segment_lens().enumerate() {
+            slots.clear();
+            let slots_of = |test: &&Test<'a>| test.column.slots_with(segment, &test.wanted);
+            match tests.as_deref() {
+                None => slots.extend(0..len as u16),
+                Some([only]) => slots.extend_from_slice(slots_of(only)),
+                Some(several) => {
+                    slots.extend(several.iter().flat_map(slots_of));
+                    slots.sort_unstable();
+                    slots.dedup();
+                }
+            }
+            for &slot in &slots {
+                let item = Item { segment: segment as u32, slot };
+                if self.passes(item)? {
+                    passing.push(item);
+                }
+            }
+        }
+        Ok(passing)
+    }
+
+    /// Takes all the steps that are left, and gives the items that pass, in no order.
+    pub(super) fn passing_items(&self) -> Result<&[Item]> {
+        loop {
+            match self.passing.get() {
+                Some(items) => return Ok(items),
+                None => self.narrow()?,
+            }
+        }
+    }
+}
+
+impl Indexed for Filter<'_> {
+    fn next_step(&self) -> Option<Narrowing> {
+        if self.passing.get().is_some() {
+            return None;
+        }
+        let price = self.price_of_counting().unwrap_or_else(|| self.price_of_listing());
+        Some(Narrowing { price, most_passing: self.most_passing() })
+    }
+
+    fn narrow(&self) -> Result<()> {
+        if let Some(price) = self.price_of_counting() {
+            self.fields.work.spend(price)?;
+            self.plan.each_test(&mut |test| _ = test.map(Test::count));
+        } else {
+            let passing = self.find_passing()?;
+            self.passing.get_or_init(|| passing);
+        }
+        Ok(())
+    }
+}
+
+impl Membership for Filter<'_> {
+    #[inline]
+    fn contains(&self, id: &[u8]) -> Result<bool> {
+        self.fields.work.spend(self.fields.least_price())?;
+        self.fields.table.ids().find(id).map_or(Ok(false), |item| self.passes(item))
+    }
+
+    fn least_price(&self, probes: usize) -> usize {
+        probes.saturating_mul(self.fields.least_price())
+    }
+
+    fn listing(&self) -> Option<&dyn Listing> {
+        self.passing.get().map(|_| self as &dyn Listing)
+    }
+
+    fn indexed(&self) -> Option<&dyn Indexed> {
+        Some(self)
+    }
+}
+
+impl Listing for Filter<'_> {
+    fn len(&self) -> usize {
+        self.passing.get().map_or(0, Vec::len)
+    }
+
+    fn ids(&self) -> Result<IdList> {
+        Ok(self.passing_items()?.iter().map(|&item| self.fields.table.ids().id(item)).collect())
+    }
+}

@@ -1,0 +1,208 @@
+//! Translates the condition of a `FILTER` into tests of columns, and finds the tests that let the fewest items through.
+
+use super::fields::PRICE_OF_A_VALUE;
+use crate::catalog::storage::{Column, Item, Key, Wanted};
+use crate::expression::{
+    Condition, DAY_MILLIS, Date, FieldType, Number, Operator, Scalar, Value, number_beside,
+};
+use std::cell::Cell;
+
+/// A test that a column can make of one item, and for which it can list the items that pass.
+pub struct Test<'a> {
+    pub column: &'a Column,
+    pub wanted: Wanted,
+    /// How many items pass, once that is known. For a text it is from the start, as the dictionary counts its items.
+    count: Cell<Option<usize>>,
+}
+
+impl<'a> Test<'a> {
+    pub fn new(column: &'a Column, wanted: Wanted) -> Self {
+        Self { count: column.has_texts().then(|| column.count(&wanted)).into(), column, wanted }
+    }
+
+    /// Counts the items that pass, unless that has been done.
+    pub fn count(&self) -> usize {
+        let count = self.count.get().unwrap_or_else(|| self.column.count(&self.wanted));
+        self.count.set(Some(count));
+        count
+    }
+
+    /// What [`Self::count`] costs now, in a table of this many segments.
+    pub fn price_of_counting(&self, segments: usize) -> usize {
+        if self.count.get().is_some() { 0 } else { self.price_of_searching(segments) }
+    }
+
+    #[inline(always)]
+    pub fn passes(&self, item: Item) -> bool {
+        self.column.holds(item, &self.wanted)
+    }
+
+    /// What it costs to test one item.
+    pub fn price(&self) -> usize {
+        if self.column.field.field_type == FieldType::List { 3 * PRICE_OF_A_VALUE } else { PRICE_OF_A_VALUE }
+    }
+
+    /// What it costs to find the items that pass in this many segments, apart from going through those items.
+    pub fn price_of_searching(&self, segments: usize) -> usize {
+        segments * if self.column.has_texts() { 60 } else { 300 }
+    }
+}
+
+/// The tests that an item must pass for an expression to be true.
+pub enum Plan<'a> {
+    Test(Test<'a>),
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    /// Every item passes here, and the expression itself has to decide.
+    Undecided,
+}
+
+impl<'a> Plan<'a> {
+    /// `column_of` gives the column for each of the expression's fields. `now` is the time from which ages count.
+    pub fn of(condition: &Condition, column_of: &dyn Fn(usize) -> &'a Column, now: i64) -> Self {
+        let each =
+            |conditions: &[Condition]| conditions.iter().map(|part| Self::of(part, column_of, now)).collect();
+        let plan = match *condition {
+            Condition::All(ref all) => Some(Self::All(each(all))),
+            Condition::Any(ref any) => Some(Self::Any(each(any))),
+            Condition::Compares { field, operator: Operator::In, ref constant } => match &**constant {
+                Value::List(elements) => {
+                    let equals = |element| Self::comparing(column_of(field), Operator::Equal, element);
+                    elements.iter().map(equals).collect::<Option<_>>().map(Self::Any)
+                }
+                _ => None,
+            },
+            Condition::Compares { field, operator, ref constant } => {
+                Self::comparing(column_of(field), operator, constant)
+            }
+            Condition::ComparesAge { field, operator, ref constant } => {
+                Self::comparing_age(column_of(field), operator, constant, now)
+            }
+            Condition::Contains { field, ref constant } => match (column_of(field), &**constant) {
+                (column, Value::Text(text)) if column.field.field_type == FieldType::List => {
+                    Some(Self::having(column, text))
+                }
+                _ => None,
+            },
+            Condition::Holds { field } => {
+                let zero = Value::Scalar(Scalar::Number(Number::Integer(0)));
+                Self::comparing(column_of(field), Operator::Unequal, &zero)
+            }
+            Condition::Other => None,
+        };
+        plan.unwrap_or(Self::Undecided)
+    }
+
+    fn having(column: &'a Column, text: &[u8]) -> Self {
+        column
+            .wanting_text(text)
+            .map_or(Self::Any(Vec::new()), |wanted| Self::Test(Test::new(column, wanted)))
+    }
+
+    /// The plan for `field operator constant`, or `None` if the column's index does not help.
+    fn comparing(column: &'a Column, operator: Operator, constant: &Value) -> Option<Self> {
+        match (column.field.field_type, constant) {
+            (FieldType::Empty, _) => Some(Self::Any(Vec::new())),
+            (FieldType::Text, Value::Text(text)) if operator == Operator::Equal => {
+                Some(Self::having(column, text))
+            }
+            (FieldType::Number | FieldType::Boolean, _) => {
+                let number = number_beside(constant, &column.value_of(Key::of_real(0.0)))?;
+                Some(Self::comparing_exactly(column, operator, Key::of(number)))
+            }
+            // Dates compare as their texts do, which is by time only as far as the day.
+            (FieldType::Date, Value::Text(text)) => {
+                let (day, rest) = text.split_at_checked("2026-01-31".len())?;
+                let day = Date::spelled_by(day)?;
+                let start = day.unix_millis() as f64;
+                match rest {
+                    [] => {
+                        Some(Self::comparing_exactly(column, operator, Key::of_real(day.to_integer() as f64)))
+                    }
+                    _ => Self::comparing_roughly(column, operator, [start, start + DAY_MILLIS as f64]),
+                }
+            }
+            _ => None,
+        }
+    }
+
+    fn comparing_age(column: &'a Column, operator: Operator, constant: &Value, now: i64) -> Option<Self> {
+        let days = constant.as_number().filter(|_| column.field.field_type == FieldType::Date)?;
+        let time = now as f64 - days.as_real() * DAY_MILLIS as f64;
+        // The greater an age is, the lower is the time. The margin of a second allows for rounding.
+        Self::comparing_roughly(column, operator.mirrored()?, [time - 1000.0, time + 1000.0])
+    }
+
+    fn comparing_exactly(column: &'a Column, operator: Operator, key: Key) -> Self {
+        let keys = match operator {
+            Operator::Less => Key::LEAST..=key.moved(-1),
+            Operator::AtMost => Key::LEAST..=key,
+            Operator::Greater => key.moved(1)..=Key::GREATEST,
+            Operator::AtLeast => key..=Key::GREATEST,
+            Operator::Unequal => {
+                let sides = [Operator::Less, Operator::Greater];
+                return Self::Any(sides.map(|side| Self::comparing_exactly(column, side, key)).into());
+            }
+            _ => key..=key,
+        };
+        Self::Test(Test::new(column, Wanted::Keys(keys)))
+    }
+
+    /// The plan for comparing a date with some time between these two, which are in Unix milliseconds.
+    fn comparing_roughly(column: &'a Column, operator: Operator, times: [f64; 2]) -> Option<Self> {
+        let [earliest, latest] =
+            times.map(|millis| Key::of_real(Date::INTEGERS_A_MILLISECOND as f64 * millis));
+        let keys = match operator {
+            Operator::Less | Operator::AtMost => Key::LEAST..=latest,
+            Operator::Greater | Operator::AtLeast => earliest..=Key::GREATEST,
+            Operator::Equal => earliest..=latest,
+            _ => return None,
+        };
+        Some(Self::All(vec![Self::Test(Test::new(column, Wanted::Keys(keys))), Self::Undecided]))
+    }
+
+    #[inline]
+    pub fn passes(&self, item: Item) -> bool {
+        // Most parts are plain tests, which are made here without a further call.
+        let passes =
+            |part: &Self| if let Self::Test(test) = part { test.passes(item) } else { part.passes(item) };
+        match self {
+            Self::Test(test) => test.passes(item),
+            Self::All(all) => all.iter().all(passes),
+            Self::Any(any) => any.iter().any(passes),
+            Self::Undecided => true,
+        }
+    }
+
+    /// Calls `visit` with each test, and with `None` for each part that is undecided.
+    pub fn each_test(&self, visit: &mut dyn FnMut(Option<&Test>)) {
+        match self {
+            Self::Test(test) => visit(Some(test)),
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.each_test(visit)),
+            Self::Undecided => visit(None),
+        }
+    }
+
+    /// An upper bound on the items that pass, by the tests that have been counted. `None` if any item may pass.
+    pub fn most_passing(&self) -> Option<usize> {
+        match self {
+            Self::Test(test) => test.count.get(),
+            Self::All(all) => all.iter().filter_map(Self::most_passing).min(),
+            Self::Any(any) => any.iter().map(Self::most_passing).sum(),
+            Self::Undecided => None,
+        }
+    }
+
+    /// Calls `visit` with the tests behind [`Self::most_passing`]. Every item that passes the plan passes one of them.
+    pub fn each_narrowest_test<'p>(&'p self, visit: &mut dyn FnMut(&'p Test<'a>)) {
+        match self {
+            Self::Test(test) => visit(test),
+            Self::All(all) => {
+                let narrowest = all.iter().min_by_key(|part| part.most_passing().unwrap_or(usize::MAX));
+                narrowest.into_iter().for_each(|part| part.each_narrowest_test(visit));
+            }
+            Self::Any(any) => any.iter().for_each(|part| part.each_narrowest_test(visit)),
+            Self::Undecided => {}
+        }
+    }
+}

@@ -20,7 +20,7 @@ pub fn run() {
     loads(&server, &usual);
     add_lists(&server, "", &usual);
     blends(&server);
-    state("the slowest of 50 category pages of 24", slowest_category_page(&server, ""), "ms");
+    state("the slowest of 50 category pages of 24", slowest_category_page(&server, "", true), "ms");
     against_sqlite(&server, &usual);
     writes(&server, &usual);
     tenfold(&server);
@@ -90,14 +90,14 @@ fn blends(server: &Server) {
 }
 
 /// The wall time of the slowest category's page of best sellers, in milliseconds. Each is the median of nine calls.
-fn slowest_category_page(server: &Server, prefix: &str) -> f64 {
+fn slowest_category_page(server: &Server, prefix: &str, is_hash_the_same: bool) -> f64 {
     let mut client = server.client();
     let mut time_of = |category| {
         let filter = format!("FILTER .category==$c&&.stock>0 PARAM c category{category}");
         let page = format!("RECO.TOPN {prefix}best {PAGE} ATTRS {prefix}products {filter}");
         let passing = client.int(&format!("RECO.COUNT {prefix}products {filter}")) as usize;
         assert_eq!(client.run(&page).as_array().unwrap().len(), passing.min(PAGE));
-        if prefix.is_empty() {
+        if is_hash_the_same {
             client.run("CONFIG SET reco.max-filter-steps 100000000");
             assert_eq!(client.run(&page), client.run(&page.replace("products", "hash")));
             client.run("CONFIG SET reco.max-filter-steps 1000000");
@@ -242,7 +242,7 @@ fn tenfold(server: &Server) {
         let [large, usual] = cpu_micros(server, [&large, &usual]);
         relate(&format!("{what} at ten times the items, over the usual"), &large, &usual, "µs");
     }
-    let [slow, usual] = [LARGE, ""].map(|prefix| slowest_category_page(server, prefix));
+    let [slow, usual] = [LARGE, ""].map(|prefix| slowest_category_page(server, prefix, false));
     relate("the slowest category page at ten times the items, over the usual", slow, usual, "ms");
 
     let is_idle = |client: &mut Client| {

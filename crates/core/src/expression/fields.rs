@@ -50,6 +50,9 @@ pub trait Fields {
     /// the call has done all the work that it may.
     fn read(&self, id: &[u8], binding: &Binding, read: ReadValues) -> Result<()>;
 
+    /// Says that these items are about to be read, so that the store can wait for their memory all at once.
+    fn prefetch(&self, _ids: &[&[u8]], _binding: &Binding) {}
+
     /// The account that pays for reading the fields, and for the rules over them.
     fn work(&self) -> &Work;
 

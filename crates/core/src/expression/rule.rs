@@ -63,6 +63,11 @@ impl<'a> Rule<'a> {
         self.fields.least_price()
     }
 
+    /// Says that the rule is about to be applied to these items.
+    pub fn prefetch(&self, ids: &[&[u8]]) {
+        self.fields.prefetch(ids, &self.binding);
+    }
+
     /// Pays for an evaluation over these values. An operator uses its operands up, so their prices only add up.
     #[inline]
     fn pay_for(&self, values: &[Value]) -> Result<()> {

@@ -28,6 +28,10 @@ impl Factor for Rule<'_> {
         let bounds = self.range()?;
         Some(bounds.start().min(NEUTRAL_FACTOR)..=bounds.end().max(NEUTRAL_FACTOR))
     }
+
+    fn prefetch(&self, ids: &[&[u8]]) {
+        Rule::prefetch(self, ids);
+    }
 }
 
 impl Groups for GroupField<'_> {

@@ -6,8 +6,12 @@ use super::order::{or_zero, sort_key};
 use super::request::Factor;
 use super::selection::{Offer, Selection};
 use reco_base::error::Result;
+use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+/// How many candidates are taken at a time under a factor, so that the waits for their attributes overlap.
+const READ_AHEAD: usize = 16;
 
 /// An item with its score, before the factor and the filters have been applied.
 pub struct Candidate {
@@ -63,8 +67,12 @@ fn offer_by_product(
     };
     let mut products: Vec<Offer> = Vec::new();
     let mut waiting: BinaryHeap<(Reverse<u128>, usize)> = BinaryHeap::new();
+    let mut ahead = Vec::with_capacity(READ_AHEAD);
     while !selection.is_full() {
-        let next = candidates.next(items)?;
+        if ahead.is_empty() {
+            read_ahead(candidates, factor, items, &mut ahead)?;
+        }
+        let next = ahead.pop();
         let within_reach = next.as_ref().map(|next| best_product_of(next.offer.score));
         while !selection.is_full()
             && let Some(&(_, best)) = waiting.peek()
@@ -83,5 +91,23 @@ fn offer_by_product(
             products.push(Offer { score, factor: Some(factor), ..offer });
         }
     }
+    Ok(())
+}
+
+/// Puts the next candidates into `ahead`, the best last, and tells the factor of them.
+fn read_ahead(
+    candidates: &mut dyn Candidates,
+    factor: &dyn Factor,
+    items: &mut Items,
+    ahead: &mut Vec<Candidate>,
+) -> Result<()> {
+    while ahead.len() < READ_AHEAD
+        && let Some(candidate) = candidates.next(items)?
+    {
+        ahead.push(candidate);
+    }
+    let ids: SmallVec<[_; READ_AHEAD]> = ahead.iter().map(|next| items.id(next.offer.item)).collect();
+    factor.prefetch(&ids);
+    ahead.reverse();
     Ok(())
 }

@@ -146,6 +146,8 @@ pub trait Factor {
     /// A range that holds every number that [`Self::of`] can give, if one is known. With it, a blend can skip the items
     /// that are too far behind to reach the page.
     fn bounds(&self) -> Option<RangeInclusive<f64>>;
+    /// Says that [`Self::of`] is about to be asked for these ids.
+    fn prefetch(&self, _ids: &[&[u8]]) {}
 }
 
 /// An id that the call puts at a fixed place in the result, whether or not any source has it.

@@ -19,6 +19,8 @@ use std::collections::BinaryHeap;
 const MOST_FIELDS: usize = 16;
 /// What it costs to put an item among those that wait, and to take it out again.
 const PRICE_OF_WAITING: usize = 15;
+/// How many items are taken at a time, so that the waits for their values overlap.
+const BATCH: usize = 32;
 
 /// The index of `ALIKE`.
 pub struct Alike<'a> {
@@ -103,10 +105,17 @@ impl Row<'_> {
             }
             self.work.spend(own.price_of_searching(ids.nominal_segments()))?;
             let mut later = Vec::new();
-            for segment in 0..ids.segment_lens().len() {
-                for &slot in own.column.slots_with(segment, &own.wanted) {
+            let (mut holders, mut batch) = (own.items(ids), Vec::with_capacity(BATCH));
+            loop {
+                batch.extend(holders.by_ref().take(BATCH));
+                if batch.is_empty() {
+                    break;
+                }
+                for (test, _) in rarer.iter().chain(commoner) {
+                    batch.iter().for_each(|&item| test.column.prefetch(item));
+                }
+                for item in batch.drain(..) {
                     self.work.spend(price_of_an_item)?;
-                    let item = Item { segment: segment as u32, slot };
                     if item == self.seed || rarer.iter().any(|(test, _)| test.passes(item)) {
                         continue;
                     }

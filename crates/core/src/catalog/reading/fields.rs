@@ -63,6 +63,13 @@ impl Fields for CatalogFields<'_> {
         }
     }
 
+    fn prefetch(&self, ids: &[&[u8]], binding: &Binding) {
+        let columns = self.table.columns();
+        self.table
+            .ids()
+            .prefetch(ids, |item| binding.numbers.iter().for_each(|&number| columns[number].prefetch(item)));
+    }
+
     fn work(&self) -> &Work {
         self.work
     }

@@ -97,30 +97,44 @@ impl<'a> Filter<'a> {
     }
 
     fn find_passing(&self) -> Result<Vec<Item>> {
+        /// How many candidates are gathered before they are tested together.
+        const BATCH: usize = 1024;
         let (ids, work) = (self.fields.table.ids(), self.fields.work);
-        work.expect(self.price_of_searching() + self.most_passing() * self.price_of_tests)?;
-        work.spend(self.price_of_searching())?;
-        let (tests, mut passing, mut slots) = (self.narrowest_tests(), Vec::new(), Vec::new());
-        for (segment, len) in ids.segment_lens().enumerate() {
-            slots.clear();
-            let slots_of = |test: &&Test<'a>| test.column.slots_with(segment, &test.wanted);
-            match tests.as_deref() {
-                None => slots.extend(0..len as u16),
-                Some([only]) => slots.extend_from_slice(slots_of(only)),
-                Some(several) => {
-                    slots.extend(several.iter().flat_map(slots_of));
-                    slots.sort_unstable();
-                    slots.dedup();
-                }
+        work.spend(self.price_of_searching() + self.most_passing() * self.price_of_tests)?;
+        let tests = self.narrowest_tests();
+        let only_test = tests.as_deref().filter(|tests| tests.len() == 1).map(|tests| tests[0]);
+        let (mut passing, mut batch) = (Vec::new(), Vec::with_capacity(self.most_passing().min(2 * BATCH)));
+        let segments = ids.segment_lens().len();
+        for segment in 0..segments {
+            self.add_candidates(segment, tests.as_deref(), &mut batch);
+            if batch.len() < BATCH && segment + 1 < segments {
+                continue;
             }
-            for &slot in &slots {
-                let item = Item { segment: segment as u32, slot };
-                if self.passes(item)? {
-                    passing.push(item);
-                }
+            self.plan.retain(&mut batch, only_test);
+            if self.is_decided {
+                passing.append(&mut batch);
+            }
+            for item in batch.drain(..) {
+                passing.extend(self.evaluate(item)?.then_some(item));
             }
         }
         Ok(passing)
+    }
+
+    /// Adds the items of a segment that pass any of the tests, or all its items if `tests` is `None`.
+    fn add_candidates(&self, segment: usize, tests: Option<&[&Test<'a>]>, candidates: &mut Vec<Item>) {
+        let item = |slot| Item { segment: segment as u32, slot };
+        let slots_of = |test: &&Test<'a>| test.column.slots_with(segment, &test.wanted).iter().copied();
+        match tests {
+            None => candidates.extend((0..self.fields.table.ids().segment_len(segment) as u16).map(item)),
+            Some([only]) => candidates.extend(slots_of(only).map(item)),
+            Some(several) => {
+                let mut slots: Vec<_> = several.iter().flat_map(slots_of).collect();
+                slots.sort_unstable();
+                slots.dedup();
+                candidates.extend(slots.into_iter().map(item));
+            }
+        }
     }
 
     /// Takes all the steps that are left, and gives the items that pass, in no order.

@@ -203,15 +203,19 @@ struct PassingInOrder<'a> {
 impl PassingInOrder<'_> {
     /// Gives the filter's items that come after the place `last`, in order. It sorts only as many as are taken.
     fn after(&self, direction: Direction, last: Option<u128>) -> Result<impl Iterator<Item = Item>> {
+        /// How many items ahead their keys are prefetched.
+        const PREFETCHED: usize = 16;
         let items = self.filter.passing_items()?;
         self.order.work.spend(items.len() * PRICE_OF_A_STEP)?;
+        let column = self.order.column;
         let mut places = Vec::with_capacity(items.len());
-        places.extend(
-            items
-                .iter()
-                .filter_map(|&item| Some(Reverse(direction.place(self.order.column.key(item)?, item)))),
-        );
-        places.retain(|place| Some(place.0) > last);
+        for (at, &item) in items.iter().enumerate() {
+            items.get(at + PREFETCHED).into_iter().for_each(|&later| column.prefetch(later));
+            let place = column.key(item).map(|key| direction.place(key, item));
+            if let Some(place) = place.filter(|&place| Some(place) > last) {
+                places.push(Reverse(place));
+            }
+        }
         let mut heap = BinaryHeap::from(places);
         Ok(std::iter::from_fn(move || Some(direction.item_at(heap.pop()?.0))))
     }
@@ -225,7 +229,7 @@ impl RankedList for PassingInOrder<'_> {
     /// Walks the order and tests each item, for as long as that costs less than narrowing the filter would.
     fn scan<'a>(&'a self, from: End, mut skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
         /// About how many entries a reader takes.
-        const USUAL_PAGE: usize = 16;
+        const USUAL_PAGE: usize = 32;
         let Self { order, filter } = self;
         let (direction, work) = (order.direction(from), order.work);
         let price_of_each = PRICE_OF_A_STEP + filter.price_of_an_item();

@@ -1,7 +1,7 @@
 //! Translates the condition of a `FILTER` into tests of columns, and finds the tests that let the fewest items through.
 
 use super::fields::PRICE_OF_A_VALUE;
-use crate::catalog::storage::{Column, Item, Key, Wanted};
+use crate::catalog::storage::{Column, Ids, Item, Key, Wanted};
 use crate::expression::{
     Condition, DAY_MILLIS, Date, FieldType, Number, Operator, Scalar, Value, number_beside,
 };
@@ -37,6 +37,16 @@ impl<'a> Test<'a> {
         self.column.holds(item, &self.wanted)
     }
 
+    /// The items that pass. If the test wants only one value, they are in the order of their ids.
+    pub fn items(&self, ids: &Ids) -> impl Iterator<Item = Item> {
+        (0..ids.segment_lens().len() as u32).flat_map(|segment| {
+            self.column
+                .slots_with(segment as usize, &self.wanted)
+                .iter()
+                .map(move |&slot| Item { segment, slot })
+        })
+    }
+
     /// What it costs to test one item.
     pub fn price(&self) -> usize {
         if self.column.field.field_type == FieldType::List { 3 * PRICE_OF_A_VALUE } else { PRICE_OF_A_VALUE }
@@ -63,7 +73,12 @@ impl<'a> Plan<'a> {
         let each =
             |conditions: &[Condition]| conditions.iter().map(|part| Self::of(part, column_of, now)).collect();
         let plan = match *condition {
-            Condition::All(ref all) => Some(Self::All(each(all))),
+            Condition::All(ref all) => {
+                // Most items then fail at the first test.
+                let mut parts: Vec<_> = each(all);
+                parts.sort_by_key(|part| part.most_passing().unwrap_or(usize::MAX));
+                Some(Self::All(parts))
+            }
             Condition::Any(ref any) => Some(Self::Any(each(any))),
             Condition::Compares { field, operator: Operator::In, ref constant } => match &**constant {
                 Value::List(elements) => {
@@ -171,6 +186,17 @@ impl<'a> Plan<'a> {
             Self::All(all) => all.iter().all(passes),
             Self::Any(any) => any.iter().any(passes),
             Self::Undecided => true,
+        }
+    }
+
+    /// Keeps the items that pass, by one test after another. They are all known to pass the test `passed`, if any.
+    pub fn retain(&self, items: &mut Vec<Item>, passed: Option<&Test<'a>>) {
+        match self {
+            Self::Test(test) if passed.is_some_and(|passed| std::ptr::eq(passed, test)) => {}
+            Self::Test(test) => test.column.retain(items, &test.wanted),
+            Self::All(all) => all.iter().for_each(|part| part.retain(items, passed)),
+            Self::Any(_) => items.retain(|&item| self.passes(item)),
+            Self::Undecided => {}
         }
     }
 

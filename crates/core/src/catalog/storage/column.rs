@@ -91,6 +91,16 @@ impl Column {
         self.numbers.get(item.segment as usize)?.key(item.slot)
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, Item { segment, slot }: Item) {
+        let segment = segment as usize;
+        if self.has_texts() {
+            self.texts[segment].prefetch(slot)
+        } else {
+            self.numbers[segment].prefetch(slot)
+        }
+    }
+
     #[inline]
     fn codes(&self, item: Item) -> Option<Codes> {
         self.texts.get(item.segment as usize)?.cell(item.slot)
@@ -139,9 +149,22 @@ impl Column {
     #[inline(always)]
     pub fn holds(&self, item: Item, wanted: &Wanted) -> bool {
         match wanted {
-            Wanted::Keys(keys) => self.key(item).is_some_and(|key| keys.contains(&key)),
+            Wanted::Keys(keys) => self
+                .key(item)
+                .is_some_and(|key| (keys.start().bits() <= key.bits()) & (key.bits() <= keys.end().bits())),
             &Wanted::Code(code) => self.texts[item.segment as usize].holds(item.slot, code),
         }
+    }
+
+    /// Keeps the items that hold a wanted value. It has no branch on a value, so its reads of memory overlap.
+    pub fn retain(&self, items: &mut Vec<Item>, wanted: &Wanted) {
+        let mut kept = 0;
+        for at in 0..items.len() {
+            let item = items[at];
+            items[kept] = item;
+            kept += usize::from(self.holds(item, wanted));
+        }
+        items.truncate(kept);
     }
 
     /// The slots of a segment that hold a wanted value. If only one value is wanted, they are in rising order.

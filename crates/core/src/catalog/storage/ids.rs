@@ -5,6 +5,8 @@ use super::jagged::Jagged;
 use crate::collections::first_not_before;
 use ahash::RandomState;
 use reco_base::mover::Mover;
+use reco_base::prefetch::prefetch_one;
+use smallvec::SmallVec;
 
 /// The most items in a segment. It is below 2^13, so that a bucket has bits to spare for a tag.
 pub const LONGEST_SEGMENT: usize = 8000;
@@ -63,23 +65,38 @@ impl Segment {
         (0..self.ids.len()).for_each(|slot| self.hash(slot as u16, hasher));
     }
 
-    /// Searches for an id. Gives its bucket or, as the error, the free bucket where it belongs and its tag.
+    /// The bucket at which the search for an id with this hash starts.
     #[inline(always)]
-    fn search(&self, id: &[u8], hasher: &RandomState) -> Result<usize, (usize, u16)> {
-        let hash = hasher.hash_one(id);
-        let tag = hash as u16 & !SLOT_BITS;
-        let mut at = (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize;
+    fn first_bucket(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize
+    }
+
+    /// Searches the slots that have this hash's tag for one that `is_wanted`. Gives its bucket or, as the error, the
+    /// free bucket where the search ended and the tag.
+    #[inline(always)]
+    fn search_by(&self, hash: u64, is_wanted: impl Fn(u16) -> bool) -> Result<usize, (usize, u16)> {
+        let (tag, mut at) = (hash as u16 & !SLOT_BITS, self.first_bucket(hash));
         loop {
             let bucket = self.buckets[at];
             if bucket == 0 {
                 return Err((at, tag));
             }
             let slot = (bucket ^ tag).wrapping_sub(1);
-            if slot < SLOT_BITS && self.ids.get(slot.into()) == id {
+            if slot < SLOT_BITS && is_wanted(slot) {
                 return Ok(at);
             }
             at = if at + 1 == self.buckets.len() { 0 } else { at + 1 };
         }
+    }
+
+    #[inline(always)]
+    fn search(&self, id: &[u8], hasher: &RandomState) -> Result<usize, (usize, u16)> {
+        self.search_by(hasher.hash_one(id), |slot| self.ids.get(slot.into()) == id)
+    }
+
+    #[inline(always)]
+    fn slot_in(&self, bucket: usize) -> u16 {
+        (self.buckets[bucket] & SLOT_BITS) - 1
     }
 
     /// Enters a slot into the hash table.
@@ -183,8 +200,29 @@ impl Ids {
     pub fn find(&self, id: &[u8]) -> Option<Item> {
         let number = self.segment_for(id);
         let segment = self.segments.get(number)?;
-        let bucket = segment.buckets[segment.search(id, &self.hasher).ok()?];
-        Some(Item { segment: number as u32, slot: (bucket & SLOT_BITS) - 1 })
+        Some(Item { segment: number as u32, slot: segment.slot_in(segment.search(id, &self.hasher).ok()?) })
+    }
+
+    /// Prefetches what [`Self::find`] will read for these ids, and gives `visit` the item that each is likely to be.
+    ///
+    /// A search reads three places, each of which tells the next. So this takes three rounds over the ids.
+    pub fn prefetch(&self, ids: &[&[u8]], mut visit: impl FnMut(Item)) {
+        let (mut hashed, mut likely) = (SmallVec::<[_; 16]>::new(), SmallVec::<[_; 16]>::new());
+        for id in ids {
+            let (number, hash) = (self.segment_for(id), self.hasher.hash_one(id));
+            let Some(segment) = self.segments.get(number) else { return };
+            prefetch_one(&segment.buckets[segment.first_bucket(hash)]);
+            hashed.push((number, hash));
+        }
+        for (number, hash) in hashed {
+            let segment = &self.segments[number];
+            let Ok(bucket) = segment.search_by(hash, |_| true) else { continue };
+            let item = Item { segment: number as u32, slot: segment.slot_in(bucket) };
+            segment.ids.prefetch_bounds(item.slot.into());
+            visit(item);
+            likely.push(item);
+        }
+        likely.into_iter().filter_map(|item| self.id(item).first()).for_each(prefetch_one);
     }
 
     /// The place after that of this id, whether or not the id is here. It may be just past the end of a segment.

@@ -2,6 +2,7 @@
 
 use super::block::splice_tightly;
 use reco_base::mover::Mover;
+use reco_base::prefetch::prefetch_address;
 use std::ops::Range;
 
 /// A sequence of lists. Those past the last stored one read as empty.
@@ -39,6 +40,12 @@ impl<T: Copy> Jagged<T> {
     #[inline(always)]
     pub fn get(&self, list: usize) -> &[T] {
         &self.elements[self.range_of(list)]
+    }
+
+    /// Prefetches what tells where a list is.
+    #[inline(always)]
+    pub fn prefetch_bounds(&self, list: usize) {
+        prefetch_address(self.ends.as_ptr().wrapping_add(list).cast());
     }
 
     /// Replaces a range within one list.

@@ -77,6 +77,11 @@ impl NumberBlock {
     }
 
     #[inline(always)]
+    pub fn prefetch(&self, slot: u16) {
+        self.cells.prefetch(slot);
+    }
+
+    #[inline(always)]
     pub fn order(&self) -> &[u16] {
         &self.order
     }

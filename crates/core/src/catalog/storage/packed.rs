@@ -2,6 +2,7 @@
 
 use super::block::splice_tightly;
 use reco_base::mover::Mover;
+use reco_base::prefetch::prefetch_address;
 
 /// How many zero bytes follow the last integer, so that any can be read as a whole word.
 const PADDING: usize = size_of::<u64>();
@@ -47,6 +48,11 @@ impl Packed {
             Some(&word) => u64::from_le_bytes(word) & (u64::MAX >> (64 - 8 * self.width)),
             None => 0,
         }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u16) {
+        prefetch_address(self.bytes.as_ptr().wrapping_add(usize::from(slot) * self.width));
     }
 
     pub fn set(&mut self, slot: u16, value: u64) {

@@ -44,6 +44,11 @@ impl TextBlock {
         }
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u16) {
+        self.cells.prefetch(slot);
+    }
+
     #[inline]
     pub fn slots_with(&self, code: u32) -> &[u16] {
         self.codes.binary_search(&code).map_or(&[], |at| self.slots.get(at))

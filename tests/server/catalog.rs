@@ -80,6 +80,7 @@ fn a_mistaken_field_or_comparison_is_an_error_whatever_the_list_holds() {
         ("FILTER .id==101", "use AMONG or EXCLUDE"),
         ("FILTER .price=='cheap'", "can never"),
         ("FILTER .tags=='gift'", "can never"),
+        ("FILTER .added>='01/01/2027'", "write a date as"),
         ("ELSE products BY name", "BY needs a number"),
         ("ELSE products OF 101 ALIKE brand,colour", r#"no field "colour""#),
     ];

@@ -74,6 +74,38 @@ fn fields_drops_a_field_and_a_given_type_holds_for_later_loads() {
 }
 
 #[test]
+fn a_later_file_is_read_as_the_last_one_was_where_it_leaves_that_open() {
+    let server = Server::start();
+    let mut client = server.client();
+    let header = "id\tprice\tadded\ttags\tmodel\tbrand\n";
+    let first = "1\t12,5\t31/01/2026\ta, b\tA1\tOak\n2\n";
+    let second = "1\t1.299\t01/02/2026\tc, d\t123\tOak | Co\n2\t\t\tx|y\n";
+    for lines in [first, second] {
+        load(&mut client, "", &format!("{header}{lines}")).unwrap();
+    }
+    let expected = json!({"price": 1299, "added": "2026-02-01", "tags": ["c", "d"], "model": "123", "brand": "Oak | Co"});
+    assert_eq!(item(&mut client, "1"), expected);
+    load(&mut client, "PATCH", "id,price\n1,1.199\n").unwrap();
+    assert_has(&item(&mut client, "1"), json!({"price": 1199}));
+
+    client.run("DEL products");
+    let with_variants = "{\"id\":1,\"variants\":[{\"price\":2}]}\n";
+    load(&mut client, "", &format!("{with_variants}{{\"id\":2,\"variants\":[]}}\n")).unwrap();
+    load(&mut client, "MAXSHRINK 100", with_variants).unwrap();
+}
+
+#[test]
+fn a_patch_by_another_column_is_refused_although_some_of_its_values_are_ids() {
+    let server = Server::start();
+    let mut client = server.client();
+    load(&mut client, "", "ID,SKU,Stock\n1,100,5\n2,200,5\n100,300,5\n").unwrap();
+    for file in ["SKU,Stock\n100,0\n", "code,Stock\n100,0\n200,0\n300,0\n"] {
+        assert!(load(&mut client, "PATCH", file).unwrap_err().contains("add ID"), "{file}");
+    }
+    assert_eq!(load(&mut client, "PATCH", "product_id,Stock\n1,0\n2,0\n3,0\n").unwrap()["written"], 3);
+}
+
+#[test]
 fn a_field_that_no_full_file_had_is_kept_for_the_items_that_remain() {
     let (_server, mut client) = shop();
     load(&mut client, "PATCH", "id,margin\n101,0.25\n402,0.5\n").unwrap();

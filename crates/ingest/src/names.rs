@@ -180,7 +180,7 @@ pub fn role_of(name: &[u8]) -> Option<Role> {
 }
 
 /// The usual names of a product file's column of ids, without their `_`. The first that a file has is taken.
-const PRODUCT_IDS: &str = "id productid itemid gid sku productsku itemsku handle urlhandle offerid articleid asin \
+const PRODUCT_IDS: &str = "id productid itemid gid handle urlhandle sku productsku itemsku offerid articleid asin \
     productcode itemcode stockcode itemno itemnumber articlenumber variantid variantsku code ean gtin upc isbn barcode";
 
 /// How well a field's name suits a product file's column of ids. Lower is better, and `None` is not at all.
@@ -203,6 +203,8 @@ pub enum FieldHint {
     Prose,
     /// Codes or sizes, of which some may be digits and others not.
     Code,
+    /// Texts, although they may look like numbers, dates or booleans, as the country `NO` does.
+    Label,
     Time,
     Price,
     Stock,
@@ -211,17 +213,15 @@ pub enum FieldHint {
 
 /// Reads a field's name by its last word that says anything.
 pub fn hint_of_field(name: &str) -> FieldHint {
-    const LISTS: &str = "tags categories labels keywords collections genres";
-    const HINTS: [(FieldHint, &str); 6] = [
+    const LISTS: &str = "tags categories labels keywords collections genres ids skus sizes colors colours";
+    const HINTS: [(FieldHint, &str); 7] = [
         (FieldHint::List, LISTS),
         (
             FieldHint::Prose,
             "title name description body html text summary subtitle caption note notes link url",
         ),
-        (
-            FieldHint::Code,
-            "id sku code barcode gtin ean upc isbn mpn handle size value model reference parent zip",
-        ),
+        (FieldHint::Code, "id code barcode gtin ean upc isbn size value model reference parent zip"),
+        (FieldHint::Label, "sku mpn handle country dimensions"),
         (FieldHint::Time, "date time timestamp added created updated modified published released launched"),
         (FieldHint::Price, "price cost msrp rrp"),
         (FieldHint::Stock, "stock qty quantity inventory available hand"),
@@ -230,9 +230,10 @@ pub fn hint_of_field(name: &str) -> FieldHint {
     match name.split_once('_') {
         // These come from arrays of objects, such as `"tags":[{"name":"sale"}]`.
         Some((outer, "name" | "slug" | "id")) if is_among(outer, LISTS) => FieldHint::List,
-        // Only the last word makes a list, since `tags_count` is none.
+        Some(("is" | "has", _)) => FieldHint::None,
+        // Only the last word makes a list or a label, since `tags_count` and `dimensions_width` are neither.
         _ => match name.rsplit('_').enumerate().find_map(|(at, word)| Some((at, hint_of_word(word)?))) {
-            Some((1.., FieldHint::List)) | None => FieldHint::None,
+            Some((1.., FieldHint::List | FieldHint::Label)) | None => FieldHint::None,
             Some((_, hint)) => hint,
         },
     }

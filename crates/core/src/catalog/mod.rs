@@ -32,5 +32,7 @@ mod value;
 pub use changing::{Edit, Journal, Patch, carried_edits, fields_to_keep, require_same_fields};
 pub use reading::{Alike, ById, CatalogFields, Filter, Ordered, json_of, scan};
 pub use records::Side;
-pub use storage::{Column, Field, Ids, Item, MOST_ELEMENTS, MOST_FIELDS, Origin, Table, field_name, sum};
+pub use storage::{
+    Column, Field, Ids, Item, MOST_ELEMENTS, MOST_FIELDS, Notation, Origin, Table, field_name, sum,
+};
 pub use value::Catalog;

@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 use jiff::fmt::temporal::Pieces;
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Range;
 
@@ -31,9 +32,21 @@ impl Date {
 
     /// Parses a text that starts like `2026-01-31`, as [`parse_iso_time`] does.
     pub fn spelled_by(text: &[u8]) -> Option<Self> {
-        let [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..] = text else { return None };
-        let (micros, has_time) = parse_iso_time(text)?;
+        let (micros, has_time) = Self::may_be(text).then(|| parse_iso_time(text))??;
         Self::new(micros.div_euclid(1000), has_time)
+    }
+
+    /// A quick test that fails for nearly every text that is no date.
+    #[inline]
+    pub fn may_be(text: &[u8]) -> bool {
+        matches!(text, [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..])
+    }
+
+    /// Orders two texts by their times, if both spell dates.
+    #[inline]
+    pub(super) fn compare_texts(left: &[u8], right: &[u8]) -> Option<Ordering> {
+        (Self::may_be(left) && Self::may_be(right)).then_some(())?;
+        Some(Self::spelled_by(left)?.to_integer().cmp(&Self::spelled_by(right)?.to_integer()))
     }
 
     pub fn unix_millis(self) -> i64 {

@@ -1,6 +1,7 @@
 //! Applies the language's binary operators. None of them can fail: where there is no answer, the result is unknown, as
 //! in SQL.
 
+use super::date::Date;
 use super::number::Number;
 use super::value::{Scalar, Value, boolean_spelled_by};
 use std::cmp::Ordering;
@@ -121,22 +122,27 @@ pub fn number_beside(value: &Value, other: &Value) -> Option<Number> {
     value.as_number()
 }
 
-/// Orders two values: as numbers if both read as numbers, and by their bytes if both are texts that do not. Any other
-/// two have no order.
+/// Orders two values: as numbers if both read as numbers, by time if both spell dates, and by their bytes if both are
+/// other texts. Any other two have no order.
 #[inline]
 fn order(left: &Value, right: &Value) -> Option<Ordering> {
     match (number_beside(left, right), number_beside(right, left), left, right) {
         (Some(left), Some(right), ..) => Some(left.compare(right)),
-        (None, None, Value::Text(left), Value::Text(right)) => Some(left.cmp(right)),
+        (None, None, Value::Text(left), Value::Text(right)) => {
+            Date::compare_texts(left, right).or_else(|| Some(left.cmp(right)))
+        }
         _ => None,
     }
 }
 
-/// Whether two values are equal, or `None` if that is unknown. Two texts are always compared byte by byte.
+/// Whether two values are equal, or `None` if that is unknown. Two texts are compared byte by byte, unless
+/// both spell dates.
 #[inline]
 fn equals(left: &Value, right: &Value) -> Option<bool> {
     match (left, right) {
-        (Value::Text(left), Value::Text(right)) => Some(left == right),
+        (Value::Text(left), Value::Text(right)) => {
+            Some(left == right || Date::compare_texts(left, right) == Some(Ordering::Equal))
+        }
         // A text that spells no number cannot be ordered against a number, but it is known to differ from it.
         (Value::Text(_), Value::Scalar(other)) | (Value::Scalar(other), Value::Text(_))
             if *other != Scalar::Unknown =>

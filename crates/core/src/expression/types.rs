@@ -90,6 +90,15 @@ impl<'a> Operand<'_, 'a> {
     }
 }
 
+/// Whether one value is a date and the other a text that is neither a date nor a month, such as `31/01/2026`. Their
+/// order by bytes would mean nothing.
+fn is_no_date_beside_one(left: &Value, right: &Value) -> bool {
+    let ((Value::Date(_), Value::Text(text)) | (Value::Text(text), Value::Date(_))) = (left, right) else {
+        return false;
+    };
+    Date::spelled_by(text).or_else(|| Date::spelled_by(&[text, &b"-01"[..]].concat())).is_none()
+}
+
 /// Whether some values of these operands give the operator a result: true for `==` and `in`, and any for the others.
 fn can_succeed(operator: Operator, left: Operand, right: Operand) -> bool {
     let lefts = left.examples(&right.examples(&[]));
@@ -101,7 +110,7 @@ fn can_succeed(operator: Operator, left: Operand, right: Operand) -> bool {
         (Operator::Over | Operator::Remainder | Operator::Power, _) => {
             left.as_number().is_some() && right.as_number().is_some()
         }
-        (_, result) => result != Scalar::Unknown,
+        (_, result) => result != Scalar::Unknown && !is_no_date_beside_one(left, right),
     };
     lefts.iter().any(|left| rights.iter().any(|right| succeeds(left, right)))
 }

@@ -100,10 +100,11 @@ impl<'a> Value<'a> {
     /// The most that one operator can cost by going through this value's text or elements.
     #[inline]
     pub(super) fn price(&self) -> usize {
+        const PRICE_OF_A_DATE: usize = 50;
         match self {
             Self::Scalar(_) | Self::Opaque => 0,
-            Self::Text(text) => text.len(),
-            Self::Date(_) => 30,
+            Self::Text(text) => text.len() + PRICE_OF_A_DATE * usize::from(Date::may_be(text)),
+            Self::Date(_) => PRICE_OF_A_DATE,
             Self::List(elements) => elements.iter().map(|element| 8 + element.price()).sum(),
         }
     }

@@ -79,8 +79,16 @@ fn scalar<'a>(scanner: &mut Scanner<'a>) -> Option<Leaf<'a>> {
     ];
     Some(match words.into_iter().find(|(word, _)| scanner.take_word(word).is_some()) {
         Some((_, text)) => Leaf { text: text.as_bytes().into(), is_number: false },
-        None => Leaf { text: scanner.text("the value")?, is_number: true },
+        None => Leaf { text: with_signed_exponent(scanner.text("the value")?), is_number: true },
     })
+}
+
+/// Writes JSON's `1e3` as `1e+3`, since in a cell the first might be a product's code.
+fn with_signed_exponent(mut number: Cow<[u8]>) -> Cow<[u8]> {
+    if let Some(at) = number.windows(2).position(|pair| matches!(pair, [b'e' | b'E', b'0'..=b'9'])) {
+        number.to_mut().insert(at + 1, b'+');
+    }
+    number
 }
 
 /// The paths of the fields in some lines of JSON, in the order in which they first come.

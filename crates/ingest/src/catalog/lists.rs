@@ -35,17 +35,31 @@ pub fn is_array(cell: &[u8]) -> bool {
     matches!(cell.first(), Some(&(b'[' | HIVE_ELEMENTS))) && array(cell).is_some()
 }
 
+pub fn is_empty_array(cell: &[u8]) -> bool {
+    matches!(cell, b"[]" | [HIVE_ELEMENTS])
+}
+
 /// Whether a cell looks like `a|b`, and not like prose or HTML with a bar in it.
 pub fn has_bars(cell: &[u8]) -> bool {
     let is_element = |piece: &[u8]| piece.len() <= LONGEST_LIKELY_ELEMENT && !piece.contains(&b'<');
     cell.contains(&b'|') && cell.split(|&byte| byte == b'|').all(is_element)
 }
 
-/// Picks the mark between the elements of a column's lists: a bar if any cell has one, since the elements may then
-/// hold commas. `None` if only arrays and bars may make a list of several.
-pub fn separator_of(cells: &[&[u8]], may_be_punctuation: bool) -> Option<u8> {
-    let is_used = |mark: &u8| cells.iter().any(|cell| cell.contains(mark) && !is_array(cell));
-    (if may_be_punctuation { &b"|,;"[..] } else { b"|" }).iter().copied().find(is_used)
+/// Picks the mark between the elements of a column's lists, by how many cells have each. `None` if no cell has any.
+///
+/// Elements between bars may well hold commas, so a bar counts for more, and the mark of the `earlier` load for most.
+pub fn separator_of(cells: &[&[u8]], may_be_punctuation: bool, earlier: Option<u8>) -> Option<u8> {
+    let support = |mark: u8| {
+        let weight = match mark {
+            _ if Some(mark) == earlier => 16,
+            b'|' => 4,
+            _ => 1,
+        };
+        weight * cells.iter().filter(|cell| cell.contains(&mark) && !is_array(cell)).count()
+    };
+    let marks = if may_be_punctuation { &b";,|"[..] } else { b"|" };
+    let best = marks.iter().map(|&mark| (support(mark), mark)).max_by_key(|&(support, _)| support);
+    best.filter(|&(support, _)| support > 0).map(|(_, mark)| mark)
 }
 
 /// Cuts a cell into its elements, without empty ones.

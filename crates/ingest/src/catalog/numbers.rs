@@ -93,27 +93,3 @@ fn read(text: &[u8], [decimal, thousands]: [u8; 2]) -> Option<Number> {
     plain.extend_from_slice(exponent);
     Number::spelled_by(trim(&plain)).filter(|number| number.as_real().is_finite())
 }
-
-/// Whether a column's ambiguous numbers have a decimal comma, going by its other numbers and by its currency. `None` if
-/// that cannot be told.
-pub fn has_decimal_commas<'a>(all: impl Iterator<Item = Readings<'a>>) -> Option<bool> {
-    let (mut has_points, mut has_commas, mut could_be_thousands) = (false, false, false);
-    for readings in all {
-        let is_english = is_among(readings.currency, "$ £ ¥ ￥ ₹ ₩ 円 US$ USD GBP JPY INR KRW");
-        match (readings.with_point, readings.with_comma) {
-            (Some(_), None) => has_points = true,
-            (None, Some(_)) => has_commas = true,
-            // `1.299` alone is read as programs write it, unless it is an amount of money. `1,299` is not so plain.
-            (point, _) if readings.is_ambiguous() && !is_english => {
-                could_be_thousands |=
-                    matches!(point, Some(Number::Integer(_))) || !readings.currency.is_empty();
-            }
-            _ => {}
-        }
-    }
-    if has_points == has_commas {
-        (!has_points && !could_be_thousands).then_some(false)
-    } else {
-        Some(has_commas)
-    }
-}

@@ -1,10 +1,12 @@
 //! Runs the read of a whole product file, and decides whether it is accepted.
 
+use super::expected::Expected;
 use super::header::{IdChoice, Layout, name_of, require_room_for_field};
 use super::items::Items;
+use super::number_columns::file_has_decimal_commas;
 use super::records::{Cells, ERRORS_KEPT, Rows, parse_block};
 use super::texts::Texts;
-use super::typing::{self, Expected};
+use super::typing;
 use super::variants::{self, Filled};
 use crate::files::{Part, Progress};
 use crate::options::{Parsers, ReadOptions};
@@ -179,15 +181,30 @@ impl Reading<'_> {
         Ok(())
     }
 
-    fn fill(&self, texts: &Texts, items: &Items) -> Result<Filled> {
+    fn fill(&self, texts: &Texts, items: &Items, has_decimal_commas: Option<bool>) -> Result<Filled> {
         let _claim = self.options.budget.claim(texts.bytes_to_finish(items.ids.len()))?;
         let Request { options, live_fields, .. } = self.request;
         let (declared, is_json) = (options.type_of(&texts.name), self.dialect == Dialect::Json);
         let live = live_fields.iter().find(|field| field.name == texts.name);
-        let typed = typing::read(texts, Expected { declared, live, is_patch: options.is_patch, is_json })?;
+        let typed = typing::read(
+            texts,
+            Expected {
+                declared,
+                live,
+                is_patch: options.is_patch,
+                dialect: self.dialect,
+                has_decimal_commas,
+            },
+        )?;
+        let notation = typed.notation.or(live.and_then(|live| live.notation));
         let is_declared = declared.is_some() || live.is_some_and(|live| live.is_declared);
-        let field =
-            Field { name: texts.name.clone(), field_type: typed.field_type, is_in_file: true, is_declared };
+        let field = Field {
+            name: texts.name.clone(),
+            field_type: typed.field_type,
+            is_in_file: true,
+            is_declared,
+            notation,
+        };
         Ok(variants::fill(field, texts, typed, items, options.is_patch.then_some(is_json)))
     }
 
@@ -227,9 +244,14 @@ impl Reading<'_> {
         let items = Items::of(&std::mem::take(&mut self.ids));
         drop(claim);
         self.tally.duplicates = (items.of_rows.len() - items.ids.len()) as u64;
+        let has_decimal_commas = file_has_decimal_commas(&self.columns);
         // All the results are gathered first, so that the error is always that of the first column with one.
-        let filled: Vec<_> =
-            self.columns.par_iter().with_max_len(1).map(|texts| self.fill(texts, &items)).collect();
+        let filled: Vec<_> = self
+            .columns
+            .par_iter()
+            .with_max_len(1)
+            .map(|texts| self.fill(texts, &items, has_decimal_commas))
+            .collect();
         let filled = filled.into_iter().collect::<Result<Vec<_>>>()?;
         self.note_bad_cells(&filled);
         let (bad, lines, limit) =

@@ -2,8 +2,8 @@
 
 use super::header::{Columns, Layout, name_of, require_room_for_field};
 use super::leaves::{Leaf, each_leaf};
-use crate::table::{Comments, Cut, Cutter};
-use crate::text::{Block, Dialect};
+use crate::table::{Comments, Cut, Cutter, comment_in};
+use crate::text::{Block, Dialect, cells};
 use crate::value::{Fault, bad, check_lone, is_null};
 use ahash::AHashMap;
 use reco_base::error::quoted;
@@ -71,7 +71,7 @@ pub fn parse_block<'a>(block: &'a Block, dialect: Dialect, layout: &Layout, id_m
     let mut parser = Parser { layout, id_mode, rows, cut, uses, values, path };
     let mut records = dialect.records(&block.text);
     let numbered = std::iter::from_fn(|| Some((records.lines + 1, records.next()?)));
-    for (line, record) in giving_way(numbered).filter(|(_, record)| !Comments::NotIds.ignores(record)) {
+    for (line, record) in giving_way(numbered).filter(|(_, record)| holds_an_item(record, layout)) {
         let added = match &layout.columns {
             Some(columns) => parser.add_delimited(record, columns),
             None => parser.add_json(record),
@@ -90,6 +90,17 @@ pub fn parse_block<'a>(block: &'a Block, dialect: Dialect, layout: &Layout, id_m
         }
     }
     Rows { lines: records.lines, ..parser.rows }
+}
+
+/// False for an empty line or a comment. A line of full width is no comment if its `#` starts a field, such as a name.
+#[inline]
+fn holds_an_item(record: &[u8], layout: &Layout) -> bool {
+    let starts_a_field = |columns: &Columns| {
+        columns.id > 0
+            && comment_in(record).is_some()
+            && cells(record, columns.delimiter).count() == columns.field_of_cell.len()
+    };
+    !Comments::NotIds.ignores(record) || layout.columns.as_ref().is_some_and(starts_a_field)
 }
 
 impl<'a> Parser<'a, '_> {

@@ -91,6 +91,17 @@ fn the_whole_column_decides_its_type() {
         ("Tags", r"a, b,a~c\, d~2026", json!([["a", "b"], ["c, d"], ["2026"]])),
         ("title", "Mug | Blue~[NEW]~1984", json!(["Mug | Blue", "[NEW]", "1984"])),
         ("tags_count", "1~2", json!([1, 2])),
+        (
+            "tags",
+            "a,b~a,c~a,d~b,c~b,d~x|y",
+            json!([["a", "b"], ["a", "c"], ["a", "d"], ["b", "c"], ["b", "d"], ["x|y"]]),
+        ),
+        ("category_ids", "12,15~3", json!([["12", "15"], ["3"]])),
+        ("country", "NO", json!(["NO"])),
+        ("dimensions", "10/20/30~12/25/40", json!(["10/20/30", "12/25/40"])),
+        ("Variant SKU", "'1000~1001", json!(["1000", "1001"])),
+        ("Backorders allowed?", "0~notify", json!([false, true])),
+        ("n", "31-Jan-26~1-Feb-26", json!(["2026-01-31", "2026-02-01"])),
     ];
     for (header, cells, expected) in cases {
         assert_eq!(column(header, cells, None), Ok(expected), "{header}: {cells}");
@@ -172,6 +183,17 @@ fn other_shops_exports_are_read_as_they_are() {
     assert_eq!(items(spreadsheet), Ok(expected));
 
     assert_eq!(items(",productId,stock\n0,a,1\n1,a,1\n"), Ok(json!({"a": {"stock": 1}})));
+    assert_eq!(
+        items("id;Preis;Bestand\n1;12,50;1.200\n"),
+        Ok(json!({"1": {"preis": 12.5, "bestand": 1200}}))
+    );
+    assert_eq!(
+        items("Name,SKU\n# a note\nPen,A\n# 2 Pencil,B\n").unwrap()["B"],
+        json!({"name": "# 2 Pencil"})
+    );
+    assert_eq!(items("URL handle,SKU\nmug,M-1\nmug,\n"), Ok(json!({"mug": {"sku": "M-1"}})));
+    let json = "{\"id\":1,\"w\":1.299,\"n\":1e3}\n{\"id\":2,\"w\":\"12,5\"}\n";
+    assert_eq!(items(json), Ok(json!({"1": {"w": 1.299, "n": 1000}, "2": {"w": 12.5}})));
     assert_eq!(items("sku\nA\nB\n"), Ok(json!({"A": {}, "B": {}})));
 }
 
@@ -196,6 +218,7 @@ fn a_file_that_cannot_be_used_is_refused_with_its_cause() {
         ("id,price\n", "it has no items"),
         ("name,price\nmug,1\n", "name one with ID"),
         ("id,Price,price\n1,2,3\n", "would both be the field \"price\""),
+        ("id;stock\n1;1.200\n", "DECIMALCOMMA"),
         ("id,price\n1,2\n,3\n", "line 3: \",3\" has no id"),
         ("id,name,price\n1,Mug, blue,2\n", "has 4 of the file's 3 columns"),
         ("id,a,b\n1,2,3\nid,b,a\n2,3,4\n", "line 3: \"id,b,a\" is another header"),

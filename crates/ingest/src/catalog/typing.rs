@@ -1,29 +1,23 @@
 //! Decides the type of one column from all its cells, and reads its distinct texts as values of that type.
 
-use super::numbers::{Readings, has_decimal_commas};
+use super::expected::Expected;
+use super::number_columns::{has_decimal_commas, require_one_currency};
+use super::numbers::Readings;
 use super::texts::Texts;
 use super::{dates, lists};
 use crate::names::{FieldHint, hint_of_field, is_among};
+use crate::text::Dialect;
 use crate::value::{is_digits, is_null};
 use reco_base::error::{Result, fail, quoted};
-use reco_core::catalog::{Field, MOST_ELEMENTS};
-use reco_core::expression::{FieldType, Number, Scalar, Value};
+use reco_core::catalog::{MOST_ELEMENTS, Notation};
+use reco_core::expression::{FieldType, Scalar, Value};
 use reco_protocol::catalog::Declared;
-
-/// What is known of a column before its cells are looked at.
-#[derive(Clone, Copy)]
-pub struct Expected<'a> {
-    /// The type that `TYPE` gives it.
-    pub declared: Option<Declared>,
-    /// The live catalogue's field of the same name.
-    pub live: Option<&'a Field>,
-    pub is_patch: bool,
-    pub is_json: bool,
-}
 
 /// A column whose type has been decided.
 pub struct Typed<'a> {
     pub field_type: FieldType,
+    /// How the values are written, if this file or the user has shown it.
+    pub notation: Option<Notation>,
     /// The value of each distinct text, by the text's number. `None` for a text that is not of the type.
     pub values: Vec<Option<Value<'a>>>,
 }
@@ -42,8 +36,8 @@ fn is_absent(cell: &[u8], field_type: FieldType) -> bool {
 
 fn boolean(cell: &[u8]) -> Option<bool> {
     let word = str::from_utf8(cell).ok().filter(|word| word.len() <= "backorder".len())?.to_ascii_lowercase();
-    // In WooCommerce's `In stock?`, a product on `backorder` can still be bought.
-    let is_true = is_among(&word, "true yes y t 1 backorder");
+    // In WooCommerce, a product on `backorder` can still be bought, and `notify` allows backorders.
+    let is_true = is_among(&word, "true yes y t 1 backorder notify");
     (is_true || is_among(&word, "false no n f 0")).then_some(is_true)
 }
 
@@ -62,6 +56,8 @@ fn are_numbers(column: &Texts, hint: FieldHint, is_json: bool) -> bool {
     for (cell, count) in column.counted().filter(|(cell, _)| !is_absent(cell, FieldType::Number)) {
         match Readings::of(cell) {
             Some(Readings { is_code: true, .. }) => return false,
+            // Shopify and Excel mark a code's digits with an apostrophe.
+            Some(_) if hint == FieldHint::Code && cell.starts_with(b"'") => return false,
             Some(_) => numbers += count,
             None => others += count,
         }
@@ -79,18 +75,27 @@ fn are_numbers(column: &Texts, hint: FieldHint, is_json: bool) -> bool {
 /// Decides a column's type by its cells. `cells` are the distinct ones that are not absent.
 fn guess(column: &Texts, cells: &[&[u8]], expected: Expected) -> FieldType {
     let (hint, live) = (hint_of_field(&column.name), expected.live.map(|field| field.field_type));
-    let has_lists = || {
-        cells.iter().any(|cell| lists::is_array(cell) || (hint != FieldHint::Prose && lists::has_bars(cell)))
-    };
-    if cells.is_empty() {
+    let is_list =
+        |cell: &&&[u8]| lists::is_array(cell) || (hint != FieldHint::Prose && lists::has_bars(cell));
+    // An empty array alone shows no type, since the others of its name may have held objects.
+    if cells.iter().all(|cell| hint != FieldHint::List && lists::is_empty_array(cell)) {
         live.unwrap_or(FieldType::Empty)
-    } else if hint == FieldHint::List || live == Some(FieldType::List) || has_lists() {
+    } else if live == Some(FieldType::Text) {
+        // Any cell is a good text, so a night without letters or with a stray bar changes nothing.
+        let has_become_lists = cells.iter().filter(is_list).count() > 1.max(cells.len() / 5);
+        if has_become_lists { FieldType::List } else { FieldType::Text }
+    } else if hint == FieldHint::List
+        || live == Some(FieldType::List)
+        || cells.iter().any(|cell| is_list(&cell))
+    {
         FieldType::List
+    } else if hint == FieldHint::Label && live.is_none_or(|live| live == FieldType::Empty) {
+        FieldType::Text
     } else if are_booleans(cells, &column.header, live) {
         FieldType::Boolean
     } else if dates::are_dates(cells, hint == FieldHint::Time || live == Some(FieldType::Date)) {
         FieldType::Date
-    } else if are_numbers(column, hint, expected.is_json) {
+    } else if are_numbers(column, hint, expected.dialect == Dialect::Json) {
         FieldType::Number
     } else {
         FieldType::Text
@@ -110,6 +115,7 @@ pub fn read<'a>(column: &'a Texts, expected: Expected) -> Result<Typed<'a>> {
             |(at, (cell, _))| if is_absent(cell, field_type) { Some(Value::UNKNOWN) } else { read(at, cell) };
         column.counted().enumerate().map(value).collect()
     };
+    let mut notation = None;
     let values = match field_type {
         FieldType::Empty => each(&|_, _| Some(Value::UNKNOWN)),
         FieldType::Boolean => each(&|_, cell| Some(Value::Scalar(Scalar::Boolean(boolean(cell)?)))),
@@ -119,63 +125,50 @@ pub fn read<'a>(column: &'a Texts, expected: Expected) -> Result<Typed<'a>> {
         }),
         FieldType::List => {
             let is_declared = expected.declared.is_some() || kept.is_some_and(|live| live.is_declared);
-            let separator =
-                lists::separator_of(&cells, is_declared || hint_of_field(&column.name) == FieldHint::List);
+            let may_be_punctuation = is_declared || hint_of_field(&column.name) == FieldHint::List;
+            let earlier = if let Some(Notation::Separator(mark)) = expected.earlier_notation() {
+                Some(mark)
+            } else {
+                None
+            };
+            let separator = lists::separator_of(&cells, may_be_punctuation, earlier);
+            notation = separator.map(Notation::Separator);
             each(&|_, cell| {
                 Some(lists::read(cell, separator)).filter(|list| list.len() <= MOST_ELEMENTS).map(Value::List)
             })
         }
         FieldType::Date => {
-            let Some(form) = dates::form_of(&cells, expected.declared.and_then(Declared::is_day_first))
-            else {
+            let as_before = || match expected.earlier_notation()? {
+                Notation::IsDayFirst(is_day_first) => dates::form_of(&cells, Some(is_day_first)),
+                _ => None,
+            };
+            let declared = expected.declared.and_then(Declared::is_day_first);
+            let Some(form) = dates::form_of(&cells, declared).or_else(as_before) else {
                 let (cell, name) = (quoted(cells[0]), quoted(&column.name));
                 fail!(
                     "the date {cell} may have its day or its month first; add TYPE {name} DMY or TYPE {name} MDY"
                 );
             };
+            notation = form.is_day_first().map(Notation::IsDayFirst);
             each(&|_, cell| dates::read(form, cell).map(Value::Date))
         }
         FieldType::Number => {
-            let numbers = numbers_of(column, expected.declared)?;
-            each(&|at, _| Some(Value::Scalar(Scalar::Number(numbers[at]?))))
-        }
-    };
-    Ok(Typed { field_type, values })
-}
-
-/// Reads each distinct text of a column as a number. Fails if the column leaves its decimal mark open, or mixes
-/// currencies, unless the user has declared its type.
-fn numbers_of(column: &Texts, declared: Option<Declared>) -> Result<Vec<Option<Number>>> {
-    let all: Vec<_> = column.counted().map(|(cell, _)| Readings::of(cell)).collect();
-    let name = quoted(&column.name);
-    let mut codes = all.iter().flatten().map(|readings| readings.currency).filter(|code| !code.is_empty());
-    if let (None, Some(first)) = (declared, codes.next())
-        && let Some(other) = codes.find(|&other| {
-            other != first && other.is_ascii() == first.is_ascii() && (other.len() == 3) == (first.len() == 3)
-        })
-    {
-        let (first, other) = (quoted(first), quoted(other));
-        fail!(
-            "the field {name} has amounts in {first} and in {other}; add TYPE {name} NUMBER or TYPE {name} TEXT"
-        );
-    }
-    let ambiguous = all.iter().position(|readings| readings.is_some_and(|readings| readings.is_ambiguous()));
-    let has_commas = match (declared, ambiguous) {
-        (Some(Declared::DecimalComma), _) => true,
-        (_, None) => false,
-        (_, Some(at)) => {
-            match has_decimal_commas(all.iter().flatten().copied()).or(declared.map(|_| false)) {
-                Some(has_commas) => has_commas,
-                None => fail!(
-                    "{} in the field {name} may have a decimal mark or one for thousands; add TYPE {name} NUMBER if decimals \
-                 follow a point, or TYPE {name} DECIMALCOMMA",
-                    quoted(column.text(at as u32))
-                ),
+            let all: Vec<_> = column.counted().map(|(cell, _)| Readings::of(cell)).collect();
+            if expected.declared.is_none() && !expected.live.is_some_and(|live| live.is_declared) {
+                require_one_currency(column, &all)?;
             }
+            let has_commas = has_decimal_commas(column, &all, expected)?;
+            notation = has_commas.map(Notation::HasDecimalComma);
+            each(&|at, _| {
+                let Readings { with_point, with_comma, .. } = all[at]?;
+                let number = if has_commas == Some(true) {
+                    with_comma.or(with_point)
+                } else {
+                    with_point.or(with_comma)
+                };
+                Some(Value::Scalar(Scalar::Number(number?)))
+            })
         }
     };
-    let pick = |Readings { with_point, with_comma, .. }| {
-        if has_commas { with_comma.or(with_point) } else { with_point.or(with_comma) }
-    };
-    Ok(all.into_iter().map(|readings| pick(readings?)).collect())
+    Ok(Typed { field_type, notation, values })
 }

@@ -20,7 +20,7 @@ mod json;
 mod sample;
 
 pub use columns::Table;
-pub use comments::{Comments, commented_key};
+pub use comments::{Comments, comment_in, commented_key};
 pub use cutter::{Cut, Cutter};
 pub use header::{MOST_COLUMNS, MOST_HEADINGS, Row, cell_at, find_header, row_of, stem_of_series};
 pub use headings::Headings;

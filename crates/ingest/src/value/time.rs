@@ -1,4 +1,5 @@
-//! Parses the times of events and the dates of products, in the many forms in which files have them. A time that names no zone is taken as UTC.
+//! Parses the times of events and the dates of products, in the many forms in which files have them. A time that names no
+//! zone is taken as UTC.
 
 use super::words::{is_digits, starts_with_digit, with_decimal_point};
 use jiff::civil::{DateTime, Time};
@@ -18,7 +19,7 @@ pub enum TimeForm {
 }
 
 /// The forms that are tried. If two read a file equally well, the earlier one wins, unless both are local forms.
-const FORMS: [TimeForm; 11] = [
+const FORMS: [TimeForm; 13] = [
     TimeForm::Compact,
     TimeForm::Standard,
     TimeForm::Local("%Y/%m/%d"),
@@ -26,6 +27,8 @@ const FORMS: [TimeForm; 11] = [
     TimeForm::Local("%d.%m.%Y"),
     TimeForm::Local("%d-%m-%Y"),
     TimeForm::Local("%d %b %Y"),
+    TimeForm::Local("%d-%b-%Y"),
+    TimeForm::Local("%d-%b-%y"),
     TimeForm::Local("%m/%d/%Y"),
     TimeForm::Local("%d/%m/%Y"),
     TimeForm::Local("%m/%d/%y"),

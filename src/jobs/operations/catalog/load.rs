@@ -102,19 +102,21 @@ impl CatalogLoad {
     }
 
     /// Fails if the file's ids seem to be of another kind than the catalogue's, as SKUs are beside numbers: their column
-    /// has another name, and none of a sample of them is known.
+    /// has another name, which is that of one of the catalogue's fields, or most of a sample of them are unknown.
     fn require_same_ids(&self, live: &Table, loaded: &Table, origin: &Origin) -> Result<()> {
         const SAMPLE: usize = 1000;
         let ids = loaded.ids();
-        let mut sample = (0..ids.len()).step_by(ids.len().div_ceil(SAMPLE)).map(|count| ids.place_at(count));
+        let len = ids.len().min(SAMPLE);
+        let sample = (0..len).map(|number| ids.place_at(number * ids.len() / len));
+        let known = sample.filter(|&item| live.ids().find(ids.id(item)).is_some());
         if let Some(last) = live.origin.as_ref().filter(|_| self.catalog.id.is_none())
             && last.id_column != origin.id_column
-            && !sample.any(|item| live.ids().find(ids.id(item)).is_some())
+            && (live.column(&origin.id_column).is_some() || 2 * known.count() < len)
         {
             let [old, new] = [last, origin].map(|origin| quoted(&origin.id_column));
             fail!(
-                "the catalogue has its ids from a column {old}, and knows none from this file's column {new}; if they \
-                 are new items, add ID {new}"
+                "the catalogue has its ids from a column {old}, and this file's column {new} seems to hold others; if \
+                 they are right, add ID {new}"
             );
         }
         Ok(())

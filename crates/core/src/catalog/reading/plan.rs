@@ -95,7 +95,7 @@ impl<'a> Plan<'a> {
             }
             Condition::Contains { field, ref constant } => match (column_of(field), &**constant) {
                 (column, Value::Text(text)) if column.field.field_type == FieldType::List => {
-                    Some(Self::having(column, text))
+                    Self::having(column, text)
                 }
                 _ => None,
             },
@@ -108,34 +108,24 @@ impl<'a> Plan<'a> {
         plan.unwrap_or(Self::Undecided)
     }
 
-    fn having(column: &'a Column, text: &[u8]) -> Self {
-        column
-            .wanting_text(text)
-            .map_or(Self::Any(Vec::new()), |wanted| Self::Test(Test::new(column, wanted)))
+    /// The plan for a text or an element. `None` for a date, which also equals its other spellings.
+    fn having(column: &'a Column, text: &[u8]) -> Option<Self> {
+        let test = column.wanting_text(text).map(|wanted| Self::Test(Test::new(column, wanted)));
+        (!Date::may_be(text)).then(|| test.unwrap_or(Self::Any(Vec::new())))
     }
 
     /// The plan for `field operator constant`, or `None` if the column's index does not help.
     fn comparing(column: &'a Column, operator: Operator, constant: &Value) -> Option<Self> {
         match (column.field.field_type, constant) {
             (FieldType::Empty, _) => Some(Self::Any(Vec::new())),
-            (FieldType::Text, Value::Text(text)) if operator == Operator::Equal => {
-                Some(Self::having(column, text))
-            }
+            (FieldType::Text, Value::Text(text)) if operator == Operator::Equal => Self::having(column, text),
             (FieldType::Number | FieldType::Boolean, _) => {
                 let number = number_beside(constant, &column.value_of(Key::of_real(0.0)))?;
                 Some(Self::comparing_exactly(column, operator, Key::of(number)))
             }
-            // Dates compare as their texts do, which is by time only as far as the day.
             (FieldType::Date, Value::Text(text)) => {
-                let (day, rest) = text.split_at_checked("2026-01-31".len())?;
-                let day = Date::spelled_by(day)?;
-                let start = day.unix_millis() as f64;
-                match rest {
-                    [] => {
-                        Some(Self::comparing_exactly(column, operator, Key::of_real(day.to_integer() as f64)))
-                    }
-                    _ => Self::comparing_roughly(column, operator, [start, start + DAY_MILLIS as f64]),
-                }
+                let key = Key::of(Number::Integer(Date::spelled_by(text)?.to_integer()));
+                Some(Self::comparing_exactly(column, operator, key))
             }
             _ => None,
         }

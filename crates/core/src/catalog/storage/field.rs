@@ -21,12 +21,23 @@ pub struct Field {
     pub is_in_file: bool,
     /// True if a load has given the type with `TYPE`, so that later files are read by it without being told.
     pub is_declared: bool,
+    /// How the last full load that showed it wrote the values. It settles a later file that leaves that open.
+    pub notation: Option<Notation>,
+}
+
+/// A way to write numbers, dates or lists, where a cell alone may not tell which it is in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notation {
+    HasDecimalComma(bool),
+    IsDayFirst(bool),
+    Separator(u8),
 }
 
 impl Field {
     /// A field that a write has made, and no file.
     pub fn written(name: &str, field_type: FieldType) -> Self {
-        Self { name: name.into(), field_type, is_in_file: false, is_declared: false }
+        Self { name: name.into(), field_type, is_in_file: false, is_declared: false, notation: None }
     }
 }
 

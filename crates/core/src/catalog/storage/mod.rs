@@ -22,7 +22,7 @@ mod table;
 mod texts;
 
 pub use column::{Column, Wanted};
-pub use field::{Field, MOST_ELEMENTS, MOST_FIELDS, field_name, type_of};
+pub use field::{Field, MOST_ELEMENTS, MOST_FIELDS, Notation, field_name, type_of};
 pub use ids::{Ids, Item, LOADED_SEGMENT};
 pub use key::{Key, sum};
 pub use numbers::NumberBlock;

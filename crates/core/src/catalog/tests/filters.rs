@@ -69,7 +69,7 @@ impl JsonObjects for &Model {
 fn random_comparison(rng: &mut Rng) -> String {
     let fields = [".price", ".stock", ".sale", ".added", ".brand", ".tags", "age(.added)"];
     let constants = "0;5;-5;7;2.5;9007199254740993;true;'true';'5';'a';'';'7';'2026-01-03';'2026-01';'2026-01-03T10:00:00Z';\
-                     '2026-01-03T10';[5,'10'];['a','b'];['2026-01-02',null];[]";
+                     '2026-01-03 12:00+02:00';'2026-01-03T10';[5,'10'];['a','b'];['2026-01-02',null];[]";
     let field = rng.choice(fields).unwrap();
     let other = if rng.u8(..10) == 0 {
         rng.choice(fields)
@@ -97,7 +97,8 @@ fn random_filters_mean_what_they_mean_for_json_or_could_never_pass() {
             match passing(&table, &text) {
                 Ok(ids) => assert_eq!(ids, expected, "{text}"),
                 Err(error) => {
-                    assert!(expected.is_empty() && error.message.contains("can never"), "{text}: {error}");
+                    let is_pointless = expected.is_empty() || error.message.contains("write a date as");
+                    assert!(is_pointless && error.message.contains("can never"), "{text}: {error}");
                     refused += 1;
                     continue;
                 }

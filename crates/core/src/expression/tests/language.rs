@@ -41,6 +41,8 @@ fn expressions_mean_what_the_manual_says() {
         ".stock != null and .box != null and .box and .note == '\"NaN'",
         ".sale ?? 0 < 1 and 1 + .colour ?? .sale ?? -2 == -1 and .brand ?? 'x' == 'Fern' and not (not .x ?? true)",
         ".added < '2026-07-01' and .brand > 'A' and .size > '9'",
+        "'2026-01-31T10:30:00Z' < '2026-01-31 12:00:00' and '2026-01-31T23:30:00-05:00' > '2026-02-01'",
+        "'2026-01-31T10:30:00.000Z' == '2026-01-31 12:30+02:00' and .added > '2026-06'",
         ".new == $yes and .new != $no and not $no and not '0' and .brand != 0 and 'Infinity' != 1 / 0",
         ".ean != 9007199254740992 and .ean > 9007199254740992.0 and .ean - 1 == '9007199254740992'",
         ".hash != 18446744073709551614 and .hash > .ean and 7 / 2 == 3.5 and 7.5 % 2 == 1.5",

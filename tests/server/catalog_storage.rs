@@ -1,7 +1,7 @@
 //! Catalogues: persistence, replication, events and memory.
 
 use crate::helpers::catalogs::{product_file, shop};
-use crate::helpers::indexes::assert_same_data;
+use crate::helpers::storage::assert_each_is_stored;
 use crate::support::{Server, wait_until};
 use serde_json::{Value, json};
 
@@ -16,7 +16,6 @@ fn readings(server: &Server) -> Value {
 #[test]
 fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
     let mut server = Server::with("appendonly yes\naof-use-rdb-preamble no");
-    let replica = Server::start();
     server.put("first.csv", product_file(0..9000, 0));
     server.put("second.csv", product_file(1000..10_000, 1));
     server.put("patch.csv", "id,stock,colour\np8000,77,red\np8191,,\nnew,1,blue\n");
@@ -34,21 +33,7 @@ fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
         (0..7000).map(|id| format!("RECO.CATALOG.REM products p{id}")).collect(),
         lines("RECO.CATALOG.LOAD products second.csv TTL 0"),
     ];
-    for (number, write) in writes.into_iter().enumerate() {
-        replica.follow(&server);
-        let mut client = server.client();
-        client.run_all(write);
-        assert_same_data(&server, &replica);
-        let expected = readings(&server);
-        assert!(readings(&replica) == expected, "on the replica after write {number}");
-        client.run("DEBUG RELOAD");
-        assert!(readings(&server) == expected, "in the RDB after write {number}");
-        if number % 3 == 2 {
-            client.rewrite_aof();
-        }
-        server.restart();
-        assert!(readings(&server) == expected, "in the AOF after write {number}");
-    }
+    assert_each_is_stored(&mut server, &writes, readings);
 
     let (mut client, expected) = (server.client(), readings(&server));
     let dump = client.bytes("DUMP products");

@@ -1,6 +1,7 @@
 //! Live indexes: persistence, replication, events and memory.
 
 use crate::helpers::indexes::assert_same_data;
+use crate::helpers::storage::assert_each_is_stored;
 use crate::support::{Server, wait_until};
 use serde_json::{Value, json};
 
@@ -21,7 +22,6 @@ fn events(seed: u64, options: &str) -> Vec<String> {
 #[test]
 fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
     let mut server = Server::with("appendonly yes\naof-use-rdb-preamble no");
-    let replica = Server::start();
     let lines = |text: &str| text.split(';').map(String::from).collect::<Vec<_>>();
     let writes = [
         lines("RECO.LIVE.ADD live 1 SEEDS 0"),
@@ -36,21 +36,7 @@ fn every_write_reaches_the_rdb_the_aof_a_replica_and_a_copy() {
         lines("RPUSH seen 7 8; RECO.LIVE.ADD live 899 RECENT seen 10 AT 0; DEL seen"),
         events(4, ""),
     ];
-    for (number, write) in writes.into_iter().enumerate() {
-        replica.follow(&server);
-        let mut client = server.client();
-        client.run_all(write);
-        assert_same_data(&server, &replica);
-        let expected = readings(&server);
-        assert!(readings(&replica) == expected, "on the replica after write {number}");
-        client.run("DEBUG RELOAD");
-        assert!(readings(&server) == expected, "in the RDB after write {number}");
-        if number % 3 == 1 {
-            client.rewrite_aof();
-        }
-        server.restart();
-        assert!(readings(&server) == expected, "in the AOF after write {number}");
-    }
+    assert_each_is_stored(&mut server, &writes, readings);
 
     let (mut client, expected) = (server.client(), readings(&server));
     let (dump, expiry) = (client.bytes("DUMP live"), client.int("PEXPIRETIME live"));

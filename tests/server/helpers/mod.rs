@@ -8,4 +8,5 @@ pub mod feed_model;
 pub mod indexes;
 pub mod layouts;
 pub mod networks;
+pub mod storage;
 pub mod tour;

@@ -61,6 +61,9 @@ pub trait Indexed {
 
     /// Takes the next step, and pays for it.
     fn narrow(&self) -> Result<()>;
+
+    /// Says that these ids are about to be tested, so that the waits for their memory overlap.
+    fn prefetch(&self, ids: &[&[u8]]);
 }
 
 /// A step that an [`Indexed`] rule has yet to take.

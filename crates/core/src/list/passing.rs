@@ -21,6 +21,7 @@ use super::ranked_list::{
 use super::shortlisted::Shortlisted;
 use crate::work::price;
 use reco_base::error::Result;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A ranked list as a call sees it through its filters and bounds: only the entries that pass are there.
@@ -328,7 +329,7 @@ impl<'a, 'f> Passing<'a, 'f> {
                 }
                 Ok(())
             }
-            Strategy::Scan => self.walk_list(self.positions.start, &mut |ranked| {
+            Strategy::Scan => self.walk_to_test(&mut |ranked| {
                 if !self.scores.contains(&ranked.entry.score) || !self.filters.passes(&ranked.entry.id)? {
                     return go_on_if(true);
                 }
@@ -362,6 +363,28 @@ impl<'a, 'f> Passing<'a, 'f> {
         ranked.position = sorted.position(&ranked.entry.id, self.ranking.from)?.unwrap_or_default();
         ranked.rank = self.ranking.rank_in(sorted, ranked.position, &ranked.entry.score)?;
         Ok(())
+    }
+
+    /// Visits all the entries within the bounds, for the filters to test. Under an indexed filter it reads a batch
+    /// ahead, and tells the filter of it.
+    fn walk_to_test(&self, visit: Visit<Ranked<'a>>) -> Result<()> {
+        const BATCH: usize = 16;
+        let Some(filter) = self.filters.indexed() else { return self.walk_list(self.positions.start, visit) };
+        let mut visit_all = |batch: &mut Vec<Ranked<'a>>| {
+            filter.prefetch(&batch.iter().map(|ranked| &*ranked.entry.id).collect::<SmallVec<[_; BATCH]>>());
+            for ranked in batch.drain(..) {
+                if visit(ranked)?.is_break() {
+                    return go_on_if(false);
+                }
+            }
+            go_on_if(true)
+        };
+        let mut batch = Vec::with_capacity(BATCH);
+        self.walk_list(self.positions.start, &mut |ranked| {
+            batch.push(ranked);
+            if batch.len() < BATCH { go_on_if(true) } else { visit_all(&mut batch) }
+        })?;
+        visit_all(&mut batch).map(drop)
     }
 
     /// Visits every entry, passing or not, from position `start` to the end of `self.positions`.

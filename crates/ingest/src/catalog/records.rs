@@ -14,6 +14,8 @@ use std::borrow::Cow;
 
 /// How many bad lines are quoted.
 pub const ERRORS_KEPT: usize = 10;
+/// What a spreadsheet's line of sums has in place of an id.
+const TOTALS: [&str; 6] = ["Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Sum"];
 
 /// The cells that one block has in one column.
 #[derive(Default)]
@@ -127,6 +129,10 @@ impl<'a> Parser<'a, '_> {
         let cutter = Cutter::Delimited(columns.delimiter);
         cutter.cut(record, cut)?;
         cutter.require_width(record, cut, columns.field_of_cell.len())?;
+        if TOTALS.iter().any(|label| label.as_bytes() == cut.cell(columns.id)) {
+            rows.skipped += 1;
+            return Ok(());
+        }
         let row = Self::add_row(rows, cut.cell(columns.id), self.id_mode, record)?;
         for (cell, field) in cut.cells.drain(..).zip(&columns.field_of_cell) {
             if let Some(field) = field.filter(|_| !cell.is_empty()) {

@@ -80,6 +80,7 @@ fn the_whole_column_decides_its_type() {
         ("n", "31/01/2026~01/02/2026 9:05~0000-00-00", json!(["2026-01-31", "2026-02-01T09:05:00Z", null])),
         ("n", "1/31/26~2/1/26", json!(["2026-01-31", "2026-02-01"])),
         ("created_at", "1769817600~1769817600000", json!(["2026-01-31T00:00:00Z", "2026-01-31T00:00:00Z"])),
+        ("added", "45717~45717.4375", json!(["2025-03-01", "2025-03-01T10:30:00Z"])),
         ("added", "20260131", json!(["2026-01-31"])),
         ("n", "1769817600", json!([1_769_817_600])),
         ("category", "women~men | sale~a, b", json!([["women"], ["men", "sale"], ["a, b"]])),
@@ -194,6 +195,7 @@ fn other_shops_exports_are_read_as_they_are() {
     assert_eq!(items("URL handle,SKU\nmug,M-1\nmug,\n"), Ok(json!({"mug": {"sku": "M-1"}})));
     let json = "{\"id\":1,\"w\":1.299,\"n\":1e3}\n{\"id\":2,\"w\":\"12,5\"}\n";
     assert_eq!(items(json), Ok(json!({"1": {"w": 1.299, "n": 1000}, "2": {"w": 12.5}})));
+    assert_eq!(items("id,stock\na,1\nTotal,1\n"), Ok(json!({"a": {"stock": 1}})));
     assert_eq!(items("sku\nA\nB\n"), Ok(json!({"A": {}, "B": {}})));
 }
 

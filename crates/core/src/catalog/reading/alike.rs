@@ -19,7 +19,7 @@ use std::collections::BinaryHeap;
 const MOST_FIELDS: usize = 16;
 /// What it costs to put an item among those that wait, and to take it out again.
 const PRICE_OF_WAITING: usize = 15;
-/// How many items are taken at a time, so that the waits for their values overlap.
+/// About how many items are taken at a time, so that the waits for their values overlap.
 const BATCH: usize = 32;
 
 /// The index of `ALIKE`.
@@ -105,9 +105,17 @@ impl Row<'_> {
             }
             self.work.spend(own.price_of_searching(ids.nominal_segments()))?;
             let mut later = Vec::new();
-            let (mut holders, mut batch) = (own.items(ids), Vec::with_capacity(BATCH));
+            let mut holders = (0..ids.segment_lens().len()).flat_map(|segment| {
+                let slots = own.column.slots_with(segment, &own.wanted);
+                slots.chunks(BATCH).map(move |slots| (segment as u32, slots))
+            });
+            let mut batch = Vec::with_capacity(2 * BATCH);
             loop {
-                batch.extend(holders.by_ref().take(BATCH));
+                while batch.len() < BATCH
+                    && let Some((segment, slots)) = holders.next()
+                {
+                    batch.extend(slots.iter().map(|&slot| Item { segment, slot }));
+                }
                 if batch.is_empty() {
                     break;
                 }

@@ -167,6 +167,10 @@ impl Indexed for Filter<'_> {
         }
         Ok(())
     }
+
+    fn prefetch(&self, ids: &[&[u8]]) {
+        self.rule.prefetch(ids);
+    }
 }
 
 impl Membership for Filter<'_> {

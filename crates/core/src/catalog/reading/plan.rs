@@ -1,7 +1,7 @@
 //! Translates the condition of a `FILTER` into tests of columns, and finds the tests that let the fewest items through.
 
 use super::fields::PRICE_OF_A_VALUE;
-use crate::catalog::storage::{Column, Ids, Item, Key, Wanted};
+use crate::catalog::storage::{Column, Item, Key, Wanted};
 use crate::expression::{
     Condition, DAY_MILLIS, Date, FieldType, Number, Operator, Scalar, Value, number_beside,
 };
@@ -35,16 +35,6 @@ impl<'a> Test<'a> {
     #[inline(always)]
     pub fn passes(&self, item: Item) -> bool {
         self.column.holds(item, &self.wanted)
-    }
-
-    /// The items that pass. If the test wants only one value, they are in the order of their ids.
-    pub fn items(&self, ids: &Ids) -> impl Iterator<Item = Item> {
-        (0..ids.segment_lens().len() as u32).flat_map(|segment| {
-            self.column
-                .slots_with(segment as usize, &self.wanted)
-                .iter()
-                .map(move |&slot| Item { segment, slot })
-        })
     }
 
     /// What it costs to test one item.

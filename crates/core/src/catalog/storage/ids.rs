@@ -3,6 +3,7 @@
 use super::block::Recut;
 use super::jagged::Jagged;
 use crate::collections::first_not_before;
+use crate::list::{QuickId, short_word};
 use ahash::RandomState;
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch_one;
@@ -91,7 +92,9 @@ impl Segment {
 
     #[inline(always)]
     fn search(&self, id: &[u8], hasher: &RandomState) -> Result<usize, (usize, u16)> {
-        self.search_by(hasher.hash_one(id), |slot| self.ids.get(slot.into()) == id)
+        self.search_by(hasher.hash_one(id), |slot| {
+            QuickId::new(self.ids.get(slot.into())) == QuickId::new(id)
+        })
     }
 
     #[inline(always)]
@@ -148,7 +151,8 @@ impl Ids {
     pub fn leading_word(text: &[u8]) -> u64 {
         match text.first_chunk() {
             Some(&word) => u64::from_be_bytes(word),
-            None => (0..).zip(text).fold(0, |word, (at, &byte)| word | u64::from(byte) << (56 - 8 * at)),
+            // The lowest byte would be the length.
+            None => short_word(text).map_or(0, |word| word.swap_bytes() & !0xff),
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! | folder | holds |
 //! |---|---|
-//! | `operations` | the jobs themselves: a load, a day's loads, a rollback, a verification, a repair, a drop, and a catalogue's load |
+//! | `operations` | the jobs themselves: the loads of indexes and catalogues, a rollback, a verification, a repair and a drop |
 //! | `steps` | the steps that jobs are made of: reading a file, checking, staging, and writing row keys |
 //! | `runner` | what runs the jobs: the queue, the turns on the main thread, the worker threads, and the upkeep |
 //! | `cluster` | which slots this node may write, and under which key an index belongs |

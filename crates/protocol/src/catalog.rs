@@ -76,8 +76,8 @@ impl CatalogOptions {
         self.types.iter().find(is_it).map(|&(_, declared)| declared)
     }
 
-    /// Spells the command that loads `file` into the catalogue `key`. A client that sends the file itself adds `DATA` or
-    /// `STREAM` at the end.
+    /// Spells the command that loads `file` into the catalogue `key`. A client that sends the file itself adds `DATA`
+    /// or `STREAM` at the end.
     pub fn words(&self, key: &str, file: &str, options: &LoadOptions) -> Vec<String> {
         let mut words = vec![LOAD_COMMAND.to_owned(), key.into(), file.into()];
         if let Some(id) = &self.id {

@@ -4,9 +4,9 @@
 //! the verification, the repair and the drop. `resume` starts a repair by itself when a restart or a failover has cut a
 //! job off. `catalog` loads a product file.
 //!
-//! All the jobs that write an index are alike: they choose a manifest, switch to it in one write, and then make the row keys
-//! match it. A load's manifest has a new version, a rollback's makes an older version current, a drop's has no version,
-//! and a repair keeps the manifest as it is. Only a load has steps before that:
+//! All the jobs that write an index are alike: they choose a manifest, switch to it in one write, and then make the row
+//! keys match it. A load's manifest has a new version, a rollback's makes an older version current, a drop's has no
+//! version, and a repair keeps the manifest as it is. Only a load has steps before that:
 //!
 //! ```text
 //! file ─ workers ─▶ table ─ staged in chunks ─▶ one switch ─ short slices ─▶ row keys

@@ -53,8 +53,8 @@ impl Dataset {
         Some(seconds_between(Timestamp::now().as_millisecond(), self.expires_at()?))
     }
 
-    /// When a loaded index or a catalogue was last loaded or rolled back, in Unix milliseconds. If its parts differ, this is the
-    /// earliest of their times. It is `None` for the other kinds.
+    /// When a loaded index or a catalogue was last loaded or rolled back, in Unix milliseconds. If its parts differ,
+    /// this is the earliest of their times. It is `None` for the other kinds.
     pub fn published_at(&self) -> Option<i64> {
         self.parts.iter().filter_map(|part| part.info.published_at()).min()
     }

@@ -18,8 +18,8 @@ pub fn as_object(attributes: &[u8]) -> Option<Cow<'_, [u8]>> {
     find_fields(attributes, &[], &mut Places::new())
 }
 
-/// Gives all the fields of an item's attributes, in the order in which they are written. `None` if the attributes are no
-/// JSON object.
+/// Gives all the fields of an item's attributes, in the order in which they are written. `None` if the attributes are
+/// no JSON object.
 pub fn fields_of(attributes: &[u8]) -> Option<Vec<(String, Value<'static>)>> {
     let read = |json| {
         let mut parser = serde_json::Deserializer::from_slice(json);

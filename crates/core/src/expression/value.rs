@@ -67,7 +67,8 @@ impl<'a> Value<'a> {
         if let Self::List(elements) = self { elements } else { std::slice::from_ref(self) }
     }
 
-    /// The text that stands for the value: a text itself, a number's digits, or a date in ISO 8601. A boolean is 1 or 0.
+    /// The text that stands for the value: a text itself, a number's digits, or a date in ISO 8601. A boolean is 1 or
+    /// 0.
     pub fn spelling(&self) -> Option<Cow<'a, [u8]>> {
         match self {
             Self::Text(text) => Some(text.clone()),
@@ -100,7 +101,7 @@ impl<'a> Value<'a> {
     /// The most that one operator can cost by going through this value's text or elements.
     #[inline]
     pub(super) fn price(&self) -> usize {
-        const PRICE_OF_A_DATE: usize = 50;
+        const PRICE_OF_A_DATE: usize = 90;
         match self {
             Self::Scalar(_) | Self::Opaque => 0,
             Self::Text(text) => text.len() + PRICE_OF_A_DATE * usize::from(Date::may_be(text)),

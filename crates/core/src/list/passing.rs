@@ -251,7 +251,8 @@ impl<'a, 'f> Passing<'a, 'f> {
         self.collect(offset, count, within)
     }
 
-    /// Scans the first `trial` entries, of a list in which at most `listed` pass, and gives the page if that settles it.
+    /// Scans the first `trial` entries, of a list in which at most `listed` pass, and gives the page if that settles
+    /// it.
     ///
     /// If those ids are spread evenly over the list, a scan meets one in every `spacing` entries, and may fill the page
     /// for less than it costs to look them all up. They may not be spread evenly, so the scan is only a trial.

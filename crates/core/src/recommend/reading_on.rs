@@ -113,8 +113,8 @@ impl Tail<'_> {
     /// Looks a filter's ids up in a sorted list, if that is better than scanning on from this position.
     ///
     /// With `AMONG`, a look-up is always used. With `IN` or a catalogue's `FILTER`, it is used once the scan has passed
-    /// as many entries as the filter has ids. But `IN` is not looked up under a factor, where the negative scores of the
-    /// entries that fail count too.
+    /// as many entries as the filter has ids. But `IN` is not looked up under a factor, where the negative scores of
+    /// the entries that fail count too.
     fn look_up_at(&self, position: usize) -> Result<Option<Shortlisted>> {
         let Blend { filters, factor, .. } = self.blend;
         let Some(sorted) = self.list.sorted().filter(|sorted| sorted.can_find()) else { return Ok(None) };
@@ -155,8 +155,9 @@ impl Tail<'_> {
         Ok(has_more)
     }
 
-    /// Does what [`Self::scan`] does, from the entries that have been looked up. It starts at the entry `first` of those,
-    /// and gives the one at which the next stretch starts. With `AMONG`, all the rest of the list is one stretch.
+    /// Does what [`Self::scan`] does, from the entries that have been looked up. It starts at the entry `first` of
+    /// those, and gives the one at which the next stretch starts. With `AMONG`, all the rest of the list is one
+    /// stretch.
     fn add_listed(
         &self,
         list: &dyn SortedList,

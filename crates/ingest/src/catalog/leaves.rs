@@ -16,8 +16,8 @@ pub struct Leaf<'a> {
 /// A function that is given each leaf of a line, with its path, such as `priceInfo.price`.
 type TakeLeaf<'t, 'a> = &'t mut dyn FnMut(&[u8], Leaf<'a>);
 
-/// Goes through a line of JSON. `path` is only a buffer. The objects in an array give their leaves one after another, as
-/// the lines of a product's variants do.
+/// Goes through a line of JSON. `path` is only a buffer. The objects in an array give their leaves one after another,
+/// as the lines of a product's variants do.
 pub fn each_leaf<'a>(record: &'a [u8], path: &mut Vec<u8>, take: TakeLeaf<'_, 'a>) -> Result<(), Fault> {
     path.clear();
     Scanner::scan(record, &Pick::Value(()), &mut |(), scanner| walk(scanner, path, 0, take)).map(drop)

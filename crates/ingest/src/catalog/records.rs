@@ -21,8 +21,8 @@ const TOTALS: [&str; 6] = ["Total", "TOTAL", "Totals", "Grand Total", "Grand tot
 #[derive(Default)]
 pub struct Cells<'a> {
     pub header: String,
-    /// Each cell with its row in the block. Empty cells are left out, except for JSON's `null`. An array is its elements,
-    /// with [`HIVE_ELEMENTS`](crate::value::HIVE_ELEMENTS) before each.
+    /// Each cell with its row in the block. Empty cells are left out, except for JSON's `null`. An array is its
+    /// elements, with [`HIVE_ELEMENTS`](crate::value::HIVE_ELEMENTS) before each.
     pub cells: Vec<(u32, Cow<'a, [u8]>)>,
     /// Whether any cell was a JSON number.
     pub has_numbers: bool,

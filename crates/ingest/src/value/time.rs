@@ -1,5 +1,5 @@
-//! Parses the times of events and the dates of products, in the many forms in which files have them. A time that names no
-//! zone is taken as UTC.
+//! Parses the times of events and the dates of products, in the many forms in which files have them. A time that names
+//! no zone is taken as UTC.
 
 use super::words::{is_digits, starts_with_digit, with_decimal_point};
 use jiff::civil::{DateTime, Time};

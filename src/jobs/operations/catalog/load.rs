@@ -101,8 +101,9 @@ impl CatalogLoad {
         Ok(live.origin.as_ref().map_or(0, |last| last.ttl))
     }
 
-    /// Fails if the file's ids seem to be of another kind than the catalogue's, as SKUs are beside numbers: their column
-    /// has another name, which is that of one of the catalogue's fields, or most of a sample of them are unknown.
+    /// Fails if the file's ids seem to be of another kind than the catalogue's, as SKUs are beside numbers: their
+    /// column has another name, which is that of one of the catalogue's fields, or most of a sample of them are
+    /// unknown.
     fn require_same_ids(&self, live: &Table, loaded: &Table, origin: &Origin) -> Result<()> {
         const SAMPLE: usize = 1000;
         let ids = loaded.ids();

@@ -1,7 +1,7 @@
 //! Replaces a catalogue's table with a loaded one, without losing what the file does not have.
 //!
-//! The loaded table is staged and sent to the replicas. Two kinds of edit then complete it: the values of the fields that
-//! are kept, and the writes in the job's journal. The switch comes in the slice in which the journal runs empty.
+//! The loaded table is staged and sent to the replicas. Two kinds of edit then complete it: the values of the fields
+//! that are kept, and the writes in the job's journal. The switch comes in the slice in which the journal runs empty.
 
 use crate::jobs::runner::{Effect, Job, Slice, Step};
 use crate::jobs::steps::CatalogKey;

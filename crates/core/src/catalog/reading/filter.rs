@@ -12,6 +12,7 @@ use super::plan::{Plan, Test};
 use crate::catalog::storage::{Item, Table};
 use crate::expression::{Expression, Fields, Rule};
 use crate::list::{IdList, Indexed, Listing, Membership, Narrowing};
+use crate::work::price;
 use reco_base::error::Result;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
@@ -50,6 +51,12 @@ impl<'a> Filter<'a> {
     /// The least that [`Self::passes`] costs.
     pub(super) fn price_of_an_item(&self) -> usize {
         self.price_of_tests
+    }
+
+    /// What an evaluation costs on top if the items come in no order, so that each value is waited for.
+    pub(super) fn price_of_scattered_values(&self) -> usize {
+        let values = if self.is_decided { 0 } else { self.rule.binding.numbers.len() };
+        values * price::reach(self.fields.table.len())
     }
 
     #[inline]

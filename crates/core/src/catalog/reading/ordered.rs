@@ -232,7 +232,8 @@ impl RankedList for PassingInOrder<'_> {
         const USUAL_PAGE: usize = 32;
         let Self { order, filter } = self;
         let (direction, work) = (order.direction(from), order.work);
-        let price_of_each = PRICE_OF_A_STEP + filter.price_of_an_item();
+        let price_of_a_step = PRICE_OF_A_STEP + filter.price_of_scattered_values();
+        let price_of_each = price_of_a_step + filter.price_of_an_item();
         let (mut walk, mut last) = (None, None);
         while let Some(step) = filter.next_step() {
             let is_affordable = step.price <= work.left() / 2;
@@ -242,7 +243,7 @@ impl RankedList for PassingInOrder<'_> {
                 let Some((key, item)) = walk.get_or_insert_with(|| order.walk(from, 0)).next() else {
                     return Ok(());
                 };
-                work.spend(PRICE_OF_A_STEP)?;
+                work.spend(price_of_a_step)?;
                 last = Some(direction.place(key, item));
                 if !filter.passes(item)? {
                     continue;

@@ -61,7 +61,10 @@ impl Cursor {
     fn next_values(&mut self, table: &Table) -> Option<Vec<u8>> {
         loop {
             let column = table.columns().get(self.column)?;
-            let rest = if column.len() == 0 { &[] } else { &self.batch[self.done..] };
+            // A field that few items have must not cost a look at every item.
+            let mut segments = self.batch.first()?.segment..=self.batch.last()?.segment;
+            let may_have_values = segments.any(|segment| column.may_have_values_in(segment));
+            let rest = if may_have_values { &self.batch[self.done..] } else { &[] };
             let Some(absent) = rest.iter().position(|&item| !column.value(item).is_unknown()) else {
                 (self.column, self.done) = (self.column + 1, 0);
                 continue;

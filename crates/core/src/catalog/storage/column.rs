@@ -81,6 +81,16 @@ impl Column {
         matches!(self.field.field_type, FieldType::Text | FieldType::List)
     }
 
+    /// False only if no item of the segment has a value.
+    pub fn may_have_values_in(&self, segment: u32) -> bool {
+        let segment = segment as usize;
+        if self.has_texts() {
+            self.texts[segment].may_have_values()
+        } else {
+            !self.numbers[segment].order().is_empty()
+        }
+    }
+
     /// The blocks of a column of numbers, booleans or dates.
     pub fn number_blocks(&self) -> &[NumberBlock] {
         &self.numbers

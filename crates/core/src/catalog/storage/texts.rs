@@ -44,6 +44,11 @@ impl TextBlock {
         }
     }
 
+    /// False only if no slot has a value.
+    pub fn may_have_values(&self) -> bool {
+        self.cells.len() > 0
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, slot: u16) {
         self.cells.prefetch(slot);

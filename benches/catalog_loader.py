@@ -11,6 +11,7 @@ from pathlib import Path
 
 import hiredis  # noqa: F401 - redis-py would silently fall back to its slow parser
 import redis
+from redis.typing import EncodableT, FieldT
 
 FIELDS_IN_A_COMMAND = 1_000
 COMMANDS_IN_A_PIPELINE = 20
@@ -23,7 +24,7 @@ def main(port: str, file: str, key: str) -> None:
         rows = csv.reader(lines)
         next(rows)
         while batch := list(islice(rows, FIELDS_IN_A_COMMAND)):
-            objects = {
+            objects: dict[FieldT, EncodableT] = {
                 item: encode(
                     {
                         "category": category,
@@ -35,9 +36,7 @@ def main(port: str, file: str, key: str) -> None:
                 )
                 for item, category, brand, stock, margin, added in batch
             }
-            pipeline.execute_command(
-                "HSET", key, *(word for pair in objects.items() for word in pair)
-            )
+            pipeline.hset(key, mapping=objects)
             if len(pipeline) == COMMANDS_IN_A_PIPELINE:
                 pipeline.execute()
     pipeline.execute()

@@ -111,8 +111,8 @@ fn ids_from(statement: &mut Statement, parameters: impl Params) -> Vec<String> {
     statement.query_map(parameters, |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
-/// Makes the best SQL for a page of `ALIKE category,brand`: the items that share both values, then those that share only
-/// the rarer one, and then the others, each from an index and only as far as needed.
+/// Makes the best SQL for a page of `ALIKE category,brand`: the items that share both values, then those that share
+/// only the rarer one, and then the others, each from an index and only as far as needed.
 fn alike_in_sql(database: &Connection) -> impl FnMut(&str) -> Vec<String> {
     let prepare = |sql: &str| database.prepare(sql).unwrap();
     let mut seed = prepare(

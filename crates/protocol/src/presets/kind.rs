@@ -53,6 +53,8 @@ impl Kind {
 
     /// The default of `MAXSHRINK`, in percent. It is higher for interest files, whose size varies more from night
     /// to night.
+    // If this is inlined, the compiler tests the kind of a target that has none, which valgrind reports.
+    #[inline(never)]
     pub fn default_max_shrink(self) -> f64 {
         match self {
             Self::I2i => 50.0,

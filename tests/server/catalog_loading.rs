@@ -38,6 +38,22 @@ fn the_report_gives_each_field_s_type_and_the_column_of_ids() {
 }
 
 #[test]
+fn options_settle_a_file_s_encoding_its_ids_and_its_notation() {
+    let server = Server::start();
+    let mut client = server.client();
+    let file = b"code;name;price;added;sent;sale;kinds\n7.0;Caf\xe9;1.299;01/02/2026;01/02/2026;1;a,b\n";
+    let types = "TYPE price DECIMALCOMMA TYPE added DMY TYPE sent MDY TYPE sale BOOLEAN TYPE kinds LIST";
+    client.run(&(
+        format!("RECO.CATALOG.LOAD products f ID 1 ENCODING windows-1252 IDS INT {types} DATA"),
+        file,
+    ));
+    let expected = json!({
+        "name": "Café", "price": 1299, "added": "2026-02-01", "sent": "2026-01-02", "sale": true, "kinds": ["a", "b"],
+    });
+    assert_eq!(item(&mut client, "7"), expected);
+}
+
+#[test]
 fn a_bad_file_changes_nothing_and_its_error_names_the_way_out() {
     let (_server, mut client) = shop();
     let digest = client.run("DEBUG DIGEST");

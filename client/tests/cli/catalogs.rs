@@ -39,6 +39,16 @@ fn a_file_is_uploaded_patched_and_guarded() {
 }
 
 #[test]
+fn each_flag_reaches_the_server() {
+    let (host, server) = (host(), Server::start());
+    host.run(&server, LOAD).succeeds();
+    let flags = "--id nr --fields name --ids int --encoding windows-1252 --max-bad 50 --max-shrink 100";
+    let file = b"nr,name,stock\n7.0,Caf\xe9,1\n,none,2\n";
+    host.pipe(&server, &format!("catalog - --catalog products {flags}"), file).says(0, "1 bad lines");
+    assert_eq!(server.client().run("RECO.SCAN products 0"), json!(["0", [["7", r#"{"name":"Café"}"#]]]));
+}
+
+#[test]
 fn status_check_and_export_know_a_catalogue() {
     let (host, server) = (host(), Server::start());
     host.run(&server, &format!("{LOAD} --ttl 30d")).succeeds();

@@ -9,6 +9,8 @@ use reco_core::list::LONGEST_ID;
 use reco_protocol::options::{IdMode, LayoutName, LoadOptions};
 use reco_protocol::presets::Kind;
 
+/// The most lines that a report quotes.
+pub(crate) const ERRORS_KEPT: usize = 10;
 const DEFAULT_MAX_BAD_PERCENT: f64 = 1.0;
 /// The usual size of a block of lines. A block of this size stays in a core's cache while it is parsed.
 const BLOCK_BYTES: usize = 256 << 10;

@@ -53,10 +53,6 @@ impl Date {
         self.millis
     }
 
-    pub fn has_time(self) -> bool {
-        self.has_time
-    }
-
     /// One integer that holds the whole date, and rises with it. A day comes just before its first millisecond.
     pub fn to_integer(self) -> i64 {
         Self::INTEGERS_A_MILLISECOND * self.millis + i64::from(self.has_time)

@@ -5,7 +5,7 @@ use super::short_id::{QuickId, short_word};
 use crate::collections::{Arena, Lookup, Slab};
 use reco_base::mover::Mover;
 
-/// Distinct ids, each of an *item*, which can be found by their text or by their number.
+/// Distinct ids, which can be found by their text or by their number. The code calls that number `item`.
 #[derive(Clone, Default)]
 pub struct NumberedIds {
     texts: Texts,

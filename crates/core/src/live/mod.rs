@@ -12,8 +12,8 @@
 //! row of C    B 0.6, A 0.35        the way back counts 0.6 of the way there
 //! ```
 //!
-//! - `index` has the [`LiveIndex`], which `settings` bounds. `recency` knows which item
-//!   has to go when the index is full.
+//! - `index` has the [`LiveIndex`], which `settings` bounds. `recency` knows which item has to go when the index is
+//!   full.
 //! - `learning` turns an `event` into evidence. A `row` keeps a bounded number of `pair`s, and `borrowing` works out
 //!   its loans.
 //! - `removal` tracks the numbers of removed items until no row holds them, and `kept_out` stops removed ids from

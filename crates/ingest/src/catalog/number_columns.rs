@@ -11,6 +11,7 @@ use reco_core::catalog::Notation;
 use reco_core::expression::Number;
 use reco_protocol::catalog::Declared;
 
+/// Fails if a column has amounts in two currencies. `all` has the readings of each distinct text.
 pub fn require_one_currency(column: &Texts, all: &[Option<Readings>]) -> Result<()> {
     let mut codes = all.iter().flatten().map(|readings| readings.currency).filter(|code| !code.is_empty());
     // A sign and a code, such as `$` and `USD`, may be the same currency.
@@ -35,14 +36,16 @@ pub fn has_decimal_commas(
     expected: Expected,
 ) -> Result<Option<bool>> {
     let shown = shows_decimal_commas(all.iter().flatten().copied());
-    let known = match (expected.declared, expected.earlier_notation()) {
-        (Some(Declared::DecimalComma), _) => Some(true),
+    let earlier = match expected.earlier_notation() {
+        Some(Notation::HasDecimalComma(earlier)) => Some(earlier),
+        _ => None,
+    };
+    let known = match expected.declared {
+        Some(Declared::DecimalComma) => Some(true),
+        // A JSON number always has a decimal point.
         _ if column.has_numbers => Some(false),
-        (Some(_), _) => shown.or(Some(false)),
-        (None, Some(Notation::HasDecimalComma(earlier))) => {
-            shown.or(expected.has_decimal_commas).or(Some(earlier))
-        }
-        (None, _) => shown.or(expected.has_decimal_commas),
+        Some(_) => shown.or(Some(false)),
+        None => shown.or(expected.has_decimal_commas).or(earlier),
     };
     let has_semicolons = expected.dialect == Dialect::Delimited(b';');
     let is_open = |cell: &Readings| cell.is_ambiguous() && !suits_a_decimal_point(cell, has_semicolons);
@@ -68,16 +71,19 @@ pub fn file_has_decimal_commas(columns: &[Texts]) -> Option<bool> {
             matches!(hint_of_field(&column.name), FieldHint::Price | FieldHint::Stock | FieldHint::None);
         shows_decimal_commas(all.filter(|_| is_numeric)?.into_iter())
     };
-    let mut shown = columns.iter().filter_map(shown_by);
-    let first = shown.next()?;
-    shown.all(|other| other == first).then_some(first)
+    agreed(columns.iter().filter_map(shown_by))
+}
+
+/// The answer that all give, or `None` if there is none or they differ.
+fn agreed(mut answers: impl Iterator<Item = bool>) -> Option<bool> {
+    let first = answers.next()?;
+    answers.all(|other| other == first).then_some(first)
 }
 
 /// Whether a column has decimal commas, if its numbers that can be read in only one way agree on that.
 fn shows_decimal_commas<'a>(all: impl Iterator<Item = Readings<'a>>) -> Option<bool> {
-    let mut shown = all.filter(|one| one.with_point.is_none() || one.with_comma.is_none());
-    let has_commas = shown.next()?.with_point.is_none();
-    shown.all(|one| one.with_point.is_none() == has_commas).then_some(has_commas)
+    let unambiguous = all.filter(|one| one.with_point.is_none() || one.with_comma.is_none());
+    agreed(unambiguous.map(|one| one.with_point.is_none()))
 }
 
 /// Whether a cell may be taken to have a decimal point, if nothing shows otherwise. `1.299` is read as programs write

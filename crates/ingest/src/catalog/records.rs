@@ -2,6 +2,7 @@
 
 use super::header::{Columns, Layout, name_of, require_room_for_field};
 use super::leaves::{Leaf, each_leaf};
+use crate::options::ERRORS_KEPT;
 use crate::table::{Comments, Cut, Cutter, comment_in};
 use crate::text::{Block, Dialect, cells};
 use crate::value::{Fault, bad, check_lone, is_null};
@@ -12,8 +13,6 @@ use reco_core::list::IdList;
 use reco_protocol::options::IdMode;
 use std::borrow::Cow;
 
-/// How many bad lines are quoted.
-pub const ERRORS_KEPT: usize = 10;
 /// What a spreadsheet's line of sums has in place of an id.
 const TOTALS: [&str; 6] = ["Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Sum"];
 

@@ -75,18 +75,17 @@ fn are_numbers(column: &Texts, hint: FieldHint, is_json: bool) -> bool {
 /// Decides a column's type by its cells. `cells` are the distinct ones that are not absent.
 fn guess(column: &Texts, cells: &[&[u8]], expected: Expected) -> FieldType {
     let (hint, live) = (hint_of_field(&column.name), expected.live.map(|field| field.field_type));
-    let is_list =
-        |cell: &&&[u8]| lists::is_array(cell) || (hint != FieldHint::Prose && lists::has_bars(cell));
+    let is_list = |cell: &[u8]| lists::is_array(cell) || (hint != FieldHint::Prose && lists::has_bars(cell));
     // An empty array alone shows no type, since the others of its name may have held objects.
     if cells.iter().all(|cell| hint != FieldHint::List && lists::is_empty_array(cell)) {
         live.unwrap_or(FieldType::Empty)
     } else if live == Some(FieldType::Text) {
         // Any cell is a good text, so a night without letters or with a stray bar changes nothing.
-        let has_become_lists = cells.iter().filter(is_list).count() > 1.max(cells.len() / 5);
+        let has_become_lists = cells.iter().filter(|cell| is_list(cell)).count() > 1.max(cells.len() / 5);
         if has_become_lists { FieldType::List } else { FieldType::Text }
     } else if hint == FieldHint::List
         || live == Some(FieldType::List)
-        || cells.iter().any(|cell| is_list(&cell))
+        || cells.iter().any(|cell| is_list(cell))
     {
         FieldType::List
     } else if hint == FieldHint::Label && live.is_none_or(|live| live == FieldType::Empty) {

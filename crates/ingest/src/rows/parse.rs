@@ -2,7 +2,7 @@
 
 use crate::layout::Layout;
 use crate::line::{Line, PlainPairs, RowParser, Slope};
-use crate::options::ReadOptions;
+use crate::options::{ERRORS_KEPT, ReadOptions};
 use crate::table::{Comments, commented_key};
 use crate::text::{Block, Dialect, Records};
 use crate::value::Fault;
@@ -10,9 +10,6 @@ use reco_base::error::quoted;
 use reco_core::host::giving_way;
 use reco_core::index::{Batch, EntryOrder, Interner};
 use reco_protocol::reports::Tally;
-
-/// The most lines that a report quotes.
-pub(super) const ERRORS_KEPT: usize = 10;
 
 /// A remark about one line: the line's number, counted from 1 within its block, and what is wrong with the line.
 pub type Note = (u64, String);

@@ -1,9 +1,9 @@
 //! Runs the read of a whole index file: takes its blocks, has them parsed, and decides whether the file is accepted.
 
-use super::parse::{ERRORS_KEPT, Note, parse_block};
+use super::parse::{Note, parse_block};
 use crate::files::{Part, Progress};
 use crate::layout::{Layout, detect};
-use crate::options::{Parsers, ReadOptions};
+use crate::options::{ERRORS_KEPT, Parsers, ReadOptions};
 use crate::table::{Comments, Sample};
 use crate::text::{Block, Blocks, Dialect, claim_for_parsing};
 use rayon::prelude::*;

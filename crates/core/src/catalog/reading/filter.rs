@@ -53,7 +53,8 @@ impl<'a> Filter<'a> {
         self.price_of_tests
     }
 
-    /// What an evaluation costs on top if the items come in no order, so that each value is waited for.
+    /// The further price of an evaluation when the items come from all over the table, so that their values are not in
+    /// the processor's cache.
     pub(super) fn price_of_scattered_values(&self) -> usize {
         let values = if self.is_decided { 0 } else { self.rule.binding.numbers.len() };
         values * price::reach(self.fields.table.len())
@@ -120,9 +121,12 @@ impl<'a> Filter<'a> {
             self.plan.retain(&mut batch, only_test);
             if self.is_decided {
                 passing.append(&mut batch);
+                continue;
             }
             for item in batch.drain(..) {
-                passing.extend(self.evaluate(item)?.then_some(item));
+                if self.evaluate(item)? {
+                    passing.push(item);
+                }
             }
         }
         Ok(passing)

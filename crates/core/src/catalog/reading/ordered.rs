@@ -203,14 +203,16 @@ struct PassingInOrder<'a> {
 impl PassingInOrder<'_> {
     /// Gives the filter's items that come after the place `last`, in order. It sorts only as many as are taken.
     fn after(&self, direction: Direction, last: Option<u128>) -> Result<impl Iterator<Item = Item>> {
-        /// How many items ahead their keys are prefetched.
+        /// The loop prefetches the key of the item that it will reach after this many more.
         const PREFETCHED: usize = 16;
         let items = self.filter.passing_items()?;
         self.order.work.spend(items.len() * PRICE_OF_A_STEP)?;
         let column = self.order.column;
         let mut places = Vec::with_capacity(items.len());
         for (at, &item) in items.iter().enumerate() {
-            items.get(at + PREFETCHED).into_iter().for_each(|&later| column.prefetch(later));
+            if let Some(&later) = items.get(at + PREFETCHED) {
+                column.prefetch(later);
+            }
             let place = column.key(item).map(|key| direction.place(key, item));
             if let Some(place) = place.filter(|&place| Some(place) > last) {
                 places.push(Reverse(place));
@@ -229,7 +231,7 @@ impl RankedList for PassingInOrder<'_> {
     /// Walks the order and tests each item, for as long as that costs less than narrowing the filter would.
     fn scan<'a>(&'a self, from: End, mut skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
         /// About how many entries a reader takes.
-        const USUAL_PAGE: usize = 32;
+        const ENTRIES_TAKEN: usize = 32;
         let Self { order, filter } = self;
         let (direction, work) = (order.direction(from), order.work);
         let price_of_a_step = PRICE_OF_A_STEP + filter.price_of_scattered_values();
@@ -238,8 +240,9 @@ impl RankedList for PassingInOrder<'_> {
         while let Some(step) = filter.next_step() {
             let is_affordable = step.price <= work.left() / 2;
             let trial = if is_affordable { step.price / price_of_each } else { usize::MAX };
-            let is_promising = USUAL_PAGE * order.table.len() / step.most_passing.max(1) < trial;
-            for _ in 0..if is_promising { trial } else { 0 } {
+            let is_promising = ENTRIES_TAKEN * order.table.len() / step.most_passing.max(1) < trial;
+            let items_to_test = if is_promising { trial } else { 0 };
+            for _ in 0..items_to_test {
                 let Some((key, item)) = walk.get_or_insert_with(|| order.walk(from, 0)).next() else {
                     return Ok(());
                 };

@@ -64,7 +64,7 @@ impl<'a> Plan<'a> {
             |conditions: &[Condition]| conditions.iter().map(|part| Self::of(part, column_of, now)).collect();
         let plan = match *condition {
             Condition::All(ref all) => {
-                // Most items then fail at the first test.
+                // The part that the fewest items pass comes first, so that most items need only one test.
                 let mut parts: Vec<_> = each(all);
                 parts.sort_by_key(|part| part.most_passing().unwrap_or(usize::MAX));
                 Some(Self::All(parts))
@@ -100,8 +100,13 @@ impl<'a> Plan<'a> {
 
     /// The plan for a text or an element. `None` for a date, which also equals its other spellings.
     fn having(column: &'a Column, text: &[u8]) -> Option<Self> {
-        let test = column.wanting_text(text).map(|wanted| Self::Test(Test::new(column, wanted)));
-        (!Date::may_be(text)).then(|| test.unwrap_or(Self::Any(Vec::new())))
+        if Date::may_be(text) {
+            return None;
+        }
+        Some(match column.wanting_text(text) {
+            Some(wanted) => Self::Test(Test::new(column, wanted)),
+            None => Self::Any(Vec::new()),
+        })
     }
 
     /// The plan for `field operator constant`, or `None` if the column's index does not help.
@@ -121,11 +126,20 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The plan for `age(field) operator constant`. An age is rounded, so the index only finds the dates that may pass,
+    /// with a margin of a second, and the expression decides.
     fn comparing_age(column: &'a Column, operator: Operator, constant: &Value, now: i64) -> Option<Self> {
         let days = constant.as_number().filter(|_| column.field.field_type == FieldType::Date)?;
         let time = now as f64 - days.as_real() * DAY_MILLIS as f64;
-        // The greater an age is, the lower is the time. The margin of a second allows for rounding.
-        Self::comparing_roughly(column, operator.mirrored()?, [time - 1000.0, time + 1000.0])
+        let [earliest, latest] = [time - 1000.0, time + 1000.0]
+            .map(|millis| Key::of_real(Date::INTEGERS_A_MILLISECOND as f64 * millis));
+        let keys = match operator {
+            Operator::Greater | Operator::AtLeast => Key::LEAST..=latest,
+            Operator::Less | Operator::AtMost => earliest..=Key::GREATEST,
+            Operator::Equal => earliest..=latest,
+            _ => return None,
+        };
+        Some(Self::All(vec![Self::Test(Test::new(column, Wanted::Keys(keys))), Self::Undecided]))
     }
 
     fn comparing_exactly(column: &'a Column, operator: Operator, key: Key) -> Self {
@@ -141,19 +155,6 @@ impl<'a> Plan<'a> {
             _ => key..=key,
         };
         Self::Test(Test::new(column, Wanted::Keys(keys)))
-    }
-
-    /// The plan for comparing a date with some time between these two, which are in Unix milliseconds.
-    fn comparing_roughly(column: &'a Column, operator: Operator, times: [f64; 2]) -> Option<Self> {
-        let [earliest, latest] =
-            times.map(|millis| Key::of_real(Date::INTEGERS_A_MILLISECOND as f64 * millis));
-        let keys = match operator {
-            Operator::Less | Operator::AtMost => Key::LEAST..=latest,
-            Operator::Greater | Operator::AtLeast => earliest..=Key::GREATEST,
-            Operator::Equal => earliest..=latest,
-            _ => return None,
-        };
-        Some(Self::All(vec![Self::Test(Test::new(column, Wanted::Keys(keys))), Self::Undecided]))
     }
 
     #[inline]

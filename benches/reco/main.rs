@@ -1,5 +1,6 @@
 //! `make bench`: each figure is a ratio to a baseline on the same server, with the answers checked equal.
 
+mod amendments;
 mod blend;
 mod board;
 mod catalog;
@@ -12,6 +13,7 @@ mod live;
 mod load;
 mod measure;
 mod nightly;
+mod periods;
 mod products;
 mod results;
 mod rules;
@@ -30,12 +32,14 @@ fn main() {
         ("load", load::run),
         ("scale", load::run_at_scale),
         ("exports", exports::run),
+        ("patch", amendments::run),
         ("topn", top::run),
         ("recommend", blend::run),
         ("rules", rules::run),
         ("catalog", catalog::run),
         ("live", live::run),
         ("board", board::run),
+        ("periods", periods::run),
         ("feed", feed::run),
         ("network", feed::run_at_scale),
         ("stalls", stalls::run),

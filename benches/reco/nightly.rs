@@ -28,7 +28,7 @@ const AWK_PROGRAM: &str = r#"BEGIN { start = "[[" quote; between = "],[" quote; 
 
 /// How a file spells its ids and scores.
 #[derive(Clone, Copy, PartialEq)]
-enum Spelling {
+pub enum Spelling {
     /// Ids are numbers, of five or six digits in a file of the usual size, and scores have four decimals.
     Short,
     /// Scores have all the digits of a double, as Python prints them.
@@ -38,7 +38,7 @@ enum Spelling {
 }
 
 impl Spelling {
-    fn item(self, number: usize) -> String {
+    pub fn item(self, number: usize) -> String {
         let id = 70_000 + number;
         if self == Self::TextIds { format!("SKU-{id}-X") } else { id.to_string() }
     }
@@ -60,7 +60,7 @@ struct Night<'a> {
 }
 
 /// Writes rows of 20 to 30 entries, in which some items are much more common than others. Returns the file's size.
-fn write_file(path: &Path, rows: usize, spelling: Spelling, rng: &mut fastrand::Rng) -> u64 {
+pub fn write_file(path: &Path, rows: usize, spelling: Spelling, rng: &mut fastrand::Rng) -> u64 {
     let mut out = BufWriter::new(File::create(path).unwrap());
     for row in 0..rows {
         let (mut ids, len) = (Vec::new(), rng.usize(20..=30));

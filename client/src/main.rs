@@ -17,7 +17,7 @@ mod output;
 mod process;
 
 use clap::{Parser, Subcommand};
-use commands::{catalog, check, diff, eval, export, learn, load, repair, rollback, status, tags};
+use commands::{catalog, check, diff, eval, export, hide, learn, load, repair, rollback, status, tags};
 use flags::Common;
 use std::process::ExitCode;
 
@@ -44,6 +44,12 @@ enum Command {
     Export(export::Options),
     /// Make an earlier version of an index live
     Rollback(rollback::Options),
+    /// Leave items out of every row and row key, in every index
+    Block(hide::BlockOptions),
+    /// Put blocked items back in their places
+    Unblock(hide::BlockOptions),
+    /// Remove rows, such as a shopper's, from every kept version and from the row keys
+    Erase(hide::EraseOptions),
     /// Rewrite missing or wrong row keys, and finish interrupted loads
     Repair(repair::Options),
     /// Judge Reco's keys as a monitoring plugin does: exit 0, 1 (warning), 2 (critical) or 3 (bad arguments)
@@ -89,6 +95,9 @@ fn main() -> ExitCode {
         Command::Diff(options) => diff::run(&options, &common),
         Command::Export(options) => export::run(&options, &common),
         Command::Rollback(options) => rollback::run(&options, &common),
+        Command::Block(options) => hide::block(&options, &common),
+        Command::Unblock(options) => hide::unblock(&options, &common),
+        Command::Erase(options) => hide::erase(&options, &common),
         Command::Repair(options) => repair::run(&options, &common),
         Command::Check(options) => Ok(check::run(&options, &common)),
         Command::Learn(options) => learn::run(&options, &common),

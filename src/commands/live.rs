@@ -161,5 +161,6 @@ pub fn describe_live_index(out: &mut dyn Writer, index: &LiveIndex, expires_at: 
         ("halflife", &half_life_millis.map(|millis| millis as f64 / 1000.0)),
         ("maxrows", max_rows),
         ("expires_at", &expires_at),
+        ("blocked", &index.blocked.len()),
     ]);
 }

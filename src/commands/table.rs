@@ -15,9 +15,9 @@ macro_rules! load_options {
     };
 }
 
-macro_rules! catalog_view {
+macro_rules! list_view {
     () => {
-        "[BY field [ASC] | ALIKE fields]"
+        "[BY field [ASC] | ALIKE fields] [AGO k]"
     };
 }
 
@@ -25,7 +25,7 @@ macro_rules! source {
     () => {
         concat!(
             "key [OF id | SEEDS count id... [BOOSTS w...] | RECENT key n] ",
-            catalog_view!(),
+            list_view!(),
             " [WEIGHT w] [DEPTH d] [DECAY d] [KEEPSEEDS w] [VERSION label] [MINSCORE score]"
         )
     };
@@ -71,7 +71,7 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.LOAD",
         syntax: concat!(
-            "index file [ROWPREFIX text] [IDSONLY] [FOR (ITEMS | USERS)] ",
+            "index file [ROWPREFIX text] [IDSONLY] [FOR (ITEMS | USERS)] [PATCH] ",
             load_options!(),
             " [DATA bytes | STREAM]"
         ),
@@ -87,7 +87,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.LOADI2I",
-        syntax: concat!("file algorithm ", load_options!(), " [DATA bytes | STREAM]"),
+        syntax: concat!("file algorithm [PATCH] ", load_options!(), " [DATA bytes | STREAM]"),
         summary: "Loads an item-to-item file as an index and its row keys.",
         complexity: "O(N) in the file's size, in the background",
         flags: "write deny-oom deny-script",
@@ -98,7 +98,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.LOADINTEREST",
-        syntax: concat!("file list_type ", load_options!(), " [DATA bytes | STREAM]"),
+        syntax: concat!("file list_type [PATCH] ", load_options!(), " [DATA bytes | STREAM]"),
         summary: "Loads an interest file as an index and its row keys.",
         complexity: "O(N) in the file's size, in the background",
         flags: "write deny-oom deny-script",
@@ -164,6 +164,50 @@ pub static TABLE: &[Command] = &[
         handler: handler(indexes::drop_index),
     },
     Command {
+        name: "RECO.BLOCK",
+        syntax: "index id...",
+        summary: "Leaves ids out of every row and row key of an index.",
+        complexity: "O(N) in the index's size, in the background",
+        flags: "write deny-script",
+        categories: "write slow blocking",
+        tips: VARIES,
+        keys: Keys::First(Write),
+        handler: handler(indexes::block),
+    },
+    Command {
+        name: "RECO.UNBLOCK",
+        syntax: "index id...",
+        summary: "Puts blocked ids back in their places.",
+        complexity: "O(N) in the index's size, in the background",
+        flags: "write deny-oom deny-script",
+        categories: "write slow blocking",
+        tips: VARIES,
+        keys: Keys::First(Write),
+        handler: handler(indexes::unblock),
+    },
+    Command {
+        name: "RECO.BLOCKED",
+        syntax: "index",
+        summary: "Returns the ids that an index blocks.",
+        complexity: "O(N log N) in the number of blocked ids",
+        flags: "readonly",
+        categories: "read slow",
+        tips: "",
+        keys: Keys::First(Read),
+        handler: handler(indexes::list_blocked),
+    },
+    Command {
+        name: "RECO.ERASE",
+        syntax: "index row...",
+        summary: "Removes rows from every version of an index, and from its row keys.",
+        complexity: "O(1) for each row and version, in the background",
+        flags: "write deny-script",
+        categories: "write slow blocking",
+        tips: VARIES,
+        keys: Keys::First(Write),
+        handler: handler(indexes::erase),
+    },
+    Command {
         name: "RECO.JOBS",
         syntax: "[job]",
         summary: "Returns the unfinished jobs and the last 100 finished ones.",
@@ -188,9 +232,9 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.INDEXES",
-        syntax: "",
-        summary: "Returns the index keys of the selected database.",
-        complexity: "O(N) in the number of indexes",
+        syntax: "[TYPE (INDEX | LIVE | CATALOG | FEED)]",
+        summary: "Returns the index keys of the selected database, or its keys of another type.",
+        complexity: "O(N) in the number of keys of that type",
         flags: "readonly",
         categories: "read slow",
         tips: "request_policy:all_shards",
@@ -223,10 +267,10 @@ pub static TABLE: &[Command] = &[
         name: "RECO.TOPN",
         syntax: concat!(
             "key n [OF id] ",
-            catalog_view!(),
+            list_view!(),
             " [VERSION label] [OFFSET k] [BOTTOM] [MINSCORE score] [MAXSCORE score] ",
             filters!(),
-            " [WITHSCORES] [WITHRANKS [SHARED | DENSE] [WITHIN]] [WITHATTRS] [JSON]"
+            " [WITHTIES] [WITHSCORES] [WITHRANKS [SHARED | DENSE] [WITHIN]] [WITHATTRS] [JSON]"
         ),
         summary: "Returns the first entries of a ranked list that pass the filters.",
         complexity: "O(M) for M entries read, plus O(log N) on a sorted set or a board",
@@ -240,7 +284,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.RANK",
         syntax: concat!(
             "key member [OF id] ",
-            catalog_view!(),
+            list_view!(),
             " [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL] ",
             id_filters!()
         ),
@@ -256,7 +300,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.MRANK",
         syntax: concat!(
             "key count [member...] [OF id] ",
-            catalog_view!(),
+            list_view!(),
             " [BOTTOM] [SHARED | DENSE] [WITHSCORE] [WITHTOTAL] ",
             id_filters!()
         ),
@@ -272,8 +316,8 @@ pub static TABLE: &[Command] = &[
         name: "RECO.AROUND",
         syntax: concat!(
             "key member n [OF id] ",
-            catalog_view!(),
-            " [BOTTOM] [SHARED | DENSE] ",
+            list_view!(),
+            " [BOTTOM] [SHARED | DENSE] [FILL] ",
             id_filters!(),
             " [ATTRS key] [WITHATTRS]"
         ),
@@ -287,7 +331,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.COUNT",
-        syntax: concat!("key [OF id] ", catalog_view!(), " [MINSCORE score] [MAXSCORE score] ", filters!()),
+        syntax: concat!("key [OF id] ", list_view!(), " [MINSCORE score] [MAXSCORE score] ", filters!()),
         summary: "Returns how many entries of a ranked list pass the bounds and filters.",
         complexity: "O(N) on a row, O(log N) on a sorted set or a board without filters",
         flags: "readonly",
@@ -409,8 +453,9 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.BOARD.CREATE",
-        syntax: "key [ORDER directions] [TIES (MEMBER | FIRST)] [INT] [CAP n] [HALFLIFE s] [FROM key] \
-                 [NX] [TTL seconds]",
+        syntax: "key [ORDER directions] [TIES (MEMBER | FIRST)] [INT] [CAP n] [HALFLIFE s] \
+                 [EVERY (seconds | DAY | WEEK | MONTH) [ZONE name] [WINDOW n [AGGREGATE (SUM | BEST)]] [HISTORY n]] \
+                 [FROM key] [NX] [TTL seconds]",
         summary: "Creates a board with its settings.",
         complexity: "O(1), or O(N log N) with FROM",
         flags: "write deny-oom",

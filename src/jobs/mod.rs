@@ -2,7 +2,7 @@
 //!
 //! | folder | holds |
 //! |---|---|
-//! | `operations` | the jobs themselves: the loads of indexes and catalogues, a rollback, a verification, a repair and a drop |
+//! | `operations` | the jobs themselves: the loads of indexes and catalogues, a patch, a block, a rollback, a repair and others |
 //! | `steps` | the steps that jobs are made of: reading a file, checking, staging, and writing row keys |
 //! | `runner` | what runs the jobs: the queue, the turns on the main thread, the worker threads, and the upkeep |
 //! | `cluster` | which slots this node may write, and under which key an index belongs |
@@ -35,10 +35,11 @@ mod steps;
 
 pub use cluster::Ownership;
 pub use operations::{
-    CatalogLoad, Load, Nightly, drop_index, plan_resumption, repair, resume_unfinished, roll_back, verify,
+    CatalogLoad, Load, Nightly, block, drop_index, erase, patch, plan_resumption, repair, resume_unfinished,
+    roll_back, verify,
 };
 pub use runner::{
-    Job, admit_upload, all_jobs, describe_jobs, give_way_if_worker, interrupt, note_for_loads, require_room,
-    submit, tick,
+    Job, admit_upload, all_jobs, describe_jobs, empty_report, give_way_if_worker, interrupt, note_for_loads,
+    require_room, submit, tick,
 };
-pub use steps::Input;
+pub use steps::{Input, event_of};

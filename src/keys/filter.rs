@@ -5,7 +5,7 @@ use super::sorted_set::SortedSet;
 use crate::types::{BoardType, CatalogType, wrong_type};
 use ahash::AHashSet;
 use reco_base::error::{Code, Result, quoted};
-use reco_core::board::Standings;
+use reco_core::board::{AnyBoard, Shown, Standings};
 use reco_core::catalog::Ids;
 use reco_core::list::{End, Filters, IdList, JsonList, Listing, Membership, RankedList, go_on_if};
 use reco_core::query::FilterOptions;
@@ -99,16 +99,25 @@ struct FilterKey<'a> {
     key: SharedKey<'a>,
     work: &'a Work,
     price_of_a_probe: usize,
+    /// The time at which a periodic board is read, so that the clock is asked only once.
+    now: i64,
 }
 
 impl<'a> FilterKey<'a> {
     fn new(key: SharedKey<'a>, work: &'a Work) -> Self {
-        let price_of_a_probe = match key.value::<BoardType>() {
-            Some(board) => 2 * price::own_probe(board.len()),
+        let board = key.value::<BoardType>();
+        let now = board.and_then(AnyBoard::periodic).map_or(0, |_| reco_server::unix_millis());
+        let price_of_a_probe = match board {
+            Some(board) => 2 * price::own_probe(board.shown(|| now).len()),
             None if key.kind() == KeyType::Hash => price::hash_probe(key.len()),
             None => price::key_probe(key.len()),
         };
-        Self { key, work, price_of_a_probe }
+        Self { key, work, price_of_a_probe, now }
+    }
+
+    #[inline]
+    fn board(&self) -> Option<Shown<'_>> {
+        Some(self.key.value::<BoardType>()?.shown(|| self.now))
     }
 }
 
@@ -122,7 +131,7 @@ impl Membership for FilterKey<'_> {
         Ok(match self.key.kind() {
             KeyType::SortedSet => self.key.member_score(id).is_some(),
             KeyType::Hash => self.key.has_field(id),
-            _ => self.key.value::<BoardType>().is_some_and(|board| board.contains(id)),
+            _ => self.board().is_some_and(|board| board.contains(id)),
         })
     }
 
@@ -133,7 +142,7 @@ impl Membership for FilterKey<'_> {
 
 impl Listing for FilterKey<'_> {
     fn len(&self) -> usize {
-        self.key.value::<BoardType>().map_or_else(|| self.key.len(), |board| board.len())
+        self.board().map_or_else(|| self.key.len(), |board| board.len())
     }
 
     fn native_key(&self) -> Option<&[u8]> {
@@ -149,8 +158,8 @@ impl Listing for FilterKey<'_> {
             })?;
             Ok(ids)
         };
-        match (self.key.kind(), self.key.value::<BoardType>()) {
-            (_, Some(board)) => ids_of(&Standings::new(board, reco_server::unix_millis)),
+        match (self.key.kind(), self.board()) {
+            (_, Some(board)) => ids_of(&Standings::new(&board, reco_server::unix_millis)),
             (KeyType::SortedSet, _) => ids_of(&SortedSet(&self.key)),
             // The key is a hash. A scan of it may give fields that have expired, so each is checked.
             _ => Ok(names_in(&self.key).iter().filter(|name| self.key.has_field(name)).collect()),

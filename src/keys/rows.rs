@@ -81,6 +81,10 @@ impl Rows for RowsKey<'_> {
         !self.version().is_some_and(|version| version.is_for_users)
     }
 
+    fn blocks(&self, id: &[u8]) -> bool {
+        self.rows().is_some_and(|rows| rows.blocks(id))
+    }
+
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {
         let mut found = 0;
         if let Some(rows) = self.rows() {

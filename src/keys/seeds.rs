@@ -61,7 +61,9 @@ fn recent_ids(key: SharedKey, count: usize, work: &Work) -> Result<Vec<Vec<u8>>>
             return Ok(least_names(&key, count));
         }
         (_, Some(board)) => {
-            Standings::new(board, reco_server::unix_millis).scan(End::Top, 0, &mut |entry| take(&entry.id))?
+            let board = board.shown(reco_server::unix_millis);
+            Standings::new(&board, reco_server::unix_millis)
+                .scan(End::Top, 0, &mut |entry| take(&entry.id))?;
         }
         _ => {
             return Err(wrong_type(

@@ -5,23 +5,35 @@ use super::sorted_set::SortedSet;
 use crate::types::{BoardType, CatalogType, IndexType, LiveType, wrong_type};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::prefetch::prefetch;
-use reco_core::board::Standings;
+use reco_core::board::{AnyBoard, Shown, Standings};
 use reco_core::list::{Empty, JsonList, ReadList, Ties};
 use reco_core::recommend::LazyList;
-use reco_server::{Call, KeyType, SharedKey, Text};
+use reco_server::{Call, KeyType, SharedKey, Text, unix_millis};
 
 /// An open key that holds one ranked list. A missing key reads as an empty list.
 pub struct ListKey<'a> {
     key: SharedKey<'a>,
+    /// Under `AGO`, how many periods before the current one a periodic board is read.
+    ago: Option<usize>,
 }
 
 impl<'a> ListKey<'a> {
     #[inline]
-    pub fn open(call: &'a Call, name: &'a Text) -> Result<Self> {
+    pub fn open(call: &'a Call, name: &'a Text, ago: Option<usize>) -> Result<Self> {
         let key = call.read(name);
+        if let Some(ago) = ago.filter(|_| key.kind() != KeyType::Missing) {
+            let Some(board) = key.value::<BoardType>().and_then(AnyBoard::periodic) else {
+                fail!(
+                    WrongType,
+                    "the key {} does not hold a board with EVERY, which AGO needs",
+                    quoted(name.bytes())
+                );
+            };
+            board.schedule.require_kept(ago)?;
+        }
         match key.kind() {
-            KeyType::Missing | KeyType::String | KeyType::SortedSet => Ok(Self { key }),
-            _ if key.value::<BoardType>().is_some() => Ok(Self { key }),
+            KeyType::Missing | KeyType::String | KeyType::SortedSet => Ok(Self { key, ago }),
+            _ if key.value::<BoardType>().is_some() => Ok(Self { key, ago }),
             _ if key.value::<IndexType>().is_some() || key.value::<LiveType>().is_some() => {
                 fail!(WrongType, "the key {} holds an index; name a row with OF", quoted(name.bytes()))
             }
@@ -52,10 +64,14 @@ impl<'a> ListKey<'a> {
             _ => {
                 let board = self.key.value::<BoardType>();
                 count_lookups(board.is_some(), 1);
-                match board {
-                    Some(board) => read(&Standings::new(board, reco_server::unix_millis)),
-                    None => read(&Empty),
-                }
+                let shown = match (board, self.ago) {
+                    (None, _) => return read(&Empty),
+                    (Some(AnyBoard::Periodic(board)), Some(ago)) => {
+                        Shown::Stored(board.past(ago, unix_millis()))
+                    }
+                    (Some(board), _) => board.shown(unix_millis),
+                };
+                read(&Standings::new(&shown, unix_millis))
             }
         }
     }

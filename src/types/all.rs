@@ -3,7 +3,7 @@
 use super::expected::wrong_type;
 use super::model::{Hooks, Model, TypeOf};
 use reco_base::error::{Result, fail, quoted};
-use reco_core::board::Board;
+use reco_core::board::AnyBoard;
 use reco_core::catalog::Catalog;
 use reco_core::feed::Network;
 use reco_core::index::Index;
@@ -15,7 +15,7 @@ use std::ffi::CStr;
 const ALL: [AnyType; 5] = [
     AnyType::of::<Index>(),
     AnyType::of::<LiveIndex>(),
-    AnyType::of::<Board>(),
+    AnyType::of::<AnyBoard>(),
     AnyType::of::<Catalog>(),
     AnyType::of::<Network>(),
 ];

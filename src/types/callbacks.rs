@@ -2,15 +2,19 @@
 //! upkeep, and follows the value through renames.
 
 use super::agenda::book_upkeep;
+use super::known_keys::note_name;
 use super::model::{Hooks, Model, TypeOf};
 use super::renames::{note_lost_track, take_destinations};
 use reco_server::{DataType, TypeHandle};
 use std::ffi::CStr;
 
-/// Notes that a value is under this key, where it may not have been before. It tells the value's model, and books any
-/// upkeep that the value needs under this name.
+/// Notes that a value is under this key, where it may not have been before. It tells the value's model, lists the key
+/// if the model's keys are listed, and books any upkeep that the value needs under this name.
 pub(super) fn note_found(value: &(impl Hooks + ?Sized), key: &[u8]) {
     value.found_under(key);
+    if let Some((kind, identity)) = value.listed_identity() {
+        note_name(kind, key, identity);
+    }
     book_upkeep(key, value);
 }
 
@@ -30,7 +34,7 @@ impl<M: Model> DataType for TypeOf<M> {
     /// listed or needs upkeep, the value is also noted under every name to which the key may be being renamed.
     fn left(value: &M, key: &[u8]) {
         value.left(key);
-        let identity = value.listed_identity();
+        let identity = value.listed_identity().map(|(_, identity)| identity);
         let must_be_found_again = identity.is_some() || value.wait_before_upkeep().is_some();
         if !must_be_found_again {
             return;

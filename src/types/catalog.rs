@@ -1,11 +1,12 @@
 //! Makes the catalogue a data type. It needs no upkeep.
 
 use super::expected::value_of;
-use super::model::{CreatedByWrites, Creation, Hooks, Model, TypeOf};
+use super::model::{CreatedByWrites, Creation, Hooks, Listed, Model, TypeOf};
 use reco_base::error::Result;
 use reco_core::catalog::{Catalog, Table};
 use reco_server::{Key, TypeHandle};
 use std::ffi::CStr;
+use std::sync::Weak;
 
 /// The data type of keys that hold a catalogue.
 pub type CatalogType = TypeOf<Catalog>;
@@ -20,7 +21,11 @@ impl Model for Catalog {
     }
 }
 
-impl Hooks for Catalog {}
+impl Hooks for Catalog {
+    fn listed_identity(&self) -> Option<(Listed, Weak<()>)> {
+        Some((Listed::Catalog, self.identity()))
+    }
+}
 
 impl CreatedByWrites for Catalog {
     const CREATION: Creation = Creation::ByReplay;

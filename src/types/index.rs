@@ -1,9 +1,8 @@
 //! Makes the index that is loaded from files a data type. Only jobs write to it, and its hooks keep track of which keys
 //! hold one.
 
-use super::known_indexes::note_index;
-use super::model::{Hooks, Model, TypeOf};
-use super::splits::note_if_shard_leaves;
+use super::model::{Hooks, Listed, Model, TypeOf};
+use super::splits::{note_if_shard, note_if_shard_leaves};
 use reco_core::index::Index;
 use reco_server::TypeHandle;
 use std::ffi::CStr;
@@ -25,7 +24,7 @@ impl Model for Index {
 
 impl Hooks for Index {
     fn found_under(&self, key: &[u8]) {
-        note_index(key, self);
+        note_if_shard(key, self);
     }
 
     fn left(&self, key: &[u8]) {
@@ -37,7 +36,7 @@ impl Hooks for Index {
         self.note_heard(Instant::now());
     }
 
-    fn listed_identity(&self) -> Option<Weak<()>> {
-        Some(self.identity())
+    fn listed_identity(&self) -> Option<(Listed, Weak<()>)> {
+        Some((Listed::LoadedIndex, self.identity()))
     }
 }

@@ -1,10 +1,10 @@
 //! Compares the names that the module remembers with the keyspace: it adds names that are missing, and lists the
-//! remembered names that really hold an index.
+//! remembered names that really hold a value of their kind.
 
 use super::all::hooks_of;
 use super::callbacks::note_found;
-use super::index::IndexType;
-use super::known_indexes::known_names;
+use super::known_keys::known_names;
+use super::model::Listed;
 use super::renames::take_lost_tracks;
 use reco_server::{Flag, Key, Keyspace, OwnedText};
 
@@ -27,15 +27,21 @@ pub fn find_renamed(keyspace: &mut Keyspace) {
 }
 
 /// Returns the names of the keys in the selected database that hold a loaded index or a shard, in byte order.
-///
-/// In a transaction or a script in a cluster, the names cannot be checked, and some may hold no index.
 pub fn index_keys(keyspace: &mut Keyspace) -> Vec<OwnedText> {
-    let mut names = known_names();
+    listed_keys(keyspace, Listed::LoadedIndex)
+}
+
+/// Returns the names of the keys in the selected database that hold a value of this kind, in byte order.
+///
+/// In a transaction or a script in a cluster, the names cannot be checked, and some may hold no such value.
+pub fn listed_keys(keyspace: &mut Keyspace, kind: Listed) -> Vec<OwnedText> {
+    let mut names = known_names(kind);
     // In a cluster, a transaction or a script may be bound to one slot. The server would then look for every key in
     // that slot, and miss those of the other slots.
     let is_bound = keyspace.is(Flag::Cluster) && (keyspace.is(Flag::InMulti) || keyspace.is(Flag::InScript));
     if !is_bound {
-        names.retain(|name| keyspace.inspect(name).value::<IndexType>().is_some());
+        let kind_of = |key: &Key| Some(hooks_of(key)?.listed_identity()?.0);
+        names.retain(|name| kind_of(&keyspace.inspect(name)) == Some(kind));
     }
     names
 }

@@ -1,9 +1,10 @@
 //! Makes the live index a data type. It needs no upkeep.
 
-use super::model::{CreatedByWrites, Creation, Hooks, Model, TypeOf};
+use super::model::{CreatedByWrites, Creation, Hooks, Listed, Model, TypeOf};
 use reco_core::live::{LiveIndex, Settings};
 use reco_server::TypeHandle;
 use std::ffi::CStr;
+use std::sync::Weak;
 
 /// The data type of keys that hold a live index, which learns from events.
 pub type LiveType = TypeOf<LiveIndex>;
@@ -18,7 +19,11 @@ impl Model for LiveIndex {
     }
 }
 
-impl Hooks for LiveIndex {}
+impl Hooks for LiveIndex {
+    fn listed_identity(&self) -> Option<(Listed, Weak<()>)> {
+        Some((Listed::LiveIndex, self.identity()))
+    }
+}
 
 impl CreatedByWrites for LiveIndex {
     const CREATION: Creation = Creation::AsRecords;

@@ -6,12 +6,13 @@
 //!
 //! The module never scans the keyspace in normal work, so it keeps the key names that it will need again:
 //!
-//! - `known_indexes` has the names of the indexes, and `splits` knows which indexes are split into shards.
+//! - `known_keys` has the names of the indexes, catalogues and networks, and `splits` knows which indexes are split into
+//!   shards.
 //! - `agenda` has the names of the values that need *upkeep*, which is work between commands, and when that is due.
 //! - `renames` keeps both sets of names right when a key is renamed, and `listing` checks them against the keyspace.
 //!
 //! A remembered name is only a hint, so whoever uses one opens the key and looks at what it holds. For example, after
-//! `RENAME a b` of an index, both `a` and `b` are among the known indexes. `index_keys` opens both, and lists only `b`.
+//! `RENAME a b` of an index, both `a` and `b` are among the known keys. `index_keys` opens both, and lists only `b`.
 //! A name too many thus costs a look-up, while a name that is missing would hide an index or leave a value without
 //! upkeep.
 //!
@@ -24,7 +25,7 @@ mod callbacks;
 mod catalog;
 mod expected;
 mod index;
-mod known_indexes;
+mod known_keys;
 mod listing;
 mod live;
 mod model;
@@ -38,10 +39,9 @@ pub use board::BoardType;
 pub use catalog::{CatalogType, live_table};
 pub use expected::{AnyIndex, any_index, read_hash, value_of, wrong_type};
 pub use index::IndexType;
-pub use known_indexes::note_index;
-pub use listing::{find_renamed, index_keys, note_key};
+pub use listing::{find_renamed, index_keys, listed_keys, note_key};
 pub use live::LiveType;
-pub use model::{CreatedByWrites, Creation, Model, Tended, TypeOf, UpkeepTurn};
+pub use model::{CreatedByWrites, Creation, Listed, Model, Tended, TypeOf, UpkeepTurn};
 pub use network::{NetworkType, expire_aged};
 pub use renames::note_rename_request;
 pub use splits::{forget_all_splits, forget_split, is_known_as_split};

@@ -24,6 +24,15 @@ pub trait Model: Stored + Hooks {
     fn free(self: Box<Self>) {}
 }
 
+/// A kind of value whose keys `RECO.INDEXES` lists. Boards are not among them, since a server may have millions.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Listed {
+    LoadedIndex,
+    LiveIndex,
+    Catalog,
+    Network,
+}
+
 /// The methods by which a model takes part in the life of its values. Each runs with the server's lock held, and does
 /// nothing by default.
 pub trait Hooks {
@@ -36,9 +45,9 @@ pub trait Hooks {
     /// Called when the value has taken records from an RDB, the AOF or the primary.
     fn took_records(&mut self) {}
 
-    /// Returns a weak reference that stays alive exactly as long as this value, if the module keeps a list of this
-    /// model's keys. The module follows such a value through renames. Other models return `None`.
-    fn listed_identity(&self) -> Option<Weak<()>> {
+    /// Returns the list that has this model's keys, if the module keeps one, and a weak reference that stays alive
+    /// exactly as long as this value. The module follows such a value through renames.
+    fn listed_identity(&self) -> Option<(Listed, Weak<()>)> {
         None
     }
 

@@ -3,11 +3,12 @@
 //!
 //! Freeing changes nothing that a client can see, so it also takes place on a replica and during a write pause.
 
-use super::model::{CreatedByWrites, Creation, Hooks, Model, Tended, TypeOf, UpkeepTurn};
+use super::model::{CreatedByWrites, Creation, Hooks, Listed, Model, Tended, TypeOf, UpkeepTurn};
 use reco_base::record::Stored;
 use reco_core::feed::Network;
 use reco_server::{Context, Text, TypeHandle};
 use std::ffi::CStr;
+use std::sync::Weak;
 use std::time::{Duration, Instant};
 
 /// The shortest wait before upkeep expires activities. It lets several expire together, so that an idle network
@@ -48,6 +49,10 @@ impl CreatedByWrites for Network {
 }
 
 impl Hooks for Network {
+    fn listed_identity(&self) -> Option<(Listed, Weak<()>)> {
+        Some((Listed::Network, self.identity()))
+    }
+
     /// Runs after changes from a primary or an AOF have been applied. Frees the memory of the activities and entities
     /// that they removed, if the network is small enough for that to be quick.
     fn took_records(&mut self) {

@@ -8,7 +8,7 @@
 //! was deleted. But a rename in the AOF looks the same, so after an AOF is loaded, `listing` searches for such values.
 
 use super::agenda::is_booked;
-use super::known_indexes::{exists, is_known_name, remember};
+use super::known_keys::{exists, is_known_name, remember};
 use reco_server::RenameRequest;
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};

@@ -24,6 +24,8 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
         "board",
         "board",
         "trend",
+        "rolling",
+        "rolling",
         "live",
         "live",
         "items",
@@ -63,6 +65,7 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
                 "SADD set 1",
                 "RECO.BOARD.ADD board 1 1 1 2",
                 "RECO.BOARD.CREATE trend HALFLIFE 1",
+                "RECO.BOARD.CREATE rolling EVERY 1 WINDOW 2 FROM board",
                 "RECO.LIVE.CREATE live HALFLIFE 1 MAXROWS 4 KEEP 2",
                 "RECO.LIVE.ADD live 1 SEEDS 2 0 2",
                 r#"RECO.CATALOG.SET items 1 {"n":1,"0":"2026-01-31","1":true} 2 {"n":1}"#,
@@ -110,7 +113,11 @@ fn random_damage_to_a_dump_with_a_valid_checksum_is_refused() {
     networks::run(&mut client, NETWORK);
     client.run("RECO.LIVE.ADD live a SEEDS 2 b a-longer-id");
     client.run(&("RECO.CATALOG.LOAD items f DATA", product_file(0..3, 0)));
-    [INDEX, "board", "net", "live", "items"]
+    client.run_each("RECO.BOARD.CREATE rolling EVERY DAY WINDOW 7 FROM board; RECO.BLOCK live b");
+    client.run_each(&format!(
+        "RECO.LOADI2I f swing PATCH DATA 1,2,0.5; RECO.BLOCK {INDEX} 1; RECO.ERASE {INDEX} 2"
+    ));
+    [INDEX, "board", "rolling", "net", "live", "items"]
         .iter()
         .for_each(|key| assert_damage_is_refused(&mut client, key));
 }

@@ -19,6 +19,26 @@ fn servers(fixture: &str) -> [Server; 2] {
     ["rdb", "aof"].map(|ending| server_from(&format!("{fixture}.{ending}")))
 }
 
+/// The servers of [`servers`], and one from the AOF that holds the fixture's writes as they were replicated.
+fn servers_with_writes(fixture: &str) -> impl Iterator<Item = Server> {
+    servers(fixture).into_iter().chain([server_from(&format!("{fixture}-writes.aof"))])
+}
+
+#[test]
+fn board_format_2_opens_from_an_rdb_and_an_aof_and_its_writes_replay() {
+    for server in servers_with_writes("board-2") {
+        let mut client = server.client();
+        client.run("RECO.BOARD.ADD century 3 zz");
+        assert_eq!(client.run("RECO.TOPN century 9 JSON"), r#"[["z",3],["a",3],["zz",3]]"#);
+        assert_eq!(client.run("RECO.TOPN plain 9"), json!(["z", "a"]));
+        assert_eq!(client.run("RECO.TOPN months 9 WITHSCORES"), json!(["b", "9", "a", "2"]));
+        assert_has(
+            &client.map("RECO.INFO months"),
+            json!({"every": "MONTH", "zone": "Europe/Berlin", "history": 999}),
+        );
+    }
+}
+
 #[test]
 fn board_format_1_opens_from_an_rdb_and_an_aof() {
     for server in servers("board-1") {
@@ -35,7 +55,7 @@ fn board_format_1_opens_from_an_rdb_and_an_aof() {
 /// The third file has the records of loads and of a patch, and the commands as they were sent.
 #[test]
 fn catalog_format_1_opens_from_an_rdb_and_an_aof_and_its_writes_replay() {
-    for server in servers("catalog-1").into_iter().chain([server_from("catalog-1-writes.aof")]) {
+    for server in servers_with_writes("catalog-1") {
         let mut client = server.client();
         let mug = json!({
             "name": "茶杯", "zip": "12", "price": 0.3, "ean": 18446744073709551615_u64, "sale": true,
@@ -158,6 +178,35 @@ fn live_format_2_opens_from_an_rdb_and_an_aof() {
         let mut client = server.client();
         assert_eq!(client.run("RECO.TOPN live 9 OF a JSON"), r#"[["bought",1.0],["viewed",0.5]]"#);
         assert_eq!(client.run("RECO.LIVE.ADD live c SEEDS 3 gone unknown a"), 2);
+    }
+}
+
+#[test]
+fn live_format_3_opens_from_an_rdb_and_an_aof_and_its_writes_replay() {
+    for server in servers_with_writes("live-3") {
+        let mut client = server.client();
+        assert_eq!(client.run("RECO.TOPN live 9 OF a"), json!(["b"]));
+        client.run("RECO.UNBLOCK live a-longer-id");
+        assert_eq!(client.run("RECO.TOPN live 9 OF a"), json!(["a-longer-id", "b"]));
+    }
+}
+
+/// The index has had two patches, blocks the id 2, and has had the row 4 erased.
+#[test]
+fn index_format_5_opens_from_an_rdb_and_an_aof_and_its_writes_replay() {
+    for server in servers_with_writes("index-5") {
+        let mut client = server.client();
+        let described = json!({"versions": ["a+2", "a+1", "a"], "rows": 4, "entries": 6, "blocked": 1});
+        assert_has(&client.map("RECO.INFO als"), described);
+        assert_has(&client.map("RECO.VERIFY als"), json!({"rows": 4, "ok": 4}));
+        client.run("RECO.ROLLBACK als");
+        let rows = json!(["[[3,0.25]]", null, "[[4,0.5]]", null, r#"[["a-longer-id",0.75]]"#]);
+        assert_eq!(client.run("MGET u:1 u:2 u:3 u:4 u:6"), rows);
+        client.run_each("RECO.ROLLBACK als; RECO.UNBLOCK als 2");
+        assert_eq!(
+            client.run("MGET u:1 u:2 u:4 u:6"),
+            json!(["[[2,0.5],[3,0.25]]", "[[3,0.5]]", null, null])
+        );
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reco as its users meet it: in real servers, which each test starts on loopback.
 
 mod access;
+mod amendments;
 mod attributes;
 mod bad_input;
 mod blend_oracle;
@@ -34,6 +35,8 @@ mod manual;
 mod memory;
 mod named_indexes;
 mod overwriting;
+mod page_ends;
+mod periodic_boards;
 mod persistence;
 mod production;
 mod reading;

@@ -70,6 +70,9 @@ pub struct Options {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Load options")]
 struct Settings {
+    /// Replace or add only the file's rows, and remove those whose lists are empty
+    #[arg(long, requires = "files")]
+    patch: bool,
     /// Check and report, but change nothing
     #[arg(long)]
     dry_run: bool,
@@ -145,6 +148,7 @@ impl Options {
     fn load_options(&self) -> LoadOptions {
         let settings = &self.settings;
         LoadOptions {
+            is_patch: settings.patch,
             dry_run: settings.dry_run,
             no_keys: settings.no_keys,
             overwrite: settings.overwrite,

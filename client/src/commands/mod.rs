@@ -1,5 +1,6 @@
 //! The subcommands. Each has a struct `Options` with its own flags, and a function `run` that calls the library, prints
 //! the result as text or as JSON, and returns the exit code. An error that `run` returns is printed by `main`.
+//! `hide` has three subcommands that are alike.
 //!
 //! Two files hold printing that is shared: `outcomes` for `load` and `rollback`, and `events` for `learn` and `eval`.
 
@@ -9,6 +10,7 @@ pub mod diff;
 pub mod eval;
 mod events;
 pub mod export;
+pub mod hide;
 pub mod learn;
 pub mod load;
 mod outcomes;

@@ -19,7 +19,7 @@ pub fn conclude(outcomes: &[Outcome], errors: &[String], as_json: bool) -> ExitC
     output::conclude(errors)
 }
 
-/// Prints a row for each index. The last five columns appear only if some index has something to show in them.
+/// Prints a row for each index. The last six columns appear only if some index has something to show in them.
 fn print_table(outcomes: &[Outcome]) {
     let any = |has: fn(&Report) -> bool| outcomes.iter().any(|outcome| has(&outcome.total));
     let headings = [
@@ -32,6 +32,7 @@ fn print_table(outcomes: &[Outcome]) {
         Some(">REMOVED"),
         Some(">TTL"),
         Some(">TIME"),
+        any(|total| total.affected.is_some()).then_some(">PATCHED"),
         any(|total| total.has_succeeded() && total.lines.duplicates > 0).then_some(">DUPLICATES"),
         any(|total| total.has_succeeded() && total.lines.skipped > 0).then_some(">SKIPPED"),
         any(|total| total.changed.is_some()).then_some(">CHANGED"),
@@ -41,7 +42,7 @@ fn print_table(outcomes: &[Outcome]) {
     output::table_of_some(headings, outcomes.iter().map(as_row));
 }
 
-fn as_row(outcome: &Outcome) -> [String; 14] {
+fn as_row(outcome: &Outcome) -> [String; 15] {
     let total = &outcome.total;
     let if_done = |text: String| match total.status {
         Status::Loaded | Status::Checked | Status::Partial | Status::Interrupted => text,
@@ -57,6 +58,7 @@ fn as_row(outcome: &Outcome) -> [String; 14] {
         if_done(total.removed.to_string()),
         if_done(if total.ttl == 0 { "none".into() } else { units::duration(total.ttl) }),
         if_done(format!("{:.1}s", total.millis as f64 / 1000.0)),
+        total.affected.map_or("-".into(), |rows| if_done(rows.to_string())),
         if_done(total.lines.duplicates.to_string()),
         if_done(total.lines.skipped.to_string()),
         total.changed.map_or("-".into(), |percent| format!("{percent:.1}%")),

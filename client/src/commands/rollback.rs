@@ -11,7 +11,7 @@ use std::process::ExitCode;
 pub struct Options {
     /// An index key, or a short name such as `swing`
     index: String,
-    /// [default: the version loaded before the live one]
+    /// [default: the version that was live before]
     #[arg(value_name = "VERSION")]
     label: Option<String>,
     /// Replace even the keys that are not the index's own, and do not hold a list of ids

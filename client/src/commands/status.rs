@@ -25,8 +25,17 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
     } else if datasets.is_empty() {
         output::say("no indexes");
     } else {
-        let headings = ["INDEX", "VERSION", ">ROWS", ">AGE", ">TTL", ">MEMORY", "STATE"];
-        output::table(headings, datasets.iter().map(as_row));
+        let headings = [
+            Some("INDEX"),
+            Some("VERSION"),
+            Some(">ROWS"),
+            Some(">AGE"),
+            Some(">TTL"),
+            Some(">MEMORY"),
+            Some("STATE"),
+            datasets.iter().any(|dataset| dataset.blocked() > 0).then_some(">BLOCKED"),
+        ];
+        output::table_of_some(headings, datasets.iter().map(as_row));
         print_faults(&datasets);
     }
     Ok(output::conclude(&errors))
@@ -42,6 +51,7 @@ fn as_json(dataset: &Dataset) -> Value {
         "age": dataset.age(),
         "ttl": dataset.ttl(),
         "bytes": dataset.bytes(),
+        "blocked": dataset.blocked(),
         "state": dataset.state().name(),
         "faults": dataset.faults().iter().map(ToString::to_string).collect::<Vec<_>>(),
         "nodes": dataset.parts,
@@ -53,7 +63,7 @@ fn as_json(dataset: &Dataset) -> Value {
     fields
 }
 
-fn as_row(dataset: &Dataset) -> [String; 7] {
+fn as_row(dataset: &Dataset) -> [String; 8] {
     let versions = dataset.current_versions();
     [
         dataset.key.clone(),
@@ -63,6 +73,7 @@ fn as_row(dataset: &Dataset) -> [String; 7] {
         dataset.ttl().map_or("none".into(), units::duration),
         units::size(dataset.bytes()),
         dataset.state().name().into(),
+        dataset.blocked().to_string(),
     ]
 }
 

@@ -156,7 +156,7 @@ fn the_server_s_advice_gets_a_hint_in_the_client_s_terms() {
     let (host, server) = (Host::new(), Server::start());
     host.load_swing(&server, 1, i2i(0..10, 7)).succeeds();
     let cases: [(&[u8], _, _); 9] = [
-        (b"1\ta\t2:0.5\n", "", "add --max-shrink 100"),
+        (b"1\ta\t2:0.5\n", "", "add --patch, or add --max-shrink 100"),
         (b"1\ta\t\xb2\xe8:0.5\n", "", "add --encoding gbk"),
         (b"1\ta\t2:0.5\n", "--encoding klingon", "see --encoding"),
         (b"1\ta\t2.0:0.5\n", "", "add --ids int"),

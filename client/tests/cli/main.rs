@@ -4,6 +4,7 @@
 #[path = "../../../tests/support/mod.rs"]
 mod support;
 
+mod amending;
 mod catalogs;
 mod checking;
 mod cluster;

@@ -20,7 +20,7 @@
 //! | part | holds |
 //! |---|---|
 //! | [`inspect`] | the operations that only read: status, check, diff and export |
-//! | [`change`] | the operations that change an index: load, rollback and repair |
+//! | [`change`] | the operations that change an index: load, rollback, repair, block and erase |
 //! | [`events`] | the operations that replay a file of events: learn and eval |
 //! | [`datasets`] | what the servers hold, with the shards or copies of each index put together |
 //! | [`input`] | files, directories, pipes and Parquet on this host |

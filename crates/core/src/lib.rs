@@ -18,8 +18,9 @@
 //! `recommend` see only the traits of a list, so they also serve the lists that the module finds in Redis's own types.
 //! `query` turns a command's words into a request for those readers, with the help of `expression`.
 //!
-//! Four files serve several folders. `decay` has the arithmetic of half-lives, and `work` the limit on a filtered read.
+//! Five files serve several folders. `decay` has the arithmetic of half-lives, and `work` the limit on a filtered read.
 //! `host` lets the program that uses this crate step in during long work, and `budget` is how such work asks for memory.
+//! `identity` tells a value from the next one under its key.
 //!
 //! This crate knows nothing of Redis, of files or of the clock: a caller passes the time in, and `clippy.toml` enforces
 //! that. So `cargo test -p reco-core` needs no server and no libclang.
@@ -34,6 +35,7 @@ pub mod decay;
 pub mod expression;
 pub mod feed;
 pub mod host;
+mod identity;
 pub mod index;
 pub mod list;
 pub mod live;

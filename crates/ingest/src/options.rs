@@ -38,6 +38,10 @@ pub struct ReadOptions {
     pub shaping: Shaping,
     /// Whether the user has said which end of the scores is the best, or that the order is to be kept.
     pub is_order_given: bool,
+    /// Whether the file is a patch, in which an empty list removes its row.
+    pub is_patch: bool,
+    /// Whether the file is a patch of rows that have scores.
+    pub patches_scored_rows: bool,
     /// The file's text encoding. `None` means UTF-8. A byte order mark in the file overrides either.
     pub encoding: Option<&'static Encoding>,
     /// The largest percentage of bad lines with which a file is still accepted.
@@ -90,6 +94,8 @@ impl ReadOptions {
             row: load.row.clone(),
             shaping: Shaping { order, top: load.top, drops_self: load.no_self },
             is_order_given: load.ascending || load.sort || load.keep_order,
+            is_patch: load.is_patch,
+            patches_scored_rows: load.patches_scored_rows,
             encoding,
             max_bad_percent: load.max_bad.unwrap_or(DEFAULT_MAX_BAD_PERCENT),
             max_bytes,

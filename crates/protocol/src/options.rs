@@ -142,6 +142,10 @@ pub struct LoadOptions {
     pub is_async: bool,
     /// Read and judge the file, but change nothing.
     pub dry_run: bool,
+    /// Lay the file's rows over those of an index's current version, and keep all its other rows.
+    pub is_patch: bool,
+    /// The index that is patched has scores. No word spells this: the job fills it in, for the reader of the file.
+    pub patches_scored_rows: bool,
     /// Keep the index key only, and write no row keys.
     pub no_keys: bool,
     /// Let a row key replace any key that has its name, whatever that key holds.
@@ -185,6 +189,7 @@ impl LoadOptions {
         let flags = [
             (keyword::ASYNC, self.is_async),
             (keyword::DRYRUN, self.dry_run),
+            (keyword::PATCH, self.is_patch),
             (keyword::NOKEYS, self.no_keys),
             (keyword::OVERWRITE, self.overwrite),
             (keyword::SORT, self.sort),

@@ -32,7 +32,10 @@ pub fn require_no_shrinking(
         );
     }
     if is_too_many {
-        fail!("{loss}, by {limit}% or more; if that is right, add MAXSHRINK 100");
+        let unit = if what == "items" { "item" } else { "row" };
+        let patching = format!("a load replaces every {unit}, so add PATCH to change only the file's, or ");
+        let patching = if options.is_patch { "" } else { &patching };
+        fail!("{loss}, by {limit}% or more; {patching}if that is right, add MAXSHRINK 100");
     }
     Ok(())
 }

@@ -3,8 +3,8 @@
 use crate::options::{LoadOptions, keyword};
 use crate::presets::{Kind, Preset};
 use crate::shrinking::{DEFAULT_MAX_SHRINK, require_no_shrinking};
-use reco_base::error::Result;
-use reco_core::index::{Description, RowKeys, Table, Version};
+use reco_base::error::{Result, fail};
+use reco_core::index::{Counts, Description, RowKeys, Version};
 
 /// The index that a file is loaded as.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,9 +51,17 @@ pub struct Size {
     pub entries: u64,
 }
 
-impl From<&Table> for Size {
-    fn from(table: &Table) -> Self {
-        Self { rows: table.shape.rows as u64, entries: table.shape.entries as u64 }
+impl From<Counts> for Size {
+    fn from(counts: Counts) -> Self {
+        Self { rows: counts.all_rows() as u64, entries: counts.entries as u64 }
+    }
+}
+
+impl Size {
+    /// The size of the whole index, of which one node has this version with these counts.
+    pub fn of_version(version: &Version, counts: Counts) -> Self {
+        Counts { entries: version.shard.as_ref().map_or(counts.entries, |shard| shard.entries), ..counts }
+            .into()
     }
 }
 
@@ -153,6 +161,28 @@ impl Target {
         let options =
             LoadOptions { prefix: String::new(), ttl: options.ttl.or(Some(current.ttl)), ..options.clone() };
         (Self::Named(named), options)
+    }
+
+    /// Fails if a patch states a choice that the `current` version does not have. It may repeat the options of the full
+    /// load, but cannot change them, since it leaves most row keys as they are.
+    pub fn require_choices_of(&self, current: &Version, options: &LoadOptions) -> Result<()> {
+        let named = if let Self::Named(named) = self { named } else { &NamedIndex::default() };
+        let row_keys = current.row_keys.as_ref();
+        let has_other_prefix = |given: &String| {
+            !options.no_keys
+                && row_keys.is_none_or(|keys| keys.prefix != format!("{}{given}", options.prefix))
+        };
+        let differences = [
+            (keyword::ROWPREFIX, named.row_prefix.as_ref().is_some_and(has_other_prefix)),
+            (keyword::IDSONLY, named.ids_only && row_keys.is_some_and(|keys| keys.has_scores)),
+            (keyword::FOR, named.is_for_users.is_some_and(|given| given != current.is_for_users)),
+            (keyword::TTL, options.ttl.is_some_and(|given| given != current.ttl)),
+            (keyword::NOKEYS, options.no_keys && row_keys.is_some()),
+        ];
+        if let Some((option, _)) = differences.into_iter().find(|&(_, differs)| differs) {
+            fail!("a patch keeps the live version's choices, and {option} differs from them; leave it out");
+        }
+        Ok(())
     }
 
     /// Fails if a file of the size `new` has lost as many rows or entries, compared with the `current` version, as

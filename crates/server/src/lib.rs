@@ -46,8 +46,8 @@ pub use api::{
 };
 pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler, take_any_time};
 pub use keys::{
-    DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, TypeHandle, WritableKey,
-    string_allocation,
+    DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, LONGEST_EMBEDDED, TypeHandle,
+    WritableKey, string_allocation,
 };
 pub use module::{
     Event, Info, Module, NumberSetting, PathSetting, RenameRequest, on_load, wake, wake_at,

@@ -4,10 +4,11 @@ use crate::commands::write::{Outcome, Replication, Write};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::number;
 use reco_base::reply::{Reply, Written};
-use reco_core::board::{Board, Mode, Only, Standings};
+use reco_core::board::{AnyBoard, Mode, Only, Standings};
 use reco_core::list::{End, Score, SortedList};
 use reco_server::{Access, Args, Call, Text};
 use smallvec::SmallVec;
+use std::cell::LazyCell;
 
 /// The arguments of `RECO.BOARD.ADD`.
 struct Addition<'a> {
@@ -101,20 +102,21 @@ impl<'a> Addition<'a> {
     }
 
     /// Writes the scores to the board. All of them are parsed first, so a bad one leaves the board as it was.
-    fn apply(&self, board: &mut Board) -> Result<Outcome<Answer>> {
-        let now = board.settings().half_life_millis.map(|_| reco_server::unix_millis());
-        if self.at.is_some() && now.is_none() {
-            fail!("AT is only for a board with HALFLIFE");
-        }
-        let written = board.settings().moment(|| self.at.or(now).unwrap_or_default());
+    fn apply(&self, board: &mut AnyBoard) -> Result<Outcome<Answer>> {
+        let clock = LazyCell::new(reco_server::unix_millis);
+        let now = || *clock;
+        let written = board.settings().moment(|| self.at.unwrap_or_else(now));
         let mut pairs = SmallVec::<[_; 2]>::new();
         for [score, member] in self.pairs.as_chunks().0 {
             pairs.push((board.settings().parse(score.bytes(), written)?, member.bytes()));
         }
-        let added = board.add(self.mode, self.only, &pairs)?;
+        let added = board.add((self.mode, self.only), &pairs, self.at, now)?;
         let mut places = Vec::new();
         if self.with_rank {
-            let standings = Standings::new(board, || now.unwrap_or_default());
+            let shown = board
+                .periodic()
+                .map_or_else(|| board.shown(now), |board| board.showing_write(self.at, now()));
+            let standings = Standings::new(&shown, now);
             for (_, member) in &pairs {
                 places.push(standings.find(member, End::Top)?);
             }
@@ -148,7 +150,7 @@ pub fn add(call: &mut Call) -> Result<()> {
         call.require_readable(addition.key)?;
     }
     let write = Write::new(addition.key, c"reco.board.add");
-    let change = |board: &mut Board| addition.apply(board);
+    let change = |board: &mut AnyBoard| addition.apply(board);
     let answer = if addition.may_create {
         Some(write.or_create(call, change)?)
     } else {

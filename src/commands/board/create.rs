@@ -1,9 +1,10 @@
 //! `RECO.BOARD.CREATE`, which makes a board with its settings, empty or filled from another key.
 
+use super::schedule::ScheduleOptions;
 use crate::commands::creation::NewKey;
 use crate::keys::ScoresKey;
 use reco_base::error::{Result, error, fail, quoted};
-use reco_core::board::{Board, Combination, Scores, Settings};
+use reco_core::board::{AnyBoard, Board, Combination, Periodic, Schedule, Scores, Settings};
 use reco_server::{Access, Args, Call, Text};
 
 /// Parses the argument of `ORDER`, such as `DESC,ASC`, into whether each column descends.
@@ -27,6 +28,7 @@ struct Creation<'a> {
     is_integer: Option<bool>,
     cap: Option<usize>,
     half_life_millis: Option<i64>,
+    schedule: Option<Schedule>,
     from: Option<&'a Text>,
 }
 
@@ -39,8 +41,10 @@ impl<'a> Creation<'a> {
             is_integer: None,
             cap: None,
             half_life_millis: None,
+            schedule: None,
             from: None,
         };
+        let mut schedule = ScheduleOptions::default();
         while args.more() {
             if args.option("ORDER")? {
                 new.descends = Some(parse_order(args.bytes("ORDER")?)?);
@@ -54,11 +58,14 @@ impl<'a> Creation<'a> {
                 new.half_life_millis = Some(args.millis("HALFLIFE")?);
             } else if args.option("FROM")? {
                 new.from = Some(args.key("FROM", Access::Read)?);
-            } else if !new.key.take(args)? {
+            } else if !new.key.take(args)? && !schedule.take(args)? {
                 return Err(args.unexpected());
             }
         }
-        new.settings_over(&Settings::default()).check()?;
+        new.schedule = schedule.schedule()?;
+        let settings = new.settings_over(&Settings::default());
+        new.schedule.iter().try_for_each(|schedule| schedule.check(&settings))?;
+        settings.check()?;
         Ok(new)
     }
 
@@ -74,12 +81,22 @@ impl<'a> Creation<'a> {
         }
     }
 
-    /// Makes the new board. With `FROM`, it has that key's members, and inherits the settings of a board there.
-    fn board(&self, call: &Call) -> Result<Board> {
+    /// Makes the new board. Any members from `FROM` go into the current period of a periodic one.
+    fn value(&self, call: &Call) -> Result<AnyBoard> {
+        let now = reco_server::unix_millis();
+        let board = self.board(call, now)?;
+        Ok(match self.schedule.clone() {
+            Some(schedule) => AnyBoard::Periodic(Periodic::starting_with(board, schedule, now)?.into()),
+            None => AnyBoard::Plain(board),
+        })
+    }
+
+    /// Makes a plain board. With `FROM`, it has that key's members, and inherits the settings of a board there.
+    fn board(&self, call: &Call, now: i64) -> Result<Board> {
         let plain = self.settings_over(&Settings::default());
         let Some(from) = self.from else { return Board::new(plain) };
         let key = call.read(from);
-        let source = ScoresKey::of(&key, "FROM")?;
+        let source = ScoresKey::of(&key, "FROM", now)?;
         let settings = match source.scores() {
             Scores::Board(board) => self.settings_over(board.settings()),
             Scores::Plain(list) if plain.score_width() > 1 && list.len()? > 0 => {
@@ -91,8 +108,8 @@ impl<'a> Creation<'a> {
     }
 }
 
-/// `RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s] [FROM key] [NX] [TTL s]`
+/// `RECO.BOARD.CREATE key [ORDER …] [TIES MEMBER|FIRST] [INT] [CAP n] [HALFLIFE s] [EVERY …] [FROM key] [NX] [TTL s]`
 pub fn create(call: &mut Call) -> Result<()> {
     let creation = call.parse(Creation::parse)?;
-    creation.key.create(call, c"reco.board.create", |call| creation.board(call))
+    creation.key.create(call, c"reco.board.create", |call| creation.value(call))
 }

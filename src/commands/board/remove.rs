@@ -3,20 +3,25 @@
 use crate::commands::bounds::take_bound;
 use crate::commands::write::{Outcome, Replication, Write, integer_argument};
 use reco_base::error::Result;
-use reco_core::board::{Board, Standings};
+use reco_core::board::{AnyBoard, Board, Standings};
 use reco_core::list::{ScoreRange, SortedList};
-use reco_server::{Access, Args, Call, OwnedText};
+use reco_server::{Access, Args, Call, OwnedText, unix_millis};
 use std::ops::Range;
 
 /// `RECO.BOARD.REM key member…`
 pub fn remove(call: &mut Call) -> Result<()> {
     let (name, members) = call.parse(|args| Ok((args.key("key", Access::Write)?, args.rest())))?;
-    let removed = Write::new(name, c"reco.board.rem").to_existing(call, |board: &mut Board| {
-        let mut removed = 0_usize;
+    let removed = Write::new(name, c"reco.board.rem").to_existing(call, |board: &mut AnyBoard| {
+        let (mut removed, mut has_changed) = (0_usize, false);
         for member in members {
-            removed += usize::from(board.remove(member.bytes()));
+            let was_seen = match board {
+                AnyBoard::Plain(board) => board.remove(member.bytes()).then_some(true),
+                AnyBoard::Periodic(board) => board.remove(member.bytes(), unix_millis()),
+            };
+            has_changed |= was_seen.is_some();
+            removed += usize::from(was_seen == Some(true));
         }
-        Ok(Outcome::changed_if(removed > 0, removed))
+        Ok(Outcome::changed_if(has_changed, removed))
     })?;
     call.reply(removed.unwrap_or(0))
 }
@@ -45,7 +50,7 @@ impl RangeToRemove {
         let len = board.len() as i64;
         let from_top = |rank: i64| if rank < 0 { rank + len } else { rank };
         match *self {
-            Self::Scores(scores) => Standings::new(board, reco_server::unix_millis).positions_of(scores),
+            Self::Scores(scores) => Standings::new(board, unix_millis).positions_of(scores),
             Self::Ranks(start, stop) => {
                 let start = from_top(start).clamp(0, len);
                 Ok(start as usize..from_top(stop).saturating_add(1).clamp(start, len) as usize)
@@ -58,12 +63,19 @@ impl RangeToRemove {
 pub fn remove_range(call: &mut Call) -> Result<()> {
     let (name, range) =
         call.parse(|args| Ok((args.key("key", Access::Write)?, RangeToRemove::parse(args)?)))?;
-    let removed = Write::new(name, c"reco.board.remrange").to_existing(call, |board: &mut Board| {
-        let positions = range.positions(board)?;
+    let removed = Write::new(name, c"reco.board.remrange").to_existing(call, |board: &mut AnyBoard| {
+        let now = unix_millis();
+        let positions = range.positions(&board.shown(|| now))?;
         if positions.is_empty() {
             return Ok(Outcome::unchanged(0));
         }
-        board.remove_positions(positions.clone());
+        match board {
+            AnyBoard::Plain(board) => board.remove_positions(positions.clone()),
+            AnyBoard::Periodic(board) => {
+                let record = board.remove_positions(positions.clone(), now);
+                return Ok(Outcome::changed(positions.len(), Replication::Record(record)));
+            }
+        }
         // Replicas are sent the ranks, because the scores of a trending board depend on the clock.
         let ranks = vec![
             OwnedText::new("RANK"),

@@ -4,9 +4,9 @@ use crate::commands::write::{Replication, Write, integer_argument};
 use crate::keys::ScoresKey;
 use crate::types::BoardType;
 use reco_base::error::{Result, fail};
-use reco_core::board::{Aggregate, Board, Combination, Standings};
+use reco_core::board::{Aggregate, AnyBoard, Board, Combination, Standings};
 use reco_core::list::{End, RankedList, go_on_if};
-use reco_server::{Access, Args, Call, OwnedText, Text, WritableKey};
+use reco_server::{Access, Args, Call, OwnedText, SharedKey, Text, WritableKey};
 
 /// The arguments of `RECO.BOARD.STORE`.
 struct Storing<'a> {
@@ -16,7 +16,8 @@ struct Storing<'a> {
     aggregate: Aggregate,
     is_intersection: bool,
     as_sorted_set: bool,
-    /// The time in Unix milliseconds at which fading scores are read for a sorted set, if `AT` gives one.
+    /// The time in Unix milliseconds at which fading scores are read for a sorted set, if `AT` gives one. A primary
+    /// also adds it for a periodic source, so that replicas read the same period.
     at: Option<i64>,
 }
 
@@ -41,8 +42,7 @@ impl<'a> Storing<'a> {
                         args.number("WEIGHTS, once for each key,", "a finite number", f64::is_finite)?;
                 }
             } else if args.option("AGGREGATE")? {
-                store.aggregate =
-                    args.choice("AGGREGATE", &[("SUM", Aggregate::Sum), ("BEST", Aggregate::Best)])?;
+                store.aggregate = args.choice("AGGREGATE", &Aggregate::CHOICES)?;
             } else if args.option("INTER")? {
                 store.is_intersection = true;
             } else if args.option("ZSET")? {
@@ -53,18 +53,19 @@ impl<'a> Storing<'a> {
                 return Err(args.unexpected());
             }
         }
-        if store.at.is_some() && !store.as_sorted_set {
+        if store.at.is_some() && !store.as_sorted_set && !call.is_replayed() {
             fail!("AT is only for ZSET");
         }
         Ok(store)
     }
 
-    /// Combines the sources into a new board. Gives `None` if the result is empty and no source is a board. Such a
+    /// Combines the open sources into a new board. Gives `None` if the result is empty and no source is a board. Such a
     /// result would have only the default settings, which a later `STORE` that reads it might inherit.
-    fn combine(&self, call: &Call) -> Result<Option<Board>> {
-        let keys: Vec<_> = self.sources.iter().map(|name| call.read(name)).collect();
-        let sources =
-            keys.iter().map(|key| ScoresKey::of(key, "RECO.BOARD.STORE")).collect::<Result<Vec<_>>>()?;
+    fn combine(&self, keys: &[SharedKey], time: i64) -> Result<Option<Board>> {
+        let sources = keys
+            .iter()
+            .map(|key| ScoresKey::of(key, "RECO.BOARD.STORE", time))
+            .collect::<Result<Vec<_>>>()?;
         let combination = Combination {
             sources: sources.iter().map(ScoresKey::scores).zip(self.weights.iter().copied()).collect(),
             aggregate: self.aggregate,
@@ -97,21 +98,27 @@ fn copy_to_sorted_set(board: &Board, unix_millis: i64, key: &mut WritableKey) ->
 /// `RECO.BOARD.STORE destination count key… [WEIGHTS w…] [AGGREGATE SUM|BEST] [INTER] [ZSET] [AT unix_ms]`
 pub fn store(call: &mut Call) -> Result<()> {
     let storing = call.parse(|args| Storing::parse(call, args))?;
-    let board = storing.combine(call)?;
+    let at = storing.at.unwrap_or_else(reco_server::unix_millis);
+    let keys: Vec<_> = storing.sources.iter().map(|name| call.read(name)).collect();
+    let has_periods = keys.iter().any(|key| key.value::<BoardType>().and_then(AnyBoard::periodic).is_some());
+    if has_periods && storing.at.is_some() && !call.is_replayed() {
+        fail!("AT is only for trending boards; a board with EVERY is read as it is now");
+    }
+    let board = storing.combine(&keys, at)?;
+    drop(keys);
     let len = board.as_ref().map_or(0, Board::len);
     let fades = board.as_ref().is_some_and(|board| board.settings().half_life_millis.is_some());
-    let needs_the_clock = fades && storing.as_sorted_set && storing.at.is_none();
-    let at = storing.at.unwrap_or_else(reco_server::unix_millis);
+    let needs_the_clock = (has_periods || (fades && storing.as_sorted_set)) && storing.at.is_none();
 
     let replication = if needs_the_clock {
         Replication::WithMore(c"RECO.BOARD.STORE", vec![OwnedText::new("AT"), integer_argument(at)])
     } else {
         Replication::Verbatim
     };
-    Write::new(storing.destination, c"reco.board.store").replace::<Board>(call, replication, |key| {
+    Write::new(storing.destination, c"reco.board.store").replace::<AnyBoard>(call, replication, |key| {
         match board {
             Some(board) if storing.as_sorted_set => copy_to_sorted_set(&board, at, key)?,
-            Some(board) => key.set_value::<BoardType>(board),
+            Some(board) => key.set_value::<BoardType>(AnyBoard::Plain(board)),
             None => {}
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::load_options::{LONGEST_NAME, LONGEST_PATH, input_option, load_option};
 use super::starting::{admitted_user, start_load};
-use crate::jobs::{Input, Job, Load, Nightly};
+use crate::jobs::{Input, Job, Load, Nightly, patch};
 use reco_base::error::{Result, fail, quoted};
 use reco_protocol::options::{LoadOptions, keyword};
 use reco_protocol::presets::{Kind, Preset, Wanted, is_date};
@@ -37,7 +37,9 @@ fn parse_load(args: &mut Args, mut target: Target, path: PathBuf) -> Result<Load
         {
             continue;
         }
-        if !input_option(args, &mut input)? {
+        if args.option(keyword::PATCH)? {
+            options.is_patch = true;
+        } else if !input_option(args, &mut input)? {
             load_option(args, &mut options)?;
         }
     }
@@ -48,12 +50,16 @@ fn parse_load(args: &mut Args, mut target: Target, path: PathBuf) -> Result<Load
 fn start(call: &Call, load: Load) -> Result<()> {
     let index = &load.description.key;
     let user = admitted_user(call, Access::Write, &[&OwnedText::new(index)])?;
-    let job = Job::new(call, load.target.command(), load.file_name(), index.as_bytes(), user);
+    let mut job = Job::new(call, load.target.command(), load.file_name(), index.as_bytes(), user);
     let (options, is_streamed) = (load.options.clone(), matches!(load.input, Input::Stream));
+    if options.is_patch {
+        job.report.get_mut().affected = Some(0);
+        return start_load(call, job, &options, is_streamed, async |job| patch(load, job).await);
+    }
     start_load(call, job, &options, is_streamed, async |job| load.run(job).await)
 }
 
-/// `RECO.LOAD index file [ROWPREFIX text] [IDSONLY] [FOR ITEMS|USERS] [options] [DATA bytes | STREAM]`
+/// `RECO.LOAD index file [ROWPREFIX text] [IDSONLY] [FOR ITEMS|USERS] [PATCH] [options] [DATA bytes | STREAM]`
 pub fn load(call: &mut Call) -> Result<()> {
     let load = call.parse(|args| {
         let index = NamedIndex { key: args.name("index", LONGEST_KEY)?.into(), ..NamedIndex::default() };
@@ -73,12 +79,12 @@ fn load_preset(call: &Call, kind: Kind) -> Result<()> {
     start(call, load)
 }
 
-/// `RECO.LOADI2I file algorithm [options] [DATA bytes | STREAM]`
+/// `RECO.LOADI2I file algorithm [PATCH] [options] [DATA bytes | STREAM]`
 pub fn load_i2i(call: &mut Call) -> Result<()> {
     load_preset(call, Kind::I2i)
 }
 
-/// `RECO.LOADINTEREST file list_type [options] [DATA bytes | STREAM]`
+/// `RECO.LOADINTEREST file list_type [PATCH] [options] [DATA bytes | STREAM]`
 pub fn load_interest(call: &mut Call) -> Result<()> {
     load_preset(call, Kind::Interest)
 }

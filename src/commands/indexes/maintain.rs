@@ -1,19 +1,12 @@
 //! `RECO.ROLLBACK`, `RECO.VERIFY` and `RECO.DROP`, which each start a job on an index that has been loaded.
 
-use super::starting::{admitted_user, run_and_reply};
+use super::starting::{job_on, run_and_reply};
 use crate::jobs::{self, Job};
 use crate::types::IndexType;
-use reco_base::error::{Result, quoted};
+use reco_base::error::Result;
 use reco_core::index::LONGEST_LABEL;
 use reco_protocol::options::keyword;
 use reco_server::{Access, Call, Text};
-
-/// Makes a job on one index, after checking that the caller may start it. `noun` is how messages call the job, as in
-/// "the rollback of" the index.
-fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: Access) -> Result<Job> {
-    let subject = format!("the {noun} of {}", quoted(index.bytes()));
-    Ok(Job::new(call, command, subject, index.bytes(), admitted_user(call, access, &[index])?))
-}
 
 fn keeps_version(call: &Call, index: &Text, label: &str) -> bool {
     let key = call.read_untouched(index);

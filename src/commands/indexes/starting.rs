@@ -1,7 +1,7 @@
 //! The steps that the commands which start a job share: admitting the caller, and replying when the job has ended.
 
 use crate::jobs::{self, Job};
-use reco_base::error::{Result, fail};
+use reco_base::error::{Result, fail, quoted};
 use reco_base::reply::Reply;
 use reco_protocol::options::LoadOptions;
 use reco_protocol::reports::Status;
@@ -28,6 +28,13 @@ pub fn admitted_user(call: &Call, access: Access, indexes: &[&Text]) -> Result<U
         }
     }
     Ok(user)
+}
+
+/// Makes a job on one index, after checking that the caller may start it. `noun` is how messages call the job, as in
+/// "the rollback of" the index.
+pub fn job_on(call: &Call, command: &'static str, noun: &str, index: &Text, access: Access) -> Result<Job> {
+    let subject = format!("the {noun} of {}", quoted(index.bytes()));
+    Ok(Job::new(call, command, subject, index.bytes(), admitted_user(call, access, &[index])?))
 }
 
 /// Submits a job that does `work`, and blocks the caller until the job has ended. The caller then gets the job's error,

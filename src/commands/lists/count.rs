@@ -25,7 +25,8 @@ pub fn count(call: &mut Call) -> Result<()> {
     })?;
     let work = allowed_work();
     // A count needs no order, so a catalogue needs no `BY`. Looking for one must not count as a second use of the key.
-    let key = (name.view.is_none() && name.row.is_none()).then(|| call.read_untouched(name.key));
+    let key = (name.view.is_none() && name.row.is_none() && name.ago.is_none())
+        .then(|| call.read_untouched(name.key));
     let catalog = key.as_ref().and_then(|key| key.value::<CatalogType>());
     name.lend_attributes(&mut attribute_options);
     attribute_options.key = attribute_options.key.or(catalog.map(|_| name.key));

@@ -53,7 +53,7 @@ impl<'a> PlainTop<'a> {
         if count == 0 {
             None
         } else {
-            Some(Self { list: ListName { key, row, label: None, view: None }, count, form })
+            Some(Self { list: ListName { key, row, label: None, view: None, ago: None }, count, form })
         }
     }
 

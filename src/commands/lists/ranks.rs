@@ -112,18 +112,25 @@ pub fn many_ranks(call: &mut Call) -> Result<()> {
     })
 }
 
-/// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE] [filters] [ATTRS key] [WITHATTRS]`
+/// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE] [FILL] [filters] [ATTRS key] [WITHATTRS]`
 pub fn around(call: &mut Call) -> Result<()> {
     let (mut ranking, mut filters, mut attribute_options) =
         <(Ranking, FilterOptions<_>, AttributeOptions<_>)>::default();
+    let mut fills = false;
     let (name, member, reach) = call.parse(|args| {
         let mut name = ListName::parse(args)?;
         let (member, reach) = (args.bytes("member")?, args.count("n")?);
-        while name.take(args)?
-            || take_ranking(args, &mut ranking)?
-            || filters.take(args)?
-            || attribute_options.take_for_showing(args)?
-        {}
+        loop {
+            if args.option("FILL")? {
+                fills = true;
+            } else if !name.take(args)?
+                && !take_ranking(args, &mut ranking)?
+                && !filters.take(args)?
+                && !attribute_options.take_for_showing(args)?
+            {
+                break;
+            }
+        }
         Ok((name, member, reach))
     })?;
     let work = allowed_work();
@@ -132,7 +139,8 @@ pub fn around(call: &mut Call) -> Result<()> {
     let shown = attributes_key.as_ref().filter(|_| attribute_options.are_shown);
     let filters = open_filters(call, &filters, &work)?;
     name.read(call, ranking.ties, &work, None, &mut |list| {
-        let window = Passing::new(list, &filters, ScoreRange::default(), ranking)?.around(member, reach)?;
+        let window =
+            Passing::new(list, &filters, ScoreRange::default(), ranking)?.around(member, reach, fills)?;
         call.reply(Written(|out| {
             out.array(window.len());
             for ranked in &window {

@@ -18,24 +18,32 @@ pub struct ListName<'a> {
     pub label: Option<&'a str>,
     /// The call's `BY` or `ALIKE`, if the key is to be a catalogue.
     pub view: Option<CatalogView<&'a Text>>,
+    /// The call's `AGO`, if the key is to be a periodic board.
+    pub ago: Option<usize>,
 }
 
 impl<'a> ListName<'a> {
     #[inline]
     pub fn parse(args: &mut Args<'a>) -> Result<Self> {
-        Ok(Self { key: args.key("key", Access::Read)?, row: None, label: None, view: None })
+        Ok(Self { key: args.key("key", Access::Read)?, row: None, label: None, view: None, ago: None })
     }
 
-    /// Takes `OF id`, `BY field [ASC]` or `ALIKE fields` if one comes next, and gives whether it did.
+    /// Takes `OF id`, `AGO k`, `BY field [ASC]` or `ALIKE fields` if one comes next, and gives whether it did.
     #[inline]
     pub fn take(&mut self, args: &mut Args<'a>) -> Result<bool> {
         if args.option("OF")? {
             self.row = Some(args.bytes("OF")?);
-            return Ok(true);
+        } else if args.option("AGO")? {
+            self.ago = Some(args.count("AGO")?);
+        } else if let Some(view) = CatalogView::take(args)? {
+            if self.view.replace(view).is_some() {
+                fail!("only one of BY and ALIKE can be given, and only once");
+            }
+        } else {
+            return Ok(false);
         }
-        let Some(view) = CatalogView::take(args)? else { return Ok(false) };
-        if self.view.replace(view).is_some() {
-            fail!("only one of BY and ALIKE can be given, and only once");
+        if self.ago.is_some() && (self.row.is_some() || self.view.is_some()) {
+            fail!("AGO reads a board, so it cannot be used with OF, BY or ALIKE");
         }
         Ok(true)
     }
@@ -69,7 +77,7 @@ impl<'a> ListName<'a> {
     /// Does what [`Self::read`] does for a call without `BY` and `ALIKE`.
     #[inline]
     pub fn read_stored(&self, call: &Call, ties: Ties, read: ReadList) -> Result<()> {
-        let Some(id) = self.row else { return ListKey::open(call, self.key)?.read(ties, read) };
+        let Some(id) = self.row else { return ListKey::open(call, self.key, self.ago)?.read(ties, read) };
         let has_row = RowsKey::open(call, self.key, self.label)?.read_row(id, read)?;
         if has_row { Ok(()) } else { read(&Empty) }
     }

@@ -32,7 +32,7 @@ impl<'a> TopQuery<'a> {
         let mut list = ListName::parse(args)?;
         let mut filters = FilterOptions::default();
         let mut attributes = AttributeOptions::default();
-        let mut top_n = TopN { count: args.count("n")?, ..TopN::default() };
+        let mut top_n = TopN { extent: args.count("n")?.into(), ..TopN::default() };
         let (mut with_scores, mut with_ranks, mut as_json) = (false, false, false);
         while args.more() {
             if list.take(args)? {
@@ -44,6 +44,8 @@ impl<'a> TopQuery<'a> {
                 as_json = true;
             } else if args.option("WITHRANKS")? {
                 with_ranks = true;
+            } else if args.option("WITHTIES")? {
+                top_n.extent.with_ties = true;
             } else if args.option("OFFSET")? {
                 top_n.offset = args.count("OFFSET")?;
             } else if args.option("WITHIN")? {
@@ -114,12 +116,12 @@ impl Shape {
 
 /// `RECO.TOPN key n [OF id [VERSION label]] [BY field [ASC] | ALIKE fields] [OFFSET k]
 /// [BOTTOM] [MINSCORE s] [MAXSCORE s] [filters]
-/// [attributes] [WITHSCORES] [WITHRANKS [WITHIN]] [JSON]`
+/// [attributes] [AGO k] [WITHTIES] [WITHSCORES] [WITHRANKS [WITHIN]] [JSON]`
 pub fn top(call: &mut Call) -> Result<()> {
     let Some(plain) = call.recognise(PlainTop::recognise)? else { return top_with_options(call) };
     plain.list.read_stored(call, Ties::Position, &mut |list| {
         plain.reply(call, list).unwrap_or_else(|| {
-            let top_n = TopN { count: plain.count, ..TopN::default() };
+            let top_n = TopN { extent: plain.count.into(), ..TopN::default() };
             let shape = Shape {
                 with_scores: plain.form == Form::WithScores,
                 with_ranks: false,

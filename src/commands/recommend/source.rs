@@ -32,7 +32,7 @@ impl<'a> OpenSource<'a> {
             None if query.reads_rows() => {
                 OpenKey::Rows(RowsKey::open(call, query.key, query.label.as_deref())?)
             }
-            None => OpenKey::List(ListKey::open(call, query.key)?),
+            None => OpenKey::List(ListKey::open(call, query.key, query.ago)?),
         };
         let seeds = match query.seeds() {
             Some(seeds) => SeedIds::read(call, seeds, work)?,

@@ -1,6 +1,6 @@
 //! Finds out from `CLUSTER NODES` which slots this node may write.
 
-use reco_base::error::{Result, error};
+use reco_base::error::{Result, error, fail, quoted};
 use reco_base::slot::slot_of;
 use reco_core::index::{SlotRanges, Version, stays_whole};
 use reco_server::{Context, Flag, Locked};
@@ -109,6 +109,21 @@ impl Ownership {
     /// Forgets the slots that were read in this tick, since they may move before the next.
     pub(in crate::jobs) fn end_tick(context: &Context) {
         OF_THIS_TICK.with(context, Option::take);
+    }
+
+    /// Fails unless the version [suits](Self::suits) this node.
+    pub(in crate::jobs) fn require_suited(
+        ownership: Option<&Self>,
+        index_key: &str,
+        version: &Version,
+    ) -> Result<()> {
+        if !Self::suits(ownership, index_key, version) {
+            let label = quoted(&version.label);
+            fail!(
+                "this node's slots have changed since version {label} was loaded; a new load puts everything right"
+            );
+        }
+        Ok(())
     }
 
     /// Returns true if a version has the form that this node needs. A shard must have been cut for exactly the slots

@@ -3,13 +3,14 @@
 use crate::jobs::cluster::{Placement, current_version_here};
 use crate::jobs::runner::{BUDGET, Effect, Job};
 use crate::jobs::steps::{
-    Input, Intent, KeyedRows, Plan, PublishMode, Publishing, Snapshot, admit, count_removals, discard_staged,
-    measure_change, publish, read_table, require_no_overlap, retire, stage,
+    Input, Intent, KeyedRows, Plan, PublishMode, Publishing, Snapshot, admit, count_removals, measure_change,
+    read_table, require_no_overlap, retire, stage_and_publish,
 };
 use crate::settings;
 use crate::types::forget_split;
 use reco_base::error::{Result, fail, quoted};
-use reco_core::index::{Description, Serial, Shard, SlotRanges, Table, Version};
+use reco_core::index::{Description, Serial, Shard, SlotRanges, Table, Version, View};
+use reco_core::list::{Blocking, IdList};
 use reco_ingest::files::file_name;
 use reco_protocol::options::LoadOptions;
 use reco_protocol::presets::{date_in, time_label};
@@ -27,7 +28,7 @@ pub struct Load {
     /// keeps the choices of the current version, and the job fills those in when it runs.
     pub description: Description,
     /// The file's path under `reco.data-dir`. For a file that is sent with `DATA` or `STREAM`, it is only a name.
-    path: PathBuf,
+    pub(super) path: PathBuf,
     pub input: Input,
     pub options: LoadOptions,
     /// Whether the file ends with a line end. It is false until the file has been read.
@@ -93,7 +94,7 @@ impl Load {
             index.iter().chain(comparable).find_map(|kept| kept.current_size().zip(kept.manifest.current()))
         {
             let may_be_cut = current.has_last_line_end && !has_last_line_end;
-            self.target.require_no_shrinking(&self.options, size, Size::from(&table), may_be_cut)?;
+            self.target.require_no_shrinking(&self.options, size, Size::from(table.counts), may_be_cut)?;
         }
         // A node that only gives up its part of the index leaves `MAXCHANGE` to the node that takes the index.
         if index.is_some()
@@ -106,7 +107,7 @@ impl Load {
             self.options.require_little_change(job.report.borrow().changed)?;
         }
         let (status, published) = match index {
-            Some(index) => self.install(job, index, table, slots).await?,
+            Some(index) => self.install(job, index, table, slots, blocks_of(&superseded)).await?,
             None => (Status::Elsewhere, None),
         };
         for old in &superseded {
@@ -141,7 +142,12 @@ impl Load {
                 quoted(&description.key)
             );
         }
-        if options.max_change.is_some() {
+        self.require_no_limit_on_change()
+    }
+
+    /// Fails if the load has `MAXCHANGE`. It is for a load into a shard.
+    pub(super) fn require_no_limit_on_change(&self) -> Result<()> {
+        if self.options.max_change.is_some() {
             fail!(
                 "a shard knows only its own rows, so it cannot judge MAXCHANGE; `reco load --max-change` \
                  judges all shards together"
@@ -203,7 +209,7 @@ impl Load {
     }
 
     /// Makes the table the current version of the snapshot's key, and publishes its row keys. If `slots` are given, it
-    /// first cuts the table down to a shard. A dry run stops after the checks.
+    /// first cuts the table down to a shard. `blocking` is a record of further ids to block. A dry run stops after the checks.
     ///
     /// Returns the job's status, and the rows that the new version has row keys for, if it has any.
     async fn install(
@@ -212,6 +218,7 @@ impl Load {
         mut snapshot: Snapshot<'_>,
         table: Table,
         slots: Option<SlotRanges>,
+        blocking: Option<Vec<u8>>,
     ) -> Result<(Status, Option<KeyedRows>)> {
         let (table, shard) = match (slots, self.description.row_keys.clone()) {
             (Some(slots), Some(keys)) => {
@@ -222,20 +229,22 @@ impl Load {
             _ => (Arc::new(table), None),
         };
         let copy_digest = self.copy_digest(job, table.clone()).await?;
-        let current = snapshot.manifest.current().map(|current| current.table);
+        let current = snapshot
+            .manifest
+            .current()
+            .filter(|current| current.patch.is_none())
+            .map(|current| current.table);
         job.report.borrow_mut().previous = snapshot.manifest.current().map(|current| current.label.clone());
         let kept = find_kept_copy(job, &snapshot, table.clone()).await?;
         let serial = kept.unwrap_or_else(|| snapshot.manifest.unused_serial());
-        snapshot.tables.entry(serial).or_insert(table);
+        snapshot.contents.tables.entry(serial).or_insert(table.into());
 
         let mut manifest = snapshot.manifest.clone();
         manifest.load(self.version(serial, shard, copy_digest), settings::KEEP_VERSIONS.get() as usize);
-        if let Some(version) = manifest.current() {
-            job.report.borrow_mut().note_version(version, &snapshot.tables[&serial]);
-        }
-        let plan = Plan::new(&manifest, &snapshot);
+        snapshot.describe_current_of(&manifest);
+        let plan = Plan::new(&manifest, &snapshot, None);
         let overwrites = self.options.overwrite;
-        let staged_bytes = if kept.is_none() { snapshot.tables[&serial].bytes() } else { 0 };
+        let staged_bytes = if kept.is_none() { snapshot.contents.tables[&serial].bytes() } else { 0 };
         admit(job, &snapshot, &plan, Intent { refuses_foreign_keys: !overwrites, staged_bytes }).await?;
         let published = plan.current.clone();
         if self.options.dry_run {
@@ -246,21 +255,8 @@ impl Load {
         let mode = if current == Some(serial) { PublishMode::Renew } else { PublishMode::Replace };
         // The plan refers to the old tables, which should be freed as soon as the index lets go of them.
         drop(plan);
-        let stage_and_publish = async {
-            if kept.is_none() {
-                // For an index without row keys, `RATE` limits the rows that are staged, and so sent to the replicas.
-                let rate = if published.is_none() { self.options.rate } else { None };
-                stage(job, &mut snapshot, serial, rate).await?;
-            }
-            publish(job, &mut snapshot, manifest, Publishing { mode, overwrites, rate: self.options.rate })
-                .await
-        };
-        if let Err(error) = stage_and_publish.await {
-            if job.phase.get() == Phase::Staging {
-                reco_server::with_tick_keyspace(|keyspace| discard_staged(keyspace, &mut snapshot));
-            }
-            return Err(error);
-        }
+        let publishing = Publishing { mode, overwrites, rate: self.options.rate, blocking };
+        stage_and_publish(job, &mut snapshot, kept.is_none().then_some(serial), manifest, publishing).await?;
         Ok((Status::Loaded, published))
     }
 
@@ -291,18 +287,30 @@ impl Load {
             shard,
             copy_digest,
             has_last_line_end: self.has_last_line_end,
+            replaced: None,
+            patch: None,
         }
     }
+}
+
+/// Makes the record that blocks what these keys of the same index block, for the key that takes their place. Returns
+/// `None` if they block nothing.
+fn blocks_of(superseded: &[Snapshot]) -> Option<Vec<u8>> {
+    let blocked: Vec<_> = superseded.iter().map(|old| old.contents.blocked.sorted()).collect();
+    let mut ids = blocked.iter().flat_map(IdList::iter).peekable();
+    ids.peek().is_some().then(|| Blocking::Block.record(ids))
 }
 
 /// Returns the serial of a table that the index already keeps and that has the same content as `table`, if there is
 /// one. It prefers the current version's. A load of such content needs no staging.
 async fn find_kept_copy(job: &Job, snapshot: &Snapshot<'_>, table: Arc<Table>) -> Result<Option<Serial>> {
     let versions = snapshot.manifest.current().into_iter().chain(&snapshot.manifest.versions);
+    let full_loads = versions.filter(|version| version.patch.is_none());
     let kept: Vec<_> =
-        versions.map(|version| (version.table, snapshot.tables[&version.table].clone())).collect();
+        full_loads.map(|version| (version.table, snapshot.contents.view_of(version))).collect();
     let search = move || {
-        let same = kept.iter().find(|(_, kept)| table.same_content(kept));
+        let loaded = View::from(table);
+        let same = kept.iter().find(|(_, kept)| loaded.has_content_of(kept));
         same.map(|&(serial, _)| serial)
     };
     job.on_worker(search).await

@@ -6,24 +6,16 @@ use crate::jobs::steps::{
     Intent, Plan, PublishMode, Publishing, RowKey, Snapshot, admit, examine, publish, require_access,
 };
 use crate::types::forget_split;
-use reco_base::error::{Result, error, fail, quoted};
+use reco_base::error::Result;
 use reco_core::index::Manifest;
 use reco_protocol::reports::{Audit, Phase, Status};
 use reco_server::Access;
 
 /// Takes a snapshot of the job's key. Fails if the key holds no index, or one that was loaded under another name.
 async fn snapshot_of_index(job: &Job) -> Result<Snapshot<'_>> {
-    let snapshot = job.slice(Effect::Reads, |slice| Snapshot::take(slice, job, &job.key)).await?;
-    let snapshot = snapshot.ok_or_else(|| error!("there is no such index; RECO.INDEXES lists them"))?;
+    let snapshot = Snapshot::of_existing(job).await?;
     snapshot.require_at_home()?;
     Ok(snapshot)
-}
-
-/// Notes the current version of `manifest` in the job's report.
-fn describe_current(job: &Job, snapshot: &Snapshot, manifest: &Manifest) {
-    if let Some(current) = manifest.current() {
-        job.report.borrow_mut().note_version(current, &snapshot.tables[&current.table]);
-    }
 }
 
 /// What a job does about a *foreign* key, which has the name of one of its row keys but belongs to the application.
@@ -47,40 +39,40 @@ async fn admit_and_publish(
     foreign_keys: ForeignKeys,
 ) -> Result<()> {
     let ownership = job.slice(Effect::Reads, |slice| Ownership::of_this_tick(slice)).await?;
-    if let Some(current) = manifest.current()
-        && !Ownership::suits(ownership.as_deref(), &manifest.key, current)
-    {
-        let label = quoted(&current.label);
-        fail!(
-            "this node's slots have changed since version {label} was loaded; a new load puts \
-             everything right"
-        );
+    if let Some(current) = manifest.current() {
+        Ownership::require_suited(ownership.as_deref(), &manifest.key, current)?;
     }
-    describe_current(job, &snapshot, &manifest);
-    let plan = Plan::new(&manifest, &snapshot);
+    snapshot.describe_current_of(&manifest);
+    let plan = Plan::new(&manifest, &snapshot, mode.rows());
     let intent = Intent { refuses_foreign_keys: foreign_keys == ForeignKeys::Refuse, staged_bytes: 0 };
     admit(job, &snapshot, &plan, intent).await?;
     if job.is_dry_run {
         return Ok(());
     }
     let overwrites = foreign_keys == ForeignKeys::Overwrite;
-    publish(job, &mut snapshot, manifest, Publishing { mode, overwrites, rate: None }).await
+    publish(job, &mut snapshot, manifest, Publishing { overwrites, ..mode.into() }).await
 }
 
-/// Makes the version with this label current or, without a label, the one that was loaded before the current one. If
+/// Makes the version with this label current or, without a label, the one that was current before. If
 /// `overwrites`, its rows also replace keys that are not the index's own.
 pub async fn roll_back(job: &Job, label: Option<String>, overwrites: bool) -> Result<Status> {
     let snapshot = snapshot_of_index(job).await?;
     let mut manifest = snapshot.manifest.clone();
     manifest.roll_back(label.as_deref())?;
-    if let Some(table) = manifest.current().map(|current| snapshot.tables[&current.table].clone()) {
+    let mut mode =
+        if manifest.current == snapshot.manifest.current { PublishMode::Renew } else { PublishMode::Replace };
+    if let Some(target) = manifest.current() {
+        let view = snapshot.contents.view_of(target);
+        let is_undoing_patches =
+            snapshot.manifest.current().is_some_and(|old| old.differs_by_patches(target));
+        let old_view = snapshot.current_view().filter(|_| is_undoing_patches);
         // Counting the ids takes a byte for each. That memory is not claimed from the budget, so that an index can
         // still be rolled back on a server that is at `maxmemory`.
-        let ids = job.on_worker(move || table.count_ids()).await?;
+        let compare = move || (view.count_ids(), old_view.map(|old| old.rows_patched_otherwise(&view)));
+        let (ids, changed_rows) = job.on_worker(compare).await?;
         job.report.borrow_mut().note_ids(ids);
+        mode = changed_rows.map_or(mode, |rows| PublishMode::Amend(rows.into()));
     }
-    let mode =
-        if manifest.current == snapshot.manifest.current { PublishMode::Renew } else { PublishMode::Replace };
     let foreign_keys = if overwrites { ForeignKeys::Overwrite } else { ForeignKeys::Refuse };
     admit_and_publish(job, snapshot, manifest, mode, foreign_keys).await?;
     Ok(if job.is_dry_run { Status::Checked } else { Status::Loaded })
@@ -114,12 +106,12 @@ async fn mend_row_keys(job: &Job, foreign_keys: ForeignKeys) -> Result<Status> {
 pub async fn verify(job: &Job) -> Result<Status> {
     let snapshot = snapshot_of_index(job).await?;
     let manifest = snapshot.manifest.clone();
-    describe_current(job, &snapshot, &manifest);
-    let plan = Plan::new(&manifest, &snapshot);
+    snapshot.describe_current();
+    let plan = Plan::new(&manifest, &snapshot, None);
     require_access(job, &snapshot, &plan, Access::Read).await?;
     job.enter(Phase::Verifying, plan.len());
     plan.visit(job, &snapshot, Effect::Reads, None, |slice, RowKey { name, row, .. }| {
-        let finding = examine(slice.inspect(name), row, manifest.expiry());
+        let finding = examine(&mut slice.inspect(name), row, manifest.expiry());
         job.audit.update(|audit| finding.added_to(audit));
         Ok(())
     })

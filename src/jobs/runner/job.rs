@@ -4,7 +4,9 @@ use super::inbox::Inbox;
 use reco_base::error::{Error, Result, error, fail, quoted};
 use reco_core::catalog::Journal;
 use reco_core::index::without_shard_tag;
-use reco_protocol::reports::{Audit, JobReport, Phase, Report, Status};
+use reco_protocol::reports::{
+    Audit, BLOCK_COMMAND, ERASE_COMMAND, JobReport, Phase, Report, Status, UNBLOCK_COMMAND,
+};
 use reco_server::{Context, Flag, OwnedText, User};
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
@@ -109,9 +111,20 @@ impl Job {
         self.inbox.as_ref().is_some_and(|inbox| inbox.borrow().file_size().is_none())
     }
 
-    /// Returns true if this job need not wait for an earlier load on its index whose file is still arriving.
+    /// Returns true if this job need not wait for an earlier load on its index whose file is still arriving. An
+    /// erasure must wait, since that load would bring its rows back.
     pub(super) fn goes_ahead_of_uploads(&self) -> bool {
-        matches!(self.command, "RECO.ROLLBACK" | "RECO.VERIFY")
+        matches!(self.command, "RECO.ROLLBACK" | "RECO.VERIFY" | BLOCK_COMMAND | UNBLOCK_COMMAND)
+    }
+
+    /// Returns true if this job blocks or unblocks ids, or erases rows. Such a job makes no version.
+    fn hides_or_shows(&self) -> bool {
+        [BLOCK_COMMAND, UNBLOCK_COMMAND, ERASE_COMMAND].contains(&self.command)
+    }
+
+    /// Returns true if this job is a patch, a block or an erasure, of which an index may get hundreds in a day.
+    pub(super) fn is_an_amendment(&self) -> bool {
+        self.report.borrow().affected.is_some()
     }
 
     /// Returns true if this job is a `RECO.VERIFY` that has not completed a repair.
@@ -183,6 +196,9 @@ impl Job {
             Phase::Publishing if self.journal.is_some() => {
                 fail!("job {} has begun to patch; let it finish", self.id())
             }
+            Phase::Publishing if self.hides_or_shows() => {
+                fail!("job {} has taken effect; let it finish", self.id())
+            }
             Phase::Publishing => {
                 fail!("job {} has switched; let it finish, then use RECO.ROLLBACK", self.id())
             }
@@ -209,7 +225,10 @@ impl Job {
             _ if has_switched && self.journal.is_some() => {
                 "Some items may be patched; run the command again".into()
             }
-            _ if self.journal.is_some() => "Nothing was changed".into(),
+            _ if has_switched && self.command == ERASE_COMMAND => "Run the command again".into(),
+            _ if self.journal.is_some() || (self.hides_or_shows() && !has_switched) => {
+                "Nothing was changed".into()
+            }
             // Only a report in a cluster has a count of foreign rows.
             _ if has_switched && report.foreign.is_some() => {
                 "Run the command again, at a time when no slot is moving".into()

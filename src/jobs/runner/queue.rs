@@ -16,7 +16,8 @@ const MOST_UNFINISHED: usize = 1024;
 /// The most jobs that may run at once, since each can have a thread. Loads whose files are still arriving do not count,
 /// because their senders may be gone and they would keep other jobs out.
 const MOST_RUNNING: usize = 64;
-/// How many finished jobs are kept for `RECO.JOBS`. As many verifications are kept besides.
+/// How many finished jobs are kept for `RECO.JOBS`. As many verifications are kept besides, and as many patches,
+/// blocks and erasures.
 const FINISHED_KEPT: usize = 100;
 
 /// The future that does a job's work, and gives the status that it ends with.
@@ -199,9 +200,9 @@ pub(super) fn forget(context: &Context, job: &Rc<Job>) {
 
 /// Keeps a job that has ended for `RECO.JOBS`, and drops the oldest such job if there are too many.
 pub(super) fn keep_as_finished(context: &Context, job: &Rc<Job>) {
-    // Verifications are counted apart from other jobs, so that a monitor's frequent ones cannot push a failed load out
-    // of the list.
-    let is_alike = |other: &Rc<Job>| other.has_only_verified() == job.has_only_verified();
+    // The kinds of job that can be frequent are counted apart, so that they cannot push a failed load out of the list.
+    let kind_of = |job: &Job| (job.has_only_verified(), job.is_an_amendment());
+    let is_alike = |other: &Rc<Job>| kind_of(other) == kind_of(job);
     QUEUE.with(context, |queue| {
         queue.finished.push_back(job.clone());
         if queue.finished.iter().filter(|other| is_alike(other)).count() > FINISHED_KEPT

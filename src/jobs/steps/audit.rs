@@ -5,7 +5,7 @@ use reco_protocol::reports::Audit;
 use reco_server::{Flag, InspectedKey, Key, KeyType, Text};
 
 /// The result of comparing one key with the row that it should hold, or with its having no row.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Finding {
     /// The key holds its row, and expires when it should.
     Right,
@@ -23,6 +23,11 @@ pub enum Finding {
 }
 
 impl Finding {
+    /// Whether the key's value is right, whatever its expiry is.
+    pub fn has_its_row(self) -> bool {
+        matches!(self, Self::Right | Self::WrongExpiry)
+    }
+
     /// Returns the counts of `audit` with this finding added.
     pub fn added_to(&self, mut audit: Audit) -> Audit {
         match self {
@@ -55,14 +60,14 @@ fn expires_in_time(key: &Key, expiry: Option<i64>) -> bool {
 
 /// Compares a key with the row and the expiry that it should have. `row` is `None` if the current version has no row
 /// for this key.
-pub fn examine(mut key: InspectedKey, row: Option<&Text>, expiry: Option<i64>) -> Finding {
+pub fn examine(key: &mut InspectedKey, row: Option<&Text>, expiry: Option<i64>) -> Finding {
     match (key.kind(), row.map(Text::bytes)) {
         (KeyType::String, None) if key.string().is_some_and(reads_as_ids) => Finding::Stale,
         // If such a key holds anything but a list of ids, it is the application's and must be left alone.
         (_, None) => Finding::Gone,
         (KeyType::Missing, _) => Finding::Missing,
         (KeyType::String, Some(row)) if key.len() == row.len() && key.string() == Some(row) => {
-            if expires_in_time(&key, expiry) {
+            if expires_in_time(key, expiry) {
                 Finding::Right
             } else {
                 Finding::WrongExpiry

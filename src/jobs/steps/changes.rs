@@ -6,7 +6,7 @@ use crate::jobs::runner::{Abandoned, Outlet, Stream};
 use reco_base::error::Result;
 use reco_base::prefetch::prefetch;
 use reco_core::index::{Renderer, RowKeyNames, ViewRow};
-use reco_server::{FreshText, OwnedText};
+use reco_server::{FreshText, LONGEST_EMBEDDED, OwnedText};
 use std::collections::VecDeque;
 
 /// The size at which a batch is sent.
@@ -38,8 +38,18 @@ pub struct KeyChange {
     /// The length of the key's name plus that of the row. It is given here so that the main thread need not read a row
     /// that it only stores.
     pub bytes: usize,
-    /// True if the index is not known to have written a key of this name before.
-    pub is_new: bool,
+    pub earlier: Earlier,
+}
+
+/// What the index is known to have written under a key's name before.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Earlier {
+    Nothing,
+    /// A row, which may be the same as the new one.
+    SomeRow,
+    /// Another row than the new one. The worker finds that out only for a short row. The server copies such a string
+    /// before a module can read it, so comparing it there would make a load a fifth slower.
+    AnotherRow,
 }
 
 /// The form in which a row travels to the main thread.
@@ -59,7 +69,7 @@ struct SentChange {
     key_len: usize,
     row_len: usize,
     row: SentRow,
-    is_new: bool,
+    earlier: Earlier,
 }
 
 /// Some changes on their way to the main thread, which takes them out one by one.
@@ -84,7 +94,7 @@ impl Iterator for Batch {
 
     #[inline]
     fn next(&mut self) -> Option<KeyChange> {
-        let SentChange { key_len, row_len, row, is_new } = self.changes.pop_front()?;
+        let SentChange { key_len, row_len, row, earlier } = self.changes.pop_front()?;
         let key = self.take_text(key_len);
         let row = match row {
             SentRow::Removed => None,
@@ -97,7 +107,7 @@ impl Iterator for Batch {
             Some(next) => prefetch(&self.text[self.taken..][..next.key_len + next.row_len]),
             None => {}
         }
-        Some(KeyChange { key, row, bytes: key_len + row_len, is_new })
+        Some(KeyChange { key, row, bytes: key_len + row_len, earlier })
     }
 }
 
@@ -119,20 +129,31 @@ pub fn stream_changes(plan: Plan) -> Result<Stream<Delivery>> {
     })
 }
 
-/// Adds a change for each row that the plan writes.
+/// Adds a change for each row that the plan writes. It is a removal if all the row's entries are blocked.
 fn add_current_rows(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     let Some(current) = &plan.current else { return Ok(()) };
-    let mut renderer = Renderer::new(plan.with_scores);
+    let [mut renderer, mut earlier_renderer] = [(); 2].map(|()| Renderer::new(plan.with_scores));
+    let replaced = plan.own.first().filter(|own| own.prefix == current.prefix);
     let mut names = RowKeyNames::new(&current.prefix);
     // In a shard, a row without entries stands for a row that another node holds.
-    for_each_run(current.view.rows().filter(|row| row.len() > 0), |rows| {
+    for_each_run(current.rows().filter(|row| row.len() > 0), |rows| {
         let ids: Vec<_> = rows.iter().map(ViewRow::id).collect();
         let is_own = keys_among(&plan.own, &current.prefix, &ids);
         for (at, row) in rows.iter().enumerate() {
             if let Some(next) = rows.get(at + 1) {
                 next.prefetch_first_ids(MOST_IDS_FETCHED_AHEAD);
             }
-            batches.add(names.of(row.id()), Some(renderer.render(row)), !is_own[at])?;
+            let json = row.is_shown().then(|| renderer.render(row));
+            let mut differs = |json: &[u8]| {
+                let old = replaced.and_then(|replaced| replaced.view.row(row.id())).filter(ViewRow::is_shown);
+                old.is_some_and(|old| earlier_renderer.render(&old) != json)
+            };
+            let earlier = match json {
+                _ if !is_own[at] => Earlier::Nothing,
+                Some(json) if json.len() <= LONGEST_EMBEDDED && differs(json) => Earlier::AnotherRow,
+                _ => Earlier::SomeRow,
+            };
+            batches.add(names.of(row.id()), json, earlier)?;
         }
         Ok(())
     })
@@ -175,11 +196,11 @@ fn add_removals(plan: &Plan, batches: &mut Batches) -> Result<(), Abandoned> {
     let mut dealt_with: Vec<_> = plan.current.iter().chain(&plan.successor).collect();
     for stale in &plan.stale {
         let mut names = RowKeyNames::new(&stale.prefix);
-        for_each_run(stale.view.rows().map(|row| row.id()), |ids| {
+        for_each_run(stale.rows().map(|row| row.id()), |ids| {
             let mut is_dealt_with = keys_among(dealt_with.iter().copied(), &stale.prefix, ids).into_iter();
             ids.retain(|_| is_dealt_with.next() == Some(false));
             for (id, is_own) in ids.iter().zip(keys_among(&plan.own, &stale.prefix, ids)) {
-                batches.add(names.of(id), None, !is_own)?;
+                batches.add(names.of(id), None, if is_own { Earlier::SomeRow } else { Earlier::Nothing })?;
             }
             Ok(())
         })?;
@@ -197,18 +218,20 @@ struct Batches<'a> {
 }
 
 impl Batches<'_> {
-    fn add(&mut self, key: &[u8], row: Option<&[u8]>, is_new: bool) -> Result<(), Abandoned> {
+    fn add(&mut self, key: &[u8], row: Option<&[u8]>, earlier: Earlier) -> Result<(), Abandoned> {
         let row_len = row.map_or(0, <[u8]>::len);
         self.batch.text.extend_from_slice(key);
         let row = match row {
             None => SentRow::Removed,
-            Some(row) if is_new || row_len > LONGEST_COPIED_ROW => SentRow::Ready(FreshText::new(row)),
+            Some(row) if earlier == Earlier::Nothing || row_len > LONGEST_COPIED_ROW => {
+                SentRow::Ready(FreshText::new(row))
+            }
             Some(row) => {
                 self.batch.text.extend_from_slice(row);
                 SentRow::InText
             }
         };
-        self.batch.changes.push_back(SentChange { key_len: key.len(), row_len, row, is_new });
+        self.batch.changes.push_back(SentChange { key_len: key.len(), row_len, row, earlier });
         self.bytes += CHANGE_OVERHEAD + key.len() + row_len;
         if self.bytes >= BATCH_BYTES {
             self.flush()?;

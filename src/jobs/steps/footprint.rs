@@ -29,17 +29,17 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    fn of(KeyedRows { view, prefix }: &KeyedRows, with_scores: bool) -> Self {
+    fn of(rows @ KeyedRows { view, prefix, .. }: &KeyedRows, with_scores: bool) -> Self {
         let entry_bytes = Renderer::most_bytes_of_an_entry(view, with_scores);
         let row_bytes = |entries: usize| entries * entry_bytes + "[]".len();
-        let own_rows = view.rows().filter(|row| row.len() > 0);
+        let own_rows = rows.rows().filter(|row| row.len() > 0);
         let row_keys = own_rows
             .map(|row| {
                 let key = string_allocation(prefix.len() + row.id().len()) + KEY_OVERHEAD;
                 key + rounded_up(row_bytes(row.len())) + VALUE_OVERHEAD
             })
             .sum();
-        let longest = view.longest_row();
+        let longest = rows.rows().map(|row| row.len()).max().unwrap_or(0);
         let in_flight = most_bytes_in_flight(row_bytes(longest)).min(row_keys);
         Self { row_keys, buffers: in_flight + Renderer::most_bytes_of_buffers(longest, row_bytes(longest)) }
     }
@@ -117,7 +117,7 @@ pub async fn reserve_row_keys(
     };
     // The footprint is a loose bound, and ignores the memory that replaced keys give back. It is good enough if it
     // takes no more than a quarter of the free memory. Otherwise each key is looked at.
-    let new_keys = plan.current.as_ref().map_or(0, |current| current.view.own_rows());
+    let new_keys = plan.current.as_ref().map_or(0, KeyedRows::len);
     let mut growth = Growth { bytes: row_keys, new_keys };
     let fits_well =
         job.slice(Effect::Reads, |slice| Ok(4 * needed(slice, &growth) <= unclaimed_memory(slice) as u64));

@@ -1,6 +1,7 @@
 //! Keeps a job from replacing a *foreign* key: one that has the name of a row key but belongs to the application. For
 //! example, a load with the row prefix `user:` must not replace the application's hash `user:1`.
 
+use super::changes::Earlier;
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use crate::jobs::runner::{Effect, Job};
@@ -9,17 +10,16 @@ use reco_core::list::{End, JsonList, RankedList, go_on_if};
 use reco_protocol::reports::Phase;
 use reco_server::{InspectedKey, KeyType, Text};
 
-/// Returns true if a row must not replace this key. `is_new` is true if the index is not known to have written a key of
-/// this name.
+/// Returns true if a row must not replace this key, given what the index is known to have written there `earlier`.
 ///
 /// A key of any type but string is foreign. A string under a name that the index has written is the index's own,
 /// whatever it holds by now. A string under a new name is foreign unless it is a list of ids. Such a list is taken to
 /// be left over from another loader or from a deleted index, and may be replaced.
 #[inline]
-pub fn is_foreign(key: &mut InspectedKey, is_new: bool) -> bool {
+pub fn is_foreign(key: &mut InspectedKey, earlier: Earlier) -> bool {
     match key.kind() {
         KeyType::Missing => false,
-        KeyType::String => is_new && !key.string().is_some_and(reads_as_ids),
+        KeyType::String => earlier == Earlier::Nothing && !key.string().is_some_and(reads_as_ids),
         _ => true,
     }
 }
@@ -41,7 +41,7 @@ pub async fn require_no_foreign_key(job: &Job, snapshot: &Snapshot<'_>, plan: &P
     let names = plan.without_removals().keys_only();
     job.enter(Phase::Checking, names.len());
     let visit = names.visit(job, snapshot, Effect::Reads, None, |slice, key| {
-        if is_foreign(&mut slice.inspect(key.name), key.is_new) { Err(refusal(key.name)) } else { Ok(()) }
+        if is_foreign(&mut slice.inspect(key.name), key.earlier) { Err(refusal(key.name)) } else { Ok(()) }
     });
     visit.await.map(drop)
 }

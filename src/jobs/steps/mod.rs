@@ -17,12 +17,12 @@
 //! 6. `publish` makes the *switch*, which is the one write that replaces the manifest, and then carries out the plan.
 //!
 //! Every step that goes through the row keys uses `visit`, which takes them from a worker in `changes` and hands them
-//! to the step a slice at a time. `audit` compares one key with what it should hold.
+//! to the step a slice at a time. `audit` compares one key with what it should hold, and `row_writer` puts it right.
 //!
 //! Nothing scans the keyspace, because the names of the row keys follow from the tables. For example, if the old
 //! version has the rows 1 and 2, and the new one has 2 and 3, the plan writes the keys of 2 and 3 and removes the key
 //! of 1. The manifest lists the old version's row keys as *stale* until that is done, so a job that is interrupted can
-//! be finished later.
+//! be finished later. A patch or a block narrows its plan down to the rows that it changes.
 //!
 //! The load of a catalogue shares only `reading`, and makes its writes through `catalog_key`.
 
@@ -38,6 +38,7 @@ mod pieces;
 mod plan;
 mod publish;
 mod reading;
+mod row_writer;
 mod snapshot;
 mod staging;
 mod visit;
@@ -48,8 +49,9 @@ pub use catalog_key::CatalogKey;
 pub use guards::measure_change;
 pub use overlap::require_no_overlap;
 pub use plan::{KeyedRows, Plan};
-pub use publish::{PublishMode, Publishing, count_removals, publish, retire};
+pub use publish::{PublishMode, Publishing, SLOTS_MOVED, count_removals, publish, retire};
 pub use reading::{Input, data_dir, read_catalog, read_table};
-pub use snapshot::Snapshot;
-pub use staging::{discard_staged, stage};
+pub use row_writer::remove_if_stale;
+pub use snapshot::{Snapshot, event_of};
+pub use staging::stage_and_publish;
 pub use visit::RowKey;

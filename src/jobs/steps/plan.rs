@@ -1,16 +1,33 @@
 //! Works out which row keys must be written and which removed, so that they match a manifest.
 
 use super::snapshot::Snapshot;
-use reco_core::index::{Manifest, RowKeyNames, RowKeySet, View};
+use reco_core::index::{Manifest, RowKeyNames, RowKeySet, View, ViewRow};
+use reco_core::list::IdList;
+use std::sync::Arc;
 
 /// A version's rows, and the prefix of the row keys that copy them.
 #[derive(Clone)]
 pub struct KeyedRows {
     pub view: View,
     pub prefix: String,
+    /// The ids of the only rows that the job is about, or `None` if it is about all.
+    only: Option<Arc<IdList>>,
 }
 
 impl KeyedRows {
+    /// The version's rows that the job is about.
+    pub fn rows(&self) -> Box<dyn Iterator<Item = ViewRow<'_>> + '_> {
+        match &self.only {
+            Some(ids) => Box::new(self.view.rows_with_ids(ids).filter_map(|(_, row)| row)),
+            None => Box::new(self.view.rows()),
+        }
+    }
+
+    /// An upper bound on how many of [`Self::rows`] have entries.
+    pub fn len(&self) -> usize {
+        self.only.as_ref().map_or(self.view.counts.rows, |ids| ids.len())
+    }
+
     /// Sets the mark of each id that, under `prefix`, names the row key of one of these rows.
     pub fn mark_keys(&self, prefix: &str, ids: &[&[u8]], marks: &mut [bool]) {
         if prefix == self.prefix {
@@ -45,12 +62,18 @@ pub struct Plan {
 impl Plan {
     /// Makes the plan that brings the row keys into line with `manifest`. The snapshot must have every table that the
     /// manifest names.
-    pub fn new(manifest: &Manifest, snapshot: &Snapshot) -> Self {
-        let keyed = |set: RowKeySet| KeyedRows { view: snapshot.view_of(set.table), prefix: set.prefix };
+    ///
+    /// With `only`, the plan is about those rows alone. But if an earlier job has left the row keys unfinished, any of
+    /// them may be wrong, so the plan then has them all.
+    pub fn new(manifest: &Manifest, snapshot: &Snapshot, only: Option<&Arc<IdList>>) -> Self {
+        let only = only.filter(|_| !snapshot.manifest.publishing);
+        let keyed_as = |view, prefix| KeyedRows { view, prefix, only: only.cloned() };
+        let keyed = |set: RowKeySet| keyed_as(snapshot.contents.view_of_stale(&set), set.prefix);
+        let published = manifest.current().zip(manifest.published());
         let row_keys = manifest.current().and_then(|current| current.row_keys.as_ref());
         Self {
             with_scores: row_keys.is_some_and(|keys| keys.has_scores),
-            current: manifest.published().map(keyed),
+            current: published.map(|(current, set)| keyed_as(snapshot.contents.view_of(current), set.prefix)),
             stale: manifest.stale.iter().cloned().map(keyed).collect(),
             successor: None,
             own: snapshot.own_row_keys().map(keyed).collect(),
@@ -60,7 +83,7 @@ impl Plan {
     /// Makes the plan for an index key that is to go because another key has taken its place, as happens with shards.
     /// It removes all the row keys of the old index key, except for those that `successor` has.
     pub fn of_retiring(snapshot: &Snapshot, successor: Option<KeyedRows>) -> Self {
-        Self { successor, ..Self::new(&snapshot.manifest, snapshot).keys_only() }
+        Self { successor, ..Self::new(&snapshot.manifest, snapshot, None).keys_only() }
     }
 
     /// Returns a plan with the same keys, but with all of them listed as removals. A visit of it gets the names of the
@@ -84,6 +107,6 @@ impl Plan {
     /// Estimates the number of keys in the plan, for showing a job's progress. It is the number of rows in the plan's
     /// largest version, because how many keys are stale is only known once they have been found.
     pub fn len(&self) -> usize {
-        self.current.iter().chain(&self.stale).map(|rows| rows.view.own_rows()).max().unwrap_or(0)
+        self.current.iter().chain(&self.stale).map(KeyedRows::len).max().unwrap_or(0)
     }
 }

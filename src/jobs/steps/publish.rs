@@ -3,40 +3,58 @@
 
 use super::admission::require_access;
 use super::audit::{Finding, examine};
-use super::foreign::is_foreign;
 use super::overlap::require_no_overlap;
 use super::plan::Plan;
+use super::row_writer::{RowWriter, remove_if_stale};
 use super::snapshot::Snapshot;
 use super::visit::RowKey;
 use crate::jobs::cluster::Ownership;
 use crate::jobs::runner::{Effect, Job, Slice};
-use reco_base::error::{Result, fail, quoted};
+use reco_base::error::{Result, fail};
 use reco_core::index::{Manifest, Version};
+use reco_core::list::{Blocking, IdList};
 use reco_protocol::reports::Phase;
-use reco_server::{Access, Expiry, Text};
+use reco_server::{Access, Expiry};
+use std::sync::Arc;
 
 /// The cause with which a job in a cluster is interrupted if it could not reach all of its row keys.
-const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
+pub const SLOTS_MOVED: &str = "slots were moving, and their row keys were left as they were";
 
-/// Which row keys a job writes, and whether it starts their TTL again.
-#[derive(Clone, Copy, PartialEq)]
+/// Which row keys a job looks at, and whether it starts their TTL again. No job writes a row key that is right already.
+#[derive(Clone)]
 pub enum PublishMode {
-    /// The index has a different current version. Every row is written, and the TTL starts.
+    /// The index has a different current version, so most row keys are likely to be wrong. The TTL starts.
     Replace,
-    /// The current version has the same rows as before. Only wrong rows are written, and the TTL starts again for all.
+    /// The current version has the same rows as before. The TTL starts again.
     Renew,
-    /// The current version stays as it is. Only wrong rows and wrong expiries are put right, and the TTL runs on.
+    /// The current version stays as it is. Wrong rows and wrong expiries are put right, and the TTL runs on.
     Repair,
+    /// Only the rows with these ids change, by a patch or a block. The TTL runs on.
+    Amend(Arc<IdList>),
+}
+
+impl PublishMode {
+    /// The ids of the only rows that change, or `None` if any may.
+    pub fn rows(&self) -> Option<&Arc<IdList>> {
+        if let Self::Amend(rows) = self { Some(rows) } else { None }
+    }
 }
 
 /// The options with which a job writes its row keys.
-#[derive(Clone, Copy)]
 pub struct Publishing {
     pub mode: PublishMode,
     /// True if a row also replaces a key that is not the index's own.
     pub overwrites: bool,
     /// The most row keys to handle in a second, or `None` for no limit.
     pub rate: Option<u64>,
+    /// A record that blocks or unblocks ids, and is to take effect with the switch.
+    pub blocking: Option<Vec<u8>>,
+}
+
+impl From<PublishMode> for Publishing {
+    fn from(mode: PublishMode) -> Self {
+        Self { mode, overwrites: false, rate: None, blocking: None }
+    }
 }
 
 /// Switches the index to `manifest`, writes its row keys, removes the stale ones, and then records in the manifest that
@@ -47,66 +65,34 @@ pub async fn publish(
     job: &Job,
     snapshot: &mut Snapshot<'_>,
     mut manifest: Manifest,
-    Publishing { mode, overwrites, rate }: Publishing,
+    publishing: Publishing,
 ) -> Result<()> {
-    let plan = Plan::new(&manifest, snapshot);
-    let effect = if plan.current.is_some() { Effect::Grows } else { Effect::Shrinks };
-    job.slice(effect, |slice| {
-        if let Some(current) = manifest.current()
-            && mode != PublishMode::Repair
-        {
-            require_no_overlap(slice, job, &manifest.key, current.row_keys.as_ref())?;
-        }
-        let now = reco_server::unix_millis();
-        // A repair keeps the row keys' expiry, unless that has passed. It can have passed if someone has extended the
-        // TTL of the index key itself.
-        if mode != PublishMode::Repair || manifest.expiry().is_some_and(|at| at <= now) {
-            manifest.published_at = now;
-            manifest.publishing = true;
-        }
-        snapshot.commit(slice, manifest.clone())?;
-        job.enter(Phase::Publishing, plan.len());
-        if mode == PublishMode::Replace {
-            slice.notify(c"reco.switch", &snapshot.key);
-        }
-        Ok(())
-    })
-    .await?;
+    let Publishing { mode, overwrites, rate, blocking } = &publishing;
+    let is_amendment = mode.rows().is_some() && !snapshot.manifest.publishing;
+    let is_a_block = blocking.as_deref().and_then(Blocking::of_record) == Some(Blocking::Block);
+    let effect = if manifest.published().is_none() || (is_a_block && is_amendment) {
+        Effect::Shrinks
+    } else {
+        Effect::Grows
+    };
+    let plan = job.slice(effect, |slice| switch(job, slice, snapshot, &mut manifest, &publishing)).await?;
 
-    let expiry = manifest.expiry().map(Expiry::new);
-    let mut first_spared = None;
+    let is_likely_wrong = matches!(mode, PublishMode::Replace);
+    let mut writer = RowWriter {
+        job,
+        expiry: manifest.expiry().map(Expiry::new),
+        overwrites: *overwrites,
+        is_likely_wrong,
+        first_spared: None,
+    };
     let has_visited_every_row = plan
-        .visit(job, snapshot, effect, rate, |slice, RowKey { name, row, bytes, is_new }| {
-            let finding = match row {
-                Some(_) if mode == PublishMode::Replace => Finding::Different,
-                _ => examine(slice.inspect(name), row, manifest.expiry()),
-            };
-            job.audit.update(|audit| finding.added_to(audit));
-            match (finding, row) {
-                (Finding::Right | Finding::Gone, _) => {}
-                (Finding::WrongExpiry, _) => {
-                    slice.expire(name, expiry.as_ref());
-                    slice.count_sent(name.bytes().len());
-                }
-                (_, Some(row)) => {
-                    // The application may have made a key of this name since the job's checks, so it is looked at
-                    // again.
-                    if slice
-                        .set_unless(name, row, expiry.as_ref(), |key| !overwrites && is_foreign(key, is_new))
-                    {
-                        slice.count_sent(bytes);
-                        job.report.borrow_mut().written += 1;
-                    } else if first_spared.is_none() {
-                        first_spared = Some(quoted(name.bytes()));
-                    }
-                }
-                (_, None) => remove_row(job, slice, name),
-            }
+        .visit(job, snapshot, effect, *rate, |slice, key| {
+            writer.put_right(slice, key);
             Ok(())
         })
         .await?;
 
-    if let Some(key) = first_spared {
+    if let Some(key) = writer.first_spared {
         fail!(
             "the key {key} has become something else than a row key, and was left as it is; a repair replaces it"
         );
@@ -117,16 +103,52 @@ pub async fn publish(
         if slots.is_some() && (!has_visited_every_row || Ownership::steady_slots(slice)?.as_ref() != slots) {
             return Err(job.interrupted(SLOTS_MOVED));
         }
-        snapshot.close(slice, manifest.clone())
+        if is_amendment {
+            snapshot.amend(slice, manifest.clone())
+        } else {
+            snapshot.close(slice, manifest.clone())
+        }
     })
     .await
 }
 
-/// Removes a stale row key, and counts it in the job's report.
-fn remove_row(job: &Job, slice: &mut Slice, name: &Text) {
-    slice.remove(name);
-    slice.count_sent(name.bytes().len());
-    job.report.borrow_mut().removed += 1;
+/// Makes the switch: the one step after which readers see the new manifest and blocks. It marks the manifest as
+/// publishing, starts its TTL if the mode asks for that, and returns the plan for the row keys.
+fn switch(
+    job: &Job,
+    slice: &mut Slice,
+    snapshot: &mut Snapshot,
+    manifest: &mut Manifest,
+    Publishing { mode, blocking, .. }: &Publishing,
+) -> Result<Plan> {
+    let starts_ttl = matches!(mode, PublishMode::Replace | PublishMode::Renew);
+    if let Some(current) = manifest.current().filter(|_| starts_ttl) {
+        require_no_overlap(slice, job, &manifest.key, current.row_keys.as_ref())?;
+    }
+    if let Some(record) = blocking {
+        snapshot.edit(slice, record)?;
+    }
+    let plan = Plan::new(manifest, snapshot, mode.rows());
+    let is_another_version =
+        matches!(mode, PublishMode::Replace) || manifest.current != snapshot.manifest.current;
+    let now = reco_server::unix_millis();
+    if mode.rows().is_some() && !snapshot.manifest.publishing {
+        manifest.publishing = true;
+        snapshot.amend(slice, manifest.clone())?;
+    } else {
+        // A repair keeps the row keys' expiry, unless that has passed. It can have passed if someone has extended the
+        // TTL of the index key itself.
+        if starts_ttl || manifest.expiry().is_some_and(|at| at <= now) {
+            manifest.published_at = now;
+            manifest.publishing = true;
+        }
+        snapshot.commit(slice, manifest.clone())?;
+    }
+    job.enter(Phase::Publishing, plan.len());
+    if is_another_version {
+        slice.notify(c"reco.switch", &snapshot.key);
+    }
+    Ok(plan)
 }
 
 /// Counts the keys that the plan would remove, and adds them to the job's report without removing any. It is for a dry
@@ -135,7 +157,7 @@ pub async fn count_removals(job: &Job, snapshot: &Snapshot<'_>, plan: Plan) -> R
     let plan = plan.removals_only();
     job.enter(Phase::Checking, plan.len());
     plan.visit(job, snapshot, Effect::Reads, None, |slice, RowKey { name, .. }| {
-        if examine(slice.inspect(name), None, None) == Finding::Stale {
+        if examine(&mut slice.inspect(name), None, None) == Finding::Stale {
             job.report.borrow_mut().removed += 1;
         }
         Ok(())
@@ -152,9 +174,7 @@ pub async fn retire(job: &Job, snapshot: &Snapshot<'_>, plan: Plan) -> Result<()
     require_access(job, snapshot, &plan, Access::Write).await?;
     job.enter(Phase::Publishing, plan.len());
     plan.visit(job, snapshot, Effect::Shrinks, None, |slice, RowKey { name, .. }| {
-        if examine(slice.inspect(name), None, None) == Finding::Stale {
-            remove_row(job, slice, name);
-        }
+        remove_if_stale(job, slice, name);
         Ok(())
     })
     .await?;

@@ -1,19 +1,29 @@
 //! A job's view of its index key. Every write that a job makes to that key goes through here.
 
 use crate::jobs::cluster::Ownership;
-use crate::jobs::runner::{Job, Slice};
+use crate::jobs::runner::{Effect, Job, Slice};
 use crate::types::{IndexType, LiveType, value_of};
-use reco_base::error::{Result, fail, quoted};
+use reco_base::error::{Result, error, fail, quoted};
 use reco_base::record::Stored;
-use reco_core::index::{Index, Manifest, RowKeySet, Serial, Table, View};
+use reco_core::index::{Contents, Index, Manifest, RowKeySet, Serial, View};
+use reco_core::list::Blocking;
 use reco_protocol::target::Size;
 use reco_server::{Context, Expiry, Key, KeyType, Keyspace, OwnedText, Text, WritableKey};
-use std::collections::BTreeMap;
+use std::ffi::CStr;
 use std::sync::{Arc, Weak};
 
 /// The TTL that an index key gets when a first load creates it. If that load is cut off before its switch, the key and
 /// its staged chunks expire after this long.
 const STAGING_LIFE_MILLIS: i64 = 7 * 86_400_000;
+
+/// The keyspace event that announces a record which blocks or unblocks ids, or erases rows.
+pub fn event_of(record: &[u8]) -> &'static CStr {
+    match Blocking::of_record(record) {
+        Some(Blocking::Block) => c"reco.block",
+        Some(Blocking::Unblock) => c"reco.unblock",
+        None => c"reco.erase",
+    }
+}
 
 /// A job's own copy of what an index key holds: its manifest, and shared references to its tables.
 ///
@@ -25,8 +35,11 @@ pub struct Snapshot<'a> {
     pub key: OwnedText,
     /// The manifest as the job last read it from the key, or wrote it there.
     pub manifest: Manifest,
-    /// The tables that the manifest named when the snapshot was taken, and the one that the job is loading.
-    pub tables: BTreeMap<Serial, Arc<Table>>,
+    /// The tables that the manifest named when the snapshot was taken, and the one that the job is loading; and
+    /// the blocked ids.
+    pub contents: Contents,
+    /// The [revision](Index::revision) of those contents.
+    revision: u64,
     /// The identity of the key's value, which tells it from any value that later takes its place. It is `None` while
     /// the key does not exist.
     identity: Option<Weak<()>>,
@@ -51,10 +64,17 @@ impl<'a> Snapshot<'a> {
             job,
             key: name.retain(),
             manifest: index.manifest().clone(),
-            tables: index.tables(),
+            contents: index.contents(),
+            revision: index.revision,
             identity: Some(index.identity()),
             publisher: Arc::default(),
         }))
+    }
+
+    /// Takes a snapshot of the job's own key, and fails if that holds no index.
+    pub async fn of_existing(job: &'a Job) -> Result<Self> {
+        let snapshot = job.slice(Effect::Reads, |slice| Self::take(slice, job, &job.key)).await?;
+        snapshot.ok_or_else(|| error!("there is no such index; RECO.INDEXES lists them"))
     }
 
     /// Makes the snapshot of a key that does not exist yet. `index_key` names the whole index, and differs from `key`
@@ -64,7 +84,8 @@ impl<'a> Snapshot<'a> {
             job,
             key: key.retain(),
             manifest: Manifest::new(index_key.into()),
-            tables: BTreeMap::new(),
+            contents: Contents::default(),
+            revision: 0,
             identity: None,
             publisher: Arc::default(),
         }
@@ -97,25 +118,33 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
-    /// Returns the rows of the table with this serial, which is that of a kept version or of the one being loaded.
-    pub fn view_of(&self, table: Serial) -> View {
-        self.tables[&table].clone().into()
+    /// Returns true if the current version is one node's part of an index.
+    pub fn is_shard(&self) -> bool {
+        self.manifest.current().is_some_and(|current| current.shard.is_some())
+    }
+
+    /// Notes the snapshot's current version in the job's report.
+    pub fn describe_current(&self) {
+        self.describe_current_of(&self.manifest);
+    }
+
+    /// Notes the current version of a manifest in the job's report. The snapshot must have its tables.
+    pub fn describe_current_of(&self, manifest: &Manifest) {
+        if let Some(current) = manifest.current() {
+            self.job.report.borrow_mut().note_version(current, self.contents.view_of(current).counts);
+        }
     }
 
     /// Returns the rows of the current version, if there is one.
     pub fn current_view(&self) -> Option<View> {
-        Some(self.view_of(self.manifest.current()?.table))
+        Some(self.contents.view_of(self.manifest.current()?))
     }
 
     /// Returns the numbers of rows and entries in the current version, if there is one. For a shard, they are those of
     /// the whole file.
     pub fn current_size(&self) -> Option<Size> {
         let current = self.manifest.current()?;
-        let mut size = Size::from(&*self.tables[&current.table]);
-        if let Some(shard) = &current.shard {
-            size.entries = shard.entries as u64;
-        }
-        Some(size)
+        Some(Size::of_version(current, self.contents.view_of(current).counts))
     }
 
     /// Returns the sets of row keys that the index is known to have written, and that may still exist. The current
@@ -140,7 +169,9 @@ impl<'a> Snapshot<'a> {
         }
         let is_same = match (key.value::<IndexType>(), &self.identity) {
             (Some(index), Some(identity)) => {
-                index.identity().ptr_eq(identity) && *index.manifest() == self.manifest
+                index.identity().ptr_eq(identity)
+                    && index.revision == self.revision
+                    && *index.manifest() == self.manifest
             }
             (None, None) => key.kind() == KeyType::Missing,
             _ => false,
@@ -164,6 +195,36 @@ impl<'a> Snapshot<'a> {
     /// name is discarded, including one that is partly staged.
     pub fn commit(&mut self, keyspace: &mut Keyspace, manifest: Manifest) -> Result<()> {
         self.write(keyspace, manifest, true)
+    }
+
+    /// Does what [`Self::commit`] does, but leaves the key's expiry as it is.
+    pub fn amend(&mut self, keyspace: &mut Keyspace, manifest: Manifest) -> Result<()> {
+        self.write(keyspace, manifest, false)
+    }
+
+    /// Applies a record that blocks or unblocks ids, or erases rows. If the job's report counts what is `affected`, it
+    /// adds those that the record has made a difference to.
+    pub fn edit(&mut self, slice: &mut Slice, record: &[u8]) -> Result<()> {
+        self.require_unchanged(slice)?;
+        // Whatever the snapshot shares with the index would have to be copied before it could change.
+        self.contents.blocked = Arc::default();
+        self.manifest.tables().for_each(|serial| _ = self.contents.tables.remove(&serial));
+        let mut key = slice.write(&self.key);
+        let index = key.value_mut::<IndexType>().ok_or_else(reco_server::internal_error)?;
+        let edited = index.edit(record);
+        let Contents { tables, blocked } = index.contents();
+        self.contents.tables.extend(tables);
+        (self.contents.blocked, self.revision) = (blocked, index.revision);
+        self.manifest = index.manifest().clone();
+        drop(key);
+        let newly_affected = edited? as u64;
+        if let Some(affected) = &mut self.job.report.borrow_mut().affected {
+            *affected += newly_affected;
+        }
+        slice.replicate_record::<IndexType>(&self.key, record);
+        slice.count_sent(record.len());
+        slice.announce(event_of(record), &self.key);
+        Ok(())
     }
 
     /// Discards any staged chunks, and creates the key if it is missing. An existing key keeps its expiry.
@@ -223,7 +284,7 @@ impl<'a> Snapshot<'a> {
     pub fn stage(&self, slice: &mut Slice, serial: Serial, number: usize) -> Result<()> {
         let mut key = self.open(slice)?;
         let index = key.value_mut::<IndexType>().ok_or_else(reco_server::internal_error)?;
-        let record = index.stage(serial, &self.tables[&serial], number);
+        let record = index.stage(serial, &self.contents.tables[&serial], number);
         drop(key);
         slice.replicate_record::<IndexType>(&self.key, &record);
         slice.count_sent(record.len());

@@ -1,6 +1,6 @@
 //! Takes a job through the row keys of a plan on the main thread, as many in each slice as there is time for.
 
-use super::changes::{Batch, Delivery, KeyChange, stream_changes};
+use super::changes::{Batch, Delivery, Earlier, KeyChange, stream_changes};
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use crate::jobs::cluster::Ownership;
@@ -20,8 +20,7 @@ pub struct RowKey<'a> {
     pub row: Option<&'a Text>,
     /// The length of the key's name plus that of the row.
     pub bytes: usize,
-    /// True if the index is not known to have written a key of this name before.
-    pub is_new: bool,
+    pub earlier: Earlier,
 }
 
 impl Plan {
@@ -54,7 +53,7 @@ impl Plan {
                 if !throttle.is_open() {
                     return Ok(Step::Idle(Throttle::WAIT));
                 }
-                let Some(KeyChange { key, row, bytes, is_new }) = batch.next() else {
+                let Some(KeyChange { key, row, bytes, earlier }) = batch.next() else {
                     match stream.try_next()? {
                         None => return Ok(Step::Wait(WAIT_FOR_WORKER)),
                         Some(Delivery::End) => return Ok(Step::Done(has_visited_every_row)),
@@ -68,7 +67,7 @@ impl Plan {
                         snapshot.send_heartbeat(slice);
                         needs_heartbeat = false;
                     }
-                    visit(slice, RowKey { name: &key, row: row.as_deref(), bytes, is_new })?;
+                    visit(slice, RowKey { name: &key, row: row.as_deref(), bytes, earlier })?;
                     throttle.spend(1.0);
                     job.advance(1);
                 } else if row.is_some() {

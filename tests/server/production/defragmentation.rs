@@ -78,6 +78,17 @@ fn a_board_is_defragmented() {
 }
 
 #[test]
+fn a_periodic_board_is_defragmented() {
+    let add = |key: &str, number: usize| {
+        vec![
+            format!("RECO.BOARD.CREATE {key} EVERY MONTH WINDOW 2 NX"),
+            format!("RECO.BOARD.ADD {key} INCR {} {}", number % 977, "x".repeat(500 + number)),
+        ]
+    };
+    assert_defragments(2_500, add, "#");
+}
+
+#[test]
 fn small_boards_are_defragmented() {
     let pairs: String = (0..12).map(|member| format!(" 1 {member:0200}")).collect();
     let add = |key: &str, number: usize| vec![format!("RECO.BOARD.ADD {key}:{number} INCR{pairs}")];

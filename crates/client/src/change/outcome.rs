@@ -1,12 +1,13 @@
-//! Adds up the reports of a load or a rollback over all the shards or copies of an index.
+//! Adds up the reports of a load, a rollback or a block over all the shards or copies of an index.
 
 use crate::datasets::Spread;
+use crate::datasets::jobs::PartResult;
 use crate::messages::Failure;
 use reco_core::index::Change;
 use reco_protocol::reports::{Report, Status};
 use serde::Serialize;
 
-/// What a load or a rollback did to one index.
+/// What a load, a rollback or a block did to one index.
 #[derive(Debug, Serialize)]
 pub struct Outcome {
     /// The report for the index as a whole. Its status is `Partial` if only some of the parts succeeded, and its
@@ -27,6 +28,17 @@ pub struct NodeReport {
     pub report: Report,
 }
 
+impl NodeReport {
+    /// Makes a report of the job on each part, also where the job has failed.
+    pub(super) fn of_results(results: Vec<PartResult<Report>>) -> Vec<Self> {
+        let of_part = |(part, result): PartResult<Report>| Self {
+            node: part.node.clone(),
+            report: result.unwrap_or_else(|error| Report::failed(&part.key, error)),
+        };
+        results.into_iter().map(of_part).collect()
+    }
+}
+
 impl Outcome {
     /// Puts together the reports of the parts of the index that has the key `index`.
     pub(super) fn of(index: &str, parts: Vec<NodeReport>, spread: &Spread) -> Self {
@@ -44,6 +56,7 @@ impl Outcome {
             removed: sum(|report| report.removed),
             changed: changed_over_all(&parts),
             foreign: None,
+            affected: affected_over_all(&parts, &best, spread),
             millis: reports().map(|report| report.millis).max().unwrap_or(0),
             error: if errors.is_empty() { None } else { Some(errors.join("; ")) },
             ..best
@@ -54,6 +67,15 @@ impl Outcome {
     /// Makes the outcome of a file that was sent to no node.
     pub(super) fn unsent(total: Report) -> Self {
         Self { total, parts: Vec::new() }
+    }
+
+    /// Adds an error about parts that the work has not reached.
+    pub(super) fn note_missed(&mut self, error: String) {
+        if self.total.has_succeeded() {
+            self.total.status = Status::Partial;
+        }
+        self.total.error =
+            Some(self.total.error.take().into_iter().chain([error]).collect::<Vec<_>>().join("; "));
     }
 
     pub(super) fn reports(&self) -> impl Iterator<Item = &Report> {
@@ -100,7 +122,8 @@ fn status_and_errors(
     errors.extend(spread.merge(without_file.map(|part| failure(part, format!("no file for {index}")))));
     let in_shards = spread.total(parts.iter().map(|part| part.report.rows));
     let in_file = best.rows + best.foreign.unwrap_or(0);
-    if errors.is_empty() && spread.copies().is_none() && in_shards != in_file {
+    let has_made_a_version = matches!(best.status, Status::Loaded | Status::Checked);
+    if errors.is_empty() && has_made_a_version && spread.copies().is_none() && in_shards != in_file {
         errors.push(format!(
             "the shards of {index} have {in_shards} rows, and its file has {in_file}; if slots have moved \
              meanwhile, load it again"
@@ -114,6 +137,15 @@ fn status_and_errors(
         errors.push(format!("only {reached} of the {} copies of {index} took it", parts.len()));
     }
     (Status::Partial, errors)
+}
+
+/// Works out the count `affected` of a whole index. Each shard has its own rows, but blocks the same ids as the others.
+fn affected_over_all(parts: &[NodeReport], best: &Report, spread: &Spread) -> Option<u64> {
+    let counts = parts.iter().filter_map(|part| part.report.affected);
+    match best.status {
+        Status::Blocked | Status::Unblocked => counts.max(),
+        _ => best.affected.map(|_| spread.total(counts)),
+    }
 }
 
 /// Works out the percentage `changed` of a whole index. Each part's percentage is weighed by the number of ids that

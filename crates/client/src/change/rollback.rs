@@ -16,7 +16,7 @@ use std::fmt::Display;
 pub struct Rollback {
     /// The index's key or short name.
     pub index: String,
-    /// The label of the version to return to. `None` means the version that was loaded before the current one.
+    /// The label of the version to return to. `None` means the version that was current before.
     pub label: Option<String>,
     /// Let a row key replace any key that has its name, whatever that key holds.
     pub overwrites: bool,
@@ -45,10 +45,6 @@ pub fn run(client: &Client, rollback: &Rollback) -> Result<Outcome> {
         let errors = errors_in(index, roll_back(Some(keyword::DRYRUN)));
         ensure!(errors.is_empty(), refusal(&errors.join("; ").replace(". Nothing was changed", "")));
     }
-    let mut parts = Vec::new();
-    for (part, result) in roll_back(rollback.overwrites.then_some(keyword::OVERWRITE)) {
-        let report = result.unwrap_or_else(|error| Report::failed(&part.key, error));
-        parts.push(NodeReport { node: part.node.clone(), report });
-    }
+    let parts = NodeReport::of_results(roll_back(rollback.overwrites.then_some(keyword::OVERWRITE)));
     Ok(Outcome::of(&index.key, parts, &survey.spread))
 }

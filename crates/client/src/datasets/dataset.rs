@@ -38,6 +38,11 @@ impl Dataset {
         self.spread.total(self.parts.iter().map(|part| part.info.rows()))
     }
 
+    /// The most ids that any of its parts blocks.
+    pub fn blocked(&self) -> u64 {
+        self.parts.iter().map(|part| part.info.blocked()).max().unwrap_or(0)
+    }
+
     /// The memory of all its parts together, without any row keys.
     pub fn bytes(&self) -> u64 {
         self.parts.iter().map(|part| part.info.bytes()).sum()

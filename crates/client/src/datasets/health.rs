@@ -23,7 +23,7 @@ pub enum State {
     Incomplete,
     /// A primary's slots have changed since the index was loaded.
     Outdated,
-    /// The shards or the copies are of files with different content.
+    /// The shards or the copies are of files with different content, or block different ids.
     Mixed,
 }
 
@@ -54,6 +54,8 @@ pub enum Fault {
     Outdated { nodes: Vec<String> },
     /// The current versions of the parts have different content.
     Mixed { kind: PartKind, versions: Disagreement },
+    /// The parts at these places block fewer ids than another part.
+    FewerBlocked { places: Vec<String> },
 }
 
 /// A number of rows in an index's shards that is not the number in their file.
@@ -76,7 +78,7 @@ impl Fault {
                 State::Incomplete
             }
             Self::Outdated { .. } => State::Outdated,
-            Self::Mixed { .. } => State::Mixed,
+            Self::Mixed { .. } | Self::FewerBlocked { .. } => State::Mixed,
         }
     }
 }
@@ -88,6 +90,13 @@ impl fmt::Display for Fault {
                 write!(f, "no {} on {}; load it again", kind.singular(), places.join(", "))
             }
             Self::MissingCopies { keys } => write!(f, "no copy {}", keys.join(", ")),
+            Self::FewerBlocked { places } => {
+                write!(
+                    f,
+                    "it blocks fewer ids on {}; repeat `reco block` or `reco unblock`",
+                    places.join(", ")
+                )
+            }
             Self::MissingRows(miscount) => write!(f, "{miscount}; load it again"),
             Self::Outdated { nodes } => {
                 write!(f, "the slots of {} have changed since its load; load it again", nodes.join(", "))
@@ -146,12 +155,27 @@ impl Dataset {
     /// Lists the ways in which its parts fail to make one whole. The content of copies is compared only for a loaded
     /// index, since each copy of a live index may go on to learn from its own shoppers.
     pub fn faults(&self) -> Vec<Fault> {
-        if self.kind().is_loaded() {
+        let mut faults = if self.kind().is_loaded() {
             self.faults_of_loaded_index()
-        } else if self.lacking.is_empty() {
-            Vec::new()
         } else {
-            vec![Fault::MissingCopies { keys: self.lacking.clone() }]
+            Vec::from_iter(self.missing_parts())
+        };
+        let blocking_fewer = self.parts.iter().filter(|part| part.info.blocked() < self.blocked());
+        let places: Vec<_> = blocking_fewer.map(|part| self.place_of(part)).collect();
+        if !places.is_empty() {
+            faults.push(Fault::FewerBlocked { places });
+        }
+        faults
+    }
+
+    /// Returns a fault if the dataset lacks a shard or a copy.
+    pub(crate) fn missing_parts(&self) -> Option<Fault> {
+        match self.lacking.clone() {
+            lacking if lacking.is_empty() => None,
+            places if self.kind().is_loaded() => {
+                Some(Fault::MissingParts { kind: self.spread.part_kind(), places })
+            }
+            keys => Some(Fault::MissingCopies { keys }),
         }
     }
 
@@ -162,8 +186,8 @@ impl Dataset {
         if self.is_merely_resharded() {
             // No row is lost, so a primary without a shard has only gained its slots since the load.
             outdated_nodes.extend(self.lacking.iter().cloned());
-        } else if !self.lacking.is_empty() {
-            faults.push(Fault::MissingParts { kind: self.spread.part_kind(), places: self.lacking.clone() });
+        } else if let Some(missing) = self.missing_parts() {
+            faults.push(missing);
         } else if let Some(miscount) = self.miscount()
             && miscount.in_shards < miscount.in_file
         {

@@ -29,8 +29,8 @@ impl DatasetKind {
         }
     }
 
-    /// Whether a dataset of this kind is loaded from files, as versions that never change. Only such datasets are
-    /// listed by `RECO.INDEXES` and can be in shards. The other kinds can be changed by commands.
+    /// Whether a dataset of this kind is loaded from files, as versions that never change. Only such datasets can
+    /// be in shards. The other kinds can be changed by commands.
     pub fn is_loaded(self) -> bool {
         match self {
             Self::LoadedIndex => true,
@@ -75,6 +75,8 @@ pub struct LiveInfo {
     pub maxrows: u64,
     /// When the key expires, in Unix milliseconds, or `None` if it never does.
     pub expires_at: Option<i64>,
+    /// The number of blocked ids.
+    pub blocked: u64,
 }
 
 /// What the client needs to know of a board or a network.
@@ -127,6 +129,15 @@ impl PartInfo {
             Self::LiveIndex(info) => info.rows,
             Self::Catalog(info) => info.items,
             Self::Board(_) | Self::Network(_) => 0,
+        }
+    }
+
+    /// The number of ids that the key blocks. It is 0 unless the key holds an index.
+    pub fn blocked(&self) -> u64 {
+        match self {
+            Self::LoadedIndex(info) => info.blocked,
+            Self::LiveIndex(info) => info.blocked,
+            Self::Catalog(_) | Self::Board(_) | Self::Network(_) => 0,
         }
     }
 

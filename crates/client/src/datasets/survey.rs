@@ -1,17 +1,17 @@
-//! Asks every primary for its loaded indexes, and puts their shards or copies together.
+//! Asks every primary for its indexes, and puts their shards or copies together.
 
 use super::dataset::Dataset;
 use super::names;
 use super::part::{Part, PartInfo};
 use super::scope::Scope;
 use super::spread::Spread;
-use crate::connection::{Refusal, RefusalKind, reply};
+use crate::connection::{Refusal, RefusalKind};
 use crate::messages::{Failure, merge};
 use crate::servers::{Node, Primaries};
 use anyhow::{Result, bail};
 use std::collections::BTreeMap;
 
-/// All the loaded indexes within a scope, as the primaries described them at one moment.
+/// All the loaded indexes within a scope, and perhaps the live ones, as the primaries described them at one moment.
 pub struct Survey {
     /// The indexes, sorted by key.
     pub indexes: Vec<Dataset>,
@@ -23,20 +23,19 @@ pub struct Survey {
     prefix: String,
 }
 
-/// Describes each key of a loaded index that the node has.
-fn parts_on(node: &mut Node) -> Result<Vec<Part>> {
-    let mut parts = Vec::new();
-    for key in node.index_keys()? {
+/// Describes each key of a loaded index that the node has and, if asked, of a live one.
+fn parts_on(node: &mut Node, with_live: bool) -> Result<Vec<Part>> {
+    let (mut parts, mut keys) = (Vec::new(), node.index_keys()?);
+    if with_live {
+        keys.extend(node.live_index_keys()?);
+    }
+    for key in keys {
         // A node that is importing a slot serves the keys which have already arrived only after `ASKING`.
         if !node.owns(&key) {
             let _ = node.call(&redis::cmd("ASKING"));
         }
         match node.call(redis::cmd("RECO.INFO").arg(&key)) {
-            Ok(info) => parts.push(Part {
-                node: node.name.clone(),
-                key,
-                info: PartInfo::LoadedIndex(reply::map(info)?),
-            }),
+            Ok(info) => parts.push(Part { node: node.name.clone(), key, info: PartInfo::read(info)? }),
             Err(error) => match Refusal::kind_of(&error) {
                 // The key has expired, been dropped or moved to another node since it was listed.
                 Some(RefusalKind::NoSuchKey | RefusalKind::Moved | RefusalKind::Ask) => {}
@@ -81,17 +80,26 @@ fn lacking(parts: &[Part], nodes: &[&Node], spread: &Spread) -> Vec<String> {
 impl Survey {
     /// Asks all the primaries, and asks them again if slots have moved meanwhile. Fails if none of them answers.
     pub fn take(primaries: &mut Primaries, scope: &Scope) -> Result<Self> {
+        Self::take_settled(primaries, scope, false)
+    }
+
+    /// Does what [`Self::take`] does, for the live indexes too.
+    pub fn take_with_live(primaries: &mut Primaries, scope: &Scope) -> Result<Self> {
+        Self::take_settled(primaries, scope, true)
+    }
+
+    fn take_settled(primaries: &mut Primaries, scope: &Scope, with_live: bool) -> Result<Self> {
         loop {
-            let survey = Self::take_once(primaries, scope);
+            let survey = Self::take_once(primaries, scope, with_live);
             if !primaries.catch_up() {
                 return survey;
             }
         }
     }
 
-    fn take_once(primaries: &mut Primaries, scope: &Scope) -> Result<Self> {
+    fn take_once(primaries: &mut Primaries, scope: &Scope, with_live: bool) -> Result<Self> {
         let spread = Spread::new(primaries, scope);
-        let answers = primaries.each(parts_on);
+        let answers = primaries.each(|node| parts_on(node, with_live));
         let mut by_key = BTreeMap::<String, Vec<Part>>::new();
         let mut answered = Vec::new();
         let mut failures = Vec::new();

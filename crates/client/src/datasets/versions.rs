@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 #[derive(Clone, Copy)]
 pub enum Choice<'a> {
     Current,
-    /// The version that was loaded before the current one.
+    /// The version that was current before this one.
     Previous,
     Labelled(&'a str),
 }
@@ -31,11 +31,14 @@ fn current_version(index: &Dataset) -> Result<KeptVersion<'_>> {
     index.loaded_infos().find_map(IndexInfo::current).context("it has no version")
 }
 
-/// Returns the version that was loaded before the current one. If the parts have different current versions, it
+/// Returns the version that was current before this one. If the parts have different current versions, it
 /// counts back from the one that was loaded last. A load that reached only some primaries is thus undone, with
 /// all of them on the content before it.
 fn previous_version(index: &Dataset) -> Result<KeptVersion<'_>> {
-    let newest = index.loaded_infos().max_by_key(|info| info.loaded_at).context("it has no version")?;
+    let newest = index
+        .loaded_infos()
+        .max_by_key(|info| info.patched_at.or(info.loaded_at))
+        .context("it has no version")?;
     let current = newest.current().map(|current| current.content);
     let has_newest = |info: &IndexInfo| info.current().map(|current| current.content) == current;
     if let Some(places) = index.disagreement(|info| info.previous().filter(|_| has_newest(info))) {

@@ -10,6 +10,7 @@ const HINTS: &[(&str, &str)] = &[
     ("add ALL", "add --all"),
     ("add ROW key", "add --row KEY"),
     ("or KEEPORDER", "add --sort, --ascending or --keep-order"),
+    ("add PATCH to change only", "add --patch, or add --max-shrink 100"),
     ("add PATCH", "add --patch, or see --fields"),
     ("add TYPE", "write that as --type FIELD=TYPE"),
     ("FIELDS", "see --fields"),

@@ -104,6 +104,11 @@ impl Node {
         reply::plain(self.call(&cmd("RECO.INDEXES"))?)
     }
 
+    /// Lists the keys of the live indexes that this node has in the chosen database.
+    pub fn live_index_keys(&mut self) -> Result<Vec<String>> {
+        reply::plain(self.call(cmd("RECO.INDEXES").arg(&["TYPE", "LIVE"]))?)
+    }
+
     /// Words the failure of a connection to this node as a sentence for the user.
     pub(super) fn unreachable(&self, error: &RedisError) -> Error {
         let name = &self.name;

@@ -9,19 +9,26 @@ use super::totals::{BATCH, Totals};
 use super::weighing::Weighing;
 use crate::list::{End, IdList, go_on_if};
 use reco_base::error::{Result, fail};
+use serde::{Deserialize, Serialize};
 
 /// How many times as many members as the smallest source of an intersection another must have, for it to be quicker to
 /// look the smallest one's members up in it than to read it.
 const LOOK_UP_RATIO: usize = 8;
 
 /// The rule that gives a member one score when several sources have the member.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Aggregate {
     /// Adds the scores, column by column.
     #[default]
     Sum,
     /// Takes the score that ranks best on the new board.
     Best,
+}
+
+impl Aggregate {
+    /// Each word that `AGGREGATE` takes, with the rule that it stands for.
+    pub const CHOICES: [(&str, Self); 2] = [("SUM", Self::Sum), ("BEST", Self::Best)];
 }
 
 /// A description of a board that is to be made from other boards and sorted sets.

@@ -43,7 +43,7 @@ impl Only {
     }
 }
 
-/// A leaderboard: a set of named members, kept in the order of their scores. It is the value of one Redis key.
+/// A leaderboard: a set of named members, kept in the order of their scores.
 #[derive(Clone)]
 pub struct Board {
     pub(super) settings: Settings,
@@ -62,8 +62,8 @@ pub struct Added {
     pub moved: usize,
     /// Whether any score was written, even one whose member the cap then dropped.
     pub has_changed: bool,
-    /// On a trending board, the changed members with their new sort keys, as a stored record. Replicas are sent this
-    /// record in place of the command, because another machine could round the scores differently.
+    /// On a trending or a periodic board, the changed members with their new sort keys, as a stored record. Replicas are
+    /// sent this in place of the command, because another machine could round differently, or be in another period.
     pub record: Option<Vec<u8>>,
 }
 
@@ -95,16 +95,39 @@ impl Board {
     /// [`Settings::parse`] and a member's name. The pairs are applied in order, and an error leaves the board
     /// unchanged.
     pub fn add(&mut self, mode: Mode, only: Only, pairs: &[(SortKey, &[u8])]) -> Result<Added> {
+        self.require_mode(mode)?;
+        let record = self.settings.half_life_millis.map(|_| Vec::new());
+        self.add_checked((mode, only), pairs, record, |_, _| Ok(()))
+    }
+
+    /// Fails if the board's settings forbid this way of changing scores.
+    pub(super) fn require_mode(&self, mode: Mode) -> Result<()> {
         if mode == Mode::Incr && self.settings.cap.is_some() {
             fail!("INCR cannot be used on a board with CAP, which forgets the totals of those outside it");
         }
+        Ok(())
+    }
+
+    /// Does the work of [`Self::add`], and appends what it changes to `record`, if there is one. `check_sum` may refuse
+    /// the result of an increment.
+    #[inline]
+    pub(super) fn add_checked(
+        &mut self,
+        (mode, only): (Mode, Only),
+        pairs: &[(SortKey, &[u8])],
+        mut record: Option<Vec<u8>>,
+        check_sum: impl Fn(&Settings, &[u64]) -> Result<()>,
+    ) -> Result<Added> {
+        let incremented = |settings: &Settings, old: &[u64], given: &[u64]| {
+            let sum = settings.sum(old, given, || Err(error!("INCR would make a score NaN")))?;
+            check_sum(settings, &sum).map(|()| sum)
+        };
         if self.len() + pairs.len() > MOST_MEMBERS {
             fail!("a board holds at most {MOST_MEMBERS} members");
         }
         if mode == Mode::Incr && pairs.len() > 1 {
-            self.check_sums(only, pairs)?;
+            self.check_sums(only, pairs, incremented)?;
         }
-        let mut added = Added::default();
         // The members whose scores have been written, each with whether it was new to the board.
         let mut changed = SmallVec::<[(&[u8], bool); 4]>::new();
         for (given, member) in pairs {
@@ -115,7 +138,7 @@ impl Board {
             }
             let old = place.map(|place| self.score_at(place));
             let mut key = match (mode, old) {
-                (Mode::Incr, Some(old)) => self.incremented(old, given)?,
+                (Mode::Incr, Some(old)) => incremented(&self.settings, old, given)?,
                 (Mode::Best, Some(old)) if old <= &given[..] => continue,
                 _ => SortKey::from_slice(given),
             };
@@ -130,26 +153,26 @@ impl Board {
             }
             self.put(member, place, &key);
             changed.push((member, place.is_none()));
-            added.has_changed = true;
-            if self.settings.half_life_millis.is_some() {
-                put_member(added.record.get_or_insert_default(), member, &key);
+            if let Some(record) = &mut record {
+                put_member(record, member, &key);
             }
         }
+        let has_changed = !changed.is_empty();
         if self.apply_cap() {
             changed.retain(|(member, _)| self.contains(member));
         }
         let new = changed.iter().filter(|(_, is_new)| *is_new).count();
-        Ok(Added { new, moved: changed.len() - new, ..added })
-    }
-
-    #[inline]
-    fn incremented(&self, old: &[u64], given: &[u64]) -> Result<SortKey> {
-        self.settings.sum(old, given, || Err(error!("INCR would make a score NaN")))
+        Ok(Added { new, moved: changed.len() - new, has_changed, record: record.filter(|_| has_changed) })
     }
 
     /// Tries out all the increments without changing the board, and fails if one would overflow or give NaN. This keeps
     /// [`Self::add`] from failing after it has applied some of its pairs.
-    fn check_sums(&self, only: Only, pairs: &[(SortKey, &[u8])]) -> Result<()> {
+    fn check_sums(
+        &self,
+        only: Only,
+        pairs: &[(SortKey, &[u8])],
+        incremented: impl Fn(&Settings, &[u64], &[u64]) -> Result<SortKey>,
+    ) -> Result<()> {
         let mut totals: AHashMap<&[u8], SortKey> = AHashMap::new();
         for (given, member) in pairs {
             let old = match totals.get(member) {
@@ -160,7 +183,7 @@ impl Board {
                 continue;
             }
             let total = match old {
-                Some(old) => self.incremented(old, given)?,
+                Some(old) => incremented(&self.settings, old, given)?,
                 None => given.clone(),
             };
             totals.insert(member, total);
@@ -188,6 +211,11 @@ impl Board {
     /// board.
     pub fn remove_positions(&mut self, positions: Range<usize>) {
         self.order.remove_positions(positions);
+    }
+
+    /// Removes all members. A large board's memory is freed on another thread.
+    pub(super) fn clear(&mut self) {
+        self.remove_positions(0..self.len());
     }
 
     /// Removes a member, and returns whether it was on the board.

@@ -114,11 +114,17 @@ impl Members {
         self.lookup.prefetch(name);
     }
 
+    /// Finds a member whose name has the same hash as `name`, without reading that name.
+    #[inline]
+    pub fn find_likely(&self, name: &[u8]) -> Option<u32> {
+        self.lookup.find_by(name, |_| true)
+    }
+
     /// Starts loading into the processor's cache the stored name that has the same hash as `name`, if there is one. A
     /// later [`Self::find`] has to compare the two.
     #[inline]
     pub fn prefetch_likely(&self, name: &[u8]) {
-        if let Some(number) = self.lookup.find_by(name, |_| true) {
+        if let Some(number) = self.find_likely(name) {
             self.prefetch(number);
         }
     }

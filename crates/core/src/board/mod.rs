@@ -1,5 +1,5 @@
 //! Boards: leaderboards that can have several score columns, exact integers, ties that go to whoever was first, a cap
-//! on their size, or scores that fade.
+//! on their size, scores that fade, or periods that roll over.
 //!
 //! A board turns each score into a *sort key*: a few 64-bit words, compared in order, of which the smaller is always
 //! the better. The code that keeps members in order therefore knows nothing of doubles, directions or half-lives. Under
@@ -19,6 +19,7 @@
 //!
 //! The files, from the outside in:
 //!
+//! - `value` has what a key holds: one plain board, or a `periodic` board with one for each period.
 //! - `leaderboard` has the [`Board`] and the rules for writing to it. `ranking` reads a board as a ranked list, and
 //!   `stored` saves and loads it.
 //! - `settings` turns scores into sort keys and back, and `shape` has the little that ordering needs to know of them.
@@ -34,6 +35,7 @@ mod flat;
 mod leaderboard;
 mod members;
 mod order;
+mod periodic;
 mod ranking;
 mod scores;
 mod settings;
@@ -43,10 +45,13 @@ mod stored;
 mod tests;
 mod totals;
 mod tree;
+mod value;
 mod weighing;
 
 pub use combine::{Aggregate, Combination};
 pub use leaderboard::{Board, Mode, Only};
+pub use periodic::{Every, MOST_PERIODS, Periodic, Schedule, Shown, zone_named};
 pub use ranking::Standings;
 pub use scores::Scores;
 pub use settings::Settings;
+pub use value::AnyBoard;

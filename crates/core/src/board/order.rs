@@ -2,7 +2,7 @@
 
 use super::flat::{Flat, LONGEST_FLAT_NAME, MOST_FLAT_MEMBERS};
 use super::shape::Shape;
-use super::tree::{Place, Tree};
+use super::tree::{Place, Prefetch, Tree};
 use crate::collections::first_not_before;
 use crate::host::free_large;
 use crate::list::End;
@@ -89,6 +89,14 @@ impl SortedMembers {
         }
     }
 
+    /// Starts loading one stage of what a look-up of this member's sort key will read.
+    #[inline]
+    pub fn prefetch_member(&self, name: &[u8], stage: Prefetch) {
+        if let Self::Tree(tree) = self {
+            tree.prefetch_member(name, stage);
+        }
+    }
+
     pub fn contains(&self, name: &[u8]) -> bool {
         match self {
             Self::Flat(flat) => flat.find(name).is_some(),
@@ -157,6 +165,17 @@ impl SortedMembers {
         match self {
             Self::Flat(flat) => first_not_before(0..flat.len(), |at| is_before(flat.key(at))),
             Self::Tree(tree) => tree.entries_before(tree.seek(by_key, |_| Ordering::Equal)),
+        }
+    }
+
+    /// Counts the entries that do not come after one with this sort key and name, whether or not there is such an entry.
+    pub fn count_through(&self, key: &[u64], name: &[u8]) -> usize {
+        let by_name = |other: &[u8]| self.shape().order_of_names(other, name).then(Ordering::Less);
+        match self {
+            Self::Flat(flat) => first_not_before(0..flat.len(), |at| {
+                flat.key(at).cmp(key).then_with(|| by_name(flat.name(at))).is_lt()
+            }),
+            Self::Tree(tree) => tree.entries_before(tree.seek(|other| other.cmp(key), by_name)),
         }
     }
 

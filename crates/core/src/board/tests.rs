@@ -102,8 +102,13 @@ impl Oracle {
                 expected.extend((columns[0] >= 1).then_some(found));
             }
             let scores = ScoreRange { min: Bound::parse(b"(0"), max: None };
-            let page =
-                TopN { count: usize::MAX, offset: rng.usize(..100), ranking, scores, ..TopN::default() };
+            let page = TopN {
+                extent: usize::MAX.into(),
+                offset: rng.usize(..100),
+                ranking,
+                scores,
+                ..TopN::default()
+            };
             assert!(read(&page, &standings) == expected[page.offset.min(expected.len())..]);
         }
         assert_eq!(board.len(), self.members.len());
@@ -202,8 +207,11 @@ fn random_trending_values_stay_exact_through_thirty_years_at_a_one_second_half_l
             add(&mut board, mode, &amount.to_string(), &member.to_string(), now);
 
             let standings = Standings::new(&board, || now);
-            let page =
-                TopN { count: 8, ranking: Ranking { from: End::Top, ties: Ties::Dense }, ..TopN::default() };
+            let page = TopN {
+                extent: 8.into(),
+                ranking: Ranking { from: End::Top, ties: Ties::Dense },
+                ..TopN::default()
+            };
             let mut previous: Option<(f64, i64)> = None;
             for ranked in read(&page, &standings) {
                 let (value, then) = values[usize::from(ranked.entry.id[0] - b'0')];
@@ -241,7 +249,7 @@ fn random_damage_to_records_is_refused_or_harmless() {
         accepted += 1;
         add(&mut board, Mode::Best, "1", "a", 0);
         let standings = Standings::new(&board, || 0);
-        let page = read(&TopN { count: 9, ..TopN::default() }, &standings);
+        let page = read(&TopN { extent: 9.into(), ..TopN::default() }, &standings);
         assert!(
             page.len() == board.len()
                 && page.is_sorted_by(|a, b| a.entry.score.first_column() >= b.entry.score.first_column())

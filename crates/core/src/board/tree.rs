@@ -101,6 +101,19 @@ pub struct Place {
     pub(super) at: usize,
 }
 
+/// One of the stages in which a member is looked up. Each reads memory whose address the one before has fetched.
+#[derive(Clone, Copy)]
+pub enum Prefetch {
+    Bucket,
+    Name,
+    Leaf,
+    Keys,
+}
+
+impl Prefetch {
+    pub const ALL: [Self; 4] = [Self::Bucket, Self::Name, Self::Leaf, Self::Keys];
+}
+
 /// The entries of a large board, as a B+ tree that counts them. They are in rising order of their sort keys, which is
 /// best first. Entries with equal keys are ordered by name.
 #[derive(Clone)]
@@ -178,6 +191,20 @@ impl Tree {
         let member = self.members.find(name)?;
         prefetch(&self.prefetched_leaf(self.members.leaf(member)).keys);
         Some(self.place_of(member))
+    }
+
+    /// Starts loading one stage of what a look-up of this member's sort key will read.
+    #[inline]
+    pub fn prefetch_member(&self, name: &[u8], stage: Prefetch) {
+        let leaf = || Some(self.members.leaf(self.members.find_likely(name)?));
+        match stage {
+            Prefetch::Bucket => self.members.prefetch_search(name),
+            Prefetch::Name => self.members.prefetch_likely(name),
+            Prefetch::Leaf => _ = leaf().map(|leaf| self.prefetched_leaf(leaf)),
+            Prefetch::Keys => {
+                _ = self.members.find_likely(name).map(|member| prefetch(self.key(self.place_of(member))))
+            }
+        }
     }
 
     /// Returns a leaf, and starts loading all of the leaf into the processor's cache, so that reading its fields costs

@@ -4,10 +4,11 @@ use super::changing::Edit;
 use super::records::{self, BEGIN, COLUMN, Cursor, EDITS, FIELDS, IDS, Side};
 use super::storage::{Field, Table};
 use crate::host::free_large;
+use crate::identity::Identity;
 use reco_base::error::Result;
 use reco_base::mover::Mover;
 use reco_base::record::{Stored, damaged, require};
-use std::sync::{Arc, Weak};
+use std::sync::Weak;
 
 const BLANK_RECORD: &[u8] = b"H";
 
@@ -24,7 +25,7 @@ struct Staged {
 pub struct Catalog {
     pub live: Table,
     staged: Option<Staged>,
-    identity: Arc<()>,
+    identity: Identity,
 }
 
 /// Calls `emit` with the first `count` records of a table.
@@ -53,7 +54,7 @@ impl Catalog {
 
     /// A weak reference that stays alive exactly as long as this value, and so tells it from any that takes its place.
     pub fn identity(&self) -> Weak<()> {
-        Arc::downgrade(&self.identity)
+        self.identity.handle()
     }
 
     pub fn staged(&self) -> Option<&Table> {

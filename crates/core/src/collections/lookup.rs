@@ -4,6 +4,7 @@
 //! subtables are too full on average, one more is added, and it takes about half the names of a single
 //! older one. This is linear hashing. No insert therefore rehashes more than a few thousand names.
 
+use super::sieve::Sieve;
 use super::subtable::{Bucket, Subtable};
 use reco_base::mover::Mover;
 
@@ -19,13 +20,22 @@ pub struct Lookup {
     len: usize,
 }
 
-/// A name's hash in one [`Lookup`], which saves a later search from hashing the name again.
+/// A name's hash, which saves a later search from hashing the name again. It holds in every [`Lookup`] of the process.
 #[derive(Clone, Copy)]
 pub struct NameHash(u32);
 
+impl NameHash {
+    /// Whether the map that this is the [sieve](Lookup::sieve) of may have a name with this hash.
+    #[inline]
+    pub fn passes(self, sieve: &Sieve) -> bool {
+        sieve.may_have(self.0)
+    }
+}
+
 impl Default for Lookup {
     fn default() -> Self {
-        Self { subtables: vec![Subtable::default()], hasher: ahash::RandomState::new(), len: 0 }
+        // The hasher mixes this seed with random ones that are drawn once for the process.
+        Self { subtables: vec![Subtable::default()], hasher: ahash::RandomState::with_seed(0), len: 0 }
     }
 }
 
@@ -38,6 +48,11 @@ impl Lookup {
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    #[inline]
+    pub fn hash_of(&self, name: &[u8]) -> NameHash {
+        NameHash(self.hash(name))
     }
 
     /// The name's hash. It is never 0, which a subtable takes for a free bucket.
@@ -73,7 +88,7 @@ impl Lookup {
         self.find_hashed(NameHash(self.hash(name)), has_name)
     }
 
-    /// Does what [`Self::find_by`] does, for a name that [`Self::prefetch`] has hashed.
+    /// Does what [`Self::find_by`] does, for a name that has been hashed.
     #[inline]
     pub fn find_hashed(&self, NameHash(hash): NameHash, has_name: impl Fn(u32) -> bool) -> Option<u32> {
         self.subtables[self.subtable_of(hash)].find(hash, has_name)
@@ -82,9 +97,24 @@ impl Lookup {
     /// Starts fetching into the processor's cache the bucket that a search for the name reads first.
     #[inline]
     pub fn prefetch(&self, name: &[u8]) -> NameHash {
-        let hash = self.hash(name);
+        let hash = self.hash_of(name);
+        self.prefetch_hashed(hash);
+        hash
+    }
+
+    /// Does what [`Self::prefetch`] does, for a name that has been hashed.
+    #[inline]
+    pub fn prefetch_hashed(&self, NameHash(hash): NameHash) {
         self.subtables[self.subtable_of(hash)].prefetch(hash);
-        NameHash(hash)
+    }
+
+    /// Makes a sieve of the names that the map has now. It tells that a name is missing several times faster than a
+    /// search does.
+    pub fn sieve(&self) -> Sieve {
+        const BITS_PER_NAME: usize = 16;
+        let mut sieve = Sieve::of_bits(BITS_PER_NAME * self.len);
+        self.subtables.iter().flat_map(Subtable::used_buckets).for_each(|bucket| sieve.add(bucket.hash));
+        sieve
     }
 
     /// Adds the number under this name. It does not check whether the name is already in the map.

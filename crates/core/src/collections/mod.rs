@@ -14,20 +14,22 @@
 //! to it everywhere else by its 32-bit number. A `Lookup` or a `Sorted` then holds only such numbers, and
 //! its caller passes a closure that reads the name or the sort key behind a number.
 //!
-//! Two helpers have no pieces: `NumberSet`, a set of such numbers at one bit each, and `first_not_before`, a
-//! binary search over indexes.
+//! Three helpers have no pieces: `NumberSet`, a set of such numbers at one bit each; `Sieve`, which rules hashes
+//! out quickly; and `first_not_before`, a binary search over indexes.
 
 mod arena;
 mod lookup;
 mod number_set;
 mod search;
+mod sieve;
 mod slab;
 mod sorted;
 mod subtable;
 
 pub use arena::Arena;
-pub use lookup::Lookup;
+pub use lookup::{Lookup, NameHash};
 pub use number_set::NumberSet;
 pub use search::first_not_before;
+pub use sieve::Sieve;
 pub use slab::Slab;
 pub use sorted::{Place, Sorted, USUAL_LONGEST_RUN};

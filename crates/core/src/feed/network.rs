@@ -5,9 +5,11 @@ use super::reading::{self, FeedKind, Filter, Group, Page, Query, Reader, Stats};
 use super::removal::{self, Change, Contents, Loader};
 use super::storage::{Cache, Direction, Rule, Settings, Totals};
 use super::writing::{self, Edit, Post, Triple};
+use crate::identity::Identity;
 use crate::list::Filters;
 use reco_base::error::Result;
 use reco_base::mover::Mover;
+use std::sync::Weak;
 
 /// Who follows whom and what they did: all that one feed key holds.
 ///
@@ -17,6 +19,7 @@ use reco_base::mover::Mover;
 pub struct Network {
     contents: Contents,
     cache: Cache,
+    identity: Identity,
 }
 
 /// How much a network has in memory. That includes what has been removed and is still to be freed.
@@ -37,6 +40,11 @@ pub struct Edited<'a> {
 }
 
 impl Network {
+    /// A handle that is alive as long as this value is.
+    pub fn identity(&self) -> Weak<()> {
+        self.identity.handle()
+    }
+
     // Writes.
 
     #[inline]
@@ -219,7 +227,7 @@ impl Network {
 
     /// A network with these contents, and no stored newsfeeds.
     pub(super) fn with_contents(contents: Contents) -> Self {
-        Self { contents, cache: Cache::default() }
+        Self { contents, cache: Cache::default(), identity: Identity::default() }
     }
 
     pub(super) fn contents(&self) -> &Contents {

@@ -10,7 +10,6 @@ pub struct Bits<'a> {
     bytes: &'a [u8],
     /// The number of bits in each value.
     width: usize,
-    mask: u64,
 }
 
 /// The number of bits that are needed for values up to `largest`.
@@ -43,7 +42,7 @@ pub fn put(out: &mut Vec<u8>, width: u8, values: impl Iterator<Item = u64>) {
 impl<'a> Bits<'a> {
     #[inline]
     pub fn new(bytes: &'a [u8], width: u8) -> Self {
-        Self { bytes, width: width.into(), mask: ((1_u128 << width) - 1) as u64 }
+        Self { bytes, width: width.into() }
     }
 
     /// Iterates over the first `count` values. It takes `self` by value, so that a loop can keep it in registers.
@@ -59,7 +58,7 @@ impl<'a> Bits<'a> {
             Some(&word) => u64::from_le_bytes(word),
             None => last_word(&self.bytes[bit / 8..]),
         };
-        (word >> (bit % 8)) & self.mask
+        (word >> (bit % 8)) & u64::MAX.unbounded_shr(64 - self.width as u32)
     }
 }
 

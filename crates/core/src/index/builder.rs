@@ -25,6 +25,8 @@ pub struct Builder {
     /// for example because a line has had more than one entry.
     pairs: Option<Pairs>,
     rows: Appended,
+    /// True if a row without entries is to become a removal, and is not to be left out.
+    is_patch: bool,
 }
 
 /// The rows that have been packed into the table so far.
@@ -44,7 +46,7 @@ impl Appended {
         give_way();
         let _claim = budget.claim(rounded_up(packed_rows.len() + SEGMENT_BYTES))?;
         for row in Row::read_all(packed_rows) {
-            let row = row?;
+            let (_, row) = row?;
             self.table.append(&row)?;
             self.count += 1;
             self.has_empty_rows |= row.len == 0;
@@ -75,6 +77,7 @@ impl Builder {
             budget: &UNLIMITED,
             pairs: None,
             rows: Appended::default(),
+            is_patch: false,
         }
     }
 
@@ -87,6 +90,11 @@ impl Builder {
     /// Makes the builder claim from this budget all the memory of the table, and of the work on it.
     pub fn within(self, budget: &'static Budget) -> Self {
         Self { budget, ..self }
+    }
+
+    /// Says whether the table is a patch, in which a row without entries removes the row of its id.
+    pub fn patching(self, is_patch: bool) -> Self {
+        Self { is_patch, ..self }
     }
 
     /// Adds the rows of the batches, in order, and leaves the batches empty. The builder claims its own memory, but the
@@ -132,7 +140,7 @@ impl Builder {
             .claim(table.most_bytes_of_a_copy(count) + rounded_up(self.interner.dictionary.len()))?;
         let hidden = count - table.hash_rows(count);
         if hidden > 0 || has_empty_rows {
-            table = table.compacted()?;
+            table = table.compacted(self.is_patch)?;
         }
         table.seal(self.interner.dictionary, quotes_all);
 

@@ -1,13 +1,12 @@
 //! Measures how much the first places of an index's rows change from one version to the next, for `MAXCHANGE` and for
-//! reports. The order within those places does not matter.
+//! reports. The order within those places does not matter, and nor does what the index blocks.
 
+use super::counts::FIRST_PLACES;
+use super::table::Fetch;
 use super::view::{View, ViewRow};
 use crate::list::QuickId;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
-
-/// The number of entries at the top of each row that are compared. It is about what a shopper sees of a row.
-pub const FIRST_PLACES: usize = 10;
 
 /// How many of the ids in the first places of an old version's rows a new version has lost from there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,17 +44,11 @@ impl View {
     /// Estimates what [`Self::change_to`] measures, from a sample of the rows. It is exact for a version of fewer than
     /// twice [`SAMPLED_ROWS`]. The rows are picked by their ids' hashes, so no pattern in the file can bias the sample.
     pub fn estimate_change_to(&self, new: &Self) -> Change {
-        let highest_hash = u64::MAX / (self.own_rows() / SAMPLED_ROWS).max(1) as u64;
-        let of_run = |rows| {
-            let mut places = 0;
-            let is_sampled = |row: &ViewRow| {
-                places += row.len().min(FIRST_PLACES) as u64;
-                xxh3_64(row.id()) <= highest_hash
-            };
-            (change_of_rows(Iterator::filter(rows, is_sampled), new), places)
-        };
-        let (sample, compared) =
-            self.runs().map(of_run).reduce(Default::default, |a, b| (a.0.plus(b.0), a.1 + b.1));
+        let highest_hash = u64::MAX / (self.counts.rows / SAMPLED_ROWS).max(1) as u64;
+        let is_sampled = |row: &ViewRow| xxh3_64(row.id()) <= highest_hash;
+        let of_run = |rows| change_of_rows(Iterator::filter(rows, is_sampled), new);
+        let sample = self.runs().map(of_run).reduce(Change::default, Change::plus);
+        let compared = self.counts.first_places as u64;
         let share_lost = sample.lost as f64 / sample.compared.max(1) as f64;
         Change { compared, lost: (share_lost * compared as f64).round() as u64 }
     }
@@ -76,7 +69,7 @@ fn change_of_rows<'a>(old_rows: impl Iterator<Item = ViewRow<'a>>, new: &View) -
     let mut old_rows = old_rows.peekable();
     while old_rows.peek().is_some() {
         let rows: Vec<_> = old_rows.by_ref().take(AT_ONCE).collect();
-        new.prefetch_rows(&rows.iter().map(ViewRow::id).collect::<Vec<_>>());
+        new.prefetch_rows(&rows.iter().map(ViewRow::id).collect::<Vec<_>>(), Fetch::Entries);
         let ids_by_row: Vec<_> = rows.iter().map(first_places).collect();
         for (row, ids) in rows.iter().zip(&ids_by_row) {
             total = total.plus(change_of_row(row, ids, new));

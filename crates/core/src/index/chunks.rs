@@ -4,13 +4,47 @@
 //! is one chunk. A receiver checks and hashes each chunk as it comes, so no single step takes longer for a larger
 //! table.
 
-use super::row::Row;
+use super::layer::Layer;
+use super::row::{ALIGNMENT, Row};
 use super::table::{MOST_SEGMENTS, SEGMENT_BYTES, Shape, Table};
 use crate::list::LONGEST_ID;
 use reco_base::error::Result;
 use reco_base::record::{Put, Reader, require};
 
 const IDS_PER_CHUNK: usize = 4096;
+
+impl Layer {
+    /// Appends the chunk with this number to `out`. An erased row is left out of the shape, and becomes a gap.
+    pub(super) fn put_chunk(&self, number: usize, out: &mut Vec<u8>) {
+        let Shape { ids, rows, segments, quotes_all, .. } = self.table.shape;
+        let id_chunks = ids.div_ceil(IDS_PER_CHUNK);
+        if number == 0 {
+            let rows = rows - self.erased.as_ref().map_or(0, |erased| erased.places.len());
+            for part in [ids, rows, self.counts().entries, segments, quotes_all.into()] {
+                out.put_uint(part as u64);
+            }
+        } else if number <= id_chunks {
+            let first = (number - 1) * IDS_PER_CHUNK;
+            for id in first..ids.min(first + IDS_PER_CHUNK) {
+                out.put_bytes(self.table.id(id));
+            }
+        } else {
+            self.put_segment(number - 1 - id_chunks, out);
+        }
+    }
+
+    fn put_segment(&self, segment: usize, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.extend_from_slice(&self.table.segments[segment]);
+        if self.erased.is_some() {
+            for (place, row) in
+                self.table.rows_of_segment(segment).filter(|&(place, _)| self.is_erased(place))
+            {
+                out[start + (place as usize & 0xffff) * ALIGNMENT..][..row.bytes.len()].fill(0);
+            }
+        }
+    }
+}
 
 impl Table {
     /// Whether the table holds all that its shape announces. It is false while chunks are still to come.
@@ -21,24 +55,6 @@ impl Table {
     /// The number of chunks that the table's present content makes. For a complete table, that is all of them.
     pub fn chunks(&self) -> usize {
         1 + self.dictionary.len().div_ceil(IDS_PER_CHUNK) + self.segments.len()
-    }
-
-    /// Appends the chunk with this number to `out`.
-    pub fn put_chunk(&self, number: usize, out: &mut Vec<u8>) {
-        let Shape { ids, rows, entries, segments, quotes_all } = self.shape;
-        let id_chunks = ids.div_ceil(IDS_PER_CHUNK);
-        if number == 0 {
-            for part in [ids, rows, entries, segments, quotes_all.into()] {
-                out.put_uint(part as u64);
-            }
-        } else if number <= id_chunks {
-            let first = (number - 1) * IDS_PER_CHUNK;
-            for id in first..ids.min(first + IDS_PER_CHUNK) {
-                out.put_bytes(self.dictionary.get(id));
-            }
-        } else {
-            out.extend_from_slice(&self.segments[number - 1 - id_chunks]);
-        }
     }
 
     /// Starts an empty table from chunk 0, which holds its shape. [`Self::receive`] takes the other chunks.
@@ -82,9 +98,12 @@ impl Table {
 
     fn receive_segment(&mut self, chunk: &[u8]) -> Result<()> {
         let rows = Row::read_all(chunk).collect::<Result<Vec<_>>>()?;
-        let fits = rows.len() == 1 || (1..=SEGMENT_BYTES).contains(&chunk.len());
-        require(fits && self.segments.len() < self.shape.segments, "a table's segments")?;
-        for row in &rows {
+        let fits = chunk.len() <= SEGMENT_BYTES || rows.iter().all(|(_, row)| row.bytes.len() == chunk.len());
+        require(
+            fits && !chunk.is_empty() && self.segments.len() < self.shape.segments,
+            "a table's segments",
+        )?;
+        for (_, row) in &rows {
             let is_entry =
                 |at| row.number(at) < self.dictionary.len() && row.score(at).is_none_or(f64::is_finite);
             require(is_id(row.id) && (0..row.len).all(is_entry), "a row")?;

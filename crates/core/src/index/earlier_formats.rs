@@ -5,11 +5,13 @@
 //!   names belong to the formats, so they must stay as they are here even if the presets change.
 //! - Format 1 has no shards.
 //!
-//! None of the three formats stores the digest of a copy.
+//! None of the three formats stores the digest of a copy. Format 4 needs no conversion: it only lacks patches, blocks
+//! and erased rows.
 
 use super::description::RowKeys;
-use super::manifest::{Manifest, RowKeySet, Serial, Version};
+use super::manifest::Manifest;
 use super::shard::Shard;
+use super::version::{RowKeySet, Serial, Version};
 use serde::Deserialize;
 
 /// Parses the JSON of a manifest in format 1, 2 or 3, and converts it to the present format.
@@ -104,8 +106,10 @@ impl From<EarlierManifest> for Manifest {
             shard: version.shard,
             copy_digest: None,
             has_last_line_end: false,
+            replaced: None,
+            patch: None,
         };
-        let stale = |table| RowKeySet { table, prefix: row_keys.prefix.clone() };
+        let stale = |table| RowKeySet { table, patches: Vec::new(), prefix: row_keys.prefix.clone() };
         Self {
             key,
             versions: earlier.versions.into_iter().map(version).collect(),

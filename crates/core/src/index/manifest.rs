@@ -1,80 +1,32 @@
 //! Keeps track of everything about an index except its rows: which versions it has, which of them is current, and which
 //! row keys are still to be written or removed.
 //!
+//! Of the versions that patches make of one full load, at most two are kept: the newest, and the one that it was made
+//! from. They stand before their full load in the list, and go with it:
+//!
+//! ```text
+//! load a, patch three times    a+3  a+2  a
+//! load b                       b  a+3  a
+//! ```
+//!
 //! The primary decides each change and replicates the whole manifest, so a replica's own settings and clock cannot lead
 //! to a different decision.
 
-use super::description::RowKeys;
-use super::shard::{Shard, SlotRanges, holds_index};
+use super::counts::Counts;
+use super::patching::Patched;
+use super::shard::holds_index;
+use super::version::{Patch, RowKeySet, Serial, Version};
 use reco_base::error::{Result, error, quoted};
 use serde::{Deserialize, Serialize};
 
-/// The most bytes in a version's label. It leaves room for the longest `VERSION` of a load, and for the suffix such as
-/// `.2` that is added if the label is in use.
-pub const LONGEST_LABEL: usize = 256;
-
-/// The number by which a manifest names one of its index's tables.
-pub type Serial = u32;
-
-/// What a manifest records about one version of an index: the content of one load, under a label.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Version {
-    pub label: String,
-    /// The table that holds the version's rows. Versions with the same content can share one.
-    pub table: Serial,
-    /// When the version was loaded, in Unix milliseconds.
+/// What a manifest must know about the file of a patch.
+pub struct PatchFile {
+    /// The label that the user has asked for, if any.
+    pub label: Option<String>,
+    /// The [digest](super::Table::digest) of all the file's rows.
+    pub digest: u64,
+    /// The present time, in Unix milliseconds.
     pub loaded_at: i64,
-    /// The time to live in seconds, counted from [`Manifest::published_at`], or 0 for no expiry.
-    pub ttl: u64,
-    /// The row keys that copy the version while it is current, or `None` if it has none.
-    pub row_keys: Option<RowKeys>,
-    /// True if the rows' ids are users and not items, so that seeds are not dropped from a recommendation.
-    pub is_for_users: bool,
-    /// Which part of the file the table holds, if the index is split over the nodes of a cluster.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shard: Option<Shard>,
-    /// The hash of the table's rows, by which the client compares copies. It is set only for an index that [may be a
-    /// copy](super::Description::may_be_a_copy).
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub copy_digest: Option<u64>,
-    /// True if the version's file is known to have ended with a line end. A later file that does not may have been cut off.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_last_line_end: bool,
-}
-
-impl Version {
-    /// The hash of all the rows of the version's file, for comparing it with other nodes. Only a shard or a possible
-    /// copy has one.
-    pub fn digest(&self) -> Option<u64> {
-        self.shard.as_ref().map(|shard| shard.digest).or(self.copy_digest)
-    }
-
-    /// The slots whose rows the version holds, if it is a shard.
-    pub fn slots(&self) -> Option<&SlotRanges> {
-        self.shard.as_ref().map(|shard| &shard.slots)
-    }
-
-    /// The row keys that exist while this version is current, if it has any.
-    pub fn row_key_set(&self) -> Option<RowKeySet> {
-        let prefix = self.row_keys.as_ref()?.prefix.clone();
-        Some(RowKeySet { table: self.table, prefix })
-    }
-
-    /// Whether two versions have the same rows. Two shards compare the digests of their whole files and not their own
-    /// parts, so that all nodes agree on whether a load makes a new version.
-    fn has_content_of(&self, other: &Self) -> bool {
-        match (&self.shard, &other.shard) {
-            (Some(ours), Some(theirs)) => ours.digest == theirs.digest,
-            _ => self.table == other.table,
-        }
-    }
-}
-
-/// Names a whole set of row keys: one for each row of a table, under a prefix.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RowKeySet {
-    pub table: Serial,
-    pub prefix: String,
 }
 
 /// The record of an index's versions, and of how far its row keys match the current one.
@@ -152,7 +104,9 @@ impl Manifest {
     /// The serials of the tables that the index must keep, for its versions and for its stale row keys. A serial can
     /// come more than once.
     pub fn tables(&self) -> impl Iterator<Item = Serial> {
-        self.versions.iter().map(|version| version.table).chain(self.stale.iter().map(|stale| stale.table))
+        let of_versions = self.versions.iter().map(|version| (version.table, version.patch_tables()));
+        let of_stale = self.stale.iter().map(|stale| (stale.table, &stale.patches[..]));
+        of_versions.chain(of_stale).flat_map(|(table, patches)| patches.iter().copied().chain([table]))
     }
 
     pub fn unused_serial(&self) -> Serial {
@@ -160,7 +114,7 @@ impl Manifest {
         (0..).find(|serial| !used.contains(serial)).unwrap_or_default()
     }
 
-    /// Makes a newly loaded version current, and drops the oldest versions until at most `keep` are left.
+    /// Makes a newly loaded version current, and drops the oldest full loads until at most `keep` are left.
     ///
     /// A load with the content of the current version replaces that version, under its label and its time of loading. A
     /// load with the label and the content of another kept version replaces that one. If a kept version has the label
@@ -183,9 +137,15 @@ impl Manifest {
             Some(current) if current.has_content_of(&loaded) => {
                 loaded.label = current.label.clone();
                 loaded.loaded_at = current.loaded_at;
+                loaded.replaced = current.replaced.clone();
             }
-            _ => loaded.label = self.free_label(&loaded),
+            _ => {
+                loaded.label = self.free_label(&loaded);
+                loaded.replaced = was_current.clone();
+                self.drop_other_patches();
+            }
         }
+        let was_based_on = self.current().map(|current| current.full_label().to_owned());
 
         let label = loaded.label.clone();
         match self.versions.iter_mut().find(|version| version.label == label) {
@@ -195,14 +155,56 @@ impl Manifest {
                 self.versions.insert(0, loaded);
             }
         }
-        while self.versions.len() > keep.max(1) {
-            // The oldest version is dropped first, but the one that was current is kept as long as possible.
-            let is_spare =
-                |version: &Version| version.label != label && Some(&version.label) != was_current.as_ref();
-            let oldest_spare = self.versions.iter().rposition(is_spare);
-            self.versions.remove(oldest_spare.unwrap_or(self.versions.len() - 1));
-        }
+        let full_loads = self.versions.iter().filter(|version| version.patch.is_none());
+        let mut kept: Vec<_> = full_loads.map(|version| version.label.clone()).collect();
+        // The oldest load is dropped first, but the one that was current is kept as long as possible.
+        kept.sort_by_key(|kept| (*kept != label, Some(kept) != was_based_on.as_ref()));
+        kept.truncate(keep.max(1));
+        self.versions.retain(|version| kept.iter().any(|kept| kept == version.full_label()));
         self.switch(Some(label), was_published);
+    }
+
+    /// Makes a new version of the current one, with `patched` laid over it, and makes that current. `serial` is that of
+    /// the new layer, and `old_counts` are those of the current version. Without a `label`, the version is called by its
+    /// full load and the patch's number, as in `20260101+3`.
+    ///
+    /// The same patch again replaces the version that it has made. So a retry leaves the patch undoable, and lets a node
+    /// that has missed it catch up with the others.
+    pub fn patch(&mut self, patched: &Patched, serial: Serial, old_counts: Counts, file: PatchFile) {
+        let Some(current) = self.current().cloned() else { return };
+        let of = current.full_label().to_owned();
+        let patches = self.versions.iter().filter_map(|version| version.patch.as_ref());
+        let last_number = patches.filter(|patch| patch.of == of).map(|patch| patch.number).max().unwrap_or(0);
+        let is_repeated = current.ends_with_patch(file.digest);
+        let number = last_number.saturating_add(u64::from(!is_repeated));
+        let default_label = format!("{of}+{number}");
+        let patch = Patch {
+            of,
+            number,
+            tables: [&current.patch_tables()[..patched.kept_patches], &[serial]].concat(),
+            counts: patched.counts,
+            patched_at: file.loaded_at,
+            file_digest: file.digest,
+        };
+        let mut version = Version { patch: Some(patch), ..current.clone() };
+        if !is_repeated {
+            version.note_patch_for_all_nodes(file.digest, [old_counts, patched.counts]);
+            self.drop_other_patches();
+            version.label = file.label.unwrap_or(default_label);
+            version.label = self.free_label(&version);
+            version.replaced = Some(current.label.clone());
+        }
+        let (label, place) = (version.label.clone(), self.place_of_current().unwrap_or(0));
+        self.versions.splice(place..place + usize::from(is_repeated), [version]);
+        self.switch(Some(label), current.row_key_set());
+    }
+
+    /// Drops the versions that patches have made of the current version's full load, except the current one.
+    fn drop_other_patches(&mut self) {
+        let Some(current) = self.current().cloned() else { return };
+        self.versions.retain(|version| {
+            version.patch.is_none() || version.full_label() != current.full_label() || *version == current
+        });
     }
 
     /// The label for a loaded version: the one that was asked for or, if a version with other content has that label,
@@ -223,12 +225,11 @@ impl Manifest {
         self.version(label).ok_or_else(missing)
     }
 
-    /// Makes the version with this label current. Without a label, it takes the version that was loaded before the
-    /// current one.
+    /// Makes the version with this label current. Without a label, it takes the [previous](Self::previous) one.
     pub fn roll_back(&mut self, label: Option<&str>) -> Result<()> {
         let target = match label {
             Some(label) => self.require_version(label)?,
-            None => self.before_current().ok_or_else(|| {
+            None => self.previous().ok_or_else(|| {
                 error!("there is no version older than the live one; the index keeps {:?}", self.labels())
             })?,
         };
@@ -236,10 +237,14 @@ impl Manifest {
         Ok(())
     }
 
-    fn before_current(&self) -> Option<&Version> {
-        let current = self.current.as_ref()?;
-        let place = self.versions.iter().position(|version| version.label == *current)?;
-        self.versions.get(place + 1)
+    fn place_of_current(&self) -> Option<usize> {
+        self.versions.iter().position(|version| Some(&version.label) == self.current.as_ref())
+    }
+
+    /// The version that was current before the current one was made or, if that is not kept, the next older one.
+    pub fn previous(&self) -> Option<&Version> {
+        let (current, older) = self.versions[self.place_of_current()?..].split_first()?;
+        older.iter().find(|version| Some(&version.label) == current.replaced.as_ref()).or(older.first())
     }
 
     /// Drops every version. The row keys of the current one are marked as stale, so that they are still removed.

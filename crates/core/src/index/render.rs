@@ -8,8 +8,10 @@
 use super::dictionary::short_integer_len;
 use super::row::Scores;
 use super::view::{View, ViewRow};
+use crate::list::End;
 use reco_base::json::put_string;
 use reco_base::number;
+use smallvec::SmallVec;
 
 /// An upper bound on the bytes of one common entry, of which the longest is like `,[1234567,0.1234]`.
 const LONGEST_ENTRY: usize = 18;
@@ -80,17 +82,63 @@ pub(super) fn room_for(entries: usize) -> usize {
     entries * LONGEST_ENTRY + WORD_BYTES
 }
 
-/// Writes a row's first entries into `json`, each after a comma, and gives the offset at which they end. `json` must
-/// have [`room_for`] them. `cells` are their ids, each in the eight bytes that the dictionary keeps for it. Gives `None`
-/// if any id is not a short integer, or any score is not from 0 to 1 with at most four decimals.
-///
-/// Each id and each score is copied with one store of eight bytes, and the next store overwrites the excess.
-#[inline]
-pub(super) fn put_common_entries(json: &mut [u8], cells: &[[u8; 8]], scores: Scores) -> Option<usize> {
-    if matches!(scores, Scores::None) {
-        return put_common_ids(json, cells);
+/// The first entries of a row that are not blocked, with their ids in the eight bytes that the dictionary keeps for each.
+#[derive(Default)]
+pub(super) struct ShownCells {
+    cells: SmallVec<[[u8; 8]; 24]>,
+    /// The position of each entry in its row. It is empty if the index blocks nothing.
+    positions: SmallVec<[u32; 24]>,
+}
+
+impl ShownCells {
+    pub fn len(&self) -> usize {
+        self.cells.len()
     }
-    let score_at = common_scores(scores)?;
+
+    /// Replaces these entries with the first `count` of a row. Gives `None` if the row has none, or if its version
+    /// writes all ids as strings. Fetching the ids in a loop of their own lets their cache misses overlap.
+    #[inline]
+    pub fn gather(&mut self, row: &ViewRow, count: usize) -> Option<()> {
+        self.positions.clear();
+        if row.quotes_all() {
+            return None;
+        } else if row.blocked.is_empty() {
+            self.cells.resize(count.min(row.len()), [0; 8]);
+            self.cells.iter_mut().zip(row.first_cells(count)).for_each(|(slot, cell)| *slot = cell);
+        } else {
+            self.cells.clear();
+            for position in row.shown_positions(End::Top, 0).take(count) {
+                self.cells.push(row.cell(position));
+                self.positions.push(position as u32);
+            }
+        }
+        (!self.cells.is_empty()).then_some(())
+    }
+
+    /// Writes the entries into `json`, each after a comma, and gives the offset at which they end. `json` must have
+    /// [`room_for`] them. Gives `None` if any id is not a short integer, or any score is not from 0 to 1 with at most
+    /// four decimals.
+    #[inline(always)]
+    pub fn put_common_entries(&self, json: &mut [u8], scores: Scores) -> Option<usize> {
+        if matches!(scores, Scores::None) {
+            return put_common_ids(json, &self.cells);
+        }
+        let score_at = common_scores(scores)?;
+        match &self.positions[..] {
+            [] => put_common_pairs(json, &self.cells, score_at),
+            positions => put_common_pairs(json, &self.cells, |at| score_at(positions[at] as usize)),
+        }
+    }
+}
+
+/// Does the work of `put_common_entries` for a row that is written with scores. Each id and each score is copied with
+/// one store of eight bytes, and the next store overwrites the excess.
+#[inline]
+fn put_common_pairs(
+    json: &mut [u8],
+    cells: &[[u8; 8]],
+    score_at: impl Fn(usize) -> Option<ScoreText>,
+) -> Option<usize> {
     let mut end = 0;
     for (at, &id) in cells.iter().enumerate() {
         let id_len = short_integer_len(id)?;
@@ -122,14 +170,14 @@ fn put_common_ids(json: &mut [u8], cells: &[[u8; 8]]) -> Option<usize> {
 /// A writer that spells rows as JSON, one after another, in buffers that it reuses.
 pub struct Renderer {
     with_scores: bool,
-    /// The dictionary's cells for the ids of the row that is being spelled.
-    cells: Vec<[u8; 8]>,
+    /// The entries of the row that is being spelled.
+    shown: ShownCells,
     json: Vec<u8>,
 }
 
 impl Renderer {
     pub fn new(with_scores: bool) -> Self {
-        Self { with_scores, cells: Vec::new(), json: Vec::new() }
+        Self { with_scores, shown: ShownCells::default(), json: Vec::new() }
     }
 
     /// An upper bound on the bytes that any one entry of the version takes in JSON, with its comma.
@@ -142,10 +190,10 @@ impl Renderer {
     /// An upper bound on the memory of a renderer's buffers, which double as they grow, after it has spelled a row of
     /// this many entries into `row_bytes` of JSON.
     pub fn most_bytes_of_buffers(entries: usize, row_bytes: usize) -> usize {
-        2 * (entries * size_of::<[u8; 8]>() + room_for(entries).max(row_bytes))
+        2 * (entries * size_of::<([u8; 8], u32)>() + room_for(entries).max(row_bytes))
     }
 
-    /// Gives the JSON of a row, which is valid until the next call. The row must have at least one entry.
+    /// Gives the JSON of a row, which is valid until the next call. The row must be [shown](ViewRow::is_shown).
     pub fn render(&mut self, row: &ViewRow) -> &[u8] {
         let scores = if self.with_scores { row.packed_scores() } else { Scores::None };
         if self.put_common_row(row, scores).is_none() {
@@ -162,11 +210,9 @@ impl Renderer {
         if matches!(scores, Scores::Doubles(_)) {
             return None;
         }
-        // Fetching the ids in a loop of their own lets their cache misses overlap.
-        self.cells.clear();
-        self.cells.extend(row.id_cells(row.len())?);
-        self.json.resize(room_for(row.len()), 0);
-        let end = put_common_entries(&mut self.json, &self.cells, scores)?;
+        self.shown.gather(row, row.len())?;
+        self.json.resize(room_for(self.shown.len()), 0);
+        let end = self.shown.put_common_entries(&mut self.json, scores)?;
         self.json.truncate(end);
         Some(())
     }
@@ -177,7 +223,7 @@ impl Renderer {
         let json = &mut self.json;
         json.clear();
         row.prefetch_long_ids(MOST_IDS_FETCHED_AHEAD);
-        for position in 0..row.len() {
+        for position in row.shown_positions(End::Top, 0) {
             json.push(b',');
             if with_scores {
                 json.push(b'[');

@@ -7,6 +7,9 @@
 //! Each entry's id is stored as its number in the table's dictionary. The scores are stored as integers if a power of
 //! ten turns them into integers that give back the very same doubles, and otherwise as doubles. So 0.91, 0.9 and 0.87
 //! are stored with two decimals and a lowest score of 87, as 4, 3 and 0 in three bits each.
+//!
+//! A row without entries is either a *removal*, by which a patch hides a row below it, or a shard's note of another
+//! node's row. No id is empty, so a zero where a row would start is a *gap*, which a saved table has for an erased row.
 
 use super::bits::{self, Bits};
 use reco_base::error::Result;
@@ -20,7 +23,9 @@ const BYTES_FETCHED_AHEAD: usize = 2048;
 /// Every row starts at a multiple of this many bytes, so that 32 bits can address 16 GiB of rows.
 pub const ALIGNMENT: usize = 4;
 
-/// The score form of a row without scores. Any form below this one is the number of decimals of scaled scores.
+/// The score form of a removal. Any form below this one is the number of decimals of scaled scores.
+const REMOVAL: u8 = 253;
+/// The score form of a row without scores.
 const UNSCORED: u8 = 254;
 /// The score form of a row whose scores are stored as doubles.
 const DOUBLES: u8 = 255;
@@ -74,16 +79,18 @@ impl<'a> Row<'a> {
         let number_width = reader.byte()?;
         let form = reader.byte()?;
         let (score_width, lowest) = match form {
-            UNSCORED => (0, 0),
+            REMOVAL | UNSCORED => (0, 0),
             DOUBLES => (64, 0),
             _ => (reader.byte()?, reader.int()?),
         };
         let scale_is_valid = form < 16 && score_width <= 51 && lowest.unsigned_abs() < 1 << 50;
-        require((1..=32).contains(&number_width) && (form >= UNSCORED || scale_is_valid), "a row's header")?;
+        let is_removal = form == REMOVAL && len == 0;
+        let form_is_valid = form >= UNSCORED || is_removal || scale_is_valid;
+        require((1..=32).contains(&number_width) && form_is_valid, "a row's header")?;
         let numbers = Bits::new(reader.rest, number_width);
         reader.take(bits::byte_len(len, number_width))?;
         let scores = match (form, Bits::new(reader.rest, score_width)) {
-            (UNSCORED, _) => Scores::None,
+            (REMOVAL | UNSCORED, _) => Scores::None,
             (DOUBLES, doubles) => Scores::Doubles(doubles),
             (decimals, above) => Scores::Scaled { decimals, lowest, above },
         };
@@ -92,12 +99,18 @@ impl<'a> Row<'a> {
         Ok(Self { id, len, numbers, scores, bytes: Reader::new(bytes).take(size)? })
     }
 
-    /// Iterates over the packed rows that fill `bytes`. A damaged row gives an error, which ends the iteration.
-    pub fn read_all(mut bytes: &'a [u8]) -> impl Iterator<Item = Result<Self>> {
+    /// Iterates over the packed rows that fill `all`, and gives each with its offset there. A damaged row gives an
+    /// error, which ends the iteration.
+    pub fn read_all(all: &'a [u8]) -> impl Iterator<Item = Result<(usize, Self)>> {
+        let mut bytes = all;
         std::iter::from_fn(move || {
+            while let Some(after_gap) = bytes.strip_prefix(&[0; ALIGNMENT]) {
+                bytes = after_gap;
+            }
             if bytes.is_empty() {
                 return None;
             }
+            let offset = all.len() - bytes.len();
             let row = Self::read(bytes);
             bytes = match &row {
                 Ok(row) => &bytes[row.bytes.len()..],
@@ -106,8 +119,14 @@ impl<'a> Row<'a> {
             // Where a row starts is known only from the header of the one before, so each would be a cache miss.
             let passed = row.as_ref().map_or(0, |row| row.bytes.len().min(BYTES_FETCHED_AHEAD));
             prefetch(bytes.get(BYTES_FETCHED_AHEAD - passed..BYTES_FETCHED_AHEAD).unwrap_or_default());
-            Some(row)
+            Some(row.map(|row| (offset, row)))
         })
+    }
+
+    /// Whether the row is a removal. In a row without entries, the score form is the last byte before the padding.
+    #[inline]
+    pub fn is_removal(&self) -> bool {
+        self.len == 0 && self.bytes.iter().rfind(|&&byte| byte != 0) == Some(&REMOVAL)
     }
 
     /// The dictionary number of the id of the entry at position `at`.
@@ -188,6 +207,15 @@ impl RowWriter {
             }
         }
         out.resize(out.len().next_multiple_of(ALIGNMENT), 0);
+    }
+
+    /// Appends the removal of the row with this id.
+    pub fn put_removal(&mut self, id: &[u8]) {
+        const NO_ENTRIES_OF_ONE_BIT: [u8; 2] = [0, 1];
+        self.out.put_bytes(id);
+        self.out.extend(NO_ENTRIES_OF_ONE_BIT);
+        self.out.push(REMOVAL);
+        self.out.resize(self.out.len().next_multiple_of(ALIGNMENT), 0);
     }
 
     /// Finds the fewest decimals that keep every score exact, and fills `scaled` with the scores as integers. Gives the

@@ -1,23 +1,23 @@
-//! Stores the packed rows of one version, and finds a row by its id.
+//! Stores the packed rows of one file, and finds a row by its id.
 //!
 //! Rows lie one after another in *segments*, which are buffers of up to 256 KiB. A row's *place* is its address in 32
 //! bits: the number of its segment in the upper half, and its offset, in units of `ALIGNMENT` bytes, in the lower half.
 //! A hash table leads from a row's id to its place.
 
+use super::counts::Counts;
 use super::dictionary::Dictionary;
 use super::row::{self, ALIGNMENT, Row, RowWriter};
 use crate::budget::rounded_up;
-use crate::collections::Lookup;
+use crate::collections::{Lookup, NameHash, Sieve};
 use crate::host::{free_large, giving_way};
 use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
+use std::sync::OnceLock;
 
 /// The most bytes in a segment, chosen to be one of the allocator's size classes. A row that is longer than this has a
 /// segment to itself.
 pub(super) const SEGMENT_BYTES: usize = 1 << 18;
-/// How many bytes of a row are fetched into the processor's cache ahead of a read.
-const USUAL_ROW_BYTES: usize = 192;
 /// The most segments in a table, because a row's place has 16 bits for the segment's number.
 pub(super) const MOST_SEGMENTS: usize = 1 << 16;
 
@@ -34,7 +34,7 @@ pub struct Shape {
     pub quotes_all: bool,
 }
 
-/// The packed rows of one version of an index, with the dictionary of their ids. Once it is complete, its content never
+/// The packed rows of a full load or of patches, with the dictionary of their ids. Once it is complete, its content never
 /// changes, so threads can share it.
 #[derive(Default)]
 pub struct Table {
@@ -43,10 +43,10 @@ pub struct Table {
     pub(super) segments: Vec<Vec<u8>>,
     /// The hash table from a row's id to its place: its segment and its offset, in 16 bits each.
     places: Lookup,
-    /// The number of entries in the rows that have been hashed so far.
-    entries: usize,
-    /// The number of rows without entries. Only a shard keeps such rows, which stand for the rows of other nodes.
-    foreign: usize,
+    /// The sieve of `places`, once the table is in use as a patch. Most ids that are looked up in a patch are not there.
+    sieve: OnceLock<Sieve>,
+    /// The counts of the rows that have been hashed so far.
+    pub counts: Counts,
 }
 
 /// The bytes from the start of the row at `place` to the end of its segment.
@@ -55,90 +55,101 @@ fn bytes_at(segments: &[Vec<u8>], place: u32) -> &[u8] {
     &segments[place as usize >> 16][(place as usize & 0xffff) * ALIGNMENT..]
 }
 
-#[inline]
-fn prefetch_row(bytes: &[u8]) {
-    prefetch(&bytes[..bytes.len().min(USUAL_ROW_BYTES)]);
+/// How much of a row a search fetches into the processor's cache. Each value is that number of bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Fetch {
+    Id = 1,
+    /// As much as a usual row has, for a caller that will read the entries.
+    Entries = 192,
 }
 
-/// Iterates over the rows of a segment. Every pass over a table uses this function, so it is also where a worker offers
-/// its processor core to other threads.
-pub(super) fn rows_of(segment: &[u8]) -> impl Iterator<Item = Row<'_>> {
-    giving_way(Row::read_all(segment).flatten())
+#[inline]
+fn prefetch_row(bytes: &[u8], fetch: Fetch) {
+    prefetch(&bytes[..bytes.len().min(fetch as usize)]);
 }
 
 /// Iterates over packed rows, and gives each with its place. `rows` is the part of a segment from `first_place` on.
-fn placed_rows(first_place: usize, rows: &[u8]) -> impl Iterator<Item = (u32, Row<'_>)> {
-    let mut next_place = first_place;
-    rows_of(rows).map(move |row| {
-        let place = next_place as u32;
-        next_place += row.bytes.len() / ALIGNMENT;
-        (place, row)
-    })
+/// Every pass over a table uses this function, so it is also where a worker offers its processor core to other threads.
+fn placed_rows(first_place: usize, rows: &[u8]) -> impl Iterator<Item = (u32, Row<'_>)> + Send {
+    giving_way(Row::read_all(rows).flatten())
+        .map(move |(offset, row)| ((first_place + offset / ALIGNMENT) as u32, row))
 }
 
 impl Table {
+    /// The hash of a row's id, which is the same in every table.
     #[inline]
-    pub fn row(&self, id: &[u8]) -> Option<Row<'_>> {
-        let is_it = |place| {
+    pub(super) fn hash_of(&self, id: &[u8]) -> NameHash {
+        self.places.hash_of(id)
+    }
+
+    /// The place of the row with this id and hash.
+    #[inline]
+    pub(super) fn place_of(&self, id: &[u8], hash: NameHash, fetch: Fetch) -> Option<u32> {
+        self.places.find_hashed(hash, |place| {
             let bytes = bytes_at(&self.segments, place);
-            prefetch_row(bytes);
+            prefetch_row(bytes, fetch);
             row::id_of(bytes) == id
-        };
-        let place = self.places.find_by(id, is_it)?;
+        })
+    }
+
+    /// The row at a place that [`Self::place_of`] has given.
+    #[inline]
+    pub(super) fn row_at(&self, place: u32) -> Option<Row<'_>> {
         Row::read(bytes_at(&self.segments, place)).ok()
     }
 
-    /// Starts fetching the rows of these ids into the processor's cache. It fetches all their hash buckets first and
-    /// then all the rows, so that the cache misses overlap.
-    pub(super) fn prefetch_rows(&self, ids: &[&[u8]]) {
-        for id in ids {
-            self.places.prefetch(id);
-        }
-        for id in ids {
-            if let Some(likely_place) = self.places.find_by(id, |_| true) {
-                prefetch_row(bytes_at(&self.segments, likely_place));
-            }
+    /// Starts fetching into the processor's cache the bucket that a search for this hash reads first.
+    #[inline]
+    pub(super) fn prefetch_search(&self, hash: NameHash) {
+        self.places.prefetch_hashed(hash);
+    }
+
+    /// Starts fetching the row that has this hash into the processor's cache, if there is one.
+    #[inline]
+    pub(super) fn prefetch_likely_row(&self, hash: NameHash, fetch: Fetch) {
+        if let Some(likely_place) = self.places.find_hashed(hash, |_| true) {
+            prefetch_row(bytes_at(&self.segments, likely_place), fetch);
         }
     }
 
-    /// Sets the mark of each id that has a row, and leaves the other marks as they are. Like `prefetch_rows`, it takes
-    /// each step for all the ids before the next.
-    pub(super) fn mark_rows(&self, ids: &[&[u8]], marks: &mut [bool]) {
-        let hashes: Vec<_> = ids.iter().map(|id| self.places.prefetch(id)).collect();
-        for &hash in &hashes {
-            if let Some(likely_place) = self.places.find_hashed(hash, |_| true) {
-                prefetch(&bytes_at(&self.segments, likely_place)[..1]);
-            }
-        }
-        for ((id, hash), mark) in ids.iter().zip(hashes).zip(marks) {
-            let is_it = |place| row::id_of(bytes_at(&self.segments, place)) == *id;
-            *mark |= self.places.find_hashed(hash, is_it).is_some();
+    /// Gives a complete table its sieve, unless it has one. A replica does this in one step, so a table whose sieve
+    /// would take more than a millisecond or two gets none.
+    pub(super) fn prepare_as_patch(&self) {
+        const MOST_ROWS_SIFTED: usize = 500_000;
+        if self.places.len() <= MOST_ROWS_SIFTED {
+            self.sieve.get_or_init(|| self.places.sieve());
         }
     }
 
-    /// The number of rows of which a shard has only the id, because they belong to other nodes.
-    pub fn foreign_rows(&self) -> usize {
-        self.foreign
-    }
-
-    /// The number of rows that have entries.
-    pub fn own_rows(&self) -> usize {
-        self.shape.rows.saturating_sub(self.foreign)
+    /// False only if the table has no row with this hash.
+    #[inline]
+    pub(super) fn may_have(&self, hash: NameHash) -> bool {
+        self.sieve.get().is_none_or(|sieve| hash.passes(sieve))
     }
 
     /// Iterates over all the rows, in the order of their file.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.segments.iter().flat_map(|segment| rows_of(segment))
+        (0..self.segments.len()).flat_map(|segment| self.rows_of_segment(segment)).map(|(_, row)| row)
     }
 
-    /// Iterates over the rows from the one at `place` to the last, and gives each with its place. `None` if no row
-    /// starts at `place`, which may come from a client's cursor.
+    /// Iterates over the rows of one segment, and gives each with its place.
+    pub(super) fn rows_of_segment(&self, segment: usize) -> impl Iterator<Item = (u32, Row<'_>)> + Send {
+        placed_rows(segment << 16, &self.segments[segment])
+    }
+
+    /// Iterates over the rows from the one at `place` to the last, and gives each with its place. `None` if neither a
+    /// row nor a gap starts at `place`, which may come from a client's cursor.
     pub(super) fn rows_from(&self, place: u32) -> Option<impl Iterator<Item = (u32, Row<'_>)>> {
         let first = place as usize >> 16;
         let bytes = self.segments.get(first)?.get((place as usize & 0xffff) * ALIGNMENT..)?;
-        self.places.find_by(row::id_of(bytes), |found| found == place)?;
-        let later = self.segments.iter().enumerate().skip(first + 1);
-        let later = later.flat_map(|(number, segment)| placed_rows(number << 16, segment));
+        let is_a_row = self.places.find_by(row::id_of(bytes), |found| found == place).is_some();
+        let covers_it = |(start, row): (u32, Row)| {
+            (start as usize..start as usize + row.bytes.len() / ALIGNMENT).contains(&(place as usize))
+        };
+        if !is_a_row && self.rows_of_segment(first).any(covers_it) {
+            return None;
+        }
+        let later = (first + 1..self.segments.len()).flat_map(|segment| self.rows_of_segment(segment));
         Some(placed_rows(place as usize, bytes).chain(later))
     }
 
@@ -153,23 +164,14 @@ impl Table {
         self.dictionary.get(number)
     }
 
-    /// True if the two tables have the same rows with the same entries and scores, and spell ids alike. The order of
-    /// the rows does not matter.
-    pub fn same_content(&self, other: &Self) -> bool {
-        let same_row = |ours: Row, theirs: Row| {
-            let same_entry = |at| {
-                self.dictionary.get(ours.number(at)) == other.dictionary.get(theirs.number(at))
-                    && ours.score(at).map(f64::to_bits) == theirs.score(at).map(f64::to_bits)
-            };
-            ours.len == theirs.len && (0..ours.len).all(same_entry)
-        };
-        let summary = |shape: Shape| (shape.rows, shape.entries, shape.quotes_all);
-        summary(self.shape) == summary(other.shape)
-            && self.rows().all(|ours| other.row(ours.id).is_some_and(|theirs| same_row(ours, theirs)))
+    /// About the bytes in which the table is saved.
+    pub(super) fn content_bytes(&self) -> usize {
+        self.dictionary.bytes() + self.segments.iter().map(Vec::len).sum::<usize>()
     }
 
     pub fn bytes(&self) -> usize {
-        self.dictionary.bytes() + self.segments.iter().map(Vec::capacity).sum::<usize>() + self.places.bytes()
+        let for_searches = self.places.bytes() + self.sieve.get().map_or(0, |sieve| sieve.bits() / 8);
+        self.dictionary.bytes() + self.segments.iter().map(Vec::capacity).sum::<usize>() + for_searches
     }
 
     /// An upper bound on the bytes that are allocated by hashing `rows` rows, and by then copying them to a new table
@@ -242,21 +244,26 @@ impl Table {
                     self.places.remove(row.id, hidden);
                 }
                 self.places.insert(row.id, place);
-                self.entries += row.len;
-                self.foreign += usize::from(row.len == 0);
+                self.counts = self.counts.plus(Counts::of_row(row));
             }
         }
     }
 
-    /// Copies the rows to a new table, without those that are empty or hidden by a later row. Each segment is freed as
-    /// soon as it is copied. The new table has no dictionary until it is sealed.
-    pub(super) fn compacted(mut self) -> Result<Self> {
+    /// Copies the rows to a new table, without those that are hidden by a later row. An empty row is left out too or,
+    /// in a patch, becomes a removal. Each segment is freed as soon as it is copied. The new table has no dictionary
+    /// until it is sealed.
+    pub(super) fn compacted(mut self, is_patch: bool) -> Result<Self> {
         let mut kept = Self::default();
+        let mut writer = RowWriter::default();
         for (number, segment) in std::mem::take(&mut self.segments).into_iter().enumerate() {
             for (place, row) in placed_rows(number << 16, &segment) {
                 let is_hidden = self.places.find_by(row.id, |found| found == place).is_none();
                 if row.len > 0 && !is_hidden {
                     kept.append(&row)?;
+                } else if is_patch && !is_hidden {
+                    writer.out.clear();
+                    writer.put_removal(row.id);
+                    kept.append(&Row::read(&writer.out)?)?;
                 }
             }
         }
@@ -270,8 +277,8 @@ impl Table {
         let mut kept = Self::default();
         let mut writer = RowWriter::default();
         for segment in std::mem::take(&mut self.segments) {
-            for row in rows_of(&segment) {
-                if is_kept(row.id) {
+            for (_, row) in placed_rows(0, &segment) {
+                if row.is_removal() || is_kept(row.id) {
                     kept.append(&row)?;
                 } else {
                     writer.out.clear();
@@ -299,7 +306,7 @@ impl Table {
         Shape {
             ids: self.dictionary.len(),
             rows: self.places.len(),
-            entries: self.entries,
+            entries: self.counts.entries,
             segments: self.segments.len(),
             quotes_all,
         }

@@ -1,106 +1,207 @@
 //! The rows of one version, as everything that reads a version sees them.
 //!
-//! A packed row names its entries by their numbers in the dictionary of its table, and this file turns those numbers
-//! back into ids for all readers. Ranked lists, scans, row keys and comparisons all read through a [`View`], so they do
-//! not depend on how many tables a version is made of.
+//! A version is the table of a full load, with any patches over it. A row's id is looked up from the newest patch down,
+//! and the first layer that has it decides. A packed row names its entries by their numbers in the dictionary of its
+//! own table, and this file turns those numbers back into ids. Ranked lists, scans, row keys and comparisons all read
+//! through a [`View`], so they do not depend on how many tables a version is made of.
 
+use super::counts::Counts;
+use super::layer::Layer;
 use super::row::{Row, Scores};
-use super::table::{Table, rows_of};
-use crate::list::{QuickId, RowHead};
+use super::table::{Fetch, Table};
+use crate::collections::NameHash;
+use crate::list::{Blocked, End, IdList, QuickId, RowHead};
 use rayon::prelude::*;
 use reco_base::prefetch::prefetch;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// The rows of one version of an index. A clone is cheap, and keeps the rows alive for a worker thread.
 #[derive(Clone)]
 pub struct View {
-    table: Arc<Table>,
+    /// The table of the full load, and then at most 63 patches, oldest first. A layer's index here is its *level*.
+    pub(super) layers: Vec<Layer>,
+    pub counts: Counts,
+    pub(super) blocked: Arc<Blocked>,
 }
 
 impl From<Arc<Table>> for View {
     fn from(table: Arc<Table>) -> Self {
-        Self { table }
+        Self { counts: table.counts, layers: vec![table.into()], blocked: Arc::default() }
     }
 }
 
 impl From<Table> for View {
     fn from(table: Table) -> Self {
-        Self { table: Arc::new(table) }
+        Arc::new(table).into()
     }
+}
+
+/// What is known of a row's id before any layer has been searched for it.
+#[derive(Clone, Copy)]
+pub(super) struct Sought {
+    hash: NameHash,
+    /// One bit for each level whose layer may have the row. That of the full load is always set.
+    levels: u64,
 }
 
 impl View {
     #[inline]
+    pub(super) fn base(&self) -> &Layer {
+        &self.layers[0]
+    }
+
+    /// The layers over that of the full load, oldest first.
+    #[inline]
+    pub(super) fn patches(&self) -> &[Layer] {
+        &self.layers[1..]
+    }
+
+    /// Asks the patches' sieves about an id. No branch depends on their answers, which the processor could not foresee.
+    #[inline]
+    fn sought(&self, id: &[u8]) -> Sought {
+        let hash = self.base().table.hash_of(id);
+        let of_patches =
+            self.patches().iter().rfold(0, |bits, patch| bits << 1 | u64::from(patch.table.may_have(hash)));
+        Sought { hash, levels: of_patches << 1 | 1 }
+    }
+
+    #[inline]
     pub fn row(&self, id: &[u8]) -> Option<ViewRow<'_>> {
-        Some(self.in_view(self.table.row(id)?))
+        self.sought_row(id, self.sought(id))
     }
 
-    /// All the rows, in the order of their file. In a shard, the rows of other nodes are among them, without entries.
-    pub fn rows(&self) -> impl Iterator<Item = ViewRow<'_>> {
-        self.table.rows().map(|row| self.in_view(row))
+    /// Does what [`Self::row`] does, for an id that has been through [`Self::prefetch_rows`].
+    #[inline(always)]
+    pub(super) fn sought_row(&self, id: &[u8], sought: Sought) -> Option<ViewRow<'_>> {
+        let (level, place) = self.search(id, sought, Fetch::Entries)?;
+        let table = &self.layers[level].table;
+        let packed = table.row_at(place).filter(|row| !row.is_removal())?;
+        Some(ViewRow { table, packed, blocked: &self.blocked })
     }
 
-    /// The rows from the one at `place` to the last, each with its place. A place is a row's address within the
-    /// version, as a scan's cursor holds it. `None` if no row is at that place.
-    pub(super) fn rows_from(&self, place: u32) -> Option<impl Iterator<Item = (u32, ViewRow<'_>)>> {
-        Some(self.table.rows_from(place)?.map(|(place, row)| (place, self.in_view(row))))
+    /// Finds the highest level that has a row or a removal with this id, and its place there.
+    #[inline(always)]
+    fn search(&self, id: &[u8], Sought { hash, mut levels }: Sought, fetch: Fetch) -> Option<(usize, u32)> {
+        loop {
+            let level = levels.checked_ilog2()? as usize;
+            if let Some(place) = self.layers[level].place_of(id, hash, fetch) {
+                return Some((level, place));
+            }
+            levels ^= 1 << level;
+        }
     }
 
-    /// All the rows, in runs that threads can read side by side.
-    pub(super) fn runs(&self) -> impl ParallelIterator<Item = impl Iterator<Item = ViewRow<'_>> + Send> {
-        self.table.segments.par_iter().map(|segment| rows_of(segment).map(|row| self.in_view(row)))
+    /// Starts fetching the rows of these ids into the processor's cache. It fetches all their buckets first and then all
+    /// the rows, so that the cache misses overlap.
+    #[inline]
+    pub(super) fn prefetch_rows(&self, ids: &[&[u8]], fetch: Fetch) -> SmallVec<[Sought; 32]> {
+        let all: SmallVec<[_; 32]> = ids.iter().map(|id| self.sought(id)).collect();
+        let likely_table = |sought: &Sought| &self.layers[sought.levels.ilog2() as usize].table;
+        all.iter().for_each(|sought| likely_table(sought).prefetch_search(sought.hash));
+        all.iter().for_each(|sought| likely_table(sought).prefetch_likely_row(sought.hash, fetch));
+        all
     }
 
-    /// Starts fetching the rows of these ids into the processor's cache.
-    pub(super) fn prefetch_rows(&self, ids: &[&[u8]]) {
-        self.table.prefetch_rows(ids);
+    /// Gives each id with its row, if it has one. The rows are fetched ahead, a few at a time.
+    pub fn rows_with_ids<'a>(
+        &'a self,
+        ids: &'a IdList,
+    ) -> impl Iterator<Item = (&'a [u8], Option<ViewRow<'a>>)> {
+        const AT_ONCE: usize = 16;
+        (0..ids.len()).step_by(AT_ONCE).flat_map(move |start| {
+            let run: SmallVec<[_; AT_ONCE]> =
+                (start..ids.len().min(start + AT_ONCE)).map(|at| ids.get(at)).collect();
+            let sought = self.prefetch_rows(&run, Fetch::Entries);
+            run.into_iter().zip(sought).map(|(id, sought)| (id, self.sought_row(id, sought)))
+        })
     }
 
     /// Sets the mark of each id that has a row, and leaves the other marks as they are. This is much quicker than asking
     /// for the rows one by one.
     pub fn mark_rows(&self, ids: &[&[u8]], marks: &mut [bool]) {
-        self.table.mark_rows(ids, marks);
+        for ((id, sought), mark) in ids.iter().zip(self.prefetch_rows(ids, Fetch::Id)).zip(marks) {
+            // Only a patch has removals.
+            *mark |= match self.search(id, sought, Fetch::Id) {
+                None => false,
+                Some((level, _)) => level == 0 || self.sought_row(id, sought).is_some(),
+            };
+        }
+    }
+
+    /// Whether a layer above this level has a row or a removal with this id.
+    #[inline]
+    pub(super) fn is_replaced(&self, level: usize, id: &[u8]) -> bool {
+        self.layers[level + 1..].iter().any(|patch| patch.has(id))
+    }
+
+    /// The packed row at this level and place as a row of the version. `None` if it is a removal, or has been erased or
+    /// replaced.
+    #[inline(always)]
+    pub(super) fn in_view<'a>(
+        &'a self,
+        level: usize,
+        (place, packed): (u32, Row<'a>),
+    ) -> Option<ViewRow<'a>> {
+        let layer = &self.layers[level];
+        let is_hidden = layer.is_erased(place) || packed.is_removal() || self.is_replaced(level, packed.id);
+        (!is_hidden).then_some(ViewRow { table: &layer.table, packed, blocked: &self.blocked })
+    }
+
+    /// The level and the number of every segment, from the first of the full load on.
+    fn segments(&self) -> Vec<(usize, usize)> {
+        let of_layer = |(level, layer): (usize, &Layer)| {
+            (0..layer.table.segments.len()).map(move |segment| (level, segment))
+        };
+        self.layers.iter().enumerate().flat_map(of_layer).collect()
     }
 
     #[inline]
-    fn in_view<'a>(&'a self, packed: Row<'a>) -> ViewRow<'a> {
-        ViewRow { table: &self.table, packed }
+    fn rows_of_segment(&self, (level, segment): (usize, usize)) -> impl Iterator<Item = ViewRow<'_>> + Send {
+        self.layers[level].table.rows_of_segment(segment).filter_map(move |row| self.in_view(level, row))
     }
 
-    /// The number of rows that have entries.
-    pub fn own_rows(&self) -> usize {
-        self.table.own_rows()
+    /// All the rows: those of the full load in the order of their file, and then those of the patches. In a shard, the
+    /// rows of other nodes are among them, without entries.
+    pub fn rows(&self) -> impl Iterator<Item = ViewRow<'_>> {
+        self.segments().into_iter().flat_map(|segment| self.rows_of_segment(segment))
     }
 
-    /// The number of rows of which a shard has only the id, because they belong to other nodes.
-    pub fn foreign_rows(&self) -> usize {
-        self.table.foreign_rows()
+    /// All the rows, in runs that threads can read side by side.
+    pub(super) fn runs(&self) -> impl ParallelIterator<Item = impl Iterator<Item = ViewRow<'_>> + Send> {
+        self.segments().into_par_iter().map(|segment| self.rows_of_segment(segment))
     }
 
-    /// The number of entries in all rows together.
-    pub fn entries(&self) -> usize {
-        self.table.shape.entries
+    /// Whether even integer ids are written as JSON strings, as under `IDS TEXT`.
+    pub fn quotes_all(&self) -> bool {
+        self.base().table.shape.quotes_all
     }
 
-    /// The number of entries in the longest row.
-    pub fn longest_row(&self) -> usize {
-        self.table.longest_row()
+    /// True if the two versions have the same rows with the same entries and scores, and spell ids alike. The order of
+    /// the rows does not matter.
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        (self.counts, self.quotes_all()) == (other.counts, other.quotes_all())
+            && self.rows().all(|ours| other.row(ours.id()).is_some_and(|theirs| ours.has_entries_of(&theirs)))
     }
 
     /// An upper bound on the bytes that any entry's id takes in JSON, without its quotes. An id has no control
     /// characters, so escaping at most doubles it.
     pub(super) fn longest_escaped_id(&self) -> usize {
-        let table = &self.table;
-        let escaped_len = |number| table.id(number).len() * if table.is_quoted(number) { 2 } else { 1 };
-        (0..table.dictionary.len()).map(escaped_len).max().unwrap_or(0)
+        let of_table = |table: &Table| {
+            let escaped_len = |number| table.id(number).len() * if table.is_quoted(number) { 2 } else { 1 };
+            (0..table.dictionary.len()).map(escaped_len).max()
+        };
+        self.layers.iter().filter_map(|layer| of_table(&layer.table)).max().unwrap_or(0)
     }
 }
 
-/// One row of a [`View`]. Its methods name an entry by its position in the row, from 0.
+/// One row of a [`View`]. Its methods name an entry by its position in the stored row, from 0, in which blocked entries
+/// count too. Whatever shows a row to a user takes the positions from [`Self::shown_positions`].
 #[derive(Clone, Copy)]
 pub struct ViewRow<'a> {
     table: &'a Table,
     packed: Row<'a>,
+    pub(super) blocked: &'a Blocked,
 }
 
 /// A buffer for the first entries of a row, whose ids are being fetched into the processor's cache. One buffer serves
@@ -132,6 +233,32 @@ impl<'a> ViewRow<'a> {
         self.packed.len
     }
 
+    pub(super) fn counts(&self) -> Counts {
+        Counts::of_row(self.packed)
+    }
+
+    /// The positions of the entries that are not blocked, from one end, after the first `skip` of them.
+    #[inline]
+    pub(super) fn shown_positions(&self, from: End, skip: usize) -> impl Iterator<Item = usize> {
+        self.blocked.shown_positions(self.len(), (from, skip), |position| self.quick_id(position))
+    }
+
+    /// Whether the row has an entry that is not blocked. A row that has none reads as missing, and has no row key.
+    #[inline]
+    pub fn is_shown(&self) -> bool {
+        if self.blocked.is_empty() {
+            self.len() > 0
+        } else {
+            self.shown_positions(End::Top, 0).next().is_some()
+        }
+    }
+
+    /// Whether another row has the same ids with the same scores, in the same order.
+    pub(super) fn has_entries_of(&self, other: &Self) -> bool {
+        let entry = |row: &Self, at| (row.quick_id(at), row.score(at).map(f64::to_bits));
+        self.len() == other.len() && (0..self.len()).all(|at| entry(self, at) == entry(other, at))
+    }
+
     #[inline]
     pub fn score(&self, position: usize) -> Option<f64> {
         self.packed.score(position)
@@ -158,15 +285,23 @@ impl<'a> ViewRow<'a> {
     }
 
     /// The dictionary's cells, of eight bytes each, for the ids of the first `count` entries. A short integer is
-    /// spelled in its cell, so JSON can be made by copying cells. `None` if the version spells integers as strings,
-    /// since a cell has no quotes.
+    /// spelled in its cell, so JSON can be made by copying cells.
     #[inline]
-    pub(super) fn id_cells(&self, count: usize) -> Option<impl Iterator<Item = [u8; 8]> + use<'a>> {
-        let Table { dictionary, shape, .. } = self.table;
-        if shape.quotes_all {
-            return None;
-        }
-        Some(self.packed.numbers(count).map(|number| dictionary.cell(number)))
+    pub(super) fn first_cells(&self, count: usize) -> impl Iterator<Item = [u8; 8]> + use<'a> {
+        let dictionary = &self.table.dictionary;
+        self.packed.numbers(count).map(|number| dictionary.cell(number))
+    }
+
+    /// The dictionary's cell for the id of one entry.
+    #[inline]
+    pub(super) fn cell(&self, position: usize) -> [u8; 8] {
+        self.table.dictionary.cell(self.packed.number(position))
+    }
+
+    /// Whether the version spells integers as strings. JSON cannot then be made of cells, which have no quotes.
+    #[inline]
+    pub(super) fn quotes_all(&self) -> bool {
+        self.table.shape.quotes_all
     }
 
     /// The scores as they are packed, for a caller that spells them without making doubles of them.
@@ -201,12 +336,16 @@ impl<'a> ViewRow<'a> {
         self.table.dictionary.warm(fetched.numbers.iter().copied().take(FetchedIds::MOST_AHEAD));
     }
 
-    /// Replaces what `head` holds with the entries that this row's `fetch_head` has put in `fetched`.
+    /// Replaces what `head` holds with the entries that this row's `fetch_head` has put in `fetched`. Later entries make
+    /// up for any that are blocked.
     #[inline]
     pub(super) fn put_head(&self, fetched: &FetchedIds, head: &mut RowHead<'a>) {
         head.scores.clear();
         self.packed.put_scores(fetched.numbers.len(), &mut head.scores);
         head.ids.clear();
         head.ids.extend(fetched.numbers.iter().map(|&number| self.table.dictionary.quick_id(number)));
+        let later =
+            (head.ids.len()..self.len()).map(|position| (self.quick_id(position), self.score(position)));
+        self.blocked.leave_out_of(head, later);
     }
 }

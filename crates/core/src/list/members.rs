@@ -58,10 +58,16 @@ impl<'a> Passing<'a, '_> {
     }
 
     /// Gives a member with up to `reach` passing entries on each side of it. The result is empty if the member is
-    /// absent or does not pass.
-    pub fn around(&mut self, member: &'a [u8], reach: usize) -> Result<Vec<Ranked<'a>>> {
+    /// absent or does not pass. If it `fills`, entries from one side make up for those that the other lacks.
+    pub fn around(&mut self, member: &'a [u8], reach: usize, fills: bool) -> Result<Vec<Ranked<'a>>> {
         let Some(Some(centre)) = self.locate(&[member])?.pop() else { return Ok(Vec::new()) };
         let before = reach.min(centre.position);
-        self.page(centre.position - before, (before + 1).saturating_add(reach), true)
+        let start = centre.position - before;
+        let len = if fills { reach } else { before }.saturating_add(1).saturating_add(reach);
+        let page = self.page(start, len.into(), true)?;
+        if !fills || page.len() == len || start == 0 {
+            return Ok(page);
+        }
+        self.page(start.saturating_sub(len - page.len()), len.into(), true)
     }
 }

@@ -3,7 +3,7 @@
 //! A list may be a row key, a row of an index, a sorted set or a board. `ranked_list` has the two traits that hide the
 //! difference. Every [`RankedList`] can be scanned from either end, which gives an [`Entry`] at a time. A
 //! [`SortedList`] can also find a member or a range of scores without a scan. `rows` has the trait of an index, which
-//! lends a list for each id.
+//! lends a list for each id, and `blocked` the ids that an index of either kind leaves out of those lists.
 //!
 //! An entry's *position* is the number of entries before it, from the end at which the read starts. Its *rank* is the
 //! same number, unless ties are to share a rank. A read can count either in the whole list, or *within* the entries
@@ -23,15 +23,17 @@
 //! - `rank` walks a list and gives each entry its rank.
 //! - `filter` and `bounds` say which entries pass, and `passing` finds those entries in the cheapest way: by a scan,
 //!   or by looking up the `shortlisted` or the `failing` ones, whose ids come in an `id_list`.
-//! - `top` cuts a page from them, and `members` finds given ids among them.
+//! - `top` cuts a page of some `extent` from them, and `members` finds given ids among them.
 //!
 //! `json` reads a row key as a list, and writes any list in that format. The other files are for speed or for sharing:
 //! `head` and `compact_json` are the short path of a plain `RECO.TOPN`, `short_id` packs an id into one word,
 //! `numbered_ids` stores ids under numbers, and `scan_page` is the page of `RECO.SCAN` for both kinds of index.
 
+mod blocked;
 mod bounds;
 mod compact_json;
 mod entry;
+mod extent;
 mod failing;
 mod filter;
 mod head;
@@ -50,8 +52,11 @@ mod shortlisted;
 mod tests;
 mod top;
 
+pub use blocked::{Blocked, Blocking, MOST_BLOCKED};
+pub(crate) use blocked::{ids_of_record, record_of_ids};
 pub use bounds::{Bound, ScoreRange};
 pub use entry::{Entry, Score, Spelling};
+pub use extent::Extent;
 pub use filter::{Filters, Indexed, Listing, Membership, Narrowing};
 pub use head::{Head, HeadJson};
 pub use id_list::IdList;

@@ -12,6 +12,7 @@
 
 use super::bounds::ScoreRange;
 use super::entry::Score;
+use super::extent::Extent;
 use super::failing::Failing;
 use super::filter::{Filters, Indexed, Listing};
 use super::rank::{Ranked, Ranker, walk};
@@ -216,23 +217,25 @@ impl<'a, 'f> Passing<'a, 'f> {
         Ok(Some(if is_shortlist { found } else { self.positions.len() - found }))
     }
 
-    /// Gives up to `count` passing entries, after the first `offset` of them. If `within` is true, positions and ranks
+    /// Gives a page of passing entries, after the first `offset` of them. If `within` is true, positions and ranks
     /// count only the entries that pass, and otherwise all the entries of the list.
-    pub fn page(&mut self, offset: usize, count: usize, within: bool) -> Result<Vec<Ranked<'a>>> {
-        if count == 0 {
+    pub fn page(&mut self, offset: usize, extent: Extent, within: bool) -> Result<Vec<Ranked<'a>>> {
+        if extent.count == 0 {
             return Ok(Vec::new());
         }
         if let Some(passing) = self.prefiltered().filter(|_| within) {
             let none = Filters::new(self.filters.work());
             let others = if self.filters.is_single() { &none } else { self.filters };
-            return Passing::new(passing, others, self.scores, self.ranking)?.collect(offset, count, within);
+            return Passing::new(passing, others, self.scores, self.ranking)?
+                .collect(offset, extent, within)
+                .map(|(page, _)| page);
         }
         // Before each step of narrowing, a scan may try to fill the page for as much as the step would cost.
         while self.list_to_look_up_in().is_some()
             && let Some(step) = self.filters.step_within(self.price_without_narrowing(usize::MAX))
         {
             let trial = self.entries_tested_for(step.price);
-            if let Some(page) = self.try_to_scan(trial, step.most_passing, offset, count, within)? {
+            if let Some(page) = self.try_to_scan(trial, step.most_passing, offset, extent, within)? {
                 return Ok(page);
             }
             self.filters.indexed().map_or(Ok(()), Indexed::narrow)?;
@@ -241,14 +244,14 @@ impl<'a, 'f> Passing<'a, 'f> {
         let shortlist = self.filters.shortlist().filter(|_| self.list_to_look_up_in().is_some());
         let Some(listed) = shortlist.map(Listing::len).filter(|&listed| listed <= self.positions.len())
         else {
-            self.plan_for(offset.saturating_add(count))?;
-            return self.collect(offset, count, within);
+            self.plan_for(offset.saturating_add(extent.count))?;
+            return Ok(self.collect(offset, extent, within)?.0);
         };
-        if let Some(page) = self.try_to_scan(self.longest_trial(listed), listed, offset, count, within)? {
+        if let Some(page) = self.try_to_scan(self.longest_trial(listed), listed, offset, extent, within)? {
             return Ok(page);
         }
         self.plan_for(usize::MAX)?;
-        self.collect(offset, count, within)
+        Ok(self.collect(offset, extent, within)?.0)
     }
 
     /// Scans the first `trial` entries, of a list in which at most `listed` pass, and gives the page if that settles
@@ -261,17 +264,17 @@ impl<'a, 'f> Passing<'a, 'f> {
         trial: usize,
         listed: usize,
         offset: usize,
-        count: usize,
+        extent: Extent,
         within: bool,
     ) -> Result<Option<Vec<Ranked<'a>>>> {
         let spacing = (self.positions.len() / listed.max(1)).max(1);
-        if offset.saturating_add(count).saturating_mul(spacing) >= trial {
+        if offset.saturating_add(extent.count).saturating_mul(spacing) >= trial {
             return Ok(None);
         }
         let end = std::mem::replace(&mut self.positions.end, self.positions.start + trial);
-        let page = self.collect(offset, count, within)?;
+        let (page, is_complete) = self.collect(offset, extent, within)?;
         self.positions.end = end;
-        Ok((page.len() == count || trial == self.positions.len()).then_some(page))
+        Ok((is_complete || trial == self.positions.len()).then_some(page))
     }
 
     /// How many entries a scan may test before it gives way to looking up a shortlist of `listed` ids. It may cost as
@@ -290,15 +293,15 @@ impl<'a, 'f> Passing<'a, 'f> {
         trial
     }
 
-    /// Reads a page by the strategy that has been picked. `count` must not be 0.
-    fn collect(&self, offset: usize, count: usize, within: bool) -> Result<Vec<Ranked<'a>>> {
-        self.expect_to_test(offset.saturating_add(count))?;
-        let mut page = Vec::new();
+    /// Reads a page by the strategy that has been picked. Its count must not be 0. Also gives whether the page was complete
+    /// before the entries ran out.
+    fn collect(&self, offset: usize, extent: Extent, within: bool) -> Result<(Vec<Ranked<'a>>, bool)> {
+        self.expect_to_test(offset.saturating_add(extent.count))?;
+        let (mut page, mut is_complete) = (Vec::new(), false);
         self.walk(offset, within, &mut |ranked| {
-            page.push(ranked);
-            go_on_if(page.len() < count)
+            extent.add(&mut page, ranked).inspect(|flow| is_complete = flow.is_break())
         })?;
-        Ok(page)
+        Ok((page, is_complete))
     }
 
     /// Converts the position of a passing entry in the whole list to its position among the entries that pass. Gives

@@ -30,6 +30,11 @@ pub trait Rows {
         true
     }
 
+    /// Whether the index leaves this id out of all its rows. Such a seed must not come back as an item either.
+    fn blocks(&self, _id: &[u8]) -> bool {
+        false
+    }
+
     /// Lends `read` the first `depth` entries of each id's row, in the order of `ids`. An id without a row is passed
     /// over. `depth` is at least 1. An index overrides this only to be faster.
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {

@@ -5,7 +5,7 @@
 //! `RECO.LIVE.ADD`. So an event that counts in full is replicated with a marker at its end, and one that is replayed
 //! without the marker is a revisit.
 //!
-//! The records of format 1 need no conversion: they only lack the ids that are kept out.
+//! No records need a conversion. Format 2 only lacks the blocked ids, and format 1 also those that are kept out.
 
 use super::event::Event;
 use reco_base::error::Result;

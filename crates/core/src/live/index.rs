@@ -7,8 +7,10 @@ use super::removal::Removals;
 use super::row::Row;
 use super::settings::Settings;
 use crate::collections::Slab;
-use crate::list::NumberedIds;
+use crate::identity::Identity;
+use crate::list::{Blocked, NumberedIds};
 use std::borrow::Cow;
+use std::sync::Weak;
 
 /// The rows that each removal of an item sweeps. The sweep then goes round all the rows within a quarter as many
 /// removals, so at most a quarter of the items' numbers are ever waiting to be used again.
@@ -27,6 +29,9 @@ pub struct LiveIndex {
     pub(super) removals: Removals,
     /// The ids that have been removed on purpose, and are ignored as seeds. None of them is an item of the index.
     pub(super) kept_out: KeptOut,
+    /// The ids that reads leave out of every row. The index goes on learning about them.
+    pub blocked: Blocked,
+    identity: Identity,
     /// The number of pairs in all rows, including pairs of removed items that have not been swept yet.
     pair_count: usize,
     /// The number of pairs that all rows together have memory for.
@@ -43,6 +48,8 @@ impl LiveIndex {
             recency: Recency::default(),
             removals: Removals::default(),
             kept_out: KeptOut::default(),
+            blocked: Blocked::default(),
+            identity: Identity::default(),
             pair_count: 0,
             pair_room: 0,
         }
@@ -50,6 +57,11 @@ impl LiveIndex {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// A handle that is alive as long as this value is.
+    pub fn identity(&self) -> Weak<()> {
+        self.identity.handle()
     }
 
     /// The number of items, including those whose rows are empty.

@@ -1,12 +1,13 @@
 //! Lends the rows of a live index as ranked lists, and pages through them for `RECO.SCAN`.
 //!
 //! An entry's score is its pair's weight divided by the heaviest weight in the row, so each row starts with a score of
-//! 1. An item whose row is empty reads as having no row.
+//! 1. An item whose row is empty reads as having no row. Blocked entries are left out, and the others keep their scores.
 
 use super::index::LiveIndex;
 use super::row::Row;
 use crate::list::{
-    End, Entry, JsonRow, RankedList, ReadHead, ReadList, RowHead, Rows, ScanPage, Score, Spelling, Visit,
+    End, Entry, JsonRow, QuickId, RankedList, ReadHead, ReadList, RowHead, Rows, ScanPage, Score, Spelling,
+    Visit,
 };
 use reco_base::error::{Result, fail};
 use reco_base::prefetch::{prefetch, prefetch_one};
@@ -20,11 +21,16 @@ impl Rows for LiveIndex {
     fn read_row(&self, id: &[u8], read: ReadList) -> Result<bool> {
         let Some(item) = self.ids.find(id) else { return Ok(false) };
         let row = self.row(item);
-        if row.pairs.is_empty() {
+        let list = RowList { index: self, row: &row };
+        if !list.is_shown() {
             return Ok(false);
         }
-        read(&RowList { index: self, row: &row })?;
+        read(&list)?;
         Ok(true)
+    }
+
+    fn blocks(&self, id: &[u8]) -> bool {
+        self.blocked.has(QuickId::new(id))
     }
 
     fn read_heads(&self, ids: &[&[u8]], depth: usize, read: ReadHead) -> Result<()> {
@@ -46,6 +52,9 @@ impl Rows for LiveIndex {
             head.scores.extend(scores(&row).take(depth));
             head.ids.clear();
             head.ids.extend(row.pairs.iter().take(depth).map(|pair| self.ids.quick_id(pair.item())));
+            let list = RowList { index: self, row: &row };
+            let later = (head.ids.len()..row.pairs.len()).map(|at| (list.quick_id(at), Some(list.score(at))));
+            self.blocked.leave_out_of(&mut head, later);
             if !head.ids.is_empty() {
                 read(place, &head)?;
             }
@@ -55,33 +64,52 @@ impl Rows for LiveIndex {
 }
 
 /// One row of a live index, as a ranked list.
-struct RowList<'a> {
+struct RowList<'a, 'r> {
     index: &'a LiveIndex,
-    /// The row, without the pairs of removed items. It has at least one pair.
-    row: &'a Row,
+    /// The row, without the pairs of removed items.
+    row: &'r Row,
 }
 
-impl<'a> RowList<'a> {
+impl<'a> RowList<'a, '_> {
+    #[inline]
+    fn quick_id(&self, at: usize) -> QuickId<'a> {
+        self.index.ids.quick_id(self.row.pairs[at].item())
+    }
+
+    #[inline]
+    fn score(&self, at: usize) -> f64 {
+        f64::from(self.row.weight(at)) / f64::from(self.row.weight(0))
+    }
+
+    /// The positions of the entries that are not blocked, from one end, after the first `skip` of them.
+    #[inline]
+    fn shown_positions(&self, from: End, skip: usize) -> impl Iterator<Item = usize> {
+        self.index.blocked.shown_positions(self.row.pairs.len(), (from, skip), |at| self.quick_id(at))
+    }
+
+    #[inline]
+    fn is_shown(&self) -> bool {
+        self.shown_positions(End::Top, 0).next().is_some()
+    }
+
     #[inline]
     fn entry(&self, at: usize) -> Entry<'a> {
         let Self { index, row } = *self;
         Entry {
             id: index.ids.get(row.pairs[at].item()).into(),
             spelling: Spelling::Auto,
-            score: Score::Float(f64::from(row.weight(at)) / f64::from(row.weight(0))),
+            score: Score::Float(self.score(at)),
         }
     }
 }
 
-impl RankedList for RowList<'_> {
+impl RankedList for RowList<'_, '_> {
     fn len(&self) -> Result<usize> {
-        Ok(self.row.pairs.len())
+        Ok(self.shown_positions(End::Top, 0).count())
     }
 
     fn scan<'a>(&'a self, from: End, skip: usize, visit: Visit<Entry<'a>>) -> Result<()> {
-        let len = self.row.pairs.len();
-        for position in skip..len {
-            let at = if from == End::Top { position } else { len - 1 - position };
+        for at in self.shown_positions(from, skip) {
             if visit(self.entry(at))?.is_break() {
                 break;
             }
@@ -105,10 +133,10 @@ impl LiveIndex {
             }
             let row = self.row(item);
             page.count_row(row.pairs.len());
-            if !row.pairs.is_empty() {
-                let list = RowList { index: self, row: &row };
+            let list = RowList { index: self, row: &row };
+            if list.is_shown() {
                 let mut json = JsonRow::with_room_for(row.pairs.len());
-                for at in 0..row.pairs.len() {
+                for at in list.shown_positions(End::Top, 0) {
                     json.push(&list.entry(at), None::<()>);
                 }
                 page.rows.push((self.ids.get(item), json.finish()));

@@ -1,7 +1,7 @@
 //! Saves a live index as records, and loads it from them.
 //!
-//! The first record is the settings as JSON. Then come records of ids, records of rows, and last the fingerprints of
-//! the ids that are kept out. Each of those records starts with a byte that tells its kind.
+//! The first record is the settings as JSON. Then come records of ids, records of rows, the fingerprints of the ids
+//! that are kept out, and last the blocked ids. Each of those records starts with a byte that tells its kind.
 //!
 //! Items are saved in the order of their last events, and a record names an item by its position in that order. So the
 //! records hold no trace of the sweep, or of the numbers that this server happens to use.
@@ -10,7 +10,7 @@ use super::index::LiveIndex;
 use super::pair::{ItemNumber, Pair, TOP_GRADE};
 use super::row::Row;
 use super::settings::Settings;
-use crate::list::LONGEST_ID;
+use crate::list::{Blocking, LONGEST_ID};
 use reco_base::error::Result;
 use reco_base::mover::Mover;
 use reco_base::record::{Put, Reader, Stored, damaged, require};
@@ -125,7 +125,7 @@ fn put_row(record: &mut Vec<u8>, row: &Row, places: &[u32]) {
 }
 
 impl Stored for LiveIndex {
-    const FORMAT: u32 = 2;
+    const FORMAT: u32 = 3;
 
     fn records(&self, emit: &mut dyn FnMut(&[u8])) {
         emit(&serde_json::to_vec(&self.settings).expect("settings are plain data"));
@@ -143,6 +143,7 @@ impl Stored for LiveIndex {
         emit_run(KEPT_OUT, self.kept_out.oldest_first(), emit, |record, fingerprint| {
             record.extend(fingerprint.to_le_bytes());
         });
+        self.blocked.records(emit);
     }
 
     fn from_record(record: &[u8]) -> Result<Self> {
@@ -151,6 +152,9 @@ impl Stored for LiveIndex {
     }
 
     fn apply(&mut self, record: &[u8]) -> Result<()> {
+        if Blocking::of_record(record).is_some() {
+            return self.blocked.apply(record).map(drop);
+        }
         let mut reader = Reader::new(record);
         let read = match reader.byte()? {
             IDS => Self::read_id,
@@ -173,11 +177,12 @@ impl Stored for LiveIndex {
 
     fn bytes(&self) -> usize {
         let of_items = self.ids.bytes() + self.rows.bytes() + self.recency.bytes() + self.removals.bytes();
-        size_of::<Self>() + of_items + self.kept_out.bytes() + self.pair_room * size_of::<Pair>()
+        let of_sets = self.kept_out.bytes() + self.blocked.bytes();
+        size_of::<Self>() + of_items + of_sets + self.pair_room * size_of::<Pair>()
     }
 
     fn allocations(&self) -> usize {
-        self.rows.len() + self.ids.allocations()
+        self.rows.len() + self.ids.allocations() + self.blocked.len()
     }
 
     fn defragment(&mut self, step: u32, mover: &mut impl Mover) -> bool {

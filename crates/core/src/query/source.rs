@@ -37,6 +37,8 @@ pub struct SourceQuery<W> {
     /// The label that `VERSION` names.
     pub label: Option<String>,
     min_score: Option<f64>,
+    /// How many periods before the current one a periodic board is read.
+    pub ago: Option<usize>,
 }
 
 /// Stores the value of a source's option, and fails if the source has had that option already.
@@ -62,6 +64,7 @@ impl<'a, W: Word<'a>> SourceQuery<W> {
             kept_seeds: None,
             label: None,
             min_score: None,
+            ago: None,
         })
     }
 
@@ -92,6 +95,8 @@ impl<'a, W: Word<'a>> SourceQuery<W> {
             set_once(&mut self.kept_seeds, weight, "KEEPSEEDS")?;
         } else if args.keyword("VERSION") {
             set_once(&mut self.label, args.utf8("VERSION", LONGEST_LABEL)?.into(), "VERSION")?;
+        } else if args.keyword("AGO") {
+            set_once(&mut self.ago, args.count("AGO")?, "AGO")?;
         } else if args.keyword("MINSCORE") {
             set_once(&mut self.min_score, args.number("MINSCORE", "a number", |_| true)?, "MINSCORE")?;
         } else {
@@ -116,6 +121,9 @@ impl<W: AsRef<[u8]>> SourceQuery<W> {
                     quoted(&self.key)
                 );
             }
+        }
+        if self.ago.is_some() && (self.reads_rows() || self.view.is_some()) {
+            fail!("AGO reads a board, so it cannot be used with BY, ALIKE, {ROW_OPTIONS}");
         }
         self.view
             .as_ref()

@@ -163,7 +163,7 @@ impl<'a, 'b> Summation<'a, 'b> {
                 self.scale = Scale::to_one(best_score(head));
             }
             let boost = seeds.boosts[seed];
-            if let Some(weight) = kept_seed_weight {
+            if let Some(weight) = kept_seed_weight.filter(|_| !rows.blocks(seeds.ids[seed])) {
                 let best = best_score(head);
                 if best.min(score_of_kept_seed(best, weight)) >= self.min_score {
                     let score = score_of_kept_seed(self.scale.apply(best, 0), weight);

@@ -84,5 +84,7 @@ impl Layout {
 fn is_mostly_single_ids_with_spaces(Built { table, is_pairs, has_repeated_keys, .. }: &Built) -> bool {
     *is_pairs
         && !has_repeated_keys
-        && most(table.rows(), |row| row.score(0).is_none() && table.id(row.number(0)).contains(&b' '))
+        && most(table.rows(), |row| {
+            row.len > 0 && row.score(0).is_none() && table.id(row.number(0)).contains(&b' ')
+        })
 }

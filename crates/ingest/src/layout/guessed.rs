@@ -28,7 +28,16 @@ pub fn guessed_roles(sheet: &Sheet) -> Result<Roles> {
         // If the lines have a delimiter after their only value, they are keys with empty lists.
         let are_ids =
             sheet.usual_cells() < 2 && sheet.mostly(0, |id| !looks_like_a_list(id) && !is_dimension(id));
+        if are_ids && sheet.options.is_patch {
+            fail!(
+                "{} could be a key or an id; to remove rows, put a tab after each key",
+                sheet.first_record()
+            );
+        }
         return if are_ids { Err(lacks_keys(sheet)) } else { Ok(Roles::new(Some(0), 1, None)) };
+    }
+    if only_removes_named_rows(sheet) {
+        return Ok(Roles::new(Some(0), 2, None));
     }
     let key = usize::from(has_row_numbers(sheet));
     let guess = Guess { sheet, key, second: key + 1, third: key + 2, keys_repeat: sheet.has_repeats(key) };
@@ -48,6 +57,21 @@ pub fn guessed_roles(sheet: &Sheet) -> Result<Roles> {
         },
     };
     Ok(Roles { is_guessed: true, ..roles })
+}
+
+/// Returns true for a patch whose lines all have a key, a name and an empty list. No line shows where the list is, but
+/// the name cannot be it, since the rows that are patched have scores.
+fn only_removes_named_rows(sheet: &Sheet) -> bool {
+    let lacks_a_third_value = sheet.greatest_width() == 2 && sheet.usual_cells() == 3;
+    // A list that has lost its scores must not pass for a name, or its row would be removed.
+    let is_a_name = |cell: &[u8]| {
+        !cell.split(|byte| b" ,;|".contains(byte)).filter(|word| !word.is_empty()).all(has_digit)
+    };
+    sheet.options.patches_scored_rows
+        && lacks_a_third_value
+        && !sheet.profile(1).is_scored
+        && !sheet.profile(1).holds_lists
+        && sheet.mostly(1, is_a_name)
 }
 
 /// A table whose key column has been found. It answers questions about the other columns.

@@ -77,7 +77,8 @@ impl<'a> Reading<'a> {
             None | Some(LayoutName::Pairs | LayoutName::Json) => Builder::of_pairs_or_lists(options.shaping),
             _ => Builder::of_lists(options.shaping),
         };
-        let (builder, batches, commented) = (builder.within(options.budget), Vec::new(), Vec::new());
+        let builder = builder.within(options.budget).patching(options.is_patch);
+        let (batches, commented) = (Vec::new(), Vec::new());
         Self { options, dialect, layout, builder, batches, line: 0, tally, sloping: 0, rising: 0, commented }
     }
 
@@ -125,7 +126,8 @@ impl<'a> Reading<'a> {
         let lines = good + bad + empty;
         let limit = self.options.max_bad_percent;
         let first_error = errors.first().map_or(String::new(), |error| format!("; {error}"));
-        if *good > 0 && *bad as f64 * 100.0 > limit * lines as f64 {
+        let has_content = *good > 0 || (self.options.is_patch && *empty > 0);
+        if has_content && *bad as f64 * 100.0 > limit * lines as f64 {
             fail!("{bad} of {lines} lines are bad (limit {limit}%){first_error}");
         }
         if !self.options.is_order_given && self.rising >= FEWEST_RISING_ROWS && self.rising * 2 > self.sloping

@@ -19,7 +19,7 @@ pub struct IndexInfo {
     pub rows: u64,
     /// The entries in all the rows that `rows` counts.
     pub entries: u64,
-    /// When the current version was loaded, in Unix milliseconds.
+    /// When the current version's full load was made, in Unix milliseconds.
     pub loaded_at: Option<i64>,
     /// When the index was last loaded or rolled back, which starts its TTL, in Unix milliseconds.
     pub published_at: Option<i64>,
@@ -52,6 +52,12 @@ pub struct IndexInfo {
     pub keyed_by: Option<String>,
     /// The current version's TTL in seconds, or 0 for no expiry.
     pub ttl: Option<u64>,
+    /// The number of blocked ids.
+    pub blocked: u64,
+    /// When the current version's last patch was loaded, in Unix milliseconds, or `None` if it has none.
+    pub patched_at: Option<i64>,
+    /// The label of the version to which a rollback returns, if there is one.
+    pub previous: Option<String>,
 }
 
 /// One of the versions that an index key keeps.
@@ -83,11 +89,12 @@ impl IndexInfo {
         self.labelled(self.version.as_ref()?)
     }
 
-    /// Finds the newest version that was loaded before the current one and has other content.
+    /// Finds the version that was current before the current one or, if that has the same content, the next older one
+    /// that has not.
     pub fn previous(&self) -> Option<KeptVersion<'_>> {
-        let current = self.current()?;
-        let mut from_current = self.kept().skip_while(|version| version.label != current.label);
-        from_current.find(|version| version.content != current.content)
+        let (current, previous) = (self.current()?, self.previous.as_ref()?);
+        let mut from_previous = self.kept().skip_while(|version| version.label != previous);
+        from_previous.find(|version| version.content != current.content)
     }
 
     /// The choices with which the current version was loaded, or `None` if no version is current.
@@ -136,6 +143,9 @@ impl Reply for IndexInfo {
         }
         let choices: [Field; _] = [("ids_only", &self.ids_only), ("for", &self.keyed_by), ("ttl", &self.ttl)];
         fields.extend(choices);
+        let changes: [Field; _] =
+            [("blocked", &self.blocked), ("patched_at", &self.patched_at), ("previous", &self.previous)];
+        fields.extend(changes);
         out.fields(&fields);
     }
 }

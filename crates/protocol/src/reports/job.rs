@@ -5,6 +5,10 @@ use crate::catalog::LOAD_COMMAND;
 use reco_base::reply::{Reply, Writer};
 use serde::Deserialize;
 
+pub const BLOCK_COMMAND: &str = "RECO.BLOCK";
+pub const UNBLOCK_COMMAND: &str = "RECO.UNBLOCK";
+pub const ERASE_COMMAND: &str = "RECO.ERASE";
+
 /// The step of its work that a job is in.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -69,9 +73,11 @@ pub struct JobReport<Key = String> {
 pub enum JobKind {
     /// The load of one file, or the search for a day's files with which `RECO.LOADALL` starts.
     Load,
+    /// The load of an index with `PATCH`.
+    Patch,
     /// A comparison of the row keys with their index, with or without a repair.
     Verification,
-    /// A rollback or a drop.
+    /// A rollback, a drop, a block or an erasure.
     Other,
 }
 
@@ -84,6 +90,7 @@ impl<Key> JobReport<Key> {
     pub fn kind(&self) -> JobKind {
         match self.command.as_str() {
             "RECO.VERIFY" => JobKind::Verification,
+            command if is_load(command) && self.report.affected.is_some() => JobKind::Patch,
             command if is_load(command) => JobKind::Load,
             _ => JobKind::Other,
         }

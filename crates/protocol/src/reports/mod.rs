@@ -18,5 +18,5 @@ mod tests;
 pub use audit::Audit;
 pub use catalog_info::{CatalogInfo, FieldTypes};
 pub use index_info::{IndexInfo, KeptVersion};
-pub use job::{JobKind, JobReport, Phase, is_load};
+pub use job::{BLOCK_COMMAND, ERASE_COMMAND, JobKind, JobReport, Phase, UNBLOCK_COMMAND, is_load};
 pub use report::{Report, Status, Tally};

@@ -1,8 +1,9 @@
-//! The report that a load, a rollback or a drop gives its caller.
+//! The report that a job such as a load, a rollback or a block gives its caller.
 
 use super::catalog_info::FieldTypes;
 use reco_base::reply::{Bytes, Field, Reply, Writer};
-use reco_core::index::{Change, IdCounts, Table, Version};
+use reco_core::index::{Change, Counts, IdCounts, Version};
+use reco_core::list::Blocking;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// How a job has ended, or that it has not ended yet.
@@ -18,6 +19,9 @@ pub enum Status {
     Checked,
     Repaired,
     Dropped,
+    Blocked,
+    Unblocked,
+    Erased,
     /// The day has no file for this index.
     Missing,
     /// The index belongs on another node of the cluster.
@@ -46,6 +50,9 @@ impl Status {
             Self::Checked => "checked",
             Self::Repaired => "repaired",
             Self::Dropped => "dropped",
+            Self::Blocked => "blocked",
+            Self::Unblocked => "unblocked",
+            Self::Erased => "erased",
             Self::Missing => "missing",
             Self::Elsewhere => "elsewhere",
             Self::Refused => "refused",
@@ -54,6 +61,15 @@ impl Status {
             Self::Failed => "failed",
             Self::Partial => "partial",
             Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl From<Blocking> for Status {
+    fn from(blocking: Blocking) -> Self {
+        match blocking {
+            Blocking::Block => Self::Blocked,
+            Blocking::Unblock => Self::Unblocked,
         }
     }
 }
@@ -128,6 +144,10 @@ pub struct Report<Key = String> {
     /// The type of each field of a product file. The module sends this field only for the load of a catalogue.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fields: Option<FieldTypes>,
+    /// How many rows a patch has added, changed or removed, how many ids were newly blocked or unblocked, or how many
+    /// rows were erased. The module sends this field only for those jobs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub affected: Option<u64>,
 }
 
 /// Reads a field that is nil or a double. RESP2 sends a double as text.
@@ -151,17 +171,20 @@ impl Report {
 
 impl<Key: AsRef<[u8]>> Report<Key> {
     pub fn has_succeeded(&self) -> bool {
-        matches!(self.status, Status::Loaded | Status::Checked)
+        matches!(
+            self.status,
+            Status::Loaded | Status::Checked | Status::Blocked | Status::Unblocked | Status::Erased
+        )
     }
 
     /// Fills in the label, the size and the TTL of the version that the job works on.
-    pub fn note_version(&mut self, version: &Version, table: &Table) {
+    pub fn note_version(&mut self, version: &Version, counts: Counts) {
         self.version = Some(version.label.clone());
-        self.rows = table.own_rows() as u64;
-        self.entries = table.shape.entries as u64;
+        self.rows = counts.rows as u64;
+        self.entries = counts.entries as u64;
         self.ttl = version.ttl;
         if let Some(foreign) = &mut self.foreign {
-            *foreign = table.foreign_rows() as u64;
+            *foreign = counts.foreign as u64;
         }
     }
 
@@ -216,6 +239,9 @@ impl<Key: AsRef<[u8]>> Report<Key> {
         fields.extend(newest);
         if let Some(types) = &self.fields {
             fields.push(("fields", types));
+        }
+        if let Some(affected) = &self.affected {
+            fields.push(("affected", affected));
         }
         out.fields(&fields);
     }

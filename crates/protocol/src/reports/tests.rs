@@ -17,7 +17,7 @@ fn assert_round_trip<T: DeserializeOwned + Reply>(fields: Value) {
 
 #[test]
 fn a_job_s_report_is_read_as_it_is_written() {
-    let statuses = "queued running loaded checked repaired dropped missing elsewhere refused cancelled interrupted failed partial";
+    let statuses = "queued running loaded checked repaired blocked unblocked erased dropped missing elsewhere refused cancelled interrupted failed partial";
     let phases = "queued reading checking staging verifying publishing done";
     for (status, phase) in statuses.split(' ').zip(phases.split(' ').cycle()) {
         assert_round_trip::<JobReport>(json!({
@@ -44,6 +44,6 @@ fn a_shard_s_info_is_read_as_it_is_written() {
         "type": "index", "bytes": 1, "version": "a", "versions": ["a", "b"], "rows": 2, "entries": 3,
         "loaded_at": 4, "published_at": 5, "expires_at": 6, "state": "ready", "row_prefix": "c",
         "staged_chunks": 7, "shard_of": "d", "foreign": 8, "digests": ["e", "f"], "outdated": ["b"],
-        "ids_only": 1, "for": "users", "ttl": 9,
+        "ids_only": 1, "for": "users", "ttl": 9, "blocked": 10, "patched_at": 11, "previous": "b",
     }));
 }

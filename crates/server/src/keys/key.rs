@@ -32,7 +32,7 @@ pub struct Key<'a> {
 
 /// The greatest length, in bytes, at which any supported server may store a string *embedded*: in one allocation with
 /// the value's header.
-pub(crate) const LONGEST_EMBEDDED: usize = 128;
+pub const LONGEST_EMBEDDED: usize = 128;
 
 impl<'a> Key<'a> {
     /// Opens the named key. `mode` is a set of the API's flags, such as `REDISMODULE_READ`.

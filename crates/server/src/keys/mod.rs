@@ -26,7 +26,7 @@ mod tables;
 mod type_methods;
 
 pub use data_type::{DataType, TypeHandle};
-pub(crate) use key::LONGEST_EMBEDDED;
+pub use key::LONGEST_EMBEDDED;
 pub use key::{Key, KeyType};
 pub use keyspace::{InspectedKey, Keyspace, WritableKey};
 pub use replication::{Expiry, KeyEdit};

@@ -217,7 +217,7 @@ impl<'a> Loader<'a> {
         let observer = self.client.observer;
         let keys: Vec<_> = indexes.iter().map(|index| index.key.clone()).collect();
         let mut lent_shards = Vec::new();
-        if self.primaries.is_cluster && !options.dry_run {
+        if self.primaries.is_cluster && !options.dry_run && !options.is_patch {
             lent_shards = keys.iter().map(|key| shards::lend(&mut self.primaries, key, observer)).collect();
         }
 

@@ -4,6 +4,7 @@ use super::expected::Expected;
 use super::loader::Loader;
 use super::requests::{self, DayOfFiles, Request};
 use super::{server_side, shards, upload, warnings};
+use crate::change::hide::block_in_new_parts;
 use crate::change::outcome::Outcome;
 use crate::client::Client;
 use crate::messages::distinct;
@@ -52,18 +53,24 @@ pub fn run(client: &Client, load: &Load) -> Result<Loaded> {
         ..load.options.clone()
     };
     // Mistakes in the arguments are found before the client connects.
-    let (outcomes, missed) = match &load.files {
+    let mut loader;
+    let (outcomes, mut missed) = match &load.files {
         Files::Named { paths, target } => {
             let requests = requests::of_files(paths, target.clone(), &options)?;
-            (load_each(&mut Loader::connect(client)?, requests, load.is_server_side)?, Vec::new())
+            loader = Loader::connect(client)?;
+            (load_each(&mut loader, requests, load.is_server_side)?, Vec::new())
         }
         Files::OfDay(day) => {
             let expected = Expected::new(day, &options.prefix)?;
-            let outcomes = load_day(&mut Loader::connect(client)?, day, &options, load.is_server_side)?;
+            loader = Loader::connect(client)?;
+            let outcomes = load_day(&mut loader, day, &options, load.is_server_side)?;
             let missed = expected.missed(&outcomes);
             (outcomes, missed)
         }
     };
+    if !options.dry_run {
+        missed.extend(block_in_new_parts(client, &mut loader.primaries, &outcomes));
+    }
     let errors = outcomes.iter().filter_map(|outcome| outcome.total.error.clone());
     let errors = distinct(errors.chain(missed));
     Ok(Loaded { outcomes, errors })

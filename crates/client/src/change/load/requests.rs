@@ -32,8 +32,9 @@ pub struct Request {
 impl Request {
     fn new(target: Target, paths: Vec<PathBuf>, options: &LoadOptions) -> Self {
         let mut request = Self { target, paths, options: options.clone() };
-        if request.label().is_none() {
-            // Without a label, each primary would make one from its own clock, and they could differ.
+        if request.label().is_none() && !options.is_patch {
+            // Without a label, each primary would make one from its own clock, and they could differ. A patch is named
+            // after the load that it changes.
             request.options.version = Some(time_label(jiff::Timestamp::now()));
         }
         request

@@ -20,22 +20,29 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// Returns the size of the target's current version if that is a whole index on one primary. The other
-    /// primaries do not know that version, so they cannot apply `MAXSHRINK`.
-    fn whole_current_size(&self, target: &Target) -> Option<Size> {
+    /// Returns the size of the target's current version if the shards cannot apply `MAXSHRINK` themselves. That is so if
+    /// the version is a whole index on one primary, which the others do not know. It is also so for a patch, since no
+    /// shard knows how many entries the others lose by it.
+    fn size_unknown_to_shards(&self, target: &Target) -> Option<Size> {
         let index = self.survey?.get(&target.description(self.options).key)?;
+        if self.options.is_patch {
+            return Some(Size {
+                rows: index.rows(),
+                entries: index.loaded_infos().map(|info| info.entries).sum(),
+            });
+        }
         let whole = index.loaded_infos().find(|info| info.shard_of.is_none())?;
         Some(Size { rows: whole.rows, entries: whole.entries })
     }
 
-    fn replaces_a_whole_index(&self) -> bool {
-        self.targets.iter().any(|target| self.whole_current_size(target).is_some())
+    fn must_judge_shrinking(&self) -> bool {
+        self.targets.iter().any(|target| self.size_unknown_to_shards(target).is_some())
     }
 
     /// Whether the load needs a dry run first. Without `OVERWRITE` it always does, since one primary may find a
     /// key of the application's in the way of a row key, while the others find none.
     pub fn is_needed(&self) -> bool {
-        !self.options.overwrite || self.options.max_change.is_some() || self.replaces_a_whole_index()
+        !self.options.overwrite || self.options.max_change.is_some() || self.must_judge_shrinking()
     }
 
     /// Fails if the added-up report of an index breaks `MAXSHRINK` or `MAXCHANGE` in a way that no shard could
@@ -43,7 +50,7 @@ impl Trial<'_> {
     fn require_acceptable(&self, total: &Report) -> Result<()> {
         let target = self.targets.iter().find(|target| target.description(self.options).key == total.index);
         if let Some(target) = target
-            && let Some(current) = self.whole_current_size(target)
+            && let Some(current) = self.size_unknown_to_shards(target)
         {
             target.require_no_shrinking(
                 self.options,
@@ -75,7 +82,7 @@ impl Trial<'_> {
             }
             // Without every shard's figures, there is no telling whether the file is good.
             let needs_all = self.options.max_change.is_some()
-                || (total.status == Status::Partial && self.replaces_a_whole_index());
+                || (total.status == Status::Partial && self.must_judge_shrinking());
             forbids_loading |= needs_all && total.error.is_some();
         }
         forbids_loading

@@ -19,7 +19,9 @@ pub fn give(client: &Client, outcome: &Outcome, label: Option<&str>, options: &L
             outcome.total.index, outcome.total.lines.unsorted
         ));
     }
-    if let Some(warning) = label.and_then(|label| about_stale_file(outcome, label)) {
+    if let Some(warning) =
+        label.filter(|_| !options.is_patch).and_then(|label| about_stale_file(outcome, label))
+    {
         client.observer.warn(&warning);
     }
     if client.scope.copies.is_some()

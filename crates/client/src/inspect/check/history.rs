@@ -26,9 +26,9 @@ fn index_of(job: &JobReport) -> &str {
     without_shard(&job.report.index)
 }
 
-/// Whether a job is a load or a search for files, and not a dry run.
+/// Whether a job is a load, a patch or a search for files, and not a dry run.
 fn is_load(job: &JobReport) -> bool {
-    job.kind() == JobKind::Load && !job.is_dry_run()
+    matches!(job.kind(), JobKind::Load | JobKind::Patch) && !job.is_dry_run()
 }
 
 /// Whether a job is the search for a day's files with which `RECO.LOADALL` starts. Only that job has no key.
@@ -40,6 +40,8 @@ fn is_search(job: &JobReport) -> bool {
 fn makes_up_for(later: &JobReport, failed: &JobReport) -> bool {
     let is_same_index = index_of(later) == index_of(failed);
     match later.report.status {
+        // A patch is no substitute for a full load.
+        _ if later.kind() == JobKind::Patch && failed.kind() != JobKind::Patch => false,
         Status::Loaded | Status::Elsewhere => is_load(later) && (is_same_index || is_search(failed)),
         Status::Dropped => is_same_index,
         // A repair finishes a load that was interrupted after its switch.
@@ -83,14 +85,14 @@ impl<'a> JobHistory<'a> {
         let changes = jobs.iter().filter(|job| !job.is_done() && job.kind() != JobKind::Verification);
         self.busy.extend(changes.filter_map(|job| self.spread.index_of(&job.report.index)).map(String::from));
 
-        // Only the newest failure of each key counts.
+        // Only the newest failed load and the newest failed patch of each key count.
         let mut seen = BTreeSet::new();
         for (position, job) in jobs.iter().enumerate().rev().filter(|(_, job)| is_load(job)) {
             let Some(error) = &job.report.error else { continue };
             let key = &job.report.index;
             // A node that has given a copy away will never load it again, so its failure could never be cleared.
             let has_moved = self.spread.copies().is_some() && !is_search(job) && !node.owns(key);
-            if has_moved || !seen.insert(index_of(job)) {
+            if has_moved || !seen.insert((index_of(job), job.kind() == JobKind::Patch)) {
                 continue;
             }
             if jobs[position + 1..].iter().any(|later| makes_up_for(later, job)) {

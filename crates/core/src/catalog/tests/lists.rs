@@ -90,7 +90,7 @@ fn random_pages_and_ranks_by_a_field_are_those_of_a_sorted_list() {
             let expected: Vec<_> =
                 expected.map(|((id, _), rank)| (id.to_string(), rank)).skip(offset).take(count).collect();
             let mut page = Vec::new();
-            let top = TopN { count, offset, ranking, scores, within, ignores_ranks: false };
+            let top = TopN { extent: count.into(), offset, ranking, scores, within, ignores_ranks: false };
             let read = top.read(&list, &filters).unwrap();
             read.each(|ranked| page.push((String::from_utf8_lossy(&ranked.entry.id).into(), ranked.rank)))
                 .unwrap();

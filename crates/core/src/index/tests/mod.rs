@@ -1,4 +1,6 @@
-//! The unit tests of indexes: `pairs` covers files of pairs and the change between versions, and `tables` the rest.
+//! The unit tests of indexes: `pairs` covers files of pairs and the change between versions, `changes` patches, blocks
+//! and erasures, and `tables` the rest.
 
+mod changes;
 mod pairs;
 mod tables;

@@ -3,11 +3,13 @@
 use crate::index::batch::Batch;
 use crate::index::builder::Builder;
 use crate::index::description::RowKeys;
-use crate::index::manifest::{Manifest, Serial, Version};
+use crate::index::layer::Layer;
+use crate::index::manifest::Manifest;
 use crate::index::render::Renderer;
 use crate::index::shaping::Shaping;
 use crate::index::table::Table;
 use crate::index::value::Index;
+use crate::index::version::{Serial, Version};
 use crate::index::view::View;
 use crate::list::{Filters, JsonList, ReadList, Rows};
 use crate::random::{mutated, rounds};
@@ -18,7 +20,6 @@ use fastrand::Rng;
 use reco_base::error::Result;
 use reco_base::record::Stored;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 type Expected = BTreeMap<String, (Vec<String>, Vec<f64>)>;
 
@@ -50,7 +51,7 @@ fn build_at_random(rng: &mut Rng, most_rows: usize) -> (Table, Expected) {
     (builder.finish(false).unwrap().table, expected)
 }
 
-fn version(label: &str, table: Serial) -> Version {
+pub(super) fn version(label: &str, table: Serial) -> Version {
     let row_keys = Some(RowKeys { prefix: "row:".into(), has_scores: true });
     Version {
         label: label.into(),
@@ -62,6 +63,8 @@ fn version(label: &str, table: Serial) -> Version {
         shard: None,
         copy_digest: None,
         has_last_line_end: false,
+        replaced: None,
+        patch: None,
     }
 }
 
@@ -70,7 +73,7 @@ fn new_manifest() -> Manifest {
 }
 
 fn saved_index(table: Table) -> Vec<Vec<u8>> {
-    let (table, mut manifest) = (Arc::new(table), new_manifest());
+    let (table, mut manifest) = (Layer::from(table), new_manifest());
     let mut index = Index::from_record(&Index::manifest_record(&manifest)).unwrap();
     (0..table.chunks()).for_each(|number| _ = index.stage(0, &table, number));
     manifest.load(version("a", 0), 2);

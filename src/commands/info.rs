@@ -1,4 +1,5 @@
-//! `RECO.INFO`, which describes a key of any of the module's types, and `RECO.INDEXES`, which lists the keys of one type.
+//! `RECO.INFO`, which describes a key of any of the module's types, and `RECO.INDEXES`, which lists the keys of one
+//! type.
 
 use super::board::describe_board;
 use super::catalog::catalog_info;

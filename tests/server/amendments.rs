@@ -371,6 +371,25 @@ fn a_block_goes_ahead_of_an_upload_and_an_erasure_waits_for_it() {
 }
 
 #[test]
+fn a_patch_that_is_cut_after_a_key_removes_nothing() {
+    let server = Server::start();
+    let mut client = server.client();
+    FIRST.load(&mut client, "");
+    let error = patch(&mut client, "", "1\tname\t7:0.5\n3\tname\t").unwrap_err();
+    assert!(error.contains("cut off") && error.contains("\"3\""), "{error}");
+    assert_eq!(patch(&mut client, "", "3\tname\t\n1\tname\t7:0.5").unwrap()["removed"], 1);
+}
+
+#[test]
+fn undoing_a_patch_returns_to_its_full_load_although_that_was_loaded_again_since() {
+    let server = Server::start();
+    let mut client = server.client();
+    client.run_each("RECO.LOAD i f VERSION z DATA 1,2; RECO.LOAD i f VERSION a DATA 1,3");
+    client.run_each("RECO.LOAD i f PATCH DATA 4,5; RECO.LOAD i f VERSION a MAXSHRINK 100 DATA 1,3");
+    assert_eq!([(); 2].map(|()| client.map("RECO.ROLLBACK i")["version"].clone()), ["a+1", "a"]);
+}
+
+#[test]
 fn a_full_server_still_blocks_and_erases() {
     let server = Server::start();
     let mut client = server.client();

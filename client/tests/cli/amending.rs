@@ -106,20 +106,27 @@ fn shards_take_patches_blocks_and_erasures_together() {
     host.run(&cluster.nodes[0], "unblock 1").succeeds();
     host.run(&cluster.nodes[0], "check").succeeds();
 
+    // The same patch under the same label, over another load, gets a label of its own.
+    for (day, label) in [(3, "fix"), (4, "fix.2")] {
+        host.load_swing(&cluster.nodes[0], day, two_neighbours(0..90)).succeeds();
+        let line = "load - --algorithm swing --patch --version fix";
+        assert_eq!(host.pipe(&cluster.nodes[0], line, i2i(5..9, 7)).succeeds().row(SWING)[1], label);
+    }
+
     // After a resharding, a block says that it is incomplete, and the next load completes it on the new primary too.
     let (new_node, slot) = (cluster.add_node(), cluster.slot_of("item:similar:swing:50"));
     cluster.move_slots(cluster.place_of_slot(slot), new_node, slot..slot + 1);
     patch(&cluster, &i2i(5..9, 8)).fails("slots have changed");
     host.run(&cluster.nodes[0], "block 1050").fails("until the index is loaded again");
-    host.load_swing(&cluster.nodes[0], 2, two_neighbours(0..90)).succeeds();
+    host.load_swing(&cluster.nodes[0], 5, two_neighbours(0..90)).succeeds();
     assert_eq!([50, 51].map(|item| row_key(&cluster, item)), [json!(null), json!("[[1051,0.25]]")]);
     host.run(&cluster.nodes[0], "check").succeeds();
 
     // The blocks stay with the index as it becomes whole, and as it is split again.
-    host.run(&cluster.nodes[0], "load --date 20260102 --no-keys").succeeds();
+    host.run(&cluster.nodes[0], "load --date 20260105 --no-keys").succeeds();
     assert_eq!(cluster.owner_of(SWING).client().run(&("RECO.BLOCKED", SWING)), json!(["1050", "900"]));
     patch(&cluster, &i2i(5..9, 8)).succeeds();
-    host.run(&cluster.nodes[0], "load --date 20260102").succeeds();
+    host.run(&cluster.nodes[0], "load --date 20260105").succeeds();
     assert!((0..90).all(|item| !row_key(&cluster, item).to_string().contains("900")));
 }
 
@@ -147,4 +154,17 @@ fn copies_take_them_together_and_a_new_copy_gets_the_blocks() {
     host.put("i2i_swing_20260102.txt", two_neighbours(0..30));
     run("load --date 20260102").succeeds();
     assert_eq!(on_each_copy(page), [(); 3].map(|()| json!(["1006"])));
+
+    // Another number of copies means other keys, which take the blocks over. A block then reaches the old copies too.
+    host.run(&cluster.nodes[0], "load --date 20260102 --copies 2").succeeds();
+    let blocked = |tag: &str| cluster.owner_of(tag).client().run(&format!("RECO.BLOCKED {tag}{SWING}"));
+    let tags = host.run(&cluster.nodes[0], "tags 2").out;
+    assert!(tags.lines().map(blocked).eq([(); 2].map(|()| json!(["1005", "900"]))));
+    host.run(&cluster.nodes[0], "block 7 --copies 2").succeeds();
+    assert!(tags.lines().chain(["{8209}"]).all(|tag| blocked(tag) == json!(["1005", "7", "900"])));
+
+    // A load mends a copy that blocks less than the others.
+    cluster.owner_of("{8209}").client().run(&format!("RECO.UNBLOCK {{8209}}{SWING} 7"));
+    run("load --date 20260102").succeeds();
+    assert_eq!(blocked("{8209}"), json!(["1005", "7", "900"]));
 }

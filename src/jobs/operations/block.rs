@@ -10,8 +10,8 @@ use reco_protocol::reports::{Phase, Status};
 use reco_server::Access;
 use std::sync::Arc;
 
-/// Applies a record that blocks or unblocks ids. The row keys are looked at even for ids that were in that state already,
-/// so the same command again finishes a job that was cut off.
+/// Applies a record that blocks or unblocks ids. The row keys are looked at even for ids that were in that state
+/// already, so the same command again finishes a job that was cut off.
 pub async fn block(job: &Job, blocking: Blocking, record: Vec<u8>) -> Result<Status> {
     let mut snapshot = Snapshot::of_existing(job).await?;
     snapshot.describe_current();

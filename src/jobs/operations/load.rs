@@ -209,7 +209,8 @@ impl Load {
     }
 
     /// Makes the table the current version of the snapshot's key, and publishes its row keys. If `slots` are given, it
-    /// first cuts the table down to a shard. `blocking` is a record of further ids to block. A dry run stops after the checks.
+    /// first cuts the table down to a shard. `blocking` is a record of further ids to block. A dry run stops after the
+    /// checks.
     ///
     /// Returns the job's status, and the rows that the new version has row keys for, if it has any.
     async fn install(

@@ -39,7 +39,8 @@ pub async fn patch(mut load: Load, job: &Job) -> Result<Status> {
     };
     drop(base);
     let input = std::mem::replace(&mut load.input, Input::File);
-    let (table, _) = read_table(job, &load.path, input, load.target.kind(), &load.options).await?;
+    let (table, has_last_line_end) =
+        read_table(job, &load.path, input, load.target.kind(), &load.options).await?;
     job.enter(Phase::Checking, 0);
     let Some(base) = job.slice(Effect::Reads, |slice| find_base(&load, slice, job)).await? else {
         return Ok(Status::Elsewhere);
@@ -48,7 +49,13 @@ pub async fn patch(mut load: Load, job: &Job) -> Result<Status> {
     let (version, view) = (base.version.clone(), base.view.clone());
     let keeps_scores_apart = load.target.kind() == Some(Kind::Interest)
         || version.row_keys.as_ref().is_some_and(|keys| !keys.has_scores);
+    let is_json = job.report.borrow().layout.as_deref() == Some("json");
+    let may_be_cut =
+        version.has_last_line_end && !has_last_line_end && !is_json && load.options.max_shrink.is_none();
     let lay_over = move || {
+        if may_be_cut {
+            require_no_removal_at_the_end(&table)?;
+        }
         require_same_form(&table, &view, keeps_scores_apart)?;
         lay_over(table, &version, &view)
     };
@@ -81,6 +88,18 @@ fn find_base<'a>(load: &Load, keyspace: &mut Keyspace, job: &'a Job) -> Result<O
     Ownership::require_suited(ownership.as_deref(), index_key, &version)?;
     load.target.require_choices_of(&version, &load.options)?;
     Ok(Some(Base { view: snapshot.contents.view_of(&version), snapshot, version }))
+}
+
+/// Fails if the last row is a removal. A line that is cut off right after its key looks the same as one.
+fn require_no_removal_at_the_end(patch: &Table) -> Result<()> {
+    if let Some(last) = patch.rows().last().filter(|row| row.is_removal()) {
+        fail!(
+            "it seems to be cut off, as it ends in the middle of a line that would remove the row {}; copy it again \
+             or, if it is whole, end its last line",
+            quoted(last.id)
+        );
+    }
+    Ok(())
 }
 
 /// Fails if readers would get the patched rows in another form than the others: with their ids spelled differently, or

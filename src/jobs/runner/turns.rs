@@ -1,9 +1,9 @@
 //! Decides which of the jobs on one index may start.
 //!
 //! Jobs on one index run one at a time, in the order in which they were sent, with one exception. An *upload*, which is
-//! a load that still awaits pieces of its file, may never end. So a rollback, a verification or a block goes ahead of it, and of
-//! the jobs that wait for it. That is safe because an upload changes nothing until its file is complete, and then it
-//! first waits for such a job to finish.
+//! a load that still awaits pieces of its file, may never end. So a rollback, a verification or a block goes ahead of
+//! it, and of the jobs that wait for it. That is safe because an upload changes nothing until its file is complete, and
+//! then it first waits for such a job to finish.
 //!
 //! For example, if an upload, a load and a rollback are sent in that order, the rollback starts at once. The load waits
 //! until both of the others have ended.

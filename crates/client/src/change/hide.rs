@@ -4,7 +4,7 @@ use super::outcome::{NodeReport, Outcome};
 use crate::caller::{Observer, require_not_cancelled};
 use crate::client::Client;
 use crate::datasets::jobs::{errors_in, run_on_parts};
-use crate::datasets::{Dataset, Part, Survey};
+use crate::datasets::{Copies, Dataset, Part, Scope, Survey};
 use crate::messages::distinct;
 use crate::servers::Primaries;
 use anyhow::{Result, bail, ensure};
@@ -24,7 +24,7 @@ pub enum Action {
 /// The result of an [`Action`].
 #[derive(Debug)]
 pub struct Hidden {
-    /// What happened to each index, sorted by key.
+    /// What happened to each index.
     pub outcomes: Vec<Outcome>,
     /// Each distinct reason why an index, or a part of one, may have been missed.
     pub errors: Vec<String>,
@@ -39,6 +39,12 @@ pub fn run(client: &Client, action: Action, ids: &[String], names: &[String]) ->
     let mut primaries = Primaries::find_writable(&client.connection)?;
     let survey = Survey::take_with_live(&mut primaries, &client.scope)?;
     let mut indexes = survey.select(names)?;
+    // A number of copies only says which keys to take together. It must not spare the indexes that are no such copies.
+    let apart;
+    if let Some(copies) = client.scope.copies.as_ref().filter(|_| names.is_empty()) {
+        apart = Survey::take_with_live(&mut primaries, &Scope { copies: None, ..client.scope.clone() })?;
+        indexes.extend(apart.select(&[])?.into_iter().filter(|index| copies.split(&index.key).is_none()));
+    }
     if action == Action::Erase && names.is_empty() {
         if let Some(index) = ids.first().and_then(|first| survey.find(first).ok()) {
             bail!(
@@ -63,7 +69,7 @@ pub fn run(client: &Client, action: Action, ids: &[String], names: &[String]) ->
         require_not_cancelled(client.cancellation)?;
         let on_part = |part: &Part| cmd(command).arg(&part.key).arg(ids).clone();
         let results = run_on_parts::<Report>(index, &mut primaries, client.observer, on_part);
-        let mut outcome = Outcome::of(&index.key, NodeReport::of_results(results), &survey.spread);
+        let mut outcome = Outcome::of(&index.key, NodeReport::of_results(results), &index.spread);
         if let Some(missed) = index.missing_parts() {
             outcome.note_missed(missed.to_string());
         }
@@ -73,15 +79,10 @@ pub fn run(client: &Client, action: Action, ids: &[String], names: &[String]) ->
     Ok(Hidden { outcomes, errors: distinct(errors) })
 }
 
-/// Makes each shard or copy that these loads have created block what the other parts of its index do. Returns a
-/// sentence for each failure.
-pub(super) fn block_in_new_parts(
-    client: &Client,
-    primaries: &mut Primaries,
-    loads: &[Outcome],
-) -> Vec<String> {
-    let is_new = |part: &NodeReport| part.report.has_succeeded() && part.report.previous.is_none();
-    if !loads.iter().any(|load| load.parts.len() > 1 && load.parts.iter().any(is_new)) {
+/// Makes each shard or copy that these loads have reached block what the other parts of its index do. A new part starts
+/// with no blocks, and an old one may have missed some. Returns a sentence for each failure.
+pub(super) fn spread_blocks(client: &Client, primaries: &mut Primaries, loads: &[Outcome]) -> Vec<String> {
+    if client.scope.copies.is_none() && loads.iter().all(|load| load.parts.len() < 2) {
         return Vec::new();
     }
     // If no primary answers any more, `reco check` will find the parts that block less.
@@ -89,32 +90,43 @@ pub(super) fn block_in_new_parts(
     let mut errors = Vec::new();
     for load in loads {
         let Some(index) = survey.get(&load.total.index) else { continue };
-        let mut new_parts = index.clone();
-        new_parts.parts.retain(|part| {
-            let is_it = |loaded: &NodeReport| loaded.node == part.node && loaded.report.index == part.key;
-            part.info.blocked() < index.blocked()
-                && load.parts.iter().any(|loaded| is_it(loaded) && is_new(loaded))
-        });
-        if let Err(error) = copy_blocks(index, &new_parts, primaries, client.observer) {
-            errors.push(format!("{}: its new parts do not block what the others do: {error:#}", index.key));
+        let are_all_new = load.reports().all(|report| report.has_succeeded() && report.previous.is_none());
+        let mut sources = index.parts.clone();
+        if client.scope.copies.is_some() && are_all_new {
+            sources.extend(copies_under_any_tag(primaries, &index.key));
+        }
+        let Some(fullest) = sources.iter().max_by_key(|part| part.info.blocked()) else { continue };
+        if let Err(error) = copy_blocks(fullest, index, primaries, client.observer) {
+            errors
+                .push(format!("{}: some of its parts do not block what the others do: {error:#}", index.key));
         }
     }
     errors
 }
 
-/// Blocks in the parts of `to` all that the part of `index` with the most blocked ids does.
+/// Finds the copies of an index, including those that were loaded with another number of copies.
+fn copies_under_any_tag(primaries: &mut Primaries, index_key: &str) -> Vec<Part> {
+    let Ok(survey) = Survey::take(primaries, &Scope::default()) else { return Vec::new() };
+    let copies = survey.indexes.into_iter().filter(|index| Copies::untagged(&index.key) == Some(index_key));
+    copies.flat_map(|index| index.parts).collect()
+}
+
+/// Blocks the ids that `from` does in each part of the index that blocks fewer.
 fn copy_blocks(
+    from: &Part,
     index: &Dataset,
-    to: &Dataset,
     primaries: &mut Primaries,
     observer: &dyn Observer,
 ) -> Result<()> {
-    let fullest = index.parts.iter().max_by_key(|part| part.info.blocked());
-    let Some(from) = fullest.filter(|_| !to.parts.is_empty()) else { return Ok(()) };
+    let mut behind = index.clone();
+    behind.parts.retain(|part| part.info.blocked() < from.info.blocked());
+    if behind.parts.is_empty() {
+        return Ok(());
+    }
     let blocked = primaries.call_at(from.key.as_bytes(), cmd("RECO.BLOCKED").arg(&from.key))?.reply?;
     let ids: Vec<Vec<u8>> = redis::from_redis_value(blocked)?;
     let on_part = |part: &Part| cmd(BLOCK_COMMAND).arg(&part.key).arg(&ids).clone();
-    let errors = errors_in(index, run_on_parts::<Report>(to, primaries, observer, on_part));
+    let errors = errors_in(index, run_on_parts::<Report>(&behind, primaries, observer, on_part));
     ensure!(errors.is_empty(), errors.join("; "));
     Ok(())
 }

@@ -50,6 +50,13 @@ impl Copies {
         let tag = self.tags.iter().find(|tag| key.starts_with(tag.as_str()))?;
         Some(key.split_at(tag.len()))
     }
+
+    /// The index key of a copy, whatever the number of copies. Returns `None` if the key starts with no number in
+    /// braces.
+    pub(crate) fn untagged(key: &str) -> Option<&str> {
+        let (number, index_key) = key.strip_prefix('{')?.split_once('}')?;
+        number.parse::<u32>().is_ok().then_some(index_key)
+    }
 }
 
 #[cfg(test)]

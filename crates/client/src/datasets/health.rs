@@ -93,7 +93,7 @@ impl fmt::Display for Fault {
             Self::FewerBlocked { places } => {
                 write!(
                     f,
-                    "it blocks fewer ids on {}; repeat `reco block` or `reco unblock`",
+                    "it blocks fewer ids on {}; repeat `reco block` or `reco unblock`, or load it again",
                     places.join(", ")
                 )
             }

@@ -10,8 +10,8 @@
 //! | in [`Copies`] | a key under each hash tag, which each hold all the rows | `{7}reco:i2i:swing`, `{9}reco:i2i:swing` |
 //!
 //! The caller's [`Scope`] says whether copies are meant, and `spread` has the rules by which parts add up. Datasets
-//! are found in two ways. `survey` finds all the indexes, which `RECO.INDEXES` lists, and `unlisted` looks a dataset
-//! of another kind than a loaded index up by its name. From there on, all kinds are treated alike: `health` tells a
+//! are found in two ways. `survey` finds all the indexes, which `RECO.INDEXES` lists, and `unlisted` finds any other
+//! dataset by its name. From there on, all kinds are treated alike: `health` tells a
 //! dataset's [`State`] and its [`Fault`]s, and `scan` reads its rows. `names` resolves what users type, `versions`
 //! picks a kept version across the parts, and `jobs` runs a job on each part.
 //!

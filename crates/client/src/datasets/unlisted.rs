@@ -1,4 +1,5 @@
-//! Looks up by name the datasets that `status` and `check` do not list by themselves: live indexes, catalogues, boards and networks.
+//! Looks up by name the datasets that `status` and `check` do not list by themselves: live indexes, catalogues, boards
+//! and networks.
 
 use super::dataset::Dataset;
 use super::part::{Part, PartInfo};

@@ -62,8 +62,8 @@ pub struct Added {
     pub moved: usize,
     /// Whether any score was written, even one whose member the cap then dropped.
     pub has_changed: bool,
-    /// On a trending or a periodic board, the changed members with their new sort keys, as a stored record. Replicas are
-    /// sent this in place of the command, because another machine could round differently, or be in another period.
+    /// On a trending or a periodic board, the changed members with their new sort keys, as a stored record. Replicas
+    /// are sent this in place of the command, because another machine could round differently, or be in another period.
     pub record: Option<Vec<u8>>,
 }
 

@@ -168,7 +168,8 @@ impl SortedMembers {
         }
     }
 
-    /// Counts the entries that do not come after one with this sort key and name, whether or not there is such an entry.
+    /// Counts the entries that do not come after one with this sort key and name, whether or not there is such an
+    /// entry.
     pub fn count_through(&self, key: &[u64], name: &[u8]) -> usize {
         let by_name = |other: &[u8]| self.shape().order_of_names(other, name).then(Ordering::Less);
         match self {

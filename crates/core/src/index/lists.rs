@@ -88,7 +88,7 @@ impl RankedList for ViewRow<'_> {
     }
 
     fn read_head<'a>(&'a self, count: usize, head: &mut Head<'a>) -> Option<()> {
-        if self.blocked.is_empty() && !head.with_scores {
+        if !head.with_scores && self.shows_first(count) {
             head.ids.extend(self.first_ids(count));
             return Some(());
         }

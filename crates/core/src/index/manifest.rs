@@ -2,7 +2,7 @@
 //! row keys are still to be written or removed.
 //!
 //! Of the versions that patches make of one full load, at most two are kept: the newest, and the one that it was made
-//! from. They stand before their full load in the list, and go with it:
+//! from. They are dropped with their full load. The list has the newest version first:
 //!
 //! ```text
 //! load a, patch three times    a+3  a+2  a
@@ -140,7 +140,7 @@ impl Manifest {
                 loaded.replaced = current.replaced.clone();
             }
             _ => {
-                loaded.label = self.free_label(&loaded);
+                loaded.label = self.free_label(&loaded.label, |kept| kept.has_content_of(&loaded));
                 loaded.replaced = was_current.clone();
                 self.drop_other_patches();
             }
@@ -165,11 +165,11 @@ impl Manifest {
     }
 
     /// Makes a new version of the current one, with `patched` laid over it, and makes that current. `serial` is that of
-    /// the new layer, and `old_counts` are those of the current version. Without a `label`, the version is called by its
-    /// full load and the patch's number, as in `20260101+3`.
+    /// the new layer, and `old_counts` are those of the current version. Without a `label`, the version is called by
+    /// its full load and the patch's number, as in `20260101+3`.
     ///
-    /// The same patch again replaces the version that it has made. So a retry leaves the patch undoable, and lets a node
-    /// that has missed it catch up with the others.
+    /// The same patch again replaces the version that it has made. So a retry leaves the patch undoable, and lets a
+    /// node that has missed it catch up with the others.
     pub fn patch(&mut self, patched: &Patched, serial: Serial, old_counts: Counts, file: PatchFile) {
         let Some(current) = self.current().cloned() else { return };
         let of = current.full_label().to_owned();
@@ -190,8 +190,7 @@ impl Manifest {
         if !is_repeated {
             version.note_patch_for_all_nodes(file.digest, [old_counts, patched.counts]);
             self.drop_other_patches();
-            version.label = file.label.unwrap_or(default_label);
-            version.label = self.free_label(&version);
+            version.label = self.free_label(&file.label.unwrap_or(default_label), |_| false);
             version.replaced = Some(current.label.clone());
         }
         let (label, place) = (version.label.clone(), self.place_of_current().unwrap_or(0));
@@ -207,14 +206,14 @@ impl Manifest {
         });
     }
 
-    /// The label for a loaded version: the one that was asked for or, if a version with other content has that label,
-    /// the first of `label.2`, `label.3` and so on that no other content has.
-    fn free_label(&self, loaded: &Version) -> String {
-        let mut label = loaded.label.clone();
+    /// The first of `wanted`, `wanted.2`, `wanted.3` and so on that no version has, or only one that `may_replace`
+    /// accepts.
+    fn free_label(&self, wanted: &str, may_replace: impl Fn(&Version) -> bool) -> String {
+        let mut label = wanted.to_owned();
         let mut attempt = 1;
-        while self.version(&label).is_some_and(|kept| !kept.has_content_of(loaded)) {
+        while self.version(&label).is_some_and(|kept| !may_replace(kept)) {
             attempt += 1;
-            label = format!("{}.{attempt}", loaded.label);
+            label = format!("{wanted}.{attempt}");
         }
         label
     }
@@ -241,10 +240,13 @@ impl Manifest {
         self.versions.iter().position(|version| Some(&version.label) == self.current.as_ref())
     }
 
-    /// The version that was current before the current one was made or, if that is not kept, the next older one.
+    /// The version that was current before the current one was made. If that is not kept, it is a patch's full load, or
+    /// the next older version.
     pub fn previous(&self) -> Option<&Version> {
         let (current, older) = self.versions[self.place_of_current()?..].split_first()?;
-        older.iter().find(|version| Some(&version.label) == current.replaced.as_ref()).or(older.first())
+        let replaced = older.iter().find(|version| Some(&version.label) == current.replaced.as_ref());
+        let full_load = current.patch.as_ref().and_then(|patch| self.version(&patch.of));
+        replaced.or(full_load).or(older.first())
     }
 
     /// Drops every version. The row keys of the current one are marked as stale, so that they are still removed.

@@ -20,7 +20,8 @@ use crate::budget::{Budget, rounded_up};
 use crate::list::IdList;
 use reco_base::error::{Result, fail};
 
-/// A patch is merged with one of fewer bytes than this, however small it is itself. Copying so few costs next to nothing.
+/// A patch is merged with one of fewer bytes than this, however small it is itself. Copying so few costs next to
+/// nothing.
 const BYTES_ALWAYS_MERGED: usize = 4 << 10;
 
 /// The result of laying a patch over a version.
@@ -102,7 +103,8 @@ impl View {
             .collect()
     }
 
-    /// Whether the version's rows have scores, as far as its first rows show. `None` if those differ, or there are none.
+    /// Whether the version's rows have scores, as far as its first rows show. `None` if those differ, or there are
+    /// none.
     pub fn is_scored(&self) -> Option<bool> {
         const ROWS_SAMPLED: usize = 100;
         let is_scored = |row: ViewRow| row.score(0).is_some();

@@ -82,11 +82,12 @@ pub(super) fn room_for(entries: usize) -> usize {
     entries * LONGEST_ENTRY + WORD_BYTES
 }
 
-/// The first entries of a row that are not blocked, with their ids in the eight bytes that the dictionary keeps for each.
+/// The first entries of a row that are not blocked, with their ids in the eight bytes that the dictionary keeps for
+/// each.
 #[derive(Default)]
 pub(super) struct ShownCells {
     cells: SmallVec<[[u8; 8]; 24]>,
-    /// The position of each entry in its row. It is empty if the index blocks nothing.
+    /// The position of each entry in its row. It is empty if no entry before the last is blocked.
     positions: SmallVec<[u32; 24]>,
 }
 
@@ -102,10 +103,10 @@ impl ShownCells {
         self.positions.clear();
         if row.quotes_all() {
             return None;
-        } else if row.blocked.is_empty() {
-            self.cells.resize(count.min(row.len()), [0; 8]);
-            self.cells.iter_mut().zip(row.first_cells(count)).for_each(|(slot, cell)| *slot = cell);
-        } else {
+        }
+        self.cells.resize(count.min(row.len()), [0; 8]);
+        self.cells.iter_mut().zip(row.first_cells(count)).for_each(|(slot, cell)| *slot = cell);
+        if !row.shows_first(count) {
             self.cells.clear();
             for position in row.shown_positions(End::Top, 0).take(count) {
                 self.cells.push(row.cell(position));

@@ -51,8 +51,8 @@ pub fn scan<'a>(
     Ok(page)
 }
 
-/// Iterates over what a version's tables hold from a cursor's place on, and gives each row with its place. A row that is
-/// not part of the version comes as `None`, so that a page ends after a limited number of those too. The result is
+/// Iterates over what a version's tables hold from a cursor's place on, and gives each row with its place. A row that
+/// is not part of the version comes as `None`, so that a page ends after a limited number of those too. The result is
 /// `None` if no row starts at that place.
 fn rows_from(view: &View, place: u32) -> Option<impl Iterator<Item = (u32, Option<ViewRow<'_>>)>> {
     let (mut layers, mut next_start) = (Vec::new(), 0);

@@ -82,8 +82,8 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Estimates the entries of the whole index once it has `new` rows in place of `old`. A shard does not know how long
-    /// the rows of other nodes are, so it takes them to be as long as before.
+    /// Estimates the entries of the whole index once it has `new` rows in place of `old`. A shard does not know how
+    /// long the rows of other nodes are, so it takes them to be as long as before.
     pub fn entries_with_rows(&self, old: usize, new: usize) -> usize {
         (self.entries as f64 * new as f64 / old.max(1) as f64).round() as usize
     }

@@ -34,8 +34,8 @@ pub struct Shape {
     pub quotes_all: bool,
 }
 
-/// The packed rows of a full load or of patches, with the dictionary of their ids. Once it is complete, its content never
-/// changes, so threads can share it.
+/// The packed rows of a full load or of patches, with the dictionary of their ids. Once it is complete, its content
+/// never changes, so threads can share it.
 #[derive(Default)]
 pub struct Table {
     pub shape: Shape,
@@ -43,7 +43,8 @@ pub struct Table {
     pub(super) segments: Vec<Vec<u8>>,
     /// The hash table from a row's id to its place: its segment and its offset, in 16 bits each.
     places: Lookup,
-    /// The sieve of `places`, once the table is in use as a patch. Most ids that are looked up in a patch are not there.
+    /// The sieve of `places`, once the table is in use as a patch. Most ids that are looked up in a patch are not
+    /// there.
     sieve: OnceLock<Sieve>,
     /// The counts of the rows that have been hashed so far.
     pub counts: Counts,

@@ -21,7 +21,7 @@ pub struct Version {
     pub table: Serial,
     /// When the full load was made, in Unix milliseconds.
     pub loaded_at: i64,
-    /// The time to live in seconds, counted from [`Manifest::published_at`], or 0 for no expiry.
+    /// The time to live in seconds, counted from the manifest's `published_at`, or 0 for no expiry.
     pub ttl: u64,
     /// The row keys that copy the version while it is current, or `None` if it has none.
     pub row_keys: Option<RowKeys>,
@@ -34,7 +34,8 @@ pub struct Version {
     /// copy](super::Description::may_be_a_copy).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copy_digest: Option<u64>,
-    /// True if the version's file is known to have ended with a line end. A later file that does not may have been cut off.
+    /// True if the version's file is known to have ended with a line end. A later file that does not may have been cut
+    /// off.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_last_line_end: bool,
     /// The label of the version that was current when this one was made, to which a rollback returns.
@@ -89,8 +90,8 @@ impl Version {
         self.patch.as_ref().map_or(&self.label, |patch| &patch.of)
     }
 
-    /// Whether another version differs from this one by patches alone. A switch between such versions leaves the TTL and
-    /// most row keys as they are.
+    /// Whether another version differs from this one by patches alone. A switch between such versions leaves the TTL
+    /// and most row keys as they are.
     pub fn differs_by_patches(&self, other: &Self) -> bool {
         let load = |version: &Self| (version.table, version.loaded_at, version.ttl);
         self.label != other.label && load(self) == load(other) && self.row_keys == other.row_keys

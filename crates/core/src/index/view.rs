@@ -92,8 +92,8 @@ impl View {
         }
     }
 
-    /// Starts fetching the rows of these ids into the processor's cache. It fetches all their buckets first and then all
-    /// the rows, so that the cache misses overlap.
+    /// Starts fetching the rows of these ids into the processor's cache. It fetches all their buckets first and then
+    /// all the rows, so that the cache misses overlap.
     #[inline]
     pub(super) fn prefetch_rows(&self, ids: &[&[u8]], fetch: Fetch) -> SmallVec<[Sought; 32]> {
         let all: SmallVec<[_; 32]> = ids.iter().map(|id| self.sought(id)).collect();
@@ -253,6 +253,14 @@ impl<'a> ViewRow<'a> {
         }
     }
 
+    /// Whether none of the first `count` entries is blocked, as in most rows. They can then be read in one plain loop.
+    #[inline]
+    pub(super) fn shows_first(&self, count: usize) -> bool {
+        let dictionary = &self.table.dictionary;
+        self.blocked.is_empty()
+            || !self.packed.numbers(count).any(|number| self.blocked.has(dictionary.quick_id(number)))
+    }
+
     /// Whether another row has the same ids with the same scores, in the same order.
     pub(super) fn has_entries_of(&self, other: &Self) -> bool {
         let entry = |row: &Self, at| (row.quick_id(at), row.score(at).map(f64::to_bits));
@@ -336,8 +344,8 @@ impl<'a> ViewRow<'a> {
         self.table.dictionary.warm(fetched.numbers.iter().copied().take(FetchedIds::MOST_AHEAD));
     }
 
-    /// Replaces what `head` holds with the entries that this row's `fetch_head` has put in `fetched`. Later entries make
-    /// up for any that are blocked.
+    /// Replaces what `head` holds with the entries that this row's `fetch_head` has put in `fetched`. Later entries
+    /// make up for any that are blocked.
     #[inline]
     pub(super) fn put_head(&self, fetched: &FetchedIds, head: &mut RowHead<'a>) {
         head.scores.clear();

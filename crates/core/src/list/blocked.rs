@@ -151,7 +151,8 @@ impl Blocked {
         })
     }
 
-    /// Removes the blocked entries from the head of a row, and puts as many of the row's `later` entries behind the rest.
+    /// Removes the blocked entries from the head of a row, and puts as many of the row's `later` entries behind the
+    /// rest.
     #[inline]
     pub(crate) fn leave_out_of<'a>(
         &self,

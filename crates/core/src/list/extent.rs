@@ -1,4 +1,5 @@
-//! Decides where a page ends: after a number of entries or, under `WITHTIES`, after all that tie with the last of those.
+//! Decides where a page ends: after a number of entries or, under `WITHTIES`, after all that tie with the last of
+//! those.
 
 use super::rank::Ranked;
 use super::ranked_list::go_on_if;

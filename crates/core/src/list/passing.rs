@@ -293,8 +293,8 @@ impl<'a, 'f> Passing<'a, 'f> {
         trial
     }
 
-    /// Reads a page by the strategy that has been picked. Its count must not be 0. Also gives whether the page was complete
-    /// before the entries ran out.
+    /// Reads a page by the strategy that has been picked. Its count must not be 0. Also gives whether the page was
+    /// complete before the entries ran out.
     fn collect(&self, offset: usize, extent: Extent, within: bool) -> Result<(Vec<Ranked<'a>>, bool)> {
         self.expect_to_test(offset.saturating_add(extent.count))?;
         let (mut page, mut is_complete) = (Vec::new(), false);

@@ -4,7 +4,7 @@ use super::expected::Expected;
 use super::loader::Loader;
 use super::requests::{self, DayOfFiles, Request};
 use super::{server_side, shards, upload, warnings};
-use crate::change::hide::block_in_new_parts;
+use crate::change::hide::spread_blocks;
 use crate::change::outcome::Outcome;
 use crate::client::Client;
 use crate::messages::distinct;
@@ -69,7 +69,7 @@ pub fn run(client: &Client, load: &Load) -> Result<Loaded> {
         }
     };
     if !options.dry_run {
-        missed.extend(block_in_new_parts(client, &mut loader.primaries, &outcomes));
+        missed.extend(spread_blocks(client, &mut loader.primaries, &outcomes));
     }
     let errors = outcomes.iter().filter_map(|outcome| outcome.total.error.clone());
     let errors = distinct(errors.chain(missed));

@@ -20,9 +20,9 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// Returns the size of the target's current version if the shards cannot apply `MAXSHRINK` themselves. That is so if
-    /// the version is a whole index on one primary, which the others do not know. It is also so for a patch, since no
-    /// shard knows how many entries the others lose by it.
+    /// Returns the size of the target's current version if the shards cannot apply `MAXSHRINK` themselves. That is so
+    /// if the version is a whole index on one primary, which the others do not know. It is also so for a patch, since
+    /// no shard knows how many entries the others lose by it.
     fn size_unknown_to_shards(&self, target: &Target) -> Option<Size> {
         let index = self.survey?.get(&target.description(self.options).key)?;
         if self.options.is_patch {

@@ -118,7 +118,8 @@ impl Periodic {
     pub fn shown(&self, now: i64) -> Shown<'_> {
         let current = self.current(now).period;
         let Some(windows) = &self.windows else { return Shown::Stored(self.period(current)) };
-        // The windows are borrowed already if one command reads the board twice. It then sees the same window both times.
+        // The windows are borrowed already if one command reads the board twice. It then sees the same window both
+        // times.
         if let Ok(mut windows) = windows.try_borrow_mut() {
             let span = self.schedule.span_at(current);
             if windows.shown.span != span || !windows.shown.is_finished() {
@@ -147,7 +148,8 @@ impl Periodic {
         self.period(self.current(now).period - ago as Period)
     }
 
-    /// The period that a write for the time `at`, or else for now, goes to. `None` if that period has gone.
+    /// The period that a write for the time `at`, or else for now, goes to. `None` if that period has gone. A time
+    /// can lie in a period that is yet to begin here, since the sender's clock may be a little ahead.
     fn period_to_write(&self, at: Option<i64>, now: i64) -> Option<Period> {
         let current = self.current(now);
         let elsewhen = at.filter(|at| !(current.start..current.end).contains(at));
@@ -155,7 +157,8 @@ impl Periodic {
         (period >= self.schedule.oldest_at(current.period)).then_some(period)
     }
 
-    /// The board in which a write for this time shows: what reads see if they cover its period, and otherwise that period.
+    /// The board in which a write for this time shows: what reads see if they cover its period, and otherwise that
+    /// period.
     pub fn showing_write(&self, at: Option<i64>, now: i64) -> Shown<'_> {
         match self.period_to_write(at, now) {
             Some(period) if self.schedule.span_at(self.current(now).period).contains(&period) => {

@@ -1,8 +1,8 @@
 //! Periodic boards, which start afresh every day, week, month or number of seconds.
 //!
 //! Each *period* has a number, and a plain board of its own. Only those boards are stored. A read gives the period that
-//! the clock is in or, under `WINDOW`, a *window*: a board that each server derives from the last few periods, and keeps
-//! up to date with every write. With `WINDOW 3`, in period 12:
+//! the clock is in or, under `WINDOW`, a *window*: a board that each server derives from the last few periods, and
+//! keeps up to date with every write. With `WINDOW 3`, in period 12:
 //!
 //! ```text
 //! periods            9    10   11   12   13

@@ -8,7 +8,8 @@ use reco_base::record::Put;
 
 /// The kind of record that has a period, and then members of it with their sort keys, as a plain board stores them.
 pub const MEMBERS: u8 = b'P';
-/// The kind of record that has the names of members to remove from the periods that a read covers. No saved value has one.
+/// The kind of record that has the names of members to remove from the periods that a read covers. No saved value has
+/// one.
 pub const REMOVAL: u8 = b'R';
 
 /// Starts a record of members of `period`. Without members, it only tells of the `latest` period.

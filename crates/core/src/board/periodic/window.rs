@@ -70,7 +70,8 @@ impl Window {
         periods.iter().filter(|(period, _)| is_work(period)).map(|(_, board)| board.len()).sum()
     }
 
-    /// Sets the window's span, and notes the work that this takes. A window that keeps none of its periods starts empty.
+    /// Sets the window's span, and notes the work that this takes. A window that keeps none of its periods starts
+    /// empty.
     pub fn aim_at(&mut self, span: Range<Period>, periods: &Periods) {
         if span == self.span {
             return;
@@ -131,8 +132,8 @@ impl Window {
         }
     }
 
-    /// A member's sort key over these boards, or `None` if it is on none. Under `TIES FIRST`, a sum was reached with the
-    /// member's last write, and a best score with the write that gave it.
+    /// A member's sort key over these boards, or `None` if it is on none. Under `TIES FIRST`, a sum was reached with
+    /// the member's last write, and a best score with the write that gave it.
     fn combined_key(&self, name: &[u8], boards: &[&Board]) -> Option<SortKey> {
         let settings = &self.board.settings;
         let mut keys = boards.iter().filter_map(|Board { order, .. }| Some(order.key(order.find(name)?)));

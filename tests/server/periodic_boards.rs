@@ -92,11 +92,13 @@ fn every_write_is_stored_and_replicated() {
             format!("RECO.BOARD.CREATE capped EVERY {DECADE} CAP 3 FROM window"),
             "RECO.BOARD.ADD capped 9 z".into(),
         ],
+        vec!["RECO.BOARD.REMRANGE window RANK 0 -1".into(), "RECO.BOARD.ADD window 1 afresh".into()],
     ];
     assert_each_is_stored(&mut server, &writes, |server| {
         let reads = "RECO.TOPN window 999 WITHSCORES; RECO.TOPN window 9 AGO 2; RECO.TOPN stored 999; RECO.TOPN capped 9";
         json!(server.client().run_each(reads))
     });
+    assert_eq!(server.client().run("RECO.TOPN window 9"), json!(["afresh"]));
     let reads = "RECO.COUNT stored; RECO.TOPN window 9 AGO 2; RECO.TOPN capped 9";
     assert_eq!(server.client().run_each(reads), [json!(200), json!(["old"]), json!(["z", "m13", "m20"])]);
 }

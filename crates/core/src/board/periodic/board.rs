@@ -1,7 +1,7 @@
 //! The periodic board: which periods a read sees, and which one a write goes to.
 
 use super::calendar::{Calendar, Dated, Period};
-use super::records::{members_record, removal_record};
+use super::records::{clearing_record, members_record, removal_record};
 use super::schedule::Schedule;
 use super::window::{Periods, Window, Windows};
 use crate::board::combine::Aggregate;
@@ -261,6 +261,10 @@ impl Periodic {
     /// does the same on a replica.
     pub fn remove_positions(&mut self, positions: Range<usize>, now: i64) -> Vec<u8> {
         let (current, mut names) = (self.current(now).period, IdList::default());
+        if positions.len() == self.shown(now).len() {
+            self.clear_span_at(current);
+            return clearing_record(current);
+        }
         self.shown(now).order.each(End::Top, positions.start, |name, _| {
             names.push(name);
             names.len() < positions.len()
@@ -278,6 +282,18 @@ impl Periodic {
         self.periods.retain(|_, board| board.len() > 0);
         self.refresh(names, span);
         self.reach(current);
+    }
+
+    /// Empties the periods that a read covers while `current` is the current one, without a look at any member.
+    pub(super) fn clear_span_at(&mut self, current: Period) {
+        for (_, mut board) in self.periods.extract_if(self.schedule.span_at(current), |_, _| true) {
+            board.clear();
+        }
+        for window in self.windows.iter_mut().flat_map(|windows| windows.get_mut().all_mut()) {
+            window.clear();
+        }
+        self.reach(current);
+        self.free_gone_periods();
     }
 
     /// Whether a period is past `HISTORY` by the clock, and the primary has yet to remove it.

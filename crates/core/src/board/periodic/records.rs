@@ -11,6 +11,8 @@ pub const MEMBERS: u8 = b'P';
 /// The kind of record that has the names of members to remove from the periods that a read covers. No saved value has
 /// one.
 pub const REMOVAL: u8 = b'R';
+/// The kind of record that empties the periods that a read covers. No saved value has one.
+pub const CLEARING: u8 = b'C';
 
 /// Starts a record of members of `period`. Without members, it only tells of the `latest` period.
 pub fn members_record(latest: Period, period: Period) -> Vec<u8> {
@@ -26,5 +28,11 @@ pub fn removal_record<'a>(latest: Period, names: impl Iterator<Item = &'a [u8]>)
     let mut record = vec![REMOVAL];
     record.put_int(latest);
     names.for_each(|name| record.put_bytes(name));
+    record
+}
+
+pub fn clearing_record(latest: Period) -> Vec<u8> {
+    let mut record = vec![CLEARING];
+    record.put_int(latest);
     record
 }

@@ -2,7 +2,7 @@
 
 use super::board::Periodic;
 use super::calendar::{LAST_TIME, Period};
-use super::records::{MEMBERS, REMOVAL, members_record};
+use super::records::{CLEARING, MEMBERS, REMOVAL, members_record};
 use super::schedule::Schedule;
 use crate::board::leaderboard::Board;
 use crate::board::settings::Settings;
@@ -65,6 +65,11 @@ impl Stored for Periodic {
     fn apply(&mut self, record: &[u8]) -> Result<()> {
         let mut reader = Reader::new(record);
         let (kind, latest) = (reader.byte()?, self.require_possible(reader.int()?)?);
+        if kind == CLEARING {
+            require(reader.rest.is_empty(), "a board's record")?;
+            self.clear_span_at(latest);
+            return Ok(());
+        }
         let mut names = SmallVec::<[_; 4]>::new();
         if kind == REMOVAL {
             while !reader.rest.is_empty() {

@@ -131,7 +131,8 @@ fn write_at_random(
         1 => {
             let shown = model.ranked(current, model.schedule.window);
             let start = rng.usize(..=shown.len());
-            let positions = start..shown.len().min(start + rng.usize(1..30));
+            let some = start..shown.len().min(start + rng.usize(1..30));
+            let positions = if rng.u8(..8) == 0 { 0..shown.len() } else { some };
             for (_, scores) in model.periods.range_mut(model.schedule.span_at(current)) {
                 shown[positions.clone()].iter().for_each(|(name, _)| _ = scores.remove(name));
             }

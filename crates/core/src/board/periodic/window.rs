@@ -70,6 +70,13 @@ impl Window {
         periods.iter().filter(|(period, _)| is_work(period)).map(|(_, board)| board.len()).sum()
     }
 
+    /// Makes this a window of no period.
+    pub fn clear(&mut self) {
+        self.board.clear();
+        self.pending.clear();
+        self.span = 0..0;
+    }
+
     /// Sets the window's span, and notes the work that this takes. A window that keeps none of its periods starts
     /// empty.
     pub fn aim_at(&mut self, span: Range<Period>, periods: &Periods) {
@@ -77,9 +84,7 @@ impl Window {
             return;
         }
         if !self.overlaps(&span) {
-            self.board.clear();
-            self.pending.clear();
-            self.span = 0..0;
+            self.clear();
         }
         let changing = periods.keys().filter(|period| span.contains(period) != self.span.contains(period));
         self.pending.extend(changing.map(|&period| (period, None)));

@@ -19,7 +19,7 @@ use reco_base::mover::Mover;
 use reco_base::record::{Put, Reader, Stored, damaged, require};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 use std::time::{Duration, Instant};
 
 /// The first byte of a record that holds the manifest, as JSON.
@@ -38,6 +38,9 @@ const MOST_PATCH_TABLES: usize = 40;
 /// How long a replica believes that the primary is at work after the last record from it. A job sends a record at least
 /// once a second, unless it has to wait.
 const HEARTBEAT_LIFE: Duration = Duration::from_secs(3);
+
+/// The set that all indexes share until they block an id. Defragmentation could not move one for each of them.
+static NOTHING_BLOCKED: LazyLock<Arc<Blocked>> = LazyLock::new(Arc::default);
 
 /// Whether an index is finished and, if it is not, whether a job is finishing it. `RECO.INFO` shows this.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,7 +128,7 @@ impl Index {
         Self {
             manifest: Manifest::new(manifest.key.clone()),
             tables: BTreeMap::new(),
-            blocked: Arc::default(),
+            blocked: NOTHING_BLOCKED.clone(),
             revision: 0,
             views: Vec::new(),
             current: None,
@@ -377,6 +380,9 @@ impl Stored for Index {
             table.defragment(mover);
         }
         self.open_views();
+        mover.vec(&mut self.views);
+        self.views.iter_mut().for_each(|view| mover.vec(&mut view.layers));
+        mover.vec(&mut self.manifest.versions);
         false
     }
 }

@@ -9,8 +9,9 @@ pub fn describe_board(out: &mut dyn Writer, board: &AnyBoard) {
     let order: Vec<_> = descends.iter().map(|&descends| if descends { "DESC" } else { "ASC" }).collect();
     let now = reco_server::unix_millis();
     let members = board.shown(|| now).len();
-    let (bytes, order, ties) =
-        (board.bytes(), order.join(","), if *first_wins_ties { "FIRST" } else { "MEMBER" });
+    let bytes = board.bytes();
+    let order = order.join(",");
+    let ties = if *first_wins_ties { "FIRST" } else { "MEMBER" };
     let half_life = half_life_millis.map(|millis| millis as f64 / 1000.0);
     let of_any_board: [Field; _] = [
         ("type", &"board"),

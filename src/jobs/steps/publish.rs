@@ -38,6 +38,11 @@ impl PublishMode {
     pub fn rows(&self) -> Option<&Arc<IdList>> {
         if let Self::Amend(rows) = self { Some(rows) } else { None }
     }
+
+    /// Whether a job may keep to those rows. It may not if an earlier job has left the row keys unfinished.
+    fn only_amends(&self, snapshot: &Snapshot) -> bool {
+        self.rows().is_some() && !snapshot.manifest.publishing
+    }
 }
 
 /// The options with which a job writes its row keys.
@@ -68,7 +73,7 @@ pub async fn publish(
     publishing: Publishing,
 ) -> Result<()> {
     let Publishing { mode, overwrites, rate, blocking } = &publishing;
-    let is_amendment = mode.rows().is_some() && !snapshot.manifest.publishing;
+    let is_amendment = mode.only_amends(snapshot);
     let is_a_block = blocking.as_deref().and_then(Blocking::of_record) == Some(Blocking::Block);
     let effect = if manifest.published().is_none() || (is_a_block && is_amendment) {
         Effect::Shrinks
@@ -132,7 +137,7 @@ fn switch(
     let is_another_version =
         matches!(mode, PublishMode::Replace) || manifest.current != snapshot.manifest.current;
     let now = reco_server::unix_millis();
-    if mode.rows().is_some() && !snapshot.manifest.publishing {
+    if mode.only_amends(snapshot) {
         manifest.publishing = true;
         snapshot.amend(slice, manifest.clone())?;
     } else {

@@ -74,8 +74,10 @@ impl Outcome {
         if self.total.has_succeeded() {
             self.total.status = Status::Partial;
         }
-        self.total.error =
-            Some(self.total.error.take().into_iter().chain([error]).collect::<Vec<_>>().join("; "));
+        self.total.error = Some(match &self.total.error {
+            Some(earlier) => format!("{earlier}; {error}"),
+            None => error,
+        });
     }
 
     pub(super) fn reports(&self) -> impl Iterator<Item = &Report> {

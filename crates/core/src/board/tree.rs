@@ -196,13 +196,18 @@ impl Tree {
     /// Starts loading one stage of what a look-up of this member's sort key will read.
     #[inline]
     pub fn prefetch_member(&self, name: &[u8], stage: Prefetch) {
-        let leaf = || Some(self.members.leaf(self.members.find_likely(name)?));
         match stage {
             Prefetch::Bucket => self.members.prefetch_search(name),
             Prefetch::Name => self.members.prefetch_likely(name),
-            Prefetch::Leaf => _ = leaf().map(|leaf| self.prefetched_leaf(leaf)),
+            Prefetch::Leaf => {
+                if let Some(member) = self.members.find_likely(name) {
+                    self.prefetched_leaf(self.members.leaf(member));
+                }
+            }
             Prefetch::Keys => {
-                _ = self.members.find_likely(name).map(|member| prefetch(self.key(self.place_of(member))))
+                if let Some(member) = self.members.find_likely(name) {
+                    prefetch(self.key(self.place_of(member)));
+                }
             }
         }
     }

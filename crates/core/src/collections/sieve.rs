@@ -11,7 +11,8 @@ impl Sieve {
     /// An empty sieve of at least this many bits, or of none for 0. With 16 bits for each hash it errs once in 60
     /// times, and with 64 once in 600.
     pub fn of_bits(bits: usize) -> Self {
-        Self { words: vec![0; bits.div_ceil(64).next_power_of_two().min(bits)].into() }
+        let words = if bits == 0 { 0 } else { bits.div_ceil(64).next_power_of_two() };
+        Self { words: vec![0; words].into() }
     }
 
     #[inline]

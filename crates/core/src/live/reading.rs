@@ -1,8 +1,7 @@
 //! Lends the rows of a live index as ranked lists, and pages through them for `RECO.SCAN`.
 //!
-//! An entry's score is its pair's weight divided by the heaviest weight in the row, so each row starts with a score of
-//! 1. An item whose row is empty reads as having no row. Blocked entries are left out, and the others keep their
-//!    scores.
+//! An entry's score is its pair's weight divided by the heaviest weight in the row, so each row's first score is 1. An
+//! item whose row is empty reads as having no row. Blocked entries are left out, and the others keep their scores.
 
 use super::index::LiveIndex;
 use super::row::Row;

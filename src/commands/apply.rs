@@ -18,8 +18,10 @@ pub fn apply(call: &mut Call) -> Result<()> {
     if kind == KeyEdit::TYPE_NAME {
         KeyEdit::from_record(format, record)?.apply(call, key);
     } else {
-        apply_record(&mut call.write(key), kind, format, record)?;
-        call.signal_modified(key);
+        let is_announced = apply_record(&mut call.write(key), kind, format, record)?;
+        if is_announced {
+            call.signal_modified(key);
+        }
         call.replicator().replicate_verbatim();
     }
     call.reply(())

@@ -5,9 +5,11 @@ use super::board::describe_board;
 use super::catalog::catalog_info;
 use super::feed::describe_network;
 use super::live::describe_live_index;
+use super::shop::{describe_shop, describe_shopper};
 use crate::jobs::Ownership;
 use crate::types::{
-    BoardType, CatalogType, IndexType, Listed, LiveType, NetworkType, listed_keys, note_key, wrong_type,
+    BoardType, CatalogType, IndexType, Listed, LiveType, NetworkType, ShopType, ShopperType, listed_keys,
+    note_key, wrong_type,
 };
 use reco_base::error::{Result, fail, quoted};
 use reco_base::json::json_if;
@@ -19,14 +21,15 @@ use reco_server::{Access, Call, Flag, KeyType};
 use std::time::Instant;
 
 /// The words that `TYPE` takes, which are the types as `RECO.INFO` names them.
-const LISTED_TYPES: [(&str, Listed); 4] = [
+const LISTED_TYPES: [(&str, Listed); 5] = [
     ("INDEX", Listed::LoadedIndex),
     ("LIVE", Listed::LiveIndex),
     ("CATALOG", Listed::Catalog),
     ("FEED", Listed::Network),
+    ("SHOP", Listed::Shop),
 ];
 
-/// `RECO.INDEXES [TYPE INDEX|LIVE|CATALOG|FEED]`
+/// `RECO.INDEXES [TYPE INDEX|LIVE|CATALOG|FEED|SHOP]`
 pub fn indexes(call: &mut Call) -> Result<()> {
     let kind = call.parse(|args| {
         if args.option("TYPE")? { args.choice("TYPE", &LISTED_TYPES) } else { Ok(Listed::LoadedIndex) }
@@ -59,10 +62,14 @@ pub fn info(call: &mut Call) -> Result<()> {
         call.reply(json_if(as_json, catalog_info(catalog, key.expiry())))
     } else if let Some(network) = key.value::<NetworkType>() {
         call.reply(json_if(as_json, Written(|out| describe_network(out, network))))
+    } else if let Some(shop) = key.value::<ShopType>() {
+        call.reply(json_if(as_json, Written(|out| describe_shop(out, shop, key.expiry()))))
+    } else if let Some(shopper) = key.value::<ShopperType>() {
+        call.reply(json_if(as_json, Written(|out| describe_shopper(out, shopper, key.expiry()))))
     } else if key.kind() == KeyType::Missing {
         fail!("no such key {}", quoted(name.bytes()))
     } else {
-        Err(wrong_type(key.name, "an index, a catalogue, a board or a feed network"))
+        Err(wrong_type(key.name, "an index, a catalogue, a board, a feed network, a shop or a shopper"))
     }
 }
 

@@ -68,22 +68,19 @@ impl<'a> Addition<'a> {
     }
 
     /// Teaches the index the event. The reply is the number of pairs that it strengthened.
-    fn apply(&self, index: &mut LiveIndex, seeds: &SeedIds, is_replayed: bool) -> Result<Outcome<usize>> {
+    fn apply(
+        &self,
+        index: &mut LiveIndex,
+        seeds: &SeedIds<&Text>,
+        is_replayed: bool,
+    ) -> Result<Outcome<usize>> {
         let item = self.item.bytes();
         let event = if is_replayed {
             Event::replayed(item, seeds.ids(), self.weight, self.has_replay_marker)?
         } else {
             Event::new(item, seeds.ids(), self.weight, |seed| index.keeps_out(seed))?
         };
-        // An event without pairs teaches nothing, but it still changes the index if it lets a removed item back in.
-        if !event.has_pairs() && !index.keeps_out(item) {
-            return Ok(Outcome::unchanged(0));
-        }
-        // Without a half-life, the time has no effect.
-        let fades = index.settings().half_life_millis.is_some();
-        let at = if fades { Some(self.at.unwrap_or_else(reco_server::unix_millis)) } else { None };
-        let strengthened = index.learn(&event, at.unwrap_or(0));
-        Ok(Outcome::changed(strengthened, self.replication(&event, at)))
+        Ok(learn(index, &event, self.at, |at| self.replication(&event, at)))
     }
 
     /// Decides how a learned event is replicated, so that a replica learns exactly the same. `at` is the time at which
@@ -93,41 +90,55 @@ impl<'a> Addition<'a> {
             && !event.has_left_a_seed_out
             && event.replay_marker().is_none();
         if !is_as_given {
-            Replication::Rewritten(c"RECO.LIVE.ADD", self.spelled_out(event, at))
+            spelled_out(event, self.weight, at)
         } else if let (None, Some(now)) = (self.at, at) {
             Replication::WithMore(c"RECO.LIVE.ADD", vec![OwnedText::new("AT"), integer_argument(now)])
         } else {
             Replication::Verbatim
         }
     }
+}
 
-    /// The arguments after the key for a `RECO.LIVE.ADD` that names exactly the seeds which counted. A `RECENT` key
-    /// cannot be passed on, since a replica may lack it or see it as expired.
-    fn spelled_out(&self, event: &Event, at: Option<i64>) -> Vec<OwnedText> {
-        const MOST_OTHER_WORDS: usize = 8;
-        let seeds = event.seeds();
-        let mut words = Vec::with_capacity(seeds.len() + MOST_OTHER_WORDS);
-        words.extend([
-            OwnedText::new(self.item.bytes()),
-            OwnedText::new("SEEDS"),
-            integer_argument(seeds.len()),
-        ]);
-        words.extend(seeds.iter().map(OwnedText::new));
-        if self.weight != 1.0 {
-            words.extend([OwnedText::new("WEIGHT"), OwnedText::new(self.weight.to_string())]);
-        }
-        if let Some(at) = at {
-            words.extend([OwnedText::new("AT"), integer_argument(at)]);
-        }
-        words.extend(event.replay_marker().map(OwnedText::new));
-        words
+/// Teaches the index an event that happened at the time `at`, or else now. `replication` is given that time if the index
+/// has a half-life. The reply is the number of pairs that the event strengthened.
+pub(super) fn learn(
+    index: &mut LiveIndex,
+    event: &Event,
+    at: Option<i64>,
+    replication: impl FnOnce(Option<i64>) -> Replication,
+) -> Outcome<usize> {
+    // An event without pairs teaches nothing, but it still changes the index if it lets a removed item back in.
+    if !event.has_pairs() && !index.keeps_out(event.item()) {
+        return Outcome::unchanged(0);
     }
+    // Without a half-life, the time has no effect.
+    let fades = index.settings().half_life_millis.is_some();
+    let at = if fades { Some(at.unwrap_or_else(reco_server::unix_millis)) } else { None };
+    Outcome::changed(index.learn(event, at.unwrap_or(0)), replication(at))
+}
+
+/// Replicates an event as a `RECO.LIVE.ADD` that names exactly the seeds which counted. A `RECENT` key cannot be passed
+/// on, since a replica may lack it or see it as expired.
+pub(super) fn spelled_out(event: &Event, weight: f64, at: Option<i64>) -> Replication {
+    const MOST_OTHER_WORDS: usize = 8;
+    let seeds = event.seeds();
+    let mut words = Vec::with_capacity(seeds.len() + MOST_OTHER_WORDS);
+    words.extend([OwnedText::new(event.item()), OwnedText::new("SEEDS"), integer_argument(seeds.len())]);
+    words.extend(seeds.iter().map(OwnedText::new));
+    if weight != 1.0 {
+        words.extend([OwnedText::new("WEIGHT"), OwnedText::new(weight.to_string())]);
+    }
+    if let Some(at) = at {
+        words.extend([OwnedText::new("AT"), integer_argument(at)]);
+    }
+    words.extend(event.replay_marker().map(OwnedText::new));
+    Replication::Rewritten(c"RECO.LIVE.ADD", words)
 }
 
 /// `RECO.LIVE.ADD key item (SEEDS count id… | RECENT key n) [WEIGHT w] [AT unix_ms]`
 pub fn add(call: &mut Call) -> Result<()> {
     let addition = call.parse(|args| Addition::parse(call, args))?;
-    let seeds = SeedIds::read(call, &addition.seeds, &allowed_work())?;
+    let seeds = SeedIds::read(call, Some(&addition.seeds), &allowed_work())?;
     let is_replayed = call.is_replayed();
     let write = Write::new(addition.key, c"reco.live.add");
     let strengthened = write.or_create(call, |index| addition.apply(index, &seeds, is_replayed))?;
@@ -143,7 +154,7 @@ pub fn remove(call: &mut Call) -> Result<()> {
         Ok(if known > 0 {
             Outcome::changed(known, Replication::Verbatim)
         } else {
-            Outcome::changed_unseen(0)
+            Outcome::changed_unseen(0, Replication::Verbatim)
         })
     })?;
     call.reply(known.unwrap_or(0))

@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `lists` | the reads of any ranked list: `RECO.TOPN`, `RANK`, `MRANK`, `AROUND` and `COUNT` |
 //! | `recommend` | `RECO.RECOMMEND` |
+//! | `shop` | `RECO.TRACK`, `RECO.PAGE` and `RECO.SHOP.*` |
 //! | `indexes` | loading, maintaining and scanning indexes, and watching their jobs |
 //! | `live`, `board`, `catalog`, `feed` | `RECO.LIVE.*`, `RECO.BOARD.*`, `RECO.CATALOG.*` and `RECO.FEED.*` |
 //! | `info` | `RECO.INFO` and `RECO.INDEXES` |
@@ -28,6 +29,7 @@ mod info;
 mod lists;
 mod live;
 mod recommend;
+mod shop;
 mod table;
 mod write;
 

@@ -2,7 +2,7 @@
 //! compares the manual with it. Each row spells out every field, so that no command can inherit a handler or a flag by
 //! mistake.
 
-use super::{apply, board, catalog, feed, indexes, info, lists, live, recommend};
+use super::{apply, board, catalog, feed, indexes, info, lists, live, recommend, shop};
 use reco_server::Access::{Read, ReadWrite, Write};
 use reco_server::{Command, Keys, handler};
 
@@ -232,7 +232,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.INDEXES",
-        syntax: "[TYPE (INDEX | LIVE | CATALOG | FEED)]",
+        syntax: "[TYPE (INDEX | LIVE | CATALOG | FEED | SHOP)]",
         summary: "Returns the index keys of the selected database, or its keys of another type.",
         complexity: "O(N) in the number of keys of that type",
         flags: "readonly",
@@ -244,7 +244,7 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.INFO",
         syntax: "key [JSON]",
-        summary: "Describes an index, a catalogue, a board or a feed network.",
+        summary: "Describes an index, a catalogue, a board, a feed network, a shop or a shopper.",
         complexity: "O(1) for a loaded index, O(N/1000) for the other types",
         flags: "readonly",
         categories: "read slow",
@@ -360,6 +360,74 @@ pub static TABLE: &[Command] = &[
         tips: "",
         keys: Keys::Parsed(Read),
         handler: handler(recommend::recommend),
+    },
+    Command {
+        name: "RECO.TRACK",
+        syntax: "shop shopper event count [id...] [PAGE name] [AT unix_ms] [UNDO]",
+        summary: "Records what a shopper did or was shown, and teaches and counts it.",
+        complexity: "O(H + N) for a history of H entries and N ids, and for each id the cost of RECO.LIVE.ADD and RECO.BOARD.ADD",
+        flags: "write deny-oom",
+        categories: "write slow",
+        tips: "",
+        keys: Keys::Leading(&[Read, ReadWrite]),
+        handler: handler(shop::track),
+    },
+    Command {
+        name: "RECO.PAGE",
+        syntax: "shop page shopper [ITEMS count id...] [PARAM name value]... [COUNT n] [EXCLUDE count id...]... \
+                 [WITHSCORES | EXPLAIN] [WITHATTRS] [JSON] [ARM name | RECIPE text] \
+                 [HISTORY event count id...]... [WHY id]",
+        summary: "Returns one of a shop's pages of recommendations for a shopper.",
+        complexity: "O(H) for a history of H entries, and the cost of RECO.RECOMMEND",
+        flags: "readonly",
+        categories: "read slow",
+        tips: "",
+        keys: Keys::FirstAndThird(Read),
+        handler: handler(shop::page),
+    },
+    Command {
+        name: "RECO.SHOP.SET",
+        syntax: "shop json",
+        summary: "Checks a shop's definition, and replaces the earlier one.",
+        complexity: "O(N) in the size of the definition",
+        flags: "write deny-oom",
+        categories: "write slow",
+        tips: "",
+        keys: Keys::First(Write),
+        handler: handler(shop::set),
+    },
+    Command {
+        name: "RECO.SHOP.GET",
+        syntax: "shop",
+        summary: "Returns a shop's definition.",
+        complexity: "O(N) in the size of the definition",
+        flags: "readonly",
+        categories: "read slow",
+        tips: "",
+        keys: Keys::First(Read),
+        handler: handler(shop::get),
+    },
+    Command {
+        name: "RECO.SHOP.MERGE",
+        syntax: "shop visitor account",
+        summary: "Moves an anonymous shopper's history into that of an account.",
+        complexity: "O(H log H) for histories of H entries",
+        flags: "write deny-oom",
+        categories: "write slow",
+        tips: "",
+        keys: Keys::Leading(&[Read, ReadWrite, ReadWrite]),
+        handler: handler(shop::merge),
+    },
+    Command {
+        name: "RECO.SHOP.STATS",
+        syntax: "shop [JSON]",
+        summary: "Returns the counts of a shop's experiments and pages.",
+        complexity: "O(N) in the number of experiments, and of pages and their days",
+        flags: "readonly",
+        categories: "read slow",
+        tips: VARIES,
+        keys: Keys::First(Read),
+        handler: handler(shop::stats),
     },
     Command {
         name: "RECO.CATALOG.LOAD",

@@ -76,9 +76,9 @@ impl<R> Outcome<R> {
         if has_changed { Self::changed(reply, Replication::Verbatim) } else { Self::unchanged(reply) }
     }
 
-    /// The outcome of a change that no read can see yet. It replicates as it was sent, and is not announced.
-    pub fn changed_unseen(reply: R) -> Self {
-        Self { reply, replication: Replication::Verbatim, is_visible: false }
+    /// The outcome of a change that no cached reply depends on. It is replicated in the given way, and not announced.
+    pub fn changed_unseen(reply: R, replication: Replication) -> Self {
+        Self { reply, replication, is_visible: false }
     }
 }
 

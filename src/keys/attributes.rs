@@ -1,5 +1,6 @@
 //! Opens the key that `ATTRS` names, which is a catalogue, or a hash from each item's id to a JSON object.
 
+use super::word::KeyWord;
 use crate::types::{CatalogType, wrong_type};
 use reco_base::error::Result;
 use reco_base::reply::{Reply, Writer, Written};
@@ -8,7 +9,7 @@ use reco_core::expression::{Fields, JsonFields, JsonObjects, as_object};
 use reco_core::list::Filters;
 use reco_core::query::{AttributeOptions, require_attributes};
 use reco_core::work::Work;
-use reco_server::{Call, KeyType, OwnedText, SharedKey, Text};
+use reco_server::{Call, KeyType, OwnedText, SharedKey};
 use std::rc::Rc;
 
 /// The open `ATTRS` key. If it is missing, no item has attributes.
@@ -29,15 +30,24 @@ impl JsonObjects for &AttributesKey<'_> {
 impl<'a> AttributesKey<'a> {
     /// Opens the `ATTRS` key, if the call has one. It fails if `WITHATTRS` was given without one.
     #[inline]
-    pub fn open(call: &'a Call, options: &AttributeOptions<&'a Text>) -> Result<Option<Self>> {
+    pub fn open(call: &'a Call, options: &'a AttributeOptions<impl KeyWord>) -> Result<Option<Self>> {
         if options.are_shown {
-            require_attributes(options.key, "WITHATTRS")?;
+            require_attributes(options.key.as_ref(), "WITHATTRS")?;
         }
-        let Some(key) = options.key.map(|name| call.read(name)) else { return Ok(None) };
+        let Some(name) = &options.key else { return Ok(None) };
+        let key = call.read(name.key()?);
         if !matches!(key.kind(), KeyType::Hash | KeyType::Missing) && key.value::<CatalogType>().is_none() {
             return Err(wrong_type(key.name, "a hash or a catalogue, which ATTRS needs"));
         }
         Ok(Some(Self(key)))
+    }
+
+    /// Whether the key has this item at all.
+    pub fn has(&self, id: &[u8]) -> bool {
+        match self.0.value::<CatalogType>() {
+            Some(catalog) => catalog.live.ids().find(id).is_some(),
+            None => self.0.has_field(id),
+        }
     }
 
     /// An item's attributes as `WITHATTRS` gives them: its object, or nil.
@@ -96,7 +106,7 @@ impl<'a> Attributes<'a> {
     #[inline]
     pub fn add_filter<'q>(
         &'q self,
-        options: &'q AttributeOptions<&Text>,
+        options: &'q AttributeOptions<impl KeyWord>,
         filters: &mut Filters<'q>,
     ) -> Result<Option<Rc<Filter<'q>>>> {
         match self {

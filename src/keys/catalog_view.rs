@@ -13,13 +13,18 @@ use reco_server::{Call, SharedKey, Text};
 /// An open key that holds a catalogue, with the view that a call takes of it. A missing key has no items.
 pub struct ViewKey<'a> {
     key: SharedKey<'a>,
-    view: &'a CatalogView<&'a Text>,
+    view: CatalogView<&'a [u8]>,
     work: &'a Work,
 }
 
 impl<'a> ViewKey<'a> {
-    pub fn open(call: &'a Call, name: &'a Text, view: &'a CatalogView<&'a Text>, work: &'a Work) -> Self {
-        Self { key: call.read(name), view, work }
+    pub fn open(
+        call: &'a Call,
+        name: &'a Text,
+        view: &'a CatalogView<impl AsRef<[u8]>>,
+        work: &'a Work,
+    ) -> Self {
+        Self { key: call.read(name), view: view.as_bytes(), work }
     }
 
     fn table(&self) -> Result<Option<&Table>> {
@@ -29,14 +34,12 @@ impl<'a> ViewKey<'a> {
     /// Fails if the key holds no catalogue, or one whose fields do not suit the view. A source is checked with this
     /// before it is read, so that a mistake in a fallback shows on the first call.
     pub fn check(&self) -> Result<()> {
-        match (self.table()?, self.view) {
+        match (self.table()?, &self.view) {
             (None, _) => Ok(()),
             (Some(table), &CatalogView::By { field, is_ascending }) => {
-                Ordered::new(table, field.bytes(), is_ascending, None, self.work).map(drop)
+                Ordered::new(table, field, is_ascending, None, self.work).map(drop)
             }
-            (Some(table), CatalogView::Alike(fields)) => {
-                Alike::new(table, fields.bytes(), self.work).map(drop)
-            }
+            (Some(table), CatalogView::Alike(fields)) => Alike::new(table, fields, self.work).map(drop),
         }
     }
 
@@ -44,9 +47,9 @@ impl<'a> ViewKey<'a> {
     pub fn read_ordered(&self, filter: Option<&Filter>, read: ReadList) -> Result<()> {
         let table = self.table()?;
         count_lookups(table.is_some(), 1);
-        match (table, self.view) {
+        match (table, &self.view) {
             (Some(table), &CatalogView::By { field, is_ascending }) => {
-                read(&Ordered::new(table, field.bytes(), is_ascending, filter, self.work)?)
+                read(&Ordered::new(table, field, is_ascending, filter, self.work)?)
             }
             _ => read(&Empty),
         }
@@ -61,9 +64,9 @@ impl LazyList for ViewKey<'_> {
 
 impl Rows for ViewKey<'_> {
     fn read_row(&self, id: &[u8], read: ReadList) -> Result<bool> {
-        let found = match (self.table()?, self.view) {
+        let found = match (self.table()?, &self.view) {
             (Some(table), CatalogView::Alike(fields)) => {
-                Alike::new(table, fields.bytes(), self.work)?.read_row(id, read)?
+                Alike::new(table, fields, self.work)?.read_row(id, read)?
             }
             _ => false,
         };

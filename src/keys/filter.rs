@@ -2,6 +2,7 @@
 
 use super::set::{SetKey, names_in};
 use super::sorted_set::SortedSet;
+use super::word::KeyWord;
 use crate::types::{BoardType, CatalogType, wrong_type};
 use ahash::AHashSet;
 use reco_base::error::{Code, Result, quoted};
@@ -10,7 +11,7 @@ use reco_core::catalog::Ids;
 use reco_core::list::{End, Filters, IdList, JsonList, Listing, Membership, RankedList, go_on_if};
 use reco_core::query::FilterOptions;
 use reco_core::work::{Work, price};
-use reco_server::{Call, KeyType, SharedKey, Text};
+use reco_server::{Call, KeyType, SharedKey};
 
 /// What it costs to copy one id of a Redis list or a row key into a set.
 const PRICE_OF_COPYING: usize = 250;
@@ -19,14 +20,31 @@ const PRICE_OF_COPYING: usize = 250;
 #[inline]
 pub fn open_filters<'a>(
     call: &'a Call,
-    options: &'a FilterOptions<&'a Text>,
+    options: &'a FilterOptions<impl KeyWord>,
     work: &'a Work,
 ) -> Result<Filters<'a>> {
     let mut filters = options.of_named_ids(work);
-    for &(name, inside) in options.keys() {
-        add_filter(&mut filters, call.read(name), inside)?;
+    for (word, inside) in options.keys() {
+        add_filter_word(&mut filters, call, word, *inside)?;
     }
     Ok(filters)
+}
+
+/// Adds the word that follows `IN`, if `inside` is true, or else `NOTIN`, as a filter.
+#[inline]
+pub fn add_filter_word<'a>(
+    filters: &mut Filters<'a>,
+    call: &'a Call,
+    word: &'a impl KeyWord,
+    inside: bool,
+) -> Result<()> {
+    match word.list() {
+        None => add_filter(filters, call.read(word.key()?), inside)?,
+        Some(list) if list.ids.len() > 0 => filters.require(list.as_set(filters.work()), inside),
+        Some(_) if inside => filters.keep_only([]),
+        Some(_) => {}
+    }
+    Ok(())
 }
 
 /// Adds one key as a filter: ids must be in it if `inside` is true, and must not be in it otherwise. A missing key has

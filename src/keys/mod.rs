@@ -16,7 +16,7 @@
 //!
 //! Two of Redis's types need more work. `sorted_set` makes a sorted set a ranked list, and `set` probes a set, by
 //! commands at first and then in a `copied_set`. `limits` bounds the work of a call, and `lookups`
-//! counts the lists that were found and missed.
+//! counts the lists that were found and missed. `word` lets a blank of a shop's recipe stand in for a key.
 
 mod attributes;
 mod catalog_view;
@@ -31,10 +31,11 @@ mod seeds;
 mod set;
 mod single_list;
 mod sorted_set;
+mod word;
 
 pub use attributes::{Attributes, AttributesKey};
 pub use catalog_view::ViewKey;
-pub use filter::open_filters;
+pub use filter::{add_filter_word, open_filters};
 pub use groups::GroupsKey;
 pub use limits::allowed_work;
 pub use lookups::describe_lookups;
@@ -42,3 +43,4 @@ pub use rows::RowsKey;
 pub use scores::ScoresKey;
 pub use seeds::SeedIds;
 pub use single_list::ListKey;
+pub use word::KeyWord;

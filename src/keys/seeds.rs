@@ -1,37 +1,45 @@
 //! Reads the ids that `SEEDS` or `RECENT` stands for.
 
+use super::word::KeyWord;
 use crate::types::{BoardType, wrong_type};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::board::Standings;
-use reco_core::list::{End, RankedList, go_on_if};
+use reco_core::list::{End, IdList, RankedList, go_on_if};
 use reco_core::query::SeedOption;
 use reco_core::work::{Work, price};
-use reco_server::{Call, KeyType, SharedKey, Text};
+use reco_server::{Call, KeyType, SharedKey};
 use std::collections::BTreeSet;
 
-/// The ids of the seeds of one source or one event. At most one of the two fields holds any.
-#[derive(Default)]
-pub struct SeedIds<'a> {
+/// The ids of the seeds of one source or one event. At most one of the fields holds any.
+pub struct SeedIds<'a, W> {
     /// The ids that `SEEDS` names.
-    given: &'a [&'a Text],
+    given: &'a [W],
     /// The ids that were read from the `RECENT` key.
     recent: Vec<Vec<u8>>,
+    /// The list that a blank after `RECENT` stands for, and how many of its ids are taken.
+    listed: Option<(&'a IdList, usize)>,
 }
 
-impl<'a> SeedIds<'a> {
+impl<'a, W: KeyWord> SeedIds<'a, W> {
+    /// Reads the ids of a source's or an event's option. Without an option there are none.
     #[inline]
-    pub fn read(call: &Call, option: &'a SeedOption<&'a Text>, work: &Work) -> Result<Self> {
-        Ok(match *option {
-            SeedOption::Given(ref given) => Self { given, recent: Vec::new() },
-            SeedOption::Recent { key, count } => {
-                Self { given: &[], recent: recent_ids(call.read(key), count, work)? }
-            }
-        })
+    pub fn read(call: &Call, option: Option<&'a SeedOption<W>>, work: &Work) -> Result<Self> {
+        let mut seeds = Self { given: &[], recent: Vec::new(), listed: None };
+        match option {
+            None => {}
+            Some(SeedOption::Given(given)) => seeds.given = given,
+            Some(SeedOption::Recent { key, count }) => match key.list() {
+                Some(list) => seeds.listed = Some((&list.ids, *count)),
+                None => seeds.recent = recent_ids(call.read(key.key()?), *count, work)?,
+            },
+        }
+        Ok(seeds)
     }
 
     #[inline]
     pub fn ids(&self) -> impl Iterator<Item = &[u8]> {
-        self.given.iter().map(|id| id.bytes()).chain(self.recent.iter().map(Vec::as_slice))
+        let listed = self.listed.into_iter().flat_map(|(list, count)| list.iter().take(count));
+        self.given.iter().map(W::as_ref).chain(self.recent.iter().map(Vec::as_slice)).chain(listed)
     }
 }
 

@@ -8,16 +8,19 @@ use reco_core::catalog::Catalog;
 use reco_core::feed::Network;
 use reco_core::index::Index;
 use reco_core::live::LiveIndex;
+use reco_core::shop::{Shop, Shopper};
 use reco_server::{Context, DataType, InspectedKey, Key, KeyType, WritableKey};
 use std::ffi::CStr;
 
 /// Every data type of the module.
-const ALL: [AnyType; 5] = [
+const ALL: [AnyType; 7] = [
     AnyType::of::<Index>(),
     AnyType::of::<LiveIndex>(),
     AnyType::of::<AnyBoard>(),
     AnyType::of::<Catalog>(),
     AnyType::of::<Network>(),
+    AnyType::of::<Shop>(),
+    AnyType::of::<Shopper>(),
 ];
 
 /// One data type, as functions whose signatures do not name its model, so that all types fit in one list.
@@ -28,7 +31,7 @@ struct AnyType {
     hooks: for<'k> fn(&'k Key) -> Option<&'k dyn Hooks>,
     /// Returns the key's value for a change, if it is of this type.
     hooks_mut: for<'k> fn(&'k mut InspectedKey) -> Option<&'k mut dyn Hooks>,
-    apply_record: fn(&mut WritableKey, u32, &[u8]) -> Result<()>,
+    apply_record: fn(&mut WritableKey, u32, &[u8]) -> Result<bool>,
 }
 
 impl AnyType {
@@ -60,8 +63,9 @@ pub fn hooks_of_mut<'k>(key: &'k mut InspectedKey) -> Option<&'k mut dyn Hooks> 
 }
 
 /// Applies a stored record of the named data type to a key, or creates the key from the record if it is missing. Fails
-/// if the type or the format is unknown, the record is damaged, or the key holds another type.
-pub fn apply_record(key: &mut WritableKey, type_name: &[u8], format: u32, record: &[u8]) -> Result<()> {
+/// if the type or the format is unknown, the record is damaged, or the key holds another type. Returns whether the
+/// change is to be announced.
+pub fn apply_record(key: &mut WritableKey, type_name: &[u8], format: u32, record: &[u8]) -> Result<bool> {
     let Some(data_type) = ALL.iter().find(|data_type| data_type.name.to_bytes() == type_name) else {
         fail!("type {} needs a newer reco module", quoted(type_name));
     };
@@ -69,7 +73,7 @@ pub fn apply_record(key: &mut WritableKey, type_name: &[u8], format: u32, record
 }
 
 /// Does the work of [`apply_record`] for the model `M`.
-fn apply_record_of<M: Model>(key: &mut WritableKey, format: u32, record: &[u8]) -> Result<()> {
+fn apply_record_of<M: Model>(key: &mut WritableKey, format: u32, record: &[u8]) -> Result<bool> {
     TypeOf::<M>::check_format(format)?;
     let name = key.name;
     match (key.kind(), key.value_mut::<TypeOf<M>>()) {
@@ -80,5 +84,5 @@ fn apply_record_of<M: Model>(key: &mut WritableKey, format: u32, record: &[u8]) 
         (KeyType::Missing, None) => key.set_value::<TypeOf<M>>(M::from_record(record)?),
         _ => return Err(wrong_type(key.name, "a value of this type")),
     }
-    Ok(())
+    Ok(M::is_announced(record))
 }

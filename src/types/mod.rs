@@ -1,12 +1,12 @@
 //! The module's data types, and what the module remembers about their keys.
 //!
 //! `model` says what a data structure from the core must offer to become a data type: a name, and hooks for the moments
-//! in a value's life. `index`, `live`, `board`, `catalog` and `network` each offer that for one model, and `all` lists
-//! them. A new data type needs such a file and a place in that list. `callbacks` then connects it to the server.
+//! in a value's life. `index`, `live`, `board`, `catalog`, `network` and `shop` offer that for their models, and `all`
+//! lists them. A new data type needs such a file and a place in that list. `callbacks` then connects it to the server.
 //!
 //! The module never scans the keyspace in normal work, so it keeps the key names that it will need again:
 //!
-//! - `known_keys` has the names of the indexes, catalogues and networks, and `splits` knows which indexes are split
+//! - `known_keys` has the names of the indexes, catalogues, networks and shops, and `splits` knows which indexes are split
 //!   into shards.
 //! - `agenda` has the names of the values that need *upkeep*, which is work between commands, and when that is due.
 //! - `renames` keeps both sets of names right when a key is renamed, and `listing` checks them against the keyspace.
@@ -31,6 +31,7 @@ mod live;
 mod model;
 mod network;
 mod renames;
+mod shop;
 mod splits;
 
 pub use agenda::{book_upkeep, next_upkeep, take_due_name};
@@ -44,4 +45,5 @@ pub use live::LiveType;
 pub use model::{CreatedByWrites, Creation, Listed, Model, Tended, TypeOf, UpkeepTurn};
 pub use network::{NetworkType, expire_aged};
 pub use renames::note_rename_request;
+pub use shop::{ShopType, ShopperType};
 pub use splits::{forget_all_splits, forget_split, is_known_as_split};

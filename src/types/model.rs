@@ -20,6 +20,11 @@ pub trait Model: Stored + Hooks {
     /// Returns the static in which the server's handle for this data type is kept.
     fn handle() -> &'static TypeHandle<TypeOf<Self>>;
 
+    /// Whether `WATCH` and client-side caches are told when a replica applies this record.
+    fn is_announced(_record: &[u8]) -> bool {
+        true
+    }
+
     /// Frees a value that the server is done with. This can run on another thread, without the server's lock.
     fn free(self: Box<Self>) {}
 }
@@ -31,6 +36,7 @@ pub enum Listed {
     LiveIndex,
     Catalog,
     Network,
+    Shop,
 }
 
 /// The methods by which a model takes part in the life of its values. Each runs with the server's lock held, and does

@@ -8,6 +8,7 @@
 //! | `query` | the grammar and the defaults of a recommendation, and of the options that other reads share |
 //! | `recommend` | the blend of several lists into one page |
 //! | `expression` | items' attributes, and the language in which `FILTER` and `FACTOR` are written |
+//! | `shop` | a shop's definition and counts, and its shoppers' histories |
 //! | `board` | leaderboards |
 //! | `feed` | activity feeds |
 //! | `list` | the traits that all ranked lists implement, and the Top-N, ranks and filters that work on any of them |
@@ -16,7 +17,8 @@
 //! `index`, `live`, `board`, `catalog` and `feed` each hold one data type. The first four meet in `list`: a board is a
 //! ranked list, and so are each row of an index and a catalogue in the order of a field. The readers in `list` and
 //! `recommend` see only the traits of a list, so they also serve the lists that the module finds in Redis's own types.
-//! `query` turns a command's words into a request for those readers, with the help of `expression`.
+//! `query` turns a command's words into a request for those readers, with the help of `expression`. `shop` holds two
+//! more data types, and stands on top of the others: it stores queries, and says what live indexes and boards are to learn.
 //!
 //! Five files serve several folders. `decay` has the arithmetic of half-lives, and `work` the limit on a filtered read.
 //! `host` lets the program that uses this crate step in during long work, and `budget` is how such work asks for memory.
@@ -46,4 +48,5 @@ mod random;
 pub mod recommend;
 #[cfg(test)]
 mod saving;
+pub mod shop;
 pub mod work;

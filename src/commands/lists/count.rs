@@ -8,12 +8,12 @@ use reco_base::error::Result;
 use reco_core::catalog::ById;
 use reco_core::list::{Passing, RankedList, Ranking, ScoreRange, Ties};
 use reco_core::query::{AttributeOptions, FilterOptions};
-use reco_server::Call;
+use reco_server::{Call, Text};
 
 /// `RECO.COUNT key [OF id] [MINSCORE score] [MAXSCORE score] [filters]`
 pub fn count(call: &mut Call) -> Result<()> {
     let (mut scores, mut filters, mut attribute_options) =
-        <(ScoreRange, FilterOptions<_>, AttributeOptions<_>)>::default();
+        <(ScoreRange, FilterOptions<&Text>, AttributeOptions<&Text>)>::default();
     let name = call.parse(|args| {
         let mut name = ListName::parse(args)?;
         while name.take(args)?

@@ -115,7 +115,7 @@ pub fn many_ranks(call: &mut Call) -> Result<()> {
 /// `RECO.AROUND key member n [OF id] [BOTTOM] [SHARED|DENSE] [FILL] [filters] [ATTRS key] [WITHATTRS]`
 pub fn around(call: &mut Call) -> Result<()> {
     let (mut ranking, mut filters, mut attribute_options) =
-        <(Ranking, FilterOptions<_>, AttributeOptions<_>)>::default();
+        <(Ranking, FilterOptions<&Text>, AttributeOptions<&Text>)>::default();
     let mut fills = false;
     let (name, member, reach) = call.parse(|args| {
         let mut name = ListName::parse(args)?;

@@ -2,12 +2,13 @@
 
 use super::reply::PageReply;
 use super::source::OpenSource;
-use crate::keys::{Attributes, AttributesKey, GroupsKey, allowed_work, open_filters};
+use crate::keys::{Attributes, AttributesKey, GroupsKey, KeyWord, allowed_work, open_filters};
 use reco_base::error::Result;
 use reco_base::json::json_if;
+use reco_core::list::IdList;
 use reco_core::query::RecommendQuery;
-use reco_core::recommend::Factor;
-use reco_server::Call;
+use reco_core::recommend::{Blend, Factor};
+use reco_server::{Call, Text};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 static PAGES_CUT_SHORT: AtomicU64 = AtomicU64::new(0);
@@ -18,9 +19,22 @@ pub fn pages_cut_short() -> u64 {
     PAGES_CUT_SHORT.load(Relaxed)
 }
 
-/// `RECO.RECOMMEND source [AND source]… [ELSE source]… [options]`
-pub fn recommend(call: &mut Call) -> Result<()> {
-    let query = call.parse(RecommendQuery::parse)?;
+/// A query with all its keys open.
+pub struct OpenQuery<'a, W> {
+    pub query: &'a RecommendQuery<W>,
+    pub blend: Blend<'a>,
+    pub attributes_key: Option<&'a AttributesKey<'a>>,
+    pub attributes: &'a Attributes<'a>,
+}
+
+/// Opens the keys of a query, and lends the result to `use_query`. `resting` are the items that only fill a short page.
+#[inline]
+pub fn with_open_query<W: KeyWord, R>(
+    call: &Call,
+    query: &RecommendQuery<W>,
+    resting: Option<&IdList>,
+    use_query: impl FnOnce(&OpenQuery<W>) -> Result<R>,
+) -> Result<R> {
     let work = allowed_work();
     let mut sources = Vec::with_capacity(query.sources.len());
     for source in &query.sources {
@@ -29,20 +43,33 @@ pub fn recommend(call: &mut Call) -> Result<()> {
     let attributes_key = AttributesKey::open(call, &query.attributes)?;
     let attributes = Attributes::of(attributes_key.as_ref(), &work);
     let fields = attributes.fields();
-    let caps = query.caps(fields, |name| Ok(Box::new(GroupsKey::open(call, name, &work)?)))?;
+    let caps = query.caps(fields, |name| Ok(Box::new(GroupsKey::open(call, name.key()?, &work)?)))?;
     let factor = query.factor(fields)?;
     let mut filters = open_filters(call, &query.filters, &work)?;
     attributes.add_filter(&query.attributes, &mut filters)?;
 
     let sources = sources.iter().map(OpenSource::source).collect();
     let blend = query.blend(sources, &filters, factor.as_ref().map(|factor| factor as &dyn Factor), &caps);
-    let page = blend.run()?;
-    if page.was_cut_short {
-        PAGES_CUT_SHORT.fetch_add(1, Relaxed);
+    let blend = Blend { resting, ..blend };
+    use_query(&OpenQuery { query, blend, attributes_key: attributes_key.as_ref(), attributes: &attributes })
+}
+
+impl<W: KeyWord> OpenQuery<'_, W> {
+    /// Runs the blend, and replies with its page. Gives the number of items on that.
+    pub fn reply_with_page(&self, call: &Call) -> Result<usize> {
+        let Self { query, blend, .. } = self;
+        let page = blend.run()?;
+        if page.was_cut_short {
+            PAGES_CUT_SHORT.fetch_add(1, Relaxed);
+        }
+        let attributes = self.attributes_key.filter(|_| query.attributes.are_shown);
+        call.reply(json_if(query.as_json, PageReply { query, blend, attributes, page: &page.items }))?;
+        Ok(page.items.len())
     }
-    let shown = attributes_key.as_ref().filter(|_| query.attributes.are_shown);
-    call.reply(json_if(
-        query.as_json,
-        PageReply { query: &query, blend: &blend, attributes: shown, page: &page.items },
-    ))
+}
+
+/// `RECO.RECOMMEND source [AND source]… [ELSE source]… [options]`
+pub fn recommend(call: &mut Call) -> Result<()> {
+    let query: RecommendQuery<&Text> = call.parse(RecommendQuery::parse)?;
+    with_open_query(call, &query, None, |open| open.reply_with_page(call).map(drop))
 }

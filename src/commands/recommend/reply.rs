@@ -4,18 +4,17 @@ use crate::keys::AttributesKey;
 use reco_base::reply::{Bytes, Field, Reply, Writer, Written};
 use reco_core::query::RecommendQuery;
 use reco_core::recommend::{Blend, Reason, Recommendation};
-use reco_server::Text;
 
 /// The reply of `RECO.RECOMMEND`: a page, with all that is needed to show and explain its items.
-pub struct PageReply<'a> {
-    pub query: &'a RecommendQuery<&'a Text>,
+pub struct PageReply<'a, W> {
+    pub query: &'a RecommendQuery<W>,
     pub blend: &'a Blend<'a>,
     /// The open `ATTRS` key, if `WITHATTRS` asks for each item's attributes.
     pub attributes: Option<&'a AttributesKey<'a>>,
     pub page: &'a [Recommendation],
 }
 
-impl Reply for PageReply<'_> {
+impl<W: AsRef<[u8]>> Reply for PageReply<'_, W> {
     fn write(&self, out: &mut dyn Writer) {
         let Self { query, page, attributes, .. } = *self;
         if query.with_scores && attributes.is_none() {
@@ -34,10 +33,11 @@ impl Reply for PageReply<'_> {
     }
 }
 
-impl PageReply<'_> {
+impl<W: AsRef<[u8]>> PageReply<'_, W> {
     /// Writes one item as the map that `EXPLAIN` asks for.
     fn explain(&self, Recommendation { id, score, factor, from }: &Recommendation, out: &mut dyn Writer) {
-        let from: Vec<_> = from.iter().map(|&reason| self.reason(reason)).collect();
+        let from: Vec<_> =
+            from.iter().map(|&reason| describe_reason(reason, self.query, self.blend)).collect();
         let (shown_id, is_pinned) = (Bytes(id), score.is_none());
         let attributes = self.attributes.map(|key| key.shown(id));
         let mut fields: Vec<Field> = vec![("id", &shown_id), ("score", score), ("from", &from)];
@@ -52,14 +52,19 @@ impl PageReply<'_> {
         }
         out.fields(&fields);
     }
+}
 
-    /// Describes one entry behind an item's score, as `[key, seed or nil, score]`.
-    fn reason(&self, Reason { source, seed, score }: Reason) -> impl Reply {
-        Written(move |out| {
-            out.array(3);
-            out.text(self.query.sources[source].key.bytes());
-            out.text_or_nil(seed.map(|seed| self.blend.sources[source].seeds()[seed]));
-            out.double(score);
-        })
-    }
+/// Describes one entry behind an item's score, as `[key, seed or nil, score]`.
+pub fn describe_reason<W: AsRef<[u8]>>(
+    reason: Reason,
+    query: &RecommendQuery<W>,
+    blend: &Blend,
+) -> impl Reply {
+    let Reason { source, seed, score } = reason;
+    Written(move |out| {
+        out.array(3);
+        out.text(query.sources[source].key.as_ref());
+        out.text_or_nil(seed.map(|seed| blend.sources[source].seeds()[seed]));
+        out.double(score);
+    })
 }

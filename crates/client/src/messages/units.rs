@@ -1,17 +1,8 @@
 //! Lengths of time and sizes, as people write and read them.
 
+use reco_base::time::UNITS;
+pub use reco_base::time::parse_seconds;
 use unit_prefix::NumberPrefix;
-
-/// The letter of each unit of time, with its length in seconds. The longest comes first.
-const UNITS: [(char, u64); 4] = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
-
-/// Reads a length of time such as `90`, `90s`, `15m`, `26h` or `7d`, and returns it in seconds.
-pub fn parse_seconds(text: &str) -> Result<u64, &'static str> {
-    let with_unit = UNITS.iter().find_map(|&(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)));
-    let (digits, unit) = with_unit.unwrap_or((text, 1));
-    let seconds = digits.parse::<u64>().ok().and_then(|count| count.checked_mul(unit));
-    seconds.ok_or("expected a whole number of seconds, or one with a unit: 15m, 26h, 7d")
-}
 
 /// Spells a length of time in its largest unit and the next smaller one, rounded down, as in `6d 23h`.
 pub fn duration(seconds: u64) -> String {

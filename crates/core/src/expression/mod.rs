@@ -40,7 +40,7 @@ pub use json::{as_object, fields_of};
 pub use json_fields::{JsonFields, JsonObjects};
 pub use number::Number;
 pub(crate) use operators::{Operator, number_beside};
-pub use parser::{Parameter, parse};
+pub use parser::{Parameter, parse, parse_unfilled};
 pub use program::Expression;
 pub use rule::{GroupField, Rule};
 pub use tokens::is_parameter_name;

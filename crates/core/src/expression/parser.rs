@@ -18,6 +18,25 @@ pub type Parameter<'a> = (&'a [u8], &'a [u8]);
 /// Parses an expression, and puts in the values of its parameters. `what` is the option that gave the text, such as
 /// `FILTER`, which errors name.
 pub fn parse<'a>(what: &str, text: &'a [u8], parameters: &[Parameter<'a>]) -> Result<Expression<'a>> {
+    let mut value_of = |name: &[u8]| {
+        parameters.iter().find(|(given, _)| *given == name).map(|&(_, text)| Value::Text(text.into()))
+    };
+    parse_with(what, text, &mut value_of)
+}
+
+/// Parses an expression whose parameters have no values yet, so that it can be checked. Each parameter stands for an
+/// unknown value, and its name is added to `names`.
+pub fn parse_unfilled<'a>(what: &str, text: &'a [u8], names: &mut Vec<&'a [u8]>) -> Result<Expression<'a>> {
+    parse_with(what, text, &mut |name| {
+        names.push(name);
+        Some(Value::UNKNOWN)
+    })
+}
+
+/// Gives the value of the parameter with a given name, or `None` if there is no such parameter.
+type ValueOf<'a, 'p> = &'p mut dyn FnMut(&'a [u8]) -> Option<Value<'a>>;
+
+fn parse_with<'a>(what: &str, text: &'a [u8], parameters: ValueOf<'a, '_>) -> Result<Expression<'a>> {
     if text.len() > LONGEST {
         fail!("{what} is longer than {LONGEST} bytes");
     }
@@ -60,7 +79,7 @@ fn precedence(operator: Operator) -> u8 {
 struct Parser<'a, 'p> {
     what: &'p str,
     text: &'a [u8],
-    parameters: &'p [Parameter<'a>],
+    parameters: ValueOf<'a, 'p>,
     /// The next token, which has not been taken yet. It is at `text[start..end]`.
     token: Token<'a>,
     start: usize,
@@ -198,8 +217,8 @@ impl<'a> Parser<'a, '_> {
     fn constant(&mut self, otherwise: &str) -> Result<Value<'a>> {
         let value = match &self.token {
             Token::Literal(value) => value.clone(),
-            Token::Parameter(name) => match self.parameters.iter().find(|(given, _)| given == name) {
-                Some(&(_, text)) => Value::Text(text.into()),
+            Token::Parameter(name) => match (self.parameters)(name) {
+                Some(value) => value,
                 None => return Err(self.fault("no PARAM has this name")),
             },
             _ => return Err(self.fault(otherwise)),

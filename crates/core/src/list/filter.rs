@@ -53,6 +53,17 @@ impl<M: Membership> Membership for Rc<M> {
     }
 }
 
+/// The ids that pass some filters can be one filter among others.
+impl Membership for &Filters<'_> {
+    fn contains(&self, id: &[u8]) -> Result<bool> {
+        self.passes(id)
+    }
+
+    fn least_price(&self, probes: usize) -> usize {
+        Filters::least_price(self, probes)
+    }
+}
+
 /// A rule that can find the ids which pass it, as a `FILTER` over a catalogue can. That takes work, so it is done in
 /// steps, and only as far as a reader asks. After the last step the rule has a [`Listing`].
 pub trait Indexed {

@@ -66,7 +66,7 @@ pub use passing::Passing;
 pub use rank::{Ranked, find};
 pub(crate) use ranked_list::price_of_scanning;
 pub use ranked_list::{Empty, End, Prices, RankedList, Ranking, ReadList, SortedList, Ties, Visit, go_on_if};
-pub use rows::{LONGEST_ID, ReadHead, RowHead, Rows};
+pub use rows::{LONGEST_ID, ReadHead, RowHead, Rows, require_valid_id};
 pub use scan_page::ScanPage;
 pub use short_id::{QuickId, short_integer, short_word};
 pub(crate) use shortlisted::Shortlisted;

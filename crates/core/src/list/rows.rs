@@ -2,7 +2,7 @@
 
 use super::ranked_list::{End, ReadList, go_on_if};
 use super::short_id::QuickId;
-use reco_base::error::Result;
+use reco_base::error::{Result, fail, quoted};
 
 /// The most bytes in the id of a row or of an entry.
 pub const LONGEST_ID: usize = 512;
@@ -52,4 +52,13 @@ pub trait Rows {
         }
         Ok(())
     }
+}
+
+/// Fails for an id that is empty or too long to be stored.
+#[inline]
+pub fn require_valid_id(id: &[u8]) -> Result<()> {
+    if !(1..=LONGEST_ID).contains(&id.len()) {
+        fail!("an id must have 1 to {LONGEST_ID} bytes, and {} has {}", quoted(id), id.len());
+    }
+    Ok(())
 }

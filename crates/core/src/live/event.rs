@@ -1,7 +1,7 @@
 //! Checks and tidies one event, such as a view or a purchase, before a live index learns from it.
 
-use crate::list::{LONGEST_ID, QuickId};
-use reco_base::error::{Result, fail, quoted};
+use crate::list::{QuickId, require_valid_id};
+use reco_base::error::Result;
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
@@ -26,13 +26,6 @@ pub struct Event<'a> {
     pub has_left_a_seed_out: bool,
 }
 
-fn check_id(id: &[u8]) -> Result<()> {
-    if !(1..=LONGEST_ID).contains(&id.len()) {
-        fail!("an id must have 1 to {LONGEST_ID} bytes, and {} has {}", quoted(id), id.len());
-    }
-    Ok(())
-}
-
 impl<'a> Event<'a> {
     /// Makes an event from the first [`SEEDS_LEARNED`] distinct seeds. A seed for which `is_kept_out` is true is
     /// skipped, unless it is the item itself. `weight` must be within [`WEIGHTS`]. It fails if any id is empty or too
@@ -43,12 +36,12 @@ impl<'a> Event<'a> {
         weight: f64,
         is_kept_out: impl Fn(&[u8]) -> bool,
     ) -> Result<Self> {
-        check_id(item)?;
+        require_valid_id(item)?;
         let mut distinct = SmallVec::new();
         let mut seen = SmallVec::<[QuickId; SEEDS_LEARNED]>::new();
         let mut has_left_a_seed_out = false;
         for seed in seeds {
-            check_id(seed)?;
+            require_valid_id(seed)?;
             if seen.len() == SEEDS_LEARNED || seen.contains(&QuickId::new(seed)) {
                 continue;
             }
@@ -68,6 +61,10 @@ impl<'a> Event<'a> {
             is_revisit: own_place.is_some() && weight <= 1.0,
             has_left_a_seed_out,
         })
+    }
+
+    pub fn item(&self) -> &'a [u8] {
+        self.item
     }
 
     pub fn seeds(&self) -> &[&'a [u8]] {

@@ -1,6 +1,6 @@
 //! Parses `ATTRS`, `WITHATTRS`, `FILTER` and `PARAM`, which several commands take.
 
-use super::word::Word;
+use super::word::{Convert, Role, Word};
 use crate::catalog::{CatalogFields, Filter};
 use crate::expression::{self, Expression, Fields, Rule, is_parameter_name};
 use crate::list::Filters;
@@ -18,9 +18,9 @@ pub struct AttributeOptions<W> {
     /// Whether the reply has each item's attributes, as `WITHATTRS` asks.
     pub are_shown: bool,
     /// The text of the `FILTER` expression.
-    filter: Option<W>,
+    pub filter: Option<W>,
     /// Each `PARAM`'s name and value.
-    parameters: Vec<(W, W)>,
+    pub parameters: Vec<(W, W)>,
 }
 
 impl<W> Default for AttributeOptions<W> {
@@ -70,7 +70,8 @@ impl<'a, W: Word<'a>> AttributeOptions<W> {
         Ok(is_next)
     }
 
-    fn take_parameter(&mut self, args: &mut Args<'a, W::Argument>) -> Result<()> {
+    /// Takes the name and the value that follow `PARAM`.
+    pub fn take_parameter(&mut self, args: &mut Args<'a, W::Argument>) -> Result<()> {
         let name = W::keep(args.text("PARAM")?);
         if !is_parameter_name(name.as_ref()) {
             fail!("PARAM's name must be letters, digits and '_', without the $, not {}", quoted(&name));
@@ -83,6 +84,21 @@ impl<'a, W: Word<'a>> AttributeOptions<W> {
         }
         self.parameters.push((name, W::keep(args.text("PARAM")?)));
         Ok(())
+    }
+}
+
+impl<W> AttributeOptions<W> {
+    pub(super) fn converted<'q, V>(
+        &'q self,
+        convert: &mut impl Convert<'q, W, V>,
+    ) -> Result<AttributeOptions<V>> {
+        let key = convert.optional(&self.key, Role::Key)?;
+        let filter = convert.optional(&self.filter, Role::Expression)?;
+        let mut parameters = Vec::new();
+        for (name, value) in &self.parameters {
+            parameters.push((convert(name, Role::Name)?, convert(value, Role::Id)?));
+        }
+        Ok(AttributeOptions { key, are_shown: self.are_shown, filter, parameters })
     }
 }
 

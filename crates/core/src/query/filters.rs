@@ -1,6 +1,6 @@
 //! Parses `AMONG`, `EXCLUDE`, `NOTIN` and `IN`, which several commands take.
 
-use super::word::Word;
+use super::word::{Convert, Role, Word};
 use crate::list::Filters;
 use crate::work::Work;
 use reco_base::args::{Access, Args};
@@ -30,10 +30,9 @@ impl<'a, W: Word<'a>> FilterOptions<W> {
         if args.option("AMONG")? {
             self.among = Some(W::keep_all(args.counted("AMONG")?));
         } else if args.keyword("EXCLUDE") {
-            let ids = args.counted("EXCLUDE")?;
-            self.excluded.get_or_insert_default().extend(ids.iter().map(W::keep));
+            self.exclude(args.counted("EXCLUDE")?.iter().map(W::keep));
         } else if args.keyword("IN") {
-            self.add_key(args.key("IN", Access::Read)?, true)?;
+            self.add_key(W::keep(args.key("IN", Access::Read)?), true)?;
         } else {
             return self.take_not_in(args);
         }
@@ -45,16 +44,35 @@ impl<'a, W: Word<'a>> FilterOptions<W> {
         if !args.keyword("NOTIN") {
             return Ok(false);
         }
-        self.add_key(args.key("NOTIN", Access::Read)?, false)?;
+        self.add_key(W::keep(args.key("NOTIN", Access::Read)?), false)?;
         Ok(true)
     }
+}
 
-    fn add_key(&mut self, key: &'a W::Argument, inside: bool) -> Result<()> {
+impl<W> FilterOptions<W> {
+    /// Does what `EXCLUDE` does with these ids.
+    pub fn exclude(&mut self, ids: impl IntoIterator<Item = W>) {
+        self.excluded.get_or_insert_default().extend(ids);
+    }
+
+    /// Does what `IN` does with this key if `inside` is true, and otherwise what `NOTIN` does.
+    pub fn add_key(&mut self, key: W, inside: bool) -> Result<()> {
         if self.keys.len() == MOST_FILTER_KEYS {
             fail!("NOTIN and IN may name at most {MOST_FILTER_KEYS} keys");
         }
-        self.keys.push((W::keep(key), inside));
+        self.keys.push((key, inside));
         Ok(())
+    }
+
+    pub(super) fn converted<'q, V>(
+        &'q self,
+        convert: &mut impl Convert<'q, W, V>,
+    ) -> Result<FilterOptions<V>> {
+        let mut named =
+            |ids: &'q Option<Vec<W>>| ids.as_ref().map(|ids| convert.all(ids, Role::Id)).transpose();
+        let (among, excluded) = (named(&self.among)?, named(&self.excluded)?);
+        let keys = self.keys.iter().map(|(key, inside)| Ok((convert(key, Role::Ids(usize::MAX))?, *inside)));
+        Ok(FilterOptions { among, excluded, keys: keys.collect::<Result<_>>()? })
     }
 }
 
@@ -76,6 +94,18 @@ impl<W: AsRef<[u8]>> FilterOptions<W> {
             filters.exclude(ids.iter().map(W::as_ref));
         }
         filters
+    }
+
+    /// Gives `EXCLUDE` or `AMONG` if that option rules the id out.
+    pub fn option_against(&self, id: &[u8]) -> Option<&'static str> {
+        let names = |ids: &Vec<W>| ids.iter().any(|named| named.as_ref() == id);
+        if self.excluded.as_ref().is_some_and(names) {
+            Some("EXCLUDE")
+        } else if self.among.as_ref().is_some_and(|among| !names(among)) {
+            Some("AMONG")
+        } else {
+            None
+        }
     }
 
     /// The keys of `IN` and `NOTIN`, each with whether an id must be inside it.

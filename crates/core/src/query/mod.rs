@@ -3,6 +3,7 @@
 //! A query is parsed from plain words, and opens no key. It holds each name and id as a [`Word`], which is the type
 //! parameter `W` of the types here. A command uses references to its own arguments, so no text is copied. A query whose
 //! words are `Vec<u8>` borrows nothing, and so can be stored and run many times.
+//! [`RecommendQuery::converted`] changes the form of all the words, and tells the [`Role`] of each.
 //!
 //! To run a [`RecommendQuery`], a caller opens the keys that it names, and hands them back:
 //!
@@ -27,8 +28,8 @@ mod word;
 
 pub use attributes::{AttributeOptions, require_attributes};
 pub use filters::FilterOptions;
-pub use recommend::RecommendQuery;
+pub use recommend::{Grouping, RecommendQuery};
 pub use seeds::SeedOption;
 pub use source::SourceQuery;
 pub use view::CatalogView;
-pub use word::Word;
+pub use word::{Role, Word};

@@ -3,7 +3,7 @@
 use super::attributes::{AttributeOptions, require_attributes};
 use super::filters::FilterOptions;
 use super::source::SourceQuery;
-use super::word::Word;
+use super::word::{Convert, Role, Word};
 use crate::expression::{Fields, GroupField, Rule};
 use crate::list::Filters;
 use crate::recommend::{Blend, DEFAULT_COUNT, Factor, GroupCap, Groups, Merge, Pin, Source};
@@ -15,7 +15,7 @@ const MOST_CAPS: usize = 16;
 const MOST_PINS: usize = 256;
 
 /// Where a cap finds the groups that an item is in.
-enum Grouping<W> {
+pub enum Grouping<W> {
     /// In the hash with this name, from id to group, as `PERGROUP` asks.
     Hash(W),
     /// In the field of the item's attributes that has this name, as `PERFIELD` asks.
@@ -31,13 +31,13 @@ pub struct RecommendQuery<W> {
     pub filters: FilterOptions<W>,
     pub attributes: AttributeOptions<W>,
     /// The text of the `FACTOR` expression.
-    factor: Option<W>,
+    pub factor: Option<W>,
     /// Each cap, with the most items that any one of its groups may have in the result.
-    caps: Vec<(Grouping<W>, usize)>,
+    pub caps: Vec<(Grouping<W>, usize)>,
     /// Each pin's place and id.
     pins: Vec<(usize, W)>,
     offset: usize,
-    count: usize,
+    pub count: usize,
     pub with_scores: bool,
     pub explain: bool,
     pub as_json: bool,
@@ -46,6 +46,11 @@ pub struct RecommendQuery<W> {
 impl<'a, W: Word<'a>> RecommendQuery<W> {
     /// Parses all the arguments that are left, from the key of the first source on.
     pub fn parse(args: &mut Args<'a, W::Argument>) -> Result<Self> {
+        Self::parse_over(args, None)
+    }
+
+    /// Does what [`Self::parse`] does, with `catalog` as the default of `ATTRS`.
+    pub fn parse_over(args: &mut Args<'a, W::Argument>, catalog: Option<W>) -> Result<Self> {
         let mut query = Self {
             sources: Vec::new(),
             merge: None,
@@ -100,8 +105,9 @@ impl<'a, W: Word<'a>> RecommendQuery<W> {
         }
         args.exclusive("WITHSCORES", "EXPLAIN")?;
         query.sources.iter().try_for_each(SourceQuery::require_rows_for_their_options)?;
-        if let Some(catalog) = query.sources.iter().find(|source| source.view.is_some()) {
-            query.attributes.key.get_or_insert_with(|| catalog.key.clone());
+        if query.attributes.key.is_none() {
+            let first_catalog = query.sources.iter().find(|source| source.view.is_some());
+            query.attributes.key = catalog.or_else(|| first_catalog.map(|source| source.key.clone()));
         }
         if query.merge == Some(Merge::Interleave) {
             query.require_fit_for_interleaving()?;
@@ -148,7 +154,58 @@ impl<'a, W: Word<'a>> RecommendQuery<W> {
     }
 }
 
+impl<W> RecommendQuery<W> {
+    /// Makes the same query with another form of each word. That is how a stored query's blanks are filled.
+    pub fn converted<'q, V>(
+        &'q self,
+        mut convert: impl FnMut(&'q W, Role) -> Result<V>,
+    ) -> Result<RecommendQuery<V>> {
+        let mut sources = Vec::with_capacity(self.sources.len());
+        for source in &self.sources {
+            sources.push(source.converted(&mut convert)?);
+        }
+        let filters = self.filters.converted(&mut convert)?;
+        let attributes = self.attributes.converted(&mut convert)?;
+        let factor = convert.optional(&self.factor, Role::Expression)?;
+        let mut caps = Vec::new();
+        for (grouping, most) in &self.caps {
+            let grouping = match grouping {
+                Grouping::Hash(key) => Grouping::Hash(convert(key, Role::Key)?),
+                Grouping::Field(name) => Grouping::Field(convert(name, Role::Name)?),
+            };
+            caps.push((grouping, *most));
+        }
+        let pins = self.pins.iter().map(|(place, id)| Ok((*place, convert(id, Role::Id)?)));
+        let pins = pins.collect::<Result<_>>()?;
+        let Self { merge, normalize, offset, count, with_scores, explain, as_json, .. } = *self;
+        Ok(RecommendQuery {
+            sources,
+            merge,
+            normalize,
+            filters,
+            attributes,
+            factor,
+            caps,
+            pins,
+            offset,
+            count,
+            with_scores,
+            explain,
+            as_json,
+        })
+    }
+}
+
 impl<W: AsRef<[u8]>> RecommendQuery<W> {
+    /// Keeps only the first pin of each id. Two blanks can be filled with the same id, which parsing cannot foresee.
+    pub fn drop_repeated_pins(&mut self) {
+        for (place, id) in std::mem::take(&mut self.pins) {
+            if !self.pins.iter().any(|(_, earlier)| earlier.as_ref() == id.as_ref()) {
+                self.pins.push((place, id));
+            }
+        }
+    }
+
     fn add_cap(&mut self, grouping: Grouping<W>, most: usize) -> Result<()> {
         if self.caps.len() == MOST_CAPS {
             fail!("PERGROUP and PERFIELD may be given at most {MOST_CAPS} times");
@@ -236,6 +293,7 @@ impl<W: AsRef<[u8]>> RecommendQuery<W> {
             factor,
             caps,
             pins: self.pins.iter().map(|(place, id)| Pin { place: *place, id: id.as_ref() }).collect(),
+            resting: None,
             offset: self.offset,
             count: self.count,
             explain: self.explain,

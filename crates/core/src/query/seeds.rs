@@ -31,3 +31,10 @@ impl<'a, W: Word<'a>> SeedOption<W> {
         }
     }
 }
+
+impl<W> SeedOption<W> {
+    /// The key that `RECENT` names.
+    pub fn key(&self) -> Option<&W> {
+        if let Self::Recent { key, .. } = self { Some(key) } else { None }
+    }
+}

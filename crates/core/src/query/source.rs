@@ -2,7 +2,7 @@
 
 use super::seeds::SeedOption;
 use super::view::CatalogView;
-use super::word::Word;
+use super::word::{Convert, Role, Word};
 use crate::index::LONGEST_LABEL;
 use crate::list::Rows;
 use crate::recommend::{LazyList, Lists, Seeds, Source};
@@ -130,11 +130,6 @@ impl<W: AsRef<[u8]>> SourceQuery<W> {
             .map_or(Ok(()), |view| view.require_fit(self.reads_rows(), self.label.is_some(), ROW_OPTIONS))
     }
 
-    /// True if the key must be an index, of which some rows are read. Otherwise it must be one ranked list.
-    pub fn reads_rows(&self) -> bool {
-        self.rows.is_some()
-    }
-
     /// The source's `SEEDS` or `RECENT`, if it has one.
     pub fn seeds(&self) -> Option<&SeedOption<W>> {
         match &self.rows {
@@ -174,5 +169,51 @@ impl<W: AsRef<[u8]>> SourceQuery<W> {
             kept_seeds: self.kept_seeds,
             names_the_page: matches!(self.rows, Some(RowChoice::Of(_))),
         }
+    }
+}
+
+impl<W> SourceQuery<W> {
+    /// True if the key must be an index, of which some rows are read. Otherwise it must be one ranked list.
+    pub fn reads_rows(&self) -> bool {
+        self.rows.is_some()
+    }
+
+    pub(super) fn converted<'q, V>(&'q self, convert: &mut impl Convert<'q, W, V>) -> Result<SourceQuery<V>> {
+        let is_a_plain_list = self.rows.is_none() && self.view.is_none() && self.ago.is_none();
+        let key = convert(&self.key, if is_a_plain_list { Role::Ids(usize::MAX) } else { Role::Key })?;
+        let rows = match &self.rows {
+            None => None,
+            Some(RowChoice::Of(id)) => Some(RowChoice::Of(convert(id, Role::Id)?)),
+            Some(RowChoice::Seeds(SeedOption::Given(ids))) => {
+                Some(RowChoice::Seeds(SeedOption::Given(convert.all(ids, Role::Id)?)))
+            }
+            Some(RowChoice::Seeds(SeedOption::Recent { key, count })) => {
+                let key = convert(key, Role::Ids(*count))?;
+                Some(RowChoice::Seeds(SeedOption::Recent { key, count: *count }))
+            }
+        };
+        let view = match &self.view {
+            None => None,
+            Some(CatalogView::By { field, is_ascending }) => {
+                Some(CatalogView::By { field: convert(field, Role::Name)?, is_ascending: *is_ascending })
+            }
+            Some(CatalogView::Alike(fields)) => Some(CatalogView::Alike(convert(fields, Role::Name)?)),
+        };
+        let Self { is_fallback, weight, depth, decay, kept_seeds, min_score, ago, .. } = *self;
+        let (boosts, label) = (self.boosts.clone(), self.label.clone());
+        Ok(SourceQuery {
+            key,
+            is_fallback,
+            rows,
+            view,
+            boosts,
+            weight,
+            depth,
+            decay,
+            kept_seeds,
+            label,
+            min_score,
+            ago,
+        })
     }
 }

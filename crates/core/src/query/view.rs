@@ -38,3 +38,15 @@ impl<W> CatalogView<W> {
         }
     }
 }
+
+impl<W: AsRef<[u8]>> CatalogView<W> {
+    /// The same view, with the names of its fields as plain bytes.
+    pub fn as_bytes(&self) -> CatalogView<&[u8]> {
+        match self {
+            Self::By { field, is_ascending } => {
+                CatalogView::By { field: field.as_ref(), is_ascending: *is_ascending }
+            }
+            Self::Alike(fields) => CatalogView::Alike(fields.as_ref()),
+        }
+    }
+}

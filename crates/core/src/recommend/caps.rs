@@ -17,15 +17,15 @@ impl<'a> Caps<'a> {
         Self { caps, sizes: caps.iter().map(|_| AHashMap::new()).collect() }
     }
 
-    /// Admits an item if none of its groups is full under any cap, and gives whether it did. An admitted item is
-    /// counted in all its groups, and a refused one in none.
+    /// Admits an item if none of its groups is full under any cap, and otherwise gives the position of the cap that
+    /// refuses it. An admitted item is counted in all its groups, and a refused one in none.
     #[inline]
-    pub fn admit(&mut self, id: &[u8]) -> Result<bool> {
+    pub fn admit(&mut self, id: &[u8]) -> Result<Option<usize>> {
         let mut groups_by_cap = SmallVec::<[GroupNames; 2]>::new();
         for (cap, sizes) in self.caps.iter().zip(&self.sizes) {
             let groups = cap.groups.groups_of(id)?;
             if groups.iter().any(|group| sizes.get(group).copied().unwrap_or(0) >= cap.most) {
-                return Ok(false);
+                return Ok(Some(groups_by_cap.len()));
             }
             groups_by_cap.push(groups);
         }
@@ -34,6 +34,6 @@ impl<'a> Caps<'a> {
                 *sizes.entry(group).or_default() += 1;
             }
         }
-        Ok(true)
+        Ok(None)
     }
 }

@@ -48,7 +48,7 @@ pub struct Items<'a> {
     sightings: Vec<Sighting>,
     /// The verdict on each item, by the item's number. Items beyond its end have not been probed.
     verdicts: Vec<Verdict>,
-    filters: &'a Filters<'a>,
+    pub filters: &'a Filters<'a>,
     /// The number of the list that is being read.
     lists_read: u32,
     /// The entries that count against `MOST_ENTRIES` so far.
@@ -117,7 +117,7 @@ impl<'a> Items<'a> {
         &mut self.verdicts[item as usize]
     }
 
-    /// Makes sure that this id is never offered to the page. A blend bans its seeds.
+    /// Makes sure that this id is never offered to the page. A blend bans its seeds and its resting items.
     pub fn ban(&mut self, id: &[u8]) {
         let item = self.numbers.number_of(QuickId::new(id));
         *self.verdict(item) = Verdict::Dropped;

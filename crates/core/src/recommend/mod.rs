@@ -10,6 +10,9 @@
 //! 4. `selection` takes the offers, applies the `caps`, and puts the items on the page among the pins.
 //! 5. While the page is short, each fallback source goes through steps 1, 3 and 4. After that, `reading_on` does the
 //!    same with the entries past a source's depth.
+//! 6. If it is still short, all of that is done again for the *resting* items, which the steps so far left out.
+//!
+//! `tracing` runs the same steps to find out what becomes of one item.
 //!
 //! All the steps name an item by a number, which `numbers` and `long_ids` give out. `items` remembers under that number
 //! whether the item passes, and whether it has been offered.
@@ -35,8 +38,10 @@ mod selection;
 mod summation;
 #[cfg(test)]
 mod tests;
+mod tracing;
 
 pub use request::{
     Blend, DEFAULT_COUNT, Factor, GroupCap, GroupNames, Groups, LazyList, Lists, MOST_SEEDS, Merge, Page,
     Pin, Reason, Recommendation, Seeds, Source,
 };
+pub use selection::Fate;

@@ -11,7 +11,9 @@ use super::scale::stored_score;
 use super::scored::Scored;
 use super::selection::Selection;
 use super::summation::Summation;
-use crate::list::{End, QuickId, RankedList, Score, Shortlisted, SortedList, go_on_if, price_of_scanning};
+use crate::list::{
+    End, Filters, QuickId, RankedList, Score, Shortlisted, SortedList, go_on_if, price_of_scanning,
+};
 use crate::work::price;
 use reco_base::error::Result;
 use std::ops::Range;
@@ -38,12 +40,12 @@ pub enum Ending {
 /// depth, and all those candidates must have been offered already.
 pub fn read_on(blend: &Blend, head: &Scored, items: &mut Items, selection: &mut Selection) -> Result<Ending> {
     let source = &blend.sources[head.source];
-    if !source.reads_on || !head.may_have_more || selection.is_full() || blend.filters.lets_none_pass() {
+    if !source.reads_on || !head.may_have_more || selection.is_full() || items.filters.lets_none_pass() {
         return Ok(Ending::Done);
     }
-    let mut ending = Ending::Done;
+    let (mut ending, filters) = (Ending::Done, items.filters);
     let mut offer_tail = |list: &dyn RankedList, boost| {
-        ending = Tail { blend, head, list, boost }.offer(items, selection)?;
+        ending = Tail { blend, filters, head, list, boost }.offer(items, selection)?;
         Ok(())
     };
     match &source.lists {
@@ -58,6 +60,7 @@ pub fn read_on(blend: &Blend, head: &Scored, items: &mut Items, selection: &mut 
 /// The part of a source's one list that lies past the source's depth.
 struct Tail<'a> {
     blend: &'a Blend<'a>,
+    filters: &'a Filters<'a>,
     /// What the source gave within its depth. The tail's scores are scaled in the same way.
     head: &'a Scored,
     list: &'a dyn RankedList,
@@ -74,7 +77,7 @@ impl Tail<'_> {
         let keeps_its_order = list.sorted().is_some() && blend.factor.is_none();
         let mut end = if keeps_its_order { 2 * start } else { FIRST_LONG_STRETCH_END.max(2 * start) };
         let (mut scale, mut divisor) = (head.scale, head.divisor);
-        let work = blend.filters.work();
+        let work = self.filters.work();
         let mut spent_at_last_gain = work.spent();
         let (mut shortlisted, mut next_listed) = (None, 0);
         loop {
@@ -116,7 +119,7 @@ impl Tail<'_> {
     /// as many entries as the filter has ids. But `IN` is not looked up under a factor, where the negative scores of
     /// the entries that fail count too.
     fn look_up_at(&self, position: usize) -> Result<Option<Shortlisted>> {
-        let Blend { filters, factor, .. } = self.blend;
+        let (filters, factor) = (self.filters, self.blend.factor);
         let Some(sorted) = self.list.sorted().filter(|sorted| sorted.can_find()) else { return Ok(None) };
         filters.narrow_within(position * (sorted.prices().next + PRICE_OF_AN_ENTRY))?;
         let may_skip_entries = factor.is_none() || filters.indexed().is_some();
@@ -139,7 +142,7 @@ impl Tail<'_> {
     /// Adds the entries at these positions to the stretch. Gives true if the list has further entries that may count.
     fn scan(&self, positions: Range<usize>, summation: &mut Summation) -> Result<bool> {
         let (mut next, mut has_more) = (0, false);
-        let (work, price) = (self.blend.filters.work(), price_of_scanning(self.list));
+        let (work, price) = (self.filters.work(), price_of_scanning(self.list));
         // The scan starts at the top, since stepping over a sorted set's members is quicker than asking for them by
         // rank.
         self.list.scan(End::Top, 0, &mut |entry| {
@@ -166,7 +169,7 @@ impl Tail<'_> {
         positions: Range<usize>,
         summation: &mut Summation,
     ) -> Result<usize> {
-        let filters = self.blend.filters;
+        let filters = self.filters;
         for next in first..entries.len() {
             filters.work().spend(list.prices().rank + PRICE_OF_AN_ENTRY)?;
             let entry = entries.entry(next);

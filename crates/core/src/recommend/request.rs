@@ -1,6 +1,6 @@
 //! The types in which a blend is asked for, and in which it answers.
 
-use crate::list::{Filters, ReadList, Rows};
+use crate::list::{Filters, IdList, ReadList, Rows};
 use ahash::AHashSet;
 use reco_base::error::Result;
 use smallvec::SmallVec;
@@ -171,6 +171,9 @@ pub struct Blend<'a> {
     pub caps: &'a [GroupCap<'a>],
     /// The pins, of which no two may have the same place or the same id.
     pub pins: Vec<Pin<'a>>,
+    /// Items that are left out as if by a filter, but that end the page if it would otherwise be short. A pin holds
+    /// for such an item too.
+    pub resting: Option<&'a IdList>,
     /// The number of items, pins included, to skip before the page.
     pub offset: usize,
     /// The most items on the page.

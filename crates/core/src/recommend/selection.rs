@@ -23,6 +23,7 @@ pub struct Offer {
 }
 
 /// What fills one place of the page: an item from the sources, or the id of a pin.
+#[derive(Clone, Copy)]
 pub enum Placed<'a> {
     Offered(Offer),
     Pinned(&'a [u8]),
@@ -35,6 +36,15 @@ impl Placed<'_> {
             Self::Pinned(_) => None,
         }
     }
+}
+
+/// What became of an item that came up for the page.
+#[derive(Clone, Copy)]
+pub enum Fate {
+    /// It took this place, counted from the start of the first page.
+    Place(usize),
+    /// The cap at this position among the blend's refused it.
+    Cap(usize),
 }
 
 /// The page of a blend while it is being filled.
@@ -53,31 +63,59 @@ pub struct Selection<'a> {
     page: Vec<Placed<'a>>,
     /// How many offers the caps have refused since they last admitted one.
     pub refusals_in_a_row: usize,
+    /// The id that a selection from [`Self::watching`] waits for.
+    watched: Option<&'a [u8]>,
+    /// The watched item and its fate, once it has come up.
+    pub sighted: Option<(Placed<'a>, Fate)>,
 }
 
 impl<'a> Selection<'a> {
     /// Starts an empty page, with the pins that pass the filters and are not banned seeds. It must be called after the
     /// seeds have been banned and before any list is read, as [`Items::is_banned`] requires.
     pub fn new(blend: &'a Blend, items: &Items) -> Result<Self> {
-        let mut waiting_pins = Vec::new();
+        let page = Self { first_place: blend.offset, ..Self::plain(blend.count) };
+        page.under_rules_of(blend, items)
+    }
+
+    /// Starts a selection that keeps no item, and counts as full once `id` has come up.
+    pub fn watching(id: &'a [u8], blend: &'a Blend, items: &Items) -> Result<Self> {
+        Self { first_place: usize::MAX, watched: Some(id), ..Self::plain(1) }.under_rules_of(blend, items)
+    }
+
+    /// Starts an empty page of `count` items, without caps, pins or an offset.
+    #[inline]
+    pub fn plain(count: usize) -> Self {
+        Self {
+            caps: Caps::new(&[]),
+            waiting_pins: Vec::new(),
+            pinned_ids: BTreeSet::new(),
+            next_place: 0,
+            first_place: 0,
+            count,
+            page: Vec::with_capacity(count.min(USUAL_PAGE)),
+            refusals_in_a_row: 0,
+            watched: None,
+            sighted: None,
+        }
+    }
+
+    #[inline]
+    fn under_rules_of(mut self, blend: &'a Blend, items: &Items) -> Result<Self> {
+        self.caps = Caps::new(blend.caps);
         for pin in &blend.pins {
             if !items.is_banned(pin.id) && blend.filters.passes(pin.id)? {
-                waiting_pins.push(*pin);
+                self.waiting_pins.push(*pin);
+                self.pinned_ids.insert(pin.id);
             }
         }
-        waiting_pins.sort_unstable_by_key(|pin| Reverse(pin.place));
-        let mut selection = Self {
-            caps: Caps::new(blend.caps),
-            pinned_ids: waiting_pins.iter().map(|pin| pin.id).collect(),
-            waiting_pins,
-            next_place: 0,
-            first_place: blend.offset,
-            count: blend.count,
-            page: Vec::with_capacity(blend.count.min(USUAL_PAGE)),
-            refusals_in_a_row: 0,
-        };
-        selection.place_due_pins();
-        Ok(selection)
+        self.waiting_pins.sort_unstable_by_key(|pin| Reverse(pin.place));
+        self.place_due_pins();
+        Ok(self)
+    }
+
+    /// The number of items on the page so far.
+    pub fn len(&self) -> usize {
+        self.page.len()
     }
 
     pub fn is_full(&self) -> bool {
@@ -98,18 +136,28 @@ impl<'a> Selection<'a> {
         if self.pinned_ids.contains(id) {
             return Ok(());
         }
-        if self.caps.admit(id)? {
-            self.refusals_in_a_row = 0;
-            self.place(Placed::Offered(offer));
-            self.place_due_pins();
-        } else {
+        if let Some(cap) = self.caps.admit(id)? {
             self.refusals_in_a_row += 1;
+            self.note_if_watched(id, Placed::Offered(offer), Fate::Cap(cap));
+        } else {
+            self.refusals_in_a_row = 0;
+            self.place(id, Placed::Offered(offer));
+            self.place_due_pins();
         }
         Ok(())
     }
 
+    #[inline]
+    fn note_if_watched(&mut self, id: &[u8], item: Placed<'a>, fate: Fate) {
+        if self.watched == Some(id) {
+            self.sighted = Some((item, fate));
+            self.count = 0;
+        }
+    }
+
     /// Fills the next place. Only a place within the requested page is kept.
-    fn place(&mut self, placed: Placed<'a>) {
+    fn place(&mut self, id: &[u8], placed: Placed<'a>) {
+        self.note_if_watched(id, placed, Fate::Place(self.next_place));
         if self.next_place >= self.first_place && !self.is_full() {
             self.page.push(placed);
         }
@@ -118,15 +166,15 @@ impl<'a> Selection<'a> {
 
     fn place_due_pins(&mut self) {
         while let Some(pin) = self.waiting_pins.pop_if(|pin| pin.place == self.next_place) {
-            self.place(Placed::Pinned(pin.id));
+            self.place(pin.id, Placed::Pinned(pin.id));
         }
     }
 
     /// Finishes the page. Pins whose places the result was too short to reach are added at its end.
-    pub fn into_page(mut self) -> Vec<Placed<'a>> {
+    pub fn finish(&mut self) -> &[Placed<'a>] {
         while let Some(pin) = self.waiting_pins.pop() {
-            self.place(Placed::Pinned(pin.id));
+            self.place(pin.id, Placed::Pinned(pin.id));
         }
-        self.page
+        &self.page
     }
 }

@@ -69,6 +69,7 @@ fn probes(lists: &[Ids], merge: Merge, factor: Option<&dyn Factor>) -> usize {
         factor,
         caps: &[],
         pins: Vec::new(),
+        resting: None,
         offset: 0,
         count: 10,
         explain: false,

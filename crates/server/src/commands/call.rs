@@ -147,6 +147,16 @@ impl<'a> Call<'a> {
         grant.require(self, Access::ReadWrite, key)
     }
 
+    /// Does for keys that no argument names what the server does for a command's own keys. It fails unless the caller
+    /// may use them and, in a cluster, they are on this node and in the slot of the call's first argument. If the reply
+    /// `may_be_cached`, the caller's client-side cache also tracks them.
+    pub fn admit_keys(&self, keys: &[(&Text, Access)], may_be_cached: bool) -> Result<()> {
+        if keys.is_empty() || self.is_replayed() {
+            return Ok(());
+        }
+        later_keys::check_undeclared(self, self.words, keys, may_be_cached)
+    }
+
     /// Returns a handle for replicating the call's effects. It does not borrow the call, so it works while a key is
     /// open.
     pub fn replicator(&self) -> Replicator<'a> {

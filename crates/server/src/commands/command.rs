@@ -25,7 +25,7 @@ pub struct Command {
 }
 
 /// Which of a command's arguments are keys. The [`Access`] is what the command does with its first key, or under `All`
-/// with each of them.
+/// and `FirstAndThird` with each of them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keys {
     /// The command declares no key.
@@ -38,6 +38,24 @@ pub enum Keys {
     /// server searches the arguments for those keywords, and runs the parser only if it finds one. For up to about
     /// fifteen arguments, that is quicker than `Parsed`.
     AfterKeywords(Access),
+    /// The first arguments are keys, one for each of these.
+    Leading(&'static [Access]),
+    /// The first and the third argument are keys.
+    FirstAndThird(Access),
     /// Every argument is a key.
     All(Access),
+}
+
+impl Keys {
+    /// The positions of the first and the last key, and the step between keys, as a command is created with them. The
+    /// command's name is at 0, and -1 is the last argument.
+    pub(super) fn range(self) -> (i32, i32, i32) {
+        match self {
+            Self::None => (0, 0, 0),
+            Self::First(_) | Self::Parsed(_) | Self::AfterKeywords(_) => (1, 1, 1),
+            Self::Leading(keys) => (1, keys.len() as i32, 1),
+            Self::FirstAndThird(_) => (1, 3, 2),
+            Self::All(_) => (1, -1, 1),
+        }
+    }
 }

@@ -11,6 +11,7 @@ use std::ffi::c_int;
 /// The key specs of one command, before they are put into the API's form.
 pub(super) struct KeySpecs<'a> {
     keys: Keys,
+    arguments: &'a [Argument],
     /// Under [`Keys::AfterKeywords`], the keywords that a key can follow. Each has a spec of its own, and they come in
     /// this order after the spec of the first key.
     keywords: Vec<&'a str>,
@@ -25,7 +26,7 @@ impl<'a> KeySpecs<'a> {
             }
             _ => Vec::new(),
         };
-        Self { keys, keywords }
+        Self { keys, arguments, keywords }
     }
 
     /// Returns true if the specs cannot describe all the keys, so that the server must be able to ask the command's
@@ -38,6 +39,7 @@ impl<'a> KeySpecs<'a> {
     pub fn index_of(&self, key: &Argument) -> usize {
         match self.keys {
             Keys::Parsed(_) => usize::from(key.keyword.is_some() || key.repeats),
+            Keys::Leading(_) => self.arguments.iter().position(|argument| argument == key).unwrap_or(0),
             _ => self
                 .keywords
                 .iter()
@@ -51,9 +53,13 @@ impl<'a> KeySpecs<'a> {
     pub fn to_raw(&self, first_option: c_int) -> Vec<RedisModuleCommandKeySpec> {
         let mut specs = match self.keys {
             Keys::None => Vec::new(),
-            Keys::First(access) | Keys::AfterKeywords(access) => vec![first_argument(access)],
-            Keys::Parsed(access) => vec![first_argument(access), anywhere()],
-            Keys::All(access) => vec![every_argument(access)],
+            Keys::First(access) | Keys::AfterKeywords(access) => vec![argument_at(1, access)],
+            Keys::Parsed(access) => vec![argument_at(1, access), anywhere()],
+            Keys::Leading(keys) => {
+                keys.iter().zip(1..).map(|(&access, position)| argument_at(position, access)).collect()
+            }
+            Keys::FirstAndThird(access) => vec![from_first_argument(access, 2, 2)],
+            Keys::All(access) => vec![from_first_argument(access, -1, 1)],
         };
         specs.extend(self.keywords.iter().map(|keyword| after(keyword, first_option)));
         specs.push(blank());
@@ -67,21 +73,22 @@ fn blank() -> RedisModuleCommandKeySpec {
     unsafe { std::mem::zeroed() }
 }
 
-/// Returns the spec which says that the first argument is a key.
-fn first_argument(access: Access) -> RedisModuleCommandKeySpec {
+/// Returns the spec which says that the argument at this position, from 1, is a key.
+fn argument_at(position: c_int, access: Access) -> RedisModuleCommandKeySpec {
     let mut spec = blank();
     spec.flags = key_spec_flags(access).into();
     spec.begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_INDEX;
-    spec.bs.index.pos = 1;
+    spec.bs.index.pos = position;
     spec
 }
 
-/// Returns the spec which says that every argument is a key.
-fn every_argument(access: Access) -> RedisModuleCommandKeySpec {
-    let mut spec = first_argument(access);
+/// Returns the spec for a key in the first argument and after every `step` more, up to `last` arguments later. With -1
+/// for `last`, they go on to the end.
+fn from_first_argument(access: Access, last: c_int, step: c_int) -> RedisModuleCommandKeySpec {
+    let mut spec = argument_at(1, access);
     spec.find_keys_type = raw::RedisModuleKeySpecFindKeysType_REDISMODULE_KSPEC_FK_RANGE;
-    spec.fk.range.lastkey = -1;
-    spec.fk.range.keystep = 1;
+    spec.fk.range.lastkey = last;
+    spec.fk.range.keystep = step;
     spec
 }
 

@@ -10,7 +10,7 @@
 //!   reads are not replicated.
 //!
 //! In both cases, a command declares only its first key to the server. [`check`] then does for the later keys what the
-//! server would have done.
+//! server would have done. The same checks serve the keys that no argument names, such as those in a shop's definition.
 
 use crate::acl::grant_of_call;
 use crate::api::{Context, Flag, OK, Text, can_read, is_redis_before, is_valkey};
@@ -19,6 +19,7 @@ use reco_base::error::{Result, fail};
 use reco_base::slot::slot_of;
 use redis_module::raw;
 use smallvec::SmallVec;
+use std::iter::once;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -59,11 +60,24 @@ pub(crate) fn check(context: &Context, words: &[Text], keys: &[(usize, Access)])
     if server_finds_them(first_key) || context.is_replayed() {
         return Ok(());
     }
+    let later: SmallVec<[_; 8]> =
+        keys[1..].iter().map(|&(position, access)| (&words[position], access)).collect();
+    check_undeclared(context, words, &later, true)
+}
+
+/// Checks keys that the server has not been told of, as [`check`] describes. The call's first argument must be a key. The
+/// caller's cache is made to track the keys only if the reply `may_be_cached`.
+pub(crate) fn check_undeclared(
+    context: &Context,
+    words: &[Text],
+    keys: &[(&Text, Access)],
+    may_be_cached: bool,
+) -> Result<()> {
     let mut grant = grant_of_call(context, words);
-    for &(position, access) in &keys[1..] {
-        grant.require(context, access, &words[position])?;
+    for &(key, access) in keys {
+        grant.require(context, access, key)?;
     }
-    let names: SmallVec<[&Text; 8]> = keys.iter().map(|&(position, _)| &words[position]).collect();
+    let names: SmallVec<[&Text; 8]> = once(&words[1]).chain(keys.iter().map(|&(key, _)| key)).collect();
     let in_cluster = context.is(Flag::Cluster);
     if in_cluster {
         let slot = slot_of(names[0].bytes());
@@ -71,7 +85,7 @@ pub(crate) fn check(context: &Context, words: &[Text], keys: &[(usize, Access)])
             fail!(CrossSlot, "Keys in request don't hash to the same slot");
         }
     }
-    if (in_cluster || may_be_tracked(context)) && !can_read(context, &names) {
+    if (in_cluster || (may_be_cached && may_be_tracked(context))) && !can_read(context, &names) {
         fail!(TryAgain, "Multiple keys request during rehashing of slot");
     }
     Ok(())

@@ -48,8 +48,7 @@ impl Context {
         if has_own_category {
             categories += " reco";
         }
-        let first_key = c_int::from(keys != Keys::None);
-        let last_key = if matches!(keys, Keys::All(_)) { -1 } else { first_key };
+        let (first_key, last_key, key_step) = keys.range();
         let shortest_call = 1 + least_words(&arguments) as c_int;
         let is_fixed = !command.syntax.contains(['[', '.']);
         let mut key_specs = specs.to_raw(shortest_call);
@@ -80,7 +79,7 @@ impl Context {
                 kept_c_line(flags.trim()),
                 first_key,
                 last_key,
-                first_key,
+                key_step,
             ) != OK
             {
                 return false;

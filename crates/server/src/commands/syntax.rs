@@ -36,11 +36,12 @@ pub enum Form {
 }
 
 impl Argument {
-    /// Returns true if this argument is a key, which it is if it is a value named `key`, `index` or `destination`. The
-    /// key specs, and with them the server's ACL check, rely on this. So a syntax line must give every key one of those
-    /// names.
+    /// Returns true if this argument is a key, which it is if it is a value with one of a few names. The key specs, and
+    /// with them the server's ACL check, rely on this. So a syntax line must give every key one of those names.
     pub fn is_key(&self) -> bool {
-        self.form == Form::Value && matches!(self.name.as_str(), "key" | "index" | "destination")
+        const NAMES_OF_KEYS: [&str; 7] =
+            ["key", "index", "destination", "shop", "shopper", "visitor", "account"];
+        self.form == Form::Value && NAMES_OF_KEYS.contains(&self.name.as_str())
     }
 
     /// Returns the keys in this argument: the argument itself if it is a key, or all the keys within it if it is a

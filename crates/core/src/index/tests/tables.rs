@@ -176,6 +176,7 @@ fn random_seeds_give_the_same_page_from_any_kind_of_index() {
                 factor: None,
                 caps: &[],
                 pins: Vec::new(),
+                resting: None,
                 offset: 0,
                 count: usize::MAX,
                 explain: true,

@@ -17,6 +17,7 @@ mod periods;
 mod products;
 mod results;
 mod rules;
+mod shop;
 mod social;
 mod stalls;
 #[allow(dead_code, unused_imports)]
@@ -38,6 +39,7 @@ fn main() {
         ("rules", rules::run),
         ("catalog", catalog::run),
         ("live", live::run),
+        ("shop", shop::run),
         ("board", board::run),
         ("periods", periods::run),
         ("feed", feed::run),

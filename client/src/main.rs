@@ -17,7 +17,9 @@ mod output;
 mod process;
 
 use clap::{Parser, Subcommand};
-use commands::{catalog, check, diff, eval, export, hide, learn, load, repair, rollback, status, tags};
+use commands::{
+    catalog, check, diff, eval, export, hide, learn, load, repair, report, rollback, shop, status, tags,
+};
 use flags::Common;
 use std::process::ExitCode;
 
@@ -36,6 +38,11 @@ enum Command {
     Load(Box<load::Options>),
     /// Load a product file as a catalogue
     Catalog(Box<catalog::Options>),
+    /// Define a shop: its events, rules and pages
+    #[command(subcommand)]
+    Shop(shop::Options),
+    /// Show a shop's click rates, and the verdict on each of its experiments
+    Report(report::Options),
     /// List the indexes
     Status(status::Options),
     /// Compare an index's live version with an earlier one, or with a file
@@ -54,9 +61,9 @@ enum Command {
     Repair(repair::Options),
     /// Judge Reco's keys as a monitoring plugin does: exit 0, 1 (warning), 2 (critical) or 3 (bad arguments)
     Check(check::Options),
-    /// Teach a live index a history of events
+    /// Teach a shop or a live index a history of events
     Learn(learn::Options),
-    /// Measure how well a call of RECO.RECOMMEND foresees a history of events
+    /// Measure how well a shop's page or a call of RECO.RECOMMEND foresees a history of events
     Eval(eval::Options),
     /// Print the hash tags under which --copies N puts its copies
     Tags(tags::Options),
@@ -91,6 +98,8 @@ fn main() -> ExitCode {
     let code = match command {
         Command::Load(options) => load::run(&options, &common),
         Command::Catalog(options) => catalog::run(&options, &common),
+        Command::Shop(options) => shop::run(&options, &common),
+        Command::Report(options) => report::run(&options, &common),
         Command::Status(options) => status::run(&options, &common),
         Command::Diff(options) => diff::run(&options, &common),
         Command::Export(options) => export::run(&options, &common),

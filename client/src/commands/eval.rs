@@ -1,13 +1,16 @@
-//! `reco eval`: measures how well a call of `RECO.RECOMMEND` foresees a history of events.
+//! `reco eval`: measures how well a shop's page or a call of `RECO.RECOMMEND` foresees a history of events.
 
 use super::events;
+use crate::flags::values::parse_assignment;
 use crate::flags::{Common, EventsFlags};
 use crate::output;
 use anyhow::Result;
 use clap::builder::RangedU64ValueParser;
-use reco_client::events::eval::{EvalOptions, Evaluated, Evaluation, Scores};
+use reco_client::events::eval::{
+    EvalOptions, Evaluated, Evaluation, PageEvalOptions, PageEvaluated, PageEvaluation, Scores,
+};
 use reco_core::recommend::MOST_SEEDS;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::process::ExitCode;
 
 /// The arguments of `reco eval`.
@@ -15,6 +18,18 @@ use std::process::ExitCode;
 pub struct Options {
     #[command(flatten)]
     events: EventsFlags,
+    /// The key of the shop whose page is to be measured
+    #[arg(long, value_name = "KEY", requires = "page", conflicts_with_all = ["learn", "seeds"])]
+    shop: Option<String>,
+    /// The page to measure; if it has an experiment, each arm is measured
+    #[arg(long, value_name = "NAME", requires = "shop")]
+    page: Option<String>,
+    /// The length of that page [default: the recipe's]
+    #[arg(long, value_name = "N", requires = "shop")]
+    count: Option<usize>,
+    /// A parameter of that page [default: the session's id, for one that stands for an id]
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parse_assignment, requires = "shop")]
+    parameters: Vec<(String, String)>,
     /// Teach this live index each event after its prediction; without it, nothing is written
     #[arg(long, value_name = "KEY")]
     learn: Option<String>,
@@ -23,11 +38,63 @@ pub struct Options {
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_SEEDS as u64))]
     seeds: usize,
     /// The arguments of RECO.RECOMMEND, with {seeds} for SEEDS and the ids, and {session} for the session's id
-    #[arg(last = true, required = true, value_name = "RECOMMEND-ARGUMENTS")]
+    #[arg(last = true, value_name = "RECOMMEND-ARGUMENTS", required_unless_present = "shop")]
+    #[arg(conflicts_with_all = ["shop", "page", "count", "parameters", "kinds"])]
     arguments: Vec<String>,
 }
 
 pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
+    let (Some(shop), Some(page)) = (options.shop.clone(), options.page.clone()) else {
+        return measure_call(options, common);
+    };
+    let (events, kinds) = (options.events.file(), options.events.kinds.clone());
+    measure_page(
+        &PageEvalOptions {
+            events,
+            shop,
+            page,
+            kinds,
+            count: options.count,
+            parameters: options.parameters.clone(),
+        },
+        common,
+    )
+}
+
+fn measure_page(options: &PageEvalOptions, common: &Common) -> Result<ExitCode> {
+    let progress = common.progress();
+    let client = common.client(&progress);
+    let evaluation = PageEvaluation::prepare(&client, options)?;
+    let summary = evaluation.summary();
+    if !common.json {
+        events::print_summary(&options.events.name(), &summary);
+    }
+
+    let PageEvaluated { arms, popular } = evaluation.run()?;
+    match (&arms[..], common.json) {
+        ([(None, scores)], true) => {
+            events::print_json(&summary, with_field(scores, "popular", json!(popular)), &[])
+        }
+        ([(None, scores)], false) => print_table(">THIS PAGE", scores, &popular),
+        (_, true) => {
+            let arms: Vec<_> =
+                arms.iter().map(|(name, scores)| with_field(scores, "name", json!(name))).collect();
+            events::print_json(&summary, json!({ "arms": arms, "popular": popular }), &[]);
+        }
+        (_, false) => {
+            let named = arms.iter().map(|(name, scores)| (name.as_deref().unwrap_or_default(), scores));
+            let row = |(name, scores): (&str, &Scores)| {
+                let [predictions, hit_rate, mrr, coverage, short_pages] = cells_of(scores);
+                [name.into(), predictions, hit_rate, mrr, coverage, short_pages]
+            };
+            let headings = ["ARM", ">PREDICTIONS", ">HIT_RATE", ">MRR", ">COVERAGE", ">SHORT_PAGES"];
+            output::table(headings, named.chain([("(most popular)", &popular)]).map(row));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn measure_call(options: &Options, common: &Common) -> Result<ExitCode> {
     let progress = common.progress();
     let client = common.client(&progress);
     let options = EvalOptions {
@@ -44,23 +111,35 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
 
     let Evaluated { scores, popular } = evaluation.run()?;
     if common.json {
-        let mut measures = json!(scores);
-        measures["popular"] = json!(popular);
-        events::print_json(&summary, measures, &[]);
+        events::print_json(&summary, with_field(&scores, "popular", json!(popular)), &[]);
     } else {
-        print_table(&scores, &popular);
+        print_table(">THIS CALL", &scores, &popular);
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_table(scores: &Scores, popular: &Scores) {
-    let row = |name: &str, text: fn(&Scores) -> String| [name.into(), text(scores), text(popular)];
-    let rows = [
-        row("predictions", |scores| scores.predictions.to_string()),
-        row("hit_rate", |scores| format!("{:.2}", scores.hit_rate)),
-        row("mrr", |scores| format!("{:.2}", scores.mrr)),
-        row("coverage", |scores| scores.coverage.to_string()),
-        row("short_pages", |scores| scores.short_pages.to_string()),
-    ];
-    output::table(["MEASURE", ">THIS CALL", ">MOST POPULAR"], rows);
+/// The measures as a JSON object, with one more field.
+fn with_field(scores: &Scores, name: &str, value: Value) -> Value {
+    let mut measures = json!(scores);
+    measures[name] = value;
+    measures
+}
+
+fn cells_of(Scores { predictions, hit_rate, mrr, coverage, short_pages }: &Scores) -> [String; 5] {
+    [
+        predictions.to_string(),
+        format!("{hit_rate:.2}"),
+        format!("{mrr:.2}"),
+        coverage.to_string(),
+        short_pages.to_string(),
+    ]
+}
+
+fn print_table(heading: &str, scores: &Scores, popular: &Scores) {
+    let names = ["predictions", "hit_rate", "mrr", "coverage", "short_pages"];
+    let rows = names.into_iter().zip(cells_of(scores)).zip(cells_of(popular));
+    output::table(
+        ["MEASURE", heading, ">MOST POPULAR"],
+        rows.map(|((name, own), popular)| [name.into(), own, popular]),
+    );
 }

@@ -15,6 +15,8 @@ pub mod learn;
 pub mod load;
 mod outcomes;
 pub mod repair;
+pub mod report;
 pub mod rollback;
+pub mod shop;
 pub mod status;
 pub mod tags;

@@ -1,6 +1,6 @@
 //! The flags that name a file of events and say how it is read, for `reco learn` and `reco eval`.
 
-use super::values::{choice, parse_columns, parse_percent};
+use super::values::{choice, parse_assignment, parse_columns, parse_percent};
 use reco_client::events::{EventsFile, Weights};
 use reco_client::messages::units::parse_seconds;
 use reco_protocol::options::{ChosenColumns, IdMode};
@@ -26,11 +26,14 @@ pub struct EventsFlags {
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     max_bad: Option<f64>,
     /// Learn only these kinds of event, as in view=1,purchase=5 [default: all but those that undo or only show something]
-    #[arg(long, value_name = "KIND=WEIGHT,...", value_parser = parse_weights)]
+    #[arg(long, value_name = "KIND=WEIGHT,...", value_parser = parse_weights, conflicts_with = "shop")]
     weights: Option<Weights>,
     /// Start a new session after a pause longer than this, such as 30m, where the file has only users
-    #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds, conflicts_with = "shop")]
     gap: Option<u64>,
+    /// With --shop, the file's kinds of event that the shop calls otherwise, as in addtocart=basket
+    #[arg(long, value_name = "KIND=EVENT,...", value_delimiter = ',', value_parser = parse_assignment, requires = "shop")]
+    pub kinds: Vec<(String, String)>,
 }
 
 fn parse_weights(text: &str) -> Result<Weights, String> {

@@ -22,3 +22,10 @@ pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
     let percent = text.strip_suffix('%').unwrap_or(text).parse().ok();
     percent.filter(|&percent| is_percentage(percent)).ok_or("expected a percentage from 0 to 100")
 }
+
+/// Reads `NAME=VALUE`.
+pub fn parse_assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected a name, = and a value")?;
+    Ok((name.into(), value.into()))
+}

@@ -19,8 +19,8 @@
 //!
 //! | part | holds |
 //! |---|---|
-//! | [`inspect`] | the operations that only read: status, check, diff and export |
-//! | [`change`] | the operations that change an index: load, rollback, repair, block and erase |
+//! | [`inspect`] | the operations that only read: status, check, diff, export and report |
+//! | [`change`] | the operations that change an index or a shop: load, rollback, repair, block, erase and set |
 //! | [`events`] | the operations that replay a file of events: learn and eval |
 //! | [`datasets`] | what the servers hold, with the shards or copies of each index put together |
 //! | [`input`] | files, directories, pipes and Parquet on this host |

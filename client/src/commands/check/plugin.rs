@@ -45,9 +45,12 @@ fn inventory(subjects: &[Subject]) -> String {
         parts.push(counted(rows_by_index.len(), "index", "indexes"));
         parts.push(format!("{} rows", rows_by_index.iter().sum::<u64>()));
     }
-    for (kind, one, many) in
-        [(DatasetKind::Board, "board", "boards"), (DatasetKind::Network, "network", "networks")]
-    {
+    for (kind, one, many) in [
+        (DatasetKind::Board, "board", "boards"),
+        (DatasetKind::Network, "network", "networks"),
+        (DatasetKind::Shop, "shop", "shops"),
+        (DatasetKind::Shopper, "shopper", "shoppers"),
+    ] {
         let datasets = subjects.iter().filter_map(|subject| subject.dataset.as_ref());
         let count = datasets.filter(|dataset| dataset.kind() == kind).count();
         if count > 0 {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use reco_protocol::reports::IndexInfo;
 use std::collections::BTreeSet;
 
-/// A loaded index, a live index, a catalogue, a board or a network, with all its shards or copies, as the servers
+/// A loaded index, a live index, a catalogue, a board, a network or a shop, with all its shards or copies, as the servers
 /// described it at one moment.
 #[derive(Clone, Debug)]
 pub struct Dataset {
@@ -33,7 +33,7 @@ impl Dataset {
         self.parts[0].info.kind()
     }
 
-    /// The number of rows in all its shards together, or in its largest copy. It is 0 for a board or a network.
+    /// The number of rows in all its shards together, or in its largest copy. It is 0 for a kind without rows.
     pub fn rows(&self) -> u64 {
         self.spread.total(self.parts.iter().map(|part| part.info.rows()))
     }

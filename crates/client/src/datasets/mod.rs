@@ -1,7 +1,7 @@
 //! What the servers hold, with the pieces of each index put together.
 //!
 //! A [`Dataset`] is what a user thinks of as one thing under one name: a loaded index, a live index, a catalogue, a
-//! board or a network. On the servers it consists of one or more [`Part`]s, each of which is one key on one node:
+//! board, a network or a shop. On the servers it consists of one or more [`Part`]s, each of which is one key on one node:
 //!
 //! | the dataset is | its parts are | for example |
 //! |---|---|---|
@@ -13,7 +13,7 @@
 //! are found in two ways. `survey` finds all the indexes, which `RECO.INDEXES` lists, and `unlisted` finds any other
 //! dataset by its name. From there on, all kinds are treated alike: `health` tells a
 //! dataset's [`State`] and its [`Fault`]s, and `scan` reads its rows. `names` resolves what users type, `versions`
-//! picks a kept version across the parts, and `jobs` runs a job on each part.
+//! picks a kept version across the parts, and `jobs` runs a job on each part. `shop` reads a shop's definition.
 //!
 //! To add a kind, give it a variant in [`DatasetKind`] and in [`PartInfo`], and answer the matches in `part`.
 
@@ -25,6 +25,7 @@ pub(crate) mod names;
 mod part;
 pub(crate) mod scan;
 mod scope;
+pub(crate) mod shop;
 mod spread;
 mod survey;
 pub(crate) mod unlisted;

@@ -18,6 +18,10 @@ pub enum DatasetKind {
     Board,
     #[serde(rename = "feed")]
     Network,
+    #[serde(rename = "shop")]
+    Shop,
+    #[serde(rename = "shopper")]
+    Shopper,
 }
 
 impl DatasetKind {
@@ -25,7 +29,7 @@ impl DatasetKind {
     pub fn has_rows(self) -> bool {
         match self {
             Self::LoadedIndex | Self::LiveIndex | Self::Catalog => true,
-            Self::Board | Self::Network => false,
+            Self::Board | Self::Network | Self::Shop | Self::Shopper => false,
         }
     }
 
@@ -34,7 +38,9 @@ impl DatasetKind {
     pub fn is_loaded(self) -> bool {
         match self {
             Self::LoadedIndex => true,
-            Self::LiveIndex | Self::Catalog | Self::Board | Self::Network => false,
+            Self::LiveIndex | Self::Catalog | Self::Board | Self::Network | Self::Shop | Self::Shopper => {
+                false
+            }
         }
     }
 }
@@ -58,6 +64,8 @@ pub enum PartInfo {
     Catalog(CatalogInfo),
     Board(BasicInfo),
     Network(BasicInfo),
+    Shop(BasicInfo),
+    Shopper(BasicInfo),
 }
 
 /// What `RECO.INFO` says of a live index.
@@ -79,12 +87,12 @@ pub struct LiveInfo {
     pub blocked: u64,
 }
 
-/// What the client needs to know of a board or a network.
+/// What the client needs to know of a board, a network, a shop or a shopper.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BasicInfo {
     pub bytes: u64,
     /// When the key expires, in Unix milliseconds. `None` if it never does, or if the user may not run `PEXPIRETIME`,
-    /// which the client asks because `RECO.INFO` does not tell.
+    /// which the client asks because `RECO.INFO` does not tell for the first two.
     pub expires_at: Option<i64>,
 }
 
@@ -104,6 +112,8 @@ impl PartInfo {
             DatasetKind::Catalog => Self::Catalog(reply::map(info)?),
             DatasetKind::Board => Self::Board(reply::map(info)?),
             DatasetKind::Network => Self::Network(reply::map(info)?),
+            DatasetKind::Shop => Self::Shop(reply::map(info)?),
+            DatasetKind::Shopper => Self::Shopper(reply::map(info)?),
         })
     }
 
@@ -114,6 +124,8 @@ impl PartInfo {
             Self::Catalog(_) => DatasetKind::Catalog,
             Self::Board(_) => DatasetKind::Board,
             Self::Network(_) => DatasetKind::Network,
+            Self::Shop(_) => DatasetKind::Shop,
+            Self::Shopper(_) => DatasetKind::Shopper,
         }
     }
 
@@ -122,13 +134,13 @@ impl PartInfo {
         if let Self::LoadedIndex(info) = self { Some(info) } else { None }
     }
 
-    /// The rows that the key holds. It is 0 for a board or a network.
+    /// The rows that the key holds. It is 0 for a kind without rows.
     pub fn rows(&self) -> u64 {
         match self {
             Self::LoadedIndex(info) => info.rows,
             Self::LiveIndex(info) => info.rows,
             Self::Catalog(info) => info.items,
-            Self::Board(_) | Self::Network(_) => 0,
+            Self::Board(_) | Self::Network(_) | Self::Shop(_) | Self::Shopper(_) => 0,
         }
     }
 
@@ -137,7 +149,7 @@ impl PartInfo {
         match self {
             Self::LoadedIndex(info) => info.blocked,
             Self::LiveIndex(info) => info.blocked,
-            Self::Catalog(_) | Self::Board(_) | Self::Network(_) => 0,
+            Self::Catalog(_) | Self::Board(_) | Self::Network(_) | Self::Shop(_) | Self::Shopper(_) => 0,
         }
     }
 
@@ -146,7 +158,7 @@ impl PartInfo {
             Self::LoadedIndex(info) => info.bytes,
             Self::LiveIndex(info) => info.bytes,
             Self::Catalog(info) => info.bytes,
-            Self::Board(info) | Self::Network(info) => info.bytes,
+            Self::Board(info) | Self::Network(info) | Self::Shop(info) | Self::Shopper(info) => info.bytes,
         }
     }
 
@@ -155,7 +167,7 @@ impl PartInfo {
         match self {
             Self::LoadedIndex(info) => info.published_at,
             Self::Catalog(info) => info.loaded_at,
-            Self::LiveIndex(_) | Self::Board(_) | Self::Network(_) => None,
+            Self::LiveIndex(_) | Self::Board(_) | Self::Network(_) | Self::Shop(_) | Self::Shopper(_) => None,
         }
     }
 
@@ -165,7 +177,9 @@ impl PartInfo {
             Self::LoadedIndex(info) => info.expires_at,
             Self::LiveIndex(info) => info.expires_at,
             Self::Catalog(info) => info.expires_at,
-            Self::Board(info) | Self::Network(info) => info.expires_at,
+            Self::Board(info) | Self::Network(info) | Self::Shop(info) | Self::Shopper(info) => {
+                info.expires_at
+            }
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Looks up by name the datasets that `status` and `check` do not list by themselves: live indexes, catalogues, boards
-//! and networks.
+//! Looks up by name the datasets that `status` and `check` do not list by themselves: live indexes, catalogues, boards,
+//! networks and shops.
 
 use super::dataset::Dataset;
 use super::part::{Part, PartInfo};

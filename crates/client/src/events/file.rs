@@ -82,9 +82,8 @@ impl EventsFile {
         name_of(&self.path)
     }
 
-    /// Reads all the events, and warns of the first bad lines. Fails if no session has two events, since there is then
-    /// nothing to learn or to predict.
-    pub(super) fn read(&self, observer: &dyn Observer) -> Result<History> {
+    /// Reads the events of the kinds that have `weights`, or by default of the usual kinds, and warns of the first bad lines.
+    pub(super) fn read_kinds(&self, weights: Option<&Weights>, observer: &dyn Observer) -> Result<History> {
         let name = self.name();
         let options = LoadOptions {
             columns: self.columns.clone(),
@@ -95,14 +94,19 @@ impl EventsFile {
         };
         let source = Source::new(std::slice::from_ref(&self.path), &options)?.of_events();
         let options = ReadOptions::new(&options, None, u64::MAX, &UNLIMITED)?;
-        let history = source.pipe_to(&mut *observer.task(name.clone()), |text| {
-            events::read(text, &options, self.weights.as_ref())
-        })?;
-        let mut history = history.map_err(|error| anyhow!("{name}: {}", with_hint(&error.message)))?;
+        let history = source
+            .pipe_to(&mut *observer.task(name.clone()), |text| events::read(text, &options, weights))?;
+        let history = history.map_err(|error| anyhow!("{name}: {}", with_hint(&error.message)))?;
 
         for line in &history.bad_lines.quoted {
             observer.warn(&format!("{name}: {}", with_hint(line)));
         }
+        Ok(history)
+    }
+
+    /// Reads all the events for a live index or a call of `RECO.RECOMMEND`, in which a session is one visit.
+    pub(super) fn read(&self, observer: &dyn Observer) -> Result<History> {
+        let (name, mut history) = (self.name(), self.read_kinds(self.weights.as_ref(), observer)?);
         for kind in self.weights.iter().flat_map(Weights::kinds) {
             if !history.kinds.iter().any(|count| count.kind.eq_ignore_ascii_case(kind)) {
                 observer.warn(&format!("{name}: no event is of the kind {kind:?}, which --weights names"));
@@ -123,6 +127,19 @@ impl EventsFile {
                 history.columns[0]
             ));
         }
+        self.require_two_events_in_a_session(&history)?;
+        if history.events.len() > LONGEST_USUAL_SESSION * history.sessions.len() {
+            observer.warn(&format!(
+                "{name}: column {} has very few values for a session; see --columns",
+                history.columns[0]
+            ));
+        }
+        Ok(history)
+    }
+
+    /// Fails if no session has two events, since there is then nothing to pair or to predict.
+    pub(super) fn require_two_events_in_a_session(&self, history: &History) -> Result<()> {
+        let name = self.name();
         ensure!(
             history.events.len() > history.sessions.len(),
             "{name}: no session has two events{}, with column {} as the session (hint: see --columns)",
@@ -133,12 +150,6 @@ impl EventsFile {
             },
             history.columns[0]
         );
-        if history.events.len() > LONGEST_USUAL_SESSION * history.sessions.len() {
-            observer.warn(&format!(
-                "{name}: column {} has very few values for a session; see --columns",
-                history.columns[0]
-            ));
-        }
-        Ok(history)
+        Ok(())
     }
 }

@@ -13,6 +13,9 @@ use reco_ingest::events::{Event, History};
 /// How many steps are sent to the servers before their replies are read.
 pub const STEPS_A_BATCH: usize = 256;
 
+/// Before this Unix time, in the year 1990, a file's times are taken for a counter that only orders its events.
+pub const EARLIEST_REAL_SECOND: i64 = 631_152_000;
+
 /// An event that is not the first of its session, with what the session had viewed before it.
 pub struct Step {
     pub event: Event,
@@ -72,27 +75,31 @@ impl<'a> Teacher<'a> {
 
     /// Adds to a batch the command that teaches this step.
     pub fn add(&self, Step { event, seeds }: &Step, batch: &mut Batch) {
-        let id = |item: &u32| &self.history.items[*item as usize];
-        let seeds = &seeds[..seeds.len().min(SEEDS_LEARNED)];
-        let mut add = redis::cmd("RECO.LIVE.ADD");
-        add.arg(self.key).arg(&**id(&event.item)).arg("SEEDS").arg(seeds.len());
-        for seed in seeds {
-            add.arg(&**id(seed));
-        }
-        let weight = self.history.weight_of(event);
-        if weight != 1.0 {
-            add.arg("WEIGHT").arg(weight);
-        }
-        if self.sends_times {
-            add.arg("AT").arg(event.unix_micros / 1000);
-        }
-        batch.push(self.key.as_bytes(), &add);
+        let id = |item: &u32| &*self.history.items[*item as usize];
+        let seeds: Vec<_> = seeds.iter().take(SEEDS_LEARNED).map(id).collect();
+        let at = self.sends_times.then_some(event.unix_micros / 1000);
+        batch.push(
+            self.key.as_bytes(),
+            &live_add(self.key, id(&event.item), &seeds, self.history.weight_of(event), at),
+        );
     }
 }
 
+/// Makes the `RECO.LIVE.ADD` for one event. `at` is its time in Unix milliseconds.
+pub fn live_add(key: &str, item: &[u8], seeds: &[&[u8]], weight: f64, at: Option<i64>) -> redis::Cmd {
+    let mut add = redis::cmd("RECO.LIVE.ADD");
+    add.arg(key).arg(item).arg("SEEDS").arg(seeds.len()).arg(seeds);
+    if weight != 1.0 {
+        add.arg("WEIGHT").arg(weight);
+    }
+    if let Some(time) = at {
+        add.arg("AT").arg(time);
+    }
+    add
+}
+
 /// Fails if the server would refuse the time of an event, and warns if the times seem not to be dates at all.
-fn check_times(history: &History, observer: &dyn Observer) -> Result<()> {
-    const YEAR_1990: i64 = 631_152_000;
+pub fn check_times(history: &History, observer: &dyn Observer) -> Result<()> {
     let latest = history.events.last().map_or(0, |event| event.unix_micros);
     let latest = Timestamp::from_microsecond(latest).unwrap_or(Timestamp::MAX);
     ensure!(
@@ -103,7 +110,7 @@ fn check_times(history: &History, observer: &dyn Observer) -> Result<()> {
         !history.events.iter().any(|event| SURELY_SECONDS.contains(&(event.unix_micros / 1000))),
         "some events are in the first months of 1970; a half-life needs dates or Unix times"
     );
-    if latest.as_second() < YEAR_1990 {
+    if latest.as_second() < EARLIEST_REAL_SECOND {
         observer.warn(&format!("the last event is at {latest}; a half-life needs dates or Unix times"));
     }
     Ok(())

@@ -6,8 +6,10 @@
 //! | [`check`] | what is wrong with them, or with any of Reco's keys, and how serious that is |
 //! | [`diff`] | how two versions of an index differ, or a version and a file |
 //! | [`export`] | the rows of an index |
+//! | [`report`] | a shop's click rates, and the verdicts on its experiments |
 
 pub mod check;
 pub mod diff;
 pub mod export;
+pub mod report;
 pub mod status;

@@ -22,8 +22,8 @@ mod value;
 
 pub use counts::{DayCounts, Experiment, PageCounts, Served};
 pub use definition::{
-    Arm, Counter, Definition, Design, Learner, Limits, PageDefinition, Recipe, RestRule, SHOWN, Setting,
-    Span, at_place, key_in_shop,
+    Arm, Counter, Definition, Design, Learner, Limits, PageDefinition, Reading, Recipe, RestRule, SHOWN,
+    Setting, Span, at_place, key_in_shop,
 };
 pub use filling::{Filled, PageOptions};
 pub use listed_ids::ListedIds;

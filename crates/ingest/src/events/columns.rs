@@ -23,13 +23,17 @@ impl Columns {
     /// Finds the columns. `chosen` are the names that the user gave for the session, the item and the time, if any. Fails if
     /// one of those is missing, if there is no safe guess, or if there are `weights` but no kinds.
     pub fn of(table: &Table, chosen: &[String], weights: Option<&Weights>) -> Result<Self> {
-        let kind = column_of_kinds(table, weights);
+        let mut kind = column_of_kinds(table, weights);
+        // Kinds that a shop calls otherwise must still be noticed, or purchases and removals would pass for views.
+        if kind.is_none() && weights.is_some_and(|weights| weights.are_a_shops) {
+            kind = column_of_kinds(table, None);
+        }
         let used = if chosen.is_empty() { guessed(table, kind)? } else { table.find_all(chosen)? };
         let [session, item, ref times @ ..] = used[..] else {
             fail!("COLUMNS must name the session and the item")
         };
         let kind = kind.filter(|kind| !used.contains(kind));
-        if weights.is_some() && kind.is_none() {
+        if weights.is_some_and(|weights| !weights.are_a_shops) && kind.is_none() {
             fail!("no column has the kinds of event that are to be weighed; {}", table.description());
         }
         // Google Analytics numbers a session by the second in which it starts, so two users can share that number.

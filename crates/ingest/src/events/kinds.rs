@@ -17,7 +17,11 @@ const USUAL_WORDS: &str = "view views viewed pv pageview click clicks clicked ca
 
 /// The weights that the user has given to kinds of event. Kinds that have none are left out.
 #[derive(Clone, Debug)]
-pub struct Weights(Vec<(String, f64)>);
+pub struct Weights {
+    of_kinds: Vec<(String, f64)>,
+    /// True if the kinds are a shop's events. The file need not have them, nor any kinds at all.
+    pub(super) are_a_shops: bool,
+}
 
 impl Weights {
     /// Reads a text such as `view=1,purchase=5`. A kind without a number weighs 1, and 0 leaves a kind out.
@@ -35,16 +39,24 @@ impl Weights {
                 ),
             }
         }
-        Ok(Self(weights))
+        Ok(Self { of_kinds: weights, are_a_shops: false })
+    }
+
+    /// Takes these kinds, each with the weight 1, since a shop's definition does the weighing.
+    pub fn of_shop<'k>(kinds: impl Iterator<Item = &'k str>) -> Self {
+        Self { of_kinds: kinds.map(|kind| (kind.into(), 1.0)).collect(), are_a_shops: true }
     }
 
     /// Returns the weight that the user has given to a kind, whose letter case does not matter.
     pub(super) fn of(&self, kind: &[u8]) -> Option<f64> {
-        self.0.iter().find(|(own, _)| own.as_bytes().eq_ignore_ascii_case(kind)).map(|&(_, weight)| weight)
+        self.of_kinds
+            .iter()
+            .find(|(own, _)| own.as_bytes().eq_ignore_ascii_case(kind))
+            .map(|&(_, weight)| weight)
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(kind, _)| &kind[..])
+        self.of_kinds.iter().map(|(kind, _)| &kind[..])
     }
 }
 
@@ -56,6 +68,13 @@ pub struct KindCount {
     pub events: usize,
     /// How much each of them teaches. With 0, they were left out.
     pub weight: f64,
+}
+
+impl KindCount {
+    /// Whether the kind only undoes or shows something, so that nobody would miss it.
+    pub fn teaches_nothing_by_default(&self) -> bool {
+        is_silent(self.kind.as_bytes())
+    }
 }
 
 fn is_silent(kind: &[u8]) -> bool {

@@ -3,13 +3,14 @@
 use super::expected::{Lookup, find_named};
 use super::finding::{Finding, Level, Problem};
 use super::history::JobHistory;
+use super::shops::examine_shop;
 use super::subject::Subject;
 use super::verdict::Thresholds;
 use crate::caller::require_not_cancelled;
 use crate::client::Client;
 use crate::connection::Misuse;
 use crate::datasets::jobs::{AuditMode, Audited, audit};
-use crate::datasets::{Dataset, Survey};
+use crate::datasets::{Dataset, DatasetKind, Survey};
 use crate::servers::Primaries;
 use anyhow::Result;
 use std::cmp::Reverse;
@@ -122,6 +123,14 @@ fn examine(client: &Client, options: &CheckOptions, primaries: &mut Primaries) -
             }
             _ => Audited::default(),
         };
+        if let Some(shop) = dataset.as_ref().filter(|dataset| dataset.kind() == DatasetKind::Shop) {
+            let problems = examine_shop(shop, primaries).into_iter();
+            findings.extend(problems.map(|(level, problem)| Finding {
+                level,
+                key: Some(key.clone()),
+                problem,
+            }));
+        }
         let failed_loads = history.failed_loads(&key);
         let Audited { total: audit, errors: audit_errors } = audited;
         subjects.push(Subject {

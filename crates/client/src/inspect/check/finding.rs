@@ -79,8 +79,30 @@ pub enum Problem {
     },
     /// The index's last load failed.
     FailedLoad(String),
-    /// The index's row keys could not be verified.
+    /// The index's row keys, or the shop's pages, could not be verified.
     Unverified(String),
+    /// A new shopper gets nothing on this page of the shop, or in this arm of it.
+    EmptyPage {
+        page: String,
+        arm: Option<String>,
+    },
+    /// The server refuses to give this page of the shop.
+    FailedPage {
+        page: String,
+        error: String,
+    },
+    /// A recipe reads a key that does not exist.
+    MissingSource(String),
+    /// The shop's catalogue does not exist.
+    MissingCatalog(String),
+    /// Most of a sample of a source's ids are not in the shop's catalogue.
+    UnknownIds {
+        source: String,
+        percent: usize,
+        example: String,
+    },
+    /// The copies of the shop do not all have the same definition.
+    DefinitionsDiffer,
 }
 
 impl fmt::Display for Problem {
@@ -106,6 +128,21 @@ impl fmt::Display for Problem {
             Self::Expiring { ttl_seconds } => write!(f, "expires in {}", duration(*ttl_seconds)),
             Self::FailedLoad(error) => write!(f, "its last load failed: {error}"),
             Self::Unverified(error) => write!(f, "cannot verify it: {error}"),
+            Self::EmptyPage { page, arm: None } => write!(f, "the page {page} is empty for a new shopper"),
+            Self::EmptyPage { page, arm: Some(arm) } => {
+                write!(f, "the page {page} is empty for a new shopper in the arm {arm}")
+            }
+            Self::FailedPage { page, error } => write!(f, "the page {page} fails: {error}"),
+            Self::MissingSource(key) => write!(f, "the source {key} does not exist"),
+            Self::MissingCatalog(key) => {
+                write!(f, "the catalogue {key} does not exist, so no event teaches or counts")
+            }
+            Self::UnknownIds { source, percent, example } => {
+                write!(f, "{percent}% of the ids in {source} are not in the catalogue, such as {example:?}")
+            }
+            Self::DefinitionsDiffer => {
+                f.write_str("its copies have different definitions; run `reco shop set`")
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A check first gathers facts, in `examine`. The survey gives the loaded indexes, `expected` finds the keys that the
 //! user has named, and `history` reads the servers' jobs for loads that have failed. All that is known of one key
 //! makes a [`Subject`]. Then `verdict` holds each subject against the [`Thresholds`], and makes a [`Finding`] of each
-//! [`Problem`], with a [`Level`] that says how serious it is.
+//! [`Problem`], with a [`Level`] that says how serious it is. `shops` adds the findings from trying a shop's pages.
 //!
 //! A check never fails. A server that does not answer is a finding like any other.
 
@@ -11,6 +11,7 @@ mod examine;
 mod expected;
 mod finding;
 mod history;
+mod shops;
 mod subject;
 mod verdict;
 

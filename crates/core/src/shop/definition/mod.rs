@@ -16,7 +16,7 @@ mod words;
 
 pub use pages::{Arm, Design, PageDefinition};
 pub use reading::{Definition, Limits, MOST_EVENTS, SHOWN, key_in_shop};
-pub use recipe::{Recipe, Slot};
+pub use recipe::{Reading, Recipe, Slot};
 pub use rules::{RestRule, Setting};
 pub use table::at_place;
 pub use targets::{Counter, Learner, Span};

@@ -33,6 +33,14 @@ pub enum Slot {
     Parameter(Vec<u8>),
 }
 
+/// What a source's key is read as.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reading {
+    List,
+    Rows,
+    Catalog,
+}
+
 /// A blank that stands for a list of ids.
 pub struct ListBlank {
     /// The blank as it is written, such as `@view` or `@items`.
@@ -290,12 +298,26 @@ impl Recipe {
         self.query.count
     }
 
-    /// The key of each source that is not a blank, with whether its rows are read.
-    pub fn source_keys(&self) -> impl Iterator<Item = (&[u8], bool)> {
-        self.query.sources.iter().filter_map(|source| match source.key {
-            Slot::Key(at) => Some((&self.keys[at][..], source.reads_rows())),
-            _ => None,
+    /// The key of each source that is not a blank, with how it is read.
+    pub fn source_keys(&self) -> impl Iterator<Item = (&[u8], Reading)> {
+        self.query.sources.iter().filter_map(|source| {
+            let Slot::Key(at) = source.key else { return None };
+            let reading = match &source.view {
+                Some(_) => Reading::Catalog,
+                None if source.reads_rows() => Reading::Rows,
+                None => Reading::List,
+            };
+            Some((&self.keys[at][..], reading))
         })
+    }
+
+    /// Those of the parameters that a call must give which a filter or the `FACTOR` reads.
+    pub fn parameters_of_expressions(&self) -> impl Iterator<Item = &String> {
+        let mut names = Vec::new();
+        for setting in self.filters.iter().chain(&self.factor) {
+            _ = parse_unfilled("FILTER", setting.text.as_bytes(), &mut names);
+        }
+        self.parameters.iter().filter(move |name| names.contains(&name.as_bytes()))
     }
 
     /// Fails if an expression names a field that the attributes lack, or does not suit a field's type.

@@ -128,6 +128,14 @@ fn seconds_covered(schedule: &Schedule) -> Option<u64> {
     Some(period * schedule.window as u64)
 }
 
+impl Span {
+    /// The length of the window, if there is one.
+    pub fn window_millis(&self) -> Option<i64> {
+        let Self::Window(schedule) = self else { return None };
+        Some(1000 * seconds_covered(schedule)? as i64)
+    }
+}
+
 impl Counter {
     pub(super) fn read(key: &str, node: &Node, events: &[String]) -> Result<Self> {
         let table = node.table(&["weights", "window", "halflife"])?;

@@ -38,11 +38,11 @@ pub fn add_filter_word<'a>(
     word: &'a impl KeyWord,
     inside: bool,
 ) -> Result<()> {
-    match word.list() {
-        None => add_filter(filters, call.read(word.key()?), inside)?,
-        Some(list) if list.ids.len() > 0 => filters.require(list.as_set(filters.work()), inside),
-        Some(_) if inside => filters.keep_only([]),
-        Some(_) => {}
+    let Some(list) = word.list() else { return add_filter(filters, call.read(word.key()?), inside) };
+    match list.as_set(filters.work()) {
+        Some(set) => filters.require(set, inside),
+        None if inside => filters.keep_only([]),
+        None => {}
     }
     Ok(())
 }

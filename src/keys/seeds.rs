@@ -29,7 +29,7 @@ impl<'a, W: KeyWord> SeedIds<'a, W> {
             None => {}
             Some(SeedOption::Given(given)) => seeds.given = given,
             Some(SeedOption::Recent { key, count }) => match key.list() {
-                Some(list) => seeds.listed = Some((&list.ids, *count)),
+                Some(list) => seeds.listed = Some((list.ids(), *count)),
                 None => seeds.recent = recent_ids(call.read(key.key()?), *count, work)?,
             },
         }

@@ -12,9 +12,9 @@ pub fn shop_in<'k>(key: &'k Key) -> Result<&'k Shop> {
     value_of::<ShopType>(key, "a shop")?.ok_or_else(missing)
 }
 
-/// The key's shopper, or `None` if the key is missing.
+/// The key's shopper, or `None` if the key is missing. Their bytes are fetched while the call checks its other keys.
 pub fn shopper_in<'k>(key: &'k Key) -> Result<Option<&'k Shopper>> {
-    value_of::<ShopperType>(key, "a shopper")
+    Ok(value_of::<ShopperType>(key, "a shopper")?.inspect(|shopper| shopper.prefetch()))
 }
 
 /// The name on the server of a key in this shop's definition.

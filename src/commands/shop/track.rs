@@ -133,14 +133,14 @@ pub fn track(call: &mut Call) -> Result<()> {
     let report = call.parse(|args| Report::parse(call, args))?;
     reco_server::require_expiry_times()?;
     let (shop_key, shopper_key) = (call.read(report.shop), call.read(report.shopper));
-    let shop = shop_in(&shop_key)?;
+    let (shop, shopper) = (shop_in(&shop_key)?, shopper_in(&shopper_key)?);
     let definition = shop.definition.clone();
     let track = Track::new(&definition, report.event, report.page, report.is_undo)?;
     let keys = EventKeys::of(&report, &track);
     keys.admit(call, &report, &track)?;
     let now = reco_server::unix_millis();
     let mut change = change_of(call, &report, &track, &keys, now)?;
-    change.trials = track.trials(shop, report.shopper.bytes(), shopper_in(&shopper_key)?);
+    change.trials = track.trials(shop, report.shopper.bytes(), shopper);
     let expires_at = shopper_key.expiry();
     drop((shop_key, shopper_key));
     keys.prepare_targets(call, &track)?;

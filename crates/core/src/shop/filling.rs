@@ -132,7 +132,7 @@ impl<'a, A: AsRef<[u8]>> PageOptions<'a, A> {
         &self,
         recipe: &'r Recipe,
         definition: &Definition,
-        shopper: Option<&Shopper>,
+        shopper: Option<&'r Shopper>,
     ) -> Result<Vec<ListedIds<'r>>> {
         for (event, _) in &self.histories {
             definition.require_event(event)?;
@@ -141,13 +141,12 @@ impl<'a, A: AsRef<[u8]>> PageOptions<'a, A> {
         for blank in &recipe.lists {
             let name = &blank.name["@".len()..];
             let given = self.histories.iter().find(|(event, _)| *event == name.as_bytes());
-            let ids = match (given, shopper) {
-                _ if name == ITEMS => self.items.iter().collect(),
-                (Some((_, ids)), _) => ids.iter().collect(),
-                (None, Some(shopper)) => shopper.items_of(name.as_bytes(), blank.most),
-                (None, None) => IdList::default(),
-            };
-            lists.push(ListedIds { name: &blank.name, ids });
+            lists.push(match (given, shopper) {
+                _ if name == ITEMS => ListedIds::given(&blank.name, self.items.iter().collect()),
+                (Some((_, ids)), _) => ListedIds::given(&blank.name, ids.iter().collect()),
+                (None, Some(shopper)) => ListedIds::of_history(&blank.name, shopper, blank.most),
+                (None, None) => ListedIds::given(&blank.name, IdList::default()),
+            });
         }
         Ok(lists)
     }
@@ -228,7 +227,7 @@ impl Recipe {
         check: impl FnOnce(&RecommendQuery<Filled<K>>) -> Result<()>,
     ) -> Result<()> {
         let lists: Vec<_> =
-            self.lists.iter().map(|blank| ListedIds { name: &blank.name, ids: IdList::default() }).collect();
+            self.lists.iter().map(|blank| ListedIds::given(&blank.name, IdList::default())).collect();
         let mut query = self.filled(keys, &lists, |_| Ok(b""))?;
         (query.attributes.filter, query.factor) = (None, None);
         check(&query)

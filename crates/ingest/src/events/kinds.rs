@@ -100,6 +100,11 @@ impl<'a> Kinds<'a> {
         Self { weights, numbers: Numbering::default(), counts: Vec::new() }
     }
 
+    /// Whether the kinds that are wanted are a shop's events.
+    pub fn are_a_shops(&self) -> bool {
+        self.weights.is_some_and(|weights| weights.are_a_shops)
+    }
+
     /// Counts an event of this kind. Returns the kind's number, or `None` if the kind teaches nothing.
     pub fn count(&mut self, kind: &[u8]) -> Option<u32> {
         let number = self.numbers.number_of(kind);

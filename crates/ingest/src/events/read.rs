@@ -169,6 +169,7 @@ impl<'a> Reading<'a> {
 
     /// Sorts the events by time, and returns them as a history. Fails if there are none, or if too many lines were bad.
     fn finish(self, max_bad_percent: f64) -> Result<History> {
+        let is_for_a_shop = self.kinds.are_a_shops();
         let mut history = History {
             sessions: self.sessions.into_ids(),
             items: self.items.into_ids(),
@@ -183,6 +184,8 @@ impl<'a> Reading<'a> {
         match &history.kinds[..] {
             _ if !history.events.is_empty() => {}
             [] => fail!("it has no events with an item in the column {}", quoted(&history.columns[1])),
+            // The caller knows the shop's events, and so can say more.
+            _ if is_for_a_shop => {}
             kinds => {
                 let kinds: Vec<_> = kinds.iter().take(20).map(|count| &count.kind[..]).collect();
                 fail!(

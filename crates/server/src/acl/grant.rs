@@ -67,6 +67,17 @@ impl Grant {
         self.allows(context, access, &[&OwnedText::new(""), &OwnedText::new(b"\xff\0 any:{key}")])
     }
 
+    /// Does what [`Self::require`] does for each of these keys, with one look-up of the user if all are allowed.
+    pub fn require_all(&mut self, context: &Context, keys: &[(&Text, Access)]) -> Result<()> {
+        if let Rules::Whole(name) = &self.0
+            && let Some(user) = AclUser::named(name)
+            && keys.iter().all(|&(key, access)| user.may_use(context, access, key))
+        {
+            return Ok(());
+        }
+        keys.iter().try_for_each(|&(key, access)| self.require(context, access, key))
+    }
+
     /// Checks that one set of the user's rules allows this access to the key, and also allows all that earlier calls of
     /// this method have required. If none does, it fails with `NOPERM` and adds an entry to `ACL LOG`.
     pub fn require(&mut self, context: &Context, access: Access, key: &Text) -> Result<()> {

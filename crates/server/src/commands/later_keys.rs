@@ -12,6 +12,7 @@
 //! In both cases, a command declares only its first key to the server. [`check`] then does for the later keys what the
 //! server would have done. The same checks serve the keys that no argument names, such as those in a shop's definition.
 
+use super::invalidation::invalidate_soon;
 use crate::acl::grant_of_call;
 use crate::api::{Context, Flag, OK, Text, can_read, is_redis_before, is_valkey};
 use reco_base::args::Access;
@@ -73,10 +74,7 @@ pub(crate) fn check_undeclared(
     keys: &[(&Text, Access)],
     may_be_cached: bool,
 ) -> Result<()> {
-    let mut grant = grant_of_call(context, words);
-    for &(key, access) in keys {
-        grant.require(context, access, key)?;
-    }
+    grant_of_call(context, words).require_all(context, keys)?;
     let names: SmallVec<[&Text; 8]> = once(&words[1]).chain(keys.iter().map(|&(key, _)| key)).collect();
     let in_cluster = context.is(Flag::Cluster);
     if in_cluster {
@@ -85,7 +83,11 @@ pub(crate) fn check_undeclared(
             fail!(CrossSlot, "Keys in request don't hash to the same slot");
         }
     }
-    if (in_cluster || (may_be_cached && may_be_tracked(context))) && !can_read(context, &names) {
+    let is_tracked = may_be_cached && may_be_tracked(context);
+    if is_tracked && is_redis_before(7, 2) {
+        invalidate_soon(context, &words[1]);
+    }
+    if (in_cluster || is_tracked) && !can_read(context, &names) {
         fail!(TryAgain, "Multiple keys request during rehashing of slot");
     }
     Ok(())

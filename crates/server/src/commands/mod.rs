@@ -11,11 +11,13 @@
 //! A handler can run more than once for one call. In `RECO.TOPN list 10 NOTIN seen`, only the command's parser can tell
 //! that `seen` is a key. So if the server needs to know the keys, as for ACL or in a cluster, it first runs the handler
 //! just to ask for them. [`Call::parse`] then ends the handler as soon as it has reported the keys. A handler must
-//! therefore do nothing before it has parsed. `later_keys` deals with the servers on which it is not safe to be asked.
+//! therefore do nothing before it has parsed. `later_keys` deals with the servers on which it is not safe to be asked,
+//! and `invalidation` with the one that cannot track a key for a client-side cache unless an argument names it.
 
 mod blocked;
 mod call;
 mod command;
+mod invalidation;
 mod key_specs;
 mod later_keys;
 mod probe_commands;

@@ -61,7 +61,7 @@ pub struct Rest<'a> {
 }
 
 impl<'a> Rest<'a> {
-    #[inline]
+    #[inline(always)]
     fn read(reader: &mut Reader<'a>) -> Result<Self> {
         Ok(Self { tag: reader.uint()?, since: reader.uint()?, id: Id::read(reader)? })
     }

@@ -1,10 +1,10 @@
-//! The log of a shopper's events, newest first, and the bounds that are applied as it is written.
+//! Reads the log of a shopper's events, which is newest first.
 //!
 //! An entry is one byte with the number of its event and its flags, then by how many milliseconds it is older than the
 //! entry before, and then its id. The first entry has its whole time.
 
 use super::id::Id;
-use super::sections::{check_entries, entries};
+use super::sections::{Section, Sections};
 use crate::expression::DAY_MILLIS;
 use reco_base::error::Result;
 use reco_base::record::{Put, Reader, require};
@@ -16,8 +16,6 @@ pub const EVENT_NUMBERS: usize = 32;
 const HIDDEN: u8 = 0x20;
 const COUNTED: u8 = 0x40;
 const KNOWN: u8 = 0x80;
-/// How many hidden entries are kept only so that an event which is sent again is known.
-const MOST_HIDDEN: usize = 50;
 
 /// One event on one item.
 #[derive(Clone, Copy)]
@@ -39,40 +37,74 @@ pub fn start_of_day(time: i64) -> i64 {
     time - time.rem_euclid(DAY_MILLIS)
 }
 
-/// Gives the function that reads a log's next entry.
-#[inline]
-fn entry_reader<'a>() -> impl FnMut(&mut Reader<'a>) -> Result<Entry<'a>> {
-    let mut newer = None;
+impl Entry<'_> {
+    /// Appends the entry to a log. `newer` is the time of the entry before it, if there is one.
+    #[inline]
+    pub fn put(&self, newer: Option<i64>, log: &mut Vec<u8>) {
+        let flag = |is_set, flag| if is_set { flag } else { 0 };
+        log.push(
+            self.event
+                | flag(self.is_hidden, HIDDEN)
+                | flag(self.has_counted, COUNTED)
+                | flag(self.is_known, KNOWN),
+        );
+        log.put_uint(newer.map_or(self.time, |newer| newer - self.time) as u64);
+        self.id.put(log);
+    }
+}
+
+/// The entries of a log. A shopper is checked when it is loaded, so none can be damaged.
+pub struct LogReader<'a> {
+    reader: Reader<'a>,
+    /// The time of the entry that was read last.
+    newer: Option<i64>,
+}
+
+pub fn read_log(section: &[u8]) -> LogReader<'_> {
+    LogReader { reader: Reader::new(section), newer: None }
+}
+
+impl<'a> LogReader<'a> {
+    /// How many bytes have not been read yet.
+    #[inline]
+    pub fn bytes_left(&self) -> usize {
+        self.reader.rest.len()
+    }
+
     #[inline(always)]
-    move |reader| {
-        let (flags, millis): (u8, i64) = (reader.byte()?, reader.uint()?);
-        let time = newer.map_or(millis, |newer: i64| newer - millis);
-        newer = Some(time);
+    fn read(&mut self) -> Result<Entry<'a>> {
+        let (flags, millis): (u8, i64) = (self.reader.byte()?, self.reader.uint()?);
+        let time = self.newer.map_or(millis, |newer| newer - millis);
+        self.newer = Some(time);
         Ok(Entry {
             time,
-            id: Id::read(reader)?,
+            id: Id::read(&mut self.reader)?,
             event: flags % EVENT_NUMBERS as u8,
             is_hidden: flags & HIDDEN != 0,
             has_counted: flags & COUNTED != 0,
             is_known: flags & KNOWN != 0,
         })
     }
+
+    /// Fails if a log that is being loaded is damaged.
+    pub fn check(mut self, heading: &Heading) -> Result<()> {
+        while self.bytes_left() > 0 {
+            let entry = self.read()?;
+            require((0..END_OF_TIME).contains(&entry.time), "a time in a history")?;
+            require(usize::from(entry.event) < heading.events.len(), "an event in a history")?;
+            entry.id.check()?;
+        }
+        Ok(())
+    }
 }
 
-#[inline]
-pub fn read_log(section: &[u8]) -> impl Iterator<Item = Entry<'_>> {
-    entries(section, entry_reader())
-}
+impl<'a> Iterator for LogReader<'a> {
+    type Item = Entry<'a>;
 
-/// Fails if a log that is being loaded is damaged.
-pub fn check_log(section: &[u8], heading: &Heading) -> Result<()> {
-    let mut read = entry_reader();
-    check_entries(section, |reader| {
-        let entry = read(reader)?;
-        require((0..END_OF_TIME).contains(&entry.time), "a time in a history")?;
-        require(usize::from(entry.event) < heading.events.len(), "an event in a history")?;
-        entry.id.check()
-    })
+    #[inline(always)]
+    fn next(&mut self) -> Option<Entry<'a>> {
+        if self.bytes_left() == 0 { None } else { self.read().ok() }
+    }
 }
 
 /// What a log's entries have in common.
@@ -104,6 +136,12 @@ impl<'a> Heading<'a> {
         Ok(heading)
     }
 
+    /// The heading of a shopper that has been checked.
+    #[inline]
+    pub fn of(sections: &'a Sections) -> Self {
+        Self::read(sections.get(Section::Heading)).unwrap_or_default()
+    }
+
     pub fn bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(64);
         bytes.put_uint(self.visit_start as u64);
@@ -116,59 +154,4 @@ impl<'a> Heading<'a> {
     pub fn number_of(&self, event: &[u8]) -> Option<u8> {
         self.events.iter().position(|&name| name == event).map(|number| number as u8)
     }
-
-    /// Gives an event's number, which it gets now if it has none. If all numbers are taken, the event that has gone
-    /// longest without an entry loses its number, and its entries are removed from `log`.
-    pub fn admit(&mut self, event: &'a [u8], log: &mut Vec<Entry>) -> u8 {
-        if let Some(number) = self.number_of(event) {
-            return number;
-        }
-        if self.events.len() < EVENT_NUMBERS {
-            self.events.push(event);
-            return self.events.len() as u8 - 1;
-        }
-        let last_use = |&number: &u8| log.iter().find(|entry| entry.event == number).map(|entry| entry.time);
-        let idlest = (0..EVENT_NUMBERS as u8).min_by_key(last_use).unwrap_or(0);
-        log.retain(|entry| entry.event != idlest);
-        self.events[usize::from(idlest)] = event;
-        idlest
-    }
-}
-
-/// Writes entries, which must be newest first, as a log. `room` has the most items of each event, by its number, and any
-/// further ones are hidden.
-///
-/// A hidden entry is kept if the daily limits of the last two days need it, or if it is among the newest of the others.
-pub fn write_log(log: &[Entry], mut room: [usize; EVENT_NUMBERS], heading: &mut Heading) -> Vec<u8> {
-    const USUAL_ENTRY_BYTES: usize = 16;
-    let mut bytes = Vec::with_capacity(USUAL_ENTRY_BYTES * log.len());
-    let yesterday = log.first().map_or(0, |newest| start_of_day(newest.time) - DAY_MILLIS);
-    let (mut newer, mut room_for_hidden) = (None, MOST_HIDDEN);
-    for entry in log {
-        let room = &mut room[usize::from(entry.event) % EVENT_NUMBERS];
-        let is_hidden = entry.is_hidden || *room == 0;
-        if !is_hidden {
-            *room -= 1;
-        } else if entry.has_counted && entry.time >= yesterday {
-            // The daily limits need this entry.
-        } else if room_for_hidden > 0 {
-            room_for_hidden -= 1;
-        } else {
-            if entry.has_counted {
-                heading.horizon = heading.horizon.max(start_of_day(entry.time) + DAY_MILLIS);
-            }
-            continue;
-        }
-        let flag = |is_set, flag| if is_set { flag } else { 0 };
-        bytes.push(
-            entry.event
-                | flag(is_hidden, HIDDEN)
-                | flag(entry.has_counted, COUNTED)
-                | flag(entry.is_known, KNOWN),
-        );
-        bytes.put_uint(newer.map_or(entry.time, |newer| newer - entry.time) as u64);
-        entry.id.put(&mut bytes);
-        newer = Some(entry.time);
-    }
-    bytes
 }

@@ -2,7 +2,8 @@
 //!
 //! A shop has millions of shoppers, so each is one run of bytes, in the `sections` that it is also stored as:
 //!
-//! - The `log` has an entry for each event on each item, newest first, with its `id` packed. `acting` writes it.
+//! - The `log` has an entry for each event on each item, newest first, with its `id` packed. `acting` changes it,
+//!   through `log_writer`.
 //! - `impressions` has a fingerprint for each recent impression, and the items that rest.
 //! - `trials` has the experiments.
 //!
@@ -25,11 +26,13 @@ mod change;
 mod id;
 mod impressions;
 mod log;
+mod log_writer;
 mod merging;
 mod sections;
 mod trials;
 mod value;
 
 pub use change::{Action, Change, Effects, Happening, TrackedId};
+pub(super) use id::Id;
 pub use trials::Trial;
 pub use value::Shopper;

@@ -2,6 +2,7 @@
 
 use reco_base::error::Result;
 use reco_base::mover::Mover;
+use reco_base::prefetch::prefetch;
 use reco_base::record::{Put, Reader, require};
 
 /// One part of a shopper. The order is that of the stored format.
@@ -48,6 +49,11 @@ impl Sections {
         for end in &mut self.ends[section as usize..] {
             *end = (*end as usize - old.len() + new.len()) as u32;
         }
+    }
+
+    pub fn prefetch(&self) {
+        const MOST_BYTES: usize = 2048;
+        prefetch(&self.bytes[..self.len().min(MOST_BYTES)]);
     }
 
     pub fn len(&self) -> usize {

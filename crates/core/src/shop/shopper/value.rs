@@ -2,8 +2,9 @@
 
 use super::acting::{act, undo};
 use super::change::{Change, Effects, Happening};
+use super::id::Id;
 use super::impressions::{check_impressions, fingerprints, note_report, rests_of, show, start_again};
-use super::log::{Heading, check_log, read_log};
+use super::log::{Heading, LogReader, read_log};
 use super::sections::{Section, Sections, check_entries};
 use super::trials::{Trial, join_trials, trials_of};
 use crate::list::IdList;
@@ -45,29 +46,45 @@ impl Shopper {
         effects
     }
 
-    fn heading(&self) -> Heading<'_> {
-        Heading::read(self.sections.get(Section::Heading)).unwrap_or_default()
+    /// Asks the processor to start fetching the shopper's bytes, which are rarely in its cache.
+    pub fn prefetch(&self) {
+        self.sections.prefetch();
+    }
+
+    pub(super) fn log(&self) -> LogReader<'_> {
+        read_log(self.sections.get(Section::Log))
     }
 
     /// The names of the events that the history has had.
     pub fn events(&self) -> Vec<&[u8]> {
-        self.heading().events.into_vec()
+        Heading::of(&self.sections).events.into_vec()
+    }
+
+    /// Visits the newest `most` items of an event, newest first.
+    #[inline]
+    pub(in crate::shop) fn each_item(&self, event: &[u8], mut most: usize, mut visit: impl FnMut(Id)) {
+        let Some(event) = Heading::of(&self.sections).number_of(event) else { return };
+        let mut log = self.log();
+        while most > 0
+            && let Some(entry) = log.next()
+        {
+            if entry.event == event && !entry.is_hidden {
+                visit(entry.id);
+                most -= 1;
+            }
+        }
     }
 
     /// The newest `most` items of an event, newest first.
     pub fn items_of(&self, event: &[u8], most: usize) -> IdList {
-        let Some(event) = self.heading().number_of(event) else { return IdList::default() };
         let mut items = IdList::with_room_for(most.min(32));
-        let log = read_log(self.sections.get(Section::Log));
-        for entry in log.filter(|entry| entry.event == event && !entry.is_hidden).take(most) {
-            entry.id.spell_into(&mut items);
-        }
+        self.each_item(event, most, |id| id.spell_into(&mut items));
         items
     }
 
     /// The time of the newest event, apart from impressions.
     pub fn last_event_at(&self) -> Option<i64> {
-        read_log(self.sections.get(Section::Log)).next().map(|entry| entry.time)
+        self.log().next().map(|entry| entry.time)
     }
 
     /// The items that rest under this rule at the time that `clock` gives, which is asked only if any may.
@@ -112,7 +129,7 @@ impl Shopper {
     fn from_whole_record(reader: &mut Reader) -> Result<Self> {
         let sections = Sections::read(reader)?;
         require(reader.rest.is_empty(), "a shopper has bytes to spare")?;
-        check_log(sections.get(Section::Log), &Heading::read(sections.get(Section::Heading))?)?;
+        read_log(sections.get(Section::Log)).check(&Heading::read(sections.get(Section::Heading))?)?;
         check_impressions(&sections)?;
         check_entries(sections.get(Section::Trials), Trial::read)?;
         Ok(Self { sections })

@@ -9,6 +9,10 @@ use crate::support::random::{mutated, rounds};
 const NETWORK: &str = "CONFIG CACHE 9 BOOST z 2; VERB 1 MUTUAL FLAG z; ENTITY 2 OWNER 0 DATA x;
                        FOLLOW 1 2 AFFINITY 0.5; POST 1 1 2 AT 1 DATA y; POST 2 0 1 AT 2 PRIVATE TO 1 z";
 
+const SHOP: &str = r#"{"catalog":"items","events":["0","1"],"learn":{"live":{"weights":{"1":1}}},
+    "count":{"board":{"weights":{"0":1}}},"rules":{"max_shown":1},"pages":{"0":{"recipe":"live RECENT @1 2 ELSE z"},
+    "1":{"experiment":"e","goal":"1","arms":{"0":{"share":1,"recipe":"board"},"1":{"share":1,"recipe":"@0"}}}}}"#;
+
 #[test]
 fn random_arguments_get_a_reply_or_a_clear_error() {
     // Nothing is sent to a STREAM, and the next job of its index waits for it.
@@ -37,6 +41,11 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
         "net",
         "net",
         "net",
+        "shop",
+        "shop",
+        "shopper",
+        "@1",
+        SHOP,
         "DESC,ASC",
         "1,2",
         "set",
@@ -74,6 +83,7 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
         );
         Night { number: 1, items: 0..5 }.load(&mut client, "");
         networks::run(&mut client, NETWORK);
+        client.run(&("RECO.SHOP.SET shop", SHOP));
         for _ in 0..400 {
             let (name, words) = &commands[rng.usize(..commands.len())];
             let mut command = vec![name.clone().into_bytes()];
@@ -82,8 +92,12 @@ fn random_arguments_get_a_reply_or_a_clear_error() {
             for word in words {
                 let is_keyword = word.starts_with(char::is_uppercase);
                 is_wanted = if is_keyword { rng.u8(..6) == 0 } else { is_wanted };
-                let value =
-                    if is_keyword { word.as_bytes() } else { values[rng.usize(..values.len())].as_bytes() };
+                let value = match word.as_str() {
+                    _ if is_keyword => word.as_bytes(),
+                    "shop" | "shopper" if rng.u8(..5) > 0 => word.as_bytes(),
+                    "event" | "page" | "count" if rng.bool() => b"1",
+                    _ => values[rng.usize(..values.len())].as_bytes(),
+                };
                 command.extend(is_wanted.then(|| {
                     if rng.u8(..20) == 0 { mutated(&mut rng, value, b"\0\r\n%") } else { value.to_vec() }
                 }));
@@ -117,7 +131,9 @@ fn random_damage_to_a_dump_with_a_valid_checksum_is_refused() {
     client.run_each(&format!(
         "RECO.LOADI2I f swing PATCH DATA 1,2,0.5; RECO.BLOCK {INDEX} 1; RECO.ERASE {INDEX} 2"
     ));
-    [INDEX, "board", "rolling", "net", "live", "items"]
+    client.run(&("RECO.SHOP.SET shop", SHOP));
+    client.run_each("RECO.TRACK shop ann shown 2 1 p1 PAGE 1; RECO.TRACK shop ann 1 2 2 p2; PERSIST ann");
+    [INDEX, "board", "rolling", "net", "live", "items", "shop", "ann"]
         .iter()
         .for_each(|key| assert_damage_is_refused(&mut client, key));
 }

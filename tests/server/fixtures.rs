@@ -3,6 +3,7 @@
 use crate::helpers::catalogs::item;
 use crate::helpers::indexes::{FIRST, assert_has};
 use crate::helpers::networks::{page, run, seen};
+use crate::helpers::shops::as_json;
 use crate::support::{Client, Server};
 use serde_json::json;
 use std::fs;
@@ -22,6 +23,38 @@ fn servers(fixture: &str) -> [Server; 2] {
 /// The servers of [`servers`], and one from the AOF that holds the fixture's writes as they were replicated.
 fn servers_with_writes(fixture: &str) -> impl Iterator<Item = Server> {
     servers(fixture).into_iter().chain([server_from(&format!("{fixture}-writes.aof"))])
+}
+
+#[test]
+fn shop_and_shopper_format_1_open_from_an_rdb_and_an_aof_and_their_writes_replay() {
+    for server in servers_with_writes("shop-1") {
+        let mut client = server.client();
+        let ann = json!({
+            "history": {"view": ["sku-2", "1"], "buy": ["3"]},
+            "impressions": 1,
+            "resting": [{"id": "4", "since": 1_767_268_800_004_i64}],
+            "experiments": [{"name": "first", "arm": "b", "converted": 1}],
+        });
+        assert_has(&as_json(&mut client, "RECO.INFO ann"), ann);
+        let stats = as_json(&mut client, "RECO.SHOP.STATS shop");
+        assert_has(&stats["experiments"][0], json!({"name": "first", "running": 0}));
+        assert_has(&stats["experiments"][0]["arms"][1], json!({"shoppers": 1, "converted": 1}));
+        assert_eq!(stats["pages"][0]["days"], json!([{"day": "2026-01-01", "impressions": 3, "clicks": 1}]));
+        assert_eq!(client.run("RECO.TOPN sold 9 JSON"), "[[6,1.0],[3,1.0]]");
+
+        // The fingerprints still mean the same: the report is known, and the item's second impression starts a rest.
+        client.run("RECO.TRACK shop ann shown 2 4 5 PAGE home AT 1767268800003");
+        assert_eq!(
+            client.run("RECO.PAGE shop home ann RECIPE @items ITEMS 4 3 4 5 7"),
+            json!(["5", "7", "4"])
+        );
+        client.run("RECO.TRACK shop ann shown 1 5 PAGE home");
+        assert_eq!(
+            client.run("RECO.PAGE shop home ann RECIPE @items ITEMS 4 3 4 5 7"),
+            json!(["7", "4", "5"])
+        );
+        assert_eq!(client.run("RECO.TRACK shop ann buy 2 6 8 AT 1767268800009"), 1);
+    }
 }
 
 #[test]

@@ -42,6 +42,11 @@ mod production;
 mod reading;
 mod recommending;
 mod scanning;
+mod shop_definitions;
+mod shop_experiments;
+mod shop_pages;
+mod shop_storage;
+mod shop_tracking;
 mod streams;
 #[allow(dead_code, unused_imports)]
 #[path = "../support/mod.rs"]

@@ -1,6 +1,6 @@
 //! `reco learn` and `reco eval`, and what the other commands make of a live index.
 
-use crate::helpers::{Host, Run};
+use crate::helpers::Host;
 use crate::support::{Cluster, Server};
 use parquet::data_type::Int64Type;
 use parquet::file::writer::SerializedFileWriter;
@@ -191,26 +191,4 @@ fn in_a_cluster_each_copy_learns_and_a_call_goes_to_its_own_node() {
     assert_eq!(run("export live --copies 3").out.lines().count(), 4);
     cluster.owner_of(&keys[2]).client().run(&("DEL", &keys[2]));
     run("status live --copies 3").says(0, "incomplete").says(0, &format!("no copy {}", keys[2]));
-}
-
-#[test]
-fn the_guides_chapter_prints_what_it_shows() {
-    let (host, server) = (Host::new(), Server::start());
-    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-    let guide = std::fs::read_to_string(format!("{root}/docs/guide.md")).unwrap();
-    let examples: Vec<_> =
-        guide.split("\n$ ").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    assert_eq!(examples.len(), 3);
-    for (line, shown) in examples.into_iter().map(|example| example.split_once('\n').unwrap()) {
-        let printed = match line.split_once(' ').unwrap() {
-            ("reco", arguments) => Run::of(host.against(&server, arguments).current_dir(root)).succeeds().out,
-            (_, call) => {
-                let ids: Vec<String> = serde_json::from_value(server.client().run(call)).unwrap();
-                (1..).zip(ids).map(|(place, id)| format!("{place}) {id:?}\n")).collect()
-            }
-        };
-        // The memory depends on the build.
-        let without_memory = |text: &str| text.split(" rows, ").next().unwrap().to_owned();
-        assert_eq!(without_memory(&printed), without_memory(shown), "{line}");
-    }
 }

@@ -8,5 +8,6 @@ pub mod feed_model;
 pub mod indexes;
 pub mod layouts;
 pub mod networks;
+pub mod shops;
 pub mod storage;
 pub mod tour;

@@ -8,7 +8,7 @@ const CLIENTS: usize = 4;
 const ROUNDS: usize = 3;
 
 /// Each line is a command, and after `=>` a part of its reply as JSON, or of its error. `#` stands for
-/// the client's hash tag, and `@` for its last job. The tour leaves keys of every type, and can be made again over them.
+/// the client's hash tag, and `JOB` for its last job. The tour leaves keys of every type, and can be made again over them.
 const TOUR: &str = r##"
     RECO.LOADI2I i2i_swing_20260101.txt swing PREFIX #        => "loaded"
     RECO.LOADI2I i2i_swing_20260102.txt swing PREFIX #        => "removed",100
@@ -27,9 +27,9 @@ const TOUR: &str = r##"
     RECO.LOAD #als f ROWPREFIX #old: MAXCHANGE 1 DATA 1,2,0.5 => "loaded"
     RECO.LOAD #als f OVERWRITE DATA 1,2,0.5                   => "loaded"
     RECO.LOAD #als f ROWPREFIX #new: FOR USERS STREAM         => "queued"
-    RECO.UPLOAD @ 0 1,2,                                      => 4
-    RECO.UPLOAD @ 4 0.5                                       => 7
-    RECO.UPLOAD @ 7 ""                                        => 7
+    RECO.UPLOAD JOB 0 1,2,                                      => 4
+    RECO.UPLOAD JOB 4 0.5                                       => 7
+    RECO.UPLOAD JOB 7 ""                                        => 7
     RECO.VERIFY #als                                          => "ok",1
     RECO.SCAN #als 0                                          => ["0",[["1","[[2,0.5]]"]]]
     RECO.LOAD #als f PATCH DATA 3,2,0.25                      => "affected",1
@@ -91,6 +91,15 @@ const TOUR: &str = r##"
     RECO.BOARD.STORE #total 1 #days                           => 2
     RECO.TOPN #days 1 WITHTIES                                => ["b","a"]
     RECO.AROUND #days a 1 FILL AGO 6                          => []
+    RECO.SHOP.SET #store {"catalog":"items","events":["buy"],"learn":{"pairs":{"weights":{"buy":1}}},"count":{"sold":{"weights":{"buy":1},"window":"7d"}},"rules":{"never":["@buy","set"],"max_shown":1},"pages":{"p":{"experiment":"e","goal":"buy","arms":{"x":{"share":1,"recipe":"z"},"y":{"share":1,"recipe":"z"}}}}} => "OK"
+    RECO.SHOP.GET #store                                      => max_shown
+    DEL #pairs #account                                       =>
+    RECO.TRACK #store #visitor shown 1 c PAGE p               => 0
+    RECO.PAGE #store p #visitor                               => ["a","c"]
+    RECO.TRACK #store #visitor buy 3 a b z PAGE p             => 2
+    RECO.SHOP.MERGE #store #visitor #account                  => 1
+    RECO.PAGE #store p #account WHY a                         => "excluded"
+    RECO.SHOP.STATS #store                                    => "converted"
     RECO.FEED.CONFIG #net CACHE 60 MAXAGE 5000                => "OK"
     RECO.FEED.VERB #net likes WEIGHT 2                        => "OK"
     RECO.FEED.ENTITY #net cup OWNER shop DATA blue            => "OK"
@@ -130,7 +139,8 @@ pub fn stock(server: &Server) {
 fn make_tour(client: &mut Client, tag: &str) {
     let mut job = String::new();
     for (command, expected) in stops() {
-        let (command, expected) = (command.replace('#', tag).replace('@', &job), expected.replace('#', tag));
+        let (command, expected) =
+            (command.replace('#', tag).replace(" JOB ", &format!(" {job} ")), expected.replace('#', tag));
         let words: Vec<_> =
             command.split_whitespace().map(|word| if word == "\"\"" { "" } else { word }).collect();
         match client.attempt(&words) {
@@ -194,7 +204,15 @@ pub fn tour_with(primary: &Server, replica: &Server, connect: impl Fn(&str) -> C
 
 /// A digest tells only whether a key expires, and not when.
 fn assert_same_expiries(primary: &Server, replica: &Server) {
-    let keys = ["reco:i2i:swing", "item:similar:swing:0", "item:similar:swing:5", "board", "live", "items"];
+    let keys = [
+        "reco:i2i:swing",
+        "item:similar:swing:0",
+        "item:similar:swing:5",
+        "board",
+        "live",
+        "items",
+        "account",
+    ];
     let expiries =
         |server: &Server| server.client().run_all(keys.map(|key| format!("PEXPIRETIME {{shop0}}{key}")));
     assert_eq!(expiries(primary), expiries(replica));

@@ -129,6 +129,16 @@ fn a_network_is_defragmented() {
 }
 
 #[test]
+fn shoppers_are_defragmented() {
+    let ids: String = (0..12).map(|item| format!(" {item:0200}")).collect();
+    let shop = r#"{"events":["view"],"pages":{"top":{"recipe":"top"}}}"#;
+    let track = |key: &str, number: usize| {
+        vec![format!("RECO.SHOP.SET shop {shop}"), format!("RECO.TRACK shop {key}:{number} view 12{ids}")]
+    };
+    assert_defragments(3_000, track, "#:*");
+}
+
+#[test]
 fn small_indexes_are_defragmented() {
     let ids = (0..600).map(|id| format!("item{id}")).collect::<Vec<_>>().join(",");
     let load = |key: &str, number: usize| {

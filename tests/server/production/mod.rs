@@ -12,3 +12,4 @@ mod renamed_commands;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod server_log;
+mod shop_keys;

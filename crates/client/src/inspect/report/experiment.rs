@@ -4,9 +4,12 @@ use super::sequential::Proportion;
 use reco_protocol::reports::{ArmStats, ExperimentStats};
 use serde::Serialize;
 
-/// The most that the chance may be that an experiment with equal arms ever gets a winner.
+/// The chance that an interval ever misses its true rate.
 const ERROR_RATE: f64 = 0.05;
-/// The same for a false warning about the arms' sizes.
+/// The chance that an experiment with equal arms ever gets a winner. The promise is 5%, and the rest is a margin, since
+/// the test takes the difference of two rates for normally distributed.
+const ERROR_RATE_OF_WINNERS: f64 = 0.04;
+/// The chance of a false warning about the arms' sizes.
 const ERROR_RATE_OF_SIZES: f64 = 0.001;
 
 /// An experiment with its verdict.
@@ -41,8 +44,9 @@ pub struct ArmReport {
 /// the error rate.
 fn winner_among(arms: &[Proportion]) -> Option<usize> {
     let pairs = arms.len() * arms.len().saturating_sub(1) / 2;
-    let beats =
-        |arm: usize, other: usize| arm == other || arms[arm].beats(arms[other], ERROR_RATE / pairs as f64);
+    let beats = |arm: usize, other: usize| {
+        arm == other || arms[arm].beats(arms[other], ERROR_RATE_OF_WINNERS / pairs as f64)
+    };
     (0..arms.len()).find(|&arm| (0..arms.len()).all(|other| beats(arm, other)))
 }
 

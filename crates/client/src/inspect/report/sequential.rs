@@ -1,7 +1,7 @@
 //! Tests and intervals that stay valid when the counts are looked at again and again.
 //!
-//! A usual test calls a difference real at 1.96 standard errors. That holds for one look: looked at daily for two months,
-//! about a third of experiments with equal arms pass it at some point. The *mixture sequential probability ratio test*
+//! A usual test calls a difference real at 1.96 standard errors. That holds for one look: looked at daily for a year,
+//! about half of experiments with equal arms pass it at some point. The *mixture sequential probability ratio test*
 //! (Robbins, 1970) widens the threshold so that the chance of ever passing it stays below the error rate. The threshold
 //! depends on how much the counts can tell. It is about 3 standard errors once each arm has some hundred conversions.
 

@@ -5,7 +5,8 @@ actions  the routes that change something
 guards   who is asking, what is refused, and the pages for errors
 shop     recommendations, boards, views and purchases
 social   follows, mutes, favourites and the rank among friends
-stories  turns a newsfeed into words, through a shared cache and a per-viewer one
+newsfeed groups activities into stories, and counts the unread ones
+stories  turns those into words, through a shared cache and a per-viewer one
 cache    the batch cache behind both
 catalog  names, prices and stock: the part that your own database replaces
 keys     the names of the Redis keys

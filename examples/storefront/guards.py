@@ -6,6 +6,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from . import catalog, keys
+from .newsfeed import Newsfeed
 from .shop import Shop
 from .social import Social
 
@@ -30,6 +31,7 @@ def identify_shopper() -> None:
     g.viewer = g.shoppers.get(session.get("viewer")) or next(iter(g.shoppers.values()))
     g.shop = Shop(g.redis, g.viewer["id"])
     g.social = Social(g.redis, g.viewer["id"])
+    g.newsfeed = Newsfeed(g.redis, g.viewer["id"])
 
 
 @guards.before_app_request

@@ -32,5 +32,9 @@ def muted(shopper: str) -> str:
     return f"store:muted:{shopper}"
 
 
+def already_read(shopper: str) -> str:
+    return f"store:read:{shopper}"
+
+
 def order(shopper: str, token: str) -> str:
     return f"store:order:{shopper}:{token}"

@@ -1,36 +1,28 @@
-"""The routes that show something. They change nothing in Redis but caches."""
+"""The routes that show something. They change nothing in Redis but caches and what is unread."""
 
 import secrets
-from datetime import UTC, datetime
+import time
 
 from flask import Blueprint, abort, g, render_template, request, session
-from redis import ResponseError
 
 from . import catalog, keys, stories
 from .guards import find
+from .newsfeed import Story
 
 PICKS = 12
+STORIES_ON_A_PAGE = 6
+CARDS_IN_A_STORY = 3
 
 pages = Blueprint("pages", __name__)
 
 
 @pages.app_template_filter()
-def ago(time: datetime) -> str:
-    minutes = int((datetime.now(UTC) - time).total_seconds() // 60)
+def ago(unix_ms: int) -> str:
+    minutes = int(time.time() - unix_ms / 1000) // 60
     for unit, length in (("d", 24 * 60), ("h", 60), ("min", 1)):
         if minutes >= length:
             return f"{minutes // length} {unit} ago"
     return "just now"
-
-
-def mark_name() -> str:
-    """Where the cookie keeps the mark of the feed that this shopper last read."""
-    return f"mark:{g.viewer['id']}"
-
-
-@pages.app_template_global()
-def unread() -> int:
-    return stories.unread(g.redis, g.viewer["id"], session.get(mark_name(), "0"))
 
 
 def current_budget() -> int | None:
@@ -95,21 +87,22 @@ def profile(id: str) -> str:
 
 @pages.get("/feed")
 def feed() -> str:
-    cursor = request.args.get("cursor", "0")
-    try:
-        page = stories.page(g.redis, g.viewer["id"], cursor)
-    except ResponseError as error:
-        # The cursor comes back from the browser, and only Reco can judge it.
-        if str(error).startswith("CURSOR"):
+    remaining = g.newsfeed.stories
+    if cursor := request.args.get("cursor"):
+        if not cursor.partition("-")[0].isdigit():
             abort(404, "There is no such page of your feed.")
-        raise
-    # A later page has the mark of its first page, which may be long past.
-    if cursor == "0":
-        session[mark_name()] = page.mark
-    return render_template("feed.html", stories=page.stories, cursor=page.cursor, **boards())
+        remaining = [story for story in remaining if story.cursor <= cursor]
+    older = remaining[STORIES_ON_A_PAGE].cursor if len(remaining) > STORIES_ON_A_PAGE else None
+    return show_stories(remaining[:STORIES_ON_A_PAGE], CARDS_IN_A_STORY, older)
 
 
 @pages.get("/feed/<id>")
 def story(id: str) -> str:
-    story = stories.whole(g.redis, g.viewer["id"], id) or abort(404, "There is no such story.")
-    return render_template("feed.html", stories=[story], cursor=None, **boards())
+    found = [story for story in g.newsfeed.stories if story.id == id]
+    return show_stories(found or abort(404, "There is no such story."), None, None)
+
+
+def show_stories(shown: list[Story], most_cards: int | None, older: str | None) -> str:
+    g.newsfeed.mark_read(shown)
+    told = stories.present(g.redis, g.viewer["id"], shown, most_cards)
+    return render_template("feed.html", stories=told, cursor=older, **boards())

@@ -9,11 +9,11 @@ from typing import Any
 from redis import Redis
 
 from . import keys
+from .newsfeed import HOUR_MS
 from .reco import call
 
 SAMPLE = Path(__file__).with_name("sample")
 INDEXES = {keys.BOUGHT_TOGETHER: "i2i_swing.txt", keys.LOOK_ALIKE: "i2i_content_pic.txt"}
-HOUR_MS = 3_600_000
 
 
 def seed(redis: Redis) -> None:

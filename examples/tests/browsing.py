@@ -22,6 +22,17 @@ def open_item(page, id):
         page.goto(f"/items/{id}")
 
 
+def shop_as(page, name):
+    page.goto("/profiles")
+    click(page, f"Shop as {name}")
+
+
+def press(page, item, button, times=1):
+    page.goto(f"/items/{item}")
+    for _ in range(times):
+        click(page, button)
+
+
 def relate(page, profile, action):
     page.goto(f"/profiles/{profile}")
     pause(page)

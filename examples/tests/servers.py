@@ -87,8 +87,9 @@ def form_cluster(nodes):
 
 
 def state_of(redis):
-    """Every key but the storefront's caches."""
-    return {key: redis.dump(key) for key in redis.keys("*") if not key.startswith("store:cache:")}
+    """Every key but the storefront's caches and its record of the stories that were read."""
+    ignored = ("store:cache:", "store:read:")
+    return {key: redis.dump(key) for key in redis.keys("*") if not key.startswith(ignored)}
 
 
 def output_of(*command, **options):

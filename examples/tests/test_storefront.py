@@ -4,6 +4,7 @@ import html
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 import pytest
 from redis.connection import AbstractConnection
@@ -55,16 +56,24 @@ def test_paging_gives_every_story_once(app):
     older = link(otter, "/feed", "Older stories")
     assert headlines(otter) + headlines(otter, older) == [
         "Wren favourited 5 items",
-        "Heron followed your shop",
+        "Heron and Wren followed your shop",
         "Fox favourited Midnight mug from your shop",
         "Hedgerow Tea listed 4 items",
         "You favourited 2 items",
         "Your shop listed 3 items",
         "You followed Hedgerow Tea",
         "Fox & Fern listed 2 items",
-        "Wren followed 2 shops",
+        "Wren followed Fox & Fern",
     ]
     assert link(otter, older, "Older stories") is None
+
+
+def test_a_new_story_does_not_shift_the_older_page(app):
+    otter = shopper(app, "otter")
+    older = link(otter, "/feed", "Older stories")
+    before = headlines(otter, older)
+    shopper(app, "fox").post("/items/202/favourite")
+    assert len(before) == 3 and headlines(otter, older) == before
 
 
 def test_details_are_cached_once_and_wording_for_each_viewer(app, server):
@@ -73,7 +82,7 @@ def test_details_are_cached_once_and_wording_for_each_viewer(app, server):
     details = cache_entries(server.redis, stories.DETAILS_CACHE)
     wordings = cache_entries(server.redis, stories.WORDING_CACHE)
 
-    subjects = [json.loads(value)["subject"]["name"] for value in details.values()]
+    subjects = [json.loads(value)[0]["name"] for value in details.values()]
     assert subjects.count("Fox") == 1
     assert not re.search('your shop|"You"', "".join(details.values()), re.IGNORECASE)
     viewers = [key.split(":")[4] for key, value in wordings.items() if "Midnight mug" in value]
@@ -222,8 +231,9 @@ def test_round_trips_do_not_grow_with_the_page(app, monkeypatch):
         assert otter.get(path).status_code == 200
         return len(trips)
 
-    monkeypatch.setattr(stories, "STORIES_ON_A_PAGE", 1)
+    pages = import_module("storefront.pages")
+    monkeypatch.setattr(pages, "STORIES_ON_A_PAGE", 1)
     one_story = trips_for("/feed")
-    monkeypatch.setattr(stories, "STORIES_ON_A_PAGE", 100)
-    assert trips_for("/feed") == one_story == 17
-    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [14, 13, 10]
+    monkeypatch.setattr(pages, "STORIES_ON_A_PAGE", 100)
+    assert trips_for("/feed") == one_story == 20
+    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [17, 15, 12]

@@ -3,6 +3,7 @@
 pages    the routes that show something
 actions  the routes that change something
 guards   who is asking, what is refused, and the pages for errors
+budget   the most that a shopper wants to pay
 shop     recommendations, boards, views and purchases
 social   follows, mutes, favourites and the rank among friends
 newsfeed groups activities into stories, and counts the unread ones
@@ -21,6 +22,7 @@ from flask import Flask
 from redis import Redis
 
 from .actions import actions
+from .budget import budget
 from .guards import guards
 from .pages import pages
 from .seed import seed
@@ -32,7 +34,7 @@ def create_app() -> Flask:
     # A restart signs everyone out. A real site keeps its secret in its configuration.
     app.config.update(SECRET_KEY=secrets.token_hex(), SESSION_COOKIE_SAMESITE="Lax")
     app.extensions["redis"] = redis
-    for blueprint in (guards, pages, actions):
+    for blueprint in (guards, budget, pages, actions):
         app.register_blueprint(blueprint)
     app.cli.command("seed")(lambda: seed(redis))
     return app

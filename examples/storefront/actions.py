@@ -27,6 +27,8 @@ def view(id: str) -> tuple[str, int]:
 @actions.post("/items/<id>/buy")
 def buy(id: str) -> Response:
     item = find(id, "item")
+    if g.social.is_own(item):
+        abort(403, "You cannot buy from your own shop.")
     if g.shop.buy(id, request.form["token"]):
         flash(f"You bought {item['name']}. Only you and {item['shop_name']} can see that.")
     else:

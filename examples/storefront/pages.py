@@ -3,7 +3,7 @@
 import secrets
 import time
 
-from flask import Blueprint, abort, g, render_template, request, session
+from flask import Blueprint, abort, g, render_template, request
 
 from . import catalog, keys, stories
 from .guards import find
@@ -25,14 +25,6 @@ def ago(unix_ms: int) -> str:
     return "just now"
 
 
-def current_budget() -> int | None:
-    """The one that was last applied, on any page."""
-    if "budget" in request.args:
-        session["budget"] = request.args.get("budget", type=int)
-    budget: int | None = session.get("budget")
-    return budget
-
-
 def boards() -> dict[str, object]:
     return {
         "friends": g.social.friends(5),
@@ -43,16 +35,14 @@ def boards() -> dict[str, object]:
 
 @pages.get("/")
 def home() -> str:
-    budget = current_budget()
-    picks = g.shop.picks(PICKS, budget)
-    again = g.shop.viewed_before(PICKS - len(picks), budget) if len(picks) < PICKS else []
-    return render_template("home.html", picks=picks, again=again, budget=budget, **boards())
+    picks = g.shop.picks(PICKS, g.budget)
+    again = g.shop.viewed_before(PICKS - len(picks), g.budget) if len(picks) < PICKS else []
+    return render_template("home.html", picks=picks, again=again, **boards())
 
 
 @pages.get("/items")
 def catalogue() -> str:
-    budget = current_budget()
-    return render_template("catalogue.html", items=g.shop.catalogue(budget), budget=budget)
+    return render_template("catalogue.html", items=g.shop.catalogue(g.budget))
 
 
 @pages.get("/items/<id>")
@@ -62,8 +52,8 @@ def item(id: str) -> str:
         item=find(id, "item"),
         sales_rank=g.shop.sales_rank(id),
         is_favourite=g.social.is_favourite(id),
-        also_viewed=g.shop.also_viewed(id, 4),
-        similar=g.shop.similar(id, 4),
+        also_viewed=g.shop.also_viewed(id, 4, g.budget),
+        similar=g.shop.similar(id, 4, g.budget),
         token=secrets.token_urlsafe(),
     )
 

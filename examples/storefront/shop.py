@@ -26,12 +26,12 @@ class Place(NamedTuple):
     score: float
 
 
-def where(*rules: str, budget: int | None = None) -> list[str | int]:
+def where(*rules: str, budget: float | None = None) -> list[str | int]:
     """Reco's options for catalog entries that pass the rules. A shopper's input goes in PARAM."""
     params: list[str | int] = []
     if budget is not None:
         rules = (*rules, ".price <= $budget")
-        params = ["PARAM", "budget", budget]
+        params = ["PARAM", "budget", str(budget)]
     if not rules:
         return ["IN", keys.CATALOG]
     return ["ATTRS", keys.CATALOG, "FILTER", " and ".join(rules), *params]
@@ -49,7 +49,7 @@ class Shop:
     redis: Redis
     viewer: str
 
-    def picks(self, count: int, budget: int | None) -> list[Pick]:
+    def picks(self, count: int, budget: float | None) -> list[Pick]:
         """Blends three indexes over the viewing history, and pads with best sellers."""
         recent = ("RECENT", keys.viewed(self.viewer), HISTORY)
         found = read(
@@ -67,30 +67,31 @@ class Shop:
         entities = look_up(self.redis, [*seeds, *filter(None, seeds.values())])
         return [Pick(entities[id], entities.get(seed)) for id, seed in seeds.items()]
 
-    def viewed_before(self, count: int, budget: int | None) -> list[Entity]:
+    def viewed_before(self, count: int, budget: float | None) -> list[Entity]:
         """Picks leave out the history, so this fills the page of one who has seen everything."""
         history = ("IN", keys.viewed(self.viewer))
         return self.items(keys.SALES, count, *history, *self.on_offer(budget))
 
-    def on_offer(self, budget: int | None) -> list[str | int]:
-        return ["NOTIN", keys.bought(self.viewer), *where(IN_STOCK, budget=budget)]
+    def on_offer(self, budget: float | None) -> list[str | int]:
+        rules = where(IN_STOCK, ".owner != $shopper", budget=budget)
+        return ["NOTIN", keys.bought(self.viewer), *rules, "PARAM", "shopper", self.viewer]
 
-    def also_viewed(self, item: str, count: int) -> list[Entity]:
-        return self.items(keys.VIEWED_TOGETHER, count, "OF", item, *where(IN_STOCK))
+    def also_viewed(self, item: str, count: int, budget: float | None) -> list[Entity]:
+        return self.items(keys.VIEWED_TOGETHER, count, "OF", item, *self.on_offer(budget))
 
-    def similar(self, item: str, count: int) -> list[Entity]:
+    def similar(self, item: str, count: int, budget: float | None) -> list[Entity]:
         ids = read(
             self.redis,
             "RECOMMEND",
             *(keys.BOUGHT_TOGETHER, "OF", item),
             *("AND", keys.LOOK_ALIKE, "OF", item),
             *("ELSE", keys.SALES),
-            *where(IN_STOCK),
+            *self.on_offer(budget),
             *("COUNT", count),
         )
         return list(look_up(self.redis, ids).values())
 
-    def catalogue(self, budget: int | None) -> list[Entity]:
+    def catalogue(self, budget: float | None) -> list[Entity]:
         return self.all_items(*where(budget=budget))
 
     def sold_by(self, shop: str) -> list[Entity]:

@@ -21,6 +21,7 @@ def take_errors(errors, text):
         ("/items/204", "button", "Favourite"),
         ("/profiles/user:wren", "button", "Unfollow"),
         ("/profiles/user:wren", "button", "Mute"),
+        ("/items", "button", "Apply"),
         ("/feed", "link", "View 2 more"),
         ("/feed", "link", "Older stories"),
     ],
@@ -57,7 +58,7 @@ def test_pages_and_forms_explain_that_redis_is_down(page, app, errors, tmp_path)
     with running_server(tmp_path) as doomed:
         seed(doomed.redis)
         app.extensions["redis"] = Redis.from_url(doomed.url, decode_responses=True)
-        open_item(page, 101)
+        open_item(page, 201)
 
     click(page, "Buy")
     expect(page.locator(".lead")).to_contain_text("cannot use its database")

@@ -19,6 +19,19 @@ PAGES = {
     "shopper": "/profiles/user:wren",
     "feed": "/feed",
 }
+BROKEN_WORDS = """() => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    const broken = [];
+    while (texts.nextNode()) {
+        for (const word of texts.currentNode.data.matchAll(/[^\\s-]+/g)) {
+            const range = new Range();
+            range.setStart(texts.currentNode, word.index);
+            range.setEnd(texts.currentNode, word.index + word[0].length);
+            if (range.getClientRects().length > 1) broken.push(word[0]);
+        }
+    }
+    return broken;
+}"""
 
 
 def test_markup_in_names_stays_text(page, server):
@@ -47,7 +60,7 @@ def test_markup_in_names_stays_text(page, server):
         check()
 
 
-@pytest.mark.parametrize("width, height", [(1180, 800), (360, 740)])
+@pytest.mark.parametrize("width, height", [(1180, 800), (320, 640)])
 def test_pages_fit_the_screen_and_draw_their_pictures(page, width, height):
     page.set_viewport_size({"width": width, "height": height})
     for name, path in PAGES.items():
@@ -58,3 +71,12 @@ def test_pages_fit_the_screen_and_draw_their_pictures(page, width, height):
         assert page.evaluate("document.documentElement.scrollWidth") == width
         if directory := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=f"{directory}/{name}-{width}.png", full_page=True)
+
+
+def test_no_price_or_word_breaks_across_lines_on_a_narrow_screen(page):
+    page.set_viewport_size({"width": 320, "height": 640})
+    broken = {}
+    for path in PAGES.values():
+        page.goto(path)
+        broken[path] = page.evaluate(BROKEN_WORDS)
+    assert broken == {path: [] for path in PAGES.values()}

@@ -1,7 +1,7 @@
 """Browsing and buying in the storefront, in headless Chromium."""
 
 import pytest
-from browsing import board, click, open_item, pause, view, watch_submits
+from browsing import board, click, open_item, pause, shop_as, view, watch_submits
 from playwright.sync_api import expect
 
 from storefront.keys import CATALOG
@@ -23,7 +23,7 @@ def test_viewing_an_item_changes_the_picks_and_gives_the_reason(page):
 
 
 def test_buying_moves_the_best_sellers_and_leaves_the_picks(page):
-    page.goto("/")
+    shop_as(page, "Wren")
     expect(board(page, "Best sellers").first).to_have_text("Speckled mug")
     view(page, "Round teapot")
     click(page, "Buy")
@@ -55,12 +55,12 @@ def test_also_viewed_learns_from_what_another_shopper_opens(page):
     click(page, "Shop as Heron")
     open_item(page, 103)
     open_item(page, 302)
-    click(page, "Shop as Fox")
+    click(page, "Shop as Otter")
     open_item(page, 103)
     expect(cactus).to_have_count(1)
 
 
-def test_a_shopper_who_has_viewed_the_whole_catalogue_still_has_picks(page):
+def test_a_shopper_who_has_viewed_the_whole_catalogue_is_shown_it_again_apart_from_the_picks(page):
     page.goto("/")
     click(page, "Catalogue", "link")
     names = page.locator(".name").all_inner_texts()
@@ -69,23 +69,22 @@ def test_a_shopper_who_has_viewed_the_whole_catalogue_still_has_picks(page):
         view(page, name)
         click(page, "Catalogue", "link")
     click(page, "For you", "link")
-    expect(page.locator(".picks small")).to_have_text(["You viewed this"] * 12)
+    expect(page.locator(".picks .card")).to_have_count(0)
+    expect(page.locator(".viewed .card")).to_have_count(12)
 
 
-@pytest.mark.parametrize(
-    "path, if_empty", [("/", "over your budget"), ("/items", "Nothing fits that budget")]
-)
-def test_a_budget_keeps_only_what_costs_no_more(page, path, if_empty):
-    page.goto(path)
-    page.get_by_label("Up to").fill("14")
-    click(page, "Apply")
-    assert sorted(page.locator(".card .price").all_inner_texts()) == ["$12", "$13", "$14"]
-    page.get_by_label("Up to").fill("0")
-    click(page, "Apply")
-    expect(page.locator("main")).to_contain_text(if_empty)
-    page.get_by_label("Up to").fill("")
-    click(page, "Apply")
-    expect(page.locator(".card").nth(11)).to_be_visible()
+@pytest.mark.parametrize("shopper", ["Otter", "Heron"])
+def test_an_item_that_was_viewed_does_not_return_among_the_picks(page, shopper):
+    picks = page.locator(".picks .name")
+    shop_as(page, shopper)
+    viewed = set()
+    while picks.count():
+        viewed.add(name := picks.first.inner_text())
+        view(page, name)
+        click(page, "For you", "link")
+        assert not viewed & set(picks.all_inner_texts())
+    # Otter keeps six of the items and had viewed two. One of those six is sold out.
+    assert len(viewed) == {"Otter": 10, "Heron": 17}[shopper]
 
 
 def test_the_last_one_sells_once_and_is_then_offered_to_nobody(page):
@@ -113,13 +112,22 @@ def test_the_last_one_sells_once_and_is_then_offered_to_nobody(page):
     expect(jug.locator(".stock")).to_have_text("Sold out")
 
 
-def test_a_budget_lasts_from_page_to_page(page):
+def test_a_keeper_cannot_buy_their_own_stock_and_is_not_offered_it(page):
+    page.goto("/profiles/shop:kiln")
+    own = set(page.locator(".name").all_inner_texts())
+    for path in ("/", "/items/204"):
+        page.goto(path)
+        offered = set(page.locator(".card .name").all_inner_texts())
+        assert len(own) == 6 and offered and not offered & own
+
+    open_item(page, 101)
+    expect(page.get_by_role("button", name="Buy")).to_be_disabled()
+    expect(page.locator(".hint")).to_contain_text("You cannot buy from your own shop")
+    assert page.request.post("/items/101/buy", form={"token": "own"}).status == 403
     page.goto("/")
-    page.get_by_label("Up to").fill("14")
-    click(page, "Apply")
-    click(page, "Catalogue", "link")
-    expect(page.get_by_label("Up to")).to_have_value("14")
-    expect(page.locator(".card")).to_have_count(3)
+    expect(page.get_by_role("region", name="Best sellers").locator(".score").first).to_have_text(
+        "14"
+    )
 
 
 def test_a_form_that_is_sent_twice_buys_once(page):

@@ -137,10 +137,12 @@ def test_simultaneous_buyers_get_no_more_than_the_stock(app):
         assert sum("You bought Honey" in page for page in pool.map(buy, range(8))) == 3
 
 
-@pytest.mark.parametrize("budget", ["", "cheap", "0 or 1", '1" or "1', "9" * 30])
-def test_a_budget_that_is_no_price_limits_nothing(app, budget):
-    page = app.test_client().get("/items", query_string={"budget": budget})
-    assert page.text.count('class="card"') == 18
+@pytest.mark.parametrize("budget", ["cheap", "0 or 1", '1" or "1', "9" * 30, "-1", "nan", "inf"])
+def test_a_budget_that_is_no_price_is_refused_and_the_last_one_stays(app, budget):
+    client = app.test_client()
+    client.get("/items?budget=14")
+    page = client.get("/items", query_string={"budget": budget}, follow_redirects=True)
+    assert "yours has not changed" in page.text and page.text.count('class="card"') == 3
 
 
 def test_a_store_without_data_says_so(app, server):
@@ -203,7 +205,7 @@ def test_only_a_valid_post_from_the_site_changes_anything(app, server):
             assert client.post(f"/{kind}/999/{action}").status_code == 404
             assert client.post(path, headers={"Origin": "https://shop.example"}).status_code == 403
             assert client.post(f"{path}?shopper=user:fox").status_code == 409
-    assert client.post("/items/101/buy").status_code == 400
+    assert client.post("/items/201/buy").status_code == 400
     assert client.post("/viewer", data={"viewer": "shop:kiln"}).status_code == 404
     assert client.post("/viewer").status_code == 400
     seed(app.extensions["redis"])
@@ -236,4 +238,4 @@ def test_round_trips_do_not_grow_with_the_page(app, monkeypatch):
     one_story = trips_for("/feed")
     monkeypatch.setattr(pages, "STORIES_ON_A_PAGE", 100)
     assert trips_for("/feed") == one_story == 20
-    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [17, 15, 12]
+    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [17, 17, 12]

@@ -4,7 +4,7 @@ pages    the routes that show something
 actions  the routes that change something
 guards   who is asking, what is refused, and the pages for errors
 budget   the most that a shopper wants to pay
-shop     recommendations, boards, views and purchases
+shop     TRACK and PAGE, for the shop that shop.toml defines
 social   follows, mutes, favourites and the rank among friends
 newsfeed groups activities into stories, and counts the unread ones
 stories  turns those into words, through a shared cache and a per-viewer one

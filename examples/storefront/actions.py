@@ -5,7 +5,9 @@ from typing import Any
 from flask import Blueprint, abort, flash, g, redirect, request, session, url_for
 from werkzeug import Response
 
+from .catalog import look_up
 from .guards import find
+from .shop import DEFINITION, track
 
 actions = Blueprint("actions", __name__)
 
@@ -20,7 +22,19 @@ def name_the_shopper(endpoint: str, values: dict[str, Any]) -> None:
 @actions.post("/items/<id>/view")
 def view(id: str) -> tuple[str, int]:
     """The item's page sends this, so that crawlers and prefetches do not count."""
-    g.shop.view(find(id, "item")["id"])
+    page = request.form.get("from", "")
+    click = ("PAGE", page) if page in DEFINITION["pages"] else ()
+    track(g.redis, g.viewer["id"], "view", [find(id, "item")["id"]], *click)
+    return "", 204
+
+
+@actions.post("/shown/<page>")
+def shown(page: str) -> tuple[str, int]:
+    named = look_up(g.redis, request.args.getlist("id"))
+    ids = [id for id, entity in named.items() if entity["kind"] == "item"]
+    if page not in DEFINITION["pages"] or not ids:
+        abort(404, "There is no such page or item.")
+    track(g.redis, g.viewer["id"], "shown", ids, "PAGE", page)
     return "", 204
 
 

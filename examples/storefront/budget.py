@@ -1,11 +1,18 @@
 """The most that a shopper wants to pay. The cookie keeps one amount for each shopper."""
 
+import sys
+
 from flask import Blueprint, flash, g, redirect, request, session, url_for
 from werkzeug import Response
 
 HIGHEST = 9999
 
 budget = Blueprint("budget", __name__)
+
+
+def price_limit(amount: float | None) -> str:
+    """The value of $budget in a filter, which needs one even if the shopper has set none."""
+    return str(sys.maxsize if amount is None else amount)
 
 
 @budget.before_app_request

@@ -5,7 +5,7 @@ from redis import RedisError
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
-from . import catalog, keys
+from . import catalog
 from .newsfeed import Newsfeed
 from .shop import Shop
 from .social import Social
@@ -25,7 +25,7 @@ def identify_shopper() -> None:
     if request.endpoint in ("static", None):
         return
     g.redis = current_app.extensions["redis"]
-    g.shoppers = catalog.listed(g.redis, keys.SHOPPERS)
+    g.shoppers = catalog.listed(g.redis, "shopper")
     if not g.shoppers:
         abort(503, "The market has no data. Load it with `flask seed`.")
     g.viewer = g.shoppers.get(session.get("viewer")) or next(iter(g.shoppers.values()))

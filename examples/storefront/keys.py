@@ -1,27 +1,18 @@
 """The names of the shop's Redis keys."""
 
-CATALOG = "store:catalog"  # a hash from id to JSON, which is also what ATTRS reads
-SHOPPERS = "store:shoppers"
-SHOPS = "store:shops"
-
-# Two indexes that a nightly job would load, and a live one that learns from each view.
-BOUGHT_TOGETHER = "store:bought-together"
-LOOK_ALIKE = "store:look-alike"
-VIEWED_TOGETHER = "store:viewed-together"
-
-SALES = "store:sales"
-TRENDING = "store:trending"
+SHOP = "store:shop"
+NETWORK = "store:network"
 COLLECTORS = "store:collectors"  # shoppers, by their number of favourites
 
-NETWORK = "store:network"
+# shop.toml names these too.
+CATALOG = "store:catalog"
+BOUGHT_TOGETHER = "store:bought-together"  # an index that a nightly job would load
+SALES = "store:sales"
+TRENDING = "store:trending"
 
 
-def viewed(shopper: str) -> str:
-    return f"store:viewed:{shopper}"
-
-
-def bought(shopper: str) -> str:
-    return f"store:bought:{shopper}"
+def history(shopper: str) -> str:
+    return f"store:history:{shopper}"
 
 
 def favourites(shopper: str) -> str:

@@ -6,10 +6,11 @@ import time
 from flask import Blueprint, abort, g, render_template, request
 
 from . import catalog, keys, stories
+from .budget import price_limit
 from .guards import find
 from .newsfeed import Story
+from .reco import call
 
-PICKS = 12
 STORIES_ON_A_PAGE = 6
 CARDS_IN_A_STORY = 3
 
@@ -28,21 +29,21 @@ def ago(unix_ms: int) -> str:
 def boards() -> dict[str, object]:
     return {
         "friends": g.social.friends(5),
-        "sales": g.shop.board(keys.SALES, 5),
-        "trending": g.shop.board(keys.TRENDING, 5),
+        "sales": catalog.top(g.redis, keys.SALES, 5),
+        "trending": catalog.top(g.redis, keys.TRENDING, 5),
     }
 
 
 @pages.get("/")
 def home() -> str:
-    picks = g.shop.picks(PICKS, g.budget)
-    again = g.shop.viewed_before(PICKS - len(picks), g.budget) if len(picks) < PICKS else []
-    return render_template("home.html", picks=picks, again=again, **boards())
+    picks, viewed = g.shop.page("home", g.budget), g.shop.page("viewed", g.budget)
+    return render_template("home.html", picks=picks, viewed=viewed, **boards())
 
 
 @pages.get("/items")
 def catalogue() -> str:
-    return render_template("catalogue.html", items=g.shop.catalogue(g.budget))
+    affordable = ("FILTER", ".price <= $budget", "PARAM", "budget", price_limit(g.budget))
+    return render_template("catalogue.html", items=catalog.items(g.redis, *affordable))
 
 
 @pages.get("/items/<id>")
@@ -50,28 +51,30 @@ def item(id: str) -> str:
     return render_template(
         "item.html",
         item=find(id, "item"),
-        sales_rank=g.shop.sales_rank(id),
+        # With the board's filter, so that a removed item counts in neither.
+        sales_rank=call(g.redis, "RANK", keys.SALES, id, "IN", keys.CATALOG),
         is_favourite=g.social.is_favourite(id),
-        also_viewed=g.shop.also_viewed(id, 4, g.budget),
-        similar=g.shop.similar(id, 4, g.budget),
+        also_viewed=g.shop.page("also-viewed", g.budget, id),
+        similar=g.shop.page("similar", g.budget, id),
         token=secrets.token_urlsafe(),
     )
 
 
 @pages.get("/profiles")
 def profiles() -> str:
-    return render_template("profiles.html", shops=catalog.listed(g.redis, keys.SHOPS))
+    return render_template("profiles.html", shops=catalog.listed(g.redis, "shop"))
 
 
 @pages.get("/profiles/<id>")
 def profile(id: str) -> str:
     other = find(id, "shop", "shopper")
+    sold, favourites = ("FILTER", ".shop == $id", "PARAM", "id", id), ("IN", keys.favourites(id))
     return render_template(
         "profile.html",
         other=other,
         is_own=g.social.is_own(other),
         relation=g.social.relation(id),
-        items=g.shop.sold_by(id) if other["kind"] == "shop" else g.shop.favourites_of(id),
+        items=catalog.items(g.redis, *(sold if other["kind"] == "shop" else favourites)),
     )
 
 

@@ -9,11 +9,12 @@ from typing import Any
 from redis import Redis
 
 from . import keys
+from .catalog import Entity
 from .newsfeed import HOUR_MS
 from .reco import call
+from .shop import DEFINITION, track
 
 SAMPLE = Path(__file__).with_name("sample")
-INDEXES = {keys.BOUGHT_TOGETHER: "i2i_swing.txt", keys.LOOK_ALIKE: "i2i_content_pic.txt"}
 
 
 def seed(redis: Redis) -> None:
@@ -21,59 +22,51 @@ def seed(redis: Redis) -> None:
     if redis.exists(keys.CATALOG):
         return
     # A load is a background job, which cannot be part of the transaction below.
-    for index, name in INDEXES.items():
-        call(redis, "LOAD", index, name, "DATA", (SAMPLE / name).read_bytes())
+    nightly_index = (SAMPLE / "i2i_swing.txt").read_bytes()
+    call(redis, "LOAD", keys.BOUGHT_TOGETHER, "i2i_swing.txt", "DATA", nightly_index)
 
     sample = tomllib.loads((SAMPLE / "market.toml").read_text(encoding="utf-8"))
     pipe = redis.pipeline()
-    call(pipe, "BOARD.CREATE", keys.SALES, "INT", "TIES", "FIRST")
     call(pipe, "BOARD.CREATE", keys.COLLECTORS, "INT", "TIES", "FIRST")
-    call(pipe, "BOARD.CREATE", keys.TRENDING, "HALFLIFE", 3600)
     # Buying an item again is news, which favouriting it again is not.
     call(pipe, "FEED.VERB", keys.NETWORK, "bought", "REPEAT")
-    for id, shopper in sample["shoppers"].items():
-        add_shopper(pipe, id, shopper)
-    for id, shop in sample["shops"].items():
-        add_shop(pipe, id, shop)
-    for visit in sample["visits"]:
-        add_visit(pipe, visit)
+    for position, (id, shopper) in enumerate(sample["shoppers"].items()):
+        add_shopper(pipe, id, shopper, position)
+    for position, (id, shop) in enumerate(sample["shops"].items()):
+        add_shop(pipe, id, shop, position)
+    # This checks the filter against the catalogue, and creates the boards and the live index.
+    call(pipe, "SHOP.SET", keys.SHOP, json.dumps(DEFINITION))
+    for item in (item for shop in sample["shops"].values() for item in shop["items"]):
+        call(pipe, "BOARD.ADD", keys.SALES, item["sold"], item["id"])
+        call(pipe, "BOARD.ADD", keys.TRENDING, "INCR", item["views"], item["id"])
+    two_days_ago = int(time.time() * 1000) - 48 * HOUR_MS
+    for visitor, items in sample["visits"].items():
+        track(pipe, visitor, "view", items, "AT", two_days_ago)
     add_history(pipe, sample["history"])
     pipe.execute()
 
 
-def describe(pipe: Redis, id: str, kind: str, **fields: object) -> None:
-    pipe.hset(keys.CATALOG, id, json.dumps({"id": id, "kind": kind, **fields}))
+def describe(pipe: Redis, id: str, kind: str, record: dict[str, Any], **more: object) -> None:
+    fields = {name: record[name] for name in Entity.__annotations__ if name in record}
+    call(pipe, "CATALOG.SET", keys.CATALOG, id, json.dumps(dict(fields, id=id, kind=kind, **more)))
 
 
-def add_shopper(pipe: Redis, id: str, shopper: dict[str, Any]) -> None:
-    describe(pipe, id, "shopper", name=shopper["name"], tone=shopper["tone"])
-    pipe.rpush(keys.SHOPPERS, id)
+def add_shopper(pipe: Redis, id: str, shopper: dict[str, Any], position: int) -> None:
+    describe(pipe, id, "shopper", shopper, position=position)
     call(pipe, "BOARD.ADD", keys.COLLECTORS, 0, id)
     for followed in shopper["follows"]:
         call(pipe, "FEED.FOLLOW", keys.NETWORK, id, followed)
-    for item in shopper["viewed"]:
-        pipe.lpush(keys.viewed(id), item)
 
 
-def add_shop(pipe: Redis, shop_id: str, shop: dict[str, Any]) -> None:
-    name, owner = shop["name"], shop["owner"]
-    describe(pipe, shop_id, "shop", name=name, tone=shop["tone"], owner=owner)
-    pipe.rpush(keys.SHOPS, shop_id)
+def add_shop(pipe: Redis, id: str, shop: dict[str, Any], position: int) -> None:
+    describe(pipe, id, "shop", shop, position=position)
     # Not OWNER, which would show the shop's stories to all who follow its keeper.
-    call(pipe, "FEED.FOLLOW", keys.NETWORK, owner, shop_id)
+    call(pipe, "FEED.FOLLOW", keys.NETWORK, shop["owner"], id)
     for item in shop["items"]:
-        id, sold, views = item.pop("id"), item.pop("sold"), item.pop("views")
-        describe(pipe, id, "item", shop=shop_id, shop_name=name, owner=owner, **item)
-        call(pipe, "FEED.ENTITY", keys.NETWORK, id, "OWNER", shop_id)
-        call(pipe, "BOARD.ADD", keys.SALES, sold, id)
-        call(pipe, "BOARD.ADD", keys.TRENDING, "INCR", views, id)
-
-
-def add_visit(pipe: Redis, items: list[str]) -> None:
-    earlier: list[str] = []
-    for item in items:
-        call(pipe, "LIVE.ADD", keys.VIEWED_TOGETHER, item, "SEEDS", len(earlier), *earlier)
-        earlier.insert(0, item)
+        describe(
+            pipe, item["id"], "item", item, shop=id, shop_name=shop["name"], owner=shop["owner"]
+        )
+        call(pipe, "FEED.ENTITY", keys.NETWORK, item["id"], "OWNER", id)
 
 
 def add_history(pipe: Redis, history: list[tuple[int, str, str, list[str]]]) -> None:

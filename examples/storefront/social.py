@@ -6,9 +6,8 @@ from typing import NamedTuple
 from redis import Redis
 
 from . import keys
-from .catalog import Entity
+from .catalog import Entity, top
 from .reco import as_map, call
-from .shop import Place, top, where
 
 
 class Relation(NamedTuple):
@@ -18,7 +17,7 @@ class Relation(NamedTuple):
 
 
 class Friends(NamedTuple):
-    places: list[Place]
+    places: list[tuple[Entity, float]]
     rank: int | None
     total: int
 
@@ -42,7 +41,7 @@ class Social:
     def friends(self, count: int) -> Friends:
         """Ranks the viewer and those they follow. It counts favourites, as purchases are private."""
         circle = [self.viewer, *call(self.redis, "FEED.FOLLOWING", keys.NETWORK, self.viewer)]
-        among = ("AMONG", len(circle), *circle, *where())
+        among = ("AMONG", len(circle), *circle, "IN", keys.CATALOG)
         standing = call(self.redis, "RANK", keys.COLLECTORS, self.viewer, "WITHTOTAL", *among)
         rank, total = standing or (None, 0)
         return Friends(top(self.redis, keys.COLLECTORS, count, *among), rank, total)

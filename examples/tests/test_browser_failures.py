@@ -27,7 +27,8 @@ def take_errors(errors, text):
     ],
 )
 def test_an_older_tab_does_not_act_as_the_new_shopper(page, server, errors, path, role, name):
-    # Coming from the same item, its page sends no view that could race with the switch.
+    # Neither impressions nor a view may race with the switch. A reload of an item sends no view.
+    page.context.route("**/shown/*", lambda route: route.fulfill(status=204))
     open_item(page, 204)
     page.goto(path)
     newer = page.context.new_page()

@@ -7,6 +7,7 @@ import pytest
 from browsing import click
 from playwright.sync_api import expect
 
+from storefront.catalog import items, listed
 from storefront.keys import CATALOG
 
 MARKUP = '<img src=x onerror="alert(1)"> & </b>{{ 7*7 }}'
@@ -35,10 +36,10 @@ BROKEN_WORDS = """() => {
 
 
 def test_markup_in_names_stays_text(page, server):
-    for id, record in server.redis.hgetall(CATALOG).items():
-        entity = json.loads(record)
-        entity |= {field: MARKUP for field in ("name", "shop_name", "about") if field in entity}
-        server.redis.hset(CATALOG, id, json.dumps(entity))
+    entities = [*listed(server.redis, "shopper").values(), *listed(server.redis, "shop").values()]
+    for entity in entities + items(server.redis):
+        marked = {field: MARKUP for field in ("name", "shop_name", "about") if field in entity}
+        server.redis.execute_command("RECO.CATALOG.SET", CATALOG, entity["id"], json.dumps(marked))
 
     def check():
         assert set(page.locator(".name").all_text_contents()) == {MARKUP}

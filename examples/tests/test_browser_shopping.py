@@ -14,7 +14,7 @@ def test_viewing_an_item_changes_the_picks_and_gives_the_reason(page):
 
     view(page, "Speckled mug")
     expect(page.locator(".similar .name")).to_have_text(
-        ["Smoky breakfast", "Midnight mug", "Round teapot", "Rubber plant"]
+        ["Midnight mug", "Round teapot", "Smoky breakfast", "Noodle bowl"]
     )
     click(page, "For you", "link")
     first = page.locator(".picks .card").first
@@ -27,6 +27,8 @@ def test_buying_moves_the_best_sellers_and_leaves_the_picks(page):
     expect(board(page, "Best sellers").first).to_have_text("Speckled mug")
     view(page, "Round teapot")
     click(page, "Buy")
+    shop_as(page, "Heron")
+    view(page, "Round teapot")
     click(page, "Buy")
     expect(page.get_by_role("status")).to_contain_text("You bought Round teapot")
     expect(page.locator(".rank")).to_have_text("No. 1 best seller")
@@ -35,13 +37,13 @@ def test_buying_moves_the_best_sellers_and_leaves_the_picks(page):
     expect(page.locator(".picks .name", has_text="Round teapot")).to_have_count(0)
 
 
-def test_views_move_the_trending_board_and_reloads_do_not(page):
+def test_each_shopper_moves_the_trending_board_once_a_day(page):
     page.goto("/")
     expect(board(page, "Trending").first).to_have_text("Desk cactus")
-    for _ in range(2):
+    for shopper in ("Otter", "Heron", "Otter"):
+        shop_as(page, shopper)
         view(page, "Honey teapot")
-        page.reload()
-        click(page, "For you", "link")
+    click(page, "For you", "link")
     expect(board(page, "Trending").first).to_have_text("Honey teapot")
     views = page.get_by_role("region", name="Trending").locator(".score").first.inner_text()
     assert round(float(views)) == 5 + 2
@@ -60,7 +62,9 @@ def test_also_viewed_learns_from_what_another_shopper_opens(page):
     expect(cactus).to_have_count(1)
 
 
-def test_a_shopper_who_has_viewed_the_whole_catalogue_is_shown_it_again_apart_from_the_picks(page):
+def test_a_shopper_who_has_viewed_the_whole_catalogue_is_shown_the_latest_apart_from_the_picks(
+    page,
+):
     page.goto("/")
     click(page, "Catalogue", "link")
     names = page.locator(".name").all_inner_texts()
@@ -70,7 +74,9 @@ def test_a_shopper_who_has_viewed_the_whole_catalogue_is_shown_it_again_apart_fr
         click(page, "Catalogue", "link")
     click(page, "For you", "link")
     expect(page.locator(".picks .card")).to_have_count(0)
-    expect(page.locator(".viewed .card")).to_have_count(12)
+    # The last of the catalogue is sold out, and Otter's own stock is never offered.
+    offered = [name for name in reversed(names) if name not in ("Milk jug", "Bud vase")]
+    expect(page.locator(".viewed .name")).to_have_text(offered[:6])
 
 
 @pytest.mark.parametrize("shopper", ["Otter", "Heron"])
@@ -172,7 +178,7 @@ def test_a_double_tap_that_the_browser_counts_as_two_buys_once(page):
 
 
 def test_ranks_agree_with_the_board_after_an_item_is_removed(page, server):
-    server.redis.hdel(CATALOG, "101")
+    server.redis.execute_command("RECO.CATALOG.REM", CATALOG, "101")
     page.goto("/")
     names = board(page, "Best sellers").all_inner_texts()
     assert len(names) == 5 and "Speckled mug" not in names

@@ -152,7 +152,7 @@ def test_a_store_without_data_says_so(app, server):
 
 
 def test_an_item_that_left_the_catalog_is_not_offered(app, server):
-    server.redis.hdel(CATALOG, "103", "201")
+    server.redis.execute_command("RECO.CATALOG.REM", CATALOG, "103", "201")
     otter = shopper(app, "otter")
     for path in (
         "/",
@@ -179,6 +179,7 @@ def test_empty_boards_and_an_empty_feed_still_make_pages(app, server):
     [
         "/items/999",
         "/items/user:otter",
+        pytest.param("/items/" + "9" * 600, id="an id that is too long for Reco"),
         "/profiles/101",
         "/feed/s00",
         "/feed/%00",
@@ -212,6 +213,21 @@ def test_only_a_valid_post_from_the_site_changes_anything(app, server):
     assert state_of(server.redis) == before
 
 
+@pytest.mark.parametrize(
+    "path", ["/shown/nowhere?id=201", "/shown/home", "/shown/home?id=&id=999&id=user:fox"]
+)
+def test_impressions_of_an_unknown_page_or_item_are_refused(app, server, path):
+    before = state_of(server.redis)
+    assert app.test_client().post(path).status_code == 404
+    assert state_of(server.redis) == before
+
+
+def test_a_view_from_an_unknown_page_is_still_a_view(app):
+    heron = shopper(app, "heron")
+    assert heron.post("/items/101/view", data={"from": "nowhere"}).status_code == 204
+    assert "Because you viewed Speckled mug" in heron.get("/").text
+
+
 def test_redirects_stay_on_the_site(app):
     client, away = app.test_client(), "https://shop.example/"
     form = {"viewer": "user:fox", "to_feed": away, "next": away}
@@ -237,5 +253,5 @@ def test_round_trips_do_not_grow_with_the_page(app, monkeypatch):
     monkeypatch.setattr(pages, "STORIES_ON_A_PAGE", 1)
     one_story = trips_for("/feed")
     monkeypatch.setattr(pages, "STORIES_ON_A_PAGE", 100)
-    assert trips_for("/feed") == one_story == 20
-    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [17, 17, 12]
+    assert trips_for("/feed") == one_story == 16
+    assert [trips_for(path) for path in ("/feed", "/", "/items/101")] == [13, 13, 11]

@@ -2,8 +2,15 @@ const DOUBLE_CLICK_MS = 500;
 
 // A reload, or the redirect after one of the item's own buttons, is not another view.
 const view = document.querySelector("[data-view]")?.getAttribute("data-view");
-if (view && view !== sessionStorage.getItem("view")) navigator.sendBeacon(view);
+const click = new URLSearchParams(location.search);
+if (view && view !== sessionStorage.getItem("view")) navigator.sendBeacon(view, click);
 sessionStorage.setItem("view", view ?? "");
+// Going back to this address, or sharing it, is not another click.
+if (click.has("from")) history.replaceState(null, "", location.pathname);
+
+for (const list of document.querySelectorAll("[data-shown]")) {
+  navigator.sendBeacon(list.getAttribute("data-shown") ?? "");
+}
 
 // The second half of a double click can land on the next page, and buy again or undo the first.
 // Not every browser counts taps across pages, so the time and the place count too.

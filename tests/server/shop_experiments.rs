@@ -52,15 +52,15 @@ fn a_shopper_enters_at_the_first_impression_and_converts_once_at_a_goal_that_arr
     );
     track(
         &mut client,
-        &format!(
-            "{ann} purchase 1 401 AT {NOON}; {ann} view 1 101; {bob} purchase 1 401 UNDO; {bob} purchase 0"
-        ),
+        &format!("{ann} purchase 1 401 AT {NOON}; {ann} view 1 101; {bob} purchase 1 401 UNDO"),
     );
     assert_eq!(counts(&mut client), json!([[1, 0], [1, 0]]));
     track(&mut client, &format!("{ann} purchase 1 unlisted AT {}; {ann} purchase 1 202", NOON - DAY));
     assert_eq!(counts(&mut client), json!([[1, 1], [1, 0]]));
     let entered = json!([{"name": "first", "arm": "a", "converted": 1}]);
     assert_eq!(as_json(&mut client, &format!("RECO.INFO {ann}"))["experiments"], entered);
+    track(&mut client, &format!("{bob} purchase 0"));
+    assert_eq!(counts(&mut client), json!([[1, 1], [1, 1]]));
 }
 
 #[test]

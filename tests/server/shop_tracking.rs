@@ -112,7 +112,51 @@ fn undo_takes_items_out_of_one_history_and_putting_them_back_counts_nothing() {
         [0, 0]
     );
     assert_eq!(history(&mut client, "ann", "basket"), "103 102");
-    assert_eq!(client.run("EXISTS bob"), 0);
+}
+
+#[test]
+fn events_that_overtake_each_other_are_put_in_order() {
+    let (_server, mut client) = tea_shop();
+    define(&mut client, |shop| shop["rules"]["rest"] = json!("36500d"));
+    let events = [
+        ("view 1 102", 9),
+        ("view 1 101", 5),
+        ("basket 1 103 UNDO", 7),
+        ("shown 1 101 PAGE top", 1),
+        ("shown 1 101 PAGE top", 2),
+    ];
+    for (event, step) in events {
+        track(&mut client, &format!("ann {event} AT {}", NOON + step));
+    }
+    assert_has_learned(&mut client, "together", "101 SEEDS 1 102");
+    assert_eq!(page(&mut client, "top ann"), "101 102 103");
+    track(&mut client, &format!("ann basket 1 103 AT {}", NOON + 6));
+    assert_eq!([history(&mut client, "ann", "view"), history(&mut client, "ann", "basket")], ["102 101", ""]);
+}
+
+#[test]
+fn a_call_with_more_ids_than_a_history_keeps_counts_once_too() {
+    let (_server, mut client) = tea_shop();
+    let event = format!(
+        "ann view 1000{} PAGE top AT {NOON}",
+        (0..1000).map(|id| format!(" {id}")).collect::<String>()
+    );
+    track(&mut client, &event);
+    let digest = client.run("DEBUG DIGEST");
+    track(&mut client, &event);
+    assert_eq!(client.run("DEBUG DIGEST"), digest);
+}
+
+#[test]
+fn what_a_visitor_took_out_of_the_basket_stays_out_after_a_login() {
+    let (_server, mut client) = tea_shop();
+    track(
+        &mut client,
+        &format!("account basket 2 101 102 AT {NOON}; visitor basket 1 101; visitor basket 1 101 UNDO"),
+    );
+    client.run("RECO.SHOP.MERGE shop visitor account");
+    assert_eq!(history(&mut client, "account", "basket"), "102");
+    client.fails("RECO.SHOP.MERGE shop account recalled", "one of the shop's own");
 }
 
 #[test]
@@ -152,10 +196,12 @@ fn a_bad_event_or_a_key_of_the_wrong_type_changes_nothing() {
         ("ann purchase 1 101", "WRONGTYPE"),
         ("top view 1 101", "does not hold a shopper"),
         ("together view 1 101", "one of the shop's own"),
+        ("recalled view 1 101", "one of the shop's own"),
     ];
     for (event, error) in cases {
         client.fails(&format!("RECO.TRACK shop {event}"), error);
     }
+    client.fails(&vec!["RECO.TRACK", "shop", "", "view", "1", "101"], "the shopper's key is empty");
     assert_eq!(client.run("DEBUG DIGEST"), digest);
 }
 

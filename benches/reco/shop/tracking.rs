@@ -1,16 +1,18 @@
 //! `RECO.TRACK` of a view, against the pipeline that does the same.
 //!
-//! An application would need two round trips, to learn first whether the view is within the limits. The baseline is told
-//! that for nothing, and only the server's CPU time is counted.
+//! An application needs two round trips, to learn first whether the view is within the limits. For the server's CPU time,
+//! the baseline is told that for nothing.
 
 use super::market::{Market, SHOPPERS, ids, unix_millis};
 use crate::figures::compare;
-use crate::measure::{RUNS, Wire, cpu_seconds, median};
+use crate::measure::{RUNS, Wire, cpu_seconds, median, seconds};
 use crate::support::{Client, Words};
 use std::collections::HashSet;
 
 const ROUNDS: usize = 4 * RUNS;
 const VIEWS_IN_FLIGHT: usize = 16;
+/// How many commands at the start of a baseline's view tell whether it teaches.
+const QUESTIONS: usize = 3;
 
 /// How a baseline keeps a shopper's items, newest first.
 #[derive(Clone, Copy)]
@@ -74,45 +76,80 @@ impl Keeping {
     }
 }
 
+/// Packs commands into one request, and gives it with the number of its replies.
+fn request<'a>(commands: impl Iterator<Item = &'a String>) -> (Vec<u8>, usize) {
+    let packed: Vec<_> = commands.map(|command| command.command().get_packed_command()).collect();
+    (packed.concat(), packed.len())
+}
+
 /// The server's CPU time for one of the views, in microseconds. Each view is a list of commands.
 fn cpu_of_a_view(views: &[Vec<String>], wire: &mut Wire, client: &mut Client) -> f64 {
-    let pack = |batch: &[Vec<String>]| {
-        batch.iter().flatten().map(|command| command.command().get_packed_command()).collect()
-    };
-    let batches: Vec<Vec<_>> = views.chunks(VIEWS_IN_FLIGHT).map(pack).collect();
-    let batches: Vec<_> = batches.iter().map(|commands| (commands.concat(), commands.len())).collect();
+    let requests: Vec<_> =
+        views.chunks(VIEWS_IN_FLIGHT).map(|batch| request(batch.iter().flatten())).collect();
     let before = cpu_seconds(client);
-    batches.iter().for_each(|(request, replies)| wire.exchange(request, *replies));
+    requests.iter().for_each(|(request, replies)| wire.exchange(request, *replies));
     (cpu_seconds(client) - before) * 1e6 / views.len() as f64
 }
 
-pub fn against_a_pipeline(market: &mut Market) {
-    let baselines = [Keeping::Lists, Keeping::SortedSets];
-    baselines.iter().for_each(|baseline| baseline.copy_the_shop(market));
-    let (mut wire, mut time) = (Wire::to(&market.server), unix_millis());
-    let (mut ours, mut theirs, mut viewed_today) = (Vec::new(), [Vec::new(), Vec::new()], HashSet::new());
-    for round in 0..ROUNDS {
-        // Each round has the visits of a fifth of the shoppers, side by side.
+/// How long a client waits for one of the views, in microseconds, if it sends them one after another.
+fn wait_for_a_view(views: &[Vec<String>], wire: &mut Wire, _: &mut Client) -> f64 {
+    let trips = views.iter().flat_map(|view| <[_; 2]>::from(view.split_at(QUESTIONS.min(view.len()))));
+    let requests: Vec<_> = trips.filter(|trip| !trip.is_empty()).map(|trip| request(trip.iter())).collect();
+    1e6 * seconds(|| requests.iter().for_each(|(request, replies)| wire.exchange(request, *replies)))
+        / views.len() as f64
+}
+
+/// The views that have been sent to the shop and to both baselines.
+struct Race {
+    time: i64,
+    viewed_today: HashSet<(String, String)>,
+}
+
+impl Race {
+    /// Gives the commands of each side for a visit by every `RUNS`th shopper. The visits run side by side.
+    fn visits(&mut self, round: usize, market: &mut Market) -> [Vec<Vec<String>>; 3] {
         let mut views = Vec::new();
         for shopper in (round % RUNS..SHOPPERS).step_by(RUNS) {
             let visit = market.browsing.usual_visit().into_iter().enumerate();
             views.extend(visit.map(|(step, item)| (step, format!("u:{shopper}"), item)));
         }
         views.sort_by_key(|&(step, ..)| step);
-        let (mut tracks, mut pipelines) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut sides = [Vec::new(), Vec::new(), Vec::new()];
         for (_, shopper, item) in views {
-            time += 1;
-            let teaches = viewed_today.insert((shopper.clone(), item.clone()));
-            tracks.push(vec![format!("RECO.TRACK shop {shopper} view 1 {item}")]);
-            for (baseline, pipelines) in baselines.iter().zip(&mut pipelines) {
-                pipelines.push(baseline.view(&shopper, &item, time, teaches));
+            self.time += 1;
+            let teaches = self.viewed_today.insert((shopper.clone(), item.clone()));
+            sides[0].push(vec![format!("RECO.TRACK shop {shopper} view 1 {item}")]);
+            sides[1].push(Keeping::Lists.view(&shopper, &item, self.time, teaches));
+            sides[2].push(Keeping::SortedSets.view(&shopper, &item, self.time, teaches));
+        }
+        sides
+    }
+
+    fn run(
+        &mut self,
+        what: &str,
+        rounds: usize,
+        measure: fn(&[Vec<String>], &mut Wire, &mut Client) -> f64,
+        market: &mut Market,
+    ) {
+        let (mut wire, mut samples) = (Wire::to(&market.server), [Vec::new(), Vec::new(), Vec::new()]);
+        for round in 0..rounds {
+            for (views, samples) in self.visits(round, market).iter().zip(&mut samples) {
+                samples.push(measure(views, &mut wire, &mut market.client));
             }
         }
-        ours.push(cpu_of_a_view(&tracks, &mut wire, &mut market.client));
-        for (samples, pipelines) in theirs.iter_mut().zip(&pipelines) {
-            samples.push(cpu_of_a_view(pipelines, &mut wire, &mut market.client));
-        }
+        let [ours, lists, sorted_sets] = samples;
+        let best = if median(lists.clone()) < median(sorted_sets.clone()) { lists } else { sorted_sets };
+        compare(what, &ours, &best, "µs");
     }
+}
+
+pub fn against_a_pipeline(market: &mut Market) {
+    Keeping::Lists.copy_the_shop(market);
+    Keeping::SortedSets.copy_the_shop(market);
+    let mut race = Race { time: unix_millis(), viewed_today: HashSet::new() };
+    race.run("`TRACK` of a view, against the quicker of two pipelines", ROUNDS, cpu_of_a_view, market);
+    race.run("the same by the clock, one view after another", RUNS, wait_for_a_view, market);
 
     let digests = market.client.run("DEBUG DIGEST-VALUE together l:together z:together");
     assert!(
@@ -124,7 +161,4 @@ pub fn against_a_pipeline(market: &mut Market) {
         assert_eq!(viewed, market.client.run(&format!("LRANGE l:viewed:{shopper} 0 -1")));
         assert_eq!(viewed, market.client.run(&format!("ZREVRANGE z:viewed:{shopper} 0 -1")));
     }
-    let [lists, sorted_sets] = theirs;
-    let best = if median(lists.clone()) < median(sorted_sets.clone()) { lists } else { sorted_sets };
-    compare("`TRACK` of a view, against the quicker of two pipelines", &ours, &best, "µs");
 }

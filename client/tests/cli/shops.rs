@@ -116,6 +116,9 @@ fn learn_says_what_keeps_events_from_teaching() {
     learn("session,item\n1,1\n2,2\n").says(0, "shop: 2 events taught or counted, in together, sold");
     host.run(&server, "learn output/events.csv --shop shop --kinds order=buy")
         .fails("--kinds: unknown event \"buy\"");
+    server.client().run("RECO.TRACK shop u:ann shown 0 PAGE home");
+    let backfill = "learn output/events.csv --shop shop --kinds order=purchase --shopper-prefix u: -q";
+    host.run(&server, backfill).fails("\"u:ann\" has entered the experiment \"first\"");
     host.run(&server, "learn output/events.csv --shop other").fails("there is no shop \"other\"");
     for wrong in [
         "--shop shop --index a",

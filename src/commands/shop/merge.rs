@@ -12,7 +12,9 @@ pub fn merge(call: &mut Call) -> Result<()> {
         call.parse(|args| Ok((args.text("shop")?, args.text("visitor")?, args.text("account")?)))?;
     reco_server::require_expiry_times()?;
     let definition = shop_in(&call.read(shop))?.definition.clone();
-    shopper_in(&call.inspect(account))?;
+    if shopper_in(&call.inspect(account))?.is_none() {
+        definition.require_shopper_name(shop.bytes(), account.bytes())?;
+    }
     let history = shopper_in(&call.inspect(visitor))?.cloned();
     let Some(history) = history.filter(|_| visitor.bytes() != account.bytes()) else {
         return call.reply(false);

@@ -61,8 +61,10 @@ fn require_distinct<'a>(keys: impl Iterator<Item = (OwnedText, &'a str)>) -> Res
 fn check_recipe(call: &Call, shop: &Text, recipe: &Recipe) -> Result<()> {
     let keys: Vec<_> = recipe.keys.iter().map(|key| name_in_shop(shop, key)).collect();
     recipe.with_empty_blanks(&keys, |query| {
-        for (never, (word, _)) in recipe.never.iter().rev().zip(query.filters.keys().iter().rev()) {
-            require_filter_type(call, word).map_err(at_place(&never.place))?;
+        for (at, (word, _)) in query.filters.keys().iter().enumerate() {
+            if let Some(never) = recipe.never_at(at) {
+                require_filter_type(call, word).map_err(at_place(&never.place))?;
+            }
         }
         let checked = with_open_query(call, query, None, |open| {
             Ok(open.attributes.fields().map_or(Ok(()), |fields| recipe.check_expressions(fields)))

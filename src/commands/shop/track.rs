@@ -7,7 +7,7 @@ use super::keys::{name_in_shop, renew_expiry, shop_in, shopper_in};
 use super::targets::{board_in, count, create_board, create_index, index_in, teach};
 use crate::commands::write::{Outcome, Replication, Write};
 use crate::types::live_table;
-use reco_base::error::{Result, fail, quoted};
+use reco_base::error::{Result, fail};
 use reco_base::record::Stored;
 use reco_core::shop::{Change, Effects, MOST_TRACKED_IDS, Shop, Shopper, Track};
 use reco_server::{Access, Args, Call, OwnedText, Text};
@@ -69,9 +69,6 @@ impl EventKeys {
         let mut used = SmallVec::<[(&Text, Access); 8]>::new();
         used.extend(self.catalog.iter().map(|key| (&**key, Access::Read)));
         used.extend(self.indexes.iter().chain(&self.boards).map(|key| (&**key, Access::Write)));
-        if used.iter().any(|(key, _)| key.bytes() == report.shopper.bytes()) {
-            fail!("the shopper's key {} is one of the shop's own", quoted(report.shopper));
-        }
         if track.may_write_the_shop() {
             used.push((report.shop, Access::Write));
         }
@@ -136,6 +133,9 @@ pub fn track(call: &mut Call) -> Result<()> {
     let (shop, shopper) = (shop_in(&shop_key)?, shopper_in(&shopper_key)?);
     let definition = shop.definition.clone();
     let track = Track::new(&definition, report.event, report.page, report.is_undo)?;
+    if shopper.is_none() {
+        definition.require_shopper_name(report.shop.bytes(), report.shopper.bytes())?;
+    }
     let keys = EventKeys::of(&report, &track);
     keys.admit(call, &report, &track)?;
     let now = reco_server::unix_millis();

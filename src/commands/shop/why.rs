@@ -118,14 +118,13 @@ impl Inquiry<'_> {
     /// The first list of ids that rules the item out: an entry of `never`, or an option of the recipe or the call.
     fn exclusion(&self) -> Result<Option<String>> {
         let options = &self.open.query.filters;
-        let first_never = options.keys().len() - self.recipe.never.len();
         for (at, (word, inside)) in options.keys().iter().enumerate() {
             let mut filter = self.no_filters();
             add_filter_word(&mut filter, self.call, word, *inside)?;
             if filter.passes(self.id)? {
                 continue;
             }
-            return Ok(Some(match at.checked_sub(first_never).map(|at| &self.recipe.never[at]) {
+            return Ok(Some(match self.recipe.never_at(at) {
                 Some(never) => format!("{}: {}", never.place, never.text),
                 None => format!("{} {}", if *inside { "IN" } else { "NOTIN" }, text_of(word)),
             }));

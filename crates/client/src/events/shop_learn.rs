@@ -8,7 +8,7 @@ use super::replay::{STEPS_A_BATCH, live_add};
 use super::shop_history::{KindNames, ShopHistory};
 use crate::caller::{Activity, require_not_cancelled};
 use crate::client::Client;
-use crate::connection::reply;
+use crate::connection::{Refusal, RefusalKind, reply};
 use crate::datasets::shop::ShopKey;
 use crate::datasets::unlisted;
 use crate::servers::{Batch, Primaries};
@@ -19,6 +19,8 @@ use reco_core::shop::{Shopper, Span, Track};
 use reco_ingest::events::Event;
 use redis::{Cmd, cmd};
 use serde::Serialize;
+use serde_json::Value;
+use std::collections::BTreeSet;
 
 /// A history that has been read, and is ready to be replayed through a shop or through each of its copies.
 pub struct ShopLearning<'a> {
@@ -116,6 +118,9 @@ impl Replay<'_> {
             "{key}: the catalogue has none of the file's items, such as {:?}; load it first, with `reco catalog`",
             String::from_utf8_lossy(&history.items[0])
         );
+        if let Some(prefix) = shopper_prefix {
+            self.require_no_false_conversion(prefix, primaries)?;
+        }
         self.create_missing_keys(primaries).with_context(|| key.clone())?;
 
         let mut shoppers =
@@ -149,12 +154,44 @@ impl Replay<'_> {
         Ok(LearnedShop { shop: key.clone(), learned, unknown: unknown as u64, keys })
     }
 
-    fn track(&self, event: &Event, shopper_prefix: &str) -> Cmd {
-        let history = &self.events.history;
+    fn shopper_key(&self, session: u32, prefix: &str) -> Vec<u8> {
         // A tag in a session's id is not the shop's, so only the prefix decides whether the key needs one.
-        let shopper =
-            [self.shop.name_of(shopper_prefix).as_bytes(), &history.sessions[event.session as usize]]
-                .concat();
+        [self.shop.name_of(prefix).as_bytes(), &self.events.history.sessions[session as usize]].concat()
+    }
+
+    /// Fails if a shopper has entered a running experiment, and an old event of its goal would now convert them.
+    fn require_no_false_conversion(&self, prefix: &str, primaries: &mut Primaries) -> Result<()> {
+        for design in self.shop.definition.designs() {
+            let of_goal =
+                self.events.history.events.iter().filter(|event| self.events.name_of(event) == design.goal);
+            let sessions: BTreeSet<_> = of_goal.map(|event| event.session).collect();
+            let keys: Vec<_> =
+                sessions.into_iter().map(|session| self.shopper_key(session, prefix)).collect();
+            for keys in keys.chunks(STEPS_A_BATCH) {
+                let mut batch = Batch::default();
+                keys.iter().for_each(|key| batch.push(key, cmd("RECO.INFO").arg(key).arg("JSON")));
+                for (answer, key) in primaries.call_batch(&batch)?.into_iter().zip(keys) {
+                    let info: Value = match answer.reply {
+                        Err(error) if Refusal::kind_of(&error) == Some(RefusalKind::NoSuchKey) => continue,
+                        info => serde_json::from_str(&reply::plain::<String>(info?)?)?,
+                    };
+                    let mut trials = info["experiments"].as_array().into_iter().flatten();
+                    ensure!(
+                        !trials.any(|trial| trial["name"] == design.name && trial["converted"] == 0),
+                        "{:?} has entered the experiment {:?}, and would convert by an old {} in the file; \
+                         leave out --shopper-prefix, or wait until the experiment has ended",
+                        String::from_utf8_lossy(key),
+                        design.name,
+                        design.goal
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn track(&self, event: &Event, shopper_prefix: &str) -> Cmd {
+        let (history, shopper) = (&self.events.history, self.shopper_key(event.session, shopper_prefix));
         let mut track = cmd("RECO.TRACK");
         track
             .arg(&self.shop.key)

@@ -50,6 +50,12 @@ impl<'a, W: Word<'a>> FilterOptions<W> {
 }
 
 impl<W> FilterOptions<W> {
+    /// The keys of `IN` and `NOTIN`, each with whether an id must be inside it.
+    #[inline]
+    pub fn keys(&self) -> &[(W, bool)] {
+        &self.keys
+    }
+
     /// Does what `EXCLUDE` does with these ids.
     pub fn exclude(&mut self, ids: impl IntoIterator<Item = W>) {
         self.excluded.get_or_insert_default().extend(ids);
@@ -106,11 +112,5 @@ impl<W: AsRef<[u8]>> FilterOptions<W> {
         } else {
             None
         }
-    }
-
-    /// The keys of `IN` and `NOTIN`, each with whether an id must be inside it.
-    #[inline]
-    pub fn keys(&self) -> &[(W, bool)] {
-        &self.keys
     }
 }

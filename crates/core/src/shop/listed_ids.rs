@@ -39,7 +39,7 @@ impl<'a> ListedIds<'a> {
 
     /// The ids as a set that pays for its probes from `work`, or `None` if there are none.
     pub fn as_set<'s>(&'s self, work: &'s Work) -> Option<impl Membership + 's> {
-        let mut words = Vec::new();
+        let mut words = Vec::with_capacity(self.history.map_or(0, |(shopper, _)| shopper.usual_entries()));
         match self.history {
             Some((shopper, most)) => shopper.each_item(self.event(), most, |id| words.push(word_of(id))),
             None => words.extend(self.ids().iter().map(Id::new).map(word_of)),

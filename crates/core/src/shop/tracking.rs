@@ -111,15 +111,16 @@ impl<'a> Track<'a> {
         now: i64,
     ) -> Result<Change<'a>> {
         let Definition { events, most_items, limits, rest_rules, .. } = self.definition;
+        let action = |event: usize| Action {
+            event: events[event].as_bytes(),
+            most_items: most_items[event],
+            daily: if self.teaches_or_counts() { limits.daily } else { 0 },
+            visit_millis: limits.visit_millis,
+        };
         let happening = match self.event {
             None => Happening::Shown(self.page_name().as_bytes(), limits.impressions),
-            Some(event) if self.is_undo => Happening::Undo(events[event].as_bytes()),
-            Some(event) => Happening::Action(Action {
-                event: events[event].as_bytes(),
-                most_items: most_items[event],
-                daily: if self.teaches_or_counts() { limits.daily } else { 0 },
-                visit_millis: limits.visit_millis,
-            }),
+            Some(event) if self.is_undo => Happening::Undo(action(event)),
+            Some(event) => Happening::Action(action(event)),
         };
         let mut tracked = SmallVec::with_capacity(ids.len());
         for id in distinct(ids) {

@@ -10,7 +10,7 @@
 //! | `T` | a [`Tally`], which is not part of a saved value |
 
 use super::counts::{DayCounts, Experiment, PageCounts};
-use super::definition::{Definition, Design, PageDefinition, at_place};
+use super::definition::{Definition, Design, PageDefinition, Recipe, at_place};
 use super::shopper::{Shopper, Trial};
 use crate::identity::Identity;
 use reco_base::error::Result;
@@ -289,10 +289,7 @@ impl Stored for Shop {
     }
 
     fn bytes(&self) -> usize {
-        /// About what a parsed recipe takes, apart from its text.
-        const OF_A_RECIPE: usize = 1500;
-        let recipes = self.definition.recipes();
-        let of_recipes: usize = recipes.map(|recipe| OF_A_RECIPE + 2 * recipe.setting.text.len()).sum();
+        let of_recipes: usize = self.definition.recipes().map(Recipe::bytes).sum();
         let arms = self.experiments.iter().flat_map(|experiment| &experiment.design.arms);
         let of_arms: usize = arms.map(|arm| size_of::<Experiment>() + arm.recipe.len()).sum();
         let of_pages: usize =

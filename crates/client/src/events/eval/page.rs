@@ -72,6 +72,14 @@ impl<'a> PageEvaluation<'a> {
         }
         let events = ShopHistory::read(&options.events, &options.kinds, &shop.definition, client.observer)?;
         options.events.require_two_events_in_a_session(&events.history)?;
+        let mut names = page.recipes.iter().flat_map(|recipe| &recipe.parameters);
+        let left_open = names.find(|name| !options.parameters.iter().any(|(given, _)| given == *name));
+        if let Some(name) = left_open.filter(|_| events.history.has_named_sessions) {
+            let column = &events.history.columns[0];
+            client.observer.warn(&format!(
+                "${name} stands for the column {column}; if it should be a user, see --columns"
+            ));
+        }
         primaries.hang_up();
         Ok(Self { client, options, primaries, shop, events })
     }

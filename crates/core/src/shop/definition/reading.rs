@@ -10,6 +10,7 @@ use crate::expression::DAY_MILLIS;
 use reco_base::error::{Result, error, fail, quoted};
 use reco_base::slot::hash_tag;
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 
 /// The built-in event that records impressions.
 pub const SHOWN: &str = "shown";
@@ -78,6 +79,8 @@ pub struct Definition {
     pub pages: Vec<PageDefinition>,
     /// The distinct rules by which items rest on any page.
     pub rest_rules: Vec<RestRule>,
+    /// Every key that the definition names.
+    keys: BTreeSet<Vec<u8>>,
 }
 
 fn read_events(node: &Node) -> Result<Vec<String>> {
@@ -139,6 +142,7 @@ impl Definition {
             most_items: Vec::new(),
             pages: Vec::new(),
             rest_rules: Vec::new(),
+            keys: BTreeSet::new(),
         };
 
         let rules = shop.optional("rules", Rules::of_shop)?.unwrap_or_default();
@@ -152,6 +156,12 @@ impl Definition {
         }
         definition.most_items =
             definition.events.iter().map(|event| definition.items_kept_of(event, &rules)).collect();
+        let own_keys =
+            definition.catalog.as_deref().into_iter().chain(definition.targets().map(|(key, _)| key));
+        definition.keys = own_keys
+            .map(Vec::from)
+            .chain(definition.recipes().flat_map(|recipe| recipe.keys.clone()))
+            .collect();
         Ok(definition)
     }
 
@@ -169,6 +179,21 @@ impl Definition {
     pub fn targets(&self) -> impl Iterator<Item = (&str, &str)> {
         let learned = self.learners.iter().map(|learner| (&learner.key[..], &learner.place[..]));
         learned.chain(self.counters.iter().map(|counter| (&counter.key[..], &counter.place[..])))
+    }
+
+    /// Fails if a new shopper's key would be empty, or one that the definition of `shop` names. A missing source that became
+    /// a shopper would make every page fail that reads it.
+    pub fn require_shopper_name(&self, shop: &[u8], shopper: &[u8]) -> Result<()> {
+        if shopper.is_empty() {
+            fail!("the shopper's key is empty");
+        }
+        if self.keys.iter().any(|key| shopper.ends_with(key) && *key_in_shop(shop, key) == *shopper) {
+            fail!(
+                "the shopper's key {} is one of the shop's own; give shoppers' keys a prefix",
+                quoted(shopper)
+            );
+        }
+        Ok(())
     }
 
     /// The recipes of all pages and arms.

@@ -60,7 +60,7 @@ pub struct Recipe {
     /// The filters that the query's one `FILTER` is made of: the shop's, the page's and the recipe's.
     pub filters: Vec<Setting>,
     /// The entries of `never`, which are the last of the query's filter keys.
-    pub never: Vec<Setting>,
+    never: Vec<Setting>,
     factor: Option<Setting>,
     /// True if a call must give `ITEMS`, or else has nothing to go on.
     pub needs_items: bool,
@@ -291,6 +291,20 @@ impl Recipe {
     /// The recipe's words, which are the same however it is spaced and quoted.
     pub(super) fn words(text: &str) -> Vec<Vec<u8>> {
         split(text.as_bytes()).unwrap_or_default()
+    }
+
+    /// The entry of `never` that the query's filter key at this position comes from, or `None` for the recipe's own.
+    pub fn never_at(&self, filter_key: usize) -> Option<&Setting> {
+        let own_keys = self.query.filters.keys().len() - self.never.len();
+        self.never.get(filter_key.checked_sub(own_keys)?)
+    }
+
+    /// About how much memory the recipe takes. Each text is there once as it was written, and once in the query.
+    pub(in crate::shop) fn bytes(&self) -> usize {
+        const OF_A_SOURCE: usize = 400;
+        let settings = [&self.setting].into_iter().chain(&self.filters).chain(&self.never);
+        let of_texts: usize = settings.map(|setting| 2 * (size_of::<Setting>() + setting.text.len())).sum();
+        size_of::<Self>() + OF_A_SOURCE * self.query.sources.len() + of_texts
     }
 
     /// How many items a full page has, unless the call says otherwise.

@@ -25,11 +25,25 @@ pub struct Action<'a> {
     pub visit_millis: i64,
 }
 
+impl<'a> Action<'a> {
+    fn put(&self, letter: u8, record: &mut Vec<u8>) {
+        record.push(letter);
+        record.put_bytes(self.event);
+        for bound in [self.most_items as u64, self.daily as u64, self.visit_millis as u64] {
+            record.put_uint(bound);
+        }
+    }
+
+    fn read(event: &'a [u8], reader: &mut Reader) -> Result<Self> {
+        Ok(Self { event, most_items: reader.uint()?, daily: reader.uint()?, visit_millis: reader.uint()? })
+    }
+}
+
 /// The three things that can be tracked.
 pub enum Happening<'a> {
     Action(Action<'a>),
-    /// The items leave the history of this event.
-    Undo(&'a [u8]),
+    /// The items leave the history of the event.
+    Undo(Action<'a>),
     /// The items were shown on this page. The number is the most impressions that are kept for each rule.
     Shown(&'a [u8], usize),
 }
@@ -56,19 +70,10 @@ fn read_time(reader: &mut Reader) -> Result<i64> {
 impl<'a> Change<'a> {
     pub fn record(&self) -> Vec<u8> {
         let mut record = Vec::with_capacity(64 + 16 * self.ids.len());
-        match self.happening {
-            Happening::Action(Action { event, most_items, daily, visit_millis }) => {
-                record.push(b'A');
-                record.put_bytes(event);
-                [most_items as u64, daily as u64, visit_millis as u64]
-                    .into_iter()
-                    .for_each(|bound| record.put_uint(bound));
-            }
-            Happening::Undo(event) => {
-                record.push(b'U');
-                record.put_bytes(event);
-            }
-            Happening::Shown(page, most) => {
+        match &self.happening {
+            Happening::Action(action) => action.put(b'A', &mut record),
+            Happening::Undo(action) => action.put(b'U', &mut record),
+            &Happening::Shown(page, most) => {
                 record.push(b'S');
                 record.put_bytes(page);
                 record.put_uint(most as u64);
@@ -94,13 +99,8 @@ impl<'a> Change<'a> {
     pub(super) fn from_record(record: &'a [u8]) -> Result<Self> {
         let reader = &mut Reader::new(record);
         let happening = match (reader.byte()?, reader.bytes()?) {
-            (b'A', event) => Happening::Action(Action {
-                event,
-                most_items: reader.uint()?,
-                daily: reader.uint()?,
-                visit_millis: reader.uint()?,
-            }),
-            (b'U', event) => Happening::Undo(event),
+            (b'A', event) => Happening::Action(Action::read(event, reader)?),
+            (b'U', event) => Happening::Undo(Action::read(event, reader)?),
             (b'S', page) => Happening::Shown(page, reader.uint::<u16>()?.into()),
             _ => return Err(damaged("an unknown record of a shopper")),
         };
@@ -135,13 +135,13 @@ impl<'a> Change<'a> {
 /// What a change has turned out to mean, given the shopper's history.
 #[derive(Default)]
 pub struct Effects<'a> {
-    /// False if the shopper is as it was, because the change was sent before or had nothing to undo.
+    /// False if the shopper is as it was, because the change was sent before.
     pub has_changed: bool,
     /// How many of the change's ids had not been sent before.
     pub fresh_ids: usize,
     /// Those of them that the catalogue has, each with whether it is within the daily limits.
     pub(super) known: SmallVec<[(&'a [u8], bool); 2]>,
-    /// The latest items of the visit before this change, newest first.
+    /// The other items of the visit, nearest to this change first.
     pub(super) visit: IdList,
     /// For each of those items, the position of its event among the shop's.
     pub(super) visit_events: SmallVec<[u8; 32]>,

@@ -67,6 +67,7 @@ impl<'a> Id<'a> {
 
 /// Finds ids among the distinct ids of one call. That is usually one id, but can be a thousand.
 pub enum Positions<'a> {
+    One(Id<'a>),
     Few(smallvec::SmallVec<[Id<'a>; 4]>),
     Many(AHashMap<Id<'a>, usize>),
 }
@@ -74,16 +75,22 @@ pub enum Positions<'a> {
 impl<'a> Positions<'a> {
     #[inline]
     pub fn of(ids: impl ExactSizeIterator<Item = &'a [u8]>) -> Self {
-        if ids.len() <= 8 {
-            Self::Few(ids.map(Id::new).collect())
-        } else {
-            Self::Many(ids.map(Id::new).zip(0..).collect())
+        const FEW: usize = 8;
+        if ids.len() > FEW {
+            return Self::Many(ids.map(Id::new).zip(0..).collect());
         }
+        let ids: smallvec::SmallVec<_> = ids.map(Id::new).collect();
+        if let [only] = ids[..] { Self::One(only) } else { Self::Few(ids) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, id: Id) -> Option<usize> {
+        if let Self::One(only) = self { (*only == id).then_some(0) } else { self.search(id) }
+    }
+
+    fn search(&self, id: Id) -> Option<usize> {
         match self {
+            Self::One(only) => (*only == id).then_some(0),
             Self::Few(ids) => ids.iter().position(|&own| own == id),
             Self::Many(positions) => positions.get(&id).copied(),
         }

@@ -3,8 +3,9 @@
 //! An impression is kept as a 32-bit *fingerprint* of its item and its rule, and an item's count is how often that is
 //! among the latest ones. Once in some millions of impressions two items share a fingerprint, and one rests early.
 
-use super::change::Change;
+use super::change::{Change, Happening};
 use super::id::{Id, Positions};
+use super::log::read_log;
 use super::sections::{Section, Sections, check_entries, entries};
 use crate::shop::definition::RestRule;
 use ahash::AHashSet;
@@ -17,7 +18,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// How many calls with `AT` are remembered, so that they count once if they are sent again.
 const MOST_REPORTS: usize = 64;
 
-type Fingerprint = u32;
+pub type Fingerprint = u32;
 const FINGERPRINT_BYTES: usize = size_of::<Fingerprint>();
 
 fn fingerprint(id: &[u8], rule: &RestRule) -> Fingerprint {
@@ -100,22 +101,33 @@ pub fn check_impressions(sections: &Sections) -> Result<()> {
     })
 }
 
-/// Remembers a call that reports impressions with `AT`. Gives false if it is remembered already.
-pub fn note_report(sections: &mut Sections, change: &Change, page: &[u8]) -> bool {
-    let of_call = xxh3_64_with_seed(page, change.time as u64);
+/// The fingerprint by which a call is known if it is sent again, or `None` if it needs none. A call without `AT` is always
+/// new, and the log itself knows an event on one item.
+pub fn report_of(change: &Change) -> Option<Fingerprint> {
+    let (kind, name) = match &change.happening {
+        _ if !change.is_timed => return None,
+        Happening::Action(_) | Happening::Undo(_) if change.ids.len() == 1 => return None,
+        Happening::Shown(page, _) => (0, *page),
+        Happening::Action(action) => (1, action.event),
+        Happening::Undo(action) => (2, action.event),
+    };
+    let of_call = xxh3_64_with_seed(name, change.time as u64).wrapping_add(kind);
     let of_ids = change.ids.iter().map(|tracked| xxh3_64_with_seed(tracked.id, of_call));
-    let report = of_ids.fold(of_call, u64::wrapping_add) as Fingerprint;
-    let reports = sections.get(Section::Reports);
-    if occurrences(reports, report) > 0 {
-        return false;
-    }
-    let reports = [reports, &report.to_le_bytes()].concat();
+    Some(of_ids.fold(of_call, u64::wrapping_add) as Fingerprint)
+}
+
+pub fn has_report(sections: &Sections, report: Fingerprint) -> bool {
+    occurrences(sections.get(Section::Reports), report) > 0
+}
+
+pub fn add_report(sections: &mut Sections, report: Fingerprint) {
+    let reports = [sections.get(Section::Reports), &report.to_le_bytes()].concat();
     store_latest(sections, Section::Reports, &reports, MOST_REPORTS);
-    true
 }
 
 /// Counts an impression of each of the change's ids under each rule, and lets those rest that reach the rule's
-/// `max_shown`. An impression during a rest is ignored, so the count starts from nothing when the rest ends.
+/// `max_shown`. An impression during a rest is ignored, so the count starts from nothing when the rest ends. So is one that
+/// arrives after a later event on its item.
 pub fn show(sections: &mut Sections, change: &Change, most_for_a_rule: usize) {
     let Change { ids, rest_rules, time, .. } = change;
     let mut rests: Vec<_> = rests_of(sections).collect();
@@ -126,13 +138,17 @@ pub fn show(sections: &mut Sections, change: &Change, most_for_a_rule: usize) {
     let positions = Positions::of(ids.iter().map(|tracked| tracked.id));
     let earlier = sections.get(Section::Impressions);
     let (mut added, mut finished) = (Vec::with_capacity(FINGERPRINT_BYTES * ids.len()), Vec::new());
+    let mut is_overtaken = SmallVec::<[bool; 32]>::from_elem(false, ids.len());
+    let later =
+        read_log(sections.get(Section::Log)).take_while(|entry| change.is_timed && entry.time > *time);
+    later.filter_map(|entry| positions.find(entry.id)).for_each(|at| is_overtaken[at] = true);
     for rule in rest_rules {
-        let mut is_resting = SmallVec::<[bool; 32]>::from_elem(false, ids.len());
+        let mut is_ignored = is_overtaken.clone();
         for at in rests.iter().filter(|rest| rest.tag == rule.tag).filter_map(|rest| positions.find(rest.id))
         {
-            is_resting[at] = true;
+            is_ignored[at] = true;
         }
-        for (tracked, _) in ids.iter().zip(is_resting).filter(|(_, is_resting)| !is_resting) {
+        for (tracked, _) in ids.iter().zip(is_ignored).filter(|(_, is_ignored)| !is_ignored) {
             let own = fingerprint(tracked.id, rule);
             if occurrences(earlier, own) + 1 < rule.max_shown {
                 added.extend_from_slice(&own.to_le_bytes());

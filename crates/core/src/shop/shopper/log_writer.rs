@@ -14,11 +14,19 @@ const MOST_HIDDEN: usize = 50;
 pub type Room = [usize; EVENT_NUMBERS];
 pub const UNBOUNDED: Room = [usize::MAX; EVENT_NUMBERS];
 
-/// What is to become of an entry of the old log.
-pub enum Edit {
-    Keep,
-    Hide,
-    Drop,
+/// Where an entry is to be in the new log.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    InHistory,
+    Hidden,
+    Dropped,
+}
+
+impl Standing {
+    #[inline]
+    pub fn of(entry: &Entry) -> Self {
+        if entry.is_hidden { Self::Hidden } else { Self::InHistory }
+    }
 }
 
 /// A log that is being written, newest entry first.
@@ -59,25 +67,27 @@ impl<'a> LogWriter<'a> {
         Self { heading, old, new, run: None, newer: None, yesterday, room, room_for_hidden: MOST_HIDDEN }
     }
 
-    /// Applies the bounds to the next entry. A hidden one is kept if the daily limits of the last two days need it, or if it
-    /// is among the newest of the others.
+    /// Gives the standing that the bounds leave the next entry, which is at best the `wanted` one. A hidden entry is kept if
+    /// the daily limits of the last two days need it, or if it is among the newest of the others.
     #[inline(always)]
-    fn bound(&mut self, entry: &Entry, is_hidden: bool) -> Edit {
+    fn bound(&mut self, entry: &Entry, wanted: Standing) -> Standing {
         let room = &mut self.room[usize::from(entry.event) % EVENT_NUMBERS];
-        if !is_hidden && *room > 0 {
+        if wanted == Standing::InHistory && *room > 0 {
             *room -= 1;
-            return Edit::Keep;
-        }
-        if !entry.has_counted || entry.time < self.yesterday {
-            if self.room_for_hidden == 0 {
-                if entry.has_counted {
-                    self.heading.horizon = self.heading.horizon.max(start_of_day(entry.time) + DAY_MILLIS);
-                }
-                return Edit::Drop;
-            }
+            Standing::InHistory
+        } else if wanted == Standing::Dropped {
+            Standing::Dropped
+        } else if entry.has_counted && entry.time >= self.yesterday {
+            Standing::Hidden
+        } else if self.room_for_hidden > 0 {
             self.room_for_hidden -= 1;
+            Standing::Hidden
+        } else {
+            if entry.has_counted {
+                self.heading.horizon = self.heading.horizon.max(start_of_day(entry.time) + DAY_MILLIS);
+            }
+            Standing::Dropped
         }
-        if entry.is_hidden { Edit::Keep } else { Edit::Hide }
     }
 
     fn end_run(&mut self) {
@@ -87,43 +97,37 @@ impl<'a> LogWriter<'a> {
     }
 
     #[inline(never)]
-    fn write(&mut self, entry: Entry, edit: Edit) {
+    fn write(&mut self, entry: Entry, standing: Standing) {
         self.end_run();
-        match edit {
-            Edit::Keep => entry.put(self.newer, &mut self.new),
-            Edit::Hide => Entry { is_hidden: true, ..entry }.put(self.newer, &mut self.new),
-            Edit::Drop => return,
+        if standing != Standing::Dropped {
+            Entry { is_hidden: standing == Standing::Hidden, ..entry }.put(self.newer, &mut self.new);
+            self.newer = Some(entry.time);
         }
-        self.newer = Some(entry.time);
     }
 
     /// Appends an entry that is not from the old log.
     pub fn add(&mut self, entry: Entry) {
-        let edit = self.bound(&entry, entry.is_hidden);
-        self.write(entry, edit);
+        let standing = self.bound(&entry, Standing::of(&entry));
+        self.write(entry, standing);
     }
 
-    /// Appends the entries of the old log as `edit` says. `added` are put in before the first that is not newer. They must
-    /// all have the same time, and their last becomes the newest.
+    /// Appends the entries of the old log, each with the standing that is `wanted` for it. `added` are put in before the
+    /// first that is not newer. They must all have the same time, and their last becomes the newest.
     #[inline]
-    pub fn copy_old(&mut self, mut added: &[Entry], mut edit: impl FnMut(&Entry) -> Edit) {
+    pub fn copy_old(&mut self, mut added: &[Entry], wanted: impl Fn(&Entry) -> Standing) {
         let mut entries = read_log(self.old);
         while let Some(entry) = entries.next() {
             if added.first().is_some_and(|first| first.time >= entry.time) {
                 std::mem::take(&mut added).iter().rev().for_each(|&entry| self.add(entry));
             }
-            let end = self.old.len() - entries.bytes_left();
-            let edit = match edit(&entry) {
-                Edit::Keep => self.bound(&entry, entry.is_hidden),
-                Edit::Hide => self.bound(&entry, true),
-                Edit::Drop => Edit::Drop,
-            };
-            match (&mut self.run, edit) {
-                (Some(run), Edit::Keep) => (run.end, self.newer) = (end, Some(entry.time)),
-                (_, Edit::Drop) => self.end_run(),
-                (_, edit) => {
-                    self.write(entry, edit);
-                    self.run = Some(end..end);
+            let (standing, end) = (self.bound(&entry, wanted(&entry)), self.old.len() - entries.bytes_left());
+            match &mut self.run {
+                Some(run) if standing == Standing::of(&entry) => {
+                    (run.end, self.newer) = (end, Some(entry.time))
+                }
+                _ => {
+                    self.write(entry, standing);
+                    self.run = (standing != Standing::Dropped).then_some(end..end);
                 }
             }
         }

@@ -50,14 +50,13 @@ impl Shopper {
         let mut room = UNBOUNDED;
         room[..definition.most_items.len()].copy_from_slice(&definition.most_items);
         let mut writer = LogWriter::new(joined, &[], entries.first().map_or(0, |newest| newest.time), room);
-        let mut in_history = AHashSet::new();
+        // Only the newest entry for an item can be in the history, and not even that if it is an undoing.
+        let mut seen = AHashSet::new();
         for entry in entries {
-            writer.add(Entry {
-                is_hidden: entry.is_hidden || !in_history.insert((entry.event, entry.id)),
-                ..entry
-            });
+            let is_newest = seen.insert((entry.event, entry.id));
+            writer.add(Entry { is_hidden: entry.is_hidden || !is_newest, ..entry });
         }
-        drop(in_history);
+        drop(seen);
         writer.finish().store(&mut self.sections);
     }
 }

@@ -3,7 +3,7 @@
 //! A shop has millions of shoppers, so each is one run of bytes, in the `sections` that it is also stored as:
 //!
 //! - The `log` has an entry for each event on each item, newest first, with its `id` packed. `acting` changes it,
-//!   through `log_writer`.
+//!   through `log_writer`, and `visit` finds an event's seeds in it.
 //! - `impressions` has a fingerprint for each recent impression, and the items that rest.
 //! - `trials` has the experiments.
 //!
@@ -14,7 +14,8 @@
 //!
 //! ```text
 //! 10:07  view    101                         the history of `view` is 101, 102
-//! 10:05  basket  102  hidden, counted        taken out by UNDO; putting it back today counts nothing
+//! 10:06  basket  102  hidden                 an UNDO
+//! 10:05  basket  102  hidden, counted        putting it back in the basket today counts nothing
 //! 10:02  view    102  counted
 //! 10:00  view    101  hidden, counted        so the view at 10:07 did not count, and this one is known if sent again
 //! ```
@@ -31,6 +32,7 @@ mod merging;
 mod sections;
 mod trials;
 mod value;
+mod visit;
 
 pub use change::{Action, Change, Effects, Happening, TrackedId};
 pub(super) use id::Id;

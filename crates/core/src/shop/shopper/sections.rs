@@ -13,7 +13,7 @@ pub enum Section {
     Log,
     Impressions,
     Resting,
-    /// The fingerprints of the latest calls that reported impressions with `AT`.
+    /// The fingerprints of the latest calls with `AT`, where the log alone would not know them again.
     Reports,
     Trials,
 }

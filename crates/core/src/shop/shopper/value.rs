@@ -3,7 +3,9 @@
 use super::acting::{act, undo};
 use super::change::{Change, Effects, Happening};
 use super::id::Id;
-use super::impressions::{check_impressions, fingerprints, note_report, rests_of, show, start_again};
+use super::impressions::{
+    add_report, check_impressions, fingerprints, has_report, report_of, rests_of, show, start_again,
+};
 use super::log::{Heading, LogReader, read_log};
 use super::sections::{Section, Sections, check_entries};
 use super::trials::{Trial, join_trials, trials_of};
@@ -26,21 +28,27 @@ impl Shopper {
     /// Makes a change, and tells what follows from it. The shop's `events` are needed only for [`Effects::lessons`].
     pub fn record<'c>(&mut self, change: &Change<'c>, events: Option<&[String]>) -> Effects<'c> {
         let (sections, mut effects) = (&mut self.sections, Effects::default());
+        let report = report_of(change);
+        if report.is_some_and(|report| has_report(sections, report)) {
+            return effects;
+        }
         match &change.happening {
+            // An event without items, such as a sign-up, can still be an experiment's goal.
+            Happening::Action(_) if change.ids.is_empty() => effects.has_changed = true,
+            Happening::Undo(_) if change.ids.is_empty() => {}
             Happening::Action(action) => {
                 let fresh = act(sections, change, action, events, &mut effects);
                 start_again(sections, &fresh, &change.rest_rules);
                 (effects.has_changed, effects.fresh_ids) = (!fresh.is_empty(), fresh.len());
             }
-            Happening::Undo(event) => effects.has_changed = undo(sections, change, event),
-            &Happening::Shown(page, most) => {
-                if !change.is_timed || note_report(sections, change, page) {
-                    show(sections, change, most);
-                    (effects.has_changed, effects.fresh_ids) = (true, change.ids.len());
-                }
+            Happening::Undo(action) => effects.has_changed = undo(sections, change, action),
+            &Happening::Shown(_, most) => {
+                show(sections, change, most);
+                (effects.has_changed, effects.fresh_ids) = (true, change.ids.len());
             }
         }
         if effects.has_changed {
+            report.into_iter().for_each(|report| add_report(sections, report));
             join_trials(sections, &change.trials);
         }
         effects
@@ -53,6 +61,12 @@ impl Shopper {
 
     pub(super) fn log(&self) -> LogReader<'_> {
         read_log(self.sections.get(Section::Log))
+    }
+
+    /// About how many entries the log has, for reserving memory.
+    pub(in crate::shop) fn usual_entries(&self) -> usize {
+        const SHORT_ENTRY_BYTES: usize = 5;
+        self.sections.get(Section::Log).len() / SHORT_ENTRY_BYTES
     }
 
     /// The names of the events that the history has had.

@@ -32,16 +32,22 @@ impl Model {
         events.map(|event| event.id.clone()).collect()
     }
 
-    /// The items of the visit at this time that may be seeds, newest first, each with the kind of its event.
+    /// The items of the visit at this time that may be seeds, each with the kind of its event: the later ones and then
+    /// the earlier ones, each nearest first.
     pub fn visit(&self, time: i64, definition: &Definition) -> Vec<(usize, String)> {
-        let (mut later, mut visit) = (time, Vec::new());
-        for event in self.events.iter().filter(|event| event.time <= time) {
-            if later - event.time > definition.limits.visit_millis {
-                break;
-            }
-            later = event.time;
-            if event.is_in_history && is_known(event.id.as_bytes()) {
-                visit.push((event.kind, event.id.clone()));
+        let (mut later, earlier): (Vec<_>, Vec<_>) = self.events.iter().partition(|event| event.time > time);
+        later.reverse();
+        let mut visit = Vec::new();
+        for side in [later, earlier] {
+            let mut nearer = time;
+            for event in side {
+                if (nearer - event.time).abs() > definition.limits.visit_millis {
+                    break;
+                }
+                nearer = event.time;
+                if event.is_in_history && is_known(event.id.as_bytes()) {
+                    visit.push((event.kind, event.id.clone()));
+                }
             }
         }
         visit
@@ -82,10 +88,18 @@ impl Model {
         history.skip(definition.most_items[kind]).for_each(|event| event.is_in_history = false);
     }
 
-    pub fn undo(&mut self, kind: usize, id: &str, time: i64) {
-        let undone =
-            self.events.iter_mut().filter(|event| event.kind == kind && event.id == id && event.time <= time);
-        undone.for_each(|event| event.is_in_history = false);
+    pub fn undo(&mut self, kind: usize, id: &str, (time, is_timed): (i64, bool)) {
+        let time = self.events.first().filter(|_| !is_timed).map_or(time, |newest| newest.time);
+        let is_same = |event: &Event| event.kind == kind && event.id == id;
+        if !self.events.iter().any(|event| is_same(event) && event.time > time) {
+            self.events
+                .iter_mut()
+                .filter(|event| is_same(event))
+                .for_each(|event| event.is_in_history = false);
+            let place = self.events.iter().take_while(|event| event.time > time).count();
+            self.events
+                .insert(place, Event { kind, id: id.into(), time, has_counted: false, is_in_history: false });
+        }
     }
 
     /// Records impressions, and gives how many were new.
@@ -103,7 +117,9 @@ impl Model {
             self.impressions.retain(|(own, _), (_, since)| {
                 *own != number || since.is_none_or(|since| time < since + rule.rest_millis)
             });
-            for id in ids {
+            let is_overtaken =
+                |id: &String| self.events.iter().any(|event| event.id == *id && event.time > time);
+            for id in ids.iter().filter(|id| !is_overtaken(id)) {
                 let (count, since) = self.impressions.entry((number, id.clone())).or_default();
                 *count += 1;
                 if *count == rule.max_shown {

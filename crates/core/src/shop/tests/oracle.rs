@@ -100,7 +100,7 @@ impl Comparison {
         let mut visit = self.model.visit(call.time, definition);
         for id in &call.ids {
             if call.is_undo {
-                self.model.undo(kind, id, call.time);
+                self.model.undo(kind, id, (call.time, call.is_timed));
                 continue;
             }
             let Some(counts) = self.model.act(kind, id, (call.time, call.is_timed), definition) else {
@@ -193,7 +193,9 @@ fn random_histories_that_are_merged_equal_one_history_of_all_their_events() {
         let (mut shoppers, mut time) = (<[Shopper; 3]>::default(), START);
         for _ in 0..rng.usize(..150) {
             time += 1 + pause(&mut rng);
-            let call = Call { is_undo: false, ..Call::random(&mut rng, time) };
+            let call = Call::random(&mut rng, time);
+            // An undoing frees room in a full history, which an item that was pushed out of the other does not refill.
+            let call = Call { is_undo: call.is_undo && call.kind == Some(2), ..call };
             let track = call.track(&definition);
             for shopper in [rng.usize(..2), 2] {
                 shoppers[shopper].record(&call.change(&track), None);

@@ -99,8 +99,8 @@ impl<'a> Addition<'a> {
     }
 }
 
-/// Teaches the index an event that happened at the time `at`, or else now. `replication` is given that time if the index
-/// has a half-life. The reply is the number of pairs that the event strengthened.
+/// Teaches the index an event that happened at the time `at`, or else now. `replication` is given that time if the
+/// index has a half-life. The reply is the number of pairs that the event strengthened.
 pub(super) fn learn(
     index: &mut LiveIndex,
     event: &Event,

@@ -365,7 +365,8 @@ pub static TABLE: &[Command] = &[
         name: "RECO.TRACK",
         syntax: "shop shopper event count [id...] [PAGE name] [AT unix_ms] [UNDO]",
         summary: "Records what a shopper did or was shown, and teaches and counts it.",
-        complexity: "O(H + N) for a history of H entries and N ids, and for each id the cost of RECO.LIVE.ADD and RECO.BOARD.ADD",
+        complexity: "O(H + N) for a history of H entries and N ids, and for each id the cost of \
+                     RECO.LIVE.ADD and RECO.BOARD.ADD",
         flags: "write deny-oom",
         categories: "write slow",
         tips: "",

@@ -1,5 +1,5 @@
-//! Remembers the key names under which indexes, catalogues, networks and shops have been seen, so that listing them needs no
-//! scan of the keyspace.
+//! Remembers the key names under which indexes, catalogues, networks and shops have been seen, so that listing them
+//! needs no scan of the keyspace.
 //!
 //! A value's *identity* is a weak reference that stays alive exactly as long as that value does. It tells when a name
 //! can be forgotten.

@@ -6,8 +6,8 @@
 //!
 //! The module never scans the keyspace in normal work, so it keeps the key names that it will need again:
 //!
-//! - `known_keys` has the names of the indexes, catalogues, networks and shops, and `splits` knows which indexes are split
-//!   into shards.
+//! - `known_keys` has the names of the indexes, catalogues, networks and shops, and `splits` knows which indexes are
+//!   split into shards.
 //! - `agenda` has the names of the values that need *upkeep*, which is work between commands, and when that is due.
 //! - `renames` keeps both sets of names right when a key is renamed, and `listing` checks them against the keyspace.
 //!

@@ -155,7 +155,10 @@ fn pages_count_impressions_and_clicks_by_day_and_how_often_shoppers_got_too_few_
         client.run(&format!("RECO.PAGE shop top ann {options}"));
     }
     define(&mut client, |shop| _ = shop["pages"].as_object_mut().unwrap().remove("top"));
-    let days = json!([{"day": "2026-01-01", "impressions": 3, "clicks": 0}, {"day": "2026-01-02", "impressions": 0, "clicks": 2}]);
+    let days = json!([
+        {"day": "2026-01-01", "impressions": 3, "clicks": 0},
+        {"day": "2026-01-02", "impressions": 0, "clicks": 2},
+    ]);
     let top = json!({"name": "top", "served": 4, "short": 2, "empty": 1, "days": days});
     assert_eq!(as_json(&mut client, "RECO.SHOP.STATS shop")["pages"][1], top);
 

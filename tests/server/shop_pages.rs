@@ -151,7 +151,11 @@ fn a_pages_rules_add_to_the_shops_and_without_lifts_one() {
     let (_server, mut client) = tea_shop();
     define(&mut client, |shop| {
         shop["pages"]["all"] = json!({"recipe": "top"});
-        shop["pages"]["strict"] = json!({"recipe": "top FILTER '.price > 2 or .price > 99'", "filter": ".brand != 'Fern'", "never": ["@view"]});
+        shop["pages"]["strict"] = json!({
+            "recipe": "top FILTER '.price > 2 or .price > 99'",
+            "filter": ".brand != 'Fern'",
+            "never": ["@view"],
+        });
         shop["pages"]["again"] = json!({"recipe": "top", "without": ["@purchase"]});
         shop["pages"]["wishes"] = json!({"recipe": "top", "rules": {"without": ["filter", "recalled"]}});
     });
@@ -224,12 +228,13 @@ fn why_gives_each_verdict_with_its_rule() {
     let (_server, mut client) = tea_shop();
     let recipe = "top AND together OF @item PERFIELD brand 1 COUNT 1 FILTER '.price < 100' MERGE MAX";
     define(&mut client, |shop| shop["pages"]["top"]["recipe"] = json!(recipe));
-    client.run_each(r#"SADD recalled 302; RECO.CATALOG.SET products 500 {"stock":1,"price":1} 501 {"stock":1,"price":500}"#);
+    client.run("SADD recalled 302");
+    client.run(r#"RECO.CATALOG.SET products 500 {"stock":1,"price":1} 501 {"stock":1,"price":500}"#);
     track(&mut client, "ann purchase 1 102; ann shown 1 401 PAGE top; ann shown 1 401 PAGE top");
     let cases = [
         (
             "103",
-            json!({"verdict": "listed", "place": 0, "score": 7.0, "from": [["top", null, 7.0]], "rule": null, "arm": null}),
+            json!({"verdict": "listed", "place": 0, "score": 7.0, "from": [["top", null, 7.0]], "rule": null}),
         ),
         ("201", json!({"verdict": "outranked", "place": 1, "score": 6.0, "from": [["top", null, 6.0]]})),
         ("202", json!({"verdict": "capped", "rule": "PERFIELD brand 1", "score": 5.0, "place": null})),

@@ -26,7 +26,8 @@ fn an_event_enters_the_history_teaches_from_its_visit_and_counts() {
          ann view 1 103 AT {next_visit}; ann basket 1 401 AT {next_visit}"
     );
     assert_eq!(track(&mut client, &events), [1, 1, 2, 1, 1]);
-    let additions = "102 SEEDS 1 101; 201 SEEDS 2 102 101 WEIGHT 5; 202 SEEDS 3 201 102 101 WEIGHT 5; 401 SEEDS 1 103 WEIGHT 3";
+    let additions = "102 SEEDS 1 101; 201 SEEDS 2 102 101 WEIGHT 5;
+                     202 SEEDS 3 201 102 101 WEIGHT 5; 401 SEEDS 1 103 WEIGHT 3";
     assert_has_learned(&mut client, "together", additions);
     assert_eq!(client.run("RECO.TOPN sold 9 JSON"), "[[202,1.0],[201,1.0]]");
     assert_eq!(history(&mut client, "ann", "view"), "103 102 101");

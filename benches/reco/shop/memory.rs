@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 const SHOPPERS: usize = 10_000;
 const EXPIRY: usize = 90 * 86_400;
 
-/// What one shopper has done: 40 views, 7 items in the basket and 3 purchases in five visits, and ten pages of ten items.
+/// What one shopper has done: 40 views, 7 items in the basket and 3 purchases in five visits, and ten pages of ten
+/// items.
 struct Past {
     key: String,
     /// Each event's name, item and time, oldest first.
@@ -58,8 +59,9 @@ impl Past {
             .collect()
     }
 
-    /// The commands that keep the same in a list for each event and a hash. With times, which a visit, a rest and an event
-    /// sent again all need, an event is two elements and an impression's count is packed with its time into one integer.
+    /// The commands that keep the same in a list for each event and a hash. With times, which a visit, a rest and an
+    /// event sent again all need, an event is two elements and an impression's count is packed with its time into one
+    /// integer.
     fn in_plain_keys(&self, has_times: bool) -> Vec<String> {
         let mut values = BTreeMap::<_, String>::new();
         for (name, item, time) in &self.events {

@@ -66,8 +66,8 @@ pub fn against_recommend(market: &mut Market) {
     market.client.run("ACL SETUSER default allkeys");
 }
 
-/// Measures views that each track the view, ask for two pages, and track the impressions of one. Every view is new, since
-/// a repeated one would teach nothing and cost less.
+/// Measures views that each track the view, ask for two pages, and track the impressions of one. Every view is new,
+/// since a repeated one would teach nothing and cost less.
 pub fn whole_views(market: &mut Market) {
     const SHOPPERS_A_ROUND: usize = SHOPPERS / RUNS;
     const VIEWS_IN_FLIGHT: usize = 4;

@@ -1,7 +1,7 @@
 //! `RECO.TRACK` of a view, against the pipeline that does the same.
 //!
-//! An application needs two round trips, to learn first whether the view is within the limits. For the server's CPU time,
-//! the baseline is told that for nothing.
+//! An application needs two round trips, to learn first whether the view is within the limits. For the server's CPU
+//! time, the baseline is told that for nothing.
 
 use super::market::{Market, SHOPPERS, ids, unix_millis};
 use crate::figures::compare;

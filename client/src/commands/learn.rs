@@ -12,6 +12,7 @@ use std::process::ExitCode;
 
 /// The arguments of `reco learn`.
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("learner").args(["shop", "index"]).required(true))]
 pub struct Options {
     /// The key of the shop, whose definition says what each kind of event teaches and counts
     #[arg(long, value_name = "KEY")]
@@ -20,7 +21,7 @@ pub struct Options {
     #[arg(long, value_name = "TEXT", conflicts_with = "index")]
     shopper_prefix: Option<String>,
     /// The key of a live index to teach without a shop, which is created if it is missing
-    #[arg(long, value_name = "KEY", required_unless_present = "shop", conflicts_with_all = ["shop", "kinds"])]
+    #[arg(long, value_name = "KEY", conflicts_with = "kinds")]
     index: Option<String>,
     #[command(flatten)]
     events: EventsFlags,

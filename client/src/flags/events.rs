@@ -32,7 +32,8 @@ pub struct EventsFlags {
     #[arg(long, value_name = "TIME", value_parser = parse_seconds, conflicts_with = "shop")]
     gap: Option<u64>,
     /// With --shop, the file's kinds of event that the shop calls otherwise, as in addtocart=basket
-    #[arg(long, value_name = "KIND=EVENT,...", value_delimiter = ',', value_parser = parse_assignment, requires = "shop")]
+    #[arg(long, value_name = "KIND=EVENT,...", value_delimiter = ',', value_parser = parse_assignment)]
+    #[arg(requires = "shop")]
     pub kinds: Vec<(String, String)>,
 }
 

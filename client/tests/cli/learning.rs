@@ -1,6 +1,6 @@
 //! `reco learn` and `reco eval`, and what the other commands make of a live index.
 
-use crate::helpers::Host;
+use crate::helpers::{Host, Run};
 use crate::support::{Cluster, Server};
 use parquet::data_type::Int64Type;
 use parquet::file::writer::SerializedFileWriter;

@@ -85,7 +85,8 @@ fn set_names_the_line_or_the_setting_of_a_fault_and_changes_nothing() {
 fn learn_teaches_and_counts_as_track_does_and_writes_shoppers_only_if_asked() {
     let server = Server::start();
     let (host, mut client) = (host_for(&server, ""), server.client());
-    let more = "[count.trend]\nweights = { view = 1 }\nhalflife = \"1h\"\n[count.years]\nweights = { view = 1 }\nwindow = \"1000d\"\n";
+    let more = "[count.trend]\nweights = { view = 1 }\nhalflife = \"1h\"\n\
+                [count.years]\nweights = { view = 1 }\nwindow = \"1000d\"\n";
     host.pipe(&server, "shop set - --shop shop", DEFINITION.to_owned() + more).succeeds();
     let learn = "learn output/events.csv --shop shop --kinds order=purchase -q";
     let mut outcome = |options: &str| {
@@ -154,6 +155,9 @@ fn eval_measures_a_page_or_each_arm_and_changes_nothing() {
         arms.as_array().unwrap().iter().map(|arm| json!([arm["name"], arm["hit_rate"]])).collect();
     assert_eq!(hit_rates, [json!(["als", 50.0]), json!(["live", 25.0])]);
     assert_eq!(eval("--page home --param user=bob --count 4").row("live")[..2], ["4", "50.00"]);
+    let funnel = "user,item,event\nann,1,view\nann,1,purchase\nann,2,view\n";
+    let scores = host.pipe(&server, "eval - --shop shop --page product --json", funnel).json();
+    assert_eq!([&scores["predictions"], &scores["popular"]["predictions"]], [1, 1]);
     eval("--page nowhere").fails("unknown page");
     assert_eq!(client.run_each("DEBUG DIGEST; RECO.SHOP.STATS shop"), before);
 }

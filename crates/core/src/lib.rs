@@ -18,7 +18,8 @@
 //! ranked list, and so are each row of an index and a catalogue in the order of a field. The readers in `list` and
 //! `recommend` see only the traits of a list, so they also serve the lists that the module finds in Redis's own types.
 //! `query` turns a command's words into a request for those readers, with the help of `expression`. `shop` holds two
-//! more data types, and stands on top of the others: it stores queries, and says what live indexes and boards are to learn.
+//! more data types, and stands on top of the others: it stores queries, and says what live indexes and boards are to
+//! learn.
 //!
 //! Five files serve several folders. `decay` has the arithmetic of half-lives, and `work` the limit on a filtered read.
 //! `host` lets the program that uses this crate step in during long work, and `budget` is how such work asks for memory.

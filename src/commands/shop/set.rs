@@ -94,19 +94,17 @@ pub fn set(call: &mut Call) -> Result<()> {
     }
     let (mut missing_indexes, mut missing_boards) = (Vec::new(), Vec::new());
     for learner in &definition.learners {
-        let key = name_in_shop(name, &learner.key);
-        let checked = index_in(&call.inspect(&key))
-            .and_then(|index| index.map(|index| learner.require_as_defined(index)).transpose());
-        if checked.map_err(at_place(&learner.place))?.is_none() {
-            missing_indexes.push((key, learner));
+        let (key, in_its_place) = (name_in_shop(name, &learner.key), at_place(&learner.place));
+        match index_in(&call.inspect(&key)).map_err(&in_its_place)? {
+            Some(index) => learner.require_as_defined(index).map_err(in_its_place)?,
+            None => missing_indexes.push((key.retain(), learner)),
         }
     }
     for counter in &definition.counters {
-        let key = name_in_shop(name, &counter.key);
-        let checked = board_in(&call.inspect(&key))
-            .and_then(|board| board.map(|board| counter.require_as_defined(board)).transpose());
-        if checked.map_err(at_place(&counter.place))?.is_none() {
-            missing_boards.push((key, counter));
+        let (key, in_its_place) = (name_in_shop(name, &counter.key), at_place(&counter.place));
+        match board_in(&call.inspect(&key)).map_err(&in_its_place)? {
+            Some(board) => counter.require_as_defined(board).map_err(in_its_place)?,
+            None => missing_boards.push((key.retain(), counter)),
         }
     }
     definition.recipes().try_for_each(|recipe| check_recipe(call, name, recipe))?;

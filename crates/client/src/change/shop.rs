@@ -74,8 +74,8 @@ fn set_one(key: &str, new: &Value, is_dry_run: bool, primaries: &mut Primaries) 
     Ok(DefinedShop { shop: key.into(), created: old.is_none(), changes: changes_between(old.as_ref(), new) })
 }
 
-/// Gives the definition in a file to the shop that is called `name`, or to each of its copies. If the first copy refuses
-/// it, the others are left as they are. A dry run checks all that does not depend on the servers' keys.
+/// Gives the definition in a file to the shop that is called `name`, or to each of its copies. If the first copy
+/// refuses it, the others are left as they are. A dry run checks all that does not depend on the servers' keys.
 pub fn set(client: &Client, file: &Path, name: &str, is_dry_run: bool) -> Result<Defined> {
     let new = read_definition(file)?;
     Definition::parse(new.to_string().as_bytes())

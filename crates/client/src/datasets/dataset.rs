@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use reco_protocol::reports::IndexInfo;
 use std::collections::BTreeSet;
 
-/// A loaded index, a live index, a catalogue, a board, a network or a shop, with all its shards or copies, as the servers
-/// described it at one moment.
+/// A loaded index, a live index, a catalogue, a board, a network or a shop, with all its shards or copies, as the
+/// servers described it at one moment.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     /// The key by which users know it: with any prefix, but without the tag of a shard or a copy.

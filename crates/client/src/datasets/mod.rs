@@ -1,7 +1,8 @@
 //! What the servers hold, with the pieces of each index put together.
 //!
 //! A [`Dataset`] is what a user thinks of as one thing under one name: a loaded index, a live index, a catalogue, a
-//! board, a network or a shop. On the servers it consists of one or more [`Part`]s, each of which is one key on one node:
+//! board, a network or a shop. On the servers it consists of one or more [`Part`]s, each of which is one key on one
+//! node:
 //!
 //! | the dataset is | its parts are | for example |
 //! |---|---|---|

@@ -48,7 +48,8 @@ impl ShopKey {
         call
     }
 
-    /// Tells for each id whether the shop's catalogue has it. Without a catalogue in the definition, all count as known.
+    /// Tells for each id whether the shop's catalogue has it. Without a catalogue in the definition, all count as
+    /// known.
     pub fn knows(&self, ids: &[impl AsRef<[u8]>], primaries: &mut Primaries) -> Result<Vec<bool>> {
         const IDS_A_CALL: usize = 500;
         let Some(catalog) = &self.definition.catalog else { return Ok(vec![true; ids.len()]) };

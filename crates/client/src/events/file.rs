@@ -82,7 +82,8 @@ impl EventsFile {
         name_of(&self.path)
     }
 
-    /// Reads the events of the kinds that have `weights`, or by default of the usual kinds, and warns of the first bad lines.
+    /// Reads the events of the kinds that have `weights`, or by default of the usual kinds, and warns of the first bad
+    /// lines.
     pub(super) fn read_kinds(&self, weights: Option<&Weights>, observer: &dyn Observer) -> Result<History> {
         let name = self.name();
         let options = LoadOptions {
@@ -138,7 +139,7 @@ impl EventsFile {
     }
 
     /// Fails if no session has two events, since there is then nothing to pair or to predict.
-    pub(super) fn require_two_events_in_a_session(&self, history: &History) -> Result<()> {
+    fn require_two_events_in_a_session(&self, history: &History) -> Result<()> {
         let name = self.name();
         ensure!(
             history.events.len() > history.sessions.len(),

@@ -21,8 +21,8 @@ pub struct ShopHistory {
 }
 
 impl ShopHistory {
-    /// Leaves out the kinds that the shop has no event for. In a file without kinds, every event is a `view` or, if the shop
-    /// has none, its first event.
+    /// Leaves out the kinds that the shop has no event for. In a file without kinds, every event is a `view` or, if the
+    /// shop has none, its first event.
     pub fn read(
         file: &EventsFile,
         renamed: &KindNames,

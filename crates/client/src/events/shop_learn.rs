@@ -1,7 +1,8 @@
 //! Replays a history of events through a shop.
 //!
-//! If shoppers' keys are wanted, each event is sent as a `RECO.TRACK`. Otherwise the shoppers are kept here, by the same
-//! code that the server runs, and only what they teach and count is sent. Both ways leave the same indexes and boards.
+//! If shoppers' keys are wanted, each event is sent as a `RECO.TRACK`. Otherwise the shoppers are kept here, by the
+//! same code that the server runs, and only what they teach and count is sent. Both ways leave the same indexes and
+//! boards.
 
 use super::file::{EventsFile, EventsSummary};
 use super::replay::{STEPS_A_BATCH, live_add};
@@ -240,8 +241,8 @@ impl Replay<'_> {
         Ok(1)
     }
 
-    /// Creates the live indexes and boards that have been deleted since the shop was set, as `RECO.TRACK` would. A write to
-    /// a missing key would make one without its window or half-life.
+    /// Creates the live indexes and boards that have been deleted since the shop was set, as `RECO.TRACK` would. A
+    /// write to a missing key would make one without its window or half-life.
     fn create_missing_keys(&self, primaries: &mut Primaries) -> Result<()> {
         let half_life = |millis: i64| vec!["HALFLIFE".into(), (millis / 1000).to_string()];
         let definition = &self.shop.definition;

@@ -39,7 +39,8 @@ impl Experiment {
     pub(super) fn require_design(&self, design: &Design) -> Result<()> {
         if let Some(what) = self.design.difference_from(design) {
             fail!(
-                "the experiment {} has begun, so its {what} cannot change; give it a new name, and the old one keeps its counts",
+                "the experiment {} has begun, so its {what} cannot change; give it a new name, and \
+                 the old one keeps its counts",
                 quoted(&design.name)
             );
         }

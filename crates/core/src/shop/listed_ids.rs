@@ -12,7 +12,8 @@ use xxhash_rust::xxh3::xxh3_64;
 pub struct ListedIds<'a> {
     /// The blank that stands for the list, such as `@view`. `EXPLAIN` gives it in place of a key.
     pub name: &'a str,
-    /// The shopper whose history the list is, and how many of its items the recipe reads. `None` if the call gave the ids.
+    /// The shopper whose history the list is, and how many of its items the recipe reads. `None` if the call gave the
+    /// ids.
     history: Option<(&'a Shopper, usize)>,
     /// The ids as bytes. A history is spelled out only if it is needed so, which as a filter it is not.
     ids: OnceCell<IdList>,
@@ -44,7 +45,7 @@ impl<'a> ListedIds<'a> {
             Some((shopper, most)) => shopper.each_item(self.event(), most, |id| words.push(word_of(id))),
             None => words.extend(self.ids().iter().map(Id::new).map(word_of)),
         }
-        (!words.is_empty()).then(|| Members { list: self, words, work })
+        (!words.is_empty()).then_some(Members { list: self, words, work })
     }
 }
 

@@ -5,8 +5,8 @@
 //!
 //! - **An event.** `tracking` turns it into a [`Change`], which holds all that the definition has to say about it. The
 //!   [`Shopper`] records the change and answers with its [`Effects`]: which ids are new and within the daily limits,
-//!   and what else the visit had. From those follow the lessons for each live index, and the shop's new counts. A replica
-//!   is sent the change, and needs neither the definition nor the catalogue.
+//!   and what else the visit had. From those follow the lessons for each live index, and the shop's new counts. A
+//!   replica is sent the change, and needs neither the definition nor the catalogue.
 //! - **A page.** The definition holds each [`Recipe`] as a parsed query with blanks. `filling` puts a call's items and
 //!   parameters in, and the shopper's histories as `listed_ids`. What results is run as `RECO.RECOMMEND` is.
 

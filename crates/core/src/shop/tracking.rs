@@ -101,8 +101,8 @@ impl<'a> Track<'a> {
         (self.page.is_some() && !self.is_undo) || self.goals().next().is_some()
     }
 
-    /// Makes the change for the shopper, as yet without any experiment. `is_known` tells whether the catalogue has an id.
-    /// `at` is the time that the caller gave, if any. It fails for an empty or overlong id.
+    /// Makes the change for the shopper, as yet without any experiment. `is_known` tells whether the catalogue has an
+    /// id. `at` is the time that the caller gave, if any. It fails for an empty or overlong id.
     pub fn change(
         &self,
         ids: impl DoubleEndedIterator<Item = &'a [u8]> + ExactSizeIterator,

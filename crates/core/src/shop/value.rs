@@ -20,7 +20,8 @@ use reco_base::slot::hash_tag;
 use serde::Serialize;
 use std::sync::{Arc, Weak};
 
-/// The most experiments, and the most pages, whose counts are kept. Beyond that, the oldest that have ended are dropped.
+/// The most experiments, and the most pages, whose counts are kept. Beyond that, the oldest that have ended are
+/// dropped.
 const MOST_KEPT: usize = 500;
 
 /// A shop.
@@ -199,8 +200,8 @@ impl Shop {
         shopper.trials().find(is_of_it)
     }
 
-    /// The position of a shopper's arm: the one that they entered, or else the one that their name hashes to. A hash tag
-    /// at the start of the name does not count, so a shopper has the same arm in every copy of a shop.
+    /// The position of a shopper's arm: the one that they entered, or else the one that their name hashes to. A hash
+    /// tag at the start of the name does not count, so a shopper has the same arm in every copy of a shop.
     pub fn arm_of(&self, design: &Design, name: &[u8], shopper: Option<&Shopper>) -> usize {
         let entered = shopper.and_then(|shopper| design.position_of_arm(self.trial_of(design, shopper)?.arm));
         entered.unwrap_or_else(|| match hash_tag(name) {

@@ -1,8 +1,8 @@
 //! Keeps a client-side cache from holding a reply whose keys the server cannot track.
 //!
-//! Redis 7.0 tracks only the keys among a command's own arguments. A reply that also depends on other keys would stay in
-//! the cache however they change. So the command's first key is invalidated as soon as the command has returned, which is
-//! when the server starts to track it.
+//! Redis 7.0 tracks only the keys among a command's own arguments. A reply that also depends on other keys would stay
+//! in the cache however they change. So the command's first key is invalidated as soon as the command has returned,
+//! which is when the server starts to track it.
 
 use crate::api::{Context, Locked, OwnedText, Text, guard};
 use crate::keys::Keyspace;

@@ -66,8 +66,8 @@ pub(crate) fn check(context: &Context, words: &[Text], keys: &[(usize, Access)])
     check_undeclared(context, words, &later, true)
 }
 
-/// Checks keys that the server has not been told of, as [`check`] describes. The call's first argument must be a key. The
-/// caller's cache is made to track the keys only if the reply `may_be_cached`.
+/// Checks keys that the server has not been told of, as [`check`] describes. The call's first argument must be a key.
+/// The caller's cache is made to track the keys only if the reply `may_be_cached`.
 pub(crate) fn check_undeclared(
     context: &Context,
     words: &[Text],

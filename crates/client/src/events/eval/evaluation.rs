@@ -75,7 +75,8 @@ impl<'a> Evaluation<'a> {
             None => None,
         };
 
-        let popular = of_most_popular(&history, recipe.count());
+        let popular =
+            of_most_popular(&history, recipe.count(), replay(&history, 0).map(|step| step.event.item));
         let total = popular.predictions;
         let mut predictor = Predictor {
             history: &history,

@@ -53,8 +53,13 @@ pub struct PageEvaluated {
 #[derive(Clone, Default)]
 struct Session {
     shopper: Shopper,
-    /// The item of its last event, as a position in the history's items.
-    last_item: Option<u32>,
+    last_event: Option<Event>,
+}
+
+/// Whether an event only goes further with the item of the one before, as a purchase does after its view. No page has
+/// led to such an event.
+fn is_a_follow_up(event: &Event, last: &Event) -> bool {
+    event.item == last.item && event.kind != last.kind
 }
 
 impl<'a> PageEvaluation<'a> {
@@ -71,7 +76,6 @@ impl<'a> PageEvaluation<'a> {
             ensure!(is_given, "the page's filter or FACTOR needs ${name}; add --param {name}=VALUE");
         }
         let events = ShopHistory::read(&options.events, &options.kinds, &shop.definition, client.observer)?;
-        options.events.require_two_events_in_a_session(&events.history)?;
         let mut names = page.recipes.iter().flat_map(|recipe| &recipe.parameters);
         let left_open = names.find(|name| !options.parameters.iter().any(|(given, _)| given == *name));
         if let Some(name) = left_open.filter(|_| events.history.has_named_sessions) {
@@ -88,7 +92,8 @@ impl<'a> PageEvaluation<'a> {
         EventsSummary::of(&self.events.history)
     }
 
-    /// Asks for the page before each event but the first of each session, and returns the measures of those pages.
+    /// Asks for the page before each event but a follow-up and the first of a session, and returns the measures of
+    /// those pages.
     pub fn run(self) -> Result<PageEvaluated> {
         let (history, definition) = (&self.events.history, &self.shop.definition);
         let page = definition.require_page(self.options.page.as_bytes())?;
@@ -97,7 +102,7 @@ impl<'a> PageEvaluation<'a> {
         let mut sessions = vec![Session::default(); history.sessions.len()];
         let (mut task, mut primaries) =
             (self.client.observer.task(self.options.events.name()), self.primaries.twin());
-        let total = history.events.len();
+        let (total, mut predicted) = (history.events.len(), Vec::new());
         for (events, done) in history.events.chunks(STEPS_A_BATCH).zip((0..).step_by(STEPS_A_BATCH)) {
             let stopped = || format!("stopped after about {done} of {total} events");
             require_not_cancelled(self.client.cancellation).with_context(stopped)?;
@@ -106,11 +111,14 @@ impl<'a> PageEvaluation<'a> {
             for event in events {
                 let (session, item) =
                     (&mut sessions[event.session as usize], &*history.items[event.item as usize]);
-                if let Some(last_item) = session.last_item.replace(event.item) {
+                if let Some(last) =
+                    session.last_event.replace(*event).filter(|last| !is_a_follow_up(event, last))
+                {
+                    predicted.push(event.item);
                     for arm in 0..page.recipes.len() {
                         batch.push(
                             self.shop.key.as_bytes(),
-                            &self.call(page, arm, event, &session.shopper, last_item),
+                            &self.call(page, arm, event, &session.shopper, last.item),
                         );
                         asked.push((arm, item));
                     }
@@ -128,6 +136,7 @@ impl<'a> PageEvaluation<'a> {
             }
         }
         drop(task);
+        ensure!(!predicted.is_empty(), "no session goes on to a second item, so there is nothing to predict");
         let arms = tallies
             .iter()
             .enumerate()
@@ -138,7 +147,7 @@ impl<'a> PageEvaluation<'a> {
                 .observer
                 .warn("every page of a recipe was empty; `reco check` on the shop may tell why");
         }
-        Ok(PageEvaluated { arms, popular: of_most_popular(history, count_of(0)) })
+        Ok(PageEvaluated { arms, popular: of_most_popular(history, count_of(0), predicted) })
     }
 
     /// Makes the call for the page that the session of `event` would have got just before it. `ITEMS` is its last item.

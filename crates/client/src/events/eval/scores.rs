@@ -1,6 +1,5 @@
 //! Measures a run of pages by the items that were viewed next.
 
-use crate::events::replay::replay;
 use reco_ingest::events::History;
 use serde::Serialize;
 use std::collections::HashSet;
@@ -62,8 +61,8 @@ impl Tally {
 }
 
 /// Measures a page that always has the history's `count` most viewed items. That page is made from the very
-/// events that it is to predict, so it is a generous baseline.
-pub fn of_most_popular(history: &History, count: usize) -> Scores {
+/// events that it is to predict, so it is a generous baseline. `predicted` has the item of each of those events.
+pub fn of_most_popular(history: &History, count: usize, predicted: impl IntoIterator<Item = u32>) -> Scores {
     let mut views = vec![0_usize; history.items.len()];
     for event in &history.events {
         views[event.item as usize] += 1;
@@ -77,8 +76,8 @@ pub fn of_most_popular(history: &History, count: usize) -> Scores {
     }
 
     let mut tally = Tally::default();
-    for step in replay(history, 0) {
-        tally.count(places[step.event.item as usize], page.len() < count);
+    for item in predicted {
+        tally.count(places[item as usize], page.len() < count);
     }
     Scores { coverage: page.len(), ..tally.scores() }
 }

@@ -23,8 +23,8 @@ pub struct ExperimentReport {
     pub started_at: i64,
     /// The arm that has beaten every other, if one has.
     pub winner: Option<String>,
-    /// True if the arms' sizes are too far from their shares for chance. Something then loses one arm's impressions, and
-    /// the verdict cannot be trusted.
+    /// True if the arms' sizes are too far from their shares for chance. Something then loses one arm's impressions,
+    /// and the verdict cannot be trusted.
     pub sizes_contradict_shares: bool,
     pub arms: Vec<ArmReport>,
 }
@@ -40,8 +40,8 @@ pub struct ArmReport {
     pub interval: [f64; 2],
 }
 
-/// The position of the arm that beats every other. A false winner takes a false result for some pair, so the pairs share
-/// the error rate.
+/// The position of the arm that beats every other. A false winner takes a false result for some pair, so the pairs
+/// share the error rate.
 fn winner_among(arms: &[Proportion]) -> Option<usize> {
     let pairs = arms.len() * arms.len().saturating_sub(1) / 2;
     let beats = |arm: usize, other: usize| {

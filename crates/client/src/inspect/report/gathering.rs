@@ -77,8 +77,8 @@ fn add_experiment(total: &mut ExperimentStats, more: ExperimentStats) {
     }
 }
 
-/// Adds the counts of one copy to `total`. It adds nothing if the copy cannot be read, or has an experiment whose counts
-/// mean something else than the others'.
+/// Adds the counts of one copy to `total`. It adds nothing if the copy cannot be read, or has an experiment whose
+/// counts mean something else than the others'.
 fn add_copy(total: &mut ShopStats, key: &str, primaries: &mut Primaries) -> Result<()> {
     let answer = primaries.call_at(key.as_bytes(), redis::cmd("RECO.SHOP.STATS").arg(key).arg("JSON"))?;
     let stats: ShopStats = serde_json::from_str(&reply::plain::<String>(answer.reply?)?)?;

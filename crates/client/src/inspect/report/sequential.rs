@@ -5,7 +5,8 @@
 //! (Robbins, 1970) widens the threshold so that the chance of ever passing it stays below the error rate. The threshold
 //! depends on how much the counts can tell. It is about 3 standard errors once each arm has some hundred conversions.
 
-/// The size of difference, in the logarithm of the odds, that the test is quickest to find. It does not affect validity.
+/// The size of difference, in the logarithm of the odds, that the test is quickest to find. It does not affect
+/// validity.
 const USUAL_EFFECT: f64 = 0.3;
 
 /// How many of some trials were successes, such as the shoppers of an arm who have converted.
@@ -32,8 +33,9 @@ impl Proportion {
         (self.trials > 0.0).then(|| self.successes / self.trials)
     }
 
-    /// An interval that holds the true rate at every look, except with the probability `error_rate`. It has the rates that
-    /// a mixture of likelihood ratios, with a uniform prior, does not yet rule out. That holds exactly, even for few trials.
+    /// An interval that holds the true rate at every look, except with the probability `error_rate`. It has the rates
+    /// that a mixture of likelihood ratios, with a uniform prior, does not yet rule out. That holds exactly, even for
+    /// few trials.
     pub fn interval(self, error_rate: f64) -> [f64; 2] {
         const HALVINGS: usize = 50;
         let Some(rate) = self.rate() else { return [0.0, 1.0] };

@@ -1,7 +1,8 @@
 //! A shop's pages. Each has one recipe, or an experiment with a recipe for each arm.
 
-use super::recipe::{Recipe, Surroundings};
+use super::recipe::Recipe;
 use super::rules::{RULE_SETTINGS, RestRule, Rules, Setting};
+use super::surroundings::Surroundings;
 use super::table::{Node, Table};
 use super::targets::position_of_event;
 use reco_base::error::{Result, fail, quoted};

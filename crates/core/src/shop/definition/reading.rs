@@ -1,8 +1,9 @@
 //! Reads a whole definition from its JSON.
 
 use super::pages::{Design, PageDefinition};
-use super::recipe::{Recipe, Surroundings};
+use super::recipe::Recipe;
 use super::rules::{RestRule, Rules, Setting};
+use super::surroundings::Surroundings;
 use super::table::{Node, Table, fault};
 use super::targets::{Counter, Learner};
 use super::words::{ITEM, ITEMS};
@@ -110,8 +111,8 @@ fn read_targets<T>(shop: &Table, name: &str, read: impl Fn(&str, &Node) -> Resul
     entries.iter().flatten().map(|(key, node)| read(key, node)).collect()
 }
 
-/// Gives the name on the server of a key that a definition names. If the shop's key has a hash tag, the name starts with
-/// that, unless it has a tag of its own. So one definition serves any number of copies.
+/// Gives the name on the server of a key that a definition names. If the shop's key has a hash tag, the name starts
+/// with that, unless it has a tag of its own. So one definition serves any number of copies.
 pub fn key_in_shop(shop: &[u8], key: &[u8]) -> SmallVec<[u8; 64]> {
     let mut name = SmallVec::new();
     if let Some(tag) = hash_tag(shop).filter(|_| hash_tag(key).is_none()) {
@@ -181,8 +182,8 @@ impl Definition {
         learned.chain(self.counters.iter().map(|counter| (&counter.key[..], &counter.place[..])))
     }
 
-    /// Fails if a new shopper's key would be empty, or one that the definition of `shop` names. A missing source that became
-    /// a shopper would make every page fail that reads it.
+    /// Fails if a new shopper's key would be empty, or one that the definition of `shop` names. A missing source that
+    /// became a shopper would make every page fail that reads it.
     pub fn require_shopper_name(&self, shop: &[u8], shopper: &[u8]) -> Result<()> {
         if shopper.is_empty() {
             fail!("the shopper's key is empty");

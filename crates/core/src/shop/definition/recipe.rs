@@ -1,37 +1,16 @@
 //! Parses a recipe into a query with blanks, and joins its page's rules to it.
 
 use super::rules::{Rules, Setting};
+use super::slots::{Found, ListBlank, Slot};
+use super::surroundings::Surroundings;
 use super::table::at_place;
-use super::targets::{Counter, Learner, Span};
-use super::words::{ITEM, ITEMS, Meaning, meaning_of, split};
+use super::words::{ITEMS, split};
 use crate::expression::{Fields, Rule, parse_unfilled};
-use crate::query::{Grouping, RecommendQuery, Role};
+use crate::query::{Grouping, RecommendQuery};
 use reco_base::args::Args;
-use reco_base::error::{Result, fail, quoted};
+use reco_base::error::{Result, fail};
 
 const LONGEST_RECIPE: usize = 16 * 1024;
-
-/// What a recipe must agree with: the parts of a definition that are read before its pages.
-#[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
-    pub catalog: Option<&'a str>,
-    pub events: &'a [String],
-    pub learners: &'a [Learner],
-    pub counters: &'a [Counter],
-}
-
-/// One word of a parsed recipe.
-pub enum Slot {
-    Text(Vec<u8>),
-    /// The key at this position in [`Recipe::keys`].
-    Key(usize),
-    /// The list at this position in [`Recipe::lists`].
-    List(usize),
-    /// `@item`.
-    Item,
-    /// `$name`, by the name.
-    Parameter(Vec<u8>),
-}
 
 /// What a source's key is read as.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,14 +18,6 @@ pub enum Reading {
     List,
     Rows,
     Catalog,
-}
-
-/// A blank that stands for a list of ids.
-pub struct ListBlank {
-    /// The blank as it is written, such as `@view` or `@items`.
-    pub name: String,
-    /// The most ids that the recipe reads from it.
-    pub most: usize,
 }
 
 /// A call of `RECO.RECOMMEND` with blanks, under all the rules of its page.
@@ -66,129 +37,6 @@ pub struct Recipe {
     pub needs_items: bool,
     /// The parameters that a call must give.
     pub parameters: Vec<String>,
-}
-
-/// The blanks and the keys that have been found in a recipe so far.
-#[derive(Default)]
-struct Found {
-    keys: Vec<Vec<u8>>,
-    lists: Vec<ListBlank>,
-    has_item: bool,
-    parameters: Vec<String>,
-}
-
-impl Found {
-    fn slot(&mut self, word: &[u8], role: Role, events: &[String]) -> Result<Slot> {
-        if role == Role::Expression {
-            return Ok(Slot::Text(word.to_vec()));
-        }
-        Ok(match (meaning_of(word)?, role) {
-            (Meaning::Plain(key), Role::Key | Role::Ids(_)) => Slot::Key(self.position_of_key(key)),
-            (Meaning::Plain(text), _) => Slot::Text(text),
-            (Meaning::Parameter(name), Role::Id) => {
-                self.add_parameter(name);
-                Slot::Parameter(name.to_vec())
-            }
-            (Meaning::At(name), Role::Id) if name == ITEM.as_bytes() => {
-                self.has_item = true;
-                Slot::Item
-            }
-            (Meaning::At(name), _) if name != ITEM.as_bytes() => {
-                require_list(name, events)?;
-                let Role::Ids(most) = role else {
-                    fail!(
-                        "{} is a list of ids, which can be a source or follow RECENT, NOTIN or IN",
-                        quoted(word)
-                    );
-                };
-                Slot::List(self.position_of_list(word, most))
-            }
-            _ => fail!("{} stands for an id, and never for a key or a field", quoted(word)),
-        })
-    }
-
-    fn position_of_key(&mut self, key: Vec<u8>) -> usize {
-        self.keys.iter().position(|known| *known == key).unwrap_or_else(|| {
-            self.keys.push(key);
-            self.keys.len() - 1
-        })
-    }
-
-    fn position_of_list(&mut self, blank: &[u8], most: usize) -> usize {
-        let at = self.lists.iter().position(|list| list.name.as_bytes() == blank).unwrap_or_else(|| {
-            self.lists.push(ListBlank { name: String::from_utf8_lossy(blank).into(), most });
-            self.lists.len() - 1
-        });
-        self.lists[at].most = self.lists[at].most.max(most);
-        at
-    }
-
-    fn add_parameter(&mut self, name: &[u8]) {
-        self.parameters.push(String::from_utf8_lossy(name).into());
-    }
-
-    fn add_parameters_of(&mut self, option: &str, expression: &[u8]) -> Result<()> {
-        let mut names = Vec::new();
-        parse_unfilled(option, expression, &mut names)?;
-        names.into_iter().for_each(|name| self.add_parameter(name));
-        Ok(())
-    }
-}
-
-fn require_list(name: &[u8], events: &[String]) -> Result<()> {
-    if name != ITEMS.as_bytes() && !events.iter().any(|event| event.as_bytes() == name) {
-        fail!("unknown event {}; the shop's events are {}", quoted(name), events.join(", "));
-    }
-    Ok(())
-}
-
-impl Surroundings<'_> {
-    /// Fails for an entry of `never` that cannot stand for a list of ids.
-    pub fn check_never(&self, rules: &Rules) -> Result<()> {
-        for never in &rules.never {
-            let slot = Found::default().slot(never.text.as_bytes(), Role::Ids(0), self.events);
-            slot.map_err(at_place(&never.place))?;
-        }
-        Ok(())
-    }
-
-    /// Fails if the query reads one of the definition's own keys as another type. That key may not exist yet, so opening
-    /// it would not show the mistake.
-    fn check_own_keys(&self, query: &RecommendQuery<Vec<u8>>) -> Result<()> {
-        let learns = |key: &[u8]| self.learners.iter().any(|learner| learner.key.as_bytes() == key);
-        let counter_of = |key: &[u8]| self.counters.iter().find(|counter| counter.key.as_bytes() == key);
-        for source in &query.sources {
-            let (key, has_view) = (&source.key[..], source.view.is_some());
-            if learns(key) && (!source.reads_rows() || has_view || source.label.is_some()) {
-                fail!(
-                    "{} is a live index, which needs OF, SEEDS or RECENT, and no ALIKE or VERSION",
-                    quoted(key)
-                );
-            }
-            if let Some(counter) = counter_of(key) {
-                if source.reads_rows() || has_view {
-                    fail!("{} is a board, which takes no OF, SEEDS, RECENT, BY or ALIKE", quoted(key));
-                }
-                match (source.ago, &counter.span) {
-                    (Some(ago), Span::Window(schedule)) => schedule.require_kept(ago)?,
-                    (Some(_), _) => fail!("{} has no window, which AGO needs", quoted(key)),
-                    (None, _) => {}
-                }
-            }
-            if self.catalog.is_some_and(|catalog| catalog.as_bytes() == key) && !has_view {
-                fail!("{} is the catalogue, which needs BY or ALIKE", quoted(key));
-            }
-            if source.label.as_ref().is_some_and(|label| label.starts_with(['$', '@'])) {
-                fail!("a blank stands for an id, and never for a VERSION");
-            }
-        }
-        let filter_keys = query.filters.keys().iter().map(|(key, _)| key);
-        let seed_keys = query.sources.iter().filter_map(|source| source.seeds()?.key());
-        if let Some(key) = filter_keys.chain(seed_keys).find(|key| learns(key)) {
-            fail!("{} is a live index, and no list of ids", quoted(key));
-        }
-        Ok(())
-    }
 }
 
 /// Writes a key's name as a recipe's word, in which `@` and `$` are doubled.
@@ -260,9 +108,9 @@ impl Recipe {
             Ok(Setting { place: setting.place.clone(), text: String::from_utf8_lossy(text).into() })
         };
         let factor = query.factor.as_ref().map(|text| own_expression("FACTOR", text)).transpose()?;
-        let mut filters = rules.filters.clone();
-        filters
-            .extend(query.attributes.filter.as_ref().map(|text| own_expression("FILTER", text)).transpose()?);
+        let own_filter =
+            query.attributes.filter.as_ref().map(|text| own_expression("FILTER", text)).transpose()?;
+        let filters: Vec<_> = rules.filters.iter().cloned().chain(own_filter).collect();
         add_rules(&mut query, &filters, &rules.never)?;
         if let Some(filter) = &query.attributes.filter {
             found.add_parameters_of("FILTER, with the rules' filters,", filter)?;

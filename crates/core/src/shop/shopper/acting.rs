@@ -19,8 +19,8 @@ struct Precedent {
     is_overtaken: bool,
 }
 
-/// Gives an event's number in the log, which it gets now if it has none. If all numbers are taken, the event that has gone
-/// longest without an entry loses its number and its entries.
+/// Gives an event's number in the log, which it gets now if it has none. If all numbers are taken, the event that has
+/// gone longest without an entry loses its number and its entries.
 fn number_of_event(sections: &mut Sections, event: &[u8]) -> u8 {
     let (mut heading, log) = (Heading::of(sections), sections.get(Section::Log));
     if let Some(number) = heading.number_of(event) {
@@ -106,8 +106,8 @@ impl<'a> Arrival<'a> {
         }
     }
 
-    /// Writes the log with the `added` entries. It hides the history's entry for each of the change's ids whose precedent
-    /// `is_replaced`.
+    /// Writes the log with the `added` entries. It hides the history's entry for each of the change's ids whose
+    /// precedent `is_replaced`.
     #[inline]
     fn write(
         self,
@@ -128,8 +128,8 @@ impl<'a> Arrival<'a> {
     }
 }
 
-/// Adds an event to the log, and gives the ids that had not been sent before. If the shop's `events` are given, `effects`
-/// also gets the items of the visit.
+/// Adds an event to the log, and gives the ids that had not been sent before. If the shop's `events` are given,
+/// `effects` also gets the items of the visit.
 pub fn act<'c>(
     sections: &mut Sections,
     change: &Change<'c>,
@@ -141,9 +141,10 @@ pub fn act<'c>(
     let arrival = Arrival::of(sections, change, action, event);
     let Arrival { time, mut counted_that_day, .. } = arrival;
     let (mut fresh, mut added) = (SmallVec::new(), SmallVec::<[Entry; 2]>::new());
-    for (tracked, precedent) in
-        change.ids.iter().zip(&arrival.precedents).filter(|(_, precedent)| !precedent.is_repeat)
-    {
+    for (tracked, precedent) in change.ids.iter().zip(&arrival.precedents) {
+        if precedent.is_repeat {
+            continue;
+        }
         let is_within_limits = !precedent.has_counted_that_day
             && counted_that_day < action.daily
             && time >= arrival.heading.horizon;
@@ -170,25 +171,18 @@ pub fn act<'c>(
 
 /// Takes the change's ids out of the history of an event, and gives whether that changed the log.
 ///
-/// It leaves later events alone, so that sending it again does no harm. It also leaves a hidden entry for each id, so that
-/// an earlier event which arrives after it does not bring the item back, and neither does a merge.
+/// It leaves later events alone, so that sending it again does no harm. It also leaves a hidden entry for each id, so
+/// that an earlier event which arrives after it does not bring the item back, and neither does a merge.
 pub fn undo(sections: &mut Sections, change: &Change, action: &Action) -> bool {
     let event = number_of_event(sections, action.event);
     let arrival = Arrival::of(sections, change, action, event);
-    let unheard = change
-        .ids
-        .iter()
-        .zip(&arrival.precedents)
-        .filter(|(_, precedent)| !precedent.is_repeat && !precedent.is_overtaken);
-    let hidden = |id| Entry {
-        time: arrival.time,
-        id: Id::new(id),
-        event,
-        is_hidden: true,
-        has_counted: false,
-        is_known: false,
-    };
-    let added: Vec<_> = unheard.map(|(tracked, _)| hidden(tracked.id)).collect();
+    let mut added = Vec::new();
+    for (tracked, precedent) in change.ids.iter().zip(&arrival.precedents) {
+        if !precedent.is_repeat && !precedent.is_overtaken {
+            let (time, id) = (arrival.time, Id::new(tracked.id));
+            added.push(Entry { time, id, event, is_hidden: true, has_counted: false, is_known: false });
+        }
+    }
     let is_undone = |entry: Entry| {
         entry.event == event
             && !entry.is_hidden

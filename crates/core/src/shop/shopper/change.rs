@@ -153,8 +153,8 @@ impl<'a> Effects<'a> {
         self.known.iter().filter(|(_, counts)| *counts).map(|(id, _)| *id)
     }
 
-    /// Each id that teaches, with its seeds for this live index, newest first. The change's ids are taught as if they had
-    /// been sent one by one, which pairs them with each other. `event` is the position of the change's event.
+    /// Each id that teaches, with its seeds for this live index, newest first. The change's ids are taught as if they
+    /// had been sent one by one, which pairs them with each other. `event` is the position of the change's event.
     pub fn lessons<'s>(
         &'s self,
         learner: &'s Learner,

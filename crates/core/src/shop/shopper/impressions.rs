@@ -18,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// How many calls with `AT` are remembered, so that they count once if they are sent again.
 const MOST_REPORTS: usize = 64;
 
+/// A short hash of an impression or of a call.
 pub type Fingerprint = u32;
 const FINGERPRINT_BYTES: usize = size_of::<Fingerprint>();
 
@@ -101,8 +102,8 @@ pub fn check_impressions(sections: &Sections) -> Result<()> {
     })
 }
 
-/// The fingerprint by which a call is known if it is sent again, or `None` if it needs none. A call without `AT` is always
-/// new, and the log itself knows an event on one item.
+/// The fingerprint by which a call is known if it is sent again, or `None` if it needs none. A call without `AT` is
+/// always new, and the log itself knows an event on one item.
 pub fn report_of(change: &Change) -> Option<Fingerprint> {
     let (kind, name) = match &change.happening {
         _ if !change.is_timed => return None,
@@ -126,8 +127,8 @@ pub fn add_report(sections: &mut Sections, report: Fingerprint) {
 }
 
 /// Counts an impression of each of the change's ids under each rule, and lets those rest that reach the rule's
-/// `max_shown`. An impression during a rest is ignored, so the count starts from nothing when the rest ends. So is one that
-/// arrives after a later event on its item.
+/// `max_shown`. An impression during a rest is ignored, so the count starts from nothing when the rest ends. So is one
+/// that arrives after a later event on its item.
 pub fn show(sections: &mut Sections, change: &Change, most_for_a_rule: usize) {
     let Change { ids, rest_rules, time, .. } = change;
     let mut rests: Vec<_> = rests_of(sections).collect();

@@ -67,8 +67,8 @@ impl<'a> LogWriter<'a> {
         Self { heading, old, new, run: None, newer: None, yesterday, room, room_for_hidden: MOST_HIDDEN }
     }
 
-    /// Gives the standing that the bounds leave the next entry, which is at best the `wanted` one. A hidden entry is kept if
-    /// the daily limits of the last two days need it, or if it is among the newest of the others.
+    /// Gives the standing that the bounds leave the next entry, which is at best the `wanted` one. A hidden entry is
+    /// kept if the daily limits of the last two days need it, or if it is among the newest of the others.
     #[inline(always)]
     fn bound(&mut self, entry: &Entry, wanted: Standing) -> Standing {
         let room = &mut self.room[usize::from(entry.event) % EVENT_NUMBERS];
@@ -111,8 +111,8 @@ impl<'a> LogWriter<'a> {
         self.write(entry, standing);
     }
 
-    /// Appends the entries of the old log, each with the standing that is `wanted` for it. `added` are put in before the
-    /// first that is not newer. They must all have the same time, and their last becomes the newest.
+    /// Appends the entries of the old log, each with the standing that is `wanted` for it. `added` are put in before
+    /// the first that is not newer. They must all have the same time, and their last becomes the newest.
     #[inline]
     pub fn copy_old(&mut self, mut added: &[Entry], wanted: impl Fn(&Entry) -> Standing) {
         let mut entries = read_log(self.old);

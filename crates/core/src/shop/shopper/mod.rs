@@ -7,8 +7,8 @@
 //! - `impressions` has a fingerprint for each recent impression, and the items that rest.
 //! - `trials` has the experiments.
 //!
-//! `value` has the [`Shopper`]. It is written only by a [`Change`], which `change` also turns into a record for replicas,
-//! and by `merging`.
+//! `value` has the [`Shopper`]. It is written only by a [`Change`], which `change` also turns into a record for
+//! replicas, and by `merging`.
 //!
 //! The log alone answers all that the limits ask. An entry that leaves the history stays for a while as a *hidden* one:
 //!

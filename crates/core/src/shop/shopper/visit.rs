@@ -16,8 +16,8 @@ pub struct Visit<'a, 'h> {
 }
 
 impl Visit<'_, '_> {
-    /// Gives the function that is handed entries in the order of their distance from the event, and tells for each whether
-    /// it is still in the visit.
+    /// Gives the function that is handed entries in the order of their distance from the event, and tells for each
+    /// whether it is still in the visit.
     fn continuation(&self) -> impl FnMut(&Entry) -> bool {
         let mut nearer = self.time;
         move |entry| {
@@ -28,8 +28,8 @@ impl Visit<'_, '_> {
         }
     }
 
-    /// Notes the visit's items that are nearest to the event. If the event has arrived late, the later items come first,
-    /// since they could not be paired with it when they were tracked. `events` are the shop's.
+    /// Notes the visit's items that are nearest to the event. If the event has arrived late, the later items come
+    /// first, since they could not be paired with it when they were tracked. `events` are the shop's.
     pub fn note_items(&self, events: &[String], effects: &mut Effects) {
         let position_of = |name: &&[u8]| events.iter().position(|event| event.as_bytes() == *name);
         let positions: SmallVec<[_; 8]> = self.heading.events.iter().map(position_of).collect();

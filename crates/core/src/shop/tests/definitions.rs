@@ -125,7 +125,8 @@ fn a_blank_stands_only_where_an_id_or_a_list_of_ids_can() {
 
 #[test]
 fn a_recipe_knows_its_keys_and_what_a_call_must_give() {
-    let recipe = r#"als OF $user AND "a key" OF @item ELSE a@@b$$ NOTIN @items FILTER '.a > $low and .a < $high' PARAM low 0"#;
+    let recipe = r#"als OF $user AND "a key" OF @item ELSE a@@b$$
+                    NOTIN @items FILTER '.a > $low and .a < $high' PARAM low 0"#;
     let definition = parse(page(json!({"recipe": recipe, "never": ["als"]}))).unwrap();
     let recipe = &definition.pages[0].recipes[0];
     assert_eq!(recipe.keys, ["als", "a key", "a@b$", "products"].map(Vec::from));

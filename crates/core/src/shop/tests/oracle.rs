@@ -15,7 +15,8 @@ const START: i64 = 20_000 * DAY_MILLIS;
 pub fn definition() -> Definition {
     let json = r#"{
         "events": ["view", "basket", "purchase", "share"],
-        "learn": {"all": {"weights": {"view": 1, "basket": 3}}, "bought": {"weights": {"purchase": 1}, "from": ["purchase"]}},
+        "learn": {"all": {"weights": {"view": 1, "basket": 3}},
+                  "bought": {"weights": {"purchase": 1}, "from": ["purchase"]}},
         "history": {"items": 14, "daily": 20},
         "rules": {"max_shown": 3, "rest": "1h", "never": ["@purchase"]},
         "pages": {

@@ -94,7 +94,6 @@ const TOUR: &str = r##"
     RECO.AROUND #days a 1 FILL AGO 6                          => []
     RECO.SHOP.SET #store {"catalog":"items","events":["buy"],"learn":{"pairs":{"weights":{"buy":1}}},"count":{"sold":{"weights":{"buy":1},"window":"7d"}},"rules":{"never":["@buy","set"],"max_shown":1},"pages":{"p":{"experiment":"e","goal":"buy","arms":{"x":{"share":1,"recipe":"z"},"y":{"share":1,"recipe":"z"}}}}} => "OK"
     RECO.SHOP.GET #store                                      => max_shown
-    DEL #pairs #account                                       =>
     RECO.TRACK #store #visitor shown 1 c PAGE p               => 0
     RECO.PAGE #store p #visitor                               => ["a","c"]
     RECO.TRACK #store #visitor buy 3 a b z PAGE p             => 2

@@ -48,6 +48,25 @@ fn a_call_needs_each_key_that_it_reads_or_writes_and_no_other() {
             assert_eq!(admin.run("DEBUG DIGEST"), digest, "{call}");
             admin.run(&format!("ACL SETUSER u resetkeys {needed}"));
             user.run(call);
+            user.run(&format!("EVAL return(redis.call(unpack(ARGV))) 0 {call}"));
+        }
+    }
+}
+
+#[test]
+fn a_script_gets_the_same_page_as_a_connection() {
+    let cluster = Cluster::start(1, 0);
+    for server in [&Server::start(), &Server::with(&io_threads()), &cluster.nodes[0]] {
+        let mut client = server.client();
+        open_shop(&mut client, "{a}");
+        let call = "RECO.PAGE {a}shop top {a}ann";
+        let expected = client.run(call);
+        assert_ne!(expected, json!([]));
+        for eval in ["EVAL", "EVAL_RO"] {
+            assert_eq!(
+                client.run(&format!("{eval} return(redis.call(unpack(ARGV))) 1 {{a}}shop {call}")),
+                expected
+            );
         }
     }
 }

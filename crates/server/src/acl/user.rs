@@ -13,17 +13,15 @@ fn user_name(context: &Context) -> Option<OwnedText> {
     if context.is_replayed() {
         return None;
     }
-    // SAFETY: the context is valid. The result is a string that the caller owns, or null if no connection with a user
-    // has this client id.
-    let mut name = unsafe {
-        api!(RedisModule_GetClientUserNameById)(context.0, api!(RedisModule_GetClientId)(context.0))
-    };
-    if name.is_null() && runs_as_a_user(context) {
+    context.user_of_connection().or_else(|| {
+        if !runs_as_a_user(context) {
+            return None;
+        }
         // SAFETY: the client has a user, as `runs_as_a_user` has shown. Without one, servers up to Redis 7.4 crash
         // here.
-        name = unsafe { api!(RedisModule_GetCurrentUserName)(context.0) };
-    }
-    if name.is_null() { None } else { Some(OwnedText(Text(name))) }
+        let name = unsafe { api!(RedisModule_GetCurrentUserName)(context.0) };
+        (!name.is_null()).then(|| OwnedText(Text(name)))
+    })
 }
 
 /// Returns true if a caller that has no connection of its own still has a user. A script does, and so does a module

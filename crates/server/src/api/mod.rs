@@ -14,6 +14,7 @@ mod allocator;
 mod builtins;
 mod c;
 mod call_reply;
+mod connection;
 mod context;
 mod flavour;
 mod freeing;

@@ -14,11 +14,10 @@
 
 use super::invalidation::invalidate_soon;
 use crate::acl::grant_of_call;
-use crate::api::{Context, Flag, OK, Text, can_read, is_redis_before, is_valkey};
+use crate::api::{Context, Flag, Text, can_read, is_redis_before, is_valkey};
 use reco_base::args::Access;
 use reco_base::error::{Result, fail};
 use reco_base::slot::slot_of;
-use redis_module::raw;
 use smallvec::SmallVec;
 use std::iter::once;
 use std::sync::atomic::AtomicBool;
@@ -83,7 +82,7 @@ pub(crate) fn check_undeclared(
             fail!(CrossSlot, "Keys in request don't hash to the same slot");
         }
     }
-    let is_tracked = may_be_cached && may_be_tracked(context);
+    let is_tracked = may_be_cached && context.may_be_tracked();
     if is_tracked && is_redis_before(7, 2) {
         invalidate_soon(context, &words[1]);
     }
@@ -91,20 +90,4 @@ pub(crate) fn check_undeclared(
         fail!(TryAgain, "Multiple keys request during rehashing of slot");
     }
     Ok(())
-}
-
-/// Returns false only if the caller is known to keep no client-side cache. For a script, which has no connection of its
-/// own to ask about, it returns true.
-fn may_be_tracked(context: &Context) -> bool {
-    // SAFETY: the structure holds only integers, for which zero bytes are valid.
-    let mut client: raw::RedisModuleClientInfo = unsafe { std::mem::zeroed() };
-    client.version = 1;
-    // SAFETY: the context is valid, and the structure is of the version that it names.
-    let status = unsafe {
-        api!(RedisModule_GetClientInfoById)(
-            (&raw mut client).cast(),
-            api!(RedisModule_GetClientId)(context.0),
-        )
-    };
-    status != OK || client.flags & raw::REDISMODULE_CLIENTINFO_FLAG_TRACKING as u64 != 0
 }

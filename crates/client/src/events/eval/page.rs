@@ -31,6 +31,12 @@ pub struct PageEvalOptions {
     pub parameters: Vec<(String, String)>,
 }
 
+impl PageEvalOptions {
+    fn gives(&self, parameter: &str) -> bool {
+        self.parameters.iter().any(|(name, _)| name == parameter)
+    }
+}
+
 /// An evaluation of a page whose history has been read, and that is ready to run.
 pub struct PageEvaluation<'a> {
     client: &'a Client<'a>,
@@ -72,12 +78,14 @@ impl<'a> PageEvaluation<'a> {
             .require_page(options.page.as_bytes())
             .map_err(|error| anyhow::anyhow!(error.message))?;
         for name in page.recipes.iter().flat_map(|recipe| recipe.parameters_of_expressions()) {
-            let is_given = options.parameters.iter().any(|(given, _)| given == name);
-            ensure!(is_given, "the page's filter or FACTOR needs ${name}; add --param {name}=VALUE");
+            ensure!(
+                options.gives(name),
+                "the page's filter or FACTOR needs ${name}; add --param {name}=VALUE"
+            );
         }
         let events = ShopHistory::read(&options.events, &options.kinds, &shop.definition, client.observer)?;
         let mut names = page.recipes.iter().flat_map(|recipe| &recipe.parameters);
-        let left_open = names.find(|name| !options.parameters.iter().any(|(given, _)| given == *name));
+        let left_open = names.find(|name| !options.gives(name));
         if let Some(name) = left_open.filter(|_| events.history.has_named_sessions) {
             let column = &events.history.columns[0];
             client.observer.warn(&format!(
@@ -170,7 +178,7 @@ impl<'a> PageEvaluation<'a> {
             call.arg("PARAM").arg(name).arg(value);
         }
         for name in &page.recipes[arm].parameters {
-            if !self.options.parameters.iter().any(|(given, _)| given == name) {
+            if !self.options.gives(name) {
                 call.arg("PARAM").arg(name).arg(&*history.sessions[event.session as usize]);
             }
         }

@@ -5,7 +5,7 @@ use super::recipe::Recipe;
 use super::rules::{RestRule, Rules, Setting};
 use super::surroundings::Surroundings;
 use super::table::{Node, Table, fault};
-use super::targets::{Counter, Learner};
+use super::targets::{Counter, Learner, require_event};
 use super::words::{ITEM, ITEMS};
 use crate::expression::DAY_MILLIS;
 use reco_base::error::{Result, error, fail, quoted};
@@ -241,10 +241,7 @@ impl Definition {
 
     /// The position of an event in `events`.
     pub fn require_event(&self, name: &[u8]) -> Result<usize> {
-        let position = self.events.iter().position(|event| event.as_bytes() == name);
-        position.ok_or_else(|| {
-            error!("unknown event {}; the shop's events are {}", quoted(name), self.events.join(", "))
-        })
+        require_event(name, &self.events)
     }
 
     /// Parses a recipe that is not stored, under the rules of this page.

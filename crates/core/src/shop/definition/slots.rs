@@ -1,5 +1,6 @@
 //! Turns the words of a recipe into slots, and lists the keys and the blanks that it meets on the way.
 
+use super::targets::require_event;
 use super::words::{ITEM, ITEMS, Meaning, meaning_of};
 use crate::expression::parse_unfilled;
 use crate::query::Role;
@@ -53,7 +54,9 @@ impl Found {
                 Slot::Item
             }
             (Meaning::At(name), _) if name != ITEM.as_bytes() => {
-                require_list(name, events)?;
+                if name != ITEMS.as_bytes() {
+                    require_event(name, events)?;
+                }
                 let Role::Ids(most) = role else {
                     fail!(
                         "{} is a list of ids, which can be a source or follow RECENT, NOTIN or IN",
@@ -93,11 +96,4 @@ impl Found {
         names.into_iter().for_each(|name| self.add_parameter(name));
         Ok(())
     }
-}
-
-fn require_list(name: &[u8], events: &[String]) -> Result<()> {
-    if name != ITEMS.as_bytes() && !events.iter().any(|event| event.as_bytes() == name) {
-        fail!("unknown event {}; the shop's events are {}", quoted(name), events.join(", "));
-    }
-    Ok(())
 }

@@ -39,11 +39,17 @@ pub enum Span {
     Window(Schedule),
 }
 
-/// Gives the position of an event among the shop's `events`. `node` is the setting that names it.
+/// Gives the position of an event among the shop's `events`.
+pub fn require_event(name: &[u8], events: &[String]) -> Result<usize> {
+    let Some(position) = events.iter().position(|event| event.as_bytes() == name) else {
+        fail!("unknown event {}; the shop's events are {}", quoted(name), events.join(", "));
+    };
+    Ok(position)
+}
+
+/// Does what [`require_event`] does for a name in the setting `node`, whose place an error then has.
 pub fn position_of_event(name: &str, events: &[String], node: &Node) -> Result<usize> {
-    let unknown =
-        || node.fault(format!("unknown event {}; the shop's events are {}", quoted(name), events.join(", ")));
-    events.iter().position(|event| event == name).ok_or_else(unknown)
+    require_event(name.as_bytes(), events).map_err(|error| node.fault(error.message))
 }
 
 fn read_weights(table: &Table, events: &[String]) -> Result<Vec<f64>> {

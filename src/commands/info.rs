@@ -3,7 +3,6 @@
 
 use super::board::describe_board;
 use super::catalog::catalog_info;
-use super::feed::describe_network;
 use super::live::describe_live_index;
 use super::shop::{describe_shop, describe_shopper};
 use crate::jobs::Ownership;
@@ -61,7 +60,7 @@ pub fn info(call: &mut Call) -> Result<()> {
     } else if let Some(catalog) = key.value::<CatalogType>() {
         call.reply(json_if(as_json, catalog_info(catalog, key.expiry())))
     } else if let Some(network) = key.value::<NetworkType>() {
-        call.reply(json_if(as_json, Written(|out| describe_network(out, network))))
+        call.reply(json_if(as_json, network.info()))
     } else if let Some(shop) = key.value::<ShopType>() {
         call.reply(json_if(as_json, Written(|out| describe_shop(out, shop, key.expiry()))))
     } else if let Some(shopper) = key.value::<ShopperType>() {

@@ -7,6 +7,7 @@ use crate::keys::{SeedIds, allowed_work};
 use reco_base::error::{Result, fail};
 use reco_base::record::Stored;
 use reco_base::reply::Writer;
+use reco_base::time::Clock;
 use reco_core::live::{Event, KEEP_RANGE, LiveIndex, MAX_ROWS_RANGE, REPLAY_MARKER, Settings, WEIGHTS};
 use reco_core::query::SeedOption;
 use reco_server::{Access, Args, Call, OwnedText, Text};

@@ -580,7 +580,7 @@ pub static TABLE: &[Command] = &[
     Command {
         name: "RECO.FEED.CONFIG",
         syntax: "key [KEEP n] [RESERVE n] [LENGTH n] [MAXAGE s] [HALFLIFE s] [PERIOD s] [CACHE s] \
-                 [BOOST flag w]...",
+                 [BOOST flag w]... [PARTS n]",
         summary: "Changes a feed network's settings.",
         complexity: "O(V) in the verbs. What it removes is freed in the background",
         flags: "write",

@@ -4,6 +4,8 @@
 //! The checks for a time in the wrong unit apply only to clients, because a replica must accept whatever its primary
 //! did.
 
+use crate::args::Args;
+use crate::error::{Error, Result, error, fail, quoted};
 use std::ops::RangeInclusive;
 
 /// The times that were surely meant as seconds and not as milliseconds. As Unix seconds, they are the years 2001 to
@@ -28,4 +30,64 @@ pub fn parse_seconds(text: &str) -> Result<u64, &'static str> {
     let (digits, unit) = with_unit.unwrap_or((text, 1));
     let seconds = digits.parse::<u64>().ok().and_then(|count| count.checked_mul(unit));
     seconds.ok_or("expected a whole number of seconds, or one with a unit: 15m, 26h, 7d")
+}
+
+/// The present as a command sees it, by which the times in its arguments are judged. In each method, `what` names the
+/// argument for an error.
+pub trait Clock {
+    /// The present, in Unix milliseconds.
+    fn now(&self) -> i64;
+
+    /// True for a command from the primary or the AOF. Another clock has judged its times, so they all pass.
+    fn has_judged_before(&self) -> bool {
+        false
+    }
+
+    /// Takes the next argument as a time, without checking whether it is far ahead or looks like seconds.
+    fn take_any_time(&self, args: &mut Args<impl AsRef<[u8]>>, what: &str) -> Result<i64> {
+        match args.parsed(what)? {
+            (_, Some(time @ 0..END_OF_TIME)) => Ok(time),
+            (bytes, _) => Err(bad_time(what, bytes, self.now())),
+        }
+    }
+
+    /// Takes the next argument as a time, and fails if it is far ahead or looks like seconds.
+    fn take_time(&self, args: &mut Args<impl AsRef<[u8]>>, what: &str) -> Result<i64> {
+        let time = self.take_any_time(args, what)?;
+        self.require_not_far_ahead(what, time)?;
+        self.require_not_in_seconds(what, time)?;
+        Ok(time)
+    }
+
+    /// Fails for a time that is so far ahead that its unit is likely to be wrong.
+    fn require_not_far_ahead(&self, what: &str, time: i64) -> Result<()> {
+        let now = self.now();
+        if time > now + MOST_MILLIS_AHEAD && !self.has_judged_before() {
+            return Err(bad_time(what, time.to_string().as_bytes(), now));
+        }
+        Ok(())
+    }
+
+    /// Fails for a time that looks like Unix seconds.
+    fn require_not_in_seconds(&self, what: &str, time: i64) -> Result<()> {
+        if SURELY_SECONDS.contains(&time) && !self.has_judged_before() {
+            fail!("{what} is in Unix milliseconds, and {time} looks like seconds; multiply it by 1000");
+        }
+        Ok(())
+    }
+}
+
+/// A time in Unix milliseconds serves as a clock that stands at that time.
+impl Clock for i64 {
+    fn now(&self) -> i64 {
+        *self
+    }
+}
+
+fn bad_time(what: &str, given: &[u8], now: i64) -> Error {
+    let latest = now + MOST_MILLIS_AHEAD;
+    error!(
+        "{what}, in Unix milliseconds and at most 60 s ahead, must be an integer from 0 to {latest}, not {}",
+        quoted(given)
+    )
 }

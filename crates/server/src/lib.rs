@@ -44,7 +44,7 @@ pub use api::{
     ZRANGE, ZRANK, ZREVRANGE, ZREVRANK, free_large, guard, internal_error, is_redis_before, log_user_data,
     require_expiry_times, unix_millis,
 };
-pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler, take_any_time};
+pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler};
 pub use keys::{
     DataType, Expiry, InspectedKey, Key, KeyEdit, KeyType, Keyspace, LONGEST_EMBEDDED, TypeHandle,
     WritableKey, string_allocation,

@@ -4,6 +4,7 @@ use crate::commands::write::{Outcome, Replication, Write};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::number;
 use reco_base::reply::{Reply, Written};
+use reco_base::time::Clock;
 use reco_core::board::{AnyBoard, Mode, Only, Standings};
 use reco_core::list::{End, Score, SortedList};
 use reco_server::{Access, Args, Call, Text};

@@ -4,6 +4,7 @@ use crate::commands::write::{Replication, Write, integer_argument};
 use crate::keys::ScoresKey;
 use crate::types::BoardType;
 use reco_base::error::{Result, fail};
+use reco_base::time::Clock;
 use reco_core::board::{Aggregate, AnyBoard, Board, Combination, Standings};
 use reco_core::list::{End, RankedList, go_on_if};
 use reco_server::{Access, Args, Call, OwnedText, SharedKey, Text, WritableKey};

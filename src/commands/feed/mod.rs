@@ -2,12 +2,11 @@
 //!
 //! Three files write to a network: `config` changes its settings and verbs, `entities` its entities and connections,
 //! and `posts` its activities. Two read it: `pages` reads activities, and `describe` reads connections and counts.
-//! `arguments` parses what several of them take.
+//! Their arguments are parsed in the core, which the gateway shares.
 //!
 //! A write that adds something creates a missing network, and a write that only removes does not. A read opens its key
 //! through `network_key`, where a missing key is an empty network.
 
-mod arguments;
 mod config;
 mod describe;
 mod entities;
@@ -16,7 +15,7 @@ mod pages;
 mod posts;
 
 pub use config::{config, verb};
-pub use describe::{describe_network, followers, following, stats};
+pub use describe::{followers, following, stats};
 pub use entities::{entity, follow, forget, unfollow};
 pub use pages::{aggregate, count, get, log};
 pub use posts::{post, retract};

@@ -1,33 +1,11 @@
 //! `RECO.FEED.POST` and `RECO.FEED.RETRACT`.
 
-use super::arguments::{data, id, triple};
 use crate::commands::write::{Outcome, Replication, Write, integer_argument};
-use reco_base::error::{Result, fail};
-use reco_core::feed::{self, Edit, Network, Post, Triple};
-use reco_server::{Access, Args, Call, Context, OwnedText, Text, take_any_time};
-
-/// Parses `RECO.FEED.POST`. Gives its key, the post, and whether it has `XX` and so may only edit an activity.
-fn parse_post<'a>(args: &mut Args<'a>) -> Result<(&'a Text, Post<'a>, bool)> {
-    let key = args.key("key", Access::Write)?;
-    let mut post = Post { triple: triple(args)?, at: None, to: Vec::new(), is_private: false, data: None };
-    let mut only_edits = false;
-    loop {
-        if args.option("AT")? {
-            post.at = Some(take_any_time(args, "AT")?);
-        } else if args.option("TO")? {
-            let count = args.integer("TO's count", 0..=feed::MOST_NAMED_HOLDERS)?;
-            post.to = (0..count).map(|_| id(args, "TO's owner")).collect::<Result<_>>()?;
-        } else if args.option("PRIVATE")? {
-            post.is_private = true;
-        } else if args.option("DATA")? {
-            post.data = Some(data(args)?);
-        } else if args.option("XX")? {
-            only_edits = true;
-        } else {
-            return Ok((key, post, only_edits));
-        }
-    }
-}
+use reco_base::error::Result;
+use reco_base::time::Clock;
+use reco_core::feed::commands::{PostRequest, RetractRequest};
+use reco_core::feed::{Edit, Network, Post, Triple};
+use reco_server::{Access, Call, Context, OwnedText, Text};
 
 /// The edit that a post stands for, if an activity with its triple and this time exists.
 fn edit_of<'a>(context: &Context, post: &Post<'a>, time: i64, has_xx: bool) -> Edit<'a> {
@@ -81,11 +59,13 @@ fn post_or_edit(context: &Context, network: &mut Network, post: &Post) -> Result
 
 /// `RECO.FEED.POST key subject verb object [AT unix_ms] [TO count owner…] [PRIVATE] [DATA text] [XX]`
 pub fn post(call: &mut Call) -> Result<()> {
-    let (key, post, only_edits) = call.parse(parse_post)?;
-    if only_edits {
-        return edit(call, key, &post);
+    let clock: &Context = call;
+    let (key, request) =
+        call.parse(|args| Ok((args.key("key", Access::Write)?, PostRequest::parse(args, clock)?)))?;
+    if request.only_edits {
+        return edit(call, key, &request.post, request.time_to_edit()?);
     }
-    // An edit or a retraction may name any time, since the clock can have been set back.
+    let post = request.post;
     if let Some(time) = post.at {
         call.require_not_far_ahead("AT", time)?;
     }
@@ -96,8 +76,7 @@ pub fn post(call: &mut Call) -> Result<()> {
 }
 
 /// Handles a post with `XX`. It replies with the time of the activity that it edited, or with nil.
-fn edit(call: &mut Call, key: &Text, post: &Post) -> Result<()> {
-    let Some(time) = post.at else { fail!("XX needs AT, the time of the activity to edit") };
+fn edit(call: &mut Call, key: &Text, post: &Post, time: i64) -> Result<()> {
     let context = call.replicator();
     let edit = edit_of(&context, post, time, true);
     let edited = Write::new(key, c"reco.feed.post").to_existing(call, |network| {
@@ -113,15 +92,9 @@ fn edit(call: &mut Call, key: &Text, post: &Post) -> Result<()> {
 
 /// `RECO.FEED.RETRACT key subject verb object [AT unix_ms]`
 pub fn retract(call: &mut Call) -> Result<()> {
-    let (key, triple, at) = call.parse(|args| {
-        let key = args.key("key", Access::Write)?;
-        let triple = triple(args)?;
-        let mut at = None;
-        while args.option("AT")? {
-            at = Some(take_any_time(args, "AT")?);
-        }
-        Ok((key, triple, at))
-    })?;
+    let clock: &Context = call;
+    let (key, RetractRequest { triple, at }) =
+        call.parse(|args| Ok((args.key("key", Access::Write)?, RetractRequest::parse(args, clock)?)))?;
     let removed = Write::new(key, c"reco.feed.retract").to_existing(call, |network: &mut Network| {
         let removed = network.retract(triple, at, reco_server::unix_millis());
         Ok(Outcome::changed_if(removed.is_some(), removed.unwrap_or(0)))

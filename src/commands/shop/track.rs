@@ -9,6 +9,7 @@ use crate::commands::write::{Outcome, Replication, Write};
 use crate::types::live_table;
 use reco_base::error::{Result, fail};
 use reco_base::record::Stored;
+use reco_base::time::Clock;
 use reco_core::shop::{Change, Effects, MOST_TRACKED_IDS, Shop, Shopper, Track};
 use reco_server::{Access, Args, Call, OwnedText, Text};
 use smallvec::SmallVec;

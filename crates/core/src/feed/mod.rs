@@ -28,6 +28,8 @@
 //!   none, and the time before which activities expire. A primary replicates both, so a replica never asks
 //!   its own clock.
 
+pub mod commands;
+mod info;
 mod network;
 mod reading;
 mod records;
@@ -39,6 +41,5 @@ mod writing;
 
 pub use network::Network;
 pub use reading::{Cursor, FeedKind, Filter, Group, Query};
-pub use storage::{Direction, Rule, Settings, built_in_flag, bytes_cached, evict_down_to};
-pub use storage::{LONGEST_DATA, LONGEST_NAME, MOST_NAMED_HOLDERS, WEIGHTS};
+pub use storage::{Direction, Rule, Settings, bytes_cached, evict_down_to};
 pub use writing::{Edit, Post, Triple};

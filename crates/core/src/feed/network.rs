@@ -1,6 +1,7 @@
 //! A network as the rest of the program sees it. Each method hands its work to `reading`, `writing` or
 //! `removal`.
 
+use super::info::{Counts, Info};
 use super::reading::{self, FeedKind, Filter, Group, Page, Query, Reader, Stats};
 use super::removal::{self, Change, Contents, Loader};
 use super::storage::{Cache, Direction, Rule, Settings, Totals};
@@ -20,18 +21,6 @@ pub struct Network {
     contents: Contents,
     cache: Cache,
     identity: Identity,
-}
-
-/// How much a network has in memory. That includes what has been removed and is still to be freed.
-pub struct Counts {
-    pub entities: usize,
-    pub connections: usize,
-    pub activities: usize,
-    pub verbs: usize,
-    /// The number of stored newsfeeds.
-    pub cached_feeds: usize,
-    /// The memory of the stored newsfeeds.
-    pub cache_bytes: usize,
 }
 
 /// What an activity is like after an edit.
@@ -151,15 +140,10 @@ impl Network {
         self.reader(now).refresh(viewer)
     }
 
-    /// What a profile page says of an entity. `visitor` is whoever looks at the page, or `None` for the
+    /// What a profile page says of an entity, and of its connections with `other`. `visitor` is whoever looks at the page, or `None` for the
     /// public.
-    pub fn stats(&self, id: &[u8], visitor: Option<&[u8]>, now: i64) -> Stats<'_> {
-        reading::stats(&self.contents, id, visitor, now)
-    }
-
-    /// The affinity with which `from` follows `to`, or `None` if it does not.
-    pub fn affinity(&self, from: &[u8], to: &[u8]) -> Option<f64> {
-        reading::affinity(&self.contents, from, to)
+    pub fn stats(&self, id: &[u8], other: Option<&[u8]>, visitor: Option<&[u8]>, now: i64) -> Stats<'_> {
+        reading::stats(&self.contents, id, other, visitor, now)
     }
 
     /// A page of the entity's connections in one direction, as names with affinities, highest affinity first.
@@ -221,6 +205,22 @@ impl Network {
         let Totals { entities, connections, activities, verbs } = self.contents.totals();
         let (cached_feeds, cache_bytes) = self.cache.size();
         Counts { entities, connections, activities, verbs, cached_feeds, cache_bytes }
+    }
+
+    /// An estimate of the network's memory, with its stored newsfeeds. It is made from counters, and visits no entity
+    /// or activity.
+    pub(super) fn memory(&self) -> usize {
+        size_of::<Self>() + self.contents.bytes() + self.counts().cache_bytes
+    }
+
+    /// What `RECO.INFO` says of the network.
+    pub fn info(&self) -> Info {
+        Info {
+            settings: self.settings().clone(),
+            counts: self.counts(),
+            bytes: self.memory(),
+            is_reclaiming: self.is_reclaiming(),
+        }
     }
 
     // What `records` needs to save, load and defragment a network.

@@ -31,4 +31,3 @@ pub use blocked::BlockedClient;
 pub use call::{Args, Call, Replicator, handler};
 pub use command::{Command, Keys};
 pub use shared_key::SharedKey;
-pub use times::take_any_time;

@@ -81,5 +81,5 @@ pub use cursor::Cursor;
 pub use filter::Filter;
 pub use newsfeed::{FeedKind, Reader};
 pub use page::Page;
-pub use profile::{Stats, affinity, connections, stats};
+pub use profile::{Stats, connections, stats};
 pub use query::{Group, Query};

@@ -3,9 +3,11 @@
 use super::privacy::Visitor;
 use crate::feed::removal::{Contents, EntityView, Window, read_log};
 use crate::feed::storage::{Direction, Edge};
+use reco_base::reply::{Bytes, Field, Reply, Writer};
+use serde::{Deserialize, Serialize};
 
 /// The counts and details of one entity, as `RECO.FEED.STATS` gives them.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Stats<'a> {
     pub followers: usize,
     pub following: usize,
@@ -16,11 +18,39 @@ pub struct Stats<'a> {
     /// How many entities it owns directly.
     pub owned: usize,
     pub data: Option<&'a [u8]>,
+    /// If another entity was named: the affinity with which this entity follows it, and then the reverse.
+    pub affinities: Option<(Option<f64>, Option<f64>)>,
+}
+
+impl Reply for Stats<'_> {
+    fn write(&self, out: &mut dyn Writer) {
+        let (owner, data) = (self.owner.map(Bytes), self.data.map(Bytes));
+        let mut fields: Vec<Field> = vec![
+            ("followers", &self.followers),
+            ("following", &self.following),
+            ("activities", &self.activities),
+            ("owner", &owner),
+            ("owned", &self.owned),
+            ("data", &data),
+        ];
+        if let Some((follows, followed_by)) = &self.affinities {
+            fields.push(("follows", follows));
+            fields.push(("followed_by", followed_by));
+        }
+        out.fields(&fields);
+    }
 }
 
 /// The stats of the entity `id`. `visitor` is whoever looks at the profile, or `None` for the public.
-pub fn stats<'a>(contents: &'a Contents, id: &[u8], visitor: Option<&[u8]>, now: i64) -> Stats<'a> {
-    let Some(number) = contents.find_entity(id) else { return Stats::default() };
+pub fn stats<'a>(
+    contents: &'a Contents,
+    id: &[u8],
+    other: Option<&[u8]>,
+    visitor: Option<&[u8]>,
+    now: i64,
+) -> Stats<'a> {
+    let affinities = other.map(|other| (affinity(contents, id, other), affinity(contents, other, id)));
+    let Some(number) = contents.find_entity(id) else { return Stats { affinities, ..Stats::default() } };
     let entity = EntityView::of(contents, number);
     let oldest = contents.config().settings.oldest(now);
     Stats {
@@ -30,6 +60,7 @@ pub fn stats<'a>(contents: &'a Contents, id: &[u8], visitor: Option<&[u8]>, now:
         owner: contents.owners(number).next().map(|owner| &contents.details(owner).name[..]),
         owned: entity.count_owned(),
         data: contents.details(number).data.as_deref(),
+        affinities,
     }
 }
 
@@ -47,7 +78,7 @@ fn count_shown(contents: &Contents, holder: u32, visitor: &Visitor, oldest: i64)
 }
 
 /// The affinity with which `from` follows `to`, or `None` if it does not.
-pub fn affinity(contents: &Contents, from: &[u8], to: &[u8]) -> Option<f64> {
+fn affinity(contents: &Contents, from: &[u8], to: &[u8]) -> Option<f64> {
     let (from, to) = (contents.find_entity(from)?, contents.find_entity(to)?);
     Some(EntityView::of(contents, from).edge_to(to)?.affinity)
 }

@@ -89,10 +89,8 @@ impl Stored for Network {
         self.clone()
     }
 
-    /// An estimate of the network's memory, with its stored newsfeeds. It is made from counters, and visits
-    /// no entity or activity.
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.contents().bytes() + self.counts().cache_bytes
+        self.memory()
     }
 
     fn allocations(&self) -> usize {

@@ -18,7 +18,7 @@ fn assert_stats_count_what_is_shown(network: &Network) {
             let (everything, no_names) = (Filter::default(), Filters::new(&work));
             let counts =
                 network.count(FeedKind::Log { visitor }, &name, Group::None, &everything, &no_names, NOW);
-            assert_eq!(network.stats(&name, visitor, NOW).activities, counts.unwrap()[0]);
+            assert_eq!(network.stats(&name, None, visitor, NOW).activities, counts.unwrap()[0]);
         }
     }
 }

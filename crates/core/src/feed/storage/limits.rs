@@ -14,3 +14,5 @@ pub const WEIGHTS: std::ops::RangeInclusive<f64> = 1e-40..=1e40;
 pub const MOST_NUMBERED: usize = i32::MAX as usize;
 /// The most owners above an entity, counting its owner, its owner's owner, and so on.
 pub const LONGEST_CHAIN: usize = 32;
+/// The most parts into which a network can be split.
+pub const MOST_PARTS: usize = 256;

@@ -52,7 +52,9 @@ pub use edges::{Direction, Edge};
 pub use entity::{Details, Entity, LogEntry};
 pub use flags::{ABOUT_OWNED, ABOUT_VIEWER, BY_CONNECTION, BY_VIEWER, PRIVATE};
 pub use flags::{Flags, Item, built_in_flag, flag_if, flag_names};
-pub use limits::{LONGEST_CHAIN, LONGEST_DATA, LONGEST_NAME, MOST_NAMED_HOLDERS, MOST_NUMBERED, WEIGHTS};
+pub use limits::{
+    LONGEST_CHAIN, LONGEST_DATA, LONGEST_NAME, MOST_NAMED_HOLDERS, MOST_NUMBERED, MOST_PARTS, WEIGHTS,
+};
 pub use settings::Settings;
 pub use store::{Store, Totals};
 pub use summary::{Epoch, LogSummary};

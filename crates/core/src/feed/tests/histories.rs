@@ -161,7 +161,8 @@ pub fn readings(network: &Network) -> String {
             readings +=
                 &format!("{:?}", network.count(kind, &name, Group::Object, &unread, &no_names, NOW).unwrap());
         }
-        let Stats { followers, following, activities, owner, owned, data } = network.stats(&name, None, NOW);
+        let Stats { followers, following, activities, owner, owned, data, .. } =
+            network.stats(&name, None, None, NOW);
         let connections =
             [Direction::Following, Direction::Followers].map(|to| network.connections(&name, to, 0, 9));
         readings += &format!("{:?}\n", (followers, following, activities, owner, owned, data, connections));

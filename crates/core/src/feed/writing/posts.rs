@@ -4,9 +4,10 @@ use super::dating::choose_time;
 use crate::feed::removal::{Change, Contents, NewActivity, Visibility};
 use crate::feed::storage::{Holders, LONGEST_CHAIN, NumberedTriple};
 use reco_base::error::{Result, fail, quoted};
+use serde::{Deserialize, Serialize};
 
 /// A subject, a verb and an object, by their names, as in `user:1 likes listing:7`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Triple<'a> {
     pub subject: &'a [u8],
     pub verb: &'a str,
@@ -14,7 +15,9 @@ pub struct Triple<'a> {
 }
 
 /// A request to add an activity.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Post<'a> {
+    #[serde(borrow)]
     pub triple: Triple<'a>,
     /// The activity's time in Unix milliseconds, or `None` to have it dated at the present.
     pub at: Option<i64>,
@@ -26,7 +29,9 @@ pub struct Post<'a> {
 }
 
 /// A request to change the activity that has this triple and this time.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Edit<'a> {
+    #[serde(borrow)]
     pub triple: Triple<'a>,
     pub time: i64,
     /// True to make the activity private. No edit makes a private activity public.
@@ -48,7 +53,7 @@ impl<'a> Edit<'a> {
 }
 
 /// What an edit does with the activity's data.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum DataEdit<'a> {
     Keep,
     Remove,

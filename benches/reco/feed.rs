@@ -59,7 +59,7 @@ fn timeline_page(client: &mut Client, viewer: usize) -> Vec<Value> {
 }
 
 /// Checks the module's pages, plain and rolled up, against the generated network.
-fn assert_served_pages(client: &mut Client, social: &Social) {
+pub fn assert_served_pages(client: &mut Client, social: &Social) {
     for viewer in social.viewers(200) {
         assert_eq!(social.served_page(client, viewer, "GROUP NONE"), social.page(viewer));
         let mut stories = AHashSet::new();

@@ -19,6 +19,7 @@ mod results;
 mod rules;
 mod shop;
 mod social;
+mod split;
 mod stalls;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/support/mod.rs"]
@@ -44,6 +45,7 @@ fn main() {
         ("periods", periods::run),
         ("feed", feed::run),
         ("network", feed::run_at_scale),
+        ("split", split::run),
         ("stalls", stalls::run),
         ("upkeep", upkeep::run),
     ];

@@ -31,13 +31,38 @@ pub struct Wire(BufReader<TcpStream>, Vec<u8>);
 
 impl Wire {
     pub fn to(server: &Server) -> Self {
-        let stream = TcpStream::connect(("127.0.0.1", server.port)).unwrap();
+        Self::at(server.port)
+    }
+
+    pub fn at(port: u16) -> Self {
+        let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
         stream.set_nodelay(true).unwrap();
         Self(BufReader::with_capacity(1 << 20, stream), Vec::new())
     }
 
-    pub fn exchange(&mut self, request: &[u8], mut replies: usize) {
+    pub fn send(&mut self, request: &[u8]) {
         self.0.get_mut().write_all(request).unwrap();
+    }
+
+    /// Reads one reply that is a string or an array of strings, and shows each string to `visit`. None may have a line
+    /// break in it.
+    pub fn strings(&mut self, mut visit: impl FnMut(&[u8])) {
+        let mut lines = 1;
+        while lines > 0 {
+            self.1.clear();
+            self.0.read_until(b'\n', &mut self.1).unwrap();
+            match self.1.trim_ascii_end() {
+                [b'*', len @ ..] => lines += str::from_utf8(len).unwrap().parse::<usize>().unwrap(),
+                [b'$', ..] => lines += 1,
+                [b'-', error @ ..] => panic!("{}", String::from_utf8_lossy(error)),
+                string => visit(string),
+            }
+            lines -= 1;
+        }
+    }
+
+    pub fn exchange(&mut self, request: &[u8], mut replies: usize) {
+        self.send(request);
         while replies > 0 {
             self.1.clear();
             self.0.read_until(b'\n', &mut self.1).unwrap();

@@ -21,6 +21,11 @@ pub fn now() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64
 }
 
+/// The commands that give the verbs of the network under this key their weights.
+pub fn weights(key: &str) -> [String; 3] {
+    VERBS.map(|(verb, _, weight)| format!("RECO.FEED.VERB {key} {verb} WEIGHT {weight}"))
+}
+
 fn random_verb(rng: &mut fastrand::Rng) -> &'static str {
     let mut draws = VERBS.iter().flat_map(|&(verb, share, _)| std::iter::repeat_n(verb, share.into()));
     draws.nth(rng.usize(..100)).unwrap()
@@ -100,7 +105,7 @@ impl Social {
     pub fn weighted(&self, server: &Server) -> Self {
         let (mut client, key) = (server.client(), "weighted");
         client.run(&format!("COPY {} {key}", self.key));
-        client.run_all(VERBS.map(|(verb, _, weight)| format!("RECO.FEED.VERB {key} {verb} WEIGHT {weight}")));
+        client.run_all(weights(key));
         wait_until("its logs are settled", || client.map(&("RECO.INFO", key))["reclaiming"] == 0);
         let mut activities = self.activities.clone();
         activities.sort_by(|a, b| a.merit().total_cmp(&b.merit()));
@@ -174,17 +179,23 @@ fn distinct(count: usize, mut draw: impl FnMut() -> usize) -> Vec<usize> {
 
 /// Pipelines millions of commands, split at spaces, and gives the memory that they took.
 pub fn fill(server: &Server, commands: impl Iterator<Item = String>) -> f64 {
-    let (mut commands, before) = (commands.peekable(), server.client().stat("used_memory"));
-    let (mut wire, mut request) = (Wire::to(server), Vec::new());
+    let before = server.client().stat("used_memory");
+    pour(server.port, commands);
+    server.client().stat("used_memory") - before
+}
+
+/// Appends a command, split at spaces, in its wire form.
+pub fn encode(request: &mut Vec<u8>, command: &str) {
+    write!(request, "*{}\r\n", command.split(' ').count()).unwrap();
+    command.split(' ').for_each(|word| write!(request, "${}\r\n{word}\r\n", word.len()).unwrap());
+}
+
+/// Pipelines millions of commands, split at spaces, to whatever listens on this port.
+pub fn pour(port: u16, commands: impl Iterator<Item = String>) {
+    let (mut commands, mut wire, mut request) = (commands.peekable(), Wire::at(port), Vec::new());
     while commands.peek().is_some() {
-        let encode = |command: &String| {
-            write!(request, "*{}\r\n", command.split(' ').count()).unwrap();
-            command.split(' ').for_each(|word| write!(request, "${}\r\n{word}\r\n", word.len()).unwrap());
-        };
-        let count = commands.by_ref().take(1000).inspect(encode).count();
+        let count = commands.by_ref().take(1000).inspect(|command| encode(&mut request, command)).count();
         wire.exchange(&request, count);
         request.clear();
     }
-    drop(wire);
-    server.client().stat("used_memory") - before
 }

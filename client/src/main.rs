@@ -18,7 +18,8 @@ mod process;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    catalog, check, diff, eval, export, hide, learn, load, repair, report, rollback, shop, status, tags,
+    catalog, check, diff, eval, export, feed, gateway, hide, learn, load, repair, report, rollback, shop,
+    status, tags,
 };
 use flags::Common;
 use std::process::ExitCode;
@@ -57,7 +58,7 @@ enum Command {
     Unblock(hide::BlockOptions),
     /// Remove rows, such as a shopper's, from every kept version and from the row keys
     Erase(hide::EraseOptions),
-    /// Rewrite missing or wrong row keys, and finish interrupted loads
+    /// Rewrite missing or wrong row keys, finish interrupted loads, and mend split networks
     Repair(repair::Options),
     /// Judge Reco's keys as a monitoring plugin does: exit 0, 1 (warning), 2 (critical) or 3 (bad arguments)
     Check(check::Options),
@@ -65,6 +66,11 @@ enum Command {
     Learn(learn::Options),
     /// Measure how well a shop's page or a call of RECO.RECOMMEND foresees a history of events
     Eval(eval::Options),
+    /// Serve the feed commands of networks that are split over a cluster
+    Gateway(gateway::Options),
+    /// Split a feed network into parts
+    #[command(subcommand)]
+    Feed(feed::Options),
     /// Print the hash tags under which --copies N puts its copies
     Tags(tags::Options),
 }
@@ -111,6 +117,8 @@ fn main() -> ExitCode {
         Command::Check(options) => Ok(check::run(&options, &common)),
         Command::Learn(options) => learn::run(&options, &common),
         Command::Eval(options) => eval::run(&options, &common),
+        Command::Gateway(options) => gateway::run(&options, &common),
+        Command::Feed(options) => feed::run(&options, &common),
         Command::Tags(options) => Ok(tags::run(&options, &common)),
     };
     let code = code.unwrap_or_else(|error| {

@@ -7,8 +7,8 @@ use super::live::describe_live_index;
 use super::shop::{describe_shop, describe_shopper};
 use crate::jobs::Ownership;
 use crate::types::{
-    BoardType, CatalogType, IndexType, Listed, LiveType, NetworkType, ShopType, ShopperType, listed_keys,
-    note_key, wrong_type,
+    BoardType, CatalogType, IndexType, Listed, LiveType, NetworkType, PartType, ShopType, ShopperType,
+    listed_keys, note_key, wrong_type,
 };
 use reco_base::error::{Result, fail, quoted};
 use reco_base::json::json_if;
@@ -20,15 +20,16 @@ use reco_server::{Access, Call, Flag, KeyType};
 use std::time::Instant;
 
 /// The words that `TYPE` takes, which are the types as `RECO.INFO` names them.
-const LISTED_TYPES: [(&str, Listed); 5] = [
+const LISTED_TYPES: [(&str, Listed); 6] = [
     ("INDEX", Listed::LoadedIndex),
     ("LIVE", Listed::LiveIndex),
     ("CATALOG", Listed::Catalog),
     ("FEED", Listed::Network),
+    ("PART", Listed::Part),
     ("SHOP", Listed::Shop),
 ];
 
-/// `RECO.INDEXES [TYPE INDEX|LIVE|CATALOG|FEED|SHOP]`
+/// `RECO.INDEXES [TYPE INDEX|LIVE|CATALOG|FEED|PART|SHOP]`
 pub fn indexes(call: &mut Call) -> Result<()> {
     let kind = call.parse(|args| {
         if args.option("TYPE")? { args.choice("TYPE", &LISTED_TYPES) } else { Ok(Listed::LoadedIndex) }
@@ -61,6 +62,8 @@ pub fn info(call: &mut Call) -> Result<()> {
         call.reply(json_if(as_json, catalog_info(catalog, key.expiry())))
     } else if let Some(network) = key.value::<NetworkType>() {
         call.reply(json_if(as_json, network.info()))
+    } else if let Some(part) = key.value::<PartType>() {
+        call.reply(json_if(as_json, Written(|out| part.describe(out))))
     } else if let Some(shop) = key.value::<ShopType>() {
         call.reply(json_if(as_json, Written(|out| describe_shop(out, shop, key.expiry()))))
     } else if let Some(shopper) = key.value::<ShopperType>() {

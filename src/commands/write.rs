@@ -10,7 +10,7 @@
 //! })
 //! ```
 
-use crate::types::{CreatedByWrites, Creation, Model, TypeOf, book_upkeep, wrong_type};
+use crate::types::{CreatedByWrites, Creation, Model, TypeOf, book_upkeep, unexpected_value};
 use reco_base::error::Result;
 use reco_base::reply::Reply;
 use reco_server::{Call, KeyType, OwnedText, Replicator, Text, WritableKey};
@@ -231,12 +231,10 @@ impl<'a> Write<'a> {
 /// The key's value, or `None` if the key is missing. It fails if the key holds another type.
 #[inline]
 fn existing<'k, M: Model>(key: &'k mut WritableKey) -> Result<Option<&'k mut M>> {
-    let name = key.name;
-    match (key.kind(), key.value_mut::<TypeOf<M>>()) {
-        (_, Some(value)) => Ok(Some(value)),
-        (KeyType::Missing, None) => Ok(None),
-        (_, None) => Err(wrong_type(name, M::DESCRIPTION)),
+    if key.kind() != KeyType::Missing && key.value::<TypeOf<M>>().is_none() {
+        return Err(unexpected_value(key, M::DESCRIPTION));
     }
+    Ok(key.value_mut::<TypeOf<M>>())
 }
 
 fn replicate_records<M: Model>(value: &M, replicator: &Replicator, key: &Text) {

@@ -5,7 +5,7 @@ use super::model::{Hooks, Model, TypeOf};
 use reco_base::error::{Result, fail, quoted};
 use reco_core::board::AnyBoard;
 use reco_core::catalog::Catalog;
-use reco_core::feed::Network;
+use reco_core::feed::{Network, Part};
 use reco_core::index::Index;
 use reco_core::live::LiveIndex;
 use reco_core::shop::{Shop, Shopper};
@@ -13,12 +13,13 @@ use reco_server::{Context, DataType, InspectedKey, Key, KeyType, WritableKey};
 use std::ffi::CStr;
 
 /// Every data type of the module.
-const ALL: [AnyType; 7] = [
+const ALL: [AnyType; 8] = [
     AnyType::of::<Index>(),
     AnyType::of::<LiveIndex>(),
     AnyType::of::<AnyBoard>(),
     AnyType::of::<Catalog>(),
     AnyType::of::<Network>(),
+    AnyType::of::<Part>(),
     AnyType::of::<Shop>(),
     AnyType::of::<Shopper>(),
 ];

@@ -2,6 +2,7 @@
 
 use super::index::IndexType;
 use super::live::LiveType;
+use super::part::PartType;
 use reco_base::error::{Error, Result, error, fail, quoted};
 use reco_core::index::Index;
 use reco_core::live::LiveIndex;
@@ -12,11 +13,21 @@ pub fn wrong_type(key: &Text, expected: &str) -> Error {
     error!(WrongType, "the key {} does not hold {expected}", quoted(key.bytes()))
 }
 
+/// Does what [`wrong_type`] does, but says how to reach a split network if the key holds a part of one.
+#[cold]
+pub fn unexpected_value(key: &Key, expected: &str) -> Error {
+    if key.value::<PartType>().is_none() {
+        return wrong_type(key.name, expected);
+    }
+    let name = quoted(key.name.bytes());
+    error!(WrongType, "the key {name} holds a part of a split network, which only `reco gateway` serves")
+}
+
 /// Returns the key's value, or `None` if the key is missing. Fails if the key holds another type than `T`, which
 /// `expected` describes for the error.
 pub fn value_of<'a, T: DataType>(key: &'a Key, expected: &str) -> Result<Option<&'a T::Value>> {
     match key.value::<T>() {
-        None if key.kind() != KeyType::Missing => Err(wrong_type(key.name, expected)),
+        None if key.kind() != KeyType::Missing => Err(unexpected_value(key, expected)),
         value => Ok(value),
     }
 }

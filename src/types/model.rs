@@ -36,6 +36,7 @@ pub enum Listed {
     LiveIndex,
     Catalog,
     Network,
+    Part,
     Shop,
 }
 

@@ -30,12 +30,8 @@ impl Model for Network {
         &HANDLE
     }
 
-    /// Frees a large network in the background, so that `DEL`, a TTL or a flush holds the server no longer than
-    /// `UNLINK` does.
     fn free(self: Box<Self>) {
-        if self.allocations() > MOST_ALLOCATIONS_FREED_IN_PLACE {
-            reco_server::free_large(self);
-        }
+        free_when_suitable(self);
     }
 }
 
@@ -61,19 +57,8 @@ impl Hooks for Network {
         }
     }
 
-    /// Expires old activities, and frees what has been removed: all of it in a small network, and otherwise as much as
-    /// the time allows.
     fn after_write(&mut self, context: &Context, key: &Text, time_allowed: Duration) {
-        expire_aged(context, key, self);
-        if self.is_reclaiming() {
-            if self.is_small() {
-                self.reclaim_all();
-            } else {
-                reclaim_until(self, Instant::now() + time_allowed);
-            }
-        }
-        // The write is about to be announced, which makes client-side caches drop this network's pages.
-        self.cache().note_announced();
+        tend_after_write::<Self>(self, context, key, time_allowed);
     }
 
     /// Asks for upkeep at once while there is memory to free. Otherwise it waits until an activity expires or a stored
@@ -99,30 +84,63 @@ impl Hooks for Network {
     }
 
     fn upkeep(&mut self, turn: &UpkeepTurn) -> Tended {
-        let tended = if turn.may_write {
-            expire_aged(turn.context, turn.key, self);
-            self.cache().note_announced();
-            Tended::ValueChanged
-        } else if self.cache().renewal().is_some_and(|time| time <= turn.now) {
-            self.cache().note_announced();
-            Tended::RepliesChanged
-        } else {
-            Tended::Unseen
-        };
-        reclaim_until(self, turn.deadline);
-        tended
+        tend::<Self>(self, turn)
     }
+}
+
+/// Frees a large network or part in the background, so that `DEL`, a TTL or a flush holds the server no longer than
+/// `UNLINK` does.
+pub(super) fn free_when_suitable(value: Box<impl Stored>) {
+    if value.allocations() > MOST_ALLOCATIONS_FREED_IN_PLACE {
+        reco_server::free_large(value);
+    }
+}
+
+/// Expires old activities, and frees what has been removed: all of it in a small network, and otherwise as much as the
+/// time allows. `M` is the model of the key's value, which is the network or a part that holds it.
+pub(super) fn tend_after_write<M: Model>(
+    network: &mut Network,
+    context: &Context,
+    key: &Text,
+    time_allowed: Duration,
+) {
+    expire_aged::<M>(context, key, network);
+    if network.is_reclaiming() {
+        if network.is_small() {
+            network.reclaim_all();
+        } else {
+            reclaim_until(network, Instant::now() + time_allowed);
+        }
+    }
+    // The write is about to be announced, which makes client-side caches drop this network's pages.
+    network.cache().note_announced();
+}
+
+/// Takes a turn of upkeep. `M` is the model of the key's value.
+pub(super) fn tend<M: Model>(network: &mut Network, turn: &UpkeepTurn) -> Tended {
+    let tended = if turn.may_write {
+        expire_aged::<M>(turn.context, turn.key, network);
+        network.cache().note_announced();
+        Tended::ValueChanged
+    } else if network.cache().renewal().is_some_and(|time| time <= turn.now) {
+        network.cache().note_announced();
+        Tended::RepliesChanged
+    } else {
+        Tended::Unseen
+    };
+    reclaim_until(network, turn.deadline);
+    tended
 }
 
 /// Removes the activities that are older than `MAXAGE`, and replicates the time before which they were removed. It does
 /// nothing in a replayed command, because only a primary decides what has expired.
-pub fn expire_aged(context: &Context, key: &Text, network: &mut Network) {
+pub fn expire_aged<M: Model>(context: &Context, key: &Text, network: &mut Network) {
     if network.settings().max_age_millis == 0 || context.is_replayed() {
         return;
     }
     if let Some(time) = network.expiry_due(reco_server::unix_millis()) {
         network.expire_before(time);
-        context.replicate_record::<NetworkType>(key, &Network::expiry_record(time));
+        context.replicate_record::<TypeOf<M>>(key, &Network::expiry_record(time));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod client;
 mod cluster;
+mod gateway;
 mod migration;
 pub mod random;
 mod server;
@@ -10,6 +11,7 @@ mod waiting;
 
 pub use client::{Client, Words};
 pub use cluster::Cluster;
+pub use gateway::Gateway;
 pub use migration::has_atomic_migration;
 pub use server::{Server, free_port, is_valkey, module, not_tested, server_binary, server_name, signal};
 pub use tls::Certificates;

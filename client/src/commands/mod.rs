@@ -10,6 +10,8 @@ pub mod diff;
 pub mod eval;
 mod events;
 pub mod export;
+pub mod feed;
+pub mod gateway;
 pub mod hide;
 pub mod learn;
 pub mod load;

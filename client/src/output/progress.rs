@@ -61,6 +61,8 @@ fn name_of(activity: Activity) -> String {
         Activity::Ended(status) => status.name().into(),
         Activity::Learning => "learning".into(),
         Activity::Predicting => "predicting".into(),
+        Activity::Copying => "copying".into(),
+        Activity::Comparing => "comparing".into(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The error type that every crate returns, the macros that build it, and helpers that put a user's text safely into a
 //! message.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// A result whose error is Reco's [`Error`], unless another type is named.
@@ -8,12 +9,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The kind of an error. It decides the first word of the error reply, such as `ERR` or `WRONGTYPE`, by which client
 /// libraries tell errors apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Code {
     Err,
     /// A call has reached a limit on the work that one call may do. Clients see `ERR`; the separate code lets a caller
     /// inside Reco catch the error and reply with what it has so far.
     Limit,
+    /// A server that the call needs did not answer. Clients see `ERR`, which none of them retries by itself.
+    Unreachable,
     WrongType,
     NoPerm,
     Oom,
@@ -25,13 +28,23 @@ pub enum Code {
 }
 
 /// A failure as the user sees it: a Redis error code, and a sentence that says what is wrong and what to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     pub code: Code,
     pub message: String,
 }
 
 impl Error {
+    /// Reads the text of a server's error reply. A code that Reco does not have stays at the start of the message.
+    pub fn of_reply(text: &str) -> Self {
+        let (word, message) = text.split_once(' ').unwrap_or((text, ""));
+        let known = [Code::Err, Code::WrongType, Code::NoPerm, Code::Oom, Code::NoReplicas, Code::Misconf];
+        match known.into_iter().find(|code| code.word() == word) {
+            Some(code) => Self { code, message: message.into() },
+            None => Self { code: Code::Unreachable, message: text.into() },
+        }
+    }
+
     /// Returns an error with the same code and a longer message. `sentence` is given the old message and makes the new
     /// one, for example by putting a file's name in front.
     pub fn within(self, sentence: impl FnOnce(&str) -> String) -> Self {
@@ -41,10 +54,11 @@ impl Error {
 
 impl std::error::Error for Error {}
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let code = match self.code {
-            Code::Err | Code::Limit => "ERR",
+impl Code {
+    /// The first word of an error reply.
+    fn word(self) -> &'static str {
+        match self {
+            Code::Err | Code::Limit | Code::Unreachable => "ERR",
             Code::WrongType => "WRONGTYPE",
             Code::NoPerm => "NOPERM",
             Code::Oom => "OOM",
@@ -53,8 +67,13 @@ impl fmt::Display for Error {
             Code::ClusterDown => "CLUSTERDOWN",
             Code::NoReplicas => "NOREPLICAS",
             Code::Misconf => "MISCONF",
-        };
-        write!(f, "{code} {}", self.message)
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.code.word(), self.message)
     }
 }
 

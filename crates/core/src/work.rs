@@ -32,6 +32,10 @@ impl Work {
         self.most_steps.saturating_mul(STEP)
     }
 
+    pub fn most_steps(&self) -> usize {
+        self.most_steps
+    }
+
     pub fn left(&self) -> usize {
         self.left.get()
     }

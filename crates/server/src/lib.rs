@@ -42,7 +42,7 @@ pub use acl::User;
 pub use api::{
     Context, Flag, FreshText, Level, Locked, OwnedText, SISMEMBER, SMISMEMBER, SharedBytes, Text, ZCOUNT,
     ZRANGE, ZRANK, ZREVRANGE, ZREVRANK, free_large, guard, internal_error, is_redis_before, log_user_data,
-    require_expiry_times, unix_millis,
+    require_expiry_times, unix_micros, unix_millis,
 };
 pub use commands::{Args, BlockedClient, Call, Command, Keys, Replicator, SharedKey, handler};
 pub use keys::{

@@ -24,7 +24,7 @@ pub fn config(call: &mut Call) -> Result<()> {
         let settings = change.applied_to(network.settings());
         settings.check()?;
         // What the old `MAXAGE` has ended is removed first, so that a longer one does not bring it back.
-        expire_aged(&replicator, key, network);
+        expire_aged::<Network>(&replicator, key, network);
         network.configure(settings)
     })
 }

@@ -37,6 +37,10 @@ pub enum Activity<'a> {
     Learning,
     /// A page is being asked for before each event of a history.
     Predicting,
+    /// A network is being copied into parts.
+    Copying,
+    /// A network is being compared with its copy, or its parts with each other.
+    Comparing,
 }
 
 /// An [`Observer`] that ignores both progress and warnings.

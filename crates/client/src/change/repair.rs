@@ -1,12 +1,15 @@
-//! Rewrites the row keys that are missing or wrong, which also finishes an interrupted load.
+//! Rewrites the row keys that are missing or wrong, which also finishes an interrupted load, and mends split
+//! networks.
 
-use crate::caller::require_not_cancelled;
+use crate::caller::{Activity, require_not_cancelled};
 use crate::client::Client;
 use crate::datasets::jobs::{AuditMode, audit};
-use crate::datasets::{Fault, Survey};
+use crate::datasets::{Fault, Survey, split_networks};
 use crate::messages::{distinct, grouped};
-use crate::servers::Primaries;
+use crate::servers::{Primaries, Steps, run_to_end};
 use anyhow::Result;
+use reco_base::error::error;
+use reco_core::feed::split::mend;
 use reco_protocol::reports::Audit;
 use serde::Serialize;
 
@@ -15,6 +18,8 @@ use serde::Serialize;
 pub struct Repairs {
     /// What happened to each index, sorted by key.
     pub indexes: Vec<Repaired>,
+    /// What happened to each split network, sorted by name.
+    pub networks: Vec<RepairedNetwork>,
     /// Each distinct error, and each fault that a repair cannot mend.
     pub errors: Vec<String>,
 }
@@ -29,7 +34,16 @@ pub struct Repaired {
     pub audit: Audit,
 }
 
-/// How the repair of one index has ended.
+/// What a repair did to one split network.
+#[derive(Debug, Serialize)]
+pub struct RepairedNetwork {
+    pub network: String,
+    pub status: RepairStatus,
+    /// How many connections, owners and activities were compared between two parts.
+    pub compared: usize,
+}
+
+/// How the repair of one index or network has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RepairStatus {
@@ -53,13 +67,46 @@ impl RepairStatus {
     }
 }
 
-/// Repairs the loaded indexes with these keys or short names, one after another. No `names` mean all of them.
+/// Mends one split network. A lost part is replaced by an empty one only if the user has named the network.
+fn repair_network(
+    client: &Client,
+    network: String,
+    is_named: bool,
+    primaries: &mut Primaries,
+    errors: &mut Vec<String>,
+) -> RepairedNetwork {
+    let mut task = None;
+    let on_progress = &mut |percent| {
+        task.get_or_insert_with(|| client.observer.task(network.clone())).show(Activity::Comparing, percent);
+        require_not_cancelled(client.cancellation).map_err(|cause| error!("{cause}"))
+    };
+    let (status, compared) =
+        match run_to_end(mend(&Steps::new(primaries), network.as_bytes(), is_named, on_progress)) {
+            Ok(mended) if mended.faults.is_empty() => (RepairStatus::Intact, 0),
+            Ok(mended) => (RepairStatus::Repaired, mended.compared),
+            Err(error) => {
+                errors.push(format!("{network}: {error:#}"));
+                (RepairStatus::Failed, 0)
+            }
+        };
+    RepairedNetwork { network, status, compared }
+}
+
+/// Repairs the loaded indexes and split networks with these keys or short names, one after another. No `names` mean all of them.
 pub fn run(client: &Client, names: &[String]) -> Result<Repairs> {
     let mut primaries = Primaries::find_writable(&client.connection)?;
     let survey = Survey::take(&mut primaries, &client.scope)?;
     let mut errors = survey.errors();
     let (mut indexes, mut faults) = (Vec::new(), Vec::new());
-    for index in survey.select(names)? {
+    let mut networks = split_networks(&mut primaries, &client.scope);
+    let (of_networks, of_indexes): (Vec<_>, Vec<_>) =
+        names.iter().cloned().partition(|name| networks.contains(&client.scope.key_of(name)));
+    networks.retain(|network| {
+        names.is_empty() || of_networks.iter().any(|name| client.scope.key_of(name) == *network)
+    });
+    let chosen =
+        if of_indexes.is_empty() && !names.is_empty() { Vec::new() } else { survey.select(&of_indexes)? };
+    for index in chosen {
         require_not_cancelled(client.cancellation)?;
         let audited = audit(index, AuditMode::Repair, &mut primaries, client.observer);
         // No repair mends a fault of the parts. An outdated shard is left out, since the server's error covers it.
@@ -80,5 +127,7 @@ pub fn run(client: &Client, names: &[String]) -> Result<Repairs> {
     for (keys, fault) in grouped(faults) {
         errors.push(format!("{}: {fault}", keys.join(", ")));
     }
-    Ok(Repairs { indexes, errors: distinct(errors) })
+    let repair = |network| repair_network(client, network, !names.is_empty(), &mut primaries, &mut errors);
+    let networks = networks.into_iter().map(repair).collect();
+    Ok(Repairs { indexes, networks, errors: distinct(errors) })
 }

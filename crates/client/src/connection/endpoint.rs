@@ -43,6 +43,13 @@ impl Endpoint {
         sibling
     }
 
+    /// Makes the endpoint of the server that a cluster's redirection names as `host:port`.
+    pub fn redirected_to(&self, address: &str) -> Option<Self> {
+        let (host, port) = address.rsplit_once(':')?;
+        let host = Some(host).filter(|host| !["", "?"].contains(host));
+        Some(self.sibling(host, port.parse().ok()?, None))
+    }
+
     /// Opens a connection, without logging in.
     pub fn open(&self) -> io::Result<Connection> {
         match &self.address {

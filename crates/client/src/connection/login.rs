@@ -74,6 +74,17 @@ impl Login {
         }
     }
 
+    /// The user and the password that `present` has found to work. A missing user is the default one.
+    pub fn credentials(&self) -> (Option<&str>, &str) {
+        match self {
+            Self::Plain { user, password } => (user.as_deref(), password.as_deref().unwrap_or_default()),
+            Self::LoneWord { word, password_of_user, is_user } if is_user.load(Relaxed) => {
+                (Some(word), password_of_user.as_deref().unwrap_or_default())
+            }
+            Self::LoneWord { word, .. } => (None, word),
+        }
+    }
+
     /// Advice to add to the error that the login was refused. It is empty if there is none to give.
     pub fn hint(&self) -> &'static str {
         match self {

@@ -23,4 +23,4 @@ pub use errors::{Misuse, Refusal, RefusalKind};
 pub(crate) use login::Login;
 pub use options::{ConnectionOptions, SentinelOptions};
 pub(crate) use socket::Connection;
-pub use tls::TlsOptions;
+pub use tls::{TlsOptions, accepting_tls};

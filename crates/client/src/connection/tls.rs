@@ -6,7 +6,9 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, ring};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::{ClientConfig, ClientConnection, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::{
+    ClientConfig, ClientConnection, DigitallySignedStruct, RootCertStore, ServerConfig, SignatureScheme,
+};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -48,6 +50,18 @@ fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
     Ok(certificates)
 }
 
+/// The configuration for accepting TLS connections, from the PEM files of a certificate and its private key.
+pub fn accepting_tls(cert: &Path, key: &Path) -> Result<ServerConfig> {
+    let builder =
+        ServerConfig::builder_with_provider(cryptography()).with_safe_default_protocol_versions()?;
+    let config = builder.with_no_client_auth().with_single_cert(read_certificates(cert)?, read_key(key)?);
+    config.context("cannot use the certificates")
+}
+
+fn read_key(path: &Path) -> Result<PrivateKeyDer<'static>> {
+    PrivateKeyDer::from_pem_file(path).with_context(|| format!("cannot read {path:?}"))
+}
+
 impl TlsOptions {
     pub(super) fn are_given(&self) -> bool {
         self.cacert.is_some() || self.cert.is_some() || self.sni.is_some() || self.insecure
@@ -75,9 +89,7 @@ impl TlsOptions {
             .with_root_certificates(RootCertStore::empty());
         let config = match self.cert.as_ref().zip(self.key.as_ref()) {
             Some((cert, key)) => {
-                let private =
-                    PrivateKeyDer::from_pem_file(key).with_context(|| format!("cannot read {key:?}"))?;
-                let config = builder.with_client_auth_cert(read_certificates(cert)?, private);
+                let config = builder.with_client_auth_cert(read_certificates(cert)?, read_key(key)?);
                 config.context("cannot use the certificates")?
             }
             None => builder.with_no_client_auth(),
@@ -95,6 +107,12 @@ impl Tls {
 
     /// Starts a session with a server whose certificate must be valid for one of these names or addresses.
     pub fn session(&self, names: &[String]) -> io::Result<ClientConnection> {
+        let (config, asked_for) = self.configure(names)?;
+        ClientConnection::new(config, asked_for).map_err(io::Error::other)
+    }
+
+    /// The configuration of such a session, with the name to ask the server for.
+    pub fn configure(&self, names: &[String]) -> io::Result<(Arc<ClientConfig>, ServerName<'static>)> {
         let parse = |name: &String| ServerName::try_from(name.clone()).ok();
         let names: Vec<_> = names.iter().filter_map(parse).collect();
         let first_name = names.iter().find(|name| matches!(name, ServerName::DnsName(_)));
@@ -110,7 +128,7 @@ impl Tls {
         }));
         // A resumed session would skip the verifier, and nodes can share a name.
         config.resumption = rustls::client::Resumption::disabled();
-        ClientConnection::new(Arc::new(config), asked_for).map_err(io::Error::other)
+        Ok((Arc::new(config), asked_for))
     }
 }
 

@@ -15,6 +15,7 @@
 //! dataset by its name. From there on, all kinds are treated alike: `health` tells a
 //! dataset's [`State`] and its [`Fault`]s, and `scan` reads its rows. `names` resolves what users type, `versions`
 //! picks a kept version across the parts, and `jobs` runs a job on each part. `shop` reads a shop's definition.
+//! `split_networks` lists the feed networks that are split.
 //!
 //! To add a kind, give it a variant in [`DatasetKind`] and in [`PartInfo`], and answer the matches in `part`.
 
@@ -27,6 +28,7 @@ mod part;
 pub(crate) mod scan;
 mod scope;
 pub(crate) mod shop;
+mod split_networks;
 mod spread;
 mod survey;
 pub(crate) mod unlisted;
@@ -38,6 +40,7 @@ pub use health::{Disagreement, Fault, Miscount, State};
 pub use part::{BasicInfo, DatasetKind, LiveInfo, Part, PartInfo};
 pub use scan::Row;
 pub use scope::Scope;
+pub(crate) use split_networks::split_networks;
 pub use spread::PartKind;
 pub(crate) use spread::Spread;
 pub(crate) use survey::Survey;

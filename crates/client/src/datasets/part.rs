@@ -16,7 +16,8 @@ pub enum DatasetKind {
     Catalog,
     #[serde(rename = "board")]
     Board,
-    #[serde(rename = "feed")]
+    /// A network in one key, or a split one by its first part.
+    #[serde(rename = "feed", alias = "part")]
     Network,
     #[serde(rename = "shop")]
     Shop,

@@ -109,7 +109,7 @@ impl Primaries {
             for ((destination, owner), numbers) in by_node {
                 let mut importer = match &destination {
                     Destination::Owner => None,
-                    Destination::Importer(address) => self.node_at(address),
+                    Destination::Importer(address) => self.first.redirected_to(address).map(Node::new),
                 };
                 let is_asking = importer.is_some();
                 let node = importer.as_mut().unwrap_or(&mut self.nodes[owner]);
@@ -144,11 +144,5 @@ impl Primaries {
         let mut batch = Batch::default();
         batch.push(key, command);
         Ok(self.call_batch(&batch)?.remove(0))
-    }
-
-    fn node_at(&self, address: &str) -> Option<Node> {
-        let (host, port) = address.rsplit_once(':')?;
-        let host = Some(host).filter(|host| !["", "?"].contains(host));
-        Some(Node::new(self.first.sibling(host, port.parse().ok()?, None)))
     }
 }

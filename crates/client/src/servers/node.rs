@@ -109,6 +109,11 @@ impl Node {
         reply::plain(self.call(cmd("RECO.INDEXES").arg(&["TYPE", "LIVE"]))?)
     }
 
+    /// Lists the keys of the parts of split networks that this node has in the chosen database.
+    pub fn part_keys(&mut self) -> Result<Vec<Vec<u8>>> {
+        Ok(redis::from_redis_value(self.call(cmd("RECO.INDEXES").arg(&["TYPE", "PART"]))?)?)
+    }
+
     /// Words the failure of a connection to this node as a sentence for the user.
     pub(super) fn unreachable(&self, error: &RedisError) -> Error {
         let name = &self.name;

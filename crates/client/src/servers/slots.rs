@@ -20,17 +20,22 @@ struct Listed<'a> {
     details: &'a [Value],
 }
 
+fn as_number(value: &Value) -> Option<u16> {
+    u16::try_from(value.as_u64()?).ok()
+}
+
 impl<'a> Listed<'a> {
     fn of(entry: &'a Value) -> Option<(RangeInclusive<u16>, Self)> {
-        let number = |value: &Value| u16::try_from(value.as_u64()?).ok();
-        let primary = &entry[2];
-        let listed = Self {
-            id: primary[2].as_str()?,
-            host: primary[0].as_str().filter(|host| !host.is_empty()),
-            port: number(&primary[1])?,
-            details: primary[3].as_array().map_or(&[], Vec::as_slice),
-        };
-        Some((number(&entry[0])?..=number(&entry[1])?, listed))
+        Some((as_number(&entry[0])?..=as_number(&entry[1])?, Self::of_node(&entry[2])?))
+    }
+
+    fn of_node(node: &'a Value) -> Option<Self> {
+        Some(Self {
+            id: node[2].as_str()?,
+            host: node[0].as_str().filter(|host| !host.is_empty()),
+            port: as_number(&node[1])?,
+            details: node[3].as_array().map_or(&[], Vec::as_slice),
+        })
     }
 
     fn detail(&self, name: &str) -> Option<&'a str> {
@@ -55,6 +60,11 @@ impl<'a> Listed<'a> {
 /// host of any primary that announces none. Fails if a slot has no primary, or if two primaries announce the same
 /// address.
 pub(super) fn list_primaries(asked: &mut Node, first: &Endpoint) -> Result<Vec<Node>> {
+    Ok(list_nodes(asked, first)?.0)
+}
+
+/// Does what [`list_primaries`] does, and also tells where the replicas are.
+pub(super) fn list_nodes(asked: &mut Node, first: &Endpoint) -> Result<(Vec<Node>, Vec<Endpoint>)> {
     let entries = asked.call(cmd("CLUSTER").arg("SLOTS")).map_err(|error| match error.is::<Refusal>() {
         true => error.context(format!("{} does not list the cluster's primaries", asked.name)),
         false => error,
@@ -89,5 +99,11 @@ pub(super) fn list_primaries(asked: &mut Node, first: &Endpoint) -> Result<Vec<N
             );
         }
     }
-    Ok(by_name.into_values().collect())
+    let replicas = entries.iter().flat_map(|entry| entry.as_array().into_iter().flatten().skip(3));
+    let replicas: BTreeMap<_, _> =
+        replicas.filter_map(Listed::of_node).map(|replica| (replica.id, replica)).collect();
+    Ok((
+        by_name.into_values().collect(),
+        replicas.values().map(|replica| replica.endpoint(first, false)).collect(),
+    ))
 }

@@ -113,6 +113,12 @@ impl<T: Copy> Sorted<T> {
         self.runs()[run][at..].iter().chain(self.runs()[run + 1..].iter().flatten()).copied()
     }
 
+    /// The values from the one with this index on. There are none if the list is not that long.
+    pub fn iter_from_index(&self, index: usize) -> impl Iterator<Item = T> {
+        let first = (index < self.len()).then(|| self.place_at(index));
+        first.into_iter().flat_map(|place| self.iter_from(place))
+    }
+
     pub fn get(&self, place: Place) -> T {
         self.runs()[place.run][place.at]
     }

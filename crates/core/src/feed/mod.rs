@@ -31,15 +31,20 @@
 pub mod commands;
 mod info;
 mod network;
+mod part;
 mod reading;
 mod records;
 mod removal;
+pub mod split;
+pub mod steps;
 mod storage;
 #[cfg(test)]
 mod tests;
 mod writing;
 
+pub use info::Info;
 pub use network::Network;
+pub use part::{Occasion, Part, PartChange, read_step, served, unserved, write_step};
 pub use reading::{Cursor, FeedKind, Filter, Group, Query};
-pub use storage::{Direction, Rule, Settings, bytes_cached, evict_down_to};
+pub use storage::{Direction, MOST_PARTS, Rule, Settings, bytes_cached, evict_down_to, part_of};
 pub use writing::{Edit, Post, Triple};

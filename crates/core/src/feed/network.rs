@@ -230,6 +230,11 @@ impl Network {
         Self { contents, cache: Cache::default(), identity: Identity::default() }
     }
 
+    /// Takes over the identity of the network that this one replaces within one value.
+    pub(super) fn take_identity(&mut self, replaced: Self) {
+        self.identity = replaced.identity;
+    }
+
     pub(super) fn contents(&self) -> &Contents {
         &self.contents
     }

@@ -46,7 +46,7 @@ impl Grant {
     }
 
     /// Returns true if a single set of rules allows this access to all of these keys.
-    fn allows(&self, context: &Context, access: Access, keys: &[&Text]) -> bool {
+    pub(crate) fn allows(&self, context: &Context, access: Access, keys: &[&Text]) -> bool {
         let is_enough = |rules: &AclUser| keys.iter().all(|key| rules.may_use(context, access, key));
         match &self.0 {
             Rules::Everything => true,

@@ -19,4 +19,4 @@ mod user;
 pub(crate) use access::key_spec_flags;
 pub(crate) use selectors::{look_for_unloaded_modules, note_unloaded_module};
 pub use user::User;
-pub(crate) use user::grant_of_call;
+pub(crate) use user::{grant_of_call, grant_of_command};

@@ -78,6 +78,10 @@ impl User {
 
 /// Looks up what the caller's rules allow the running command to do. `words` are the command's name and its arguments.
 pub(crate) fn grant_of_call(context: &Context, words: &[Text]) -> Grant {
-    let command: SmallVec<[&Text; 8]> = words.iter().collect();
-    Grant::new(context, user_name(context), &command, context.db())
+    grant_of_command(context, &words.iter().collect::<SmallVec<[_; 8]>>())
+}
+
+/// Looks up what the caller's rules would allow a command to do, which need not be the running one.
+pub(crate) fn grant_of_command(context: &Context, words: &[&Text]) -> Grant {
+    Grant::new(context, user_name(context), words, context.db())
 }

@@ -124,3 +124,8 @@ impl Drop for ServerInfo<'_> {
 pub fn unix_millis() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
+
+/// Returns the time on the system's clock, in microseconds since the Unix epoch.
+pub fn unix_micros() -> i64 {
+    jiff::Timestamp::now().as_microsecond()
+}

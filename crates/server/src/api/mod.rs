@@ -33,7 +33,7 @@ pub use builtins::{KeyQuery, SISMEMBER, SMISMEMBER, ZCOUNT, ZRANGE, ZRANK, ZREVR
 pub(crate) use c::{ERR, OK, c_line, kept_c_line, last_errno};
 pub use call_reply::CallReply;
 pub(crate) use context::DETACHED;
-pub use context::{Context, Flag, unix_millis};
+pub use context::{Context, Flag, unix_micros, unix_millis};
 pub(crate) use flavour::{api_function, is_valkey};
 pub use flavour::{is_redis_before, require_expiry_times};
 pub use freeing::free_large;

@@ -2,7 +2,7 @@
 
 use super::later_keys;
 use super::reply::Resp;
-use crate::acl::{User, grant_of_call, key_spec_flags};
+use crate::acl::{User, grant_of_call, grant_of_command, key_spec_flags};
 use crate::api::{Context, OK, OwnedText, Text, guard, internal_error, log_hides_user_data};
 use crate::keys::Keyspace;
 use reco_base::args::Access;
@@ -11,6 +11,7 @@ use reco_base::reply::{Reply, Writer};
 use redis_module::raw::{self, RedisModuleCtx, RedisModuleString};
 use smallvec::SmallVec;
 use std::ffi::{CStr, c_int};
+use std::iter::{once, repeat_n};
 use std::ops::{Deref, DerefMut};
 
 /// A cursor over a call's arguments, which are the server's strings.
@@ -145,6 +146,14 @@ impl<'a> Call<'a> {
             return Ok(());
         }
         grant.require(self, Access::ReadWrite, key)
+    }
+
+    /// Tells whether the caller may run another command, with this many arguments of which the first is this key. It
+    /// serves a command that does a piece of that one's work.
+    pub fn may_run(&self, command: &str, arguments: usize, key: &Text, access: Access) -> bool {
+        let name = OwnedText::new(command);
+        let words: SmallVec<[&Text; 8]> = once(&*name).chain(repeat_n(key, arguments)).collect();
+        grant_of_command(self, &words).allows(self, access, &[key])
     }
 
     /// Does for keys that no argument names what the server does for a command's own keys. It fails unless the caller

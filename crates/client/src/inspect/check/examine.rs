@@ -3,6 +3,7 @@
 use super::expected::{Lookup, find_named};
 use super::finding::{Finding, Level, Problem};
 use super::history::JobHistory;
+use super::networks::examine_network;
 use super::shops::examine_shop;
 use super::subject::Subject;
 use super::verdict::Thresholds;
@@ -10,7 +11,7 @@ use crate::caller::require_not_cancelled;
 use crate::client::Client;
 use crate::connection::Misuse;
 use crate::datasets::jobs::{AuditMode, Audited, audit};
-use crate::datasets::{Dataset, DatasetKind, Survey};
+use crate::datasets::{Dataset, DatasetKind, Scope, Survey, split_networks, unlisted};
 use crate::servers::Primaries;
 use anyhow::Result;
 use std::cmp::Reverse;
@@ -20,7 +21,7 @@ use std::collections::BTreeSet;
 #[derive(Clone, Debug, Default)]
 pub struct CheckOptions {
     /// The keys or short names to check, which must exist, and may be of any kind of dataset. If there are none, all
-    /// the loaded indexes are checked.
+    /// the loaded indexes and split networks are checked.
     pub keys: Vec<String>,
     /// Further keys or short names that must exist. The word `all` stands for the nine nightly presets.
     pub expected: Vec<String>,
@@ -93,7 +94,9 @@ fn examine(client: &Client, options: &CheckOptions, primaries: &mut Primaries) -
         findings.push(Finding::general(Level::Warning, Problem::JobsUnknown(error.clone())));
     }
     let mut keys: BTreeSet<_> = named.keys().cloned().collect();
+    let networks = split_networks(primaries, &client.scope);
     if options.keys.is_empty() {
+        keys.extend(networks.iter().cloned());
         let failed = history.failed_indexes().filter(|key| client.scope.includes(key));
         keys.extend(survey.keys().chain(failed).map(String::from));
         for error in history.failed_searches() {
@@ -114,7 +117,17 @@ fn examine(client: &Client, options: &CheckOptions, primaries: &mut Primaries) -
             Some(Lookup::Failed(error)) => (None, Some(error)),
             Some(Lookup::LeftToSurvey) | None => (None, None),
         };
-        let dataset = survey.get(&key).cloned().or(unlisted);
+        let mut dataset = survey.get(&key).cloned().or(unlisted);
+        if networks.contains(&key) {
+            let whole_key = Scope::default();
+            dataset = unlisted::find(&key, primaries, &whole_key).ok().flatten();
+            let problems = examine_network(&key, primaries).into_iter();
+            findings.extend(problems.map(|(level, problem)| Finding {
+                level,
+                key: Some(key.clone()),
+                problem,
+            }));
+        }
         let is_busy = history.is_busy(&key);
         let audited = match &dataset {
             // The verification of a busy index would wait behind its job.

@@ -2,6 +2,7 @@
 
 use crate::datasets::Fault;
 use crate::messages::units::duration;
+use reco_core::feed::split;
 use reco_protocol::reports::Audit;
 use serde::Serialize;
 use std::fmt;
@@ -79,7 +80,7 @@ pub enum Problem {
     },
     /// The index's last load failed.
     FailedLoad(String),
-    /// The index's row keys, or the shop's pages, could not be verified.
+    /// The index's row keys, the shop's pages or the network's parts could not be verified.
     Unverified(String),
     /// A new shopper gets nothing on this page of the shop, or in this arm of it.
     EmptyPage {
@@ -103,6 +104,8 @@ pub enum Problem {
     },
     /// The copies of the shop do not all have the same definition.
     DefinitionsDiffer,
+    /// A split network lacks a part, or its parts disagree.
+    SplitNetwork(split::Fault),
 }
 
 impl fmt::Display for Problem {
@@ -140,6 +143,7 @@ impl fmt::Display for Problem {
             Self::UnknownIds { source, percent, example } => {
                 write!(f, "{percent}% of the ids in {source} are not in the catalogue, such as {example:?}")
             }
+            Self::SplitNetwork(fault) => write!(f, "{fault}"),
             Self::DefinitionsDiffer => {
                 f.write_str("its copies have different definitions; run `reco shop set`")
             }

@@ -5,18 +5,38 @@
 
 use super::collect::{Collected, Collector, Scope};
 use super::repeats::Repeats;
-use super::scoring::{Rank, classify, greatest_boost};
-use crate::feed::removal::{Contents, find_strays};
+use super::scoring::{Rank, classify, possible_flags};
+use super::source::Source;
+use crate::feed::removal::find_strays;
 use crate::feed::storage::{Flags, Item, ROUNDING_MILLIS};
 use std::collections::BinaryHeap;
 
-/// An iterator over a viewer's newsfeed, best first. It has no repeats, and is not yet filtered or cut to
-/// `LENGTH`.
-pub struct Aggregation<'a> {
-    contents: &'a Contents,
-    viewer: u32,
-    collector: Collector<'a>,
-    repeats: Repeats<'a>,
+/// A viewer's newsfeed, best first. It has no repeats, and is not yet filtered or cut to `LENGTH`. If the caller wants
+/// only activities that have one of the `needed_flags`, others may be left out.
+pub fn newsfeed(scope: Scope<'_>, needed_flags: Option<Flags>) -> impl Iterator<Item = Item> {
+    let Scope { contents, viewer, work, .. } = scope;
+    let strays = needed_flags.and_then(|flags| find_strays(contents, viewer, flags, work));
+    let mut collector = match &strays {
+        Some(strays) => Collector::of_own_log_and(scope, strays),
+        None => Collector::new(scope),
+    };
+    let mut repeats = Repeats::new(scope, strays.is_some());
+    let pruned = std::iter::from_fn(move || {
+        loop {
+            let Collected { activity, through, priority } = collector.next()?;
+            if !repeats.is_repeat(contents.activity(activity)) {
+                return Some((classify(contents, viewer, activity, through), priority));
+            }
+        }
+    });
+    BestFirst::new(contents, pruned, || possible_flags(contents, viewer))
+}
+
+/// An iterator that puts collected activities in the order of their scores.
+pub struct BestFirst<'a, S, I> {
+    source: &'a S,
+    /// The activities with their flags, each with its priority before the boosts of those. The priorities never rise.
+    collected: I,
     /// The most that flags can add to a priority for this viewer, or `None` if all activities weigh the same.
     greatest_boost: Option<i64>,
     /// The activities that have been collected and are held back, each with its rank and its priority.
@@ -25,24 +45,12 @@ pub struct Aggregation<'a> {
     ceiling: i64,
 }
 
-impl<'a> Aggregation<'a> {
-    /// Starts a newsfeed. If the caller wants only activities that have one of the `needed_flags`, others may be left
-    /// out.
-    pub fn new(scope: Scope<'a>, needed_flags: Option<Flags>) -> Self {
-        let Scope { contents, viewer, work, .. } = scope;
-        let strays = needed_flags.and_then(|flags| find_strays(contents, viewer, flags, work));
-        Self {
-            contents,
-            viewer,
-            collector: match &strays {
-                Some(strays) => Collector::of_own_log_and(scope, strays),
-                None => Collector::new(scope),
-            },
-            repeats: Repeats::new(scope, strays.is_some()),
-            greatest_boost: contents.config().weights.varies.then(|| greatest_boost(contents, viewer)),
-            scored: BinaryHeap::new(),
-            ceiling: i64::MAX,
-        }
+impl<'a, S: Source, I> BestFirst<'a, S, I> {
+    /// `possible_flags` gives all the built-in flags that any of the activities may have.
+    pub fn new(source: &'a S, collected: I, possible_flags: impl FnOnce() -> Flags) -> Self {
+        let config = source.config();
+        let greatest_boost = config.weights.varies.then(|| config.greatest_boost(possible_flags()));
+        Self { source, collected, greatest_boost, scored: BinaryHeap::new(), ceiling: i64::MAX }
     }
 
     /// True if the best of the activities that are held back is sure to be the newsfeed's next.
@@ -50,32 +58,21 @@ impl<'a> Aggregation<'a> {
     fn best_is_certain(&self) -> bool {
         self.scored.peek().is_some_and(|&(_, priority, _)| priority > self.ceiling)
     }
-
-    /// The next collected activity that is not a repeat, with its priority before the boosts of its flags.
-    #[inline]
-    fn next_collected(&mut self) -> Option<(Item, i64)> {
-        loop {
-            let Collected { activity, through, priority } = self.collector.next()?;
-            if !self.repeats.is_repeat(self.contents.activity(activity)) {
-                return Some((classify(self.contents, self.viewer, activity, through), priority));
-            }
-        }
-    }
 }
 
-impl Iterator for Aggregation<'_> {
+impl<S: Source, I: Iterator<Item = (Item, i64)>> Iterator for BestFirst<'_, S, I> {
     type Item = Item;
 
     fn next(&mut self) -> Option<Item> {
         // With equal weights the newer activity is always the better, so they are collected in the right
         // order.
         let Some(greatest_boost) = self.greatest_boost else {
-            return self.next_collected().map(|(item, _)| item);
+            return self.collected.next().map(|(item, _)| item);
         };
-        let config = self.contents.config();
+        let config = self.source.config();
         while !self.best_is_certain() {
-            let Some((item, priority)) = self.next_collected() else { break };
-            let activity = self.contents.activity(item.activity);
+            let Some((item, priority)) = self.collected.next() else { break };
+            let activity = self.source.activity(item.activity);
             let rank =
                 config.rank(config.weight(activity.verb, item.flags), activity.time, activity.sequence);
             self.scored.push((rank, config.priority(activity, item.flags), item));

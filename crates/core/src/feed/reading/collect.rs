@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// Logs are opened this many at a time, so that their cache misses overlap.
 const BATCH: usize = 16;
 /// What it costs to merge and score one activity.
-const PRICE_OF_MERGING: usize = 250;
+pub const PRICE_OF_MERGING: usize = 250;
 /// What it costs to pass over an activity whose verb is not wanted, or that does not reach the viewer.
 const PRICE_OF_SKIPPING: usize = 20;
 /// The index of the log of an activity that was not found by reading a log.
@@ -77,8 +77,8 @@ impl<'a> Scope<'a> {
             return true;
         }
         let period = activity.time / self.contents.config().settings.period_millis;
-        let seed = xxh3_64_with_seed(&self.contents.details(self.viewer).name, period as u64);
-        let draw = xxh3_64_with_seed(&self.contents.details(entity).name, seed);
+        let seed = xxh3_64_with_seed(self.contents.name(self.viewer), period as u64);
+        let draw = xxh3_64_with_seed(self.contents.name(entity), seed);
         ((draw >> 11) as f64) < affinity * (1_u64 << 53) as f64
     }
 
@@ -148,16 +148,26 @@ impl<'a> Collector<'a> {
         let viewers_links = EntityView::of(contents, viewer);
         let mut edges = Vec::with_capacity(viewers_links.most_connections(Direction::Following) + 1);
         edges.push(Edge::full(viewer));
-        // `for_each` walks each run of the list in a tight loop, where `extend` would step from edge to edge.
-        let following = viewers_links.connections(Direction::Following);
-        following.filter(|edge| edge.affinity > 0.0).for_each(|edge| edges.push(edge));
+        viewers_links.for_each_followed(|edge| {
+            if edge.affinity > 0.0 {
+                edges.push(edge);
+            }
+        });
         Self::of_logs(scope, edges)
     }
 
     /// Merges only the viewer's own log, and those of the `strays` that would have come through any other.
     pub fn of_own_log_and(scope: Scope<'a>, strays: &[u32]) -> Self {
-        let Scope { contents, viewer, window, verbs, .. } = scope;
-        let mut collector = Self::of_logs(scope, vec![Edge::full(viewer)]);
+        Self::of_logs(scope, vec![Edge::full(scope.viewer)]).with(strays)
+    }
+
+    /// Gives only those of these activities that reach the viewer, and reads no log.
+    pub fn of_activities(scope: Scope<'a>, numbers: &[u32]) -> Self {
+        Self::of_logs(scope, Vec::new()).with(numbers)
+    }
+
+    fn with(mut self, strays: &[u32]) -> Self {
+        let scope @ Scope { contents, window, verbs, .. } = self.scope;
         let visibility = Visibility::of(contents);
         for &number in strays {
             let activity = contents.activity(number);
@@ -166,7 +176,7 @@ impl<'a> Collector<'a> {
                 && scope.is_reached_by(number, &visibility)
             {
                 let priority = contents.config().unboosted_priority(activity);
-                collector.waiting.push(Entry {
+                self.waiting.push(Entry {
                     priority,
                     sequence: activity.sequence,
                     activity: number,
@@ -174,7 +184,7 @@ impl<'a> Collector<'a> {
                 });
             }
         }
-        collector
+        self
     }
 
     #[inline]

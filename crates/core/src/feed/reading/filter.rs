@@ -1,12 +1,13 @@
 //! The filters of a read. They apply after repeats have been pruned, and before a newsfeed is cut to
 //! `LENGTH`.
 
-use crate::feed::removal::Contents;
+use super::source::Source;
 use crate::feed::storage::{Activity, Flags, Item, VerbSet, Verbs, built_in_flag};
 use crate::list::Filters;
 use crate::work::Work;
 use ahash::AHashMap;
 use reco_base::error::{Error, Result};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, VecDeque};
 
 /// The least and the most activities whose names are put to the `NOTIN` keys together. Each question to a key
@@ -14,13 +15,14 @@ use std::collections::{BTreeSet, VecDeque};
 const BATCH: std::ops::RangeInclusive<usize> = 4..=128;
 
 /// The filters that a read names, apart from `NOTIN`. The default lets everything pass.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Filter<'a> {
     /// The earliest time that passes, in Unix milliseconds.
     pub since: i64,
     /// A mark, which is the sequence number of a post. Only later posts pass.
     pub after: u64,
     /// The names of flags. An activity that has any of them does not pass.
+    #[serde(borrow)]
     pub hidden: Vec<&'a str>,
     /// The names of flags. Unless this is empty, an activity must have one of them.
     pub only: Vec<&'a str>,
@@ -28,6 +30,14 @@ pub struct Filter<'a> {
     pub verbs: Vec<&'a str>,
     /// The most activities of one subject that pass, counted among those that pass the other filters.
     pub per_subject: Option<usize>,
+}
+
+impl Filter<'_> {
+    /// True if it has a filter that an activity can fail, besides `SINCE` and `AFTER`.
+    pub fn judges_activities(&self) -> bool {
+        [&self.hidden, &self.only, &self.verbs].iter().any(|names| !names.is_empty())
+            || self.per_subject.is_some()
+    }
 }
 
 /// The flags that one option of a read names, in a form that is quick to test.
@@ -59,8 +69,8 @@ impl NamedFlags {
 
 /// A read's filters, with the names of verbs and flags turned into one network's numbers. It leaves out
 /// `SINCE` and `AFTER`, which the read's `Window` applies.
-pub struct PreparedFilter<'a> {
-    contents: &'a Contents,
+pub struct PreparedFilter<'a, S> {
+    source: &'a S,
     /// The only verbs whose activities can pass. The merge uses this to skip the others early.
     pub verbs: VerbSet,
     /// The built-in flags that an activity must not have.
@@ -74,9 +84,9 @@ pub struct PreparedFilter<'a> {
     is_empty: bool,
 }
 
-impl<'a> PreparedFilter<'a> {
-    pub fn new(contents: &'a Contents, filter: &Filter, names: &'a Filters<'a>) -> Self {
-        let known_verbs = &contents.config().verbs;
+impl<'a, S: Source> PreparedFilter<'a, S> {
+    pub fn new(source: &'a S, filter: &Filter, names: &'a Filters<'a>) -> Self {
+        let known_verbs = &source.config().verbs;
         let mut verbs = VerbSet::ALL;
         if !filter.verbs.is_empty() {
             verbs = filter.verbs.iter().filter_map(|verb| known_verbs.find(verb)).collect();
@@ -91,10 +101,8 @@ impl<'a> PreparedFilter<'a> {
             verbs.keep_only(&only.verbs);
         }
         let per_subject = filter.per_subject;
-        let is_empty = [&filter.hidden, &filter.only, &filter.verbs].iter().all(|names| names.is_empty())
-            && names.is_empty()
-            && per_subject.is_none();
-        Self { contents, verbs, hidden: hidden.built_in, only, names, per_subject, is_empty }
+        let is_empty = !filter.judges_activities() && names.is_empty();
+        Self { source, verbs, hidden: hidden.built_in, only, names, per_subject, is_empty }
     }
 
     /// The built-in flags of which an activity must have one, if no flag of a verb can stand in for them.
@@ -114,18 +122,18 @@ impl<'a> PreparedFilter<'a> {
     /// True if the item passes the filters on verbs and on flags.
     #[inline]
     fn has_wanted_flags(&self, item: Item) -> bool {
-        let verb = self.contents.activity(item.activity).verb;
+        let verb = self.source.activity(item.activity).verb;
         let is_wanted = |only: &NamedFlags| item.flags & only.built_in != 0 || only.verbs.contains(verb);
         self.verbs.contains(verb) && item.flags & self.hidden == 0 && self.only.as_ref().is_none_or(is_wanted)
     }
 
     /// Drops each item whose subject, whose object or one of whose object's owners is named in a `NOTIN` key.
     fn drop_blocked(&self, items: &mut VecDeque<Item>) -> Result<()> {
-        let contents = self.contents;
-        let activities = || items.iter().map(|item| contents.activity(item.activity));
+        let source = self.source;
+        let activities = || items.iter().map(|item| source.activity(item.activity));
         for activity in activities() {
-            contents.prefetch_entity(activity.subject);
-            contents.prefetch_entity(activity.object);
+            source.prefetch_entity(activity.subject);
+            source.prefetch_entity(activity.object);
         }
         let mut names = Vec::with_capacity(2 * items.len());
         // For each name, the place of its item in `items`.
@@ -133,8 +141,8 @@ impl<'a> PreparedFilter<'a> {
         // For each item, how many of its names have not been seen to pass.
         let mut doubtful = vec![0; items.len()];
         for (place, &Activity { subject, object, .. }) in activities().enumerate() {
-            for entity in [subject, object].into_iter().chain(contents.owners(object)) {
-                names.push(&contents.details(entity).name[..]);
+            for entity in [subject, object].into_iter().chain(source.owners(object)) {
+                names.push(source.name(entity));
                 places.push(place);
                 doubtful[place] += 1;
             }
@@ -152,7 +160,7 @@ impl<'a> PreparedFilter<'a> {
     #[inline]
     fn fits_its_subject(&self, item: Item, counts: &mut AHashMap<u32, usize>) -> bool {
         let Some(most) = self.per_subject else { return true };
-        let count = counts.entry(self.contents.activity(item.activity).subject).or_default();
+        let count = counts.entry(self.source.activity(item.activity).subject).or_default();
         *count += 1;
         *count <= most
     }

@@ -19,6 +19,9 @@
 //! log for `RECO.FEED.LOG`, with the rule in `privacy`. `query` and `cursor` say what is asked for. `profile`
 //! has the reads that are not pages.
 //!
+//! From step 2 on, activities are read through the trait in `source`. So the same steps serve a split network, whose
+//! gateway supplies the activities that it has gathered from the parts.
+//!
 //! # Priority
 //!
 //! A score is a weight that halves with each `HALFLIFE` of age, so twice the weight is worth exactly as much
@@ -75,11 +78,19 @@ mod profile;
 mod query;
 mod repeats;
 mod scoring;
+mod source;
 mod stories;
 
+pub use aggregate::BestFirst;
+pub use collect::{Collector, PRICE_OF_MERGING, Scope};
 pub use cursor::Cursor;
-pub use filter::Filter;
-pub use newsfeed::{FeedKind, Reader};
-pub use page::Page;
-pub use profile::{Stats, connections, stats};
+pub use filter::{Filter, PreparedFilter};
+pub use newsfeed::{FeedKind, PRICE_IN_A_LOG, Reader};
+pub use page::{Page, require_room_on_a_page};
+pub use privacy::Visitor;
+pub use profile::{Stats, affinity, connections, stats};
 pub use query::{Group, Query};
+pub use repeats::Events;
+pub use scoring::flags_of;
+pub use source::Source;
+pub use stories::{RollUp, count_stories};

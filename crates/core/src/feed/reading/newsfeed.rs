@@ -1,9 +1,8 @@
 //! Puts a read together: takes its activities from a stored newsfeed, a fresh newsfeed or a single log, and
 //! passes them through the filters to the roll-up.
 
-use super::aggregate::Aggregation;
+use super::aggregate::newsfeed;
 use super::collect::Scope;
-use super::cursor::Cursor;
 use super::filter::{Filter, PreparedFilter};
 use super::page::Page;
 use super::privacy::Visitor;
@@ -11,24 +10,30 @@ use super::query::{Group, Query};
 use super::scoring::classify;
 use super::stories::{RollUp, StoryOrder, count_stories};
 use crate::feed::removal::{Contents, Visibility, Window, read_log};
-use crate::feed::storage::{
-    Activity, Cache, Config, Item, ROUNDING_MILLIS, StoredItem, StoredNewsfeed, VerbSet,
-};
+use crate::feed::storage::{Cache, Config, Item, ROUNDING_MILLIS, StoredItem, StoredNewsfeed, VerbSet};
 use crate::list::Filters;
 use crate::work::Work;
 use reco_base::error::Result;
+use serde::{Deserialize, Serialize};
 
 /// What it costs to bring one activity of a single log to the filters.
-const PRICE_IN_A_LOG: usize = 40;
+pub const PRICE_IN_A_LOG: usize = 40;
 
 /// Which of an entity's two feeds is read: its newsfeed or its log.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum FeedKind<'a> {
     /// The best activities from the entity's own log, and from the logs of those whom it follows.
     Newsfeed,
     /// The entity's own log, newest first, as the entity named `visitor` sees it or, without one, as the
     /// public does.
     Log { visitor: Option<&'a [u8]> },
+}
+
+impl FeedKind<'_> {
+    /// The order in which this kind of feed has its activities.
+    pub fn order(self) -> StoryOrder {
+        if self == Self::Newsfeed { StoryOrder::Score } else { StoryOrder::Time }
+    }
 }
 
 /// A network at one moment, for reading newsfeeds and logs.
@@ -50,27 +55,19 @@ impl<'a> Reader<'a> {
         let Self { contents, now, .. } = self;
         let last_seen = query.cursor.map_or(contents.last_post(), |cursor| cursor.last_post);
         let Some(viewer) = contents.find_entity(viewer) else {
-            return Page::new(contents, query, Vec::new(), None, last_seen, now);
+            return Page::new(contents, query, Vec::new(), None, || last_seen.to_string(), now);
         };
         let mut read = Read::new(self, viewer, &query.filter, names);
         read.window.last_post = last_seen;
         let from_cache = if kind == FeedKind::Newsfeed { read.through_cache(query)? } else { None };
-        let order = if kind == FeedKind::Newsfeed { StoryOrder::Score } else { StoryOrder::Time };
         let roll_up = match from_cache {
             Some(roll_up) => roll_up,
-            None => {
-                read.through_logs(kind, query.count, |items| RollUp::of(contents, query, order, items))?
-            }
+            None => read
+                .through_logs(kind, query.count, |items| RollUp::of(contents, query, kind.order(), items))?,
         };
         let last_post = read.window.last_post;
-        let mut next = None;
-        if roll_up.has_more
-            && let Some(last) = roll_up.stories.last()
-        {
-            let Activity { time, sequence, .. } = *contents.activity(last.best.activity);
-            next = Some(Cursor { last_post, weight: roll_up.weight(last.best), time, sequence });
-        }
-        Page::new(contents, query, roll_up.stories, next, last_post, now)
+        let next = roll_up.next_cursor(last_post).map(|cursor| cursor.text());
+        Page::new(contents, query, roll_up.stories, next, || last_post.to_string(), now)
     }
 
     /// The number of activities, and then of stories, that all the pages of a read would have together if it
@@ -99,7 +96,7 @@ impl<'a> Reader<'a> {
         let settings = &contents.config().settings;
         let window = Window::since(settings.oldest(now), contents);
         let work = &Work::unlimited();
-        let all = Aggregation::new(Scope { contents, viewer, window, verbs: &VerbSet::ALL, work }, None);
+        let all = newsfeed(Scope { contents, viewer, window, verbs: &VerbSet::ALL, work }, None);
         let stored_item = |item: Item| StoredItem::new(item, contents.activity(item.activity).sequence);
         let items = all.take(settings.length).map(stored_item).collect();
         let feed = StoredNewsfeed { made_at: now, last_post: contents.last_post(), items };
@@ -115,14 +112,14 @@ struct Read<'a> {
     reader: Reader<'a>,
     viewer: u32,
     window: Window,
-    filter: PreparedFilter<'a>,
+    filter: PreparedFilter<'a, Contents>,
 }
 
 /// What came of trying to make a page from a stored newsfeed.
 #[expect(clippy::large_enum_variant, reason = "it lives for a moment, on the stack")]
 enum CacheOutcome<'a> {
     /// The stored newsfeed had all that the page needs.
-    Enough(RollUp<'a>),
+    Enough(RollUp<'a, Contents>),
     /// There is no stored newsfeed to use, or the page needs an activity that has been removed, renumbered or
     /// made private since it was stored.
     Outdated,
@@ -154,7 +151,7 @@ impl<'a> Read<'a> {
         let outcome = match kind {
             FeedKind::Newsfeed => {
                 let scope = Scope { contents, viewer, window, verbs: &filter.verbs, work };
-                let all = Aggregation::new(scope, filter.needed_flags());
+                let all = newsfeed(scope, filter.needed_flags());
                 let length = contents.config().settings.length;
                 consume(&mut filter.apply(all, wanted, &mut failure).take(length))
             }
@@ -175,7 +172,7 @@ impl<'a> Read<'a> {
     ///
     /// If the stored newsfeed is used, or is merely too short, the window is made to end at its last post.
     /// The logs then give the same activities that it has, and more, and the page gets its mark.
-    fn through_cache(&mut self, query: &'a Query) -> Result<Option<RollUp<'a>>> {
+    fn through_cache(&mut self, query: &'a Query) -> Result<Option<RollUp<'a, Contents>>> {
         let Reader { contents, cache, now } = self.reader;
         let life = contents.config().settings.cache_millis;
         // A stored newsfeed lacks the newest posts, which are the very ones that `AFTER` asks for.

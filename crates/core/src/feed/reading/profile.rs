@@ -57,9 +57,9 @@ pub fn stats<'a>(
         followers: entity.count_connections(Direction::Followers),
         following: entity.count_connections(Direction::Following),
         activities: count_shown(contents, number, &Visitor::new(contents, visitor), oldest),
-        owner: contents.owners(number).next().map(|owner| &contents.details(owner).name[..]),
+        owner: contents.owners(number).next().map(|owner| contents.name(owner)),
         owned: entity.count_owned(),
-        data: contents.details(number).data.as_deref(),
+        data: contents.data(number),
         affinities,
     }
 }
@@ -78,7 +78,7 @@ fn count_shown(contents: &Contents, holder: u32, visitor: &Visitor, oldest: i64)
 }
 
 /// The affinity with which `from` follows `to`, or `None` if it does not.
-fn affinity(contents: &Contents, from: &[u8], to: &[u8]) -> Option<f64> {
+pub fn affinity(contents: &Contents, from: &[u8], to: &[u8]) -> Option<f64> {
     let (from, to) = (contents.find_entity(from)?, contents.find_entity(to)?);
     Some(EntityView::of(contents, from).edge_to(to)?.affinity)
 }
@@ -94,7 +94,7 @@ pub fn connections<'a>(
 ) -> Vec<(&'a [u8], f64)> {
     let Some(entity) = contents.find_entity(id) else { return Vec::new() };
     let edges = EntityView::of(contents, entity).connections(direction);
-    let name_of = |entity: u32| &contents.details(entity).name[..];
+    let name_of = |entity: u32| contents.name(entity);
     let named = |edge: Edge| (name_of(edge.entity), edge.affinity);
     if direction == Direction::Followers {
         return edges.rev().skip(offset).take(count).map(named).collect();

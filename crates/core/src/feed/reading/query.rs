@@ -17,6 +17,7 @@ pub enum Group {
 }
 
 /// The options of `RECO.FEED.GET` and `RECO.FEED.LOG`.
+#[derive(Clone)]
 pub struct Query<'a> {
     /// The most stories on the page.
     pub count: usize,

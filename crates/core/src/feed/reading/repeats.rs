@@ -5,16 +5,41 @@
 
 use super::collect::Scope;
 use crate::feed::removal::Visibility;
-use crate::feed::storage::{Activity, NumberedTriple};
+use crate::feed::storage::{Activity, NumberedTriple, Rule};
 
 /// What the activities of one event have in common, packed into two words: the subject and the object, and
 /// then the verb and, if the verb repeats, the time.
 type EventKey = (u64, u64);
 
 /// The events that one newsfeed has told of so far.
+pub struct Events(hashbrown::HashSet<EventKey, ahash::RandomState>);
+
+impl Default for Events {
+    fn default() -> Self {
+        Self(hashbrown::HashSet::with_capacity_and_hasher(100, ahash::RandomState::new()))
+    }
+}
+
+impl Events {
+    /// Notes the activity's event, and returns true if an activity that was passed earlier has told of it. `rule` is
+    /// that of the activity's verb. The activities of each verb must be passed newest first.
+    #[inline]
+    pub fn has_told(&mut self, activity: &Activity, rule: &Rule) -> bool {
+        let Activity { subject, object, verb, time, .. } = *activity;
+        if rule.repeats && !rule.is_mutual {
+            return false;
+        }
+        let (a, b) = if rule.is_mutual && object < subject { (object, subject) } else { (subject, object) };
+        // Ten bits hold any verb's number, and the other 54 any time.
+        let when = if rule.repeats { time as u64 } else { 0 };
+        !self.0.insert((u64::from(a) << 32 | u64::from(b), when << 10 | u64::from(verb)))
+    }
+}
+
+/// The test of whether an activity from a network's logs is a repeat, also of one that the read does not collect.
 pub struct Repeats<'a> {
     scope: Scope<'a>,
-    events: hashbrown::HashSet<EventKey, ahash::RandomState>,
+    events: Events,
     visibility: Visibility<'a>,
     /// True if only some of the viewer's logs are read, so that a newer activity of an event may never be passed.
     reads_some_logs: bool,
@@ -22,7 +47,7 @@ pub struct Repeats<'a> {
 
 impl<'a> Repeats<'a> {
     pub fn new(scope: Scope<'a>, reads_some_logs: bool) -> Self {
-        let events = hashbrown::HashSet::with_capacity_and_hasher(100, ahash::RandomState::new());
+        let events = Events::default();
         Self { scope, events, visibility: Visibility::of(scope.contents), reads_some_logs }
     }
 
@@ -30,17 +55,13 @@ impl<'a> Repeats<'a> {
     /// each verb must be passed newest first.
     #[inline]
     pub fn is_repeat(&mut self, activity: &Activity) -> bool {
-        let Activity { subject, object, verb, time, .. } = *activity;
+        let Activity { subject, object, verb, .. } = *activity;
         let rule = &self.scope.contents.config().verbs[verb].rule;
+        if self.events.has_told(activity, rule) {
+            return true;
+        }
         if rule.repeats && !rule.is_mutual {
             return false;
-        }
-        let (a, b) = if rule.is_mutual && object < subject { (object, subject) } else { (subject, object) };
-        // Ten bits hold any verb's number, and the other 54 any time.
-        let when = if rule.repeats { time as u64 } else { 0 };
-        let event = (u64::from(a) << 32 | u64::from(b), when << 10 | u64::from(verb));
-        if !self.events.insert(event) {
-            return true;
         }
         if !self.reads_some_logs && (self.scope.window.after == 0 || rule.repeats) {
             return false;

@@ -11,30 +11,36 @@ use crate::feed::storage::{Activity, Config, Flags, Item, flag_if};
 /// the viewer, or one whom the viewer follows.
 #[inline]
 pub fn classify(contents: &Contents, viewer: u32, number: u32, through: u32) -> Item {
-    let Activity { subject, object, is_private, .. } = *contents.activity(number);
-    let viewers_links = EntityView::of(contents, viewer);
-    let is_followed = subject != viewer && (subject == through || viewers_links.edge_to(subject).is_some());
-    let flags = flag_if(BY_VIEWER, subject == viewer)
-        | flag_if(ABOUT_VIEWER, object == viewer)
-        | flag_if(ABOUT_OWNED, viewers_links.owns(object))
-        | flag_if(BY_CONNECTION, is_followed)
-        | flag_if(PRIVATE, is_private);
-    Item { activity: number, flags }
+    let activity = contents.activity(number);
+    let links = EntityView::of(contents, viewer);
+    let follows = |subject| subject == through || links.edge_to(subject).is_some();
+    Item { activity: number, flags: flags_of(activity, viewer, follows, links.owns(activity.object)) }
 }
 
-/// An upper bound, in milliseconds, on the head start that built-in flags can give any activity for this
-/// viewer. The lower it is, the sooner a read can stop, so it leaves out the flags that the viewer cannot
-/// meet.
-pub fn greatest_boost(contents: &Contents, viewer: u32) -> i64 {
+/// The built-in flags of an activity for a viewer. `follows` tells whether the viewer follows another entity.
+#[inline(always)]
+pub fn flags_of(
+    activity: &Activity,
+    viewer: u32,
+    follows: impl FnOnce(u32) -> bool,
+    owns_object: bool,
+) -> Flags {
+    let Activity { subject, object, is_private, .. } = *activity;
+    flag_if(BY_VIEWER, subject == viewer)
+        | flag_if(ABOUT_VIEWER, object == viewer)
+        | flag_if(ABOUT_OWNED, owns_object)
+        | flag_if(BY_CONNECTION, subject != viewer && follows(subject))
+        | flag_if(PRIVATE, is_private)
+}
+
+/// The built-in flags that an activity may have for this viewer. The fewer they are, the sooner a read can stop.
+pub fn possible_flags(contents: &Contents, viewer: u32) -> Flags {
     let viewer = EntityView::of(contents, viewer);
-    let possible = flag_if(BY_VIEWER, viewer.may_be_a_subject())
+    flag_if(BY_VIEWER, viewer.may_be_a_subject())
         | flag_if(ABOUT_VIEWER, viewer.may_be_an_object())
         | flag_if(ABOUT_OWNED, viewer.may_own_something())
         | BY_CONNECTION
-        | flag_if(PRIVATE, viewer.may_hold_something());
-    let head_starts = &contents.config().weights.head_starts_of_flags;
-    let subsets = (0..=possible).filter(|flags| flags & !possible == 0);
-    subsets.map(|flags| head_starts[usize::from(flags)]).fold(0, i64::max)
+        | flag_if(PRIVATE, viewer.may_hold_something())
 }
 
 /// The exact key by which a newsfeed is sorted: the score, then the time, then the order of posting. The
@@ -48,6 +54,12 @@ pub struct Rank {
 }
 
 impl Config {
+    /// An upper bound, in milliseconds, on the head start that any of these built-in flags can give an activity.
+    pub(super) fn greatest_boost(&self, possible: Flags) -> i64 {
+        let subsets = (0..=possible).filter(|flags| flags & !possible == 0);
+        subsets.map(|flags| self.weights.head_starts_of_flags[usize::from(flags)]).fold(0, i64::max)
+    }
+
     /// The activity's time plus its verb's head start. This much of its priority is the same for every
     /// viewer.
     #[inline]

@@ -4,9 +4,10 @@
 //! is read on after the page has all its stories, until it has come down to a priority that no activity of
 //! those stories can have. A story lies within one period, so that is usually not much further.
 
+use super::cursor::Cursor;
 use super::query::{Group, Query};
 use super::scoring::Rank;
-use crate::feed::removal::Contents;
+use super::source::Source;
 use crate::feed::storage::{Activity, Config, Item, ROUNDING_MILLIS};
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
@@ -37,14 +38,14 @@ pub enum StoryOrder {
 }
 
 /// The stories of one page, and the state by which they are gathered from a stream.
-pub struct RollUp<'a> {
-    contents: &'a Contents,
+pub struct RollUp<'a, S> {
+    source: &'a S,
     query: &'a Query<'a>,
     group: Group,
     order: StoryOrder,
     pub stories: Vec<Story>,
     /// True if the stream had another story, which did not fit on the page.
-    pub has_more: bool,
+    has_more: bool,
     /// True if the roll-up stopped before the stream ended, because no later activity could change the page.
     pub is_complete: bool,
     /// Each story that has been met, under its `story_key`: its index in `stories`, or `None` if it is not on
@@ -72,15 +73,15 @@ fn story_key(group: Group, activity: &Activity, period_start: i64) -> u128 {
 }
 
 /// Reads a whole stream, and returns the number of its activities and the number of stories that they make.
-pub fn count_stories(contents: &Contents, group: Group, items: impl Iterator<Item = Item>) -> [usize; 2] {
+pub fn count_stories(source: &impl Source, group: Group, items: impl Iterator<Item = Item>) -> [usize; 2] {
     if group == Group::None {
         return [items.count(); 2];
     }
-    let period = contents.config().settings.period_millis;
+    let period = source.config().settings.period_millis;
     let mut keys = HashSet::with_hasher(ahash::RandomState::new());
     let mut count = 0;
     for item in items {
-        let activity = contents.activity(item.activity);
+        let activity = source.activity(item.activity);
         keys.insert(story_key(group, activity, activity.time - activity.time % period));
         count += 1;
     }
@@ -91,14 +92,14 @@ pub fn count_stories(contents: &Contents, group: Group, items: impl Iterator<Ite
 /// letter and a hash in hexadecimal. The hash is made from names and not from numbers, so that it is the same
 /// on every server.
 #[inline(always)]
-pub fn story_id(contents: &Contents, group: Group, member: &Activity, start: i64) -> [u8; 17] {
+pub fn story_id(source: &impl Source, group: Group, member: &Activity, start: i64) -> [u8; 17] {
     let Activity { subject, verb, object, .. } = *member;
-    let mut hash = contents.config().verbs[verb].name_hash.wrapping_add(start as u64);
+    let mut hash = source.config().verbs[verb].name_hash.wrapping_add(start as u64);
     if group != Group::Object {
-        hash = xxh3_64_with_seed(&contents.details(subject).name, hash);
+        hash = xxh3_64_with_seed(source.name(subject), hash);
     }
     if group != Group::Subject {
-        hash = xxh3_64_with_seed(&contents.details(object).name, hash);
+        hash = xxh3_64_with_seed(source.name(object), hash);
     }
     let mut id = [group as u8; 17];
     for (pair, byte) in id[1..].chunks_exact_mut(2).zip(hash.to_be_bytes()) {
@@ -108,16 +109,11 @@ pub fn story_id(contents: &Contents, group: Group, member: &Activity, start: i64
     id
 }
 
-impl<'a> RollUp<'a> {
+impl<'a, S: Source> RollUp<'a, S> {
     /// Gathers the stories of the page that the query asks for. It reads `items` only until no later one can
     /// belong to that page.
-    pub fn of(
-        contents: &'a Contents,
-        query: &'a Query,
-        order: StoryOrder,
-        items: impl Iterator<Item = Item>,
-    ) -> Self {
-        let mut roll_up = Self::new(contents, query, order);
+    pub fn of(source: &'a S, query: &'a Query, order: StoryOrder, items: impl Iterator<Item = Item>) -> Self {
+        let mut roll_up = Self::new(source, query, order);
         for item in items {
             if roll_up.take(item).is_break() {
                 roll_up.is_complete = true;
@@ -130,7 +126,7 @@ impl<'a> RollUp<'a> {
     /// Takes the stream's next activity, and breaks once no later one can belong to the page.
     #[inline(always)]
     fn take(&mut self, item: Item) -> ControlFlow<()> {
-        let activity = self.contents.activity(item.activity);
+        let activity = self.source.activity(item.activity);
         if self.floor.is_some_and(|floor| self.priority(activity, item) < floor) {
             return ControlFlow::Break(());
         }
@@ -145,13 +141,13 @@ impl<'a> RollUp<'a> {
     }
 
     #[inline]
-    fn new(contents: &'a Contents, query: &'a Query, order: StoryOrder) -> Self {
+    fn new(source: &'a S, query: &'a Query, order: StoryOrder) -> Self {
         let group = query.grouping();
         let hasher = ahash::RandomState::new();
         let room = query.count.min(100);
         let room_for_places = if group == Group::None { 0 } else { 4 * room };
         Self {
-            contents,
+            source,
             query,
             group,
             order,
@@ -164,7 +160,7 @@ impl<'a> RollUp<'a> {
             subjects: HashSet::with_hasher(hasher),
             resume_below: query
                 .cursor
-                .map(|cursor| contents.config().rank(cursor.weight, cursor.time, cursor.sequence)),
+                .map(|cursor| source.config().rank(cursor.weight, cursor.time, cursor.sequence)),
         }
     }
 
@@ -175,17 +171,24 @@ impl<'a> RollUp<'a> {
         self.has_more || (self.query.story.is_some() && !self.stories.is_empty())
     }
 
+    /// Where the next page starts, or `None` if this is the last. `last_post` is the last post that the first page saw.
+    pub fn next_cursor(&self, last_post: u64) -> Option<Cursor> {
+        let last = self.stories.last().filter(|_| self.has_more)?;
+        let Activity { time, sequence, .. } = *self.source.activity(last.best.activity);
+        Some(Cursor { last_post, weight: self.weight(last.best), time, sequence })
+    }
+
     /// The weight by which the stream orders this item. In a stream by time, every item weighs 1.
-    pub fn weight(&self, item: Item) -> f64 {
+    fn weight(&self, item: Item) -> f64 {
         if self.order == StoryOrder::Time {
             return 1.0;
         }
-        self.contents.config().weight(self.contents.activity(item.activity).verb, item.flags)
+        self.source.config().weight(self.source.activity(item.activity).verb, item.flags)
     }
 
     fn rank(&self, item: Item) -> Rank {
-        let activity = self.contents.activity(item.activity);
-        self.contents.config().rank(self.weight(item), activity.time, activity.sequence)
+        let activity = self.source.activity(item.activity);
+        self.source.config().rank(self.weight(item), activity.time, activity.sequence)
     }
 
     /// The priority by which the stream orders this item. In a stream by time, that is just its time.
@@ -194,7 +197,7 @@ impl<'a> RollUp<'a> {
         if self.order == StoryOrder::Time {
             activity.time
         } else {
-            self.contents.config().priority(activity, item.flags)
+            self.source.config().priority(activity, item.flags)
         }
     }
 
@@ -204,8 +207,8 @@ impl<'a> RollUp<'a> {
         if self.order == StoryOrder::Time {
             return story.start;
         }
-        let Config { verbs, weights, .. } = self.contents.config();
-        let verb = &verbs[self.contents.activity(story.best.activity).verb];
+        let Config { verbs, weights, .. } = self.source.config();
+        let verb = &verbs[self.source.activity(story.best.activity).verb];
         story.start + verb.head_start + weights.least_of_flags - ROUNDING_MILLIS
     }
 
@@ -213,7 +216,7 @@ impl<'a> RollUp<'a> {
     #[inline]
     fn period_start(&mut self, time: i64) -> i64 {
         if !self.period.contains(&time) {
-            let length = self.contents.config().settings.period_millis;
+            let length = self.source.config().settings.period_millis;
             self.period.start = time - time % length;
             self.period.end = self.period.start.saturating_add(length);
         }
@@ -261,9 +264,9 @@ impl<'a> RollUp<'a> {
             }
             self.resume_below = None;
         }
-        let activity = self.contents.activity(best.activity);
+        let activity = self.source.activity(best.activity);
         if let Some(wanted) = self.query.story
-            && wanted != story_id(self.contents, self.group, activity, start)
+            && wanted != story_id(self.source, self.group, activity, start)
         {
             return None;
         }
@@ -271,7 +274,7 @@ impl<'a> RollUp<'a> {
             self.has_more = true;
             return None;
         }
-        self.contents.prefetch_entity_address(activity.object);
+        self.source.prefetch_entity_address(activity.object);
         self.stories.push(Story { best, start, count: 0, subjects: 0, shown: SmallVec::new() });
         Some(self.stories.len() as u32 - 1)
     }

@@ -26,8 +26,7 @@ pub fn read_entity(loader: &mut Loader, reader: &mut Reader) -> Result<()> {
 pub fn read_owner(loader: &mut Loader, reader: &mut Reader) -> Result<()> {
     let entity = loader.known_entity(reader.uint()?)?;
     let owner = loader.known_entity(reader.uint()?)?;
-    loader.set_owner(entity, owner);
-    Ok(())
+    loader.set_owner(entity, owner)
 }
 
 /// Loads one entry of connections, which all have the same follower.
@@ -70,6 +69,7 @@ pub fn read_activity(loader: &mut Loader, reader: &mut Reader) -> Result<()> {
         && !others.contains(&subject)
         && !others.contains(&object)
         && !(in_object_log && subject == object)
+        && !activity.holders().any(|holder| contents.is_remote(holder))
         && activity.holders().next().is_some();
     require(is_valid, "an activity")?;
     loader.add_activity(activity)

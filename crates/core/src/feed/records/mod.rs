@@ -17,5 +17,6 @@ mod save;
 mod tags;
 mod value;
 
+pub use value::contents_from_header;
 #[cfg(test)]
 pub use value::from_header;

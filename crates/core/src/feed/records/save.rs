@@ -3,7 +3,7 @@
 use super::tags::{ACTIVITIES, CONNECTIONS, ENTITIES, OWNERS};
 use super::tags::{FACT_BITS, IN_OBJECT_LOG, IN_SUBJECT_LOG, IS_PRIVATE};
 use crate::feed::removal::{Contents, EntityView, Survivors, Visibility};
-use crate::feed::storage::{Activity, Direction, Holders};
+use crate::feed::storage::{Activity, Holders};
 use reco_base::record::Put;
 
 /// A record takes no more entries once it has this many bytes.
@@ -66,7 +66,7 @@ impl<'a> Numbering<'a> {
     fn new(contents: &'a Contents, survivors: Survivors) -> Self {
         // The first 16 bytes of each name are copied beside its number, so that most comparisons miss no
         // cache.
-        let name = |entity: u32| &contents.details(entity).name[..];
+        let name = |entity: u32| contents.name(entity);
         let start = |name: &[u8]| u128::from_be_bytes(std::array::from_fn(|at| *name.get(at).unwrap_or(&0)));
         let mut keyed: Vec<_> =
             survivors.entities.into_iter().map(|entity| (start(name(entity)), entity)).collect();
@@ -86,10 +86,10 @@ impl<'a> Numbering<'a> {
 
     /// Writes each entity as its name and its optional data.
     fn put_entities(&self, mut run: Run) {
-        for entity in self.by_name.iter().map(|&entity| self.contents.details(entity)) {
+        for &entity in &self.by_name {
             let record = run.entry();
-            record.put_bytes(&entity.name);
-            put_optional(record, entity.data.as_deref());
+            record.put_bytes(self.contents.name(entity));
+            put_optional(record, self.contents.data(entity));
         }
         run.finish();
     }
@@ -111,8 +111,9 @@ impl<'a> Numbering<'a> {
     /// affinity follows in eight bytes. Otherwise the affinity is 1.
     fn put_connections(&self, mut run: Run) {
         for &from in &self.by_name {
-            let following = EntityView::of(self.contents, from).connections(Direction::Following);
-            let mut edges: Vec<_> = following.map(|edge| (self.of(edge.entity), edge.affinity)).collect();
+            let mut edges = Vec::new();
+            EntityView::of(self.contents, from)
+                .for_each_followed(|edge| edges.push((self.of(edge.entity), edge.affinity)));
             edges.sort_unstable_by_key(|&(to, _)| to);
             for edges in edges.chunks(4096) {
                 let record = run.entry();

@@ -19,12 +19,17 @@ struct Header(u64, Vec<(String, Rule)>, #[serde(default)] Option<Settings>);
 
 /// Starts a network from its first record.
 pub fn from_header(record: &[u8], tuning: Tuning) -> Result<Network> {
+    contents_from_header(record, tuning).map(Network::with_contents)
+}
+
+/// Reads a network's first record, and gives the empty contents that the later records fill.
+pub fn contents_from_header(record: &[u8], tuning: Tuning) -> Result<Contents> {
     let Header(last_post, verbs, settings) =
         serde_json::from_slice(record).map_err(|_| damaged("a network's verbs and settings"))?;
     // A stored newsfeed has 56 bits for a sequence number, and there must be room for more posts.
     require(last_post < 1 << 55, "a network's last post")?;
     let config = Config::new(settings.unwrap_or_else(earlier_formats::initial_settings), verbs)?;
-    Ok(Network::with_contents(Contents::new(config, last_post, tuning)))
+    Ok(Contents::new(config, last_post, tuning))
 }
 
 impl Network {

@@ -31,8 +31,11 @@ pub struct NewActivity<'a> {
     pub object: u32,
     /// When it happened, in Unix milliseconds.
     pub time: i64,
-    /// The entities besides the subject and the object whose logs it enters, each once and in rising order.
-    pub other_holders: &'a [u32],
+    /// Its place in the order of posting, which for a new post is above `Contents::last_post`.
+    pub sequence: u64,
+    /// The entities whose logs it enters, in any order, and of which some may be given twice. There must be at least
+    /// one, and none may be remote.
+    pub holders: &'a [u32],
     pub is_private: bool,
     pub data: Option<&'a [u8]>,
 }
@@ -104,7 +107,7 @@ impl Change<'_> {
     /// Ends the connection by which `follower` follows `followed`. Returns false if there was none.
     pub fn disconnect(&mut self, follower: u32, followed: u32) -> bool {
         let store = &mut self.contents.store;
-        let Some(edge) = store.entities[follower].links().following.to(followed) else { return false };
+        let Some(edge) = store.entities.edge(follower, followed) else { return false };
         store.disconnect(follower, Direction::Following, edge);
         true
     }
@@ -119,33 +122,48 @@ impl Change<'_> {
         Ok(AdmittedVerb(name))
     }
 
-    /// Adds an activity as the network's next post, and trims each log that it enters. No visible activity
-    /// may have the same subject, verb, object and time.
+    /// Adds an activity, and trims each log that it enters. No visible activity may have the same subject, verb, object
+    /// and time.
     pub fn add_activity(&mut self, new: NewActivity) {
-        let NewActivity { subject, verb: AdmittedVerb(verb), object, time, .. } = new;
+        let number = self.add_without_trimming(new);
+        let holders: Holders = self.contents.activity(number).holders().collect();
+        for holder in holders {
+            self.log(holder).trim(number);
+        }
+    }
+
+    /// Does what `add_activity` does, for logs that are known to have room, and returns the activity's number.
+    pub fn add_without_trimming(&mut self, new: NewActivity) -> u32 {
+        let NewActivity { subject, verb: AdmittedVerb(verb), object, time, sequence, holders, .. } = new;
         if self.contents.backlog.hides_something() {
             self.free_removed_twin(subject, verb, object, time);
         }
         let Contents { store, backlog } = &mut *self.contents;
         let verb = store.config.verbs.intern(verb).expect("the verb was admitted");
-        store.last_post += 1;
+        store.last_post = store.last_post.max(sequence);
+        store.horizon.newest = store.horizon.newest.max(Some(time));
         backlog.note_post(time);
+        let mut others: Holders =
+            holders.iter().copied().filter(|&holder| holder != subject && holder != object).collect();
+        others.sort_unstable();
+        others.dedup();
         let activity = Activity {
             time,
-            sequence: store.last_post,
+            sequence,
             subject,
             object,
             verb,
             is_private: new.is_private,
-            in_subject_log: true,
-            in_object_log: object != subject,
-            extras: Extras::new(new.other_holders, new.data),
+            in_subject_log: holders.contains(&subject),
+            in_object_log: object != subject && holders.contains(&object),
+            extras: Extras::new(&others, new.data),
         };
-        let holders: Holders = activity.holders().collect();
-        let number = insert_activity(self.contents, activity);
-        for holder in holders {
-            self.log(holder).trim(number);
-        }
+        insert_activity(self.contents, activity)
+    }
+
+    /// Notes that activities up to this time may be missing from their subjects' logs.
+    pub fn note_dropped(&mut self, time: Option<i64>) {
+        self.contents.store.horizon.note_dropped(time);
     }
 
     /// Frees the removed activity that has this subject, verb, object and time, if one is still in memory. A
@@ -200,6 +218,7 @@ impl Change<'_> {
         self.make_room_for_note();
         let Contents { store, backlog } = &mut *self.contents;
         backlog.add_expiry(time, store.last_post);
+        store.horizon.note_dropped(Some(time.saturating_sub(1)));
     }
 
     /// Replaces the settings, and fails if the new ones are out of range. A lower `KEEP` or `RESERVE` removes
@@ -216,6 +235,7 @@ impl Change<'_> {
         if is_lowered {
             self.make_room_for_note();
             self.contents.backlog.add_lowering(keep, reserve);
+            self.note_dropped(self.contents.horizon().newest);
         }
         self.reweigh();
         Ok(())

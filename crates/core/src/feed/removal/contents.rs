@@ -1,7 +1,7 @@
 //! The type that joins a network's memory to its backlog, and keeps both from the rest of the feed.
 
 use super::backlog::Backlog;
-use crate::feed::storage::{Activity, Config, Details, NumberedTriple, Store, Totals, Tuning};
+use crate::feed::storage::{Activity, Config, Horizon, NumberedTriple, Share, Store, Totals, Tuning};
 use crate::feed::storage::{LONGEST_CHAIN, MOST_NUMBERED};
 use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
@@ -31,6 +31,13 @@ impl Contents {
         Self { store: Store::new(config, last_post, tuning), backlog: Backlog::default() }
     }
 
+    /// Makes empty contents those of one part of a split network.
+    pub fn into_part(mut self, share: Share, horizon: Horizon) -> Self {
+        self.store.entities.share = share;
+        self.store.horizon = horizon;
+        self
+    }
+
     /// The settings, the verbs and the weights. The verbs can include some that only removed activities have.
     #[inline]
     pub fn config(&self) -> &Config {
@@ -53,10 +60,32 @@ impl Contents {
         self.backlog.forgotten().contains(entity)
     }
 
-    /// The entity's name and data.
     #[inline]
-    pub fn details(&self, entity: u32) -> &Details {
-        &self.store.entities[entity].details
+    pub fn name(&self, entity: u32) -> &[u8] {
+        self.store.entities.name(entity)
+    }
+
+    /// The data that `RECO.FEED.ENTITY` gave the entity.
+    #[inline]
+    pub fn data(&self, entity: u32) -> Option<&[u8]> {
+        self.store.entities[entity].details.data.as_deref()
+    }
+
+    /// True if the entity belongs to another part of a split network.
+    #[inline]
+    pub fn is_remote(&self, entity: u32) -> bool {
+        self.store.entities.remote(entity).is_some()
+    }
+
+    /// Which entities these contents hold.
+    #[inline]
+    pub fn share(&self) -> Share {
+        self.store.entities.share
+    }
+
+    /// How far the logs have moved on from their entities' own activities.
+    pub fn horizon(&self) -> Horizon {
+        self.store.horizon
     }
 
     /// The entity's owner, then that owner's owner, and so on. The chain ends before a forgotten owner.
@@ -64,7 +93,7 @@ impl Contents {
     /// It gives at most one more than `LONGEST_CHAIN`, so that a caller can tell that a chain is too long.
     pub fn owners(&self, entity: u32) -> impl Iterator<Item = u32> {
         let owner_of =
-            |&owned: &u32| self.store.entities[owned].owner.filter(|&owner| !self.is_forgotten(owner));
+            |&owned: &u32| self.store.entities.owner(owned).filter(|&owner| !self.is_forgotten(owner));
         std::iter::successors(owner_of(&entity), owner_of).take(LONGEST_CHAIN + 1)
     }
 
@@ -118,6 +147,11 @@ impl Contents {
     /// A number that the number of every entity in memory is below.
     pub fn entity_span(&self) -> u32 {
         self.store.entities.span()
+    }
+
+    /// True if an entity has this number, and has not been forgotten. Any number is allowed.
+    pub fn has_entity(&self, number: u32) -> bool {
+        self.store.entities.has(number) && !self.is_forgotten(number)
     }
 
     /// Fails unless memory has room for this many more entities.

@@ -2,6 +2,7 @@
 
 use super::contents::Contents;
 use super::scan::{Window, read_log};
+use super::visibility::Visibility;
 use crate::feed::storage::{Direction, Edge, Entity, LogEntry};
 
 /// One visible entity, for reading. Its lists and counts leave out forgotten entities and removed activities.
@@ -24,7 +25,7 @@ impl<'a> EntityView<'a> {
     /// The connection by which this entity follows `other`, if it does. `other` must be a visible entity.
     #[inline]
     pub fn edge_to(self, other: u32) -> Option<Edge> {
-        self.entity.links().following.to(other)
+        self.contents.store.entities.edge(self.number, other)
     }
 
     /// The entity's connections in one direction. Followers come in rising order of affinity and name, and
@@ -36,6 +37,47 @@ impl<'a> EntityView<'a> {
         edges.filter(move |edge| is_all_visible || !self.contents.is_forgotten(edge.entity))
     }
 
+    /// Calls `visit` with each connection by which the entity follows. Unlike `connections`, it also serves a remote
+    /// entity.
+    #[inline]
+    pub fn for_each_followed(self, visit: impl FnMut(Edge)) {
+        // `for_each` walks each run of a list in a tight loop, where `next` would step from edge to edge.
+        match self.contents.store.entities.remote(self.number) {
+            Some(remote) => {
+                remote.following().filter(|edge| !self.contents.is_forgotten(edge.entity)).for_each(visit)
+            }
+            None => self.connections(Direction::Following).for_each(visit),
+        }
+    }
+
+    /// The entity's connections in one direction, from the `start`th on. Each forgotten entity that is still in memory
+    /// gives `None`, so that a later call can start where this one ended.
+    pub fn connections_from(self, direction: Direction, start: usize) -> impl Iterator<Item = Option<Edge>> {
+        let edges = self.entity.links().edges(direction).iter_from(start);
+        edges.map(move |edge| Some(edge).filter(|edge| !self.contents.is_forgotten(edge.entity)))
+    }
+
+    /// The entities that this one owns directly, in the manner of `connections_from`.
+    pub fn owned_from(self, start: usize) -> impl Iterator<Item = Option<u32>> {
+        let owned = self.entity.links().owned.iter_from_index(start);
+        owned.map(move |owned| Some(owned).filter(|&owned| !self.contents.is_forgotten(owned)))
+    }
+
+    /// The activities in the entity's log, oldest first, in the manner of `connections_from`.
+    pub fn log_from(self, start: usize) -> impl Iterator<Item = Option<u32>> {
+        let visibility = Visibility::of(self.contents);
+        let numbers = self.entity.log.iter_from_index(start).map(LogEntry::number);
+        numbers.map(move |number| visibility.is_in_log(self.number, number).then_some(number))
+    }
+
+    /// The oldest of the entity's own activities in its log, unless that lies too deep to be found quickly.
+    pub fn oldest_own(self) -> Option<u32> {
+        const MOST_READ: usize = 2000;
+        let visibility = Visibility::of(self.contents);
+        let own = self.entity.log.iter().take(MOST_READ).filter(|entry| entry.is_own());
+        own.map(LogEntry::number).find(|&number| visibility.is_in_log(self.number, number))
+    }
+
     /// True if this entity owns `other`, directly or through other owners.
     #[inline]
     pub fn owns(self, other: u32) -> bool {
@@ -44,8 +86,7 @@ impl<'a> EntityView<'a> {
 
     pub fn count_connections(self, direction: Direction) -> usize {
         let edges = self.entity.links().edges(direction);
-        let follows =
-            |from: u32, to: u32| self.contents.store.entities[from].links().following.to(to).is_some();
+        let follows = |from: u32, to: u32| self.contents.store.entities.edge(from, to).is_some();
         let is_connected = |other| match direction {
             Direction::Following => follows(self.number, other),
             Direction::Followers => follows(other, self.number),
@@ -56,7 +97,7 @@ impl<'a> EntityView<'a> {
     /// How many entities this one owns directly.
     pub fn count_owned(self) -> usize {
         let owned = &self.entity.links().owned;
-        let is_owned = |other: u32| self.contents.store.entities[other].owner == Some(self.number);
+        let is_owned = |other: u32| self.contents.store.entities.owner(other) == Some(self.number);
         owned.len() - self.count_forgotten(owned.len(), owned.iter(), is_owned)
     }
 

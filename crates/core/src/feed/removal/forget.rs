@@ -57,6 +57,9 @@ fn find_targets(contents: &Contents, root: u32, with_owned: bool) -> Targets {
     while let Some(&number) = targets.entities.get(visited) {
         visited += 1;
         entities.prefetch_ahead(&targets.entities[visited..]);
+        if let Some(remote) = entities.remote(number) {
+            targets.acted_on += remote.activities().take(MOST_COUNTED + 1).count();
+        }
         let entity = &entities[number];
         let links = entity.links();
         if !links.authored.is_empty() {
@@ -78,13 +81,17 @@ fn find_targets(contents: &Contents, root: u32, with_owned: bool) -> Targets {
 }
 
 /// Counts the visible activities from the time `oldest` on that forgetting the targets will remove: those
-/// whose subject or object is a target, and those that only the targets' logs hold.
+/// whose subject or object is a target, and those that only the targets' logs hold. A part of a split
+/// network leaves out those whose subject is remote, so that no two parts count the same activity.
 fn count_lost(contents: &Contents, targets: &[u32], oldest: i64) -> usize {
     let mut numbers = Vec::new();
     for &target in targets {
         let entity = &contents.store.entities[target];
         let links = entity.links();
         let cut_entries = contents.backlog.cut_entries(target).iter().flatten().copied();
+        numbers.extend(
+            contents.store.entities.remote(target).into_iter().flat_map(|remote| remote.activities()),
+        );
         numbers.extend(links.authored.iter().chain(links.outlived.iter()));
         numbers.extend(entity.log.iter().chain(cut_entries).map(LogEntry::number));
     }
@@ -97,7 +104,7 @@ fn count_lost(contents: &Contents, targets: &[u32], oldest: i64) -> usize {
     let is_target = |entity: &u32| targets.binary_search(entity).is_ok();
     let is_lost = |&number: &u32| {
         let Some(activity) = visibility.activity(number) else { return false };
-        if activity.time < oldest {
+        if activity.time < oldest || contents.is_remote(activity.subject) {
             return false;
         }
         is_target(&activity.subject)

@@ -99,8 +99,10 @@ impl<'a> Loader<'a> {
 
     /// Gives an entity its owner. A circle of owners would do no harm, since every walk up a chain is
     /// bounded.
-    pub fn set_owner(&mut self, entity: u32, owner: u32) {
+    pub fn set_owner(&mut self, entity: u32, owner: u32) -> Result<()> {
+        require(!(self.contents.is_remote(entity) && self.contents.is_remote(owner)), "an owner")?;
         self.contents.store.set_owner(entity, Some(owner));
+        Ok(())
     }
 
     /// Makes `follower` follow the entities of these edges.
@@ -112,9 +114,9 @@ impl<'a> Loader<'a> {
             edges.iter().filter(|edge| edge.is_full()).count(),
         );
         for &edge in edges {
-            let following = &store.entities[follower].links().following;
-            let is_new = follower != edge.entity && following.to(edge.entity).is_none();
-            require(is_new && (0.0..=1.0).contains(&{ edge.affinity }), "a connection")?;
+            let is_new = follower != edge.entity && store.entities.edge(follower, edge.entity).is_none();
+            let has_own_end = [follower, edge.entity].iter().any(|&end| store.entities.remote(end).is_none());
+            require(is_new && has_own_end && (0.0..=1.0).contains(&{ edge.affinity }), "a connection")?;
             store.add_edge(follower, Direction::Following, edge);
             self.new_followers.push(Delivery::new(edge.entity, follower, !edge.is_full()));
         }
@@ -158,7 +160,7 @@ fn deliver_followers(store: &mut Store, mut deliveries: Vec<Delivery>) {
             store.entities.prefetch_ahead(&followers[at..]);
             let mut edge = Edge::full(delivery.item());
             if delivery.is_marked() {
-                let other_end = store.entities[edge.entity].links().following.to(followed);
+                let other_end = store.entities.edge(edge.entity, followed);
                 edge.affinity = other_end.expect("the follower lists the connection").affinity;
             }
             store.add_edge(followed, Direction::Followers, edge);
@@ -213,6 +215,9 @@ fn deliver_activities(contents: &mut Contents, activities: &[u32]) {
             if !delivery.is_marked() {
                 oldest_first.push(store.log_order(delivery.item()));
             }
+        }
+        if oldest_first.is_empty() {
+            continue;
         }
         oldest_first.sort_unstable();
         LogWriter::of(contents, entity).insert_all(oldest_first.iter().map(|&(_, number)| number));

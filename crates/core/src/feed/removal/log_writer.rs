@@ -108,6 +108,8 @@ impl<'a> LogWriter<'a> {
         let entity = &self.contents.store.entities[holder];
         let reserve = self.contents.config().settings.reserve();
         if entity.log.len() > keep && entity.links().own_in_log as usize > reserve {
+            let oldest = self.contents.activity(entity.log.get(Place::default()).number()).time;
+            self.contents.store.horizon.note_dropped(Some(oldest));
             self.drop_at(Place::default());
         }
     }

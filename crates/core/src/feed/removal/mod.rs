@@ -91,6 +91,6 @@ pub use entity_view::EntityView;
 pub use loader::Loader;
 pub use reclaim::reclaim_step;
 pub use scan::{LogScan, Window, read_log};
-pub use strays::find_strays;
+pub use strays::{find_involving, find_strays};
 pub use survivors::Survivors;
 pub use visibility::Visibility;

@@ -2,7 +2,7 @@
 
 use super::contents::Contents;
 use super::log_writer::{LogWriter, free_activity, renumber_activity};
-use crate::feed::storage::Cache;
+use crate::feed::storage::{Cache, Relation};
 use smallvec::SmallVec;
 
 /// Does one small piece of the work that has been put off, such as freeing one activity or one connection,
@@ -46,6 +46,15 @@ fn dismantle_forgotten(contents: &mut Contents) -> bool {
 /// Frees one activity, owned entity's link, log entry or connection of a forgotten entity. Returns false if
 /// it has none left.
 fn free_one_reference(contents: &mut Contents, entity: u32) -> bool {
+    if let Some(remote) = contents.store.entities.remote(entity) {
+        let (activity, owned) = (remote.activities().next(), remote.related(Relation::Owns).next());
+        match (activity, owned) {
+            (Some(number), _) => free_activity(contents, number),
+            (None, Some(owned)) => contents.store.set_owner(owned, None),
+            (None, None) => return contents.store.disconnect_one(entity),
+        }
+        return true;
+    }
     let links = contents.store.entities[entity].links();
     if let Some(number) = links.authored.last().or(links.outlived.last()) {
         free_activity(contents, number);
@@ -65,7 +74,7 @@ fn sweep(contents: &mut Contents) -> bool {
     let Some(entity) = contents.backlog.advance_sweep() else { return false };
     if entity >= contents.store.entities.span() {
         contents.backlog.end_sweep();
-    } else if contents.store.entities.has(entity) {
+    } else if contents.store.entities.has(entity) && !contents.is_remote(entity) {
         LogWriter::of(contents, entity).settle();
     }
     true

@@ -36,6 +36,22 @@ pub fn find_strays(contents: &Contents, viewer: u32, flags: Flags, work: &Work) 
     work.allows(found.len() * PRICE_OF_A_STRAY).then_some(found)
 }
 
+/// Lists visible activities, among which are all that have one of these entities as their subject or their object. Some
+/// may be there twice. Gives `None` if that would be more than `most`.
+pub fn find_involving(contents: &Contents, entities: &[u32], most: usize) -> Option<Vec<u32>> {
+    let mut search = Search { contents, found: Vec::new(), room: most };
+    for &entity in entities {
+        if let Some(remote) = contents.store.entities.remote(entity) {
+            search.add(remote.mention_count(), remote.activities())?;
+        }
+        let links = contents.store.entities[entity].links();
+        search.add(links.authored.len(), links.authored.iter())?;
+        search.add(links.outlived.len(), links.outlived.iter())?;
+        search.add_log(entity)?;
+    }
+    Some(search.into_visible())
+}
+
 /// Does the work of [`find_strays`], and gives up if that would take more than `most` activities and entities.
 fn search(contents: &Contents, viewer: u32, flags: Flags, most: usize) -> Option<Vec<u32>> {
     let mut search = Search { contents, found: Vec::new(), room: most };
@@ -53,9 +69,7 @@ fn search(contents: &Contents, viewer: u32, flags: Flags, most: usize) -> Option
     if flags & ABOUT_OWNED != 0 {
         search.add_owned(viewer, LONGEST_CHAIN + 1)?;
     }
-    let visibility = Visibility::of(contents);
-    search.found.retain(|&number| visibility.activity(number).is_some());
-    Some(search.found)
+    Some(search.into_visible())
 }
 
 /// A search that gives up when it runs out of room.
@@ -67,6 +81,12 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    fn into_visible(mut self) -> Vec<u32> {
+        let visibility = Visibility::of(self.contents);
+        self.found.retain(|&number| visibility.activity(number).is_some());
+        self.found
+    }
+
     fn add(&mut self, len: usize, activities: impl Iterator<Item = u32>) -> Option<()> {
         self.room = self.room.checked_sub(len)?;
         self.found.extend(activities);

@@ -4,7 +4,7 @@
 use super::contents::Contents;
 use super::visibility::Visibility;
 use crate::collections::NumberSet;
-use crate::feed::storage::{Rule, Store};
+use crate::feed::storage::{Relation, Rule, Store};
 
 /// The entities and verbs of a network, without those that are in memory only because something that has
 /// been removed refers to them.
@@ -36,6 +36,12 @@ impl Survivors {
         }
         let is_visible = |entity: u32| !contents.is_forgotten(entity);
         let is_referred_to = |number: u32| {
+            if let Some(remote) = entities.remote(number) {
+                let relations =
+                    [Relation::Follows, Relation::IsFollowedBy, Relation::Owns, Relation::IsOwnedBy];
+                return involved.contains(number)
+                    || relations.into_iter().any(|relation| remote.related(relation).any(is_visible));
+            }
             let entity = &entities[number];
             let links = entity.links();
             let connected = links.following.iter().chain(links.followers.iter()).map(|edge| edge.entity);

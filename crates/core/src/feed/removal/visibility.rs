@@ -214,9 +214,8 @@ impl<'a> Visibility<'a> {
     /// The visible activities whose subject is this entity, oldest first, each with its present holders.
     pub fn authored_by(&self, subject: u32) -> impl Iterator<Item = (&'a Activity, Holders)> {
         let store = &self.contents.store;
-        let authored = &store.entities[subject].links().authored;
-        store.activities.prefetch_all(authored.iter().take(256));
-        let mut numbers: Vec<_> = authored.iter().collect();
+        let mut numbers: Vec<_> = store.authored_by(subject).collect();
+        store.activities.prefetch_all(numbers.iter().copied().take(256));
         numbers.sort_unstable_by_key(|&number| store.activities[number].recency());
         let with_holders =
             numbers.into_iter().map(|number| (&store.activities[number], self.holders(number)));

@@ -27,7 +27,7 @@ pub struct Activity {
 }
 
 /// A subject, a verb and an object, by their numbers. Together with a time they identify an activity.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct NumberedTriple {
     pub subject: u32,
     pub verb: u16,

@@ -14,7 +14,7 @@ pub struct Config {
     /// Worked out from the other two fields by `reweigh`.
     pub weights: Weights,
     /// How often the priorities of existing activities have changed, which outdates the bounds of every log.
-    pub weights_version: u64,
+    pub weights_version: u32,
 }
 
 impl Config {
@@ -36,7 +36,7 @@ impl Config {
     pub fn reweigh(&mut self) -> bool {
         let has_changed = self.verbs.reweigh(&self.settings);
         self.weights = Weights::new(&self.settings, &self.verbs);
-        self.weights_version += u64::from(has_changed);
+        self.weights_version = self.weights_version.wrapping_add(has_changed.into());
         has_changed
     }
 }

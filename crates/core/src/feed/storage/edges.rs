@@ -3,10 +3,11 @@
 use crate::collections::{Place, Sorted};
 use reco_base::error::Result;
 use reco_base::mover::Mover;
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
 /// One of an entity's two lists of connections: those whom it follows, or those who follow it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Direction {
     Following,
     Followers,
@@ -76,6 +77,12 @@ impl Edges {
     /// The edges of an affinity below 1, and then the others. For followers, that is their sorted order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Edge> {
         self.partial.iter().chain(self.full.iter().map(Edge::full))
+    }
+
+    /// What `iter` gives from its `start`th edge on.
+    pub fn iter_from(&self, start: usize) -> impl Iterator<Item = Edge> {
+        let full = self.full.iter_from_index(start.saturating_sub(self.partial.len()));
+        self.partial.iter_from_index(start).chain(full.map(Edge::full))
     }
 
     /// Makes room for this many more edges of affinity 1.

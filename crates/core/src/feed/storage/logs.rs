@@ -6,6 +6,7 @@
 use super::activity::{Activity, Extras, Holders, NumberedTriple, Recency};
 use super::config::Config;
 use super::entity::LogEntry;
+use super::remote::is_activity;
 use super::store::Store;
 use super::summary::{Epoch, LogSummary};
 use crate::collections::{Place, Sorted};
@@ -49,37 +50,69 @@ impl Store {
         log.index_of(first)
     }
 
-    /// The key by which `authored` lists are sorted.
+    /// The key by which `authored` lists are sorted, and the activities that mention a remote entity.
     #[inline]
-    pub fn authored_order(&self, number: u32) -> (u32, u16, i64) {
+    pub fn authored_order(&self, number: u32) -> (u32, u32, u16, i64) {
         let activity = &self.activities[number];
-        (activity.object, activity.verb, activity.time)
+        (activity.subject, activity.object, activity.verb, activity.time)
     }
 
-    /// Searches the subject's `authored` list for the activity of this triple and time.
+    /// The list in which the entity's own activities are found: its `authored` list or, if it is remote, its mentions.
+    #[inline]
+    fn authored(&self, entity: u32) -> &Sorted<u32> {
+        self.entities
+            .remote(entity)
+            .map_or(&self.entities[entity].links().authored, |remote| &remote.mentions)
+    }
+
+    #[inline]
+    fn authored_mut(&mut self, entity: u32) -> &mut Sorted<u32> {
+        if self.entities.remote(entity).is_none() {
+            return &mut self.entities.links_mut(entity).authored;
+        }
+        &mut self.entities.remote_mut(entity).expect("it is remote").mentions
+    }
+
+    /// The numbers of the activities whose subject is this entity.
+    pub fn authored_by(&self, subject: u32) -> impl Iterator<Item = u32> {
+        let is_remote = self.entities.remote(subject).is_some();
+        let listed = self.authored(subject).iter().take_while(|&mention| is_activity(mention));
+        listed.filter(move |&number| !is_remote || self.activities[number].subject == subject)
+    }
+
+    /// Searches the list that `authored` gives for this entity, for the activity of this triple and time.
+    #[inline]
+    fn place_in_list_of(&self, entity: u32, triple: NumberedTriple, time: i64) -> Result<Place, Place> {
+        let wanted = (triple.subject, triple.object, triple.verb, time);
+        let order = |other| {
+            if is_activity(other) { self.authored_order(other).cmp(&wanted) } else { Ordering::Greater }
+        };
+        self.authored(entity).search(order)
+    }
+
+    /// Searches the subject's list for the activity of this triple and time.
     fn place_in_authored(&self, triple: NumberedTriple, time: i64) -> Result<Place, Place> {
-        let wanted = (triple.object, triple.verb, time);
-        self.entities[triple.subject].links().authored.search(|other| self.authored_order(other).cmp(&wanted))
+        self.place_in_list_of(triple.subject, triple, time)
     }
 
     /// The number of the activity that has this triple and this time. There is never more than one.
     #[inline]
     pub fn find_activity(&self, triple: NumberedTriple, time: i64) -> Option<u32> {
         let place = self.place_in_authored(triple, time).ok()?;
-        Some(self.entities[triple.subject].links().authored.get(place))
+        Some(self.authored(triple.subject).get(place))
     }
 
     /// The numbers of the triple's activities whose time is `from` or later, oldest first.
     pub fn activities_from(&self, triple: NumberedTriple, from: i64) -> impl Iterator<Item = u32> {
         let (Ok(place) | Err(place)) = self.place_in_authored(triple, from);
-        let authored = self.entities[triple.subject].links().authored.iter_from(place);
-        authored.take_while(move |&number| self.activities[number].triple() == triple)
+        let authored = self.authored(triple.subject).iter_from(place);
+        authored.take_while(move |&number| is_activity(number) && self.activities[number].triple() == triple)
     }
 
     /// The time of the triple's newest activity, if it has any.
     pub fn newest_time(&self, triple: NumberedTriple) -> Option<i64> {
         let (Ok(end) | Err(end)) = self.place_in_authored(triple, i64::MAX);
-        let last = &self.activities[self.entities[triple.subject].links().authored.before(end)?];
+        let last = &self.activities[self.authored(triple.subject).before(end)?];
         if last.triple() == triple { Some(last.time) } else { None }
     }
 
@@ -115,23 +148,45 @@ impl Store {
     pub fn list_as_authored(&mut self, number: u32) -> bool {
         let (activity, longest_run) = (&self.activities[number], self.longest_run());
         let Err(place) = self.place_in_authored(activity.triple(), activity.time) else { return false };
-        self.entities.links_mut(activity.subject).authored.insert(place, number, longest_run);
+        self.authored_mut(activity.subject).insert(place, number, longest_run);
         true
     }
 
     /// Notes a stored activity with its object, apart from the object's log.
     pub fn list_under_object(&mut self, number: u32) {
-        let Activity { subject, object, in_object_log, .. } = self.activities[number];
+        let (activity, longest_run) = (&self.activities[number], self.longest_run());
+        let Activity { subject, object, in_object_log, .. } = *activity;
+        if self.entities.remote(object).is_some() {
+            // If the object is also the subject, it has this mention already.
+            if let Err(place) = self.place_in_list_of(object, activity.triple(), activity.time) {
+                self.authored_mut(object).insert(place, number, longest_run);
+            }
+            return;
+        }
         if !in_object_log {
-            let longest_run = self.longest_run();
             self.entities.links_mut(object).outlived.add(number, longest_run);
         }
         self.entities[object].acted_on += u32::from(object != subject);
     }
 
+    /// Undoes `list_under_object`. The activity must have left its subject's list.
+    fn unlist_under_object(&mut self, number: u32) {
+        let activity = &self.activities[number];
+        let Activity { subject, object, in_object_log, .. } = *activity;
+        if self.entities.remote(object).is_some() {
+            let found = self.place_in_list_of(object, activity.triple(), activity.time);
+            self.authored_mut(object).remove_at(found);
+            return;
+        }
+        if !in_object_log {
+            self.entities.links_mut(object).outlived.discard(number);
+        }
+        self.entities[object].acted_on -= u32::from(object != subject);
+    }
+
     pub fn reserve_authored(&mut self, subject: u32, more: usize) {
         let longest_run = self.longest_run();
-        self.entities.links_mut(subject).authored.reserve(more, longest_run);
+        self.authored_mut(subject).reserve(more, longest_run);
     }
 
     pub fn reserve_log(&mut self, holder: u32, more: usize) {
@@ -142,19 +197,16 @@ impl Store {
     /// Undoes `add_activity`, and returns the activity. No log may list it any longer.
     pub fn take_activity(&mut self, number: u32) -> Activity {
         let activity = &self.activities[number];
-        let Activity { subject, object, is_private, in_object_log, .. } = *activity;
+        let Activity { subject, object, is_private, .. } = *activity;
         if is_private {
             for holder in activity.holders() {
                 self.entities[holder].private_held -= 1;
             }
         }
         let search = || self.place_in_authored(activity.triple(), activity.time);
-        let place = self.entities[subject].links().authored.find(|other| other == number, search);
-        self.entities.links_mut(subject).authored.remove(place.expect("its subject lists it"));
-        if !in_object_log {
-            self.entities.links_mut(object).outlived.discard(number);
-        }
-        self.entities[object].acted_on -= u32::from(object != subject);
+        let place = self.authored(subject).find(|other| other == number, search);
+        self.authored_mut(subject).remove(place.expect("its subject lists it"));
+        self.unlist_under_object(number);
         self.entities.note_maybe_unused(subject);
         self.entities.note_maybe_unused(object);
         self.give_up_activity(number)

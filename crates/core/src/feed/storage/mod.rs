@@ -9,6 +9,7 @@
 //! | `logs`, `links` | the changes to a `Store`, each of which keeps its lists and counters in step |
 //! | `activity`, `oldest` | one activity; the search for the oldest activity of all |
 //! | `entity`, `entities`, `edges`, `summary` | one entity; all of them; its connections; the bounds on its log |
+//! | `share`, `remote` | which entities belong to a part of a split network; what the part knows of the others |
 //! | `config`, `settings`, `verbs`, `weights`, `flags` | the settings and the verbs, and the weights that follow |
 //! | `cache` | stored newsfeeds |
 //! | `limits`, `tuning` | the bounds that users meet; the sizes that only affect speed |
@@ -38,7 +39,9 @@ mod limits;
 mod links;
 mod logs;
 mod oldest;
+mod remote;
 mod settings;
+mod share;
 mod store;
 mod summary;
 mod tuning;
@@ -49,14 +52,16 @@ pub use activity::{Activity, Extras, Holders, NumberedTriple, Recency};
 pub use cache::{Cache, StoredItem, StoredNewsfeed, bytes_cached, evict_down_to};
 pub use config::Config;
 pub use edges::{Direction, Edge};
-pub use entity::{Details, Entity, LogEntry};
+pub use entity::{Entity, LogEntry};
 pub use flags::{ABOUT_OWNED, ABOUT_VIEWER, BY_CONNECTION, BY_VIEWER, PRIVATE};
 pub use flags::{Flags, Item, built_in_flag, flag_if, flag_names};
 pub use limits::{
     LONGEST_CHAIN, LONGEST_DATA, LONGEST_NAME, MOST_NAMED_HOLDERS, MOST_NUMBERED, MOST_PARTS, WEIGHTS,
 };
+pub use remote::Relation;
 pub use settings::Settings;
-pub use store::{Store, Totals};
+pub use share::{Share, part_of};
+pub use store::{Horizon, Store, Totals};
 pub use summary::{Epoch, LogSummary};
 pub use tuning::Tuning;
 pub use verbs::{Rule, Verb, VerbSet, Verbs};

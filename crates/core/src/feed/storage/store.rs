@@ -8,6 +8,7 @@ use super::tuning::Tuning;
 use crate::collections::Arena;
 use reco_base::mover::Mover;
 use reco_base::prefetch::prefetch;
+use serde::{Deserialize, Serialize};
 
 /// The most free slots that one call of `drop_free_end` takes off the end of an arena.
 const SLOTS_DROPPED_AT_ONCE: usize = 64;
@@ -21,9 +22,27 @@ pub struct Store {
     pub activities: Arena<Activity>,
     /// The sequence number of the last post, or 0 if there has been none.
     pub last_post: u64,
+    pub horizon: Horizon,
     pub tuning: Tuning,
     pub(super) oldest: OldestFinder,
     pub(super) counters: Counters,
+}
+
+/// How far the logs have moved on from their entities' own activities. A part of a split network knows by this whether
+/// other parts can hold an activity of its own entities that it no longer has. Times are in Unix milliseconds.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Horizon {
+    /// No activity with a later time than this has been dropped from its subject's log by `KEEP` or `MAXAGE`.
+    pub dropped_until: Option<i64>,
+    /// The latest time that any activity has had.
+    pub newest: Option<i64>,
+}
+
+impl Horizon {
+    /// Notes that activities up to this time may have been dropped from their subjects' logs.
+    pub fn note_dropped(&mut self, time: Option<i64>) {
+        self.dropped_until = self.dropped_until.max(time);
+    }
 }
 
 /// Running totals of what is spread over many entities and activities, so that no report has to visit them.
@@ -37,6 +56,7 @@ pub(super) struct Counters {
 }
 
 /// How many things of each kind a network has in memory, including those that are still to be freed.
+/// Remote entities do not count, and neither do the connections by which they follow.
 pub struct Totals {
     pub entities: usize,
     pub connections: usize,
@@ -119,7 +139,7 @@ impl Store {
 
     pub fn totals(&self) -> Totals {
         Totals {
-            entities: self.entities.len(),
+            entities: self.entities.own_len(),
             connections: self.counters.connections,
             activities: self.activities.len(),
             verbs: self.config.verbs.len(),

@@ -12,7 +12,10 @@ pub type Epoch = u64;
 /// weight but not the boosts of built-in flags.
 ///
 /// Taking an activity out of the log leaves the bounds as they are, so they may be higher than they need be.
+///
+/// The fields are packed, so that an entity's whole slot takes 64 bytes.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
 pub struct LogSummary {
     /// No activity in the log has a higher priority.
     pub peak: i64,
@@ -28,11 +31,11 @@ pub struct LogSummary {
     /// The epoch at which the log was last brought up to date with the backlog, or 0 if it never was.
     pub settled_at: Epoch,
     /// The `Config::weights_version` under which the bounds hold.
-    pub weights_version: u64,
+    pub weights_version: u32,
 }
 
 impl LogSummary {
-    pub fn of_empty_log(settled_at: Epoch, weights_version: u64) -> Self {
+    pub fn of_empty_log(settled_at: Epoch, weights_version: u32) -> Self {
         const NONE: i64 = i64::MIN;
         Self {
             peak: NONE,

@@ -95,6 +95,12 @@ impl Verbs {
         self.numbers.values().copied()
     }
 
+    /// The name and the rule of each verb whose rule is not the default, in the order of their names.
+    pub fn rules(&self) -> Vec<(String, Rule)> {
+        let ruled = self.numbers().map(|number| &self[number]).filter(|verb| verb.rule != Rule::default());
+        ruled.map(|verb| (verb.name.clone(), verb.rule.clone())).collect()
+    }
+
     /// The number of the verb of this name. A new verb is added with the default rule, if there is room.
     pub fn intern(&mut self, name: &str) -> Result<u16> {
         if let Some(number) = self.find(name) {

@@ -8,14 +8,16 @@ use reco_base::time::{END_OF_TIME, MOST_MILLIS_AHEAD};
 /// A time, `now` or later, at which a new post stays in all its logs and is no other activity's twin.
 ///
 /// `holders` are those of the post's holders that the network already knows. `triple` is the post's subject,
-/// verb and object, or `None` if any of the three is new.
+/// verb and object, or `None` if any of the three is new. `not_before` is the earliest time that
+/// suits the logs in the other parts of a split network.
 pub fn choose_time(
     change: &mut Change,
     holders: &[u32],
     triple: Option<NumberedTriple>,
     now: i64,
+    not_before: i64,
 ) -> Result<i64> {
-    let mut time = now;
+    let mut time = now.max(not_before);
     for &holder in holders {
         // A log that is full of activities dated ahead would drop the post at once, so it goes on top of
         // them.

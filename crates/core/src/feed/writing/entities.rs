@@ -1,6 +1,6 @@
 //! Sets an entity's owner and its data.
 
-use crate::feed::removal::{Change, Contents};
+use crate::feed::removal::Change;
 use crate::feed::storage::LONGEST_CHAIN;
 use reco_base::error::{Result, fail, quoted};
 
@@ -14,7 +14,9 @@ pub fn set_entity(
 ) -> Result<()> {
     change.contents().require_room_for_entities(2)?;
     if let Some(Some(owner)) = owner {
-        check_owner(change.contents(), id, owner)?;
+        let contents = change.contents();
+        let above = contents.find_entity(owner).into_iter().flat_map(|owner| contents.owners(owner));
+        check_owner(id, owner, &above.map(|entity| contents.name(entity)).collect::<Vec<_>>())?;
     }
     let entity = change.intern(id);
     if let Some(data) = data {
@@ -31,12 +33,9 @@ pub fn set_entity(
 }
 
 /// Fails if giving the entity `id` this owner would make a circle of owners, or too long a chain above it.
-fn check_owner(contents: &Contents, id: &[u8], owner: &[u8]) -> Result<()> {
-    let above: Vec<_> = match contents.find_entity(owner) {
-        Some(owner) => contents.owners(owner).collect(),
-        None => Vec::new(),
-    };
-    if owner == id || contents.find_entity(id).is_some_and(|entity| above.contains(&entity)) {
+/// `above` has the owner's owner, that one's owner, and so on.
+pub fn check_owner(id: &[u8], owner: &[u8], above: &[&[u8]]) -> Result<()> {
+    if owner == id || above.contains(&id) {
         fail!("OWNER {} would make {} its own owner", quoted(owner), quoted(id));
     }
     if above.len() >= LONGEST_CHAIN {

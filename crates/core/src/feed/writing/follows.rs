@@ -4,11 +4,17 @@ use crate::feed::removal::Change;
 use crate::feed::storage::Edge;
 use reco_base::error::{Result, fail, quoted};
 
-/// Makes `from` follow `to`, or changes the affinity if it does already. Returns true for a new connection.
-pub fn follow(change: &mut Change, from: &[u8], to: &[u8], affinity: f64) -> Result<bool> {
+/// Fails if `from` may not follow `to`.
+pub fn check_follow(from: &[u8], to: &[u8]) -> Result<()> {
     if from == to {
         fail!("{} cannot follow itself", quoted(from));
     }
+    Ok(())
+}
+
+/// Makes `from` follow `to`, or changes the affinity if it does already. Returns true for a new connection.
+pub fn follow(change: &mut Change, from: &[u8], to: &[u8], affinity: f64) -> Result<bool> {
+    check_follow(from, to)?;
     change.contents().require_room_for_entities(2)?;
     let (from, to) = (change.intern(from), change.intern(to));
     // Adding zero turns -0 into 0.

@@ -24,6 +24,7 @@ mod entities;
 mod follows;
 mod posts;
 
-pub use entities::set_entity;
-pub use follows::{follow, unfollow};
-pub use posts::{DataEdit, Edit, Post, Triple, edit, post, retract};
+pub use dating::choose_time;
+pub use entities::{check_owner, set_entity};
+pub use follows::{check_follow, follow, unfollow};
+pub use posts::{DataEdit, Edit, Post, Triple, edit, find_triple, post, require_short_chain, retract};

@@ -2,16 +2,26 @@
 
 use super::dating::choose_time;
 use crate::feed::removal::{Change, Contents, NewActivity, Visibility};
-use crate::feed::storage::{Holders, LONGEST_CHAIN, NumberedTriple};
+use crate::feed::storage::{Activity, Holders, LONGEST_CHAIN, NumberedTriple};
 use reco_base::error::{Result, fail, quoted};
 use serde::{Deserialize, Serialize};
 
 /// A subject, a verb and an object, by their names, as in `user:1 likes listing:7`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Triple<'a> {
+    #[serde(with = "serde_bytes")]
     pub subject: &'a [u8],
     pub verb: &'a str,
+    #[serde(with = "serde_bytes")]
     pub object: &'a [u8],
+}
+
+impl<'a> Triple<'a> {
+    /// The names of an activity's subject, verb and object.
+    pub(in crate::feed) fn of(contents: &'a Contents, activity: &Activity) -> Self {
+        let verb = &contents.config().verbs[activity.verb].name;
+        Self { subject: contents.name(activity.subject), verb, object: contents.name(activity.object) }
+    }
 }
 
 /// A request to add an activity.
@@ -25,6 +35,7 @@ pub struct Post<'a> {
     /// object's owners.
     pub to: Vec<&'a [u8]>,
     pub is_private: bool,
+    #[serde(with = "serde_bytes")]
     pub data: Option<&'a [u8]>,
 }
 
@@ -61,12 +72,20 @@ pub enum DataEdit<'a> {
 }
 
 /// The numbers of the triple's subject, verb and object, if the network knows all three.
-fn find_triple(contents: &Contents, triple: Triple) -> Option<NumberedTriple> {
+pub fn find_triple(contents: &Contents, triple: Triple) -> Option<NumberedTriple> {
     Some(NumberedTriple {
         subject: contents.find_entity(triple.subject)?,
         verb: contents.config().verbs.find(triple.verb)?,
         object: contents.find_entity(triple.object)?,
     })
+}
+
+/// Fails if a post's object has more owners above it than a chain may have.
+pub fn require_short_chain(object: &[u8], owners: usize) -> Result<()> {
+    if owners > LONGEST_CHAIN {
+        fail!("the object {} has a chain of more than {LONGEST_CHAIN} owners", quoted(object));
+    }
+    Ok(())
 }
 
 /// Adds an activity, and returns its time. If the post names a time, no activity may have that time and
@@ -81,13 +100,11 @@ pub fn post(change: &mut Change, post: &Post, now: i64) -> Result<i64> {
     contents.require_room_for_activity()?;
     let known_subject = contents.find_entity(subject_name);
     let known_object = contents.find_entity(object_name);
-    let mut others = Holders::new();
+    let mut holders = Holders::new();
     if let Some(object) = known_object {
-        others.extend(contents.owners(object));
+        holders.extend(contents.owners(object));
     }
-    if others.len() > LONGEST_CHAIN {
-        fail!("the object {} has a chain of more than {LONGEST_CHAIN} owners", quoted(object_name));
-    }
+    require_short_chain(object_name, holders.len())?;
     let time = match post.at {
         Some(time) => time,
         None => {
@@ -97,8 +114,8 @@ pub fn post(change: &mut Change, post: &Post, now: i64) -> Result<i64> {
             };
             let named = post.to.iter().filter_map(|holder| contents.find_entity(holder));
             let known_holders: Holders =
-                others.iter().copied().chain(known_subject).chain(known_object).chain(named).collect();
-            choose_time(change, &known_holders, known_triple, now)?
+                holders.iter().copied().chain(known_subject).chain(known_object).chain(named).collect();
+            choose_time(change, &known_holders, known_triple, now, 0)?
         }
     };
     let verb = admitted_verb?;
@@ -106,18 +123,18 @@ pub fn post(change: &mut Change, post: &Post, now: i64) -> Result<i64> {
     // Nothing can fail from here on.
     let object = known_object.unwrap_or_else(|| change.intern(object_name));
     let subject = known_subject.unwrap_or_else(|| change.intern(subject_name));
-    others.extend(post.to.iter().map(|holder| change.intern(holder)));
-    others.retain(|other| *other != subject && *other != object);
-    others.sort_unstable();
-    others.dedup();
+    holders.extend(post.to.iter().map(|holder| change.intern(holder)));
+    holders.extend([subject, object]);
     change.discard_newsfeed(subject);
     let Post { is_private, data, .. } = *post;
+    let sequence = change.contents().last_post() + 1;
     change.add_activity(NewActivity {
         subject,
         verb,
         object,
         time,
-        other_holders: &others,
+        sequence,
+        holders: &holders,
         is_private,
         data,
     });

@@ -14,7 +14,7 @@ override REDIS_SERVER := $(CURDIR)/$(REDIS_SERVER)
 export REDIS_SERVER
 endif
 
-.PHONY: help setup libclang module build demo run storefront install uninstall dist
+.PHONY: help setup libclang module build demo cluster-demo run storefront install uninstall dist
 .PHONY: test test-all test-examples test-install lint fuzz valgrind valgrind-quick bench
 
 help: ## List the targets
@@ -37,6 +37,9 @@ build: libclang ## Build the module and the client: libreco.so and reco in targe
 
 demo: setup module ## Start a server, load the samples, show some answers, stop
 	@scripts/serve.sh demo
+
+cluster-demo: setup build ## Start three nodes and a gateway, show a feed from a split network, stop
+	@scripts/cluster-demo.sh
 
 run: setup module ## Start a server with the samples and leave it running; PORT= picks the port
 	@scripts/serve.sh run

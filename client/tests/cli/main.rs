@@ -12,6 +12,7 @@ mod comparing;
 mod connecting;
 mod copies;
 mod exports;
+mod gateway;
 mod helpers;
 mod learning;
 mod library;

@@ -2,13 +2,16 @@
 
 use super::indexes::{Night, assert_same_data};
 use crate::support::{Client, Server, Words};
+use reco_core::feed::commands::{EntityRequest, FollowRequest};
+use reco_core::feed::steps::{Command, Commands, Envelope, PartId, Request, Stage, Write, WritesRequest};
+use reco_core::feed::{Post, Share, Triple, part_of};
 use serde_json::Value;
 
 const CLIENTS: usize = 4;
 const ROUNDS: usize = 3;
 
 /// Each line is a command, and after `=>` a part of its reply as JSON, or of its error. `#` stands for
-/// the client's hash tag, and `JOB` for its last job. The tour leaves keys of every type, and can be made again over
+/// the client's hash tag, `JOB` for its last job, and a word in angle brackets for a gateway's step. The tour leaves keys of every type, and can be made again over
 /// them.
 const TOUR: &str = r##"
     RECO.LOADI2I i2i_swing_20260101.txt swing PREFIX #        => "loaded"
@@ -119,6 +122,12 @@ const TOUR: &str = r##"
     RECO.FEED.AGGREGATE #net ann                              => [1]
     RECO.FEED.GET #net ann HYDRATE NOTIN #set PERSUBJECT 2    => "blue"
     RECO.FEED.LOG #net bob AS ann NOTIN #groups               => "likes"
+    RECO.PART.WRITE #part <create>                            =>
+    RECO.PART.WRITE #part <writes>                            =>
+    RECO.PART.READ #part <data>                               => blue
+    RECO.PART.WRITE #removed <create>                         =>
+    RECO.PART.WRITE #removed <remove>                         =>
+    RECO.INDEXES TYPE PART                                    => "#part"
     RECO.APPLY #k recoindex 1 H                               => ERR RECO.APPLY is internal
     RECO.PROBE.READ #z #set                                   => "OK"
     RECO.PROBE.WRITE #z                                       => "OK"
@@ -136,13 +145,48 @@ pub fn stock(server: &Server) {
     server.put("i2i_swing_20260102.txt", Night { number: 2, items: 100..700 }.text());
 }
 
+/// The argument that a word of the tour stands for.
+fn argument(word: &str) -> Vec<u8> {
+    // The first entity is in the part that the tour has, and the second is remote.
+    let (id, to) = (&b"{a}cup"[..], &b"{b}bob"[..]);
+    assert_eq!([part_of(id, 2), part_of(to, 2)], [0, 1]);
+    let (command, request) = match word {
+        "\"\"" => return Vec::new(),
+        "<create>" => (
+            Command::Post,
+            Request::Create(PartId { network: 0, share: Share { index: 0, parts: 2 } }, Stage::Ready),
+        ),
+        "<writes>" => {
+            let post = Post {
+                triple: Triple { subject: id, verb: "likes", object: to },
+                at: None,
+                to: Vec::new(),
+                is_private: false,
+                data: None,
+            };
+            let writes = [
+                Write::Entity(EntityRequest { id, owner: Some(Some(to)), data: Some(b"blue") }),
+                Write::Follow(FollowRequest { from: id, to, affinity: 0.5 }),
+                Write::Post { post, only_edits: false, owners: Vec::new(), not_before: 0 },
+            ];
+            let commands = writes.iter().fold(Commands::default(), |all, write| all.and(write.commands()));
+            let writes = writes.into_iter().map(|write| (write, None)).collect();
+            let request = WritesRequest { delivered: Vec::new(), owners_generation: 0, writes };
+            return Envelope::encode(None, commands, &Request::Writes(request));
+        }
+        "<data>" => (Command::Get, Request::Data(vec![id])),
+        "<remove>" => (Command::Del, Request::Remove),
+        _ => return word.into(),
+    };
+    Envelope::encode(None, command.into(), &request)
+}
+
 fn make_tour(client: &mut Client, tag: &str) {
     let mut job = String::new();
     for (command, expected) in stops() {
         let (command, expected) =
             (command.replace('#', tag).replace(" JOB ", &format!(" {job} ")), expected.replace('#', tag));
-        let words: Vec<_> =
-            command.split_whitespace().map(|word| if word == "\"\"" { "" } else { word }).collect();
+        let words: Vec<_> = command.split_whitespace().map(argument).collect();
         match client.attempt(&words) {
             Ok(reply) => {
                 assert!(reply.to_string().contains(&expected), "{command} gave {reply}");

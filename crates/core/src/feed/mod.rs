@@ -6,6 +6,9 @@
 //!
 //! | part | its job |
 //! |---|---|
+//! | `commands` | the arguments of the feed commands |
+//! | `split`, `part`, `steps` | a network in several keys: its gateway's side, one of its keys, and what they exchange |
+//! | `info` | what `RECO.INFO` says |
 //! | `network` | `Network`, the value of one key, with a method for each thing that a command can do |
 //! | `records` | saving and loading a network, in the present format and in earlier ones |
 //! | `reading` | pages, counts and profiles |
@@ -14,6 +17,8 @@
 //! | `storage` | the entities, activities, logs and stored newsfeeds as they lie in memory |
 //!
 //! ```text
+//! split ─▶ steps ─▶ commands ─▶ reading, writing
+//! part ─▶ steps, records
 //! records ─▶ network ─▶ reading, writing ─▶ removal ─▶ storage
 //! ```
 //!
@@ -24,7 +29,7 @@
 //!   posts, is another thing, and is the same on every server.
 //! - Memory can hold what has already been removed. Only `removal` sees that: it lends `reading`, `writing`
 //!   and `records` views that leave it out.
-//! - In this folder, the clock decides only two things that change a network: the time of a post that names
+//! - The clock decides only two things that change a network in one key: the time of a post that names
 //!   none, and the time before which activities expire. A primary replicates both, so a replica never asks
 //!   its own clock.
 
@@ -46,5 +51,5 @@ pub use info::Info;
 pub use network::Network;
 pub use part::{Occasion, Part, PartChange, read_step, served, unserved, write_step};
 pub use reading::{Cursor, FeedKind, Filter, Group, Query};
-pub use storage::{Direction, MOST_PARTS, Rule, Settings, bytes_cached, evict_down_to, part_of};
+pub use storage::{Direction, MOST_PARTS, Rule, Settings, Share, bytes_cached, evict_down_to, part_of};
 pub use writing::{Edit, Post, Triple};

@@ -71,9 +71,9 @@ fn random_writes_side_by_side_leave_the_parts_in_agreement() {
         }
         drop(calls);
         servers.sweep();
+        assert_eq!(finish(servers.call(&gateways[0], "ENTITY a DATA x")), "\"OK\"");
         assert_is_whole(&facts_of(&servers, "net"));
-        let faults = finish(audit(&servers, b"net")).unwrap().unwrap_or_default();
-        assert!(faults.iter().all(|fault| *fault == Fault::Unfinished), "{faults:?}");
+        assert_eq!(finish(audit(&servers, b"net")), Ok(Some(Vec::new())));
         servers.assert_replicas_agree();
     }
 }

@@ -1,13 +1,14 @@
 //! The module's data types, and what the module remembers about their keys.
 //!
 //! `model` says what a data structure from the core must offer to become a data type: a name, and hooks for the moments
-//! in a value's life. `index`, `live`, `board`, `catalog`, `network`, `part` and `shop` offer that for their models, and `all`
-//! lists them. A new data type needs such a file and a place in that list. `callbacks` then connects it to the server.
+//! in a value's life. `index`, `live`, `board`, `catalog`, `network`, `part` and `shop` offer that for their models,
+//! and `all` lists them. A new data type needs such a file and a place in that list. `callbacks` then connects it to
+//! the server.
 //!
 //! The module never scans the keyspace in normal work, so it keeps the key names that it will need again:
 //!
-//! - `known_keys` has the names of the indexes, catalogues, networks, parts and shops, and `splits` knows which indexes are
-//!   split into shards.
+//! - `known_keys` has the names of the indexes, catalogues, networks, parts and shops, and `splits` knows which indexes
+//!   are split into shards.
 //! - `agenda` has the names of the values that need *upkeep*, which is work between commands, and when that is due.
 //! - `renames` keeps both sets of names right when a key is renamed, and `listing` checks them against the keyspace.
 //!

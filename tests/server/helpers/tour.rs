@@ -11,8 +11,8 @@ const CLIENTS: usize = 4;
 const ROUNDS: usize = 3;
 
 /// Each line is a command, and after `=>` a part of its reply as JSON, or of its error. `#` stands for
-/// the client's hash tag, `JOB` for its last job, and a word in angle brackets for a gateway's step. The tour leaves keys of every type, and can be made again over
-/// them.
+/// the client's hash tag, `JOB` for its last job, and a word in angle brackets for a gateway's step. The tour leaves
+/// keys of every type, and can be made again over them.
 const TOUR: &str = r##"
     RECO.LOADI2I i2i_swing_20260101.txt swing PREFIX #        => "loaded"
     RECO.LOADI2I i2i_swing_20260102.txt swing PREFIX #        => "removed",100

@@ -92,7 +92,8 @@ fn repair_network(
     RepairedNetwork { network, status, compared }
 }
 
-/// Repairs the loaded indexes and split networks with these keys or short names, one after another. No `names` mean all of them.
+/// Repairs the loaded indexes and split networks with these keys or short names, one after another. No `names` mean all
+/// of them.
 pub fn run(client: &Client, names: &[String]) -> Result<Repairs> {
     let mut primaries = Primaries::find_writable(&client.connection)?;
     let survey = Survey::take(&mut primaries, &client.scope)?;

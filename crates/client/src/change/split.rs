@@ -8,7 +8,8 @@ use reco_base::error::error;
 use reco_core::feed::split::{Copied, CopyStage, copy};
 
 /// Copies the network `source`, which is in one key or split, into this many parts under the name `destination`. The
-/// source must not be written to meanwhile. If this fails, the destination serves no call, and a second run replaces it.
+/// source must not be written to meanwhile. If this fails, the destination serves no call, and a second run replaces
+/// it.
 pub fn run(client: &Client, source: &str, destination: &str, parts: usize) -> Result<Copied> {
     ensure!(source != destination, "the new network needs another name than {source:?}");
     let (source, destination) = (&client.scope.key_of(source), client.scope.key_of(destination));

@@ -90,7 +90,7 @@ impl Network {
     /// activities went, which is an estimate if there are very many, or `None` if there is no such entity.
     pub fn forget(&mut self, id: &[u8], with_owned: bool, now: i64) -> Option<usize> {
         let entity = self.contents.find_entity(id)?;
-        Some(self.change(|change| change.forget(entity, with_owned, now)))
+        Some(self.change(|change| change.forget(&[entity], with_owned, now)))
     }
 
     /// Removes all the activities from before this time.
@@ -140,8 +140,8 @@ impl Network {
         self.reader(now).refresh(viewer)
     }
 
-    /// What a profile page says of an entity, and of its connections with `other`. `visitor` is whoever looks at the page, or `None` for the
-    /// public.
+    /// What a profile page says of an entity, and of its connections with `other`. `visitor` is whoever looks at the
+    /// page, or `None` for the public.
     pub fn stats(&self, id: &[u8], other: Option<&[u8]>, visitor: Option<&[u8]>, now: i64) -> Stats<'_> {
         reading::stats(&self.contents, id, other, visitor, now)
     }

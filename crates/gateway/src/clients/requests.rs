@@ -15,8 +15,8 @@ const LONGEST_HEADING: usize = 24;
 /// One command: its name and its arguments. A blank line has none.
 pub type Words<'a> = Vec<&'a [u8]>;
 
-/// Takes the next command off the start of `input`. Gives `None`, and takes nothing, if it has not all arrived. After an
-/// error, the rest of the input cannot be understood.
+/// Takes the next command off the start of `input`. Gives `None`, and takes nothing, if it has not all arrived. After
+/// an error, the rest of the input cannot be understood.
 pub fn take_request<'a>(input: &mut &'a [u8]) -> Result<Option<Words<'a>>, &'static str> {
     let mut rest = *input;
     let words = if rest.starts_with(b"*") { take_array(&mut rest)? } else { take_inline(&mut rest)? };

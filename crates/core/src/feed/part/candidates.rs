@@ -133,6 +133,11 @@ fn fill<'a>(
         contents.prefetch_entity_address(activity.object);
         taken.push((number, place));
     }
+    for &(number, _) in &taken {
+        let activity = contents.activity(number);
+        contents.prefetch_name(activity.subject);
+        contents.prefetch_name(activity.object);
+    }
     reply.found.reserve(taken.len());
     let (mut verbs, mut bytes) = (Vec::new(), 0);
     for (number, place) in taken {

@@ -201,7 +201,13 @@ impl Part {
             fact.check()?;
             require(self.id.share.has(fact.id), "a fact of another part")?;
         }
-        for fact in facts {
+        for (index, fact) in facts.iter().enumerate() {
+            const AHEAD: usize = 8;
+            facts
+                .get(index + AHEAD)
+                .into_iter()
+                .flat_map(Fact::other_names)
+                .for_each(|name| self.contents().prefetch_lookup(name));
             // A fact for which there is no room is left out, and the comparison after the copy finds that.
             _ = apply_fact(&mut self.network, fact);
         }

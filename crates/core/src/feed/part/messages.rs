@@ -149,7 +149,11 @@ pub fn apply_decree(network: &mut Network, decree: &Decree, now: i64) -> usize {
         Decree::Settings(settings) => configure(network, settings, now),
         Decree::Verb(name, rule) => _ = network.set_verb(name, rule.clone()),
         Decree::Forget(names) => {
-            return names.iter().filter_map(|name| network.forget(name, false, now)).sum();
+            let known: Vec<_> =
+                names.iter().filter_map(|name| network.contents().find_entity(name)).collect();
+            if !known.is_empty() {
+                return network.change(|change| change.forget(&known, false, now));
+            }
         }
         Decree::Rules(Rules { settings, verbs }) => {
             configure(network, settings, now);

@@ -206,11 +206,11 @@ impl Change<'_> {
 
     // Changes that can touch every log, and so only leave a note in the backlog.
 
-    /// Forgets an entity and, if `with_owned` is set, all that it owns directly or through others. Returns
+    /// Forgets some distinct entities or, if `with_owned` is set, one with all that it owns at any depth. Returns
     /// how many activities within `MAXAGE` at `now` were lost, or an estimate if there are very many.
-    pub fn forget(&mut self, entity: u32, with_owned: bool, now: i64) -> usize {
+    pub fn forget(&mut self, entities: &[u32], with_owned: bool, now: i64) -> usize {
         let oldest = self.contents.config().settings.oldest(now);
-        forget(self.contents, self.cache, entity, with_owned, oldest)
+        forget(self.contents, self.cache, entities, with_owned, oldest)
     }
 
     /// Removes all the activities from before this time. A later post may still be dated before it.

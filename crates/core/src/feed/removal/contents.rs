@@ -127,6 +127,18 @@ impl Contents {
         self.store.entities.prefetch(entity);
     }
 
+    /// Does what `prefetch_entity` does, for the name alone.
+    #[inline]
+    pub fn prefetch_name(&self, entity: u32) {
+        self.store.entities.prefetch_name(entity);
+    }
+
+    /// Starts fetching what `find_entity` will read first for this name.
+    #[inline]
+    pub fn prefetch_lookup(&self, name: &[u8]) {
+        self.store.entities.prefetch_lookup(name);
+    }
+
     // The remaining methods tell of memory, which includes what has been removed and is still to be freed.
 
     /// Tells whether a new activity of this triple would meet another in memory at this time. If so, returns

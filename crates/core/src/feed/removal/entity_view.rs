@@ -67,7 +67,7 @@ impl<'a> EntityView<'a> {
     pub fn log_from(self, start: usize) -> impl Iterator<Item = Option<u32>> {
         let visibility = Visibility::of(self.contents);
         let numbers = self.entity.log.iter_from_index(start).map(LogEntry::number);
-        numbers.map(move |number| visibility.is_in_log(self.number, number).then_some(number))
+        numbers.map(move |number| visibility.shows_listed(self.number, number).then_some(number))
     }
 
     /// The oldest of the entity's own activities in its log, unless that lies too deep to be found quickly.
@@ -75,7 +75,7 @@ impl<'a> EntityView<'a> {
         const MOST_READ: usize = 2000;
         let visibility = Visibility::of(self.contents);
         let own = self.entity.log.iter().take(MOST_READ).filter(|entry| entry.is_own());
-        own.map(LogEntry::number).find(|&number| visibility.is_in_log(self.number, number))
+        own.map(LogEntry::number).find(|&number| visibility.shows_listed(self.number, number))
     }
 
     /// True if this entity owns `other`, directly or through other owners.

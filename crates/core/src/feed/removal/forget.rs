@@ -25,40 +25,41 @@ struct Targets {
     authored: usize,
     /// How many activities have a target as their object, and another entity as their subject.
     acted_on: usize,
-    /// How many entries the targets' logs have, with their cut entries.
+    /// How many entries the targets' logs have, with their cut entries, and the lists of those that are remote.
     logged: usize,
     followers: usize,
 }
 
-/// Forgets the entity `root` and, if `with_owned` is set, all that it owns directly or through others.
+/// Forgets the entities `roots`, which must be distinct. If `with_owned` is set, there is one root, and all that it
+/// owns directly or through others goes too.
 ///
 /// Returns how many activities from the time `oldest` on were lost, or an estimate if there are very many.
 pub(super) fn forget(
     contents: &mut Contents,
     cache: &mut Cache,
-    root: u32,
+    roots: &[u32],
     with_owned: bool,
     oldest: i64,
 ) -> usize {
-    let mut targets = find_targets(contents, root, with_owned);
+    let mut targets = find_targets(contents, roots, with_owned);
     let is_few = targets.authored + targets.acted_on + targets.logged <= MOST_COUNTED;
     let exact_count = if is_few { Some(count_lost(contents, &targets.entities, oldest)) } else { None };
-    discard_newsfeeds(contents, cache, root, &targets);
+    discard_newsfeeds(contents, cache, roots, &targets);
 
     let are_several = targets.entities.len() > 1;
     contents.backlog.add_forgotten(std::mem::take(&mut targets.entities));
     exact_count.unwrap_or_else(|| estimate_lost(contents, &targets, are_several))
 }
 
-fn find_targets(contents: &Contents, root: u32, with_owned: bool) -> Targets {
+fn find_targets(contents: &Contents, roots: &[u32], with_owned: bool) -> Targets {
     let entities = &contents.store.entities;
-    let mut targets = Targets { entities: vec![root], ..Targets::default() };
+    let mut targets = Targets { entities: roots.to_vec(), ..Targets::default() };
     let mut visited = 0;
     while let Some(&number) = targets.entities.get(visited) {
         visited += 1;
         entities.prefetch_ahead(&targets.entities[visited..]);
         if let Some(remote) = entities.remote(number) {
-            targets.acted_on += remote.activities().take(MOST_COUNTED + 1).count();
+            targets.logged += remote.mention_count();
         }
         let entity = &entities[number];
         let links = entity.links();
@@ -72,7 +73,7 @@ fn find_targets(contents: &Contents, root: u32, with_owned: bool) -> Targets {
         targets.followers += links.followers.len();
         if with_owned && !links.owned.is_empty() {
             // Damaged data can have a circle of owners, which would lead back to the root.
-            let is_new = |&owned: &u32| owned != root && !contents.is_forgotten(owned);
+            let is_new = |&owned: &u32| owned != roots[0] && !contents.is_forgotten(owned);
             targets.entities.reserve(links.owned.len());
             targets.entities.extend(links.owned.iter().filter(is_new));
         }
@@ -131,8 +132,8 @@ fn estimate_lost(contents: &Contents, targets: &Targets, are_several: bool) -> u
 }
 
 /// Discards the stored newsfeeds that forgetting the targets makes wrong: those of their followers, which
-/// drew on their logs, and those of the root's owners, whose flags say what they own.
-fn discard_newsfeeds(contents: &Contents, cache: &mut Cache, root: u32, targets: &Targets) {
+/// drew on their logs, and those of the roots' owners, whose flags say what they own.
+fn discard_newsfeeds(contents: &Contents, cache: &mut Cache, roots: &[u32], targets: &Targets) {
     if targets.followers > MOST_DISCARDED {
         return cache.clear();
     }
@@ -143,7 +144,7 @@ fn discard_newsfeeds(contents: &Contents, cache: &mut Cache, root: u32, targets:
             }
         }
     }
-    for owner in contents.owners(root) {
+    for owner in roots.iter().flat_map(|&root| contents.owners(root)) {
         cache.discard(owner);
     }
 }

@@ -231,7 +231,13 @@ impl<'a> Visibility<'a> {
     /// True if the activity is visible in this entity's log.
     pub fn is_in_log(&self, entity: u32, number: u32) -> bool {
         let is_named = self.contents.activity(number).holders().any(|holder| holder == entity);
-        is_named && (self.is_all_visible || self.still_holds(entity, number))
+        is_named && self.shows_listed(entity, number)
+    }
+
+    /// Does what `is_in_log` does for an activity that the holder's log lists, and usually without reading it.
+    #[inline]
+    pub(super) fn shows_listed(&self, holder: u32, number: u32) -> bool {
+        self.is_all_visible || self.still_holds(holder, number)
     }
 
     /// True if the activity in memory under this number is visible in some log.

@@ -195,8 +195,8 @@ impl<'a, T: Transport> Gathering<'a, T> {
 }
 
 /// How many activities each of this many parts is asked for, so that the best `expected` are usually among them. That
-/// is its mean share, and about three standard deviations.
+/// is its mean share, and three standard deviations.
 fn share_of(expected: usize, parts: usize) -> usize {
-    let mean = expected.div_ceil(parts);
-    mean.saturating_add(3 * mean.isqrt() + 2).min(expected)
+    let mean = expected as f64 / parts as f64;
+    ((mean + 3.0 * mean.sqrt() + 0.5).ceil() as usize).min(expected)
 }

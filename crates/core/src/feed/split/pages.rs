@@ -8,9 +8,7 @@ use super::pool::Pool;
 use super::session::{Reply, Session, step_on};
 use super::transport::Transport;
 use crate::feed::commands::FeedRequest;
-use crate::feed::reading::{
-    BestFirst, Events, FeedKind, Filter, Group, Page, PreparedFilter, Query, RollUp, Source,
-};
+use crate::feed::reading::{BestFirst, Events, FeedKind, Group, Page, PreparedFilter, Query, RollUp, Source};
 use crate::feed::reading::{PRICE_IN_A_LOG, PRICE_OF_MERGING, count_stories, flags_of};
 use crate::feed::steps::{CandidatesRequest, OwnersRequest, Reach, Request, Rules, Twin};
 use crate::feed::storage::{
@@ -31,7 +29,7 @@ const MOST_OWNED_NAMED: usize = 500;
 /// A gateway remembers the verbs that its reads have met, up to this many.
 const MOST_VERBS_KEPT: usize = 500;
 /// About how many activities a roll-up takes for each story, since it reads on to the end of the last one's period.
-const ACTIVITIES_FOR_A_STORY: usize = 3;
+const ACTIVITIES_FOR_A_STORY: usize = 2;
 
 /// A read of activities, with its mark and its cursor.
 pub struct Read<'a> {
@@ -402,8 +400,7 @@ impl<T: Transport> Reading<'_, T> {
         if !self.blocked.is_empty() {
             names.exclude(self.blocked.iter().map(|&entity| pool.name(entity)));
         }
-        let filter: &Filter = &read.query.filter;
-        let filter = PreparedFilter::new(pool, filter, &names);
+        let filter = PreparedFilter::new(pool, &read.query.filter, &names);
         let (has_run_out, mut failure) = (Cell::new(false), None);
         let end = std::iter::from_fn(|| {
             has_run_out.set(true);

@@ -80,9 +80,10 @@ impl Decree {
         match self {
             Self::Settings(settings) => check_rules(settings, &[]),
             Self::Verb(name, rule) => check_rules(&Settings::default(), &[(name.clone(), rule.clone())]),
-            Self::Forget(names) => {
-                require(names.len() <= MOST_FORGOTTEN && names.is_sorted(), "the names to forget")
-            }
+            Self::Forget(names) => require(
+                names.len() <= MOST_FORGOTTEN && names.is_sorted_by(|one, next| one < next),
+                "the names to forget",
+            ),
             Self::Rules(Rules { settings, verbs }) => check_rules(settings, verbs),
         }
     }

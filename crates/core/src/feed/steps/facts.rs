@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 /// One thing that the part of the entity `id` holds about it.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Fact<'a> {
+    #[serde(with = "serde_bytes")]
     pub id: &'a [u8],
+    #[serde(borrow)]
     pub statement: Statement<'a>,
 }
 
@@ -23,8 +25,8 @@ pub enum Statement<'a> {
     IsOwnedBy(&'a [u8]),
     Owns(&'a [u8]),
     /// The other entity, and the affinity.
-    Follows(&'a [u8], f64),
-    IsFollowedBy(&'a [u8], f64),
+    Follows(#[serde(with = "serde_bytes")] &'a [u8], f64),
+    IsFollowedBy(#[serde(with = "serde_bytes")] &'a [u8], f64),
     Logs(Logged<'a>),
 }
 
@@ -55,6 +57,19 @@ impl<'a> Fact<'a> {
             }
             Statement::Logs(logged) => return Err(logged),
         })
+    }
+
+    /// The entities that the statement names.
+    pub fn other_names(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let names = match self.statement {
+            Statement::HasData(_) => [None; 2],
+            Statement::IsOwnedBy(name)
+            | Statement::Owns(name)
+            | Statement::Follows(name, _)
+            | Statement::IsFollowedBy(name, _) => [Some(name), None],
+            Statement::Logs(logged) => [Some(logged.triple.subject), Some(logged.triple.object)],
+        };
+        names.into_iter().flatten()
     }
 
     /// Fails if no command could have made the fact true.

@@ -13,8 +13,8 @@ pub struct PartId {
     pub share: Share,
 }
 
-/// Where a network is in its life. The first part's stage is the network's, and any other part is only `Creating` and then
-/// `Ready`. A stage never goes back to an earlier one.
+/// Where a network is in its life. The first part's stage is the network's, and any other part is only `Creating` and
+/// then `Ready`. A stage never goes back to an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Stage {
     /// The other parts may still be missing. Any write creates them.

@@ -12,7 +12,7 @@ use super::summary::LogSummary;
 use crate::collections::{Arena, Lookup};
 use reco_base::error::{Result, fail};
 use reco_base::mover::Mover;
-use reco_base::prefetch::prefetch;
+use reco_base::prefetch::{prefetch, prefetch_one};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use std::ops::{Index, IndexMut};
@@ -204,6 +204,17 @@ impl Entities {
     #[inline]
     pub fn prefetch(&self, number: u32) {
         prefetch(std::slice::from_ref(&self[number]));
+    }
+
+    /// Does what `prefetch` does, for the name alone. A remote entity has its name in its slot.
+    #[inline]
+    pub fn prefetch_name(&self, number: u32) {
+        prefetch_one(&self[number].details.name);
+    }
+
+    #[inline]
+    pub fn prefetch_lookup(&self, name: &[u8]) {
+        self.lookup.prefetch(name);
     }
 
     /// Prefetches for a loop that will visit the `coming` entities in turn, and calls this at each: the slot

@@ -3,7 +3,8 @@
 use reco_base::slot::hash_tag;
 use serde::{Deserialize, Serialize};
 
-/// The entities that one key holds: those of the part `index`, out of this many `parts`. The default is a whole network.
+/// The entities that one key holds: those of the part `index`, out of this many `parts`. The default is a whole
+/// network.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Share {
     pub index: usize,

@@ -6,6 +6,7 @@ use crate::upkeep;
 use anyhow::{Context, Result};
 use reco_client::connection::{ConnectionOptions, accepting_tls};
 use reco_client::servers::{Directory, Primary};
+use socket2::{SockRef, TcpKeepalive};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -21,6 +22,8 @@ use tokio_rustls::TlsAcceptor;
 
 /// How long a client may take over its TLS handshake.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// After this long a silence, a client is probed, so that a host that has vanished does not keep its place.
+const KEEPALIVE_TIME: Duration = Duration::from_secs(300);
 /// How long to wait after a connection could not be accepted, which usually means that no file descriptor is free.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
 
@@ -101,6 +104,7 @@ async fn admit(mut socket: TcpStream, tls: Option<TlsAcceptor>, places: Rc<Semap
         return;
     };
     _ = socket.set_nodelay(true);
+    _ = SockRef::from(&socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE_TIME));
     match tls {
         None => serve(socket, &shared).await,
         Some(tls) => {

@@ -156,3 +156,24 @@ fn blocking_keys_and_owners_may_be_on_any_node() {
     assert_eq!(run(&mut client, &format!("FORGET {keeper} OWNED")), 1);
     assert_eq!(run(&mut client, &format!("COUNT {ann} LOG")), json!([0, 0]));
 }
+
+#[test]
+fn one_full_node_holds_up_no_removal_and_is_soon_given_nothing_more() {
+    let cluster = Cluster::start(3, 0);
+    let gateway = gateway(&cluster.nodes[0], "");
+    let mut client = gateway.client();
+    let [ann, bob] = [1, 9].map(name_in);
+    run(&mut client, &format!("POST {ann} likes {bob}"));
+    let mut full = cluster.owner_of(&key_of_part(9)).client();
+    full.run("CONFIG SET maxmemory 1");
+    client.fails(&on_net(&format!("POST {ann} greets {bob}")), "OOM");
+    // Only a delivery shows that the node is full, so this follow may or may not be refused.
+    _ = client.attempt(&on_net(&format!("FOLLOW {ann} {bob}")));
+    client.fails(&on_net(&format!("FOLLOW {ann} {bob}")), "OOM");
+    assert_eq!(
+        run(&mut client, &format!("RETRACT {ann} likes {bob}; UNFOLLOW {ann} {bob}; COUNT {bob} LOG")),
+        json!([0, 0])
+    );
+    full.run("CONFIG SET maxmemory 0");
+    assert_eq!(run(&mut client, &format!("FOLLOW {ann} {bob}")), 1);
+}

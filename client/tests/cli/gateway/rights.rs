@@ -2,7 +2,7 @@
 
 use super::networks::*;
 use crate::helpers::Host;
-use crate::support::{Client, Gateway, Server, wait_until};
+use crate::support::{Client, Gateway, Server, Words, wait_until};
 use serde_json::json;
 
 const MANUAL: &str = include_str!("../../../../docs/split.md");
@@ -123,4 +123,34 @@ fn the_letters_of_other_users_do_not_hold_a_write_up() {
     let cy = name_in(3);
     logged_in(&gateway, "half x").fails(&on_net(&format!("FOLLOW {ann} {cy}")), "NOPERM");
     wait_until("the sweep has delivered it", || run(&mut web, &format!("FOLLOWERS {cy}")) == json!([ann]));
+}
+
+#[test]
+fn a_post_fails_with_the_change_of_owner_that_it_counted_on() {
+    let (_server, mut admin, gateway) = start();
+    let mut web = logged_in(&gateway, "web web-password");
+    run(&mut web, "ENTITY hat OWNER shop");
+    admin.run("ACL SETUSER poster on >x ~net* +reco.part.write +reco.feed.post");
+    let mut poster = logged_in(&gateway, "poster x");
+    let pipeline = ["POST ann likes hat", "ENTITY hat OWNER thief", "POST bob likes hat"].map(on_net);
+    poster
+        .0
+        .send_packed_command(&pipeline.each_ref().map(|line| line.command().get_packed_command()).concat())
+        .unwrap();
+    assert_eq!(pipeline.map(|_| poster.receive().is_ok()), [true, false, false]);
+    assert_eq!(
+        web.run_all(["COUNT thief LOG", "COUNT shop LOG"].map(on_net)),
+        [json!([0, 0]), json!([1, 1])]
+    );
+}
+
+#[test]
+fn invented_logins_do_not_use_up_the_connections_of_a_server() {
+    let server = Server::start();
+    let gateway = gateway(&server, "");
+    let mut client = gateway.client();
+    client.run_all((0..600).map(|number| format!("AUTH default any{number}")));
+    client.fails(&("AUTH default", "x".repeat(20_000)), "16 KiB");
+    run(&mut client, "FOLLOW a b");
+    wait_until("most are closed", || server.client().stat("connected_clients") < 140.0);
 }

@@ -8,6 +8,8 @@ use reco_base::reply::{Reply, Writer};
 
 /// The release of Redis that the gateway says it is. Libraries choose by it which commands to send when they connect.
 const REDIS_VERSION: &str = "7.0.0";
+/// The most bytes in a user and a password together, which the gateway keeps while they are in use.
+const LONGEST_LOGIN: usize = 16 << 10;
 const NO_TRANSACTIONS: &str = "a gateway has no transactions, so nothing was run; send a plain pipeline";
 
 /// Runs a command that is not about a network. Its error is the text of a reply.
@@ -43,6 +45,9 @@ pub async fn run(client: &mut Client<'_>, words: &[&[u8]], out: &mut Replies) ->
 }
 
 async fn log_in(client: &mut Client<'_>, words: &[&[u8]]) -> Result<(), String> {
+    if words.iter().map(|word| word.len()).sum::<usize>() > LONGEST_LOGIN {
+        return Err("ERR a login has at most 16 KiB".into());
+    }
     client.log_in(Login(words.iter().map(|word| word.to_vec()).collect())).await.map_err(|failure| {
         match failure {
             LoginFailure::Refused(refusal) => refusal,

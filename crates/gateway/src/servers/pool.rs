@@ -17,6 +17,10 @@ const LONGEST_WAIT_FOR_A_FORMER_PRIMARY: Duration = Duration::from_secs(1);
 /// A link is closed once it has been silent for this long, whoever is at its other end.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
+/// Above this many links to one server, those that no call is using are closed. A user without a password has as many
+/// logins as clients care to invent.
+const MOST_LINKS: usize = 128;
+
 /// Why there is no link.
 #[derive(Clone)]
 pub enum NoLink {
@@ -48,6 +52,9 @@ impl Drop for Unproven {
 impl Server {
     /// The link of this login, which is opened if there is none.
     pub async fn link(&self, login: &Login) -> Result<Rc<Link>, NoLink> {
+        if self.links.borrow().len() >= MOST_LINKS && !self.links.borrow().contains_key(login) {
+            self.tend_links(LONGEST_WAIT, Duration::ZERO);
+        }
         let place = self.links.borrow_mut().entry(login.clone()).or_default().clone();
         let mut place = place.lock().await;
         if let Some(link) = place.as_ref().filter(|link| !link.is_closed()) {
@@ -80,8 +87,8 @@ impl Server {
         }
     }
 
-    /// Closes the links that are idle, or have been silent for `longest_wait`. Returns true if a call is kept waiting.
-    fn tend_links(&self, longest_wait: Duration) -> bool {
+    /// Closes the links that have been silent or idle for too long. Returns true if a call is kept waiting.
+    fn tend_links(&self, longest_wait: Duration, longest_idle_time: Duration) -> bool {
         let mut is_slow = false;
         self.links.borrow_mut().retain(|_, place| {
             let Ok(link) = place.try_lock() else { return true };
@@ -92,7 +99,7 @@ impl Server {
                     link.nudge();
                     is_slow |= wait > LONGEST_WAIT_FOR_A_FORMER_PRIMARY;
                 }
-                None if link.idle_time() > LONGEST_IDLE_TIME => link.close(),
+                None if link.idle_time() >= longest_idle_time && Rc::strong_count(place) == 1 => link.close(),
                 None => {}
             }
             !link.is_closed() || Rc::strong_count(place) > 1
@@ -196,7 +203,8 @@ impl Servers {
         let primaries = self.primaries.borrow();
         self.known.borrow_mut().retain(|server| {
             let is_primary = primaries.iter().any(|primary| Rc::ptr_eq(primary, server));
-            if server.tend_links(if is_primary { LONGEST_WAIT } else { LONGEST_WAIT_FOR_A_FORMER_PRIMARY }) {
+            let longest_wait = if is_primary { LONGEST_WAIT } else { LONGEST_WAIT_FOR_A_FORMER_PRIMARY };
+            if server.tend_links(longest_wait, LONGEST_IDLE_TIME) {
                 self.doubt();
             }
             Rc::strong_count(server) > 1 || !server.links.borrow().is_empty()

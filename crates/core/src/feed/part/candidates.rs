@@ -16,8 +16,8 @@ use serde_bytes::Bytes;
 
 /// The most candidates in one reply.
 const MOST_CANDIDATES: usize = 50_000;
-/// A reply takes no more candidates once their names and data have this many bytes.
-const MOST_BYTES: usize = 4 << 20;
+/// The replies of all the parts take no more candidates once their names and data have this many bytes together.
+const MOST_BYTES: usize = 16 << 20;
 /// If the entities that a read asks about have no more activities here than this, those are tested one by one, and the
 /// logs are not merged.
 const MOST_TESTED: usize = 4096;
@@ -141,7 +141,7 @@ fn fill<'a>(
     reply.found.reserve(taken.len());
     let (mut verbs, mut bytes) = (Vec::new(), 0);
     for (number, place) in taken {
-        if reply.found.len() == wanted || bytes >= MOST_BYTES {
+        if reply.found.len() == wanted || bytes >= MOST_BYTES / contents.share().parts.max(4) {
             reply.rest = Some(place);
             break;
         }

@@ -145,6 +145,8 @@ impl Part {
         letter.message.check()?;
         require(letter.number.stamp.max(letter.number.epoch) <= LAST_STAMP, "a letter's number")?;
         to.iter().try_for_each(|&part| self.require_other(part.into()))?;
+        let is_next = |&part: &u8| letter.number > self.outboxes[usize::from(part)].last();
+        require(to.iter().all(is_next) && to.is_sorted_by(|one, next| one < next), "a letter's number")?;
         apply_message(&mut self.network, &letter.message, letter.number.stamp)?;
         self.clock = letter.number;
         if !to.is_empty() {

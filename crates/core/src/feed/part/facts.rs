@@ -1,12 +1,12 @@
 //! Walks through all that a part, or a network in one key, holds about its own entities, in short slices.
 
 use crate::feed::removal::{Contents, EntityView};
-use crate::feed::steps::{Fact, Facts, Logged, Position, Statement};
+use crate::feed::steps::{Fact, Facts, Logged, MOST_IN_A_STEP, Position, Statement};
 use crate::feed::storage::{Activity, Direction, Edge};
 use crate::feed::writing::Triple;
 
 /// The most entries of lists that one slice reads. The end of a list counts as one too.
-const MOST_READ: usize = 2000;
+const MOST_READ: usize = MOST_IN_A_STEP;
 /// A slice ends once its facts have this many bytes of data.
 const MOST_DATA_BYTES: usize = 512 << 10;
 /// How many lists of each entity `entries` knows.

@@ -5,15 +5,18 @@ use super::state::Part;
 use crate::feed::commands::StatsRequest;
 use crate::feed::reading::{Scope, Stats, Visitor, require_room_on_a_page};
 use crate::feed::removal::{Contents, EntityView, Visibility, Window, read_log};
-use crate::feed::steps::{Ledger, OwnerLinks, Reach, Twin};
+use crate::feed::steps::{Ledger, MOST_FORGOTTEN, OwnerLinks, Reach, Twin};
 use crate::feed::storage::VerbSet;
 use crate::feed::writing::{Triple, find_triple};
 use crate::work::Work;
-use reco_base::error::Result;
+use reco_base::error::{Result, fail};
+
+/// The most activities that one search for twins may find.
+const MOST_TWINS: usize = 2_000_000;
 
 /// The index of each twin that the part holds within reach, with its time. Only `Reach::Anywhere` gives more than one
 /// time for a twin.
-pub fn twins(contents: &Contents, reach: Reach, wanted: &[Twin], now: i64) -> Vec<(usize, i64)> {
+pub fn twins(contents: &Contents, reach: Reach, wanted: &[Twin], now: i64) -> Result<Vec<(usize, i64)>> {
     let (visibility, work) = (Visibility::of(contents), Work::unlimited());
     let window = Window::since(contents.config().settings.oldest(now), contents);
     let entity = match reach {
@@ -36,8 +39,13 @@ pub fn twins(contents: &Contents, reach: Reach, wanted: &[Twin], now: i64) -> Ve
         let numbers =
             visibility.find_all(triple, twin.from.max(window.oldest)..=twin.until).filter(is_within_reach);
         found.extend(numbers.take(most_each).map(|number| (index, contents.activity(number).time)));
+        if found.len() > MOST_TWINS {
+            fail!(
+                "these retractions match more than {MOST_TWINS} activities; send fewer at a time, or give AT"
+            );
+        }
     }
-    found
+    Ok(found)
 }
 
 /// The owner of each of these entities. The reply has no times and refuses no verb.
@@ -50,9 +58,10 @@ pub fn owners<'a>(part: &'a Part, entities: &[&[u8]]) -> OwnerLinks<'a> {
 
 /// The names of all that these entities own directly, or `None` if those are more than `most`.
 pub fn owned<'a>(contents: &'a Contents, owners: &[&[u8]], most: usize) -> Option<Vec<&'a [u8]>> {
+    let most = most.min(MOST_FORGOTTEN);
     let owners = owners.iter().filter_map(|name| contents.find_entity(name));
     let owned = owners.flat_map(|owner| EntityView::of(contents, owner).owned_from(0).flatten());
-    let names: Vec<_> = owned.take(most.saturating_add(1)).map(|entity| contents.name(entity)).collect();
+    let names: Vec<_> = owned.take(most + 1).map(|entity| contents.name(entity)).collect();
     (names.len() <= most).then_some(names)
 }
 

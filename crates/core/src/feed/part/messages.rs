@@ -5,7 +5,7 @@ use crate::feed::commands::{EntityRequest, FollowRequest};
 use crate::feed::network::Network;
 use crate::feed::removal::{Change, NewActivity, Visibility};
 use crate::feed::steps::{Decree, Fact, Logged, Message, Rules};
-use crate::feed::storage::{Holders, LONGEST_CHAIN, MOST_NAMED_HOLDERS, Rule, Settings};
+use crate::feed::storage::{Activity, Holders, LONGEST_CHAIN, MOST_NAMED_HOLDERS, Rule, Settings};
 use crate::feed::writing::{self, DataEdit, Edit, Post, Triple, find_triple};
 use reco_base::error::Result;
 use reco_base::record::require;
@@ -122,7 +122,10 @@ fn add_to_log(change: &mut Change, holder: &[u8], logged: Logged) -> Result<()> 
     let mut holders = Holders::new();
     if let Some(twin) = find_triple(contents, triple).and_then(|triple| visibility.find(triple, time)) {
         holders = visibility.holders(twin);
-        require(holders.len() < MOST_NAMED_HOLDERS + LONGEST_CHAIN + 2, "an activity's holders")?;
+        let Activity { subject, object, .. } = *contents.activity(twin);
+        let others = holders.iter().filter(|&&other| other != subject && other != object).count();
+        let is_an_end = holder == triple.subject || holder == triple.object;
+        require(is_an_end || others < MOST_NAMED_HOLDERS + LONGEST_CHAIN, "an activity's holders")?;
         sequence = sequence.max(contents.activity(twin).sequence);
         change.remove_activity(twin);
     }

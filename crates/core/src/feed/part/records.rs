@@ -61,6 +61,7 @@ impl Part {
                 self.require_other(to)?;
                 let letter: Letter = decode(reader.rest)?;
                 letter.message.check()?;
+                require(letter.number > self.outboxes[to].last(), "a letter's number")?;
                 self.outboxes[to].push(letter.number, reader.rest.into());
             }
             _ => self.replay(reader)?,

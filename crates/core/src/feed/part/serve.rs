@@ -108,7 +108,7 @@ impl Part {
             Request::Info => served(self.info()),
             Request::Rules => served(Rules::of(contents.config())),
             Request::Candidates(request) => served(candidates::candidates(self, &request, occasion)?),
-            Request::Twins(reach, wanted) => served(lookups::twins(contents, reach, &wanted, now)),
+            Request::Twins(reach, wanted) => served(lookups::twins(contents, reach, &wanted, now)?),
             Request::Owners(request) => served(lookups::owners(self, &request.entities)),
             Request::Owned { owners, most } => served(lookups::owned(contents, &owners, most)),
             Request::Data(entities) => served(lookups::data(contents, &entities)?),
@@ -155,7 +155,7 @@ impl Part {
             Request::Deliver(deliveries) => {
                 let results =
                     deliveries.iter().map(|bytes| self.take_delivery(&decode(bytes)?, journal, occasion));
-                served(results.collect::<Result<Vec<_>>>()?)
+                served((results.collect::<Result<Vec<_>>>()?, occasion.is_full))
             }
             Request::Decree { generation, .. } if generation > self.decrees.generation() => {
                 unserved(Unserved::Behind)
@@ -206,8 +206,14 @@ impl Part {
     fn prepare_posts(&mut self, request: &OwnersRequest, occasion: &Occasion) -> Result<Vec<u8>> {
         let (mut refused_verbs, mut times) = (Vec::new(), Vec::new());
         self.network.change(|change| {
+            let mut new_verbs = 0;
             for (index, verb) in request.verbs.iter().enumerate() {
-                let admitted = occasion.require_memory().and_then(|()| change.admit_verb(verb).map(drop));
+                let admitted = occasion.require_memory().and_then(|()| {
+                    change.admit_verb(verb)?;
+                    let verbs = &change.contents().config().verbs;
+                    new_verbs += usize::from(verbs.find(verb).is_none());
+                    if verbs.find(verb).is_some() { Ok(()) } else { verbs.require_room(new_verbs) }
+                });
                 refused_verbs.extend(admitted.err().map(|error| (index, error)));
             }
             for name in request.entities.iter().filter(|_| request.needs_times) {
@@ -268,6 +274,7 @@ impl Part {
         Ok(Originated { outcomes, parcels })
     }
 
+    /// Letters are taken even over `maxmemory`, since their writes have begun, and removals may wait behind them.
     fn take_delivery(
         &mut self,
         delivery: &Delivery,
@@ -282,9 +289,6 @@ impl Part {
                 }
                 if !letter.message.command().is_none_or(occasion.may_run) {
                     return Ok(Err(Unserved::OthersWork));
-                }
-                if letter.message.takes_memory() {
-                    occasion.require_memory()?;
                 }
             }
         }

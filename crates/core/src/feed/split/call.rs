@@ -1,6 +1,6 @@
 //! Parses a public command for a split network, and gathers the writes of a pipeline that can go together.
 
-use super::pages::Read;
+use super::read::Read;
 use crate::feed::commands::{
     ConfigRequest, ConnectionsRequest, EntityRequest, FeedRequest, FollowRequest, ForgetRequest,
 };

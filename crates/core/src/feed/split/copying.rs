@@ -147,7 +147,8 @@ pub async fn copy(
         read += facts;
         on_progress(CopyStage::Comparing, (50 * read / total.max(1)).min(100) as u64)
     };
-    if !are_equal(&source, &destination, on_slice).await? {
+    // The source is read last, so that a write to it is noticed for as long as possible.
+    if !are_equal(&destination, &source, on_slice).await? {
         let name = quoted(source.name.name);
         fail!(
             "the copy differs from {name}, which has most likely been written to meanwhile; pause its writes, and run this again"

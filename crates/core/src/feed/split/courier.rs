@@ -5,6 +5,7 @@ use super::transport::{Step, Transport};
 use crate::feed::steps::{Commands, Issued, Number, Parcel, Request, Status, Unserved};
 use ahash::AHashMap;
 use reco_base::error::{Error, Result};
+use reco_base::record::require;
 use serde_bytes::Bytes;
 
 /// Why letters could not be delivered, under the index of their origin and that of their receiver.
@@ -37,7 +38,7 @@ impl<T: Transport> Session<'_, T> {
             let steps = groups.iter().map(|(to, errands)| self.delivery_step(*to, errands));
             let replies = self.run(steps).await;
             for ((to, group), reply) in groups.into_iter().zip(replies) {
-                let results = reply.and_then(|reply| reply.list::<Result<(), Unserved>>(group.len()));
+                let results = reply.and_then(|reply| self.results_of_delivery(to, &reply, group.len()));
                 for (index, errand) in group.into_iter().enumerate() {
                     let origin = errand.origin;
                     let next = match &results {
@@ -52,6 +53,28 @@ impl<T: Transport> Session<'_, T> {
             }
         }
         undelivered
+    }
+
+    /// Reads the reply of the part `to` to this many deliveries, and notes whether its server is full.
+    fn results_of_delivery(
+        &self,
+        to: usize,
+        reply: &Reply,
+        count: usize,
+    ) -> Result<Vec<Result<(), Unserved>>> {
+        let (results, is_full): (Vec<_>, bool) = reply.value()?;
+        require(results.len() == count, "the reply of a part")?;
+        self.known.is_full[to].set(is_full);
+        Ok(results)
+    }
+
+    /// Asks the parts that were full at their last delivery whether they still are.
+    pub async fn look_at_full_parts(&self) {
+        let full: Vec<_> = (0..self.parts()).filter(|&part| self.known.is_full[part].get()).collect();
+        let steps = full.iter().map(|&part| self.step(part, &Request::Deliver(Vec::new())));
+        for (&part, reply) in full.iter().zip(self.run(steps).await) {
+            _ = reply.and_then(|reply| self.results_of_delivery(part, &reply, 0));
+        }
     }
 
     /// A delivery can carry letters of other users' commands. After a refusal it is therefore sent on behalf of all

@@ -12,7 +12,7 @@ use super::walk::Walk;
 use crate::feed::steps::{
     Command, Commands, Decree, DecreeRequest, Fact, Facts, Gap, Logged, Mending, Originated, Request,
 };
-use crate::feed::steps::{Rules, Stage, Statement, Status, Write, WritesRequest};
+use crate::feed::steps::{MOST_IN_A_STEP, Rules, Stage, Statement, Status, Write, WritesRequest};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::time::MOST_MILLIS_AHEAD;
 
@@ -124,7 +124,9 @@ impl<T: Transport> Session<'_, T> {
                     let writes: Vec<_> =
                         facts.into_iter().flat_map(|fact| self.mendings(fact, part, &gaps)).collect();
                     compared += writes.len();
-                    self.write(&writes).await.into_iter().try_for_each(|answer| answer.map(drop))?;
+                    for writes in writes.chunks(MOST_IN_A_STEP) {
+                        self.write(writes).await.into_iter().try_for_each(|answer| answer.map(drop))?;
+                    }
                 }
             }
         }

@@ -5,7 +5,7 @@
 //! |---|---|
 //! | `call` | parses a public command, and gathers writes that can go together |
 //! | `networks` | carries a call out, on the network that it names |
-//! | `pages`, `gathering`, `pool`, `marks` | reads of activities |
+//! | `pages`, `certain`, `gathering`, `pool`, `read`, `marks` | reads of activities |
 //! | `profiles` | reads of connections, stats and sizes |
 //! | `writes`, `courier`, `decrees` | writes to one origin; their letters; changes to all parts |
 //! | `sweep`, `audit`, `mending`, `copying` | finishing what a gateway left; checks; repairs; `reco feed split` |
@@ -42,6 +42,7 @@
 
 mod audit;
 mod call;
+mod certain;
 mod copying;
 mod courier;
 mod decrees;
@@ -55,6 +56,7 @@ mod owners;
 mod pages;
 mod pool;
 mod profiles;
+mod read;
 mod session;
 mod sweep;
 #[cfg(test)]

@@ -2,15 +2,12 @@
 
 use super::session::Session;
 use super::transport::Transport;
-use crate::feed::steps::{OwnerLinks, OwnersRequest, Request};
+use crate::feed::steps::{MOST_IN_A_STEP, OwnerLinks, OwnersRequest, Request};
 use crate::feed::storage::{LONGEST_CHAIN, part_of};
 use ahash::{AHashMap, AHashSet};
 use reco_base::error::{Error, Result};
 use smallvec::SmallVec;
 use std::borrow::Cow;
-
-/// The most names in one step, so that it is a short one.
-pub const MOST_NAMES_IN_A_STEP: usize = 2000;
 
 /// What an entity's part has said of it.
 #[derive(Default)]
@@ -53,7 +50,7 @@ impl<'a> Owners<'a> {
             let groups = session.by_part(level.iter().map(|name| &name[..]), |name| session.part_of(name));
             let chunks = groups
                 .iter()
-                .flat_map(|(part, names)| names.chunks(MOST_NAMES_IN_A_STEP).map(|names| (*part, names)));
+                .flat_map(|(part, names)| names.chunks(MOST_IN_A_STEP).map(|names| (*part, names)));
             let steps = chunks.clone().map(|(part, names)| {
                 session.step(
                     part,
@@ -149,7 +146,7 @@ impl<T: Transport> Session<'_, T> {
         let mut seen: AHashSet<Box<[u8]>> = found.iter().cloned().collect();
         let mut visited = 0;
         while visited < found.len() {
-            let end = found.len().min(visited + MOST_NAMES_IN_A_STEP);
+            let end = found.len().min(visited + MOST_IN_A_STEP);
             let groups =
                 self.by_part(found[visited..end].iter().map(|name| &name[..]), |name| self.part_of(name));
             let steps =

@@ -20,6 +20,8 @@ pub struct Known {
     pub rules: RefCell<Option<(u64, Rc<Config>)>>,
     /// For each origin, the deliveries that it has not been told of: the receiver and the last letter.
     pub delivered: RefCell<Vec<Vec<(usize, Number)>>>,
+    /// For each part, whether its server was over `maxmemory` at the last delivery.
+    pub is_full: Vec<Cell<bool>>,
 }
 
 impl Known {
@@ -27,7 +29,13 @@ impl Known {
     pub fn new(name: &[u8], id: PartId) -> Rc<Self> {
         let parts = id.share.parts;
         let delivered = vec![Vec::new(); parts].into();
-        Rc::new(Self { id: id.network, keys: part_keys(name, parts), rules: None.into(), delivered })
+        Rc::new(Self {
+            id: id.network,
+            keys: part_keys(name, parts),
+            rules: None.into(),
+            delivered,
+            is_full: vec![false.into(); parts],
+        })
     }
 
     pub fn part_id(&self, index: usize) -> PartId {

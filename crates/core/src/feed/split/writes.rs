@@ -3,12 +3,12 @@
 use super::owners::Owners;
 use super::session::Session;
 use super::transport::Transport;
-use crate::feed::commands::EntityRequest;
+use crate::feed::commands::{EntityRequest, FollowRequest};
 use crate::feed::steps::{
     Answer, Mending, Originated, Outcome, OwnersRequest, Parcel, Reach, Request, Twin, Write, WritesRequest,
 };
 use crate::feed::writing::check_owner;
-use reco_base::error::{Error, Result};
+use reco_base::error::{Error, Result, fail};
 use reco_base::record::damaged;
 
 /// A write that is still to be made, with its place in the batch.
@@ -36,9 +36,13 @@ impl<T: Transport> Session<'_, T> {
     /// Makes the writes, and gives their answers once all the parts that each concerns have applied it. The writes of
     /// one origin are made in their order. No two may have the same `target`.
     pub async fn write(&self, writes: &[Write<'_>]) -> Vec<Result<Answer>> {
+        self.look_at_full_parts().await;
         let mut owners = Owners::find(self, owners_needed(writes)).await;
         let mut progress = Progress { outcomes: writes.iter().map(|_| None).collect(), parcels: Vec::new() };
-        let findings: Vec<_> = writes.iter().map(|write| look_up(write, &mut owners)).collect();
+        let findings: Vec<_> = writes
+            .iter()
+            .map(|write| self.require_room_for(write).and_then(|()| look_up(write, &mut owners)))
+            .collect();
         let mut pending = Vec::with_capacity(writes.len());
         for (place, (write, finding)) in writes.iter().zip(&findings).enumerate() {
             match finding {
@@ -49,6 +53,7 @@ impl<T: Transport> Session<'_, T> {
             }
         }
 
+        self.change_entities_first(&mut pending, owners.generation, &mut progress).await;
         let mut groups =
             self.by_part(pending, |pending| self.part_of(pending.write.origin().unwrap_or_default()));
         self.originate(&mut groups, owners.generation, &mut progress).await;
@@ -69,6 +74,58 @@ impl<T: Transport> Session<'_, T> {
             }
         };
         progress.outcomes.into_iter().map(answer).collect()
+    }
+
+    /// Fails if the write would add a link to a part that is known to be full. A post asks its parts in any case.
+    fn require_room_for(&self, write: &Write) -> Result<()> {
+        if let Write::Follow(FollowRequest { to: other, .. })
+        | Write::Entity(EntityRequest { owner: Some(Some(other)), .. }) = write
+            && self.known.is_full[self.part_of(other)].get()
+        {
+            fail!(Oom, "part {} is on a server whose used memory is over maxmemory", self.part_of(other));
+        }
+        Ok(())
+    }
+
+    /// A post's owners are those that the earlier writes of its batch leave. So if the batch has both, the `ENTITY`s
+    /// are made first, and a post that has counted on a change of owner fails with it.
+    async fn change_entities_first(
+        &self,
+        pending: &mut Vec<Pending<'_>>,
+        owners_generation: u64,
+        progress: &mut Progress,
+    ) {
+        let changed = |pending: &Pending<'_>| {
+            matches!(pending.write, Write::Entity(EntityRequest { owner: Some(_), .. }))
+        };
+        if !pending.iter().any(changed)
+            || !pending.iter().any(|pending| matches!(pending.write, Write::Post { .. }))
+        {
+            return;
+        }
+        let entities: Vec<_> =
+            pending.extract_if(.., |pending| matches!(pending.write, Write::Entity(_))).collect();
+        let changes: Vec<_> = entities
+            .iter()
+            .filter(|&it| changed(it))
+            .map(|it| (it.place, it.write.origin().unwrap_or_default()))
+            .collect();
+        let mut groups =
+            self.by_part(entities, |pending| self.part_of(pending.write.origin().unwrap_or_default()));
+        self.originate(&mut groups, owners_generation, progress).await;
+        for (place, id) in changes {
+            let Some((_, Outcome { answer: Err(error), .. })) = &progress.outcomes[place] else { continue };
+            let error = error
+                .clone()
+                .within(|cause| format!("the change of owner before this post has failed: {cause}"));
+            let relies_on_it = |later: &mut Pending| {
+                let Write::Post { post, owners, .. } = &later.write else { return false };
+                later.place > place && (post.triple.object == id || owners.contains(&id))
+            };
+            pending
+                .extract_if(.., relies_on_it)
+                .for_each(|later| progress.refuse(later.place, error.clone()));
+        }
     }
 
     /// Gives each origin its writes, and leaves in `groups` those that it has not got to.

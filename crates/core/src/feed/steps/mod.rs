@@ -33,6 +33,6 @@ pub use decree::{Decree, DecreeRequest, Issued, MOST_FORGOTTEN, Rules};
 pub use encoding::{FIRST_STAMP, LAST_STAMP, decode, encode, encode_onto, require_name, require_time};
 pub use facts::{Fact, Facts, Logged, Position, Statement};
 pub use mail::{Delivery, Gap, Inbox, Letter, Message, Number, Parcel};
-pub use request::{Envelope, OwnerLinks, OwnersRequest, Request, Unserved};
+pub use request::{Envelope, MOST_IN_A_STEP, OwnerLinks, OwnersRequest, Request, Unserved};
 pub use status::{Ledger, OutboxState, PartId, Stage, Status};
 pub use writes::{Answer, Mending, Originated, Outcome, Write, WritesRequest};

@@ -11,11 +11,15 @@ use super::writes::WritesRequest;
 use crate::feed::commands::{ConnectionsRequest, StatsRequest};
 use crate::feed::reading::FeedKind;
 use crate::feed::storage::Direction;
-use reco_base::error::{Result, fail};
+use reco_base::error::{Error, Result, fail};
+use reco_base::record::require;
 use serde::{Deserialize, Serialize};
 
 /// The first byte of every step. It rises when a release changes a step or a reply.
 const VERSION: u8 = 1;
+
+/// The most names, writes or facts in one step, so that it is a short one.
+pub const MOST_IN_A_STEP: usize = 2000;
 
 /// The argument of a step. Its reply is an encoded `Result`, of the value that the request names or of `Unserved`.
 #[derive(Serialize, Deserialize)]
@@ -43,7 +47,9 @@ impl<'a> Envelope<'a> {
                 "this is no step that this release of Reco knows; send feed commands to a gateway of that release"
             );
         };
-        decode(rest)
+        let envelope: Self = decode(rest)?;
+        require(envelope.request.longest_list() <= MOST_IN_A_STEP, "the size of a step")?;
+        Ok(envelope)
     }
 }
 
@@ -96,7 +102,7 @@ pub enum Request<'a> {
     Writes(WritesRequest<'a>),
     /// The `Parcel`s for the parts `to`, once the letters that have been `delivered` are dropped.
     Collect { delivered: Vec<(usize, Number)>, to: Vec<usize> },
-    /// For each of these encoded deliveries, a `Result` of nothing or `Unserved`.
+    /// For each of these encoded deliveries, a `Result` of nothing or `Unserved`; and whether the server is full.
     Deliver(Vec<&'a serde_bytes::Bytes>),
     /// The `Issued` decree, and how many activities it removed. The first part must have reached `generation`.
     Decree { generation: u64, request: DecreeRequest<'a> },
@@ -135,10 +141,25 @@ pub struct OwnerLinks<'a> {
     #[serde(borrow)]
     pub links: Vec<(Option<&'a [u8]>, i64)>,
     /// The index of each verb that the part cannot take a post of, with the reason.
-    pub refused_verbs: Vec<(usize, reco_base::error::Error)>,
+    pub refused_verbs: Vec<(usize, Error)>,
 }
 
 impl Request<'_> {
+    /// The length of the longest list in the request whose entries each cause work or add to the reply.
+    fn longest_list(&self) -> usize {
+        match self {
+            Self::Candidates(request) => request.involving.as_ref().map_or(0, Vec::len),
+            Self::Twins(_, twins) => twins.len(),
+            Self::Owners(request) => request.entities.len().max(request.verbs.len()),
+            Self::Owned { owners: names, .. } | Self::Data(names) | Self::Unblocked(names) => names.len(),
+            Self::Writes(request) => request.writes.len(),
+            Self::Deliver(deliveries) => deliveries.len(),
+            Self::CatchUp(decrees) => decrees.len(),
+            Self::Import { facts, .. } => facts.len(),
+            _ => 0,
+        }
+    }
+
     /// The commands that this step may belong to.
     pub fn suits(&self) -> Commands {
         use Command::*;

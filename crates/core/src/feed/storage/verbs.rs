@@ -75,7 +75,12 @@ impl Verbs {
 
     /// Fails if the verb is new, and there is no room for another.
     pub fn require_room_for(&self, name: &str) -> Result<()> {
-        if !self.has_room_for(name) {
+        if self.has_room_for(name) { Ok(()) } else { self.require_room(1) }
+    }
+
+    /// Fails unless there is room for this many new verbs.
+    pub fn require_room(&self, more: usize) -> Result<()> {
+        if self.len() + more > MOST_VERBS {
             fail!("this verb is new, and a network has at most {MOST_VERBS}");
         }
         Ok(())

@@ -2,7 +2,10 @@
 
 use super::lines::Mix;
 use super::servers::{Servers, finish, records, restored, run_for};
+use crate::feed::split::session::step_on;
 use crate::feed::split::{Networks, Step, copy, mend};
+use crate::feed::steps::{Commands, Fact, Logged, MOST_IN_A_STEP, Request, Statement};
+use crate::feed::writing::Triple;
 use crate::random::rounds;
 use fastrand::Rng;
 use reco_base::record::Stored;
@@ -92,4 +95,20 @@ fn random_damage_to_a_saved_part_is_refused_or_harmless() {
         }
         assert!(accepted > 0);
     }
+}
+
+#[test]
+fn a_step_cannot_multiply_its_work_or_give_an_activity_more_holders_than_can_be_loaded() {
+    let (servers, gateway) = (Servers::new(&mut Rng::with_seed(1)), Networks::default());
+    finish(servers.call(&gateway, "CONFIG PARTS 1"));
+    let serve =
+        |request: &Request| servers.serve(&step_on(b"net"[..].into(), None, Commands::FEED_WRITES, request));
+    assert!(serve(&Request::Owned { owners: vec![b"a"; MOST_IN_A_STEP + 1], most: usize::MAX }).is_err());
+
+    let names: Vec<_> = (0..1100).map(|number| format!("holder{number}")).collect();
+    let triple = Triple { subject: b"a", verb: "v", object: b"b" };
+    let statement = Statement::Logs(Logged { triple, time: 1, sequence: 1, is_private: false, data: None });
+    let facts = names.iter().map(|name| Fact { id: name.as_bytes(), statement }).collect();
+    serve(&Request::Import { facts, newest: None }).unwrap();
+    servers.assert_replicas_agree();
 }

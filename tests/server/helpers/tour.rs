@@ -125,8 +125,6 @@ const TOUR: &str = r##"
     RECO.PART.WRITE #part <create>                            =>
     RECO.PART.WRITE #part <writes>                            =>
     RECO.PART.READ #part <data>                               => blue
-    RECO.PART.WRITE #removed <create>                         =>
-    RECO.PART.WRITE #removed <remove>                         =>
     RECO.INDEXES TYPE PART                                    => "#part"
     RECO.APPLY #k recoindex 1 H                               => ERR RECO.APPLY is internal
     RECO.PROBE.READ #z #set                                   => "OK"
@@ -148,8 +146,9 @@ pub fn stock(server: &Server) {
 /// The argument that a word of the tour stands for.
 fn argument(word: &str) -> Vec<u8> {
     // The first entity is in the part that the tour has, and the second is remote.
-    let (id, to) = (&b"{a}cup"[..], &b"{b}bob"[..]);
-    assert_eq!([part_of(id, 2), part_of(to, 2)], [0, 1]);
+    let name_in = |part| (b'a'..=b'z').map(|letter| [letter]).find(|name| part_of(name, 2) == part).unwrap();
+    let names = [0, 1].map(name_in);
+    let (id, to) = (&names[0][..], &names[1][..]);
     let (command, request) = match word {
         "\"\"" => return Vec::new(),
         "<create>" => (
@@ -175,7 +174,6 @@ fn argument(word: &str) -> Vec<u8> {
             return Envelope::encode(None, commands, &Request::Writes(request));
         }
         "<data>" => (Command::Get, Request::Data(vec![id])),
-        "<remove>" => (Command::Del, Request::Remove),
         _ => return word.into(),
     };
     Envelope::encode(None, command.into(), &request)

@@ -72,7 +72,9 @@ def test_node_redis(port):
         console.log(JSON.stringify(await redis.sendCommand(["RECO.FEED.COUNT", "net", "me", "AFTER", mark])));
         await redis.close();
     """
-    assert output_of("node", "--input-type=module", input=script, cwd=EXAMPLES / "node") == ["[1,1]"]
+    assert output_of("node", "--input-type=module", input=script, cwd=EXAMPLES / "node") == [
+        "[1,1]"
+    ]
 
 
 def test_phpredis(port):

@@ -32,7 +32,8 @@ pub fn candidates<'a>(
 ) -> Result<Candidates<'a>> {
     let contents = part.contents();
     let viewer = contents.find_entity(request.viewer);
-    // No post is dated more than a minute after its arrival, but for those that were copied from another network.
+    // No post is dated more than a minute after its arrival, but for those that were copied from another network. The
+    // second minute is a margin for clocks that differ.
     let arrived_until = (request.filter.after / 1000) as i64 + 2 * MOST_MILLIS_AHEAD;
     let mut reply = Candidates {
         rules_hash: part.rules_hash,

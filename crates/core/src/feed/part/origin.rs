@@ -62,8 +62,9 @@ impl Origin<'_> {
         if self.part.id.share.parts == 1 || contents.horizon().dropped_until < Some(time) {
             return false;
         }
-        // A log drops its entity's own activities oldest first. So none has been dropped that was posted after the
-        // oldest that it still has, and is dated later. Both are sure of a time well after that one's arrival.
+        // A log drops its entity's own activities oldest first, so look at the oldest that it still has. An activity
+        // that is dated more than two minutes after that one's arrival was posted after it and is dated later, so it
+        // cannot have been dropped.
         let oldest_own =
             contents.find_entity(subject).and_then(|entity| EntityView::of(contents, entity).oldest_own());
         let Some(&Activity { sequence, .. }) = oldest_own.map(|number| contents.activity(number)) else {

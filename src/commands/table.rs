@@ -187,9 +187,9 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.BLOCKED",
-        syntax: "index",
+        syntax: "index [AFTER id] [COUNT n]",
         summary: "Returns the ids that an index blocks.",
-        complexity: "O(N log N) in the number of blocked ids",
+        complexity: "O(N + M log M) for M of the N blocked ids",
         flags: "readonly",
         categories: "read slow",
         tips: "",
@@ -254,7 +254,7 @@ pub static TABLE: &[Command] = &[
     },
     Command {
         name: "RECO.SCAN",
-        syntax: "index cursor [COUNT n] [VERSION label]",
+        syntax: "index cursor [COUNT n] [VERSION label] [ROW id]",
         summary: "Returns the rows of an index or the items of a catalogue, a page at a time.",
         complexity: "O(M) for the M entries of the page",
         flags: "readonly",
@@ -377,7 +377,7 @@ pub static TABLE: &[Command] = &[
         name: "RECO.PAGE",
         syntax: "shop page shopper [ITEMS count id...] [PARAM name value]... [COUNT n] [EXCLUDE count id...]... \
                  [WITHSCORES | EXPLAIN] [WITHATTRS] [JSON] [ARM name | RECIPE text] \
-                 [HISTORY event count id...]... [WHY id]",
+                 [HISTORY event count id...]... [WHY id] [PREVIEW]",
         summary: "Returns one of a shop's pages of recommendations for a shopper.",
         complexity: "O(H) for a history of H entries, and the cost of RECO.RECOMMEND",
         flags: "readonly",

@@ -106,6 +106,8 @@ impl Model {
         }
         let blocked: BTreeSet<_> = self.blocked.iter().map(u8::to_string).collect();
         assert_eq!(client.run(&("RECO.BLOCKED", INDEX)), json!(blocked));
+        let three_after: Vec<_> = blocked.iter().filter(|id| id.as_str() > "2").take(3).collect();
+        assert_eq!(client.run(&format!("RECO.BLOCKED {INDEX} AFTER 2 COUNT 3")), json!(three_after));
         let audit = client.map(&("RECO.VERIFY", INDEX));
         assert_has(&audit, json!({"ok": self.shown(&self.live).len(), "rows": audit["ok"], "stale": 0}));
     }

@@ -3,7 +3,7 @@
 use crate::helpers::indexes::{FIRST, INDEX, Night, ROWS, SECOND};
 use crate::support::{Client, Server};
 use serde_json::json;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 type Rows = BTreeMap<String, String>;
 
@@ -41,6 +41,30 @@ fn a_scan_gives_each_row_of_a_version_once() {
     client.fails(&format!("RECO.SCAN {INDEX} 0 VERSION x"), "there is no version \"x\"");
     client.run("SET text 1");
     client.fails("RECO.SCAN text 0", "WRONGTYPE");
+}
+
+#[test]
+fn one_row_is_read_as_the_whole_scan_gives_it() {
+    let server = Server::start();
+    let mut client = server.client();
+    assert_eq!(client.run(&format!("RECO.SCAN {INDEX} 0 ROW 1")), json!(["0", []]));
+    FIRST.load(&mut client, "");
+    SECOND.load(&mut client, "");
+    let (first, second) = (FIRST.rows(), SECOND.rows());
+    for (version, rows) in [("VERSION 20260101", &first), ("", &second)] {
+        let mut read = Rows::new();
+        for key in first.keys().chain(second.keys()).collect::<BTreeSet<_>>() {
+            assert_eq!(
+                page(&mut client, "0", &format!("{version} ROW {}", &key[ROWS.len()..]), &mut read),
+                "0"
+            );
+        }
+        assert!(read == *rows, "{version}");
+    }
+    client.run_each("RECO.LIVE.ADD live a SEEDS 1 b; RECO.CATALOG.SET products a {\"stock\":1}");
+    client.fails(&format!("RECO.SCAN {INDEX} 1 ROW 1"), "ROW needs the cursor 0");
+    client.fails("RECO.SCAN live 0 ROW a", "use RECO.TOPN");
+    client.fails("RECO.SCAN products 0 ROW a", "use RECO.CATALOG.GET");
 }
 
 #[test]

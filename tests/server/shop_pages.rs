@@ -263,3 +263,23 @@ fn why_gives_each_verdict_with_its_rule() {
         json!({"arm": "b", "place": 1}),
     );
 }
+
+#[test]
+fn a_preview_is_the_shoppers_page_and_is_not_counted() {
+    let (_server, mut client) = tea_shop();
+    let stats = client.run("RECO.SHOP.STATS shop");
+    let preview = as_json(&mut client, "RECO.PAGE shop top ann PREVIEW EXPLAIN");
+    assert_eq!(client.run("RECO.SHOP.STATS shop"), stats);
+    let items = as_json(&mut client, "RECO.PAGE shop top ann EXPLAIN");
+    assert_ne!(items, json!([]));
+    assert_eq!(preview, json!({"arm": null, "cut_short": 0, "items": items}));
+}
+
+#[test]
+fn a_preview_refuses_work_that_a_shoppers_page_may_do() {
+    let (_server, mut client) = tea_shop();
+    client.run_all((0..30_000).map(|id| format!("ZADD long {id} {id}")));
+    let deep = "long DEPTH 30000 AND long DEPTH 30000";
+    assert_ne!(tried(&mut client, deep, ""), "");
+    client.fails(&("RECO.PAGE shop top ann PREVIEW RECIPE", deep), "more work than a preview may");
+}

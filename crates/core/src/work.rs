@@ -9,9 +9,16 @@ use std::cell::Cell;
 /// The price of one *step*, which is the unit of `reco.max-filter-steps`.
 const STEP: usize = 100;
 
+/// The most entries that one call may read within its sources' depths, from all its lists together.
+const MOST_ENTRIES: usize = 250_000;
+/// The limits of a preview, on steps and on such entries. Each comes to a few milliseconds.
+const PREVIEW_STEPS: usize = 30_000;
+const PREVIEW_ENTRIES: usize = 25_000;
+
 /// The account of one call's work.
 pub struct Work {
     most_steps: usize,
+    most_entries: usize,
     left: Cell<usize>,
     /// Whether [`Self::allows`] has ever said no.
     has_cut_short: Cell<bool>,
@@ -20,7 +27,17 @@ pub struct Work {
 impl Work {
     #[inline]
     pub fn within(most_steps: usize) -> Self {
-        Self { most_steps, left: Cell::new(most_steps.saturating_mul(STEP)), has_cut_short: Cell::new(false) }
+        Self {
+            most_steps,
+            most_entries: MOST_ENTRIES,
+            left: Cell::new(most_steps.saturating_mul(STEP)),
+            has_cut_short: Cell::new(false),
+        }
+    }
+
+    /// Lowers the limits of a new account to those of a page that a person only wants to look at.
+    pub fn for_a_preview(self) -> Self {
+        Self { most_entries: PREVIEW_ENTRIES, ..Self::within(self.most_steps.min(PREVIEW_STEPS)) }
     }
 
     pub fn unlimited() -> Self {
@@ -34,6 +51,12 @@ impl Work {
 
     pub fn most_steps(&self) -> usize {
         self.most_steps
+    }
+
+    /// The most entries that a blend may read within its sources' depths. They cost no steps.
+    #[inline]
+    pub fn most_entries(&self) -> usize {
+        self.most_entries
     }
 
     pub fn left(&self) -> usize {

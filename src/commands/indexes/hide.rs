@@ -6,7 +6,7 @@ use crate::jobs::{self, Job, empty_report};
 use crate::types::{AnyIndex, LiveType, any_index};
 use reco_base::error::{Result, fail, quoted};
 use reco_base::reply::Bytes;
-use reco_core::list::{Blocking, LONGEST_ID, MOST_BLOCKED};
+use reco_core::list::{Blocking, IdList, LONGEST_ID, MOST_BLOCKED};
 use reco_core::live::LiveIndex;
 use reco_protocol::reports::{BLOCK_COMMAND, ERASE_COMMAND, Report, UNBLOCK_COMMAND};
 use reco_server::{Access, Call, Text};
@@ -68,13 +68,27 @@ pub fn unblock(call: &mut Call) -> Result<()> {
     change_blocked(call, Blocking::Unblock)
 }
 
-/// `RECO.BLOCKED index`
+/// `RECO.BLOCKED index [AFTER id] [COUNT n]`
 pub fn list_blocked(call: &mut Call) -> Result<()> {
-    let name = call.parse(|args| args.key("index", Access::Read))?;
+    let (name, after, count) = call.parse(|args| {
+        let name = args.key("index", Access::Read)?;
+        let (mut after, mut count) = (&b""[..], usize::MAX);
+        while args.more() {
+            if args.option("AFTER")? {
+                after = args.bytes("AFTER")?;
+            } else if args.option("COUNT")? {
+                count = args.count("COUNT")?;
+            } else {
+                return Err(args.unexpected());
+            }
+        }
+        Ok((name, after, count))
+    })?;
     let key = call.read(name);
     let ids = match any_index(&key, None, "an index")? {
-        AnyIndex::Loaded(index) => index.map(|index| index.blocked().sorted()).unwrap_or_default(),
-        AnyIndex::Live(index) => index.blocked.sorted(),
+        AnyIndex::Loaded(None) => IdList::default(),
+        AnyIndex::Loaded(Some(index)) => index.blocked().first_after(after, count),
+        AnyIndex::Live(index) => index.blocked.first_after(after, count),
     };
     call.reply(ids.iter().map(Bytes).collect::<Vec<_>>())
 }

@@ -5,9 +5,11 @@ use super::source::OpenSource;
 use crate::keys::{Attributes, AttributesKey, GroupsKey, KeyWord, allowed_work, open_filters};
 use reco_base::error::Result;
 use reco_base::json::json_if;
+use reco_base::reply::Written;
 use reco_core::list::IdList;
 use reco_core::query::RecommendQuery;
-use reco_core::recommend::{Blend, Factor};
+use reco_core::recommend::{Blend, Factor, Recommendation};
+use reco_core::work::Work;
 use reco_server::{Call, Text};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -33,9 +35,9 @@ pub fn with_open_query<W: KeyWord, R>(
     call: &Call,
     query: &RecommendQuery<W>,
     resting: Option<&IdList>,
+    work: Work,
     use_query: impl FnOnce(&OpenQuery<W>) -> Result<R>,
 ) -> Result<R> {
-    let work = allowed_work();
     let mut sources = Vec::with_capacity(query.sources.len());
     for source in &query.sources {
         sources.push(OpenSource::open(call, source, &work)?);
@@ -57,19 +59,33 @@ pub fn with_open_query<W: KeyWord, R>(
 impl<W: KeyWord> OpenQuery<'_, W> {
     /// Runs the blend, and replies with its page. Gives the number of items on that.
     pub fn reply_with_page(&self, call: &Call) -> Result<usize> {
-        let Self { query, blend, .. } = self;
-        let page = blend.run()?;
+        let page = self.blend.run()?;
         if page.was_cut_short {
             PAGES_CUT_SHORT.fetch_add(1, Relaxed);
         }
-        let attributes = self.attributes_key.filter(|_| query.attributes.are_shown);
-        call.reply(json_if(query.as_json, PageReply { query, blend, attributes, page: &page.items }))?;
+        call.reply(json_if(self.query.as_json, self.describe(&page.items)))?;
         Ok(page.items.len())
+    }
+
+    /// Runs the blend, and replies with its page, the name of its `arm`, and whether a limit has left it short.
+    pub fn reply_with_preview(&self, call: &Call, arm: Option<&str>) -> Result<()> {
+        let page = self.blend.run()?;
+        let items = self.describe(&page.items);
+        let preview = Written(|out| {
+            out.fields(&[("arm", &arm), ("cut_short", &page.was_cut_short), ("items", &items)])
+        });
+        call.reply(json_if(self.query.as_json, preview))
+    }
+
+    #[inline]
+    fn describe<'p>(&'p self, page: &'p [Recommendation]) -> PageReply<'p, W> {
+        let attributes = self.attributes_key.filter(|_| self.query.attributes.are_shown);
+        PageReply { query: self.query, blend: &self.blend, attributes, page }
     }
 }
 
 /// `RECO.RECOMMEND source [AND source]… [ELSE source]… [options]`
 pub fn recommend(call: &mut Call) -> Result<()> {
     let query: RecommendQuery<&Text> = call.parse(RecommendQuery::parse)?;
-    with_open_query(call, &query, None, |open| open.reply_with_page(call).map(drop))
+    with_open_query(call, &query, None, allowed_work(), |open| open.reply_with_page(call).map(drop))
 }

@@ -3,7 +3,8 @@
 use super::keys::{name_in_shop, shop_in, shopper_in};
 use super::why::Inquiry;
 use crate::commands::recommend::with_open_query;
-use reco_base::error::Result;
+use crate::keys::allowed_work;
+use reco_base::error::{Code, Result, fail};
 use reco_core::shop::PageOptions;
 use reco_server::{Access, Call, OwnedText};
 use smallvec::SmallVec;
@@ -33,15 +34,26 @@ pub fn page(call: &mut Call) -> Result<()> {
     let resting =
         shopper.zip(page.rest_rule()).map(|(shopper, rule)| shopper.resting(&rule, reco_server::unix_millis));
 
-    with_open_query(call, &query, resting.as_ref(), |open| {
+    let work = if options.is_preview { allowed_work().for_a_preview() } else { allowed_work() };
+    let replied = with_open_query(call, &query, resting.as_ref(), work, |open| {
+        let arm_name = || page.arm_name(arm).filter(|_| unstored.is_none());
         if let Some(id) = options.why {
-            let arm = page.arm_name(arm).filter(|_| unstored.is_none());
-            return Inquiry { call, open, recipe, id }.reply(arm);
+            return Inquiry { call, open, recipe, id }.reply(arm_name());
+        }
+        if options.is_preview {
+            return open.reply_with_preview(call, arm_name());
         }
         let items = open.reply_with_page(call)?;
         if let Some(counts) = shop.counts_of(page).filter(|_| !options.is_from_a_tool()) {
             counts.served.note(items, query.count);
         }
         Ok(())
-    })
+    });
+    match replied {
+        Err(error) if options.is_preview && error.code == Code::Limit => fail!(
+            Limit,
+            "the page takes more work than a preview may; use fewer seeds, a smaller DEPTH or cheaper filters"
+        ),
+        replied => replied,
+    }
 }

@@ -66,7 +66,7 @@ fn check_recipe(call: &Call, shop: &Text, recipe: &Recipe) -> Result<()> {
                 require_filter_type(call, word).map_err(at_place(&never.place))?;
             }
         }
-        let checked = with_open_query(call, query, None, |open| {
+        let checked = with_open_query(call, query, None, allowed_work(), |open| {
             Ok(open.attributes.fields().map_or(Ok(()), |fields| recipe.check_expressions(fields)))
         });
         checked.map_err(at_place(&recipe.setting.place))?

@@ -50,7 +50,7 @@ mod weighing;
 
 pub use combine::{Aggregate, Combination};
 pub use leaderboard::{Board, Mode, Only};
-pub use periodic::{Every, MOST_PERIODS, Periodic, Schedule, Shown, zone_named};
+pub use periodic::{Calendar, Every, MOST_PERIODS, Periodic, Schedule, Shown, zone_named};
 pub use ranking::Standings;
 pub use scores::Scores;
 pub use settings::Settings;

@@ -74,7 +74,7 @@ pub use layer::Layer;
 pub use manifest::{Manifest, PatchFile};
 pub use patching::Patched;
 pub use render::Renderer;
-pub use scan::scan;
+pub use scan::{scan, scan_row};
 pub use shaping::{EntryOrder, Shaping};
 pub use shard::{Shard, SlotRanges, holds_index, without_shard_tag};
 pub use table::Table;

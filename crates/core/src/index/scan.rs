@@ -51,6 +51,17 @@ pub fn scan<'a>(
     Ok(page)
 }
 
+/// Gives the page that has only the row with this id, or no row. `label` is as for [`scan`].
+pub fn scan_row<'a>(index: Option<&'a Index>, id: &[u8], label: Option<&str>) -> Result<ScanPage<'a>> {
+    let mut page = ScanPage::default();
+    if let Some((index, version)) = index.zip(scanned_version(index, 0, label)?)
+        && let Some(row) = index.view_of(version).row(id).filter(ViewRow::is_shown)
+    {
+        page.rows.push((row.id(), Renderer::new(true).render(&row).to_vec()));
+    }
+    Ok(page)
+}
+
 /// Iterates over what a version's tables hold from a cursor's place on, and gives each row with its place. A row that
 /// is not part of the version comes as `None`, so that a page ends after a limited number of those too. The result is
 /// `None` if no row starts at that place.

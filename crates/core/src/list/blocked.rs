@@ -120,9 +120,19 @@ impl Blocked {
 
     /// The ids, in byte order.
     pub fn sorted(&self) -> IdList {
+        self.first_after(b"", usize::MAX)
+    }
+
+    /// The first `count` of the ids that come after `after`, in byte order.
+    pub fn first_after(&self, after: &[u8], count: usize) -> IdList {
         let words: Vec<_> = self.short.iter().map(|word| word.to_le_bytes()).collect();
         let short = words.iter().map(|word| &word[..word[7].into()]);
         let mut ids: Vec<_> = short.chain(self.long.iter().map(|id| &**id)).collect();
+        ids.retain(|&id| id > after);
+        if count < ids.len() {
+            ids.select_nth_unstable(count);
+            ids.truncate(count);
+        }
         ids.sort_unstable();
         ids.into_iter().collect()
     }

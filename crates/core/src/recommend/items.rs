@@ -7,8 +7,6 @@ use crate::list::{Filters, QuickId};
 use ahash::AHashMap;
 use reco_base::error::{Result, fail};
 
-/// The most entries that one call may read within its sources' depths, from all its lists together.
-pub const MOST_ENTRIES: usize = 250_000;
 /// About how many entries a list has, for reserving memory.
 pub const USUAL_LIST_LEN: usize = 32;
 
@@ -51,7 +49,7 @@ pub struct Items<'a> {
     pub filters: &'a Filters<'a>,
     /// The number of the list that is being read.
     lists_read: u32,
-    /// The entries that count against `MOST_ENTRIES` so far.
+    /// The entries that count against `Work::most_entries` so far.
     entries_read: usize,
     /// Every entry that has counted for an item, if the call asks for an explanation.
     reasons: Option<Vec<(ItemNumber, Reason)>>,
@@ -87,11 +85,9 @@ impl<'a> Items<'a> {
     /// Counts entries that are about to be read, and fails if they take the call over its limit.
     pub fn count_entries(&mut self, entries: usize) -> Result<()> {
         self.entries_read += entries;
-        if self.entries_read > MOST_ENTRIES {
-            fail!(
-                Limit,
-                "one call may read at most {MOST_ENTRIES} entries; use fewer seeds or a smaller DEPTH"
-            );
+        let most = self.filters.work().most_entries();
+        if self.entries_read > most {
+            fail!(Limit, "one call may read at most {most} entries; use fewer seeds or a smaller DEPTH");
         }
         Ok(())
     }

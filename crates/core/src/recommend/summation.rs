@@ -1,6 +1,6 @@
 //! Reads the lists of one source, and adds up what their entries count for each item.
 
-use super::items::{Items, MOST_ENTRIES, USUAL_LIST_LEN};
+use super::items::{Items, USUAL_LIST_LEN};
 use super::numbers::ItemNumber;
 use super::order::or_zero;
 use super::request::{Blend, Lists, Merge, Reason, Seeds, Source};
@@ -146,7 +146,7 @@ impl<'a, 'b> Summation<'a, 'b> {
     /// row reached that depth, and so may have more.
     fn add_rows(&mut self, rows: &dyn Rows, seeds: &Seeds) -> Result<bool> {
         // One entry past the limit is enough to refuse the call.
-        let depth = self.source.depth.min(MOST_ENTRIES + 1);
+        let depth = self.source.depth.min(self.items.filters.work().most_entries() + 1);
         let kept_seed_weight =
             self.source.kept_seeds.filter(|&weight| weight > 0.0 && rows.is_keyed_by_items());
         let mut has_reached_depth = false;

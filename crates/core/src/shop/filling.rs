@@ -50,6 +50,7 @@ pub struct PageOptions<'a, A> {
     /// Each event of `HISTORY`, with its ids.
     histories: Vec<(&'a [u8], &'a [A])>,
     pub why: Option<&'a [u8]>,
+    pub is_preview: bool,
 }
 
 fn take_ids<'a, A: AsRef<[u8]>>(args: &mut Args<'a, A>, option: &str) -> Result<&'a [A]> {
@@ -75,6 +76,7 @@ impl<'a, A: AsRef<[u8]>> PageOptions<'a, A> {
             recipe: None,
             histories: Vec::new(),
             why: None,
+            is_preview: false,
         };
         while args.more() {
             options.take(args)?;
@@ -116,6 +118,8 @@ impl<'a, A: AsRef<[u8]>> PageOptions<'a, A> {
             self.histories.push((event, take_ids(args, "HISTORY")?));
         } else if args.option("WHY")? {
             self.why = Some(args.bytes("WHY")?);
+        } else if args.option("PREVIEW")? {
+            self.is_preview = true;
         } else {
             return Err(args.unexpected());
         }

@@ -32,5 +32,5 @@ mod turning;
 mod window;
 
 pub use board::{Periodic, Shown};
-pub use calendar::{Every, zone_named};
+pub use calendar::{Calendar, Every, zone_named};
 pub use schedule::{MOST_PERIODS, Schedule};

@@ -31,7 +31,7 @@ pub struct Recipe {
     /// The filters that the query's one `FILTER` is made of: the shop's, the page's and the recipe's.
     pub filters: Vec<Setting>,
     /// The entries of `never`, which are the last of the query's filter keys.
-    never: Vec<Setting>,
+    pub never: Vec<Setting>,
     factor: Option<Setting>,
     /// True if a call must give `ITEMS`, or else has nothing to go on.
     pub needs_items: bool,

@@ -5,6 +5,7 @@ use crate::output;
 use anyhow::Result;
 use reco_client::caller::Observer;
 use reco_client::inspect::report::{self, ArmReport, ExperimentReport, PageReport, Reported};
+use reco_client::messages::units::percent;
 use serde_json::json;
 use std::process::ExitCode;
 
@@ -28,18 +29,12 @@ pub fn run(options: &Options, common: &Common) -> Result<ExitCode> {
         output::table(headings, pages.iter().map(row_of_page));
         experiments.iter().for_each(print_experiment);
     }
-    for experiment in experiments.iter().filter(|experiment| experiment.sizes_contradict_shares) {
-        progress.warn(&format!(
-            "{}: the arms' sizes contradict their shares, so do not trust the verdict; check that every page is \
-             tracked as shown, also an empty one",
-            experiment.name
-        ));
+    for experiment in &experiments {
+        if let Some(warning) = experiment.warning() {
+            progress.warn(&format!("{}: {warning}", experiment.name));
+        }
     }
     Ok(output::conclude(&errors))
-}
-
-fn percent(rate: Option<f64>) -> String {
-    rate.map_or_else(|| "-".into(), |rate| format!("{:.2}%", 100.0 * rate))
 }
 
 fn row_of_page(PageReport { counts, impressions, clicks, click_rate }: &PageReport) -> [String; 8] {
@@ -56,16 +51,17 @@ fn row_of_page(PageReport { counts, impressions, clicks, click_rate }: &PageRepo
     cells.map(ToString::to_string)
 }
 
-fn print_experiment(ExperimentReport { name, page, goal, running, winner, arms, .. }: &ExperimentReport) {
+fn print_experiment(experiment: &ExperimentReport) {
+    let ExperimentReport { name, page, goal, running, arms, .. } = experiment;
     output::say("");
     output::say(&format!(
         "{name}, on page {page}, with the goal {goal}: {}",
         if *running { "running" } else { "ended" }
     ));
-    let shares: f64 = arms.iter().map(|arm| arm.counts.share).sum();
-    let row = |ArmReport { counts, rate, interval }: &ArmReport| {
-        let (share, interval) =
-            (percent(Some(counts.share / shares)), interval.map(|end| percent(Some(end))).join(" to "));
+    let row = |arm: &ArmReport| {
+        let ArmReport { counts, rate, interval } = arm;
+        let share = percent(Some(experiment.share_of(arm)));
+        let interval = interval.map(|end| percent(Some(end))).join(" to ");
         [
             counts.name.clone(),
             share,
@@ -79,9 +75,5 @@ fn print_experiment(ExperimentReport { name, page, goal, running, winner, arms, 
         ["ARM", ">SHARE", ">SHOPPERS", ">CONVERTED", ">RATE", "95% INTERVAL"],
         arms.iter().map(row),
     );
-    output::say(&match winner {
-        Some(arm) => format!("verdict: {arm} wins"),
-        None if *running => "verdict: no winner yet".into(),
-        None => "verdict: no winner".into(),
-    });
+    output::say(&format!("verdict: {}", experiment.verdict()));
 }

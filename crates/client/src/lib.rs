@@ -19,7 +19,8 @@
 //!
 //! | part | holds |
 //! |---|---|
-//! | [`inspect`] | the operations that only read: status, check, diff, export and report |
+//! | [`inspect`] | the operations that only read: status, check, diff, profile, export and report |
+//! | [`browse`] | quick looks at single things, such as a row, an item, a shopper's page or a newsfeed |
 //! | [`change`] | the operations that change an index or a shop: load, rollback, repair, block, erase and set |
 //! | [`events`] | the operations that replay a file of events: learn and eval |
 //! | [`datasets`] | what the servers hold, with the shards or copies of each index put together |
@@ -37,6 +38,7 @@
 //!
 //! This crate never links the module or `reco-server`, so it builds without libclang.
 
+pub mod browse;
 pub mod caller;
 pub mod change;
 mod client;

@@ -84,6 +84,7 @@ pub fn run(options: &Options, common: &Common) -> ExitCode {
     let check_options = CheckOptions {
         keys: options.indexes.clone(),
         expected: options.expect.clone(),
+        further: Vec::new(),
         skips_verification: options.no_verify,
         thresholds: options.thresholds.thresholds(),
     };

@@ -18,8 +18,7 @@ mod tls;
 mod url;
 
 pub(crate) use endpoint::Endpoint;
-pub(crate) use errors::Unusable;
-pub use errors::{Misuse, Refusal, RefusalKind};
+pub use errors::{Misuse, Refusal, RefusalKind, Unusable};
 pub(crate) use login::Login;
 pub use options::{ConnectionOptions, SentinelOptions};
 pub(crate) use socket::Connection;

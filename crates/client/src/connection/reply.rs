@@ -34,6 +34,11 @@ pub fn map<T: DeserializeOwned>(reply: Resp) -> Result<T> {
     serde_json::from_value(Value::Object(fields.collect())).context(STRANGE)
 }
 
+/// Reads a string of JSON, as a command gives it under the option `JSON`.
+pub fn json<T: DeserializeOwned>(reply: Resp) -> Result<T> {
+    serde_json::from_str(&plain::<String>(reply)?).context(STRANGE)
+}
+
 /// Reads an array of structs, each of which is sent as [`map`] expects.
 pub fn maps<T: DeserializeOwned>(reply: Resp) -> Result<Vec<T>> {
     reply.into_sequence().ok().context(STRANGE)?.into_iter().map(map).collect()

@@ -2,6 +2,7 @@
 
 use super::part::{DatasetKind, Part};
 use super::spread::Spread;
+use crate::messages::distinct;
 use jiff::Timestamp;
 use reco_protocol::reports::IndexInfo;
 use std::collections::BTreeSet;
@@ -76,13 +77,23 @@ impl Dataset {
         labels.into_iter().collect()
     }
 
+    /// The labels of the versions that any of its parts keeps, with the newest load first.
+    pub fn kept_versions(&self) -> Vec<String> {
+        distinct(self.loaded_infos().flat_map(|info| info.versions.clone()))
+    }
+
+    /// Whether this is an index whose rows are those of users, and not of items.
+    pub fn is_for_users(&self) -> bool {
+        self.loaded_infos().filter_map(IndexInfo::current_choices).any(|choices| choices.is_for_users)
+    }
+
     /// Each part of a loaded index, with its description. A dataset of another kind gives none.
     pub(crate) fn loaded_parts(&self) -> impl Iterator<Item = (&Part, &IndexInfo)> {
         self.parts.iter().filter_map(|part| Some((part, part.info.loaded()?)))
     }
 
     /// The description of each part of a loaded index. A dataset of another kind gives none.
-    pub(crate) fn loaded_infos(&self) -> impl Iterator<Item = &IndexInfo> {
+    pub fn loaded_infos(&self) -> impl Iterator<Item = &IndexInfo> {
         self.loaded_parts().map(|(_, info)| info)
     }
 
@@ -92,7 +103,7 @@ impl Dataset {
     }
 
     /// The parts that together have each row once: all the shards, or one of the copies.
-    pub(super) fn parts_to_read(&self) -> &[Part] {
+    pub(crate) fn parts_to_read(&self) -> &[Part] {
         if self.spread.copies().is_some() { &self.parts[..1] } else { &self.parts }
     }
 

@@ -40,6 +40,7 @@ pub use health::{Disagreement, Fault, Miscount, State};
 pub use part::{BasicInfo, DatasetKind, LiveInfo, Part, PartInfo};
 pub use scan::Row;
 pub use scope::Scope;
+pub use shop::ShopKey;
 pub(crate) use split_networks::split_networks;
 pub use spread::PartKind;
 pub(crate) use spread::Spread;

@@ -26,6 +26,24 @@ pub enum DatasetKind {
 }
 
 impl DatasetKind {
+    /// The kind as the manual calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LoadedIndex => "index",
+            Self::LiveIndex => "live index",
+            Self::Catalog => "catalogue",
+            Self::Board => "board",
+            Self::Network => "network",
+            Self::Shop => "shop",
+            Self::Shopper => "shopper",
+        }
+    }
+
+    /// Whether a dataset of this kind is an index, loaded or live.
+    pub fn is_index(self) -> bool {
+        matches!(self, Self::LoadedIndex | Self::LiveIndex)
+    }
+
     /// Whether a dataset of this kind has rows that can be counted and exported. A catalogue's are its items.
     pub fn has_rows(self) -> bool {
         match self {

@@ -47,6 +47,11 @@ fn id_column(info: &CatalogInfo) -> Arc<str> {
     name.into()
 }
 
+/// How far a scan of the dataset has come after this many rows, in percent.
+pub fn percent_of(dataset: &Dataset, rows_read: usize) -> u64 {
+    (rows_read as u64 * 100 / dataset.rows().max(1)).min(100)
+}
+
 /// Gives `take` each page of an index's rows, from all of its shards or from one of its copies. `labels` says which
 /// version to read in each part. An error of `take` ends the scan.
 pub fn each_page(

@@ -4,8 +4,9 @@ use super::scope::Scope;
 use crate::connection::reply;
 use crate::servers::Primaries;
 use anyhow::{Context, Result, anyhow};
-use reco_core::shop::{Definition, key_in_shop};
+use reco_core::shop::{Definition, Recipe, key_in_shop};
 use redis::cmd;
+use std::collections::BTreeSet;
 
 /// One shop, or one copy of a shop, with its definition.
 pub struct ShopKey {
@@ -38,10 +39,22 @@ impl ShopKey {
         String::from_utf8_lossy(&key_in_shop(self.key.as_bytes(), key.as_ref())).into()
     }
 
-    /// Starts a `RECO.PAGE` for a shopper who has no key. The name starts with the shop's, so it has the same hash tag.
+    /// The names on the servers of all the keys that the shop teaches, counts in, or has as a source.
+    pub fn named_keys(&self) -> BTreeSet<String> {
+        let targets = self.definition.targets().map(|(key, _)| self.name_of(key));
+        let sources = self.definition.recipes().flat_map(Recipe::source_keys);
+        targets.chain(sources.map(|(key, _)| self.name_of(key))).collect()
+    }
+
+    /// The name of a shopper who has no key. It starts with the shop's, so it has the same hash tag.
+    pub fn nobody(&self) -> String {
+        format!("{}:no-such-shopper", self.key)
+    }
+
+    /// Starts a `RECO.PAGE` for [`Self::nobody`].
     pub fn page_for_nobody(&self, page: &str, arm: Option<&str>) -> redis::Cmd {
         let mut call = cmd("RECO.PAGE");
-        call.arg(&self.key).arg(page).arg(format!("{}:no-such-shopper", self.key));
+        call.arg(&self.key).arg(page).arg(self.nobody());
         if let Some(arm) = arm {
             call.arg("ARM").arg(arm);
         }

@@ -7,11 +7,15 @@ use super::scope::Scope;
 use super::spread::Spread;
 use crate::connection::{Refusal, RefusalKind};
 use crate::messages::{Failure, merge};
-use crate::servers::{Node, Primaries};
+use crate::servers::{Batch, Node, Primaries};
 use anyhow::{Result, bail};
 use std::collections::BTreeMap;
 
-/// All the loaded indexes within a scope, and perhaps the live ones, as the primaries described them at one moment.
+/// How many keys are described in one round trip. The server answers them without a break.
+const KEYS_A_BATCH: usize = 50;
+
+/// All the loaded indexes within a scope, and perhaps datasets of other kinds, as the primaries described them at one
+/// moment.
 pub struct Survey {
     /// The indexes, sorted by key.
     pub indexes: Vec<Dataset>,
@@ -23,24 +27,26 @@ pub struct Survey {
     prefix: String,
 }
 
-/// Describes each key of a loaded index that the node has and, if asked, of a live one.
-fn parts_on(node: &mut Node, with_live: bool) -> Result<Vec<Part>> {
+/// Describes each key that the node has of a loaded index, or of one of the `other_types` of `RECO.INDEXES`.
+fn parts_on(node: &mut Node, other_types: &[&str]) -> Result<Vec<Part>> {
     let (mut parts, mut keys) = (Vec::new(), node.index_keys()?);
-    if with_live {
-        keys.extend(node.live_index_keys()?);
+    for key_type in other_types {
+        keys.extend(node.keys_of_type(key_type)?);
     }
-    for key in keys {
+    for keys in keys.chunks(KEYS_A_BATCH) {
+        let mut batch = Batch::default();
+        keys.iter().for_each(|key| batch.push(key.as_bytes(), redis::cmd("RECO.INFO").arg(key)));
         // A node that is importing a slot serves the keys which have already arrived only after `ASKING`.
-        if !node.owns(&key) {
-            let _ = node.call(&redis::cmd("ASKING"));
-        }
-        match node.call(redis::cmd("RECO.INFO").arg(&key)) {
-            Ok(info) => parts.push(Part { node: node.name.clone(), key, info: PartInfo::read(info)? }),
-            Err(error) => match Refusal::kind_of(&error) {
-                // The key has expired, been dropped or moved to another node since it was listed.
-                Some(RefusalKind::NoSuchKey | RefusalKind::Moved | RefusalKind::Ask) => {}
-                _ => return Err(error),
-            },
+        let is_asking = keys.iter().any(|key| !node.owns(key));
+        for (key, info) in keys.iter().cloned().zip(node.call_all(&batch, is_asking)?) {
+            match info {
+                Ok(info) => parts.push(Part { node: node.name.clone(), key, info: PartInfo::read(info)? }),
+                Err(error) => match Refusal::kind_of(&error) {
+                    // The key has expired, been dropped or moved to another node since it was listed.
+                    Some(RefusalKind::NoSuchKey | RefusalKind::Moved | RefusalKind::Ask) => {}
+                    _ => return Err(error),
+                },
+            }
         }
     }
     Ok(parts)
@@ -80,26 +86,31 @@ fn lacking(parts: &[Part], nodes: &[&Node], spread: &Spread) -> Vec<String> {
 impl Survey {
     /// Asks all the primaries, and asks them again if slots have moved meanwhile. Fails if none of them answers.
     pub fn take(primaries: &mut Primaries, scope: &Scope) -> Result<Self> {
-        Self::take_settled(primaries, scope, false)
+        Self::take_settled(primaries, scope, &[])
     }
 
     /// Does what [`Self::take`] does, for the live indexes too.
     pub fn take_with_live(primaries: &mut Primaries, scope: &Scope) -> Result<Self> {
-        Self::take_settled(primaries, scope, true)
+        Self::take_settled(primaries, scope, &["LIVE"])
     }
 
-    fn take_settled(primaries: &mut Primaries, scope: &Scope, with_live: bool) -> Result<Self> {
+    /// Does what [`Self::take`] does, also for the live indexes, the catalogues, the shops and the networks in one key.
+    pub fn take_of_all_kinds(primaries: &mut Primaries, scope: &Scope) -> Result<Self> {
+        Self::take_settled(primaries, scope, &["LIVE", "CATALOG", "SHOP", "FEED"])
+    }
+
+    fn take_settled(primaries: &mut Primaries, scope: &Scope, other_types: &[&str]) -> Result<Self> {
         loop {
-            let survey = Self::take_once(primaries, scope, with_live);
+            let survey = Self::take_once(primaries, scope, other_types);
             if !primaries.catch_up() {
                 return survey;
             }
         }
     }
 
-    fn take_once(primaries: &mut Primaries, scope: &Scope, with_live: bool) -> Result<Self> {
+    fn take_once(primaries: &mut Primaries, scope: &Scope, other_types: &[&str]) -> Result<Self> {
         let spread = Spread::new(primaries, scope);
-        let answers = primaries.each(|node| parts_on(node, with_live));
+        let answers = primaries.each(|node| parts_on(node, other_types));
         let mut by_key = BTreeMap::<String, Vec<Part>>::new();
         let mut answered = Vec::new();
         let mut failures = Vec::new();

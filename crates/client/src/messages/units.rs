@@ -1,4 +1,4 @@
-//! Lengths of time and sizes, as people write and read them.
+//! Lengths of time, sizes and rates, as people write and read them.
 
 use reco_base::time::UNITS;
 pub use reco_base::time::parse_seconds;
@@ -20,6 +20,11 @@ pub fn size(bytes: u64) -> String {
         NumberPrefix::Standalone(bytes) => format!("{bytes:.0} B"),
         NumberPrefix::Prefixed(prefix, number) => format!("{number:.2} {prefix}B"),
     }
+}
+
+/// Spells a rate from 0 to 1 as a percentage, as in `3.25%`, and an unknown one as `-`.
+pub fn percent(rate: Option<f64>) -> String {
+    rate.map_or_else(|| "-".into(), |rate| format!("{:.2}%", 100.0 * rate))
 }
 
 #[cfg(test)]

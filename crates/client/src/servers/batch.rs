@@ -58,6 +58,14 @@ impl Batch {
     }
 }
 
+impl Node {
+    /// Runs all the commands on this node, and follows no redirection. `is_asking` is for keys of a slot that the node
+    /// is importing.
+    pub(crate) fn call_all(&mut self, batch: &Batch, is_asking: bool) -> Result<Vec<Result<Value>>> {
+        batch.run_on(self, &Vec::from_iter(0..batch.commands.len()), is_asking)
+    }
+}
+
 /// Where a command is to go next.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Destination {

@@ -104,9 +104,9 @@ impl Node {
         reply::plain(self.call(&cmd("RECO.INDEXES"))?)
     }
 
-    /// Lists the keys of the live indexes that this node has in the chosen database.
-    pub fn live_index_keys(&mut self) -> Result<Vec<String>> {
-        reply::plain(self.call(cmd("RECO.INDEXES").arg(&["TYPE", "LIVE"]))?)
+    /// Lists the keys that this node has in the chosen database of one `TYPE` of `RECO.INDEXES`, such as `LIVE`.
+    pub fn keys_of_type(&mut self, key_type: &str) -> Result<Vec<String>> {
+        reply::plain(self.call(cmd("RECO.INDEXES").arg(&["TYPE", key_type]))?)
     }
 
     /// Lists the keys of the parts of split networks that this node has in the chosen database.

@@ -25,6 +25,8 @@ pub struct CheckOptions {
     pub keys: Vec<String>,
     /// Further keys or short names that must exist. The word `all` stands for the nine nightly presets.
     pub expected: Vec<String>,
+    /// Further datasets to check, which the caller has found already.
+    pub further: Vec<Dataset>,
     /// Do not compare the row keys with their index, for which the servers read every one of them.
     pub skips_verification: bool,
     pub thresholds: Thresholds,
@@ -85,6 +87,7 @@ fn examine(client: &Client, options: &CheckOptions, primaries: &mut Primaries) -
     let survey = Survey::take(primaries, &client.scope)?;
     let history = JobHistory::read(primaries, &survey);
     let mut named = find_named(&options.keys, &options.expected, &survey, primaries, &client.scope)?;
+    named.extend(options.further.iter().map(|dataset| (dataset.key.clone(), Lookup::Found(dataset.clone()))));
 
     let mut findings = Vec::new();
     for error in survey.errors() {

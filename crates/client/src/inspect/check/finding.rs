@@ -108,6 +108,13 @@ pub enum Problem {
     SplitNetwork(split::Fault),
 }
 
+impl Problem {
+    /// Whether the problem only says that the user may not verify something, which tells nothing of its health.
+    pub fn is_for_lack_of_permission(&self) -> bool {
+        matches!(self, Self::Unverified(error) | Self::JobsUnknown(error) if error.contains("NOPERM"))
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

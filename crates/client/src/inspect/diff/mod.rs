@@ -11,4 +11,6 @@ mod tables;
 
 pub use comparison::{ChangedRow, Comparison, SomeRows};
 pub use sides::{Against, run};
+pub(crate) use summary::rows_by_id;
 pub use summary::{IdReach, Summary};
+pub(crate) use tables::of_version as table_of_version;

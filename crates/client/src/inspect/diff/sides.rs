@@ -6,7 +6,6 @@ use crate::client::Client;
 use crate::datasets::versions::{self, Choice};
 use crate::datasets::{Dataset, Survey};
 use crate::input::{STANDARD_INPUT, name_of};
-use crate::messages::distinct;
 use crate::servers::Primaries;
 use anyhow::{Context, Result, ensure};
 use reco_core::index::Table;
@@ -88,7 +87,7 @@ impl SideReader<'_> {
 
     /// Reads a file, and warns of its first bad lines.
     fn file(&self, path: &Path, reading: &LoadOptions) -> Result<Side> {
-        let kept = distinct(self.index.loaded_infos().flat_map(|info| info.versions.clone()));
+        let kept = self.index.kept_versions();
         ensure!(
             path == STANDARD_INPUT || path.exists(),
             "{path:?} is neither a file nor one of its versions, {kept:?}"

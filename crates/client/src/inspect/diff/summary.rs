@@ -37,7 +37,7 @@ pub fn text(id: &[u8]) -> String {
 }
 
 impl Summary {
-    pub(super) fn new(name: &str, table: &Table) -> Self {
+    pub(crate) fn new(name: &str, table: &Table) -> Self {
         let all_scores = || table.rows().flat_map(|row| (0..row.len).filter_map(move |at| row.score(at)));
         let mut unsorted = 0;
         for row in table.rows() {
@@ -61,7 +61,7 @@ impl Summary {
 }
 
 /// Lists each id that is in any row, with the number of rows that hold it.
-fn rows_by_id(table: &Table) -> Vec<(&[u8], usize)> {
+pub fn rows_by_id(table: &Table) -> Vec<(&[u8], usize)> {
     let mut counts = vec![0; table.shape.ids];
     // A row may hold an id twice, so the last row in which each id was counted is remembered.
     let mut last_row = vec![None; table.shape.ids];

@@ -41,8 +41,8 @@ pub fn of_version(
             })?;
             batch.end_row(key.as_bytes());
         }
-        rows_read += rows.len() as u64;
-        task.show(Activity::Reading, (rows_read * 100 / index.rows().max(1)).min(100));
+        rows_read += rows.len();
+        task.show(Activity::Reading, scan::percent_of(index, rows_read));
         Ok(builder.add(std::slice::from_mut(&mut batch))?)
     })?;
     Ok(builder.finish(false)?.table)

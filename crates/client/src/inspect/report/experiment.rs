@@ -58,6 +58,28 @@ fn sizes_contradict_shares(arms: &[ArmStats]) -> bool {
 }
 
 impl ExperimentReport {
+    /// The verdict in a few words, as in `personal wins`.
+    pub fn verdict(&self) -> String {
+        match &self.winner {
+            Some(arm) => format!("{arm} wins"),
+            None if self.running => "no winner yet".into(),
+            None => "no winner".into(),
+        }
+    }
+
+    /// A sentence on why the verdict cannot be trusted, if it cannot.
+    pub fn warning(&self) -> Option<&str> {
+        self.sizes_contradict_shares.then_some(
+            "the arms' sizes contradict their shares, so do not trust the verdict; check that every page is \
+             tracked as shown, also an empty one",
+        )
+    }
+
+    /// The fraction of the shoppers that an arm is meant to get.
+    pub fn share_of(&self, arm: &ArmReport) -> f64 {
+        arm.counts.share / self.arms.iter().map(|arm| arm.counts.share).sum::<f64>()
+    }
+
     pub(super) fn of(
         ExperimentStats { name, page, goal, running, started_at, arms }: ExperimentStats,
     ) -> Self {

@@ -3,6 +3,7 @@
 use super::experiment::ExperimentReport;
 use crate::client::Client;
 use crate::connection::reply;
+use crate::datasets::Dataset;
 use crate::servers::Primaries;
 use anyhow::{Result, ensure};
 use reco_protocol::reports::{ExperimentStats, PageStats, ShopStats};
@@ -81,7 +82,7 @@ fn add_experiment(total: &mut ExperimentStats, more: ExperimentStats) {
 /// counts mean something else than the others'.
 fn add_copy(total: &mut ShopStats, key: &str, primaries: &mut Primaries) -> Result<()> {
     let answer = primaries.call_at(key.as_bytes(), redis::cmd("RECO.SHOP.STATS").arg(key).arg("JSON"))?;
-    let stats: ShopStats = serde_json::from_str(&reply::plain::<String>(answer.reply?)?)?;
+    let stats: ShopStats = reply::json(answer.reply?)?;
     let design = |experiment: &ExperimentStats| {
         (
             experiment.goal.clone(),
@@ -103,8 +104,16 @@ fn add_copy(total: &mut ShopStats, key: &str, primaries: &mut Primaries) -> Resu
 
 /// Reports on the shop that is called `name`. Fails if none of its copies can be read.
 pub fn run(client: &Client, name: &str) -> Result<Reported> {
-    let mut primaries = Primaries::find(&client.connection)?;
-    let (keys, mut total) = (client.scope.part_keys_of(name), ShopStats::default());
+    of_copies(client, &client.scope.part_keys_of(name))
+}
+
+/// Reports on a shop that has been found already.
+pub fn of_dataset(client: &Client, shop: &Dataset) -> Result<Reported> {
+    of_copies(client, &shop.parts.iter().map(|part| part.key.clone()).collect::<Vec<_>>())
+}
+
+fn of_copies(client: &Client, keys: &[String]) -> Result<Reported> {
+    let (mut primaries, mut total) = (Primaries::find(&client.connection)?, ShopStats::default());
     let failed = |key: &String| Some(add_copy(&mut total, key, &mut primaries).err()?.context(key.clone()));
     let mut errors: Vec<_> = keys.iter().filter_map(failed).collect();
     if errors.len() == keys.len() {

@@ -8,4 +8,4 @@ mod gathering;
 mod sequential;
 
 pub use experiment::{ArmReport, ExperimentReport};
-pub use gathering::{PageReport, Reported, run};
+pub use gathering::{PageReport, Reported, of_dataset, run};

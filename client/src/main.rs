@@ -19,7 +19,7 @@ mod process;
 use clap::{Parser, Subcommand};
 use commands::{
     catalog, check, diff, eval, export, feed, gateway, hide, learn, load, repair, report, rollback, shop,
-    status, tags,
+    status, tags, ui,
 };
 use flags::Common;
 use std::process::ExitCode;
@@ -44,6 +44,8 @@ enum Command {
     Shop(shop::Options),
     /// Show a shop's click rates, and the verdict on each of its experiments
     Report(report::Options),
+    /// Serve a console in the browser: what is loaded, what a shopper gets, and why
+    Ui(ui::Options),
     /// List the indexes
     Status(status::Options),
     /// Compare an index's live version with an earlier one, or with a file
@@ -106,6 +108,7 @@ fn main() -> ExitCode {
         Command::Catalog(options) => catalog::run(&options, &common),
         Command::Shop(options) => shop::run(&options, &common),
         Command::Report(options) => report::run(&options, &common),
+        Command::Ui(options) => ui::run(&options, &common),
         Command::Status(options) => status::run(&options, &common),
         Command::Diff(options) => diff::run(&options, &common),
         Command::Export(options) => export::run(&options, &common),

@@ -22,3 +22,4 @@ pub mod rollback;
 pub mod shop;
 pub mod status;
 pub mod tags;
+pub mod ui;

@@ -77,7 +77,7 @@ struct TlsFlags {
 }
 
 /// Reads a password from an environment variable. An empty one counts as none.
-fn password_in(variable: &str) -> Option<String> {
+pub fn password_in(variable: &str) -> Option<String> {
     std::env::var(variable).ok().filter(|password| !password.is_empty())
 }
 

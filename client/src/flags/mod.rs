@@ -11,6 +11,6 @@ mod reading;
 pub mod values;
 
 pub use common::Common;
-pub use connection::require_no_stray_url;
+pub use connection::{password_in, require_no_stray_url};
 pub use events::EventsFlags;
 pub use reading::ReadingFlags;

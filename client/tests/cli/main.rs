@@ -10,6 +10,7 @@ mod checking;
 mod cluster;
 mod comparing;
 mod connecting;
+mod console;
 mod copies;
 mod exports;
 mod gateway;

@@ -116,11 +116,8 @@ fn a_client_that_reads_nothing_cannot_fill_the_memory() {
     let reads = on_net("LOG a GROUP NONE").command().get_packed_command().repeat(1000);
     assert!((0..10_000).any(|_| idle.write_all(&reads).is_err()));
     assert_eq!(run(&mut client, "COUNT a LOG GROUP NONE"), json!([10, 10]));
-    let status = std::fs::read_to_string(format!("/proc/{}/status", gateway.process.id())).unwrap();
-    let peak = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<usize>().ok());
-    assert!(peak.unwrap() < 250_000, "{status}");
+    let peak = gateway.service.peak_bytes();
+    assert!(peak < 256_000_000, "{peak}");
 }
 
 #[test]

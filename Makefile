@@ -3,7 +3,7 @@ VENV := target/venv
 OTHER_SERVERS := redis-server-8 valkey-server-9
 # redis.conf and the scripts look in target/, whatever cargo is configured to use.
 BUILD := cargo build --release --locked --target-dir target
-SOURCES := $(wildcard Cargo.* */Cargo.toml crates/*/Cargo.toml) $(shell find src crates client/src -name '*.rs')
+SOURCES := $(wildcard Cargo.* */Cargo.toml crates/*/Cargo.toml) $(shell find src crates client/src -name '*.rs' -o -path '*/assets/*')
 POINTER_TESTS := dangerous_commands_renamed read_twice can_expire_while another_module one_selector renamed_index fixtures::
 CARGO_DEB := target/tools/bin/cargo-deb
 NODE_MODULES := examples/node/node_modules/.package-lock.json
@@ -14,7 +14,7 @@ override REDIS_SERVER := $(CURDIR)/$(REDIS_SERVER)
 export REDIS_SERVER
 endif
 
-.PHONY: help setup libclang module build demo cluster-demo run storefront install uninstall dist
+.PHONY: help setup libclang module build demo cluster-demo run storefront ui install uninstall dist
 .PHONY: test test-all test-examples test-install lint fuzz valgrind valgrind-quick bench
 
 help: ## List the targets
@@ -47,6 +47,9 @@ run: setup module ## Start a server with the samples and leave it running; PORT=
 storefront: setup module $(VENV)/storefront ## Serve the example shop; WEB_PORT= picks its port
 	@scripts/serve.sh storefront $(VENV)/bin/python
 
+ui: setup build $(VENV)/storefront ## Start a server with a sample shop, and its console; WEB_PORT= picks its port
+	@scripts/serve.sh ui $(VENV)/bin/python
+
 install: target/release/built ## Install under PREFIX (/usr/local); also takes DESTDIR and SYSCONFDIR
 	@RECO_SOURCE=. RECO_BUILT=target/release scripts/install.sh
 
@@ -69,7 +72,7 @@ test-all: test-examples ## Test the examples, then run the suite on Redis 8 and 
 	@set -e; server=$$(scripts/fetch-server.sh redis-server 7.0); \
 		$(MAKE) --no-print-directory test REDIS_SERVER="$$server" ONLY=defragmentation
 
-test-examples: setup $(VENV)/example-tests $(NODE_MODULES) ## Test the storefront in Chromium, the Python, PHP and Node examples, and the manual's exports
+test-examples: setup $(VENV)/example-tests $(NODE_MODULES) ## Test the console and the storefront in Chromium, the Python, PHP and Node examples, and the manual's exports
 	@scripts/setup.sh chromium
 	@scripts/setup.sh php
 	cargo test --locked --workspace --no-run --quiet --target-dir target
@@ -84,7 +87,7 @@ lint: libclang $(VENV)/ready $(VENV)/storefront $(NODE_MODULES) ## Check formatt
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/ruff check .
-	$(VENV)/bin/mypy --strict benches scripts examples/python examples/storefront
+	$(VENV)/bin/mypy --strict benches scripts examples/python examples/sample_shop examples/storefront
 	@scripts/setup.sh php
 	for file in examples/php/*.php; do php -l "$$file" || exit; done
 	cd examples/node && npm run --silent lint

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Starts a server with redis.conf on a free loopback port, and loads sample data.
 # "demo" shows some answers and stops it; "run" leaves it running until Ctrl-C;
-# "storefront PYTHON" serves the example shop from it until Ctrl-C.
+# "storefront PYTHON" serves the example shop from it until Ctrl-C;
+# "ui PYTHON" fills it with a sample shop, and serves the console until Ctrl-C.
 set -eu
 
 server=${REDIS_SERVER:-redis-server}
@@ -41,6 +42,12 @@ if [ "$1" = storefront ]; then
     "$2" -m flask seed
     printf 'Reco is on port %s. Open the address below; Ctrl-C stops both.\n' "$port"
     "$2" -m flask run --no-debug --host 127.0.0.1 --port "${WEB_PORT:-0}"
+    exit
+fi
+
+if [ "$1" = ui ]; then
+    printf 'Reco is on port %s. Open the address below; Ctrl-C stops both.\n' "$port"
+    PYTHONPATH=examples "$2" -m sample_shop target/release/reco "$port" "127.0.0.1:${WEB_PORT:-0}"
     exit
 fi
 

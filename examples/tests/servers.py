@@ -46,8 +46,9 @@ def free_ports(count):
 
 
 @contextmanager
-def running_server(directory, cluster=False):
-    port, bus_port = free_ports(2)
+def running_server(directory, cluster=False, port=None):
+    free_port, bus_port = free_ports(2)
+    port = port or free_port
     log = directory / "log"
     log.touch()
     settings = {

@@ -5,6 +5,7 @@ mod blend;
 mod board;
 mod catalog;
 mod chart;
+mod console;
 mod data;
 mod exports;
 mod feed;
@@ -46,6 +47,7 @@ fn main() {
         ("feed", feed::run),
         ("network", feed::run_at_scale),
         ("split", split::run),
+        ("console", console::run),
         ("stalls", stalls::run),
         ("upkeep", upkeep::run),
     ];

@@ -10,6 +10,11 @@ pub const RUNS: usize = 5;
 /// Commands in flight. Enough that the server's time goes into commands more than into system calls.
 const PIPELINE: usize = 16;
 
+/// The path of the `reco` client.
+pub fn reco() -> String {
+    std::env::var("RECO_CLIENT").expect("run this through `make bench`")
+}
+
 pub fn seconds(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
     work();

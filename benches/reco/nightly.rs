@@ -1,7 +1,7 @@
 //! The nightly load: four files of uneven rows over the night before's, through the module, the client and awk.
 
 use crate::figures::{compare, relate, state};
-use crate::measure::{MB, median, seconds};
+use crate::measure::{MB, median, reco, seconds};
 use crate::support::{Server, server_binary};
 use serde_json::Value;
 use std::fs::File;
@@ -97,7 +97,7 @@ fn load_overwriting(server: &Server, Night { date, .. }: &Night) {
 }
 
 fn load_through_client(server: &Server, Night { dir, date, .. }: &Night) {
-    let mut client = Command::new(std::env::var("RECO_CLIENT").expect("run this through `make bench`"));
+    let mut client = Command::new(reco());
     client.args(["load", "--quiet", "--date", date, "--dir"]).arg(dir);
     client.args(["--redis-url", &format!("redis://127.0.0.1:{}", server.port)]);
     let outcome = client.output().unwrap();

@@ -18,7 +18,7 @@ pub struct Product {
 }
 
 /// A number below `count`, of which the lowest are by far the commonest, as by Zipf's law.
-fn skewed(rng: &mut fastrand::Rng, count: usize) -> usize {
+pub fn skewed(rng: &mut fastrand::Rng, count: usize) -> usize {
     ((count + 1) as f64).powf(rng.f64()) as usize - 1
 }
 

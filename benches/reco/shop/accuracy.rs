@@ -4,6 +4,7 @@
 
 use super::market::Browsing;
 use crate::figures::relate;
+use crate::measure::reco;
 use crate::support::Server;
 use serde_json::{Value, json};
 use std::fmt::Write;
@@ -33,7 +34,7 @@ pub fn against_a_live_index() {
         |directory| ["train.csv.gz", "test.csv.gz"].map(|name| directory.join(name)),
     );
     let run = |command: &str, file: &PathBuf, options: &str| -> Value {
-        let mut client = Command::new(std::env::var("RECO_CLIENT").expect("run this through `make bench`"));
+        let mut client = Command::new(reco());
         client
             .args(["--json", "--redis-url", &format!("redis://127.0.0.1:{}", server.port), command])
             .arg(file);

@@ -3,7 +3,7 @@
 use super::pulling::{self, Puller};
 use crate::feed::assert_served_pages;
 use crate::figures::{compare, relate, state};
-use crate::measure::{MB, RUNS, Wire, cpu_seconds, percentile, seconds};
+use crate::measure::{MB, RUNS, Wire, cpu_seconds, percentile, reco, seconds};
 use crate::social::{PAGE, Social, encode, fill, pour, weights};
 use crate::support::{Client, Cluster, Gateway, Server};
 use serde_json::Value;
@@ -14,10 +14,6 @@ const CALLS: usize = 2000;
 /// How many posts are sent together, and how many such pipelines make one round.
 const PIPELINE: usize = 1000;
 const PIPELINES: usize = 10;
-
-fn reco() -> String {
-    std::env::var("RECO_CLIENT").expect("run this through `make bench`")
-}
 
 pub fn run() {
     let (server, equal) = (Server::start(), Social::generate(100_000, 100));
@@ -187,7 +183,7 @@ fn processor_time(cluster: &Cluster, gateway: &Gateway, social: &Social, parts: 
     let mut nodes: Vec<_> = cluster.nodes.iter().map(Server::client).collect();
     let mut spent = || {
         let of_gateway =
-            std::fs::read_to_string(format!("/proc/{}/schedstat", gateway.process.id())).unwrap();
+            std::fs::read_to_string(format!("/proc/{}/schedstat", gateway.service.process.id())).unwrap();
         let nanoseconds: f64 = of_gateway.split(' ').next().unwrap().parse().unwrap();
         [nodes.iter_mut().map(cpu_seconds).sum::<f64>() * 1e6, nanoseconds / 1e3]
     };

@@ -4,9 +4,27 @@
 const FOCUSABLE = "a[href], button, input, select, summary, textarea";
 const SECONDS_BETWEEN_TRIES = 2;
 
-/** @returns {HTMLElement[]} */
+/**
+ * @param {ParentNode} parent
+ * @param {string} selector
+ */
+function all(parent, selector) {
+  return /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
+}
+
+/**
+ * Finds an element that the page must have.
+ * @param {Document} page
+ * @param {string} id
+ */
+function byId(page, id) {
+  const element = page.getElementById(id);
+  if (!element) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
 function refreshingParts() {
-  return [...document.querySelectorAll("[data-refresh]")];
+  return all(document, "[data-refresh]");
 }
 
 /**
@@ -19,9 +37,9 @@ function replace(part, fresh) {
     fresh.querySelector(`#${CSS.escape(id)}`)?.setAttribute("open", "");
   }
   if (part.isEqualNode(fresh)) return;
-  const focused = [...part.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+  const focused = all(part, FOCUSABLE).findIndex((each) => each === document.activeElement);
   part.replaceWith(fresh);
-  fresh.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true });
+  all(fresh, FOCUSABLE)[focused]?.focus({ preventScroll: true });
 }
 
 async function refresh() {
@@ -29,15 +47,14 @@ async function refresh() {
     headers: { "Reco-Refresh": "1" },
   });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const main = page.getElementById("main");
-  if (!main) throw new Error("something other than the console has answered");
-
-  const outermost = refreshingParts().filter((part) => !part.parentElement.closest("[data-refresh]"));
+  const outermost = refreshingParts().filter(
+    (part) => !part.parentElement?.closest("[data-refresh]"),
+  );
   if (outermost.every((part) => page.getElementById(part.id))) {
-    for (const part of outermost) replace(part, page.getElementById(part.id));
+    for (const part of outermost) replace(part, byId(page, part.id));
   } else {
     // The server has been lost or has come back, so this is another page altogether.
-    replace(document.getElementById("main"), main);
+    replace(byId(document, "main"), byId(page, "main"));
   }
   document.title = page.title;
 }
@@ -48,12 +65,12 @@ function sleep(seconds) {
 }
 
 async function keepUpToDate() {
-  const offline = document.getElementById("offline");
+  const offline = byId(document, "offline");
   while (refreshingParts().length > 0) {
     const wanted = Math.min(...refreshingParts().map((part) => Number(part.dataset.refresh)));
     await sleep(offline.hidden ? wanted : SECONDS_BETWEEN_TRIES);
     // Nobody looks at a hidden tab, and someone who has selected text is about to copy it.
-    if (document.hidden || !getSelection().isCollapsed) continue;
+    if (document.hidden || getSelection()?.type === "Range") continue;
     offline.hidden = await refresh().then(
       () => true,
       () => false,
@@ -61,10 +78,16 @@ async function keepUpToDate() {
   }
 }
 
-// A picture that cannot be loaded gives way to the tile behind it.
-document.addEventListener("error", (event) => event.target.closest?.(".picture img")?.remove(), true);
-for (const picture of document.querySelectorAll(".picture img")) {
-  if (picture.complete && picture.naturalWidth === 0) picture.remove();
+/**
+ * Lets a picture that cannot be loaded give way to the tile behind it.
+ * @param {EventTarget | null} picture
+ */
+function removeIfBroken(picture) {
+  if (picture instanceof HTMLImageElement && picture.matches(".picture img")) {
+    if (picture.complete && picture.naturalWidth === 0) picture.remove();
+  }
 }
 
+document.addEventListener("error", (event) => removeIfBroken(event.target), true);
+all(document, "img").forEach(removeIfBroken);
 keepUpToDate();

@@ -9,7 +9,7 @@
 //! | `guard` | what a request must pass, and the headers that confine every page |
 //! | `routes` | the page for each path, the files in `assets/`, and the pages for errors |
 //! | `pages` | one file or folder for each kind of page |
-//! | `visit` | one request for a page: its URL, its connections to the servers, and the catalogue that names its items |
+//! | `visit` | one request for a page: its URL, its connections, and the catalogue that names its items |
 //! | `site` | what all requests share |
 //! | `html` | the pieces that pages are made of, which never ask a server anything |
 //! | `background` | work that takes too long for a request, and the results that it leaves |

@@ -59,6 +59,22 @@ impl Visit<'_> {
         bail!(Missing { cause, advice: "Check the key. It may also have expired, or been deleted." })
     }
 
+    /// Picks the copy of a live index or a board that the URL names, or else the first, and gives it with a line of
+    /// links to the others. A dataset without such copies is given as it is.
+    pub fn chosen_copy(&self, dataset: &Dataset) -> (Dataset, Markup) {
+        let mut copies = dataset.differing_copies();
+        let chosen = copies.iter().position(|copy| Some(&copy.key) == self.key().as_ref()).unwrap_or(0);
+        let choice = |(at, copy): (usize, &Dataset)| {
+            (self.here.with("key", &copy.key), copy.key.clone(), at == chosen)
+        };
+        let chooser = html! {
+            @if copies.len() > 1 {
+                (forms::choices("Each copy has its own shoppers", copies.iter().enumerate().map(choice)))
+            }
+        };
+        (copies.swap_remove(chosen), chooser)
+    }
+
     pub fn catalog(&mut self, key: &str) -> Result<Option<Catalog>> {
         let dataset = self.require(key, &[DatasetKind::Catalog])?;
         Ok(Catalog::of(dataset, &self.site.fields))

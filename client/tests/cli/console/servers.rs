@@ -51,14 +51,36 @@ fn every_page_works_on_a_cluster_with_copies_and_a_split_network() {
     let node = cluster.primaries()[0];
     load(node, "--copies 3");
     let tags = Host::new().run(node, "tags 3").succeeds().out;
-    let tag = tags.lines().last().unwrap();
-    track(&mut cluster.owner_of(tag).client(), tag);
+    let tags: Vec<_> = tags.lines().collect();
+    for tag in &tags {
+        track(&mut cluster.owner_of(tag).client(), tag);
+    }
     post(&mut Gateway::start(RECO, node, "").client());
     for primary in cluster.primaries() {
         primary.client().run(documented_user());
     }
     let url = format!("redis://console:console-password@127.0.0.1:{}", node.port);
-    walk_through(&Console::of(&mut Host::new().command(&format!("ui --copies 3 --redis-url {url}"))));
+    let console = Console::of(&mut Host::new().command(&format!("ui --copies 3 --redis-url {url}")));
+    walk_through(&console);
+
+    // What one copy learns from its own shopper is shown as that copy's.
+    let last = tags[2];
+    let events = ["view 1 3", "view 1 4", "purchase 1 4"];
+    cluster
+        .owner_of(last)
+        .client()
+        .run_all(events.map(|event| format!("RECO.TRACK {last}shop {last}bob {event}")));
+    let in_url = last.replace('{', "%7B").replace('}', "%7D");
+    console.view("/").says("sold board 2 members");
+    console.view("/board?key=sold").says("Members 1").says(&format!("{last}sold"));
+    console.view(&format!("/board?key={in_url}sold")).says("Members 2");
+    assert_eq!(console.view("/index?key=together&row=3").cards(), [""; 0]);
+    assert_eq!(console.view(&format!("/index?key={in_url}together&row=3")).cards(), ["4"]);
+    console
+        .view("/item?id=4")
+        .says(&format!("{}sold not on it", tags[0]))
+        .says(&format!("{last}sold 1 of 2"));
+    console.view("/shop?page=home&shopper=bob&arm=popular").says(&format!("{last}sold"));
 }
 
 #[test]

@@ -82,7 +82,8 @@ pub fn walk_through(console: &Console) {
     let product = console.view("/shop?page=product&shopper=ann&items=1&why=4");
     assert_eq!(product.cards(), ["3", "2"]);
     product
-        .says("factor 2 similar via Green tea 0.8")
+        .says("Cup #3 score 1.6 factor 2")
+        .says("similar via Green tea 0.8")
         .says("rules.filter: .stock > 0")
         .says("purchase 1 Teapot");
     assert_eq!(console.view("/shop?page=product&items=1&recipe=sold").cards(), ["3", "2", "2"]);

@@ -89,13 +89,17 @@ impl Browser {
         Ok(Board { key: key.clone(), ..reply::json(self.ask(key, cmd("RECO.INFO").arg(key).arg("JSON"))?)? })
     }
 
+    /// Counts the members of a board, or of its largest copy.
+    pub fn most_members(&mut self, board: &Dataset) -> Result<u64> {
+        board.differing_copies().iter().try_fold(0, |most, copy| Ok(most.max(self.board(copy)?.members)))
+    }
+
     /// The boards that these shops count in or have as sources, sorted by key. A key that the user may not read is
     /// left out.
     pub fn boards_of(&mut self, shops: &[ShopKey]) -> Result<Vec<Dataset>> {
         let mut boards = Vec::new();
         for key in shops.iter().flat_map(ShopKey::named_keys) {
-            let untagged = self.scope.copies.as_ref().and_then(|copies| Some(copies.split(&key)?.1));
-            match self.find(untagged.unwrap_or(&key)) {
+            match self.find(&key) {
                 Ok(found) => boards.extend(found.filter(|dataset| dataset.kind() == DatasetKind::Board)),
                 Err(error) => match Refusal::kind_of(&error) {
                     Some(RefusalKind::WrongType | RefusalKind::NoPermission) => {}

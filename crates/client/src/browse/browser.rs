@@ -65,15 +65,16 @@ impl Browser {
         self.survey.get(key).or_else(|| self.datasets().iter().find(has_part))
     }
 
-    /// Finds a dataset by its whole key, even if it is not listed, as a board is not. Fails if the key holds something
-    /// that is not Reco's.
+    /// Finds a dataset by its whole key or that of a part, even if it is not listed, as a board is not. Fails if the
+    /// key holds something that is not Reco's.
     pub fn find(&mut self, key: &str) -> Result<Option<Dataset>> {
         if let Some(dataset) = self.listed(key) {
             return Ok(Some(dataset.clone()));
         }
-        if self.scope.copies.is_some() {
+        if let Some(copies) = &self.scope.copies {
+            let untagged = copies.split(key).map_or(key, |(_tag, untagged)| untagged);
             let in_copies = Scope { prefix: None, ..self.scope.clone() };
-            if let Some(dataset) = unlisted::find(key, &mut self.primaries, &in_copies)? {
+            if let Some(dataset) = unlisted::find(untagged, &mut self.primaries, &in_copies)? {
                 return Ok(Some(dataset));
             }
         }

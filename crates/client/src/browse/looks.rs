@@ -104,7 +104,11 @@ mod tests {
         let exports = [
             json!({"title": "Mug", "image_alt_text": "A mug", "image_src": "https://a.test/1,2.jpg"}),
             json!({"name": "Mug", "description": "Blue", "images": "https://a.test/1,2.jpg, https://a.test/3.jpg"}),
-            json!({"title": "Mug", "additional_image_link": "https://a.test/3.jpg", "image_link": "https://a.test/1,2.jpg"}),
+            json!({
+                "title": "Mug",
+                "additional_image_link": "https://a.test/3.jpg",
+                "image_link": "https://a.test/1,2.jpg",
+            }),
             json!({"description": "Mug", "name": " ", "media_photo_uri": ["1.jpg", "https://a.test/1,2.jpg"]}),
         ];
         for item in exports {

@@ -1,4 +1,4 @@
-//! Reads the profiles and the newsfeeds of a network, whether it is one key or split. Private activities are never read.
+//! Reads the profiles and the newsfeeds of a network, in one key or split. Private activities are never read.
 
 use super::browser::Browser;
 use crate::connection::reply;

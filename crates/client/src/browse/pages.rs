@@ -147,7 +147,8 @@ impl Browser {
             Ok(None) => bail!("there is no key {key:?}"),
             Err(error) if Refusal::kind_of(&error) == Some(RefusalKind::WrongType) => {
                 bail!(
-                    "a recipe that is only tried cannot read {key:?}, which is neither Reco's nor in the shop's definition"
+                    "a recipe that is only tried cannot read {key:?}, \
+                     which is neither Reco's nor in the shop's definition"
                 )
             }
             Err(error) => Err(error),

@@ -107,6 +107,24 @@ impl Dataset {
         if self.spread.copies().is_some() { &self.parts[..1] } else { &self.parts }
     }
 
+    /// Makes each copy of a live index or a board a dataset of its own, under its tagged key, since each learns from
+    /// other shoppers. Any other dataset is given as it is.
+    pub fn differing_copies(&self) -> Vec<Self> {
+        if self.spread.copies().is_none()
+            || !matches!(self.kind(), DatasetKind::LiveIndex | DatasetKind::Board)
+        {
+            return vec![self.clone()];
+        }
+        let alone = |part: &Part| Self {
+            key: part.key.clone(),
+            parts: vec![part.clone()],
+            lacking: Vec::new(),
+            has_heard_all: true,
+            spread: Spread::Nodes(1),
+        };
+        self.parts.iter().map(alone).collect()
+    }
+
     /// Names the place of one of its parts in a message.
     pub(crate) fn place_of(&self, part: &Part) -> String {
         self.spread.place(&part.node, &part.key)

@@ -95,7 +95,10 @@ impl Cards {
             ol .cards {
                 @for (place, entry) in row.entries.iter().enumerate() {
                     (self.card(&entry.id, Some(place), html! {
-                        p .figures { @if let Some(value) = entry.score { (labelled_score(value)) } (remark(place, entry)) }
+                        p .figures {
+                            @if let Some(value) = entry.score { (labelled_score(value)) }
+                            (remark(place, entry))
+                        }
                     }))
                 }
             }

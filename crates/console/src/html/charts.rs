@@ -73,7 +73,11 @@ pub fn histogram(histogram: &Histogram, measure: &str, things: &str) -> Markup {
     let drawn: Vec<_> = histogram.bins.iter().map(column).collect();
     let row = |bin: &Bin| [range_of(bin), count(bin.count), share(bin.count, total)].map(cell);
     html! {
-        (columns(&drawn, &format!("{things} by {}", measure.to_lowercase()), |most| format!("{} {things}", count(most))))
+        (columns(
+            &drawn,
+            &format!("{things} by {}", measure.to_lowercase()),
+            |most| format!("{} {things}", count(most)),
+        ))
         p .note { (measure) @if histogram.has_growing_bins { ", in growing steps" } }
         details {
             summary { "The numbers" }
@@ -86,7 +90,10 @@ pub fn histogram(histogram: &Histogram, measure: &str, things: &str) -> Markup {
 pub fn meter(part: usize, whole: usize, sentence: &str) -> Markup {
     html! {
         div .meter {
-            p { strong { (share(part as u64, whole as u64)) } " " (sentence) span .note { " " (count(part)) " of " (count(whole)) } }
+            p {
+                strong { (share(part as u64, whole as u64)) }
+                " " (sentence) span .note { " " (count(part)) " of " (count(whole)) }
+            }
             svg .chart width="100%" height="8" aria-hidden="true" {
                 rect .track width="100%" height="8" rx="4" {}
                 rect .column width=(percent(part as f64 / whole.max(1) as f64)) height="8" rx="4" {}

@@ -18,7 +18,8 @@ const NEIGHBOURS: usize = 5;
 
 pub fn board(visit: &mut Visit) -> Result<View> {
     let Some(key) = visit.key() else { return all_boards(visit) };
-    let (dataset, here) = (visit.require(&key, &[DatasetKind::Board])?, visit.here.clone());
+    let (whole, here) = (visit.require(&key, &[DatasetKind::Board])?, visit.here.clone());
+    let (dataset, copy_chooser) = visit.chosen_copy(&whole);
     let board = visit.browser.board(&dataset)?;
     let (ago, skip, member) = (here.number("ago")?, here.number("skip")?.unwrap_or(0), here.typed("member"));
     let mut top = visit.browser.top(&board, ago, skip, MEMBERS_A_PAGE + 1)?;
@@ -26,7 +27,7 @@ pub fn board(visit: &mut Visit) -> Result<View> {
     top.truncate(MEMBERS_A_PAGE);
     let around = member.map(|member| visit.browser.around(&board, ago, member, NEIGHBOURS)).transpose()?;
 
-    let catalog = visit.catalog_for_dataset(&dataset)?;
+    let catalog = visit.catalog_for_dataset(&whole)?;
     let shown = top.iter().chain(around.iter().flatten()).map(|standing| standing.member.as_str());
     let cards = visit.cards(catalog, shown)?;
     let periods = board.periods()?;
@@ -36,19 +37,28 @@ pub fn board(visit: &mut Visit) -> Result<View> {
     };
     let body = html! {
         (heading("board", &dataset.key, html! {}))
+        (copy_chooser)
         (facts_of(&dataset, &board))
         (forms::form(&here.only(&["key", "catalog"]), fields, "Show"))
         div .sides {
             @if let Some((member, around)) = member.zip(around) {
                 (section(format!("Around {}", cards.name(member)), html! {
                     @if around.is_empty() {
-                        (notice::empty("This member is not on the board.", "Check the id, or choose another period.", None))
+                        (notice::empty(
+                            "This member is not on the board.",
+                            "Check the id, or choose another period.",
+                            None,
+                        ))
                     } @else { (standings(&around, &cards, &here)) }
                 }))
             }
             (section("The top", html! {
                 @if top.is_empty() {
-                    (notice::empty("Nobody is here yet.", "Members appear as a shop counts events, or through RECO.BOARD.ADD.", None))
+                    (notice::empty(
+                        "Nobody is here yet.",
+                        "Members appear as a shop counts events, or through RECO.BOARD.ADD.",
+                        None,
+                    ))
                 } @else { (standings(&top, &cards, &here)) }
                 (forms::pager_by_number(&here, skip, MEMBERS_A_PAGE, has_more))
             }))
@@ -138,7 +148,9 @@ pub fn scores_of(standing: &Standing) -> String {
 fn standings(standings: &[Standing], cards: &Cards, here: &Link) -> Markup {
     let row = |standing: &Standing| {
         let member = &standing.member;
-        let rank = html! { a href=(here.with("member", member)) title="Show the neighbours" { (count(standing.rank + 1)) } };
+        let rank = html! {
+            a href=(here.with("member", member)) title="Show the neighbours" { (count(standing.rank + 1)) }
+        };
         let name = if cards.items.contains_key(member) {
             cards.chip(member)
         } else {

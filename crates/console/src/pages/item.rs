@@ -36,7 +36,8 @@ pub fn item(visit: &mut Visit) -> Result<View> {
 
     // In an index for users, the row with this id is a shopper's.
     let is_of_items = |dataset: &&Dataset| dataset.kind().is_index() && !dataset.is_for_users();
-    let indexes: Vec<_> = visit.browser.datasets().iter().filter(is_of_items).cloned().collect();
+    let indexes: Vec<_> =
+        visit.browser.datasets().iter().filter(is_of_items).flat_map(Dataset::differing_copies).collect();
     let skip = here.number("skip")?.unwrap_or(0);
     let read = |index: &Dataset| (index.clone(), visit.browser.row(index, id, None, ENTRIES));
     let rows: Vec<_> = indexes.iter().skip(skip).take(INDEXES_A_PAGE).map(read).collect();
@@ -53,7 +54,11 @@ pub fn item(visit: &mut Visit) -> Result<View> {
         }
         (section("Its rows", html! {
             @if indexes.is_empty() {
-                (notice::empty("There is no index of items.", "Load a model's export, or let a shop learn one.", Some("reco load similar.csv --index similar")))
+                (notice::empty(
+                    "There is no index of items.",
+                    "Load a model's export, or let a shop learn one.",
+                    Some("reco load similar.csv --index similar"),
+                ))
             }
             (rows_of(id, &rows, &cards))
             (forms::pager_by_number(&here, skip, INDEXES_A_PAGE, skip + INDEXES_A_PAGE < indexes.len()))
@@ -67,7 +72,9 @@ fn attributes(id: &str, cards: &Cards) -> Markup {
     match (cards.items.get(id), &cards.catalog) {
         (Some(item), _) => html! {
             dl .attributes.panel {
-                @for (field, value) in &item.attributes { div { dt { (field) } dd { (shortened(value, LONGEST_VALUE)) } } }
+                @for (field, value) in &item.attributes {
+                    div { dt { (field) } dd { (shortened(value, LONGEST_VALUE)) } }
+                }
             }
         },
         (None, Some(catalog)) => notice::empty(
@@ -85,7 +92,7 @@ fn attributes(id: &str, cards: &Cards) -> Markup {
 
 fn ranks(id: &str, shops: &[ShopKey], browser: &mut Browser) -> Result<Markup> {
     let mut rows = Vec::new();
-    for dataset in browser.boards_of(shops)? {
+    for dataset in browser.boards_of(shops)?.iter().flat_map(Dataset::differing_copies) {
         let board = browser.board(&dataset)?;
         let link = html! { a .key href=(Link::to_dataset(&dataset).with("member", id)) { (dataset.key) } };
         rows.push(match browser.around(&board, None, id, 0)?.pop() {
@@ -127,7 +134,9 @@ fn rows_of(id: &str, rows: &[IndexRow], cards: &Cards) -> Markup {
             h3 .of-row {
                 a .key href=(link_to(index).with("row", id)) { (index.key) }
                 span .note { (index.kind().name()) }
-                @if row.as_ref().is_ok_and(|row| row.has_more) { a .more href=(link_to(index).with("row", id)) { "The whole row" } }
+                @if row.as_ref().is_ok_and(|row| row.has_more) {
+                    a .more href=(link_to(index).with("row", id)) { "The whole row" }
+                }
             }
             @match row {
                 Ok(row) => (cards.row(row, |_, _| html! {})),
@@ -135,7 +144,10 @@ fn rows_of(id: &str, rows: &[IndexRow], cards: &Cards) -> Markup {
             }
         }
         @if !missing.is_empty() {
-            (forms::choices("It has no row in", missing.iter().map(|(index, _)| (link_to(index), index.key.clone(), false))))
+            (forms::choices(
+                "It has no row in",
+                missing.iter().map(|(index, _)| (link_to(index), index.key.clone(), false)),
+            ))
         }
     }
 }

@@ -38,7 +38,10 @@ pub fn items(visit: &mut Visit) -> Result<View> {
         (forms::form(&here.only(&["catalog"]), forms::text("Id, or a part of the name", "q", &here, ""), "Find"))
         (found)
         @if catalog.looks.name.is_empty() && catalog.dataset.rows() > 0 {
-            p .note { "No field is called as names usually are. Choose one with " code { "reco ui --name-field FIELD" } "." }
+            p .note {
+                "No field is called as names usually are. "
+                "Choose one with " code { "reco ui --name-field FIELD" } "."
+            }
         }
     };
     Ok(View { title: "Items".into(), body })
@@ -64,10 +67,17 @@ fn browse(visit: &mut Visit, catalog: &Catalog, here: &Link) -> Result<Markup> {
     let cards = visit.cards(Some(catalog.clone()), ids.iter().map(String::as_str))?;
     Ok(html! {
         @if catalog.dataset.rows() == 0 {
-            (notice::empty("This catalogue has no items.", "Load your product file into it.", Some("reco catalog FILE --catalog KEY")))
+            (notice::empty(
+                "This catalogue has no items.",
+                "Load your product file into it.",
+                Some("reco catalog FILE --catalog KEY"),
+            ))
         }
         (cards.grid(&ids))
-        (forms::pager(cursor.map(|_| (here.without(&["cursor"]), "First")), next.map(|next| (here.with("cursor", next), "Next"))))
+        (forms::pager(
+            cursor.map(|_| (here.without(&["cursor"]), "First")),
+            next.map(|next| (here.with("cursor", next), "Next")),
+        ))
     })
 }
 
@@ -90,8 +100,16 @@ fn search(visit: &mut Visit, catalog: &Catalog, query: &str, here: &Link) -> Res
                 p .note { (count(matches.total)) " found" }
                 (cards.grid(others))
             } @else if !is_an_id {
-                (notice::empty("No item has that in its name or its id.", "Try fewer words, or a shorter part of one.", None))
-                p { a href=(cards.in_same_catalog(Link::to(path::ITEM).with("id", query))) { "Look for it as an id in the indexes" } }
+                (notice::empty(
+                    "No item has that in its name or its id.",
+                    "Try fewer words, or a shorter part of one.",
+                    None,
+                ))
+                p {
+                    a href=(cards.in_same_catalog(Link::to(path::ITEM).with("id", query))) {
+                        "Look for it as an id in the indexes"
+                    }
+                }
             }
             (forms::pager_by_number(here, skip, ITEMS_A_PAGE, skip + ITEMS_A_PAGE < matches.total))
         }

@@ -39,7 +39,7 @@ impl Line {
         let extent = match dataset.kind() {
             DatasetKind::Catalog => Ok(counted(dataset.rows(), "item", "items")),
             DatasetKind::Board => {
-                browser.board(dataset).map(|board| counted(board.members, "member", "members"))
+                browser.most_members(dataset).map(|members| counted(members, "member", "members"))
             }
             DatasetKind::Shop => {
                 browser.shop(dataset).map(|shop| counted(shop.definition.pages.len(), "page", "pages"))

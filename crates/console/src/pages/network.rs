@@ -42,7 +42,11 @@ pub fn network(visit: &mut Visit) -> Result<View> {
         (forms::form(&here.only(&["key"]), forms::text("Entity", "entity", &here, "user:42"), "Show"))
         @match &entity {
             Some(entity) => div .profile { (profile(entity, &here)) (feed(visit, network, entity, &here)) },
-            None => (notice::empty("Choose an entity.", "Give the name of a user, a shop or a listing, as your application posts it.", None)),
+            None => (notice::empty(
+                "Choose an entity.",
+                "Give the name of a user, a shop or a listing, as your application posts it.",
+                None,
+            )),
         }
     };
     Ok(View { title: entity.map_or(network.name.clone(), |entity| entity.id), body })
@@ -75,7 +79,9 @@ fn profile(entity: &Entity, here: &Link) -> Markup {
             h3 { (title) " " span .note { (count(total)) } }
             ul .chips {
                 @for id in first { li { a .chip href=(here.only(&["key"]).with("entity", id)) { span { (id) } } } }
-                @if total > first.len() as u64 && !first.is_empty() { li .note { "and " (count(total - first.len() as u64)) " more" } }
+                @if total > first.len() as u64 && !first.is_empty() {
+                    li .note { "and " (count(total - first.len() as u64)) " more" }
+                }
             }
         }
     };
@@ -84,7 +90,10 @@ fn profile(entity: &Entity, here: &Link) -> Markup {
             h2 { (entity.id) }
             @if let Some(data) = &entity.data { p .data { (shortened(data, LONG_DATA)) } }
             @if let Some(owner) = &entity.owner { p { "Owned by " (mention(owner, None, here)) } }
-            p .note { "Activities in its log: " (count(entity.activities)) ". Entities that it owns: " (count(entity.owned)) "." }
+            p .note {
+                "Activities in its log: " (count(entity.activities)) ". "
+                "Entities that it owns: " (count(entity.owned)) "."
+            }
             (connections("Following", entity.following, &entity.first_followed))
             (connections("Followers", entity.followers, &entity.first_followers))
         }
@@ -109,7 +118,10 @@ fn story(story: &Story, here: &Link) -> Markup {
     let unshown = story.count.saturating_sub(story.activities.len() as u64);
     html! {
         li .story.panel {
-            p { span { (mention(&best.subject, best.subject_data.as_ref(), here)) " " strong { (story.verb) } } span .note { (ago(best.time)) } }
+            p {
+                span { (mention(&best.subject, best.subject_data.as_ref(), here)) " " strong { (story.verb) } }
+                span .note { (ago(best.time)) }
+            }
             ul {
                 @for each in &story.activities { (activity(each, here)) }
                 @if unshown > 0 { li .note { "and " (count(unshown)) " more" } }
@@ -129,7 +141,11 @@ fn feed(visit: &mut Visit, network: &Network, entity: &Entity, here: &Link) -> M
     let stories = |page: FeedPage| {
         html! {
             @if page.stories.is_empty() {
-                (notice::empty("There are no activities here.", "Check the entity's name. A newsfeed fills once those that it follows have posted.", None))
+                (notice::empty(
+                    "There are no activities here.",
+                    "Check the entity's name. A newsfeed fills once those that it follows have posted.",
+                    None,
+                ))
             }
             ol .stories { @for each in &page.stories { (story(each, here)) } }
             (forms::pager(

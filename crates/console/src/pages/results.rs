@@ -32,17 +32,24 @@ pub fn results(visit: &mut Visit) -> Result<View> {
         (section("Experiments", html! {
             @for each in &reported.experiments { (experiment(each, &to_shop)) }
             @if reported.experiments.is_empty() {
-                (notice::empty("No page has had an experiment.", "In the shop's definition, give a page an experiment, a goal, and arms in place of its recipe.", None))
+                (notice::empty(
+                    "No page has had an experiment.",
+                    "In the shop's definition, give a page an experiment, a goal, and arms in place of its recipe.",
+                    None,
+                ))
             }
         }))
         (section("Clicks", html! {
             (pages(&reported.pages))
-            div .panels { @for page in reported.pages.iter().filter(|page| !page.counts.days.is_empty()) { (by_day(page)) } }
+            div .panels {
+                @for page in reported.pages.iter().filter(|page| !page.counts.days.is_empty()) { (by_day(page)) }
+            }
             @if !has_impressions {
                 (notice::empty(
                     "No impressions have been tracked.",
                     "Report what each page shows, and name the page with each click on it.",
-                    Some("RECO.TRACK shop shopper:42 shown 2 201 102 PAGE home\nRECO.TRACK shop shopper:42 view 1 102 PAGE home"),
+                    Some("RECO.TRACK shop shopper:42 shown 2 201 102 PAGE home\n\
+                          RECO.TRACK shop shopper:42 view 1 102 PAGE home"),
                 ))
             }
         }))
@@ -66,7 +73,10 @@ fn experiment(experiment: &ExperimentReport, to_shop: &Link) -> Markup {
             cell(count(counts.shoppers)),
             cell(count(counts.converted)),
             cell(rate(arm.rate)),
-            html! { (interval(arm.interval, arm.rate, end)) span .note { (arm.interval.map(|end| percent(Some(end))).join(" to ")) } },
+            html! {
+                (interval(arm.interval, arm.rate, end))
+                span .note { (arm.interval.map(|end| percent(Some(end))).join(" to ")) }
+            },
         ];
         (cells, winner.as_ref() == Some(&counts.name))
     };
@@ -80,7 +90,9 @@ fn experiment(experiment: &ExperimentReport, to_shop: &Link) -> Markup {
             }
             @if let Some(warning) = experiment.warning() { (notice::warning(warning)) }
             (marked_table(["Arm", ">Share", ">Shoppers", ">Converted", ">Rate", "95% interval"], arms.iter().map(row)))
-            p .note { "You may look every day, and stop at the first winner. Its interval may still overlap the others." }
+            p .note {
+                "You may look every day, and stop at the first winner. Its interval may still overlap the others."
+            }
         }
     }
 }
@@ -92,8 +104,13 @@ fn pages(pages: &[PageReport]) -> Markup {
             .map(cell)
     };
     html! {
-        (table(["Page", ">Impressions", ">Clicks", ">Click rate", ">Served", ">Short", ">Empty"], pages.iter().map(row)))
-        p .note { "Served, short and empty count this server's pages since it started, without those of any other replica." }
+        (table(
+            ["Page", ">Impressions", ">Clicks", ">Click rate", ">Served", ">Short", ">Empty"],
+            pages.iter().map(row),
+        ))
+        p .note {
+            "Served, short and empty count this server's pages since it started, without those of any other replica."
+        }
     }
 }
 
@@ -135,7 +152,10 @@ fn by_day(page: &PageReport) -> Markup {
         figure .panel {
             figcaption { (name) " " span .note { "clicks over impressions, by day in UTC" } }
             (columns(&columns_of(days), &format!("The click rate of {name} by day"), |most| rate(Some(most))))
-            details { summary { "The numbers" } (table(["Day", ">Impressions", ">Clicks", ">Rate"], days.iter().rev().map(row))) }
+            details {
+                summary { "The numbers" }
+                (table(["Day", ">Impressions", ">Clicks", ">Rate"], days.iter().rev().map(row)))
+            }
         }
     }
 }

@@ -55,7 +55,12 @@ pub fn compare(visit: &mut Visit) -> Result<View> {
     let catalog = visit.catalog_for_dataset(&index)?;
     let cards = visit.cards(catalog, of_rows.chain(comparison.value().into_iter().flat_map(ids_in)))?;
     let fields = html! {
-        (forms::select("The live version against", "against", against, others.iter().map(|&label| (label.clone(), label.clone()))))
+        (forms::select(
+            "The live version against",
+            "against",
+            against,
+            others.iter().map(|&label| (label.clone(), label.clone())),
+        ))
         (forms::text("In the row of the id", "row", &here, "any id"))
     };
     let body = html! {
@@ -70,7 +75,10 @@ pub fn compare(visit: &mut Visit) -> Result<View> {
                 }
             }
         }
-        (section("Overall", notice::awaited("overall", "Reading", &comparison, |comparison| overall(comparison, &index, &cards, &here))))
+        (section(
+            "Overall",
+            notice::awaited("overall", "Reading", &comparison, |comparison| overall(comparison, &index, &cards, &here)),
+        ))
         (visit.catalog_chooser(&cards))
     };
     Ok(View { title, body })
@@ -137,7 +145,10 @@ fn overall(comparison: &Comparison, index: &Dataset, cards: &Cards, here: &Link)
         html! {
             @if rows.rows > 0 {
                 figure .panel {
-                    figcaption { (caption) @if rows.rows > rows.examples.len() { span .note { " the first " (rows.examples.len()) } } }
+                    figcaption {
+                        (caption)
+                        @if rows.rows > rows.examples.len() { span .note { " the first " (rows.examples.len()) } }
+                    }
                     ul .chips { @for key in &rows.examples { li { (link_to_row(key)) } } }
                 }
             }
@@ -158,12 +169,17 @@ fn overall(comparison: &Comparison, index: &Dataset, cards: &Cards, here: &Link)
                 figcaption { "The rows that changed most" }
                 @if changed_most.is_empty() { p .note { "No row has lost an id from its first ten places." } }
                 @else {
-                    (table(["Row", ">Ids lost from the first ten"], changed_most.iter().map(|row| [link_to_row(&row.key), cell(count(row.lost))])))
+                    (table(
+                        ["Row", ">Ids lost from the first ten"],
+                        changed_most.iter().map(|row| [link_to_row(&row.key), cell(count(row.lost))]),
+                    ))
                 }
             }
         }
         div .panels {
-            @for side in [old, new] { figure .panel { figcaption { "In the most rows of " (side.name) } (commonest(side, cards)) } }
+            @for side in [old, new] {
+                figure .panel { figcaption { "In the most rows of " (side.name) } (commonest(side, cards)) }
+            }
         }
         div .panels { (examples("Added rows", added)) (examples("Removed rows", removed)) }
     }

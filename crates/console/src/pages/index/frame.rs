@@ -25,7 +25,9 @@ pub fn top(visit: &Visit, index: &Dataset) -> Markup {
 
 /// Names a row: as an item, unless the rows are those of users or the catalogue lacks it.
 pub fn name_of_row(index: &Dataset, cards: &Cards, key: &str) -> Markup {
-    html! { @if !index.is_for_users() && cards.items.contains_key(key) { (cards.chip(key)) } @else { span .key { (key) } } }
+    html! {
+        @if !index.is_for_users() && cards.items.contains_key(key) { (cards.chip(key)) } @else { span .key { (key) } }
+    }
 }
 
 /// Describes an index's content, for a result that must be renewed when that changes.

@@ -1,5 +1,5 @@
-//! The pages of an index. `page` has its rows, versions and blocked ids, with the charts of `shape`. `comparing` has the
-//! comparison of two versions. `frame` is what both share.
+//! The pages of an index. `page` has its rows, versions and blocked ids, with the charts of `shape`. `comparing` has
+//! the comparison of two versions. `frame` is what both share.
 
 mod comparing;
 mod frame;

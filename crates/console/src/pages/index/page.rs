@@ -23,8 +23,9 @@ const BLOCKED_A_PAGE: usize = 60;
 
 pub fn index(visit: &mut Visit) -> Result<View> {
     let Some(key) = visit.key() else { return Ok(all_indexes(visit)) };
-    let (index, here) = (visit.require(&key, &INDEX_KINDS)?, visit.here.clone());
-    let (catalog, label) = (visit.catalog_for_dataset(&index)?, here.typed("version"));
+    let (whole, here) = (visit.require(&key, &INDEX_KINDS)?, visit.here.clone());
+    let (index, copy_chooser) = visit.chosen_copy(&whole);
+    let (catalog, label) = (visit.catalog_for_dataset(&whole)?, here.typed("version"));
     let rows = match here.typed("row") {
         Some(row) => vec![visit.browser.row(&index, row, label, LONG_ROW)?],
         None => visit.browser.some_rows(&index, label, EXAMPLES, SHORT_ROW)?,
@@ -37,8 +38,9 @@ pub fn index(visit: &mut Visit) -> Result<View> {
     let cards = visit.cards(catalog, ids)?;
     let body = html! {
         (top(visit, &index))
+        (copy_chooser)
         (facts_of(&index))
-        @for fault in index.faults() { (notice::error(&fault.to_string())) }
+        @for fault in whole.faults() { (notice::error(&fault.to_string())) }
         @if let Some(label) = label.filter(|label| !index.current_versions().contains(label)) {
             (notice::warning(&format!("The rows and the charts are those of version {label}, which is not live.")))
         }
@@ -99,7 +101,11 @@ fn rows_of(index: &Dataset, rows: &[RowHead], cards: &Cards, here: &Link) -> Mar
             }
         }
         @if rows.is_empty() {
-            (notice::empty("There are no rows yet.", "A live index gets them as shoppers view one item after another.", None))
+            (notice::empty(
+                "There are no rows yet.",
+                "A live index gets them as shoppers view one item after another.",
+                None,
+            ))
         }
     }
 }

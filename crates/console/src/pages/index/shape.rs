@@ -57,7 +57,10 @@ fn coverage(profile: &Profile, index: &Dataset) -> Markup {
     let Some(coverage) = &profile.coverage else {
         return html! {
             p { "The rows hold " (counted(profile.summary.items, "distinct id", "distinct ids")) "." }
-            p .note { "With a catalogue, this shows how many of your products they reach. " code { "reco catalog" } " loads one." }
+            p .note {
+                "With a catalogue, this shows how many of your products they reach. "
+                code { "reco catalog" } " loads one."
+            }
         };
     };
     html! {
@@ -65,7 +68,8 @@ fn coverage(profile: &Profile, index: &Dataset) -> Markup {
         @if !index.is_for_users() { (meter(coverage.with_a_row, coverage.items, "have a row of their own")) }
         @if coverage.unknown > 0 {
             @let examples = coverage.unknown_examples.join(", ");
-            (notice::warning(&format!("The catalogue lacks {} in the rows, such as {examples}.", counted(coverage.unknown, "id", "ids"))))
+            @let unknown = counted(coverage.unknown, "id", "ids");
+            (notice::warning(&format!("The catalogue lacks {unknown} in the rows, such as {examples}.")))
         }
     }
 }
@@ -79,7 +83,10 @@ pub fn charts(outcome: &Outcome<Profile>, index: &Dataset, cards: &Cards) -> Mar
         html! {
             div .panels {
                 figure .panel {
-                    figcaption { "Row lengths " span .note { (score(summary.entries as f64 / summary.rows as f64)) " on average" } }
+                    figcaption {
+                        "Row lengths "
+                        span .note { (score(summary.entries as f64 / summary.rows as f64)) " on average" }
+                    }
                     (histogram(&profile.row_lengths, "Entries in a row", "rows"))
                 }
                 figure .panel {

@@ -30,7 +30,8 @@ fn state_of(browser: &Browser, jobs: &[Job], shops: &[ShopKey]) -> String {
 
 /// Checks all the datasets. Until the row keys have been verified for the first time, it gives the other findings.
 pub fn check(visit: &Visit, jobs: &[Job], shops: &[ShopKey], boards: &[Dataset]) -> Outcome<Checked> {
-    // A check finds the loaded indexes itself. It would expect a catalogue to be loaded every night, which many are not.
+    // A check finds the loaded indexes itself. It would expect a catalogue to be loaded every night, which many
+    // are not.
     let is_further =
         |dataset: &&Dataset| !matches!(dataset.kind(), DatasetKind::LoadedIndex | DatasetKind::Catalog);
     let further: Vec<_> = visit.browser.datasets().iter().chain(boards).filter(is_further).cloned().collect();

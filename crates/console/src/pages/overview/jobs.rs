@@ -37,7 +37,9 @@ pub fn running(jobs: &[Job]) -> Markup {
         @if !unfinished.is_empty() {
             (section("Running jobs", html! {
                 (table(["Key", "Command", "Progress"], unfinished.iter().take(MOST_SHOWN).map(row)))
-                @if unfinished.len() > MOST_SHOWN { p .note { (count(unfinished.len() - MOST_SHOWN)) " more are waiting." } }
+                @if unfinished.len() > MOST_SHOWN {
+                    p .note { (count(unfinished.len() - MOST_SHOWN)) " more are waiting." }
+                }
             }))
         }
     }
@@ -67,7 +69,10 @@ fn load(job: &Job) -> Markup {
         li {
             (badge(tone, report.status.name()))
             div {
-                p { (subject_of(job)) " " span .note { (figures.into_iter().flatten().collect::<Vec<String>>().join(" · ")) } }
+                p {
+                    (subject_of(job)) " "
+                    span .note { (figures.into_iter().flatten().collect::<Vec<String>>().join(" · ")) }
+                }
                 @if let Some(cause) = &report.error { p .cause { (cause) } }
                 @if !report.lines.errors.is_empty() {
                     details #{ "job-" (job.node.as_deref().unwrap_or(NOTHING)) "-" (report.job.unwrap_or(0)) } {
@@ -86,7 +91,8 @@ pub fn recent_loads(jobs: &[Job]) -> Markup {
         jobs.iter().filter(|job| job.state.is_done() && job.state.report.status != Status::Elsewhere);
     let loads: Vec<_> = finished.filter(is_load).take(MOST_SHOWN).collect();
     if loads.is_empty() {
-        let advice = "A server remembers its own last hundred, until it restarts. A replica has none, so look at its primary.";
+        let advice = "A server remembers its own last hundred, until it restarts. \
+                      A replica has none, so look at its primary.";
         return notice::empty("No loads to show.", advice, None);
     }
     html! { ul .findings { @for job in loads { (load(job)) } } }

@@ -32,7 +32,9 @@ pub fn overview(visit: &mut Visit) -> Result<View> {
         "Nothing is loaded yet.",
         "Load your product file, and a model's export or a shop's definition. They will appear here.",
         Some(
-            "reco catalog products.csv --catalog products\nreco load similar.csv --index similar\nreco shop set shop.toml --shop shop",
+            "reco catalog products.csv --catalog products\n\
+             reco load similar.csv --index similar\n\
+             reco shop set shop.toml --shop shop",
         ),
     );
     let is_busy = checked.progress.is_some() || jobs.iter().any(|job| !job.state.is_done());

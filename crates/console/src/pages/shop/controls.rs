@@ -39,7 +39,12 @@ pub fn request(
         @if takes_items { (forms::text("Items, by id", "items", here, "101, 102")) }
         @for name in &parameters { (forms::text(&format!("${name}"), &format!("{PARAMETER}{name}"), here, "")) }
         @if page.experiment.is_some() {
-            (forms::select("Arm", "arm", here.typed("arm").unwrap_or(""), [(String::new(), "the shopper's own".into())].into_iter().chain(arms)))
+            (forms::select(
+                "Arm",
+                "arm",
+                here.typed("arm").unwrap_or(""),
+                [(String::new(), "the shopper's own".into())].into_iter().chain(arms),
+            ))
         }
         (forms::text("Why an item is on it, or not", "why", here, "the item's id"))
     };
@@ -55,13 +60,18 @@ pub fn editor(stored: &Recipe, tried: Option<&str>, here: &Link) -> Markup {
     let field = html! {
         label .wide {
             span { "Edit it, and try it beside the stored one. Nothing is stored." }
-            textarea name="recipe" rows="4" autocapitalize="off" spellcheck="false" { (tried.unwrap_or(&stored.setting.text)) }
+            textarea name="recipe" rows="4" autocapitalize="off" spellcheck="false" {
+                (tried.unwrap_or(&stored.setting.text))
+            }
         }
     };
     html! {
         (forms::form(&unedited, field, "Try"))
         @if tried.is_some() {
-            p .note { "To keep it, put it into the definition and run " code { "reco shop set" } ". " a href=(unedited) { "Discard the edit" } }
+            p .note {
+                "To keep it, put it into the definition and run " code { "reco shop set" } ". "
+                a href=(unedited) { "Discard the edit" }
+            }
         }
     }
 }

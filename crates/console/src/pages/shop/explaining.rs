@@ -2,11 +2,11 @@
 
 use crate::html::words::{count, score};
 use crate::html::{Cards, Tone, badge, labelled_score, notice};
-use crate::link::Link;
+use crate::link::{Link, path};
 use anyhow::Result;
 use maud::{Markup, html};
 use reco_client::browse::{Browser, Explained, PageRequest, Preview, Reason, Verdict, Visitor, Why};
-use reco_client::datasets::Dataset;
+use reco_client::datasets::{Dataset, DatasetKind};
 
 /// How many of an item's reasons are in sight, and how many there are when they are unfolded.
 const OPEN_REASONS: usize = 2;
@@ -75,9 +75,17 @@ impl Explainer<'_> {
                 None => {}
             }
             @if preview.cut_short != 0 {
-                (notice::warning("The search for more items was given up early, to spare the server. A shopper's own call searches for longer, and may get more."))
+                (notice::warning(
+                    "The search for more items was given up early, to spare the server. \
+                     A shopper's own call searches for longer, and may get more.",
+                ))
             } @else if preview.items.is_empty() {
-                (notice::empty("This page is empty.", "Ask above why an item that you would expect is not on it. An ELSE source in the recipe fills a page that the others leave short.", None))
+                (notice::empty(
+                    "This page is empty.",
+                    "Ask above why an item that you would expect is not on it. \
+                     An ELSE source in the recipe fills a page that the others leave short.",
+                    None,
+                ))
             }
             ol .cards.explained {
                 @for (place, item) in preview.items.iter().enumerate() {
@@ -108,11 +116,10 @@ impl Explainer<'_> {
     fn reason(&self, id: &str, Reason { source, seed, score: value }: &Reason) -> Markup {
         let is_source = |board: &&Dataset| board.parts.iter().any(|part| part.key == *source);
         let dataset = self.browser.listed(source).or_else(|| self.boards.iter().find(is_source));
-        let link = dataset.map(|dataset| match (seed, dataset.kind().is_index()) {
-            (Some(seed), true) => Link::to_dataset(dataset).with("row", seed),
-            _ if self.boards.iter().any(|board| board.key == dataset.key) => {
-                Link::to_dataset(dataset).with("member", id)
-            }
+        let link = dataset.map(|dataset| match (dataset.kind(), seed) {
+            // The source's own key picks the shopper's copy.
+            (DatasetKind::Board, _) => Link::to_key(path::BOARD, source).with("member", id),
+            (kind, Some(seed)) if kind.is_index() => Link::to_key(path::INDEX, source).with("row", seed),
             _ => Link::to_dataset(dataset),
         });
         html! {

@@ -1,5 +1,5 @@
-//! The page of a shop. `page` reads the URL and asks the servers. `controls` has the forms, `explaining` a page of items
-//! with the reasons for each, and `shopper` the history. `choosing` picks the shop.
+//! The page of a shop. `page` reads the URL and asks the servers. `controls` has the forms, `explaining` a page of
+//! items with the reasons for each, and `shopper` the history. `choosing` picks the shop.
 
 mod choosing;
 mod controls;

@@ -10,6 +10,7 @@ use crate::visit::{Missing, Visit};
 use anyhow::{Result, bail};
 use maud::{Markup, html};
 use reco_client::browse::{Browser, Catalog, PageRequest, Visitor};
+use reco_client::messages::units::duration;
 use reco_core::shop::{Definition, PageDefinition, Recipe};
 
 /// How many shoppers are offered as examples.
@@ -80,7 +81,10 @@ pub fn shop(visit: &mut Visit) -> Result<View> {
         @if !items.is_empty() { div .beside-items { span .note { "Beside" } (cards.chips(&items)) } }
         div .sides {
             section #stored {
-                h2 { "What the shopper gets" @if let Some(arm) = stored.arm() { " " span .note { "in the arm " (arm) } } }
+                h2 {
+                    "What the shopper gets"
+                    @if let Some(arm) = stored.arm() { " " span .note { "in the arm " (arm) } }
+                }
                 @if tried.is_some() { pre .recipe { code { (recipe.setting.text) } } }
                 (explainer.side(&stored, None))
             }
@@ -134,7 +138,7 @@ fn rules(page: &PageDefinition, recipe: &Recipe) -> Markup {
             @if let Some(rule) = page.rest_rule() {
                 div {
                     dt { "max_shown" }
-                    dd { (rule.max_shown) ", and then a rest of " (reco_client::messages::units::duration(rule.rest_millis.unsigned_abs() / 1000)) }
+                    dd { (rule.max_shown) ", and then a rest of " (duration(rule.rest_millis.unsigned_abs() / 1000)) }
                 }
             }
         }

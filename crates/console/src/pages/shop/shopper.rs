@@ -43,7 +43,11 @@ pub fn history(visitor: &Visitor, cards: &Cards) -> Markup {
                 }
             }
             @for trial in &shopper.experiments {
-                p .note { "In the arm " (trial.arm) " of " (trial.name) @if trial.converted != 0 { ", and has converted" } "." }
+                p .note {
+                    "In the arm " (trial.arm) " of " (trial.name)
+                    @if trial.converted != 0 { ", and has converted" }
+                    "."
+                }
             }
             @for (event, ids) in events { (group(event, &Vec::from_iter(ids), cards)) }
             (group("resting", &Vec::from_iter(shopper.resting.iter().map(|rest| &rest.id)), cards))

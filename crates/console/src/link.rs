@@ -74,6 +74,20 @@ impl Link {
         given.filter_map(|(name, value)| Some((name.strip_prefix(prefix)?.into(), value.clone()))).collect()
     }
 
+    /// The ids for a page's `ITEMS`. Commas separate them, since an id may hold a space. A JSON array can hold any id.
+    pub fn items(&self) -> Vec<String> {
+        let text = self.typed("items").unwrap_or("");
+        let separated =
+            || text.split(',').map(str::trim).filter(|id| !id.is_empty()).map(String::from).collect();
+        serde_json::from_str(text).unwrap_or_else(|_| separated())
+    }
+
+    /// This URL with `id` as its only item.
+    pub fn with_item(&self, id: &str) -> Self {
+        let plain = self.with("items", id);
+        if plain.items() == [id] { plain } else { self.with("items", serde_json::json!([id])) }
+    }
+
     /// This URL with a parameter set or replaced.
     pub fn with(&self, name: &str, value: impl ToString) -> Self {
         let mut link = self.without(&[name]);

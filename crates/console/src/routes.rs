@@ -5,7 +5,7 @@ use crate::link::{Link, path};
 use crate::pages;
 use crate::site::Site;
 use crate::visit::{Missing, Visit};
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use axum::Router;
 use axum::extract::{RawQuery, State};
 use axum::http::header::CONTENT_TYPE;
@@ -43,8 +43,9 @@ const ASSETS: [(&str, &str, &str); 3] = [
 
 /// A page that says what is wrong, and replaces itself once that has passed.
 fn trouble(status: StatusCode, title: &str, cause: &str, advice: &str) -> (StatusCode, View) {
+    let seconds = if status == StatusCode::SERVICE_UNAVAILABLE { 2 } else { 15 };
     let body = html! {
-        section #trouble .trouble data-refresh="2" {
+        section #trouble .trouble data-refresh=(seconds) {
             h1 { (title) }
             (notice::error(cause))
             p { (advice) }
@@ -85,17 +86,15 @@ fn make(page: Page, site: &Site, here: Link, is_refresh: bool) -> (StatusCode, V
         }
         Err(error) => return server_is_lost(&error),
     };
+    // Any row or key may be on a primary that does not answer, so a page would call things missing that are not. The
+    // overview says what it lacks.
+    if !browser.errors().is_empty() && here.path != path::OVERVIEW {
+        return server_is_lost(&anyhow!(browser.errors().join("; ")));
+    }
     let mut visit = Visit { site, here, browser, is_refresh };
     match page(&mut visit) {
-        Ok(view) => {
-            let body = html! { @for error in visit.browser.errors() { (notice::error(&error)) } (view.body) };
-            (StatusCode::OK, View { body, ..view })
-        }
-        // What seems to be missing may be on the primary that does not answer.
-        Err(error) if visit.browser.has_lost_a_server() => match visit.browser.errors().pop() {
-            Some(cause) => server_is_lost(&anyhow::anyhow!(cause)),
-            None => server_is_lost(&error),
-        },
+        Ok(view) => (StatusCode::OK, view),
+        Err(error) if visit.browser.has_lost_a_server() => server_is_lost(&error),
         Err(error) => failure(&error),
     }
 }

@@ -97,10 +97,19 @@ impl Visit<'_> {
             return Ok(Some(catalog));
         }
         match (self.site.catalog.clone(), &self.catalog_keys()[..]) {
-            (Some(key), _) => self.catalog(&key),
+            (Some(key), _) => self.catalog(&key).map_err(|error| match error.downcast::<Missing>() {
+                Ok(missing) => Missing { advice: "Check the --catalog of reco ui.", ..missing }.into(),
+                Err(error) => error,
+            }),
             (None, [only]) => self.catalog(only),
             (None, _) => Ok(None),
         }
+    }
+
+    /// Picks the catalogue for a page about items, which belongs to no shop. The console's option then comes first.
+    pub fn catalog_of_items(&mut self) -> Result<Option<Catalog>> {
+        let shops = if self.site.catalog.is_some() { Vec::new() } else { self.browser.shops() };
+        self.catalog_for(&shops)
     }
 
     /// Picks the catalogue for an index or a board, by the shops that use it.

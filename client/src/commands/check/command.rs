@@ -84,9 +84,9 @@ pub fn run(options: &Options, common: &Common) -> ExitCode {
     let check_options = CheckOptions {
         keys: options.indexes.clone(),
         expected: options.expect.clone(),
-        further: Vec::new(),
         skips_verification: options.no_verify,
         thresholds: options.thresholds.thresholds(),
+        ..CheckOptions::default()
     };
     let checked = check::run(&client, &check_options);
     if options.prometheus {

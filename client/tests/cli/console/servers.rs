@@ -51,7 +51,8 @@ fn every_page_works_on_a_cluster_with_copies_and_a_split_network() {
     let node = cluster.primaries()[0];
     load(node, "--copies 3");
     let tags = Host::new().run(node, "tags 3").succeeds().out;
-    let tags: Vec<_> = tags.lines().collect();
+    let mut tags: Vec<_> = tags.lines().collect();
+    tags.sort_unstable();
     for tag in &tags {
         track(&mut cluster.owner_of(tag).client(), tag);
     }
@@ -72,6 +73,7 @@ fn every_page_works_on_a_cluster_with_copies_and_a_split_network() {
         .run_all(events.map(|event| format!("RECO.TRACK {last}shop {last}bob {event}")));
     let in_url = last.replace('{', "%7B").replace('}', "%7D");
     console.view("/").says("sold board 2 members");
+    console.view("/results").says("home 6 3 50.00%");
     console.view("/board?key=sold").says("Members 1").says(&format!("{last}sold"));
     console.view(&format!("/board?key={in_url}sold")).says("Members 2");
     assert_eq!(console.view("/index?key=together&row=3").cards(), [""; 0]);
@@ -111,4 +113,18 @@ fn a_lost_server_gives_a_plain_message_until_it_is_back() {
     server.restart();
     walk_through(&console);
     started_meanwhile.view("/item?id=1").says("Green tea");
+}
+
+#[test]
+fn with_a_primary_lost_no_page_passes_for_whole() {
+    let mut cluster = Cluster::with(3, 0, "cluster-require-full-coverage no");
+    let rows: String = (1..=30).map(|id| format!("{id}\t{}:0.5\n", id + 100)).collect();
+    Host::new().pipe(&cluster.nodes[0], "load - --index similar --row-prefix row: --quiet", rows).succeeds();
+    let console = Console::start(RECO, &cluster.nodes[0], "");
+    cluster.nodes[1].kill();
+    for path in ["/shop", "/index?key=similar", "/item?id=1"] {
+        assert_eq!(console.get(path).says("The server cannot be reached").status, 503);
+    }
+    let overview = console.get("/");
+    assert!(!overview.says("what it holds is left out").text().contains("ready"), "{}", overview.text());
 }

@@ -86,10 +86,14 @@ pub fn walk_through(console: &Console) {
         .says("similar via Green tea 0.8")
         .says("rules.filter: .stock > 0")
         .says("purchase 1 Teapot");
+    for path in ["/item?id=5", "/shop?page=product&items=1&why=5"] {
+        console.view(path).says("This item is blocked in similar");
+    }
+    assert!(!product.html.contains("is blocked"));
     assert_eq!(console.view("/shop?page=product&items=1&recipe=sold").cards(), ["3", "2", "2"]);
-    console.view("/results").says("first").says("home 2 1 50.00%");
+    console.view("/results").says("first").says("50.00% 0 0 0 product");
     console.view("/board?key=sold&member=2").says("Around Teapot").says("1 Teapot 1");
-    console.view("/board?key=sold&ago=1").says("Nobody is here yet");
+    console.view("/board?key=sold&ago=1").says("Nobody scored in this period");
 
     for entity in ["ann", "bob&list=log"] {
         let feed = console.view(&format!("/network?key=net&entity={entity}"));

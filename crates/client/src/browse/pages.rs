@@ -33,6 +33,9 @@ pub struct Preview {
     /// 1 if the page is short because the search for more items was given up, and otherwise 0.
     pub cut_short: u8,
     pub items: Vec<Explained>,
+    /// Whether the shopper's page may go on after `items`, since only its first hundred are read.
+    #[serde(skip)]
+    pub is_only_the_start: bool,
 }
 
 /// One item of a page, with what has put it there.
@@ -113,10 +116,11 @@ impl Browser {
             call.arg("COUNT").arg(LONGEST_PAGE);
         }
         let mut preview: Preview = reply::json(self.ask(&visitor.shop.key, &call)?)?;
+        let used = preview.arm.as_ref().map_or(Ok(0), |arm| request.page.require_arm(arm.as_bytes()))?;
+        let count = recipes[used].count();
         // `COUNT` also lengthens the page of an arm that is shorter than the others.
-        if let Some(arm) = &preview.arm {
-            preview.items.truncate(request.page.recipes[request.page.require_arm(arm.as_bytes())?].count());
-        }
+        preview.items.truncate(count);
+        preview.is_only_the_start = count > LONGEST_PAGE && preview.items.len() == LONGEST_PAGE;
         Ok(preview)
     }
 
@@ -147,8 +151,8 @@ impl Browser {
             Ok(None) => bail!("there is no key {key:?}"),
             Err(error) if Refusal::kind_of(&error) == Some(RefusalKind::WrongType) => {
                 bail!(
-                    "a recipe that is only tried cannot read {key:?}, \
-                     which is neither Reco's nor in the shop's definition"
+                    "a recipe that is only tried cannot read {key:?}; \
+                     it may read indexes, boards, catalogues and the keys in the shop's definition"
                 )
             }
             Err(error) => Err(error),

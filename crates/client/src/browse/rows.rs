@@ -110,10 +110,28 @@ impl Browser {
     }
 
     /// Lists the first `count` blocked ids after `after`, in byte order, from the part that blocks the most.
-    pub fn blocked(&mut self, index: &Dataset, after: &str, count: usize) -> Result<Vec<String>> {
+    pub fn blocked(&mut self, index: &Dataset, after: impl AsRef<[u8]>, count: usize) -> Result<Vec<String>> {
         let part = index.parts.iter().max_by_key(|part| part.info.blocked()).expect("a dataset has a part");
         let mut list = cmd("RECO.BLOCKED");
-        list.arg(&part.key).arg("AFTER").arg(after).arg("COUNT").arg(count);
+        list.arg(&part.key).arg("AFTER").arg(after.as_ref()).arg("COUNT").arg(count);
         reply::plain(self.ask(&part.key, &list)?)
+    }
+
+    /// Lists the keys of the indexes that block an id.
+    pub fn indexes_blocking(&mut self, id: &str) -> Result<Vec<String>> {
+        // No UTF-8 has the byte 255, so no text comes between this and the id.
+        let just_before = match id.as_bytes() {
+            [start @ .., 0] => start.to_vec(),
+            [start @ .., last] => [start, &[last - 1, u8::MAX]].concat(),
+            [] => return Ok(Vec::new()),
+        };
+        let blocking: Vec<_> = self.datasets().iter().filter(|index| index.blocked() > 0).cloned().collect();
+        let mut keys = Vec::new();
+        for index in blocking {
+            if self.blocked(&index, &just_before, 1)? == [id] {
+                keys.push(index.key);
+            }
+        }
+        Ok(keys)
     }
 }

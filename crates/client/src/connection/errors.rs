@@ -28,16 +28,19 @@ pub enum RefusalKind {
     /// The cluster cannot run the command at this moment, but may soon.
     TryAgain,
     OutOfMemory,
+    /// A page is too dear for `PREVIEW`, though a shopper may well get it.
+    TooDearToPreview,
     Other,
 }
 
 /// What the error replies of each kind start with.
-const STARTS: [(&str, RefusalKind); 12] = [
+const STARTS: [(&str, RefusalKind); 13] = [
     ("OOM", RefusalKind::OutOfMemory),
     ("ERR no such key", RefusalKind::NoSuchKey),
     ("WRONGTYPE", RefusalKind::WrongType),
     ("ERR unknown command", RefusalKind::UnknownCommand),
     ("ERR Protocol error", RefusalKind::ProtocolError),
+    ("ERR the page takes more work than a preview may", RefusalKind::TooDearToPreview),
     ("NOAUTH", RefusalKind::NoLogin),
     ("WRONGPASS", RefusalKind::WrongPassword),
     ("NOPERM", RefusalKind::NoPermission),

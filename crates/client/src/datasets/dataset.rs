@@ -102,13 +102,18 @@ impl Dataset {
         self.spread.copies().is_some() || self.loaded_infos().any(|info| info.shard_of.is_some())
     }
 
+    /// Whether a primary that did not answer may have a part of it, so that its size and its state are not known.
+    pub fn may_have_unheard_parts(&self) -> bool {
+        !self.has_heard_all && self.is_spread()
+    }
+
     /// The parts that together have each row once: all the shards, or one of the copies.
     pub(crate) fn parts_to_read(&self) -> &[Part] {
         if self.spread.copies().is_some() { &self.parts[..1] } else { &self.parts }
     }
 
     /// Makes each copy of a live index or a board a dataset of its own, under its tagged key, since each learns from
-    /// other shoppers. Any other dataset is given as it is.
+    /// other shoppers. They are sorted by key. Any other dataset is given as it is.
     pub fn differing_copies(&self) -> Vec<Self> {
         if self.spread.copies().is_none()
             || !matches!(self.kind(), DatasetKind::LiveIndex | DatasetKind::Board)
@@ -122,7 +127,9 @@ impl Dataset {
             has_heard_all: true,
             spread: Spread::Nodes(1),
         };
-        self.parts.iter().map(alone).collect()
+        let mut copies: Vec<_> = self.parts.iter().map(alone).collect();
+        copies.sort_by(|one, other| one.key.cmp(&other.key));
+        copies
     }
 
     /// Names the place of one of its parts in a message.

@@ -20,6 +20,8 @@ const ROWS_A_PAGE: usize = 1000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     pub key: String,
+    /// Whether the key is not UTF-8, so that `key` only resembles it.
+    pub has_binary_key: bool,
     /// The row's entries as the text of a JSON array, such as `[[201,0.91],[102,0.84]]`, or the item's JSON object.
     pub entries: String,
     /// For an item, the name under which its id belongs among its fields.
@@ -99,11 +101,14 @@ fn scan_part(
             continue;
         }
 
-        let (next_cursor, pairs): (String, Vec<(String, String)>) = from_redis_value(answer.reply?)?;
-        let mut rows: Vec<_> = pairs
-            .into_iter()
-            .map(|(key, entries)| Row { key, entries, id_column: id_column.clone() })
-            .collect();
+        let (next_cursor, pairs): (String, Vec<(Vec<u8>, String)>) = from_redis_value(answer.reply?)?;
+        let row = |(key, entries): (Vec<u8>, String)| Row {
+            key: String::from_utf8_lossy(&key).into(),
+            has_binary_key: str::from_utf8(&key).is_err(),
+            entries,
+            id_column: id_column.clone(),
+        };
+        let mut rows: Vec<_> = pairs.into_iter().map(row).collect();
         if may_start_again {
             rows.retain(|row| keys_given.insert(row.key.clone()));
         }

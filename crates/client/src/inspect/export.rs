@@ -4,7 +4,7 @@ use crate::client::Client;
 use crate::datasets::versions::{self, Choice};
 use crate::datasets::{Row, Survey, scan, unlisted};
 use crate::servers::Primaries;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 /// Gives `take_page` all the rows of the index with this key or short name, a page at a time. It reads the kept
 /// version that has `label` or, without one, what reads see. An error of `take_page` ends the export, and can be
@@ -13,7 +13,7 @@ pub fn run(
     client: &Client,
     name: &str,
     label: Option<&str>,
-    take_page: impl FnMut(&[Row]) -> Result<()>,
+    mut take_page: impl FnMut(&[Row]) -> Result<()>,
 ) -> Result<()> {
     let mut primaries = Primaries::find(&client.connection)?;
     let survey = Survey::take(&mut primaries, &client.scope)?;
@@ -24,5 +24,9 @@ pub fn run(
     let failure = || format!("cannot export {}", index.key);
     let choice = label.map_or(Choice::Current, Choice::Labelled);
     let labels = versions::labels(&survey, &index, choice).with_context(failure)?;
-    scan::each_page(&index, &labels, &mut primaries, client.cancellation, take_page).with_context(failure)
+    let take_text = |rows: &[Row]| match rows.iter().find(|row| row.has_binary_key) {
+        Some(row) => bail!("the id {:?} is not UTF-8, which JSON cannot hold", row.key),
+        None => take_page(rows),
+    };
+    scan::each_page(&index, &labels, &mut primaries, client.cancellation, take_text).with_context(failure)
 }

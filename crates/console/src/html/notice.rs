@@ -16,6 +16,15 @@ pub fn warning(text: &str) -> Markup {
     html! { p .notice.warning { (text) } }
 }
 
+/// Says which indexes block an item, if any do.
+pub fn blocked_in(indexes: &[String]) -> Markup {
+    html! {
+        @if !indexes.is_empty() {
+            (warning(&format!("This item is blocked in {}, so no row there shows it.", indexes.join(", "))))
+        }
+    }
+}
+
 /// Says that there is nothing to show, and what to do next. `command` is one that would change that.
 pub fn empty(title: &str, advice: &str, command: Option<&str>) -> Markup {
     html! {

@@ -18,7 +18,9 @@ const NEIGHBOURS: usize = 5;
 
 pub fn board(visit: &mut Visit) -> Result<View> {
     let Some(key) = visit.key() else { return all_boards(visit) };
-    let (whole, here) = (visit.require(&key, &[DatasetKind::Board])?, visit.here.clone());
+    // A person types this key, and may paste a space with it.
+    let mut require = |key| visit.require(key, &[DatasetKind::Board]);
+    let (whole, here) = (require(&key).or_else(|_| require(key.trim()))?, visit.here.clone());
     let (dataset, copy_chooser) = visit.chosen_copy(&whole);
     let board = visit.browser.board(&dataset)?;
     let (ago, skip, member) = (here.number("ago")?, here.number("skip")?.unwrap_or(0), here.typed("member"));
@@ -53,7 +55,9 @@ pub fn board(visit: &mut Visit) -> Result<View> {
                 }))
             }
             (section("The top", html! {
-                @if top.is_empty() {
+                @if top.is_empty() && ago.is_some_and(|periods| periods > 0) {
+                    (notice::empty("Nobody scored in this period.", "Choose another one above.", None))
+                } @else if top.is_empty() {
                     (notice::empty(
                         "Nobody is here yet.",
                         "Members appear as a shop counts events, or through RECO.BOARD.ADD.",

@@ -28,7 +28,7 @@ pub fn item(visit: &mut Visit) -> Result<View> {
         return items(visit);
     };
     let mut shops = visit.browser.shops();
-    let catalog = visit.catalog_for(&shops)?;
+    let catalog = visit.catalog_of_items()?;
     if let Some(catalog) = &catalog {
         let is_this = |key: String| catalog.dataset.parts.iter().any(|part| part.key == key);
         shops.retain(|shop| shop.definition.catalog.as_ref().is_none_or(|key| is_this(shop.name_of(key))));
@@ -47,6 +47,7 @@ pub fn item(visit: &mut Visit) -> Result<View> {
     let name = cards.name(id);
     let body = html! {
         (heading(&format!("item {}", shortened(id, 60)), &name, html! {}))
+        (notice::blocked_in(&visit.browser.indexes_blocking(id)?))
         div .item {
             @if cards.items.contains_key(id) { (cards.picture(id)) }
             (attributes(id, &cards))
@@ -115,7 +116,7 @@ fn pages(id: &str, shops: &[ShopKey], browser: &Browser) -> Markup {
         for page in &shop.definition.pages {
             let link = Link::to_key(path::SHOP, key).with("page", &page.name);
             let (link, label) = match page.recipes.iter().any(|recipe| recipe.needs_items) {
-                true => (link.with("items", id), "See it for this item"),
+                true => (link.with_item(id), "See it for this item"),
                 false => (link.with("why", id), "Is this item on it?"),
             };
             let name = if shops.len() > 1 { format!("{key}: {}", page.name) } else { page.name.clone() };

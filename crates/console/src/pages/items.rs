@@ -13,8 +13,8 @@ use std::time::Duration;
 const ITEMS_A_PAGE: usize = 48;
 
 pub fn items(visit: &mut Visit) -> Result<View> {
-    let (shops, keys) = (visit.browser.shops(), visit.catalog_keys());
-    let catalog = match (visit.catalog_for(&shops)?, keys.first()) {
+    let keys = visit.catalog_keys();
+    let catalog = match (visit.catalog_of_items()?, keys.first()) {
         (Some(catalog), _) => Some(catalog),
         (None, Some(first)) => visit.catalog(first)?,
         (None, None) => None,
@@ -84,7 +84,7 @@ fn browse(visit: &mut Visit, catalog: &Catalog, here: &Link) -> Result<Markup> {
 fn search(visit: &mut Visit, catalog: &Catalog, query: &str, here: &Link) -> Result<Markup> {
     let skip = here.number("skip")?.unwrap_or(0);
     let (dataset, whole) = (&catalog.dataset, catalog.clone());
-    let state = format!("{:?} {:?}", dataset.published_at(), catalog.looks.name);
+    let state = format!("{:?} {} {:?}", dataset.published_at(), dataset.rows(), catalog.looks.name);
     let wanted = Wanted { name: dataset.key.clone(), state, least_reuse: Duration::ZERO };
     let names = visit.site.names.get(wanted, visit.site.client(), move |client| Names::read(client, &whole));
     let matches = names.value().map(|names| names.search(query, skip, ITEMS_A_PAGE));

@@ -24,6 +24,9 @@ pub struct Line {
 }
 
 pub fn state_of(dataset: &Dataset) -> Markup {
+    if dataset.may_have_unheard_parts() {
+        return badge(Tone::Warning, "unknown");
+    }
     let tone = match dataset.state() {
         State::Ready | State::Live => Tone::Good,
         State::Publishing => Tone::Busy,

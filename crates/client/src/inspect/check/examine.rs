@@ -29,6 +29,8 @@ pub struct CheckOptions {
     pub further: Vec<Dataset>,
     /// Do not compare the row keys with their index, for which the servers read every one of them.
     pub skips_verification: bool,
+    /// Only preview the shops' pages, which holds the server less. A page that is too dear for that is not judged.
+    pub previews_pages: bool,
     pub thresholds: Thresholds,
 }
 
@@ -140,7 +142,7 @@ fn examine(client: &Client, options: &CheckOptions, primaries: &mut Primaries) -
             _ => Audited::default(),
         };
         if let Some(shop) = dataset.as_ref().filter(|dataset| dataset.kind() == DatasetKind::Shop) {
-            let problems = examine_shop(shop, primaries).into_iter();
+            let problems = examine_shop(shop, options.previews_pages, primaries).into_iter();
             findings.extend(problems.map(|(level, problem)| Finding {
                 level,
                 key: Some(key.clone()),

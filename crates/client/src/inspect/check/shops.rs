@@ -16,12 +16,12 @@ const SAMPLED_ROWS: usize = 200;
 const SAMPLED_IDS: usize = 1000;
 
 /// Finds what is wrong with each copy of a shop. A problem that several copies have is listed once.
-pub fn examine_shop(dataset: &Dataset, primaries: &mut Primaries) -> Vec<(Level, Problem)> {
+pub fn examine_shop(dataset: &Dataset, previews: bool, primaries: &mut Primaries) -> Vec<(Level, Problem)> {
     let (mut found, mut definitions) = (Vec::new(), Vec::new());
     for part in &dataset.parts {
         let examined = ShopKey::read(&part.key, primaries).and_then(|shop| {
             definitions.push(serde_json::from_str::<serde_json::Value>(&shop.definition.json)?);
-            try_pages(&shop, primaries, &mut found)?;
+            try_pages(&shop, previews, primaries, &mut found)?;
             look_at_sources(&shop, primaries, &mut found)
         });
         if let Err(error) = examined {
@@ -41,18 +41,31 @@ fn serves_a_new_shopper(recipe: &Recipe) -> bool {
     !recipe.needs_items && recipe.parameters.is_empty() && recipe.source_keys().next().is_some()
 }
 
-fn try_pages(shop: &ShopKey, primaries: &mut Primaries, found: &mut Vec<(Level, Problem)>) -> Result<()> {
+/// Whether the reply to a page in JSON, or to its preview, shows that the page is empty.
+fn is_empty(page: &serde_json::Value) -> bool {
+    let items = if page["cut_short"] == 0 { &page["items"] } else { page };
+    items.as_array().is_some_and(Vec::is_empty)
+}
+
+fn try_pages(
+    shop: &ShopKey,
+    previews: bool,
+    primaries: &mut Primaries,
+    found: &mut Vec<(Level, Problem)>,
+) -> Result<()> {
     for page in &shop.definition.pages {
         for (arm, _) in page.recipes.iter().enumerate().filter(|(_, recipe)| serves_a_new_shopper(recipe)) {
             let mut call = shop.page_for_nobody(&page.name, page.arm_name(arm));
             // With `HISTORY`, the server does not count the page among those that shoppers got.
             call.arg("HISTORY").arg(&shop.definition.events[0]).arg(0).arg("JSON");
+            call.arg(previews.then_some("PREVIEW"));
             let (name, arm) = (page.name.clone(), page.arm_name(arm).map(String::from));
-            match primaries.call_at(shop.key.as_bytes(), &call)?.reply.and_then(reply::plain::<String>) {
-                Ok(items) if items == "[]" => {
+            match primaries.call_at(shop.key.as_bytes(), &call)?.reply.and_then(reply::json) {
+                Ok(reply) if is_empty(&reply) => {
                     found.push((Level::Critical, Problem::EmptyPage { page: name, arm }))
                 }
                 Ok(_) => {}
+                Err(error) if Refusal::kind_of(&error) == Some(RefusalKind::TooDearToPreview) => {}
                 // What the monitor may not read says nothing about the page.
                 Err(error) if Refusal::kind_of(&error) == Some(RefusalKind::NoPermission) => {
                     return Err(error);

@@ -38,8 +38,12 @@ pub fn check(visit: &Visit, jobs: &[Job], shops: &[ShopKey], boards: &[Dataset])
     let state = state_of(&visit.browser, jobs, shops);
     let least_reuse = if visit.is_refresh { REUSE_ON_AN_OPEN_PAGE } else { Duration::ZERO };
     let run = |name: &str, skips_verification| {
-        let options =
-            CheckOptions { further: further.clone(), skips_verification, ..CheckOptions::default() };
+        let options = CheckOptions {
+            further: further.clone(),
+            skips_verification,
+            previews_pages: true,
+            ..CheckOptions::default()
+        };
         let wanted = Wanted { name: name.into(), state: state.clone(), least_reuse };
         visit.site.checks.get(wanted, visit.site.client(), move |client| {
             let checked = check::run(client, &options);

@@ -37,13 +37,15 @@ pub fn overview(visit: &mut Visit) -> Result<View> {
              reco shop set shop.toml --shop shop",
         ),
     );
+    let silent = visit.browser.errors();
     let is_busy = checked.progress.is_some() || jobs.iter().any(|job| !job.state.is_done());
     let body = html! {
         (heading("", "Overview", html! {}))
         div #overview data-refresh=(if is_busy { "1" } else { "5" }) {
+            @for error in &silent { (notice::error(&format!("{error}; what it holds is left out below"))) }
             @if !is_empty || !jobs.is_empty() { (section("Health", health::findings(&checked, &visit.browser))) }
             (jobs::running(&jobs))
-            (section("What is loaded", listing(lines, nothing_yet)))
+            (section("What is loaded", listing(lines, if silent.is_empty() { nothing_yet } else { html! {} })))
             (section("Recent loads", html! {
                 @for error in &errors_of_jobs { (notice::warning(error)) }
                 (jobs::recent_loads(&jobs))

@@ -9,12 +9,6 @@ use std::collections::BTreeSet;
 /// What the names of a recipe's parameters start with in a URL.
 pub const PARAMETER: &str = "param.";
 
-/// The ids for `ITEMS`. Commas separate them, since an id may hold a space.
-pub fn items_in(here: &Link) -> Vec<String> {
-    let ids = here.typed("items").unwrap_or("").split(',').map(str::trim);
-    ids.filter(|id| !id.is_empty()).map(String::from).collect()
-}
-
 /// The form of all that goes into a call, with a field for whatever the stored recipes or the `tried` one can take.
 pub fn request(
     definition: &Definition,
@@ -59,7 +53,7 @@ pub fn editor(stored: &Recipe, tried: Option<&str>, here: &Link) -> Markup {
     let unedited = here.without(&["recipe"]);
     let field = html! {
         label .wide {
-            span { "Edit it, and try it beside the stored one. Nothing is stored." }
+            span { "Edit it, and try it beside " code { (stored.setting.place) } ". Nothing is stored." }
             textarea name="recipe" rows="4" autocapitalize="off" spellcheck="false" {
                 (tried.unwrap_or(&stored.setting.text))
             }

@@ -59,6 +59,8 @@ pub struct Explainer<'a> {
     pub browser: &'a Browser,
     pub boards: &'a [Dataset],
     pub here: &'a Link,
+    /// The indexes that block the item of `WHY`.
+    pub blocking: &'a [String],
 }
 
 impl Explainer<'_> {
@@ -91,6 +93,9 @@ impl Explainer<'_> {
                 @for (place, item) in preview.items.iter().enumerate() {
                     (self.cards.card(&item.id, Some(place), self.grounds(item, place, stored)))
                 }
+            }
+            @if preview.is_only_the_start {
+                p .note { "These are the first " (preview.items.len()) ". The recipe asks for more." }
             }
         }
     }
@@ -186,6 +191,7 @@ impl Explainer<'_> {
                     " " a .note href=(self.here.without(&["why"])) { "Close" }
                 }
                 @if let Some(rule) = &why.rule { p { "The rule: " code { (rule) } } }
+                (notice::blocked_in(self.blocking))
                 (self.reasons(&why.id, &why.from))
             }
         }

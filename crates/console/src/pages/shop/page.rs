@@ -33,10 +33,10 @@ pub fn shop(visit: &mut Visit) -> Result<View> {
         && page.recipes.iter().any(|recipe| recipe.needs_items)
         && let Some(id) = example_item(&visitor, catalog.as_ref(), &mut visit.browser)?
     {
-        here = here.with("items", id);
+        here = here.with_item(&id);
     }
 
-    let items = controls::items_in(&here);
+    let items = here.items();
     let parameters = here.starting_with(PARAMETER);
     let request =
         PageRequest { page, items: &items, parameters: &parameters, arm: here.typed("arm"), recipe: None };
@@ -60,7 +60,14 @@ pub fn shop(visit: &mut Visit) -> Result<View> {
     let cards = visit.cards(catalog, ids)?;
     let examples = visit.browser.some_shoppers(&visitor.shop, EXAMPLES);
     let boards = visit.browser.boards_of(std::slice::from_ref(&visitor.shop))?;
-    let explainer = Explainer { cards: &cards, browser: &visit.browser, boards: &boards, here: &here };
+    let blocking = visit.browser.indexes_blocking(here.typed("why").unwrap_or(""))?;
+    let explainer = Explainer {
+        cards: &cards,
+        browser: &visit.browser,
+        boards: &boards,
+        here: &here,
+        blocking: &blocking,
+    };
 
     let tab = |other: &PageDefinition| {
         (

@@ -129,9 +129,9 @@ impl Explainer<'_> {
         });
         html! {
             li {
-                span {
-                    @match link { Some(link) => a .key href=(link) { (source) }, None => span .key { (source) } }
-                    @if let Some(seed) = seed {
+                @match link { Some(link) => a .key href=(link) { (source) }, None => span .key { (source) } }
+                @if let Some(seed) = seed {
+                    span {
                         " via "
                         @if dataset.is_some_and(Dataset::is_for_users) { (seed) } @else { (self.cards.mention(seed)) }
                     }

@@ -94,7 +94,7 @@ pub fn run() {
         ("an item", "/item?id=100030"),
         (
             "a shop, with `WHY` and an edited recipe",
-            "/shop?shopper=shopper:7&why=900000&recipe=sold+PERFIELD+category+1+COUNT+60",
+            "/shop?shopper=shopper:7&why=900000&recipe=sold+PERFIELD+category+1+COUNT+24",
         ),
         ("results", "/results"),
         ("a board", "/board?key=sold&member=900000&skip=500000"),
@@ -124,5 +124,8 @@ pub fn run() {
         longest_commands.push(longest_command(&mut client));
     }
     state("the longest command of all those", longest_commands.into_iter().fold(0.0, f64::max), "ms");
+    // The rarest categories have only a handful of items, far down the board.
+    console.get("/shop?recipe=sold+PERFIELD+category+1+COUNT+60").says("more work than a preview may");
+    state("a recipe that is too dear to preview, until it is refused", longest_command(&mut client), "ms");
     state("the console's peak memory", console.0.peak_bytes() as f64 / MB, "MB");
 }

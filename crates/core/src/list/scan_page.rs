@@ -2,7 +2,7 @@
 
 /// The number of entries after which a page ends, even if it has fewer rows than were asked for. A row without entries
 /// counts as one, so that a long stretch of such rows cannot hold the server up either.
-const MOST_WORK: usize = 50_000;
+const MOST_WORK: usize = 20_000;
 
 /// One page of the rows of an index, with the cursor that leads to the next page.
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Patches, blocks and erasures: what changes an index between its full loads.
 
 use crate::helpers::indexes::{FIRST, INDEX, ROWS, SECOND, assert_has, assert_same_data, row_keys, state};
+use crate::helpers::scans::scan_on;
 use crate::helpers::storage::assert_each_is_stored;
 use crate::support::random::rounds;
 use crate::support::{Client, Server, wait_until};
@@ -447,10 +448,8 @@ fn a_job_that_is_killed_midway_is_finished_or_has_changed_nothing() {
             state(&mut client) == "ready" || client.map(&("RECO.INFO", INDEX))["staged_chunks"] != 0
         });
         repairs += client.maps("RECO.JOBS").len();
-        let scanned = client.run(&format!("RECO.SCAN {INDEX} 0 COUNT 1000"));
-        let row =
-            |row: &Value| (format!("{ROWS}{}", row[0].as_str().unwrap()), row[1].as_str().unwrap().into());
-        assert!(row_keys(&mut client, ROWS) == scanned[1].as_array().unwrap().iter().map(row).collect());
+        let scanned = scan_on(&mut client, "0".into(), "COUNT 1000", BTreeMap::new());
+        assert!(row_keys(&mut client, ROWS) == scanned);
     }
     assert!(repairs >= 3, "only {repairs} cuts fell within a job");
 }

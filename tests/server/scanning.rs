@@ -1,30 +1,10 @@
 //! `RECO.SCAN`.
 
 use crate::helpers::indexes::{FIRST, INDEX, Night, ROWS, SECOND};
-use crate::support::{Client, Server};
+use crate::helpers::scans::{Rows, page, scan_on};
+use crate::support::Server;
 use serde_json::json;
-use std::collections::{BTreeMap, BTreeSet};
-
-type Rows = BTreeMap<String, String>;
-
-/// Adds one page's rows under their row keys, and gives the next cursor.
-fn page(client: &mut Client, cursor: &str, options: &str, rows: &mut Rows) -> String {
-    let reply = client.run(&format!("RECO.SCAN {INDEX} {cursor} {options}"));
-    let (cursor, page): (String, Vec<(String, String)>) = serde_json::from_value(reply).unwrap();
-    for (key, row) in page {
-        assert!(rows.insert(format!("{ROWS}{key}"), row).is_none(), "{key} came twice");
-    }
-    cursor
-}
-
-fn scan_on(client: &mut Client, mut cursor: String, options: &str, mut rows: Rows) -> Rows {
-    loop {
-        cursor = page(client, &cursor, options, &mut rows);
-        if cursor == "0" {
-            return rows;
-        }
-    }
-}
+use std::collections::BTreeSet;
 
 #[test]
 fn a_scan_gives_each_row_of_a_version_once() {

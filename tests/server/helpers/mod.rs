@@ -8,6 +8,7 @@ pub mod feed_model;
 pub mod indexes;
 pub mod layouts;
 pub mod networks;
+pub mod scans;
 pub mod shops;
 pub mod storage;
 pub mod tour;

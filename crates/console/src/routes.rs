@@ -88,8 +88,9 @@ fn make(page: Page, site: &Site, here: Link, is_refresh: bool) -> (StatusCode, V
     };
     // Any row or key may be on a primary that does not answer, so a page would call things missing that are not. The
     // overview says what it lacks.
-    if !browser.errors().is_empty() && here.path != path::OVERVIEW {
-        return server_is_lost(&anyhow!(browser.errors().join("; ")));
+    let silent = browser.errors();
+    if !silent.is_empty() && here.path != path::OVERVIEW {
+        return server_is_lost(&anyhow!(silent.join("; ")));
     }
     let mut visit = Visit { site, here, browser, is_refresh };
     match page(&mut visit) {

@@ -106,10 +106,10 @@ impl Visit<'_> {
         }
     }
 
-    /// Picks the catalogue for a page about items, which belongs to no shop. The console's option then comes first.
-    pub fn catalog_of_items(&mut self) -> Result<Option<Catalog>> {
-        let shops = if self.site.catalog.is_some() { Vec::new() } else { self.browser.shops() };
-        self.catalog_for(&shops)
+    /// Picks the catalogue for a page about items, which belongs to no shop. So `--catalog` comes before the
+    /// catalogues of `shops`.
+    pub fn catalog_of_items(&mut self, shops: &[ShopKey]) -> Result<Option<Catalog>> {
+        self.catalog_for(if self.site.catalog.is_some() { &[] } else { shops })
     }
 
     /// Picks the catalogue for an index or a board, by the shops that use it.

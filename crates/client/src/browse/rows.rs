@@ -119,7 +119,8 @@ impl Browser {
 
     /// Lists the keys of the indexes that block an id.
     pub fn indexes_blocking(&mut self, id: &str) -> Result<Vec<String>> {
-        // No UTF-8 has the byte 255, so no text comes between this and the id.
+        // `RECO.BLOCKED` only lists the ids after a given one, so it is asked for the first after bytes that sort
+        // just before `id`. UTF-8 never has the byte 255, so no other text can lie in between.
         let just_before = match id.as_bytes() {
             [start @ .., 0] => start.to_vec(),
             [start @ .., last] => [start, &[last - 1, u8::MAX]].concat(),

@@ -28,7 +28,7 @@ pub fn item(visit: &mut Visit) -> Result<View> {
         return items(visit);
     };
     let mut shops = visit.browser.shops();
-    let catalog = visit.catalog_of_items()?;
+    let catalog = visit.catalog_of_items(&shops)?;
     if let Some(catalog) = &catalog {
         let is_this = |key: String| catalog.dataset.parts.iter().any(|part| part.key == key);
         shops.retain(|shop| shop.definition.catalog.as_ref().is_none_or(|key| is_this(shop.name_of(key))));

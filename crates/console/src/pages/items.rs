@@ -13,8 +13,8 @@ use std::time::Duration;
 const ITEMS_A_PAGE: usize = 48;
 
 pub fn items(visit: &mut Visit) -> Result<View> {
-    let keys = visit.catalog_keys();
-    let catalog = match (visit.catalog_of_items()?, keys.first()) {
+    let (shops, keys) = (visit.browser.shops(), visit.catalog_keys());
+    let catalog = match (visit.catalog_of_items(&shops)?, keys.first()) {
         (Some(catalog), _) => Some(catalog),
         (None, Some(first)) => visit.catalog(first)?,
         (None, None) => None,

@@ -43,8 +43,11 @@ fn serves_a_new_shopper(recipe: &Recipe) -> bool {
 
 /// Whether the reply to a page in JSON, or to its preview, shows that the page is empty.
 fn is_empty(page: &serde_json::Value) -> bool {
-    let items = if page["cut_short"] == 0 { &page["items"] } else { page };
-    items.as_array().is_some_and(Vec::is_empty)
+    match page.as_array() {
+        Some(items) => items.is_empty(),
+        // A preview that was cut short may have missed items which a shopper would get.
+        None => page["cut_short"] == 0 && page["items"].as_array().is_some_and(Vec::is_empty),
+    }
 }
 
 fn try_pages(
